@@ -1,0 +1,3 @@
+//! The `dzx` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Any path to its layouts, named by stage and room, and all-or-nothing write-back.

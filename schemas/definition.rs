@@ -1,0 +1,524 @@
+//! What a schema file may say. `docs/schemas.md` is the guide.
+
+use serde::{Deserialize, Serialize};
+
+/// Reads RON as every schema file and table is read: `Some(..)` may be left out.
+///
+/// # Errors
+/// The text is not a `T`; the error holds the line and column.
+pub fn from_ron<T: serde::de::DeserializeOwned>(text: &str) -> ron::error::SpannedResult<T> {
+    ron::Options::default()
+        .with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME)
+        .with_recursion_limit(32)
+        .from_str(text)
+}
+
+/// A game whose layouts dzx knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Game {
+    /// The Wind Waker, on GameCube and in HD.
+    WindWaker,
+    /// Twilight Princess.
+    TwilightPrincess,
+    /// Skyward Sword, on Wii and in HD.
+    SkywardSword,
+    /// Ocarina of Time.
+    OcarinaOfTime,
+}
+
+impl Game {
+    /// Every game. The first wins when a file could belong to several.
+    pub const ALL: [Self; 4] =
+        [Self::WindWaker, Self::TwilightPrincess, Self::SkywardSword, Self::OcarinaOfTime];
+
+    /// The name of the game's schema folder, which is also its name on the command line.
+    pub const fn slug(self) -> &'static str {
+        match self {
+            Self::WindWaker => "wind-waker",
+            Self::TwilightPrincess => "twilight-princess",
+            Self::SkywardSword => "skyward-sword",
+            Self::OcarinaOfTime => "ocarina-of-time",
+        }
+    }
+}
+
+impl std::fmt::Display for Game {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Debug::fmt(self, f)
+    }
+}
+
+/// The part that a layout file plays in its stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Kind {
+    /// What lasts for the whole stage; in Ocarina of Time, the scene.
+    Stage,
+    /// One room.
+    Room,
+    /// The map of one room, in Twilight Princess.
+    Map,
+}
+
+impl Kind {
+    /// Every kind of file.
+    pub const ALL: [Self; 3] = [Self::Stage, Self::Room, Self::Map];
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Debug::fmt(self, f)
+    }
+}
+
+/// One schema file. A game's files are read as one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Schema {
+    /// The version of this file's syntax.
+    pub format: u32,
+    /// The game described.
+    pub game: Game,
+    /// How the game's files are framed. Exactly one built-in file says this.
+    #[serde(default)]
+    pub about: Option<About>,
+    /// What fields can refer to.
+    #[serde(default)]
+    pub roles: Vec<Role>,
+    /// The chunks, by magic.
+    #[serde(default)]
+    pub chunks: Vec<ChunkDef>,
+    /// The shapes of entries.
+    #[serde(default)]
+    pub records: Vec<RecordDef>,
+    /// The actors and their parameters.
+    #[serde(default)]
+    pub classes: Vec<ClassDef>,
+    /// Names for values.
+    #[serde(default)]
+    pub enums: Vec<EnumDef>,
+    /// The retail stages.
+    #[serde(default)]
+    pub stages: Vec<Stage>,
+}
+
+/// What holds for all of a game's files.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct About {
+    /// The game's English title.
+    pub title: String,
+    /// How chunks are found in a file.
+    pub framing: Framing,
+    /// The first three letters of its discs' ids.
+    #[serde(default)]
+    pub disc_ids: Vec<String>,
+    /// How many layers there are.
+    pub layers: u8,
+    /// Retail files store bodies in another order than headers, so that is no oddity.
+    #[serde(default)]
+    pub any_body_order: bool,
+    /// Its kinds of file.
+    pub kinds: Vec<KindDef>,
+}
+
+/// How chunks are found in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Framing {
+    /// One table of headers with file offsets: `.dzr` and `.dzs`.
+    Dzx,
+    /// Nested tables of nodes with relative offsets: `.bzs`.
+    Bzs,
+    /// Header commands with segmented addresses: `.zscene` and `.zroom`.
+    Scene,
+}
+
+/// One kind of file of one game.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct KindDef {
+    /// The kind.
+    pub kind: Kind,
+    /// Bytes that retail files carry after their last body.
+    #[serde(default)]
+    pub trailer: Vec<u8>,
+    /// Base magics in retail order, which places a new chunk. One not listed goes last.
+    #[serde(default)]
+    pub order: Vec<String>,
+}
+
+/// Something that a field can refer to, such as a switch or a path.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Role {
+    /// The name used by fields and queries.
+    pub name: String,
+    /// What it is.
+    pub doc: String,
+    /// Where the thing referred to lives.
+    pub target: Target,
+}
+
+/// Where the thing that a role refers to lives.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Target {
+    /// A bit of the save data.
+    Flag,
+    /// An entry of a chunk, by position. Removing an entry renumbers these.
+    Index {
+        /// Base magics; the first that the file has is used.
+        chunks: Vec<String>,
+        /// The file that holds the chunk.
+        file: Reach,
+    },
+    /// An entry of a chunk, by the value of one of its fields.
+    Id {
+        /// Base magics; the first that the file has is used.
+        chunks: Vec<String>,
+        /// The field that holds the id.
+        field: String,
+        /// The file that holds the chunk.
+        file: Reach,
+    },
+    /// Something outside the layout: an item, a room, a stage, a message.
+    Outside,
+}
+
+/// Which file a reference looks in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reach {
+    /// The file that holds the reference.
+    Own,
+    /// The stage file.
+    Stage,
+    /// Its own file, and then the stage file.
+    OwnThenStage,
+}
+
+/// A chunk, or a family of layered chunks.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ChunkDef {
+    /// The four letters of the header. For a layered family, those of the base chunk.
+    pub magic: String,
+    /// A few English words.
+    pub title: String,
+    /// What the game does with it.
+    pub doc: String,
+    /// The three letters that a layer's digit follows.
+    pub layered: Option<String>,
+    /// The record of its entries.
+    pub record: String,
+    /// Records of other sizes that the same magic can hold.
+    pub other_records: Vec<String>,
+    /// The kinds of file in which the magic means this, when it has another meaning elsewhere.
+    pub only_in: Vec<Kind>,
+    /// The kinds of file from which the game reads it.
+    pub read_in: Vec<Kind>,
+    /// Others point at its entries by position, so the text shows each one's `index`.
+    pub indexed: bool,
+    /// How the entries are stored.
+    pub storage: Storage,
+}
+
+/// How a chunk's entries are stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Storage {
+    /// One after another.
+    #[default]
+    Plain,
+    /// A 32-bit file offset for each entry, then the entries.
+    Pointed,
+    /// A 16-bit offset for each entry, then NUL-terminated strings. The record is one `Text`.
+    Strings,
+    /// One entry, whatever the header's count says.
+    Single,
+    /// No entries: the slots of the layers.
+    Layers,
+}
+
+/// The shape of an entry.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RecordDef {
+    /// The name by which chunks and lists use it.
+    pub name: String,
+    /// Its size in bytes, which the fields must tile.
+    pub size: u16,
+    /// The fields, in the order of their bytes.
+    pub fields: Vec<FieldDef>,
+    /// The lists that an entry owns.
+    pub lists: Vec<ListDef>,
+    /// The field that names the actor, whose class gives `params` its fields.
+    pub actor: Option<String>,
+    /// The class of every entry, whatever its name.
+    pub class: Option<String>,
+    /// The record is one field, and a list of it is written as plain values on one line.
+    pub bare: bool,
+}
+
+/// A field of a record, a bit field within one, or a parameter of a class.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FieldDef {
+    /// Its name in the text. A holder of `bits` or `cases` has none.
+    pub name: String,
+    /// What it means, with its unit.
+    pub doc: String,
+    /// How it is stored. Bit fields and parameters take this from their word.
+    #[serde(rename = "type")]
+    pub stored: Option<Stored>,
+    /// Makes it a tuple with these parts: `["x", "y", "z"]`.
+    pub parts: Vec<String>,
+    /// Makes it a tuple of so many parts, numbered from 0.
+    pub count: Option<u8>,
+    /// Splits the word into bit fields, which must tile it.
+    pub bits: Vec<FieldDef>,
+    /// Readings of the same bytes. The first whose condition holds is used; the last has none.
+    pub cases: Vec<CaseDef>,
+    /// The word that a parameter lies in: `params` if left out, else such as `rot.x`.
+    pub word: Option<String>,
+    /// The bits of a bit field or parameter. One run is shifted down; scattered bits stay in place.
+    pub mask: Option<u32>,
+    /// A second run of bits, which continues the value above those of `mask`.
+    pub high_mask: Option<u32>,
+    /// How the number is written.
+    pub show: Show,
+    /// The value that means "unused", written `None`.
+    pub none: Option<i64>,
+    /// The value when the text leaves it out; otherwise `none`, otherwise 0.
+    pub default: Option<i64>,
+    /// The default of a `Text`.
+    pub default_text: Option<String>,
+    /// The enum that names its values.
+    pub values: Option<String>,
+    /// What it refers to.
+    pub refers: Vec<ReferenceDef>,
+    /// The parameter has this meaning only while all of these hold.
+    pub when: Vec<ConditionDef>,
+    /// The text format that introduced the parameter, if not the first.
+    pub since: Option<u32>,
+}
+
+/// One reading of bytes that have several.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CaseDef {
+    /// When it is the right one.
+    pub when: Vec<ConditionDef>,
+    /// Its fields.
+    pub fields: Vec<FieldDef>,
+}
+
+/// How a field is stored. Numbers are big-endian.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stored {
+    /// An unsigned byte.
+    U8,
+    /// An unsigned 16-bit number.
+    U16,
+    /// An unsigned 32-bit number.
+    U32,
+    /// A signed byte.
+    I8,
+    /// A signed 16-bit number.
+    I16,
+    /// A signed 32-bit number.
+    I32,
+    /// A 32-bit float.
+    F32,
+    /// 16 bits, with 0x10000 to the turn.
+    Angle,
+    /// Shift-JIS text in so many bytes, padded with NUL.
+    Text(u8),
+    /// So many bytes of unknown shape, written as a hex string.
+    Bytes(u8),
+}
+
+/// How a number is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Show {
+    /// In decimal.
+    #[default]
+    Decimal,
+    /// In hexadecimal.
+    Hex,
+    /// A single bit, as `true` or `false`.
+    Bool,
+    /// A bit field whose top bit is its sign.
+    Signed,
+}
+
+/// A test of another field of the same entry.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ConditionDef {
+    /// A field of the class or the record, or a part such as `rot.x`.
+    pub field: String,
+    /// It must hold one of these.
+    pub is: Vec<i64>,
+    /// It must hold none of these.
+    pub not: Vec<i64>,
+}
+
+/// What a field refers to.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReferenceDef {
+    /// The name of a [`Role`].
+    pub role: String,
+    /// It refers only while all of these hold.
+    pub when: Vec<ConditionDef>,
+    /// It refers only for these actor names of the class.
+    pub actors: Vec<String>,
+    /// Values from this one up mean something else.
+    pub below: Option<i64>,
+    /// What is done to a flag, as far as is known.
+    pub access: Vec<Access>,
+    /// The field that says how many consecutive flags are used.
+    pub run_field: Option<String>,
+    /// A fixed number of consecutive flags is used.
+    pub run: Option<u8>,
+    /// The flag is in this save slot, whatever the stage.
+    pub save_slot: Option<u8>,
+    /// The field that gives the room to which the reference applies, if not the file's.
+    pub room_field: Option<String>,
+    /// Judged from the field's name, not traced in the game's code.
+    pub inferred: bool,
+}
+
+/// What is done to a flag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Access {
+    /// It is tested.
+    Reads,
+    /// It is turned on.
+    Sets,
+    /// It is turned off.
+    Clears,
+}
+
+/// A list that an entry owns. Its count and offset are kept up by dzx and not shown.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ListDef {
+    /// Its name in the text.
+    pub name: String,
+    /// What it holds.
+    pub doc: String,
+    /// The record of its items.
+    pub record: String,
+    /// The field that holds the number of items.
+    pub count: String,
+    /// The field that holds their place.
+    pub offset: String,
+    /// What the offset counts from.
+    pub from: Origin,
+    /// The offset counts items, not bytes.
+    pub in_items: bool,
+    /// The entry has this list only while all of these hold.
+    pub when: Vec<ConditionDef>,
+}
+
+/// What a list's offset counts from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Origin {
+    /// The start of the file.
+    File,
+    /// The start of the chunk's body.
+    #[default]
+    Chunk,
+    /// The start of the entry that owns the list.
+    Entry,
+    /// The first entry of the chunk with this magic, where the items are stored.
+    Pool(String),
+}
+
+/// Actors that run the same code, and so share parameters.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ClassDef {
+    /// The name that the decompilation gives it.
+    pub name: String,
+    /// A few English words.
+    pub title: String,
+    /// Anything more worth knowing.
+    pub doc: String,
+    /// What sort of thing it is.
+    pub category: Category,
+    /// The names by which it is placed.
+    pub actors: Vec<Actor>,
+    /// Its parameters. Of those that overlap, a dump shows the first whose condition holds.
+    pub params: Vec<FieldDef>,
+    /// The bits of `params` that no field covers, when the text leaves them out; one number a word.
+    pub default_rest: Vec<u32>,
+}
+
+/// What sort of thing a class is.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub enum Category {
+    /// An object, or anything not sorted.
+    #[default]
+    Object,
+    /// The player.
+    Player,
+    /// An enemy or a boss.
+    Enemy,
+    /// A character or an animal.
+    Character,
+    /// A chest.
+    Chest,
+    /// Something to pick up.
+    Pickup,
+    /// A door.
+    Door,
+    /// Grass, flowers and trees.
+    Plant,
+    /// Something unseen that acts on an area or on flags.
+    Trigger,
+}
+
+/// A name by which a class is placed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Actor {
+    /// The name, in the game's letter case.
+    pub name: String,
+    /// The number that files hold instead of the name, in Ocarina of Time.
+    pub id: Option<u16>,
+    /// A few English words, where the class's title is not enough.
+    pub title: String,
+    /// The argument that the game hands to the class for this name.
+    pub subtype: Option<i16>,
+    /// The base magics in which the retail game places it, commonest first.
+    pub placed_in: Vec<String>,
+}
+
+/// Names for the values of a field.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct EnumDef {
+    /// The name by which fields use it.
+    pub name: String,
+    /// The number, its name in the text, and English words for it (which may be empty).
+    /// If a number has two names, dumps use the first.
+    pub values: Vec<(i64, String, String)>,
+}
+
+/// A stage of the retail game.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Stage {
+    /// The name of its folder.
+    pub name: String,
+    /// Its English name.
+    pub title: String,
+    /// The save slot of its flags.
+    pub save_slot: Option<u8>,
+    /// The game never enters it.
+    pub unused: bool,
+    /// English names of rooms.
+    pub rooms: Vec<(u8, String)>,
+}

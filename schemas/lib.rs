@@ -1,0 +1,23 @@
+//! What dzx knows about each game, as data.
+//!
+//! The RON files beside this one are checked and embedded when the crate is built. Programs use
+//! them through `dzx_core::schema`.
+
+pub mod definition;
+pub mod packed;
+
+use definition::Game;
+use packed::Packed;
+
+include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+
+/// The built-in schemas of a game.
+pub fn schemas(game: Game) -> Packed<'static> {
+    postcard::from_bytes(PACKED[game as usize]).expect("the build script encoded this type")
+}
+
+/// The text of a file under the game's `tables/` or `templates/`, such as `tables/rules.ron`.
+pub fn text(game: Game, path: &str) -> Option<&'static str> {
+    let found = TEXTS.iter().find(|text| (text.0, text.1) == (game, path));
+    found.map(|text| text.2)
+}

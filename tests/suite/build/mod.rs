@@ -1,0 +1,6 @@
+//! Builders of test input. They share no code with dzx, so that its reader and writer cannot
+//! agree on a mistake.
+
+pub mod archive;
+pub mod disc;
+pub mod layout;

@@ -1,0 +1,5 @@
+//! Every test of the library and the command, as one binary.
+
+mod build;
+mod containers;
+mod sources;

@@ -1,0 +1,1 @@
+//! Folders, discs and write-back.
