@@ -1,0 +1,41 @@
+//! What tells Yaz0 from LZ11. Both are a header and then groups: a flag byte, and eight tokens.
+
+use super::{Compression, Error};
+
+/// The widest token, in bytes.
+pub(super) const MAX_TOKEN: usize = 4;
+
+/// A token that repeats earlier output. It may overlap the bytes that it produces.
+#[derive(Clone, Copy)]
+pub(super) struct Repeat {
+    pub len: usize,
+    pub distance: usize,
+}
+
+pub(super) struct Header {
+    /// Its own length.
+    pub len: usize,
+    /// The size of the decoded data.
+    pub size: usize,
+}
+
+pub(super) trait Codec {
+    const COMPRESSION: Compression;
+    /// The longest copy.
+    const MAX_COPY: usize;
+    /// The flag byte of eight literals. Any flag byte XOR this has a bit set for each copy.
+    const LITERALS: u8;
+    /// Whether Nintendo's encoder starts another group after a full last one.
+    const SPARE_FLAG: bool;
+
+    fn read_header(stream: &[u8]) -> Result<Header, Error>;
+
+    /// Writes a header like `old`, for data of `size` bytes.
+    fn write_header(old: &[u8], size: usize, out: &mut Vec<u8>);
+
+    /// The copy at the top of `word`, and its width in bytes.
+    fn read_copy(word: u32) -> (Repeat, usize);
+
+    /// The reverse of [`Self::read_copy`].
+    fn write_copy(copy: Repeat) -> (u32, usize);
+}

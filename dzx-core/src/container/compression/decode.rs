@@ -1,0 +1,203 @@
+//! The decoder of Yaz0 and LZ11.
+
+use super::codec::{Codec, Header, Repeat};
+use super::tokens::{GROUP, Place, Reader};
+use super::{Compression, Error, WINDOW};
+use crate::container::check_size;
+
+/// Decoded bytes between checkpoints.
+const CHECKPOINT_STEP: usize = 1024;
+
+/// Where a stream's groups lie, so that a splice need not read it again.
+#[derive(Default)]
+pub(super) struct Index {
+    /// The start of a group every so often, beginning with the first, and that group's number.
+    pub checkpoints: Vec<(Place, usize)>,
+    /// The length in the stream of each group.
+    pub group_lens: Vec<u8>,
+    /// Where the last token ends.
+    pub end: usize,
+}
+
+pub(super) fn decode<C: Codec>(stream: &[u8]) -> Result<(Vec<u8>, Index), Error> {
+    let Header { len, size } = C::read_header(stream)?;
+    check_declared_size(C::COMPRESSION, stream, size, C::MAX_COPY)?;
+    let mut out = vec![0; size];
+    let mut index = Index::default();
+    index.group_lens.reserve(stream.len().min(size) / GROUP);
+    let mut place = Place { stream: len, data: 0 };
+    loop {
+        index.checkpoints.push((place, index.group_lens.len()));
+        let until = size.min(place.data + CHECKPOINT_STEP);
+        place = groups::<C>(stream, &mut out, place, until, |len| index.group_lens.push(len))?;
+        if place.data == size {
+            index.end = place.stream;
+            return Ok((out, index));
+        }
+    }
+}
+
+/// Refuses a size that is over the limit or more than the stream could hold, before allocating it.
+pub(super) fn check_declared_size(
+    compression: Compression,
+    stream: &[u8],
+    size: usize,
+    max_copy: usize,
+) -> Result<(), Error> {
+    check_size(size)?;
+    if size / max_copy > stream.len() / 3 {
+        return Err(Error::StreamCut { compression, offset: stream.len(), size });
+    }
+    Ok(())
+}
+
+/// The first `len` bytes of the data, or all of it if it is shorter.
+pub(super) fn decode_start<C: Codec>(head: &[u8], len: usize) -> Result<Vec<u8>, Error> {
+    let header = C::read_header(head)?;
+    let mut out = vec![0; header.size.min(len)];
+    match careful_group::<C>(head, &mut out, Place { stream: header.len, data: 0 }) {
+        Ok(_) | Err(Error::CopyPastEnd { .. }) => Ok(out),
+        Err(error) => Err(error),
+    }
+}
+
+/// Whether `stream` decodes to `data`. It decodes piece by piece into one small buffer, since
+/// fresh memory for the whole would cost about as much as the decoding.
+pub(super) fn decodes_to<C: Codec>(stream: &[u8], data: &[u8]) -> bool {
+    const PIECE: usize = 16 << 10;
+
+    let Ok(header) = C::read_header(stream) else { return false };
+    let mut buffer = vec![0; data.len().min(WINDOW + PIECE + GROUP * C::MAX_COPY)];
+    let mut place = Place { stream: header.len, data: 0 };
+    let mut rest = data;
+    while place.data < rest.len() {
+        let room = rest.len().min(buffer.len());
+        let (out, until) = (&mut buffer[..room], room.min(WINDOW + PIECE));
+        let Ok(next) = groups::<C>(stream, out, place, until, |_| ()) else { return false };
+        if out[place.data..next.data] != rest[place.data..next.data] {
+            return false;
+        }
+        let done = next.data.saturating_sub(WINDOW);
+        out.copy_within(done..next.data, 0);
+        rest = &rest[done..];
+        place = Place { stream: next.stream, data: next.data - done };
+    }
+    header.size == data.len()
+}
+
+/// Decodes groups into `out` until it holds at least `until` bytes, and reports each one's length.
+#[inline(always)]
+fn groups<C: Codec>(
+    stream: &[u8],
+    out: &mut [u8],
+    mut place: Place,
+    until: usize,
+    mut report: impl FnMut(u8),
+) -> Result<Place, Error> {
+    while place.data < until {
+        let next = match fast_group::<C>(stream, out, place) {
+            Some(next) => next,
+            None => careful_group::<C>(stream, out, place)?,
+        };
+        report((next.stream - place.stream) as u8);
+        place = next;
+    }
+    Ok(place)
+}
+
+/// Decodes a group in blocks of fixed size, whose excess the next token overwrites. It gives up
+/// near the end of either buffer, and on damage.
+#[inline(always)]
+fn fast_group<C: Codec>(stream: &[u8], out: &mut [u8], place: Place) -> Option<Place> {
+    const BLOCK: usize = 32;
+
+    let group: &[u8; 80] = stream.get(place.stream..)?.first_chunk()?;
+    // A bit for each copy, lowest first, and one more that ends the group.
+    let mut copies = u32::from(REVERSED[usize::from(group[0] ^ C::LITERALS)]) | 1 << GROUP;
+    let (mut token, mut at, mut end) = (0, 1, place.data);
+    loop {
+        let next_copy = copies.trailing_zeros() as usize;
+        let literals = next_copy - token;
+        *out.get_mut(end..end + GROUP)?.first_chunk_mut()? =
+            *group[at % 64..].first_chunk::<GROUP>()?;
+        at += literals;
+        end += literals;
+        copies &= copies - 1;
+        if copies == 0 {
+            return Some(Place { stream: place.stream + at, data: end });
+        }
+        let (copy, width) = C::read_copy(u32::from_be_bytes(*group[at % 64..].first_chunk()?));
+        let from = end.checked_sub(copy.distance)?;
+        if copy.len <= BLOCK.min(copy.distance) {
+            let reach = out.get_mut(from..end + BLOCK)?;
+            *reach.last_chunk_mut()? = *reach.first_chunk::<BLOCK>()?;
+        } else {
+            repeat(out.get_mut(from..end + copy.len)?, copy.distance);
+        }
+        token = next_copy + 1;
+        at += width;
+        end += copy.len;
+    }
+}
+
+static REVERSED: [u8; 256] = {
+    let mut table = [0; 256];
+    let mut byte = 0;
+    while byte < table.len() {
+        table[byte] = (byte as u8).reverse_bits();
+        byte += 1;
+    }
+    table
+};
+
+/// Decodes a group token by token, stopping when `out` is full.
+#[cold]
+fn careful_group<C: Codec>(stream: &[u8], out: &mut [u8], place: Place) -> Result<Place, Error> {
+    let mut reader = Reader::new(stream, place);
+    for _ in 0..GROUP {
+        let at = reader.place.data;
+        if at == out.len() {
+            break;
+        }
+        let Some(token) = reader.next::<C>() else {
+            let (offset, size) = (stream.len(), out.len());
+            return Err(Error::StreamCut { compression: C::COMPRESSION, offset, size });
+        };
+        let offset = reader.place.stream - token.bytes.len();
+        match token.copy {
+            Some(copy) => checked_copy(out, at, copy, C::COMPRESSION, offset)?,
+            None => out[at] = token.bytes[0],
+        }
+    }
+    Ok(reader.place)
+}
+
+/// Carries out at `at` the copy found at `offset` of a stream, as far as it fits.
+pub(super) fn checked_copy(
+    out: &mut [u8],
+    at: usize,
+    copy: Repeat,
+    compression: Compression,
+    offset: usize,
+) -> Result<(), Error> {
+    let Some(from) = at.checked_sub(copy.distance) else {
+        return Err(Error::CopyBeforeStart { compression, offset });
+    };
+    let end = out.len().min(at + copy.len);
+    repeat(&mut out[from..end], copy.distance);
+    if end < at + copy.len { Err(Error::CopyPastEnd { compression, offset }) } else { Ok(()) }
+}
+
+/// Fills `bytes` with repeats of its first `period` bytes.
+#[inline(never)]
+fn repeat(bytes: &mut [u8], period: usize) {
+    if period == 1 {
+        return bytes.fill(bytes[0]);
+    }
+    let mut filled = period;
+    while filled < bytes.len() {
+        let len = filled.min(bytes.len() - filled);
+        bytes.copy_within(..len, filled);
+        filled += len;
+    }
+}

@@ -1,0 +1,123 @@
+//! Chooses tokens as Nintendo's encoder does.
+
+use std::hint::select_unpredictable;
+
+use super::codec::Repeat;
+use super::spans::common_prefix;
+use super::{MIN_COPY, WINDOW};
+
+const HASH_BITS: u32 = 13;
+const HASHES: usize = 1 << HASH_BITS;
+/// Room for a link after each slot of the window and before each queue, as a power of two.
+const LINKS: usize = 2 * HASHES;
+const NONE: u16 = u16::MAX;
+
+/// How many bytes past the end of its tokens a decision can depend on: a copy stands only if the
+/// match that starts one byte later is not two bytes longer.
+pub(super) const LOOKAHEAD: usize = 3;
+
+/// One step of the encoder: a literal, a copy, or a literal and then a copy.
+pub(super) struct Decision {
+    pub literal: Option<u8>,
+    pub copy: Option<Repeat>,
+}
+
+impl Decision {
+    /// How many bytes of data it covers.
+    pub fn len(&self) -> usize {
+        usize::from(self.literal.is_some()) + self.copy.map_or(0, |copy| copy.len)
+    }
+}
+
+/// Queues the positions in the window by a hash of their first three bytes, oldest first.
+pub(super) struct Matcher<'a> {
+    data: &'a [u8],
+    max_copy: usize,
+    /// The positions that have been queued since the last restart.
+    queued: std::ops::Range<usize>,
+    /// For each slot, the next in its queue. From `WINDOW` on, the first slot of each queue.
+    links: [u16; LINKS],
+    /// For each queue, its last link.
+    tails: [u16; HASHES],
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(data: &'a [u8], max_copy: usize) -> Self {
+        let tails = std::array::from_fn(|hash| (WINDOW + hash) as u16);
+        Self { data, max_copy, queued: 0..0, links: [NONE; LINKS], tails }
+    }
+
+    /// The decision at `at`, which must lie past the tokens of the one before.
+    #[inline]
+    pub fn decide(&mut self, at: usize) -> Decision {
+        let literal = Some(self.data[at]);
+        let Some(copy) = self.longest(at, MIN_COPY) else {
+            return Decision { literal, copy: None };
+        };
+        match self.longest(at + 1, copy.len + 2) {
+            None => Decision { literal: None, copy: Some(copy) },
+            later => Decision { literal, copy: later },
+        }
+    }
+
+    /// The longest match of at least `min` bytes, and the farthest among equals.
+    #[inline]
+    fn longest(&mut self, at: usize, min: usize) -> Option<Repeat> {
+        let data = self.data;
+        let wanted = &data[at..data.len().min(at + self.max_copy)];
+        if wanted.len() < min {
+            return None;
+        }
+        self.queue_up_to(at);
+        let mut best = Repeat { len: min - 1, distance: 0 };
+        let mut slot = self.links[WINDOW + self.hash(at)];
+        while slot != NONE {
+            let distance = at.wrapping_sub(usize::from(slot) + 1) % WINDOW + 1;
+            let candidate = &data[at - distance..];
+            if candidate[best.len] == wanted[best.len] {
+                let len = common_prefix(candidate, wanted);
+                if len > best.len {
+                    best = Repeat { len, distance };
+                    if len == wanted.len() {
+                        break;
+                    }
+                }
+            }
+            slot = self.links[usize::from(slot) % WINDOW];
+        }
+        (best.len >= min).then_some(best)
+    }
+
+    #[inline]
+    fn queue_up_to(&mut self, end: usize) {
+        if end > self.queued.end + WINDOW {
+            self.restart(end - WINDOW);
+        }
+        for at in self.queued.end..end {
+            let slot = at % WINDOW;
+            if at >= self.queued.start + WINDOW {
+                let (hash, next) = (self.hash(at - WINDOW), self.links[slot]);
+                self.links[WINDOW + hash] = next;
+                let head = (WINDOW + hash) as u16;
+                self.tails[hash] = select_unpredictable(next == NONE, head, self.tails[hash]);
+            }
+            let hash = self.hash(at);
+            self.links[slot] = NONE;
+            self.links[usize::from(self.tails[hash]) % LINKS] = slot as u16;
+            self.tails[hash] = slot as u16;
+        }
+        self.queued.end = end;
+    }
+
+    #[cold]
+    fn restart(&mut self, at: usize) {
+        *self = Self { queued: at..at, ..Self::new(self.data, self.max_copy) };
+    }
+
+    #[inline]
+    fn hash(&self, at: usize) -> usize {
+        let bytes = &self.data[at..at + MIN_COPY];
+        let word = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], 0]);
+        (word.wrapping_mul(0x9E37_79B1) >> (32 - HASH_BITS)) as usize
+    }
+}

@@ -1,0 +1,105 @@
+//! Nintendo's compressed streams.
+//!
+//! Each is a run of tokens: a literal byte, or a copy of earlier output. Yaz0 and LZ11 differ only
+//! in what [`codec::Codec`] describes, and share the decoder, the encoder and the splice.
+
+mod codec;
+mod decode;
+mod ending;
+mod lz11;
+mod matcher;
+mod spans;
+mod splice;
+mod tokens;
+mod yay0;
+mod yaz0;
+
+use std::fmt;
+
+use super::Error;
+use lz11::Lz11;
+use yaz0::Yaz0;
+
+/// How far back a copy can reach.
+const WINDOW: usize = 0x1000;
+/// The shortest copy.
+const MIN_COPY: usize = 3;
+
+/// A kind of compression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Compression {
+    /// Used from the Nintendo 64 to the Wii U.
+    Yaz0,
+    /// An older relative of Yaz0, which the GameCube games also load.
+    Yay0,
+    /// Used by Skyward Sword, in files that end with `.LZ`.
+    Lz11,
+}
+
+/// Decodes a bare compressed stream. Bytes after its end are ignored.
+///
+/// # Errors
+/// If the bytes are no such stream, are damaged, or declare more than 256 MiB.
+pub fn decompress(bytes: &[u8]) -> Result<Vec<u8>, Error> {
+    Ok(Compression::of(bytes).ok_or(Error::NotCompressed)?.decode(bytes)?.data)
+}
+
+/// A stream's contents, and what is needed to change them cheaply.
+pub(super) struct Decoded {
+    pub compression: Compression,
+    pub data: Vec<u8>,
+    index: decode::Index,
+}
+
+impl Compression {
+    pub(super) fn of(bytes: &[u8]) -> Option<Self> {
+        match bytes {
+            [b'Y', b'a', b'z', b'0', ..] => Some(Self::Yaz0),
+            [b'Y', b'a', b'y', b'0', ..] => Some(Self::Yay0),
+            [lz11::SIGNATURE, ..] => Some(Self::Lz11),
+            _ => None,
+        }
+    }
+
+    pub(super) fn decode(self, stream: &[u8]) -> Result<Decoded, Error> {
+        let (data, index) = match self {
+            Self::Yaz0 => decode::decode::<Yaz0>(stream)?,
+            Self::Lz11 => decode::decode::<Lz11>(stream)?,
+            Self::Yay0 => (yay0::decode(stream, usize::MAX)?, decode::Index::default()),
+        };
+        Ok(Decoded { compression: self, data, index })
+    }
+
+    /// Enough of the contents to hold a signature, from the first bytes of a stream.
+    pub(super) fn decode_start(self, head: &[u8]) -> Result<Vec<u8>, Error> {
+        const SIGNATURE: usize = 4;
+        match self {
+            Self::Yaz0 => decode::decode_start::<Yaz0>(head, SIGNATURE),
+            Self::Lz11 => decode::decode_start::<Lz11>(head, SIGNATURE),
+            Self::Yay0 => yay0::decode(head, SIGNATURE),
+        }
+    }
+}
+
+impl Decoded {
+    /// A stream for `data` in the manner of `stream`, which `self` was decoded from. It is decoded
+    /// and compared with `data` before it is returned.
+    pub fn encode_changed(&self, stream: &[u8], data: &[u8]) -> Result<Vec<u8>, Error> {
+        match self.compression {
+            Compression::Yaz0 => splice::splice::<Yaz0>(stream, self, data),
+            Compression::Lz11 => splice::splice::<Lz11>(stream, self, data),
+            Compression::Yay0 => yay0::encode_like(stream, data),
+        }
+    }
+}
+
+impl fmt::Display for Compression {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Yaz0 => "Yaz0",
+            Self::Yay0 => "Yay0",
+            Self::Lz11 => "LZ11",
+        })
+    }
+}

@@ -1,0 +1,204 @@
+//! Puts new members in place of old ones, and moves what follows by whole units of alignment.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use binrw::Endian;
+
+use super::table::{Extent, Table};
+use super::{Error, Format, bfres, check_size};
+
+/// What a last member is padded to, if it is padded at all.
+const END_ALIGNMENT: usize = 32;
+
+/// New stored bytes by extent, or `None` to keep the old.
+pub(super) type Changes<'a> = [Option<Cow<'a, [u8]>>];
+
+/// An archive with its members in their new places, for its format to update the tables of.
+pub(super) struct Rewritten {
+    pub bytes: Vec<u8>,
+    /// By extent, how much more room it takes, padding included.
+    pub growth: Vec<isize>,
+    places: Vec<Range<usize>>,
+    endian: Endian,
+}
+
+/// The whole archive, with `changes` made.
+pub(super) fn rewrite(
+    file: &[u8],
+    format: Format,
+    table: &Table,
+    changes: &Changes,
+) -> Result<Vec<u8>, Error> {
+    let mut order: Vec<usize> = (0..table.extents.len()).collect();
+    order.sort_by_key(|&index| (table.extents[index].range.start, table.extents[index].range.end));
+    // From here on `order` holds only what takes up room, or is about to.
+    let (order, empty): (Vec<_>, Vec<_>) = order
+        .into_iter()
+        .partition(|&index| changes[index].is_some() || !table.extents[index].range.is_empty());
+    refuse_overlaps(format, table, changes, &order)?;
+
+    let mut new = place_members(file, format, table, changes, &order);
+    place_empty_members(table, &order, &empty, &mut new);
+    check_size(new.bytes.len())?;
+    format.update_table(table, &mut new);
+    if reads_back(format, table, changes, &new) { Ok(new.bytes) } else { Err(Error::ReadBack) }
+}
+
+fn refuse_overlaps(
+    format: Format,
+    table: &Table,
+    changes: &Changes,
+    order: &[usize],
+) -> Result<(), Error> {
+    let range = |index: usize| &table.extents[index].range;
+    let name = |index: usize| table.members.get(index).map_or("an unlisted file", |m| &m.path);
+    let overlap = |index: usize, other: &str| Error::Overlap {
+        path: name(index).to_owned(),
+        offset: range(index).start,
+        other: other.to_owned(),
+    };
+    let mut farthest: Option<usize> = None;
+    for &index in order {
+        let changed = changes[index].is_some();
+        if changed && format != Format::Bfres && range(index).start < table.tables_end {
+            return Err(overlap(index, "the archive's tables"));
+        }
+        if let Some(earlier) = farthest.filter(|&other| range(other).end > range(index).start) {
+            if changed {
+                return Err(overlap(index, name(earlier)));
+            } else if changes[earlier].is_some() {
+                return Err(overlap(earlier, name(index)));
+            }
+        }
+        if farthest.is_none_or(|other| range(index).end > range(other).end) {
+            farthest = Some(index);
+        }
+    }
+    Ok(())
+}
+
+fn place_members(
+    file: &[u8],
+    format: Format,
+    table: &Table,
+    changes: &Changes,
+    order: &[usize],
+) -> Rewritten {
+    let movable_from = if format == Format::Bfres { bfres::movable_from(file, table) } else { 0 };
+    let most_added: usize = changes.iter().flatten().map(|data| data.len() + table.alignment).sum();
+    let mut bytes = Vec::with_capacity(file.len() + most_added);
+    let mut places: Vec<_> = table.extents.iter().map(|extent| extent.range.clone()).collect();
+    let mut growth = vec![0; places.len()];
+    let mut appended = Vec::new();
+    let mut copied = 0;
+
+    for (position, &index) in order.iter().enumerate() {
+        let old = &table.extents[index].range;
+        let start = bytes.len() + old.start - copied;
+        places[index] = start..start + old.len();
+        let Some(data) = &changes[index] else { continue };
+        if data.len() != old.len() && old.start < movable_from {
+            appended.push((index, data));
+            continue;
+        }
+        let next = order.get(position + 1).map(|&next| table.extents[next].range.start);
+        let (old_padding, padding) = match next {
+            Some(next) => repad(old.len(), next - old.end, data.len(), table.alignment),
+            None => {
+                let gap = table.data.end.min(file.len()).saturating_sub(old.end);
+                let padded = gap > 0 || format == Format::Rarc && old.len() % END_ALIGNMENT == 0;
+                repad(old.len(), gap, data.len(), if padded { END_ALIGNMENT } else { 1 })
+            }
+        };
+        bytes.extend_from_slice(&file[copied..old.start]);
+        bytes.extend_from_slice(data);
+        places[index] = start..bytes.len();
+        growth[index] = (data.len() + padding) as isize - (old.len() + old_padding) as isize;
+        copied = old.end;
+        if padding != old_padding {
+            bytes.resize(bytes.len() + padding, 0);
+            copied += old_padding;
+        }
+    }
+    bytes.extend_from_slice(&file[copied..]);
+
+    for (index, data) in appended {
+        let start = bytes.len().next_multiple_of(table.alignment);
+        bytes.resize(start, 0);
+        bytes.extend_from_slice(data);
+        places[index] = start..bytes.len();
+    }
+    Rewritten { bytes, growth, places, endian: table.endian }
+}
+
+/// How much of the `gap` after a member is its padding, and how much padding its new length needs
+/// for whatever follows to move by a multiple of `alignment`. The reverse change reverses this.
+fn repad(old_len: usize, gap: usize, new_len: usize, alignment: usize) -> (usize, usize) {
+    let old_padding = gap % alignment;
+    (old_padding, (old_len + old_padding).wrapping_sub(new_len) % alignment)
+}
+
+/// An empty member moves as far as everything before it has grown. Both lists are in file order.
+fn place_empty_members(table: &Table, order: &[usize], empty: &[usize], new: &mut Rewritten) {
+    let mut earlier = order.iter().peekable();
+    let mut shift = 0;
+    for &index in empty {
+        let start = table.extents[index].range.start;
+        let is_before = |&&other: &&usize| {
+            let range = &table.extents[other].range;
+            range.end <= start && (range.start < start || other < index)
+        };
+        while let Some(&other) = earlier.next_if(is_before) {
+            shift += new.growth[other];
+        }
+        let start = start.saturating_add_signed(shift).max(start.min(table.data.start));
+        let start = start.min(new.bytes.len());
+        new.places[index] = start..start;
+    }
+}
+
+/// Tables that overlap each other or a member can spoil one another when they are updated.
+fn reads_back(format: Format, table: &Table, changes: &Changes, new: &Rewritten) -> bool {
+    let holds = |(data, place): (&Option<Cow<[u8]>>, &Range<usize>)| {
+        data.as_deref().is_none_or(|data| new.bytes[place.clone()] == *data)
+    };
+    format.read_table(&new.bytes).is_ok_and(|read| {
+        read.members == table.members
+            && read.extents.iter().map(|extent| &extent.range).eq(&new.places)
+            && changes.iter().zip(&new.places).all(holds)
+    })
+}
+
+impl Rewritten {
+    /// Each extent whose start or size has changed, with its new place.
+    pub fn moved<'t>(&self, table: &'t Table) -> Vec<(&'t Extent, Range<usize>)> {
+        let all = table.extents.iter().zip(self.places.iter().cloned());
+        all.filter(|(extent, place)| extent.range != *place).collect()
+    }
+
+    pub fn total_growth(&self) -> isize {
+        self.growth.iter().sum()
+    }
+
+    /// The 32-bit field at `offset`.
+    pub fn get(&self, offset: usize) -> usize {
+        let field = std::array::from_fn(|index| self.bytes[offset + index]);
+        match self.endian {
+            Endian::Big => u32::from_be_bytes(field) as usize,
+            Endian::Little => u32::from_le_bytes(field) as usize,
+        }
+    }
+
+    pub fn set(&mut self, offset: usize, value: usize) {
+        let field = match self.endian {
+            Endian::Big => (value as u32).to_be_bytes(),
+            Endian::Little => (value as u32).to_le_bytes(),
+        };
+        self.bytes[offset..offset + field.len()].copy_from_slice(&field);
+    }
+
+    pub fn grow(&mut self, offset: usize, growth: isize) {
+        self.set(offset, self.get(offset).saturating_add_signed(growth));
+    }
+}

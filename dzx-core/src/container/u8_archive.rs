@@ -1,0 +1,80 @@
+//! U8: one table of nodes in depth-first order, where a folder says which node ends it.
+
+use binrw::BinRead;
+use binrw::Endian::Big;
+use encoding_rs::SHIFT_JIS;
+
+use super::rewrite::Rewritten;
+use super::table::{Extent, Member, Record, Table, checked_count, past, span};
+use super::{Error, MAX_DEPTH};
+
+const NODE_OFFSET_AT: usize = 4;
+const NODE_SIZE_AT: usize = 8;
+
+#[derive(BinRead)]
+struct Header {
+    #[br(pad_before = 4)]
+    node_offset: u32,
+    #[br(pad_before = 4)]
+    data_offset: u32,
+}
+
+impl Record for Header {
+    const NAME: &str = "the U8 header";
+    const SIZE: usize = 0x20;
+}
+
+#[derive(BinRead)]
+struct Node {
+    kind_and_name: u32,
+    offset: u32,
+    /// A file's size, or the index of the first node after a folder.
+    size: u32,
+}
+
+impl Record for Node {
+    const NAME: &str = "a U8 node";
+    const SIZE: usize = 12;
+}
+
+pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
+    let header = Header::at(file, 0, Big)?;
+    let first = header.node_offset as usize;
+    let count = checked_count(Node::at(file, first, Big)?.size)?;
+    let nodes = span(first, count * Node::SIZE);
+    let names = nodes.end;
+    let mut table = Table::new(Big, header.data_offset as usize..file.len(), 32);
+    table.claim(file, "the U8 node table", nodes)?;
+
+    let mut open_folders: Vec<(usize, String)> = Vec::new();
+    for index in 1..count {
+        while open_folders.pop_if(|(end, _)| *end <= index).is_some() {}
+        let (end, folder) = open_folders.last().map_or((count, ""), |(end, path)| (*end, path));
+        let record = first + index * Node::SIZE;
+        let node = Node::at(file, record, Big)?;
+        let size = node.size as usize;
+        let name = past(names, node.kind_and_name & 0xFF_FFFF);
+        let path = table.path(file, folder, name, SHIFT_JIS)?;
+
+        if node.kind_and_name >> 24 == 0 {
+            let extent = Extent { range: span(node.offset as usize, size), record };
+            table.add(file, Member { path, compressed: false }, extent)?;
+        } else if size <= index || size > end {
+            let cause = "a folder ends before it starts or outside its parent";
+            return Err(Error::Damaged { offset: record, cause });
+        } else if open_folders.len() == MAX_DEPTH {
+            return Err(Error::TooDeep { offset: record });
+        } else {
+            // Nintendo's packer often wraps everything in a folder named ".".
+            open_folders.push((size, if path == "." { String::new() } else { path + "/" }));
+        }
+    }
+    Ok(table)
+}
+
+pub(super) fn update_table(table: &Table, new: &mut Rewritten) {
+    for (extent, place) in new.moved(table) {
+        new.set(extent.record + NODE_OFFSET_AT, place.start);
+        new.set(extent.record + NODE_SIZE_AT, place.len());
+    }
+}
