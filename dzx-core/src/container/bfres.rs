@@ -121,9 +121,10 @@ pub(super) fn movable_from(file: &[u8], table: &Table) -> usize {
 }
 
 pub(super) fn update_table(table: &Table, new: &mut Rewritten) {
+    new.grow(FILE_SIZE_AT, new.total_growth());
     for (extent, place) in new.moved(table) {
+        new.set(FILE_SIZE_AT, new.get(FILE_SIZE_AT).max(place.end));
         new.set(extent.record, place.start.wrapping_sub(extent.record));
         new.set(extent.record + FILE_RECORD_SIZE_AT, place.len());
     }
-    new.set(FILE_SIZE_AT, new.bytes.len());
 }

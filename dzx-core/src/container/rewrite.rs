@@ -107,7 +107,7 @@ fn place_members(
             Some(next) => repad(old.len(), next - old.end, data.len(), table.alignment),
             None => {
                 let gap = table.data.end.min(file.len()).saturating_sub(old.end);
-                let padded = gap > 0 || format == Format::Rarc && old.len() % END_ALIGNMENT == 0;
+                let padded = gap > 0 || pads_last_member(format, table, old);
                 repad(old.len(), gap, data.len(), if padded { END_ALIGNMENT } else { 1 })
             }
         };
@@ -130,6 +130,13 @@ fn place_members(
         places[index] = start..bytes.len();
     }
     Rewritten { bytes, growth, places, endian: table.endian }
+}
+
+/// Whether to pad a last member that has no padding to go by. RARC packers pad it and the others
+/// do not, unless an empty member follows.
+fn pads_last_member(format: Format, table: &Table, last: &Range<usize>) -> bool {
+    let is_followed = table.extents.iter().any(|extent| extent.range.start > last.start);
+    is_followed || format == Format::Rarc && last.len().is_multiple_of(END_ALIGNMENT)
 }
 
 /// How much of the `gap` after a member is its padding, and how much padding its new length needs

@@ -51,7 +51,8 @@ impl Table {
     /// Lists a member, once its bytes are known to lie inside `file`.
     pub fn add(&mut self, file: &[u8], member: Member, extent: Extent) -> Result<(), Error> {
         if extent.range.end > file.len() {
-            return Err(Error::cut(member.path, extent.range.start, extent.range.len(), file));
+            let part = format!("member {}", member.path);
+            return Err(Error::cut(part, extent.range.start, extent.range.len(), file));
         }
         self.members.push(member);
         self.extents.push(extent);
@@ -81,7 +82,7 @@ impl Table {
             return Err(if rest.len() > room {
                 Error::PathTooLong { offset }
             } else {
-                Error::cut("a name", offset, rest.len() + 1, file)
+                Error::Damaged { offset, cause: "a name runs past the end of the file" }
             });
         };
         self.tables_end = self.tables_end.max(offset + len + 1);

@@ -315,6 +315,7 @@ pub fn bfres_with_texture(members: &[(&str, &[u8])], texture: &[u8]) -> Vec<u8> 
 
 /// The embedded files of a BFRES file.
 pub fn read_bfres(bytes: &[u8]) -> Files {
+    let bytes = &expanded(bytes);
     assert_eq!(&bytes[..4], b"FRES");
     assert_eq!(word(bytes, 12), bytes.len(), "file size");
     let follow = |field: usize| field + word(bytes, field);
@@ -427,4 +428,45 @@ fn read_yaz0(stream: &[u8]) -> Vec<u8> {
     }
     assert_eq!(out.len(), size, "the stream overruns its size");
     out
+}
+
+/// A seeded source of numbers and of filler for members.
+pub struct Noise(pub u64);
+
+impl Noise {
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (self.0 >> 33) as usize % bound
+    }
+
+    /// Bytes that do not compress.
+    pub fn bytes(&mut self, len: usize) -> Vec<u8> {
+        (0..len).map(|_| self.below(256) as u8).collect()
+    }
+
+    /// Bytes that shrink to about 70%, as models and textures do.
+    pub fn model(&mut self, len: usize) -> Vec<u8> {
+        let phrases: Vec<_> = (0..600).map(|index| self.bytes([4, 6, 8, 12][index % 4])).collect();
+        let mut out = Vec::new();
+        while out.len() < len {
+            match self.below(100) {
+                0..72 => out.extend(&phrases[self.below(phrases.len())]),
+                72..76 => out.extend(vec![0; 4 + self.below(36)]),
+                _ => out.extend(self.bytes(6)),
+            }
+        }
+        out.truncate(len);
+        out
+    }
+
+    /// Rows of 32 bytes that differ here and there, as a layout's do.
+    pub fn rows(&mut self, len: usize) -> Vec<u8> {
+        let mut out = self.bytes(32);
+        while out.len() < len {
+            let same = out[out.len() - 32];
+            out.push(if self.below(6) == 0 { self.below(256) as u8 } else { same });
+        }
+        out.truncate(len);
+        out
+    }
 }

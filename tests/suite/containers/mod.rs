@@ -1,11 +1,41 @@
 //! Archives and compression.
 
-use crate::build::archive::*;
-use dzx_core::container::Archive;
+mod archives;
+mod damage;
+mod splice;
+mod streams;
 
-#[test]
-fn an_edit_equals_a_fresh_build() {
-    let old = yaz0(&rarc(&[("dzr/room.dzr", b"old"), ("dat/after.bin", b"after")]));
-    let new = yaz0(&rarc(&[("dzr/room.dzr", &[7; 40]), ("dat/after.bin", b"after")]));
-    assert_eq!(Archive::open(&old).unwrap().replace(&[(0, &[7; 40])]).unwrap(), new);
+use dzx_core::container::Archive;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::build::archive::Files;
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+fn index_of(archive: &Archive, path: &str) -> usize {
+    archive.members().iter().position(|member| member.path == path).expect(path)
+}
+
+/// The file with one member replaced by dzx.
+fn replaced(file: &[u8], path: &str, data: &[u8]) -> Vec<u8> {
+    let archive = Archive::open(file).unwrap();
+    archive.replace(&[(index_of(&archive, path), data)]).unwrap()
+}
+
+/// Every member as dzx reads it, sorted by path.
+fn contents(file: &[u8]) -> Files {
+    let archive = Archive::open(file).unwrap();
+    let members = archive.members().iter().enumerate();
+    sorted(members.map(|(i, m)| (m.path.clone(), archive.read(i).unwrap().into())).collect())
+}
+
+fn sorted(mut files: Files) -> Files {
+    files.sort();
+    files
+}
+
+fn owned(members: &[(&str, &[u8])]) -> Files {
+    sorted(members.iter().map(|&(path, data)| (path.into(), data.into())).collect())
 }

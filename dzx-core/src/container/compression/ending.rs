@@ -13,10 +13,10 @@ impl<'a> Ending<'a> {
     /// How `stream` goes on from `end`.
     pub fn of(stream: &'a [u8], end: usize) -> Self {
         let padded = alignment(stream.len()).and_then(|alignment| {
-            let len = padded_len(end, alignment);
-            let (&fill, others) = stream.get(end..len)?.split_first()?;
-            let ending = Self { padding: Some((alignment, fill)), rest: &stream[len..] };
-            others.iter().all(|&byte| byte == fill).then_some(ending)
+            let is_filled = |fill: &u8| stream[end..].iter().all(|byte| byte == fill);
+            let fill = [0, 0xFF].into_iter().find(is_filled)?;
+            let rest = stream.get(padded_len(end, alignment)..)?;
+            Some(Self { padding: Some((alignment, fill)), rest })
         });
         padded.unwrap_or(Self { padding: None, rest: &stream[end..] })
     }

@@ -1,0 +1,97 @@
+//! Decoding a compressed room archive and editing one member, beside crunch64.
+//!
+//! The archive is generated, unless `DZX_BENCH_ARCHIVE` names a Yaz0 RARC with a `dzr/room.dzr`.
+
+#[allow(dead_code, reason = "shared with the tests")]
+#[path = "../suite/build/archive.rs"]
+mod build;
+
+use std::hint::black_box;
+use std::sync::LazyLock;
+
+use build::{Noise, expanded, lz11_by_yaz0_rule, rarc, yaz0};
+use dzx_core::container::{Archive, decompress};
+
+const ROOM: &str = "dzr/room.dzr";
+
+struct Input {
+    plain: Vec<u8>,
+    yaz0: Vec<u8>,
+    lz11: Vec<u8>,
+}
+
+static INPUT: LazyLock<Input> = LazyLock::new(|| {
+    let yaz0 = match std::env::var_os("DZX_BENCH_ARCHIVE") {
+        Some(path) => std::fs::read(path).unwrap(),
+        None => yaz0(&rarc(&[
+            ("bdl/model.bdl", &Noise(1).model(500_000)),
+            (ROOM, &Noise(2).rows(20_000)),
+            ("dzb/room.dzb", &Noise(3).model(200_000)),
+        ])),
+    };
+    let plain = expanded(&yaz0);
+    Input { lz11: lz11_by_yaz0_rule(&plain), plain, yaz0 }
+});
+
+/// Inserts an entry's worth of bytes in the middle of the room.
+fn edit(file: &[u8]) -> Vec<u8> {
+    let archive = Archive::open(black_box(file)).unwrap();
+    let index = archive.members().iter().position(|member| member.path == ROOM).unwrap();
+    let room = archive.read(index).unwrap();
+    let (before, after) = room.split_at(room.len() / 2);
+    archive.replace(&[(index, &[before, &Noise(4).bytes(32), after].concat())]).unwrap()
+}
+
+fn main() {
+    assert!(edit(&INPUT.yaz0).starts_with(&edit::yaz0_crunch64()), "the two edits differ");
+    divan::main();
+}
+
+mod decode {
+    use super::*;
+
+    #[divan::bench]
+    fn yaz0() -> Vec<u8> {
+        decompress(black_box(&INPUT.yaz0)).unwrap()
+    }
+
+    #[divan::bench]
+    fn yaz0_crunch64() -> Box<[u8]> {
+        crunch64::yaz0::decompress(black_box(&INPUT.yaz0)).unwrap()
+    }
+
+    #[divan::bench]
+    fn lz11() -> Vec<u8> {
+        decompress(black_box(&INPUT.lz11)).unwrap()
+    }
+
+    #[divan::bench]
+    fn lz11_nlzss11() -> Vec<u8> {
+        nlzss11::decompress(black_box(&INPUT.lz11)).unwrap()
+    }
+}
+
+mod edit {
+    use super::*;
+
+    #[divan::bench]
+    fn uncompressed() -> Vec<u8> {
+        edit(&INPUT.plain)
+    }
+
+    #[divan::bench]
+    fn yaz0() -> Vec<u8> {
+        edit(&INPUT.yaz0)
+    }
+
+    #[divan::bench]
+    pub fn yaz0_crunch64() -> Box<[u8]> {
+        let plain = crunch64::yaz0::decompress(black_box(&INPUT.yaz0)).unwrap();
+        crunch64::yaz0::compress(&edit(&plain)).unwrap()
+    }
+
+    #[divan::bench]
+    fn lz11() -> Vec<u8> {
+        edit(&INPUT.lz11)
+    }
+}
