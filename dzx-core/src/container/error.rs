@@ -57,8 +57,8 @@ pub enum Error {
     InMember { path: String, cause: Box<Error> },
     /// Changing the member would change something else too.
     #[error(
-        "{path} at {offset:#x} shares its bytes with {other}, which would change too; rebuild \
-         the archive so that each member has bytes of its own"
+        "{path} at {offset:#x} shares its bytes with {other}, so the edit would change both; \
+         rebuild the archive so that each member has bytes of its own"
     )]
     Overlap { path: String, offset: usize, other: String },
     /// The caller's index is not one of [`Archive::members`](super::Archive::members).

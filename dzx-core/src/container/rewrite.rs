@@ -42,6 +42,7 @@ pub(super) fn rewrite(
     place_empty_members(table, &order, &empty, &mut new);
     check_size(new.bytes.len())?;
     format.update_table(table, &mut new);
+    refuse_spoiled_members(file, table, changes, &new)?;
     if reads_back(format, table, changes, &new) { Ok(new.bytes) } else { Err(Error::ReadBack) }
 }
 
@@ -52,23 +53,17 @@ fn refuse_overlaps(
     order: &[usize],
 ) -> Result<(), Error> {
     let range = |index: usize| &table.extents[index].range;
-    let name = |index: usize| table.members.get(index).map_or("an unlisted file", |m| &m.path);
-    let overlap = |index: usize, other: &str| Error::Overlap {
-        path: name(index).to_owned(),
-        offset: range(index).start,
-        other: other.to_owned(),
-    };
     let mut farthest: Option<usize> = None;
     for &index in order {
         let changed = changes[index].is_some();
         if changed && format != Format::Bfres && range(index).start < table.tables_end {
-            return Err(overlap(index, "the archive's tables"));
+            return Err(overlap(table, index, None));
         }
         if let Some(earlier) = farthest.filter(|&other| range(other).end > range(index).start) {
             if changed {
-                return Err(overlap(index, name(earlier)));
+                return Err(overlap(table, index, Some(earlier)));
             } else if changes[earlier].is_some() {
-                return Err(overlap(earlier, name(index)));
+                return Err(overlap(table, earlier, Some(index)));
             }
         }
         if farthest.is_none_or(|other| range(index).end > range(other).end) {
@@ -76,6 +71,34 @@ fn refuse_overlaps(
         }
     }
     Ok(())
+}
+
+/// Refuses to update a table that lies inside a member that was to stay as it is.
+fn refuse_spoiled_members(
+    file: &[u8],
+    table: &Table,
+    changes: &Changes,
+    new: &Rewritten,
+) -> Result<(), Error> {
+    let updated: Vec<_> =
+        (0..table.tables_end).filter(|&at| file.get(at) != new.bytes.get(at)).collect();
+    for (index, Extent { range, .. }) in table.extents.iter().enumerate() {
+        let first = updated.get(updated.partition_point(|&at| at < range.start));
+        if changes[index].is_none() && first.is_some_and(|at| range.contains(at)) {
+            return Err(overlap(table, index, None));
+        }
+    }
+    Ok(())
+}
+
+/// The error for an extent that overlaps another, or else the tables.
+fn overlap(table: &Table, index: usize, other: Option<usize>) -> Error {
+    let name = |index: usize| table.members.get(index).map_or("an unlisted file", |m| &m.path);
+    Error::Overlap {
+        path: name(index).to_owned(),
+        offset: table.extents[index].range.start,
+        other: other.map_or("the archive's tables", name).to_owned(),
+    }
 }
 
 fn place_members(

@@ -84,6 +84,7 @@ fn reading_and_replacing_name_the_cause() {
     let replace = |file: &[u8], changes: &[(usize, &[u8])]| Archive::open(file)?.replace(changes);
     let shared = with_word(file.clone(), entry(&file, 1, 8), 32);
     let in_tables = with_word(u8_archive(&[("one", b"")]), 0x30, 0);
+    let over_tables = with_word(u8_archive(&[("one", b"1"), ("two", &[2; 64])]), 0x3C, 0);
     let packed = rarc_with_flags(&[("room0.dzs", &[1; 40], MRAM | YAZ0)]);
     let packed = with_word(packed.clone(), entry(&packed, 0, 12), 18);
     let errors = report([
@@ -92,6 +93,7 @@ fn reading_and_replacing_name_the_cause() {
         ("overlaps the next", replace(&shared, &[(0, b"x")])),
         ("overlaps the one before", replace(&shared, &[(1, b"x")])),
         ("overlaps the tables", replace(&in_tables, &[(0, b"x")])),
+        ("another overlaps the tables", replace(&over_tables, &[(0, b"xy")])),
         ("too large", replace(&file, &[(0, &vec![0; (256 << 20) + 1])])),
         ("member cut", Archive::open(&packed).unwrap().read(0).map(Vec::from)),
         ("not compressed", decompress(&file)),

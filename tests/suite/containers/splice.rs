@@ -78,6 +78,17 @@ fn an_edit_just_past_a_copy_can_change_it() {
     }
 }
 
+/// Runs of zeros start matches that reach into their own output, at every distance.
+#[test]
+fn runs_of_many_lengths_equal_a_full_encode() {
+    let mut noise = Noise(2);
+    let run = |_| [vec![0; noise.below(330)], vec![noise.below(3) as u8]].concat();
+    let data: Vec<_> = (0..60).flat_map(run).collect();
+    for encode in [yaz0, lz11_by_yaz0_rule] {
+        assert!(replaced(&encode(&archive(b"")), "a", &data) == encode(&archive(&data)));
+    }
+}
+
 /// Only tokens that were copied, not encoded again, can leave a run of zeros as literals.
 #[test]
 fn tokens_far_from_the_edits_of_a_nested_archive_are_kept() {

@@ -2,8 +2,8 @@
 
 use super::{Compression, Error};
 
-/// The widest token, in bytes.
-pub(super) const MAX_TOKEN: usize = 4;
+/// The width in bytes of the narrowest and most common form of copy.
+pub(super) const SHORT_COPY: usize = 2;
 
 /// A token that repeats earlier output. It may overlap the bytes that it produces.
 #[derive(Clone, Copy)]

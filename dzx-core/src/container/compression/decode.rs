@@ -1,8 +1,8 @@
 //! The decoder of Yaz0 and LZ11.
 
-use super::codec::{Codec, Header, Repeat};
+use super::codec::{Codec, Header, Repeat, SHORT_COPY};
 use super::tokens::{GROUP, Place, Reader};
-use super::{Compression, Error, WINDOW};
+use super::{Compression, Error, WINDOW, bits};
 use crate::container::check_size;
 
 /// Decoded bytes between checkpoints.
@@ -94,10 +94,15 @@ fn groups<C: Codec>(
     until: usize,
     mut report: impl FnMut(u8),
 ) -> Result<Place, Error> {
+    let mut copies = copies_at::<C>(stream, place.stream);
     while place.data < until {
-        let next = match fast_group::<C>(stream, out, place) {
-            Some(next) => next,
-            None => careful_group::<C>(stream, out, place)?,
+        let next;
+        (next, copies) = match fast_group::<C>(stream, out, place, copies) {
+            Some(decoded) => decoded,
+            None => {
+                let next = careful_group::<C>(stream, out, place)?;
+                (next, copies_at::<C>(stream, next.stream))
+            }
         };
         report((next.stream - place.stream) as u8);
         place = next;
@@ -105,50 +110,59 @@ fn groups<C: Codec>(
     Ok(place)
 }
 
-/// Decodes a group in blocks of fixed size, whose excess the next token overwrites. It gives up
-/// near the end of either buffer, and on damage.
+/// A bit for each copy of the group at `at`, lowest first.
 #[inline(always)]
-fn fast_group<C: Codec>(stream: &[u8], out: &mut [u8], place: Place) -> Option<Place> {
-    const BLOCK: usize = 32;
-
-    let group: &[u8; 80] = stream.get(place.stream..)?.first_chunk()?;
-    // A bit for each copy, lowest first, and one more that ends the group.
-    let mut copies = u32::from(REVERSED[usize::from(group[0] ^ C::LITERALS)]) | 1 << GROUP;
-    let (mut token, mut at, mut end) = (0, 1, place.data);
-    loop {
-        let next_copy = copies.trailing_zeros() as usize;
-        let literals = next_copy - token;
-        *out.get_mut(end..end + GROUP)?.first_chunk_mut()? =
-            *group[at % 64..].first_chunk::<GROUP>()?;
-        at += literals;
-        end += literals;
-        copies &= copies - 1;
-        if copies == 0 {
-            return Some(Place { stream: place.stream + at, data: end });
-        }
-        let (copy, width) = C::read_copy(u32::from_be_bytes(*group[at % 64..].first_chunk()?));
-        let from = end.checked_sub(copy.distance)?;
-        if copy.len <= BLOCK.min(copy.distance) {
-            let reach = out.get_mut(from..end + BLOCK)?;
-            *reach.last_chunk_mut()? = *reach.first_chunk::<BLOCK>()?;
-        } else {
-            repeat(out.get_mut(from..end + copy.len)?, copy.distance);
-        }
-        token = next_copy + 1;
-        at += width;
-        end += copy.len;
-    }
+fn copies_at<C: Codec>(stream: &[u8], at: usize) -> u32 {
+    stream.get(at).map_or(0, |flags| bits::reversed(flags ^ C::LITERALS).into())
 }
 
-static REVERSED: [u8; 256] = {
-    let mut table = [0; 256];
-    let mut byte = 0;
-    while byte < table.len() {
-        table[byte] = (byte as u8).reverse_bits();
-        byte += 1;
+/// Decodes a group in blocks of fixed size, whose excess the next token overwrites. It gives up
+/// near the end of either buffer, and on damage.
+///
+/// Mispredicted branches take most of the time. So it also returns the next group's copies, found
+/// ahead of those branches on the guess that every copy is short.
+#[inline(always)]
+fn fast_group<C: Codec>(
+    stream: &[u8],
+    out: &mut [u8],
+    place: Place,
+    mut copies: u32,
+) -> Option<(Place, u32)> {
+    /// Holds any short copy.
+    const BLOCK: usize = 32;
+    /// Past any offset in a group. Taking offsets modulo this spares their bounds checks.
+    const REACH: usize = 64;
+
+    let group: &[u8; REACH + 2 * GROUP] = stream.get(place.stream..)?.first_chunk()?;
+    let literals_at = |at: usize| group[at % REACH..].first_chunk::<GROUP>().copied();
+    let guess_next = |at: usize, token: usize, copies: u32| {
+        copies_at::<C>(group, (at + GROUP - token + bits::count(copies as u8)) % REACH)
+    };
+    let (mut token, mut at, mut end) = (0, 1, place.data);
+    let mut next_copies = guess_next(at, token, copies);
+    while copies != 0 {
+        let literals = copies.trailing_zeros() as usize - token;
+        *out.get_mut(end..end + GROUP)?.first_chunk_mut()? = literals_at(at)?;
+        (token, at, end) = (token + literals + 1, at + literals, end + literals);
+        copies &= copies - 1;
+
+        let (copy, width) = C::read_copy(u32::from_be_bytes(*group[at % REACH..].first_chunk()?));
+        let from = end.checked_sub(copy.distance)?;
+        if width == SHORT_COPY && copy.len <= copy.distance {
+            let both = out.get_mut(from..end + BLOCK)?;
+            *both.last_chunk_mut()? = *both.first_chunk::<BLOCK>()?;
+            at += SHORT_COPY;
+        } else {
+            repeat(out.get_mut(from..end + copy.len)?, copy.distance);
+            at += width;
+            next_copies = guess_next(at, token, copies);
+        }
+        end += copy.len;
     }
-    table
-};
+    *out.get_mut(end..end + GROUP)?.first_chunk_mut()? = literals_at(at)?;
+    let literals = GROUP - token;
+    Some((Place { stream: place.stream + at + literals, data: end + literals }, next_copies))
+}
 
 /// Decodes a group token by token, stopping when `out` is full.
 #[cold]

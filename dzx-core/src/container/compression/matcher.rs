@@ -69,21 +69,31 @@ impl<'a> Matcher<'a> {
             return None;
         }
         self.queue_up_to(at);
+        let reach = at.min(WINDOW);
         let mut best = Repeat { len: min - 1, distance: 0 };
-        let mut slot = self.links[WINDOW + self.hash(at)];
-        while slot != NONE {
-            let distance = at.wrapping_sub(usize::from(slot) + 1) % WINDOW + 1;
-            let candidate = &data[at - distance..];
-            if candidate[best.len] == wanted[best.len] {
-                let len = common_prefix(candidate, wanted);
-                if len > best.len {
-                    best = Repeat { len, distance };
-                    if len == wanted.len() {
-                        break;
-                    }
+
+        // A better match must hold the three bytes that end just past the best one. Their queue is
+        // usually far shorter than that of the first three, which are often zeros.
+        'queues: while best.len < wanted.len() {
+            let skip = best.len + 1 - MIN_COPY;
+            let mut slot = self.links[WINDOW + self.hash(at + skip)];
+            while slot != NONE {
+                let distance = at.wrapping_sub(usize::from(slot) + 1) % WINDOW + 1 + skip;
+                if distance <= reach && improve(&mut best, &data[at - distance..], wanted, distance)
+                {
+                    continue 'queues;
+                }
+                slot = self.links[usize::from(slot) % WINDOW];
+            }
+            // For the nearest matches those bytes lie past `at`, and are not queued yet.
+            for distance in (1..=skip.min(reach)).rev() {
+                if improve(&mut best, &data[at - distance..], wanted, distance)
+                    && best.len == wanted.len()
+                {
+                    break;
                 }
             }
-            slot = self.links[usize::from(slot) % WINDOW];
+            break;
         }
         (best.len >= min).then_some(best)
     }
@@ -120,4 +130,18 @@ impl<'a> Matcher<'a> {
         let word = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], 0]);
         (word.wrapping_mul(0x9E37_79B1) >> (32 - HASH_BITS)) as usize
     }
+}
+
+/// Makes `candidate` the best match if it is longer, and says whether it was.
+#[inline(always)]
+fn improve(best: &mut Repeat, candidate: &[u8], wanted: &[u8], distance: usize) -> bool {
+    if candidate[best.len] != wanted[best.len] {
+        return false;
+    }
+    let len = common_prefix(candidate, wanted);
+    let is_longer = len > best.len;
+    if is_longer {
+        *best = Repeat { len, distance };
+    }
+    is_longer
 }

@@ -3,6 +3,7 @@
 //! Each is a run of tokens: a literal byte, or a copy of earlier output. Yaz0 and LZ11 differ only
 //! in what [`codec::Codec`] describes, and share the decoder, the encoder and the splice.
 
+mod bits;
 mod codec;
 mod decode;
 mod ending;

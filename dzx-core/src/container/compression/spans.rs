@@ -23,7 +23,8 @@ pub(super) fn unchanged(old: &[u8], new: &[u8]) -> Vec<Span> {
     let slots = (old.len() / SAMPLE_STEP * 4).next_power_of_two();
     let slot = |sample: &[u8; SAMPLE]| hash(sample) & (slots - 1);
     let mut samples = vec![0_u32; slots];
-    for at in (0..old.len()).step_by(SAMPLE_STEP) {
+    // Among equal samples the first wins, as it has the most data after it to match.
+    for at in (0..old.len()).step_by(SAMPLE_STEP).rev() {
         if let Some(sample) = old[at..].first_chunk() {
             samples[slot(sample)] = at as u32;
         }

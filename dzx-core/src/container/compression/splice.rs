@@ -127,7 +127,7 @@ impl<'a, C: Codec> Splice<'a, C> {
                 self.writer.token(&token);
             }
             let lens = &self.index.group_lens[self.group_at(reader.place)..last_group];
-            self.writer.groups(&self.stream[reader.place.stream..last.stream], lens);
+            self.writer.groups(&self.stream[reader.place.stream..], lens);
             reader = Reader::new(self.stream, last);
         }
         let mut end = reader.place.data;

@@ -1,8 +1,10 @@
 //! Reads and writes groups of tokens.
 
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 
-use super::codec::{Codec, MAX_TOKEN, Repeat};
+use super::bits;
+use super::codec::{Codec, Repeat, SHORT_COPY};
 
 /// The number of tokens under one flag byte.
 pub(super) const GROUP: usize = 8;
@@ -105,55 +107,53 @@ impl<C: Codec> Writer<C> {
         self.out[self.flag_at] |= u8::from(is_copy != (C::LITERALS != 0)) << self.left;
     }
 
-    /// Appends whole groups of another stream. `lens` has the length of each, and they fill `run`.
-    pub fn groups(&mut self, run: &[u8], lens: &[u8]) {
-        /// Holds the tokens of any group, with a power of two to spare the bounds checks.
-        const BLOCK: usize = GROUP * MAX_TOKEN;
+    /// Appends whole groups from the start of `source`, whose lengths are `lens`.
+    pub fn groups(&mut self, source: &[u8], lens: &[u8]) {
+        /// Holds the tokens that move, when every copy is short.
+        const BLOCK: usize = GROUP * SHORT_COPY;
 
-        let mut at = self.out.len();
-        self.out.extend_from_slice(run);
+        let start = self.out.len();
+        let total = lens.iter().map(|&len| usize::from(len)).sum();
+        self.out.extend_from_slice(&source[..total]);
         if self.left == 0 {
             return;
         }
         // Out of step: the first `left` tokens of each old group finish the open one. So they move
         // back over their flag byte, which lands after them, and the other tokens stay put.
-        let end = self.out.len();
-        self.out.resize(end + 2 * BLOCK, 0);
         let (left, mut flag_at, out) = (self.left, self.flag_at, &mut self.out[..]);
         let mut open_flags = out[flag_at];
-        let mut source = run;
-        for &len in lens {
-            let mut padded = [0; 2 * BLOCK];
-            let group = source.first_chunk().unwrap_or_else(|| {
-                padded[..source.len()].copy_from_slice(source);
-                &padded
-            });
-            let moved = tokens_width::<C>(group, left) % BLOCK;
-            out[flag_at] = open_flags | group[0] >> (GROUP - left);
-            open_flags = group[0] << left;
-            let target = &mut out[at..at + 2 * BLOCK];
-            target[..BLOCK].copy_from_slice(&group[1..=BLOCK]);
-            target[moved..moved + BLOCK].copy_from_slice(&group[moved..moved + BLOCK]);
-            flag_at = at + moved;
-            at += usize::from(len);
-            source = &source[len.into()..];
+        let mut at = 0;
+        for len in lens.iter().map(|&len| usize::from(len)) {
+            let (old, new) = (&source[at..], &mut out[start + at..]);
+            let (flags, copies) = (old[0], old[0] ^ C::LITERALS);
+            let moved;
+            if len == 1 + GROUP + bits::count(copies)
+                && let (Some(old), Some(new)) =
+                    (old.first_chunk::<{ 2 * BLOCK }>(), new.first_chunk_mut::<{ 2 * BLOCK }>())
+            {
+                // Every copy is short. Move a fixed block, and put back its excess.
+                moved = (left + bits::count(copies >> (GROUP - left))) % BLOCK;
+                new[..BLOCK].copy_from_slice(&old[1..=BLOCK]);
+                new[moved..moved + BLOCK].copy_from_slice(&old[moved..moved + BLOCK]);
+            } else {
+                moved = tokens_width::<C>(old, left);
+                new[..moved].copy_from_slice(&old[1..=moved]);
+            }
+            out[flag_at] = open_flags | flags >> (GROUP - left);
+            open_flags = flags << left;
+            flag_at = start + at + moved;
+            at += len;
         }
         out[flag_at] = open_flags;
         self.flag_at = flag_at;
-        self.out.truncate(end);
     }
 }
 
 /// The width in bytes of the first `count` tokens of the group that starts `group`.
-#[inline(always)]
-fn tokens_width<C: Codec>(group: &[u8; 2 * GROUP * MAX_TOKEN], count: usize) -> usize {
-    let mut copies = group[0] ^ C::LITERALS;
-    let mut width = 0;
-    for _ in 0..count {
-        let first = group[1 + width % (GROUP * MAX_TOKEN)];
-        let copy_width = C::read_copy(u32::from(first) << 24).1;
-        width += std::hint::select_unpredictable(copies & 0x80 == 0, 1, copy_width);
-        copies <<= 1;
-    }
-    width
+fn tokens_width<C: Codec>(group: &[u8], count: usize) -> usize {
+    let copies = group[0] ^ C::LITERALS;
+    (0..count).fold(0, |width, token| {
+        let (_, copy_width) = C::read_copy(u32::from(group[1 + width]) << 24);
+        width + select_unpredictable(copies << token < 0x80, 1, copy_width)
+    })
 }
