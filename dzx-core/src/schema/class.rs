@@ -1,0 +1,182 @@
+//! The parameters of a class: named bit fields laid over the words of an actor's entry.
+
+use super::{
+    Bits, FORMAT, Field, GameSchema, Record,
+    compile::{Compiler, MAX_FIELDS, Mistake},
+};
+
+/// The most words of an entry that hold parameters.
+pub(crate) const MAX_WORDS: usize = 6;
+
+/// Some bits of each word that holds parameters.
+pub(crate) type Words = [u32; MAX_WORDS];
+
+/// The parameters of one class in one record.
+pub(crate) struct Params {
+    pub fields: Vec<Field>,
+    /// For each field, its place in `words`.
+    pub word_of: Vec<usize>,
+    pub words: Vec<Word>,
+    /// By text format, from 1.
+    omitted: Vec<Omitted>,
+    /// What a dump shows, if that is the same for every entry.
+    always_shown: Option<Shown>,
+}
+
+/// A word that holds parameters.
+pub(crate) struct Word {
+    pub bits: Bits,
+    /// The place of the record's field that it is, or is part of.
+    pub field: usize,
+}
+
+/// What fields that a text leaves out stand for.
+#[derive(Default)]
+pub(crate) struct Omitted {
+    /// The whole of each word.
+    pub defaults: Words,
+    /// The word and bits of each field, or of each set of fields that overlap.
+    pub groups: Vec<(usize, u32)>,
+}
+
+/// The fields that a dump shows for one entry.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Shown {
+    fields: u128,
+    pub bits: Words,
+}
+
+impl Shown {
+    pub fn has(&self, field: usize) -> bool {
+        self.fields >> field & 1 != 0
+    }
+}
+
+impl Params {
+    pub(super) fn compile(
+        schema: &'static GameSchema,
+        record: &Record,
+        class: usize,
+        mistakes: &mut Vec<Mistake>,
+    ) -> Self {
+        let class = schema.class_at(class);
+        let compiler = &mut Compiler { schema, item: &class.name, mistakes };
+        let mut params = Self {
+            fields: Vec::new(),
+            word_of: Vec::new(),
+            words: Vec::new(),
+            omitted: Vec::new(),
+            always_shown: None,
+        };
+        let rest = record.field("params").map_or(&[][..], Field::scalars);
+        for word in rest {
+            params.word_place(record, word);
+        }
+        let mut since = Vec::new();
+        for def in class.params.iter().take(MAX_FIELDS + 1) {
+            // A record may lack a word, as a door with only a heading lacks `rot.x`.
+            let word = record.field(def.word.as_deref().unwrap_or("params"));
+            let Some(word) = word.filter(|word| word.is_whole_number() && word.mask().is_none())
+            else {
+                continue;
+            };
+            let Some(place) = params.word_place(record, word) else {
+                compiler.mistake(
+                    &def.name,
+                    format!("parameters can lie in at most {MAX_WORDS} words"),
+                    None,
+                );
+                continue;
+            };
+            params.fields.push(compiler.masked(def, word));
+            params.word_of.push(place);
+            since.push(def.since.unwrap_or(1));
+        }
+        compiler.finish(&mut params.fields, record.fields());
+
+        let mut base = record.default_bytes().to_vec();
+        for (word, &bits) in rest.iter().zip(&class.default_rest) {
+            word.bits.set_word(&mut base, bits);
+        }
+        for format in 1..=FORMAT {
+            let known = (0..since.len()).filter(|&field| since[field] <= format);
+            params.omitted.push(params.omitted_among(known, &base, compiler));
+        }
+        if !params.fields.iter().any(Field::is_conditional) {
+            params.always_shown = Some(params.shown(&base));
+        }
+        params
+    }
+
+    fn word_place(&mut self, record: &Record, word: &Field) -> Option<usize> {
+        let known = self.words.iter().position(|known| known.bits == word.bits);
+        if known.is_some() || self.words.len() == MAX_WORDS {
+            return known;
+        }
+        let field =
+            record.fields().iter().position(|field| field.bytes().contains(&word.bits.offset))?;
+        self.words.push(Word { bits: word.bits, field });
+        Some(self.words.len() - 1)
+    }
+
+    fn omitted_among(
+        &self,
+        fields: impl Iterator<Item = usize>,
+        base: &[u8],
+        compiler: &mut Compiler,
+    ) -> Omitted {
+        let mut omitted = Omitted::default();
+        let (mut covered, mut scratch) = (Words::default(), base.to_vec());
+        for place in fields {
+            let (field, word) = (&self.fields[place], self.word_of[place]);
+            let mut mask = field.bits.mask();
+            compiler.reset(field, &mut scratch);
+            // Where fields overlap, one's "none" must not be cleared by another's 0.
+            omitted.defaults[word] |= field.bits.word(&scratch) & mask;
+            covered[word] |= mask;
+            omitted.groups.retain(|group| {
+                let overlaps = group.0 == word && group.1 & mask != 0;
+                mask |= if overlaps { group.1 } else { 0 };
+                !overlaps
+            });
+            omitted.groups.push((word, mask));
+        }
+        for (place, word) in self.words.iter().enumerate() {
+            omitted.defaults[place] |= word.bits.word(base) & !covered[place];
+        }
+        omitted
+    }
+
+    /// What omitted fields stand for in text of this format.
+    pub fn omitted(&self, format: u32) -> &Omitted {
+        &self.omitted[format.clamp(1, FORMAT) as usize - 1]
+    }
+
+    /// Of fields that overlap, the first whose condition holds; if none does, the first. Bits that
+    /// some field covers are thus never left wholly to the base, and `pack` needs no conditions.
+    #[inline]
+    pub fn shown(&self, entry: &[u8]) -> Shown {
+        if let Some(shown) = self.always_shown {
+            return shown;
+        }
+        let mut shown = Shown::default();
+        for needs_to_apply in [true, false] {
+            for (place, (field, &word)) in self.fields.iter().zip(&self.word_of).enumerate() {
+                if shown.bits[word] & field.bits.mask() == 0
+                    && (!needs_to_apply || field.applies(entry))
+                {
+                    shown.fields |= 1 << place;
+                    shown.bits[word] |= field.bits.mask();
+                }
+            }
+        }
+        shown
+    }
+
+    /// Gives `entry` the parameters of a new actor of the class.
+    pub fn reset(&self, entry: &mut [u8]) {
+        for (word, &default) in self.words.iter().zip(&self.omitted(FORMAT).defaults) {
+            word.bits.set_word(entry, default);
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! Lays a modder's own schema files over the built-in ones.
+//!
+//! They can add and annotate, but not change what a built-in name means: text that was dumped
+//! without them must pack to the same bytes with them.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
+
+use dzx_schemas::{
+    definition::{ClassDef, FieldDef, Schema, from_ron},
+    packed::actor_key,
+};
+
+use super::{ChunkSchema, FORMAT, GameSchema, Schemas, compile::Mistake, game::Item};
+use crate::{
+    Game,
+    diagnostic::{Diagnostic, Diagnostics},
+};
+
+/// A folder of schemas that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The folder or one of its files cannot be read.
+    #[error("{}: {cause}", path.display())]
+    Io {
+        /// The folder or file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The files hold mistakes.
+    #[error(transparent)]
+    Invalid(#[from] Diagnostics),
+}
+
+/// The most bytes in one schema file.
+const MAX_SIZE: usize = 4 << 20;
+
+struct File<'a> {
+    name: &'a str,
+    text: &'a str,
+    schema: Schema,
+}
+
+impl Schemas {
+    /// The built-in schemas with every `.ron` file under `folder` laid over them.
+    ///
+    /// # Errors
+    /// A file cannot be read or holds mistakes.
+    pub fn with_folder(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        let failed = |path: &Path, cause| Error::Io { path: path.to_owned(), cause };
+        let mut files = Vec::new();
+        for found in walkdir::WalkDir::new(&folder).sort_by_file_name() {
+            let found = found.map_err(|error| failed(folder.as_ref(), error.into()))?;
+            let path = found.path();
+            if path.is_file()
+                && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+            {
+                files.push((
+                    path.display().to_string(),
+                    fs::read_to_string(path).map_err(|cause| failed(path, cause))?,
+                ));
+            }
+        }
+        Ok(Self::with_texts(files.iter().map(|(name, text)| (&**name, &**text)))?)
+    }
+
+    /// The built-in schemas with these files, each a path and its text, laid over them.
+    ///
+    /// # Errors
+    /// The texts hold mistakes; all are reported.
+    pub fn with_texts<'a>(
+        texts: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Self, Diagnostics> {
+        let (mut files, mut tables, mut problems) =
+            (Vec::new(), Vec::new(), Diagnostics::default());
+        for (name, text) in texts {
+            let text = text.trim_start_matches('\u{FEFF}');
+            let folder = Path::new(name).parent().unwrap_or(Path::new(""));
+            if let Some(game) = Game::ALL
+                .into_iter()
+                .find(|game| folder.ends_with(Path::new(game.slug()).join("tables")))
+            {
+                tables.push((game, name, text));
+                continue;
+            }
+            match parse(text) {
+                Ok(schema) => files.push(File { name, text, schema }),
+                Err(problem) => problems.append(Diagnostics::new(name, text, vec![problem])),
+            }
+        }
+
+        let schemas = Self(Box::leak(Box::new([const { OnceLock::new() }; Game::ALL.len()])));
+        for game in Game::ALL {
+            let files: Vec<_> = files.iter().filter(|file| file.schema.game == game).collect();
+            let tables: Vec<_> = tables
+                .iter()
+                .filter(|table| table.0 == game)
+                .map(|table| (table.1.into(), table.2.into()))
+                .collect();
+            if files.is_empty() && tables.is_empty() {
+                continue;
+            }
+            let mut overlay = Overlay { schema: GameSchema::builtin(game), mistakes: Vec::new() };
+            files.iter().for_each(|file| overlay.add(&file.schema));
+            let Overlay { mut schema, mut mistakes } = overlay;
+            schema.own_tables = tables;
+            schema.index_magics();
+            let is_own = |name: &str| {
+                files.iter().flat_map(|file| &file.schema.classes).any(|class| class.name == name)
+            };
+            mistakes.extend(schemas.0[game as usize].get_or_init(|| schema).find_mistakes(is_own));
+            mistakes
+                .into_iter()
+                .filter_map(|mistake| locate(mistake, &files))
+                .for_each(|located| problems.append(located));
+        }
+        if problems.is_empty() { Ok(schemas) } else { Err(problems) }
+    }
+}
+
+fn parse(text: &str) -> Result<Schema, Diagnostic> {
+    if text.len() > MAX_SIZE {
+        return Err(Diagnostic::error(
+            0..0,
+            format!("a schema file holds at most {} MiB", MAX_SIZE >> 20),
+        ));
+    }
+    let schema: Schema = from_ron(text).map_err(|error| Diagnostic::from_ron(&error, text))?;
+    let at = |key: &str| text.find(key).map_or(0..0, |start| start..start + key.len());
+    if !(1..=FORMAT).contains(&schema.format) {
+        let message =
+            format!("this dzx reads schemas of format 1 to {FORMAT}, not {}", schema.format);
+        return Err(Diagnostic::error(at("format"), message));
+    }
+    if schema.about.is_some() {
+        return Err(Diagnostic::error(at("about"), "only the built-in schemas say `about`"));
+    }
+    Ok(schema)
+}
+
+/// Points at the last name of the mistake's path that a file holds, each after the one before.
+fn locate(mistake: Mistake, files: &[&File]) -> Option<Diagnostics> {
+    let search = |file: &File| {
+        let (mut found, mut span) = (0, 0..0);
+        for name in &mistake.path {
+            let quoted = format!("\"{name}\"");
+            let rest = &file.text[span.end..];
+            let defined = rest.find(&format!("name: {quoted}")).map(|at| at + "name: ".len());
+            let Some(at) = defined.or_else(|| rest.find(&quoted)) else { break };
+            (found, span) = (found + 1, span.end + at..span.end + at + quoted.len());
+        }
+        (found, span)
+    };
+    let (file, (_, span)) =
+        files.iter().map(|file| (file, search(file))).max_by_key(|best| best.1.0)?;
+    Some(Diagnostics::new(
+        file.name,
+        file.text,
+        vec![Diagnostic::error(span, mistake.message).help(mistake.help)],
+    ))
+}
+
+struct Overlay {
+    schema: GameSchema,
+    mistakes: Vec<Mistake>,
+}
+
+impl Overlay {
+    fn taken(&mut self, path: &[&str], message: String) {
+        let help = Some("stored text relies on what a name means, so give yours a new name".into());
+        self.mistakes.push(Mistake {
+            path: path.iter().map(|&name| name.into()).collect(),
+            message,
+            help,
+        });
+    }
+
+    fn add(&mut self, file: &Schema) {
+        for role in &file.roles {
+            match self.schema.role(&role.name) {
+                Some(_) => {
+                    self.taken(&[&role.name], format!("there is already a role `{}`", role.name))
+                }
+                None => self.schema.roles.push(role.clone()),
+            }
+        }
+        for record in &file.records {
+            match self.schema.record_place(&record.name) {
+                Some(_) => self
+                    .taken(&[&record.name], format!("there is already a record `{}`", record.name)),
+                None => self.schema.records.push(Item::own(&record.name, record.clone())),
+            }
+        }
+        for chunk in &file.chunks {
+            let chunk = ChunkSchema::new(chunk.clone());
+            let mut magics = (0..self.schema.about().layers)
+                .filter_map(|layer| chunk.magic_for(layer))
+                .chain([chunk.base()]);
+            match magics.find(|magic| self.schema.magics().any(|known| known == *magic)) {
+                Some(magic) => {
+                    self.taken(&[&chunk.about.magic], format!("there is already a chunk `{magic}`"))
+                }
+                None => self.schema.chunks.push(chunk),
+            }
+            self.schema.index_magics();
+        }
+        for own in &file.enums {
+            let mut def = own.clone();
+            if let Some(place) = self.schema.enums.iter().position(|item| item.name == own.name) {
+                def.values.extend(self.schema.enums.remove(place).def().values);
+            }
+            self.schema.enums.push(Item::own(&own.name, def));
+        }
+        file.classes.iter().for_each(|class| self.add_class(class));
+        if !file.stages.is_empty() {
+            let mut stages = self.schema.stages.def();
+            stages.retain(|stage| file.stages.iter().all(|own| own.name != stage.name));
+            stages.extend(file.stages.iter().cloned());
+            self.schema.stages = Item::own("", stages);
+        }
+    }
+
+    fn add_class(&mut self, own: &ClassDef) {
+        let place = self.schema.class_place(&own.name);
+        let mut class = match place {
+            Some(place) => self.schema.classes[place].def(),
+            None => ClassDef { actors: Vec::new(), params: Vec::new(), ..own.clone() },
+        };
+        for param in own.params.iter().rev() {
+            self.add_param(&mut class, param, place.is_some());
+        }
+        if !own.title.is_empty() {
+            class.title.clone_from(&own.title);
+        }
+        let place = place.unwrap_or(self.schema.classes.len());
+        for actor in &own.actors {
+            let key = actor_key(actor.name.as_bytes(), actor.id);
+            match self.schema.actors.binary_search_by_key(&key, |known| known.0) {
+                Ok(known) if self.schema.actors[known].1 as usize == place => {}
+                Ok(known) => {
+                    let other = self.schema.classes[self.schema.actors[known].1 as usize].name;
+                    self.taken(
+                        &[&own.name, &actor.name],
+                        format!("`{}` is already an actor of `{other}`", actor.name),
+                    );
+                }
+                Err(gap) => {
+                    self.schema.actors.insert(gap, (key, place as u32, class.actors.len() as u32));
+                    class.actors.push(actor.clone());
+                }
+            }
+        }
+        let item = Item::own(&own.name, class);
+        match self.schema.classes.get_mut(place) {
+            Some(slot) => *slot = item,
+            None => self.schema.classes.push(item),
+        }
+    }
+
+    fn add_param(&mut self, class: &mut ClassDef, own: &FieldDef, extends: bool) {
+        let bits =
+            |def: &FieldDef| (def.word.clone().unwrap_or("params".into()), def.mask, def.high_mask);
+        match class.params.iter_mut().find(|known| known.name == own.name) {
+            Some(known) if extends && bits(known) == bits(own) => {
+                known.refers.extend(own.refers.iter().cloned());
+                known.values = known.values.take().or_else(|| own.values.clone());
+                if !own.doc.is_empty() {
+                    known.doc.clone_from(&own.doc);
+                }
+            }
+            Some(_) => self.taken(
+                &[&class.name, &own.name],
+                format!("`{}` already has a field `{}`", class.name, own.name),
+            ),
+            // Text from before the field was added holds its bits in the base, in any format.
+            None => class
+                .params
+                .insert(0, FieldDef { since: extends.then_some(u32::MAX), ..own.clone() }),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! "Did you mean" for misspelt names.
+
+/// The candidate nearest to `wanted`, if any is near enough to be a slip.
+pub(crate) fn nearest<T: AsRef<str>>(
+    wanted: &str,
+    candidates: impl IntoIterator<Item = T>,
+) -> Option<T> {
+    const LONGEST_NAME: usize = 64;
+    if wanted.len() > LONGEST_NAME {
+        return None;
+    }
+    let wanted = wanted.to_lowercase();
+    let allowed = (wanted.len() / 3).max(1);
+    let scored = candidates.into_iter().filter_map(|candidate| {
+        let name = candidate.as_ref().to_lowercase();
+        let distance = strsim::osa_distance(&wanted, &name);
+        let is_part = wanted.len() >= 3 && name.contains(&wanted);
+        (distance <= allowed || is_part).then_some((distance, candidate))
+    });
+    scored.min_by_key(|scored| scored.0).map(|scored| scored.1)
+}
+
+/// Help for an unknown name: the nearest candidate, or else all of them if they are few.
+pub(crate) fn hint<T: AsRef<str>>(
+    wanted: &str,
+    candidates: impl IntoIterator<Item = T>,
+) -> Option<String> {
+    const FEW: usize = 24;
+    let candidates: Vec<T> = candidates.into_iter().collect();
+    let names: Vec<&str> = candidates.iter().map(T::as_ref).collect();
+    match nearest(wanted, &names) {
+        Some(name) => Some(format!("did you mean `{name}`?")),
+        None => (1..=FEW)
+            .contains(&names.len())
+            .then(|| format!("expected one of `{}`", names.join("`, `"))),
+    }
+}
+
+/// Help as the tail of a one-line message.
+pub(crate) fn tail(help: &Option<String>) -> String {
+    help.as_ref().map(|help| format!("; {help}")).unwrap_or_default()
+}
