@@ -7,14 +7,14 @@ mod packed;
 
 use std::{env, error::Error, fmt::Write, fs, marker::PhantomData, path::Path};
 
-use definition::{Game, Schema};
+use definition::{About, Game, Schema};
 use packed::{Encoded, Packed, actor_key};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result<()> {
     let (root, out) = (env::var("CARGO_MANIFEST_DIR")?, env::var("OUT_DIR")?);
-    let (mut packed, mut texts) = (String::new(), String::new());
+    let (mut packed, mut framings, mut texts) = (String::new(), String::new(), String::new());
     for game in Game::ALL {
         let folder = Path::new(&root).join(game.slug());
         println!("cargo::rerun-if-changed={}", game.slug());
@@ -31,18 +31,22 @@ fn main() -> Result<()> {
                 files.push(file.map_err(|error| format!("{}:{error}", path.display()))?);
             }
         }
+        let about = files.iter().find_map(|file: &Schema| file.about.as_ref());
+        let about = about.ok_or_else(|| format!("{game}: no file says `about`"))?;
+        write!(framings, "Framing::{:?},", about.framing)?;
         let blob = Path::new(&out).join(game.slug());
-        fs::write(&blob, pack(&files).map_err(|error| format!("{game}: {error}"))?)?;
+        fs::write(&blob, pack(about, &files).map_err(|error| format!("{game}: {error}"))?)?;
         writeln!(packed, "include_bytes!({blob:?}),")?;
     }
     let code = format!(
         "static PACKED: [&[u8]; Game::ALL.len()] = [{packed}];
+         static FRAMINGS: [Framing; Game::ALL.len()] = [{framings}];
          static TEXTS: &[(Game, &str, &str)] = &[{texts}];"
     );
     Ok(fs::write(Path::new(&out).join("embedded.rs"), code)?)
 }
 
-fn pack(files: &[Schema]) -> Result<Vec<u8>> {
+fn pack(about: &About, files: &[Schema]) -> Result<Vec<u8>> {
     let records = encode(files.iter().flat_map(|f| &f.records), |r| &r.name)?;
     let enums = encode(files.iter().flat_map(|f| &f.enums), |e| &e.name)?;
     let classes = encode(files.iter().flat_map(|f| &f.classes), |c| &c.name)?;
@@ -61,7 +65,7 @@ fn pack(files: &[Schema]) -> Result<Vec<u8>> {
     }
 
     Ok(postcard::to_allocvec(&Packed {
-        about: files.iter().find_map(|f| f.about.clone()).ok_or("no `about`")?,
+        about: about.clone(),
         roles: files.iter().flat_map(|f| f.roles.clone()).collect(),
         chunks: files.iter().flat_map(|f| f.chunks.clone()).collect(),
         records: borrow(&records),

@@ -6,7 +6,7 @@
 pub mod definition;
 pub mod packed;
 
-use definition::Game;
+use definition::{Framing, Game};
 use packed::Packed;
 
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
@@ -20,4 +20,9 @@ pub fn schemas(game: Game) -> Packed<'static> {
 pub fn text(game: Game, path: &str) -> Option<&'static str> {
     let found = TEXTS.iter().find(|text| (text.0, text.1) == (game, path));
     found.map(|text| text.2)
+}
+
+/// The games whose files are framed in this way, without the cost of decoding their schemas.
+pub fn framed_as(framing: Framing) -> impl Iterator<Item = Game> {
+    Game::ALL.into_iter().filter(move |&game| FRAMINGS[game as usize] == framing)
 }

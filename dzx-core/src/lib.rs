@@ -1,13 +1,18 @@
 //! Read, edit and write the stage layouts of Zelda games, byte for byte.
 
+pub mod binary;
 pub mod container;
 pub mod diagnostic;
+pub mod layout;
 mod literal;
 pub mod schema;
 pub mod source;
 mod suggest;
+pub mod text;
 mod value;
+pub mod verify;
 
 pub use dzx_schemas::definition::{Game, Kind};
+pub use layout::Layout;
 pub use schema::Schemas;
 pub use value::Value;

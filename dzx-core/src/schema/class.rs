@@ -6,7 +6,7 @@ use super::{
 };
 
 /// The most words of an entry that hold parameters.
-pub(crate) const MAX_WORDS: usize = 6;
+const MAX_WORDS: usize = 6;
 
 /// Some bits of each word that holds parameters.
 pub(crate) type Words = [u32; MAX_WORDS];
@@ -25,6 +25,7 @@ pub(crate) struct Params {
 
 /// A word that holds parameters.
 pub(crate) struct Word {
+    pub name: String,
     pub bits: Bits,
     /// The place of the record's field that it is, or is part of.
     pub field: usize,
@@ -115,7 +116,7 @@ impl Params {
         }
         let field =
             record.fields().iter().position(|field| field.bytes().contains(&word.bits.offset))?;
-        self.words.push(Word { bits: word.bits, field });
+        self.words.push(Word { name: word.name.clone(), bits: word.bits, field });
         Some(self.words.len() - 1)
     }
 

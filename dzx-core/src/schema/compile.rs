@@ -15,7 +15,8 @@ pub(super) struct Mistake {
 }
 
 /// The text reader keeps a set of an entry's fields in one number.
-pub(super) const MAX_FIELDS: usize = 120;
+pub(super) const MAX_FIELDS: usize = 112;
+pub(super) const MAX_LISTS: usize = 8;
 
 /// Compiles the fields of one record or class. It always gives a usable result, so that one run
 /// finds every mistake.

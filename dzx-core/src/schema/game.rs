@@ -192,6 +192,11 @@ impl GameSchema {
         self.magics.chunk_by(|a, b| a.key == b.key).map(|slots| Magic(slots[0].key.to_be_bytes()))
     }
 
+    /// Help for a magic that the game does not have.
+    pub(crate) fn magic_hint(&self, magic: &str) -> Option<String> {
+        crate::suggest::hint(magic, self.magics().map(|magic| magic.to_string()))
+    }
+
     /// What fields can refer to.
     pub fn roles(&self) -> &[Role] {
         &self.roles
@@ -224,6 +229,14 @@ impl GameSchema {
         let mut classes = by_key.into_iter().chain(self.classes());
         classes
             .find_map(|class| Some((class, class.actors.iter().find(|actor| actor.name == name)?)))
+    }
+
+    /// The actor that a misspelt name was probably meant to be.
+    pub fn nearest_actor(&self, name: &str) -> Option<&str> {
+        crate::suggest::nearest(
+            name,
+            self.classes().flat_map(|class| &class.actors).map(|actor| actor.name.as_str()),
+        )
     }
 
     /// Every enum.

@@ -17,7 +17,7 @@ mod validate;
 use std::sync::OnceLock;
 
 pub(crate) use bits::Bits;
-pub(crate) use class::{MAX_WORDS, Params, Words};
+pub(crate) use class::{Params, Words};
 pub use codec::ValueError;
 pub use dzx_schemas::definition::{
     About, Access, Actor, Category, ChunkDef, ClassDef, Framing, KindDef, Origin, Reach,

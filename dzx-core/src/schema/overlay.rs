@@ -60,9 +60,10 @@ impl Schemas {
             if path.is_file()
                 && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
             {
+                let bytes = fs::read(path).map_err(|cause| failed(path, cause))?;
                 files.push((
                     path.display().to_string(),
-                    fs::read_to_string(path).map_err(|cause| failed(path, cause))?,
+                    encoding_rs::UTF_8.decode(&bytes).0.into_owned(),
                 ));
             }
         }

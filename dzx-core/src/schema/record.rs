@@ -60,7 +60,7 @@ impl Record {
         let compiler = &mut Compiler { schema, item: &def.name, mistakes };
         let mut fields = Vec::with_capacity(def.fields.len());
         let size = compiler.sequence(&def.fields, 0, &mut fields);
-        if size != def.size.into() || size == 0 {
+        if size != usize::from(def.size) || size == 0 {
             let message = format!(
                 "the fields of `{}` take {size:#X} bytes, but its size is {:#X}",
                 def.name, def.size
@@ -87,6 +87,13 @@ impl Record {
         for list in &lists {
             list.clear_pointer(&mut default);
             fields.retain(|field| field.name != list.def.count && field.name != list.def.offset);
+        }
+        if lists.len() > compile::MAX_LISTS {
+            compiler.mistake(
+                "",
+                format!("a record has at most {} lists", compile::MAX_LISTS),
+                None,
+            );
         }
         if def.bare && (fields.len() != 1 || !lists.is_empty()) {
             compiler.mistake("", "a `bare` record has one field and no lists", None);
@@ -147,6 +154,10 @@ impl Record {
     pub fn params_of(&'static self, class: &str) -> &'static [Field] {
         let params = self.schema.class_place(class).and_then(|class| self.compiled(class));
         params.map_or(&[], |params| &params.fields)
+    }
+
+    pub(crate) fn schema(&self) -> &'static GameSchema {
+        self.schema
     }
 
     pub(crate) fn default_bytes(&self) -> &[u8] {

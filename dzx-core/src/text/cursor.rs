@@ -1,0 +1,387 @@
+//! A place in a text, which moves over the structure that RON and JSON have in common.
+
+use std::{borrow::Cow, ops::Range};
+
+use super::token;
+use crate::{Value, diagnostic::Diagnostic};
+
+/// A mistake after which the text cannot be followed.
+pub(super) type Syntax<T> = Result<T, Box<Diagnostic>>;
+
+/// Brackets may nest this deep.
+const MAX_DEPTH: usize = 32;
+
+#[derive(Clone)]
+pub(super) struct Cursor<'a> {
+    text: &'a str,
+    pub at: usize,
+    pub json: bool,
+    depth: usize,
+}
+
+/// The name of a field, and where it is.
+pub(super) struct Key<'a> {
+    pub name: &'a str,
+    pub span: Range<usize>,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let at = text.len() - text.trim_start_matches('\u{FEFF}').len();
+        let mut cursor = Self { text, at, json: false, depth: 0 };
+        cursor.json = cursor.peek() == b'{';
+        cursor
+    }
+
+    pub fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    #[inline]
+    fn bytes(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    /// Moves past spaces and comments, and gives the next byte; 0 at the end.
+    #[inline]
+    pub fn peek(&mut self) -> u8 {
+        loop {
+            match self.text.as_bytes().get(self.at) {
+                Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
+                Some(b'/' | 0x0B | 0x0C | 0x80..) if self.skip_rare_trivia() => {}
+                next => return next.copied().unwrap_or(0),
+            }
+        }
+    }
+
+    fn skip_rare_trivia(&mut self) -> bool {
+        let before = self.at;
+        let left = token::comment(self.bytes())
+            .map_or_else(|_| self.rest().trim_start().len(), |(rest, ())| rest.len());
+        self.at = self.text.len() - left;
+        self.at > before
+    }
+
+    /// Moves to the next token and gives its place.
+    #[inline]
+    pub fn start(&mut self) -> usize {
+        self.peek();
+        self.at
+    }
+
+    #[inline]
+    pub fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == byte;
+        self.at += usize::from(found);
+        found
+    }
+
+    #[inline]
+    fn expect(&mut self, byte: u8) -> Syntax<()> {
+        if self.eat(byte) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(byte)))) }
+    }
+
+    #[inline]
+    fn take(&mut self, token: impl Fn(&[u8]) -> nom::IResult<&[u8], &[u8], ()>) -> Option<&'a str> {
+        let (start, (rest, _)) = (self.at, token(self.bytes()).ok()?);
+        self.at = self.text.len() - rest.len();
+        Some(&self.text[start..self.at])
+    }
+
+    #[cold]
+    pub fn expected(&mut self, what: &str) -> Box<Diagnostic> {
+        let start = self.start();
+        let found = self
+            .clone()
+            .take(token::word)
+            .or_else(|| self.rest().get(..self.rest().chars().next()?.len_utf8()));
+        let help = match found {
+            Some("<" | "=" | ">")
+                if ["<<<<<<<", "=======", ">>>>>>>"]
+                    .iter()
+                    .any(|mark| self.rest().starts_with(mark)) =>
+            {
+                Some("this is a merge conflict; keep one side and delete the markers")
+            }
+            Some("\u{201C}" | "\u{201D}" | "'") => {
+                Some("put text between straight double quotes: \"")
+            }
+            Some("/") if self.rest().starts_with("/*") => Some("this comment is never closed"),
+            Some("#") => Some("a comment starts with `//`"),
+            _ => None,
+        };
+        let (span, found) = match found {
+            Some(found) => (
+                start..start + found.len(),
+                format!("`{}`", found.chars().take(40).collect::<String>().escape_debug()),
+            ),
+            None => (
+                self.text.trim_end().len()..self.text.trim_end().len(),
+                "the end of the text".into(),
+            ),
+        };
+        Box::new(
+            Diagnostic::error(span, format!("expected {what}, found {found}"))
+                .help(help.map(String::from)),
+        )
+    }
+
+    /// Moves past RON's `#![enable(..)]` lines.
+    pub fn skip_attributes(&mut self) {
+        while self.peek() == b'#' && self.rest().starts_with("#!") {
+            self.at += self.rest().find(']').map_or(self.rest().len(), |end| end + 1);
+        }
+    }
+
+    pub fn expect_end(&mut self) -> Syntax<()> {
+        if self.start() == self.text.len() {
+            Ok(())
+        } else {
+            Err(self.expected("the end of the text"))
+        }
+    }
+
+    #[inline]
+    fn enter(&mut self, close: u8) -> Syntax<u8> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Err(Box::new(Diagnostic::error(
+                self.at - 1..self.at,
+                format!("brackets nest more than {MAX_DEPTH} deep"),
+            )));
+        }
+        Ok(close)
+    }
+
+    /// Enters a struct, and gives the bracket that closes it.
+    #[inline]
+    pub fn open_struct(&mut self) -> Syntax<u8> {
+        if self.json {
+            self.expect(b'{')?;
+            return self.enter(b'}');
+        }
+        if self.peek() != b'(' {
+            // RON allows a name before any struct.
+            let mut named = self.clone();
+            if named.take(token::word).is_some() && named.peek() == b'(' {
+                *self = named;
+            }
+        }
+        self.expect(b'(')?;
+        self.enter(b')')
+    }
+
+    /// Enters a list or a tuple, and gives the bracket that closes it.
+    #[inline]
+    pub fn open_list(&mut self) -> Syntax<u8> {
+        if self.eat(b'(') {
+            return self.enter(b')');
+        }
+        self.expect(b'[')?;
+        self.enter(b']')
+    }
+
+    /// Leaves the brackets, if they end here.
+    #[inline]
+    pub fn close(&mut self, close: u8) -> bool {
+        let closed = self.eat(close);
+        self.depth -= usize::from(closed);
+        closed
+    }
+
+    /// Moves past the comma after an item, which the last one may lack.
+    #[inline]
+    pub fn separator(&mut self, close: u8) -> Syntax<()> {
+        if self.eat(b',') || self.peek() == close {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("`,` or `{}`", char::from(close))))
+        }
+    }
+
+    /// Whether a struct starts here, as opposed to a tuple or another value.
+    #[inline]
+    pub fn is_at_struct(&mut self) -> bool {
+        if self.json {
+            return self.peek() == b'{';
+        }
+        let mut ahead = self.clone();
+        ahead.eat(b'(')
+            && (ahead.peek() == b')' || (ahead.take(token::word).is_some() && ahead.peek() == b':'))
+    }
+
+    /// Moves past `name:` if that comes next. Dumps keep their fields in order, so it usually does.
+    #[inline]
+    pub fn eat_key(&mut self, name: &str) -> bool {
+        let found = matches!(self.bytes().strip_prefix(name.as_bytes()), Some([b':', ..]));
+        self.at += if found { name.len() + 1 } else { 0 };
+        found
+    }
+
+    /// The name of the next field, and its colon.
+    #[inline]
+    pub fn key(&mut self) -> Syntax<Key<'a>> {
+        let start = self.start();
+        let name = match self.peek() {
+            b'"' => self.take(token::plain_string).map(|quoted| &quoted[1..quoted.len() - 1]),
+            _ => {
+                self.at += if self.bytes().starts_with(b"r#") { 2 } else { 0 };
+                self.take(token::word)
+            }
+        };
+        let key = Key {
+            name: name.ok_or_else(|| self.expected("the name of a field"))?,
+            span: start..self.at,
+        };
+        self.expect(b':')?;
+        Ok(key)
+    }
+
+    #[inline]
+    pub fn value(&mut self) -> Syntax<Value<'a>> {
+        match self.peek() {
+            b'0'..=b'9' | b'-' | b'+' | b'.' => self.number(),
+            b'"' => self.string(),
+            b'(' | b'[' => {
+                let (close, mut parts) = (self.open_list()?, Vec::new());
+                while !self.close(close) {
+                    parts.push(self.value()?);
+                    self.separator(close)?;
+                }
+                Ok(Value::Tuple(parts))
+            }
+            b'{' if self.json => {
+                let (close, key) = (self.open_struct()?, self.key()?);
+                self.wrapped(key, close)
+            }
+            _ => self.word(),
+        }
+    }
+
+    #[inline]
+    fn number(&mut self) -> Syntax<Value<'a>> {
+        let start = self.at;
+        let token = self.take(token::number).ok_or_else(|| self.expected("a value"))?;
+        token::number_value(token).map_err(|problem| {
+            Box::new(Diagnostic::error(start..self.at, format!("this {problem}")))
+        })
+    }
+
+    #[inline]
+    fn string(&mut self) -> Syntax<Value<'a>> {
+        if let Some(quoted) = self.take(token::plain_string) {
+            return Ok(Value::Text(quoted[1..quoted.len() - 1].into()));
+        }
+        let start = self.at;
+        let quoted = self
+            .take(token::string)
+            .ok_or_else(|| Diagnostic::error(start..start + 1, "this string is never closed"))?;
+        let value = match (self.json, quoted.starts_with('b')) {
+            (true, _) => serde_json::from_str::<String>(quoted).ok().map(Value::from),
+            (false, false) => ron::from_str::<String>(quoted).ok().map(Value::from),
+            (false, true) => match ron::from_str(quoted) {
+                Ok(ron::Value::Bytes(bytes)) => Some(Value::Bytes(bytes.into())),
+                _ => None,
+            },
+        };
+        value.ok_or_else(|| {
+            Box::new(Diagnostic::error(
+                start..self.at,
+                "this string has an escape that is not valid",
+            ))
+        })
+    }
+
+    #[inline]
+    fn word(&mut self) -> Syntax<Value<'a>> {
+        let start = self.at;
+        let word = self.take(token::word).ok_or_else(|| self.expected("a value"))?;
+        let (end, next) = (self.at, self.bytes().first());
+        if matches!((word, next), ("b" | "r" | "br", Some(b'"' | b'#'))) {
+            self.at = start;
+            return self.string();
+        }
+        if next != Some(&b',') && self.eat(b'(') {
+            let close = self.enter(b')')?;
+            return self.wrapped(Key { name: word, span: start..end }, close);
+        }
+        self.at = end;
+        let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
+        Ok(match word {
+            _ if is("None") || (self.json && is("null")) => Value::None,
+            _ if is("true") || is("false") => Value::Bool(is("true")),
+            "inf" => Value::Float(f32::INFINITY),
+            "NaN" => Value::Float(f32::from_bits(0x7FC0_0000)),
+            _ => Value::Name(word.into()),
+        })
+    }
+
+    /// The inside of `Deg(90)` or `{"Deg": 90}`.
+    fn wrapped(&mut self, tag: Key, close: u8) -> Syntax<Value<'a>> {
+        let inner = self.value()?;
+        self.eat(b',');
+        if !self.close(close) {
+            return Err(self.expected(&format!("`{}`", char::from(close))));
+        }
+        let value = match (tag.name.to_ascii_lowercase().as_str(), inner) {
+            ("some", inner) => Some(inner),
+            ("deg", angle) => angle.as_f64().map(|angle| Value::Degrees(angle as f32)),
+            ("bits", Value::Int(bits)) => {
+                bits.try_into().ok().map(|bits| Value::Float(f32::from_bits(bits)))
+            }
+            ("bytes", Value::Text(digits)) => {
+                hex::decode(&*digits).ok().map(|bytes| Value::Bytes(Cow::Owned(bytes)))
+            }
+            _ => None,
+        };
+        let help = "the forms are Deg(90) for an angle and Bits(0x7FC00000) for a float".to_owned();
+        value.ok_or_else(|| {
+            Box::new(Diagnostic::error(tag.span.start..self.at, "this is not a value").help(help))
+        })
+    }
+
+    /// Moves past one value of any shape, looking only at its brackets.
+    pub fn skip_value(&mut self) -> Syntax<()> {
+        let outer = self.depth;
+        let mut closers = Vec::new();
+        let (start, mut end) = (self.start(), self.at);
+        loop {
+            match self.peek() {
+                open @ (b'(' | b'[' | b'{') => {
+                    self.at += 1;
+                    closers.push(self.enter(if open == b'(' { b')' } else { open + 2 })?);
+                }
+                b',' | b')' | b']' | b'}' | 0 if closers.is_empty() && end > start => break,
+                next @ (b')' | b']' | b'}' | 0) => match closers.pop() {
+                    Some(close) if close == next => _ = self.close(close),
+                    Some(close) => return Err(self.expected(&format!("`{}`", char::from(close)))),
+                    None => return Err(self.expected("a value")),
+                },
+                _ if self.take(token::string).is_some() || self.take(token::word).is_some() => {}
+                _ if self.rest().starts_with("/*") => return Err(self.expected("a value")),
+                _ => self.at = self.text.ceil_char_boundary(self.at + 1),
+            }
+            end = self.at;
+            if self.depth == outer
+                && matches!(self.text.as_bytes()[end - 1], b')' | b']' | b'}' | b',')
+            {
+                break;
+            }
+        }
+        self.at = end;
+        Ok(())
+    }
+
+    /// After a mistake in the list item that starts here, moves to the next item, if it can be
+    /// found: past the item's closing bracket, or else on the next line.
+    pub fn recover(&mut self, close: u8) -> bool {
+        let mut whole = self.clone();
+        if whole.skip_value().is_ok() && whole.separator(close).is_ok() {
+            *self = whole;
+            return true;
+        }
+        let Some((line, _)) = self.rest().split_once('\n') else { return false };
+        self.at += line.len();
+        !line.trim_end().ends_with('[') && [b'(', b'{', close].contains(&self.peek())
+    }
+}

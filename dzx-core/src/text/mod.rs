@@ -1,0 +1,201 @@
+//! A [`Layout`] to RON or JSON and back. `docs/text-format.md` describes the text.
+
+mod cursor;
+mod read;
+mod read_chunk;
+mod read_entry;
+mod read_params;
+mod token;
+mod write;
+
+use std::{borrow::Cow, collections::HashSet, ops::Range};
+
+pub use write::{write, write_entry};
+
+use crate::{
+    Game, Kind, Layout, Schemas, Value,
+    binary::{self, WriteError},
+    diagnostic::{Diagnostic, Diagnostics},
+    layout::{Entry, EntryBuf, Table},
+    schema::{FORMAT, Record},
+};
+use cursor::Cursor;
+use read::Reader;
+
+/// The most bytes in the text of one layout.
+pub const MAX_SIZE: usize = 256 << 20;
+
+/// How to write a layout.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// JSON, not RON.
+    pub json: bool,
+    /// Parameters as plain words, not named fields.
+    pub raw_params: bool,
+}
+
+/// A layout, and where its parts are in the text that it was read from.
+#[derive(Clone, Debug)]
+pub struct Parsed {
+    /// The layout.
+    pub layout: Layout,
+    /// Where its parts are.
+    pub spans: Spans,
+}
+
+/// Where the parts of a layout are in its text, in bytes.
+#[derive(Clone, Debug, Default)]
+pub struct Spans {
+    /// The list of chunks, with its brackets.
+    pub list: Range<usize>,
+    /// Each chunk, as [`Layout::chunks`] orders them.
+    pub chunks: Vec<ChunkSpans>,
+}
+
+/// Where the parts of a chunk are in its text, in bytes.
+#[derive(Clone, Debug, Default)]
+pub struct ChunkSpans {
+    /// All of it.
+    pub whole: Range<usize>,
+    /// The value of `magic`.
+    pub magic: Range<usize>,
+    /// The list of entries, with its brackets, if there is one.
+    pub list: Option<Range<usize>>,
+    /// Each entry.
+    pub entries: Vec<Range<usize>>,
+}
+
+/// A text and the bytes that it stands for.
+#[derive(Clone, Debug)]
+pub struct Packed {
+    /// The layout.
+    pub layout: Layout,
+    /// Its bytes.
+    pub bytes: Vec<u8>,
+    /// What is allowed, but probably not meant.
+    pub warnings: Diagnostics,
+}
+
+/// The characters of a text file: UTF-8, unless it starts with another byte-order mark.
+/// Bytes that are not valid become U+FFFD, which no value accepts.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Whether a file that starts with these bytes is meant as layout text.
+pub fn is_text(head: &[u8]) -> bool {
+    const ENOUGH: usize = 4096;
+    let head = decode(&head[..head.len().min(ENOUGH)]);
+    let mut cursor = Cursor::new(&head);
+    cursor.skip_attributes();
+    let rest = cursor.rest().to_ascii_lowercase();
+    let is_all_comment = rest.is_empty() && !head.trim().is_empty();
+    is_all_comment || ["layout", "(", "{", "/*"].iter().any(|start| rest.starts_with(start))
+}
+
+/// Reads RON or JSON, which messages call `file`.
+///
+/// # Errors
+/// The text holds mistakes; all are reported.
+pub fn read(file: &str, text: &str, schemas: Schemas) -> Result<Parsed, Diagnostics> {
+    if text.len() > MAX_SIZE {
+        let message = format!("the text of a layout holds at most {} MiB", MAX_SIZE >> 20);
+        return Err(Diagnostics::new(file, text, vec![Diagnostic::error(0..0, message)]));
+    }
+    Reader::run(text, FORMAT, |reader| reader.layout(schemas))
+        .map_err(|problems| Diagnostics::new(file, text, problems))
+}
+
+/// Reads a text and writes its bytes.
+///
+/// # Errors
+/// The text holds mistakes, or a chunk cannot be written.
+pub fn pack(file: &str, text: &str, schemas: Schemas) -> Result<Packed, Diagnostics> {
+    let parsed = read(file, text, schemas)?;
+    let bytes = binary::write(&parsed.layout).map_err(|error| {
+        let span = match error {
+            WriteError::Chunk { place, .. } => {
+                parsed.spans.chunks.get(place).map(|chunk| chunk.magic.clone())
+            }
+            _ => None,
+        };
+        Diagnostics::new(
+            file,
+            text,
+            vec![Diagnostic::error(span.unwrap_or(0..0), error.to_string())],
+        )
+    })?;
+    Ok(Packed { warnings: parsed.warnings(file, text), layout: parsed.layout, bytes })
+}
+
+/// Reads one entry of `record`, written as in layout text of this `format`.
+///
+/// # Errors
+/// The text holds mistakes.
+pub fn read_entry(
+    text: &str,
+    record: &'static Record,
+    format: u32,
+) -> Result<EntryBuf, Vec<Diagnostic>> {
+    let mut table = Table::new(record);
+    Reader::run(text, format, |reader| reader.entry(table.add_blank()))?;
+    Ok(EntryBuf(table))
+}
+
+/// Reads one value, written as in layout text.
+///
+/// # Errors
+/// The text is no value.
+pub fn read_value(text: &str) -> Result<Value<'_>, Vec<Diagnostic>> {
+    Reader::run(text, FORMAT, |reader| reader.cursor.value())
+}
+
+/// The smallest file of this kind that the game accepts, if it has that kind.
+pub fn template(schemas: Schemas, game: Game, kind: Kind) -> Option<Layout> {
+    let path = format!("templates/{kind}.ron").to_lowercase();
+    read(&path, dzx_schemas::text(game, &path)?, schemas).ok().map(|parsed| parsed.layout)
+}
+
+impl Parsed {
+    /// What the text is allowed to say but probably does not mean. `text` is what was read.
+    pub fn warnings(&self, file: &str, text: &str) -> Diagnostics {
+        const MOST: usize = 100;
+        let (mut warnings, mut named) = (Vec::new(), HashSet::new());
+        for (chunk, spans) in self.layout.chunks().iter().zip(&self.spans.chunks) {
+            if chunk.overruns() {
+                let message = format!("{} has fewer bytes than its count needs", chunk.name());
+                warnings.push(
+                    Diagnostic::warning(spans.magic.clone(), message)
+                        .help("the game reads on into whatever follows it".to_owned()),
+                );
+            }
+            for (entry, span) in chunk.entries().zip(&spans.entries) {
+                if let Some(name) = unknown_actor(entry)
+                    .filter(|name| named.len() < MOST && named.insert(name.to_string()))
+                {
+                    warnings.push(self.unknown_actor_warning(&name, text, span));
+                }
+            }
+        }
+        Diagnostics::new(file, text, warnings)
+    }
+
+    fn unknown_actor_warning(&self, name: &Value, text: &str, entry: &Range<usize>) -> Diagnostic {
+        let spelt = name.to_string();
+        let found = text.get(entry.clone()).and_then(|entry| entry.find(&spelt));
+        let span =
+            found.map_or(entry.clone(), |at| entry.start + at..entry.start + at + spelt.len());
+        let nearest = name.as_str().and_then(|name| self.layout.schema().nearest_actor(name));
+        Diagnostic::warning(span, format!("the game has no actor {spelt}, and skips it silently"))
+            .help(nearest.map(|nearest| format!("did you mean \"{nearest}\"?")))
+    }
+}
+
+/// A blank name is how tools remove an actor, so it is meant.
+fn unknown_actor(entry: Entry<'_>) -> Option<Value<'_>> {
+    let field = entry
+        .record()
+        .actor_field()
+        .filter(|field| !field.is_whole_number() && entry.actor().is_none())?;
+    Some(entry.value(field)).filter(|name| name.as_str() != Some(""))
+}

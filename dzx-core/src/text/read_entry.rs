@@ -1,0 +1,185 @@
+//! Reads one entry. Its record steers the values straight into its bytes.
+
+use std::ops::Range;
+
+use super::{
+    cursor::{Key, Syntax},
+    read::{Reader, Seen, whole},
+    read_params::Given,
+};
+use crate::{
+    binary,
+    diagnostic::Diagnostic,
+    layout::EntryMut,
+    schema::{Field, List, ValueError},
+    suggest,
+};
+
+/// The `index` that an entry claims, and where it does.
+pub(super) type Index = Option<(i64, Range<usize>)>;
+
+/// The place of `index` among the fields that are [`Seen`]; lists come just before it.
+const INDEX: usize = 127;
+
+impl Reader<'_> {
+    /// Fills in `entry`, which holds its record's defaults.
+    pub(super) fn entry(&mut self, mut entry: EntryMut) -> Syntax<Index> {
+        let (record, start) = (entry.record, self.cursor.start());
+        self.size += record.size();
+        if self.size > binary::MAX_SIZE {
+            return Err(Box::new(Diagnostic::error(
+                start..start + 1,
+                binary::WriteError::TooLarge.to_string(),
+            )));
+        }
+        let fields = record.fields();
+        if record.bare && !self.cursor.is_at_struct() {
+            return self.field(&fields[0], entry.bytes).map(|()| None);
+        }
+
+        let (params, name) =
+            record.placement.as_ref().map(|placement| (placement.params, placement.name)).unzip();
+        let (mut seen, mut index, mut next) = (Seen::default(), None, 0);
+        let (mut given, mut deferred, mut is_raw) = (Given::default(), None, false);
+        let close = self.cursor.open_struct()?;
+        while !self.cursor.close(close) {
+            let place = match fields.get(next) {
+                Some(field) if !seen.has(next) && self.cursor.eat_key(field.name()) => Some(next),
+                _ => self.other_key(&mut entry, &mut seen, &mut index)?,
+            };
+            if let Some(place) = place {
+                seen.insert(place);
+                next = place + 1;
+                if Some(place) != params || !self.cursor.is_at_struct() {
+                    is_raw |= Some(place) == params;
+                    self.field(&fields[place], entry.bytes)?;
+                } else if name.flatten().is_none_or(|name| seen.has(name)) {
+                    self.params(&mut entry, &mut given)?;
+                } else {
+                    // Only the actor's name tells what they are.
+                    deferred = Some(self.cursor.clone());
+                    self.cursor.skip_value()?;
+                }
+            }
+            self.cursor.separator(close)?;
+        }
+
+        let span = start..self.cursor.at;
+        if let Some(params) = deferred {
+            self.revisit(params, |reader| reader.params(&mut entry, &mut given))?;
+        }
+        if record.has_cases {
+            self.settle_cases(&mut entry, seen, &span);
+        }
+        if !is_raw {
+            self.settle_params(&mut entry, &given, seen, &span);
+        }
+        Ok(index)
+    }
+
+    /// Reads a key that was not the expected one. Gives the place of its field, or else reads its value.
+    fn other_key(
+        &mut self,
+        entry: &mut EntryMut,
+        seen: &mut Seen,
+        index: &mut Index,
+    ) -> Syntax<Option<usize>> {
+        let (record, key) = (entry.record, self.cursor.key()?);
+        let is = |name: &str| name.eq_ignore_ascii_case(key.name);
+        let field = record.fields().iter().position(|field| is(field.name()));
+        let list = record.lists().iter().position(|list| is(list.name()));
+        let Some(place) =
+            field.or(list.map(|list| INDEX - 1 - list)).or(is("index").then_some(INDEX))
+        else {
+            return self.unknown_field(key, entry).map(|()| None);
+        };
+        if !seen.insert(place) {
+            return self.repeated_key(key).map(|()| None);
+        }
+        if let Some(list) = list {
+            let items = &mut entry.lists[list];
+            self.list(|reader| reader.entry(items.add_blank()).map(drop))?;
+        } else if field.is_none() {
+            let start = self.cursor.start();
+            let claimed = self.setting("index", "the entry's position, from 0", whole)?;
+            *index =
+                claimed.map(|claimed| (claimed.clamp(-1, u32::MAX.into()), start..self.cursor.at));
+        }
+        Ok(field)
+    }
+
+    #[cold]
+    fn unknown_field(&mut self, key: Key, entry: &EntryMut) -> Syntax<()> {
+        let (record, entry) = (entry.record, entry.as_entry());
+        let help = match Field::find(entry.all_params(), key.name) {
+            Some(param) => {
+                Some(format!("it is a parameter: write `params: ({}: …)`", param.name()))
+            }
+            None => suggest::hint(
+                key.name,
+                record
+                    .fields()
+                    .iter()
+                    .map(Field::name)
+                    .chain(record.lists().iter().map(List::name)),
+            ),
+        };
+        self.unknown_key(key, &entry.describe(), help)
+    }
+
+    /// Reads a value into `field`.
+    #[inline]
+    pub(super) fn field(&mut self, field: &Field, bytes: &mut [u8]) -> Syntax<()> {
+        let start = self.cursor.start();
+        if field.parts().is_empty() || !matches!(self.cursor.peek(), b'(' | b'[') {
+            let value = self.cursor.value()?;
+            if let Err(error) = field.set(bytes, &value) {
+                self.refused(start, *error);
+            }
+            return Ok(());
+        }
+        let (close, mut count) = (self.cursor.open_list()?, 0);
+        while !self.cursor.close(close) {
+            match field.parts().get(count) {
+                Some(part) => self.field(part, bytes)?,
+                None => self.cursor.skip_value()?,
+            }
+            count += 1;
+            self.cursor.separator(close)?;
+        }
+        if count != field.parts().len() {
+            let problem =
+                format!("`{}` has {} parts, not {count}", field.name(), field.parts().len());
+            let names: Vec<_> = field.parts().iter().map(Field::name).collect();
+            self.refused(
+                start,
+                ValueError { problem, help: Some(format!("they are {}", names.join(", "))) },
+            );
+        }
+        Ok(())
+    }
+
+    /// Reports the value that starts at `start` and has just been read.
+    #[cold]
+    pub(super) fn refused(&mut self, start: usize, error: ValueError) {
+        self.problem(start..self.cursor.at, error.problem, error.help);
+    }
+
+    /// Now that the entry's case is known, gives that case's omitted fields their defaults.
+    fn settle_cases(&mut self, entry: &mut EntryMut, seen: Seen, span: &Range<usize>) {
+        for (place, field) in
+            entry.record.fields().iter().enumerate().filter(|(_, field)| field.is_conditional())
+        {
+            match (field.applies(entry.bytes), seen.has(place)) {
+                // A default that does not fit was refused with its schema.
+                (true, false) => _ = field.reset(entry.bytes),
+                (false, true) => {
+                    let message =
+                        crate::layout::Error::OtherCase { name: field.name().into() }.to_string();
+                    self.problem(span.clone(), message, None);
+                }
+                _ => {}
+            }
+        }
+    }
+}

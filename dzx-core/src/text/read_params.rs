@@ -1,0 +1,172 @@
+//! Reads an actor's named parameters, and lays them over their base words.
+
+use std::ops::Range;
+
+use super::{
+    cursor::{Key, Syntax},
+    read::{Reader, Seen},
+};
+use crate::{
+    layout::EntryMut,
+    schema::{Field, Params, Words},
+    suggest,
+};
+
+/// What the text says about an entry's parameters.
+#[derive(Default)]
+pub(super) struct Given {
+    /// The parameters of the entry's class, once they have been looked up.
+    class: Option<&'static Params>,
+    fields: Seen,
+    masks: Words,
+    bits: Words,
+    /// `rest` is the base of the parameter word.
+    has_rest: bool,
+}
+
+impl Reader<'_> {
+    /// Reads `(name: value, ..)`.
+    pub(super) fn params(&mut self, entry: &mut EntryMut, given: &mut Given) -> Syntax<()> {
+        given.class = entry.record.params(entry.bytes);
+        let fields = given.class.map_or(&[][..], |class| &class.fields);
+        let (close, mut next) = (self.cursor.open_struct()?, 0);
+        while !self.cursor.close(close) {
+            let place = match fields.get(next) {
+                Some(field) if !given.fields.has(next) && self.cursor.eat_key(field.name()) => {
+                    Some(next)
+                }
+                _ => self.other_param(entry, fields, given)?,
+            };
+            if let Some((place, class)) = place.zip(given.class) {
+                next = place + 1;
+                self.param(class, place, given)?;
+            }
+            self.cursor.separator(close)?;
+        }
+        Ok(())
+    }
+
+    /// Reads a key that was not the expected one. Gives the place of its field, or else reads its value.
+    fn other_param(
+        &mut self,
+        entry: &mut EntryMut,
+        fields: &[Field],
+        given: &mut Given,
+    ) -> Syntax<Option<usize>> {
+        let key = self.cursor.key()?;
+        if let Some(placement) =
+            entry.record.placement.as_ref().filter(|_| key.name.eq_ignore_ascii_case("rest"))
+        {
+            if std::mem::replace(&mut given.has_rest, true) {
+                self.repeated_key(key)?;
+            } else {
+                self.field(&entry.record.fields()[placement.params], entry.bytes)?;
+            }
+            return Ok(None);
+        }
+        match fields.iter().position(|field| field.name().eq_ignore_ascii_case(key.name)) {
+            Some(place) if !given.fields.has(place) => return Ok(Some(place)),
+            Some(_) => self.repeated_key(key)?,
+            None => self.unknown_param(key, entry, fields)?,
+        }
+        Ok(None)
+    }
+
+    #[cold]
+    fn unknown_param(&mut self, key: Key, entry: &EntryMut, fields: &[Field]) -> Syntax<()> {
+        let (entry, names) = (entry.as_entry(), fields.iter().map(Field::name));
+        let help = match entry.class() {
+            Some(_) => suggest::hint(key.name, names.chain(["rest"])),
+            None => {
+                let name = entry.record.actor_field().map(|field| entry.value(field));
+                let nearest =
+                    name.and_then(|name| entry.record.schema().nearest_actor(name.as_str()?));
+                Some(nearest.map_or(
+                    "the game has no such actor, so `params` is a plain number".into(),
+                    |name| format!("the game has no such actor; did you mean \"{name}\"?"),
+                ))
+            }
+        };
+        self.unknown_key(key, &entry.describe(), help)
+    }
+
+    #[inline]
+    fn param(&mut self, class: &Params, place: usize, given: &mut Given) -> Syntax<()> {
+        let (field, word) = (&class.fields[place], class.word_of[place]);
+        let (start, value) = (self.cursor.start(), self.cursor.value()?);
+        let mask = field.bits.mask();
+        match field.place(&value) {
+            Ok(bits) => {
+                if let clash @ 1.. = (given.bits[word] ^ bits) & given.masks[word] & mask {
+                    let other = covering(class, word, clash, |other| given.fields.has(other));
+                    let message = format!(
+                        "`{}` and `{other}` share bits, and disagree about them",
+                        field.name()
+                    );
+                    self.problem(
+                        start..self.cursor.at,
+                        message,
+                        Some("keep only one of the two".into()),
+                    );
+                }
+                given.bits[word] |= bits;
+            }
+            Err(error) => self.refused(start, *error),
+        }
+        given.masks[word] |= mask;
+        given.fields.insert(place);
+        Ok(())
+    }
+
+    /// Makes each word from its base, the fields given and the defaults of those omitted.
+    #[inline]
+    pub(super) fn settle_params(
+        &mut self,
+        entry: &mut EntryMut,
+        given: &Given,
+        seen: Seen,
+        span: &Range<usize>,
+    ) {
+        let Some(placement) = &entry.record.placement else { return };
+        let Some(class) = given.class.or_else(|| entry.record.params(entry.bytes)) else { return };
+        let omitted = class.omitted(self.format);
+        for (place, word) in class.words.iter().enumerate() {
+            let (mask, default) = (given.masks[place], omitted.defaults[place]);
+            let is_rest = word.field == placement.params;
+            let mut base = default & !mask;
+            if if is_rest { given.has_rest } else { seen.has(word.field) } {
+                let groups =
+                    omitted.groups.iter().filter(|group| group.0 == place && group.1 & mask == 0);
+                let defaulted = groups.fold(0, |bits, group| bits | group.1);
+                base = word.bits.word(entry.bytes);
+                if let clash @ 1.. = base & (mask | defaulted) {
+                    let name = if is_rest { "rest" } else { &word.name };
+                    let field = covering(class, place, clash, |field| {
+                        clash & mask == 0 || given.fields.has(field)
+                    });
+                    let help = format!(
+                        "clear those bits of `{name}` and say `{field}` in `params`, or write `params` as a plain number"
+                    );
+                    self.problem(
+                        span.clone(),
+                        format!("`{name}` sets bits {clash:#X}, which belong to `{field}`"),
+                        Some(help),
+                    );
+                }
+                base |= default & defaulted;
+            }
+            word.bits.set_word(entry.bytes, base | given.bits[place]);
+        }
+    }
+}
+
+/// The name of the first `eligible` field that has any of these bits of a word.
+#[cold]
+fn covering(class: &Params, word: usize, bits: u32, eligible: impl Fn(usize) -> bool) -> &str {
+    let covers = |&place: &usize| {
+        eligible(place)
+            && class.word_of[place] == word
+            && class.fields[place].bits.mask() & bits != 0
+    };
+    (0..class.fields.len()).find(covers).map_or("", |place| class.fields[place].name())
+}

@@ -1,0 +1,117 @@
+//! The words, numbers, strings and comments of RON and JSON.
+
+use nom::{
+    IResult, Parser,
+    branch::alt,
+    bytes::complete::{tag, take_till, take_until, take_while, take_while1},
+    character::complete::{char, one_of},
+    combinator::{opt, recognize},
+    sequence::preceded,
+};
+
+use crate::Value;
+
+type Token<'a, T = &'a [u8]> = IResult<&'a [u8], T, ()>;
+
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// A name or a keyword.
+#[inline]
+pub(super) fn word(input: &[u8]) -> Token<'_> {
+    take_while1(is_word)(input)
+}
+
+/// All that looks like one number, so that `12ab` is refused whole.
+#[inline]
+pub(super) fn number(input: &[u8]) -> Token<'_> {
+    recognize((
+        opt(one_of("+-")),
+        take_while1(|byte| is_word(byte) || matches!(byte, b'.' | b'+' | b'-')),
+    ))
+    .parse(input)
+}
+
+/// The inside of a string that has no escapes.
+#[inline]
+pub(super) fn plain_string(input: &[u8]) -> Token<'_> {
+    let (rest, inside) =
+        preceded(char('"'), take_till(|byte| matches!(byte, b'"' | b'\\' | b'\n'))).parse(input)?;
+    Ok((char('"')(rest)?.0, inside))
+}
+
+/// A string of any form, with its prefix and quotes. Only a raw one can span lines.
+pub(super) fn string(input: &[u8]) -> Token<'_> {
+    recognize(preceded(opt(char('b')), alt((raw_string, escaped_string)))).parse(input)
+}
+
+fn escaped_string(input: &[u8]) -> Token<'_, ()> {
+    let mut rest = char('"')(input)?.0;
+    loop {
+        rest = take_till(|byte| matches!(byte, b'"' | b'\\' | b'\n'))(rest)?.0;
+        match rest {
+            [b'\\', _, after @ ..] => rest = after,
+            _ => return Ok((char('"')(rest)?.0, ())),
+        }
+    }
+}
+
+fn raw_string(input: &[u8]) -> Token<'_, ()> {
+    let (rest, (_, hashes, _)) =
+        (char('r'), take_while(|byte| byte == b'#'), char('"')).parse(input)?;
+    let end = [b"\"", hashes].concat();
+    let (rest, _) = (take_until(&end[..]), tag(&end[..])).parse(rest)?;
+    Ok((rest, ()))
+}
+
+/// One comment. Block comments nest.
+pub(super) fn comment(input: &[u8]) -> Token<'_, ()> {
+    if let Some(line) = input.strip_prefix(b"//") {
+        return Ok((&line[memchr::memchr2(b'\n', b'\r', line).unwrap_or(line.len())..], ()));
+    }
+    let (mut rest, mut depth) = (tag("/*")(input)?.0, 1_usize);
+    while depth > 0 {
+        (rest, depth) = match rest {
+            [b'/', b'*', after @ ..] => (after, depth + 1),
+            [b'*', b'/', after @ ..] => (after, depth - 1),
+            [_, after @ ..] => (after, depth),
+            [] => return Err(nom::Err::Error(())),
+        };
+    }
+    Ok((rest, ()))
+}
+
+/// The value of a token that [`number`] took.
+#[inline]
+pub(super) fn number_value(token: &str) -> Result<Value<'static>, &'static str> {
+    if token.as_bytes().contains(&b'_') {
+        return number_value(&token.replace('_', ""));
+    }
+    let (negative, unsigned) = match token.as_bytes() {
+        [sign @ (b'-' | b'+'), ..] => (*sign == b'-', &token[1..]),
+        _ => (false, token),
+    };
+    let (radix, digits) = match unsigned.as_bytes() {
+        [b'-' | b'+', ..] | [b'0', b'x' | b'X' | b'o' | b'O' | b'b' | b'B', b'-' | b'+', ..] => {
+            return Err("is not a number");
+        }
+        [b'0', b'x' | b'X', ..] => (16, &unsigned[2..]),
+        [b'0', b'o' | b'O', ..] => (8, &unsigned[2..]),
+        [b'0', b'b' | b'B', ..] => (2, &unsigned[2..]),
+        _ => (10, unsigned),
+    };
+    match i64::from_str_radix(digits, radix) {
+        // JSON tools print the float -0.0 so.
+        Ok(0) if negative => Ok(Value::Float(-0.0)),
+        Ok(number) => Ok(Value::Int(if negative { -number } else { number })),
+        // Straight to f32: by way of f64, a few values round twice.
+        Err(_) => match token.parse::<f32>() {
+            Ok(number) if number.is_finite() || unsigned == "inf" || unsigned == "NaN" => {
+                Ok(Value::Float(number))
+            }
+            Ok(_) => Err("is too large for a 32-bit float"),
+            Err(_) => Err("is not a number"),
+        },
+    }
+}

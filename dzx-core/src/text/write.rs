@@ -1,0 +1,313 @@
+//! Writes a layout with one entry on each line.
+
+use std::collections::HashSet;
+
+use super::Options;
+use crate::{
+    Layout, Value,
+    diagnostic::printable,
+    layout::{Body, Chunk, Entry, Note, Table},
+    literal,
+    schema::{FORMAT, Field, List, Params},
+};
+
+/// The bytes on one line of hex.
+const HEX_LINE: usize = 32;
+
+/// The text of a layout.
+pub fn write(layout: &Layout, options: &Options) -> String {
+    const TEXT_FOR_EACH_BYTE: usize = 7;
+    let bytes: usize =
+        layout.chunks.iter().filter_map(Chunk::table).map(|table| table.bytes.len()).sum();
+    let mut writer = Writer::new(options, 1024 + TEXT_FOR_EACH_BYTE * bytes);
+    writer.layout(layout);
+    writer.out
+}
+
+/// The text of one entry, without a comma or a comment after it. The items of its lists go on
+/// lines of their own, one level deeper than `depth`.
+pub fn write_entry(entry: Entry, index: Option<usize>, depth: usize, options: &Options) -> String {
+    let mut writer = Writer::new(options, 256);
+    writer.entry(entry, index, depth);
+    writer.out
+}
+
+struct Writer {
+    out: String,
+    json: bool,
+    raw_params: bool,
+    /// The struct or tuple that is open has no field yet.
+    is_first: bool,
+    /// An entry's bytes without the bits of the parameters shown.
+    base: Vec<u8>,
+}
+
+impl Writer {
+    fn new(options: &Options, capacity: usize) -> Self {
+        let Options { json, raw_params } = *options;
+        Self {
+            out: String::with_capacity(capacity),
+            json,
+            raw_params,
+            is_first: true,
+            base: Vec::new(),
+        }
+    }
+
+    fn layout(&mut self, layout: &Layout) {
+        self.out.push_str(if self.json { "{" } else { "Layout(" });
+        let mut setting = |key, write: &dyn Fn(&mut Self)| {
+            self.line(1);
+            self.is_first = true;
+            self.key(key);
+            write(self);
+            self.out.push(',');
+        };
+        let name = |name: String| {
+            move |writer: &mut Self| writer.value(&Value::Name(name.as_str().into()), None)
+        };
+        setting("format", &|writer| writer.value(&FORMAT.into(), None));
+        setting("game", &name(layout.game().to_string()));
+        if let Some(kind) = layout.kind() {
+            setting("kind", &name(kind.to_string()));
+        }
+        for (key, note) in layout.notes.list() {
+            setting(key, &|writer| writer.note(note, 1));
+        }
+        let lists =
+            layout.chunks.iter().filter_map(Chunk::table).flat_map(|table| table.record().lists());
+        let pools: HashSet<_> = lists.filter_map(|list| list.pool).collect();
+        setting("chunks", &|writer| {
+            writer.lines(layout.chunks.iter(), 1, |writer, chunk| {
+                let is_pool =
+                    chunk.table().is_some_and(Table::is_empty) && pools.contains(&chunk.magic);
+                writer.chunk(chunk, is_pool, layout);
+                is_pool.then_some("its points are under their paths")
+            });
+        });
+        if self.json {
+            self.out.pop();
+        }
+        self.out.push_str(if self.json { "\n}\n" } else { "\n)\n" });
+    }
+
+    fn chunk(&mut self, chunk: &Chunk, is_pool: bool, layout: &Layout) {
+        const DEPTH: usize = 2;
+        self.open();
+        self.field("magic", &chunk.magic.value());
+        let size = chunk.odd_size().map(|size| Note::Hex(size as u32));
+        let layer = chunk.slot.map(|layer| Note::Decimal(layer.into()));
+        for (key, note) in [("layer", layer), ("size", size)]
+            .into_iter()
+            .filter_map(|(key, note)| Some((key, note?)))
+            .chain(chunk.notes.list())
+        {
+            self.key(key);
+            self.note(note, DEPTH);
+        }
+        if chunk.is_flat() {
+            self.field("flat", &true.into());
+        }
+        match &chunk.body {
+            Body::Table(_) if is_pool => {}
+            Body::Table(table) => {
+                self.key("entries");
+                self.table(table, chunk.schema.is_some_and(|schema| schema.about.indexed), DEPTH);
+            }
+            Body::Hex { count, bytes } => {
+                self.field("count", &(*count).into());
+                self.key("hex");
+                self.note(Note::Bytes(bytes), DEPTH);
+            }
+            Body::Shared { label, count } => {
+                count.inspect(|&count| self.field("count", &count.into()));
+                self.field("shares", &label.as_str().into());
+            }
+            Body::Layers(slots) if *slots == u16::from(layout.schema().about().layers) => {}
+            Body::Layers(slots) => self.field("slots", &(*slots).into()),
+        }
+        self.close();
+    }
+
+    fn table(&mut self, table: &Table, indexed: bool, depth: usize) {
+        self.lines(table.entries().enumerate(), depth, |writer, (index, entry)| {
+            writer.entry(entry, indexed.then_some(index), depth + 1);
+            entry.title()
+        });
+    }
+
+    fn entry(&mut self, entry: Entry, index: Option<usize>, depth: usize) {
+        let record = entry.record;
+        let params = record
+            .params(entry.bytes)
+            .filter(|params| !self.raw_params && !params.fields.is_empty());
+        let shown = params.map(|params| (params, params.shown(entry.bytes)));
+        let mut base = std::mem::take(&mut self.base);
+        entry.bytes.clone_into(&mut base);
+        for (word, bits) in
+            shown.iter().flat_map(|(params, shown)| params.words.iter().zip(shown.bits))
+        {
+            word.bits.set_word(&mut base, word.bits.word(entry.bytes) & !bits);
+        }
+
+        self.open();
+        index.inspect(|&index| self.field("index", &Value::Int(index as i64)));
+        let params_field =
+            record.placement.as_ref().map(|placement| &record.fields()[placement.params]);
+        for field in entry.fields() {
+            self.key(field.name());
+            match shown.filter(|_| params_field.is_some_and(|params| std::ptr::eq(params, field))) {
+                Some((params, shown)) => {
+                    self.params(params, |place| shown.has(place), entry.bytes, (field, &base))
+                }
+                None => self.field_value(field, &base),
+            }
+        }
+        self.base = base;
+        for (list, items) in entry.lists() {
+            self.key(list.name());
+            self.list(list, items, depth);
+        }
+        self.close();
+    }
+
+    fn params(
+        &mut self,
+        params: &Params,
+        is_shown: impl Fn(usize) -> bool,
+        bytes: &[u8],
+        (rest, base): (&Field, &[u8]),
+    ) {
+        self.open();
+        for (_, field) in params.fields.iter().enumerate().filter(|field| is_shown(field.0)) {
+            self.key(field.name());
+            self.field_value(field, bytes);
+        }
+        self.key("rest");
+        self.field_value(rest, base);
+        self.close();
+    }
+
+    fn list(&mut self, list: &List, items: &Table, depth: usize) {
+        match list.record().fields() {
+            [only] if list.record().bare => self
+                .inline(items.entries(), "[]", |writer, item| writer.field_value(only, item.bytes)),
+            _ => self.table(items, false, depth),
+        }
+    }
+
+    #[inline]
+    fn field_value(&mut self, field: &Field, bytes: &[u8]) {
+        if field.parts().is_empty() {
+            return self.value(&field.get(bytes), field.hex_digits);
+        }
+        let brackets = if self.json { "[]" } else { "()" };
+        self.inline(field.parts().iter(), brackets, |writer, part| {
+            writer.value(&part.get(bytes), part.hex_digits)
+        });
+    }
+
+    fn note(&mut self, note: Note, depth: usize) {
+        match note {
+            Note::Decimal(number) => self.value(&number.into(), None),
+            Note::Hex(number) => self.value(&number.into(), Some(2)),
+            Note::Text(text) => self.value(&text.into(), None),
+            Note::Bytes(bytes) if bytes.len() <= HEX_LINE => {
+                self.value(&hex::encode_upper(bytes).into(), None)
+            }
+            Note::Bytes(bytes) => self.lines(bytes.chunks(HEX_LINE), depth, |writer, line| {
+                writer.note(Note::Bytes(line), depth);
+                None
+            }),
+        }
+    }
+
+    #[inline]
+    fn inline<T>(
+        &mut self,
+        items: impl Iterator<Item = T>,
+        brackets: &str,
+        write: impl Fn(&mut Self, T),
+    ) {
+        let (open, close) = brackets.split_at(1);
+        self.out.push_str(open);
+        for (index, item) in items.enumerate() {
+            if index > 0 {
+                self.out.push_str(", ");
+            }
+            write(self, item);
+        }
+        self.out.push_str(close);
+    }
+
+    /// A list with each item on a line. `write` gives the comment that follows its item.
+    fn lines<T>(
+        &mut self,
+        items: impl ExactSizeIterator<Item = T>,
+        depth: usize,
+        write: impl Fn(&mut Self, T) -> Option<&'static str>,
+    ) {
+        let count = items.len();
+        self.out.push('[');
+        for (index, item) in items.enumerate() {
+            self.line(depth + 1);
+            let comment = write(self, item);
+            if !self.json || index + 1 < count {
+                self.out.push(',');
+            }
+            if let Some(comment) = comment.filter(|_| !self.json) {
+                self.out.push_str(" // ");
+                self.out.push_str(&printable(comment));
+            }
+        }
+        if count > 0 {
+            self.line(depth);
+        }
+        self.out.push(']');
+        self.is_first = false;
+    }
+
+    fn line(&mut self, depth: usize) {
+        self.out.push('\n');
+        (0..depth).for_each(|_| self.out.push_str("    "));
+    }
+
+    #[inline]
+    fn open(&mut self) {
+        self.out.push(if self.json { '{' } else { '(' });
+        self.is_first = true;
+    }
+
+    #[inline]
+    fn close(&mut self) {
+        self.out.push(if self.json { '}' } else { ')' });
+        self.is_first = false;
+    }
+
+    #[inline]
+    fn key(&mut self, name: &str) {
+        if !std::mem::take(&mut self.is_first) {
+            self.out.push_str(", ");
+        }
+        if self.json {
+            self.out.extend(["\"", name, "\": "]);
+        } else {
+            self.out.push_str(name);
+            self.out.push_str(": ");
+        }
+    }
+
+    fn field(&mut self, key: &str, value: &Value) {
+        self.key(key);
+        self.value(value, None);
+    }
+
+    #[inline]
+    fn value(&mut self, value: &Value, hex_digits: Option<u8>) {
+        match value {
+            _ if !self.json => literal::write_ron(&mut self.out, value, hex_digits),
+            Value::Bool(_) | Value::Int(_) => literal::write_ron(&mut self.out, value, None),
+            _ => self.out.extend(serde_json::to_string(value)),
+        }
+    }
+}
