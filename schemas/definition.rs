@@ -379,6 +379,8 @@ pub struct ReferenceDef {
     pub run_field: Option<String>,
     /// A fixed number of consecutive flags is used.
     pub run: Option<u8>,
+    /// The first flag used is so far from the field's value.
+    pub offset: i8,
     /// The flag is in this save slot, whatever the stage.
     pub save_slot: Option<u8>,
     /// The field that gives the room to which the reference applies, if not the file's.
@@ -494,6 +496,8 @@ pub struct Actor {
     pub subtype: Option<i16>,
     /// The base magics in which the retail game places it, commonest first.
     pub placed_in: Vec<String>,
+    /// Parameters whose default for this name is not the class's, such as a colour or a size.
+    pub defaults: Vec<(String, i64)>,
 }
 
 /// Names for the values of a field.

@@ -262,7 +262,7 @@ impl EntryMut<'_> {
             bits.set_word(self.bytes, bits.word(record.default_bytes()));
         }
         if let Some(params) = record.params(self.bytes) {
-            params.reset(self.bytes);
+            params.reset(record, self.bytes);
         }
         Ok(self)
     }

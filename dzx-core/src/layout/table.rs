@@ -66,7 +66,7 @@ impl Table {
     pub fn add(&mut self) -> EntryMut<'_> {
         let entry = self.add_blank();
         if let Some(params) = entry.record.params(entry.bytes) {
-            params.reset(entry.bytes);
+            params.reset(entry.record, entry.bytes);
         }
         entry
     }

@@ -1,5 +1,7 @@
 //! The parameters of a class: named bit fields laid over the words of an actor's entry.
 
+use dzx_schemas::{definition::Actor, packed::actor_key};
+
 use super::{
     Bits, FORMAT, Field, GameSchema, Record,
     compile::{Compiler, MAX_FIELDS, Mistake},
@@ -35,9 +37,20 @@ pub(crate) struct Word {
 #[derive(Default)]
 pub(crate) struct Omitted {
     /// The whole of each word.
-    pub defaults: Words,
+    defaults: Words,
+    /// The same, for the actors that have defaults of their own, by key.
+    by_actor: Vec<(u64, Words)>,
     /// The word and bits of each field, or of each set of fields that overlap.
     pub groups: Vec<(usize, u32)>,
+}
+
+impl Omitted {
+    /// Each word of the actor in `entry`, when the text says nothing about it.
+    #[inline]
+    pub fn defaults(&self, record: &Record, entry: &[u8]) -> &Words {
+        let own = self.by_actor.iter().find(|actor| Some(actor.0) == record.key(entry));
+        own.map_or(&self.defaults, |actor| &actor.1)
+    }
 }
 
 /// The fields that a dump shows for one entry.
@@ -101,7 +114,12 @@ impl Params {
         }
         for format in 1..=FORMAT {
             let known = (0..since.len()).filter(|&field| since[field] <= format);
-            params.omitted.push(params.omitted_among(known, &base, compiler));
+            let mut omitted = params.omitted_among(known.clone(), &base, compiler);
+            for actor in class.actors.iter().filter(|actor| !actor.defaults.is_empty()) {
+                let defaults = params.defaults_of(actor, omitted.defaults, known.clone());
+                omitted.by_actor.push((actor_key(actor.name.as_bytes(), actor.id), defaults));
+            }
+            params.omitted.push(omitted);
         }
         if !params.fields.iter().any(Field::is_conditional) {
             params.always_shown = Some(params.shown(&base));
@@ -148,6 +166,22 @@ impl Params {
         omitted
     }
 
+    fn defaults_of(
+        &self,
+        actor: &Actor,
+        mut words: Words,
+        fields: impl Iterator<Item = usize>,
+    ) -> Words {
+        for place in fields {
+            let (field, word) = (&self.fields[place], &mut words[self.word_of[place]]);
+            let own = actor.defaults.iter().find(|default| default.0 == field.name);
+            if let Some(bits) = own.and_then(|default| field.bits.place(default.1)) {
+                *word = *word & !field.bits.mask() | bits;
+            }
+        }
+        words
+    }
+
     /// What omitted fields stand for in text of this format.
     pub fn omitted(&self, format: u32) -> &Omitted {
         &self.omitted[format.clamp(1, FORMAT) as usize - 1]
@@ -175,8 +209,9 @@ impl Params {
     }
 
     /// Gives `entry` the parameters of a new actor of the class.
-    pub fn reset(&self, entry: &mut [u8]) {
-        for (word, &default) in self.words.iter().zip(&self.omitted(FORMAT).defaults) {
+    pub fn reset(&self, record: &Record, entry: &mut [u8]) {
+        for (word, &default) in self.words.iter().zip(self.omitted(FORMAT).defaults(record, entry))
+        {
             word.bits.set_word(entry, default);
         }
     }

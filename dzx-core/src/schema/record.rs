@@ -169,7 +169,7 @@ impl Record {
     }
 
     #[inline]
-    fn key(&self, entry: &[u8]) -> Option<u64> {
+    pub(super) fn key(&self, entry: &[u8]) -> Option<u64> {
         let field = self.actor_field()?;
         let id = field.is_whole_number().then(|| field.bits.word(entry) as u16);
         Some(actor_key(entry.get(field.bytes())?, id))

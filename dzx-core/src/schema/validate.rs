@@ -160,6 +160,20 @@ fn check_class(place: usize, compiler: &mut Compiler) {
         .iter()
         .map(|record| Params::compile(schema, record, place, compiler.mistakes))
         .collect();
+    for (actor, (name, number)) in class
+        .actors
+        .iter()
+        .flat_map(|actor| actor.defaults.iter().map(move |default| (actor, default)))
+    {
+        let mut fields = compiled.iter().flat_map(|params| &params.fields);
+        if !fields.any(|field| field.name() == name && field.bits.place(*number).is_some()) {
+            compiler.mistake(
+                &actor.name,
+                format!("`{}` has no parameter `{name}` that can be {number}", class.name),
+                None,
+            );
+        }
+    }
     for def in &class.params {
         if !compiled.iter().any(|params| params.fields.iter().any(|field| field.name() == def.name))
         {

@@ -130,8 +130,9 @@ impl Reader<'_> {
         let Some(placement) = &entry.record.placement else { return };
         let Some(class) = given.class.or_else(|| entry.record.params(entry.bytes)) else { return };
         let omitted = class.omitted(self.format);
+        let defaults = omitted.defaults(entry.record, entry.bytes);
         for (place, word) in class.words.iter().enumerate() {
-            let (mask, default) = (given.masks[place], omitted.defaults[place]);
+            let (mask, default) = (given.masks[place], defaults[place]);
             let is_rest = word.field == placement.params;
             let mut base = default & !mask;
             if if is_rest { given.has_rest } else { seen.has(word.field) } {
