@@ -86,8 +86,8 @@ impl<'a> Reader<'a> {
             let is_in_line = start == end
                 || start == end.next_multiple_of(FileNotes::ALIGN as usize)
                 || (start == limit && next_body < starts.len());
-            if !has_body && !(is_in_line && (region.start..=limit).contains(&start) && start >= end)
-            {
+            let has_place = has_body || (is_in_line && (end..=limit).contains(&start));
+            if !has_place {
                 self.leave_stale(header, place);
                 continue;
             }
