@@ -1,0 +1,166 @@
+//! What each game's `tables/files.ron` says about file names.
+
+use std::sync::LazyLock;
+
+use dzx_schemas::definition::from_ron;
+use serde::Deserialize;
+
+use crate::{Game, Kind};
+
+/// One game's names.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Names {
+    pub layouts: Vec<LayoutName>,
+    pub holders: Vec<Holder>,
+    pub archives: Vec<String>,
+    pub inner_folders: Vec<String>,
+    pub disc_folders: Vec<String>,
+    pub hd_folders: Vec<String>,
+    pub collision: Option<String>,
+    pub events: Option<String>,
+    pub shared_maps: Option<SharedMaps>,
+}
+
+/// The name of a layout file.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct LayoutName {
+    pub name: Pattern,
+    pub kind: Option<Kind>,
+}
+
+/// The name, without extensions, of an archive or folder that holds layouts.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Holder {
+    pub name: Pattern,
+    /// It is a stage's, and the stage's rooms are inside it.
+    #[serde(default)]
+    pub holds_rooms: bool,
+    /// It belongs to no one stage.
+    #[serde(default)]
+    pub many_stages: bool,
+}
+
+/// The archive from which a stage reads its map files when a field has one of some values.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SharedMaps {
+    pub archive: String,
+    pub chunk: String,
+    pub field: String,
+    pub values: Vec<i64>,
+}
+
+/// Every game that has a table.
+pub(super) static GAMES: LazyLock<Vec<(Game, Names)>> = LazyLock::new(|| {
+    let table = |game| from_ron(dzx_schemas::text(game, "tables/files.ron")?).ok();
+    Game::ALL.into_iter().filter_map(|game| Some((game, table(game)?))).collect()
+});
+
+pub(super) fn of(game: Game) -> Option<&'static Names> {
+    GAMES.iter().find(|table| table.0 == game).map(|table| &table.1)
+}
+
+fn extension(name: &str) -> &str {
+    name.rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+/// The last part of a path.
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+pub(super) fn has_extension(name: &str, wanted: &str) -> bool {
+    extension(name).eq_ignore_ascii_case(wanted)
+}
+
+/// The name without its `.ron` or `.json`, if it has one.
+pub(super) fn strip_text(name: &str) -> Option<&str> {
+    let (stem, extension) = name.rsplit_once('.')?;
+    ["ron", "json"].iter().any(|text| extension.eq_ignore_ascii_case(text)).then_some(stem)
+}
+
+pub(super) fn is_layout(name: &str) -> bool {
+    let extension = extension(name);
+    let mut layouts = GAMES.iter().flat_map(|(_, names)| &names.layouts);
+    layouts.any(|layout| layout.name.extension().eq_ignore_ascii_case(extension))
+}
+
+pub(super) fn is_archive(name: &str) -> bool {
+    GAMES.iter().flat_map(|(_, names)| &names.archives).any(|known| has_extension(name, known))
+}
+
+/// The usual extension of a layout.
+pub(super) fn layout_extension(game: Game, kind: Option<Kind>) -> Option<&'static str> {
+    let layouts = &of(game)?.layouts;
+    let layout = layouts.iter().find(|layout| layout.kind == kind).or(layouts.first())?;
+    Some(layout.name.extension())
+}
+
+/// What follows `folder/` at the start of a path, in any letter case.
+pub(super) fn strip_folder<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let (start, rest) = path.split_at_checked(folder.len())?;
+    rest.strip_prefix('/').filter(|_| start.eq_ignore_ascii_case(folder))
+}
+
+/// Whether a path ends in these whole names, in any letter case.
+pub(super) fn ends_with_names(path: &str, tail: &str) -> bool {
+    let split = path.len().checked_sub(tail.len()).and_then(|at| path.split_at_checked(at));
+    split.is_some_and(|(start, end)| {
+        end.eq_ignore_ascii_case(tail) && (start.is_empty() || start.ends_with('/'))
+    })
+}
+
+/// A name with `*`, `{stage}` and `{room}` in it. Letter case is ignored.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Pattern(String);
+
+/// What a name had in the places of `{stage}` and `{room}`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Captured<'a> {
+    pub stage: Option<&'a str>,
+    pub room: Option<u8>,
+}
+
+/// No file system allows a longer name. The bound keeps matching quick on a damaged archive.
+const LONGEST_NAME: usize = 255;
+
+impl Pattern {
+    fn extension(&self) -> &str {
+        extension(&self.0)
+    }
+
+    pub fn capture<'a>(&self, name: &'a str) -> Option<Captured<'a>> {
+        (name.len() <= LONGEST_NAME).then(|| capture(self.0.as_bytes(), name, 0))?
+    }
+}
+
+fn capture<'a>(mut pattern: &[u8], name: &'a str, mut at: usize) -> Option<Captured<'a>> {
+    let bytes = name.as_bytes();
+    loop {
+        match pattern {
+            [] => return (at == bytes.len()).then(Captured::default),
+            [b'*', rest @ ..] => {
+                return (at..=bytes.len()).find_map(|end| capture(rest, name, end));
+            }
+            [b'{', b's', b't', b'a', b'g', b'e', b'}', rest @ ..] => {
+                return (at + 1..=bytes.len()).rev().find_map(|end| {
+                    let after = capture(rest, name, end)?;
+                    Some(Captured { stage: name.get(at..end), ..after })
+                });
+            }
+            [b'{', b'r', b'o', b'o', b'm', b'}', rest @ ..] => {
+                let end = at + bytes[at..].iter().take_while(|b| b.is_ascii_digit()).count();
+                let room = Some(name.get(at..end)?.parse().ok()?);
+                return Some(Captured { room, ..capture(rest, name, end)? });
+            }
+            [letter, rest @ ..] if bytes.get(at)?.eq_ignore_ascii_case(letter) => {
+                (pattern, at) = (rest, at + 1);
+            }
+            _ => return None,
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Finds the layout of one source that goes with a layout of another.
+
+use std::collections::HashMap;
+
+use super::Location;
+use crate::Kind;
+
+/// The layouts of a source, ready to be paired with those of another.
+///
+/// Two layouts pair when their [tree paths](Location::tree_path) agree in any letter case, or else
+/// when their stage, room and kind do, so that a source opened deeper or laid out differently
+/// still pairs. Of several such, a binary goes before a text, and then the one whose path ends
+/// most alike; a tie pairs nothing.
+#[derive(Debug, Default)]
+pub struct Pairing<'a> {
+    locations: Vec<&'a Location>,
+    by_path: HashMap<String, Vec<usize>>,
+    by_place: HashMap<PlaceKey, Vec<usize>>,
+}
+
+type PlaceKey = (Option<u8>, Kind, String);
+
+fn place_key(location: &Location) -> Option<PlaceKey> {
+    let kind = location.kind().filter(|&kind| kind == Kind::Stage || location.room().is_some())?;
+    Some((location.room(), kind, location.stage()?.to_lowercase()))
+}
+
+impl<'a> Pairing<'a> {
+    /// Indexes one side.
+    pub fn new(locations: impl IntoIterator<Item = &'a Location>) -> Self {
+        let mut pairing = Self { locations: locations.into_iter().collect(), ..Self::default() };
+        for (index, location) in pairing.locations.iter().enumerate() {
+            pairing.by_path.entry(location.tree_path().to_lowercase()).or_default().push(index);
+            if let Some(key) = place_key(location) {
+                pairing.by_place.entry(key).or_default().push(index);
+            }
+        }
+        pairing
+    }
+
+    /// The position, among the locations given to [`new`](Self::new), of the one that goes with
+    /// `other`.
+    pub fn find(&self, other: &Location) -> Option<usize> {
+        let by_path = self.by_path.get(&other.tree_path().to_lowercase());
+        let candidates = by_path.or_else(|| self.by_place.get(&place_key(other)?))?;
+        let merit = |&index: &usize| {
+            let own = self.locations[index];
+            let names = own.tree_path().rsplit('/').zip(other.tree_path().rsplit('/'));
+            (!own.is_text(), names.take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count())
+        };
+        let best = candidates.iter().map(merit).max()?;
+        let mut tied = candidates.iter().filter(|index| merit(index) == best);
+        tied.next().copied().filter(|_| tied.next().is_none())
+    }
+
+    /// The partner of each of `others`. Where each side is one layout, those two pair whatever
+    /// their names.
+    pub fn find_all<'b>(
+        &self,
+        others: impl IntoIterator<Item = &'b Location>,
+    ) -> Vec<Option<usize>> {
+        let found: Vec<_> = others.into_iter().map(|other| self.find(other)).collect();
+        if found.len() == 1 && self.locations.len() == 1 { vec![Some(0)] } else { found }
+    }
+}

@@ -1,0 +1,44 @@
+//! Puts new layouts into a file, through every archive around them.
+
+use super::{Cause, Change, names, scan::DEEPEST};
+use crate::container::{self, Archive};
+
+/// `stored` with the changes made. They are sorted, and share their first `depth` members.
+pub(super) fn rebuild(stored: &[u8], changes: &[&Change], depth: usize) -> Result<Vec<u8>, Cause> {
+    let member = |change: &Change| change.location.0.members.get(depth).copied();
+    match changes {
+        [] => return Ok(stored.to_vec()),
+        [change] if member(change).is_none() => {
+            return if stored == change.original {
+                Ok(change.bytes.clone())
+            } else {
+                Err(Cause::Stale)
+            };
+        }
+        _ => {}
+    }
+    let archive = Archive::open(stored)?;
+    let mut members = Vec::new();
+    for group in changes.chunk_by(|a, b| member(a) == member(b)) {
+        let index = member(group[0])
+            .filter(|&index| index < archive.members().len())
+            .ok_or(Cause::Stale)?;
+        members.push((index, rebuild(&archive.read(index)?, group, depth + 1)?));
+    }
+    let members: Vec<_> = members.iter().map(|(index, bytes)| (*index, &bytes[..])).collect();
+    Ok(archive.replace(&members)?)
+}
+
+/// Whether two versions of an archive differ in nothing but their layouts.
+pub(super) fn alike_but_for_layouts(a: &[u8], b: &[u8], depth: usize) -> bool {
+    let (Ok(a), Ok(b)) = (Archive::open(a), Archive::open(b)) else { return false };
+    let alike = |(index, (in_a, in_b)): (usize, (&container::Member, &container::Member))| {
+        let same_contents = || match (a.read(index), b.read(index)) {
+            (Ok(a), Ok(b)) => a == b || depth < DEEPEST && alike_but_for_layouts(&a, &b, depth + 1),
+            _ => false,
+        };
+        in_a.path == in_b.path && (names::is_layout(&in_a.path) || same_contents())
+    };
+    a.members().len() == b.members().len()
+        && a.members().iter().zip(b.members()).enumerate().all(alike)
+}

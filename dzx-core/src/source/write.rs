@@ -1,0 +1,312 @@
+//! Writes changed layouts back: in place, to a file, to a mod's folder or to an image.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::{
+    Cause, Error, Location, Output, Replaces, Source, Update, Writing, Written, names,
+    output::{self, refuse_input},
+    rebuild::{alike_but_for_layouts, rebuild},
+    store::{File, Store},
+    transaction::{Ticker, Transaction},
+    write_files,
+};
+use crate::{container, text};
+
+/// New contents for one layout. [`Document::change`](super::Document::change) makes one.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// The layout, from the source that is to write it.
+    pub location: Location,
+    /// The bytes that were read. If others are there by now, the write is refused.
+    pub original: Vec<u8>,
+    /// The new bytes: binary, or text if [`Location::is_text`].
+    pub bytes: Vec<u8>,
+}
+
+impl Change {
+    /// Whether the new bytes differ from the old.
+    pub fn changes_anything(&self) -> bool {
+        self.bytes != self.original
+    }
+}
+
+/// Where a changed source goes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Destination {
+    /// Over its own files. A disc image is refused.
+    InPlace,
+    /// For one file, its changed copy. For a folder or disc, a whole GameCube image if the name ends
+    /// in `.iso` or `.gcm`, and otherwise a folder that receives only the changed files.
+    Path(PathBuf),
+}
+
+/// A file of the source as it is to be.
+struct Rebuilt {
+    index: usize,
+    bytes: Vec<u8>,
+    changed: bool,
+}
+
+impl Source {
+    /// Writes all the changes, or none. `docs/sources.md` has the rules for each destination.
+    ///
+    /// # Errors
+    /// The destination does not suit the source, is an input or may not be replaced; an archive
+    /// cannot take a change; or a write failed or was stopped. Every file is then as it was.
+    pub fn write(
+        &self,
+        changes: &[Change],
+        to: &Destination,
+        writing: &Writing,
+    ) -> Result<Written, Error> {
+        let inputs = self.inputs(writing);
+        let guarded = Writing { inputs: &inputs, ..*writing };
+        let files = self.rebuild(changes)?;
+        let notes = self.shared_map_notes(changes);
+        let mut written = match to {
+            Destination::InPlace => self.write_in_place(files, writing),
+            Destination::Path(path) if !self.is_tree() => self.write_copy(files, path, &guarded),
+            Destination::Path(path) if names_image(path)? => {
+                self.write_image(&files, path, &guarded)
+            }
+            Destination::Path(path) => self.write_mod(files, path, &guarded),
+        }?;
+        written.notes.extend(notes);
+        Ok(written)
+    }
+
+    /// A source of one file, with the changes made: what `-o -` prints.
+    ///
+    /// # Errors
+    /// The source is a folder or disc, or an archive cannot take a change.
+    pub fn to_bytes(&self, changes: &[Change]) -> Result<Vec<u8>, Error> {
+        if self.is_tree() {
+            return Err(self.unsuited("a folder or disc cannot go to standard output; use -o DIR"));
+        }
+        self.only_file(self.rebuild(changes)?)
+    }
+
+    pub(super) fn is_on_disk(&self) -> bool {
+        matches!(self.store, Store::File | Store::Folder)
+    }
+
+    /// What no output may replace.
+    pub(super) fn inputs<'a>(&'a self, writing: &Writing<'a>) -> Vec<&'a Path> {
+        let own = (!matches!(self.store, Store::Memory(_))).then_some(&*self.path);
+        writing.inputs.iter().copied().chain(own).collect()
+    }
+
+    fn unsuited(&self, why: &'static str) -> Error {
+        Error::new(&self.shown, Cause::Destination(why))
+    }
+
+    fn rebuild(&self, changes: &[Change]) -> Result<Vec<Rebuilt>, Error> {
+        let mut changes: Vec<_> = changes.iter().collect();
+        changes.sort_by_key(|change| &change.location);
+        if let Some(foreign) = changes.iter().find(|change| change.location.0.source != self.id) {
+            return Err(Error::new(
+                &foreign.location,
+                Cause::Destination("it was read from another source"),
+            ));
+        } else if let Some(pair) =
+            changes.windows(2).find(|pair| pair[0].location == pair[1].location)
+        {
+            return Err(Error::new(&pair[0].location, Cause::Twice(String::new())));
+        }
+        let by_file = changes.chunk_by(|a, b| a.location.0.file == b.location.0.file);
+        let (changed, same): (Vec<_>, Vec<_>) =
+            by_file.partition(|group| group.iter().any(|change| change.changes_anything()));
+        let one = |group: &&[&Change]| {
+            let index = group[0].location.0.file;
+            let file = &self.files[index];
+            let bytes = rebuild(&self.read(file)?, group, 0)
+                .map_err(|cause| Error::new(self.show(file), cause))?;
+            Ok(Rebuilt { index, bytes, changed: true })
+        };
+        let files: Vec<Result<_, Error>> = if changed.len() > 1 {
+            changed.par_iter().map(one).collect()
+        } else {
+            changed.iter().map(one).collect()
+        };
+        // These are read only if a destination turns out to need them.
+        let same = same.iter().map(|group| Rebuilt {
+            index: group[0].location.0.file,
+            bytes: Vec::new(),
+            changed: false,
+        });
+        files.into_iter().chain(same.map(Ok)).collect()
+    }
+
+    fn only_file(&self, mut files: Vec<Rebuilt>) -> Result<Vec<u8>, Error> {
+        match files.pop() {
+            Some(file) if file.changed => Ok(file.bytes),
+            _ => Ok(self.read(&self.files[0])?.into_owned()),
+        }
+    }
+
+    fn write_in_place(&self, files: Vec<Rebuilt>, writing: &Writing) -> Result<Written, Error> {
+        if self.is_image() {
+            return Err(
+                self.unsuited("an image is never changed in place; use -o NEW.iso or -o DIR")
+            );
+        } else if !self.is_on_disk() {
+            return Err(self.unsuited("it is not a file, so it cannot be changed in place; use -o"));
+        }
+        let changed = files.iter().filter(|file| file.changed);
+        let files: Vec<_> =
+            changed.map(|file| (&*self.files[file.index].path, &*file.bytes)).collect();
+        Transaction::write_all(Ticker(writing.progress), &files)?;
+        Ok(Written {
+            files: files.iter().map(|file| file.0.to_owned()).collect(),
+            notes: Vec::new(),
+        })
+    }
+
+    fn write_copy(
+        &self,
+        files: Vec<Rebuilt>,
+        path: &Path,
+        writing: &Writing,
+    ) -> Result<Written, Error> {
+        let bytes = self.only_file(files)?;
+        let name = self.path.file_name().filter(|_| self.is_on_disk() && names_folder(path));
+        let path = name.map_or_else(|| path.to_owned(), |name| path.join(name));
+        write_files(&[Output { path, replaces: replaces(&bytes), bytes }], writing)
+    }
+
+    fn write_image(
+        &self,
+        files: &[Rebuilt],
+        path: &Path,
+        writing: &Writing,
+    ) -> Result<Written, Error> {
+        refuse_input(path, writing.inputs.iter().copied())
+            .and_then(|()| output::refuse_other_than_image(path, writing.force))
+            .map_err(|cause| Error::at(path, cause))?;
+        let mut files: Vec<_> =
+            files.iter().filter(|it| it.changed).map(|it| (it.index, &*it.bytes)).collect();
+        let ticker = Ticker(writing.progress);
+        let mut transaction = Transaction::new(ticker);
+        // An image can be made again from its source, so it is not worth waiting for the disk.
+        transaction.stage(path, false, |to| match &self.store {
+            Store::Image(image) => {
+                files.iter_mut().for_each(|file| file.0 = self.files[file.0].index);
+                image.write(&files, to, ticker)
+            }
+            _ => self.build_image(&files, to, ticker),
+        })?;
+        transaction.commit()?;
+        Ok(Written { files: vec![path.to_owned()], notes: Vec::new() })
+    }
+
+    fn write_mod(
+        &self,
+        mut files: Vec<Rebuilt>,
+        folder: &Path,
+        writing: &Writing,
+    ) -> Result<Written, Error> {
+        refuse_as_folder(folder, writing.inputs)?;
+        if writing.update == Update::All {
+            let others = self.scan_files(
+                |file| self.mod_path(folder, file).is_file(),
+                |found| Ok(found.location.0.file),
+            );
+            files.extend(others.into_iter().flatten().map(|index| Rebuilt {
+                index,
+                bytes: Vec::new(),
+                changed: false,
+            }));
+        }
+        files.sort_by_key(|file| (file.index, !file.changed));
+        files.dedup_by_key(|file| file.index);
+
+        let (mut outputs, mut notes) = (Vec::new(), Vec::new());
+        for Rebuilt { index, bytes, changed } in files {
+            let file = &self.files[index];
+            let path = self.mod_path(folder, file);
+            let exists = path.is_file();
+            if !changed && (!exists || writing.update == Update::Refuse) {
+                continue;
+            }
+            let bytes = if changed { bytes } else { self.read(file)?.into_owned() };
+            let output = Output { path, replaces: replaces(&bytes), bytes };
+            if exists {
+                let differs = self.check_mod_file(file, &output, folder, writing);
+                if differs.map_err(|cause| Error::at(&output.path, cause))? && !changed {
+                    notes.push(format!(
+                        "{}: its edits are gone, so it is the original again",
+                        output.path.display()
+                    ));
+                }
+            }
+            outputs.push(output);
+        }
+        outputs.extend(self.riivolution(folder, &outputs));
+        Ok(Written { notes, ..write_files(&outputs, writing)? })
+    }
+
+    /// Checks a file that the mod's folder already has, and says whether it is to change.
+    fn check_mod_file(
+        &self,
+        file: &File,
+        new: &Output,
+        folder: &Path,
+        writing: &Writing,
+    ) -> Result<bool, Cause> {
+        refuse_input(&new.path, self.is_on_disk().then_some(&*file.path))?;
+        let old = output::read(&new.path)?;
+        if old == new.bytes || old.is_empty() || writing.force {
+            return Ok(old != new.bytes);
+        }
+        let is_original = || self.read(file).is_ok_and(|original| *original == *old);
+        if writing.update == Update::Refuse && !is_original() {
+            return Err(Cause::HoldsEdits(folder.display().to_string()));
+        } else if container::is_archive(&old) && !alike_but_for_layouts(&old, &new.bytes, 0) {
+            return Err(Cause::Exists("differs from the source in more than its layouts"));
+        }
+        Ok(true)
+    }
+
+    /// Where a file goes in a mod's folder.
+    fn mod_path(&self, folder: &Path, file: &File) -> PathBuf {
+        match file.path.strip_prefix(&self.path) {
+            Ok(own) if self.is_on_disk() => folder.join(own),
+            _ => folder.join(file.tree_path()),
+        }
+    }
+}
+
+fn replaces(bytes: &[u8]) -> Replaces {
+    if text::is_text(bytes) { Replaces::Nothing } else { Replaces::SameFormat }
+}
+
+/// Whether an output's path is a folder, or is written as one.
+pub(super) fn names_folder(path: &Path) -> bool {
+    path.to_string_lossy().ends_with(std::path::is_separator) || path.is_dir()
+}
+
+/// Refuses a folder of outputs that is a file or an input.
+pub(super) fn refuse_as_folder(folder: &Path, inputs: &[&Path]) -> Result<(), Error> {
+    refuse_input(folder, inputs.iter().copied()).map_err(|cause| Error::at(folder, cause))?;
+    if folder.exists() && !folder.is_dir() {
+        return Err(Error::at(
+            folder,
+            Cause::Destination("it is a file, and the output is a folder of files"),
+        ));
+    }
+    Ok(())
+}
+
+fn names_image(path: &Path) -> Result<bool, Error> {
+    let name = path.to_string_lossy();
+    let is = |extensions: &[&str]| {
+        extensions.iter().any(|it| names::has_extension(&name, it)) && !path.is_dir()
+    };
+    if is(&["rvz", "wbfs", "ciso", "wia", "gcz", "tgc"]) {
+        let why = "dzx writes images only as ISO; write NEW.iso, which Dolphin can convert";
+        return Err(Error::at(path, Cause::Destination(why)));
+    }
+    Ok(is(&["iso", "gcm"]))
+}
