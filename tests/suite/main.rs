@@ -4,3 +4,4 @@ mod build;
 mod containers;
 mod schemas;
 mod sources;
+mod support;

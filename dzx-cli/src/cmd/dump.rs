@@ -1,0 +1,94 @@
+//! `dzx dump`
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use dzx_core::{Schemas, source::Writing, text};
+
+use crate::{
+    args::{SourceArgs, is_stdout, report_written},
+    console::Console,
+    progress::watched,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  dzx dump Room44.arc                           print the room
+  dzx dump Room44.arc -o room.ron               save it for editing
+  dzx dump game.rvz -o stages/                  a tree with every layout
+  dzx dump game.rvz --stage sea --room 44       print one room of a disc";
+
+/// Turn layouts into text
+#[derive(clap::Args)]
+#[command(after_long_help = EXAMPLES)]
+pub struct Dump {
+    /// A layout, an archive, a folder or a disc image; - is standard input
+    source: PathBuf,
+
+    /// The file for one layout, or the folder for a tree of them
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+
+    /// Write JSON instead of RON
+    #[arg(long)]
+    json: bool,
+
+    /// Write each actor's parameters as one number, not as named fields
+    #[arg(long)]
+    raw_params: bool,
+
+    /// Replace text that differs, losing any edits in it
+    #[arg(long)]
+    force: bool,
+
+    #[command(flatten)]
+    reading: SourceArgs,
+}
+
+impl Dump {
+    pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
+        let source = self.reading.open(&self.source, schemas)?;
+        let output = self.output.filter(|path| !is_stdout(path));
+        ensure!(
+            output.is_some() || !source.is_tree() || source.is_narrowed(),
+            "{}: a folder or disc dumps to a tree; give -o DIR, or pick one layout with --stage and --room",
+            self.source.display()
+        );
+        let dumps = console.keep_good(
+            source.dump(&text::Options { json: self.json, raw_params: self.raw_params }),
+        );
+        for dump in &dumps {
+            console.diagnostics(&dump.warnings);
+            if !dump.hex_chunks.is_empty() {
+                console.note(format_args!(
+                    "{}: kept as hex: {}",
+                    dump.location,
+                    dump.hex_chunks.join(", ")
+                ));
+            }
+        }
+
+        match output {
+            _ if dumps.is_empty() => {}
+            Some(path) => {
+                let writing = Writing { force: self.force, ..Writing::default() };
+                let written =
+                    watched(console, writing, |writing| source.write_dumps(dumps, &path, writing))?;
+                report_written(&written.files, &path, console);
+            }
+            None if source.is_tree() && dumps.len() > 1 => {
+                return Err(source.several(dumps.iter().map(|dump| &dump.location)).into());
+            }
+            // Git hands over whole archives, so all of one's layouts are printed.
+            None => {
+                for dump in &dumps {
+                    if dumps.len() > 1 && !self.json {
+                        console.line(format_args!("// {}", dump.location.tree_path()));
+                    }
+                    console.raw(&dump.text);
+                }
+            }
+        }
+        Ok(())
+    }
+}

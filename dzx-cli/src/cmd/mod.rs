@@ -1,0 +1,29 @@
+//! The subcommands, one to a file.
+
+mod dump;
+mod list;
+mod pack;
+mod verify;
+
+use dzx_core::Schemas;
+
+use crate::console::Console;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Dump(dump::Dump),
+    Pack(pack::Pack),
+    Verify(verify::Verify),
+    List(list::List),
+}
+
+impl Command {
+    pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
+        match self {
+            Self::Dump(command) => command.run(schemas, console),
+            Self::Pack(command) => command.run(schemas, console),
+            Self::Verify(command) => command.run(schemas, console),
+            Self::List(command) => command.run(schemas, console),
+        }
+    }
+}

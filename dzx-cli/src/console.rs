@@ -1,0 +1,249 @@
+//! All that the command prints, and the exit code that follows from it.
+//!
+//! Results go to standard output, and everything else to standard error. Printing cannot fail: a
+//! closed pipe is ignored, and any other fault shows when the command ends.
+
+use std::{
+    fmt::Display,
+    io::{self, BufWriter, IsTerminal, Write},
+    process::ExitCode,
+};
+
+use anstream::{AutoStream, ColorChoice};
+use clap::builder::styling::{AnsiColor, Style};
+use dzx_core::{
+    diagnostic::{Diagnostics, printable},
+    source::{self, Cause, Location},
+};
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+pub const HEADING: Style = Style::new().bold();
+
+/// The exit code. A later one outranks an earlier.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Yes,
+    No,
+    Failed,
+}
+
+pub struct Console {
+    out: BufWriter<Box<dyn Write>>,
+    fault: Option<io::Error>,
+    colour: bool,
+    quiet: bool,
+    json: bool,
+    status: Status,
+}
+
+/// The fields with which every JSON report says where it is. Flatten it into the report.
+#[derive(Serialize)]
+pub struct Place<'a> {
+    file: &'a str,
+    stage: Option<&'a str>,
+    room: Option<u8>,
+}
+
+impl<'a> From<&'a Location> for Place<'a> {
+    fn from(location: &'a Location) -> Self {
+        Self { file: location.path(), stage: location.stage(), room: location.room() }
+    }
+}
+
+impl Console {
+    pub fn new(colour: clap::ColorChoice, quiet: bool) -> Self {
+        match colour {
+            clap::ColorChoice::Auto => {}
+            clap::ColorChoice::Always => ColorChoice::Always.write_global(),
+            clap::ColorChoice::Never => ColorChoice::Never.write_global(),
+        }
+        let colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        // Without colour nothing filters the output, which may be binary.
+        let out: Box<dyn Write> = if colour {
+            Box::new(AutoStream::always(io::stdout()))
+        } else {
+            Box::new(io::stdout())
+        };
+        Self {
+            out: BufWriter::with_capacity(64 << 10, out),
+            fault: None,
+            colour,
+            quiet,
+            json: false,
+            status: Status::Yes,
+        }
+    }
+
+    /// Says that the command was given `--json`, which turns off progress and summaries.
+    pub fn set_json(&mut self, json: bool) {
+        self.json = json;
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
+    pub fn shows_progress(&self) -> bool {
+        !self.quiet && !self.json && io::stderr().is_terminal()
+    }
+
+    /// Text from a file or a name, made safe for a terminal and styled if colour is on.
+    pub fn paint(&self, style: Style, text: &str) -> String {
+        let style = if self.colour { style } else { Style::new() };
+        format!("{style}{}{style:#}", printable(text))
+    }
+
+    fn write(&mut self, write: impl FnOnce(&mut BufWriter<Box<dyn Write>>) -> io::Result<()>) {
+        if self.fault.is_none() {
+            self.fault = write(&mut self.out).err();
+        }
+    }
+
+    /// Prints text as it is: a dump, or lines made with [`Self::paint`].
+    pub fn raw(&mut self, text: &str) {
+        self.write(|out| out.write_all(text.as_bytes()));
+    }
+
+    /// Prints one line, with its control characters escaped.
+    pub fn line(&mut self, line: impl Display) {
+        self.write(|out| writeln!(out, "{}", printable(&line.to_string())));
+    }
+
+    /// Prints a line that `--quiet` and `--json` leave out.
+    pub fn summary(&mut self, line: impl Display) {
+        if !self.quiet && !self.json {
+            self.line(line);
+        }
+    }
+
+    /// Prints one object on one line.
+    pub fn json(&mut self, value: &impl Serialize) {
+        self.write(|out| {
+            serde_json::to_writer(&mut *out, value)?;
+            out.write_all(b"\n")
+        });
+    }
+
+    /// Prints a binary file, unless that would garble a terminal.
+    pub fn binary(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
+        let is_text = dzx_core::text::is_text(bytes);
+        anyhow::ensure!(
+            is_text || !io::stdout().is_terminal(),
+            "the output is binary; redirect it, or name a file with -o"
+        );
+        self.write(|out| out.write_all(bytes));
+        Ok(())
+    }
+
+    /// Prints rows under their headings, in aligned columns.
+    pub fn table<R: AsRef<[String]>>(&mut self, headings: &[&str], rows: &[R]) {
+        let mut widths: Vec<_> = headings.iter().map(|heading| heading.width()).collect();
+        for row in rows {
+            for (width, cell) in widths.iter_mut().zip(row.as_ref()) {
+                *width = printable(cell).width().max(*width);
+            }
+        }
+        let aligned = |cells: &mut dyn Iterator<Item = &str>| {
+            let mut line = String::new();
+            for (cell, width) in cells.map(printable).zip(&widths) {
+                line.push_str(&cell);
+                line.extend(std::iter::repeat_n(' ', width + 2 - cell.width()));
+            }
+            line.truncate(line.trim_end().len());
+            line
+        };
+        self.raw(&(self.paint(HEADING, &aligned(&mut headings.iter().copied())) + "\n"));
+        for row in rows {
+            self.raw(&(aligned(&mut row.as_ref().iter().map(String::as_str)) + "\n"));
+        }
+    }
+
+    fn aside(&mut self, text: impl Display) {
+        self.write(Write::flush);
+        let _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
+    }
+
+    fn labelled(&mut self, style: Style, label: &str, message: impl Display) {
+        self.aside(format_args!("{style}{label}{style:#}: {}", printable(&message.to_string())));
+    }
+
+    pub fn note(&mut self, message: impl Display) {
+        if !self.quiet {
+            self.labelled(HEADING, "note", message);
+        }
+    }
+
+    pub fn warning(&mut self, message: impl Display) {
+        self.labelled(DOUBTFUL, "warning", message);
+    }
+
+    /// Shows mistakes or warnings at their places in a text.
+    pub fn diagnostics(&mut self, diagnostics: &Diagnostics) {
+        if !diagnostics.is_empty() {
+            self.aside(format_args!("{}\n", diagnostics.styled()));
+        }
+    }
+
+    /// Reports a failure and makes the exit code 2. The command may go on.
+    pub fn error(&mut self, error: impl Into<anyhow::Error>) {
+        let error = error.into();
+        self.status = Status::Failed;
+        let in_source =
+            error.downcast_ref().and_then(|error: &source::Error| match &*error.cause {
+                Cause::Text(diagnostics) => Some(diagnostics),
+                _ => None,
+            });
+        if let Some(diagnostics) =
+            in_source.or_else(|| error.chain().find_map(|cause| cause.downcast_ref()))
+        {
+            self.diagnostics(diagnostics);
+        } else if let Some(dzx_core::schema::Error::Invalid(diagnostics)) = error.downcast_ref() {
+            self.diagnostics(diagnostics);
+        } else {
+            self.labelled(BAD, "error", format_args!("{error:#}"));
+        }
+    }
+
+    /// Reports each failure and keeps the rest.
+    pub fn keep_good<T, E: Into<anyhow::Error>>(
+        &mut self,
+        results: impl IntoIterator<Item = Result<T, E>>,
+    ) -> Vec<T> {
+        results
+            .into_iter()
+            .filter_map(|result| result.map_err(|error| self.error(error)).ok())
+            .collect()
+    }
+
+    /// Whether a failure has been reported.
+    pub fn has_failed(&self) -> bool {
+        self.status == Status::Failed
+    }
+
+    /// Makes the exit code 1, unless something failed.
+    pub fn answer_no(&mut self) {
+        self.status = self.status.max(Status::No);
+    }
+
+    pub fn finish(mut self) -> ExitCode {
+        self.write(Write::flush);
+        if let Some(fault) =
+            self.fault.as_ref().filter(|fault| fault.kind() != io::ErrorKind::BrokenPipe)
+        {
+            self.error(anyhow::anyhow!("standard output: {fault}"));
+        }
+        ExitCode::from(self.status as u8)
+    }
+}
+
+/// `1 layout`, `2 layouts`.
+pub fn counted(count: usize, noun: &str) -> String {
+    match (count, noun.strip_suffix('y')) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) => format!("{count} {stem}ies"),
+        (_, None) => format!("{count} {noun}s"),
+    }
+}
