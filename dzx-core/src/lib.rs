@@ -1,6 +1,7 @@
 //! Read, edit and write the stage layouts of Zelda games, byte for byte.
 
 pub mod binary;
+pub mod collision;
 pub mod container;
 pub mod diagnostic;
 pub mod layout;

@@ -2,5 +2,6 @@
 //! agree on a mistake.
 
 pub mod archive;
+pub mod collision;
 pub mod disc;
 pub mod layout;

@@ -1,0 +1,86 @@
+//! `tables/collision.ron`: what the bits of a surface mean.
+
+use serde::Deserialize;
+
+use super::{Error, Terrain};
+use crate::schema::GameSchema;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    fields: Vec<Field>,
+    terrains: Vec<TerrainRow>,
+}
+
+#[derive(Debug)]
+pub(super) struct Meanings {
+    pub fields: Vec<Field>,
+    /// Each with the place of the field that it tests.
+    pub terrains: Vec<(usize, TerrainRow)>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(super) enum Word {
+    Surface(u8),
+    Group,
+    Branch,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Field {
+    pub name: String,
+    pub word: Word,
+    mask: u32,
+    pub none: Option<u32>,
+    /// Values from this one up name no entry.
+    below: Option<u32>,
+    pub role: Option<String>,
+    /// The entry is in the stage file, whatever the triangle's room.
+    #[serde(default)]
+    pub in_stage: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TerrainRow {
+    field: String,
+    pub is: Vec<u32>,
+    pub terrain: Terrain,
+    pub solid: bool,
+}
+
+impl Meanings {
+    /// A modder's fields replace those of the same name, and their terrains are tried first.
+    pub fn load(schema: &GameSchema) -> Result<Self, Error> {
+        let files = schema.tables::<File>("collision").map_err(Error::Table)?;
+        if files.is_empty() {
+            return Err(Error::Unsupported(schema.game()));
+        }
+        let (mut fields, mut rows) = (Vec::<Field>::new(), Vec::new());
+        for file in files {
+            fields.retain(|old| file.fields.iter().all(|new| new.name != old.name));
+            fields.extend(file.fields);
+            rows.splice(..0, file.terrains);
+        }
+        let place = |row: TerrainRow| match fields.iter().position(|it| it.name == row.field) {
+            Some(place) => Ok((place, row)),
+            None => Err(Error::UnknownField(row.field)),
+        };
+        let terrains = rows.into_iter().map(place).collect::<Result<_, _>>()?;
+        Ok(Self { fields, terrains })
+    }
+}
+
+impl Field {
+    pub fn number(&self, word: u32) -> u32 {
+        (word & self.mask) >> (self.mask.trailing_zeros() % 32)
+    }
+
+    /// Its number, if that names an entry.
+    pub fn index(&self, word: u32) -> Option<u32> {
+        let number = self.number(word);
+        (Some(number) != self.none && self.below.is_none_or(|bound| number < bound))
+            .then_some(number)
+    }
+}
