@@ -58,7 +58,9 @@ impl Pack {
             text = text.narrow(&self.reading.selection());
         }
         let texts = text.texts();
-        texts.documents.iter().for_each(|text| console.diagnostics(&text.warnings));
+        if self.into.is_none() {
+            texts.documents.iter().for_each(|text| console.diagnostics(&text.warnings));
+        }
         texts.errors.into_iter().for_each(|error| console.error(error));
         match &self.into {
             _ if console.has_failed() => Ok(()),
@@ -102,6 +104,10 @@ impl Pack {
         if console.has_failed() {
             return Ok(());
         }
+        // The retail game has odd names of its own, in rooms that the user never opened.
+        let edited =
+            replacements.iter().filter(|it| !text.is_tree() || it.change.changes_anything());
+        edited.for_each(|it| console.diagnostics(&it.text.warnings));
         let edits = replacements.into_iter().map(|it| {
             let differs = it.change.changes_anything();
             (

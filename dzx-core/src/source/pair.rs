@@ -41,7 +41,14 @@ impl<'a> Pairing<'a> {
     /// The position, among the locations given to [`new`](Self::new), of the one that goes with
     /// `other`.
     pub fn find(&self, other: &Location) -> Option<usize> {
-        let by_path = self.by_path.get(&other.tree_path().to_lowercase());
+        // Every loose room is called `room.dzr`; the folders above it may tell them apart.
+        let same_room = |&index: &usize| {
+            self.locations[index].room().zip(other.room()).is_none_or(|(a, b)| a == b)
+        };
+        let by_path = self
+            .by_path
+            .get(&other.tree_path().to_lowercase())
+            .filter(|found| found.iter().any(same_room));
         let candidates = by_path.or_else(|| self.by_place.get(&place_key(other)?))?;
         let merit = |&index: &usize| {
             let own = self.locations[index];

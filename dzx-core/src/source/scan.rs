@@ -137,11 +137,14 @@ impl Source {
             }
             walk.results
         };
-        if files.len() > 2 {
-            files.into_par_iter().flat_map_iter(scan).collect()
-        } else {
-            files.into_iter().flat_map(scan).collect()
+        if files.len() <= 2 {
+            return files.into_iter().flat_map(scan).collect();
         }
+        // Files are handed out in turn, so that all threads read the same part of a packed disc.
+        let mut results: Vec<_> =
+            files.into_iter().par_bridge().map(|file| (file.0, scan(file))).collect();
+        results.sort_unstable_by_key(|file| file.0);
+        results.into_iter().flat_map(|file| file.1).collect()
     }
 }
 
@@ -174,13 +177,15 @@ impl<T, F: Fn(&Found) -> Result<T, Error>> Walk<'_, T, F> {
         let name = names::file_name(if is_alone { &source.shown } else { &file.name });
         let stem = names::strip_text(name);
         let is_layout = names::is_layout(stem.unwrap_or(name));
+        let is_archive = container::is_archive(&bytes);
         let is_text = match stem {
-            None => text::is_text(&bytes),
+            // Most binary layouts start with a zero, which spares decoding them as text.
+            None => !is_archive && !bytes.starts_with(&[0]) && text::is_text(&bytes),
             Some(_) => is_alone || is_layout || is_layout_text(&bytes),
         };
         let misnamed =
             || is_alone && (is_text || binary::read(&bytes, &binary::Options::default()).is_ok());
-        if container::is_archive(&bytes) || names::is_archive(name) && !misnamed() {
+        if is_archive || names::is_archive(name) && !misnamed() {
             let archive = Archive::open(bytes).map_err(|cause| self.error(&whole, cause))?;
             return self.members(&archive, &whole);
         } else if is_alone || is_layout || is_text {

@@ -115,6 +115,12 @@ impl<'a> Transaction<'a> {
         self.make_folder(folder)?;
         let (mut file, temporary) = beside(folder, |path| fs::File::create_new(path))?.into_parts();
         if let Some(old) = &existing {
+            // Only some users may give a file away; for the others it becomes their own.
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                let _ = fchown(&file, Some(old.uid()), Some(old.gid()));
+            }
             file.set_permissions(old.permissions())?;
         }
         fill(&mut file)?;

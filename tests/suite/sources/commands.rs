@@ -21,7 +21,7 @@ fn dump() {
     let scratch = with_game();
     scratch.write(
         "two.arc",
-        rarc(&[("a.dzs", &stage()), ("b.dzr", &layout(&[("WHAT", 1, vec![1, 2, 3, 4])]))]),
+        rarc(&[("a.dzs", &stage()), ("b.dzr", &file(&[chunk("WHAT", 1, vec![1, 2, 3, 4])]))]),
     );
     insta::assert_snapshot!(transcript(
         &scratch,
@@ -94,7 +94,7 @@ fn pack() {
 #[test]
 fn verify() {
     let scratch = with_dump();
-    scratch.write("odd.dzr", layout(&[("WHAT", 1, vec![1, 2, 3, 4])]));
+    scratch.write("odd.dzr", file(&[chunk("WHAT", 1, vec![1, 2, 3, 4])]));
     scratch.write("cut.dzr", &room(&[1.0])[..9]);
     scratch.edit(&text_of(ROOM_44), "44.5", "45.5");
     insta::assert_snapshot!(transcript(
@@ -239,4 +239,26 @@ fn colour_is_only_there_when_asked_for() {
     let coloured = |arguments| scratch.dzx(arguments).to_string().contains('\x1B');
     assert!(coloured("list sea --color always") && coloured("--color always list missing"));
     assert!(!coloured("list sea") && !coloured("list missing"));
+}
+
+#[test]
+fn a_tree_warns_only_of_the_rooms_that_change() {
+    let scratch = with_game();
+    scratch.dzx("dump game -o text --raw-params").ok();
+    scratch.edit(&text_of(ROOM_44), "\"Bk\"", "\"Bkk\"");
+    assert!(
+        scratch.dzx("pack text --into game --in-place").ok().stderr.contains("no actor \"Bkk\"")
+    );
+    assert_eq!(scratch.dzx("pack text --into game --in-place").ok().stderr, "");
+}
+
+#[test]
+fn a_text_does_not_land_on_another_rooms_file_of_the_same_name() {
+    let scratch = Scratch::with(&[
+        ("sea/Room1/room.dzr", &room(&[1.5])),
+        ("sea/Room2/room.dzr", &room(&[2.5])),
+    ]);
+    scratch.dzx("dump sea -o text/sea").ok();
+    scratch.dzx("pack text/sea/Room1 --into sea/Room2 --in-place").fails("no layout in sea/Room2");
+    assert_eq!(scratch.read("sea/Room2/room.dzr"), room(&[2.5]));
 }

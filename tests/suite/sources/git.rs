@@ -11,7 +11,7 @@ fn block(language: &str) -> &'static str {
 
 #[test]
 fn git_diff_shows_an_edit_as_lines() {
-    let two = |x| rarc(&[("dzs/room0.dzs", &layout(&[])), ("dzs/stage.dzs", &room(&[x]))]);
+    let two = |x| rarc(&[("dzs/room0.dzs", &file(&[])), ("dzs/stage.dzs", &room(&[x]))]);
     let files = |x| {
         [
             ("sea/Room2.arc", yaz0(&room_archive(&[x]))),

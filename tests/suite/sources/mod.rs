@@ -15,33 +15,20 @@ use crate::{
     build::{
         archive::{Noise, rarc, read_rarc, yaz0},
         disc,
+        layout::{actor, chunk, exit, file, table},
     },
     support::Scratch,
 };
 
-/// A layout file of chunks, each with a magic, a count and a body.
-fn layout(chunks: &[(&str, u32, Vec<u8>)]) -> Vec<u8> {
-    let (mut file, mut bodies) = ((chunks.len() as u32).to_be_bytes().to_vec(), Vec::<u8>::new());
-    for (magic, count, body) in chunks {
-        let offset = (4 + 12 * chunks.len() + bodies.len()) as u32;
-        file.extend([magic.as_bytes(), &count.to_be_bytes(), &offset.to_be_bytes()].concat());
-        bodies.extend(body);
-    }
-    file.extend(bodies);
-    file.resize(file.len().next_multiple_of(32), 0xFF);
-    file
-}
-
 /// A room with a Bokoblin at each x.
 fn room(xs: &[f32]) -> Vec<u8> {
-    let actor = |x: &f32| {
-        [&b"Bk\0\0\0\0\0\0\xFF\xFF\xFF\0"[..], &x.to_be_bytes(), &[0; 14], &[0xFF; 2]].concat()
-    };
-    layout(&[("ACTR", xs.len() as u32, xs.iter().flat_map(actor).collect())])
+    let actors: Vec<_> =
+        xs.iter().map(|&x| actor("Bk", 0xFFFF_FF00, [x, 0.0, 0.0], [0; 3])).collect();
+    file(&[table("ACTR", &actors)])
 }
 
 fn stage() -> Vec<u8> {
-    layout(&[("SCLS", 1, b"sea\0\0\0\0\0\x01\x2C\x00\xFF".to_vec())])
+    file(&[table("SCLS", &[exit("sea", 44, 1)])])
 }
 
 fn room_archive(xs: &[f32]) -> Vec<u8> {

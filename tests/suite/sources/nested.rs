@@ -60,14 +60,7 @@ fn wind_waker_hd_is_edited_through_pack_yaz0_sarc_and_bfres() {
 
 #[test]
 fn skyward_sword_is_edited_through_lz11_and_two_u8_archives() {
-    let bzs = |mark: u8| {
-        [
-            &b"V001\0\x01\xFF\xFF\0\0\0\x0CFILE\0\x01\xFF\xFF\0\0\0\x0C\0\0\0"[..],
-            &[mark],
-            &[0xFF; 4],
-        ]
-        .concat()
-    };
+    let bzs = |mark: u8| crate::build::layout::bzs(&[chunk("FILE", 1, [0, 0, 0, mark])], &[]);
     let room = |mark| u8_archive(&[("dat/room.bzs", &bzs(mark))]);
     let stage = |mark| {
         u8_archive(&[
@@ -102,11 +95,15 @@ fn skyward_sword_is_edited_through_lz11_and_two_u8_archives() {
 
 #[test]
 fn an_edit_to_the_map_file_that_is_not_read_gets_a_note() {
-    let map = |x: f32| layout(&[("TRES", 1, [&[0; 4][..], &x.to_be_bytes(), &[0; 12]].concat())]);
+    let map =
+        |x: f32| file(&[chunk("TRES", 1, [&[0; 4][..], &x.to_be_bytes(), &[0; 12]].concat())]);
     let stage = |mode: u8| {
         let mut settings = vec![0; 0x3C];
         settings[0x0B] = mode;
-        rarc(&[("dzs/room0.dzs", &map(1.0)), ("dzs/stage.dzs", &layout(&[("STAG", 1, settings)]))])
+        rarc(&[
+            ("dzs/room0.dzs", &map(1.0)),
+            ("dzs/stage.dzs", &file(&[chunk("STAG", 1, settings)])),
+        ])
     };
     let shared = rarc_with_flags(&[
         ("D_MN05/room0.dzs", &map(1.0), MRAM | YAZ0),

@@ -74,6 +74,7 @@ pub(super) fn id(header: &[u8]) -> Option<String> {
     String::from_utf8(id.to_vec()).ok()
 }
 
+#[cfg(feature = "disc")]
 fn word(bytes: &[u8], at: usize) -> Option<u64> {
     Some(u32::from_be_bytes(*bytes.get(at..)?.first_chunk()?).into())
 }
