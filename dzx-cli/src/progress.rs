@@ -47,7 +47,7 @@ pub fn watched(
     };
     let written = write(&Writing { progress: Some(&listen), ..writing });
     drop(bar);
-    written.inspect(|written| written.notes.iter().for_each(|note| console.note(note)))
+    written.inspect(|written| written.notes.iter().for_each(|note| console.warning(note)))
 }
 
 fn new_bar(progress: Progress) -> ProgressBar {

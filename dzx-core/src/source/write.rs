@@ -170,6 +170,11 @@ impl Source {
         path: &Path,
         writing: &Writing,
     ) -> Result<Written, Error> {
+        if names_image(path)? {
+            return Err(
+                self.unsuited("an image needs a disc or a whole extracted one as its source")
+            );
+        }
         let bytes = self.only_file(files)?;
         let name = self.path.file_name().filter(|_| self.is_on_disk() && names_folder(path));
         let path = name.map_or_else(|| path.to_owned(), |name| path.join(name));

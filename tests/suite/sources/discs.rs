@@ -164,6 +164,8 @@ fn images_are_guarded() {
     ] {
         scratch.dzx(&format!("pack text --into game.iso {output}")).fails(words);
     }
+    let one_room = format!("pack {} --into game/files/{ROOM_44} -o mod.iso", text_of(ROOM_44));
+    scratch.dzx(&one_room).fails("an image needs a disc");
     assert!(scratch.files("") == before);
 }
 
