@@ -3,6 +3,7 @@
 mod build;
 mod collision;
 mod containers;
+mod example_stage;
 mod schemas;
 mod sources;
 mod support;
