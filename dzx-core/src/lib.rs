@@ -4,6 +4,7 @@ pub mod binary;
 pub mod collision;
 pub mod container;
 pub mod diagnostic;
+pub mod diff;
 pub mod layout;
 mod literal;
 pub mod schema;
