@@ -1,0 +1,131 @@
+//! What a report shows of each entry, named as on the left side of a comparison.
+
+use std::cmp::Ordering;
+
+use super::{
+    Site, check, parse,
+    subject::{Owner, Sort, Subject, has},
+};
+use crate::{
+    Value,
+    diagnostic::Diagnostic,
+    schema::{Field, GameSchema},
+};
+
+/// A field, a place or a role, perhaps with a mask.
+#[derive(Clone, Debug)]
+pub struct Column(pub(super) Subject);
+
+/// A value of a column. Cells sort by their numbers, and then by their text.
+#[derive(Clone, Debug)]
+pub struct Cell {
+    /// The value.
+    pub value: Value<'static>,
+    /// The value as a dump spells it, but text without its quotes.
+    pub text: String,
+    number: Option<f64>,
+}
+
+impl Column {
+    /// Reads names with commas between them: `name, pos.y, params & 0xFF`.
+    ///
+    /// # Errors
+    /// The syntax is wrong. Spans count the bytes of `text`.
+    pub fn parse_list(text: &str) -> Result<Vec<Self>, Vec<Diagnostic>> {
+        let subjects = parse::subjects(text).map_err(|mistake| vec![*mistake])?;
+        Ok(subjects.into_iter().map(Self).collect())
+    }
+
+    /// Makes sure that one of these games has the name.
+    ///
+    /// # Errors
+    /// None has.
+    pub fn check(&self, games: &[&'static GameSchema]) -> Result<(), Diagnostic> {
+        check::subject(&self.0, games).map_or(Ok(()), Err)
+    }
+
+    /// Its heading.
+    pub fn name(&self) -> &str {
+        &self.0.title
+    }
+
+    /// Its values for one entry: none if the entry lacks it, and several if a role is in several
+    /// fields.
+    pub fn cells(&self, site: &Site) -> Vec<Cell> {
+        let (subject, entry) = (&self.0, site.entry);
+        if let Sort::Fact(fact) = subject.sort {
+            return fact.value(site).map(|value| Cell::new(value, None)).into_iter().collect();
+        }
+        let schema = entry.record().schema();
+        let named = |fields, owner| {
+            subject.field_among(fields, owner, schema).filter(|field| has(entry, field))
+        };
+        let field = named(entry.record().fields(), Owner::Record)
+            .or_else(|| named(entry.all_params(), Owner::Class));
+        let mut cells = Vec::from_iter(field.and_then(|field| match entry.number(field) {
+            Some(number) => Some(self.whole(number, field)),
+            None => subject.mask.is_none().then(|| Cell::new(entry.value(field), Some(field))),
+        }));
+        if subject.is_role(schema) {
+            for referral in entry.references().filter(|it| it.reference.role.name == subject.name) {
+                let numbers = crate::flags::run(entry, referral);
+                cells.extend(numbers.map(|number| self.whole(number, referral.field)));
+            }
+            cells.sort();
+            cells.dedup();
+        }
+        cells
+    }
+
+    fn whole(&self, number: i64, field: &Field) -> Cell {
+        let Some(mask) = self.0.mask else {
+            let value = match field.shape() {
+                crate::schema::Shape::Bool => Value::Bool(number != 0),
+                _ => field.value_of(number),
+            };
+            let number = (value != Value::None).then_some(number as f64);
+            return Cell { number, ..Cell::new(value, Some(field)) };
+        };
+        let number = number & i64::from(mask);
+        Cell { text: format!("{number:#X}"), ..Cell::new(number.into(), None) }
+    }
+}
+
+impl Cell {
+    /// A value, spelt as `field` spells it.
+    pub fn new(value: Value, field: Option<&Field>) -> Self {
+        let text = match (value.as_str(), field) {
+            (Some(text), _) => text.to_owned(),
+            (_, Some(field)) => field.spell(&value),
+            _ => value.to_string(),
+        };
+        Self { number: value.as_f64(), value: value.into_owned(), text }
+    }
+}
+
+impl Ord for Cell {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self.number, other.number) {
+            // One number can be spelt in hex by one field and in decimal by another.
+            (Some(ours), Some(theirs)) => {
+                ours.total_cmp(&theirs).then_with(|| self.value.as_str().cmp(&other.value.as_str()))
+            }
+            (None, None) => self.text.cmp(&other.text),
+            (ours, theirs) => ours.is_some().cmp(&theirs.is_some()),
+        }
+    }
+}
+
+impl PartialOrd for Cell {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Cell {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Cell {}

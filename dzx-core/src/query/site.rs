@@ -1,0 +1,128 @@
+//! An entry together with where it is.
+
+use std::fmt::Write;
+
+use crate::{
+    Kind, Layout, Value,
+    layout::{Chunk, Entry},
+    schema::{List, Stage},
+    source::Location,
+};
+
+/// Where a layout is in its game.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Place<'a> {
+    /// The name of the stage's folder, if it is known.
+    pub stage: Option<&'a str>,
+    /// The number of the room; `None` for a stage file.
+    pub room: Option<u8>,
+    /// The kind of file.
+    pub kind: Option<Kind>,
+    /// The stage of the retail game that has this name.
+    pub retail: Option<&'static Stage>,
+}
+
+/// An entry together with where it is.
+#[derive(Clone, Debug)]
+pub struct Site<'a> {
+    /// Where its layout is.
+    pub place: Place<'a>,
+    /// Its chunk.
+    pub chunk: &'a Chunk,
+    /// Its index in the chunk; for the item of a list, that of the entry that owns it.
+    pub index: usize,
+    /// The way from that entry down to the item of a list. Empty for the entry itself.
+    pub within: Vec<Item>,
+    /// The entry, or the item.
+    pub entry: Entry<'a>,
+}
+
+/// A step from an entry to an item of one of its lists.
+#[derive(Clone, Copy)]
+pub struct Item {
+    /// The list.
+    pub list: &'static List,
+    /// The item's index in it.
+    pub index: usize,
+}
+
+impl<'a> Place<'a> {
+    /// The place of `layout`, which is this room of this stage as far as is known.
+    pub fn new(layout: &Layout, stage: Option<&'a str>, room: Option<u8>) -> Self {
+        let retail = stage.and_then(|name| {
+            layout.schema().stages().iter().find(|stage| stage.name.eq_ignore_ascii_case(name))
+        });
+        Self { stage, room, kind: layout.kind(), retail }
+    }
+
+    /// The place of a layout that a source holds.
+    pub fn of(layout: &Layout, location: &'a Location) -> Self {
+        Self::new(layout, location.stage(), location.room())
+    }
+
+    /// Whether the retail game has this stage and never enters it.
+    pub fn is_test_stage(self) -> bool {
+        self.retail.is_some_and(|stage| stage.unused)
+    }
+
+    /// An entry of a chunk of the layout at this place.
+    pub fn site(self, chunk: &'a Chunk, index: usize, entry: Entry<'a>) -> Site<'a> {
+        Site { place: self, chunk, index, within: Vec::new(), entry }
+    }
+
+    /// Each entry of each chunk of the layout at this place, without the items of lists.
+    pub fn sites(self, layout: &'a Layout) -> impl Iterator<Item = Site<'a>> {
+        layout.entries().map(move |(chunk, index, entry)| self.site(chunk, index, entry))
+    }
+}
+
+impl<'a> Site<'a> {
+    /// The items of its own lists.
+    pub fn items(&self) -> impl Iterator<Item = Site<'a>> {
+        self.entry.lists().flat_map(move |(list, items)| {
+            items.entries().enumerate().map(move |(index, entry)| Site {
+                within: [&self.within[..], &[Item { list, index }]].concat(),
+                entry,
+                ..*self
+            })
+        })
+    }
+
+    /// Its index, and for an item the way down to it: `3`, or `3.points.0`.
+    pub fn label(&self) -> String {
+        self.within.iter().fold(self.index.to_string(), |label, item| format!("{label}.{item:?}"))
+    }
+
+    /// A query that picks it by its place.
+    pub fn address(&self) -> String {
+        let mut query = String::new();
+        if let Some(stage) = self.place.stage {
+            let room = self.place.room.map_or(Value::None, Value::from);
+            _ = write!(query, "stage = {} and room = {room} and ", Value::from(stage));
+        }
+        // A room's map file has the room's number and some of its magics.
+        let has_maps = self.entry.record().schema().kind(Kind::Map).is_some();
+        if let Some(kind) = self.place.kind.filter(|&kind| has_maps && kind != Kind::Stage) {
+            _ = write!(query, "file_kind = {kind} and ");
+        }
+        _ = write!(query, "chunk = {}", Value::from(self.chunk.magic().to_string()));
+        if self.entry.record().schema().about().framing != crate::schema::Framing::Dzx {
+            _ = write!(
+                query,
+                " and layer = {}",
+                self.chunk.layer().map_or(Value::None, Value::from)
+            );
+        }
+        _ = write!(query, " and index = {}", self.index);
+        if let Some(Item { list, index }) = self.within.last() {
+            _ = write!(query, " and list = {} and list_index = {index}", list.name());
+        }
+        query
+    }
+}
+
+impl std::fmt::Debug for Item {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}.{}", self.list.name(), self.index)
+    }
+}
