@@ -14,8 +14,12 @@ pub(crate) fn nearest<T: AsRef<str>>(
     let scored = candidates.into_iter().filter_map(|candidate| {
         let name = candidate.as_ref().to_lowercase();
         let distance = strsim::osa_distance(&wanted, &name);
-        let is_part = wanted.len() >= 3 && name.contains(&wanted);
-        (distance <= allowed || is_part).then_some((distance, candidate))
+        let is_part = (wanted.len() >= 3 && name.contains(&wanted))
+            || (name.len() >= 3 && wanted.starts_with(&name));
+        let is_near = distance <= allowed || is_part;
+        // Among equals, slips are commoner at the end of a word.
+        let common = wanted.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();
+        is_near.then_some(((distance, std::cmp::Reverse(common)), candidate))
     });
     scored.min_by_key(|scored| scored.0).map(|scored| scored.1)
 }

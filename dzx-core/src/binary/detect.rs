@@ -35,14 +35,17 @@ pub(super) fn read_as_best_fit(
 
     let games = dzx_schemas::framed_as(framing).map(|game| options.schemas.game(game));
     let fits: Vec<_> = games.map(|schema| (schema, file.fits(schema))).collect();
-    let score = |fits: &[Fit]| fits.iter().map(|&fit| fit as usize).sum::<usize>();
+    // Wide padding can look like a larger entry, so at first a loose fit counts as much as an exact one.
+    let score = |fits: &[Fit]| fits.iter().map(|&fit| fit.min(Fit::Loose) as usize).sum::<usize>();
     let top = fits.iter().map(|game| score(&game.1)).max();
     let mut best: Vec<_> = fits.iter().filter(|game| Some(score(&game.1)) == top).collect();
     if let Some(layout) = expected {
         // Another game is believed only if it explains all that this one does, and more.
         let own =
             fits.iter().find(|game| game.0.game() == layout.game()).map_or(&[][..], |game| &game.1);
-        best.retain(|game| game.1.iter().zip(own).all(|(other, own)| other >= own));
+        best.retain(|game| {
+            game.1.iter().zip(own).all(|(&other, &own)| other >= own.min(Fit::Loose))
+        });
         let telling = |fits: &[Fit]| {
             fits.iter().zip(own).position(|(&other, &own)| own < Fit::Loose && other == Fit::Exact)
         };
@@ -63,16 +66,14 @@ pub(super) fn read_as_best_fit(
         };
     }
 
-    let mut layouts = best.iter().map(|game| read_as(game.0)).collect::<Result<Vec<_>, _>>()?;
-    if layouts.len() > 1 {
-        layouts.sort_by_cached_key(|layout| {
-            Reverse(layout.entries().filter(|entry| entry.2.actor().is_some()).count())
-        });
-    }
-    let layout = layouts
-        .into_iter()
-        .next()
-        .map_or_else(|| read_as(options.schemas.game(Game::ALL[0])), Ok)?;
+    let layouts = best.iter().map(|game| Ok((read_as(game.0)?, &game.1)));
+    let mut layouts = layouts.collect::<Result<Vec<_>, ReadError>>()?;
+    layouts.sort_by_cached_key(|(layout, fits)| {
+        let known = layout.entries().filter(|entry| entry.2.actor().is_some()).count();
+        Reverse((known, fits.iter().filter(|&&fit| fit == Fit::Exact).count()))
+    });
+    let fallback = || read_as(options.schemas.game(Game::ALL[0]));
+    let layout = layouts.into_iter().next().map_or_else(fallback, |best| Ok(best.0))?;
     match options.game {
         Some(named) => Err(ReadError::OtherGame {
             named,

@@ -43,7 +43,9 @@ pub(super) fn is_padding(bytes: &[u8], trailer: &[u8]) -> bool {
     let is_run =
         |bytes: &[u8]| bytes.len() < END_ALIGN && bytes.iter().all(|&byte| byte == bytes[0]);
     let after_trailer = |skip| bytes.get(skip..)?.strip_prefix(trailer);
-    bytes.len() < USUAL.align || (0..USUAL.align).filter_map(after_trailer).any(is_run)
+    let ends_in_trailer =
+        || !trailer.is_empty() && (0..USUAL.align).filter_map(after_trailer).any(is_run);
+    bytes.len() < USUAL.align || is_run(bytes) || ends_in_trailer()
 }
 
 /// Gives `layout` the notes with which the writer makes these same gaps.

@@ -197,8 +197,13 @@ impl<'a> Entry<'a> {
 
     /// What messages call it: the actor's name, or else the record's.
     pub(crate) fn describe(self) -> String {
-        match self.record.actor_field() {
-            Some(field) => format!("the actor {}", self.value(field)),
+        match self
+            .record
+            .actor_field()
+            .map(|field| self.value(field))
+            .filter(|name| name.as_str() != Some(""))
+        {
+            Some(name) => format!("the actor {name}"),
             None => format!("an entry of `{}`", self.record.name()),
         }
     }

@@ -135,7 +135,7 @@ fn parse(text: &str) -> Result<Schema, Diagnostic> {
     let at = |key: &str| text.find(key).map_or(0..0, |start| start..start + key.len());
     if !(1..=FORMAT).contains(&schema.format) {
         let message =
-            format!("this dzx reads schemas of format 1 to {FORMAT}, not {}", schema.format);
+            format!("this dzx reads schemas up to format {FORMAT}, not {}", schema.format);
         return Err(Diagnostic::error(at("format"), message));
     }
     if schema.about.is_some() {

@@ -88,6 +88,11 @@ impl Record {
             list.clear_pointer(&mut default);
             fields.retain(|field| field.name != list.def.count && field.name != list.def.offset);
         }
+        // People look for the name first, and the reader needs it before the parameters.
+        if let Some(place) = fields.iter().position(|field| Some(&field.name) == def.actor.as_ref())
+        {
+            fields[..=place].rotate_right(1);
+        }
         if lists.len() > compile::MAX_LISTS {
             compiler.mistake(
                 "",
@@ -125,7 +130,8 @@ impl Record {
         self.default.len()
     }
 
-    /// Its fields, in the order of their bytes, without the counts and offsets of lists.
+    /// Its fields, without the counts and offsets of lists: an actor's name, then the others in the
+    /// order of their bytes.
     pub fn fields(&self) -> &[Field] {
         &self.fields
     }

@@ -276,7 +276,7 @@ impl<'a> Reader<'a> {
         if (1..=FORMAT).contains(&self.format) {
             return Ok(());
         }
-        let message = format!("this dzx reads text of format 1 to {FORMAT}, not {}", self.format);
+        let message = format!("this dzx reads text up to format {FORMAT}, not {}", self.format);
         let help =
             (self.format > FORMAT).then(|| "a newer dzx wrote it; upgrade to read it".to_owned());
         Err(Box::new(Diagnostic::error(start..self.cursor.at, message).help(help)))

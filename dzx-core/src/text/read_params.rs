@@ -7,7 +7,8 @@ use super::{
     read::{Reader, Seen},
 };
 use crate::{
-    layout::EntryMut,
+    Value,
+    layout::{Entry, EntryMut},
     schema::{Field, Params, Words},
     suggest,
 };
@@ -22,6 +23,8 @@ pub(super) struct Given {
     bits: Words,
     /// `rest` is the base of the parameter word.
     has_rest: bool,
+    /// The actor has been reported as unknown.
+    is_unknown: bool,
 }
 
 impl Reader<'_> {
@@ -67,27 +70,30 @@ impl Reader<'_> {
         match fields.iter().position(|field| field.name().eq_ignore_ascii_case(key.name)) {
             Some(place) if !given.fields.has(place) => return Ok(Some(place)),
             Some(_) => self.repeated_key(key)?,
-            None => self.unknown_param(key, entry, fields)?,
+            None => self.unknown_param(key, entry.as_entry(), given)?,
         }
         Ok(None)
     }
 
     #[cold]
-    fn unknown_param(&mut self, key: Key, entry: &EntryMut, fields: &[Field]) -> Syntax<()> {
-        let (entry, names) = (entry.as_entry(), fields.iter().map(Field::name));
-        let help = match entry.class() {
-            Some(_) => suggest::hint(key.name, names.chain(["rest"])),
-            None => {
-                let name = entry.record.actor_field().map(|field| entry.value(field));
-                let nearest =
-                    name.and_then(|name| entry.record.schema().nearest_actor(name.as_str()?));
-                Some(nearest.map_or(
-                    "the game has no such actor, so `params` is a plain number".into(),
-                    |name| format!("the game has no such actor; did you mean \"{name}\"?"),
-                ))
-            }
-        };
-        self.unknown_key(key, &entry.describe(), help)
+    fn unknown_param(&mut self, key: Key, entry: Entry, given: &mut Given) -> Syntax<()> {
+        if entry.class().is_some() {
+            let help =
+                suggest::hint(key.name, entry.all_params().iter().map(Field::name).chain(["rest"]));
+            return self.unknown_key(key, &entry.describe(), help);
+        }
+        // One misspelt name is one mistake, however many parameters follow it.
+        if !std::mem::replace(&mut given.is_unknown, true) {
+            let name = entry.record.actor_field().map_or(Value::None, |field| entry.value(field));
+            let nearest = name.as_str().and_then(|name| entry.record.schema().nearest_actor(name));
+            let help = nearest.map_or(
+                "write `params` as a plain number, or describe the actor in a schema".into(),
+                |name| format!("did you mean \"{name}\"?"),
+            );
+            let message = format!("the game has no actor {name}, so `{}` has no meaning", key.name);
+            self.problem(key.span, message, Some(help));
+        }
+        self.cursor.skip_value()
     }
 
     #[inline]
