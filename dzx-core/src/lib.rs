@@ -5,6 +5,7 @@ pub mod collision;
 pub mod container;
 pub mod diagnostic;
 pub mod diff;
+pub mod explain;
 pub mod flags;
 pub mod layout;
 mod literal;

@@ -1,7 +1,9 @@
 //! The subcommands, one to a file.
 
 mod dump;
+mod explain;
 mod list;
+mod new;
 mod pack;
 mod verify;
 
@@ -15,6 +17,8 @@ pub enum Command {
     Pack(pack::Pack),
     Verify(verify::Verify),
     List(list::List),
+    Explain(explain::Explain),
+    New(new::New),
 }
 
 impl Command {
@@ -24,6 +28,8 @@ impl Command {
             Self::Pack(command) => command.run(schemas, console),
             Self::Verify(command) => command.run(schemas, console),
             Self::List(command) => command.run(schemas, console),
+            Self::Explain(command) => command.run(schemas, console),
+            Self::New(command) => command.run(schemas, console),
         }
     }
 }

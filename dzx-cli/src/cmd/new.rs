@@ -1,0 +1,76 @@
+//! `dzx new`
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use dzx_core::{
+    Game, Kind, Schemas,
+    source::{Output, Replaces, Writing, write_files},
+    text,
+};
+
+use crate::{
+    args::{game_parser, is_stdout, report_written},
+    console::Console,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  dzx new -o room.ron                           a Wind Waker room
+  dzx new stage --game twilight-princess        print a stage file
+  dzx new | dzx pack - -o room.dzr              straight to binary";
+
+/// Start a minimal valid room or stage, as text
+#[derive(clap::Args)]
+#[command(after_long_help = EXAMPLES)]
+pub struct New {
+    /// The kind of file
+    #[arg(default_value = "room", value_parser = kind_parser(), ignore_case = true)]
+    kind: Kind,
+
+    /// The game
+    #[arg(long, default_value = "wind-waker", value_parser = game_parser(), ignore_case = true)]
+    game: Game,
+
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+
+    /// Write JSON instead of RON
+    #[arg(long)]
+    json: bool,
+
+    /// Replace a file that differs
+    #[arg(long)]
+    force: bool,
+}
+
+fn kind_parser() -> impl TypedValueParser<Value = Kind> {
+    PossibleValuesParser::new(["room", "stage", "map"]).try_map(|name| {
+        Kind::ALL
+            .into_iter()
+            .find(|kind| kind.to_string().eq_ignore_ascii_case(&name))
+            .ok_or("no such kind")
+    })
+}
+
+impl New {
+    pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
+        let (game, kind) = (self.game, self.kind);
+        let layout = text::template(schemas, game, kind)
+            .with_context(|| format!("{game} has no file of kind {kind}"))?;
+        let text = text::write(&layout, &text::Options { json: self.json, ..Default::default() });
+        match self.output.filter(|path| !is_stdout(path)) {
+            None => console.raw(&text),
+            Some(path) => {
+                let output =
+                    Output { path: path.clone(), bytes: text.into(), replaces: Replaces::Nothing };
+                let written =
+                    write_files(&[output], &Writing { force: self.force, ..Writing::default() })?;
+                report_written(&written.files, &path, console);
+            }
+        }
+        Ok(())
+    }
+}
