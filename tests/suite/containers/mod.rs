@@ -6,13 +6,10 @@ mod splice;
 mod streams;
 
 use dzx_core::container::Archive;
-use proptest::test_runner::{Config, RngSeed};
+
+use crate::repo::seeded;
 
 use crate::build::archive::Files;
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 fn index_of(archive: &Archive, path: &str) -> usize {
     archive.members().iter().position(|member| member.path == path).expect(path)
