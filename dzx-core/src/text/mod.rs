@@ -5,6 +5,7 @@ mod read;
 mod read_chunk;
 mod read_entry;
 mod read_params;
+pub(crate) mod term;
 mod token;
 mod write;
 

@@ -1,0 +1,276 @@
+//! Follows a field to the entry that it points at, by position or by id, and back.
+//!
+//! A [`Resolver`] holds the files of one stage, since a room may point into the stage file.
+
+use std::{
+    collections::HashMap,
+    sync::{Mutex, PoisonError},
+};
+
+use serde::Deserialize;
+
+use crate::{
+    Kind, Layout,
+    diagnostic::Diagnostics,
+    layout::{Chunk, Entry, Referral},
+    schema::{Framing, GameSchema, Reach, Role, Target},
+};
+
+/// What `tables/references.ron` says about a game.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Habits {
+    /// Chunks of the stage file that hide those of its rooms.
+    hiding: Vec<String>,
+    /// Roles that a room's collision can hold.
+    pub in_collision: Vec<String>,
+    /// Chunks in which the game itself picks an entry by position, and what it picks by.
+    pub positional: Vec<(String, String)>,
+}
+
+impl Habits {
+    pub fn of(schema: &GameSchema) -> Result<Self, Diagnostics> {
+        let mut all = Self::default();
+        for table in schema.tables::<Self>("references")? {
+            all.hiding.extend(table.hiding);
+            all.in_collision.extend(table.in_collision);
+            all.positional.extend(table.positional);
+        }
+        Ok(all)
+    }
+}
+
+/// One file of a stage.
+#[derive(Clone, Copy, Debug)]
+pub struct File<'a> {
+    /// What it holds. Its kind tells the stage file from the rooms.
+    pub layout: &'a Layout,
+    /// The number of its room.
+    pub room: Option<u8>,
+}
+
+/// Where an entry is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Spot {
+    /// The place of its file among those given to [`Resolver::new`].
+    pub file: usize,
+    /// The place of its chunk in [`Layout::chunks`].
+    pub chunk: usize,
+    /// Its position in the chunk.
+    pub index: usize,
+}
+
+/// What a reference leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resolution {
+    /// This entry.
+    Found(Spot),
+    /// Nothing: the index is past the end, no entry has the id, or there is no such chunk.
+    Missing {
+        /// The file that was searched.
+        file: usize,
+        /// The chunk that was searched, if the file has one.
+        chunk: Option<usize>,
+    },
+    /// It cannot be told: the file was not given, or the chunk is only kept as bytes.
+    Unknown,
+    /// A flag, an item or something else that no layout holds.
+    Outside,
+}
+
+/// A field that points at an entry.
+#[derive(Clone, Debug)]
+pub struct Link {
+    /// The entry that holds the field, or that owns the list that does.
+    pub from: Spot,
+    /// The name of each list and the position in it, down to the item that holds the field.
+    pub within: Vec<(&'static str, usize)>,
+    /// The field.
+    pub referral: Referral,
+    /// What it leads to.
+    pub to: Resolution,
+}
+
+/// The first entry with each id, for a file, a chunk and the field that holds ids.
+type Ids = HashMap<(usize, usize, &'static str), HashMap<i64, usize>>;
+
+/// Resolves references among the files of one stage.
+#[derive(Debug)]
+pub struct Resolver<'a> {
+    files: Vec<File<'a>>,
+    stage: Option<usize>,
+    habits: Habits,
+    ids: Mutex<Ids>,
+}
+
+impl<'a> Resolver<'a> {
+    /// A resolver for these files of one stage. Any of them may be missing.
+    ///
+    /// # Errors
+    /// A modder's own `tables/references.ron` has a mistake.
+    pub fn new(files: impl IntoIterator<Item = File<'a>>) -> Result<Self, Diagnostics> {
+        let files: Vec<_> = files.into_iter().collect();
+        let habits = files.first().map(|file| Habits::of(file.layout.schema())).transpose()?;
+        let stage = files.iter().position(|file| file.layout.kind() == Some(Kind::Stage));
+        Ok(Self { files, stage, habits: habits.unwrap_or_default(), ids: Mutex::default() })
+    }
+
+    pub(crate) fn habits(&self) -> &Habits {
+        &self.habits
+    }
+
+    /// The place of the stage file.
+    pub fn stage_file(&self) -> Option<usize> {
+        self.stage
+    }
+
+    /// The place of a room's file, which is not its map file.
+    pub fn room_file(&self, room: u8) -> Option<usize> {
+        let is_it = |file: &File| file.room == Some(room) && file.layout.kind() != Some(Kind::Map);
+        self.files.iter().position(is_it)
+    }
+
+    /// The entry at a spot.
+    pub fn entry(&self, spot: Spot) -> Option<Entry<'a>> {
+        self.files.get(spot.file)?.layout.chunks().get(spot.chunk)?.table()?.entry(spot.index).ok()
+    }
+
+    /// What one of the references of `entry` leads to. The entry is in `chunk` of this `file`.
+    pub fn resolve(
+        &self,
+        file: usize,
+        chunk: &Chunk,
+        entry: Entry,
+        referral: Referral,
+    ) -> Resolution {
+        let Referral { reference, number, .. } = referral;
+        let room_field = reference.about.room_field.as_ref().and_then(|name| entry.find(name));
+        let room = room_field.and_then(|field| {
+            entry.number(field).filter(|&room| field.none() != Some(room))?.try_into().ok()
+        });
+        let own = room.map_or(Some(file), |room| {
+            let is_here = |it: &File| it.room.is_none() && it.layout.kind() != Some(Kind::Stage);
+            self.room_file(room).or(self.files.get(file).is_some_and(is_here).then_some(file))
+        });
+        self.look_up(reference.role, number, own, Some(chunk))
+    }
+
+    /// What `number` means as a `role`, seen from the file at `own`, if that was given. This also
+    /// serves for what no entry holds, such as the collision's exits and where an exit leads.
+    pub fn look_up(
+        &self,
+        role: &'static Role,
+        number: i64,
+        own: Option<usize>,
+        from: Option<&Chunk>,
+    ) -> Resolution {
+        let (chunks, field, reach) = match &role.target {
+            Target::Index { chunks, file } => (chunks, None, file),
+            Target::Id { chunks, field, file } => (chunks, Some(field.as_str()), file),
+            Target::Flag | Target::Outside => return Resolution::Outside,
+        };
+        let search = |file: Option<usize>| self.search(file, chunks, field, number, from);
+        let hides = chunks.iter().any(|magic| self.habits.hiding.contains(magic));
+        match reach {
+            Reach::Stage => search(self.stage),
+            _ if hides => match (search(self.stage), search(own)) {
+                (Resolution::Missing { chunk: None, .. }, own)
+                | (Resolution::Unknown, own @ Resolution::Found(_)) => own,
+                (stage, _) => stage,
+            },
+            Reach::Own => search(own),
+            Reach::OwnThenStage => match (search(own), search(self.stage)) {
+                (own @ Resolution::Missing { .. }, Resolution::Missing { .. }) => own,
+                (Resolution::Missing { .. }, stage) => stage,
+                (own, _) => own,
+            },
+        }
+    }
+
+    /// Every field of one file that points at an entry, or tries to.
+    pub fn links(&self, file: usize) -> Vec<Link> {
+        let mut links = Vec::new();
+        let chunks = self.files.get(file).map_or(&[][..], |file| file.layout.chunks());
+        for (place, chunk) in chunks.iter().enumerate() {
+            for (index, entry) in chunk.entries().enumerate() {
+                let from = Spot { file, chunk: place, index };
+                self.gather(from, chunk, entry, &mut Vec::new(), &mut links);
+            }
+        }
+        links
+    }
+
+    /// Every field of every file that points at this entry.
+    pub fn links_to(&self, spot: Spot) -> Vec<Link> {
+        let links = (0..self.files.len()).flat_map(|file| self.links(file));
+        links.filter(|link| link.to == Resolution::Found(spot)).collect()
+    }
+
+    fn gather(
+        &self,
+        from: Spot,
+        chunk: &Chunk,
+        entry: Entry,
+        within: &mut Vec<(&'static str, usize)>,
+        links: &mut Vec<Link>,
+    ) {
+        for referral in entry.references() {
+            match self.resolve(from.file, chunk, entry, referral) {
+                Resolution::Outside => {}
+                to => links.push(Link { from, within: within.clone(), referral, to }),
+            }
+        }
+        for (list, items) in entry.lists() {
+            for (index, item) in items.entries().enumerate() {
+                within.push((list.name(), index));
+                self.gather(from, chunk, item, within, links);
+                within.pop();
+            }
+        }
+    }
+
+    fn search(
+        &self,
+        file: Option<usize>,
+        magics: &[String],
+        id_field: Option<&'static str>,
+        number: i64,
+        from: Option<&Chunk>,
+    ) -> Resolution {
+        let Some((file, File { layout, .. })) = file.and_then(|it| Some((it, self.files.get(it)?)))
+        else {
+            return Resolution::Unknown;
+        };
+        let Some(chunk) = target_chunk(layout, magics, from) else {
+            return Resolution::Missing { file, chunk: None };
+        };
+        let Some(table) = layout.chunks()[chunk].table() else { return Resolution::Unknown };
+        let index = match id_field {
+            None => usize::try_from(number).ok().filter(|&index| index < table.len()),
+            Some(name) => {
+                let mut ids = self.ids.lock().unwrap_or_else(PoisonError::into_inner);
+                let ids = ids.entry((file, chunk, name)).or_insert_with(|| {
+                    let id = |(index, it): (_, Entry)| Some((it.number(it.find(name)?)?, index));
+                    table.entries().enumerate().rev().filter_map(id).collect()
+                });
+                ids.get(&number).copied()
+            }
+        };
+        index.map_or(Resolution::Missing { file, chunk: Some(chunk) }, |index| {
+            Resolution::Found(Spot { file, chunk, index })
+        })
+    }
+}
+
+/// The place of the chunk that serves a reference from the chunk `from`: that of the same layer,
+/// as with lighting and alternate headers, and otherwise the one that always loads.
+fn target_chunk(layout: &Layout, magics: &[String], from: Option<&Chunk>) -> Option<usize> {
+    let layer = from.and_then(Chunk::layer);
+    magics.iter().find_map(|magic| {
+        let in_layer = layer.and_then(|layer| layout.position(magic, Some(layer)));
+        // A family that is named after its layer 0, such as `Col0`, has no chunk for all layers.
+        let is_numbered = layout.schema().about().framing == Framing::Dzx && magic.ends_with('0');
+        let stays_in_layer = is_numbered && layer.is_some();
+        in_layer.or_else(|| layout.position(magic, None).filter(|_| !stays_in_layer))
+    })
+}
