@@ -1,8 +1,11 @@
 //! The subcommands, one to a file.
 
+mod completions;
+pub mod diff;
 mod dump;
 mod explain;
 mod list;
+mod man;
 mod new;
 mod pack;
 mod verify;
@@ -19,6 +22,9 @@ pub enum Command {
     List(list::List),
     Explain(explain::Explain),
     New(new::New),
+    Diff(diff::Diff),
+    Completions(completions::Completions),
+    Man(man::Man),
 }
 
 impl Command {
@@ -30,6 +36,9 @@ impl Command {
             Self::List(command) => command.run(schemas, console),
             Self::Explain(command) => command.run(schemas, console),
             Self::New(command) => command.run(schemas, console),
+            Self::Diff(command) => command.run(schemas, console),
+            Self::Completions(command) => command.run(schemas, console),
+            Self::Man(command) => command.run(schemas, console),
         }
     }
 }

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | know which entry of one layout is which of the other | [`Pairs`] |
 //! | list, count or print what changed | [`Diff`] |
+//! | compare two files, folders or discs | [`Comparison`] |
 //!
 //! ```
 //! use dzx_core::{Game, Kind, Layout, Schemas, diff::Diff};
@@ -23,14 +24,17 @@ mod compare;
 mod content;
 mod drift;
 mod fields;
+mod json;
 mod matcher;
 mod pairs;
 mod render;
 mod sequence;
 mod shelves;
+mod sources;
 
 pub use change::{Change, Diff, EntryChange, FieldChange, HexChange, ListChange, Placed, Sort};
 pub use pairs::{Pairs, Spot};
+pub use sources::{Comparison, FileDiff, Options};
 
 /// The place of the old and of the new side in an array of two.
 const OLD: usize = 0;

@@ -1,0 +1,167 @@
+//! `dzx diff`
+
+use std::path::PathBuf;
+
+use clap::builder::styling::{AnsiColor, Style};
+use dzx_core::{
+    Schemas,
+    diff::{self, Comparison, FileDiff, Sort},
+    layout::Tally,
+};
+use serde::Serialize;
+
+use crate::{
+    args::SourceArgs,
+    console::{Console, HEADING, Place, counted},
+};
+
+const EXAMPLES: &str = "\
+Each line is one entry: + added, - removed, ~ changed, > moved to another chunk, layer or index.
+Padding, the order of chunks and the order of actors are ignored.
+
+Examples:
+  dzx diff Room44.arc edited/Room44.arc     what did the editor's user do?
+  dzx diff game.rvz mod/                    what does this mod change?
+  dzx diff game.rvz room.ron --stage sea --room 44
+
+Exit codes: 0 no difference; 1 they differ; 2 could not compare.";
+
+/// Show what differs between two sources, by meaning and not by bytes
+#[derive(clap::Args)]
+#[command(after_long_help = EXAMPLES)]
+pub struct Diff {
+    /// The old layout, text, archive, folder or disc image; - is standard input
+    #[arg(value_name = "A")]
+    old: PathBuf,
+
+    /// The new one, which may hold only the files that it changes
+    #[arg(value_name = "B")]
+    new: PathBuf,
+
+    /// Take both as complete: a layout that one lacks was added or removed
+    #[arg(long)]
+    whole: bool,
+
+    /// Ignore rotations that only an editor's rounding changed
+    #[arg(long)]
+    ignore_drift: bool,
+
+    /// Print a line of JSON for each change
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    reading: SourceArgs,
+}
+
+#[derive(Serialize)]
+struct Report<'a, T> {
+    #[serde(flatten)]
+    place: Place<'a>,
+    old_file: Option<&'a str>,
+    #[serde(flatten)]
+    change: T,
+}
+
+/// A whole layout that came or went.
+#[derive(Serialize)]
+struct WholeFile {
+    change: Sort,
+    chunk: (),
+    index: (),
+}
+
+impl Diff {
+    pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
+        console.set_json(self.json);
+        let paths = [&self.old, &self.new];
+        anyhow::ensure!(
+            paths.iter().any(|path| path.as_os_str() != "-"),
+            "only one of A and B can be standard input"
+        );
+        let sources = console.keep_good(paths.map(|path| self.reading.open_whole(path, schemas)));
+        let [old, new] = &sources[..] else { return Ok(()) };
+        let options = diff::Options {
+            selection: self.reading.selection(),
+            whole: self.whole,
+            ignore_drift: self.ignore_drift,
+        };
+        let mut comparison = Comparison::between(old, new, &options);
+        comparison.errors.drain(..).for_each(|error| console.error(error));
+        for file in &comparison.files {
+            console.answer_no();
+            report(file, console);
+        }
+        summarise(&comparison, console);
+        add_notes(&comparison, console);
+        Ok(())
+    }
+}
+
+/// Prints a change to a line, in its colour.
+pub fn print(diff: &diff::Diff, console: &mut Console) {
+    for change in &diff.changes {
+        for line in change.to_string().lines() {
+            console.raw(&(console.paint(style(change.sort()), line) + "\n"));
+        }
+    }
+}
+
+fn style(sort: Sort) -> Style {
+    match sort {
+        Sort::Added => AnsiColor::Green.on_default(),
+        Sort::Removed => AnsiColor::Red.on_default(),
+        Sort::Changed => AnsiColor::Yellow.on_default(),
+        Sort::Moved => AnsiColor::Cyan.on_default(),
+    }
+}
+
+fn report(file: &FileDiff, console: &mut Console) {
+    let [old, new] = [&file.old, &file.new].map(|side| side.as_ref().map(|it| &it.location));
+    let (location, heading, sort) = match (old, new) {
+        (Some(old), Some(new)) => (new, format!("{old} → {new}"), None),
+        (None, Some(new)) => (new, format!("{new}: added"), Some(Sort::Added)),
+        (Some(old), None) => (old, format!("{old}: removed"), Some(Sort::Removed)),
+        (None, None) => return,
+    };
+    if !console.is_json() {
+        console.raw(&(console.paint(HEADING, &heading) + "\n"));
+        return print(&file.diff, console);
+    }
+    let old_file = old.map(|old| old.path());
+    if let Some(change) = sort {
+        let change = WholeFile { change, chunk: (), index: () };
+        console.json(&Report { place: location.into(), old_file, change });
+    }
+    for change in &file.diff.changes {
+        console.json(&Report { place: location.into(), old_file, change });
+    }
+}
+
+fn summarise(comparison: &Comparison, console: &mut Console) {
+    let mut tally = Tally::default();
+    comparison.files.iter().for_each(|file| tally += file.diff.tally());
+    match (comparison.files.len(), comparison.same) {
+        (0, _) => {}
+        (1, 0) => console.summary(tally),
+        (differ, same) => console
+            .summary(format_args!("{tally} in {differ} of {}", counted(differ + same, "layout"))),
+    }
+}
+
+fn add_notes(comparison: &Comparison, console: &mut Console) {
+    let changes = comparison.files.iter().flat_map(|file| file.diff.entries());
+    let drifted = changes.filter(|change| change.fields.iter().any(|field| field.is_drift)).count();
+    if drifted > 0 {
+        console.note(format_args!(
+            "{} may be only an editor's rounding; --ignore-drift leaves such out",
+            counted(drifted, "changed rotation")
+        ));
+    }
+    if comparison.left_out > 0 && !console.has_failed() {
+        console.note(format_args!(
+            "left out {} that only one side has; --whole lists such as added or removed",
+            counted(comparison.left_out, "layout")
+        ));
+    }
+}

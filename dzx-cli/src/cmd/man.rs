@@ -1,0 +1,73 @@
+//! `dzx man`
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::CommandFactory;
+use dzx_core::{
+    Schemas,
+    source::{self, Output, Replaces, Writing},
+};
+
+use crate::{Cli, args::report_written, console::Console};
+
+const EXAMPLES: &str = "\
+Examples:
+  dzx man diff | man -l -                read one page
+  dzx man -o ~/.local/share/man/man1     install them all";
+
+/// Print the manual page of dzx or of one command, or write them all
+#[derive(clap::Args)]
+#[command(after_long_help = EXAMPLES)]
+pub struct Man {
+    /// The command whose page to print
+    #[arg(conflicts_with = "output")]
+    command: Option<String>,
+
+    /// Write dzx.1 and a page for each command into this folder
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+}
+
+impl Man {
+    pub fn run(self, _: Schemas, console: &mut Console) -> anyhow::Result<()> {
+        let mut dzx = Cli::command().disable_help_subcommand(true);
+        dzx.build();
+        let Some(folder) = self.output else {
+            let command = self.command.map_or(Ok(&dzx), |name| {
+                dzx.find_subcommand(&name).with_context(|| {
+                    format!("there is no command `{name}`; `dzx --help` lists them")
+                })
+            })?;
+            console.raw(str::from_utf8(&page(command)?.1)?);
+            return Ok(());
+        };
+        let mut outputs = Vec::new();
+        for command in std::iter::once(&dzx).chain(dzx.get_subcommands()) {
+            let (name, bytes) = page(command)?;
+            outputs.push(Output {
+                path: folder.join(name),
+                bytes,
+                replaces: Replaces::StartingWith(PAGE_START),
+            });
+        }
+        report_written(
+            &source::write_files(&outputs, &Writing::default())?.files,
+            &folder,
+            console,
+        );
+        Ok(())
+    }
+}
+
+/// How a generated page begins, so that an older one is replaced and nothing else is.
+const PAGE_START: &[u8] = br".ie \n(.g";
+
+/// The name of the page's file, and its roff.
+fn page(command: &clap::Command) -> anyhow::Result<(String, Vec<u8>)> {
+    let page =
+        clap_mangen::Man::new(command.clone()).source(concat!("dzx ", env!("CARGO_PKG_VERSION")));
+    let mut roff = Vec::new();
+    page.render(&mut roff)?;
+    Ok((page.get_filename(), roff))
+}

@@ -1,0 +1,149 @@
+//! Compares two sources, layout by layout.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::{Diff, NEW, OLD};
+use crate::{
+    Layout,
+    source::{self, Cause, Document, Loaded, Location, Pairing, Selection, Source},
+};
+
+/// How two sources are compared.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The layouts to compare. A source that is one layout is never narrowed.
+    pub selection: Selection,
+    /// Each source is complete, so a layout that one lacks was added or removed.
+    pub whole: bool,
+    /// Leave out angles that [only drifted](super::FieldChange::is_drift).
+    pub ignore_drift: bool,
+}
+
+/// What differs between two sources.
+#[derive(Debug, Default)]
+pub struct Comparison {
+    /// The layouts that differ, in the order of the new source; then those that were removed.
+    pub files: Vec<FileDiff>,
+    /// How many layouts mean the same in both.
+    pub same: usize,
+    /// How many layouts were not compared because the other source holds only part of the game.
+    pub left_out: usize,
+    /// The files that could not be read or compared.
+    pub errors: Vec<source::Error>,
+}
+
+/// A layout that differs between two sources.
+#[derive(Clone, Debug)]
+pub struct FileDiff {
+    /// What it was, unless it was added.
+    pub old: Option<Document>,
+    /// What it is, unless it was removed.
+    pub new: Option<Document>,
+    /// The differences. A layout that is missing counts as empty.
+    pub diff: Diff,
+}
+
+impl Comparison {
+    /// Pairs the layouts of two sources as [`Pairing`] does, and compares each pair.
+    ///
+    /// A mod holds only the files that it changes, so a layout missing from `new` counts as removed
+    /// only if `new` is a whole game, or has the archive that held it. Likewise the rest of a whole
+    /// game is not added to an `old` that is only part of one.
+    pub fn between(old: &Source, new: &Source, options: &Options) -> Self {
+        let (loaded_old, loaded_new) =
+            rayon::join(|| load(old, &options.selection), || load(new, &options.selection));
+        let documents = [&loaded_old.documents, &loaded_new.documents];
+        let locations =
+            documents.map(|side| side.iter().map(|it| &it.location).collect::<Vec<_>>());
+        let partners = Pairing::new(locations[OLD].clone()).find_all(locations[NEW].clone());
+        let paired: HashSet<_> = partners.iter().flatten().collect();
+
+        // The archives that both have, by the path that each side gives them.
+        let both = partners
+            .iter()
+            .zip(&locations[NEW])
+            .filter_map(|(&old, new)| Some([archive(locations[OLD][old?])?, archive(new)?]));
+        let archives: HashSet<_> = both.flatten().collect();
+        let in_archive = |it: &Location| archive(it).is_some_and(|path| archives.contains(path));
+        let adds = options.whole || old.is_whole_game() || (old.is_tree() && !new.is_whole_game());
+        let removes = options.whole || new.is_whole_game();
+
+        // A file that could not be read is not one that is missing.
+        let is_added = |it| loaded_old.errors.is_empty() && (adds || in_archive(it));
+        let is_removed = |it| loaded_new.errors.is_empty() && (removes || in_archive(it));
+        let mut pairs: Vec<_> = (documents[NEW].iter().zip(&partners))
+            .map(|(new, old)| [old.map(|old| &documents[OLD][old]), Some(new)])
+            .collect();
+        let single = documents[OLD].iter().enumerate().filter(|(place, _)| !paired.contains(place));
+        pairs.extend(single.map(|(_, old)| [Some(old), None]));
+        let all = pairs.len();
+        pairs.retain(|pair| match pair {
+            [None, Some(new)] => is_added(&new.location),
+            [Some(old), None] => is_removed(&old.location),
+            _ => true,
+        });
+
+        let mut comparison = Self { left_out: all - pairs.len(), ..Self::default() };
+        let results: Vec<_> = pairs.par_iter().map(|&pair| compare(pair, options)).collect();
+        let is_unrelated = results.is_empty();
+        comparison.errors.extend(loaded_old.errors.into_iter().chain(loaded_new.errors));
+        if is_unrelated && comparison.errors.is_empty() {
+            let cause = Cause::Unpaired(old.path().display().to_string());
+            comparison.errors.push(error(new.path().display(), cause));
+        }
+        for result in results {
+            match result {
+                Ok(Some(file)) => comparison.files.push(file),
+                Ok(None) => comparison.same += 1,
+                Err(error) => comparison.errors.push(error),
+            }
+        }
+        comparison
+    }
+}
+
+fn load(source: &Source, selection: &Selection) -> Loaded {
+    if !source.is_tree() {
+        let whole = source.load();
+        if whole.documents.len() <= 1 || *selection == Selection::default() {
+            return whole;
+        }
+    }
+    source.clone().narrow(selection).load()
+}
+
+/// The path of the outermost archive that holds the layout.
+fn archive(location: &Location) -> Option<&str> {
+    location.path().strip_suffix(location.member()?)
+}
+
+fn compare(
+    pair: [Option<&Document>; 2],
+    options: &Options,
+) -> Result<Option<FileDiff>, source::Error> {
+    let empty = |it: &Document| Layout::of(it.layout.schema(), it.layout.kind());
+    let mut diff = match pair {
+        [Some(old), Some(new)] if old.layout.game() != new.layout.game() => {
+            let (found, expected) = (new.layout.game(), old.layout.game());
+            let cause = Cause::WrongGame { found, other: old.location.to_string(), expected };
+            return Err(error(&new.location, cause));
+        }
+        [Some(old), Some(new)] if old.original != new.original => {
+            Diff::between(&old.layout, &new.layout)
+        }
+        [Some(old), None] => Diff::between(&old.layout, &empty(old)),
+        [None, Some(new)] => Diff::between(&empty(new), &new.layout),
+        _ => Diff::default(),
+    };
+    if options.ignore_drift {
+        diff.drop_drift();
+    }
+    let differs = !diff.is_empty() || pair.iter().any(Option::is_none);
+    Ok(differs.then(|| FileDiff { old: pair[OLD].cloned(), new: pair[NEW].cloned(), diff }))
+}
+
+fn error(file: impl ToString, cause: Cause) -> source::Error {
+    source::Error { file: file.to_string(), cause: Box::new(cause) }
+}
