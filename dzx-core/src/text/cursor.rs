@@ -71,9 +71,13 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
-        let found = self.peek() == byte;
-        self.at += usize::from(found);
-        found
+        // Not `at += usize::from(found)`: optimising rustc 1.95 drops a comparison with a constant
+        // when its result is both cast and branched on.
+        if self.peek() != byte {
+            return false;
+        }
+        self.at += 1;
+        true
     }
 
     #[inline]
@@ -185,7 +189,9 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn close(&mut self, close: u8) -> bool {
         let closed = self.eat(close);
-        self.depth -= usize::from(closed);
+        if closed {
+            self.depth -= 1;
+        }
         closed
     }
 
