@@ -1,0 +1,89 @@
+name: Release
+
+on:
+  push:
+    tags: ["v[0-9]+.*"]
+
+permissions:
+  contents: read
+
+env:
+  CARGO_TERM_COLOR: always
+  # The `rust-version` of Cargo.toml.
+  RUSTUP_TOOLCHAIN: "1.95"
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          # Linked statically, so that it needs no Visual C++ runtime.
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, rustflags: -C target-feature=+crt-static }
+          - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: macos-15-intel, target: x86_64-apple-darwin }
+          # Older runners, so that the binaries need no recent glibc.
+          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+    runs-on: ${{ matrix.os }}
+    env:
+      TARGET: ${{ matrix.target }}
+      NAME: dzx-${{ github.ref_name }}-${{ matrix.target }}
+      RUSTFLAGS: ${{ matrix.rustflags }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
+      - run: cargo build --release --locked --package dzx-cli --target "$TARGET"
+
+      - name: Gather the files
+        run: |
+          dzx="target/$TARGET/release/dzx"
+          if [ "$RUNNER_OS" = Windows ]; then dzx="$dzx.exe"; fi
+          if [ "$("$dzx" --version)" != "dzx ${GITHUB_REF_NAME#v}" ]; then
+            echo "the tag $GITHUB_REF_NAME is not the version in Cargo.toml" >&2
+            exit 1
+          fi
+          "$dzx" verify --strict examples/game
+          mkdir -p "$NAME/completions"
+          cp -R "$dzx" README.md CREDITS.md LICENSE-APACHE LICENSE-MIT docs "$NAME"
+          "$dzx" completions bash > "$NAME/completions/dzx.bash"
+          "$dzx" completions elvish > "$NAME/completions/dzx.elv"
+          "$dzx" completions fish > "$NAME/completions/dzx.fish"
+          "$dzx" completions powershell > "$NAME/completions/_dzx.ps1"
+          "$dzx" completions zsh > "$NAME/completions/_dzx"
+          "$dzx" man -o "$NAME/man"
+
+      - name: Make the archive
+        run: |
+          mkdir dist
+          if [ "$RUNNER_OS" = Windows ]; then
+            7z a "dist/$NAME.zip" "$NAME"
+          else
+            tar -czf "dist/$NAME.tar.gz" "$NAME"
+          fi
+
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: dist/
+          if-no-files-found: error
+
+  publish:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: sha256sum dzx-* > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dzx-* SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
