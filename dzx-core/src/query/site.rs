@@ -88,6 +88,13 @@ impl<'a> Site<'a> {
         })
     }
 
+    /// The name of its actor, or else its field `name`.
+    pub fn name(&self) -> Option<Value<'a>> {
+        let record = self.entry.record();
+        let field = record.actor_field().or_else(|| record.field("name"));
+        field.filter(|field| self.entry.means(field)).map(|field| self.entry.value(field))
+    }
+
     /// Its index, and for an item the way down to it: `3`, or `3.points.0`.
     pub fn label(&self) -> String {
         self.within.iter().fold(self.index.to_string(), |label, item| format!("{label}.{item:?}"))

@@ -1,0 +1,91 @@
+//! What in a layout may hide the use of a flag.
+
+use crate::{
+    Layout,
+    layout::{Body, Chunk, Entry},
+    schema::{Field, Record, Storage},
+};
+
+/// Something that may hide the use of a flag.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Gap {
+    /// A chunk with this name is only kept as bytes, or borrows those of another sort of chunk.
+    UnreadChunk(String),
+    /// No schema has an actor of this name.
+    UnknownActor(String),
+    /// An actor of this name has parameters of unknown meaning.
+    UnknownFields(String),
+    /// The retail game gives this stage the same save slot, and it was not among the layouts.
+    MissingStage(String),
+    /// The save slot of this stage is not known. The name is empty if that is not known either.
+    UnknownSlot(String),
+}
+
+/// The bytes of a chunk that has no table, unless they are the same entries as another chunk's.
+fn loose_bytes<'a>(layout: &'a Layout, chunk: &'a Chunk) -> Option<(usize, &'a [u8])> {
+    let own = |chunk: &'a Chunk| match &chunk.body {
+        Body::Table(table) => Some((table.len(), &table.bytes[..])),
+        Body::Hex { count, bytes } => Some((*count as usize, &bytes[..])),
+        _ => None,
+    };
+    let Body::Shared { label, count } = &chunk.body else {
+        return own(chunk).filter(|_| chunk.table().is_none());
+    };
+    let owner = layout.chunks().iter().find(|it| it.notes.label.as_ref() == Some(label))?;
+    let (owners_count, bytes) = own(owner)?;
+    let count = count.map_or(owners_count, |count| count as usize);
+    (count > owners_count || owner.usual_record() != chunk.usual_record()).then_some((count, bytes))
+}
+
+/// The whole entries in a chunk that has no table, as the game would take them.
+pub(super) fn recover<'a>(layout: &'a Layout, chunk: &'a Chunk) -> impl Iterator<Item = Entry<'a>> {
+    let record = chunk.usual_record().filter(|_| chunk.storage() == Storage::Plain);
+    record.zip(loose_bytes(layout, chunk)).into_iter().flat_map(|(record, (count, bytes))| {
+        let entries = bytes.chunks_exact(record.size()).take(count);
+        entries.map(move |bytes| Entry { record, bytes, lists: &[] })
+    })
+}
+
+/// The chunks that could hold flags and have no entries to show them.
+pub(super) fn unread_chunks(layout: &Layout) -> impl Iterator<Item = Gap> {
+    let unread = layout.chunks().iter().filter(|chunk| {
+        loose_bytes(layout, chunk).is_some_and(|(count, _)| count > 0)
+            && chunk.usual_record().is_none_or(may_hold_flags)
+    });
+    unread.map(|chunk| Gap::UnreadChunk(chunk.name()))
+}
+
+fn may_hold_flags(record: &Record) -> bool {
+    let mut references = record.fields().iter().flat_map(Field::refers);
+    record.places_actors()
+        || !record.lists().is_empty()
+        || references.any(|it| matches!(it.role.target, crate::schema::Target::Flag))
+}
+
+/// What is not known about an actor, and the bytes of its `params` that no field explains, other
+/// than the 0x00 and 0xFF that fill unused bits.
+pub(super) fn unexplained(entry: Entry) -> Option<(Gap, Vec<u8>)> {
+    let record = entry.record();
+    let words = record.fields()[record.placement.as_ref()?.params].scalars();
+    let (mut bytes, mut has_unknown_bits) = (Vec::new(), false);
+    for word in words {
+        let named = entry.all_params().iter().filter(|field| field.bytes() == word.bytes());
+        let unnamed = named.fold(word.bits.mask(), |mask, field| mask & !field.bits.mask());
+        let held = word.bits.word(entry.bytes()) & unnamed;
+        for (byte, mask) in held.to_be_bytes().into_iter().zip(unnamed.to_be_bytes()) {
+            let is_filler = byte == 0 || byte == mask;
+            has_unknown_bits |= !is_filler;
+            bytes.extend((!is_filler && mask == 0xFF).then_some(byte));
+        }
+    }
+    let is_known = entry.class().is_some();
+    if is_known && !has_unknown_bits {
+        return None;
+    }
+    let name = entry.value(record.actor_field()?);
+    let name = name.as_str().map_or_else(|| name.to_string(), str::to_owned);
+    // A blank name is how tools remove an actor.
+    let gap = if is_known { Gap::UnknownFields } else { Gap::UnknownActor };
+    (!name.is_empty()).then(|| (gap(name), bytes))
+}

@@ -1,0 +1,170 @@
+//! The uses of flags in many layouts, and the flags that none of them uses.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    ops::Range,
+};
+
+use super::{
+    Basis, FlagRange, Gap, Home, Rules, Scope, Use, User, gaps, save_slot, uses::each_entry,
+};
+use crate::{Layout, query::Place};
+
+/// The uses of flags in some layouts of one game.
+#[derive(Clone, Debug)]
+pub struct Survey<'r> {
+    rules: &'r Rules,
+    /// By the stage's name in lower case.
+    slots: HashMap<String, u16>,
+    homes: Vec<Home>,
+    uses: Vec<Use>,
+    guesses: Vec<Use>,
+    gaps: Vec<(usize, Gap)>,
+}
+
+/// Adjacent flags that nothing is known to use.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Free<'r> {
+    /// Their numbers.
+    pub flags: Range<i64>,
+    /// The set to which they belong.
+    pub scope: Scope,
+    /// The range in which they lie.
+    pub range: &'r FlagRange,
+}
+
+impl<'r> Survey<'r> {
+    /// Finds every use in `layouts`. [`User::layout`] counts them in this order. To learn what is
+    /// free in a save slot, give every layout of every stage that has it.
+    pub fn new<'a>(
+        rules: &'r Rules,
+        layouts: impl IntoIterator<Item = (&'a Layout, Place<'a>)>,
+    ) -> Self {
+        let layouts: Vec<_> = layouts.into_iter().collect();
+        let settings = layouts
+            .iter()
+            .filter_map(|(layout, place)| Some((place.stage?.to_lowercase(), save_slot(layout)?)));
+        let mut survey = Self {
+            rules,
+            slots: settings.collect(),
+            homes: Vec::new(),
+            uses: Vec::new(),
+            guesses: Vec::new(),
+            gaps: Vec::new(),
+        };
+        for (layout, place) in layouts {
+            let home = survey.home(place);
+            survey.add(layout, Home { slot: save_slot(layout).or(home.slot), ..home });
+        }
+        survey.uses.extend(rules.standing_uses());
+        survey
+    }
+
+    fn add(&mut self, layout: &Layout, home: Home) {
+        let Self { rules, uses, guesses, .. } = self;
+        let (number, firsts) = (self.homes.len(), (uses.len(), guesses.len()));
+        let mut found: BTreeSet<_> = gaps::unread_chunks(layout).collect();
+        each_entry(layout, &mut |site, chunk, is_recovered| {
+            rules.add_uses(site, chunk, is_recovered, &home, uses);
+            let Some((gap, bytes)) = gaps::unexplained(site.entry) else { return };
+            found.insert(gap);
+            for kind in rules.kinds().iter().filter(|kind| kind.fills_a_byte) {
+                let guess = |&byte: &u8| {
+                    let user = Some(User::new(site, chunk, None));
+                    rules.plain_use(&kind.role, byte.into(), &home, Basis::Guess, user)
+                };
+                guesses
+                    .extend(bytes.iter().filter_map(guess).filter(|it| it.scope != Scope::Invalid));
+            }
+        });
+        let added = uses[firsts.0..].iter_mut().chain(&mut guesses[firsts.1..]);
+        added.filter_map(|it| it.user.as_mut()).for_each(|user| user.layout = number);
+        self.gaps.extend(found.into_iter().map(|gap| (number, gap)));
+        self.homes.push(home);
+    }
+
+    /// The home of a layout at `place`, with the save slot that its stage file names.
+    pub fn home(&self, place: Place) -> Home {
+        Home::new(
+            place,
+            place.stage.and_then(|stage| self.slots.get(&stage.to_lowercase()).copied()),
+        )
+    }
+
+    /// The home of each layout.
+    pub fn homes(&self) -> &[Home] {
+        &self.homes
+    }
+
+    /// The uses in each layout, and then those that the game makes whatever is placed.
+    pub fn uses(&self) -> &[Use] {
+        &self.uses
+    }
+
+    /// The uses of [`Basis::Guess`].
+    pub fn guesses(&self) -> &[Use] {
+        &self.guesses
+    }
+
+    /// Every flag of this role that is free at `home`, lowest first. A doubtful use counts as one.
+    /// No flag of a kind that is [mostly unseen](super::FlagKind::mostly_unseen) is free.
+    pub fn free(&self, role: &str, home: &Home) -> Vec<Free<'r>> {
+        let Some(kind) = self.rules.of_role(role).filter(|kind| !kind.mostly_unseen) else {
+            return Vec::new();
+        };
+        let mut free: Vec<Free> = Vec::new();
+        for range in &kind.ranges {
+            let scope = home.scope(kind, range.first.into());
+            let uses = self.uses.iter().chain(&self.guesses);
+            let here = uses.filter(|it| it.scope.may_meet(&scope) && it.role == role);
+            let taken: HashSet<_> = here.map(|it| it.flag).collect();
+            for flag in
+                range.flags().filter(|flag| scope != Scope::Invalid && !taken.contains(flag))
+            {
+                match free.last_mut() {
+                    Some(last) if last.flags.end == flag && std::ptr::eq(last.range, range) => {
+                        last.flags.end += 1
+                    }
+                    _ => free.push(Free { flags: flag..flag + 1, scope: scope.clone(), range }),
+                }
+            }
+        }
+        free
+    }
+
+    /// The first of `count` adjacent flags that are free at `home` and that the game saves.
+    pub fn first_free(&self, role: &str, home: &Home, count: u16) -> Option<i64> {
+        let fits =
+            |free: &Free| free.range.saved && free.flags.end - free.flags.start >= count.into();
+        self.free(role, home).into_iter().find(fits).map(|free| free.flags.start)
+    }
+
+    /// What may hide a use in this scope; sorted. Whether a stage's rooms were all given, and what
+    /// scripts and unread code do, a survey cannot tell.
+    pub fn gaps(&self, scope: &Scope) -> Vec<Gap> {
+        let bears = |home: &Home| match scope {
+            Scope::Slot(slot) => home.slot.is_none_or(|own| own == *slot),
+            Scope::Game | Scope::AnySlot(_) => true,
+            _ => scope.may_meet(&match home.room {
+                Some(room) => Scope::Room(home.stage.clone(), room),
+                None => Scope::AnyRoom(home.stage.clone()),
+            }),
+        };
+        let found = self.gaps.iter().filter(|(layout, _)| bears(&self.homes[*layout]));
+        let mut gaps: BTreeSet<_> = found.map(|(_, gap)| gap.clone()).collect();
+        if matches!(scope, Scope::Slot(_) | Scope::AnySlot(_)) {
+            let lost = self.homes.iter().filter(|home| home.slot.is_none());
+            gaps.extend(lost.map(|home| Gap::UnknownSlot(home.stage.to_string())));
+        }
+        if let &Scope::Slot(slot) = scope {
+            let missing = self.rules.schema.stages().iter().filter(|stage| {
+                stage.save_slot.map(u16::from) == Some(slot)
+                    && !stage.unused
+                    && self.homes.iter().all(|home| *home.stage != *stage.name)
+            });
+            gaps.extend(missing.map(|stage| Gap::MissingStage(stage.name.clone())));
+        }
+        gaps.into_iter().collect()
+    }
+}
