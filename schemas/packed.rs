@@ -41,6 +41,7 @@ impl<T: DeserializeOwned> Encoded<'_, T> {
 }
 
 /// The number by which an actor is looked up: its id, or else the first eight bytes of its name.
+#[inline]
 pub fn actor_key(name: &[u8], id: Option<u16>) -> u64 {
     let letters = name.iter().take(8).take_while(|&&byte| byte != 0);
     id.map_or_else(|| letters.fold(0, |key, &byte| key << 8 | u64::from(byte)), u64::from)

@@ -2,25 +2,28 @@
 
 use std::fmt::Write;
 
-use crate::Value;
+use crate::{Value, value::Scalar};
 
-/// Appends `value`; whole numbers in hex with at least `hex_digits` digits, if that is given.
+/// Appends `scalar`; a whole number in hex with at least `hex_digits` digits, if that is given.
+#[inline(always)]
+pub(crate) fn write_scalar(out: &mut String, scalar: Scalar, hex_digits: Option<u8>) {
+    match scalar {
+        Scalar::None => out.push_str("None"),
+        Scalar::Bool(true) => out.push_str("true"),
+        Scalar::Bool(false) => out.push_str("false"),
+        Scalar::Int(number) => match (hex_digits, u32::try_from(number)) {
+            (Some(digits), Ok(number)) => write_hex(out, number, digits),
+            _ => write_decimal(out, number),
+        },
+        Scalar::Float(number) => write_float(out, number),
+        Scalar::Degrees(angle) => _ = write!(out, "Deg({angle:?})"),
+        Scalar::Name(name) => out.push_str(name),
+    }
+}
+
+/// As [`write_scalar`], for any value.
 pub(crate) fn write_ron(out: &mut String, value: &Value, hex_digits: Option<u8>) {
     match *value {
-        Value::None => out.push_str("None"),
-        Value::Bool(bit) => out.push_str(if bit { "true" } else { "false" }),
-        Value::Int(number) => match (hex_digits, u32::try_from(number)) {
-            (Some(digits), Ok(number)) => write_hex(out, number, digits),
-            _ => out.push_str(itoa::Buffer::new().format(number)),
-        },
-        Value::Float(number) if number.is_nan() => {
-            out.push_str("Bits(");
-            write_hex(out, number.to_bits(), 8);
-            out.push(')');
-        }
-        Value::Float(number) => write_float(out, number),
-        Value::Degrees(angle) => _ = write!(out, "Deg({angle:?})"),
-        Value::Name(ref name) => out.push_str(name),
         Value::Text(ref text) if text.bytes().all(needs_no_escape) => {
             out.push('"');
             out.push_str(text);
@@ -36,6 +39,7 @@ pub(crate) fn write_ron(out: &mut String, value: &Value, hex_digits: Option<u8>)
             }
             out.push(')');
         }
+        _ => value.scalar().into_iter().for_each(|scalar| write_scalar(out, scalar, hex_digits)),
     }
 }
 
@@ -43,6 +47,15 @@ fn needs_no_escape(byte: u8) -> bool {
     matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\'
 }
 
+#[inline]
+fn write_decimal(out: &mut String, number: i64) {
+    match u8::try_from(number) {
+        Ok(digit @ 0..10) => out.push(char::from(b'0' + digit)),
+        _ => out.push_str(itoa::Buffer::new().format(number)),
+    }
+}
+
+#[inline]
 fn write_hex(out: &mut String, number: u32, least_digits: u8) {
     let digits = (32 - number.leading_zeros()).div_ceil(4).max(least_digits.into());
     out.push_str("0x");
@@ -55,8 +68,12 @@ fn write_float(out: &mut String, number: f32) {
     // Most floats in a layout are whole, and printing an integer is several times cheaper.
     let whole = number as i32;
     if (whole as f32).to_bits() == number.to_bits() && whole.unsigned_abs() < 1 << 24 {
-        out.push_str(itoa::Buffer::new().format(whole));
+        write_decimal(out, whole.into());
         out.push_str(".0");
+    } else if number.is_nan() {
+        out.push_str("Bits(");
+        write_hex(out, number.to_bits(), 8);
+        out.push(')');
     } else {
         _ = write!(out, "{number:?}");
     }

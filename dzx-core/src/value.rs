@@ -30,7 +30,45 @@ pub enum Value<'a> {
     Tuple(Vec<Value<'a>>),
 }
 
+/// A value that owns nothing. Nearly every value in a text is one, and passing these is much
+/// cheaper than making and dropping a [`Value`].
+#[derive(Clone, Copy)]
+pub(crate) enum Scalar<'a> {
+    None,
+    Bool(bool),
+    Int(i64),
+    Float(f32),
+    Degrees(f32),
+    Name(&'a str),
+}
+
+impl<'a> From<Scalar<'a>> for Value<'a> {
+    fn from(scalar: Scalar<'a>) -> Self {
+        match scalar {
+            Scalar::None => Self::None,
+            Scalar::Bool(bit) => Self::Bool(bit),
+            Scalar::Int(number) => Self::Int(number),
+            Scalar::Float(number) => Self::Float(number),
+            Scalar::Degrees(angle) => Self::Degrees(angle),
+            Scalar::Name(name) => Self::Name(name.into()),
+        }
+    }
+}
+
 impl Value<'_> {
+    /// Text counts as a name, since JSON has no other way to write one.
+    pub(crate) fn scalar(&self) -> Option<Scalar<'_>> {
+        Some(match *self {
+            Self::None => Scalar::None,
+            Self::Bool(bit) => Scalar::Bool(bit),
+            Self::Int(number) => Scalar::Int(number),
+            Self::Float(number) => Scalar::Float(number),
+            Self::Degrees(angle) => Scalar::Degrees(angle),
+            Self::Name(ref name) | Self::Text(ref name) => Scalar::Name(name),
+            Self::Bytes(_) | Self::Tuple(_) => return None,
+        })
+    }
+
     /// The same value, borrowing nothing.
     pub fn into_owned(self) -> Value<'static> {
         match self {

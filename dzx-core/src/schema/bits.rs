@@ -16,6 +16,7 @@ pub(crate) struct Bits {
     /// How many bits the number has.
     pub size: u8,
     pub signed: bool,
+    is_scattered: bool,
 }
 
 impl Bits {
@@ -26,7 +27,16 @@ impl Bits {
     pub fn masked(offset: usize, width: u8, low: u32, high: u32, signed: bool) -> Self {
         let shift = if is_one_run(low) { low.trailing_zeros() % 32 } else { 0 };
         let size = 32 - (low >> shift).leading_zeros() + high.count_ones();
-        Self { offset, width, low, high, shift: shift as u8, size: size.clamp(1, 32) as u8, signed }
+        Self {
+            offset,
+            width,
+            low,
+            high,
+            shift: shift as u8,
+            size: size.clamp(1, 32) as u8,
+            signed,
+            is_scattered: !is_one_run(low),
+        }
     }
 
     /// Its bits, in place.
@@ -35,7 +45,7 @@ impl Bits {
     }
 
     pub fn is_scattered(self) -> bool {
-        !is_one_run(self.low)
+        self.is_scattered
     }
 
     pub fn range(self) -> RangeInclusive<i64> {
@@ -43,7 +53,7 @@ impl Bits {
         if self.signed { -count / 2..=count / 2 - 1 } else { 0..=count - 1 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn word(self, entry: &[u8]) -> u32 {
         match (self.width, entry.get(self.offset..).unwrap_or_default()) {
             (4, &[a, b, c, d, ..]) => u32::from_be_bytes([a, b, c, d]),
@@ -53,7 +63,7 @@ impl Bits {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_word(self, entry: &mut [u8], word: u32) {
         match (self.width, entry.get_mut(self.offset..).unwrap_or_default()) {
             (4, [a, b, c, d, ..]) => [*a, *b, *c, *d] = word.to_be_bytes(),
@@ -63,7 +73,7 @@ impl Bits {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(self, entry: &[u8]) -> i64 {
         let word = self.word(entry);
         let mut number = i64::from((word & self.low) >> self.shift);
@@ -71,25 +81,33 @@ impl Bits {
             number |= i64::from((word & self.high) >> self.high.trailing_zeros())
                 << self.low.count_ones();
         }
-        let unused = 64 - self.size;
-        if self.signed { number << unused >> unused } else { number }
+        if self.signed { self.sign_extended(number) } else { number }
+    }
+
+    fn sign_extended(self, number: i64) -> i64 {
+        number << (64 - self.size) >> (64 - self.size)
     }
 
     /// The word's bits for `number`, if it fits.
-    #[inline]
+    #[inline(always)]
     pub fn place(self, number: i64) -> Option<u32> {
         let mut word = (number as u32) << self.shift & self.low;
         if self.high != 0 {
             word |= ((number >> self.low.count_ones()) as u32) << self.high.trailing_zeros()
                 & self.high;
         }
-        let fits =
-            self.range().contains(&number) && (i64::from(word) == number || !self.is_scattered());
+        let fits = if self.is_scattered {
+            i64::from(word) == number
+        } else if self.signed {
+            self.sign_extended(number) == number
+        } else {
+            number >> self.size == 0
+        };
         fits.then_some(word)
     }
 
     /// Stores bits that [`Self::place`] gave.
-    #[inline]
+    #[inline(always)]
     pub fn put(self, entry: &mut [u8], placed: u32) {
         self.set_word(entry, self.word(entry) & !self.mask() | placed);
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use encoding_rs::SHIFT_JIS;
 
 use super::{Field, Shape};
-use crate::{Value, literal, suggest};
+use crate::{Value, literal, suggest, value::Scalar};
 
 /// A value that a field cannot hold.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -20,27 +20,40 @@ pub struct ValueError {
 const TURN: i64 = 0x10000;
 
 impl Field {
-    #[inline]
     pub(crate) fn get<'a>(&'a self, entry: &'a [u8]) -> Value<'a> {
-        let bytes = || entry.get(self.bytes()).unwrap_or_default();
+        let bytes = entry.get(self.bytes()).unwrap_or_default();
+        match (self.get_scalar(entry), self.shape) {
+            (Some(scalar), _) => scalar.into(),
+            (None, Shape::Text) => decode_text(bytes),
+            (None, Shape::Bytes) => hex::encode_upper(bytes).into(),
+            (None, _) => Value::Tuple(self.parts.iter().map(|part| part.get(entry)).collect()),
+        }
+    }
+
+    /// Its value, unless that is text, bytes or a tuple.
+    #[inline(always)]
+    pub(crate) fn get_scalar(&self, entry: &[u8]) -> Option<Scalar<'static>> {
         match self.shape {
-            Shape::Number | Shape::Angle => self.value_of(self.bits.get(entry)),
-            Shape::Bool => Value::Bool(self.bits.get(entry) != 0),
-            Shape::Float => Value::Float(f32::from_bits(self.bits.word(entry))),
-            Shape::Text => decode_text(bytes()),
-            Shape::Bytes => hex::encode_upper(bytes()).into(),
-            Shape::Tuple => Value::Tuple(self.parts.iter().map(|part| part.get(entry)).collect()),
+            Shape::Number | Shape::Angle => Some(self.scalar_of(self.bits.get(entry))),
+            Shape::Bool => Some(Scalar::Bool(self.bits.get(entry) != 0)),
+            Shape::Float => Some(Scalar::Float(f32::from_bits(self.bits.word(entry)))),
+            Shape::Text | Shape::Bytes | Shape::Tuple => None,
         }
     }
 
     /// A number as this field shows it: `None`, a name or the number.
-    #[inline]
     pub fn value_of(&self, number: i64) -> Value<'static> {
+        self.scalar_of(number).into()
+    }
+
+    #[inline(always)]
+    fn scalar_of(&self, number: i64) -> Scalar<'static> {
         if self.none == Some(number) {
-            return Value::None;
+            return Scalar::None;
         }
-        let name = self.values.and_then(|values| values.name_of(number));
-        name.map_or(Value::Int(number), |name| Value::Name(name.into()))
+        self.values
+            .and_then(|values| values.name_of(number))
+            .map_or(Scalar::Int(number), Scalar::Name)
     }
 
     /// `value` as layout text spells it for this field.
@@ -71,30 +84,40 @@ impl Field {
     }
 
     /// The bits of the field's word that stand for `value`.
-    #[inline]
     pub(crate) fn place(&self, value: &Value) -> Result<u32, Box<ValueError>> {
-        let placed = match (self.shape, value) {
-            (Shape::Float, Value::Float(number)) => Some(number.to_bits()),
-            (Shape::Float, Value::Int(number)) => Some((*number as f32).to_bits()),
-            _ => self.number_of(value).and_then(|number| self.bits.place(number)),
-        };
-        placed.ok_or_else(|| self.refuse(value))
+        value
+            .scalar()
+            .and_then(|scalar| self.place_scalar(scalar))
+            .ok_or_else(|| self.refuse(value))
+    }
+
+    #[inline(always)]
+    pub(crate) fn place_scalar(&self, scalar: Scalar) -> Option<u32> {
+        match (self.shape, scalar) {
+            (Shape::Float, Scalar::Float(number)) => Some(number.to_bits()),
+            (Shape::Float, Scalar::Int(number)) => Some((number as f32).to_bits()),
+            _ => self.bits.place(self.whole_number(scalar)?),
+        }
     }
 
     /// The whole number that `value` stands for in this field, which may not fit it.
-    #[inline]
     pub fn number_of(&self, value: &Value) -> Option<i64> {
-        match (self.shape, value) {
+        self.whole_number(value.scalar()?)
+    }
+
+    #[inline(always)]
+    fn whole_number(&self, scalar: Scalar) -> Option<i64> {
+        match (self.shape, scalar) {
             _ if !self.is_whole_number() => None,
-            (Shape::Angle, &Value::Int(number @ -0x8000..0)) => Some(number + TURN),
-            (Shape::Angle, &Value::Degrees(angle)) if angle.is_finite() => {
+            (Shape::Angle, Scalar::Int(number @ -0x8000..0)) => Some(number + TURN),
+            (Shape::Angle, Scalar::Degrees(angle)) if angle.is_finite() => {
                 let steps = f64::from(angle % 360.0) / 360.0 * TURN as f64;
                 Some((steps.round() as i64).rem_euclid(TURN))
             }
-            (Shape::Bool, &Value::Bool(bit)) => Some(bit.into()),
-            (_, &Value::Int(number)) => Some(number),
-            (_, Value::None) => self.none,
-            (_, Value::Name(name) | Value::Text(name)) => self.values?.number_of(name),
+            (Shape::Bool, Scalar::Bool(bit)) => Some(bit.into()),
+            (_, Scalar::Int(number)) => Some(number),
+            (_, Scalar::None) => self.none,
+            (_, Scalar::Name(name)) => self.values?.number_of(name),
             _ => None,
         }
     }

@@ -9,7 +9,7 @@ use super::{
 use crate::suggest;
 
 /// Words that a value's name would be mistaken for.
-const RESERVED: [&str; 8] = ["None", "Some", "Bits", "Deg", "true", "false", "inf", "NaN"];
+const RESERVED: [&str; 9] = ["None", "null", "Some", "Bits", "Deg", "true", "false", "inf", "NaN"];
 
 /// Lists may nest this deep.
 const MAX_LIST_DEPTH: usize = 8;

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use super::token;
-use crate::{Value, diagnostic::Diagnostic};
+use crate::{Value, diagnostic::Diagnostic, schema::Field};
 
 /// A mistake after which the text cannot be followed.
 pub(super) type Syntax<T> = Result<T, Box<Diagnostic>>;
@@ -43,9 +43,19 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves past spaces and comments, and gives the next byte; 0 at the end.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> u8 {
+        match self.text.as_bytes().get(self.at) {
+            Some(&byte @ b'!'..=b'~') if byte != b'/' => byte,
+            _ => self.skip_trivia(),
+        }
+    }
+
+    fn skip_trivia(&mut self) -> u8 {
         loop {
+            while self.bytes().starts_with(b"    ") {
+                self.at += 4;
+            }
             match self.text.as_bytes().get(self.at) {
                 Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
                 Some(b'/' | 0x0B | 0x0C | 0x80..) if self.skip_rare_trivia() => {}
@@ -63,13 +73,13 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves to the next token and gives its place.
-    #[inline]
+    #[inline(always)]
     pub fn start(&mut self) -> usize {
         self.peek();
         self.at
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
         // Not `at += usize::from(found)`: optimising rustc 1.95 drops a comparison with a constant
         // when its result is both cast and branched on.
@@ -85,7 +95,7 @@ impl<'a> Cursor<'a> {
         if self.eat(byte) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(byte)))) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, token: impl Fn(&[u8]) -> nom::IResult<&[u8], &[u8], ()>) -> Option<&'a str> {
         let (start, (rest, _)) = (self.at, token(self.bytes()).ok()?);
         self.at = self.text.len() - rest.len();
@@ -176,7 +186,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Enters a list or a tuple, and gives the bracket that closes it.
-    #[inline]
+    #[inline(always)]
     pub fn open_list(&mut self) -> Syntax<u8> {
         if self.eat(b'(') {
             return self.enter(b')');
@@ -186,7 +196,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Leaves the brackets, if they end here.
-    #[inline]
+    #[inline(always)]
     pub fn close(&mut self, close: u8) -> bool {
         let closed = self.eat(close);
         if closed {
@@ -196,13 +206,19 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves past the comma after an item, which the last one may lack.
-    #[inline]
+    #[inline(always)]
     pub fn separator(&mut self, close: u8) -> Syntax<()> {
-        if self.eat(b',') || self.peek() == close {
-            Ok(())
-        } else {
-            Err(self.expected(&format!("`,` or `{}`", char::from(close))))
+        if self.bytes().starts_with(b", ") {
+            self.at += 2;
+        } else if !self.eat(b',') && self.peek() != close {
+            return Err(self.expected_separator(close));
         }
+        Ok(())
+    }
+
+    #[cold]
+    fn expected_separator(&mut self, close: u8) -> Box<Diagnostic> {
+        self.expected(&format!("`,` or `{}`", char::from(close)))
     }
 
     /// Whether a struct starts here, as opposed to a tuple or another value.
@@ -217,11 +233,13 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves past `name:` if that comes next. Dumps keep their fields in order, so it usually does.
-    #[inline]
+    #[inline(always)]
     pub fn eat_key(&mut self, name: &str) -> bool {
-        let found = matches!(self.bytes().strip_prefix(name.as_bytes()), Some([b':', ..]));
-        self.at += if found { name.len() + 1 } else { 0 };
-        found
+        let Some([b':', b' ', ..]) = self.bytes().strip_prefix(name.as_bytes()) else {
+            return false;
+        };
+        self.at += name.len() + 2;
+        true
     }
 
     /// The name of the next field, and its colon.
@@ -243,7 +261,15 @@ impl<'a> Cursor<'a> {
         Ok(key)
     }
 
-    #[inline]
+    /// Moves past a plainly spelt number or name that fits `field`, and gives its bits.
+    #[inline(always)]
+    pub fn plain(&mut self, field: &Field) -> Option<u32> {
+        let (scalar, len) = token::plain_scalar(self.text, self.at)?;
+        let bits = field.place_scalar(scalar)?;
+        self.at += len;
+        Some(bits)
+    }
+
     pub fn value(&mut self) -> Syntax<Value<'a>> {
         match self.peek() {
             b'0'..=b'9' | b'-' | b'+' | b'.' => self.number(),
@@ -312,14 +338,7 @@ impl<'a> Cursor<'a> {
             return self.wrapped(Key { name: word, span: start..end }, close);
         }
         self.at = end;
-        let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
-        Ok(match word {
-            _ if is("None") || (self.json && is("null")) => Value::None,
-            _ if is("true") || is("false") => Value::Bool(is("true")),
-            "inf" => Value::Float(f32::INFINITY),
-            "NaN" => Value::Float(f32::from_bits(0x7FC0_0000)),
-            _ => Value::Name(word.into()),
-        })
+        Ok(token::keyword(word).into())
     }
 
     /// The inside of `Deg(90)` or `{"Deg": 90}`.

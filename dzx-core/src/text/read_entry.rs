@@ -128,20 +128,39 @@ impl Reader<'_> {
     }
 
     /// Reads a value into `field`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn field(&mut self, field: &Field, bytes: &mut [u8]) -> Syntax<()> {
-        let start = self.cursor.start();
-        if field.parts().is_empty() || !matches!(self.cursor.peek(), b'(' | b'[') {
-            let value = self.cursor.value()?;
-            if let Err(error) = field.set(bytes, &value) {
-                self.refused(start, *error);
-            }
-            return Ok(());
+        if !field.parts().is_empty() && matches!(self.cursor.peek(), b'(' | b'[') {
+            return self.parts(field, bytes);
         }
+        self.part(field, bytes)
+    }
+
+    #[inline(always)]
+    fn part(&mut self, field: &Field, bytes: &mut [u8]) -> Syntax<()> {
+        match self.cursor.plain(field) {
+            Some(bits) => field.bits.put(bytes, bits),
+            None => self.any_value(field, bytes)?,
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn any_value(&mut self, field: &Field, bytes: &mut [u8]) -> Syntax<()> {
+        let (start, value) = (self.cursor.start(), self.cursor.value()?);
+        if let Err(error) = field.set(bytes, &value) {
+            self.refused(start, *error);
+        }
+        Ok(())
+    }
+
+    /// Reads a tuple part by part, so that a mistake points at its part.
+    fn parts(&mut self, field: &Field, bytes: &mut [u8]) -> Syntax<()> {
+        let start = self.cursor.at;
         let (close, mut count) = (self.cursor.open_list()?, 0);
         while !self.cursor.close(close) {
             match field.parts().get(count) {
-                Some(part) => self.field(part, bytes)?,
+                Some(part) => self.part(part, bytes)?,
                 None => self.cursor.skip_value()?,
             }
             count += 1;

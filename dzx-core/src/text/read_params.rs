@@ -99,9 +99,12 @@ impl Reader<'_> {
     #[inline]
     fn param(&mut self, class: &Params, place: usize, given: &mut Given) -> Syntax<()> {
         let (field, word) = (&class.fields[place], class.word_of[place]);
-        let (start, value) = (self.cursor.start(), self.cursor.value()?);
-        let mask = field.bits.mask();
-        match field.place(&value) {
+        let (start, mask) = (self.cursor.start(), field.bits.mask());
+        let placed = match self.cursor.plain(field) {
+            Some(bits) => Ok(bits),
+            None => field.place(&self.cursor.value()?),
+        };
+        match placed {
             Ok(bits) => {
                 if let clash @ 1.. = (given.bits[word] ^ bits) & given.masks[word] & mask {
                     let other = covering(class, word, clash, |other| given.fields.has(other));

@@ -9,7 +9,7 @@ use nom::{
     sequence::preceded,
 };
 
-use crate::Value;
+use crate::{Value, value::Scalar};
 
 type Token<'a, T = &'a [u8]> = IResult<&'a [u8], T, ()>;
 
@@ -82,8 +82,65 @@ pub(super) fn comment(input: &[u8]) -> Token<'_, ()> {
     Ok((rest, ()))
 }
 
+/// A number or a name spelt as dumps spell it, with `,` or `)` right after it, and its length.
+/// This reads the bulk of a text in one pass; all other spellings are left to the general rules.
+#[inline(always)]
+pub(super) fn plain_scalar(text: &str, start: usize) -> Option<(Scalar<'_>, usize)> {
+    let input = text.as_bytes();
+    let (scalar, end) = match *input.get(start..)? {
+        [b'0', b'x', ..] => {
+            digits::<16>(input, start + 2).map(|(number, end)| (Scalar::Int(number), end))?
+        }
+        [first @ (b'0'..=b'9' | b'-'), ..] => {
+            let sign = if first == b'-' { -1 } else { 1 };
+            let (number, end) = digits::<10>(input, if sign < 0 { start + 1 } else { start })?;
+            match input[end..] {
+                [b'.', b'0', b',' | b')', ..] => {
+                    (Scalar::Float(number as f32 * sign as f32), end + 2)
+                }
+                [b'.', ..] => {
+                    let end = digits::<10>(input, end + 1)?.1;
+                    (Scalar::Float(text[start..end].parse().ok()?), end)
+                }
+                _ if number == 0 && sign < 0 => return None,
+                _ => (Scalar::Int(number * sign), end),
+            }
+        }
+        [b'N', b'o', b'n', b'e', b',' | b')', ..] => (Scalar::None, start + 4),
+        _ => {
+            let end = start + word(&input[start..]).ok()?.1.len();
+            (keyword(&text[start..end]), end)
+        }
+    };
+    matches!(input.get(end), Some(b',' | b')')).then_some((scalar, end - start))
+}
+
+/// The number at `start`, if it has a few digits, and its end.
+#[inline(always)]
+fn digits<const RADIX: u32>(input: &[u8], start: usize) -> Option<(i64, usize)> {
+    const MOST: usize = 15;
+    let (mut number, mut end) = (0_i64, start);
+    while let Some(digit) = input.get(end).and_then(|&byte| char::from(byte).to_digit(RADIX)) {
+        number = number.wrapping_mul(RADIX.into()).wrapping_add(digit.into());
+        end += 1;
+    }
+    (1..=MOST).contains(&(end - start)).then_some((number, end))
+}
+
+/// The value of a token that [`word`] took.
+pub(super) fn keyword(word: &str) -> Scalar<'_> {
+    let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
+    match word {
+        _ if is("None") || word == "null" => Scalar::None,
+        _ if is("true") => Scalar::Bool(true),
+        _ if is("false") => Scalar::Bool(false),
+        "inf" => Scalar::Float(f32::INFINITY),
+        "NaN" => Scalar::Float(f32::from_bits(0x7FC0_0000)),
+        _ => Scalar::Name(word),
+    }
+}
+
 /// The value of a token that [`number`] took.
-#[inline]
 pub(super) fn number_value(token: &str) -> Result<Value<'static>, &'static str> {
     if token.as_bytes().contains(&b'_') {
         return number_value(&token.replace('_', ""));
