@@ -219,6 +219,29 @@ pub struct ChunkDef {
     pub indexed: bool,
     /// How the entries are stored.
     pub storage: Storage,
+    /// The code of the header command that it stands for, and its form, in Ocarina of Time.
+    pub command: Option<(u8, Form)>,
+}
+
+/// How a header command of eight bytes holds its chunk.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Form {
+    /// These bytes of the command, numbered from 0, are the one entry.
+    Inline(Vec<u8>),
+    /// The one entry is the address of something that is kept as bytes.
+    Address,
+    /// It holds the count and the address of the entries.
+    Counted,
+    /// It points at spawns, which have no count.
+    Spawns,
+    /// It points at exits of two or four bytes, which have no count.
+    Exits,
+    /// It points at paths, which have no count.
+    Paths,
+    /// It points at the addresses of the layers' headers.
+    Headers,
+    /// The one entry is all of any command that no other chunk explains.
+    Raw,
 }
 
 /// How a chunk's entries are stored.

@@ -6,6 +6,7 @@ mod containers;
 mod example_stage;
 mod explain;
 mod layouts;
+mod ocarina;
 mod repo;
 mod schemas;
 mod sources;

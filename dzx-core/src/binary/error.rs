@@ -58,6 +58,11 @@ pub enum ReadError {
     /// A BZS root's table starts inside the root.
     #[error("the root's table at {0:#x} overlaps the root itself")]
     RootOverlap(u32),
+    /// A scene's or room's header does not end.
+    #[error(
+        "no command ends the header within the first {0}: the file is cut short, or is no scene or room"
+    )]
+    NoEnd(usize),
     /// The bytes plainly belong to another game than the one named.
     #[error("this is not a {named} layout: {evidence}; it looks like {likely}, so use `--game {}` or leave `--game` out", likely.slug())]
     OtherGame {
@@ -77,6 +82,9 @@ pub enum WriteError {
     /// The file would be past the limit.
     #[error("a layout holds at most {} MiB", MAX_SIZE >> 20)]
     TooLarge,
+    /// Something outside the chunks is wrong. It says what, and what to do.
+    #[error("{0}")]
+    File(String),
     /// One chunk cannot be written.
     #[error("{name}: {problem}")]
     Chunk {

@@ -12,11 +12,13 @@ mod lists;
 mod padding;
 mod pointers;
 mod pools;
+mod scene;
 mod writer;
 
 use std::ops::Range;
 
 pub use error::{ReadError, WriteError};
+pub(crate) use scene::{highest_exit, kind_of as scene_kind};
 
 use crate::{
     Game, Kind, Layout, Schemas,
@@ -63,6 +65,23 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Layout, ReadError> {
     if bytes.len() > MAX_SIZE {
         return Err(ReadError::TooLarge(bytes.len()));
     }
+    if scene_kind(bytes).is_some() {
+        return scene::read(bytes, options);
+    } else if options.game.or(options.likely_game) != Some(Game::OcarinaOfTime) {
+        return read_table(bytes, options);
+    }
+    // A damaged scene or room is only known by its name.
+    match read_table(bytes, options) {
+        Ok(layout) if !layout.chunks.is_empty() => Ok(layout),
+        Err(error @ (ReadError::Empty | ReadError::LfsPointer | ReadError::OtherGame { .. })) => {
+            Err(error)
+        }
+        _ => scene::read(bytes, options),
+    }
+}
+
+/// Reads a file that starts with a table of chunks.
+fn read_table(bytes: &[u8], options: &Options) -> Result<Layout, ReadError> {
     let mut layout = if bytes.starts_with(&bzs::ROOT) {
         bzs::read(bytes, options)
     } else {
@@ -107,6 +126,7 @@ pub(crate) fn write_mapped(layout: &Layout) -> Result<Written, WriteError> {
 fn write_framed(layout: &Layout) -> Result<Written, WriteError> {
     match layout.schema().about().framing {
         Framing::Bzs => bzs::write(layout),
-        Framing::Dzx | Framing::Scene => dzx::write(layout),
+        Framing::Dzx => dzx::write(layout),
+        Framing::Scene => scene::write(layout),
     }
 }

@@ -158,8 +158,12 @@ impl Layout {
     /// What is unusual in how the file is laid out: the notes of its text, such as `ACTR after`.
     pub fn oddities(&self) -> Vec<String> {
         let order_is_odd = !self.schema.about().any_body_order;
+        let is_scene = self.schema.about().framing == Framing::Scene;
+        let is_odd = move |note: &&str| {
+            (order_is_odd || *note != "order") && !(is_scene && ChunkNotes::PLACES.contains(note))
+        };
         let chunks = self.chunks.iter().flat_map(|chunk| {
-            let notes = chunk.note_names().filter(move |&note| order_is_odd || note != "order");
+            let notes = chunk.note_names().filter(is_odd);
             notes.map(move |note| format!("{} {note}", chunk.magic))
         });
         self.notes.list().map(|note| note.0.to_owned()).chain(chunks).collect()
@@ -184,7 +188,9 @@ impl Layout {
                 .schema
                 .chunk(magic, self.kind)
                 .and_then(|chunk| Some((chunk.0.magic_for(layer)?, None))),
-            Framing::Bzs | Framing::Scene => Some((magic, Some(layer))),
+            Framing::Bzs => Some((magic, Some(layer))),
+            // Layer 0 is the main header.
+            Framing::Scene => Some((magic, (layer > 0).then_some(layer))),
         };
         address.ok_or(Error::NoSuchLayer { magic, layer, layers: about.layers })
     }

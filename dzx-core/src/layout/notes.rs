@@ -1,5 +1,7 @@
 //! What is unusual in how a file is laid out. An ordinary file has no notes.
 
+use crate::schema::Framing;
+
 /// The value of a note.
 #[derive(Clone, Copy)]
 pub(crate) enum Note<'a> {
@@ -7,6 +9,7 @@ pub(crate) enum Note<'a> {
     Hex(u32),
     Bytes(&'a [u8]),
     Text(&'a str),
+    Offsets(&'a [u32]),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,6 +28,10 @@ pub(crate) struct FileNotes {
     pub before: Vec<u8>,
     /// Bytes after the last body, if not those that this kind of file usually has.
     pub trailer: Option<Vec<u8>>,
+    /// The size that a scene or room had.
+    pub size: Option<u32>,
+    /// The bytes of a scene or room that stay where they are, each run with its offset.
+    pub data: Vec<(u32, Vec<u8>)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -41,12 +48,18 @@ pub(crate) struct ChunkNotes {
     pub filler: Option<u16>,
     /// The name by which other headers share the body.
     pub label: Option<String>,
-    /// The file offset that a hex body's own pointers assume.
+    /// The file offset that a hex body's own pointers assume; in a scene or room, that of the list.
     pub at: Option<u32>,
     /// A digest of where every body lay, when a hex body points at something outside itself.
     pub pinned: Option<u32>,
     /// Bytes between the body and its padding.
     pub after: Vec<u8>,
+    /// The file offset of its layer's header, in a scene or room.
+    pub header: Option<u32>,
+    /// The file offset of each path's points, in a scene.
+    pub points_at: Vec<u32>,
+    /// A header command with only the bytes that the game does not read, if any is not 0.
+    pub spare: Vec<u8>,
 }
 
 impl FileNotes {
@@ -70,6 +83,15 @@ impl FileNotes {
 }
 
 impl ChunkNotes {
+    /// The notes that say where the parts of a scene or room lie. Every such file has them.
+    pub const PLACES: [&str; 3] = ["header", "at", "points_at"];
+
+    /// Whether a note means anything in files of this framing.
+    pub fn suits(note: &str, framing: Framing) -> bool {
+        note == "at"
+            || (Self::PLACES.contains(&note) || note == "spare") == (framing == Framing::Scene)
+    }
+
     /// Each note and its name in the text.
     pub fn list(&self) -> impl Iterator<Item = (&'static str, Note<'_>)> {
         present([
@@ -79,7 +101,10 @@ impl ChunkNotes {
             ("count", self.count.map(Note::Decimal)),
             ("filler", self.filler.map(|filler| Note::Hex(filler.into()))),
             ("label", self.label.as_deref().map(Note::Text)),
+            ("header", self.header.map(Note::Hex)),
             ("at", self.at.map(Note::Hex)),
+            ("points_at", (!self.points_at.is_empty()).then_some(Note::Offsets(&self.points_at))),
+            ("spare", bytes(&self.spare)),
             ("pinned", self.pinned.map(Note::Hex)),
             ("after", bytes(&self.after)),
         ])

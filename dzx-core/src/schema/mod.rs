@@ -20,7 +20,7 @@ pub(crate) use bits::Bits;
 pub(crate) use class::{Params, Words};
 pub use codec::ValueError;
 pub use dzx_schemas::definition::{
-    About, Access, Actor, Category, ChunkDef, ClassDef, Framing, KindDef, Origin, Reach,
+    About, Access, Actor, Category, ChunkDef, ClassDef, Form, Framing, KindDef, Origin, Reach,
     ReferenceDef, Role, Stage, Storage, Target,
 };
 pub use enums::Enum;

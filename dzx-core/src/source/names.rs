@@ -13,6 +13,8 @@ use crate::{Game, Kind};
 pub(super) struct Names {
     pub layouts: Vec<LayoutName>,
     pub holders: Vec<Holder>,
+    /// A layout whose own name tells no stage belongs to the one that its folder is named after.
+    pub folder_is_stage: bool,
     pub archives: Vec<String>,
     pub inner_folders: Vec<String>,
     pub disc_folders: Vec<String>,

@@ -77,6 +77,10 @@ fn read<'a>(
         if got.stage.is_some() || got.room.is_some() {
             (reading.distance, reading.tells_game) = (Some(0), true);
         }
+        if table.folder_is_stage {
+            reading.stage = reading.stage.or(folders.clone().next());
+            return Some(reading);
+        }
     }
 
     let mut names = std::iter::once(file).chain(folders).enumerate();

@@ -7,7 +7,10 @@ use super::{
     cursor::{Cursor, Key, Syntax},
 };
 use crate::{
-    Game, Kind, Layout, Schemas, Value, diagnostic::Diagnostic, layout::FileNotes, schema::FORMAT,
+    Game, Kind, Layout, Schemas, Value,
+    diagnostic::Diagnostic,
+    layout::FileNotes,
+    schema::{FORMAT, Framing},
     suggest,
 };
 
@@ -17,7 +20,7 @@ const MAX_PROBLEMS: usize = 100;
 /// The widest alignment that a note may ask for.
 const MAX_ALIGN: u32 = 4096;
 
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 13] = [
     "format",
     "game",
     "kind",
@@ -29,6 +32,8 @@ const KEYS: [&str; 11] = [
     "lead",
     "before",
     "trailer",
+    "size",
+    "data",
 ];
 
 pub(super) struct Reader<'a> {
@@ -213,6 +218,8 @@ impl<'a> Reader<'a> {
                 "filler" => notes.filler = reader.number(key)?,
                 "lead" => notes.lead = reader.hex(key)?,
                 "before" => notes.before = reader.hex(key)?,
+                "size" => notes.size = reader.number(key)?,
+                "data" => notes.data = reader.data()?,
                 "trailer" => notes.trailer = Some(reader.hex(key)?),
                 _ => match (format, game, kind) {
                     (Some(()), Some(Some(game)), Some(kind)) => {
@@ -260,6 +267,11 @@ impl<'a> Reader<'a> {
         if let Some(kind) = layout.kind().filter(|&kind| layout.schema().kind(kind).is_none()) {
             self.problem(start..start + 1, format!("{game} has no file of kind {kind}"), None);
         }
+        if layout.schema().about().framing != Framing::Scene
+            && (notes.size.is_some() || !notes.data.is_empty())
+        {
+            self.problem(start..start + 1, "`size` and `data` have no meaning in this game", None);
+        }
         let mut parsed = match parsed {
             Some(parsed) => parsed,
             None => self.revisit(deferred.ok_or_else(|| missing("chunks"))?, |reader| {
@@ -268,6 +280,24 @@ impl<'a> Reader<'a> {
         };
         parsed.layout.notes = notes;
         Ok(parsed)
+    }
+
+    /// The runs of bytes that a scene or room keeps in place.
+    fn data(&mut self) -> Syntax<Vec<(u32, Vec<u8>)>> {
+        let mut runs = Vec::new();
+        self.list(|reader| {
+            let (start, mut at, mut bytes) = (reader.cursor.start(), None, Vec::new());
+            reader.fields("`data`", &["at", "hex"], |reader, key| match key {
+                "at" => reader.number(key).map(|number| at = Some(number.unwrap_or(0))),
+                _ => reader.hex(key).map(|hex| bytes = hex),
+            })?;
+            match at {
+                Some(at) => runs.push((at, bytes)),
+                None => reader.problem(start..start + 1, "these bytes have no `at`", None),
+            }
+            Ok(())
+        })?;
+        Ok(runs)
     }
 
     fn format(&mut self) -> Syntax<()> {

@@ -13,9 +13,27 @@ use crate::{
     schema::{Framing, Magic, Record, Storage},
 };
 
-const KEYS: [&str; 17] = [
-    "magic", "entries", "layer", "order", "hex", "count", "shares", "slots", "size", "flat",
-    "align", "offset", "filler", "label", "at", "pinned", "after",
+const KEYS: [&str; 20] = [
+    "magic",
+    "entries",
+    "layer",
+    "order",
+    "hex",
+    "count",
+    "shares",
+    "slots",
+    "size",
+    "flat",
+    "align",
+    "offset",
+    "filler",
+    "label",
+    "at",
+    "pinned",
+    "after",
+    "header",
+    "points_at",
+    "spare",
 ];
 
 /// What the text has said about a chunk so far.
@@ -121,6 +139,13 @@ impl<'a> Reader<'a> {
             "label" => draft.notes.label = self.setting(key, "text", text)?,
             "at" => draft.notes.at = self.number(key)?,
             "pinned" => draft.notes.pinned = self.number(key)?,
+            "header" => draft.notes.header = self.number(key)?,
+            "points_at" => {
+                self.list(|reader| {
+                    reader.number(key).map(|at| draft.notes.points_at.extend::<Option<u32>>(at))
+                })?;
+            }
+            "spare" => draft.notes.spare = self.hex(key)?,
             _ => draft.notes.after = self.hex(key)?,
         }
         Ok(())
@@ -172,6 +197,10 @@ fn body(
             "in this game the magic names the layer".into(),
             magic.map(|magic| format!("write \"{magic}\", without `layer`")),
         ));
+    }
+    let framing = layout.schema().about().framing;
+    if let Some((note, _)) = draft.notes.list().find(|note| !ChunkNotes::suits(note.0, framing)) {
+        return refuse(&format!("`{note}` has no meaning in this game"));
     }
     if let Some(label) = draft.shares.take() {
         return Ok(Body::Shared { label, count: draft.notes.count.take() });

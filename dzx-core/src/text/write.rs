@@ -85,10 +85,28 @@ impl Writer {
                 is_pool.then_some("its points are under their paths")
             });
         });
+        if let Some(size) = layout.notes.size {
+            setting("size", &|writer| writer.note(Note::Hex(size), 1));
+        }
+        if !layout.notes.data.is_empty() {
+            setting("data", &|writer| writer.data(&layout.notes.data));
+        }
         if self.json {
             self.out.pop();
         }
         self.out.push_str(if self.json { "\n}\n" } else { "\n)\n" });
+    }
+
+    fn data(&mut self, runs: &[(u32, Vec<u8>)]) {
+        self.lines(runs.iter(), 1, |writer, (at, bytes)| {
+            writer.open();
+            for (key, note) in [("at", Note::Hex(*at)), ("hex", Note::Bytes(bytes))] {
+                writer.key(key);
+                writer.note(note, 2);
+            }
+            writer.close();
+            None
+        });
     }
 
     fn chunk(&mut self, chunk: &Chunk, is_pool: bool, layout: &Layout) {
@@ -211,6 +229,9 @@ impl Writer {
         match note {
             Note::Decimal(number) => self.value(&number.into(), None),
             Note::Hex(number) => self.value(&number.into(), Some(2)),
+            Note::Offsets(offsets) => {
+                self.inline(offsets.iter(), "[]", |writer, &at| writer.note(Note::Hex(at), depth))
+            }
             Note::Text(text) => self.value(&text.into(), None),
             Note::Bytes(bytes) if bytes.len() <= HEX_LINE => {
                 self.value(&hex::encode_upper(bytes).into(), None)

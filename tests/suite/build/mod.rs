@@ -5,3 +5,4 @@ pub mod archive;
 pub mod collision;
 pub mod disc;
 pub mod layout;
+pub mod ocarina;

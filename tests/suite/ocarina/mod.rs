@@ -1,0 +1,4 @@
+//! Ocarina of Time.
+
+mod framing;
+mod laws;
