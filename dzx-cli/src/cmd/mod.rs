@@ -4,6 +4,8 @@ mod completions;
 pub mod diff;
 mod dump;
 mod explain;
+mod find;
+mod flags;
 mod list;
 mod man;
 mod new;
@@ -22,6 +24,8 @@ pub enum Command {
     List(list::List),
     Explain(explain::Explain),
     New(new::New),
+    Find(find::Find),
+    Flags(flags::Flags),
     Diff(diff::Diff),
     Completions(completions::Completions),
     Man(man::Man),
@@ -35,6 +39,8 @@ impl Command {
             Self::Verify(command) => command.run(schemas, console),
             Self::List(command) => command.run(schemas, console),
             Self::Explain(command) => command.run(schemas, console),
+            Self::Find(command) => command.run(schemas, console),
+            Self::Flags(command) => command.run(schemas, console),
             Self::New(command) => command.run(schemas, console),
             Self::Diff(command) => command.run(schemas, console),
             Self::Completions(command) => command.run(schemas, console),

@@ -8,7 +8,6 @@ use crate::{
 
 /// Something that may hide the use of a flag.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub enum Gap {
     /// A chunk with this name is only kept as bytes, or borrows those of another sort of chunk.
     UnreadChunk(String),

@@ -49,6 +49,7 @@ pub enum Error {
 pub struct Rules {
     pub(super) schema: &'static GameSchema,
     kinds: Vec<FlagKind>,
+    /// Sorted by class.
     pub(super) fixed: Vec<Fixed>,
 }
 
@@ -132,7 +133,8 @@ impl Rules {
             kinds.retain(|earlier| earlier.role != kind.role);
             kinds.push(kind);
         }
-        let fixed = schema.tables::<Vec<Fixed>>("fixed-flags")?.concat();
+        let mut fixed = schema.tables::<Vec<Fixed>>("fixed-flags")?.concat();
+        fixed.sort_by(|a, b| a.class.cmp(&b.class));
         let rules = Self { schema, kinds, fixed };
         rules.validate().map(|()| rules)
     }
@@ -200,9 +202,10 @@ impl Rules {
                 (test.is.is_empty() || test.is.contains(&number)) && !test.not.contains(&number)
             })
         };
-        self.fixed.iter().filter(move |row| {
-            class.is_some() && row.class.as_ref() == class && row.when.iter().all(holds)
-        })
+        let rows = &self.fixed[self.fixed.partition_point(|row| row.class.as_ref() < class)..];
+        let rows =
+            rows.iter().take_while(move |row| class.is_some() && row.class.as_ref() == class);
+        rows.filter(move |row| row.when.iter().all(holds))
     }
 
     /// The flags of this role that the code of the actor in `entry` uses, whatever its fields say.

@@ -143,28 +143,38 @@ impl<'r> Survey<'r> {
     /// What may hide a use in this scope; sorted. Whether a stage's rooms were all given, and what
     /// scripts and unread code do, a survey cannot tell.
     pub fn gaps(&self, scope: &Scope) -> Vec<Gap> {
-        let bears = |home: &Home| match scope {
-            Scope::Slot(slot) => home.slot.is_none_or(|own| own == *slot),
-            Scope::Game | Scope::AnySlot(_) => true,
-            _ => scope.may_meet(&match home.room {
-                Some(room) => Scope::Room(home.stage.clone(), room),
-                None => Scope::AnyRoom(home.stage.clone()),
-            }),
-        };
-        let found = self.gaps.iter().filter(|(layout, _)| bears(&self.homes[*layout]));
+        self.gaps_among([scope])
+    }
+
+    /// The [gaps](Self::gaps) of several scopes together.
+    pub fn gaps_among<'s>(&self, scopes: impl IntoIterator<Item = &'s Scope>) -> Vec<Gap> {
+        // Slots sort first, and most layouts are settled by theirs.
+        let scopes: BTreeSet<_> = scopes.into_iter().collect();
+        let bears: Vec<_> = self
+            .homes
+            .iter()
+            .map(|home| {
+                let (stage, has_slot) = (home.stage.clone(), home.slot.map(Scope::Slot));
+                let room = home
+                    .room
+                    .map_or(Scope::AnyRoom(stage.clone()), |room| Scope::Room(stage.clone(), room));
+                let own = [Scope::Game, has_slot.unwrap_or(Scope::AnySlot(stage)), room];
+                scopes.iter().any(|scope| own.iter().any(|own| own.may_meet(scope)))
+            })
+            .collect();
+        let found = self.gaps.iter().filter(|(layout, _)| bears[*layout]);
         let mut gaps: BTreeSet<_> = found.map(|(_, gap)| gap.clone()).collect();
-        if matches!(scope, Scope::Slot(_) | Scope::AnySlot(_)) {
+        if scopes.iter().any(|scope| matches!(scope, Scope::Slot(_) | Scope::AnySlot(_))) {
             let lost = self.homes.iter().filter(|home| home.slot.is_none());
             gaps.extend(lost.map(|home| Gap::UnknownSlot(home.stage.to_string())));
         }
-        if let &Scope::Slot(slot) = scope {
-            let missing = self.rules.schema.stages().iter().filter(|stage| {
-                stage.save_slot.map(u16::from) == Some(slot)
-                    && !stage.unused
-                    && self.homes.iter().all(|home| *home.stage != *stage.name)
-            });
-            gaps.extend(missing.map(|stage| Gap::MissingStage(stage.name.clone())));
-        }
+        let given: HashSet<_> = self.homes.iter().map(|home| &*home.stage).collect();
+        let missing = self.rules.schema.stages().iter().filter(|stage| {
+            stage.save_slot.is_some_and(|slot| scopes.contains(&Scope::Slot(slot.into())))
+                && !stage.unused
+                && !given.contains(&*stage.name)
+        });
+        gaps.extend(missing.map(|stage| Gap::MissingStage(stage.name.clone())));
         gaps.into_iter().collect()
     }
 }

@@ -18,7 +18,10 @@ type Games<'a> = &'a [&'static GameSchema];
 
 pub(super) fn comparison(comparison: &Comparison, games: Games) -> Option<Diagnostic> {
     let Comparison { subject, operator, literals, .. } = comparison;
-    if games.iter().any(|schema| comparison.is_proven(schema.game())) {
+    if let Some(error) = games.iter().find_map(|schema| subject.rules(schema)?.as_ref().err()) {
+        let help = "`dzx flags` shows the mistake".to_owned();
+        return Some(Diagnostic::error(subject.span.clone(), error.to_string()).help(help));
+    } else if games.iter().any(|schema| comparison.is_proven(schema.game())) {
         return None;
     }
     if let Some(mistake) = self::subject(subject, games) {

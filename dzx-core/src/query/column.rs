@@ -71,10 +71,34 @@ impl Column {
                 let numbers = crate::flags::run(entry, referral);
                 cells.extend(numbers.map(|number| self.whole(number, referral.field)));
             }
+            let kind =
+                subject.rules(schema).and_then(|it| it.as_ref().ok()?.kind(&subject.name).ok());
+            cells.extend(subject.fixed_flags(entry).filter_map(|flag| {
+                Some(Cell { text: kind?.spell(flag), ..Cell::new(flag.into(), None) })
+            }));
             cells.sort();
             cells.dedup();
         }
         cells
+    }
+
+    /// The groups to which an entry belongs when entries are counted by `columns`: one for each
+    /// choice among its values. A column that it lacks is `None`.
+    pub fn groups(columns: &[Self], site: &Site) -> Vec<Vec<Option<Cell>>> {
+        columns.iter().fold(vec![Vec::new()], |groups, column| {
+            let mut choices: Vec<_> = column.cells(site).into_iter().map(Some).collect();
+            choices.resize(choices.len().max(1), None);
+            let longer = |group: &Vec<_>| {
+                let with = |choice| [&group[..], std::slice::from_ref(choice)].concat();
+                choices.iter().map(with).collect::<Vec<_>>()
+            };
+            groups.iter().flat_map(longer).collect()
+        })
+    }
+
+    /// Whether it can have several values for one entry.
+    pub fn is_role(&self, schema: &GameSchema) -> bool {
+        self.0.is_role(schema)
     }
 
     fn whole(&self, number: i64, field: &Field) -> Cell {

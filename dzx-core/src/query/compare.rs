@@ -75,6 +75,11 @@ impl Comparison {
         let named = named.or(params.named.as_ref().filter(|test| has(entry, test.field)));
         named.is_some_and(|test| test.holds(entry))
             || own.referrers.iter().chain(&params.referrers).any(|test| self.refers(test, entry))
+            || self.subject.fixed_flags(entry).any(|flag| {
+                let standing =
+                    |literal: &Literal| (flag as f64).partial_cmp(&literal.value.as_f64()?);
+                self.operator.accepts(self.literals.iter().map(standing))
+            })
     }
 
     /// A field that holds "none" refers to nothing, and only `= None` finds it.

@@ -1,12 +1,16 @@
 //! The left side of a comparison: what is asked about.
 
-use std::ops::Range;
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use super::Site;
 use crate::{
-    Value,
+    Game, Value,
+    flags::{self, Rules},
     layout::Entry,
-    schema::{Field, GameSchema},
+    schema::{Field, GameSchema, Target},
 };
 
 /// A name, perhaps with a mask.
@@ -19,7 +23,11 @@ pub(super) struct Subject {
     pub sort: Sort,
     pub mask: Option<u32>,
     pub span: Range<usize>,
+    /// By game, if it names a role of flags there.
+    rules: Arc<[OnceLock<Option<LoadedRules>>; Game::ALL.len()]>,
 }
+
+type LoadedRules = Result<Rules, flags::Error>;
 
 /// What a name is taken for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +89,7 @@ impl Subject {
             _ => (Sort::Plain, &*written),
         };
         let title = mask.map_or(written.clone(), |mask| format!("{written} & {mask:#X}"));
-        Self { title, name: name.to_owned(), sort, mask, span }
+        Self { title, name: name.to_owned(), sort, mask, span, rules: Arc::default() }
     }
 
     /// Whether every report shows it anyway.
@@ -96,6 +104,22 @@ impl Subject {
 
     pub fn is_role(&self, schema: &GameSchema) -> bool {
         matches!(self.sort, Sort::Plain | Sort::Role) && schema.role(&self.name).is_some()
+    }
+
+    /// The game's flags, if it names a role of theirs.
+    pub fn rules(&self, schema: &'static GameSchema) -> Option<&LoadedRules> {
+        let load = || {
+            let role = schema.role(&self.name).filter(|_| self.is_role(schema))?;
+            matches!(role.target, Target::Flag).then(|| Rules::load(schema))
+        };
+        self.rules[schema.game() as usize].get_or_init(load).as_ref()
+    }
+
+    /// The flags of its role that the actor's code uses, with the mask applied.
+    pub fn fixed_flags(&self, entry: Entry) -> impl Iterator<Item = i64> {
+        let rules = self.rules(entry.record().schema()).into_iter().flatten();
+        let flags = rules.flat_map(move |rules| rules.fixed_flags(entry, &self.name));
+        flags.map(|flag| self.mask.map_or(flag, |mask| flag & i64::from(mask)))
     }
 
     /// The one of `fields` that it names outright.
