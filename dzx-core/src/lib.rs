@@ -1,4 +1,27 @@
 //! Read, edit and write the stage layouts of Zelda games, byte for byte.
+//!
+//! ```
+//! use dzx_core::{Game, Kind, Schemas, binary, text};
+//!
+//! let mut room = text::template(Schemas::builtin(), Game::WindWaker, Kind::Room).unwrap();
+//! let chests = room.table_or_add("TRES", None)?;
+//! chests.add_actor("takara3")?.set("item_id", "PieceOfHeart")?.set("pos", [0.0, 0.0, 500.0])?;
+//! let bytes = binary::write(&room)?;
+//!
+//! let room = binary::read(&bytes, &Default::default())?;
+//! let chest = room.chunk("TRES").and_then(|chunk| chunk.entries().next()).unwrap();
+//! assert_eq!(chest.get("item_id")?.to_string(), "PieceOfHeart");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Start from |
+//! |---|---|
+//! | open and save a file, an archive, a folder or a disc | [`source::Source`] |
+//! | read and set fields, add and remove entries and chunks | [`Layout`] |
+//! | convert to and from bytes, RON and JSON | [`binary`], [`text`] |
+//! | learn what a chunk, an actor or a field is; add your own | [`Schemas`], [`explain`] |
+//!
+//! Nothing here prints, panics on bad input or uses `unsafe`. Each module has its own error type.
 
 pub mod binary;
 pub mod collision;

@@ -6,6 +6,7 @@ mod containers;
 mod example_stage;
 mod explain;
 mod layouts;
+mod manual;
 mod ocarina;
 mod repo;
 mod schemas;
