@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use dzx_core::{
-    Game, Schemas,
+    Game, Schemas, check,
     layout::Tally,
     source::{self, Change, Destination, Room, Selection, Source, Writing},
 };
 use serde::Serialize;
 
 use crate::{
+    cmd::check::warn_of,
     console::{Console, Place, counted},
     progress::watched,
 };
@@ -120,11 +121,13 @@ impl WriteArgs {
         let made: Vec<_> =
             changes.iter().zip(tallies).filter(|(change, _)| change.changes_anything()).collect();
         let destination = self.destination()?;
+        let caused = check::newly_caused(source, &changes);
         if self.output.as_deref().is_some_and(is_stdout) {
             console.binary(&source.to_bytes(&changes)?)?;
             made.iter().for_each(|(change, tally)| {
                 console.note(format_args!("{}: {tally}", change.location))
             });
+            warn_of(caused, console);
             return Ok(());
         }
 
@@ -144,6 +147,7 @@ impl WriteArgs {
         if let Some(output) = &self.output {
             report_written(&written.files, output, console);
         }
+        warn_of(caused, console);
         Ok(())
     }
 }

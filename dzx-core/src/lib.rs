@@ -24,6 +24,7 @@
 //! Nothing here prints, panics on bad input or uses `unsafe`. Each module has its own error type.
 
 pub mod binary;
+pub mod check;
 pub mod collision;
 pub mod container;
 pub mod diagnostic;

@@ -1,5 +1,6 @@
 //! The subcommands, one to a file.
 
+pub mod check;
 mod completions;
 pub mod diff;
 mod dump;
@@ -27,6 +28,7 @@ pub enum Command {
     Find(find::Find),
     Flags(flags::Flags),
     Diff(diff::Diff),
+    Check(check::Check),
     Completions(completions::Completions),
     Man(man::Man),
 }
@@ -43,6 +45,7 @@ impl Command {
             Self::Flags(command) => command.run(schemas, console),
             Self::New(command) => command.run(schemas, console),
             Self::Diff(command) => command.run(schemas, console),
+            Self::Check(command) => command.run(schemas, console),
             Self::Completions(command) => command.run(schemas, console),
             Self::Man(command) => command.run(schemas, console),
         }

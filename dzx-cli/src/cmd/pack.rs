@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use dzx_core::{
-    Schemas,
+    Schemas, check,
     layout::Tally,
     source::{Document, Source, Update, Writing},
 };
 
 use crate::{
     args::{SourceArgs, WriteArgs, is_stdout, report_written},
+    cmd::check::warn_of,
     console::Console,
     progress::watched,
 };
@@ -78,6 +79,9 @@ impl Pack {
         console: &mut Console,
     ) -> anyhow::Result<()> {
         let output = self.writing.output.as_deref().context("no output")?;
+        let previous = (!is_stdout(output) && (output.is_file() || output.is_dir()))
+            .then(|| Source::open_with(output, text.options()).ok());
+        let caused = check::newly_packed(text, texts, previous.flatten().as_ref());
         match texts {
             [only] if is_stdout(output) => console.binary(&only.to_binary()?)?,
             _ if is_stdout(output) => {
@@ -90,6 +94,7 @@ impl Pack {
                 report_written(&written.files, output, console);
             }
         }
+        warn_of(caused, console);
         Ok(())
     }
 

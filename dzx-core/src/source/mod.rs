@@ -33,6 +33,7 @@ mod output;
 mod pack;
 mod pair;
 mod place;
+mod places;
 mod rebuild;
 mod riivolution;
 mod scan;

@@ -1,0 +1,256 @@
+//! `dzx check`, and the errors that an edit causes.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::PathBuf,
+};
+
+use anyhow::bail;
+use dzx_core::{
+    Schemas,
+    check::{self, Finding, Report},
+    diagnostic::{Diagnostics, Severity},
+    schema::Magic,
+    source::Location,
+};
+use serde::Serialize;
+
+use crate::{
+    args::SourceArgs,
+    console::{BAD, Console, DOUBTFUL, Place, counted},
+};
+
+const EXAMPLES: &str = "\
+An error is a halt, crash or hang, and makes the exit code 1. `dzx explain CODE` gives the rule.
+--stage, --room and --member narrow the report; the whole source is still read.
+
+Examples:
+  dzx check game.iso                              everything, the game's own oddities included
+  dzx check mod/ --baseline game.iso              only what the mod broke
+  dzx check stages/ --stage sea --room 44         one room, with the rest as its context
+  dzx check mod/ --deny warnings --allow unused-exit
+  dzx check stages/ --format github               annotations for a pull request";
+
+/// Find what would halt, crash or misbehave in the game
+#[derive(clap::Args)]
+#[command(after_long_help = EXAMPLES)]
+pub struct Check {
+    /// A layout, its text, an archive, a folder or a disc image; - is standard input
+    source: PathBuf,
+
+    /// Lay SOURCE over this original, and report only what is new
+    #[arg(long, value_name = "ORIGINAL")]
+    baseline: Option<PathBuf>,
+
+    /// Treat a code as an error; `warnings` means all of them
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    deny: Vec<String>,
+
+    /// Leave a code out; `warnings` means all of them
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    allow: Vec<String>,
+
+    /// How to print the findings
+    #[arg(long, default_value = "text", ignore_case = true)]
+    format: Format,
+
+    /// Print a line of JSON for each finding; the same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+
+    #[command(flatten)]
+    reading: SourceArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// For people
+    Text,
+    /// One object a line
+    Json,
+    /// Workflow commands, which GitHub shows in a pull request
+    Github,
+}
+
+/// Stands for every warning in `--allow` and `--deny`.
+const WARNINGS: &str = "warnings";
+
+#[derive(Serialize)]
+struct Row<'a> {
+    #[serde(flatten)]
+    place: Place<'a>,
+    chunk: Option<Magic>,
+    layer: Option<u8>,
+    index: Option<usize>,
+    field: Option<&'a str>,
+    line: Option<usize>,
+    code: &'a str,
+    severity: Severity,
+    message: &'a str,
+    effect: &'a str,
+    cure: &'a str,
+}
+
+impl Check {
+    pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
+        let format = if self.json { Format::Json } else { self.format };
+        console.set_json(format == Format::Json);
+        let (allowed, denied) = (codes(&self.allow, schemas)?, codes(&self.deny, schemas)?);
+        if let Some(both) = allowed.intersection(&denied).min() {
+            bail!("`{both}` is both allowed and denied");
+        }
+        let source = self.reading.open_whole(&self.source, schemas)?;
+        let baseline = self
+            .baseline
+            .as_deref()
+            .map(|path| self.reading.open_whole(path, schemas))
+            .transpose()?;
+        let options = check::Options { baseline: baseline.as_ref() };
+        let mut report = check::run(&source, &options)?;
+        std::mem::take(&mut report.errors).into_iter().for_each(|error| console.error(error));
+
+        let selection = self.reading.selection();
+        let filter = source.filter(&selection);
+        report.narrow(|location| filter.matches(location));
+        if report.layouts.is_empty() {
+            // A scan of nothing gives the error that says why.
+            console.keep_good(
+                source
+                    .narrow(&selection)
+                    .scan(|_| Ok(()))
+                    .into_iter()
+                    .filter(|_| selection != Default::default()),
+            );
+            return Ok(());
+        }
+        report.findings.retain_mut(|finding| {
+            let is_in = |codes: &HashSet<String>| {
+                codes.contains(WARNINGS) && finding.severity == Severity::Warning
+            };
+            let is_denied = denied.contains(finding.code());
+            let keep = !allowed.contains(finding.code()) && (is_denied || !is_in(&allowed));
+            if is_denied || is_in(&denied) {
+                finding.severity = Severity::Error;
+            }
+            keep
+        });
+        print(&report.findings, format, console);
+        self.summarise(&report, console);
+        Ok(())
+    }
+
+    fn summarise(&self, report: &Report, console: &mut Console) {
+        let mut unchecked: BTreeMap<_, Vec<&Location>> = BTreeMap::new();
+        report
+            .unchecked
+            .iter()
+            .for_each(|it| unchecked.entry(&it.what).or_default().push(&it.location));
+        for (what, locations) in &unchecked {
+            match locations[..] {
+                [only] => console.note(format_args!("not checked in {only}: {what}")),
+                _ => console.note(format_args!(
+                    "not checked in {}: {what}",
+                    counted(locations.len(), "layout")
+                )),
+            }
+        }
+        let errors = report.findings.iter().filter(|it| it.severity == Severity::Error).count();
+        if errors > 0 {
+            console.answer_no();
+        }
+        let new = if self.baseline.is_some() { "new " } else { "" };
+        let caveat = match (console.has_failed(), unchecked.is_empty()) {
+            (true, _) => "; not everything could be read",
+            (_, false) => "; not everything could be checked",
+            _ => "",
+        };
+        console.summary(format_args!(
+            "{} and {} in {}{caveat}",
+            counted(errors, &format!("{new}error")),
+            counted(report.findings.len() - errors, &format!("{new}warning")),
+            counted(report.layouts.len(), "layout"),
+        ));
+    }
+}
+
+fn codes(given: &[String], schemas: Schemas) -> Result<HashSet<String>, check::CodeError> {
+    let known = |code: &String| match code.trim() {
+        code if code.eq_ignore_ascii_case(WARNINGS) => Ok(WARNINGS.to_owned()),
+        code => check::known_code(schemas, code),
+    };
+    given.iter().map(known).collect()
+}
+
+fn print(findings: &[Finding], format: Format, console: &mut Console) {
+    let mut explained = HashSet::new();
+    for finding in findings {
+        let (rule, message) = (&finding.rule, &finding.message);
+        match format {
+            Format::Text => {
+                let style = if finding.severity == Severity::Error { BAD } else { DOUBTFUL };
+                console.raw(&console.paint(style, &format!("{}[{}]", finding.level(), rule.code)));
+                console.line(format_args!(": {}: {message}", finding.place()));
+                if explained.insert(&rule.effect) {
+                    console.line(format_args!("  in the game: {}", rule.effect));
+                    console.line(format_args!("  cure: {}", rule.cure));
+                }
+            }
+            Format::Json => console.json(&Row {
+                place: (&finding.location).into(),
+                chunk: finding.chunk,
+                layer: finding.layer,
+                index: finding.index,
+                field: finding.field,
+                line: finding.line,
+                code: &rule.code,
+                severity: finding.severity,
+                message,
+                effect: &rule.effect,
+                cure: &rule.cure,
+            }),
+            Format::Github => console.line(annotation(finding)),
+        }
+    }
+}
+
+/// A workflow command. One about a member of an archive is attached to the archive.
+fn annotation(finding: &Finding) -> String {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let (location, rule) = (&finding.location, &finding.rule);
+    let outer = location
+        .member()
+        .and_then(|member| location.path().strip_suffix(member)?.strip_suffix('/'));
+    let file = property(outer.unwrap_or(location.path()).trim_start_matches("./"));
+    let line = finding.line.map(|line| format!(",line={line}")).unwrap_or_default();
+    let text = format!(
+        "{}: {}\nIn the game: {}\nCure: {}",
+        finding.place(),
+        finding.message,
+        rule.effect,
+        rule.cure
+    );
+    format!(
+        "::{} file={file}{line},title={}::{}",
+        finding.level(),
+        property(&rule.code),
+        data(&text)
+    )
+}
+
+/// Shows the errors that an edit causes. The edit stands, and the exit code stays.
+pub fn warn_of(findings: Result<Vec<Finding>, Diagnostics>, console: &mut Console) {
+    match findings {
+        Ok(findings) => {
+            for finding in findings {
+                let rule = &finding.rule;
+                console.warning(format_args!("this edit causes {finding}"));
+                console.note(format_args!("in the game: {} Cure: {}", rule.effect, rule.cure));
+            }
+        }
+        Err(mistakes) => {
+            console.diagnostics(&mistakes);
+            console.warning("the edit was not checked, because the rules have mistakes");
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Lays a mod over its original, and keeps the findings that the original does not have.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Context, Finding, Options, Report, engine, file::File, load::Loaded};
+use crate::{
+    diagnostic::Diagnostics,
+    diff::{Pairs, Spot},
+    source::{Location, Pairing, Source},
+};
+
+pub(super) fn compare(
+    source: &Source,
+    options: &Options,
+    changed: &mut Loaded,
+    original: &Loaded,
+) -> Result<Report, Diagnostics> {
+    let pairing = Pairing::new(original.files.iter().map(|file| &file.location));
+    let partners = pairing.find_all(changed.files.iter().map(|file| &file.location));
+    for (file, partner) in changed.files.iter_mut().zip(&partners) {
+        if let Some(partner) = partner.map(|partner| &original.files[partner]) {
+            file.take_place_of(partner);
+        }
+    }
+    let mut files: Vec<_> = changed.files.iter().collect();
+    // A whole game stands alone, so that a file which it has lost is missed.
+    if !changed.extent.is_whole_game
+        || !original.extent.is_whole_game
+        || changed.files.iter().all(|file| file.location.member().is_none())
+    {
+        let replaced: HashSet<_> = partners.iter().flatten().collect();
+        files.extend(
+            original
+                .files
+                .iter()
+                .enumerate()
+                .filter(|(place, _)| !replaced.contains(place))
+                .map(|(_, file)| file),
+        );
+        changed.extent.add(&original.extent);
+    }
+
+    let mut after = Context::new(source, options, files.into_iter(), &changed.extent)?;
+    let before = after.with(original.files.iter().collect(), &original.extent);
+    after.original = Some(&before);
+    let (old, mut report) = rayon::join(|| engine::run(&before), || engine::run(&after));
+    keep_new(&mut report.findings, &old.findings, &changed.files, &original.files);
+    let strays =
+        changed.files.iter().filter(|file| file.replaces.is_none() && file.address.stage.is_none());
+    report.unchecked.extend(strays.map(|file| super::Unchecked {
+        location: file.location.clone(),
+        what: "a layout against the baseline: its path does not tell its stage, so it was checked alone".into(),
+    }));
+    Ok(report)
+}
+
+impl File {
+    /// A loose layout or a text goes into its original's archive, and has what that has.
+    pub(super) fn take_place_of(&mut self, original: &File) {
+        self.replaces = Some(original.location.clone());
+        if original.address.stage.is_some() || self.address.stage.is_none() {
+            self.address = original.address.clone();
+        }
+        if self.beside.archive.is_none() {
+            let (own, old) = (&mut self.beside, original.beside.clone());
+            own.surfaces = own.surfaces.take().or(old.surfaces);
+            own.events = own.events.take().or(old.events);
+            own.archive = old.archive;
+        }
+    }
+}
+
+/// Drops each finding that has a counterpart among `old`: the same fault in the same entry,
+/// wherever that entry has moved.
+pub(super) fn keep_new(
+    findings: &mut Vec<Finding>,
+    old: &[Finding],
+    changed: &[File],
+    originals: &[File],
+) {
+    let key = |it: &Finding, location: &Location, spot: Option<Spot>| {
+        let chunk = spot.is_none().then_some((it.chunk, it.layer));
+        (
+            it.rule.code.clone(),
+            it.severity,
+            location.clone(),
+            chunk,
+            spot,
+            it.field,
+            it.detail.clone(),
+        )
+    };
+    let spot = |it: &Finding| Some(Spot { chunk: it.chunk_place?, index: it.index? });
+    let mut known: HashMap<_, usize> = HashMap::new();
+    old.iter().for_each(|it| *known.entry(key(it, &it.location, spot(it))).or_default() += 1);
+
+    let originals: HashMap<_, _> = originals.iter().map(|file| (&file.location, file)).collect();
+    let partners = changed.iter().filter_map(|file| {
+        Some((&file.location, (file, *originals.get(file.replaces.as_ref()?)?)))
+    });
+    let (partners, mut pairs): (HashMap<_, _>, HashMap<_, _>) =
+        (partners.collect(), HashMap::new());
+    findings.retain(|finding| {
+        let former = match (partners.get(&finding.location), spot(finding)) {
+            (None, spot) => key(finding, &finding.location, spot),
+            (Some((_, old)), None) => key(finding, &old.location, None),
+            (Some((new, old)), Some(spot)) => {
+                let pairs = pairs
+                    .entry(&new.location)
+                    .or_insert_with(|| Pairs::between(&old.layout, &new.layout));
+                let Some(spot) = pairs.old_of(spot) else { return true };
+                key(finding, &old.location, Some(spot))
+            }
+        };
+        known.get_mut(&former).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
+    });
+}

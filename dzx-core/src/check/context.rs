@@ -1,0 +1,225 @@
+//! The files of a source, gathered into stages.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    sync::Arc,
+};
+
+use super::{Note, Options, Rule, file::File, finding::Spot, load::Extent, rules};
+use crate::{
+    Game, Kind,
+    diagnostic::{Diagnostic, Diagnostics},
+    flags,
+    references::{self, Habits, Resolver},
+    source::Source,
+};
+
+/// All that is being checked.
+pub(crate) struct Context<'a> {
+    pub source: &'a Source,
+    pub options: &'a Options<'a>,
+    pub(super) rules: BTreeMap<Game, Vec<Arc<Rule>>>,
+    pub(super) flags: BTreeMap<Game, Arc<flags::Rules>>,
+    pub(super) extent: &'a Extent,
+    /// The game before the mod.
+    pub(super) original: Option<&'a Context<'a>>,
+    stages: Vec<Stage<'a>>,
+    by_name: HashMap<Key, usize>,
+}
+
+/// A game, a copy of it, and a stage's name in lower case.
+type Key = (Game, usize, String);
+
+/// The files of one stage. A file whose stage cannot be told is a stage of its own.
+pub(crate) struct Stage<'a> {
+    pub game: Game,
+    pub name: Option<&'a str>,
+    pub files: Vec<&'a File>,
+    /// Which copy of the game it is in, where a source holds several.
+    pub(super) copy: usize,
+    main: Option<&'a File>,
+    rooms: BTreeMap<u8, &'a File>,
+}
+
+/// What is known about a room.
+#[derive(Clone, Copy)]
+pub(super) enum Room<'a> {
+    Loaded(&'a File),
+    /// Its archive is there, with no layout in it.
+    Bare,
+    /// It has no layout, and it cannot be told whether it has an archive.
+    NoLayout,
+    Missing,
+    Unknown,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(
+        source: &'a Source,
+        options: &'a Options<'a>,
+        files: impl Iterator<Item = &'a File>,
+        extent: &'a Extent,
+    ) -> Result<Self, Diagnostics> {
+        let mut context = Self::without_rules(source, options, files.collect(), extent);
+        for game in context.stages.iter().map(|stage| stage.game).collect::<BTreeSet<_>>() {
+            let schemas = source.options().schemas;
+            Habits::of(schemas.game(game))?;
+            context.rules.insert(game, rules(schemas, game)?);
+            let flags = flags::Rules::load(schemas.game(game)).map_err(|error| match error {
+                flags::Error::Table(mistakes) => mistakes,
+                other => {
+                    Diagnostics::new("tables", "", vec![Diagnostic::error(0..0, other.to_string())])
+                }
+            });
+            context.flags.insert(game, Arc::new(flags?));
+        }
+        Ok(context)
+    }
+
+    /// The same rules and source, with other files.
+    pub(super) fn with(&self, files: Vec<&'a File>, extent: &'a Extent) -> Self {
+        Self {
+            rules: self.rules.clone(),
+            flags: self.flags.clone(),
+            ..Self::without_rules(self.source, self.options, files, extent)
+        }
+    }
+
+    fn without_rules(
+        source: &'a Source,
+        options: &'a Options<'a>,
+        files: Vec<&'a File>,
+        extent: &'a Extent,
+    ) -> Self {
+        let copies = copies(&files);
+        let (mut stages, mut by_name) = (Vec::new(), HashMap::new());
+        for file in files {
+            let (game, address) = (file.layout.game(), &file.address);
+            let copy = copies[&*address.root];
+            // Archives such as Stage.arc and Room0.arc belong together under a folder of any name.
+            let is_archived = file.location.member().is_some() && file.location.kind().is_some();
+            let key = match &address.stage {
+                Some(stage) => stage.to_lowercase(),
+                None if is_archived => format!("/{}", address.root),
+                None => format!("//{}", file.location),
+            };
+            let place = *by_name.entry((game, copy, key)).or_insert(stages.len());
+            if place == stages.len() {
+                let name = address.stage.as_deref();
+                stages.push(Stage {
+                    game,
+                    name,
+                    files: Vec::new(),
+                    copy,
+                    main: None,
+                    rooms: BTreeMap::new(),
+                });
+            }
+            let stage: &mut Stage = &mut stages[place];
+            stage.files.push(file);
+            if file.is(Kind::Stage) {
+                stage.main.get_or_insert(file);
+            } else if let Some(room) = address.room.filter(|_| file.is(Kind::Room)) {
+                stage.rooms.entry(room).or_insert(file);
+            }
+        }
+        Self {
+            source,
+            options,
+            rules: BTreeMap::new(),
+            flags: BTreeMap::new(),
+            extent,
+            original: None,
+            stages,
+            by_name,
+        }
+    }
+
+    pub fn stages(&self) -> &[Stage<'a>] {
+        &self.stages
+    }
+
+    /// A finding of a rule that a game's own module looks for, if the rule is in force.
+    pub fn finding(&self, code: &str, spot: Spot, message: impl Into<String>) -> Option<Note> {
+        let rule =
+            self.rules.get(&spot.file.layout.game())?.iter().find(|rule| rule.code == code)?;
+        Some(Note::Finding(spot.finding(rule, message.into())))
+    }
+
+    /// The stage of this name in the same copy of the game as `from`.
+    pub(super) fn stage(&self, from: &Stage, name: &str) -> Option<&Stage<'a>> {
+        Some(&self.stages[*self.by_name.get(&(from.game, from.copy, name.to_lowercase()))?])
+    }
+
+    /// Whether a file that the stage lacks here is lacking in the game.
+    pub(super) fn is_complete(&self, stage: &Stage) -> bool {
+        let Some(name) = stage.name.map(str::to_lowercase) else { return false };
+        self.extent.is_whole_game && !self.extent.damaged.iter().any(|path| path.contains(&name))
+    }
+
+    pub(super) fn room(&self, stage: &Stage<'a>, number: i64) -> Room<'a> {
+        let number = u8::try_from(number).ok();
+        if let Some(file) = number.and_then(|number| stage.rooms.get(&number)) {
+            return Room::Loaded(file);
+        } else if !self.is_complete(stage) {
+            return Room::Unknown;
+        }
+        let held = stage.name.and_then(|name| self.extent.rooms.get(&name.to_lowercase()));
+        if held.zip(number).is_some_and(|(held, number)| held.contains(&number)) {
+            Room::Bare
+        } else if stage.files.iter().any(|file| file.beside.archive.is_some()) {
+            Room::Missing
+        } else {
+            Room::NoLayout
+        }
+    }
+}
+
+impl<'a> Stage<'a> {
+    /// The stage file.
+    pub fn main(&self) -> Option<&'a File> {
+        self.main
+    }
+
+    /// The stage file as `file` sees it: itself, if it is one.
+    pub(super) fn main_for(&self, file: &'a File) -> Option<&'a File> {
+        if file.is(Kind::Stage) { Some(file) } else { self.main }
+    }
+
+    /// It numbers files as [`Self::files`] does. Its table was found good with the rules.
+    pub(super) fn resolver(&self) -> Option<Resolver<'a>> {
+        let file =
+            |file: &&'a File| references::File { layout: &file.layout, room: file.address.room };
+        Resolver::new(self.files.iter().map(file)).ok()
+    }
+
+    pub(super) fn place_of(&self, file: &File) -> Option<usize> {
+        self.files.iter().position(|own| std::ptr::eq(*own, file))
+    }
+
+    /// The rooms' files, by number.
+    pub fn rooms(&self) -> &BTreeMap<u8, &'a File> {
+        &self.rooms
+    }
+}
+
+/// The copy of the game that each root belongs to. Roots are one copy until they repeat a file, as
+/// the Wii and HD versions in one folder do.
+fn copies<'a>(files: &[&'a File]) -> HashMap<&'a str, usize> {
+    let mut roots: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for file in files {
+        let stage = file.address.stage.as_deref().filter(|_| !file.is(Kind::Map));
+        let key =
+            stage.map(|stage| (file.layout.game(), stage, file.layout.kind(), file.address.room));
+        roots.entry(&*file.address.root).or_default().extend(key);
+    }
+    let mut copies: Vec<HashSet<_>> = Vec::new();
+    let assign = |(root, keys): (&'a str, Vec<_>)| {
+        let free = copies.iter().position(|copy| !keys.iter().any(|key| copy.contains(key)));
+        let copy = free.unwrap_or(copies.len());
+        copies.resize_with(copies.len().max(copy + 1), HashSet::new);
+        copies[copy].extend(keys);
+        (root, copy)
+    };
+    roots.into_iter().map(assign).collect()
+}

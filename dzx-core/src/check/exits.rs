@@ -1,0 +1,203 @@
+//! Where exits lead, and the spawn points that they need.
+
+use super::{
+    context::{Room, Stage},
+    engine::Run,
+    file::File,
+    finding::Spot,
+    general::{states, text_of},
+    links::NO_OTHER_FILE,
+    select::{Select, number},
+    test::{ExitFault, SpawnSearch},
+};
+use crate::{
+    Kind,
+    layout::{Chunk, Entry, Referral},
+    schema::{Field, Target},
+    suggest,
+};
+
+/// An entry that names a stage, a room and a spawn id.
+pub(super) struct Exit<'a> {
+    pub spot: Spot<'a>,
+    pub entry: Entry<'a>,
+    pub stage: String,
+    stage_field: &'static Field,
+    pub room: Referral,
+    spawn: Referral,
+}
+
+/// The ids of a file's spawn points, each with its entry; `None` if it has no such chunk.
+fn spawns(file: &File) -> Option<impl Iterator<Item = (Spot<'_>, i64)>> {
+    let Target::Id { chunks, field, .. } = &file.layout.schema().role("spawn")?.target else {
+        return None;
+    };
+    let (place, chunk) = file.chunk(chunks)?;
+    Some(
+        chunk
+            .entries()
+            .enumerate()
+            .filter_map(move |(index, entry)| Some((file.at(place, index), number(entry, field)?))),
+    )
+}
+
+fn has_spawn(file: &File, id: i64) -> bool {
+    spawns(file).is_some_and(|mut spawns| spawns.any(|spawn| spawn.1 == id))
+}
+
+impl File {
+    pub(super) fn exit_table(&self) -> Option<(usize, &Chunk)> {
+        let Target::Index { chunks, .. } = &self.layout.schema().role("exit")?.target else {
+            return None;
+        };
+        self.chunk(chunks)
+    }
+
+    pub(super) fn exits(&self) -> impl Iterator<Item = Exit<'_>> {
+        self.referrals("dest_spawn").filter_map(|(spot, spawn)| {
+            let entry = spot.entry()?;
+            let stage_field = entry
+                .fields()
+                .find(|field| field.refers().iter().any(|it| it.role.name == "stage"))?;
+            let room = entry.references().find(|it| it.reference.role.name == "dest_room")?;
+            let stage = String::from_utf8_lossy(text_of(entry, stage_field)).into_owned();
+            Some(Exit { spot, entry, stage, stage_field, room, spawn })
+        })
+    }
+}
+
+impl<'a> Run<'_, 'a> {
+    pub(super) fn exits(&mut self, file: &'a File, fault: ExitFault, search: SpawnSearch) {
+        for exit in file.exits() {
+            let stage = self.context.stage(self.stage, &exit.stage);
+            let message = match (fault, stage) {
+                (ExitFault::Stage, None) => {
+                    self.missing_stage(&exit).map(|it| (exit.stage_field, it))
+                }
+                (ExitFault::Room, Some(stage)) => {
+                    self.missing_room(&exit, stage, search).map(|it| (exit.room.field, it))
+                }
+                (ExitFault::Spawn, Some(stage)) => {
+                    self.missing_spawn(&exit, stage, search).map(|it| (exit.spawn.field, it))
+                }
+                _ => None,
+            };
+            if let Some((field, message)) = message {
+                let finding = self.report(exit.spot.field(field), message);
+                finding.detail =
+                    format!("{} {} {}", exit.stage, exit.room.number, exit.spawn.number);
+            }
+        }
+    }
+
+    fn missing_stage(&mut self, exit: &Exit) -> Option<String> {
+        let extent = self.context.extent;
+        if !extent.is_whole_game || extent.rooms.contains_key(&exit.stage.to_lowercase()) {
+            self.skip(exit.spot.file, "exits to other stages: those are not in the source");
+            return None;
+        }
+        let help =
+            suggest::hint(&exit.stage, self.context.stages().iter().filter_map(|stage| stage.name));
+        Some(format!(
+            "the game has no stage {}{}",
+            exit.entry.value(exit.stage_field),
+            suggest::tail(&help)
+        ))
+    }
+
+    fn missing_room(
+        &mut self,
+        exit: &Exit,
+        stage: &Stage<'a>,
+        search: SpawnSearch,
+    ) -> Option<String> {
+        if stage_has_it(exit, stage, search) {
+            return None;
+        }
+        match self.context.room(stage, exit.room.number) {
+            Room::Loaded(_) | Room::Bare => None,
+            Room::Missing | Room::NoLayout => {
+                Some(format!("{} has no room {}", exit.stage, exit.room.number))
+            }
+            Room::Unknown => {
+                self.skip(exit.spot.file, "exits to other rooms: those are not in the source");
+                None
+            }
+        }
+    }
+
+    fn missing_spawn(
+        &mut self,
+        exit: &Exit,
+        stage: &Stage<'a>,
+        search: SpawnSearch,
+    ) -> Option<String> {
+        let (id, room) = (exit.spawn.number, self.context.room(stage, exit.room.number));
+        let is_in_room = matches!(room, Room::Loaded(room) if has_spawn(room, id));
+        if stage_has_it(exit, stage, search) || is_in_room && search != SpawnSearch::StageElseRoom {
+            return None;
+        }
+        match stage.main() {
+            Some(main) if search == SpawnSearch::StageElseRoom && spawns(main).is_some() => {
+                let hidden = if is_in_room {
+                    format!(
+                        "; room {} has it, but the stage's spawn points hide the rooms'",
+                        exit.room.number
+                    )
+                } else {
+                    String::new()
+                };
+                return Some(format!("{} has no spawn id {id}{hidden}", main.name()));
+            }
+            None if search != SpawnSearch::RoomAlone => {
+                self.skip(exit.spot.file, "the spawn ids of exits: the stage file of their destination is not in the source");
+                return None;
+            }
+            _ => {}
+        }
+        match room {
+            Room::Loaded(_) if is_in_room => None,
+            Room::Loaded(room) => {
+                let ids: std::collections::BTreeSet<_> =
+                    spawns(room).into_iter().flatten().map(|spawn| spawn.1).collect();
+                let ids: Vec<_> = ids.iter().map(i64::to_string).collect();
+                let ids = if ids.is_empty() { "none".to_owned() } else { ids.join(", ") };
+                Some(format!("{} has no spawn id {id}; it has {ids}", room.name()))
+            }
+            Room::Bare => Some(format!(
+                "{} room {} has no layout, and so no spawn id {id}",
+                exit.stage, exit.room.number
+            )),
+            Room::NoLayout | Room::Missing | Room::Unknown => None,
+        }
+    }
+
+    pub(super) fn hidden_spawns(&mut self, file: &'a File) {
+        let Some(own) = spawns(file).filter(|_| file.is(Kind::Room)) else { return };
+        let Some(main) = self.stage.main() else { return self.skip(file, NO_OTHER_FILE) };
+        let Some(shown) = spawns(main) else { return };
+        let shown: std::collections::HashSet<_> = shown.map(|spawn| spawn.1).collect();
+        for (spot, id) in own.filter(|spawn| !shown.contains(&spawn.1)) {
+            self.report(spot, format!("the stage file has spawn points, and none with id {id}"))
+                .detail = id.to_string();
+        }
+    }
+
+    pub(super) fn own_room(&mut self, file: &File, of: &Select) {
+        let Some(own) = file.address.room else { return };
+        for (spot, Referral { field, number, .. }) in file.referrals("room") {
+            if number != i64::from(own) && of.has(spot) {
+                self.report(
+                    spot,
+                    format!("{}, but this is room {own}", states(spot, field, number)),
+                );
+            }
+        }
+    }
+}
+
+/// Whether the stage file provides the spawn point, and so chooses the room.
+fn stage_has_it(exit: &Exit, stage: &Stage, search: SpawnSearch) -> bool {
+    search != SpawnSearch::RoomAlone
+        && stage.main().is_some_and(|main| has_spawn(main, exit.spawn.number))
+}

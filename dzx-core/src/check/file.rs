@@ -1,0 +1,216 @@
+//! A layout with what the checks need to know about it.
+
+use std::{collections::HashSet, ops::Range, sync::Arc};
+
+use super::{Note, Unchecked, finding::Spot, surfaces::Surfaces};
+use crate::{
+    Kind, Layout, binary,
+    layout::{Chunk, Entry, Referral},
+    schema::{ClassDef, Framing, Role},
+    source::Location,
+};
+
+pub(crate) struct File {
+    pub location: Location,
+    pub layout: Layout,
+    /// The text that it was read from.
+    pub(super) text: Option<String>,
+    pub(super) address: Address,
+    pub(super) beside: Beside,
+    /// The layout of the baseline whose place it takes.
+    pub(super) replaces: Option<Location>,
+    /// Its size in binary.
+    pub(super) size: usize,
+    /// By chunk.
+    pub(super) headers: Vec<Header>,
+    /// Each actor's chunk, index and class.
+    pub(super) actors: Vec<(usize, usize, &'static ClassDef)>,
+    referrals: Vec<(&'static Role, Vec<(usize, usize, Referral)>)>,
+}
+
+/// Where a file belongs. That of a mod has its original's.
+#[derive(Clone)]
+pub(super) struct Address {
+    pub stage: Option<String>,
+    pub room: Option<u8>,
+    /// The folders above its stage, which tell two copies of a game apart.
+    pub root: String,
+}
+
+/// What lies beside a layout in its archive.
+#[derive(Clone, Default)]
+pub(super) struct Beside {
+    pub surfaces: Option<Arc<Surfaces>>,
+    /// The names in its stage's event list.
+    pub events: Option<Arc<HashSet<Vec<u8>>>>,
+    pub archive: Option<Arc<Holder>>,
+}
+
+pub(super) struct Holder {
+    /// The size of the expanded archive without the layout, if it is one that a GameCube mounts.
+    pub other_bytes: Option<usize>,
+    /// The file names of its members.
+    pub members: Vec<String>,
+}
+
+pub(super) struct Header {
+    pub count: usize,
+    pub body: Range<usize>,
+    /// The game reads the chunk.
+    pub is_read: bool,
+    pub is_repeat: bool,
+}
+
+impl Address {
+    pub fn of(location: &Location) -> Self {
+        let (path, stage) = (location.tree_path(), location.stage());
+        let root = match stage {
+            Some(stage) => path
+                .split('/')
+                .take_while(|name| !name.starts_with(stage))
+                .collect::<Vec<_>>()
+                .join("/"),
+            None => {
+                let outer =
+                    location.member().and_then(|member| path.strip_suffix(member)).unwrap_or(path);
+                outer.trim_end_matches('/').rsplit_once('/').map_or("", |split| split.0).to_owned()
+            }
+        };
+        Self { stage: stage.map(str::to_owned), room: location.room(), root }
+    }
+}
+
+impl File {
+    pub(super) fn new(
+        location: Location,
+        layout: Layout,
+        text: Option<String>,
+        beside: Beside,
+    ) -> Self {
+        let (size, places) = binary::write_mapped(&layout)
+            .map_or_else(|_| Default::default(), |it| (it.bytes.len(), it.places));
+        let first_counts = layout.schema().about().framing == Framing::Dzx;
+        let mut seen = HashSet::new();
+        let header = |(place, chunk): (usize, &Chunk)| {
+            let binary::Place { body, count, .. } = places.get(place).cloned().unwrap_or_default();
+            let is_repeat = first_counts && !seen.insert(chunk.magic());
+            let is_read = chunk.schema().is_some_and(|it| {
+                layout.kind().is_none_or(|kind| it.about.read_in.contains(&kind))
+            });
+            let entries = chunk.table().map(|table| table.len()).filter(|&len| len > 0);
+            Header {
+                count: entries.unwrap_or(count as usize),
+                body,
+                is_read: is_read && !is_repeat,
+                is_repeat,
+            }
+        };
+        let headers: Vec<_> = layout.chunks().iter().enumerate().map(header).collect();
+
+        let (mut actors, mut referrals) = (Vec::new(), Vec::<(&'static Role, Vec<_>)>::new());
+        for (place, chunk) in
+            layout.chunks().iter().enumerate().filter(|(place, _)| headers[*place].is_read)
+        {
+            for (index, entry) in chunk.entries().enumerate() {
+                actors.extend(entry.class().map(|class| (place, index, class)));
+                each_referral(entry, &mut |referral| {
+                    let role = referral.reference.role;
+                    match referrals.iter_mut().find(|known| std::ptr::eq(known.0, role)) {
+                        Some((_, all)) => all.push((place, index, referral)),
+                        None => referrals.push((role, vec![(place, index, referral)])),
+                    }
+                });
+            }
+        }
+        let address = Address::of(&location);
+        Self {
+            location,
+            layout,
+            text,
+            address,
+            beside,
+            replaces: None,
+            size,
+            headers,
+            actors,
+            referrals,
+        }
+    }
+
+    pub fn whole(&self) -> Spot<'_> {
+        Spot { file: self, place: None, index: None, field: None }
+    }
+
+    pub fn in_chunk(&self, place: usize) -> Spot<'_> {
+        Spot { place: Some(place), ..self.whole() }
+    }
+
+    pub fn at(&self, place: usize, index: usize) -> Spot<'_> {
+        Spot { index: Some(index), ..self.in_chunk(place) }
+    }
+
+    pub fn unchecked(&self, what: impl Into<String>) -> Note {
+        Note::Unchecked(Unchecked { location: self.location.clone(), what: what.into() })
+    }
+
+    pub(super) fn is(&self, kind: Kind) -> bool {
+        self.layout.kind() == Some(kind)
+    }
+
+    /// What findings in other files call it.
+    pub(super) fn name(&self) -> String {
+        match (&self.address.stage, self.address.room) {
+            (Some(stage), Some(room)) => format!("{stage} room {room}"),
+            (Some(stage), None) if self.is(Kind::Stage) => format!("{stage}'s stage file"),
+            _ => self.location.to_string(),
+        }
+    }
+
+    /// The chunks that the game reads.
+    pub(super) fn chunks(&self) -> impl Iterator<Item = (usize, &Chunk)> {
+        self.layout.chunks().iter().enumerate().filter(|(place, _)| self.headers[*place].is_read)
+    }
+
+    /// The first of these families that the game reads from the file.
+    pub(super) fn chunk(&self, magics: &[impl AsRef<str>]) -> Option<(usize, &Chunk)> {
+        magics
+            .iter()
+            .find_map(|magic| self.chunks().find(|(_, chunk)| chunk.base() == magic.as_ref()))
+    }
+
+    /// The layer on which a chunk loads, or `None` if it always does.
+    pub(super) fn layer_of(&self, chunk: &Chunk) -> Option<u8> {
+        chunk
+            .layer()
+            .filter(|&layer| layer > 0 || self.layout.schema().about().framing != Framing::Bzs)
+    }
+
+    /// The fields that refer with this role. That of an item of a list is at the list's owner.
+    pub(super) fn referrals(&self, role: &str) -> impl Iterator<Item = (Spot<'_>, Referral)> {
+        let found = self
+            .referrals
+            .iter()
+            .find(|known| known.0.name == role)
+            .map_or(&[][..], |known| &known.1);
+        found.iter().map(|&(place, index, referral)| {
+            (self.at(place, index).field(referral.field), referral)
+        })
+    }
+
+    /// The size of its expanded archive.
+    pub(super) fn archive_size(&self) -> Option<usize> {
+        Some(self.beside.archive.as_ref()?.other_bytes? + self.size)
+    }
+}
+
+fn each_referral(entry: Entry, visit: &mut impl FnMut(Referral)) {
+    entry.references().for_each(&mut *visit);
+    for (_, items) in entry.lists() {
+        let record = items.record();
+        if !record.lists().is_empty()
+            || record.fields().iter().any(|field| !field.refers().is_empty())
+        {
+            items.entries().for_each(|item| each_referral(item, visit));
+        }
+    }
+}

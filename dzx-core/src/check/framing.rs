@@ -1,0 +1,86 @@
+//! What can be wrong with a file's headers.
+
+use std::collections::HashSet;
+
+use super::{Note, engine::Run, file::File, test::HeaderFault};
+use crate::{
+    layout::Chunk,
+    schema::{Framing, Storage},
+    suggest,
+};
+
+impl Run<'_, '_> {
+    pub(super) fn headers(&mut self, file: &File, fault: HeaderFault) {
+        for (place, chunk) in file.layout.chunks().iter().enumerate() {
+            if let Some(message) = describe(file, place, chunk, fault) {
+                self.report(file.in_chunk(place), message);
+            }
+        }
+    }
+}
+
+fn describe(file: &File, place: usize, chunk: &Chunk, fault: HeaderFault) -> Option<String> {
+    let (header, magic) = (&file.headers[place], chunk.magic());
+    let is_used = header.is_read && header.count > 0;
+    let is_null =
+        || file.layout.schema().about().framing == Framing::Dzx && chunk.notes.offset == Some(0);
+    let end = || {
+        header.body.start
+            + header.count.saturating_mul(chunk.usual_record().map_or(0, |it| it.size()))
+    };
+    match fault {
+        HeaderFault::Unknown if chunk.schema().is_none() => {
+            let help = file.layout.schema().magic_hint(&magic.to_string());
+            Some(format!("the game has no chunk {magic}{}", suggest::tail(&help)))
+        }
+        HeaderFault::Repeated if header.is_repeat => Some(format!("there is already a {magic}")),
+        HeaderFault::Unread if chunk.schema().is_some() && !header.is_read && !header.is_repeat => {
+            Some(format!(
+                "the game does not read {magic} from a {} file",
+                file.layout.kind()?.to_string().to_lowercase()
+            ))
+        }
+        HeaderFault::Misaligned if is_used && header.body.start % 4 != 0 => Some(format!(
+            "{magic} starts at {:#X}, which is not a multiple of 4",
+            header.body.start
+        )),
+        HeaderFault::Null if is_used && is_null() => {
+            Some(format!("{magic} has a count of {} and the offset 0", header.count))
+        }
+        HeaderFault::PastEnd if is_used && chunk.overruns() && !is_null() && end() > file.size => {
+            Some(format!(
+                "the count of {magic} is {}, which needs {} bytes more than the file has",
+                header.count,
+                end() - file.size
+            ))
+        }
+        HeaderFault::Overrun if is_used && chunk.overruns() => Some(format!(
+            "the count of {magic} is {}, which runs into what follows it",
+            header.count
+        )),
+        HeaderFault::SharedRecord if is_used && chunk.storage() == Storage::Pointed => {
+            let mut seen = HashSet::new();
+            let mut offsets = chunk.hex()?.1.as_chunks::<4>().0.iter().take(header.count);
+            let index = offsets.position(|offset| !seen.insert(offset))?;
+            Some(format!("entry {index} of {magic} has the offset of an earlier one"))
+        }
+        _ => None,
+    }
+}
+
+impl File {
+    /// What no rule can see in this file.
+    pub(super) fn blind_spots(&self) -> impl Iterator<Item = Note> {
+        let is_opaque = |(place, chunk): &(usize, &Chunk)| {
+            chunk.hex().is_some() && self.headers[*place].count > 0
+        };
+        let opaque = self.chunks().filter(is_opaque).map(|(_, chunk)| {
+            format!("the entries of {}: the chunk is kept as bytes", chunk.magic())
+        });
+        let kind = self.layout.kind().is_none().then(|| {
+            "which chunks the file needs: it cannot be told whether it is a stage or a room"
+                .to_owned()
+        });
+        opaque.chain(kind).map(|what| self.unchecked(what))
+    }
+}

@@ -1,0 +1,132 @@
+//! Reads the layouts of a source together with what lies beside them.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::{Arc, OnceLock},
+};
+
+use super::{
+    file::{Beside, File, Holder},
+    surfaces::Surfaces,
+};
+use crate::{
+    Game, Kind, Layout, collision,
+    container::Format,
+    diagnostic::Diagnostics,
+    source::{Companion, Error, Found, Source},
+};
+
+pub(super) struct Loaded {
+    pub files: Vec<File>,
+    pub errors: Vec<Error>,
+    pub extent: Extent,
+}
+
+/// What a source holds, whether or not it was read.
+#[derive(Clone, Default)]
+pub(super) struct Extent {
+    /// What is not here is not in the game.
+    pub is_whole_game: bool,
+    /// The rooms that have a file or an archive, by stage in lower case.
+    pub rooms: HashMap<String, HashSet<u8>>,
+    /// The paths of the files that could not be read, in lower case.
+    pub damaged: Vec<String>,
+}
+
+impl Extent {
+    pub fn of(source: &Source, errors: &[Error]) -> Self {
+        let mut rooms: HashMap<_, HashSet<_>> = HashMap::new();
+        for (stage, room) in source.places() {
+            rooms.entry(stage.to_lowercase()).or_default().extend(room);
+        }
+        let damaged = errors.iter().map(|error| error.file.to_lowercase()).collect();
+        Self { is_whole_game: source.is_whole_game(), rooms, damaged }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.is_whole_game |= other.is_whole_game;
+        self.damaged.extend_from_slice(&other.damaged);
+        for (stage, rooms) in &other.rooms {
+            self.rooms.entry(stage.clone()).or_default().extend(rooms);
+        }
+    }
+}
+
+impl Loaded {
+    pub fn all(source: &Source) -> Result<Self, Diagnostics> {
+        let loader = Loader::default();
+        let results = source.scan(|found| loader.read(found));
+        loader.finish(source, results)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Loader {
+    collision: [OnceLock<Result<collision::Reader, collision::Error>>; Game::ALL.len()],
+}
+
+impl Loader {
+    pub fn read(&self, found: &Found) -> Result<File, Error> {
+        let layout = found.layout()?;
+        let beside = self.beside(found, &layout)?;
+        Ok(File::new(found.location().clone(), layout, found.text().map(Into::into), beside))
+    }
+
+    pub fn finish(
+        self,
+        source: &Source,
+        results: Vec<Result<File, Error>>,
+    ) -> Result<Loaded, Diagnostics> {
+        for reader in self.collision {
+            if let Some(Err(collision::Error::Table(mistakes))) = reader.into_inner() {
+                return Err(mistakes);
+            }
+        }
+        let (mut files, mut errors) = (Vec::new(), Vec::new());
+        for result in results {
+            match result {
+                Ok(file) => files.push(file),
+                Err(error) => errors.push(error),
+            }
+        }
+        Ok(Loaded { extent: Extent::of(source, &errors), files, errors })
+    }
+
+    fn beside(&self, found: &Found, layout: &Layout) -> Result<Beside, Error> {
+        let (game, mut beside) = (layout.game(), Beside::default());
+        if layout.kind() == Some(Kind::Stage) {
+            let list = found.companion(game, Companion::Events)?;
+            beside.events = list.and_then(|list| event_names(&list)).map(Arc::new);
+        } else if let Some(bytes) = found.companion(game, Companion::Collision)? {
+            let reader = self.collision[game as usize]
+                .get_or_init(|| collision::Reader::new(layout.schema()));
+            beside.surfaces =
+                reader.as_ref().ok().map(|reader| Arc::new(Surfaces::read(reader, &bytes)));
+        }
+        beside.archive = found.archive().map(|archive| {
+            let names =
+                archive.members().iter().filter_map(|member| member.path.rsplit('/').next());
+            let other_bytes = archive.decoded_len().saturating_sub(found.bytes().len());
+            Arc::new(Holder {
+                other_bytes: (archive.format() == Format::Rarc).then_some(other_bytes),
+                members: names.map(str::to_owned).collect(),
+            })
+        });
+        Ok(beside)
+    }
+}
+
+/// The names in an `event_list.dat`, unless it is damaged.
+fn event_names(list: &[u8]) -> Option<HashSet<Vec<u8>>> {
+    const EVENT_SIZE: usize = 0xB0;
+    const NAME_SIZE: usize = 0x20;
+    let [offset, count, ..] = list.as_chunks().0 else { return None };
+    let [offset, count] = [offset, count].map(|word| u32::from_be_bytes(*word) as usize);
+    let events = list.get(offset..)?.get(..count.checked_mul(EVENT_SIZE)?)?;
+    Some(events.chunks(EVENT_SIZE).map(|event| until_nul(&event[..NAME_SIZE]).to_vec()).collect())
+}
+
+/// A name as the game reads it.
+pub(super) fn until_nul(bytes: &[u8]) -> &[u8] {
+    &bytes[..memchr::memchr(0, bytes).unwrap_or(bytes.len())]
+}
