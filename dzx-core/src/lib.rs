@@ -33,6 +33,7 @@ pub mod explain;
 pub mod flags;
 pub mod layout;
 mod literal;
+pub mod map;
 pub mod patch;
 pub mod query;
 pub mod references;

@@ -1,7 +1,7 @@
 //! The archives of `examples/game` are built from `examples/text` and the floors below.
 //! Run with `DZX_BLESS=1` to write them again.
 
-use std::{fs, path::PathBuf};
+use std::fs;
 
 use dzx_core::{Schemas, binary, text};
 
@@ -10,24 +10,9 @@ use crate::{
         archive::{rarc, yaz0},
         collision::{LAVA, Surface, Triangle, WATER, dzb, event_list, slab},
     },
+    repo::{self, assert_current},
     support::Scratch,
 };
-
-/// A path within the repository.
-pub fn repository(path: &str) -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
-}
-
-/// Asserts that a committed file holds `bytes`, or with `DZX_BLESS` makes it so.
-#[track_caller]
-pub fn assert_current(path: &str, bytes: &[u8]) {
-    let file = repository(path);
-    if std::env::var_os("DZX_BLESS").is_some() {
-        fs::create_dir_all(file.parent().unwrap()).unwrap();
-        fs::write(&file, bytes).unwrap();
-    }
-    assert!(fs::read(file).unwrap() == bytes, "{path} is stale: run the tests with DZX_BLESS=1");
-}
 
 /// The x, z, radius and height of each mound of the island. A hollow has a negative height.
 const MOUNDS: [[f32; 4]; 9] = [
@@ -114,7 +99,7 @@ fn cave() -> Vec<Triangle> {
 }
 
 fn archive(name: &str, layout: &str, companion: (&str, &[u8])) -> Vec<u8> {
-    let path = repository(&format!("examples/text/Cove/{name}/{layout}.ron"));
+    let path = repo::path(&format!("examples/text/Cove/{name}/{layout}.ron"));
     let parsed = text::pack(name, &fs::read_to_string(path).unwrap(), Schemas::builtin()).unwrap();
     rarc(&[companion, (layout, &binary::write(&parsed.layout).unwrap())])
 }
@@ -125,19 +110,19 @@ fn the_archives_are_built_from_the_text() {
     let stage = archive("Stage.arc", "dzs/stage.dzs", ("dat/event_list.dat", &events));
     let island = archive("Room0.arc", "dzr/room.dzr", ("dzb/room.dzb", &dzb(0, &island())));
     let cave = archive("Room1.arc", "dzr/room.dzr", ("dzb/room.dzb", &dzb(1, &cave())));
-    assert_current("examples/game/Cove/Stage.arc", &stage);
-    assert_current("examples/game/Cove/Room0.arc", &yaz0(&island));
-    assert_current("examples/game/Cove/Room1.arc", &cave);
+    assert_current("examples/game/Cove/Stage.arc", stage);
+    assert_current("examples/game/Cove/Room0.arc", yaz0(&island));
+    assert_current("examples/game/Cove/Room1.arc", cave);
 }
 
 #[test]
 fn the_text_is_what_a_dump_gives() {
     let scratch = Scratch::new();
-    scratch.dzx(&format!("dump '{}' -o text", repository("examples/game").display())).ok();
+    scratch.dzx(&format!("dump '{}' -o text", repo::path("examples/game").display())).ok();
     let dumped = scratch.files("text");
     assert_eq!(dumped.len(), 3);
     for (path, text) in dumped {
-        let committed = fs::read_to_string(repository("examples/text").join(&path)).unwrap();
+        let committed = fs::read_to_string(repo::path("examples/text").join(&path)).unwrap();
         assert_eq!(String::from_utf8(text).unwrap(), committed, "{path}");
     }
 }

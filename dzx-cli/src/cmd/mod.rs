@@ -9,6 +9,7 @@ mod find;
 mod flags;
 mod list;
 mod man;
+mod map;
 mod new;
 mod pack;
 mod verify;
@@ -29,6 +30,7 @@ pub enum Command {
     Flags(flags::Flags),
     Diff(diff::Diff),
     Check(check::Check),
+    Map(map::Map),
     Completions(completions::Completions),
     Man(man::Man),
 }
@@ -46,6 +48,7 @@ impl Command {
             Self::New(command) => command.run(schemas, console),
             Self::Diff(command) => command.run(schemas, console),
             Self::Check(command) => command.run(schemas, console),
+            Self::Map(command) => command.run(schemas, console),
             Self::Completions(command) => command.run(schemas, console),
             Self::Man(command) => command.run(schemas, console),
         }

@@ -1,0 +1,118 @@
+//! `dzx map`
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::ValueEnum;
+use dzx_core::{
+    Schemas,
+    diagnostic::Diagnostics,
+    map::{self, HTML_START, Layer, SVG_START},
+    query::Query,
+    source::{Output, Replaces, Writing, write_files},
+};
+
+use crate::{
+    args::{SourceArgs, is_stdout, report_written},
+    console::Console,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  dzx map Room44.arc -o outset.svg                  a picture of one room
+  dzx map game.rvz --stage sea --room 44 --layer 0 -o day.svg
+  dzx map Room44.arc --where 'category = Chest' -o chests.svg
+  dzx map mod/ --baseline game.rvz --stage sea -o changes.svg
+  dzx map game.rvz -o game.html                     a page to explore the whole game in";
+
+/// Draw a room or a stage from above, or write a page to explore a game in
+#[derive(clap::Args)]
+#[command(after_long_help = EXAMPLES)]
+pub struct Map {
+    /// A layout, an archive, a folder or a disc image; - is standard input
+    source: PathBuf,
+
+    /// The picture (.svg) or page (.html) to write; - is standard output
+    #[arg(short, long, value_name = "OUT", help_heading = "Output")]
+    output: PathBuf,
+
+    /// What to write, where the output's name does not say
+    #[arg(long, ignore_case = true, help_heading = "Output")]
+    format: Option<Format>,
+
+    /// Replace an output that dzx map did not write
+    #[arg(long, help_heading = "Output")]
+    force: bool,
+
+    /// Only what the game loads on this layer; `none` is what always loads
+    #[arg(long, value_name = "N")]
+    layer: Option<Layer>,
+
+    /// Only the entries that match
+    #[arg(long = "where", value_name = "QUERY")]
+    query: Option<String>,
+
+    /// Mark what was added, moved, changed and removed since this version
+    #[arg(long, value_name = "SOURCE")]
+    baseline: Option<PathBuf>,
+
+    #[command(flatten)]
+    reading: SourceArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Svg,
+    #[value(alias = "htm")]
+    Html,
+}
+
+impl Map {
+    pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
+        let named = || Format::from_str(self.output.extension()?.to_str()?, true).ok();
+        let format = self.format.or_else(named).with_context(|| {
+            format!("{}: end the name in .svg or .html, or give --format", self.output.display())
+        })?;
+        let in_query = |list| Diagnostics::new("query", self.query.as_deref().unwrap_or(""), list);
+        let query = self.query.as_deref().map(Query::parse).transpose().map_err(in_query)?;
+        let open = |path: &PathBuf| self.reading.open_whole(path, schemas);
+        let (source, baseline) =
+            (open(&self.source)?, self.baseline.as_ref().map(open).transpose()?);
+
+        let options = map::Options {
+            selection: self.reading.selection(),
+            layer: self.layer,
+            query: query.as_ref(),
+            baseline: baseline.as_ref(),
+        };
+        let mut map = map::Map::read(&source, options).map_err(unwrapped)?;
+        map.errors.drain(..).for_each(|error| console.error(unwrapped(error)));
+        if let Some(query) = &query {
+            query.check(&map.games()).map_err(in_query)?;
+            console.diagnostics(&in_query(query.doubts(&map.games())));
+        }
+        let (text, start) = match format {
+            Format::Svg => (map.svg()?, SVG_START),
+            Format::Html => (map.html()?, HTML_START),
+        };
+
+        if is_stdout(&self.output) {
+            console.raw(&text);
+            return Ok(());
+        }
+        let replaces = Replaces::StartingWith(start.as_bytes());
+        let output = Output { path: self.output.clone(), bytes: text.into(), replaces };
+        let inputs = Vec::from_iter([&*self.source].into_iter().chain(self.baseline.as_deref()));
+        let writing = Writing { force: self.force, inputs: &inputs, ..Writing::default() };
+        report_written(&write_files(&[output], &writing)?.files, &self.output, console);
+        Ok(())
+    }
+}
+
+/// A source's error as itself, so that mistakes in text are shown at their places.
+fn unwrapped(error: map::Error) -> anyhow::Error {
+    match error {
+        map::Error::Source(error) => error.into(),
+        error => error.into(),
+    }
+}

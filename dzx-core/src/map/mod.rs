@@ -1,0 +1,173 @@
+//! Top-down maps: a picture of one stage, or a page to explore a whole game in.
+//! `docs/map.md` describes both.
+//!
+//! ```no_run
+//! use dzx_core::{map::{Map, Options}, source::Source};
+//!
+//! let source = Source::open("examples/game")?;
+//! let map = Map::read(&source, Options::default())?;
+//! std::fs::write("cove.svg", map.svg()?)?;
+//! std::fs::write("cove.html", map.html()?)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod command;
+mod drawing;
+mod floor;
+mod geometry;
+mod heights;
+mod load;
+mod marks;
+mod page;
+mod style;
+mod svg;
+mod table;
+
+use std::str::FromStr;
+
+use crate::{
+    collision,
+    diagnostic::Diagnostics,
+    query::Query,
+    schema::GameSchema,
+    source::{self, Location, Selection, Source},
+};
+
+/// How every picture from [`Map::svg`] begins.
+pub const SVG_START: &str = "<!-- Drawn by dzx map -->";
+/// How every page from [`Map::html`] begins.
+pub const HTML_START: &str = "<!DOCTYPE html><!-- Drawn by dzx map -->";
+
+/// What to draw.
+#[derive(Clone, Debug, Default)]
+pub struct Options<'a> {
+    /// The stage or room. A room brings its vector map, and the stage file's entries that name it.
+    pub selection: Selection,
+    /// Only what the game loads on this layer.
+    pub layer: Option<Layer>,
+    /// Only the entries that match. [`Query::check`] it against [`Map::games`].
+    pub query: Option<&'a Query>,
+    /// An earlier version, against which entries are marked as added, moved, changed or removed.
+    pub baseline: Option<&'a Source>,
+}
+
+/// A choice of layer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(untagged)]
+pub enum Layer {
+    /// What always loads, and no more. It is written `none`.
+    None,
+    /// That, and this layer.
+    Number(u8),
+}
+
+impl FromStr for Layer {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.eq_ignore_ascii_case("none") {
+            return Ok(Self::None);
+        }
+        text.parse().map(Self::Number).or(Err("expected a layer's number in decimal, or `none`"))
+    }
+}
+
+/// Why there is no map, or why a part of one is missing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file could not be read.
+    #[error(transparent)]
+    Source(#[from] source::Error),
+    /// A room's collision could not be read, so it has no floor.
+    #[error("{0}: {1}")]
+    Collision(Location, collision::Error),
+    /// One of a modder's own tables has a mistake.
+    #[error("a table of the schemas has a mistake")]
+    Table(#[from] Diagnostics),
+    /// A modder's own table of flags has a mistake.
+    #[error(transparent)]
+    Flags(#[from] crate::flags::Error),
+    /// No game of the source has the layer.
+    #[error("there is no layer {layer}: the game has {layers}, from 0")]
+    NoSuchLayer {
+        /// The layer asked for.
+        layer: u8,
+        /// How many there are.
+        layers: u8,
+    },
+    /// A picture was asked of several stages.
+    #[error(
+        "a picture shows one stage, but there are {count}, such as {example}; \
+         choose one with --stage or --member, or write an .html page"
+    )]
+    SeveralStages {
+        /// How many there are.
+        count: usize,
+        /// The name of the first.
+        example: String,
+    },
+}
+
+/// The layouts and floors of a source, ready to be drawn.
+#[derive(Debug)]
+pub struct Map<'a> {
+    source: &'a Source,
+    options: Options<'a>,
+    stages: Vec<load::Stage>,
+    /// What could not be read. The map shows the rest.
+    pub errors: Vec<Error>,
+}
+
+impl<'a> Map<'a> {
+    /// Reads what is selected. Give it a source that is not narrowed: a page's flags and findings
+    /// come from all of it.
+    ///
+    /// # Errors
+    /// No selected layout can be read, the baseline cannot be read, there is no such layer, or a
+    /// modder's own table has a mistake.
+    pub fn read(source: &'a Source, options: Options<'a>) -> Result<Self, Error> {
+        let (stages, mut errors) = load::stages(source, &options)?;
+        if stages.is_empty() && !errors.is_empty() {
+            return Err(errors.swap_remove(0));
+        }
+        let map = Self { source, options, stages, errors };
+        let layers = map.games().iter().map(|game| game.about().layers).max().unwrap_or(0);
+        match map.options.layer {
+            Some(Layer::Number(layer)) if layer >= layers => {
+                Err(Error::NoSuchLayer { layer, layers })
+            }
+            _ => Ok(map),
+        }
+    }
+
+    /// The games of its stages.
+    pub fn games(&self) -> Vec<&'static GameSchema> {
+        let mut games: Vec<_> = self.stages.iter().map(|stage| stage.schema).collect();
+        games.sort_by_key(|schema| schema.game());
+        games.dedup_by_key(|schema| schema.game());
+        games
+    }
+
+    /// A picture of its one stage, in light or dark as the viewer prefers.
+    ///
+    /// # Errors
+    /// It has several stages.
+    pub fn svg(&self) -> Result<String, Error> {
+        match &self.stages[..] {
+            [stage] => Ok(svg::picture(&drawing::Drawing::of(stage, &self.options), &self.options)),
+            stages => Err(Error::SeveralStages {
+                count: stages.len(),
+                example: stages.first().map(|stage| stage.name.clone()).unwrap_or_default(),
+            }),
+        }
+    }
+
+    /// One page that needs nothing else, with every stage, its flags and its findings.
+    ///
+    /// # Errors
+    /// One of a modder's own tables has a mistake.
+    pub fn html(&self) -> Result<String, Error> {
+        page::page(self)
+    }
+}

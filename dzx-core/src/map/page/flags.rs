@@ -1,0 +1,97 @@
+//! The flags that the page's entries use, each with all its users in the source.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::{Address, Atlas, Notes};
+use crate::{
+    diagnostic::printable,
+    flags::{Rules, Scope, Survey, Use},
+    map::Error,
+    query::Place,
+    references::Spot,
+    schema::Access,
+    source::{Document, Selection},
+};
+
+#[derive(Serialize)]
+pub(super) struct Flag {
+    /// `switch 0x10`
+    name: String,
+    /// `slot 11`
+    scope: String,
+    users: Vec<User>,
+}
+
+#[derive(Serialize)]
+struct User {
+    text: String,
+    access: Vec<Access>,
+    to: Option<Address>,
+}
+
+pub(super) fn gather(atlas: &Atlas, notes: &mut [Notes]) -> Result<Vec<Flag>, Error> {
+    let map = atlas.map;
+    // A flag may be set in a stage that is not on the page.
+    let everything = (map.options.selection != Selection::default()).then(|| map.source.load());
+    let documents: Vec<_> = match &everything {
+        Some(loaded) => loaded.documents.iter().collect(),
+        None => {
+            map.stages.iter().flat_map(|stage| &stage.files).map(|file| &file.document).collect()
+        }
+    };
+    let mut flags = Vec::new();
+    for schema in map.games() {
+        let rules = Rules::load(schema)?;
+        let documents: Vec<_> =
+            documents.iter().copied().filter(|it| it.layout.game() == schema.game()).collect();
+        let survey = Survey::new(
+            &rules,
+            documents.iter().map(|it| (&it.layout, Place::of(&it.layout, &it.location))),
+        );
+        let address = |used: &Use| {
+            let user = used.user.as_ref()?;
+            let &(stage, file) = atlas.files.get(&documents[user.layout].location)?;
+            atlas.address(stage, Spot { file, chunk: user.chunk, index: user.index })
+        };
+        let uses: Vec<_> = survey
+            .uses()
+            .iter()
+            .filter(|it| it.scope != Scope::Invalid)
+            .map(|it| (it, address(it)))
+            .collect();
+        let mut places = HashMap::new();
+        for (used, (stage, mark)) in uses.iter().filter_map(|&(used, to)| Some((used, to?))) {
+            let place = *places.entry((used.role, used.flag, &used.scope)).or_insert_with(|| {
+                let number =
+                    rules.kind(used.role).map_or(used.flag.to_string(), |it| it.spell(used.flag));
+                let name = format!("{} {number}", used.role.replace('_', " "));
+                flags.push(Flag { name, scope: used.scope.to_string(), users: Vec::new() });
+                flags.len() - 1
+            });
+            let own = notes[stage].flags.entry(mark).or_default();
+            if !own.contains(&place) {
+                own.push(place);
+            }
+        }
+        for (used, to) in uses {
+            if let Some(&place) = places.get(&(used.role, used.flag, &used.scope)) {
+                let text = printable(&describe(used, &documents)).into_owned();
+                flags[place].users.push(User { text, access: used.access.clone(), to });
+            }
+        }
+    }
+    Ok(flags)
+}
+
+/// `Kbota_A switch_to_set, Cove room 1`
+fn describe(used: &Use, documents: &[&Document]) -> String {
+    let Some(user) = &used.user else { return format!("The game: {}", used.doc) };
+    let location = &documents[user.layout].location;
+    let name = user.name.as_ref().and_then(|name| name.as_str());
+    let name = name.map_or_else(|| format!("{} {}", user.magic, user.index), str::to_owned);
+    let field = user.field.map_or("(in its code)", |field| field.name());
+    let room = location.room().map(|room| format!(" room {room}")).unwrap_or_default();
+    format!("{name} {field}, {}{room}", location.stage().unwrap_or(location.tree_path()))
+}
