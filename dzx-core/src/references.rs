@@ -24,6 +24,8 @@ pub(crate) struct Habits {
     hiding: Vec<String>,
     /// Roles that a room's collision can hold.
     pub in_collision: Vec<String>,
+    /// The member of a room's archive that holds those, where dzx cannot read it.
+    pub collision_member: Option<String>,
     /// Chunks in which the game itself picks an entry by position, and what it picks by.
     pub positional: Vec<(String, String)>,
 }
@@ -34,6 +36,7 @@ impl Habits {
         for table in schema.tables::<Self>("references")? {
             all.hiding.extend(table.hiding);
             all.in_collision.extend(table.in_collision);
+            all.collision_member = table.collision_member.or(all.collision_member);
             all.positional.extend(table.positional);
         }
         Ok(all)
@@ -113,10 +116,6 @@ impl<'a> Resolver<'a> {
         let habits = files.first().map(|file| Habits::of(file.layout.schema())).transpose()?;
         let stage = files.iter().position(|file| file.layout.kind() == Some(Kind::Stage));
         Ok(Self { files, stage, habits: habits.unwrap_or_default(), ids: Mutex::default() })
-    }
-
-    pub(crate) fn habits(&self) -> &Habits {
-        &self.habits
     }
 
     /// The place of the stage file.

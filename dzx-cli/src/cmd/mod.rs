@@ -4,6 +4,7 @@ pub mod check;
 mod completions;
 pub mod diff;
 mod dump;
+mod edit;
 mod explain;
 mod find;
 mod flags;
@@ -28,7 +29,11 @@ pub enum Command {
     New(new::New),
     Find(find::Find),
     Flags(flags::Flags),
+    Set(edit::Set),
+    Add(edit::Add),
+    Remove(edit::Remove),
     Diff(diff::Diff),
+    Apply(edit::Apply),
     Check(check::Check),
     Map(map::Map),
     Completions(completions::Completions),
@@ -46,6 +51,10 @@ impl Command {
             Self::Find(command) => command.run(schemas, console),
             Self::Flags(command) => command.run(schemas, console),
             Self::New(command) => command.run(schemas, console),
+            Self::Set(command) => command.run(schemas, console),
+            Self::Add(command) => command.run(schemas, console),
+            Self::Remove(command) => command.run(schemas, console),
+            Self::Apply(command) => command.run(schemas, console),
             Self::Diff(command) => command.run(schemas, console),
             Self::Check(command) => command.run(schemas, console),
             Self::Map(command) => command.run(schemas, console),

@@ -71,6 +71,21 @@ impl Patch {
         &self.variables
     }
 
+    /// The text to which its spans refer.
+    pub(super) fn text(&self) -> &str {
+        self.origin.as_ref().map_or("", |origin| &origin.1)
+    }
+
+    pub(super) fn locate(&self, mistakes: Vec<Diagnostic>) -> Diagnostics {
+        Diagnostics::new(self.origin.as_ref().map_or("", |origin| &origin.0), self.text(), mistakes)
+    }
+
+    /// `mod.ron:12`.
+    pub(super) fn line(&self, span: &std::ops::Range<usize>) -> String {
+        let located = self.locate(vec![Diagnostic::error(span.clone(), "")]);
+        located.iter().map(|it| format!("{}:{}", it.file, it.line)).collect()
+    }
+
     fn of(term: Term, problems: &mut Vec<Diagnostic>) -> Result<Self, Diagnostic> {
         const KEYS: [&str; 4] = ["format", "game", "variables", "steps"];
         let start = term.span.start..term.span.start + 1;

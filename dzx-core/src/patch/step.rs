@@ -106,8 +106,8 @@ named! {
         Blank = "blank",
         /// `false` leaves every index that points into the table as it is, and refuses nothing.
         Renumber = "renumber",
-        /// Nothing that dzx was not given, or cannot read, points into the table.
-        AssumeComplete = "assume_complete",
+        /// Gives a new actor no id, and does not add its name to the list of code to load.
+        Exact = "exact",
         /// The name by which later steps use the entry.
         Label = "label",
         /// A list of structs, whose fields become variables.
@@ -118,23 +118,22 @@ named! {
 const EVERYWHERE: &[Key] =
     &[Key::When, Key::Unless, Key::Stage, Key::Room, Key::Member, Key::Chunk, Key::Layer];
 const SELECTING: &[Key] = &[Key::Repeat, Key::Where, Key::Nearest, Key::Nth, Key::Count, Key::Old];
-const SHIFTING: &[Key] = &[Key::Renumber, Key::AssumeComplete];
 
 impl Action {
     /// The settings that it takes.
     fn keys(self) -> impl Iterator<Item = Key> {
         use Key::*;
-        let own: [&[Key]; 3] = match self {
-            Self::Set => [SELECTING, &[], &[List, Item, New, Label]],
-            Self::Add => [SELECTING, SHIFTING, &[List, Entry, Before, Label]],
-            Self::Remove => [SELECTING, SHIFTING, &[List, Item, Blank]],
-            Self::Copy | Self::Move => [SELECTING, SHIFTING, &[To, New, Before, Label]],
-            Self::Replace => [SELECTING, &[], &[Actor, Keep, New, Label]],
-            Self::Find => [SELECTING, &[], &[Label]],
-            Self::AddChunk => [&[], &[], &[Body, Count]],
-            Self::RemoveChunk => [&[], SHIFTING, &[Repeat, Count]],
-            Self::In => [&[], &[], &[]],
-            Self::For => [&[], &[], &[Rows]],
+        let own: [&[Key]; 2] = match self {
+            Self::Set => [SELECTING, &[List, Item, New, Label]],
+            Self::Add => [SELECTING, &[List, Entry, Before, Renumber, Exact, Label]],
+            Self::Remove => [SELECTING, &[List, Item, Blank, Renumber]],
+            Self::Copy | Self::Move => [SELECTING, &[To, New, Before, Renumber, Exact, Label]],
+            Self::Replace => [SELECTING, &[Actor, Keep, New, Exact, Label]],
+            Self::Find => [SELECTING, &[List, Item, Label]],
+            Self::AddChunk => [&[], &[Body, Count]],
+            Self::RemoveChunk => [&[], &[Repeat, Count, Old, Renumber]],
+            Self::In => [&[], &[]],
+            Self::For => [&[], &[Rows]],
         };
         EVERYWHERE.iter().chain(own.into_iter().flatten()).copied()
     }
@@ -171,7 +170,7 @@ pub struct Step {
     pub(super) action: Action,
     pub(super) settings: Vec<(Key, Term)>,
     pub(super) steps: Vec<Step>,
-    comment: Option<String>,
+    pub(super) comment: Option<String>,
     /// Where its action is named.
     pub(super) span: Range<usize>,
 }

@@ -1,10 +1,12 @@
 //! A [`Layout`] to RON or JSON and back. `docs/text-format.md` describes the text.
 
 mod cursor;
+pub(crate) mod edit;
 mod read;
 mod read_chunk;
 mod read_entry;
 mod read_params;
+mod splice;
 pub(crate) mod term;
 mod token;
 mod write;
@@ -141,6 +143,16 @@ pub fn read_entry(
     let mut table = Table::new(record);
     Reader::run(text, format, |reader| reader.entry(table.add_blank()))?;
     Ok(EntryBuf(table))
+}
+
+/// Reads one chunk that could be added to `layout`, written as in layout text.
+pub(crate) fn read_chunk(
+    text: &str,
+    layout: &Layout,
+) -> Result<crate::layout::Chunk, Vec<Diagnostic>> {
+    let read = Reader::run(text, FORMAT, |reader| reader.chunk(layout))?;
+    read.map(|read| read.0)
+        .ok_or_else(|| vec![Diagnostic::error(0..text.len(), "this is no chunk")])
 }
 
 /// Reads one value, written as in layout text.

@@ -70,7 +70,8 @@ impl Term {
             }
             cursor.skip_attributes();
             cursor.json = json.unwrap_or_else(|| cursor.peek() == b'{');
-            term(cursor)
+            // A line copied from a dump ends in a comma.
+            term(cursor).inspect(|_| _ = cursor.eat(b','))
         })
     }
 

@@ -1,0 +1,209 @@
+//! Runs the steps of patches in order.
+
+use std::{borrow::Cow, ops::Range};
+
+use super::{
+    Action, Applied, Error, Key, Options, Patch, Step, Term,
+    adding::Placed,
+    claims::Claims,
+    error::{Fault, Outcome},
+    file::Target,
+    free::{Choice, Flags},
+    model::read_variables,
+    names::Names,
+    place::Place,
+    workspace::Workspace,
+};
+use crate::{diagnostic::Diagnostic, suggest};
+
+/// Loops within loops stop after so many steps.
+const MAX_STEPS: usize = 10_000_000;
+/// A patch gives at most so many warnings.
+const MAX_WARNINGS: usize = 20;
+
+/// One patch at work.
+pub(super) struct Engine<'a, 's> {
+    pub workspace: &'a mut Workspace<'s>,
+    pub options: &'a Options,
+    pub patch: &'a Patch,
+    /// The patches before it.
+    pub earlier: &'a [Cow<'a, Patch>],
+    /// What patches have changed, if there are several.
+    pub claims: Option<&'a mut Claims>,
+    pub flags: &'a mut Flags,
+    pub choices: &'a mut Vec<Choice>,
+    pub names: Names,
+    /// The entries whose index a step has taken, and where it did.
+    pub indexes_used: Vec<(Target, Range<usize>)>,
+    pub placed: Placed,
+    warnings: Vec<Diagnostic>,
+    steps_run: usize,
+}
+
+pub(super) fn run(
+    workspace: &mut Workspace,
+    patches: &[Patch],
+    options: &Options,
+) -> Result<Applied, Error> {
+    // Messages point into a text, so a patch that a program built is given one.
+    let with_text = patches.iter().map(|patch| match patch.origin {
+        Some(_) => Ok(Cow::Borrowed(patch)),
+        None => Patch::read("<patch>", &patch.to_string()).map(Cow::Owned),
+    });
+    let patches = with_text.collect::<Result<Vec<_>, _>>()?;
+    let declared = || patches.iter().flat_map(|patch| &patch.variables).map(|it| &it.0);
+    let is_declared = |name: &str| declared().any(|known| known.eq_ignore_ascii_case(name));
+    if let Some((name, _)) = options.variables.iter().find(|given| !is_declared(&given.0)) {
+        let help = suggest::hint(name, declared());
+        return Err(Error::UnknownVariable { name: name.clone(), help });
+    }
+
+    let (mut applied, mut flags) = (Applied::default(), Flags::default());
+    let mut claims = (patches.len() > 1).then(Claims::default);
+    for (place, patch) in patches.iter().enumerate() {
+        let mut engine = Engine {
+            workspace,
+            options,
+            patch,
+            earlier: &patches[..place],
+            claims: claims.as_mut(),
+            flags: &mut flags,
+            choices: &mut applied.choices,
+            names: Names::default(),
+            indexes_used: Vec::new(),
+            placed: Placed::default(),
+            warnings: Vec::new(),
+            steps_run: 0,
+        };
+        engine.whole().map_err(|fault| match fault {
+            Fault::Here(mistakes) => patch.locate(mistakes).into(),
+            Fault::Elsewhere(error) => error,
+        })?;
+        applied.warnings.append(patch.locate(engine.warnings));
+    }
+    Ok(applied)
+}
+
+impl Engine<'_, '_> {
+    fn whole(&mut self) -> Outcome {
+        let patch = self.patch;
+        for (name, default) in &patch.variables {
+            let given = self.options.variables.iter().rfind(|it| it.0.eq_ignore_ascii_case(name));
+            let value = given.map_or_else(|| default.clone(), |given| given.1.clone().at(&(0..0)));
+            self.names.variables.insert(name.to_ascii_lowercase(), value.into());
+        }
+        self.steps(&patch.steps, &Place::default())?;
+        self.list_names()?;
+        self.settle()?;
+        if let Some(((file, stage), first)) =
+            self.workspace.renamed_stage().zip(patch.steps.first())
+        {
+            let message = format!("{file} is taken to be in {stage}, though its folder is not");
+            self.warn(Diagnostic::warning(first.span.clone(), message));
+        }
+        Ok(())
+    }
+
+    pub fn warn(&mut self, warning: Diagnostic) {
+        let is_new = self.warnings.iter().all(|known| known.span != warning.span);
+        if is_new && self.warnings.len() < MAX_WARNINGS {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Advice as it is put in a patch, or else on a command line.
+    pub fn words(&self, in_patch: &'static str, in_command: &'static str) -> &'static str {
+        if self.patch.game.is_some() { in_patch } else { in_command }
+    }
+
+    fn steps(&mut self, steps: &[Step], outer: &Place) -> Outcome {
+        steps.iter().try_for_each(|step| self.step(step, outer))
+    }
+
+    fn step(&mut self, step: &Step, outer: &Place) -> Outcome {
+        self.spend(step)?;
+        if !self.is_wanted(step)? {
+            return Ok(());
+        }
+        // A row may say where its steps go.
+        if let Some(rows) = self.setting(step, Key::Rows)? {
+            return self.for_rows(step, outer, &rows);
+        }
+        let place = &self.place(step, outer)?;
+        let targets = match step.action {
+            Action::In => return self.steps(&step.steps, place),
+            Action::For => return self.for_files(step, place),
+            Action::AddChunk => return self.add_chunk(step, place),
+            Action::RemoveChunk => return self.remove_chunk(step, place),
+            Action::Remove => return self.remove(step, place),
+            Action::Find => self.select(step, place)?,
+            Action::Set => self.set(step, place)?,
+            Action::Add => self.add(step, place)?,
+            Action::Copy | Action::Move => self.copy(step, place)?,
+            Action::Replace => self.replace(step, place)?,
+        };
+        if let Some(label) = self.setting(step, Key::Label)? {
+            let [only] = &targets[..] else {
+                let message = format!("a label names one entry, not {}", targets.len());
+                return Err(label.error(message).into());
+            };
+            self.names.labels.insert(label.text(Key::Label)?.to_ascii_lowercase(), only.clone());
+        }
+        Ok(())
+    }
+
+    fn spend(&mut self, step: &Step) -> Outcome {
+        self.steps_run += 1;
+        if self.steps_run > MAX_STEPS {
+            let message = format!("a patch runs at most {MAX_STEPS} steps");
+            return Err(Diagnostic::error(step.span.clone(), message).into());
+        }
+        Ok(())
+    }
+
+    fn for_rows(&mut self, step: &Step, outer: &Place, rows: &Term) -> Outcome {
+        let rows = rows.items().ok_or_else(|| rows.error("`rows` takes a list of structs"))?;
+        for (number, row) in rows.iter().enumerate() {
+            self.spend(step)?;
+            let columns = read_variables(row)?;
+            let result = self.round(|engine| {
+                let columns =
+                    columns.into_iter().map(|it| (it.0.to_ascii_lowercase(), it.1.into()));
+                engine.names.variables.extend(columns);
+                let place = engine.place(step, outer)?;
+                engine.steps(&step.steps, &place)
+            });
+            result.map_err(|fault| fault.during(|| format!("row {number}, {row}")))?;
+        }
+        Ok(())
+    }
+
+    fn for_files(&mut self, step: &Step, place: &Place) -> Outcome {
+        for file in self.files(step, place, false)? {
+            self.spend(step)?;
+            let place = place.of_file(self, file);
+            let result = self.round(|engine| engine.steps(&step.steps, &place));
+            result
+                .map_err(|fault| fault.during(|| self.workspace.files[file].name().to_owned()))?;
+        }
+        Ok(())
+    }
+
+    /// Runs one round of a loop, whose names end with it.
+    fn round(&mut self, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        let outer = self.names.clone();
+        run(self)?;
+        self.names = outer;
+        Ok(())
+    }
+}
+
+impl Fault {
+    /// Adds the round of a loop in which it happened.
+    fn during(mut self, round: impl Fn() -> String) -> Self {
+        if let Self::Here(mistakes) = &mut self {
+            mistakes.iter_mut().for_each(|it| it.message += &format!(" (for {})", round()));
+        }
+        self
+    }
+}

@@ -1,0 +1,166 @@
+//! Adds and removes the items of a bracketed list in a text, in the manner of those around them.
+
+use std::ops::Range;
+
+use super::cursor::Cursor;
+
+/// An item of the list as it is to be.
+pub(super) enum Item {
+    /// The item that is at this position now. Those kept stay in their order.
+    Kept(usize),
+    /// Its text, whose later lines are indented from its first, and the comment after it.
+    New(String, Option<String>),
+}
+
+/// Replacements in a text.
+pub(super) struct Splices<'a> {
+    pub text: &'a str,
+    pub json: bool,
+    newline: &'static str,
+    is_one_line: bool,
+    list: Vec<(Range<usize>, String)>,
+}
+
+impl<'a> Splices<'a> {
+    pub fn new(text: &'a str, json: bool, newline: &'static str) -> Self {
+        let is_one_line = !text.trim().contains(newline);
+        Self { text, json, newline, is_one_line, list: Vec::new() }
+    }
+
+    /// No replacements yet, in another text of the same manner.
+    pub fn alike<'b>(&self, text: &'b str) -> Splices<'b> {
+        Splices { text, list: Vec::new(), ..*self }
+    }
+
+    /// Replaces a span with text as it stands.
+    pub fn put(&mut self, span: Range<usize>, new: String) {
+        self.list.push((span, new));
+    }
+
+    /// Replaces a span, indenting the later lines of `new` as the span's own line is.
+    pub fn replace(&mut self, span: Range<usize>, new: &str) {
+        let indent = if new.contains('\n') { self.indent(span.start) } else { "" };
+        self.put(span, new.replace('\n', &[self.newline, indent].concat()));
+    }
+
+    /// The text from `start`, with the replacements made.
+    pub fn finish(mut self, start: usize) -> String {
+        self.list.sort_by_key(|(span, _)| (span.start, span.end));
+        let (mut out, mut done) = (String::with_capacity(self.text.len() - start), start);
+        for (span, new) in &self.list {
+            // Two removals may both take the spaces between them.
+            out.extend([&self.text[done..span.start.max(done)], new]);
+            done = done.max(span.end);
+        }
+        out + &self.text[done..]
+    }
+
+    /// Text that starts at `at`, with plain line ends and without the indent of that line.
+    pub fn unindent(&self, text: &str, at: usize) -> String {
+        if !text.contains(self.newline) {
+            return text.to_owned();
+        }
+        let indent = self.indent(at);
+        let lines = text.split(self.newline).map(|line| line.strip_prefix(indent).unwrap_or(line));
+        lines.collect::<Vec<_>>().join("\n")
+    }
+
+    fn indent(&self, at: usize) -> &'a str {
+        let line = &self.text[self.text[..at].rfind(['\n', '\r']).map_or(0, |end| end + 1)..at];
+        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+    }
+
+    /// Where its line starts, if only spaces come before `at`.
+    fn line_start(&self, at: usize) -> Option<usize> {
+        let before = self.text[..at].trim_end_matches([' ', '\t']);
+        before.ends_with(['\n', '\r']).then_some(before.len())
+    }
+
+    /// Where its line ends, if only spaces and a line comment come after `at`.
+    pub fn line_end(&self, at: usize) -> Option<usize> {
+        let rest = self.text[at..].trim_start_matches([' ', '\t']);
+        let end = rest.starts_with(['\n', '\r']) || rest.starts_with("//");
+        end.then(|| Some(self.text.len() - rest.len() + rest.find(['\n', '\r'])?))?
+    }
+
+    /// The end of the comma after an item that ends at `end`.
+    pub fn comma(&self, end: usize) -> Option<usize> {
+        let mut cursor = Cursor::new(&self.text[end..]);
+        cursor.eat(b',').then_some(end + cursor.at)
+    }
+
+    /// Makes the list in the brackets of `whole`, whose items are at `old`, hold `new`.
+    pub fn edit_list(&mut self, whole: &Range<usize>, old: &[Range<usize>], new: Vec<Item>) {
+        let is_same =
+            |(place, item): (usize, &Item)| matches!(item, Item::Kept(it) if *it == place);
+        if new.len() == old.len() && new.iter().enumerate().all(is_same) {
+            return;
+        }
+        let is_square = self.text.as_bytes()[whole.start] == b'[';
+        let lined = old.iter().find(|item| self.line_start(item.start).is_some());
+        let outer = if lined.is_some() || self.is_one_line { "" } else { self.indent(whole.start) };
+        let unit = if outer.starts_with('\t') { "\t" } else { "    " };
+        let indent =
+            lined.map_or_else(|| [outer, unit].concat(), |it| self.indent(it.start).into());
+        let is_struct =
+            |item: &Item| matches!(item, Item::New(text, _) if text.ends_with([')', '}']));
+        let opens_up =
+            old.is_empty() && is_square && new.iter().any(is_struct) && !self.is_one_line;
+        let ends_in_comma =
+            old.last().map_or(opens_up && !self.json, |it| self.comma(it.end).is_some());
+
+        let (count, mut next, mut anchor) = (new.len(), 0, whole.start + 1);
+        for (place, item) in new.into_iter().enumerate() {
+            let needs_comma = place + 1 < count || ends_in_comma;
+            match item {
+                Item::Kept(kept) => {
+                    (next..kept).for_each(|gone| self.remove(&old[gone], false));
+                    let (end, comma) = (old[kept].end, self.comma(old[kept].end));
+                    match comma {
+                        None if needs_comma => self.put(end..end, ",".into()),
+                        Some(after) if !needs_comma => self.put(after - 1..after, String::new()),
+                        _ => {}
+                    }
+                    (next, anchor) = (kept + 1, comma.unwrap_or(end));
+                }
+                Item::New(text, comment) => {
+                    let comma = if needs_comma { "," } else { "" };
+                    let newline = [self.newline, &indent].concat();
+                    let text = text.replace('\n', &newline);
+                    let (at, new) = match self.line_end(anchor).or(opens_up.then_some(anchor)) {
+                        Some(end) => {
+                            let comment = comment.map(|it| format!(" // {it}")).unwrap_or_default();
+                            (end, format!("{newline}{text}{comma}{comment}"))
+                        }
+                        None if next == 0 => (
+                            anchor,
+                            format!("{text}{comma}{}", if place + 1 < count { " " } else { "" }),
+                        ),
+                        None => (anchor, format!(" {text}{comma}")),
+                    };
+                    self.put(at..at, new);
+                }
+            }
+        }
+        (next..old.len()).for_each(|gone| self.remove(&old[gone], next > 0));
+        if opens_up && self.line_end(anchor).is_none() {
+            self.put(anchor..anchor, [self.newline, outer].concat());
+        }
+    }
+
+    /// Removes an item with its comma, and the lines that it has to itself with their comment.
+    fn remove(&mut self, item: &Range<usize>, is_in_tail: bool) {
+        let end = self.comma(item.end).unwrap_or(item.end);
+        let spaces = [' ', '\t'];
+        let span = match (self.line_start(item.start), self.line_end(end)) {
+            (Some(start), Some(end)) => {
+                start..end + if self.text[end..].starts_with("\r\n") { 2 } else { 1 }
+            }
+            (None, ends_line) if is_in_tail || ends_line.is_some() => {
+                self.text[..item.start].trim_end_matches(spaces).len()..end
+            }
+            _ => item.start..self.text.len() - self.text[end..].trim_start_matches(spaces).len(),
+        };
+        self.put(span, String::new());
+    }
+}
