@@ -10,5 +10,6 @@ mod manual;
 mod ocarina;
 mod repo;
 mod schemas;
+mod searches;
 mod sources;
 mod support;

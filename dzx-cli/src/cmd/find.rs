@@ -80,6 +80,8 @@ struct Matches {
     count: usize,
     /// Stage and room do not tell which file it is.
     needs_file: bool,
+    /// The chunks that have no entries to search, by file and name.
+    unread: Vec<String>,
     rows: Vec<Vec<String>>,
     json: String,
     groups: Vec<Vec<Option<Cell>>>,
@@ -161,6 +163,9 @@ impl Find {
             return Err(in_names(mistakes).into());
         }
 
+        for chunk in found.iter().flat_map(|it| &it.unread) {
+            console.warning(format_args!("{chunk} could not be decoded, and was not searched"));
+        }
         let count: usize = found.iter().map(|it| it.count).sum();
         if count == 0 {
             console.answer_no();
@@ -203,6 +208,8 @@ impl Find {
         if self.skip_test_stages && place.is_test_stage() {
             return Ok(matches);
         }
+        let unread = layout.hex_chunks().filter(|chunk| chunk.schema().is_some());
+        matches.unread = unread.map(|chunk| format!("{location}: {}", chunk.name())).collect();
         for site in query.find(&layout, place) {
             matches.count += 1;
             matches.needs_file = place.stage.is_none()

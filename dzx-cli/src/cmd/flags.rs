@@ -1,7 +1,7 @@
 //! `dzx flags`
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     path::PathBuf,
 };
 
@@ -11,7 +11,7 @@ use dzx_core::{
     flags::{Basis, FlagKind, Free, Gap, Home, Rules, Scope, SharedBy, Survey, Use},
     query::{Cell, Place},
     schema::Magic,
-    source::{Document, Location},
+    source::{Document, Loaded, Location, Source},
     text,
 };
 use serde::Serialize;
@@ -22,14 +22,14 @@ use crate::{
 };
 
 const EXAMPLES: &str = "\
-Stages share their saved flags by save slot, so give the whole game, with your mod in it. --stage,
+Stages share their saved flags by save slot, so give the whole game, and then your mod. --stage,
 --room and --member narrow the report, never what is read.
 
 Examples:
   dzx flags game.rvz --kind chest --stage M_NewD2        the chest flags that one stage uses
   dzx flags game.rvz --kind switch --slot 0 --flag 0x2A  who sets and who reads one switch
   dzx flags game.rvz --kind item --stage sea --free      the pickup flags that its save slot has left
-  dzx flags game.rvz --stage sea --room 44 --free --run 4
+  dzx flags game.rvz mod/ --stage sea --room 44 --free --run 4
 
 Exit codes: 0 something is listed; 1 nothing is; 2 a file cannot be read, so the answer may be wrong.";
 
@@ -37,8 +37,9 @@ Exit codes: 0 something is listed; 1 nothing is; 2 a file cannot be read, so the
 #[derive(clap::Args)]
 #[command(after_long_help = EXAMPLES)]
 pub struct Flags {
-    /// A disc image, a folder, an archive or a layout; - is standard input
-    source: PathBuf,
+    /// A disc image, a folder, an archive or a layout; each further one is a mod laid over it
+    #[arg(required = true, value_name = "SOURCE")]
+    sources: Vec<PathBuf>,
 
     /// switch, chest or item; also salvage, story or skip, where the game has them
     #[arg(long, default_value = "switch")]
@@ -130,10 +131,16 @@ struct Answer<'a> {
 impl Flags {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         console.set_json(self.json);
-        let source = self.reading.open_whole(&self.source, schemas)?;
-        let loaded = source.load();
-        let (mut documents, unread) = (loaded.documents, loaded.errors.len());
-        loaded.errors.into_iter().for_each(|error| console.error(error));
+        let sources = self.sources.iter().map(|path| self.reading.open_whole(path, schemas));
+        let sources = sources.collect::<Result<Vec<_>, _>>()?;
+        let (mut documents, mut unread) = (Vec::<Document>::new(), 0);
+        for Loaded { documents: own, errors } in sources.iter().map(Source::load) {
+            unread += errors.len();
+            errors.into_iter().for_each(|error| console.error(error));
+            let replaced: HashSet<_> = own.iter().filter_map(identity).collect();
+            documents.retain(|it| identity(it).is_none_or(|it| !replaced.contains(&it)));
+            documents.extend(own);
+        }
         let Some(schema) = documents.first().map(|it| it.layout.schema()) else { return Ok(()) };
         if let Some(other) = documents.iter().find(|it| it.layout.game() != schema.game()) {
             bail!(
@@ -144,9 +151,10 @@ impl Flags {
                 other.layout.game()
             );
         }
+        let source = &sources[0];
         let filter = source.filter(&self.reading.selection());
         if !documents.iter().any(|it| filter.matches(&it.location)) {
-            console.keep_good(source.narrow(&self.reading.selection()).scan(|_| Ok(())));
+            console.keep_good(source.clone().narrow(&self.reading.selection()).scan(|_| Ok(())));
             return Ok(());
         }
         documents.retain(|it| !(self.skip_test_stages && place(it).is_test_stage()));
@@ -160,7 +168,8 @@ impl Flags {
         );
         let doubts = [
             (unread > 0).then(|| format!("{} could not be read", counted(unread, "file"))),
-            (!source.is_whole_game()).then(|| "only part of the game was given".to_owned()),
+            (!sources.iter().any(Source::is_whole_game))
+                .then(|| "only part of the game was given".to_owned()),
         ];
         let answer = Answer {
             survey: Survey::new(&rules, documents.iter().map(|it| (&it.layout, place(it)))),
@@ -216,14 +225,19 @@ impl Flags {
     fn print_free(&self, answer: &Answer, console: &mut Console) {
         let Answer { survey, kind, .. } = answer;
         let homes = self.homes(answer);
-        // Every room has flags of its own, which would drown the save slots'.
-        let shows_rooms =
-            homes.len() == 1 || kind.ranges.iter().all(|it| it.shared_by == SharedBy::Room);
+        // Every room has flags of its own, which would drown the save slots'. Where a kind has no
+        // others, the stages that use it show theirs.
+        let is_by_room = kind.ranges.iter().all(|range| range.shared_by == SharedBy::Room);
+        let uses = survey.uses().iter().filter(|found| is_by_room && found.role == kind.role);
+        let users = uses.filter_map(|found| found.user.as_ref());
+        let using: BTreeSet<_> = users.map(|user| &survey.homes()[user.layout].stage).collect();
         let mut by_scope: BTreeMap<Scope, (&Home, Vec<Free>)> = BTreeMap::new();
         for home in &homes {
             for scope in answer.scopes(home) {
                 let is_shown = match scope {
-                    Scope::Room(..) | Scope::AnyRoom(_) => shows_rooms,
+                    Scope::Room(..) | Scope::AnyRoom(_) => {
+                        homes.len() == 1 || using.contains(&home.stage)
+                    }
                     Scope::NoRoom(_) => false,
                     _ => true,
                 };
@@ -270,7 +284,12 @@ impl Flags {
         }
         if rows.is_empty() {
             console.answer_no();
-            return console.note("nothing that fits is free");
+            let is_elsewhere = homes.is_empty() && self.slot.is_some();
+            return console.note(if is_elsewhere {
+                "nothing given has that save slot"
+            } else {
+                "nothing that fits is free"
+            });
         } else if !self.json {
             console.table(&["scope", "kept", "count", "free"], &rows);
         }
@@ -304,7 +323,8 @@ impl Flags {
         let in_slot =
             selected.map(|it| it.0).filter(|home| self.slot.is_none() || home.slot == self.slot);
         let mut homes: BTreeSet<_> = in_slot.cloned().collect();
-        if homes.is_empty() && self.slot.is_some() {
+        let is_used = |slot| answer.survey.uses().iter().any(|found| found.slot == Some(slot));
+        if homes.is_empty() && self.slot.is_some_and(is_used) {
             homes.insert(Home {
                 stage: "".into(),
                 slot: self.slot,
@@ -419,6 +439,12 @@ impl Answer<'_> {
             report.note.unwrap_or(basis).to_owned(),
         ]
     }
+}
+
+/// Which file of the game it is, if its path tells that much.
+fn identity(Document { location, .. }: &Document) -> Option<(String, Kind, Option<u8>)> {
+    let kind = location.kind().filter(|&kind| kind == Kind::Stage || location.room().is_some())?;
+    Some((location.stage()?.to_lowercase(), kind, location.room()))
 }
 
 fn place(document: &Document) -> Place<'_> {

@@ -65,18 +65,24 @@ fn may_hold_flags(record: &Record) -> bool {
 /// What is not known about an actor, and the bytes of its `params` that no field explains, other
 /// than the 0x00 and 0xFF that fill unused bits.
 pub(super) fn unexplained(entry: Entry) -> Option<(Gap, Vec<u8>)> {
-    let record = entry.record();
+    let (record, params) = (entry.record(), entry.all_params());
     let words = record.fields()[record.placement.as_ref()?.params].scalars();
     let (mut bytes, mut has_unknown_bits) = (Vec::new(), false);
     for word in words {
-        let named = entry.all_params().iter().filter(|field| field.bytes() == word.bytes());
+        let named = params.iter().filter(|field| field.bytes() == word.bytes());
         let unnamed = named.fold(word.bits.mask(), |mask, field| mask & !field.bits.mask());
         let held = word.bits.word(entry.bytes()) & unnamed;
-        for (byte, mask) in held.to_be_bytes().into_iter().zip(unnamed.to_be_bytes()) {
-            let is_filler = byte == 0 || byte == mask;
-            has_unknown_bits |= !is_filler;
-            bytes.extend((!is_filler && mask == 0xFF).then_some(byte));
-        }
+        let mut by_byte = held.to_be_bytes().into_iter().zip(unnamed.to_be_bytes());
+        has_unknown_bits |=
+            by_byte.any(|(byte, mask)| byte != mask && (byte != 0 || params.is_empty()));
+        // A byte-wide field lies in a byte of the word, or next to a field that is known.
+        let touches_a_field = |shift: u32| !u64::from(unnamed) << 1 >> shift & 0x201 != 0;
+        let shifts = (0..=24).filter(|&shift| {
+            unnamed >> shift & 0xFF == 0xFF && (shift % 8 == 0 || touches_a_field(shift))
+        });
+        bytes.extend(
+            shifts.map(|shift| (held >> shift) as u8).filter(|byte| !matches!(byte, 0 | 0xFF)),
+        );
     }
     let is_known = entry.class().is_some();
     if is_known && !has_unknown_bits {

@@ -133,11 +133,13 @@ impl<'r> Survey<'r> {
         free
     }
 
-    /// The first of `count` adjacent flags that are free at `home` and that the game saves.
+    /// The first of `count` adjacent flags that are free at `home` and that the game saves. Switch 0
+    /// is passed over: some actors take it for "none", and any blank byte could be it.
     pub fn first_free(&self, role: &str, home: &Home, count: u16) -> Option<i64> {
-        let fits =
-            |free: &Free| free.range.saved && free.flags.end - free.flags.start >= count.into();
-        self.free(role, home).into_iter().find(fits).map(|free| free.flags.start)
+        let lowest = if self.rules.of_role(role)?.fills_a_byte { 1 } else { 0 };
+        let saved = self.free(role, home).into_iter().filter(|free| free.range.saved);
+        let mut runs = saved.map(|free| free.flags.start.max(lowest)..free.flags.end);
+        runs.find(|run| run.end - run.start >= count.into()).map(|run| run.start)
     }
 
     /// What may hide a use in this scope; sorted. Whether a stage's rooms were all given, and what

@@ -56,7 +56,7 @@ pub(super) fn subject(subject: &Subject, games: Games) -> Option<Diagnostic> {
 
 pub(super) fn doubts(comparison: &Comparison, games: Games) -> Vec<Diagnostic> {
     let stages = || games.iter().flat_map(|schema| schema.stages());
-    let doubt = |Literal { letters, span, .. }: &Literal| {
+    let doubt = |Literal { value, letters, span }: &Literal| {
         let (noun, nearest) = match (comparison.subject.sort, &*comparison.subject.name) {
             _ if comparison.operator != Operator::Equal || letters.is_empty() => return None,
             (Sort::Fact(Fact::Stage), _) => {
@@ -66,6 +66,7 @@ pub(super) fn doubts(comparison: &Comparison, games: Games) -> Vec<Diagnostic> {
                 }
                 ("stage", suggest::nearest(letters, &mut names))
             }
+            (Sort::Plain, "name") if matches!(value, Value::Int(_)) => return None,
             (Sort::Plain, "name") if games.iter().all(|schema| schema.actor(letters).is_none()) => {
                 ("actor", games.iter().find_map(|schema| schema.nearest_actor(letters)))
             }

@@ -16,7 +16,11 @@ use super::{
     subject::{Fact, Sort, Subject},
     test::{Literal, Operator},
 };
-use crate::{Value, diagnostic::Diagnostic, text};
+use crate::{
+    Value,
+    diagnostic::{Diagnostic, printable},
+    text,
+};
 
 /// Brackets and `not` may nest this deep.
 const MAX_DEPTH: usize = 32;
@@ -139,7 +143,7 @@ impl<'a> Reader<'a> {
             "\u{201C}" | "\u{2018}" => Some("put text between straight double quotes: \""),
             _ => None,
         };
-        let message = format!("expected {what}, found `{}`", found.escape_debug());
+        let message = format!("expected {what}, found `{}`", printable(found));
         Box::new(
             Diagnostic::error(start..start + found.len(), message).help(help.map(String::from)),
         )

@@ -1,0 +1,133 @@
+//! Which flags are free. Calling a used one free breaks saves.
+
+use super::{HERE, button, game, put_room, transcript};
+use crate::{
+    build::layout::{actor, chunk, file, headers, poke, table},
+    support::Scratch,
+};
+
+fn free(scratch: &Scratch, arguments: &str) -> Vec<i64> {
+    let run = scratch.dzx(&format!("flags game --free --json {arguments}")).ok();
+    run.json().iter().map(|free| free["flag"].as_i64().unwrap()).collect()
+}
+
+/// The numbers below `end` that are not free.
+fn taken(scratch: &Scratch, arguments: &str, end: i64) -> Vec<i64> {
+    let free = free(scratch, arguments);
+    (0..end).filter(|flag| !free.contains(flag)).collect()
+}
+
+#[test]
+fn job_14_choosing_a_free_flag() {
+    insta::assert_snapshot!(transcript(
+        &game(),
+        &[
+            "flags game --free",
+            "flags game --free --stage sea --room 44 --run 30 -q",
+            "flags game --free --kind chest --stage M_Dra09",
+            "flags game --free --kind item --stage sea -q",
+            "flags game --free --kind salvage -q",
+            "flags game --free --stage M_Dra09 --flag 9 --json",
+        ]
+    ));
+}
+
+#[test]
+fn narrowing_the_report_still_reads_the_rest_of_the_slot() {
+    let scratch = game();
+    // The event, the test stage, the gate's run, and two that a second quest sets.
+    assert_eq!(
+        taken(&scratch, "--stage sea --room 44", 0xF0),
+        [1, 3, 0x28, 0x29, 0x2A, 0x47, 0x5E, 0xC0]
+    );
+    assert_eq!(taken(&scratch, "--stage sea --skip-test-stages", 0x10), [1]);
+    assert_eq!(taken(&scratch, "--stage M_Dra09 --kind chest", 32), [1, 2, 12, 15]);
+    assert_eq!(taken(&scratch, "--slot 1 --kind chest", 32), [0]);
+    assert_eq!(taken(&scratch, "--slot 14", 0x80), [5]);
+    assert!(
+        free(&scratch, "--stage sea --room 44 --kind item")
+            .iter()
+            .all(|flag| !(0x20..0x40).contains(flag))
+    );
+}
+
+#[test]
+fn a_run_stays_within_one_range() {
+    let starts = free(&game(), "--stage sea --run 33");
+    assert_eq!(starts, [4..=7, 0x5F..=0x5F, 0x80..=0x9F].into_iter().flatten().collect::<Vec<_>>());
+}
+
+#[test]
+fn a_layout_of_unknown_place_counts_everywhere() {
+    let scratch = game();
+    scratch.write("game/loose.dzr", file(&[table("ACTR", &[button(0x70), button(0xD0)])]));
+    for place in ["--stage sea --room 44", "--stage M_NewD2 --room 3"] {
+        let taken = taken(&scratch, place, 0xF0);
+        assert!(taken.contains(&0x70) && taken.contains(&0xD0), "{taken:?}");
+    }
+}
+
+#[test]
+fn whatever_is_doubtful_counts_as_used_and_is_named() {
+    let scratch = game();
+    let strangers = [
+        actor("SwOp", 0xFF00_0060, HERE, [0; 3]),
+        actor("Oyashi", 0x6100, HERE, [0; 3]),
+        actor("", 0x70, HERE, [0; 3]),
+    ];
+    put_room(&scratch, "M_Dra09", 1, &[table("ACTR", &strangers), chunk("XXXX", 1, [1; 4])]);
+    // A count that the bytes cannot fill.
+    put_room(&scratch, "M_Dra09", 2, &[chunk("ACT1", 9, [button(0x62), button(0x63)].concat())]);
+    // Scaled actors whose header points at plain ones.
+    let apart = file(&[table("ACTR", &[button(0x64), button(0xFF)]), chunk("SCOB", 1, [])]);
+    let shared = poke(&apart, 24, &(headers(&apart)[0].2 as u32).to_be_bytes());
+    scratch.write("game/M_Dra09/Room3/dzr/room.dzr", shared);
+    assert_eq!(taken(&scratch, "--stage M_NewD2", 0xC0), [0x2A, 0x60, 0x61, 0x62, 0x63, 0x64]);
+
+    scratch.write("game/M_Dra09/Room4/dzr/room.dzr", [0, 0, 1]);
+    insta::assert_snapshot!(transcript(
+        &scratch,
+        &["flags game --free --stage M_NewD2", "flags game --stage M_Dra09 --slot 3 --guesses -q",]
+    ));
+}
+
+#[test]
+fn a_mod_is_laid_over_the_game() {
+    let scratch = game();
+    scratch.write("mod/M_NewD2/Room3/dzr/room.dzr", file(&[table("ACTR", &[button(7)])]));
+    assert_eq!(taken(&scratch, "--stage M_Dra09", 0x80), [0x2A]);
+    assert_eq!(taken(&scratch, "mod --stage M_Dra09", 0x80), [7]);
+    // Layouts of unknown place replace nothing.
+    scratch.write("a/room.dzr", file(&[table("ACTR", &[button(8)])]));
+    scratch.write("b/room.dzr", file(&[table("ACTR", &[button(9)])]));
+    assert_eq!(taken(&scratch, "a b --stage M_Dra09", 0x80), [8, 9, 0x2A]);
+}
+
+#[test]
+fn a_modder_can_reserve_flags() {
+    let scratch = game();
+    scratch.write(
+        "own/wind-waker/tables/fixed-flags.ron",
+        r#"[(role: "chest_flag", flags: [20, 21], save_slot: 0)]"#,
+    );
+    assert_eq!(taken(&scratch, "--stage sea --kind chest --schemas own", 32), [0, 20, 21]);
+}
+
+#[test]
+fn the_first_free_run_is_saved_and_is_not_switch_0() {
+    use dzx_core::{
+        flags::{Rules, Survey},
+        query::Place,
+        source::Source,
+    };
+
+    let documents = Source::open(game().path("game")).unwrap().load().documents;
+    let rules = Rules::load(documents[0].layout.schema()).unwrap();
+    let survey = Survey::new(
+        &rules,
+        documents.iter().map(|it| (&it.layout, Place::of(&it.layout, &it.location))),
+    );
+    let sea = survey.home(Place::new(&documents[0].layout, Some("sea"), Some(44)));
+    let firsts = [1, 2, 36, 37].map(|count| survey.first_free("switch", &sea, count));
+    assert_eq!(firsts, [Some(2), Some(4), Some(4), None]);
+}
