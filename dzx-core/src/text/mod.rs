@@ -175,7 +175,7 @@ impl Parsed {
         const MOST: usize = 100;
         let (mut warnings, mut named) = (Vec::new(), HashSet::new());
         for (chunk, spans) in self.layout.chunks().iter().zip(&self.spans.chunks) {
-            if chunk.overruns() {
+            if chunk.overruns() && warnings.len() < MOST {
                 let message = format!("{} has fewer bytes than its count needs", chunk.name());
                 warnings.push(
                     Diagnostic::warning(spans.magic.clone(), message)

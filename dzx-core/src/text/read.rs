@@ -7,7 +7,7 @@ use super::{
     cursor::{Cursor, Key, Syntax},
 };
 use crate::{
-    Game, Kind, Layout, Schemas, Value,
+    Game, Kind, Layout, Schemas, Value, binary,
     diagnostic::Diagnostic,
     layout::FileNotes,
     schema::{FORMAT, Framing},
@@ -41,8 +41,8 @@ pub(super) struct Reader<'a> {
     pub problems: Vec<Diagnostic>,
     /// The version of the text's syntax.
     pub format: u32,
-    /// The bytes of entries so far.
-    pub size: usize,
+    /// The bytes of headers and entries so far.
+    size: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -103,8 +103,19 @@ impl<'a> Reader<'a> {
         Ok(start..self.cursor.at)
     }
 
+    /// Adds to the size of the layout, and refuses one past the limit before it fills the memory.
+    #[inline]
+    pub fn count_bytes(&mut self, bytes: usize) -> Syntax<()> {
+        self.size += bytes;
+        if self.size <= binary::MAX_SIZE {
+            return Ok(());
+        }
+        let at = self.cursor.at;
+        Err(Box::new(Diagnostic::error(at..at + 1, binary::WriteError::TooLarge.to_string())))
+    }
+
     fn is_past_hope(&self) -> bool {
-        self.problems.len() >= MAX_PROBLEMS || self.size > crate::binary::MAX_SIZE
+        self.problems.len() >= MAX_PROBLEMS || self.size > binary::MAX_SIZE
     }
 
     /// Calls `field` with each of `keys` that a struct has, when the cursor is at its value.

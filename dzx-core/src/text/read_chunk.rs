@@ -36,6 +36,9 @@ const KEYS: [&str; 20] = [
     "spare",
 ];
 
+/// The fewest bytes that a chunk takes in any framing.
+const SMALLEST_HEADER: usize = 8;
+
 /// What the text has said about a chunk so far.
 #[derive(Default)]
 struct Draft<'a> {
@@ -67,6 +70,7 @@ impl<'a> Reader<'a> {
     /// Gives nothing if the chunk has a mistake that leaves it without a meaning.
     pub(super) fn chunk(&mut self, layout: &Layout) -> Syntax<Option<(Chunk, ChunkSpans)>> {
         let (start, known_problems) = (self.cursor.start(), self.problems.len());
+        self.count_bytes(SMALLEST_HEADER)?;
         let mut draft = Draft::default();
         self.fields("a chunk", &KEYS, |reader, key| reader.chunk_field(key, &mut draft, layout))?;
         draft.spans.whole = start..self.cursor.at;

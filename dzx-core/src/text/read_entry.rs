@@ -8,8 +8,6 @@ use super::{
     read_params::Given,
 };
 use crate::{
-    binary,
-    diagnostic::Diagnostic,
     layout::EntryMut,
     schema::{Field, List, ValueError},
     suggest,
@@ -25,13 +23,7 @@ impl Reader<'_> {
     /// Fills in `entry`, which holds its record's defaults.
     pub(super) fn entry(&mut self, mut entry: EntryMut) -> Syntax<Index> {
         let (record, start) = (entry.record, self.cursor.start());
-        self.size += record.size();
-        if self.size > binary::MAX_SIZE {
-            return Err(Box::new(Diagnostic::error(
-                start..start + 1,
-                binary::WriteError::TooLarge.to_string(),
-            )));
-        }
+        self.count_bytes(record.size())?;
         let fields = record.fields();
         if record.bare && !self.cursor.is_at_struct() {
             return self.field(&fields[0], entry.bytes).map(|()| None);

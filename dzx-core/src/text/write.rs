@@ -208,8 +208,11 @@ impl Writer {
 
     fn list(&mut self, list: &List, items: &Table, depth: usize) {
         match list.record().fields() {
-            [only] if list.record().bare => self
-                .inline(items.entries(), "[]", |writer, item| writer.field_value(only, item.bytes)),
+            [only] if list.record().bare => {
+                self.inline(items.entries(), ['[', ']'], |writer, item| {
+                    writer.field_value(only, item.bytes)
+                })
+            }
             _ => self.table(items, false, depth),
         }
     }
@@ -217,21 +220,29 @@ impl Writer {
     #[inline]
     fn field_value(&mut self, field: &Field, bytes: &[u8]) {
         if field.parts().is_empty() {
-            return self.value(&field.get(bytes), field.hex_digits);
+            return self.part(field, bytes);
         }
-        let brackets = if self.json { "[]" } else { "()" };
-        self.inline(field.parts().iter(), brackets, |writer, part| {
-            writer.value(&part.get(bytes), part.hex_digits)
-        });
+        let brackets = if self.json { ['[', ']'] } else { ['(', ')'] };
+        self.inline(field.parts().iter(), brackets, |writer, part| writer.part(part, bytes));
+    }
+
+    #[inline(always)]
+    fn part(&mut self, field: &Field, bytes: &[u8]) {
+        match field.get_scalar(bytes) {
+            Some(scalar) if !self.json => {
+                literal::write_scalar(&mut self.out, scalar, field.hex_digits)
+            }
+            _ => self.value(&field.get(bytes), field.hex_digits),
+        }
     }
 
     fn note(&mut self, note: Note, depth: usize) {
         match note {
             Note::Decimal(number) => self.value(&number.into(), None),
             Note::Hex(number) => self.value(&number.into(), Some(2)),
-            Note::Offsets(offsets) => {
-                self.inline(offsets.iter(), "[]", |writer, &at| writer.note(Note::Hex(at), depth))
-            }
+            Note::Offsets(offsets) => self.inline(offsets.iter(), ['[', ']'], |writer, &at| {
+                writer.note(Note::Hex(at), depth)
+            }),
             Note::Text(text) => self.value(&text.into(), None),
             Note::Bytes(bytes) if bytes.len() <= HEX_LINE => {
                 self.value(&hex::encode_upper(bytes).into(), None)
@@ -247,18 +258,17 @@ impl Writer {
     fn inline<T>(
         &mut self,
         items: impl Iterator<Item = T>,
-        brackets: &str,
+        [open, close]: [char; 2],
         write: impl Fn(&mut Self, T),
     ) {
-        let (open, close) = brackets.split_at(1);
-        self.out.push_str(open);
+        self.out.push(open);
         for (index, item) in items.enumerate() {
             if index > 0 {
                 self.out.push_str(", ");
             }
             write(self, item);
         }
-        self.out.push_str(close);
+        self.out.push(close);
     }
 
     /// A list with each item on a line. `write` gives the comment that follows its item.
