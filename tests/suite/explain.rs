@@ -30,6 +30,7 @@ fn smaller_things_and_searches() {
         "explain M_NewD2",
         "explain outset island --game ww",
         "explain bokoblin --game ww",
+        "explain missing-spawn --game ww",
         "explain takra3",
         "explain MECO --json",
     ]));
@@ -50,7 +51,7 @@ fn the_entry_of_every_chunk_can_be_pasted() {
 #[test]
 fn the_entry_of_an_actor_fits_the_chunk_that_it_belongs_in() {
     let Answer::Articles(articles) =
-        explain::look_up(Schemas::builtin(), &[Game::WindWaker], "TagEv")
+        explain::look_up(Schemas::builtin(), &[Game::WindWaker], "TagEv").unwrap()
     else {
         panic!()
     };

@@ -15,6 +15,7 @@ Examples:
   dzx explain takara3                 an actor's fields, and an entry ready to paste
   dzx explain SCLS --game ww          a chunk of one game
   dzx explain takara3.item_id         one field
+  dzx explain missing-spawn           a code of dzx check
   dzx explain bokoblin                search the English names";
 
 /// Say what a chunk, actor, field, value or check code is
@@ -39,7 +40,7 @@ impl Explain {
         console.set_json(self.json);
         let name = self.words.join(" ");
         let games = self.game.as_ref().map_or(&Game::ALL[..], std::slice::from_ref);
-        match explain::look_up(schemas, games, &name) {
+        match explain::look_up(schemas, games, &name)? {
             Answer::Articles(articles) if self.json => {
                 articles.iter().for_each(|it| console.json(it))
             }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::{
     Game,
+    check::Rule,
     layout::{EntryBuf, Table},
     schema::{
         Access, Actor, ChunkSchema, ClassDef, Condition, Enum, Field, GameSchema, Record, Role,
@@ -31,6 +32,8 @@ pub enum Topic {
     Value,
     /// A stage of the retail game.
     Stage,
+    /// A rule of `check`.
+    Check,
 }
 
 impl std::fmt::Display for Topic {
@@ -228,6 +231,17 @@ impl Article {
         });
         article
             .note(format!("In a query, `{}` stands for any field that refers to one.", role.name));
+        article
+    }
+
+    pub(super) fn rule(schema: &GameSchema, rule: &Rule) -> Self {
+        let severity = format!("{:?}", rule.severity).to_lowercase();
+        let mut article = Self::new(schema, Topic::Check, &rule.code, &severity);
+        article.note(&rule.fault);
+        let parts = [("In the game", &rule.effect), ("Cure", &rule.cure), ("Source", &rule.source)];
+        for (label, text) in parts.into_iter().filter(|part| !part.1.is_empty()) {
+            article.note(format!("{label}: {text}"));
+        }
         article
     }
 

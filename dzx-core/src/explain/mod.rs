@@ -2,10 +2,14 @@
 
 mod article;
 
+use std::sync::Arc;
+
 pub use article::{Article, Row, Topic};
 
 use crate::{
     Game, Schemas,
+    check::{self, Rule},
+    diagnostic::Diagnostics,
     schema::{GameSchema, Magic},
     suggest,
 };
@@ -34,42 +38,44 @@ pub struct Mention {
     pub title: String,
 }
 
-/// Looks up a chunk, actor, class, field (`item_id`, `takara3.item_id`), role, enum, value or stage
-/// in these games. If nothing has that name, it searches the English titles for every word.
-pub fn look_up(schemas: Schemas, games: &[Game], name: &str) -> Answer {
-    let games = || games.iter().map(|&game| schemas.game(game));
-    let named = |is: &dyn Fn(&str) -> bool| -> Vec<_> {
-        games().flat_map(|schema| articles(schema, is)).collect()
+/// Looks up a chunk, actor, class, field (`item_id`, `takara3.item_id`), role, enum, value, stage or
+/// check code in these games. If nothing has that name, it searches the English titles for every word.
+///
+/// # Errors
+/// A modder's own rules have mistakes.
+pub fn look_up(schemas: Schemas, games: &[Game], name: &str) -> Result<Answer, Diagnostics> {
+    let known = games.iter().map(|&game| Ok((schemas.game(game), check::rules(schemas, game)?)));
+    let known = known.collect::<Result<Vec<_>, Diagnostics>>()?;
+    let named = |is: &dyn Fn(Game, &str) -> bool| -> Vec<_> {
+        let each = known
+            .iter()
+            .map(|(schema, rules)| articles(schema, rules, &|name| is(schema.game(), name)));
+        each.flatten().collect()
     };
-    let exact = named(&|known| known == name.trim());
+    let name = name.trim();
+    let exact = named(&|_, known| known == name);
     if !exact.is_empty() {
-        return Answer::Articles(exact);
+        return Ok(Answer::Articles(exact));
     }
 
     let words: Vec<_> = name.split_whitespace().map(str::to_lowercase).collect();
-    let everything: Vec<_> = games().flat_map(mentions).collect();
+    let everything: Vec<_> =
+        known.iter().flat_map(|(schema, rules)| mentions(schema, rules)).collect();
     let holds_words = |mention: &&Mention| {
         let text = format!("{} {}", mention.name, mention.title).to_lowercase();
         words.iter().all(|word| text.contains(word))
     };
     let found: Vec<_> = everything.iter().filter(holds_words).cloned().collect();
-    let in_other_case = named(&|known| known.eq_ignore_ascii_case(name.trim()));
-    match &found[..] {
-        // `actr` is a slip for `ACTR`, but `door` is English and not the chunk `DOOR`.
-        _ if !in_other_case.is_empty()
-            && found.iter().all(|mention| {
-                !mention.title.to_lowercase().split(' ').any(|word| words == [word])
-            }) =>
-        {
-            Answer::Articles(in_other_case)
-        }
-        [] => Answer::Nothing(suggest::nearest(
-            name,
-            everything.into_iter().map(|mention| mention.name),
-        )),
-        [only] => Answer::Articles(articles(schemas.game(only.game), &|known| known == only.name)),
+    // `actr` is a slip for `ACTR`, but `door` is English and not the chunk `DOOR`.
+    let is_english =
+        found.iter().flat_map(|it| it.title.split(' ')).any(|word| word.eq_ignore_ascii_case(name));
+    let in_other_case = named(&|_, known| !is_english && known.eq_ignore_ascii_case(name));
+    Ok(match &found[..] {
+        _ if !in_other_case.is_empty() => Answer::Articles(in_other_case),
+        [] => Answer::Nothing(suggest::nearest(name, everything.into_iter().map(|it| it.name))),
+        [only] => Answer::Articles(named(&|game, known| game == only.game && known == only.name)),
         _ => Answer::Mentions(found),
-    }
+    })
 }
 
 /// The article on each of a game's chunk families.
@@ -77,7 +83,11 @@ pub fn chunks(schema: &'static GameSchema) -> impl Iterator<Item = Article> {
     schema.chunks().map(move |chunk| Article::chunk(schema, chunk))
 }
 
-fn articles(schema: &'static GameSchema, is: &dyn Fn(&str) -> bool) -> Vec<Article> {
+fn articles(
+    schema: &'static GameSchema,
+    rules: &[Arc<Rule>],
+    is: &dyn Fn(&str) -> bool,
+) -> Vec<Article> {
     let is_magic = |magic: Magic| is(&magic.to_string());
     let mut found = Vec::new();
     for chunk in schema.chunks() {
@@ -116,9 +126,11 @@ fn articles(schema: &'static GameSchema, is: &dyn Fn(&str) -> bool) -> Vec<Artic
     );
     found.extend(Article::fields(schema, is));
     found
+        .extend(rules.iter().filter(|rule| is(&rule.code)).map(|rule| Article::rule(schema, rule)));
+    found
 }
 
-fn mentions(schema: &'static GameSchema) -> Vec<Mention> {
+fn mentions(schema: &'static GameSchema, rules: &[Arc<Rule>]) -> Vec<Mention> {
     let mut all = Vec::new();
     let mut add = |topic, name: &str, title: &str| {
         all.push(Mention {
@@ -146,5 +158,6 @@ fn mentions(schema: &'static GameSchema) -> Vec<Mention> {
             add(Topic::Stage, &stage.name, &format!("{title} (room {room})"));
         }
     }
+    rules.iter().for_each(|rule| add(Topic::Check, &rule.code, &rule.fault));
     all
 }
