@@ -3,6 +3,7 @@
 mod build;
 mod collision;
 mod containers;
+mod diff;
 mod example_stage;
 mod explain;
 mod layouts;
@@ -11,5 +12,6 @@ mod ocarina;
 mod repo;
 mod schemas;
 mod searches;
+mod shell;
 mod sources;
 mod support;

@@ -7,11 +7,12 @@ use dzx_core::{
     Schemas,
     diff::{self, Comparison, FileDiff, Sort},
     layout::Tally,
+    source::{self, Output, Replaces, Writing},
 };
 use serde::Serialize;
 
 use crate::{
-    args::SourceArgs,
+    args::{SourceArgs, is_stdout, report_written},
     console::{Console, HEADING, Place, counted},
 };
 
@@ -23,6 +24,7 @@ Examples:
   dzx diff Room44.arc edited/Room44.arc     what did the editor's user do?
   dzx diff game.rvz mod/                    what does this mod change?
   dzx diff game.rvz room.ron --stage sea --room 44
+  dzx diff game.rvz mod/ --patch -o mod.ron share it without the game's files
 
 Exit codes: 0 no difference; 1 they differ; 2 could not compare.";
 
@@ -37,6 +39,18 @@ pub struct Diff {
     /// The new one, which may hold only the files that it changes
     #[arg(value_name = "B")]
     new: PathBuf,
+
+    /// Write the changes as a patch for `dzx apply`
+    #[arg(long, conflicts_with = "json", help_heading = "Output")]
+    patch: bool,
+
+    /// Write the patch here, and not to standard output
+    #[arg(short, long, value_name = "FILE", requires = "patch", help_heading = "Output")]
+    output: Option<PathBuf>,
+
+    /// Replace a FILE that differs
+    #[arg(long, requires = "output", help_heading = "Output")]
+    force: bool,
 
     /// Take both as complete: a layout that one lacks was added or removed
     #[arg(long)]
@@ -88,12 +102,31 @@ impl Diff {
         };
         let mut comparison = Comparison::between(old, new, &options);
         comparison.errors.drain(..).for_each(|error| console.error(error));
-        for file in &comparison.files {
+        if !comparison.files.is_empty() {
             console.answer_no();
-            report(file, console);
         }
-        summarise(&comparison, console);
+        if !self.patch {
+            comparison.files.iter().for_each(|file| report(file, console));
+            summarise(&comparison, console);
+        } else if !console.has_failed() {
+            self.write_patch(&comparison, console)?;
+        }
         add_notes(&comparison, console);
+        Ok(())
+    }
+
+    fn write_patch(&self, comparison: &Comparison, console: &mut Console) -> anyhow::Result<()> {
+        let text = comparison.to_patch()?.to_string();
+        let Some(path) = self.output.as_ref().filter(|path| !is_stdout(path)) else {
+            console.raw(&text);
+            return Ok(());
+        };
+        let output = Output { path: path.clone(), bytes: text.into(), replaces: Replaces::Nothing };
+        let writing =
+            Writing { force: self.force, inputs: &[&self.old, &self.new], ..Writing::default() };
+        let written = source::write_files(&[output], &writing)?;
+        summarise(comparison, console);
+        report_written(&written.files, path, console);
         Ok(())
     }
 }
@@ -154,13 +187,13 @@ fn add_notes(comparison: &Comparison, console: &mut Console) {
     let drifted = changes.filter(|change| change.fields.iter().any(|field| field.is_drift)).count();
     if drifted > 0 {
         console.note(format_args!(
-            "{} may be only an editor's rounding; --ignore-drift leaves such out",
+            "{} may be only an editor's rounding; --ignore-drift leaves that out",
             counted(drifted, "changed rotation")
         ));
     }
     if comparison.left_out > 0 && !console.has_failed() {
         console.note(format_args!(
-            "left out {} that only one side has; --whole lists such as added or removed",
+            "left out {} that only one side has; --whole lists them",
             counted(comparison.left_out, "layout")
         ));
     }

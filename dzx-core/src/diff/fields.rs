@@ -49,7 +49,7 @@ pub(super) fn changes(old: Entry, new: Entry) -> Vec<FieldChange> {
             }
             change.is_drift = field.scalars()[0].shape() == Shape::Angle
                 && has == [true, true]
-                && drift::is_drift(field, old, new);
+                && drift::is_drift(field, [old, new], &bytes);
         }
     }
     changes

@@ -5,6 +5,7 @@
 //! | know which entry of one layout is which of the other | [`Pairs`] |
 //! | list, count or print what changed | [`Diff`] |
 //! | compare two files, folders or discs | [`Comparison`] |
+//! | write the changes as a patch | [`Diff::to_patch`], [`Comparison::to_patch`] |
 //!
 //! ```
 //! use dzx_core::{Game, Kind, Layout, Schemas, diff::Diff};
@@ -19,6 +20,7 @@
 //! # Ok::<(), dzx_core::layout::Error>(())
 //! ```
 
+mod addresses;
 mod change;
 mod compare;
 mod content;
@@ -31,10 +33,12 @@ mod render;
 mod sequence;
 mod shelves;
 mod sources;
+mod to_patch;
 
 pub use change::{Change, Diff, EntryChange, FieldChange, HexChange, ListChange, Placed, Sort};
 pub use pairs::{Pairs, Spot};
 pub use sources::{Comparison, FileDiff, Options};
+pub use to_patch::PatchError;
 
 /// The place of the old and of the new side in an array of two.
 const OLD: usize = 0;

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::HashMap};
 
-use super::Spot;
+use super::{NEW, Spot, addresses};
 use crate::{
     Layout, binary,
     layout::{Body, Chunk, Entry, Table},
@@ -22,6 +22,8 @@ pub(super) enum Order {
 
 /// The entries of every chunk with one magic and layer, in both layouts.
 pub(super) struct Shelf<'a> {
+    /// The first of the chunks.
+    pub chunk: &'a Chunk,
     pub record: &'static Record,
     pub order: Order,
     /// The field by which others refer to an entry.
@@ -48,8 +50,8 @@ pub(super) fn shelves<'a>(layouts: [&'a Layout; 2]) -> Vec<Shelf<'a>> {
     shelves
 }
 
-impl Shelf<'_> {
-    fn new(layout: &Layout, chunk: &Chunk, record: &'static Record) -> Self {
+impl<'a> Shelf<'a> {
+    fn new(layout: &Layout, chunk: &'a Chunk, record: &'static Record) -> Self {
         let id = layout.schema().roles().iter().find_map(|role| match &role.target {
             Target::Id { chunks, field, .. } => {
                 chunks.iter().any(|magic| chunk.base() == **magic).then_some(field.as_str())
@@ -63,19 +65,21 @@ impl Shelf<'_> {
         } else {
             Order::Relative
         };
-        Self { record, order, id, entries: Default::default(), spots: Default::default() }
+        Self { chunk, record, order, id, entries: Default::default(), spots: Default::default() }
     }
 }
 
 /// What tells a chunk from all but its repeats.
-pub(super) fn address(chunk: &Chunk) -> (Magic, Option<u8>) {
+pub(super) type Address = (Magic, Option<u8>);
+
+pub(super) fn address(chunk: &Chunk) -> Address {
     (chunk.magic(), chunk.slot)
 }
 
 /// Both layouts with shared bodies spelt out, and with points under their paths unless neither
-/// has them so. Every chunk keeps its place.
+/// has them so, and with relocations undone. Every chunk keeps its place.
 pub(super) fn comparable<'a>(old: &'a Layout, new: &'a Layout) -> [Cow<'a, Layout>; 2] {
-    [(old, new), (new, old)].map(|(layout, other)| {
+    let mut both = [(old, new), (new, old)].map(|(layout, other)| {
         let mut plain = Cow::Borrowed(layout);
         let mut seen = Vec::new();
         for (place, chunk) in layout.chunks().iter().enumerate() {
@@ -98,10 +102,12 @@ pub(super) fn comparable<'a>(old: &'a Layout, new: &'a Layout) -> [Cow<'a, Layou
             }
         }
         plain
-    })
+    });
+    addresses::undo_relocation(old, &mut both[NEW]);
+    both
 }
 
-fn first(layout: &Layout, wanted: (Magic, Option<u8>)) -> Option<usize> {
+pub(super) fn first(layout: &Layout, wanted: Address) -> Option<usize> {
     layout.chunks().iter().position(|chunk| address(chunk) == wanted)
 }
 

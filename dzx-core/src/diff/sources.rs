@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Diff, NEW, OLD};
 use crate::{
-    Layout,
+    Game, Layout,
     source::{self, Cause, Document, Loaded, Location, Pairing, Selection, Source},
 };
 
@@ -32,6 +32,10 @@ pub struct Comparison {
     pub left_out: usize,
     /// The files that could not be read or compared.
     pub errors: Vec<source::Error>,
+    /// The game of the old source's first layout.
+    pub(super) game: Option<Game>,
+    /// Every layout of the old source, from which a patch must tell those that it changes.
+    pub(super) old_locations: Vec<Location>,
 }
 
 /// A layout that differs between two sources.
@@ -67,7 +71,9 @@ impl Comparison {
             .filter_map(|(&old, new)| Some([archive(locations[OLD][old?])?, archive(new)?]));
         let archives: HashSet<_> = both.flatten().collect();
         let in_archive = |it: &Location| archive(it).is_some_and(|path| archives.contains(path));
-        let adds = options.whole || old.is_whole_game() || (old.is_tree() && !new.is_whole_game());
+        // A lone file that pairs with nothing has more likely not been placed than been added.
+        let are_trees = old.is_tree() && new.is_tree();
+        let adds = options.whole || (are_trees && (old.is_whole_game() || !new.is_whole_game()));
         let removes = options.whole || new.is_whole_game();
 
         // A file that could not be read is not one that is missing.
@@ -85,7 +91,12 @@ impl Comparison {
             _ => true,
         });
 
-        let mut comparison = Self { left_out: all - pairs.len(), ..Self::default() };
+        let mut comparison = Self {
+            left_out: all - pairs.len(),
+            game: documents[OLD].first().map(|old| old.layout.game()),
+            old_locations: locations[OLD].iter().copied().cloned().collect(),
+            ..Self::default()
+        };
         let results: Vec<_> = pairs.par_iter().map(|&pair| compare(pair, options)).collect();
         let is_unrelated = results.is_empty();
         comparison.errors.extend(loaded_old.errors.into_iter().chain(loaded_new.errors));
