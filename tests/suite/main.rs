@@ -1,6 +1,7 @@
 //! Every test of the library and the command, as one binary.
 
 mod build;
+mod checks;
 mod collision;
 mod containers;
 mod diff;

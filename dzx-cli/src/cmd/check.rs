@@ -105,13 +105,16 @@ impl Check {
             .as_deref()
             .map(|path| self.reading.open_whole(path, schemas))
             .transpose()?;
-        let options = check::Options { baseline: baseline.as_ref() };
+        let selection = self.reading.selection();
+        let options = check::Options { baseline: baseline.as_ref(), replaces: selection.clone() };
         let mut report = check::run(&source, &options)?;
         std::mem::take(&mut report.errors).into_iter().for_each(|error| console.error(error));
 
-        let selection = self.reading.selection();
         let filter = source.filter(&selection);
-        report.narrow(|location| filter.matches(location));
+        // A lone file that the selection has placed in the baseline is shown whatever its path.
+        let is_placed =
+            |it: &Location| baseline.is_some() && !source.is_tree() && it.stage().is_none();
+        report.narrow(|location| filter.matches(location) || is_placed(location));
         if report.layouts.is_empty() {
             // A scan of nothing gives the error that says why.
             console.keep_good(

@@ -16,7 +16,20 @@ pub(super) fn compare(
     original: &Loaded,
 ) -> Result<Report, Diagnostics> {
     let pairing = Pairing::new(original.files.iter().map(|file| &file.location));
-    let partners = pairing.find_all(changed.files.iter().map(|file| &file.location));
+    let mut partners = pairing.find_all(changed.files.iter().map(|file| &file.location));
+    if let [partner @ None] = &mut partners[..]
+        && let Some(baseline) = options.baseline
+    {
+        let (filter, kind) = (baseline.filter(&options.replaces), changed.files[0].layout.kind());
+        let fits = |file: &File| filter.matches(&file.location) && file.layout.kind() == kind;
+        if original.files.iter().filter(|file| fits(file)).count() == 1 {
+            *partner = original
+                .files
+                .iter()
+                .position(fits)
+                .filter(|_| changed.files[0].address.stage.is_none());
+        }
+    }
     for (file, partner) in changed.files.iter_mut().zip(&partners) {
         if let Some(partner) = partner.map(|partner| &original.files[partner]) {
             file.take_place_of(partner);

@@ -164,8 +164,13 @@ impl<'a> Context<'a> {
         } else if !self.is_complete(stage) {
             return Room::Unknown;
         }
-        let held = stage.name.and_then(|name| self.extent.rooms.get(&name.to_lowercase()));
-        if held.zip(number).is_some_and(|(held, number)| held.contains(&number)) {
+        let place = stage.name.map(str::to_lowercase).zip(number);
+        let is_held = |(name, number): &(String, u8)| {
+            self.extent.rooms.get(name).is_some_and(|held| held.contains(number))
+        };
+        if place.as_ref().is_some_and(|place| self.extent.passed_over.contains(place)) {
+            Room::Unknown
+        } else if place.as_ref().is_some_and(is_held) {
             Room::Bare
         } else if stage.files.iter().any(|file| file.beside.archive.is_some()) {
             Room::Missing

@@ -39,6 +39,15 @@ pub fn newly_caused(source: &Source, changes: &[Change]) -> Result<Vec<Finding>,
     };
     let results = source.scan_places(is_wanted, |found| loader.read(found));
     let mut around = loader.finish(&source, results)?;
+    let rooms = around
+        .extent
+        .rooms
+        .iter()
+        .flat_map(|(stage, rooms)| rooms.iter().map(move |&room| (stage, room)));
+    around.extent.passed_over = rooms
+        .filter(|(stage, room)| !is_wanted(stage, Some(*room)))
+        .map(|(stage, room)| (stage.clone(), room))
+        .collect();
     let places: HashMap<_, _> =
         old.iter().enumerate().map(|(place, file)| (file.location.clone(), place)).collect();
     around.files.retain(|file| {
@@ -152,8 +161,8 @@ fn bearing(old: &[File], new: &[File]) -> HashMap<String, Wanted> {
                 own.rooms.insert(new.address.room);
             }
         }
-        let known: HashSet<_> = old.exits().map(|exit| exit.entry).collect();
-        for exit in new.exits().filter(|exit| !known.contains(&exit.entry)) {
+        let mut known: HashSet<_> = old.exits().map(|exit| exit.entry).collect();
+        for exit in new.exits().filter(|exit| !known.remove(&exit.entry)) {
             wanted
                 .entry(exit.stage.to_lowercase())
                 .or_default()

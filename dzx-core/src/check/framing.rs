@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Note, engine::Run, file::File, test::HeaderFault};
 use crate::{
     layout::Chunk,
-    schema::{Framing, Storage},
+    schema::{Framing, List, Storage},
     suggest,
 };
 
@@ -33,7 +33,7 @@ fn describe(file: &File, place: usize, chunk: &Chunk, fault: HeaderFault) -> Opt
             let help = file.layout.schema().magic_hint(&magic.to_string());
             Some(format!("the game has no chunk {magic}{}", suggest::tail(&help)))
         }
-        HeaderFault::Repeated if header.is_repeat => Some(format!("there is already a {magic}")),
+        HeaderFault::Repeated if header.is_repeat => Some(format!("there is an earlier {magic}")),
         HeaderFault::Unread if chunk.schema().is_some() && !header.is_read && !header.is_repeat => {
             Some(format!(
                 "the game does not read {magic} from a {} file",
@@ -58,11 +58,30 @@ fn describe(file: &File, place: usize, chunk: &Chunk, fault: HeaderFault) -> Opt
             "the count of {magic} is {}, which runs into what follows it",
             header.count
         )),
-        HeaderFault::SharedRecord if is_used && chunk.storage() == Storage::Pointed => {
-            let mut seen = HashSet::new();
-            let mut offsets = chunk.hex()?.1.as_chunks::<4>().0.iter().take(header.count);
-            let index = offsets.position(|offset| !seen.insert(offset))?;
-            Some(format!("entry {index} of {magic} has the offset of an earlier one"))
+        HeaderFault::BadPointer if is_used && chunk.storage() == Storage::Pointed => {
+            let (body, record, mut seen) = (chunk.hex()?.1, chunk.usual_record()?, HashSet::new());
+            let offsets = body
+                .as_chunks()
+                .0
+                .iter()
+                .take(header.count)
+                .map(|it| u32::from_be_bytes(*it) as usize);
+            offsets.enumerate().find_map(|(index, offset)| {
+                let entry = offset
+                    .checked_sub(header.body.start)
+                    .and_then(|start| body.get(start..)?.get(..record.size()));
+                let ends = |entry, list: &List| {
+                    list.offset.get(entry) + list.count.get(entry) * list.record().size() as i64
+                };
+                let is_wild = entry.is_some_and(|entry| {
+                    record.lists().iter().any(|list| ends(entry, list) > file.size as i64)
+                });
+                if is_wild || offset.saturating_add(record.size()) > file.size {
+                    return Some(format!("entry {index} of {magic} points outside the file"));
+                }
+                (!seen.insert(offset))
+                    .then(|| format!("entry {index} of {magic} has the offset of an earlier one"))
+            })
         }
         _ => None,
     }

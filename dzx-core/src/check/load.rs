@@ -29,6 +29,8 @@ pub(super) struct Extent {
     pub is_whole_game: bool,
     /// The rooms that have a file or an archive, by stage in lower case.
     pub rooms: HashMap<String, HashSet<u8>>,
+    /// Those of them that were not read.
+    pub passed_over: HashSet<(String, u8)>,
     /// The paths of the files that could not be read, in lower case.
     pub damaged: Vec<String>,
 }
@@ -40,7 +42,7 @@ impl Extent {
             rooms.entry(stage.to_lowercase()).or_default().extend(room);
         }
         let damaged = errors.iter().map(|error| error.file.to_lowercase()).collect();
-        Self { is_whole_game: source.is_whole_game(), rooms, damaged }
+        Self { is_whole_game: source.is_whole_game(), rooms, passed_over: HashSet::new(), damaged }
     }
 
     pub fn add(&mut self, other: &Self) {

@@ -43,7 +43,7 @@ pub use rule::{Rule, rules};
 use crate::{
     Game, Schemas,
     diagnostic::Diagnostics,
-    source::{self, Location, Source},
+    source::{self, Location, Selection, Source},
 };
 use load::Loaded;
 
@@ -52,6 +52,8 @@ use load::Loaded;
 pub struct Options<'a> {
     /// The original of a mod. The source is laid over it, and only what is new is reported.
     pub baseline: Option<&'a Source>,
+    /// The layout of the baseline that a source of one layout replaces, if its path does not tell.
+    pub replaces: Selection,
 }
 
 /// The outcome of a check.

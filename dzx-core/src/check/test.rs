@@ -211,7 +211,7 @@ pub(super) enum HeaderFault {
     Null,
     Overrun,
     PastEnd,
-    SharedRecord,
+    BadPointer,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -311,7 +311,8 @@ impl Test {
     /// A misspelt name would make a check that never fails.
     pub fn unknown_names(&self, schema: &'static GameSchema) -> Vec<Unknown<'_>> {
         let Names { selects, mut chunks, mut fields, roles } = self.names();
-        let mut classes = Vec::new();
+        let (mut classes, any_class) =
+            (Vec::new(), selects.is_empty() || selects.iter().any(|it| it.classes.is_empty()));
         for select in selects {
             chunks.extend(select.chunks.iter().chain(&select.except_chunks));
             fields.extend(select.when.iter().map(|test| &test.field));
@@ -325,8 +326,7 @@ impl Test {
                 .map(Field::name);
             own.chain(record.lists().iter().map(|list| list.name()))
         });
-        let owners =
-            schema.classes().filter(|class| classes.is_empty() || classes.contains(&&class.name));
+        let owners = schema.classes().filter(|class| any_class || classes.contains(&&class.name));
         let params = owners.flat_map(|class| &class.params).map(|param| &param.name);
         let params = params.flat_map(|name| [name.clone(), format!("params.{name}")]);
         let known = [

@@ -1,0 +1,110 @@
+//! `--baseline`: only what the mod broke.
+
+use dzx_core::Game::WindWaker;
+
+use super::{
+    game::{
+        OTHER_ROOM, ROOM, STAGE, add_system_files, as_archives, as_text, codes, path_of, report,
+        room_archive, room_layout, stage_archive, texts,
+    },
+    wind_waker::{block, enemies},
+};
+use crate::{
+    build::{
+        collision::Surface,
+        layout::{exit, spawn, table},
+    },
+    support::Scratch,
+};
+
+/// Adds a mod that holds the text of one file.
+fn add_mod(scratch: &Scratch, file: &str, edits: &str) {
+    let path = path_of(WindWaker, file).0;
+    scratch.write(&format!("mod/{path}"), &texts(WindWaker, edits)[&path]);
+}
+
+const OLD: &str = r#"(name: "Nope", pos: (1, 2, 3)), (name: "Bk", set_id: 600)"#;
+
+#[test]
+fn old_findings_stay_away_when_entries_shift_or_move() {
+    let scratch = as_text(WindWaker, &format!("room0 ACTR {OLD}"));
+    assert_eq!(codes(&scratch), ["unknown-actor", "set-id-out-of-range"]);
+    add_mod(
+        &scratch,
+        "room0",
+        &format!(r#"room0 SHIP (); room0 ACTR (name: "item"), {}"#, OLD.replace("1, 2", "9, 2")),
+    );
+    assert_eq!(codes(&scratch), [""; 0]);
+}
+
+#[test]
+fn a_second_copy_of_an_old_fault_is_new() {
+    let scratch = as_text(WindWaker, &format!("room0 ACTR {OLD}"));
+    add_mod(&scratch, "room0", &format!(r#"room0 ACTR (name: "Nope", pos: (500, 0, 0)), {OLD}"#));
+    let found: Vec<_> =
+        report(&scratch).findings.iter().map(|it| (it.code().to_owned(), it.index)).collect();
+    assert_eq!(found, [("unknown-actor".to_owned(), Some(0))]);
+}
+
+#[test]
+fn another_bad_value_in_the_same_field_is_new() {
+    let scratch = as_text(WindWaker, &format!("room0 ACTR {OLD}"));
+    add_mod(&scratch, "room0", &format!("room0 ACTR {}", OLD.replace("600", "700")));
+    assert_eq!(codes(&scratch), ["set-id-out-of-range"]);
+}
+
+#[test]
+fn a_mod_can_break_a_file_that_it_does_not_hold() {
+    let scratch = as_archives(&[(
+        OTHER_ROOM,
+        room_archive(1, &[table("SCLS", &[exit("Isle", 0, 0)])], Surface::exit(0)),
+    )]);
+    add_mod(&scratch, "room0", "room0 PLYR (params: (spawn_id: 4))");
+    let run = scratch.dzx("check mod --baseline game --json").exits(1).json();
+    assert_eq!(run.len(), 1);
+    assert_eq!(run[0]["code"], "missing-spawn");
+    assert_eq!(run[0]["file"], format!("game/{OTHER_ROOM}/dzr/room.dzr"));
+}
+
+#[test]
+fn text_is_checked_against_the_collision_of_its_original() {
+    let scratch = as_archives(&[(
+        ROOM,
+        room_archive(0, &[table("SCLS", &[exit("Isle", 0, 0)])], Surface::exit(0)),
+    )]);
+    add_mod(&scratch, "room0", "room0 SCLS; room0 PLYR (pos: (900, 0, 0))");
+    assert_eq!(codes(&scratch), ["exit-out-of-range", "spawn-without-floor"]);
+}
+
+#[test]
+fn a_room_may_grow_with_its_block() {
+    let scratch = as_archives(&[(STAGE, stage_archive(&block(0x10000), &[]))]);
+    scratch.write("mod/Isle/Room0/room.dzr", room_layout(0, &[enemies(40)]));
+    assert_eq!(codes(&scratch), ["room-grew"]);
+    scratch.write("mod/Isle/Stage.arc", stage_archive(&block(0x11000), &[]));
+    assert_eq!(codes(&scratch), [""; 0]);
+}
+
+#[test]
+fn a_whole_game_misses_what_it_has_lost() {
+    let scratch = as_archives(&[]);
+    [STAGE, ROOM].iter().for_each(|file| {
+        scratch.write(&format!("mod/{file}"), scratch.read(&format!("game/{file}")))
+    });
+    assert_eq!(codes(&scratch), [""; 0]);
+    add_system_files(&scratch, "mod", WindWaker);
+    assert_eq!(codes(&scratch), ["missing-listed-room"]);
+}
+
+#[test]
+fn a_lone_file_takes_the_place_that_the_selection_gives() {
+    let scratch = as_archives(&[]);
+    scratch.write("edited.dzr", room_layout(0, &[table("PLYR", &[spawn(0, 0, [900.0; 3])])]));
+    let alone = scratch.dzx("check edited.dzr --baseline game").ok();
+    assert!(alone.stderr.contains("its path does not tell its stage"), "{alone}");
+    let placed = scratch.dzx("check edited.dzr --baseline game --stage Isle --room 0").ok();
+    assert!(
+        placed.stdout.contains("warning[spawn-without-floor]: edited.dzr: PLYR[0]"),
+        "{placed}"
+    );
+}

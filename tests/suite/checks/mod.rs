@@ -1,0 +1,12 @@
+//! `dzx check`: every code, the baseline, edits, and the command's output.
+
+mod baseline;
+mod codes;
+mod command;
+mod docs;
+mod edits;
+mod game;
+mod own_rules;
+mod skyward_sword;
+mod twilight_princess;
+mod wind_waker;
