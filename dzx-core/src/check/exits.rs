@@ -1,5 +1,7 @@
 //! Where exits lead, and the spawn points that they need.
 
+use std::collections::BTreeSet;
+
 use super::{
     context::{Room, Stage},
     engine::Run,
@@ -16,6 +18,9 @@ use crate::{
     schema::{Field, Target},
     suggest,
 };
+
+/// A message lists a room's spawn ids if it has fewer than this.
+const MOST_IDS: usize = 24;
 
 /// An entry that names a stage, a room and a spawn id.
 pub(super) struct Exit<'a> {
@@ -42,10 +47,14 @@ fn spawns(file: &File) -> Option<impl Iterator<Item = (Spot<'_>, i64)>> {
 }
 
 fn has_spawn(file: &File, id: i64) -> bool {
-    spawns(file).is_some_and(|mut spawns| spawns.any(|spawn| spawn.1 == id))
+    file.spawn_ids().is_some_and(|ids| ids.contains(&id))
 }
 
 impl File {
+    fn spawn_ids(&self) -> Option<&BTreeSet<i64>> {
+        self.spawn_ids.get_or_init(|| Some(spawns(self)?.map(|spawn| spawn.1).collect())).as_ref()
+    }
+
     pub(super) fn exit_table(&self) -> Option<(usize, &Chunk)> {
         let Target::Index { chunks, .. } = &self.layout.schema().role("exit")?.target else {
             return None;
@@ -158,11 +167,19 @@ impl<'a> Run<'_, 'a> {
         match room {
             Room::Loaded(_) if is_in_room => None,
             Room::Loaded(room) => {
-                let ids: std::collections::BTreeSet<_> =
-                    spawns(room).into_iter().flatten().map(|spawn| spawn.1).collect();
-                let ids: Vec<_> = ids.iter().map(i64::to_string).collect();
-                let ids = if ids.is_empty() { "none".to_owned() } else { ids.join(", ") };
-                Some(format!("{} has no spawn id {id}; it has {ids}", room.name()))
+                let ids: Vec<_> = room
+                    .spawn_ids()
+                    .into_iter()
+                    .flatten()
+                    .take(MOST_IDS)
+                    .map(i64::to_string)
+                    .collect();
+                let known = match ids.len() {
+                    0 => ", nor any other".to_owned(),
+                    MOST_IDS => String::new(),
+                    _ => format!(" (ids there: {})", ids.join(", ")),
+                };
+                Some(format!("{} has no spawn id {id}{known}", room.name()))
             }
             Room::Bare => Some(format!(
                 "{} room {} has no layout, and so no spawn id {id}",
@@ -175,8 +192,7 @@ impl<'a> Run<'_, 'a> {
     pub(super) fn hidden_spawns(&mut self, file: &'a File) {
         let Some(own) = spawns(file).filter(|_| file.is(Kind::Room)) else { return };
         let Some(main) = self.stage.main() else { return self.skip(file, NO_OTHER_FILE) };
-        let Some(shown) = spawns(main) else { return };
-        let shown: std::collections::HashSet<_> = shown.map(|spawn| spawn.1).collect();
+        let Some(shown) = main.spawn_ids() else { return };
         for (spot, id) in own.filter(|spawn| !shown.contains(&spawn.1)) {
             self.report(spot, format!("the stage file has spawn points, and none with id {id}"))
                 .detail = id.to_string();

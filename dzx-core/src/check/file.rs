@@ -1,6 +1,10 @@
 //! A layout with what the checks need to know about it.
 
-use std::{collections::HashSet, ops::Range, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashSet},
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use super::{Note, Unchecked, finding::Spot, surfaces::Surfaces};
 use crate::{
@@ -25,6 +29,7 @@ pub(crate) struct File {
     pub(super) headers: Vec<Header>,
     /// Each actor's chunk, index and class.
     pub(super) actors: Vec<(usize, usize, &'static ClassDef)>,
+    pub(super) spawn_ids: OnceLock<Option<BTreeSet<i64>>>,
     referrals: Vec<(&'static Role, Vec<(usize, usize, Referral)>)>,
 }
 
@@ -133,6 +138,7 @@ impl File {
             size,
             headers,
             actors,
+            spawn_ids: OnceLock::new(),
             referrals,
         }
     }

@@ -2,6 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
+use ron::value::RawValue;
 use serde::Deserialize;
 
 use super::test::Test;
@@ -57,10 +58,14 @@ pub fn rules(schemas: Schemas, game: Game) -> Result<Vec<Arc<Rule>>, Diagnostics
     let schema = schemas.game(game);
     let tables = schema.tables::<Table>("rules")?;
     let builtin = usize::from(dzx_schemas::text(game, "tables/rules.ron").is_some());
-    let own = tables.iter().skip(builtin).zip(std::iter::repeat(("tables/rules.ron", "")));
     let mut mistakes = Diagnostics::default();
-    for (table, (file, text)) in own {
-        mistakes.append(Diagnostics::new(file, text, table.mistakes(schema, text)));
+    if tables.len() > builtin {
+        let texts = schema.tables::<Box<RawValue>>("rules")?;
+        for (table, text) in tables.iter().zip(texts.iter().map(|raw| raw.get_ron())).skip(builtin)
+        {
+            let file = format!("{}/tables/rules.ron", game.slug());
+            mistakes.append(Diagnostics::new(&file, text, table.mistakes(schema, text)));
+        }
     }
     if !mistakes.is_empty() {
         return Err(mistakes);

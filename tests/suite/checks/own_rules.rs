@@ -10,9 +10,10 @@ use crate::{repo, support::Run};
 fn check_with(rule: &str) -> Run {
     let scratch =
         as_text(Game::WindWaker, r#"room0 ACTR (name: "Bk", pos: (0, 900.5, 0)), (name: "Nope")"#);
-    let rules = format!(
-        r#"(format: 1, rules: [(severity: Error, fault: "F.", effect: "E.", cure: "C.", {rule})])"#
-    );
+    let rules = "// Mine\n".to_owned()
+        + &format!(
+            r#"(format: 1, rules: [(severity: Error, fault: "F.", effect: "E.", cure: "C.", {rule})])"#
+        );
     scratch.write("own/wind-waker/tables/rules.ron", rules);
     scratch.dzx("check game --schemas own --json")
 }
@@ -47,7 +48,9 @@ fn a_misspelt_name_is_refused() {
             r#"code: "x", checks: [Range(of: ({of}), field: "{field}", allowed: [])]"#
         ))
     };
-    range(r#"chunks: ["ACTS"]"#, "set_id").fails("there is no chunk `ACTS`");
+    range(r#"chunks: ["ACTS"]"#, "set_id")
+        .fails("there is no chunk `ACTS`")
+        .fails("tables/rules.ron:2:");
     range(r#"classes: ["d_a_bkk"]"#, "set_id").fails("did you mean `d_a_bk`?");
     range(r#"classes: ["d_a_bk"]"#, "opened_flag").fails("there is no field `opened_flag`");
     check_with(r#"code: "x", checks: [Resolves(roles: ["paths"])]"#)
