@@ -101,17 +101,21 @@ impl<'a> Run<'_, 'a> {
 
     fn missing_stage(&mut self, exit: &Exit) -> Option<String> {
         let extent = self.context.extent;
-        if !extent.is_whole_game || extent.rooms.contains_key(&exit.stage.to_lowercase()) {
-            self.skip(exit.spot.file, "exits to other stages: those are not in the source");
+        let (file, name) = (exit.spot.file, exit.entry.value(exit.stage_field));
+        let is_held = extent.rooms.contains_key(&exit.stage.to_lowercase());
+        if is_held || !extent.is_whole_game {
+            let retail = file.layout.schema().stages().iter().map(|stage| &stage.name);
+            if is_held || retail.clone().any(|known| known.eq_ignore_ascii_case(&exit.stage)) {
+                self.skip(file, "exits to other stages: those are not in the source");
+            } else {
+                let help = suggest::tail(&suggest::hint(&exit.stage, retail));
+                self.skip(file, &format!("exits to {name}: neither the source nor the retail game has such a stage{help}"));
+            }
             return None;
         }
         let help =
             suggest::hint(&exit.stage, self.context.stages().iter().filter_map(|stage| stage.name));
-        Some(format!(
-            "the game has no stage {}{}",
-            exit.entry.value(exit.stage_field),
-            suggest::tail(&help)
-        ))
+        Some(format!("the game has no stage {name}{}", suggest::tail(&help)))
     }
 
     fn missing_room(

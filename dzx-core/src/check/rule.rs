@@ -2,7 +2,6 @@
 
 use std::{fmt, sync::Arc};
 
-use ron::value::RawValue;
 use serde::Deserialize;
 
 use super::test::Test;
@@ -59,13 +58,8 @@ pub fn rules(schemas: Schemas, game: Game) -> Result<Vec<Arc<Rule>>, Diagnostics
     let tables = schema.tables::<Table>("rules")?;
     let builtin = usize::from(dzx_schemas::text(game, "tables/rules.ron").is_some());
     let mut mistakes = Diagnostics::default();
-    if tables.len() > builtin {
-        let texts = schema.tables::<Box<RawValue>>("rules")?;
-        for (table, text) in tables.iter().zip(texts.iter().map(|raw| raw.get_ron())).skip(builtin)
-        {
-            let file = format!("{}/tables/rules.ron", game.slug());
-            mistakes.append(Diagnostics::new(&file, text, table.mistakes(schema, text)));
-        }
+    for (table, (file, text)) in tables.iter().zip(schema.table_texts("rules")).skip(builtin) {
+        mistakes.append(Diagnostics::new(&file, text, table.mistakes(schema, text)));
     }
     if !mistakes.is_empty() {
         return Err(mistakes);

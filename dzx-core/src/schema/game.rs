@@ -254,21 +254,25 @@ impl GameSchema {
         self.stages.get(|stages| stages)
     }
 
-    /// The table `tables/NAME.ron`: the built-in one, if any, and then the modder's own.
-    pub(crate) fn tables<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>, Diagnostics> {
+    /// The name and text of each `tables/NAME.ron`: the built-in one, if any, and then the modder's own.
+    pub(crate) fn table_texts(&self, name: &str) -> Vec<(String, &str)> {
         let path = format!("tables/{name}.ron");
-        let builtin = dzx_schemas::text(self.game, &path).map(|text| (path.as_str(), text));
+        let builtin = dzx_schemas::text(self.game, &path).map(|text| (path.clone(), text));
         let own = self
             .own_tables
             .iter()
             .filter(|(file, _)| file.replace('\\', "/").to_lowercase().ends_with(&path));
-        let texts = builtin.into_iter().chain(own.map(|(file, text)| (&**file, &**text)));
-        let parse = |(file, text)| {
+        builtin.into_iter().chain(own.map(|(file, text)| (file.clone(), &**text))).collect()
+    }
+
+    /// Each of [`Self::table_texts`], parsed.
+    pub(crate) fn tables<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>, Diagnostics> {
+        let parse = |(file, text): (String, _)| {
             from_ron(text).map_err(|error| {
-                Diagnostics::new(file, text, vec![Diagnostic::from_ron(&error, text)])
+                Diagnostics::new(&file, text, vec![Diagnostic::from_ron(&error, text)])
             })
         };
-        texts.map(parse).collect()
+        self.table_texts(name).into_iter().map(parse).collect()
     }
 
     #[inline]

@@ -60,7 +60,7 @@ fn github_annotations_escape_names() {
 
 #[test]
 fn part_of_a_game_is_neither_blamed_nor_called_fine() {
-    let exits = table("SCLS", &[exit("Isle", 7, 0), exit("Cave", 0, 0)]);
+    let exits = table("SCLS", &[exit("Isle", 7, 0), exit("sea", 0, 0), exit("M_NewD3", 0, 0)]);
     let scratch = as_archives(&[(ROOM, room_archive(0, &[exits], Surface::exit(0)))]);
     insta::assert_snapshot!(scratch.dzx(&format!("check game/{ROOM}")).ok());
 }

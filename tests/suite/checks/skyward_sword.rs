@@ -2,7 +2,10 @@
 
 use dzx_core::Game;
 
-use super::codes::{BuiltCase, TextCase, with_binary};
+use super::{
+    codes::{BuiltCase, TextCase, with_binary},
+    game::as_text,
+};
 use crate::{
     build::layout::{Be, Chunk, bzs, chunk, poke, word},
     support::Scratch,
@@ -25,7 +28,6 @@ pub const TEXT: &[TextCase] = &[
     ("missing-spawn", r#"room0 SCEN (dest_stage: "Isle", spawn_id: <1|0>)"#),
     ("duplicate-spawn-id", "room0 PLY*2 (spawn_id: <0|#>)"),
     ("exit-out-of-range", r#"room0 SCEN (dest_stage: "Isle"); room0 EVNT (exit: <1|0>)"#),
-    ("room-out-of-range", "stage RMPL (room: <63|62>)"),
     ("missing-listed-room", "stage RMPL (room: <2|1>)"),
     ("shared-chest-flag", r#"room0 OBJS@0*2 (name: "TBox", params: (opened_flag: <0|#>))"#),
     ("path-out-of-range", r#"room0 PATH (points: [()]); room0 STAG (name: "ScChang", params: (path: <1|0>))"#),
@@ -51,6 +53,13 @@ fn path(count: u16) -> [Chunk; 2] {
 }
 
 pub const BUILT: &[BuiltCase] = &[
+    ("room-out-of-range", |game, broken| {
+        // In a whole game the missing room is an error, which hides this.
+        let scratch =
+            as_text(game, &format!("stage RMPL (room: {})", if broken { 63 } else { 62 }));
+        std::fs::remove_file(scratch.path("game/sys/boot.bin")).unwrap();
+        scratch
+    }),
     ("misaligned-chunk", |_, broken| {
         let bytes = room(&[]);
         with_room(&poke(&bytes, 20, &(word(&bytes, 20) + u32::from(broken)).to_be_bytes()))
