@@ -34,6 +34,7 @@ pub mod flags;
 pub mod layout;
 mod literal;
 pub mod map;
+pub mod ocarina;
 pub mod patch;
 pub mod query;
 pub mod references;

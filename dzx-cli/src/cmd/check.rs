@@ -59,6 +59,9 @@ pub struct Check {
     json: bool,
 
     #[command(flatten)]
+    ocarina: super::objects::OcarinaArgs,
+
+    #[command(flatten)]
     reading: SourceArgs,
 }
 
@@ -106,7 +109,11 @@ impl Check {
             .map(|path| self.reading.open_whole(path, schemas))
             .transpose()?;
         let selection = self.reading.selection();
-        let options = check::Options { baseline: baseline.as_ref(), replaces: selection.clone() };
+        let options = check::Options {
+            baseline: baseline.as_ref(),
+            replaces: selection.clone(),
+            ocarina: self.ocarina.options(schemas)?,
+        };
         let mut report = check::run(&source, &options)?;
         std::mem::take(&mut report.errors).into_iter().for_each(|error| console.error(error));
 

@@ -12,6 +12,7 @@ mod list;
 mod man;
 mod map;
 mod new;
+mod objects;
 mod pack;
 mod verify;
 
@@ -36,6 +37,7 @@ pub enum Command {
     Apply(edit::Apply),
     Check(check::Check),
     Map(map::Map),
+    Objects(objects::Objects),
     Completions(completions::Completions),
     Man(man::Man),
 }
@@ -58,6 +60,7 @@ impl Command {
             Self::Diff(command) => command.run(schemas, console),
             Self::Check(command) => command.run(schemas, console),
             Self::Map(command) => command.run(schemas, console),
+            Self::Objects(command) => command.run(schemas, console),
             Self::Completions(command) => command.run(schemas, console),
             Self::Man(command) => command.run(schemas, console),
         }

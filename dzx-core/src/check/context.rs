@@ -64,6 +64,7 @@ impl<'a> Context<'a> {
         for game in context.stages.iter().map(|stage| stage.game).collect::<BTreeSet<_>>() {
             let schemas = source.options().schemas;
             Habits::of(schemas.game(game))?;
+            crate::ocarina::check_own_tables(schemas.game(game))?;
             context.rules.insert(game, rules(schemas, game)?);
             let flags = flags::Rules::load(schemas.game(game)).map_err(|error| match error {
                 flags::Error::Table(mistakes) => mistakes,
@@ -133,6 +134,12 @@ impl<'a> Context<'a> {
             stages,
             by_name,
         }
+    }
+
+    /// The sources that its files come from, the uppermost first.
+    pub fn sources(&self) -> Vec<&'a Source> {
+        let is_baseline = self.options.baseline.is_some() && self.original.is_none();
+        (!is_baseline).then_some(self.source).into_iter().chain(self.options.baseline).collect()
     }
 
     pub fn stages(&self) -> &[Stage<'a>] {

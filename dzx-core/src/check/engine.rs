@@ -48,8 +48,7 @@ pub(super) fn run(context: &Context) -> Report {
     let mut report = Report::default();
     let files: Vec<_> = context.stages().iter().flat_map(|stage| &stage.files).copied().collect();
     let notes = files.iter().flat_map(|file| file.blind_spots());
-    // A game's own module adds its notes here, with `.chain(..)`.
-    for note in notes {
+    for note in notes.chain(crate::ocarina::check(context)) {
         match note {
             Note::Finding(finding) => report.findings.push(finding),
             Note::Unchecked(unchecked) => report.unchecked.push(unchecked),

@@ -36,6 +36,7 @@ use std::sync::Arc;
 
 pub(crate) use context::Context;
 pub use edit::{newly_caused, newly_packed};
+pub(crate) use file::File;
 pub(crate) use finding::Note;
 pub use finding::{Finding, Unchecked};
 pub use rule::{Rule, rules};
@@ -54,6 +55,8 @@ pub struct Options<'a> {
     pub baseline: Option<&'a Source>,
     /// The layout of the baseline that a source of one layout replaces, if its path does not tell.
     pub replaces: Selection,
+    /// What Ocarina of Time's files do not say.
+    pub ocarina: crate::ocarina::Options,
 }
 
 /// The outcome of a check.
@@ -84,8 +87,9 @@ impl Report {
 /// # Errors
 /// A modder's own rules have mistakes.
 pub fn run(source: &Source, options: &Options) -> Result<Report, Diagnostics> {
-    let (loaded, original) =
-        rayon::join(|| Loaded::all(source), || options.baseline.map(Loaded::all));
+    let (whole, asked) = source.with_its_scene();
+    let original = || options.baseline.map(|baseline| Loaded::all(&baseline.with_its_scene().0));
+    let (loaded, original) = rayon::join(|| Loaded::all(&whole), original);
     let mut loaded = loaded?;
     let mut report = match original.transpose()? {
         Some(mut original) => {
@@ -95,6 +99,7 @@ pub fn run(source: &Source, options: &Options) -> Result<Report, Diagnostics> {
         }
         None => engine::run(&Context::new(source, options, loaded.files.iter(), &loaded.extent)?),
     };
+    report.narrow(|location| asked.matches(location));
     report.errors = loaded.errors;
     Ok(report)
 }

@@ -254,6 +254,11 @@ impl GameSchema {
         self.stages.get(|stages| stages)
     }
 
+    /// Whether a modder has given any table of their own.
+    pub(crate) fn has_own_tables(&self) -> bool {
+        !self.own_tables.is_empty()
+    }
+
     /// The name and text of each `tables/NAME.ron`: the built-in one, if any, and then the modder's own.
     pub(crate) fn table_texts(&self, name: &str) -> Vec<(String, &str)> {
         let path = format!("tables/{name}.ron");

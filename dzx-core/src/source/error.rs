@@ -63,6 +63,9 @@ pub enum Cause {
     /// A disc image is damaged.
     #[error("the disc image is damaged: {0}; dump the disc again")]
     DamagedDisc(String),
+    /// A ROM is damaged.
+    #[error("the ROM is damaged: {0}")]
+    DamagedRom(String),
     /// The source holds no layout, or none that was asked for.
     #[error("it holds no layout{0}")]
     NoLayout(String),

@@ -1,6 +1,6 @@
 //! Any path, as the layouts in it; and writing edits back, all or nothing.
 //!
-//! A [`Source`] is a loose layout, its text, an archive, a folder or a disc image.
+//! A [`Source`] is a loose layout, its text, an archive, a folder, a disc image or a ROM.
 //!
 //! ```no_run
 //! use dzx_core::source::Source;
@@ -37,6 +37,7 @@ mod places;
 mod rebuild;
 mod riivolution;
 mod scan;
+mod scenes;
 mod select;
 mod shared_maps;
 mod store;
@@ -57,6 +58,7 @@ pub use output::{Output, Replaces, Update, Writing, Written, write_files};
 pub use pack::Replacement;
 pub use pair::Pairing;
 pub use scan::{Companion, Found};
+pub(crate) use scenes::{listing, read_object};
 pub use select::{Filter, Room, Selection};
 pub use transaction::{OnProgress, Progress, Step};
 pub use write::{Change, Destination};

@@ -80,7 +80,11 @@ impl Source {
             source.disc_id = source.extracted_id();
         } else if !kind.is_file() {
             source.store = Store::Memory(read_stream(fs::File::open(path)?)?.into());
-        } else if let Some(image) = disc::open(path)? {
+        } else if let Some(image) = super::scenes::open_rom(path, options.schemas)
+            .transpose()
+            .or_else(|| disc::open(path).transpose())
+            .transpose()?
+        {
             let paths = image.paths().into_iter().enumerate();
             source.disc_id = image.id();
             source.store = Store::Image(image);
@@ -98,7 +102,7 @@ impl Source {
         Ok(source)
     }
 
-    fn set_files(&mut self, mut files: Vec<File>) {
+    pub(super) fn set_files(&mut self, mut files: Vec<File>) {
         files.sort_unstable_by(|a, b| {
             let (a_tree, b_tree) = (&a.name[a.root..], &b.name[b.root..]);
             natural_order(a_tree, b_tree)
@@ -148,8 +152,8 @@ impl Source {
 
 fn read_stream(mut from: impl Read) -> Result<Vec<u8>, Cause> {
     let mut bytes = disc::head(&mut from)?;
-    if disc::is_image(&bytes)? {
-        let what = "a disc image cannot be read from a pipe".to_owned();
+    if disc::is_image(&bytes)? || crate::ocarina::is_rom(&bytes) {
+        let what = "a disc image or a ROM cannot be read from a pipe".to_owned();
         return Err(Cause::Unsupported { what, cure: "give its path" });
     }
     store::read_rest(from, &mut bytes, FILE_LIMIT)?;

@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     Cause, Change, Document, Error, Loaded, Location, Output, Pairing, Replaces, Source, Writing,
-    Written, names, store::File,
+    Written, names, scenes, store::File,
 };
 use crate::{binary, layout::Layout};
 
@@ -53,19 +53,18 @@ impl Source {
         path: &Path,
         writing: &Writing,
     ) -> Result<Written, Error> {
-        let output = |text: &Document| {
+        self.refuse_to_write_rom(&super::Destination::Path(path.to_owned()))?;
+        let (packed, notes) = scenes::pack_texts(texts);
+        let output = |(text, bytes): (&Document, Result<_, Error>)| {
             let mut name = text.location.tree_path().to_owned();
             let usual = names::layout_extension(text.layout.game(), text.layout.kind());
             if let Some(extension) = usual.filter(|_| !names::is_layout(&name)) {
                 name = format!("{name}.{extension}");
             }
-            Ok(Output {
-                path: name.into(),
-                bytes: text.to_binary()?,
-                replaces: Replaces::SameFormat,
-            })
+            Ok(Output { path: name.into(), bytes: bytes?, replaces: Replaces::SameFormat })
         };
-        self.write_converted(texts.iter().map(output).collect::<Result<_, Error>>()?, path, writing)
+        let outputs = texts.iter().zip(packed).map(output).collect::<Result<_, Error>>()?;
+        Ok(Written { notes, ..self.write_converted(outputs, path, writing)? })
     }
 
     /// Finds the layout that each text replaces. Only files that could hold one are read.
@@ -79,7 +78,7 @@ impl Source {
         let mut claimed = HashMap::new();
         let is_damaged = !errors.is_empty();
         let mut replacements: Vec<_> = errors.into_iter().map(Err).collect();
-        for text in texts {
+        for (text, bytes) in texts.iter().zip(scenes::pack_texts(texts).0) {
             let alone = || (texts.len() == 1).then(|| self.only_fit(text, &targets))?;
             let replacement = match pairing.find(&text.location).or_else(alone) {
                 None if is_damaged && texts.len() == 1 => continue,
@@ -95,7 +94,7 @@ impl Source {
                         let by = format!(", from {first} and from {}", text.location);
                         Err(Error::new(&targets[index].0, Cause::Twice(by)))
                     }
-                    None => self.replacement(text, &targets[index]),
+                    None => bytes.and_then(|bytes| self.replacement(text, bytes, &targets[index])),
                 },
             };
             replacements.push(replacement);
@@ -167,6 +166,7 @@ impl Source {
     fn replacement<'a>(
         &self,
         text: &'a Document,
+        bytes: Vec<u8>,
         (location, original): &(Location, Vec<u8>),
     ) -> Result<Replacement<'a>, Error> {
         let (game, other) = (text.layout.game(), || location.to_string());
@@ -189,11 +189,7 @@ impl Source {
                 Cause::WrongKind { found, other: other(), expected },
             ));
         }
-        let change = Change {
-            location: location.clone(),
-            original: original.clone(),
-            bytes: text.to_binary()?,
-        };
+        let change = Change { location: location.clone(), original: original.clone(), bytes };
         Ok(Replacement { text, old, change })
     }
 }

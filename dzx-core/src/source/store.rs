@@ -42,6 +42,11 @@ pub(super) trait Image: Send + Sync + std::fmt::Debug {
     /// The first `length` bytes of a file.
     fn read(&self, index: usize, length: u64) -> Result<Vec<u8>, Cause>;
 
+    /// Itself, if it is a ROM.
+    fn rom(&self) -> Option<&crate::ocarina::Rom> {
+        None
+    }
+
     /// Writes a copy of the image in which some files have new bytes.
     fn write(
         &self,

@@ -63,8 +63,10 @@ impl Source {
     ) -> Result<Written, Error> {
         let inputs = self.inputs(writing);
         let guarded = Writing { inputs: &inputs, ..*writing };
-        let files = self.rebuild(changes)?;
-        let notes = self.shared_map_notes(changes);
+        self.refuse_to_write_rom(to)?;
+        let (changes, mut notes) = self.with_room_lists(changes)?;
+        let files = self.rebuild(&changes)?;
+        notes.extend(self.shared_map_notes(&changes));
         let mut written = match to {
             Destination::InPlace => self.write_in_place(files, writing),
             Destination::Path(path) if !self.is_tree() => self.write_copy(files, path, &guarded),

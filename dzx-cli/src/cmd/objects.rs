@@ -1,0 +1,284 @@
+//! `dzx objects`, and the options that `dzx check` shares with it.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::ensure;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use dzx_core::{
+    Schemas,
+    ocarina::{self, Age, DisplayList, Load, Origin, Report, Rom, RoomChange, SLOTS, Version},
+};
+use serde::Serialize;
+
+use crate::{
+    args::SourceArgs,
+    console::{BAD, Console, HEADING, Place, counted},
+};
+
+const EXAMPLES: &str = "\
+Sizes come from the ROM, else from the object files in or near the folder, else from the built-in
+table. A lone scene or room finds the other files of its scene by name.
+
+Examples:
+  dzx objects hack.z64 --scene 0x02              every room of Jabu-Jabu's belly
+  dzx objects my-z64rom-project/ --age adult
+  dzx objects room_3.zroom --rom hack.z64        one room, with the sizes of a ROM
+  dzx objects scene.zscene --budget 0x200000 --json
+  dzx objects object.zobj                        its display lists and their segments";
+
+/// The cells in the bar of use.
+const BAR: u64 = 30;
+
+/// Show what fills Ocarina of Time's Object Space, or an object's display lists
+#[derive(clap::Args)]
+#[command(after_long_help = EXAMPLES)]
+pub struct Objects {
+    /// A scene, a room, a folder or a ROM; or an object file that ends in .zobj
+    source: PathBuf,
+
+    /// Also show each segment that an actor reads and does not set
+    #[arg(long)]
+    segments: bool,
+
+    /// Print a line of JSON for each room, layer and age, or for each display list
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    ocarina: OcarinaArgs,
+
+    #[command(flatten)]
+    reading: SourceArgs,
+}
+
+// What Ocarina of Time's files do not say. A doc comment here would become the subcommand's help.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct OcarinaArgs {
+    /// The id of the only scene, or the one to pick from several
+    #[arg(long, value_name = "ID", value_parser = number::<u8>, help_heading = "Ocarina of Time")]
+    scene: Option<u8>,
+
+    /// Only this age
+    #[arg(long, value_parser = age(), ignore_case = true, help_heading = "Ocarina of Time")]
+    age: Option<Age>,
+
+    /// The bytes of Object Space, where a hack has changed it
+    #[arg(long, value_name = "N", value_parser = number::<u32>, help_heading = "Ocarina of Time")]
+    budget: Option<u32>,
+
+    /// The build of the game, where no ROM tells it
+    #[arg(long, value_name = "V", value_parser = version(), ignore_case = true, help_heading = "Ocarina of Time")]
+    game_version: Option<&'static Version>,
+
+    /// Take object files and actor profiles from this ROM
+    #[arg(long, value_name = "FILE", help_heading = "Ocarina of Time")]
+    rom: Option<PathBuf>,
+}
+
+fn number<T: TryFrom<i64>>(text: &str) -> Result<T, &'static str> {
+    match dzx_core::text::read_value(text) {
+        Ok(dzx_core::Value::Int(number)) => number.try_into().or(Err("it is out of range")),
+        _ => Err("expected a whole number, in decimal or as 0x2A"),
+    }
+}
+
+fn age() -> impl TypedValueParser<Value = Age> {
+    PossibleValuesParser::new(["child", "adult"])
+        .map(|name| if name.eq_ignore_ascii_case("child") { Age::Child } else { Age::Adult })
+}
+
+fn version() -> impl TypedValueParser<Value = &'static Version> {
+    PossibleValuesParser::new(Version::all().iter().map(Version::name))
+        .try_map(|name| Version::named(&name).ok_or("no such version"))
+}
+
+impl OcarinaArgs {
+    pub fn options(&self, schemas: Schemas) -> anyhow::Result<ocarina::Options> {
+        let rom = self.rom.as_ref().map(|path| Rom::open(path, schemas)).transpose()?.map(Arc::new);
+        let (scene, age, budget, version) = (self.scene, self.age, self.budget, self.game_version);
+        Ok(ocarina::Options { scene, age, budget, version, rom, segments: false })
+    }
+}
+
+#[derive(Serialize)]
+struct LoadRow<'a> {
+    #[serde(flatten)]
+    place: Place<'a>,
+    #[serde(flatten)]
+    load: &'a Load,
+}
+
+#[derive(Serialize)]
+struct ListRow<'a> {
+    file: &'a str,
+    #[serde(flatten)]
+    list: &'a DisplayList,
+}
+
+impl Objects {
+    pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
+        console.set_json(self.json);
+        if self.source.extension().is_some_and(|it| it.eq_ignore_ascii_case("zobj")) {
+            return display_lists(&self.source, console);
+        }
+        let source = self.reading.open_whole(&self.source, schemas)?;
+        let options =
+            ocarina::Options { segments: self.segments, ..self.ocarina.options(schemas)? };
+        let mut report = ocarina::object_space(&source, &options)?;
+        std::mem::take(&mut report.errors).into_iter().for_each(|error| console.error(error));
+        let filter = source.filter(&self.reading.selection());
+        report.loads.retain(|load| filter.matches(&load.location));
+        ensure!(
+            !report.loads.is_empty(),
+            "{}: no room fits the selection; `dzx list` shows what it holds",
+            self.source.display()
+        );
+        for load in &report.loads {
+            if self.json {
+                console.json(&LoadRow { place: (&load.location).into(), load });
+            } else {
+                print_load(load, console);
+            }
+        }
+        summarise(&report, console);
+        Ok(())
+    }
+}
+
+fn display_lists(path: &Path, console: &mut Console) -> anyhow::Result<()> {
+    let (file, lists) = (path.to_string_lossy(), ocarina::read_display_lists(path)?);
+    let row = |list: &DisplayList| {
+        let reads: Vec<_> = list
+            .reads
+            .iter()
+            .map(|(segment, content)| format!("{segment:02X} as {content}"))
+            .collect();
+        let caller = if list.is_root { "outside" } else { "a list" };
+        [
+            format!("0x{:06X}", list.offset),
+            list.commands.to_string(),
+            caller.into(),
+            reads.join(", "),
+        ]
+    };
+    if console.is_json() {
+        lists.iter().for_each(|list| console.json(&ListRow { file: &file, list }));
+    } else if !lists.is_empty() {
+        console.table(
+            &["offset", "commands", "called from", "reads"],
+            &lists.iter().map(row).collect::<Vec<_>>(),
+        );
+    }
+    console.summary(counted(lists.len(), "display list"));
+    Ok(())
+}
+
+fn is_over(load: &Load) -> bool {
+    load.used > load.budget || load.slots.len() > SLOTS
+}
+
+fn print_load(load: &Load, console: &mut Console) {
+    let Load { location, layer, age, used, budget, slots, .. } = load;
+    let scene = load.scene.map(|id| format!("scene {id:#04X}, ")).unwrap_or_default();
+    let unusual = if load.is_usual { "" } else { " (not in ordinary play)" };
+    let heading = format!("{location}: {scene}layer {layer}, {age}{unusual}");
+    console.raw(&(console.paint(HEADING, &heading) + "\n"));
+
+    let filled = (used * BAR).div_ceil(*budget.max(&1)).min(BAR) as usize;
+    let bar = format!("[{:.<width$}]", "#".repeat(filled), width = BAR as usize);
+    let unknown = if slots.iter().any(|slot| slot.size.is_none()) { "at least " } else { "" };
+    let rest =
+        format!("{:#X} {}", used.abs_diff(*budget), if used > budget { "OVER" } else { "free" });
+    let count = format!(
+        "{} of {SLOTS} slots{}",
+        slots.len(),
+        if slots.len() > SLOTS { ", OVER" } else { "" }
+    );
+    let line = format!("{bar} {unknown}{used:#X} of {budget:#X} bytes, {rest}; {count}");
+    console
+        .raw(&(console.paint(if is_over(load) { BAD } else { Default::default() }, &line) + "\n"));
+
+    let row = |(place, slot): (usize, &ocarina::Slot)| {
+        let start =
+            load.address.map(|start| format!(" ({:#X})", start + slot.offset)).unwrap_or_default();
+        let kind = match (slot.is_permanent, load.inherits) {
+            (true, _) => " (permanent)",
+            (_, true) => " (from the room before)",
+            _ => "",
+        };
+        [
+            place.to_string(),
+            format!("0x{:06X}{start}", slot.offset),
+            slot.size.map_or("unknown".into(), |size| format!("0x{size:05X}")),
+            slot.size_from.map_or("-".into(), |origin| origin.to_string()),
+            format!("{}{kind}", slot.name),
+        ]
+    };
+    console.table(
+        &["slot", "offset", "size", "size from", "object"],
+        &slots.iter().enumerate().map(row).collect::<Vec<_>>(),
+    );
+    load.changes.iter().for_each(|change| console.line(describe(change)));
+    load.segments.iter().flatten().for_each(|read| console.line(read));
+    console.line("");
+}
+
+fn describe(change: &RoomChange) -> String {
+    let parts = [
+        ("keeps", &change.keeps),
+        ("keeps unasked", &change.lingers),
+        ("reloads", &change.reloads),
+        ("loads", &change.loads),
+        ("drops", &change.drops),
+        ("kills", &change.kills),
+    ];
+    let parts = parts.iter().filter(|part| !part.1.is_empty());
+    let parts: Vec<_> = parts.map(|(verb, names)| format!("{verb} {}", names.join(", "))).collect();
+    format!(
+        "from room {}: {}",
+        change.from,
+        if parts.is_empty() { "no change".into() } else { parts.join("; ") }
+    )
+}
+
+fn summarise(report: &Report, console: &mut Console) {
+    let slots = || report.loads.iter().flat_map(|load| &load.slots);
+    let origins: BTreeSet<_> = slots().filter_map(|slot| slot.size_from).collect();
+    let origin = |origin| match origin {
+        Origin::Rom => format!("the ROM ({})", report.rom_version.unwrap_or("an unknown version")),
+        Origin::Folder => "the folder's object files".into(),
+        Origin::OwnTable => "your own table".into(),
+        Origin::BuiltIn => format!(
+            "the built-in {} table",
+            report.built_in_sizes.to_uppercase().replacen('-', " ", 1)
+        ),
+    };
+    console.summary(format_args!(
+        "sizes from {}",
+        origins.into_iter().map(origin).collect::<Vec<_>>().join(" and ")
+    ));
+    let over = report.loads.iter().filter(|load| is_over(load)).count();
+    console.summary(format_args!("{over} of {} overflow", counted(report.loads.len(), "case")));
+
+    let unknown: BTreeSet<_> =
+        slots().filter(|slot| slot.size.is_none()).map(|slot| &*slot.name).collect();
+    if !unknown.is_empty() {
+        let names = Vec::from_iter(unknown).join(", ");
+        console.note(format_args!(
+            "counted as empty, for want of a size: {names}; give --rom, or the project's folder"
+        ));
+    }
+    if report.loads.iter().any(|load| !load.has_scene) {
+        console.note("a room's scene was not found, so its second keep is not counted");
+    }
+    if report.has_z64rom_budget {
+        console.note(
+            "this is a z64rom project, so the budget is that of its engine; --budget sets another",
+        );
+    }
+}

@@ -1,0 +1,40 @@
+//! A scene's list of rooms, from which the game takes each room's size.
+
+use std::ops::Range;
+
+use super::scene::number;
+use crate::{Layout, layout::Entry};
+
+const MAGIC: &str = "ROOM";
+
+/// The addresses in the ROM that an entry gives.
+pub(super) fn range(entry: Entry) -> Range<u32> {
+    let [start, end] = ["start", "end"].map(|field| number(entry, field).unwrap_or(0) as u32);
+    start..end
+}
+
+/// The addresses of each room, from the longest of the scene's lists.
+pub(crate) fn ranges(scene: &Layout) -> Vec<Range<u32>> {
+    let lists = scene.chunks().iter().filter(|chunk| chunk.magic() == MAGIC);
+    let longest = lists.rev().max_by_key(|chunk| chunk.entries().count());
+    longest.into_iter().flat_map(|chunk| chunk.entries()).map(range).collect()
+}
+
+/// Whether these are the addresses of a file of this size, and not zeros or stale ones.
+pub(crate) fn fits(range: &Range<u32>, size: usize) -> bool {
+    range.start > 0 && (size..=size.next_multiple_of(16)).contains(&range.len())
+}
+
+/// Gives a room its `new` size in every layer whose list has its `old` one.
+pub(crate) fn mend(scene: &mut Layout, room: u8, old: usize, new: usize) {
+    for chunk in scene.chunks_mut().iter_mut().filter(|chunk| chunk.magic() == MAGIC && old != new)
+    {
+        let Ok(mut entry) = chunk.table_mut().and_then(|it| it.entry_mut(room.into())) else {
+            continue;
+        };
+        let range = range(entry.as_entry());
+        if let Some(end) = range.start.checked_add(new as u32).filter(|_| fits(&range, old)) {
+            _ = entry.set("end", end);
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! What is in Object Space as Link goes from room to room.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use super::{
+    Age,
+    assets::Assets,
+    scene::{Part, Row, Scene, number},
+    tables::Id,
+};
+
+/// How many objects can be loaded at once.
+pub const SLOTS: usize = 19;
+
+pub(super) const KEEP: Id = 0x0001;
+/// The usual second keeps, for the field and for dungeons.
+pub(super) const SECOND_KEEPS: [Id; 2] = [0x0002, 0x0003];
+/// Each object starts on a multiple of this.
+pub(super) const ALIGN: u32 = 16;
+/// The most ways of being in one room that are followed. Only rooms that keep objects have several.
+const MAX_VISITS: usize = 16;
+
+pub(super) fn link_object(age: Age) -> Id {
+    if age == Age::Adult { 0x0014 } else { 0x0015 }
+}
+
+/// A scene in one layer at one age.
+pub(super) struct Play<'a> {
+    pub assets: &'a Assets<'a>,
+    pub scene: &'a Scene<'a>,
+    pub layer: u8,
+    pub age: Age,
+    /// The objects that stay loaded in every room.
+    pub permanent: Vec<Id>,
+    /// By room: each list of objects that can follow the permanent ones while Link is there.
+    pub visits: Vec<Vec<Vec<Id>>>,
+    pub crossings: Vec<Crossing>,
+}
+
+/// A change of room. The rooms are places in [`Scene::rooms`].
+pub(super) struct Crossing {
+    pub from: usize,
+    pub to: usize,
+    pub before: Vec<Id>,
+    pub after: Vec<Id>,
+    /// So many objects at the start of both lists stay where they are.
+    pub kept: usize,
+}
+
+impl<'a> Play<'a> {
+    /// Every layer at every age that the options ask for.
+    pub fn all(assets: &'a Assets<'a>, scene: &'a Scene<'a>) -> impl Iterator<Item = Self> {
+        let ages =
+            move |layer| assets.options.ages().map(move |age| Self::new(assets, scene, layer, age));
+        scene.layers().into_iter().flat_map(ages)
+    }
+
+    fn new(assets: &'a Assets<'a>, scene: &'a Scene<'a>, layer: u8, age: Age) -> Self {
+        let mut permanent = vec![KEEP];
+        for (_, chunk) in scene.main.iter().flat_map(|main| main.commands(layer)) {
+            if chunk.magic() == "PLYR" {
+                permanent.push(link_object(age));
+            } else if chunk.magic() == "KEEP" {
+                let objects = chunk.entries().filter_map(|entry| number(entry, "object"));
+                permanent.extend(objects.filter(|&id| id != 0).map(|id| id as Id));
+            }
+        }
+        permanent.extend(scene.main.is_none().then_some(link_object(age)));
+        let visits = vec![Vec::new(); scene.rooms.len()];
+        let mut play = Self { assets, scene, layer, age, permanent, visits, crossings: Vec::new() };
+        play.explore();
+        play
+    }
+
+    /// Starts from the spawns, and then from any room that they do not lead to.
+    fn explore(&mut self) {
+        let scene = self.scene;
+        let place = |room: Option<u8>| {
+            scene.rooms.iter().position(|it| room.is_some() && it.room() == room)
+        };
+        let doors = scene.rows(self.layer, "DOOR");
+        let sides =
+            doors.iter().filter(|door| door.actor().is_some()).map(|door| door.sides().map(place));
+        let ways: BTreeSet<_> = sides
+            .filter_map(|[front, back]| front.zip(back).filter(|way| way.0 != way.1))
+            .flat_map(|(front, back)| [(front, back), (back, front)])
+            .collect();
+        let spawns = scene.rows(self.layer, "SPWN");
+        let first_rooms =
+            spawns.iter().filter_map(|it| place(it.number("start_room")?.try_into().ok()));
+        let starts = first_rooms
+            .map(|room| (room, true))
+            .chain((0..scene.rooms.len()).map(|it| (it, false)));
+        for (start, has_spawn) in starts {
+            if !has_spawn && !self.visits[start].is_empty() {
+                continue;
+            }
+            let mut queue = VecDeque::from([(start, self.listed(start).unwrap_or_default())]);
+            while let Some((from, before)) = queue.pop_front() {
+                if self.visits[from].contains(&before) || self.visits[from].len() == MAX_VISITS {
+                    continue;
+                }
+                for &(_, to) in ways.range((from, 0)..(from + 1, 0)) {
+                    let (kept, after) = self.enter(to, &before);
+                    queue.push_back((to, after.clone()));
+                    self.crossings.push(Crossing { from, to, before: before.clone(), after, kept });
+                }
+                self.visits[from].push(before);
+            }
+        }
+    }
+
+    pub fn room(&self, room: usize) -> &'a Part<'a> {
+        &self.scene.rooms[room]
+    }
+
+    /// The objects that a room asks for, if it has the command.
+    pub fn listed(&self, room: usize) -> Option<Vec<Id>> {
+        let (_, chunk) = self.room(room).command(self.layer, "OBJS")?;
+        Some(chunk.entries().filter_map(|entry| Some(number(entry, "object")? as Id)).collect())
+    }
+
+    /// How many of the objects loaded `before` stay when a room loads, and what is loaded then.
+    fn enter(&self, room: usize, before: &[Id]) -> (usize, Vec<Id>) {
+        let part = self.room(room);
+        let (Some(listed), Some((place, _))) =
+            (self.listed(room), part.command(self.layer, "OBJS"))
+        else {
+            return (before.len(), before.to_vec());
+        };
+        // The game compares without regard to the count, and so reads on past the list.
+        let end = part.lists.get(place).map(|list| list.end).filter(|&end| end > 0);
+        let beyond = end.and_then(|end| part.bytes.get(end..)).unwrap_or_default().as_chunks().0;
+        let read = listed.iter().copied().chain(beyond.iter().map(|&id| Id::from_be_bytes(id)));
+        let kept = before.iter().zip(read).take_while(|(old, new)| *old == new).count();
+        (kept, [&before[..kept], listed.get(kept..).unwrap_or_default()].concat())
+    }
+
+    /// The permanent objects, and then a room's.
+    pub fn loaded(&self, own: &[Id]) -> Vec<Id> {
+        [&self.permanent, own].concat()
+    }
+
+    /// The bytes that an object takes, as far as is known.
+    pub fn footprint(&self, id: Id) -> u64 {
+        self.assets.size(id).map_or(0, |size| u64::from(size.0).next_multiple_of(ALIGN.into()))
+    }
+
+    pub fn budget(&self) -> u64 {
+        self.assets.budget(self.scene.id, self.layer).into()
+    }
+
+    /// The object without which the actor of `row` does not appear.
+    pub fn needs(&self, row: &Row) -> Option<Id> {
+        Some(self.assets.actor(row.actor()?)?.profile.object)
+    }
+
+    /// The actors of the room that Link leaves, and whether each survives the crossing.
+    pub fn left_behind(&self, crossing: &Crossing) -> Vec<(Row<'a>, bool)> {
+        let before = self.loaded(&crossing.before);
+        let fate = |row: Row<'a>| {
+            let object = self.needs(&row)?;
+            let slot = before.iter().position(|&id| id == object)?;
+            Some((row, slot < self.permanent.len() + crossing.kept))
+        };
+        self.scene
+            .placed(self.room(crossing.from), self.layer)
+            .into_iter()
+            .filter_map(fate)
+            .collect()
+    }
+}

@@ -1,0 +1,118 @@
+//! Loose scenes and rooms: their names, and the room list when a room changes size.
+
+use super::{findings, folder};
+use crate::{
+    build::{
+        archive::word,
+        ocarina::{Command::*, *},
+    },
+    support::Scratch,
+};
+
+const START: usize = 0x0200_0000;
+const GROW: (&str, &str) = ("(name: En_Box", "(name: En_Kusa), (name: En_Box");
+
+/// Two rooms, and a scene whose two layers each have a list of their real addresses.
+fn built() -> Scratch {
+    let room = room_of(&[0x0E], &[CHEST]);
+    let mut header = dungeon(2);
+    header[0] = rooms_at(START as u32, &[&room, &room]);
+    folder(&[header.clone(), header, vec![], vec![]], &[room.clone(), room])
+}
+
+/// The size that each layer's list gives room 0, and then the size of its file.
+fn sizes(scratch: &Scratch, folder: &str) -> Vec<usize> {
+    let scene = scratch.read(&format!("{folder}/scene.zscene"));
+    let starts =
+        (0..scene.len()).step_by(4).filter(|&at| word(&scene, at) == START && scene[at - 4] != 4);
+    let sizes = starts.map(|at| word(&scene, at + 4) - START);
+    sizes.chain([scratch.read(&format!("{folder}/room_0.zroom")).len()]).collect()
+}
+
+#[test]
+fn rooms_are_found_beside_their_scene_by_name() {
+    let spellings = [
+        ["scene.zscene", "room_0.zroom", "room_1.zroom"],
+        ["Cave.zscene", "Cave_room_0.zmap", "Cave_room_1.ZMAP"],
+        ["Cave.zscene", "Cave (Room 0).zmap", "Cave (Room 1).zmap"],
+        ["ydan_scene.zscene", "ydan_room_0.zroom", "ydan_room_01.zroom"],
+    ];
+    for [scene_name, first, second] in spellings {
+        let (needy, other) = (room_of(&[], &[CHEST]), room_of(&[], &[]));
+        let scratch = Scratch::with(&[
+            (scene_name, &scene(&[dungeon(2)])),
+            (first, &needy),
+            (second, &other),
+            ("Else_room_2.zmap", &needy),
+        ]);
+        let rooms = |name| {
+            let rows = scratch.dzx(&format!("objects '{name}' --json --age child")).ok().json();
+            assert!(rows.iter().all(|row| row["has_scene"] == true));
+            rows.iter().map(|row| row["room"].as_u64().unwrap()).collect::<Vec<_>>()
+        };
+        assert_eq!((rooms(scene_name), rooms(second)), (vec![0, 1], vec![1]));
+        let counts =
+            [scene_name, first, second].map(|name| findings(&scratch, &format!("'{name}'")).len());
+        assert_eq!(counts, [1, 1, 0]);
+    }
+}
+
+#[test]
+fn a_room_that_grows_mends_every_layers_list() {
+    let scratch = built();
+    scratch.dzx("dump 0x02-Belly/room_0.zroom -o room.ron").ok();
+    scratch.edit("room.ron", GROW.0, GROW.1);
+    let run = scratch.dzx("pack room.ron --into 0x02-Belly --room 0 --in-place").ok();
+    assert!(
+        run.stderr.contains("from 0x50 to 0x60 bytes; its scene's room list was mended"),
+        "{run}"
+    );
+    assert_eq!(sizes(&scratch, "0x02-Belly"), [0x60; 3]);
+}
+
+#[test]
+fn a_tree_packs_to_the_same_files_however_often_and_back_again() {
+    let scratch = built();
+    let original = scratch.files("0x02-Belly");
+    scratch.dzx("dump . -o text").ok();
+    scratch.edit("text/0x02-Belly/room_0.zroom.ron", GROW.0, GROW.1);
+    assert_eq!(findings(&scratch, "text"), [""; 0]);
+    assert!(scratch.dzx("pack text -o loose").ok().stderr.contains("was mended"));
+    assert_eq!(sizes(&scratch, "loose/0x02-Belly"), [0x60; 3]);
+    let pack = "pack text/0x02-Belly --into 0x02-Belly --in-place";
+    for _ in 0..2 {
+        scratch.dzx(pack).ok();
+        assert_eq!(scratch.files("0x02-Belly"), scratch.files("loose/0x02-Belly"));
+    }
+    scratch.edit("text/0x02-Belly/room_0.zroom.ron", GROW.1, GROW.0);
+    scratch.dzx(pack).ok();
+    assert_eq!(scratch.files("0x02-Belly"), original);
+}
+
+#[test]
+fn a_scene_that_was_not_given_or_has_no_real_addresses_is_left_alone() {
+    let unbuilt = folder(&[dungeon(1)], &[room(&[vec![Mesh, actors(&[(CHEST, 0)])]])]);
+    let cases = [
+        (built(), "0x02-Belly/room_0.zroom", "mends when given the scene's folder"),
+        (unbuilt, "0x02-Belly --room 0", "holds no real address"),
+    ];
+    for (scratch, into, words) in cases {
+        let scene = scratch.read("0x02-Belly/scene.zscene");
+        scratch.dzx("dump 0x02-Belly/room_0.zroom -o room.ron").ok();
+        scratch.edit("room.ron", GROW.0, GROW.1);
+        let run = scratch.dzx(&format!("pack room.ron --into {into} --in-place")).ok();
+        assert!(run.stderr.contains(words), "{run}");
+        assert_eq!(scratch.read("0x02-Belly/scene.zscene"), scene);
+    }
+}
+
+#[test]
+fn the_templates_make_a_scene_that_checks_clean() {
+    let scratch = Scratch::new();
+    scratch.dzx("new stage --game oot -o scene.zscene.ron").ok();
+    scratch.dzx("new room --game oot -o room_0.zroom.ron").ok();
+    scratch.dzx("pack . -o cave").ok();
+    scratch.dzx("verify --strict cave").ok();
+    let run = scratch.dzx("check cave --deny warnings").ok();
+    assert!(!run.stderr.contains("collision"), "{run}");
+}
