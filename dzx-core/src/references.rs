@@ -12,7 +12,7 @@ use serde::Deserialize;
 use crate::{
     Kind, Layout,
     diagnostic::Diagnostics,
-    layout::{Chunk, Entry, Referral},
+    layout::{Body, Chunk, Entry, Referral},
     schema::{Framing, GameSchema, Reach, Role, Target},
 };
 
@@ -264,12 +264,20 @@ impl<'a> Resolver<'a> {
 /// The place of the chunk that serves a reference from the chunk `from`: that of the same layer,
 /// as with lighting and alternate headers, and otherwise the one that always loads.
 fn target_chunk(layout: &Layout, magics: &[String], from: Option<&Chunk>) -> Option<usize> {
-    let layer = from.and_then(Chunk::layer);
-    magics.iter().find_map(|magic| {
+    let (layer, chunks) = (from.and_then(Chunk::layer), layout.chunks());
+    let place = magics.iter().find_map(|magic| {
         let in_layer = layer.and_then(|layer| layout.position(magic, Some(layer)));
-        // A family that is named after its layer 0, such as `Col0`, has no chunk for all layers.
-        let is_numbered = layout.schema().about().framing == Framing::Dzx && magic.ends_with('0');
-        let stays_in_layer = is_numbered && layer.is_some();
+        let stays_in_layer = match layout.schema().about().framing {
+            // A family that is named after its layer 0, such as `Col0`, has no chunk for all layers.
+            Framing::Dzx => layer.is_some() && magic.ends_with('0'),
+            // An alternate header takes the place of the main one.
+            Framing::Scene => layer.is_some() && chunks.iter().any(|it| it.layer() == layer),
+            Framing::Bzs => false,
+        };
         in_layer.or_else(|| layout.position(magic, None).filter(|_| !stays_in_layer))
-    })
+    })?;
+    let Body::Shared { label, count: None } = &chunks[place].body else { return Some(place) };
+    let is_owner =
+        |it: &Chunk| it.notes.label.as_ref() == Some(label) && it.base() == chunks[place].base();
+    chunks.iter().position(is_owner).or(Some(place))
 }

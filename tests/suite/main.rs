@@ -10,6 +10,7 @@ mod explain;
 mod layouts;
 mod manual;
 mod ocarina;
+mod patches;
 mod repo;
 mod schemas;
 mod searches;

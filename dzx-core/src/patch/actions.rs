@@ -15,7 +15,7 @@ use crate::{
     diagnostic::Diagnostic,
     layout::{Entry, EntryBuf},
     query::Item,
-    schema::{Framing, Reach, Record, Target as Aim},
+    schema::{Framing, Record},
     text::term::{Form, Member},
 };
 
@@ -51,17 +51,19 @@ impl Engine<'_, '_> {
         Ok(self.setting(step, key)?.ok_or_else(missing)?.into_owned())
     }
 
-    /// Gives an entry the values of a struct. `old` is what `Old(..)` reads.
+    /// Gives an entry the values of a struct. With `start`, it becomes that entry first.
     pub(super) fn assign(
         &mut self,
         step: &Step,
         target: &Target,
         new: &Term,
-        old: Option<Entry>,
+        start: Option<Entry>,
     ) -> Outcome {
         let before = self.entry(target, new)?.to_buf();
-        let (mut after, mut assignment) =
-            (before.clone(), Assignment::new(old.unwrap_or(before.as_entry())));
+        let (mut after, mut assignment) = (
+            start.map_or_else(|| before.clone(), Entry::to_buf),
+            Assignment::new(before.as_entry()),
+        );
         assignment.apply(&mut after.as_mut(), new.struct_members(Key::New)?)?;
         for (field, term) in std::mem::take(&mut assignment.pending) {
             // The survey of flags has to see the fields that are already set.
@@ -82,6 +84,7 @@ impl Engine<'_, '_> {
         touched: &[u8],
     ) -> Outcome {
         self.claim(step, target, Some(new), touched)?;
+        self.doubt_sharing(step, target);
         self.store(target, new);
         Ok(())
     }
@@ -103,19 +106,6 @@ impl Engine<'_, '_> {
             self.doubt_actor(target, new.member("name"));
         }
         Ok(targets)
-    }
-
-    /// Warns of a name that the game does not have. A blank one is how tools remove an actor.
-    fn doubt_actor(&mut self, target: &Target, name: Option<&Term>) {
-        let file = &self.workspace.files[target.file];
-        let Some(((_, entry), term)) = file.get(target).zip(name) else { return };
-        let is_unknown = entry.record().actor_field().is_some() && entry.actor().is_none();
-        if let Some(name) = term.as_str().filter(|name| is_unknown && !name.is_empty()) {
-            let nearest = file.layout.schema().nearest_actor(name);
-            let message = format!("the game has no actor {name:?}, and skips it silently");
-            let help = nearest.map(|nearest| format!("did you mean \"{nearest}\"?"));
-            self.warn(Diagnostic::warning(term.span.clone(), message).help(help));
-        }
     }
 
     pub(super) fn add(&mut self, step: &Step, place: &Place) -> Outcome<Vec<Target>> {
@@ -142,13 +132,15 @@ impl Engine<'_, '_> {
                 let chunk = self.destination(step, file, place)?;
                 let record = self.workspace.files[file].layout.chunks[chunk].table_mut();
                 let new = read(record.map_err(|error| step.error(error))?.record())?;
-                added.push(self.push(step, (file, chunk), new.as_entry(), None)?);
+                added.push(self.push(step, (file, chunk), new.as_entry())?);
             }
         }
         for target in &added {
             if free.members().is_some_and(|members| !members.is_empty()) {
                 self.assign(step, target, &free, None)?;
             }
+            let settled = self.entry(target, &entry)?.to_buf();
+            self.claim_flags(step, target, None, settled.as_entry())?;
             self.doubt_actor(target, entry.member("name"));
             self.equip(step, target, Some(&entry))?;
         }
@@ -184,11 +176,21 @@ impl Engine<'_, '_> {
             let message = format!("the game reads {magic} only inside a layer");
             return Err(step.error(message).help(help.to_owned()).into());
         }
+        let (layout, layer) = (&self.workspace.files[file].layout, place.layer());
+        let lacks_header = layout.schema().about().framing == Framing::Scene
+            && layout.chunks().iter().all(|chunk| chunk.layer() != layer);
+        if let Some(layer) = layer.filter(|_| lacks_header)
+            && self.switch(step, Key::Exact)? != Some(true)
+        {
+            let message =
+                format!("layer {layer} has no header, and a new one would hold nothing else");
+            let help = "write the layer's chunks into the file's text first".to_owned();
+            return Err(step.error(message).help(help).into());
+        }
         let repeat = self.number(step, Key::Repeat)?.filter(|_| step.action == Action::Add);
         let blamed = step.get(Key::To).or(step.get(Key::Chunk)).map_or(&step.span, |it| &it.span);
         let wrong = |message: String| Diagnostic::error(blamed.clone(), message);
-        let (file, layer) =
-            (&mut self.workspace.files[file], place.layers.as_ref().and_then(|it| it[0]));
+        let file = &mut self.workspace.files[file];
         let first = file.chunk_or_add(&String::from_utf8_lossy(&magic.0), layer);
         let first = first.map_err(|error| wrong(error.to_string()))?;
         let key = |at: usize| (file.layout.chunks[at].magic, file.layout.chunks[at].slot);
@@ -197,13 +199,12 @@ impl Engine<'_, '_> {
         Ok(chunk.ok_or_else(|| wrong(format!("{} has fewer {magic} chunks", file.name())))?)
     }
 
-    /// Adds an entry to a chunk. `original` is the entry that it is a copy of.
+    /// Adds an entry to a chunk.
     pub(super) fn push(
         &mut self,
         step: &Step,
         (id, chunk): (usize, usize),
         entry: Entry,
-        original: Option<&Target>,
     ) -> Outcome<Target> {
         let file = &mut self.workspace.files[id];
         let table = file.layout.chunks[chunk].table_mut().map_err(|error| step.error(error))?;
@@ -216,9 +217,8 @@ impl Engine<'_, '_> {
         file.is_touched = true;
         let target = Target { file: id, sheet: sheet.id, index, within: Vec::new() };
         self.put_before(step, &target)?;
-        if original.is_none() {
-            self.claim_flags(step, &target, None, entry)?;
-        }
+        self.doubt_sharing(step, &target);
+
         Ok(target)
     }
 
@@ -298,6 +298,7 @@ impl Engine<'_, '_> {
 
     pub(super) fn take_out(&mut self, step: &Step, target: &Target) -> Outcome {
         self.claim(step, target, None, &[])?;
+        self.doubt_sharing(step, target);
         let chunk = self.note_shift(step, target.file, target.sheet)?;
         let file = &mut self.workspace.files[target.file];
         let entry = file.layout.chunks[chunk].table().and_then(|it| it.entry(target.index).ok());
@@ -347,10 +348,10 @@ impl Engine<'_, '_> {
                     if is_move {
                         self.take_out(step, &source)?;
                     }
-                    self.push(step, (file, chunk), original.as_entry(), Some(&source))?
+                    self.push(step, (file, chunk), original.as_entry())?
                 };
                 if let Some(new) = &new {
-                    self.assign(step, &target, new, Some(original.as_entry()))?;
+                    self.assign(step, &target, new, None)?;
                 }
                 if file != source.file {
                     self.doubt_references(step, &target, original.as_entry());
@@ -360,20 +361,5 @@ impl Engine<'_, '_> {
             }
         }
         Ok(made)
-    }
-
-    /// Warns that an index which came from another file now means an entry of this one.
-    fn doubt_references(&mut self, step: &Step, target: &Target, original: Entry) {
-        let Some((_, entry)) = self.workspace.files[target.file].get(target) else { return };
-        let stale = original.references().find(|referral| {
-            matches!(referral.reference.role.target, Aim::Index { file: Reach::Own, .. })
-                && entry.number(referral.field) == Some(referral.number)
-        });
-        if let Some(stale) = stale {
-            let (field, owner) = (stale.field.name(), self.describe(target));
-            let message = format!("`{field}` of {owner} now counts in that file's own table");
-            let help = format!("give `{field}` its value there in `new`");
-            self.warn(Diagnostic::warning(step.span.clone(), message).help(help));
-        }
     }
 }

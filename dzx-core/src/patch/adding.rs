@@ -120,7 +120,7 @@ impl Engine<'_, '_> {
                 let (list, path) = (file.layout.chunks[at].name(), file.name());
                 let message =
                     format!("listed {name:?} in {list} of {path}, so that its code loads");
-                let target = self.push(step, (id, at), entry.as_entry(), None)?;
+                let target = self.push(step, (id, at), entry.as_entry())?;
                 self.report(&target, field.name(), name.into(), message);
             }
         }

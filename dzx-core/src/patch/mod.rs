@@ -22,6 +22,7 @@ mod assign;
 mod chunks;
 mod claims;
 mod command;
+mod doubts;
 mod engine;
 mod error;
 mod file;

@@ -85,6 +85,11 @@ impl Place {
         self.rooms.len() > 1
     }
 
+    /// The layer of a new entry.
+    pub fn layer(&self) -> Option<u8> {
+        *self.layers.as_ref()?.first()?
+    }
+
     pub fn holds(&self, chunk: &Chunk) -> bool {
         let is_it = |magic: &Magic| {
             *magic == chunk.magic() || self.layers.is_some() && *magic == chunk.base()

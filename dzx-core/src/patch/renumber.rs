@@ -187,6 +187,15 @@ impl Engine<'_, '_> {
 
         let Some(first_old) = first_old else { return Ok(changes) };
         let mut unseen = missing.map(|room| format!("{room} was not given"));
+        let chunk = &own.layout.chunks[plan.chunk];
+        let is_rival =
+            |it: &&Chunk| it.magic == chunk.magic && it.slot != chunk.slot && !it.is_shared();
+        if roles.is_empty() {
+            unseen = Some("the game's code or the collision is beyond dzx".to_owned());
+        } else if let Some(rival) = own.layout.chunks.iter().find(is_rival) {
+            // One entry elsewhere may count in either table, as the layer has it.
+            unseen = Some(format!("what uses {} cannot be told apart", rival.name()));
+        }
         for place in searched {
             let file = &files[stage[place]];
             let hides = |hex: &&Chunk| {

@@ -14,6 +14,8 @@ impl Engine<'_, '_> {
         let (keep, new) = (self.setting(step, Key::Keep)?, self.setting(step, Key::New)?);
         let kept = keep.as_deref().map(|it| it.items().unwrap_or(std::slice::from_ref(it)));
         let name = actor.text(Key::Actor)?;
+        let new =
+            new.map_or_else(|| Term::fields::<&str>([]).at(&actor.span), |new| new.into_owned());
         for target in &targets {
             let old = self.entry(target, &actor)?.to_buf();
             let mut entry = old.clone();
@@ -29,10 +31,7 @@ impl Engine<'_, '_> {
             for name in kept.unwrap_or_default() {
                 carry(old.as_entry(), &mut entry, name)?;
             }
-            self.change(step, target, entry.as_entry(), &[])?;
-            if let Some(new) = &new {
-                self.assign(step, target, new, Some(old.as_entry()))?;
-            }
+            self.assign(step, target, &new, Some(entry.as_entry()))?;
             self.equip(step, target, None)?;
         }
         Ok(targets)

@@ -1,0 +1,53 @@
+//! Warnings about edits that are allowed, but may do more or less than was meant.
+
+use super::{Step, Term, engine::Engine, file::Target};
+use crate::{
+    diagnostic::Diagnostic,
+    layout::{Body, Chunk, Entry},
+    schema::{Reach, Target as Aim},
+};
+
+impl Engine<'_, '_> {
+    /// Warns of a name that the game does not have. A blank one is how tools remove an actor.
+    pub(super) fn doubt_actor(&mut self, target: &Target, name: Option<&Term>) {
+        let file = &self.workspace.files[target.file];
+        let Some(((_, entry), term)) = file.get(target).zip(name) else { return };
+        let is_unknown = entry.record().actor_field().is_some() && entry.actor().is_none();
+        if let Some(name) = term.as_str().filter(|name| is_unknown && !name.is_empty()) {
+            let nearest = file.layout.schema().nearest_actor(name);
+            let message = format!("the game has no actor {name:?}, and skips it silently");
+            let help = nearest.map(|nearest| format!("did you mean \"{nearest}\"?"));
+            self.warn(Diagnostic::warning(term.span.clone(), message).help(help));
+        }
+    }
+
+    /// Warns that other chunks have the same body, and so change too.
+    pub(super) fn doubt_sharing(&mut self, step: &Step, target: &Target) {
+        let file = &self.workspace.files[target.file];
+        let Some((chunk, _)) = file.get(target).filter(|it| it.0.notes.label.is_some()) else {
+            return;
+        };
+        let shares = |other: &&Chunk| matches!(&other.body, Body::Shared { label, .. } if chunk.notes.label.as_ref() == Some(label));
+        let others: Vec<_> = file.layout.chunks().iter().filter(shares).map(Chunk::name).collect();
+        if !others.is_empty() {
+            let (own, others) = (chunk.name(), others.join(", "));
+            let message = format!("this also changes {others}: {own} of {} is shared", file.name());
+            self.warn(Diagnostic::warning(step.span.clone(), message));
+        }
+    }
+
+    /// Warns that an index which came from another file now means an entry of this one.
+    pub(super) fn doubt_references(&mut self, step: &Step, target: &Target, original: Entry) {
+        let Some((_, entry)) = self.workspace.files[target.file].get(target) else { return };
+        let stale = original.references().find(|referral| {
+            matches!(referral.reference.role.target, Aim::Index { file: Reach::Own, .. })
+                && entry.number(referral.field) == Some(referral.number)
+        });
+        if let Some(stale) = stale {
+            let (field, owner) = (stale.field.name(), self.describe(target));
+            let message = format!("`{field}` of {owner} now counts in that file's own table");
+            let help = format!("give `{field}` its value there in `new`");
+            self.warn(Diagnostic::warning(step.span.clone(), message).help(help));
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Removing from and inserting into tables that others point into.
+
+use dzx_core::{
+    Kind, binary,
+    references::{File, Resolution, Resolver, Spot},
+};
+
+use super::*;
+use crate::build::{
+    collision::{Surface, dzb, slab},
+    layout::{Be, actor, chunk, exit, paths, spawn},
+};
+
+fn warp(exit: u32) -> Vec<u8> {
+    actor("Warpmj", exit, ORIGIN, [0; 3])
+}
+
+fn exits(rooms: &[u8]) -> Chunk {
+    table("SCLS", &rooms.iter().map(|&room| exit("sea", room, 0)).collect::<Vec<_>>())
+}
+
+fn events(names: &[&str]) -> Chunk {
+    let event = |name| {
+        Be::new().bytes(&[0xFF]).text(name, 15).bytes(&[0xFF, 0xFF, 0, 0xFF]).u32(u32::MAX).0
+    };
+    table("EVNT", &names.iter().map(event).collect::<Vec<_>>())
+}
+
+/// Something that starts this event of the stage file.
+fn starter(event: u16) -> Chunk {
+    actors(&[actor("AND_SW2", 0xFFFF_0002, ORIGIN, [event, 0, 0xFF])])
+}
+
+#[test]
+fn indexes_hold_still_while_a_patch_runs() {
+    let at = |x| actor("kusax1", 0, [x, 0.0, 0.0], [0; 3]);
+    let game = Game::new().room("sea", 1, &[actors(&[at(0.0), at(1.0), at(2.0)])]);
+    game.apply(r#"Remove(chunk: "ACTR", where: "index = 0"), Set(chunk: "ACTR", where: (index: 2), new: (pos: (x: 9)))"#).ok();
+    assert_eq!(game.entries("sea/Room1", "ACTR", ACTOR), [at(1.0), at(9.0)]);
+    game.apply(
+        r#"Remove(chunk: "ACTR", where: (index: 0)), Remove(chunk: "ACTR", where: (index: 0))"#,
+    )
+    .fails("no entry matches");
+}
+
+#[test]
+fn what_points_past_a_removed_or_inserted_entry_follows() {
+    let game = Game::new().room("sea", 1, &[exits(&[5, 6, 7]), actors(&[warp(1), warp(2)])]);
+    let run = game.0.dzx("remove game --where 'chunk = SCLS and index = 0' --in-place").ok();
+    assert!(run.stdout.contains("0 added, 2 changed, 1 removed"));
+    assert_eq!(game.layout("sea/Room1"), room_file(&[exits(&[6, 7]), actors(&[warp(0), warp(1)])]));
+
+    game.apply(
+        r#"Add(chunk: "SCLS", before: 1, label: "new", entry: (dest_stage: "sea", dest_room: 8)),
+           Add(chunk: "ACTR", entry: (name: "Warpmj", params: (exit_index: Index("new")))),
+           Move(chunk: "SCLS", where: (index: 0), to: (), before: 3)"#,
+    )
+    .ok();
+    let expected = [exits(&[8, 7, 6]), actors(&[warp(2), warp(1), warp(0)])];
+    assert_eq!(game.layout("sea/Room1"), room_file(&expected));
+}
+
+#[test]
+fn an_entry_in_use_goes_only_with_its_user() {
+    let game = Game::new().room("sea", 1, &[exits(&[5, 6]), actors(&[warp(1)])]);
+    let exit = r#"Remove(chunk: "SCLS", where: (index: 1))"#;
+    game.apply(exit)
+        .fails("`exit_index` of ACTR 0 \"Warpmj\" in game/sea/Room1.arc/dzr/room.dzr points at it");
+    game.apply(r#"RemoveChunk(chunk: "SCLS")"#).fails("points at it");
+    game.apply(&format!(r#"{exit}, Set(where: "name = Warpmj", new: (exit_index: 0))"#)).ok();
+    assert_eq!(game.layout("sea/Room1"), room_file(&[exits(&[5]), actors(&[warp(0)])]));
+    game.apply(r#"RemoveChunk(chunk: "SCLS"), Remove(where: "name = Warpmj")"#).ok();
+    assert_eq!(game.layout("sea/Room1"), room_file(&[actors(&[])]));
+}
+
+#[test]
+fn renumbering_can_be_turned_off() {
+    let game = Game::new().room("sea", 1, &[exits(&[5, 6]), actors(&[warp(0), warp(1)])]);
+    game.apply(r#"Remove(chunk: "SCLS", where: (index: 0), renumber: false)"#).ok();
+    assert_eq!(game.layout("sea/Room1"), room_file(&[exits(&[6]), actors(&[warp(0), warp(1)])]));
+}
+
+#[test]
+fn rooms_follow_the_stage_file_even_when_narrowed_to_it() {
+    let stage = || {
+        Game::new().stage("Cave", &[0, 1], &[events(&["a", "b", "c"])]).room(
+            "Cave",
+            0,
+            &[starter(2)],
+        )
+    };
+    let line =
+        "remove game --stage Cave --room none --where 'chunk = EVNT and index = 0' --in-place";
+    stage().0.dzx(line).fails("room 1 was not given, and may point at it");
+    stage()
+        .0
+        .dzx("remove game/Cave/Stage.arc --where 'name = a' -o new.arc")
+        .fails("room 0 was not given");
+    stage().room("Cave", 1, &[starter(0)]).0.dzx(line).fails("Room1.arc/dzr/room.dzr points at it");
+
+    let game = stage().room("Cave", 1, &[starter(1)]).room("Other", 0, &[starter(2)]);
+    game.0.dzx(line).ok();
+    assert_eq!(game.layout("Cave/Room0"), room_file(&[starter(1)]));
+    assert_eq!(game.layout("Cave/Room1"), room_file(&[starter(0)]));
+    assert_eq!(game.layout("Other/Room0"), room_file(&[starter(2)]));
+}
+
+#[test]
+fn collision_is_never_left_pointing_at_another_entry() {
+    let layout = room_file(&[exits(&[5, 6, 7]), actors(&[warp(1)])]);
+    let floor = dzb(1, &slab([0.0; 2], [9.0; 2], 0.0, Surface::exit(1)));
+    let archive = rarc(&[("dzr/room.dzr", &layout), ("dzb/room.dzb", &floor)]);
+    let scratch = Scratch::with(&[("Room1.arc", &archive), ("loose/room.dzr", &layout)]);
+    let remove = |source: &str, index: u8| {
+        scratch.dzx(&format!("remove {source} --where 'chunk = SCLS and index = {index}' -n"))
+    };
+    remove("Room1.arc", 0).fails("SCLS 1 in Room1.arc/dzr/room.dzr cannot become 0: the collision");
+    remove("Room1.arc --assume-complete", 0).fails("the collision");
+    remove("Room1.arc", 2).ok();
+    remove("loose/room.dzr", 0).fails("the collision of loose/room.dzr was not given");
+    assert!(remove("loose/room.dzr --assume-complete", 0).ok().stdout.contains("exit_index 1 → 0"));
+}
+
+#[test]
+fn a_table_that_the_game_counts_by_room_keeps_its_order() {
+    let game = Game::new()
+        .stage("Cave", &[0], &[chunk("EnvR", 2, [[0; 8], [1; 8]].concat())])
+        .room("Cave", 0, &[]);
+    game.apply(r#"Remove(chunk: "EnvR", where: (index: 0))"#)
+        .fails("the game picks it by room number");
+    game.apply(r#"Remove(chunk: "EnvR", where: (index: 1))"#).ok();
+}
+
+#[test]
+fn a_labels_index_is_not_left_behind_in_unknown_bits() {
+    Game::new()
+        .room("sea", 1, &[exits(&[5]), actors(&[actor("Oyashi", 0, ORIGIN, [0; 3])])])
+        .apply(
+            r#"Remove(chunk: "SCLS"), Add(chunk: "SCLS", label: "new", entry: ()),
+               Set(where: "name = Oyashi", new: (params: Index("new")))"#,
+        )
+        .fails("this index changes when the patch ends");
+}
+
+#[test]
+fn the_points_of_a_path_are_edited_one_by_one_or_whole() {
+    let at = |x: f32| [x, 0.0, 0.0];
+    let game = Game::new().room("sea", 1, &paths(&[&[at(0.0), at(1.0), at(2.0)], &[at(7.0)]]));
+    game.apply(
+        r#"In(chunk: "RPAT", steps: [
+               Remove(where: "list = points and pos.x = 0"),
+               Set(where: (index: 0), list: "points", item: 1, old: (pos: (x: 2)), new: (pos: (x: By(1)))),
+               Add(where: (index: 0), list: "points", before: 1, entry: (pos: (2.5, 0, 0))),
+               Set(where: (index: 1), new: (points: [(pos: (8, 0, 0)), (pos: (9, 0, 0))])),
+           ])"#,
+    )
+    .ok();
+    game.0.dzx("set game --where 'chunk = RPAT and index = 1' points.1.pos.x-=4 --in-place").ok();
+    let expected = paths(&[&[at(1.0), at(2.5), at(3.0)], &[at(8.0), at(5.0)]]);
+    assert_eq!(game.layout("sea/Room1"), room_file(&expected));
+}
+
+#[test]
+fn a_stage_files_spawns_hide_those_of_its_rooms() {
+    let read = |bytes: Vec<u8>, kind| {
+        binary::read(&bytes, &binary::Options { kind: Some(kind), ..Default::default() }).unwrap()
+    };
+    let spawns = |id| table("PLYR", &[spawn(9, 0, ORIGIN), spawn(id, 0, ORIGIN)]);
+    let room = read(room_file(&[spawns(1), exits(&[5]), actors(&[warp(0), warp(4)])]), Kind::Room);
+    let [bare, hiding] = [vec![], vec![spawns(2)]]
+        .map(|it| read(file(&[vec![stage_settings(0)], it].concat()), Kind::Stage));
+    let resolver = |stage| {
+        Resolver::new([File { layout: stage, room: None }, File { layout: &room, room: Some(0) }])
+            .unwrap()
+    };
+    let role = room.schema().role("spawn").unwrap();
+    let found = |file, chunk, index| Resolution::Found(Spot { file, chunk, index });
+    assert_eq!(resolver(&bare).look_up(role, 1, Some(1), None), found(1, 1, 1));
+    assert_eq!(
+        resolver(&hiding).look_up(role, 1, Some(1), None),
+        Resolution::Missing { file: 0, chunk: Some(1) }
+    );
+    assert_eq!(resolver(&hiding).look_up(role, 2, Some(1), None), found(0, 1, 1));
+
+    let links = resolver(&bare).links_to(Spot { file: 1, chunk: 2, index: 0 });
+    assert_eq!(
+        links.iter().map(|link| link.from).collect::<Vec<_>>(),
+        [Spot { file: 1, chunk: 3, index: 0 }]
+    );
+}

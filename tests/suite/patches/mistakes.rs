@@ -1,0 +1,88 @@
+//! Every failure points at the line of the patch, or the argument, that caused it.
+
+use super::*;
+use crate::build::layout::actor;
+
+fn game() -> Game {
+    let rupee = |x| actor("item", 0x00FF_FF01, [x, 0.0, 0.0], [0, 0, 0xFF]);
+    let chest = actor("takara", 0xFF0F_F000, ORIGIN, [0, 0, 0x04FF]);
+    Game::new().room("sea", 1, &[actors(&[rupee(0.0), rupee(1.0)]), table("TRES", &[chest])]).room(
+        "sea",
+        2,
+        &[],
+    )
+}
+
+fn errors(steps: &[&str]) -> String {
+    let game = game();
+    let before = game.0.files("game");
+    let errors =
+        steps.iter().map(|steps| game.apply(steps).exits(2).stderr.replace("  |\n", "")).collect();
+    assert_eq!(game.0.files("game"), before);
+    errors
+}
+
+#[test]
+fn in_the_text() {
+    insta::assert_snapshot!(errors(&[
+        r#"Set(where: "name = item" new: ())"#,
+        "Sett(new: ()),\nSet(were: \"\", new: ()),\nAdd(chunk: \"ACTR\"),\nIn(room: 1, room: 2, steps: [3])",
+        r#"Remove(where: "name = item and positon > 3")"#,
+        r#"Remove(room: Range(4, 2))"#,
+        r#"Add(room: 1, chunk: "ACTR", entry: (name: "Bk", params: (weapon: Machette), pos: (1, 2)))"#,
+        r#"Set(chunk: "TRES", new: (pos: Of("dor", "pos")))"#,
+        r#"Set(chunk: "TRES", new: (pos: (x: Plus(1))))"#,
+    ]));
+}
+
+#[test]
+fn against_the_files() {
+    insta::assert_snapshot!(errors(&[
+        r#"Remove(where: "name = item")"#,
+        r#"Remove(where: "name = item", count: 3)"#,
+        r#"Remove(where: "name = Itme")"#,
+        r#"Set(chunk: "TRES", old: (pos: (0, 0, 0), item_id: BlueRupee), new: (item_id: 1))"#,
+        r#"Set(chunk: "TRES", new: (opened_flag: By(-1)))"#,
+        r#"Set(chunk: "TRES", new: (rot: (0, 0, 0x0700)))"#,
+        r#"Set(chunk: "TRES", new: (pos: (x: Free())))"#,
+        r#"Add(chunk: "ACTR", entry: (name: "item"))"#,
+        r#"Add(room: 1, chunk: "ACTR", layer: 12, entry: (name: "item"))"#,
+        r#"For(rows: [(r: 1), (r: 3)], steps: [Find(room: Var("r"), count: All)])"#,
+        r#"Replace(chunk: "TRES", actor: "Bk", keep: ["item"])"#,
+    ]));
+}
+
+#[test]
+fn a_patch_is_of_one_game_and_a_known_format() {
+    let game = game();
+    for (text, words) in [
+        ("Patch(format: 2, novelty: 1)", "upgrade dzx"),
+        ("Patch(game: WindWaker, steps: [])", "this patch has no `format`"),
+        (
+            "Patch(format: 1, game: TwilightPrincess, steps: [Find()])",
+            "this patch is for TwilightPrincess",
+        ),
+        ("Layout(format: 1, game: WindWaker, chunks: [])", "this is a layout"),
+        ("", "expected a value"),
+        (&"(".repeat(99), "nest more than 32"),
+    ] {
+        game.0.dzx_with_input("apply game - -n", text.as_bytes()).fails(words);
+    }
+}
+
+#[test]
+fn on_the_command_line() {
+    let game = game();
+    let lines = [
+        "set game --where 'name = takara' item_id=RedRupe -n",
+        "set game --where 'name = takara' item_id -n",
+        "set game --where 'name = takara' item_id=1",
+        "remove game --where 'name = item' -n",
+        "remove game --where 'chunk = FILI' --room 1 --blank -n",
+        "add game --room 1 --chunk ACRT '()' -n",
+        "add game --room 2 --chunk ACTR '(name: \"kusa1\")' -n",
+    ];
+    insta::assert_snapshot!(
+        lines.map(|line| game.0.dzx(line).to_string().replace("  |\n", "")).concat()
+    );
+}
