@@ -88,7 +88,7 @@ impl Engine<'_, '_> {
             let theirs = claim.bits.as_deref().unwrap_or_default();
             let mut fields = now.params().chain(now.fields().flat_map(Field::scalars));
             let what = match &differing {
-                None => Some("that changes what this removes,".to_owned()),
+                None => Some("that changes and this removes".to_owned()),
                 Some(_) if claim.within != within => {
                     let is_outer = within.len() < claim.within.len();
                     let outer_changes = if is_outer { changes_lists } else { claim.changes_lists };
@@ -98,7 +98,7 @@ impl Engine<'_, '_> {
                     Some("both change a list of".to_owned())
                 }
                 Some(_) if becomes_other && now.params().any(|it| has_bits_of(theirs, it)) => {
-                    Some("that sets a parameter which this takes from".to_owned())
+                    Some("that sets a parameter of, and this replaces,".to_owned())
                 }
                 Some(ours) => {
                     // Setting a field claims all of it, so any bit that then differs is a clash.

@@ -12,7 +12,8 @@ impl Engine<'_, '_> {
     pub(super) fn doubt_actor(&mut self, target: &Target, name: Option<&Term>) {
         let file = &self.workspace.files[target.file];
         let Some(((_, entry), term)) = file.get(target).zip(name) else { return };
-        let is_unknown = entry.record().actor_field().is_some() && entry.actor().is_none();
+        let is_unknown =
+            self.may_warn() && entry.record().actor_field().is_some() && entry.actor().is_none();
         if let Some(name) = term.as_str().filter(|name| is_unknown && !name.is_empty()) {
             let nearest = file.layout.schema().nearest_actor(name);
             let message = format!("the game has no actor {name:?}, and skips it silently");

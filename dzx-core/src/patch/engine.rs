@@ -104,9 +104,13 @@ impl Engine<'_, '_> {
         Ok(())
     }
 
+    pub fn may_warn(&self) -> bool {
+        self.warnings.len() < MAX_WARNINGS
+    }
+
     pub fn warn(&mut self, warning: Diagnostic) {
         let is_new = self.warnings.iter().all(|known| known.span != warning.span);
-        if is_new && self.warnings.len() < MAX_WARNINGS {
+        if is_new && self.may_warn() {
             self.warnings.push(warning);
         }
     }

@@ -270,6 +270,8 @@ impl Engine<'_, '_> {
         listed.extend((matches.kept.len() > SHOWN).then(|| "…".to_owned()));
         let help = if listed.is_empty() {
             self.doubt(test, chunks, place)
+        } else if matches!(wanted, Count::Exactly(wanted) if wanted > matches.total) {
+            Some(format!("found {}", listed.join(", ")))
         } else {
             let cure = self.words("`count: All` or `nth: 0`", "--all or --nth 0");
             Some(format!("{}; narrow it, or say {cure}", listed.join(", ")))

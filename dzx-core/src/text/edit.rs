@@ -272,7 +272,7 @@ fn merge(
     };
     let was = old.and_then(Term::items).filter(|was| was.len() == items.len());
     let mut origins: Vec<_> = (0..wanted.len()).map(Some).collect();
-    if items.len() != wanted.len() {
+    if items.len() != wanted.len() || items.iter().any(|item| item.members().is_some()) {
         origins = pair(was.unwrap_or(items), wanted);
     }
     let mut list = Vec::new();
@@ -289,11 +289,18 @@ fn merge(
 
 /// For each new item, the old one that it is. One that changed keeps its place between its neighbours.
 fn pair(old: &[Term], new: &[Term]) -> Vec<Option<usize>> {
+    // The ends first, so that a change to one of several twins stays with that one.
+    let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    let tails = old[head..].iter().rev().zip(new[head..].iter().rev());
+    let tail = tails.take_while(|(old, new)| old == new).count();
     let mut places: HashMap<String, Vec<usize>> = HashMap::new();
-    for (place, item) in old.iter().enumerate().rev() {
+    for (place, item) in old.iter().enumerate().take(old.len() - tail).skip(head).rev() {
         places.entry(item.to_string()).or_default().push(place);
     }
-    let equal: Vec<_> = new.iter().map(|item| places.get_mut(&item.to_string())?.pop()).collect();
+    let middle =
+        new[head..new.len() - tail].iter().map(|it| places.get_mut(&it.to_string())?.pop());
+    let ends = (old.len() - tail..old.len()).map(Some);
+    let equal: Vec<_> = (0..head).map(Some).chain(middle).chain(ends).collect();
     let mut origins = in_order(&equal);
     let mut taken = vec![false; old.len()];
     origins.iter().flatten().for_each(|&place| taken[place] = true);

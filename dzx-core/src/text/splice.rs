@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::cursor::Cursor;
+use super::{cursor::Cursor, token};
+
+/// One level of indent in a dump.
+const DUMP_UNIT: &str = "    ";
 
 /// An item of the list as it is to be.
 pub(super) enum Item {
@@ -18,13 +21,16 @@ pub(super) struct Splices<'a> {
     pub json: bool,
     newline: &'static str,
     is_one_line: bool,
+    /// One level of indent.
+    unit: &'static str,
     list: Vec<(Range<usize>, String)>,
 }
 
 impl<'a> Splices<'a> {
     pub fn new(text: &'a str, json: bool, newline: &'static str) -> Self {
         let is_one_line = !text.trim().contains(newline);
-        Self { text, json, newline, is_one_line, list: Vec::new() }
+        let unit = if text.contains(&[newline, "\t"].concat()) { "\t" } else { DUMP_UNIT };
+        Self { text, json, newline, is_one_line, unit, list: Vec::new() }
     }
 
     /// No replacements yet, in another text of the same manner.
@@ -39,8 +45,20 @@ impl<'a> Splices<'a> {
 
     /// Replaces a span, indenting the later lines of `new` as the span's own line is.
     pub fn replace(&mut self, span: Range<usize>, new: &str) {
-        let indent = if new.contains('\n') { self.indent(span.start) } else { "" };
-        self.put(span, new.replace('\n', &[self.newline, indent].concat()));
+        let new = self.indented(new, || self.indent(span.start));
+        self.put(span, new);
+    }
+
+    /// `text` with this file's line ends, and its later lines indented in this file's way.
+    fn indented<'i>(&self, text: &str, indent: impl Fn() -> &'i str) -> String {
+        let mut lines = text.split('\n');
+        let mut out = lines.next().unwrap_or_default().to_owned();
+        for line in lines {
+            let rest = line.trim_start_matches(DUMP_UNIT);
+            let levels = self.unit.repeat((line.len() - rest.len()) / DUMP_UNIT.len());
+            out.extend([self.newline, indent(), &levels, rest]);
+        }
+        out
     }
 
     /// The text from `start`, with the replacements made.
@@ -83,6 +101,17 @@ impl<'a> Splices<'a> {
         end.then(|| Some(self.text.len() - rest.len() + rest.find(['\n', '\r'])?))?
     }
 
+    /// The end of a block comment that follows `at` and ends its line or its list; or else `at`.
+    fn past_remark(&self, at: usize) -> usize {
+        let rest = self.text[at..].trim_start_matches([' ', '\t']);
+        let after = rest.starts_with("/*").then(|| token::comment(rest.as_bytes()).ok()).flatten();
+        let is_last = |&end: &usize| {
+            self.line_end(end).is_some()
+                || self.text[end..].trim_start().starts_with([')', ']', '}'])
+        };
+        after.map(|(after, ())| self.text.len() - after.len()).filter(is_last).unwrap_or(at)
+    }
+
     /// The end of the comma after an item that ends at `end`.
     pub fn comma(&self, end: usize) -> Option<usize> {
         let mut cursor = Cursor::new(&self.text[end..]);
@@ -99,9 +128,9 @@ impl<'a> Splices<'a> {
         let is_square = self.text.as_bytes()[whole.start] == b'[';
         let lined = old.iter().find(|item| self.line_start(item.start).is_some());
         let outer = if lined.is_some() || self.is_one_line { "" } else { self.indent(whole.start) };
-        let unit = if outer.starts_with('\t') { "\t" } else { "    " };
+
         let indent =
-            lined.map_or_else(|| [outer, unit].concat(), |it| self.indent(it.start).into());
+            lined.map_or_else(|| [outer, self.unit].concat(), |it| self.indent(it.start).into());
         let is_struct =
             |item: &Item| matches!(item, Item::New(text, _) if text.ends_with([')', '}']));
         let opens_up =
@@ -121,13 +150,16 @@ impl<'a> Splices<'a> {
                         Some(after) if !needs_comma => self.put(after - 1..after, String::new()),
                         _ => {}
                     }
-                    (next, anchor) = (kept + 1, comma.unwrap_or(end));
+                    (next, anchor) = (kept + 1, self.past_remark(comma.unwrap_or(end)));
                 }
                 Item::New(text, comment) => {
                     let comma = if needs_comma { "," } else { "" };
                     let newline = [self.newline, &indent].concat();
-                    let text = text.replace('\n', &newline);
-                    let (at, new) = match self.line_end(anchor).or(opens_up.then_some(anchor)) {
+                    let line_end = self.line_end(anchor).or(opens_up.then_some(anchor));
+                    let text = self.indented(&text, || {
+                        if line_end.is_some() { &indent } else { self.indent(anchor) }
+                    });
+                    let (at, new) = match line_end {
                         Some(end) => {
                             let comment = comment.map(|it| format!(" // {it}")).unwrap_or_default();
                             (end, format!("{newline}{text}{comma}{comment}"))
