@@ -7,6 +7,7 @@ mod containers;
 mod diff;
 mod example_stage;
 mod explain;
+mod found_by_fuzzing;
 mod layouts;
 mod manual;
 mod ocarina;

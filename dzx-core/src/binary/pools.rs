@@ -1,6 +1,6 @@
 //! Lists whose items are stored in another chunk, as a path's points are.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::BTreeMap};
 
 use super::{WriteError, lists};
 use crate::{
@@ -36,6 +36,16 @@ fn nested_record(chunk: &Chunk) -> Option<&'static Record> {
 
 fn find_pool(layout: &Layout, magic: Magic, slot: Option<u8>) -> Option<usize> {
     layout.chunks.iter().position(|chunk| (chunk.magic, chunk.slot) == (magic, slot))
+}
+
+/// The pools that have been looked for, so that many paths do not each search the file.
+#[derive(Default)]
+struct Found(BTreeMap<(Magic, Option<u8>), Option<usize>>);
+
+impl Found {
+    fn pool(&mut self, layout: &Layout, magic: Magic, slot: Option<u8>) -> &mut Option<usize> {
+        self.0.entry((magic, slot)).or_insert_with(|| find_pool(layout, magic, slot))
+    }
 }
 
 fn try_nest(layout: &mut Layout, place: usize, record: &'static Record) -> Option<()> {
@@ -74,14 +84,13 @@ fn pooled_lists(chunk: &Chunk) -> &'static [List] {
 
 /// `layout`, with any chunk added that its points need.
 pub(super) fn with_every_pool(layout: &Layout) -> Cow<'_, Layout> {
-    let mut complete = Cow::Borrowed(layout);
+    let (mut complete, mut found) = (Cow::Borrowed(layout), Found::default());
     for chunk in layout.chunks.iter().filter(|chunk| !pooled_lists(chunk).is_empty()) {
         for (place, list) in pooled_lists(chunk).iter().enumerate() {
             let is_used = || chunk.entries().any(|entry| !entry.lists[place].is_empty());
-            if let Some(pool) = list
-                .pool
-                .filter(|&pool| is_used() && find_pool(&complete, pool, chunk.slot).is_none())
-            {
+            let Some(pool) = list.pool.filter(|_| is_used()) else { continue };
+            if let missing @ None = found.pool(layout, pool, chunk.slot) {
+                *missing = Some(complete.chunks.len());
                 // Last, so that the other chunks keep their places for messages.
                 let mut added = Chunk::new(layout.schema(), layout.kind(), pool, chunk.slot);
                 added.body = Body::Table(Table::new(list.record()));
@@ -95,6 +104,7 @@ pub(super) fn with_every_pool(layout: &Layout) -> Cow<'_, Layout> {
 /// The bytes of the chunks that own pooled lists, and of their pools; by chunk, if there are any.
 pub(super) fn flatten(layout: &Layout) -> Result<Vec<Option<Vec<u8>>>, WriteError> {
     let mut flat: Vec<Option<Vec<u8>>> = Vec::new();
+    let mut found = Found::default();
     for (place, chunk) in layout.chunks.iter().enumerate() {
         let Some(table) =
             chunk.table().filter(|table| !table.is_empty() && !pooled_lists(chunk).is_empty())
@@ -108,7 +118,7 @@ pub(super) fn flatten(layout: &Layout) -> Result<Vec<Option<Vec<u8>>>, WriteErro
             table.entries().zip(bytes.chunks_mut(table.record().size())).enumerate()
         {
             for (list, items) in entry.lists() {
-                let Some(pool) = list.pool.and_then(|magic| find_pool(layout, magic, chunk.slot))
+                let Some(pool) = list.pool.and_then(|magic| *found.pool(layout, magic, chunk.slot))
                 else {
                     continue;
                 };

@@ -15,6 +15,7 @@ pub(super) struct Writer<'a> {
     pub out: Vec<u8>,
     /// Offsets count from their header, not from the start of the file.
     pub relative: bool,
+    has_layers: bool,
     flattened: Vec<Option<Vec<u8>>>,
     places: Vec<Place>,
 }
@@ -28,7 +29,8 @@ impl<'a> Writer<'a> {
             .map(|chunk| chunk.table().map_or(0, |table| table.bytes.len()) + SPARE_FOR_EACH_CHUNK);
         let out = Vec::with_capacity(sizes.sum::<usize>().min(MAX_SIZE));
         let places = vec![Place::default(); layout.chunks.len()];
-        Ok(Self { layout, out, relative: false, flattened: pools::flatten(layout)?, places })
+        let flattened = pools::flatten(layout)?;
+        Ok(Self { layout, out, relative: false, has_layers: false, flattened, places })
     }
 
     /// Writes the chunks of the root or of one layer, and gives their number. `put` stores a header,
@@ -106,6 +108,11 @@ impl<'a> Writer<'a> {
                 *count
             }
             (Body::Layers(slots), _) => {
+                if std::mem::replace(&mut self.has_layers, true) {
+                    return Err(failed(
+                        "an earlier chunk holds the layers; remove this one".into(),
+                    ));
+                }
                 bzs::write_layers(self, *slots)?;
                 (*slots).into()
             }

@@ -123,6 +123,9 @@ impl<'a> Archive<'a> {
     /// What to store for a member to hold `data`, or `None` if it already does.
     fn new_stored<'d>(&self, index: usize, data: &'d [u8]) -> Result<Option<Cow<'d, [u8]>>, Error> {
         Ok(match self.load(index)? {
+            (_, None) if self.own_compression(index, data).is_some() => {
+                return Err(Error::ReadBack);
+            }
             (stored, None) => (stored != data).then_some(data.into()),
             (_, Some(decoded)) if decoded.data == data => None,
             (stored, Some(decoded)) => Some(decoded.encode_changed(stored, data)?.into()),
@@ -134,13 +137,18 @@ impl<'a> Archive<'a> {
         let count = self.members().len();
         let member = self.members().get(index).ok_or(Error::NoSuchMember { index, count })?;
         let stored = &self.plain()[self.table.extents[index].range.clone()];
-        // Some packers set the mark on plain data, so the signature has the last word.
-        let decoded = Compression::of(stored)
-            .filter(|&kind| member.compressed && kind != Compression::Lz11)
+        let decoded = self
+            .own_compression(index, stored)
             .map(|kind| kind.decode(stored))
             .transpose()
             .map_err(|cause| Error::InMember { path: member.path.clone(), cause: cause.into() })?;
         Ok((stored, decoded))
+    }
+
+    /// Some packers set the mark on plain data, so the signature of `stored` has the last word.
+    fn own_compression(&self, index: usize, stored: &[u8]) -> Option<Compression> {
+        let is_marked = self.members()[index].compressed;
+        Compression::of(stored).filter(|&kind| is_marked && kind != Compression::Lz11)
     }
 }
 

@@ -17,6 +17,10 @@ pub(super) struct Mistake {
 /// The text reader keeps a set of an entry's fields in one number.
 pub(super) const MAX_FIELDS: usize = 112;
 pub(super) const MAX_LISTS: usize = 8;
+/// As many as `count` can ask for.
+const MAX_PARTS: usize = u8::MAX as usize;
+/// A game's schemas are reported to have at most so many mistakes.
+pub(super) const MAX_MISTAKES: usize = 100;
 
 /// Compiles the fields of one record or class. It always gives a usable result, so that one run
 /// finds every mistake.
@@ -29,11 +33,11 @@ pub(super) struct Compiler<'a> {
 impl Compiler<'_> {
     pub fn mistake(&mut self, name: &str, message: impl Into<String>, help: Option<String>) {
         let path = [self.item, name].into_iter().filter(|name| !name.is_empty());
-        self.mistakes.push(Mistake {
-            path: path.map(Into::into).collect(),
-            message: message.into(),
-            help,
-        });
+        let mistake =
+            Mistake { path: path.map(Into::into).collect(), message: message.into(), help };
+        if self.mistakes.len() < MAX_MISTAKES && !self.mistakes.contains(&mistake) {
+            self.mistakes.push(mistake);
+        }
     }
 
     /// Lays `defs` end to end from `offset`, and gives the offset after them.
@@ -44,6 +48,9 @@ impl Compiler<'_> {
         out: &mut Vec<Field>,
     ) -> usize {
         for def in defs {
+            if out.len() > MAX_FIELDS {
+                break;
+            }
             offset = match def.stored {
                 None if !def.cases.is_empty() => self.cases(def, offset, out),
                 None => {
@@ -103,7 +110,7 @@ impl Compiler<'_> {
     ) -> usize {
         let word = self.scalar(def, stored, offset);
         let mut covered = 0;
-        for def in &def.bits {
+        for def in def.bits.iter().take(MAX_FIELDS + 1) {
             let field = self.masked(def, &word);
             if covered & field.bits.mask() != 0 || !def.when.is_empty() {
                 self.mistake(
@@ -159,7 +166,11 @@ impl Compiler<'_> {
     fn plain(&mut self, def: &FieldDef, stored: Stored, offset: usize) -> Field {
         let mut field = self.scalar(def, stored, offset);
         let numbered = (0..def.count.unwrap_or(0)).map(|number| number.to_string());
-        let parts = def.parts.iter().cloned().chain(numbered).enumerate().map(|(index, name)| {
+        let names = def.parts.iter().cloned().chain(numbered);
+        if names.clone().nth(MAX_PARTS).is_some() {
+            self.mistake(&def.name, format!("a field has at most {MAX_PARTS} parts"), None);
+        }
+        let parts = names.take(MAX_PARTS).enumerate().map(|(index, name)| {
             let mut part = field.clone();
             part.name = format!("{}.{name}", def.name);
             part.bits.offset += index * field.len;

@@ -14,7 +14,11 @@ use dzx_schemas::{
     packed::actor_key,
 };
 
-use super::{ChunkSchema, FORMAT, GameSchema, Schemas, compile::Mistake, game::Item};
+use super::{
+    ChunkSchema, FORMAT, GameSchema, Schemas,
+    compile::{MAX_FIELDS, MAX_MISTAKES, Mistake},
+    game::Item,
+};
 use crate::{
     Game,
     diagnostic::{Diagnostic, Diagnostics},
@@ -39,6 +43,18 @@ pub enum Error {
 
 /// The most bytes in one schema file.
 const MAX_SIZE: usize = 4 << 20;
+
+/// The most of each sort of thing that a modder's files define for one game.
+const LIMITS: [(&str, usize, Count); 6] = [
+    ("roles", 256, |schema| schema.roles.len()),
+    ("chunks", 256, |schema| schema.chunks.len()),
+    ("records", 256, |schema| schema.records.len()),
+    ("enums", 2048, |schema| schema.enums.len()),
+    ("classes", 4096, |schema| schema.classes.len()),
+    ("actors", 16384, |schema| schema.classes.iter().map(|class| class.actors.len()).sum()),
+];
+
+type Count = fn(&Schema) -> usize;
 
 struct File<'a> {
     name: &'a str,
@@ -106,6 +122,10 @@ impl Schemas {
             if files.is_empty() && tables.is_empty() {
                 continue;
             }
+            if let Some(problem) = past_a_limit(&files) {
+                problems.append(problem);
+                continue;
+            }
             let mut overlay = Overlay { schema: GameSchema::builtin(game), mistakes: Vec::new() };
             files.iter().for_each(|file| overlay.add(&file.schema));
             let Overlay { mut schema, mut mistakes } = overlay;
@@ -117,6 +137,7 @@ impl Schemas {
             mistakes.extend(schemas.0[game as usize].get_or_init(|| schema).find_mistakes(is_own));
             mistakes
                 .into_iter()
+                .take(MAX_MISTAKES)
                 .filter_map(|mistake| locate(mistake, &files))
                 .for_each(|located| problems.append(located));
         }
@@ -142,6 +163,18 @@ fn parse(text: &str) -> Result<Schema, Diagnostic> {
         return Err(Diagnostic::error(at("about"), "only the built-in schemas say `about`"));
     }
     Ok(schema)
+}
+
+fn past_a_limit(files: &[&File]) -> Option<Diagnostics> {
+    LIMITS.into_iter().find_map(|(things, most, count)| {
+        let mut total = 0;
+        let file = files.iter().find(|file| {
+            total += count(&file.schema);
+            total > most
+        })?;
+        let message = format!("your schemas can define at most {most} {things} for a game");
+        Some(Diagnostics::new(file.name, file.text, vec![Diagnostic::error(0..0, message)]))
+    })
 }
 
 /// Points at the last name of the mistake's path that a file holds, each after the one before.
@@ -266,6 +299,7 @@ impl Overlay {
     fn add_param(&mut self, class: &mut ClassDef, own: &FieldDef, extends: bool) {
         let bits =
             |def: &FieldDef| (def.word.clone().unwrap_or("params".into()), def.mask, def.high_mask);
+        let is_full = class.params.len() > MAX_FIELDS;
         match class.params.iter_mut().find(|known| known.name == own.name) {
             Some(known) if extends && bits(known) == bits(own) => {
                 known.refers.extend(own.refers.iter().cloned());
@@ -278,6 +312,8 @@ impl Overlay {
                 &[&class.name, &own.name],
                 format!("`{}` already has a field `{}`", class.name, own.name),
             ),
+            // Compiling the class reports this.
+            None if is_full => {}
             // Text from before the field was added holds its bits in the base, in any format.
             None => class
                 .params

@@ -48,13 +48,7 @@ impl GameSchema {
         for (place, name) in self.class_names().enumerate().filter(|class| wanted(class.1)) {
             check(name, &|compiler| check_class(place, compiler));
         }
-        let mut distinct = Vec::new();
-        for mistake in mistakes {
-            if !distinct.contains(&mistake) {
-                distinct.push(mistake);
-            }
-        }
-        distinct
+        mistakes
     }
 }
 

@@ -305,9 +305,7 @@ impl<'a> Cursor<'a> {
             return Ok(Value::Text(quoted[1..quoted.len() - 1].into()));
         }
         let start = self.at;
-        let quoted = self
-            .take(token::string)
-            .ok_or_else(|| Diagnostic::error(start..start + 1, "this string is never closed"))?;
+        let quoted = self.take(token::string).ok_or_else(|| self.unclosed_string())?;
         let value = match (self.json, quoted.starts_with('b')) {
             (true, _) => serde_json::from_str::<String>(quoted).ok().map(Value::from),
             (false, false) => ron::from_str::<String>(quoted).ok().map(Value::from),
@@ -322,6 +320,11 @@ impl<'a> Cursor<'a> {
                 "this string has an escape that is not valid",
             ))
         })
+    }
+
+    #[cold]
+    fn unclosed_string(&self) -> Box<Diagnostic> {
+        Box::new(Diagnostic::error(self.at..self.at + 1, "this string is never closed"))
     }
 
     #[inline]
@@ -382,7 +385,10 @@ impl<'a> Cursor<'a> {
                     Some(close) => return Err(self.expected(&format!("`{}`", char::from(close)))),
                     None => return Err(self.expected("a value")),
                 },
-                _ if self.take(token::string).is_some() || self.take(token::word).is_some() => {}
+                _ if self.take(token::string).is_some() => {}
+                // To go on would search for its end again from each quote within it.
+                _ if token::opens_string(self.bytes()) => return Err(self.unclosed_string()),
+                _ if self.take(token::word).is_some() => {}
                 _ if self.rest().starts_with("/*") => return Err(self.expected("a value")),
                 _ => self.at = self.text.ceil_char_boundary(self.at + 1),
             }

@@ -46,6 +46,13 @@ pub(super) fn string(input: &[u8]) -> Token<'_> {
     recognize(preceded(opt(char('b')), alt((raw_string, escaped_string)))).parse(input)
 }
 
+/// Whether a string of any form starts here.
+pub(super) fn opens_string(input: &[u8]) -> bool {
+    let raw = (char('r'), take_while(|byte| byte == b'#'));
+    let opening: Token<_> = (opt(char('b')), opt(raw), char('"')).parse(input);
+    opening.is_ok()
+}
+
 fn escaped_string(input: &[u8]) -> Token<'_, ()> {
     let mut rest = char('"')(input)?.0;
     loop {

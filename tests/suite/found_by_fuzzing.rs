@@ -1,0 +1,93 @@
+//! Inputs that the targets in `tests/fuzz` found, and others that once took quadratic time.
+
+use dzx_core::{Schemas, container::Archive, text};
+
+use crate::build::{archive, layout::*};
+
+fn room(game: &str, chunks: &str) -> String {
+    format!("Layout(format: 1, game: {game}, kind: Room, chunks: [{chunks}])")
+}
+
+#[track_caller]
+fn refusal(text: &str) -> String {
+    text::pack("room.ron", text, Schemas::builtin()).expect_err("the text was packed").to_string()
+}
+
+fn schema(parts: &str) -> Result<Schemas, String> {
+    let text = format!("Schema(format: 1, game: WindWaker, {parts})");
+    Schemas::with_texts([("own.ron", &*text)]).map_err(|mistakes| mistakes.to_string())
+}
+
+fn many(count: usize, item: impl Fn(usize) -> String) -> String {
+    (0..count).map(item).collect::<Vec<_>>().join(",")
+}
+
+#[test]
+fn a_plain_member_marked_as_compressed_takes_no_contents_that_would_be_expanded() {
+    let file = poke(&archive::rarc(&[("a", b"plain")]), 0x64, &[archive::MRAM | archive::YAZ0]);
+    let opened = Archive::open(file).unwrap();
+    let error = opened.replace(&[(0, &archive::yaz0(b"other"))]).unwrap_err();
+    assert!(error.to_string().contains("did not read back"), "{error}");
+    assert_eq!(archive::read_rarc(&opened.replace(&[(0, b"other")]).unwrap())[0].1, b"other");
+}
+
+#[test]
+fn many_chunks_of_paths_get_one_pool() {
+    const PATHS: usize = 20_000;
+    let text = room("WindWaker", &r#"(magic: "RPAT", entries: [(points: [()])]),"#.repeat(PATHS));
+    let headers = headers(&text::pack("room.ron", &text, Schemas::builtin()).unwrap().bytes);
+    assert_eq!(headers.len(), PATHS + 1);
+    assert_eq!((&headers[PATHS].0, headers[PATHS].1), (b"RPPN", PATHS as u32));
+}
+
+#[test]
+fn layers_are_never_written_twice() {
+    let chunks = r#"(magic: "LAY "), (magic: "OBJ ", layer: 1), (magic: "LAY ")"#;
+    assert!(refusal(&room("SkywardSword", chunks)).contains("an earlier chunk holds the layers"));
+}
+
+#[test]
+fn an_unclosed_string_in_a_skipped_value_is_one_mistake() {
+    for opening in [r#"\""#, r##"r#"" "##, r##"br#"" "##] {
+        let report = refusal(&room("WindWaker", &format!("(x: {})", opening.repeat(200_000))));
+        assert_eq!(report.matches("this string is never closed").count(), 1, "{opening}");
+    }
+}
+
+#[test]
+fn schemas_are_refused_just_past_each_limit() {
+    fn record(n: usize) -> String {
+        format!(r#"(name: "r{n}", size: 1, fields: [(name: "a", type: U8)])"#)
+    }
+    type Define = fn(usize) -> String;
+    let limits: [(usize, &str, Define); 5] = [
+        (256, "records", |count| format!("records: [{}]", many(count, record))),
+        (256, "chunks", |count| {
+            let chunks = many(count, |n| format!(r#"(magic: "Z{n:03}", record: "actor")"#));
+            format!("chunks: [{chunks}]")
+        }),
+        (2048, "enums", |count| {
+            format!("enums: [{}]", many(count, |n| format!(r#"(name: "e{n}")"#)))
+        }),
+        (255, "parts", |count| {
+            let parts = many(count, |n| format!(r#""p{n}""#));
+            let field = format!(r#"(name: "a", type: U8, parts: [{parts}])"#);
+            format!(r#"records: [(name: "r", size: {count}, fields: [{field}])]"#)
+        }),
+        (112, "fields", |count| {
+            let params = many(count, |n| format!(r#"(name: "p{n}", mask: 1)"#));
+            format!(r#"classes: [(name: "c", params: [{params}])]"#)
+        }),
+    ];
+    for (most, things, define) in limits {
+        schema(&define(most)).unwrap();
+        assert!(schema(&define(most + 1)).unwrap_err().contains(&format!("{most} {things}")));
+    }
+}
+
+#[test]
+fn a_schema_full_of_mistakes_reports_a_hundred() {
+    let values = many(5000, |n| format!(r#"({n}, "{n}", "")"#));
+    let report = schema(&format!(r#"enums: [(name: "e", values: [{values}])]"#)).unwrap_err();
+    assert_eq!(report.matches("cannot name a value").count(), 100);
+}
