@@ -1,0 +1,25 @@
+//! Any text that packs can be dumped and packed to the same bytes. Any other has a printable report.
+
+#![no_main]
+
+use dzx_core::{Schemas, binary, text};
+use dzx_fuzz::{assert_exact, assert_printable, read_as};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let schemas = Schemas::builtin();
+    text::is_text(bytes);
+    match text::pack("input", &text::decode(bytes), schemas) {
+        Ok(text::Packed { layout, bytes, warnings }) => {
+            assert_printable(&warnings);
+            assert_exact(&layout, &bytes, schemas);
+            let options = read_as(Some(layout.game()), layout.kind(), schemas);
+            let read = binary::read(&bytes, &options).expect("what dzx packs, it can read");
+            assert_exact(&read, &bytes, schemas);
+        }
+        Err(mistakes) => assert_printable(&mistakes),
+    }
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], len: usize, max_len: usize, seed: u32| {
+    dzx_fuzz::mutate_text(data, len, max_len, seed)
+});
