@@ -86,6 +86,33 @@ fn schemas_are_refused_just_past_each_limit() {
 }
 
 #[test]
+fn lists_that_could_not_be_exact_are_refused() {
+    let with_lists = |lists: &[&str]| {
+        let list = |n: usize| format!(r#"(name: "l", record: "exit", {})"#, lists[n]);
+        let fields =
+            r#"(name: "n", type: U8), (name: "o", type: U8), (name: "t", type: U8, count: 2)"#;
+        let lists = many(lists.len(), list);
+        schema(&format!(r#"records: [(name: "r", size: 4, fields: [{fields}], lists: [{lists}])]"#))
+    };
+    let sound = r#"count: "n", offset: "o""#;
+    with_lists(&[sound]).unwrap();
+    assert!(with_lists(&[sound, sound]).unwrap_err().contains("two lists are named `l`"));
+    for list in [
+        r#"count: "n", offset: "n""#,
+        r#"count: "t.0", offset: "o""#,
+        r#"count: "n", offset: "o", when: [(field: "n", not: [0])]"#,
+    ] {
+        assert!(with_lists(&[list]).unwrap_err().contains("two fields of their own"), "{list}");
+    }
+}
+
+#[test]
+fn only_a_built_in_chunk_holds_layers() {
+    let report = schema(r#"chunks: [(magic: "MINE", storage: Layers)]"#).unwrap_err();
+    assert!(report.contains("only a built-in chunk can hold layers"), "{report}");
+}
+
+#[test]
 fn a_schema_full_of_mistakes_reports_a_hundred() {
     let values = many(5000, |n| format!(r#"({n}, "{n}", "")"#));
     let report = schema(&format!(r#"enums: [(name: "e", values: [{values}])]"#)).unwrap_err();

@@ -10,7 +10,7 @@ use std::{
 };
 
 use dzx_schemas::{
-    definition::{ClassDef, FieldDef, Schema, from_ron},
+    definition::{ClassDef, FieldDef, Schema, Storage, from_ron},
     packed::actor_key,
 };
 
@@ -161,6 +161,9 @@ fn parse(text: &str) -> Result<Schema, Diagnostic> {
     }
     if schema.about.is_some() {
         return Err(Diagnostic::error(at("about"), "only the built-in schemas say `about`"));
+    }
+    if schema.chunks.iter().any(|chunk| chunk.storage == Storage::Layers) {
+        return Err(Diagnostic::error(at("Layers"), "only a built-in chunk can hold layers"));
     }
     Ok(schema)
 }

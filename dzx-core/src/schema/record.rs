@@ -80,6 +80,7 @@ impl Record {
         }
         let lists: Vec<_> =
             def.lists.iter().filter_map(|list| List::compile(list, &fields, compiler)).collect();
+        check_pointers(&lists, &fields, compiler);
         let flat = lists.iter().any(|list| list.pool.is_some()).then(|| {
             let def = RecordDef { lists: Vec::new(), ..def.clone() };
             Box::new(Self::compile(schema, &def, &mut Vec::new()))
@@ -206,6 +207,30 @@ impl Record {
     fn compiled(&'static self, class: usize) -> Option<&'static Params> {
         let compile = || Box::new(Params::compile(self.schema, self, class, &mut Vec::new()));
         Some(self.placement.as_ref()?.compiled.get(class)?.get_or_init(compile))
+    }
+}
+
+/// An entry in memory holds no counts or offsets, so nothing else can depend on their bits.
+fn check_pointers(lists: &[List], fields: &[Field], compiler: &mut Compiler) {
+    let of_fields = fields.iter().flat_map(|field| field.unless.iter().chain([&field.when]));
+    let conditions = || of_fields.clone().chain(lists.iter().map(|list| &list.when)).flatten();
+    for (place, list) in lists.iter().enumerate().take(compile::MAX_LISTS) {
+        let is_own = |name: &String| {
+            fields.iter().any(|field| field.name == *name && !field.is_conditional())
+        };
+        let is_tested = |bits: &Bits| conditions().any(|condition| condition.bits == *bits);
+        let is_crossed = lists.iter().any(|other| other.offset == list.count);
+        if ![&list.def.count, &list.def.offset].into_iter().all(is_own)
+            || [list.count, list.offset].iter().any(is_tested)
+            || is_crossed
+        {
+            let help = "neither can be part of a tuple, lie in a case, or be tested by a `when`";
+            let message = "a list's `count` and `offset` must be two fields of their own";
+            compiler.mistake(list.name(), message, Some(help.into()));
+        }
+        if lists[..place].iter().any(|other| other.name() == list.name()) {
+            compiler.mistake(list.name(), format!("two lists are named `{}`", list.name()), None);
+        }
     }
 }
 
