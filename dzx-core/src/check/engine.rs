@@ -8,8 +8,8 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    Context, Finding, Note, Report, Rule, Unchecked, context::Stage, file::File, finding::Spot,
-    flags::Flags, test::Test,
+    Context, Finding, Note, Report, Rule, Unchecked, catalog::Check, context::Stage, file::File,
+    finding::Spot, flags::Flags,
 };
 use crate::{diagnostic::Severity, references::Resolver, text};
 
@@ -36,7 +36,7 @@ pub(super) fn run(context: &Context) -> Report {
                 rule,
                 report: &mut report,
             };
-            rule.checks.iter().for_each(|test| run.test(test));
+            rule.checks.iter().for_each(|check| run.check(check));
         }
         report
     };
@@ -80,63 +80,63 @@ impl Run<'_, '_> {
         }
     }
 
-    fn test(&mut self, test: &Test) {
-        match test {
-            Test::Capacity { of, most, whole_stage } => self.capacity(of, *most, *whole_stage),
-            Test::FlagsMeet { role } => self.flags_meet(role),
-            Test::StageFile => self.stage_file(),
-            _ => self.stage.files.iter().for_each(|file| self.test_file(test, file)),
+    fn check(&mut self, check: &Check) {
+        match check {
+            Check::Capacity { of, most, whole_stage } => self.capacity(of, *most, *whole_stage),
+            Check::FlagsMeet { role } => self.flags_meet(role),
+            Check::StageFile => self.stage_file(),
+            _ => self.stage.files.iter().for_each(|file| self.check_file(check, file)),
         }
     }
 }
 
 impl<'a> Run<'_, 'a> {
-    fn test_file(&mut self, test: &Test, file: &'a File) {
-        match test {
-            Test::Capacity { .. } | Test::FlagsMeet { .. } | Test::StageFile => {}
-            Test::Requires { kind, chunks, least, given } => {
+    fn check_file(&mut self, check: &Check, file: &'a File) {
+        match check {
+            Check::Capacity { .. } | Check::FlagsMeet { .. } | Check::StageFile => {}
+            Check::Requires { kind, chunks, least, given } => {
                 self.requires(file, *kind, chunks, *least, given.as_ref())
             }
-            Test::Forbids { of, given } => self.forbids(file, of, given.as_ref()),
-            Test::Single { chunk, given } => self.single(file, chunk, given.as_ref()),
-            Test::Range { of, field, allowed } => self.range(file, of, field, allowed),
-            Test::Avoids { role, values, of } => self.avoids(file, role, *values, of),
-            Test::Named { of, field, names } => self.named(file, of, field, names),
-            Test::Length { of, field, most } => self.length(file, of, field, *most),
-            Test::Unique { of, fields } => self.unique(file, of, fields),
-            Test::Ascending { of, field } => self.ascending(file, of, field),
-            Test::Resolves { roles, of, lacking } => self.resolves(file, roles, of, *lacking),
-            Test::Accompanied { of, by } => self.accompanied(file, of, by),
-            Test::NeedsMember { of, name } => self.needs_member(file, of, name),
-            Test::Header(fault) => self.headers(file, *fault),
-            Test::KnownActors => self.known_actors(file),
-            Test::UsualChunks => self.usual_chunks(file),
-            Test::Listed { chunk } => self.listed(file, chunk),
-            Test::Exits(fault, search) => self.exits(file, *fault, *search),
-            Test::HiddenSpawns => self.hidden_spawns(file),
-            Test::OwnRoom { of } => self.own_room(file, of),
-            Test::UsedExits => self.used_exits(file),
-            Test::RoomsExist { of, optional_layout } => {
+            Check::Forbids { of, given } => self.forbids(file, of, given.as_ref()),
+            Check::Single { chunk, given } => self.single(file, chunk, given.as_ref()),
+            Check::Range { of, field, allowed } => self.range(file, of, field, allowed),
+            Check::Avoids { role, values, of } => self.avoids(file, role, *values, of),
+            Check::Named { of, field, names } => self.named(file, of, field, names),
+            Check::Length { of, field, most } => self.length(file, of, field, *most),
+            Check::Unique { of, fields } => self.unique(file, of, fields),
+            Check::Ascending { of, field } => self.ascending(file, of, field),
+            Check::Resolves { roles, of, lacking } => self.resolves(file, roles, of, *lacking),
+            Check::Accompanied { of, by } => self.accompanied(file, of, by),
+            Check::NeedsMember { of, name } => self.needs_member(file, of, name),
+            Check::Header(fault) => self.headers(file, *fault),
+            Check::KnownActors => self.known_actors(file),
+            Check::UsualChunks => self.usual_chunks(file),
+            Check::Listed { chunk } => self.listed(file, chunk),
+            Check::Exits(fault, search) => self.exits(file, *fault, *search),
+            Check::HiddenSpawns => self.hidden_spawns(file),
+            Check::OwnRoom { of } => self.own_room(file, of),
+            Check::UsedExits => self.used_exits(file),
+            Check::RoomsExist { of, optional_layout } => {
                 self.rooms_exist(file, of, *optional_layout)
             }
-            Test::PerRoom { chunk } => self.per_room(file, chunk),
-            Test::OwnBlocks { lists } => self.own_blocks(file, lists),
-            Test::FitsBlock { spare } => self.fits_block(file, *spare),
-            Test::Growth { bytes } => self.growth(file, *bytes),
-            Test::LoadedOnce { lists, chunks, field } => {
+            Check::PerRoom { chunk } => self.per_room(file, chunk),
+            Check::OwnBlocks { lists } => self.own_blocks(file, lists),
+            Check::FitsBlock { spare } => self.fits_block(file, *spare),
+            Check::Growth { bytes } => self.growth(file, *bytes),
+            Check::LoadedOnce { lists, chunks, field } => {
                 self.loaded_once(file, lists, chunks, field)
             }
-            Test::OwnFlags { role } => self.own_flags(file, role),
-            Test::FlagsHaveRooms { roles } => self.flags_have_rooms(file, roles),
-            Test::Points(fault) => self.points(file, *fault),
-            Test::Follows { of, fault } => self.follows(file, of, fault),
-            Test::Scripted { of, field } => self.scripted(file, of, field),
-            Test::CollisionReads => self.collision_reads(file),
-            Test::SurfacesResolve { roles, lacking } => {
+            Check::OwnFlags { role } => self.own_flags(file, role),
+            Check::FlagsHaveRooms { roles } => self.flags_have_rooms(file, roles),
+            Check::Points(fault) => self.points(file, *fault),
+            Check::Follows { of, fault } => self.follows(file, of, fault),
+            Check::Scripted { of, field } => self.scripted(file, of, field),
+            Check::CollisionReads => self.collision_reads(file),
+            Check::SurfacesResolve { roles, lacking } => {
                 self.surfaces_resolve(file, roles, *lacking)
             }
-            Test::SurfacesStayLoaded { lists } => self.surfaces_stay_loaded(file, lists),
-            Test::Grounded { of, lists } => self.grounded(file, of, lists),
+            Check::SurfacesStayLoaded { lists } => self.surfaces_stay_loaded(file, lists),
+            Check::Grounded { of, lists } => self.grounded(file, of, lists),
         }
     }
 }

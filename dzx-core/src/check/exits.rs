@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
+    catalog::{ExitFault, SpawnSearch},
     context::{Room, Stage},
     engine::Run,
     file::File,
@@ -10,12 +11,11 @@ use super::{
     general::{states, text_of},
     links::NO_OTHER_FILE,
     select::{Select, number},
-    test::{ExitFault, SpawnSearch},
 };
 use crate::{
     Kind,
     layout::{Chunk, Entry, Referral},
-    schema::{Field, Target},
+    schema::{self, Field, Target},
     suggest,
 };
 
@@ -102,7 +102,13 @@ impl<'a> Run<'_, 'a> {
     fn missing_stage(&mut self, exit: &Exit) -> Option<String> {
         let extent = self.context.extent;
         let (file, name) = (exit.spot.file, exit.entry.value(exit.stage_field));
-        let is_held = extent.rooms.contains_key(&exit.stage.to_lowercase());
+        // A dump has no trace of a stage without layouts, such as the file menu.
+        let may_be_bare = |stage: &schema::Stage| {
+            stage.save_slot.is_none() && stage.name.eq_ignore_ascii_case(&exit.stage)
+        };
+        let is_held = extent.rooms.contains_key(&exit.stage.to_lowercase())
+            || file.beside.archive.is_none()
+                && file.layout.schema().stages().iter().any(may_be_bare);
         if is_held || !extent.is_whole_game {
             let retail = file.layout.schema().stages().iter().map(|stage| &stage.name);
             if is_held || retail.clone().any(|known| known.eq_ignore_ascii_case(&exit.stage)) {

@@ -30,8 +30,11 @@ pub(crate) struct File {
     /// Each actor's chunk, index and class.
     pub(super) actors: Vec<(usize, usize, &'static ClassDef)>,
     pub(super) spawn_ids: OnceLock<Option<BTreeSet<i64>>>,
-    referrals: Vec<(&'static Role, Vec<(usize, usize, Referral)>)>,
+    referrals: Vec<(&'static Role, Vec<Referrer>)>,
 }
+
+/// A chunk's place, an entry's index, and a field of it that refers.
+type Referrer = (usize, usize, Referral);
 
 /// Where a file belongs. That of a mod has its original's.
 #[derive(Clone)]

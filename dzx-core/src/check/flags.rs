@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::{
-    Context, context::Stage, engine::Run, file::File, finding::Spot, general::states, test::Test,
+    Context, catalog::Check, context::Stage, engine::Run, file::File, finding::Spot,
+    general::states,
 };
 use crate::{
     Game, Kind,
@@ -82,8 +83,8 @@ impl<'a> Flags<'a> {
             let mut roles: Vec<_> = rules
                 .iter()
                 .flat_map(|rule| &rule.checks)
-                .filter_map(|test| match test {
-                    Test::OwnFlags { role } => Some(role),
+                .filter_map(|check| match check {
+                    Check::OwnFlags { role } => Some(role),
                     _ => None,
                 })
                 .collect();

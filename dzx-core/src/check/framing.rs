@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Note, engine::Run, file::File, test::HeaderFault};
+use super::{Note, catalog::HeaderFault, engine::Run, file::File};
 use crate::{
     layout::Chunk,
     schema::{Framing, List, Storage},

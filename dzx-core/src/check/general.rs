@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::{
+    catalog::Span,
     engine::Run,
     file::File,
     finding::Spot,
     load::until_nul,
     select::{Select, number},
-    test::Span,
 };
 use crate::{
     Kind, flags,

@@ -1,11 +1,11 @@
 //! Whether each index and id names an entry.
 
 use super::{
+    catalog::Lacking,
     engine::Run,
     file::File,
     general::{entries, states},
     select::Select,
-    test::Lacking,
 };
 use crate::{
     Kind,

@@ -14,6 +14,7 @@
 
 mod actors;
 mod baseline;
+mod catalog;
 mod context;
 mod edit;
 mod engine;
@@ -30,7 +31,6 @@ mod rooms;
 mod rule;
 mod select;
 mod surfaces;
-mod test;
 
 use std::sync::Arc;
 

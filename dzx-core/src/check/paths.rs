@@ -1,11 +1,11 @@
 //! Paths, their points and what follows them.
 
 use super::{
+    catalog::{PathFault, PointFault},
     engine::Run,
     file::File,
     links::NO_OTHER_FILE,
     select::{Select, number},
-    test::{PathFault, PointFault},
 };
 use crate::{
     layout::{Entry, Table},

@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use serde::Deserialize;
 
-use super::test::Test;
+use super::catalog::Check;
 use crate::{
     Game, Schemas,
     diagnostic::{Diagnostic, Diagnostics, Severity},
@@ -31,7 +31,7 @@ pub struct Rule {
     #[serde(default)]
     pub source: String,
     #[serde(default)]
-    pub(super) checks: Vec<Test>,
+    pub(super) checks: Vec<Check>,
 }
 
 #[derive(Deserialize)]
@@ -95,7 +95,7 @@ impl Table {
                 mistakes
                     .push(Diagnostic::error(span, "a code has lower-case letters, digits and `-`"));
             }
-            for unknown in rule.checks.iter().flat_map(|test| test.unknown_names(schema)) {
+            for unknown in rule.checks.iter().flat_map(|check| check.unknown_names(schema)) {
                 let message = format!("there is no {} `{}`", unknown.sort, unknown.name);
                 mistakes.push(
                     Diagnostic::error(at(&format!("\"{}\"", unknown.name), from), message)

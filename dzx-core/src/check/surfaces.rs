@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{
-    context::Room, engine::Run, file::File, links::NO_OTHER_FILE, select::Select, test::Lacking,
+    catalog::Lacking, context::Room, engine::Run, file::File, links::NO_OTHER_FILE, select::Select,
 };
 use crate::{
     Kind,

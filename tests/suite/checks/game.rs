@@ -167,9 +167,7 @@ pub fn report(scratch: &Scratch) -> check::Report {
     let game = Source::open(scratch.path("game")).unwrap();
     let report = match Source::open(scratch.path("mod")) {
         Ok(changed) => {
-            let mut options = check::Options::default();
-            options.baseline = Some(&game);
-            check::run(&changed, &options)
+            check::run(&changed, &check::Options { baseline: Some(&game), ..Default::default() })
         }
         Err(_) => check::run(&game, &check::Options::default()),
     };

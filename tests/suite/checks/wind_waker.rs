@@ -43,6 +43,8 @@ pub const TEXT: &[TextCase] = &[
     ("invalid-salvage", r#"room0 SCOB (name: "Salvag2", params: (room_num: <65|64>))"#),
 
     ("missing-stage", r#"room0 SCLS (dest_stage: "<Isl|isle>")"#),
+    // The file menu has no layout, so a dump lacks it.
+    ("missing-stage", r#"room0 SCLS (dest_stage: "<sea|Name>")"#),
     ("stage-name-too-long", r#"room0 SCLS (dest_stage: "<Longname|Longnam>")"#),
     ("missing-room", r#"room1 SCLS (dest_stage: "Isle", dest_room: <2|0>)"#),
     ("missing-spawn", r#"room1 SCLS (dest_stage: "Isle", spawn_id: <1|0>)"#),

@@ -14,7 +14,7 @@ pub(super) type Span = (i64, i64);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) enum Test {
+pub(super) enum Check {
     /// A file has one of the chunks, with so many entries, if it has an entry that is `given`.
     Requires {
         kind: Kind,
@@ -261,7 +261,7 @@ struct Names<'a> {
     roles: Vec<&'a String>,
 }
 
-impl Test {
+impl Check {
     fn names(&self) -> Names<'_> {
         let mut names = Names::default();
         let Names { selects, chunks, fields, roles } = &mut names;
