@@ -4,6 +4,7 @@
 //! closed pipe is ignored, and any other fault shows when the command ends.
 
 use std::{
+    borrow::Cow,
     fmt::Display,
     io::{self, BufWriter, IsTerminal, Write},
     process::ExitCode,
@@ -143,21 +144,24 @@ impl Console {
         let mut widths: Vec<_> = headings.iter().map(|heading| heading.width()).collect();
         for row in rows {
             for (width, cell) in widths.iter_mut().zip(row.as_ref()) {
-                *width = printable(cell).width().max(*width);
+                *width = measured(cell).1.max(*width);
             }
         }
-        let aligned = |cells: &mut dyn Iterator<Item = &str>| {
-            let mut line = String::new();
-            for (cell, width) in cells.map(printable).zip(&widths) {
+        let align = |cells: &mut dyn Iterator<Item = &str>, line: &mut String| {
+            line.clear();
+            for ((cell, taken), width) in cells.map(measured).zip(&widths) {
                 line.push_str(&cell);
-                line.extend(std::iter::repeat_n(' ', width + 2 - cell.width()));
+                line.extend(std::iter::repeat_n(' ', width + 2 - taken));
             }
             line.truncate(line.trim_end().len());
-            line
         };
-        self.raw(&(self.paint(HEADING, &aligned(&mut headings.iter().copied())) + "\n"));
+        let mut line = String::new();
+        align(&mut headings.iter().copied(), &mut line);
+        self.raw(&(self.paint(HEADING, &line) + "\n"));
         for row in rows {
-            self.raw(&(aligned(&mut row.as_ref().iter().map(String::as_str)) + "\n"));
+            align(&mut row.as_ref().iter().map(String::as_str), &mut line);
+            line.push('\n');
+            self.raw(&line);
         }
     }
 
@@ -237,6 +241,16 @@ impl Console {
         }
         ExitCode::from(self.status as u8)
     }
+}
+
+/// A cell as it is printed, and the columns that it takes. Nearly all are plain ASCII.
+fn measured(cell: &str) -> (Cow<'_, str>, usize) {
+    if cell.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return (cell.into(), cell.len());
+    }
+    let shown = printable(cell);
+    let width = shown.width();
+    (shown, width)
 }
 
 /// `1 layout`, `2 layouts`.

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use dzx_core::{
-    Game, Kind, Schemas,
+    Game, Kind, Layout, Schemas,
     diagnostic::{Diagnostic, Diagnostics, printable},
     query::{self, Cell, Column, Query, Site},
     schema::Magic,
@@ -11,7 +11,6 @@ use dzx_core::{
     text,
 };
 use serde::{Serialize, Serializer};
-use serde_json::value::RawValue;
 
 use crate::{
     args::SourceArgs,
@@ -87,8 +86,9 @@ struct Matches {
     groups: Vec<Vec<Option<Cell>>>,
 }
 
+/// A match, without its `fields`.
 #[derive(Serialize)]
-struct Report<'a, F> {
+struct Report<'a> {
     #[serde(flatten)]
     place: Place<'a>,
     chunk: Magic,
@@ -97,7 +97,6 @@ struct Report<'a, F> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     within: Vec<(&'static str, usize)>,
     address: String,
-    fields: F,
 }
 
 #[derive(Serialize)]
@@ -218,9 +217,7 @@ impl Find {
                 () if self.count => {}
                 () if self.by.is_some() => matches.groups.extend(Column::groups(columns, &site)),
                 () if self.json => {
-                    let roles = |column: &Column| column.is_role(layout.schema());
-                    matches.json += &self.json_line(location, &site, columns, roles);
-                    matches.json.push('\n');
+                    self.add_json(location, &site, columns, &layout, &mut matches.json)
                 }
                 () => matches.rows.push(row(location, &site, columns)),
             }
@@ -228,30 +225,33 @@ impl Find {
         Ok(matches)
     }
 
-    fn json_line(
+    fn add_json(
         &self,
         location: &Location,
         site: &Site,
         columns: &[Column],
-        is_role: impl Fn(&Column) -> bool,
-    ) -> String {
-        let line = if self.fields.is_some() {
+        layout: &Layout,
+        out: &mut String,
+    ) {
+        let fields = if self.fields.is_some() {
             let named = columns.iter().filter_map(|column| {
                 let mut cells = column.cells(site);
-                let cells =
-                    if is_role(column) { Cells::Many(cells) } else { Cells::One(cells.pop()?) };
-                Some((column.name(), cells))
+                let is_role = column.is_role(layout.schema());
+                Some((
+                    column.name(),
+                    if is_role { Cells::Many(cells) } else { Cells::One(cells.pop()?) },
+                ))
             });
-            serde_json::to_string(&report(location, site, Named(named.collect())))
+            to_json(&Named(named.collect()))
         } else {
             let options = text::Options { json: true, ..text::Options::default() };
-            // The items of its lists are on lines of their own, and strings hold no line ends.
-            let entry: String =
-                text::write_entry(site.entry, None, 0, &options).lines().map(str::trim).collect();
-            RawValue::from_string(entry)
-                .and_then(|fields| serde_json::to_string(&report(location, site, fields)))
+            text::write_entry(site.entry, None, 0, &options)
         };
-        line.expect("a report is JSON")
+        // The entry is JSON already, so it goes in as text. The items of its lists are on lines of
+        // their own, and strings hold no line ends.
+        let head = to_json(&report(location, site));
+        out.extend([&head[..head.len() - 1], ",\"fields\":"]);
+        out.extend(fields.split('\n').map(str::trim_start).chain(["}\n"]));
     }
 
     fn print_rows(&self, found: Vec<Matches>, columns: &[Column], console: &mut Console) {
@@ -311,7 +311,11 @@ impl Find {
     }
 }
 
-fn report<'a, F>(location: &'a Location, site: &Site, fields: F) -> Report<'a, F> {
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("every key is a string")
+}
+
+fn report<'a>(location: &'a Location, site: &Site) -> Report<'a> {
     Report {
         place: location.into(),
         chunk: site.chunk.magic(),
@@ -319,7 +323,6 @@ fn report<'a, F>(location: &'a Location, site: &Site, fields: F) -> Report<'a, F
         index: site.index,
         within: site.within.iter().map(|item| (item.list.name(), item.index)).collect(),
         address: site.address(),
-        fields,
     }
 }
 

@@ -45,6 +45,7 @@ impl Column {
     }
 
     /// Its heading.
+    #[expect(clippy::misnamed_getters, reason = "the subject's name lacks its prefix and mask")]
     pub fn name(&self) -> &str {
         &self.0.title
     }

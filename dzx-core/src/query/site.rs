@@ -102,7 +102,7 @@ impl<'a> Site<'a> {
 
     /// A query that picks it by its place.
     pub fn address(&self) -> String {
-        let mut query = String::new();
+        let mut query = String::with_capacity(96);
         if let Some(stage) = self.place.stage {
             let room = self.place.room.map_or(Value::None, Value::from);
             _ = write!(query, "stage = {} and room = {room} and ", Value::from(stage));
