@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{
     Change, Diff, EntryChange, HexChange, ListChange, NEW, OLD, Pairs, Placed, Sort, Spot, fields,
     matcher::Allowance,
-    sequence,
+    normal, sequence,
     shelves::{self, address},
 };
 use crate::{
@@ -19,7 +19,7 @@ type Found<'a> = (Entry<'a>, &'a Chunk, Spot);
 impl Diff {
     /// Compares two layouts, in time nearly proportional to their size.
     pub fn between(old: &Layout, new: &Layout) -> Self {
-        let [old, new] = shelves::comparable(old, new);
+        let [old, new] = normal::comparable(old, new);
         let layouts = [&*old, &*new];
         let pairs = Pairs::of(layouts);
         let allowance = &mut Allowance::new(0);

@@ -28,6 +28,7 @@ mod drift;
 mod fields;
 mod json;
 mod matcher;
+mod normal;
 mod pairs;
 mod render;
 mod sequence;

@@ -6,7 +6,7 @@ use super::{
     NEW, OLD,
     content::{Contents, position_bytes},
     matcher::{Allowance, Matcher, Need},
-    sequence,
+    normal, sequence,
     shelves::{self, Order, Shelf},
 };
 use crate::{Layout, layout::Entry, schema::Field};
@@ -36,7 +36,7 @@ pub(super) struct Link {
 impl Pairs {
     /// Pairs the entries, in time nearly proportional to their number.
     pub fn between(old: &Layout, new: &Layout) -> Self {
-        let [old, new] = shelves::comparable(old, new);
+        let [old, new] = normal::comparable(old, new);
         Self::of([&old, &new])
     }
 

@@ -34,6 +34,8 @@ pub struct Comparison {
     pub errors: Vec<source::Error>,
     /// The game of the old source's first layout.
     pub(super) game: Option<Game>,
+    /// The old source is a folder or a disc.
+    pub(super) is_tree: bool,
     /// Every layout of the old source, from which a patch must tell those that it changes.
     pub(super) old_locations: Vec<Location>,
 }
@@ -94,6 +96,7 @@ impl Comparison {
         let mut comparison = Self {
             left_out: all - pairs.len(),
             game: documents[OLD].first().map(|old| old.layout.game()),
+            is_tree: old.is_tree(),
             old_locations: locations[OLD].iter().copied().cloned().collect(),
             ..Self::default()
         };

@@ -142,6 +142,7 @@ fn a_patch_names_files_that_have_no_stage_or_room() {
         ("b/y.dzr", &heart),
     ]);
     scratch.dzx("diff a b --patch -o p.ron").exits(1);
+    assert_eq!(scratch.dzx("diff a b/y.dzr --member y.dzr --patch").stdout, scratch.text("p.ron"));
     scratch.dzx("apply a p.ron --in-place").ok();
     assert_eq!(scratch.files("a"), scratch.files("b"));
 }

@@ -1,7 +1,7 @@
 //! What another editor does to a file that it merely opens and saves.
 
 use super::*;
-use crate::build::layout::{Style, chunk, exit, paths, poke, scaled, table};
+use crate::build::layout::{Style, chunk, exit, paths, poke, room_table, scaled, table};
 
 #[test]
 fn padding_order_empty_chunks_and_merged_repeats_are_no_change() {
@@ -51,6 +51,24 @@ fn points_stored_in_another_order_are_the_same_paths() {
     assert!(room(&old).oddities().contains(&"RPAT flat".to_owned()));
     assert_eq!(shown(&old, &paths(&[&[a], &[b]])), "");
     assert_eq!(shown(&old, &paths(&[&[a], &[c]])), "~ RPAT 1\n    ~ points 0: pos.z 2.0 → 3.0\n");
+}
+
+/// Two entries with one list of rooms.
+pub fn shared_room_lists() -> Chunk {
+    let mut chunk = room_table(&[&[0xC0, 0x01], &[0xC0, 0x01]]);
+    chunk.body.copy_within(12..16, 20);
+    chunk.body.truncate(26);
+    chunk
+}
+
+#[test]
+fn shared_room_lists_are_the_same_as_copies() {
+    let old = [table("ACTR", &[crab(0.0)]), shared_room_lists()];
+    assert_eq!(room(&old).hex_chunks().count(), 1);
+    let saved = |second| [room_table(&[&[0xC0, 0x01], &[0xC0, second]]), old[0].clone()];
+    assert_eq!(shown(&old, &saved(0x01)), "");
+    assert_eq!(shown(&old, &[old[1].clone(), old[0].clone()]), "");
+    assert_eq!(shown(&old, &saved(0x02)), "~ RTBL 1\n    ~ rooms 1: room_num 1 → 2\n");
 }
 
 #[test]

@@ -3,8 +3,11 @@
 use dzx_core::patch::Patch;
 use insta::assert_snapshot;
 
-use super::{editors::paths_out_of_order, *};
-use crate::build::layout::{chunk, exit, paths, spawn, table};
+use super::{
+    editors::{paths_out_of_order, shared_room_lists},
+    *,
+};
+use crate::build::layout::{chunk, exit, paths, room_table, spawn, table};
 
 fn patch(old: &[Chunk], new: &[Chunk]) -> Patch {
     let [old, new] = [old, new].map(room);
@@ -128,6 +131,25 @@ fn it_fails_where_a_position_means_something_else() {
 }
 
 #[test]
+fn an_ocarina_header_goes_with_its_commands() {
+    use crate::build::ocarina::{CHEST, Command, actors, room};
+    let echo = Command::Plain([0x16, 0, 0, 0, 0, 0, 0, 5]);
+    let old =
+        read(Game::OcarinaOfTime, &room(&[vec![Command::Mesh], vec![echo, actors(&[(CHEST, 1)])]]));
+    let (new, mut patched) =
+        (read(Game::OcarinaOfTime, &room(&[vec![Command::Mesh]])), old.clone());
+    Diff::between(&old, &new).to_patch(&old, &new).unwrap().apply_to(&mut patched).unwrap();
+    let patched = read(Game::OcarinaOfTime, &binary::write(&patched).unwrap());
+    assert!(patched.chunks().iter().all(|chunk| chunk.layer().is_none()));
+}
+
+#[test]
+fn a_table_that_only_collision_points_into_can_shrink() {
+    let patch = patch(&[room_table(&[&[0xC0], &[0xC1]])], &[room_table(&[&[0xC1]])]);
+    assert!(applied(&patch, &[room_table(&[&[0xC0], &[0xC1], &[0xC2]])]).is_none());
+}
+
+#[test]
 fn a_renumbering_is_spelt_out() {
     let [a, b, c] = ROUTES;
     assert_snapshot!(patch(
@@ -140,8 +162,9 @@ fn a_renumbering_is_spelt_out() {
 fn a_chunk_without_entries_to_edit_is_replaced_whole() {
     let [a, b, c] = [[1.0; 3], [2.0; 3], [3.0; 3]];
     let unknown = |byte| chunk("XYZW", 1, [byte; 4]);
-    let old = |byte| [&[unknown(byte)], &paths_out_of_order(a, b)[..]].concat();
-    let new = [&[unknown(2)], &paths(&[&[a], &[c]])[..]].concat();
+    let old =
+        |byte| [&[unknown(byte), shared_room_lists()], &paths_out_of_order(a, b)[..]].concat();
+    let new = [&[unknown(2), room_table(&[&[0xC0]])], &paths(&[&[a], &[c]])[..]].concat();
     let patch = patch(&old(1), &new);
     assert!(Diff::between(&applied(&patch, &old(1)).unwrap(), &room(&new)).is_empty());
     assert!(applied(&patch, &old(3)).is_none(), "the chunk holds other bytes: {patch}");

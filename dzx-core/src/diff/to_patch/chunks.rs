@@ -10,7 +10,7 @@ use crate::{
     },
     layout::{Chunk, ChunkNotes, Table},
     patch::{Action, Key, Step, Term},
-    schema::Framing,
+    schema::{Framing, Storage},
 };
 
 /// The chunks that differ and cannot be edited entry by entry, with the pools that go with them.
@@ -25,7 +25,7 @@ pub(super) fn replaced(diff: &Diff, stored: &Layout, layouts: [&Layout; 2]) -> B
             }
         }
     }
-    let (mut replaced, mut records) = (BTreeSet::new(), HashMap::new());
+    let (mut replaced, mut records) = (changed_commands(layouts), HashMap::new());
     let stored = stored.chunks().iter().map(|chunk| (chunk, true));
     for (chunk, is_old) in stored.chain(layouts[NEW].chunks().iter().map(|chunk| (chunk, false))) {
         if !differing.contains(&address(chunk)) {
@@ -43,6 +43,24 @@ pub(super) fn replaced(diff: &Diff, stored: &Layout, layouts: [&Layout; 2]) -> B
     replaced
 }
 
+/// In a scene or room a chunk is a command of a header, which cannot be emptied and left there.
+fn changed_commands(layouts: [&Layout; 2]) -> BTreeSet<Address> {
+    let mut counts: HashMap<_, [usize; 2]> = HashMap::new();
+    for (side, layout) in layouts.into_iter().enumerate() {
+        let is_command = |chunk: &&Chunk| {
+            layout.schema().about().framing == Framing::Scene && !chunk.holds_layers()
+        };
+        for chunk in layout.chunks().iter().filter(is_command) {
+            counts.entry((address(chunk), chunk.storage() == Storage::Single)).or_default()
+                [side] += 1;
+        }
+    }
+    let changed = counts
+        .into_iter()
+        .filter(|&((_, is_single), [old, new])| old > new || (is_single && old < new));
+    changed.map(|((address, _), _)| address).collect()
+}
+
 pub(super) fn replacements(replaced: &BTreeSet<Address>, old: &Layout, new: &Layout) -> Vec<Step> {
     let is_replaced = |chunk: &&Chunk| replaced.contains(&address(chunk));
     let mut steps = Vec::new();
@@ -58,6 +76,7 @@ pub(super) fn replacements(replaced: &BTreeSet<Address>, old: &Layout, new: &Lay
     for chunk in new.chunks().iter().filter(is_replaced).filter(has_body) {
         // Its place and padding in the new file are no part of the change.
         let ChunkNotes { count, at, pinned, .. } = chunk.notes;
+        let [at, pinned] = [at, pinned].map(|note| note.filter(|_| chunk.hex().is_some()));
         let mut plain = chunk.clone();
         plain.notes = ChunkNotes { count, at, pinned, ..ChunkNotes::default() };
         let body = Term::of_chunk(new, &plain);

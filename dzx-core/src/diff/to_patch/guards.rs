@@ -22,7 +22,10 @@ pub(super) fn length(layout: &Layout, chunk: &Chunk, len: usize) -> Step {
 pub(super) fn referrers(layout: &Layout, chunk: &Chunk, first: usize) -> Vec<Step> {
     let guard = |role: &str| {
         let text = format!("{role} >= {first}");
-        let count = Query::parse(&text).ok()?.find(layout, Place::new(layout, None, None)).len();
+        let query = Query::parse(&text).ok()?;
+        // A role that only collision has is no name in a query.
+        query.check(&[layout.schema()]).ok()?;
+        let count = query.find(layout, Place::new(layout, None, None)).len();
         let step = Step::new(Action::Find).with(Key::Layer, Term::word("Any"));
         let step = step.with(Key::Where, text.as_str()).with(Key::Count, count);
         Some(step.with_comment("all that the renumbering concerns"))

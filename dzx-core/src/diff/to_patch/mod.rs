@@ -12,7 +12,7 @@ use super::{
     shelves::{address, first},
 };
 use crate::{
-    Game, Kind, Layout,
+    Game, Kind, Layout, binary,
     layout::Chunk,
     patch::{Action, Key, Patch, Step, Term},
     source::Location,
@@ -59,8 +59,10 @@ impl Diff {
             return Err(PatchError::Inexpressible { file: file.to_owned(), problem });
         }
         let steps = plan::steps(self, layouts);
-        prove(&steps, layouts, self.has_drift())
-            .map_err(|problem| PatchError::Inexpressible { file: file.to_owned(), problem })?;
+        prove(&steps, layouts, self.has_drift()).map_err(|problem| {
+            let problem = problem.lines().next().unwrap_or_default().to_owned();
+            PatchError::Inexpressible { file: file.to_owned(), problem }
+        })?;
         Ok(steps)
     }
 
@@ -75,6 +77,7 @@ fn prove(steps: &[Step], [old, new]: [&Layout; 2], with_drift: bool) -> Result<(
     let patch = Patch::read("patch", &text).map_err(|error| error.to_string())?;
     let mut patched = old.clone();
     patch.apply_to(&mut patched).map_err(|error| error.to_string())?;
+    binary::write(&patched).map_err(|error| error.to_string())?;
     let mut left = Diff::between(&patched, new);
     if !with_drift {
         left.drop_drift();
@@ -125,6 +128,7 @@ impl Comparison {
         let stage = location.stage().filter(|name| {
             let is_it = |other: &str| other.eq_ignore_ascii_case(name);
             old.layout.schema().stages().iter().any(|stage| is_it(&stage.name))
+                || (self.is_tree && location.tree_path().split('/').any(is_it))
                 || new.location.stage().is_some_and(is_it)
         });
         let has_room =
@@ -140,8 +144,8 @@ impl Comparison {
         place.extend(has_room.then(|| (Key::Room, location.room().into())));
         // A room's number means its own file, not its map file.
         let is_map = location.kind() == Some(Kind::Map);
-        if (is_map && has_room) || rivals.iter().any(|it| !has_room || it.kind() != Some(Kind::Map))
-        {
+        let has_rival = rivals.iter().any(|it| !has_room || it.kind() != Some(Kind::Map));
+        if (is_map && has_room) || has_rival || (self.is_tree && place.is_empty()) {
             place.push((Key::Member, location.tree_path().into()));
         }
         place

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Layout,
     diff::{
-        Diff, EntryChange, NEW, OLD, Pairs, Sort, Spot, sequence,
+        Diff, EntryChange, NEW, OLD, Pairs, Sort, Spot, normal, sequence,
         shelves::{self, Address, Order, Shelf, address},
     },
     layout::Entry,
@@ -38,7 +38,7 @@ struct Plan<'a> {
 }
 
 pub(super) fn steps(diff: &Diff, stored: [&Layout; 2]) -> Vec<Step> {
-    let [old, new] = shelves::comparable(stored[OLD], stored[NEW]);
+    let [old, new] = normal::comparable(stored[OLD], stored[NEW]);
     let layouts = [&*old, &*new];
     let (pairs, shelves) = (Pairs::of(layouts), shelves::shelves(layouts));
     let targets = guards::targets(&new, diff.entries()).into_iter();
