@@ -145,13 +145,8 @@ impl<'a> Drawing<'a> {
                     .as_ref()
                     .is_none_or(|it| it.contains(&(std::ptr::from_ref(chunk), index)))
                 {
-                    let mark = Mark::of(
-                        table,
-                        Spot { file, chunk: position, index },
-                        chunk,
-                        entry,
-                        place.room,
-                    );
+                    let spot = Spot { file, chunk: position, index };
+let mark = Mark::of(table, spot, chunk, entry, place);
                     marks.push(Mark { layers: layers.clone(), ..mark });
                 }
             }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{
-    geometry::{Bounds, Path, Point, Union, flat, turned},
+    geometry::{Bounds, Path, Point, Union, flat, is_drawable, turned},
     heights::{Bands, Tiers},
     marks::{point_of, radians},
     style::Paint,
@@ -40,6 +40,17 @@ pub(super) fn facets(collision: &Collision) -> Vec<Facet> {
         exit: triangle.get("exit").and_then(|exit| exit.try_into().ok()),
     });
     facets.filter(|facet| facet.terrain != Terrain::Air).collect()
+}
+
+/// The height of each corner of a room's ground. Those under its largest water count as the shore.
+pub(super) fn dry_heights(facets: &[Facet]) -> impl Iterator<Item = f32> {
+    let of = |terrain| facets.iter().filter(move |facet| facet.terrain == terrain);
+    let extent = |facet: &&Facet| Bounds::of(facet.corners.map(flat)).map_or(0.0, |it| it.size().iter().product());
+    let largest = of(Terrain::Water).max_by(|a, b| extent(a).total_cmp(&extent(b)));
+    let level = largest.map_or(0.0, |facet| facet.corners[0][1]);
+    let pool = Bounds::of(of(Terrain::Water).flat_map(|it| it.corners).filter(|it| it[1] == level).map(flat));
+    let corners = of(Terrain::Ground).flat_map(|facet| facet.corners).filter(is_drawable);
+    corners.map(move |it| if pool.is_some_and(|pool| pool.holds(flat(it))) { it[1].max(level) } else { it[1] })
 }
 
 /// A part of the floor with one look.
@@ -85,7 +96,7 @@ pub(super) fn relief(
     let cuts = sorted([&cuts[..], &[f32::MIN, f32::MAX]].concat());
 
     let mut slices = BTreeMap::<_, Union>::new();
-    let mut corners = Vec::new();
+    let (mut exits, mut corners) = (BTreeMap::new(), Vec::new());
     for facet in facets {
         let paint = match facet.terrain {
             Terrain::Ground | Terrain::Air => Paint::Ground,
@@ -101,19 +112,25 @@ pub(super) fn relief(
             clip(&facet.corners, [ends[0], ends[1]], &mut corners);
             let is_cut =
                 |a: [f32; 3], b: [f32; 3]| low < high && a[1] == b[1] && ends.contains(&a[1]);
-            for paint in [paint].into_iter().chain(facet.exit.map(|_| Paint::Exit)) {
-                slices.entry((slice, paint)).or_default().add(&corners, is_cut);
-            }
+            slices.entry((slice, paint)).or_default().add(&corners, is_cut);
+        }
+        if let Some(exit) = facet.exit {
+            let (lowest, union) = exits.entry(exit).or_insert((low, Union::default()));
+            *lowest = low.min(*lowest);
+            union.add(&facet.corners, |_, _| false);
         }
     }
     let region = |((slice, paint), union)| {
         let bottom = cuts[slice];
-        // An exit shows even under a roof.
-        let height = if paint == Paint::Exit { f32::MAX } else { bottom };
+        
         let shade = bands.map_or(0, |bands| bands.shade_at(bottom));
-        Some(Region { shade, tier: tiers.at(bottom), ..Region::of(union, paint, room, height)? })
+        Some(Region { shade, tier: tiers.at(bottom), ..Region::of(union, paint, room, bottom)? })
     };
-    slices.into_iter().filter_map(region).collect()
+    // An exit shows even under a roof.
+    let exit = |(lowest, union)| {
+        Some(Region { tier: tiers.at(lowest), ..Region::of(union, Paint::Exit, room, f32::MAX)? })
+    };
+    slices.into_iter().filter_map(region).chain(exits.into_values().filter_map(exit)).collect()
 }
 
 /// A place on the triangles of each exit, near their middle.

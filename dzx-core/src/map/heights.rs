@@ -3,12 +3,12 @@
 use serde::Serialize;
 
 use super::{
-    geometry::{is_drawable, round_step},
+    floor::dry_heights, geometry::round_step,
     load::File,
     style::SHADES,
     table::StoreyRule,
 };
-use crate::{Kind, collision::Terrain};
+use crate::Kind;
 
 /// More would be no dungeon, and each one cuts every slope again.
 const MOST_STOREYS: usize = 32;
@@ -22,13 +22,10 @@ pub(super) struct Bands {
 }
 
 impl Bands {
-    /// Fitted to nearly all the ground, so that one deep pit does not flatten the rest.
+    /// Fitted to nearly all the ground, so that a sea bed or one deep pit does not flatten the rest.
     pub fn of(files: &[&File]) -> Option<Self> {
-        let triangles = files.iter().flat_map(|file| &file.floor);
-        let ground = triangles.filter(|it| it.terrain == Terrain::Ground);
-        let corners = ground.map(|it| it.corners[0]).filter(is_drawable);
-        let mut heights: Vec<_> = corners.map(|corner| corner[1]).collect();
-        let (last, skipped) = (heights.len().checked_sub(1)?, heights.len() / 100);
+        let mut heights: Vec<_> = files.iter().flat_map(|file| dry_heights(&file.floor)).collect();
+        let (last, skipped) = (heights.len().checked_sub(1)?, heights.len() / 200);
         let [low, high] = [skipped, last - skipped]
             .map(|rank| *heights.select_nth_unstable_by(rank, f32::total_cmp).1);
         let step = round_step(((high - low) / SHADES as f32).max(10.0));

@@ -13,12 +13,15 @@ use super::{
 use crate::{
     diagnostic::printable,
     layout::{Chunk, Entry},
-    references::Spot,
+    query::Place, references::Spot,
     schema::{Field, Shape, Target},
 };
 
 /// The fields that say which way an entry faces; the first that it has counts.
 const HEADINGS: [&str; 3] = ["rot.y", "heading", "yaw"];
+
+/// An actor with a longer title is labelled with its name.
+const LONGEST_LABEL: usize = 20;
 
 #[derive(Debug, Serialize)]
 pub(super) struct Mark<'a> {
@@ -74,8 +77,7 @@ impl<'a> Mark<'a> {
         spot: Spot,
         chunk: &'a Chunk,
         entry: Entry<'a>,
-        room: Option<u8>,
-    ) -> Self {
+        place: Place) -> Self {
         let points = course(entry);
         let kind = match table.chunk_kind(entry.record().schema(), chunk) {
             Some(kind) => kind,
@@ -105,9 +107,10 @@ impl<'a> Mark<'a> {
             kind,
             title: entry.title().or(chunk.schema().map(|it| &*it.about.title)).unwrap_or_default(),
             label: match kind {
-                Kind::Chest | Kind::Pickup => item(entry),
-                Kind::Exit => Destination::of(entry).map(|to| format!("{name} to {to}")),
-                _ => None,
+                Kind::Chest | Kind::Pickup if let Some(item) = item(entry) => Some(item),
+Kind::Exit => Destination::of(entry).map(|to| format!("to {}", to.seen_from(place.stage))),
+Kind::Spawn => None,
+_ => entry.title().filter(|title| title.len() <= LONGEST_LABEL).map(str::to_owned),
             },
             name,
             badge: id.or(is_numbered.then_some(spot.index as i64)),
@@ -123,7 +126,7 @@ impl<'a> Mark<'a> {
                 _ => None,
             },
             points: points.iter().map(|point| point.0).collect(),
-            rooms: room.map_or_else(named, |room| vec![room]),
+            rooms: place.room.map_or_else(named, |room| vec![room]),
             layers: None,
             tier: None,
             change: None,
@@ -156,12 +159,13 @@ impl Destination {
             spawn: number("dest_spawn")?.number,
         })
     }
-}
 
-impl std::fmt::Display for Destination {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let room = self.room.map(|room| format!(" room {room},")).unwrap_or_default();
-        write!(f, "{}{room} spawn {}", self.stage, self.spawn)
+    /// `sea room 44, spawn 1`, without the stage if that is the reader's.
+    pub fn seen_from(&self, stage: Option<&str>) -> String {
+        let is_here = stage.is_some_and(|stage| stage.eq_ignore_ascii_case(&self.stage));
+        let stage = if is_here { String::new() } else { format!("{} ", self.stage) };
+        let room = self.room.map(|room| format!("room {room}, ")).unwrap_or_default();
+        format!("{stage}{room}spawn {}", self.spawn)
     }
 }
 

@@ -52,7 +52,7 @@ pub(super) const KINDS: [KindStyle; 12] = {
         style(Kind::Object, "Object", "#667085", "M-4-4h8v8h-8z"),
         style(Kind::Trigger, "Trigger", "#8b5cf0", "M-2-6h4v4h4v4h-4v4h-4v-4h-4v-4h4z"),
         style(Kind::Plant, "Plant", "#3f9b2f", "M-3 4l-3-7 4 2.5 2-6 2 6 4-2.5-3 7z"),
-        style(Kind::Other, "Camera, light or other", "#8d8378", "M-4-4h8l-2.5 4 2.5 4h-8l2.5-4z"),
+        style(Kind::Other, "Other", "#8d8378", "M-4-4h8l-2.5 4 2.5 4h-8l2.5-4z"),
     ]
 };
 
@@ -63,7 +63,7 @@ impl Kind {
 }
 
 /// The tip that shows which way a mark faces, when that is towards +z.
-pub(super) const POINTER: &str = "M-3 9h6l-3 5z";
+pub(super) const POINTER: &str = "M-3.6 3h7.2l-3.6 10z";
 
 /// How a part of the floor is filled. At one height, a later one is drawn on top.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -121,7 +121,7 @@ pub(super) const HATCHES: [Hatch; 5] = [
         fill: ["#565a66", "#050608"],
         opacity: 0.7,
         strokes: "M0 0l16 16M16 0l-16 16",
-        ink: "#8a8f9c",
+        ink: "#b9bec9",
     },
     Hatch {
         paint: Paint::Exit,

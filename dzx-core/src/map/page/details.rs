@@ -173,7 +173,7 @@ fn links(atlas: &Atlas, stage: usize, mark: &Mark) -> Vec<Link> {
 /// The spawn to which an exit leads.
 fn beyond(atlas: &Atlas, from: usize, exit: Entry) -> Option<Link> {
     let to = Destination::of(exit)?;
-    let (stages, text) = (&atlas.map.stages, format!("Follow to {to}"));
+    let (stages, text) = (&atlas.map.stages, format!("Follow to {}", to.seen_from(None)));
     let schema = stages[from].schema;
     let is_it = |&stage: &usize| {
         stages[stage].schema.game() == schema.game()

@@ -54,7 +54,7 @@ impl Frame {
         round_step(80.0 / self.scale)
     }
 
-    /// The coordinates along the top and the left, with lines across if there is no floor.
+    /// The coordinates along the top and the left, with lines across if there is no collision.
     pub fn axes(&self, with_grid: bool) -> Markup {
         let step = self.step();
         let ticks = |axis: usize| {

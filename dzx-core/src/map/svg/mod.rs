@@ -28,7 +28,7 @@ pub(super) fn picture(drawing: &Drawing, options: &Options) -> String {
     marks.sort_by_key(|mark| (mark.change.is_none(), mark.kind));
     let canvas = Canvas { frame: &frame, marks: &marks, is_compared: options.baseline.is_some() };
     let [width, height] = frame.size;
-    let (legend, bottom) = legend::legend(drawing, &marks, &frame, TOP + height);
+    let (legend, bottom) = legend::legend(drawing, &marks, &frame, TOP + height + 4.0);
     let (heading, right) = (heading(drawing), LEFT + width + 20.0);
     let body = html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(right) height=(bottom) viewBox={ "0 0 " (right) " " (bottom) } {
@@ -39,7 +39,7 @@ pub(super) fn picture(drawing: &Drawing, options: &Options) -> String {
             text.heading x=(LEFT) y="26" { (heading) }
             text.faint x=(LEFT) y="44" { (caption(drawing, options, &canvas)) } "\n"
             rect.blank x=(LEFT) y=(TOP) width=(width) height=(height) {}
-            (frame.axes(drawing.regions.is_empty())) "\n"
+            (frame.axes(drawing.bands.is_none())) "\n"
             g clip-path="url(#frame)" {
                 g transform=(frame.transform()) stroke-width=(1.0 / frame.scale) {
                     g #floor { (floor(drawing)) }
@@ -152,7 +152,7 @@ impl Canvas<'_> {
     /// Marks shrink in a crowd, except those that carry a number or a change.
     fn size(&self, mark: &Mark) -> f32 {
         match self.marks.len() {
-            _ if mark.change.is_some() => 1.0,
+            _ if mark.change.is_some() || mark.badge > Some(99) => 1.0,
             0..=150 => 1.0,
             _ if mark.kind <= Kind::Exit => 0.85,
             151..=600 => 0.8,
@@ -173,7 +173,7 @@ impl Canvas<'_> {
             @for (mark, shape) in shaped {
                 @let colour = mark.kind.style().colour;
                 @let is_area = mark.kind != Kind::Path;
-                g stroke=(colour) stroke-opacity=[is_crowded.then_some(0.5)] {
+                g stroke=(colour) stroke-opacity=[is_crowded.then_some(0.45)] {
                     title { (title(mark)) }
                     path d=(shape.0) fill=(if is_area && !is_crowded { colour } else { "none" }) fill-opacity="0.14"
                         stroke-width=[(!is_crowded).then_some(1.7 * pixel)] stroke-linejoin="round"
@@ -250,8 +250,7 @@ fn title(mark: &Mark) -> String {
     let mut text = mark.name.clone();
     let words = [
         Some(mark.title).filter(|_| mark.entry.record().actor_field().is_some()),
-        mark.label.as_deref(),
-    ];
+        mark.label.as_deref().filter(|&label| label != mark.title), ];
     for words in words.into_iter().flatten() {
         _ = write!(text, " · {words}");
     }

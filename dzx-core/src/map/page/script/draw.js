@@ -67,9 +67,8 @@ function draw() {
   drawAt([0, 0]);
   Object.assign(context, { fillStyle: theme().blank, lineJoin: "bevel", textAlign: "center", textBaseline: "middle" });
   context.fillRect(0, 0, view.width, view.height);
-  const regions = shownRegions();
-  if (regions.length > 0) drawFloor(regions);
-  else drawGrid();
+  if (!currentStage().heights) drawGrid();
+  drawFloor(shownRegions());
   const placed = state.marks.filter(isPlaced);
   drawShapes(placed);
   const seen = placed.filter((mark) => isInView(toPixel(flat(mark.pos)), 20));
@@ -100,6 +99,7 @@ function drawFloor(regions) {
     if (hatch) {
       patternOf(hatch).setTransform({ a: pixel, d: pixel });
       fill(region.fill, patternOf(hatch));
+      if (hatch.paint === "Exit") stroke(region.fill, hatch.ink, pixel);
     } else {
       // One device pixel wide, which is drawn fastest. The first hides the seams between shades.
       stroke(region.fill, colour, pixel / devicePixelRatio);

@@ -76,7 +76,7 @@ function showDetails() {
   });
   panel.replaceChildren(
     element("h1", {}, kindIcon(styleOf(mark)), " ", mark.name),
-    element("p", {}, [mark.title, mark.label].filter(Boolean).join(" · ")),
+    element("p", {}, [...new Set([mark.title, mark.label])].filter(Boolean).join(" · ")),
     small(`${mark.address} in ${stage.files[mark.file].path}`),
     ...section("Findings", (mark.findings ?? []).map(findingItem)),
     ...section(mark.change ?? "", mark.difference?.split("\n").map((line) => item(element("code", {}, line))) ?? []),

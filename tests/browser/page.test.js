@@ -1,0 +1,168 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { after, test } from "node:test";
+
+import { Session, launch } from "./session.js";
+
+const browser = await launch();
+after(() => browser.close());
+
+const CHEST_GOLD = [0xe8, 0xa2, 0x00];
+const ISLAND = "text/Cove/Room0.arc/dzr/room.dzr.ron";
+
+test("it loads in light and in dark, and zooms and pans", async (t) => {
+  const user = new Session(t, browser);
+  const page = await user.open("game");
+  assert.equal(await page.title(), "Cove · dzx map");
+  assert.match(await user.text("#legend"), /Spawn[^]*Water[^]*Lava[^]*Void[^]*Exit floor[^]*Height/);
+  const corner = [30, 70];
+  assert.ok((await user.colour(corner))[0] > 200);
+  await page.emulateMedia({ colorScheme: "dark" });
+  assert.ok((await user.colour(corner))[0] < 50);
+
+  const placeAt = async (pixel) => {
+    await page.mouse.move(...pixel);
+    return user.text("#hover");
+  };
+  const before = await placeAt([100, 200]);
+  assert.equal(await user.text("#scale"), "1000 units");
+  await page.mouse.wheel(0, -600);
+  await page.locator("#scale", { hasText: "200 units" }).or(page.locator("#scale", { hasText: "500 units" })).waitFor();
+  await placeAt([101, 200]);
+  assert.equal(await placeAt([100, 200]), before);
+  await user.drag([100, 200], [180, 260]);
+  await placeAt([181, 260]);
+  assert.equal(await placeAt([180, 260]), before);
+});
+
+test("a click shows an entry's fields and findings", async (t) => {
+  const user = new Session(t, browser);
+  user.edit(ISLAND, "path_index: 0", "path_index: 7");
+  const page = await user.open("text");
+  await user.pick("takara3");
+  assert.deepEqual(await user.colour(await user.pixel()), CHEST_GOLD);
+  await page.mouse.click(...(await user.pixel(450, 750)));
+  const details = await user.text("#details");
+  assert.match(details, /Bk[^]*Bokoblin[^]*ACTR 0 in Cove\/Room0.arc/);
+  assert.match(details, /Findings\s+(error|warning) .*7/);
+  assert.match(details, /path_index: path 7 \(missing\)/);
+  assert.match(details, /weapon\s+Machete/);
+});
+
+test("the choices of room, floor and layer, and the search, narrow the entries", async (t) => {
+  const user = new Session(t, browser);
+  const page = await user.open("game");
+  const has = async (...names) => {
+    const listed = await user.text("#entries");
+    return names.map((name) => listed.includes(name));
+  };
+  await page.locator("#layer").selectOption("1");
+  assert.deepEqual(await has("Pig", "keeth Keese", "takara3"), [false, true, true]);
+  await page.locator("#storey").selectOption({ label: "Below 500" });
+  assert.deepEqual(await has("takara3", "takara2"), [false, true]);
+  await page.locator("#room").selectOption("0");
+  assert.deepEqual(await has("takara2", "kotubo"), [false, true]);
+  await page.locator("#search").fill("ITEM_ID:piece");
+  assert.equal(await user.text("#count"), "Matches (1)");
+  await page.keyboard.press("Enter");
+  assert.match(await user.text("#details h1"), /takara2/);
+  assert.equal(await page.locator("#room").inputValue(), "1");
+});
+
+test("an exit leads to its spawn in another stage, and Back returns", async (t) => {
+  const user = new Session(t, browser);
+  fs.cpSync(user.path("text/Cove"), user.path("text/Reef"), { recursive: true });
+  user.edit(ISLAND, '"Cove", spawn_id: 0, dest_room: 1', '"Reef", spawn_id: 2, dest_room: 0');
+  const page = await user.open("text");
+  await user.pick("to Reef");
+  await page.getByRole("button", { name: "Follow to Reef room 0, spawn 2" }).click();
+  assert.match(await user.text("#details"), /Spawn 2[^]*PLYR 2 in Reef\/Room0.arc/);
+  await page.mouse.move(...(await user.pixel()));
+  assert.match(await user.text("#hover"), /^Spawn 2/);
+  await page.goBack();
+  await page.locator("#details", { hasText: "SCLS 0 in Cove/Room0.arc" }).waitFor();
+});
+
+test("a switch lights up who sets and who reads it", async (t) => {
+  const user = new Session(t, browser);
+  const page = await user.open("game");
+  await user.pick("Kbota_A");
+  const [reader, bystander] = [await user.pixel(-200, -1000), await user.pixel(-6300, 300)];
+  assert.deepEqual(await user.colour(bystander), CHEST_GOLD);
+  await page.getByRole("button", { name: "switch 0x10" }).click();
+  const users = await page.locator("#details ul ul li").allInnerTexts();
+  assert.deepEqual(users, [
+    "reads and sets and clears Kbota_A switch_to_set, Cove room 1",
+    "reads ATdoor switch_to_check, Cove room 1",
+    "reads takara2 appear_condition_switch, Cove room 1",
+  ]);
+  assert.deepEqual(await user.colour([reader[0] - 3, reader[1] - 1]), CHEST_GOLD);
+  assert.notDeepEqual(await user.colour(bystander), CHEST_GOLD);
+});
+
+test("a click on the floor copies its true position", async (t) => {
+  const user = new Session(t, browser);
+  const page = await user.open("game");
+  // Two pots stand at the ends of one edge of the floor: (1350, 373, 750) and (1500, 305, 900).
+  await user.pick("kotubo");
+  await user.zoomClose();
+  await page.mouse.click(...(await user.pixel(50, 50)));
+  assert.equal(await user.copied(), "pos: (1400.0, 350.33334, 800.0)");
+
+  await user.pick("Spawn 0");
+  await page.mouse.click(...(await user.pixel(0, -50)));
+  assert.equal(await user.copied(), "pos: (150.0, 60.0, 1050.0)");
+  assert.match(await user.text("#status"), /Other floors here: y -\d+/);
+});
+
+test("the command from a drag moves that actor and nothing else", async (t) => {
+  const user = new Session(t, browser);
+  fs.cpSync(user.path("game"), user.path("original"), { recursive: true });
+  await user.open("game");
+  await user.pick("kotubo");
+  await user.zoomClose();
+  await user.drag(await user.pixel(), await user.pixel(75, 75));
+  user.paste(await user.copied());
+  user.edit(ISLAND, "(1350.0, 373.0, 750.0)", "(1425.0, 339.0, 825.0)");
+  user.dzx("verify", "text", "--against", "game");
+
+  const page = await user.open("game", "--baseline", "original");
+  await page.locator("#search").fill("moved");
+  assert.equal(await user.text("#count"), "Matches (1)");
+});
+
+test("the keyboard alone finds, moves and copies", async (t) => {
+  const user = new Session(t, browser);
+  const page = await user.open("game");
+  await page.keyboard.press("/");
+  await page.keyboard.type("fkeeth");
+  await page.keyboard.press("Enter");
+  for (const key of ["Escape", "Enter", "Shift+ArrowUp", "Shift+ArrowUp"]) await page.keyboard.press(key);
+  // It flew 350 above the bed of the lava, which is 150 below the floor that it is now over.
+  assert.match(await user.copied(), /name = 'Fkeeth'" "pos=\(4700.0, 250.0, -300.0\)"/);
+  for (const key of ["ArrowLeft", "ArrowLeft", "ArrowLeft", "Enter"]) await page.keyboard.press(key);
+  assert.match(await user.copied(), /^pos: \(4\d\d\d.0, 50.0, -100.0\)$/);
+});
+
+test("odd names stay text, on the page and in a shell", async (t) => {
+  const user = new Session(t, browser);
+  const [top, stage] = ["-a $(touch x) `touch y` \\", "it's \"<b>\" ’;touch z!"];
+  user.edit("text/Cove/Stage.arc/dzs/stage.dzs.ron", "CoveView", "</script><b>");
+  user.edit(ISLAND, '"kani"', '"<b>$x\'"');
+  fs.renameSync(user.path("text/Cove"), user.path(`text/${stage}`));
+  fs.renameSync(user.path("text"), user.path(top));
+  const page = await user.open("--", top);
+  assert.equal(await user.text("#details h1"), stage);
+  await user.pick("</script><b>");
+  assert.equal(await page.locator("b").count(), 0);
+
+  for (const [shell, x] of [["sh", -700], ["bash", -650]]) {
+    await user.pick("<b>$x'");
+    await user.zoomClose();
+    await user.drag(await user.pixel(), await user.pixel(x + 750, 0));
+    user.paste(await user.copied(), shell);
+    const text = fs.readFileSync(user.path(`${top}/${stage}/Room0.arc/dzr/room.dzr.ron`), "utf8");
+    assert.ok(text.includes(`pos: (${x}.0, 365.0, 600.0)`), text);
+  }
+  assert.deepEqual(fs.readdirSync(user.folder).sort(), [top, "game", "map.html"]);
+});
