@@ -10,6 +10,7 @@ mod explain;
 mod found_by_fuzzing;
 mod layouts;
 mod manual;
+mod map;
 mod ocarina;
 mod patches;
 mod repo;

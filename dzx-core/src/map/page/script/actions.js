@@ -150,7 +150,7 @@ function activate(pixel) {
  * Gives the command that moves the selected actor to a place.
  * @param {Point} place
  */
-function moveTo(place) {
+function moveSelected(place) {
   const mark = state.selected;
   if (!mark?.pos || !mark.query) return void say("Select an entry that has a pos to move it.");
   const { pos, hasFloor } = landing(mark.pos, place);

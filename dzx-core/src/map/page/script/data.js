@@ -150,8 +150,7 @@ const state = {
 const currentStage = () => stageAt(state.stage);
 /** @type {() => Storey | undefined} */
 const currentStorey = () => (controls.storey.value ? currentStage().storeys[Number(controls.storey.value)] : undefined);
-/** @type {(mark: Mark) => mark is Placed} */
-const isPlaced = (mark) => mark.pos !== undefined;
+const isPlaced = /** @returns {mark is Placed} */ (/** @type {Mark} */ mark) => mark.pos !== undefined;
 const inRoom = (/** @type {(number | null)[]} */ rooms) => !controls.room.value || rooms.includes(Number(controls.room.value));
 
 /** @param {(number | null)[] | undefined} layers */

@@ -58,7 +58,7 @@ canvas.addEventListener("pointermove", (event) => {
 canvas.addEventListener("pointerup", (event) => {
   if (!pointers.delete(event.pointerId) || !press) return;
   if (!press.isDrag) activate(press.start);
-  else if (press.mark) moveTo(draggedPlace(press.mark, press.start, pixelOf(event)));
+  else if (press.mark) moveSelected(draggedPlace(press.mark, press.start, pixelOf(event)));
 });
 canvas.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
 
@@ -90,7 +90,7 @@ canvas.addEventListener("keydown", (event) => {
   event.preventDefault();
   if (arrow && event.shiftKey) {
     const [[x, , z], step] = [state.moved ?? state.selected?.pos ?? [0, 0, 0], roundStep(8)];
-    moveTo([x + arrow[0] * step, z + arrow[1] * step]);
+    moveSelected([x + arrow[0] * step, z + arrow[1] * step]);
   } else if (arrow) {
     pan([-20 * arrow[0], -20 * arrow[1]]);
   }

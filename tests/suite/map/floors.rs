@@ -1,0 +1,91 @@
+//! The floor: collision, vector maps and the plain grid.
+
+use super::{Picture, example};
+use crate::{
+    build::{
+        archive::rarc,
+        collision::{Surface, Triangle, WATER, dzb, slab},
+        layout::{file, room_settings},
+    },
+    support::Scratch,
+};
+
+fn floor_of(triangles: &[Triangle]) -> Picture {
+    let (floor, room) = (dzb(0, triangles), file(&[room_settings()]));
+    let archive = rarc(&[("dzb/room.dzb", &floor), ("dzr/room.dzr", &room)]);
+    Picture::of(&Scratch::with(&[("Room0.arc", &archive)]), "Room0.arc")
+}
+
+fn fills(picture: &Picture) -> Vec<String> {
+    let paths = picture.paths("floor").into_iter();
+    let filled = paths.filter(|(class, _)| !class.is_empty() && !class.contains("line"));
+    filled.map(|(class, d)| format!("{class} {d}")).collect()
+}
+
+#[test]
+fn many_triangles_become_one_outline() {
+    let square = |place: u16| {
+        let [x, z] = [place % 20, place / 20].map(|step| 50.0 * f32::from(step));
+        slab([x, z], [x + 50.0, z + 50.0], 7.0, Surface::default())
+    };
+    let picture = floor_of(&(0..400).flat_map(square).collect::<Vec<_>>());
+    assert_eq!(fills(&picture), ["h5 M0 0l0 1000 1000 0 0-1000-950 0z"]);
+}
+
+#[test]
+fn water_covers_a_slope_up_to_the_shore_and_no_further() {
+    let rise = |(corners, surface): Triangle| (corners.map(|[x, _, z]| [x, x / 100.0, z]), surface);
+    let slope = slab([0.0; 2], [900.0; 2], 0.0, Surface::default()).map(rise);
+    let water = slab([0.0; 2], [900.0; 2], 3.0, Surface::flagged(WATER));
+    let expected = [
+        "h5 M0 0l0 900 300 0 0-900z",
+        "Water M0 0l0 900 900 0 0-900z",
+        "h5 M300 0l0 900 600 0 0-900z",
+    ];
+    assert_eq!(fills(&floor_of(&[slope, water].concat())), expected);
+}
+
+#[test]
+fn higher_floors_are_drawn_later_and_ceilings_not_at_all() {
+    let level = |y| slab([0.0; 2], [90.0; 2], y, Surface::default());
+    let ceiling = level(900.0).map(|([a, b, c], surface)| ([a, c, b], surface));
+    let picture = floor_of(&[level(110.0), ceiling, level(0.0)].concat());
+    assert_eq!(fills(&picture), ["h0 M0 0l0 90 90 0 0-90z", "h11 M0 0l0 90 90 0 0-90z"]);
+}
+
+#[test]
+fn extreme_triangles_are_survived() {
+    let far = [1e9, 1e18, f32::MAX].map(|it| slab([-it; 2], [it; 2], it, Surface::exit(0)));
+    let steep = [[0.0, -3e9, 0.0], [0.0, 3e9, 4e9], [9.0, 0.0, 0.0]];
+    let picture = floor_of(&[far.as_flattened(), &[(steep, Surface::default())]].concat());
+    assert!(!picture.0.contains("NaN") && !picture.0.contains("inf"));
+}
+
+#[test]
+fn hazards_are_marked_and_a_room_with_no_floor_has_a_grid() {
+    let scratch = example();
+    let picture = Picture::of(&scratch, "game --room 1");
+    let mut hazards = picture.texts("floor", "title");
+    hazards.dedup();
+    assert_eq!(hazards, ["Void", "Water", "Lava", "Exit floor"]);
+    assert!(!picture.0.contains("line grid"));
+    assert!(Picture::of(&scratch, "text --room 1").0.contains("line grid"));
+}
+
+#[test]
+fn a_twilight_princess_room_brings_its_vector_map_back_into_the_world() {
+    let layout = |kind, chunks| format!("Layout(format: 1, game: TwilightPrincess, kind: {kind}, chunks: [{chunks}])");
+    let map = r#"
+        (magic: "FILI", entries: [(offset: (1000, 0), yaw: Deg(90))]),
+        (magic: "MPAT", entries: [(
+            vertices: [(x: 1000, z: 0), (x: 1200, z: 0), (x: 1000, z: -100), (x: 1200, z: -100)],
+            floors: [(floor: -1, groups: [(polygons: [(corners: [0, 1, 2, 3, 99])], lines: [(corners: [0, 1])])])],
+        )])"#;
+    let scratch = Scratch::new();
+    scratch.write("D_X/STG_00.arc/dzs/room3.dzs.ron", layout("Map", map));
+    scratch.write("D_X/R03_00.arc/dzr/room.dzr.ron", layout("Room", ""));
+    let picture = Picture::of(&scratch, "D_X --room 3");
+    let outlines: Vec<_> = picture.paths("floor").into_iter().map(|path| path.1).collect();
+    assert_eq!(outlines, ["M0 0l100 0 0 200-100 0z", "M0 0l0 200"]);
+    assert!(picture.texts("legend", "text").contains(&"B1".to_owned()));
+}

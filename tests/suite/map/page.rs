@@ -1,0 +1,67 @@
+//! What the page is given.
+
+use serde_json::{Value, json};
+
+use super::{ISLAND, example};
+use crate::support::Scratch;
+
+/// A block of JSON in the page.
+fn block(scratch: &Scratch, arguments: &str, id: &str) -> Value {
+    let page = scratch.dzx(&format!("map {arguments} -o - --format html")).ok().stdout;
+    let (_, rest) = page.split_once(&format!("id=\"{id}\">")).unwrap();
+    serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+}
+
+fn mark<'a>(stage: &'a Value, name: &str) -> &'a Value {
+    stage["marks"].as_array().unwrap().iter().find(|mark| mark["name"] == name).unwrap()
+}
+
+#[test]
+fn a_narrowed_page_still_knows_every_user_of_a_flag() {
+    let scratch = example();
+    scratch.write("game/Reef/Stage.arc", scratch.read("game/Cove/Stage.arc"));
+    scratch.write("game/Reef/Room1.arc", scratch.read("game/Cove/Room1.arc"));
+    let flags = block(&scratch, "game --stage Cove --where 'name = ATdoor'", "flags");
+    let users = flags[0]["users"].as_array().unwrap();
+    assert_eq!((&flags[0]["name"], users.len()), (&json!("switch 0x10"), 6));
+    assert_eq!(users.iter().filter(|user| !user["to"].is_null()).count(), 1);
+}
+
+#[test]
+fn an_exit_says_when_its_spawn_is_missing_or_elsewhere() {
+    let scratch = example();
+    let link = |arguments| mark(&block(&scratch, arguments, "stage-0"), "Exit 0")["links"][0]["text"].clone();
+    assert_eq!(link("text --room 0"), "Follow to Cove room 1, spawn 0 (not on this page)");
+    scratch.edit(ISLAND, "\"Cove\", spawn_id: 0", "\"Cove\", spawn_id: 9");
+    assert_eq!(link("text"), "Follow to Cove room 1, spawn 9 (missing)");
+}
+
+#[test]
+fn a_dungeons_floors_come_from_its_list() {
+    let scratch = example();
+    let floors = r#"(magic: "FLOR", entries: [(lowest_y: -900, floor: B1), (lowest_y: 300, floor: F1)]),"#;
+    scratch.edit("text/Cove/Stage.arc/dzs/stage.dzs.ron", "chunks: [", &format!("chunks: [{floors}"));
+    let stage = block(&scratch, "text --room 1", "stage-0");
+    assert_eq!(stage["storeys"][0], json!({"name": "B1", "first": 0, "last": 0, "top": 300.0}));
+    assert_eq!([&mark(&stage, "ATdoor")["tier"], &mark(&stage, "takara2")["tier"]], [0, 1]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_path_in_a_command_is_one_word_to_the_shell() {
+    let scratch = example();
+    let command = |name: &str| {
+        scratch.write(name, scratch.read("game/Cove/Room1.arc"));
+        let mut map = scratch.command(crate::support::DZX);
+        let page = map.args(["map", "-o", "-", "--format", "html", name]).output().unwrap().stdout;
+        let page = String::from_utf8(page).unwrap();
+        let stage = page.split("id=\"stage-0\">").nth(1).unwrap().split("</script>").next().unwrap();
+        serde_json::from_str::<Value>(stage).unwrap()["files"][0]["command"][0].as_str().map(str::to_owned)
+    };
+    for name in ["a b.arc", "it's (1);~#.arc", "$HOME`x`\\\"!*\u{2019}'.arc", "部屋.arc"] {
+        let line = format!("dzx() {{ printf %s \"$2\"; }}; {}", command(name).unwrap());
+        let heard = scratch.command("sh").args(["-c", &line]).output().unwrap().stdout;
+        assert_eq!(String::from_utf8(heard).unwrap(), name);
+    }
+    assert_eq!(command("two\nlines.arc"), None);
+}
