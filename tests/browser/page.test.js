@@ -87,6 +87,8 @@ test("a switch lights up who sets and who reads it", async (t) => {
   const user = new Session(t, browser);
   const page = await user.open("game");
   await user.pick("Kbota_A");
+  await page.getByLabel("Zoom out").click();
+  await page.getByLabel("Zoom out").click();
   const [reader, bystander] = [await user.pixel(-200, -1000), await user.pixel(-6300, 300)];
   assert.deepEqual(await user.colour(bystander), CHEST_GOLD);
   await page.getByRole("button", { name: "switch 0x10" }).click();
@@ -96,7 +98,7 @@ test("a switch lights up who sets and who reads it", async (t) => {
     "reads ATdoor switch_to_check, Cove room 1",
     "reads takara2 appear_condition_switch, Cove room 1",
   ]);
-  assert.deepEqual(await user.colour([reader[0] - 3, reader[1] - 1]), CHEST_GOLD);
+  assert.deepEqual(await user.colour([reader[0] + 3, reader[1] + 2]), CHEST_GOLD);
   assert.notDeepEqual(await user.colour(bystander), CHEST_GOLD);
 });
 
@@ -137,16 +139,16 @@ test("the keyboard alone finds, moves and copies", async (t) => {
   await page.keyboard.press("/");
   await page.keyboard.type("fkeeth");
   await page.keyboard.press("Enter");
-  for (const key of ["Escape", "Enter", "Shift+ArrowUp", "Shift+ArrowUp"]) await page.keyboard.press(key);
-  // It flew 350 above the bed of the lava, which is 150 below the floor that it is now over.
-  assert.match(await user.copied(), /name = 'Fkeeth'" "pos=\(4700.0, 250.0, -300.0\)"/);
+  for (const key of ["Escape", "Enter", ...Array(4).fill("Shift+ArrowLeft")]) await page.keyboard.press(key);
+  // It flew 350 above the bed of the lava, and is now over a floor at 50.
+  assert.match(await user.copied(), /name = 'Fkeeth'" "pos=\(4300.0, 400.0, -100.0\)"/);
   for (const key of ["ArrowLeft", "ArrowLeft", "ArrowLeft", "Enter"]) await page.keyboard.press(key);
   assert.match(await user.copied(), /^pos: \(4\d\d\d.0, 50.0, -100.0\)$/);
 });
 
 test("odd names stay text, on the page and in a shell", async (t) => {
   const user = new Session(t, browser);
-  const [top, stage] = ["-a $(touch x) `touch y` \\", "it's \"<b>\" ’;touch z!"];
+  const [top, stage] = ["-a $(touch x) `touch y` it's ’;! \\", "<b>'\"$x"];
   user.edit("text/Cove/Stage.arc/dzs/stage.dzs.ron", "CoveView", "</script><b>");
   user.edit(ISLAND, '"kani"', '"<b>$x\'"');
   fs.renameSync(user.path("text/Cove"), user.path(`text/${stage}`));

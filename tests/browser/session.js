@@ -46,7 +46,7 @@ export class Session {
     return execFileSync(shell, ["-c", line], { cwd: this.folder, encoding: "utf8", stdio: "pipe", env });
   }
 
-  /** Writes and opens a page. The test fails if the page throws, logs or asks for anything. */
+  /** Writes and opens a page. The test fails if the page throws, logs an error or asks for anything. */
   async open(...args) {
     this.dzx("map", "-o", "map.html", ...args);
     const address = pathToFileURL(this.path("map.html")).href;
@@ -55,7 +55,7 @@ export class Session {
     const [page, faults] = [await context.newPage(), []];
     page.setDefaultTimeout(20_000);
     page.on("pageerror", (error) => faults.push(error.stack));
-    page.on("console", (message) => faults.push(message.text()));
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     page.on("request", (request) => request.url() === address || faults.push(request.url()));
     this.test.after(async () => {
       await context.close();

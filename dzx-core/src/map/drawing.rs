@@ -146,7 +146,7 @@ impl<'a> Drawing<'a> {
                     .is_none_or(|it| it.contains(&(std::ptr::from_ref(chunk), index)))
                 {
                     let spot = Spot { file, chunk: position, index };
-let mark = Mark::of(table, spot, chunk, entry, place);
+                    let mark = Mark::of(table, spot, chunk, entry, place);
                     marks.push(Mark { layers: layers.clone(), ..mark });
                 }
             }

@@ -45,12 +45,18 @@ pub(super) fn facets(collision: &Collision) -> Vec<Facet> {
 /// The height of each corner of a room's ground. Those under its largest water count as the shore.
 pub(super) fn dry_heights(facets: &[Facet]) -> impl Iterator<Item = f32> {
     let of = |terrain| facets.iter().filter(move |facet| facet.terrain == terrain);
-    let extent = |facet: &&Facet| Bounds::of(facet.corners.map(flat)).map_or(0.0, |it| it.size().iter().product());
+    let extent = |facet: &&Facet| {
+        Bounds::of(facet.corners.map(flat)).map_or(0.0, |it| it.size().iter().product())
+    };
     let largest = of(Terrain::Water).max_by(|a, b| extent(a).total_cmp(&extent(b)));
     let level = largest.map_or(0.0, |facet| facet.corners[0][1]);
-    let pool = Bounds::of(of(Terrain::Water).flat_map(|it| it.corners).filter(|it| it[1] == level).map(flat));
+    let pool = Bounds::of(
+        of(Terrain::Water).flat_map(|it| it.corners).filter(|it| it[1] == level).map(flat),
+    );
     let corners = of(Terrain::Ground).flat_map(|facet| facet.corners).filter(is_drawable);
-    corners.map(move |it| if pool.is_some_and(|pool| pool.holds(flat(it))) { it[1].max(level) } else { it[1] })
+    corners.map(move |it| {
+        if pool.is_some_and(|pool| pool.holds(flat(it))) { it[1].max(level) } else { it[1] }
+    })
 }
 
 /// A part of the floor with one look.
@@ -122,7 +128,7 @@ pub(super) fn relief(
     }
     let region = |((slice, paint), union)| {
         let bottom = cuts[slice];
-        
+
         let shade = bands.map_or(0, |bands| bands.shade_at(bottom));
         Some(Region { shade, tier: tiers.at(bottom), ..Region::of(union, paint, room, bottom)? })
     };

@@ -3,10 +3,7 @@
 use serde::Serialize;
 
 use super::{
-    floor::dry_heights, geometry::round_step,
-    load::File,
-    style::SHADES,
-    table::StoreyRule,
+    floor::dry_heights, geometry::round_step, load::File, style::SHADES, table::StoreyRule,
 };
 use crate::Kind;
 

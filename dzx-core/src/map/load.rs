@@ -22,7 +22,7 @@ use crate::{
 /// Every file of a stage that has something to draw.
 #[derive(Debug)]
 pub(super) struct Stage {
-    /// Its folder, or the path of a layout whose stage is unknown.
+    /// Its folder; if no path tells one, that of its first layout.
     pub name: String,
     pub schema: &'static GameSchema,
     pub table: Arc<Table>,
@@ -136,14 +136,19 @@ fn pair(files: &mut [File], likely: &Source, whole: &Source) -> Result<(), Error
     Ok(())
 }
 
-/// A second copy of a stage, or a file of no known stage, makes a stage of its own.
+/// Files of no known stage go with the others of their folder. A second copy of a room starts
+/// another stage.
 fn grouped(files: Vec<File>) -> Result<Vec<Stage>, Error> {
     let (mut stages, mut tables, mut copies) = (BTreeMap::new(), HashMap::new(), HashMap::new());
     for file in files {
         let Document { location, layout, .. } = &file.document;
         let (schema, game) = (layout.schema(), layout.game());
-        let name = printable(location.stage().unwrap_or(location.tree_path())).into_owned();
-        let folded = name.to_lowercase();
+        let path = location.tree_path();
+        let outermost =
+            location.member().and_then(|member| path.strip_suffix(member)).unwrap_or(path);
+        let folder = outermost.trim_end_matches('/').rsplit_once('/').map(|split| split.0);
+        let name = printable(location.stage().or(folder).unwrap_or(path)).into_owned();
+        let folded = location.stage().or(folder).unwrap_or_default().to_lowercase();
         let copy = copies.entry((game, folded.clone(), layout.kind(), file.room())).or_insert(0);
         *copy += 1;
         let table = match tables.get(&game) {

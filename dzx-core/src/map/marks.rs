@@ -13,7 +13,8 @@ use super::{
 use crate::{
     diagnostic::printable,
     layout::{Chunk, Entry},
-    query::Place, references::Spot,
+    query::Place,
+    references::Spot,
     schema::{Field, Shape, Target},
 };
 
@@ -72,12 +73,7 @@ pub(super) struct Mark<'a> {
 }
 
 impl<'a> Mark<'a> {
-    pub fn of(
-        table: &Table,
-        spot: Spot,
-        chunk: &'a Chunk,
-        entry: Entry<'a>,
-        place: Place) -> Self {
+    pub fn of(table: &Table, spot: Spot, chunk: &'a Chunk, entry: Entry<'a>, place: Place) -> Self {
         let points = course(entry);
         let kind = match table.chunk_kind(entry.record().schema(), chunk) {
             Some(kind) => kind,
@@ -108,9 +104,11 @@ impl<'a> Mark<'a> {
             title: entry.title().or(chunk.schema().map(|it| &*it.about.title)).unwrap_or_default(),
             label: match kind {
                 Kind::Chest | Kind::Pickup if let Some(item) = item(entry) => Some(item),
-Kind::Exit => Destination::of(entry).map(|to| format!("to {}", to.seen_from(place.stage))),
-Kind::Spawn => None,
-_ => entry.title().filter(|title| title.len() <= LONGEST_LABEL).map(str::to_owned),
+                Kind::Exit => {
+                    Destination::of(entry).map(|to| format!("to {}", to.seen_from(place.stage)))
+                }
+                Kind::Spawn => None,
+                _ => entry.title().filter(|title| title.len() <= LONGEST_LABEL).map(str::to_owned),
             },
             name,
             badge: id.or(is_numbered.then_some(spot.index as i64)),

@@ -89,7 +89,7 @@ pub enum Error {
     #[error(transparent)]
     Flags(#[from] crate::flags::Error),
     /// No game of the source has the layer.
-    #[error("there is no layer {layer}: the game has {layers}, from 0")]
+    #[error("there is no layer {layer}: the last is {}", layers.saturating_sub(1))]
     NoSuchLayer {
         /// The layer asked for.
         layer: u8,

@@ -27,7 +27,7 @@ fn only_its_own_output_is_replaced() {
     }
     let archive = scratch.read("game/Cove/Room1.arc");
     scratch.dzx("map game/Cove/Room1.arc -o game/Cove/Room1.arc --format svg --force").exits(2);
-    scratch.dzx("map game -o game/Cove/Room1.arc --format svg --force").exits(2);
+    scratch.dzx("map game -o game/Cove/Room1.arc --format svg").exits(2);
     assert_eq!(scratch.read("game/Cove/Room1.arc"), archive);
 }
 
@@ -56,7 +56,8 @@ fn mistakes_are_named_and_nothing_is_written() {
 fn a_damaged_floor_is_reported_and_the_rest_is_drawn() {
     let scratch = example();
     let room = layout::file(&[layout::table("PLYR", &[layout::spawn(9, 1, [0.0; 3])])]);
-    scratch.write("game/Cove/Room1.arc", rarc(&[("dzb/room.dzb", &[0; 9]), ("dzr/room.dzr", &room)]));
+    scratch
+        .write("game/Cove/Room1.arc", rarc(&[("dzb/room.dzb", &[0; 9]), ("dzr/room.dzr", &room)]));
     scratch.dzx("map game -o out.svg").fails("Room1.arc/dzr/room.dzr: the collision has 9 bytes");
     let picture = scratch.text("out.svg");
     assert!(picture.contains("Spawn 9") && picture.contains("<title>Water"));

@@ -74,7 +74,9 @@ fn hazards_are_marked_and_a_room_with_no_floor_has_a_grid() {
 
 #[test]
 fn a_twilight_princess_room_brings_its_vector_map_back_into_the_world() {
-    let layout = |kind, chunks| format!("Layout(format: 1, game: TwilightPrincess, kind: {kind}, chunks: [{chunks}])");
+    let layout = |kind, chunks| {
+        format!("Layout(format: 1, game: TwilightPrincess, kind: {kind}, chunks: [{chunks}])")
+    };
     let map = r#"
         (magic: "FILI", entries: [(offset: (1000, 0), yaw: Deg(90))]),
         (magic: "MPAT", entries: [(

@@ -12,7 +12,9 @@ use crate::{
 #[test]
 fn each_mark_has_a_title() {
     let picture = Picture::of(&example(), "game --room 1");
-    insta::assert_snapshot!([picture.titles(), picture.texts("legend", "text")].concat().join("\n"));
+    insta::assert_snapshot!(
+        [picture.titles(), picture.texts("legend", "text")].concat().join("\n")
+    );
 }
 
 #[test]
@@ -31,8 +33,20 @@ fn a_room_shows_the_stage_files_entries_that_name_it() {
     let scratch = example();
     let door = r#"(magic: "TGDR", entries: [(name: "door10", params: (from_room_num: 1, to_room_num: 5))]),"#;
     scratch.edit("text/Cove/Stage.arc/dzs/stage.dzs.ron", "chunks: [", &format!("chunks: [{door}"));
-    let doors = |room| Picture::of(&scratch, &format!("text --room {room} --where 'category = Door'")).names();
+    let doors = |room| {
+        Picture::of(&scratch, &format!("text --room {room} --where 'category = Door'")).names()
+    };
     assert_eq!([doors(0), doors(1)], ["", "ATdoor, door10"]);
+}
+
+#[test]
+fn archives_in_a_folder_of_any_name_make_one_stage() {
+    let scratch = example();
+    std::fs::rename(scratch.path("game/Cove"), scratch.path("game/my cove, v1.2")).unwrap();
+    for source in ["game", "'game/my cove, v1.2'"] {
+        let picture = Picture::of(&scratch, &format!("{source} --where 'category = Chest'"));
+        assert_eq!(picture.names(), "takara2, takara3");
+    }
 }
 
 #[test]
@@ -41,7 +55,8 @@ fn a_baseline_marks_what_was_added_moved_changed_and_removed() {
     scratch.edit(ISLAND, "(-1200.0, 831.0, -600.0)", "(-900.0, 700.0, -600.0)");
     scratch.edit(ISLAND, "BlueRupee", "Heart");
     scratch.edit(ISLAND, r#"(name: "kani","#, "(name: \"Kanban\"),\n// ");
-    for (source, baseline) in [("text", "game"), (ISLAND, "game/Cove/Room0.arc"), (ISLAND, "game")] {
+    for (source, baseline) in [("text", "game"), (ISLAND, "game/Cove/Room0.arc"), (ISLAND, "game")]
+    {
         let titles = Picture::of(&scratch, &format!("{source} --baseline {baseline}")).titles();
         let change = |title: &String| {
             let (before, _) = title.split_once(':')?;
@@ -56,11 +71,14 @@ fn a_baseline_marks_what_was_added_moved_changed_and_removed() {
 #[test]
 fn facing_and_areas_follow_the_games_rules() {
     let east = actor("Bk", u32::MAX, [0.0; 3], [0, 0x4000, 0]);
-    let triggers = ["TagEv", "TagRet"].map(|name| scaled(actor(name, 0, [0.0; 3], [0; 3]), [25; 3]));
-    let scratch = Scratch::with(&[("room.dzr", &file(&[table("ACTR", &[east]), table("SCOB", &triggers)]))]);
+    let triggers =
+        ["TagEv", "ReTag0"].map(|name| scaled(actor(name, 0, [0.0; 3], [0; 3]), [25; 3]));
+    let scratch =
+        Scratch::with(&[("room.dzr", &file(&[table("ACTR", &[east]), table("SCOB", &triggers)]))]);
     let picture = Picture::of(&scratch, "room.dzr --game ww");
     assert!(picture.0.contains(r##"<use href="#pointer" transform="rotate(-90)">"##));
-    let areas: Vec<_> = picture.paths("shapes").into_iter().map(|path| path.1[..16].to_owned()).collect();
+    let areas: Vec<_> =
+        picture.paths("shapes").into_iter().map(|path| path.1[..16].to_owned()).collect();
     assert_eq!(areas, ["M-2500 0a2500 25", "M-250 0a250 250 "]);
 
     let text = r#"Layout(format: 1, game: SkywardSword, kind: Room, chunks: [
@@ -77,8 +95,12 @@ fn facing_and_areas_follow_the_games_rules() {
 #[test]
 fn a_modders_table_changes_how_things_are_drawn() {
     let scratch = example();
-    scratch.write("mine/wind-waker/tables/map.ron", r#"(areas: [(classes: ["d_a_tag_event"], shape: Box, reach: 4)])"#);
-    let shapes = Picture::of(&scratch, "game --schemas mine --where 'name = TagEv'").paths("shapes");
+    scratch.write(
+        "mine/wind-waker/tables/map.ron",
+        r#"(areas: [(classes: ["d_a_tag_event"], shape: Box, reach: 4)])"#,
+    );
+    let shapes =
+        Picture::of(&scratch, "game --schemas mine --where 'name = TagEv'").paths("shapes");
     assert_eq!(shapes[0].1, "M200 50l200 0 0 200-200 0z");
     scratch.write("mine/wind-waker/tables/map.ron", "(aeras: [])");
     scratch.dzx("map game --schemas mine -o out.svg").fails("aeras");
@@ -88,7 +110,8 @@ fn a_modders_table_changes_how_things_are_drawn() {
 fn labels_in_a_crowd_do_not_touch() {
     let mut noise = Noise(7);
     let mut place = || [noise.below(8000) as f32, 0.0, noise.below(8000) as f32];
-    let actors: Vec<_> = (0..480).map(|it| actor(format!("n{it:03}"), 0, place(), [0; 3])).collect();
+    let actors: Vec<_> =
+        (0..480).map(|it| actor(format!("n{it:03}"), 0, place(), [0; 3])).collect();
     let scratch = Scratch::with(&[("room.dzr", &file(&[table("ACTR", &actors)]))]);
     let picture = Picture::of(&scratch, "room.dzr");
     assert_eq!(picture.titles().len(), 480);

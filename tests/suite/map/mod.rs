@@ -58,7 +58,10 @@ impl Picture {
     /// The class and the outline of each path of a group.
     fn paths(&self, id: &str) -> Vec<(String, String)> {
         self.within(id, |node| {
-            Some((node.attribute("class").unwrap_or("").to_owned(), node.attribute("d")?.to_owned()))
+            Some((
+                node.attribute("class").unwrap_or("").to_owned(),
+                node.attribute("d")?.to_owned(),
+            ))
         })
     }
 }

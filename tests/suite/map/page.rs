@@ -30,7 +30,9 @@ fn a_narrowed_page_still_knows_every_user_of_a_flag() {
 #[test]
 fn an_exit_says_when_its_spawn_is_missing_or_elsewhere() {
     let scratch = example();
-    let link = |arguments| mark(&block(&scratch, arguments, "stage-0"), "Exit 0")["links"][0]["text"].clone();
+    let link = |arguments| {
+        mark(&block(&scratch, arguments, "stage-0"), "Exit 0")["links"][0]["text"].clone()
+    };
     assert_eq!(link("text --room 0"), "Follow to Cove room 1, spawn 0 (not on this page)");
     scratch.edit(ISLAND, "\"Cove\", spawn_id: 0", "\"Cove\", spawn_id: 9");
     assert_eq!(link("text"), "Follow to Cove room 1, spawn 9 (missing)");
@@ -39,8 +41,13 @@ fn an_exit_says_when_its_spawn_is_missing_or_elsewhere() {
 #[test]
 fn a_dungeons_floors_come_from_its_list() {
     let scratch = example();
-    let floors = r#"(magic: "FLOR", entries: [(lowest_y: -900, floor: B1), (lowest_y: 300, floor: F1)]),"#;
-    scratch.edit("text/Cove/Stage.arc/dzs/stage.dzs.ron", "chunks: [", &format!("chunks: [{floors}"));
+    let floors =
+        r#"(magic: "FLOR", entries: [(lowest_y: -900, floor: B1), (lowest_y: 300, floor: F1)]),"#;
+    scratch.edit(
+        "text/Cove/Stage.arc/dzs/stage.dzs.ron",
+        "chunks: [",
+        &format!("chunks: [{floors}"),
+    );
     let stage = block(&scratch, "text --room 1", "stage-0");
     assert_eq!(stage["storeys"][0], json!({"name": "B1", "first": 0, "last": 0, "top": 300.0}));
     assert_eq!([&mark(&stage, "ATdoor")["tier"], &mark(&stage, "takara2")["tier"]], [0, 1]);
@@ -55,8 +62,11 @@ fn a_path_in_a_command_is_one_word_to_the_shell() {
         let mut map = scratch.command(crate::support::DZX);
         let page = map.args(["map", "-o", "-", "--format", "html", name]).output().unwrap().stdout;
         let page = String::from_utf8(page).unwrap();
-        let stage = page.split("id=\"stage-0\">").nth(1).unwrap().split("</script>").next().unwrap();
-        serde_json::from_str::<Value>(stage).unwrap()["files"][0]["command"][0].as_str().map(str::to_owned)
+        let stage =
+            page.split("id=\"stage-0\">").nth(1).unwrap().split("</script>").next().unwrap();
+        serde_json::from_str::<Value>(stage).unwrap()["files"][0]["command"][0]
+            .as_str()
+            .map(str::to_owned)
     };
     for name in ["a b.arc", "it's (1);~#.arc", "$HOME`x`\\\"!*\u{2019}'.arc", "部屋.arc"] {
         let line = format!("dzx() {{ printf %s \"$2\"; }}; {}", command(name).unwrap());

@@ -250,7 +250,8 @@ fn title(mark: &Mark) -> String {
     let mut text = mark.name.clone();
     let words = [
         Some(mark.title).filter(|_| mark.entry.record().actor_field().is_some()),
-        mark.label.as_deref().filter(|&label| label != mark.title), ];
+        mark.label.as_deref().filter(|&label| label != mark.title),
+    ];
     for words in words.into_iter().flatten() {
         _ = write!(text, " · {words}");
     }
