@@ -108,6 +108,7 @@ impl<'a> Mark<'a> {
                     Destination::of(entry).map(|to| format!("to {}", to.seen_from(place.stage)))
                 }
                 Kind::Spawn => None,
+                Kind::Other if let Some(field) = entry.find("name") => Some(text_of(entry, field)),
                 _ => entry.title().filter(|title| title.len() <= LONGEST_LABEL).map(str::to_owned),
             },
             name,

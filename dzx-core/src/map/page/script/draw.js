@@ -6,6 +6,12 @@ const pathOf = remembered((/** @type {string} */ d) => new Path2D(d));
 const FONT = 'system-ui, "Segoe UI", Helvetica, Arial, sans-serif';
 const MOST_LABELS = 90;
 const MOST_FILLED_AREAS = 25;
+const THRONG = 2000;
+/** The sign on a mark with a finding, the gravest first. */
+const LEVELS = [
+  { level: "error", sign: "M-1.7-4v5m0 1.5v2M1.7-4v5m0 1.5v2", colour: "#c81e1e" },
+  { level: "warning", sign: "M0-4v5m0 1.5v2", colour: "#a06a00" },
+];
 let isFrameDue = false;
 
 const themes = remembered((/** @type {boolean} */ isDark) => {
@@ -73,7 +79,7 @@ function draw() {
   drawShapes(placed);
   const seen = placed.filter((mark) => isInView(toPixel(flat(mark.pos)), 20));
   const size = seen.length <= 150 ? 1 : seen.length <= 600 ? 0.8 : 0.55;
-  for (const mark of seen.toReversed()) drawMark(mark, toPixel(flat(mark.pos)), size);
+  for (const mark of uncovered(seen).toReversed()) drawMark(mark, toPixel(flat(mark.pos)), size);
   context.globalAlpha = 1;
   drawHighlights(placed);
   drawLabels(seen, size);
@@ -81,6 +87,20 @@ function draw() {
   const [bar, step] = [byId("scale", HTMLElement), roundStep(90)];
   bar.style.width = `${step * view.scale}px`;
   if (bar.textContent !== `${step} units`) bar.textContent = `${step} units`;
+}
+
+/**
+ * In a throng, only the most important mark of each few pixels.
+ * @param {Placed[]} marks
+ */
+function uncovered(marks) {
+  if (marks.length <= THRONG) return marks;
+  const taken = new Set();
+  return marks.filter((mark) => {
+    const [x, y] = toPixel(flat(mark.pos));
+    const cell = `${Math.floor(x / 9)} ${Math.floor(y / 9)} ${isFaint(mark)}`;
+    return mark.change || mark.findings || mark === state.selected || (!taken.has(cell) && taken.add(cell));
+  });
 }
 
 /** @param {Region[]} regions */
@@ -127,7 +147,7 @@ function drawGrid() {
 }
 
 /**
- * Whether a mark is beside the point: not selected, and not lit, matched or changed when others are.
+ * Whether a mark is beside the point: not selected, and not lit or matched when others are.
  * @param {Mark} mark
  */
 function isFaint(mark) {
@@ -160,7 +180,7 @@ function drawMark(mark, pixel, size) {
   context.globalAlpha = isFaint(mark) ? 0.2 : isSame ? 0.55 : 1;
   if (mark.heading !== undefined) {
     drawAt(pixel, scale, mark.heading);
-    fill(index.pointer, theme().ink);
+    fill(index.pointer, `${theme().ink}c0`);
   }
   drawAt(pixel, scale, mark.kind === "Door" ? mark.heading : 0);
   fill(style.glyph, style.colour);
@@ -177,10 +197,8 @@ function drawMark(mark, pixel, size) {
     stroke(circle(12), change.colour, 2);
     drawSign([pixel[0] + 10, pixel[1] - 10], change.sign, change.colour);
   }
-  if (mark.findings) {
-    const isError = mark.findings.some((it) => it.level === "error");
-    drawSign([pixel[0] - 9 * scale, pixel[1] - 9 * scale], isError ? "M-1.7-4v5m0 1.5v2M1.7-4v5m0 1.5v2" : "M0-4v5m0 1.5v2", isError ? "#c81e1e" : "#a06a00", scale);
-  }
+  const worst = mark.findings && LEVELS.find(({ level }) => mark.findings?.some((it) => it.level === level));
+  if (worst) drawSign([pixel[0] - 9 * scale, pixel[1] - 9 * scale], worst.sign, worst.colour, scale);
 }
 
 /** @type {(pixel: Point, sign: string, colour: string, scale?: number) => void} */

@@ -104,11 +104,14 @@ function showLegend() {
     const strokes = { d: hatch.strokes, fill: "none", stroke: hatch.ink, transform: "translate(-8 -8)" };
     return item(icon({ d: "M-8-8h16v16h-16z", fill: hatch.fill[theme().side] }, strokes), hatch.title);
   });
-  const changes = index.changes.filter(() => index.isCompared).map(({ change, sign, colour }) =>
-    item(icon({ d: circle(7), fill: colour }, { d: sign, fill: "none", stroke: "#fff", "stroke-width": "1.7" }), change),
+  const signs = [
+    ...index.changes.filter(() => index.isCompared).map((it) => ({ ...it, title: it.change })),
+    ...LEVELS.filter(() => stage.marks.some((mark) => mark.findings)).map((it) => ({ ...it, title: it.level })),
+  ].map(({ title, sign, colour }) =>
+    item(icon({ d: circle(7), fill: colour }, { d: sign, fill: "none", stroke: "#fff", "stroke-width": "1.7" }), title),
   );
   const ramp = icon(...index.ramps[theme().side].map((colour, shade) => ({ d: `M${shade * 1.6 - 10}-8h2v16h-2z`, fill: colour })));
-  byId("legend", HTMLElement).replaceChildren(...kinds, ...hatches, ...changes, ...(stage.heights ? [item(ramp, stage.heights)] : []));
+  byId("legend", HTMLElement).replaceChildren(...kinds, ...hatches, ...signs, ...(stage.heights ? [item(ramp, stage.heights)] : []));
 }
 
 /** Lists what is shown, or what the search finds in every stage, this one first. */

@@ -49,7 +49,8 @@ function zoom(factor, about = middle()) {
 function fit() {
   let [low, high] = currentStage().bounds;
   const ground = shownRegions().filter((it) => it.paint === "Ground").flatMap((it) => it.bounds);
-  const places = [...ground, ...state.marks.filter(isPlaced).map((mark) => flat(mark.pos))];
+  const isNear = (/** @type {Point} */ place) => place.every((part, axis) => low[axis] <= part && part <= high[axis]);
+  const places = [...ground, ...state.marks.filter(isPlaced).map((mark) => flat(mark.pos)).filter(isNear)];
   if (controls.room.value && places.length > 0) {
     low = places.reduce((a, b) => [Math.min(a[0], b[0]), Math.min(a[1], b[1])]);
     high = places.reduce((a, b) => [Math.max(a[0], b[0]), Math.max(a[1], b[1])]);
