@@ -55,5 +55,6 @@ fn same(old: &Chunk, new: &Chunk) -> bool {
         }
         _ => old.is_shared() == new.is_shared(),
     };
-    old.name() == new.name() && same_body
+    // A command whose list lay past the end of a cut file can be read once the file has grown.
+    old.magic() == *"CMND" || (old.name() == new.name() && same_body)
 }
