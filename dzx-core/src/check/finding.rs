@@ -131,7 +131,10 @@ impl Finding {
 
     /// `error` or `warning`.
     pub fn level(&self) -> &'static str {
-        word(self.severity)
+        match self.severity {
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        }
     }
 
     /// The file, then the line, chunk and entry as far as there are any: `room.ron:12: SCLS[3]`.
@@ -156,12 +159,5 @@ impl Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}[{}]: {}: {}", self.level(), self.code(), self.place(), self.message)
-    }
-}
-
-pub(super) fn word(severity: Severity) -> &'static str {
-    match severity {
-        Severity::Warning => "warning",
-        Severity::Error => "error",
     }
 }

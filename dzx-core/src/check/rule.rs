@@ -1,6 +1,6 @@
 //! A rule of a game, and reading them from `tables/rules.ron`.
 
-use std::{fmt, sync::Arc};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -11,7 +11,7 @@ use crate::{
     schema::{FORMAT, GameSchema},
 };
 
-/// One way to break a game. It displays as the text of `dzx explain`.
+/// One way to break a game.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -104,17 +104,5 @@ impl Table {
             }
         }
         mistakes
-    }
-}
-
-impl fmt::Display for Rule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { code, severity, fault, effect, cure, source, .. } = self;
-        write!(
-            f,
-            "{}[{code}]: {fault}\n  in the game: {effect}\n  cure: {cure}",
-            super::finding::word(*severity)
-        )?;
-        if source.is_empty() { Ok(()) } else { write!(f, "\n  source: {source}") }
     }
 }
