@@ -91,11 +91,9 @@ impl Pairs {
 
     /// Pairs the entries of all the tables without an order at once: an actor may change table.
     fn pair_free(&mut self, shelves: &[&Shelf], allowance: &mut Allowance) {
-        let (mut entries, mut spots, mut homes): (
-            [Vec<Entry>; 2],
-            [Vec<Spot>; 2],
-            [Vec<usize>; 2],
-        ) = Default::default();
+        let mut entries: [Vec<Entry>; 2] = Default::default();
+        let mut spots: [Vec<Spot>; 2] = Default::default();
+        let mut homes: [Vec<usize>; 2] = Default::default();
         let mut ranges = Vec::new();
         for (home, shelf) in shelves.iter().enumerate() {
             ranges.push([OLD, NEW].map(|side| {

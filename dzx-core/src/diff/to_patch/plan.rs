@@ -115,7 +115,7 @@ impl<'a> Plan<'a> {
                 self.edits.push(describe(unnumbered(step, shelf), shelf.entries[OLD][place]));
             } else if shelf.order == Order::Free {
                 let step = self.moved(&mut work, place, change);
-                self.edits.push(exact(step, shelf.entries[OLD][place]));
+                self.edits.push(exact(step, shelf));
             }
         }
         let arriving = || coming.iter().filter(|it| !stays(NEW, it.0, it.1));
@@ -265,7 +265,7 @@ impl<'a> Plan<'a> {
             Some(next) => unnumbered(step.with(Key::Before, next.index), shelf),
             None => step,
         };
-        self.additions.push(exact(step, entry));
+        self.additions.push(exact(step, shelf));
     }
 
     fn guard(&mut self, work: &mut Work, pinned: &[usize], kept: &[[usize; 2]]) {
@@ -308,14 +308,14 @@ fn unnumbered(step: Step, shelf: &Shelf) -> Step {
     }
 }
 
-/// In a game whose layers list the actors in them, the patch itself says what becomes of the list.
-fn exact(step: Step, entry: Entry) -> Step {
-    let has_name_lists = entry.record().schema().about().framing != Framing::Dzx;
-    if has_name_lists && entry.record().places_actors() {
-        step.with(Key::Exact, true)
-    } else {
-        step
-    }
+/// The patch itself says what becomes of a layer's list of actor names, or of its header.
+fn exact(step: Step, shelf: &Shelf) -> Step {
+    let is_helped = match shelf.record.schema().about().framing {
+        Framing::Dzx => false,
+        Framing::Bzs => shelf.record.places_actors(),
+        Framing::Scene => shelf.record.places_actors() || shelf.chunk.layer().is_some(),
+    };
+    if is_helped { step.with(Key::Exact, true) } else { step }
 }
 
 fn describe(step: Step, entry: Entry) -> Step {
