@@ -116,3 +116,37 @@ fn the_templates_make_a_scene_that_checks_clean() {
     let run = scratch.dzx("check cave --deny warnings").ok();
     assert!(!run.stderr.contains("collision"), "{run}");
 }
+
+#[test]
+fn the_other_commands_take_scenes_and_rooms() {
+    let scratch = built();
+    scratch.dzx("dump 0x02-Belly -o before").ok();
+    scratch
+        .dzx("add 0x02-Belly --room 0 --chunk ACTR '(name: En_Zl3, pos: (1, 2, 3))' --in-place")
+        .ok();
+    scratch.dzx("set 0x02-Belly --where 'room = 1 and name = En_Box' item_id=Bow --in-place").ok();
+    assert_eq!(sizes(&scratch, "0x02-Belly"), [0x60; 3]);
+    let found = scratch.dzx("find 'name ~ \"En_Zl*\" or item = Bow' 0x02-Belly --json").ok().json();
+    assert_eq!(found.iter().map(|it| it["room"].as_u64()).collect::<Vec<_>>(), [Some(0), Some(1)]);
+    scratch.dzx("map 0x02-Belly -o map.svg").ok();
+    assert!(scratch.text("map.svg").contains("En_Zl3"));
+
+    scratch.dzx("pack before -o again").ok();
+    scratch.dzx("diff again 0x02-Belly --patch -o edit.ron").exits(1);
+    scratch.dzx("apply again edit.ron --in-place").ok();
+    assert_eq!(scratch.files("again"), scratch.files("0x02-Belly"));
+}
+
+#[test]
+fn only_the_last_of_what_the_game_counts_can_be_removed() {
+    let scratch = Scratch::with(&[("scene.zscene", &super::framing::village())]);
+    for chunk in ["EXIT", "SPWN", "ROOM", "PATH"] {
+        let query = format!("chunk = {chunk} and layer = None and index = 0");
+        scratch
+            .dzx(&format!("remove scene.zscene --where '{query}' --in-place"))
+            .fails("the game picks it by");
+    }
+    scratch
+        .dzx("remove scene.zscene --where 'entrance = ReturnGrotto' --in-place --assume-complete")
+        .ok();
+}
