@@ -263,7 +263,7 @@ fn summarise(report: &Report, console: &mut Console) {
         origins.into_iter().map(origin).collect::<Vec<_>>().join(" and ")
     ));
     let over = report.loads.iter().filter(|load| is_over(load)).count();
-    console.summary(format_args!("{over} of {} overflow", counted(report.loads.len(), "case")));
+    console.summary(format_args!("overflows: {over} in {}", counted(report.loads.len(), "case")));
 
     let unknown: BTreeSet<_> =
         slots().filter(|slot| slot.size.is_none()).map(|slot| &*slot.name).collect();

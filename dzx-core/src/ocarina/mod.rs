@@ -30,6 +30,7 @@ use std::{fmt, sync::Arc};
 pub use assets::Origin;
 pub use display_list::{Content, DisplayList, display_lists, read_display_lists};
 pub use hazards::{Inheritance, Pass, Verdict};
+pub(crate) use project::leading_id;
 pub use report::{Load, Report, RoomChange, Slot, object_space};
 pub use rom::Rom;
 pub(crate) use rom::is_rom;

@@ -31,7 +31,7 @@ pub(super) struct Project {
 }
 
 /// The number that starts a name such as `0x2A-Windmill`.
-pub(super) fn leading_id(name: &str) -> Option<Id> {
+pub(crate) fn leading_id(name: &str) -> Option<Id> {
     let digits = name.strip_prefix("0x").or(name.strip_prefix("0X"))?;
     Id::from_str_radix(digits.split(|c: char| !c.is_ascii_hexdigit()).next()?, 16).ok()
 }

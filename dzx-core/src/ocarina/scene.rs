@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::{Age, project::leading_id, tables::Id};
+use super::{Age, leading_id, tables::Id};
 use crate::{
     Kind, Layout, binary,
     layout::{Chunk, Entry},
