@@ -129,8 +129,14 @@ impl Source {
         }
         let present: HashSet<_> = self.stages().map(|stage| stage.to_lowercase()).collect();
         Game::ALL.into_iter().any(|game| {
-            let mut used =
-                self.options.schemas.game(game).stages().iter().filter(|s| !s.unused).peekable();
+            let mut used = self
+                .options
+                .schemas
+                .game(game)
+                .stages()
+                .iter()
+                .filter(|s| !s.unused && s.save_slot.is_some())
+                .peekable();
             used.peek().is_some() && used.all(|stage| present.contains(&stage.name.to_lowercase()))
         })
     }

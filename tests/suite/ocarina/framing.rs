@@ -89,10 +89,20 @@ fn the_kind_is_told_by_content_and_a_wrong_game_is_named() {
 }
 
 #[test]
-fn every_name_stands_for_one_number() {
+fn every_name_stands_for_one_number_and_is_frozen() {
+    let frozen = ["room", "scene"].map(|kind| {
+        let name = format!("tests/fixtures/format-1/ocarina-of-time-{kind}-names.ron");
+        std::fs::read_to_string(crate::repo::path(&name)).unwrap()
+    });
+    let words = frozen.iter().flat_map(|text| text.split([' ', ')']));
+    let words: std::collections::HashSet<_> = words.collect();
     for values in Schemas::builtin().game(Game::OcarinaOfTime).enums() {
         for (number, name, _) in values.values() {
-            assert_eq!(values.number_of(name), Some(number), "{name}");
+            assert_eq!(
+                (values.number_of(name), words.contains(name)),
+                (Some(number), true),
+                "{name}"
+            );
         }
     }
 }

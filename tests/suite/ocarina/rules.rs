@@ -81,8 +81,10 @@ const CASES: [(&str, Case); 19] = [
         folder(&[header], &[room_of(&[], &[])])
     }),
     ("spawn-not-link", |bad| scene_with(List(0x00, 1, actor(pick(bad, ZELDA, 0), 0)))),
-    ("missing-spawn", |bad| scene_with(spawns(&[[pick(bad, 1, 0), 0]]))),
-    ("missing-room", |bad| scene_with(transitions(&[transition(PLANE, 0, pick(bad, 2, 0xFF), 0)]))),
+    ("missing-player-start", |bad| scene_with(spawns(&[[pick(bad, 1, 0), 0]]))),
+    ("missing-listed-room", |bad| {
+        scene_with(transitions(&[transition(PLANE, 0, pick(bad, 2, 0xFF), 0)]))
+    }),
     ("stale-room-size", |bad| {
         scene_with(rooms_at(0x1000, &[&room_of(&[], &[]), &room_of(&[], pick(bad, &[0; 2], &[]))]))
     }),
@@ -94,7 +96,7 @@ const CASES: [(&str, Case); 19] = [
     }),
     ("too-many-actors", |bad| loading(&[], &vec![0x0008; pick(bad, 201, 200)])),
     ("exit-out-of-range", |bad| scene_with(Collision(pick(bad, 1, 0)))),
-    ("exit-misses-spawn", |bad| scene_with(exits(&[0x0028, 0x8000, pick(bad, 0x0102, 0x0002)]))),
+    ("missing-spawn", |bad| scene_with(exits(&[0x0028, 0x8000, pick(bad, 0x0102, 0x0002)]))),
     ("path-out-of-range", |bad| {
         let header = [dungeon(1), vec![Paths(vec![2])]].concat();
         folder(

@@ -101,7 +101,7 @@ impl<'a> Checker<'a> {
             if let Some(player) = spawn.number("player").filter(|&it| it as usize >= players.len())
             {
                 self.report(
-                    "missing-spawn",
+                    "missing-player-start",
                     spawn,
                     "",
                     format!("it names entry {player} of PLYR, which has {}", players.len()),
@@ -112,7 +112,7 @@ impl<'a> Checker<'a> {
             for field in ["start_room", "front_room", "back_room"] {
                 if let Some(room) = row.number(field).filter(|&room| room >= rooms.len() as i64) {
                     self.report(
-                        "missing-room",
+                        "missing-listed-room",
                         row,
                         field,
                         format!("`{field}` is {room}, and ROOM has {}", rooms.len()),
@@ -240,7 +240,7 @@ impl<'a> Checker<'a> {
                 .unwrap_or(0);
             if usize::from(spawn) >= most {
                 self.report(
-                    "exit-misses-spawn",
+                    "missing-spawn",
                     exit,
                     "",
                     format!("it leads to spawn {spawn} of scene {id:#04X}, which has {most}"),

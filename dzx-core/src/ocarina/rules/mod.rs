@@ -58,7 +58,7 @@ pub(crate) fn check(context: &Context) -> Vec<Note> {
         // An edit is only checked for errors, and so need not read any object.
         let wants = |code| context.finding(code, first.whole(), "").is_some();
         let hazards = wants("segment-crash").then(|| Hazards::new(&assets)).transpose()?;
-        let entrances = wants("exit-misses-spawn").then(|| assets.entrances()).transpose()?;
+        let entrances = wants("missing-spawn").then(|| assets.entrances()).transpose()?;
         checker.get_item_objects(&first.location);
         for scene in &scenes {
             checker.headers(scene);
