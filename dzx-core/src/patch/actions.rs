@@ -355,6 +355,8 @@ impl Engine<'_, '_> {
                 }
                 if file != source.file {
                     self.doubt_references(step, &target, original.as_entry());
+                } else if is_move && (!is_home || step.get(Key::Before).is_some()) {
+                    self.workspace.files[file].note_move(&source, &target);
                 }
                 self.equip(step, &target, new.as_deref())?;
                 made.push(target);

@@ -1,6 +1,6 @@
 //! A layout while patches work on it.
 
-use std::fmt::Write;
+use std::{collections::HashSet, fmt::Write};
 
 use super::{Edited, Error, sheet::Sheet};
 use crate::{
@@ -23,6 +23,8 @@ pub(super) struct File {
     /// Steps may select in it. Other files are only read for what they refer to.
     pub is_selectable: bool,
     pub is_touched: bool,
+    /// The sheet and the serial of each entry that was there at the start, and has moved within the file.
+    moved: HashSet<(usize, usize)>,
 }
 
 /// An entry, or an item of one of its lists.
@@ -49,6 +51,7 @@ impl File {
             document,
             is_selectable,
             is_touched: false,
+            moved: HashSet::new(),
         }
     }
 
@@ -129,6 +132,19 @@ impl File {
         Ok(())
     }
 
+    /// Hears that an entry has moved within the file, which counts as a change of it.
+    pub fn note_move(&mut self, from: &Target, to: &Target) {
+        let key = |target: &Target| {
+            let sheet = &self.sheets[self.chunk_place(target.sheet)?];
+            Some(((sheet.id, sheet.serials[target.index]), sheet.origin(target.index).is_some()))
+        };
+        if let Some(((from, was_found), (to, _))) = key(from).zip(key(to))
+            && (was_found || self.moved.contains(&from))
+        {
+            self.moved.insert(to);
+        }
+    }
+
     /// What messages call an entry: `ACTR 3 "Bk" in sea/Room44.arc/dzr/room.dzr`.
     pub fn describe(&self, target: &Target) -> String {
         let chunk = self.chunk_place(target.sheet).map(|place| &self.layout.chunks[place]);
@@ -155,13 +171,18 @@ impl File {
     pub fn tally(&self, old: &Layout) -> Tally {
         let size = |chunk: &Chunk| chunk.entries().count() + usize::from(chunk.hex().is_some());
         let mut tally = Tally { removed: old.chunks.iter().map(size).sum(), ..Tally::default() };
-        for (chunk, origin) in self.layout.chunks.iter().zip(self.origins(old.chunks.len())) {
-            let before = origin.chunk.map(|place| &old.chunks[place]);
+        for (chunk, sheet) in self.layout.chunks.iter().zip(&self.sheets) {
+            let before = old.chunks.get(sheet.id);
             let mut kept = usize::from(before.is_some() && chunk.hex().is_some());
-            for (entry, origin) in chunk.entries().zip(origin.entries) {
-                if let Some(old) = origin.and_then(|index| before?.table()?.entry(index).ok()) {
+            for (position, entry) in chunk.entries().enumerate() {
+                let old =
+                    sheet.origin(position).and_then(|index| before?.table()?.entry(index).ok());
+                let has_moved = self.moved.contains(&(sheet.id, sheet.serials[position]));
+                if has_moved || old.is_some() {
                     kept += 1;
-                    tally.changed += usize::from(old != entry);
+                    if has_moved || old != Some(entry) {
+                        tally.changed += 1;
+                    }
                 }
             }
             tally.added += size(chunk) - kept;

@@ -41,11 +41,18 @@ impl Place {
             Key::Member => self.member = Some(term.text(key)?.to_owned()),
             Key::Layer => self.layers = Some(numbers(key, term)?),
             _ => {
-                let magic = |text: String| {
-                    Magic::new(&text).ok_or_else(|| term.error("a magic has three or four letters"))
+                let magic = |term: &Term| {
+                    let magic = match term.value() {
+                        Some(Value::Bytes(bytes)) => Magic::new(bytes),
+                        _ => term.as_str().and_then(Magic::new),
+                    };
+                    magic.ok_or_else(|| {
+                        term.error("a magic has three or four letters, as in \"ACTR\"")
+                    })
                 };
-                let texts = texts("a magic such as \"ACTR\"")?;
-                self.magics = texts.into_iter().map(magic).collect::<Result<_, _>>()?;
+                let items = term.items().filter(|items| !items.is_empty());
+                let items = items.unwrap_or(std::slice::from_ref(term));
+                self.magics = items.iter().map(magic).collect::<Result<_, _>>()?;
             }
         }
         if matches!(key, Key::Stage | Key::Room | Key::Member) {

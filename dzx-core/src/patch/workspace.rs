@@ -88,14 +88,20 @@ impl<'a> Workspace<'a> {
         } else if rooms {
             self.read_around(&Selection { stage: told.clone(), ..Selection::default() })?;
         }
-        // A folder may hold two copies of a stage, such as an original and a mod.
-        let home = |file: &File| {
-            let location = file.location()?;
+        let home = |file: usize| {
+            let location = self.files[file].location()?;
             let (stage, path) = (location.stage()?, location.tree_path());
-            Some((stage.to_lowercase(), path[..path.find(stage).unwrap_or(0)].to_owned()))
+            Some((stage.to_lowercase(), &path[..path.find(stage).unwrap_or(0)]))
         };
-        let own = home(&self.files[file]);
-        Ok((0..self.files.len()).filter(|&other| home(&self.files[other]) == own).collect())
+        let name = |file: usize| home(file).map(|home| home.0);
+        let mut stage: Vec<_> =
+            (0..self.files.len()).filter(|&it| name(it) == name(file)).collect();
+        // A folder may hold two copies of a stage, such as an original and a mod.
+        let is_stage_file = |it: &&usize| self.files[**it].layout.kind() == Some(Kind::Stage);
+        if stage.iter().filter(is_stage_file).count() > 1 {
+            stage.retain(|&it| home(it) == home(file));
+        }
+        Ok(stage)
     }
 
     fn read(&mut self, selection: &Selection, is_selectable: bool) -> Result<(), Error> {

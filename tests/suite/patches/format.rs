@@ -172,6 +172,21 @@ fn whole_chunks_come_and_go() {
 }
 
 #[test]
+fn a_magic_may_be_any_bytes() {
+    let steps = patch(r#"RemoveChunk(chunk: b"\x00A\\\xfe")"#);
+    assert_eq!(applied(&room_file(&[chunk(b"\0A\\\xFE", 1, [7; 28])]), &steps), room_file(&[]));
+}
+
+#[test]
+fn a_moved_entry_counts_as_one_change() {
+    let steps =
+        patch(r#"Move(where: "pos.x = 1", to: (layer: 0)), Move(layer: 0, to: (layer: 1))"#);
+    let mut room = read(&room_file(&[actors(&[grass(1.0), grass(2.0)])]));
+    let tally = Patch::read("mod.ron", &steps).unwrap().apply_to(&mut room).unwrap();
+    assert_eq!(tally.to_string(), "0 added, 1 changed, 0 removed");
+}
+
+#[test]
 fn a_modders_own_field_can_be_set() {
     let scratch = Scratch::with(&[(
         "room.dzr",

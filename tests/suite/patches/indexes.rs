@@ -106,6 +106,22 @@ fn rooms_follow_the_stage_file_even_when_narrowed_to_it() {
 }
 
 #[test]
+fn rooms_follow_from_another_folder_but_not_from_another_copy() {
+    let cave = [events(&["a", "b"])];
+    let line =
+        "remove game --member mod/Cave/Stage.arc/dzs/stage.dzs --where 'name = a' --in-place";
+    let apart = Game::new().stage("mod/Cave", &[0], &cave).room("pack/Cave", 0, &[starter(1)]);
+    apart.0.dzx(line).ok();
+    assert_eq!(apart.layout("pack/Cave/Room0"), room_file(&[starter(0)]));
+
+    let copy = |game: Game, name| game.stage(name, &[0], &cave).room(name, 0, &[starter(1)]);
+    let copies = copy(copy(Game::new(), "mod/Cave"), "old/Cave");
+    copies.0.dzx(line).ok();
+    assert_eq!(copies.layout("mod/Cave/Room0"), room_file(&[starter(0)]));
+    assert_eq!(copies.layout("old/Cave/Room0"), room_file(&[starter(1)]));
+}
+
+#[test]
 fn collision_is_never_left_pointing_at_another_entry() {
     let layout = room_file(&[exits(&[5, 6, 7]), actors(&[warp(1)])]);
     let floor = dzb(1, &slab([0.0; 2], [9.0; 2], 0.0, Surface::exit(1)));
