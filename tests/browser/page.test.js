@@ -94,7 +94,7 @@ test("a switch lights up who sets and who reads it", async (t) => {
   await page.getByRole("button", { name: "switch 0x10" }).click();
   const users = await page.locator("#details ul ul li").allInnerTexts();
   assert.deepEqual(users, [
-    "reads and sets and clears Kbota_A switch_to_set, Cove room 1",
+    "reads, sets, clears Kbota_A switch_to_set, Cove room 1",
     "reads ATdoor switch_to_check, Cove room 1",
     "reads takara2 appear_condition_switch, Cove room 1",
   ]);

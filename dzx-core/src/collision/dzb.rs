@@ -96,7 +96,7 @@ fn group(rows: &[[u8; 0x34]], index: usize) -> Result<Group, Error> {
     })
 }
 
-fn within(
+pub(super) fn within(
     (owner, index): (&'static str, usize),
     target: &'static str,
     number: u16,
@@ -110,10 +110,10 @@ fn within(
     }
 }
 
-fn half(row: &[u8], at: usize) -> u16 {
+pub(super) fn half(row: &[u8], at: usize) -> u16 {
     u16::from_be_bytes([row[at], row[at + 1]])
 }
 
-fn word(row: &[u8], at: usize) -> u32 {
+pub(super) fn word(row: &[u8], at: usize) -> u32 {
     u32::from(half(row, at)) << 16 | u32::from(half(row, at + 2))
 }

@@ -1,5 +1,5 @@
-//! A room's collision (`room.dzb`): its triangles, the floor under a point, and the entries of the
-//! layout that its surfaces name. dzx reads collision and never writes it.
+//! The collision of a room (`room.dzb`) or a scene: its triangles, the floor under a point, and the
+//! entries of the layout that its surfaces name. dzx reads collision and never writes it.
 //!
 //! ```no_run
 //! use dzx_core::{Game, Schemas, collision::Reader};
@@ -11,13 +11,14 @@
 //! ```
 
 mod dzb;
+mod scene;
 mod table;
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use table::{Meanings, Word};
 
-use crate::{Game, diagnostic::Diagnostics, schema::GameSchema};
+use crate::{Game, Layout, binary, diagnostic::Diagnostics, schema::GameSchema};
 
 /// How far above its feet an actor starts to look for the floor.
 pub const STEP_HEIGHT: f32 = 60.0;
@@ -120,6 +121,17 @@ impl Reader {
     /// The file is cut short, or one of its entries names another that does not exist.
     pub fn read(&self, bytes: &[u8]) -> Result<Collision, Error> {
         Ok(Collision { meanings: self.0.clone(), mesh: dzb::read(bytes)? })
+    }
+
+    /// Reads the collision within a scene of Ocarina of Time, if `layout` is one that has any.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn read_scene(&self, layout: &Layout) -> Option<Result<Collision, Error>> {
+        let entry = layout.chunk("COLL")?.entries().next()?;
+        let address = entry.number(entry.find("address")?)?;
+        let mesh = scene::read(&binary::write(layout).ok()?, address as u32);
+        Some(mesh.map(|mesh| Collision { meanings: self.0.clone(), mesh }))
     }
 }
 
@@ -266,7 +278,8 @@ impl Triangle<'_> {
     /// A field of `tables/collision.ron`, such as `exit` or `material`, unless it holds "none".
     pub fn get(self, field: &str) -> Option<u32> {
         let field = self.collision.meanings.fields.iter().find(|it| it.name == field)?;
-        Some(field.number(self.word(field.word))).filter(|&number| Some(number) != field.none)
+        let number = field.number(self.word(field.word));
+        number.checked_sub(field.counts_from_one.into()).filter(|_| Some(number) != field.none)
     }
 
     /// The height of its plane at a place within its outline.

@@ -35,6 +35,9 @@ pub(super) struct Field {
     pub none: Option<u32>,
     /// Values from this one up name no entry.
     below: Option<u32>,
+    /// 0 is none, and 1 the first entry.
+    #[serde(default)]
+    pub counts_from_one: bool,
     pub role: Option<String>,
     /// The entry is in the stage file, whatever the triangle's room.
     #[serde(default)]

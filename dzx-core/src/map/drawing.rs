@@ -48,10 +48,11 @@ impl<'a> Drawing<'a> {
                 shade(floors.partition_point(|&it| Some(it) < region.tier), floors.len());
         }
 
-        let bands = Bands::of(&selected);
+        let floored: Vec<_> = stage.files.iter().filter(|file| !file.floor.is_empty()).collect();
+        let bands = Bands::of(&floored);
         let tiers = Tiers::of(stage.table.storeys.as_ref(), &stage.files, &floors, bands);
         let sliced = |file: &&File| relief(&file.floor, file.room(), bands, &tiers);
-        regions.par_extend(selected.par_iter().flat_map_iter(sliced));
+        regions.par_extend(floored.par_iter().flat_map_iter(sliced));
         regions.sort_by(|a, b| a.height.total_cmp(&b.height).then(a.paint.cmp(&b.paint)));
 
         let layers = selected.iter().flat_map(|file| layers_of(&file.document.layout)).collect();

@@ -60,7 +60,9 @@ pub(super) fn stages(
     let (mut files, mut errors) = (Vec::new(), Vec::new());
     let read = |found: &Found| {
         let (document, is_selected) = (found.document()?, filter.matches(found.location()));
-        let floor = if is_selected { floor(found, &document, &readers) } else { Ok(Vec::new()) };
+        // A scene's floor serves all of its rooms.
+        let is_wanted = is_selected || document.layout.kind() == Some(Kind::Stage);
+        let floor = if is_wanted { floor(found, &document, &readers) } else { Ok(Vec::new()) };
         Ok((File { document, floor: Vec::new(), is_selected, old: None }, floor))
     };
     for result in source.clone().narrow(&whole_stage).scan(read) {
@@ -100,7 +102,11 @@ fn whole_stage(source: &Source, selection: &Selection) -> Result<Selection, Erro
 
 fn floor(found: &Found, document: &Document, readers: &Readers) -> Result<Vec<Facet>, Error> {
     let Document { layout, location, .. } = document;
-    if layout.kind().is_some_and(|kind| kind != Kind::Room) {
+    if layout.game() == Game::OcarinaOfTime && layout.kind() == Some(Kind::Stage) {
+        let read = Reader::new(layout.schema()).and_then(|it| it.read_scene(layout).transpose());
+        let collision = read.map_err(|error| Error::Collision(location.clone(), error))?;
+        return Ok(collision.as_ref().map(facets).unwrap_or_default());
+    } else if layout.kind().is_some_and(|kind| kind != Kind::Room) {
         return Ok(Vec::new());
     }
     let Some(bytes) = found.companion(layout.game(), Companion::Collision)? else {

@@ -109,6 +109,7 @@ fn definitions(frame: &Frame) -> Markup {
     html! {
         clipPath #frame { rect x=(LEFT) y=(TOP) width=(frame.size[0]) height=(frame.size[1]) {} }
         path #pointer.pointer d=(POINTER) {}
+        use #long-pointer href="#pointer" transform="scale(1.3)" {}
         @for style in &KINDS {
             path.glyph id=(format_args!("{:?}", style.kind)) d=(style.glyph) fill=(style.colour) {}
         }
@@ -201,7 +202,7 @@ impl Canvas<'_> {
                     }
                 }
                 g.same[is_faint] transform={ "translate(" (x) " " (y) ")" @if size != 1.0 { " scale(" (size) ")" } } {
-                    @if mark.heading.is_some() { use href="#pointer" transform=[&turn] {} }
+                    @if mark.heading.is_some() { use href=(if mark.kind == Kind::Spawn { "#long-pointer" } else { "#pointer" }) transform=[&turn] {} }
                     use href=(format_args!("#{:?}", mark.kind)) transform=[turn.as_ref().filter(|_| mark.kind == Kind::Door)] {}
                     @if let Some(id) = mark.badge {
                         text.badge y="3.5" textLength=[(id > 99).then_some(14)] lengthAdjust=[(id > 99).then_some("spacingAndGlyphs")] { (id) }

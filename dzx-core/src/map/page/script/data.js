@@ -151,7 +151,9 @@ const currentStage = () => stageAt(state.stage);
 /** @type {() => Storey | undefined} */
 const currentStorey = () => (controls.storey.value ? currentStage().storeys[Number(controls.storey.value)] : undefined);
 const isPlaced = /** @returns {mark is Placed} */ (/** @type {Mark} */ mark) => mark.pos !== undefined;
-const inRoom = (/** @type {(number | null)[]} */ rooms) => !controls.room.value || rooms.includes(Number(controls.room.value));
+const inRoom = (/** @type {number[]} */ rooms) => !controls.room.value || rooms.includes(Number(controls.room.value));
+/** A floor of no room serves them all. */
+const floorInRoom = (/** @type {number | null} */ room) => room === null || inRoom([room]);
 
 /** @param {(number | null)[] | undefined} layers */
 function inLayer(layers) {
@@ -169,7 +171,7 @@ function inStorey(tier) {
 function shownRegions() {
   const last = currentStorey()?.last ?? Infinity;
   return currentStage().regions.filter(
-    ({ room, layer, tier }) => inRoom([room]) && (layer === null || inLayer([layer])) && (tier ?? last) <= last,
+    ({ room, layer, tier }) => floorInRoom(room) && (layer === null || inLayer([layer])) && (tier ?? last) <= last,
   );
 }
 

@@ -179,7 +179,7 @@ function drawMark(mark, pixel, size) {
   const isSame = index.isCompared && (!mark.change || mark.change === "Removed");
   context.globalAlpha = isFaint(mark) ? 0.2 : isSame ? 0.55 : 1;
   if (mark.heading !== undefined) {
-    drawAt(pixel, scale, mark.heading);
+    drawAt(pixel, mark.kind === "Spawn" ? scale * 1.3 : scale, mark.heading);
     fill(index.pointer, `${theme().ink}c0`);
   }
   drawAt(pixel, scale, mark.kind === "Door" ? mark.heading : 0);

@@ -27,7 +27,7 @@ const floorsOf = remembered((/** @type {number} */ stage) => {
 function floorsAt([x, z]) {
   /** @type {Floor[]} */
   const found = [];
-  for (const { vertices, triangles, voids } of floorsOf(state.stage).filter((it) => inRoom([it.room]))) {
+  for (const { vertices, triangles, voids } of floorsOf(state.stage).filter((it) => floorInRoom(it.room))) {
     /** @type {(from: number, to: number) => number} Twice the area between an edge and the place. */
     const weight = (from, to) =>
       (vertices[to + 2] - vertices[from + 2]) * (x - vertices[from]) - (vertices[to] - vertices[from]) * (z - vertices[from + 2]);

@@ -36,7 +36,7 @@ const item = (/** @type {(Node | string)[]} */ ...children) => element("li", {},
 /** @type {(title: string, items: Node[]) => Node[]} */
 const section = (title, items) => (items.length > 0 ? [element("h2", {}, title), element("ul", {}, ...items)] : []);
 const linkTo = (/** @type {Link} */ { text, to }) => (to ? element("button", { onclick: () => visit(to) }, text) : text);
-const deedOf = (/** @type {string[]} */ access) => access.join(" and ").toLowerCase() || "uses";
+const deedOf = (/** @type {string[]} */ access) => access.join(", ").toLowerCase() || "uses";
 
 /** @param {Finding} finding */
 function findingItem({ level, code, message, effect, cure }) {

@@ -48,7 +48,7 @@ function zoom(factor, about = middle()) {
 /** Shows the chosen room, or the whole stage. */
 function fit() {
   let [low, high] = currentStage().bounds;
-  const ground = shownRegions().filter((it) => it.paint === "Ground").flatMap((it) => it.bounds);
+  const ground = shownRegions().filter((it) => it.paint === "Ground" && it.room !== null).flatMap((it) => it.bounds);
   const isNear = (/** @type {Point} */ place) => place.every((part, axis) => low[axis] <= part && part <= high[axis]);
   const places = [...ground, ...state.marks.filter(isPlaced).map((mark) => flat(mark.pos)).filter(isNear)];
   if (controls.room.value && places.length > 0) {
