@@ -55,6 +55,5 @@ fn same(old: &Chunk, new: &Chunk) -> bool {
         }
         _ => old.is_shared() == new.is_shared(),
     };
-    // A command whose list lay past the end of a cut file can be read once the file has grown.
-    old.magic() == *"CMND" || (old.name() == new.name() && same_body)
+    old.name() == new.name() && same_body
 }
