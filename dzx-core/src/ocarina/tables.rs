@@ -55,14 +55,17 @@ impl Version {
     }
 }
 
+/// Objects and their bytes.
+type Sizes = Vec<(Id, u32)>;
+
 /// A run of the entrance table: its first row, how many rows, and their scene and spawn.
 pub(super) type Entrances = (u16, u8, u8, u8);
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Objects {
-    pub sizes: Vec<(Id, u32)>,
-    pub versions: Vec<(Vec<String>, Vec<(Id, u32)>)>,
+    pub sizes: Sizes,
+    pub versions: Vec<(Vec<String>, Sizes)>,
     pub get_item: Vec<Id>,
 }
 
