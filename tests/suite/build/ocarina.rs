@@ -208,6 +208,9 @@ pub fn object(size: usize, lists: &[(usize, &[[u32; 2]])]) -> Vec<u8> {
     out
 }
 
+/// An id, a draw config, a header and rooms. The header's first command becomes the room list.
+pub type RomScene = (u8, u8, Vec<Command>, Vec<Vec<u8>>);
+
 /// A small ROM with the game's tables, at addresses that no real build has.
 #[derive(Clone, Default)]
 pub struct Rom {
@@ -218,8 +221,7 @@ pub struct Rom {
     pub objects: Vec<(u16, Vec<u8>)>,
     /// Each id, category and object.
     pub actors: Vec<(u16, u8, u16)>,
-    /// Each id, draw config, header and rooms. The header's first command becomes the room list.
-    pub scenes: Vec<(u8, u8, Vec<Command>, Vec<Vec<u8>>)>,
+    pub scenes: Vec<RomScene>,
     /// Rows added to the object table and the actor table, as hacks do.
     pub extra_rows: usize,
 }
