@@ -27,14 +27,23 @@ pub(crate) fn fits(range: &Range<u32>, size: usize) -> bool {
 
 /// Gives a room its `new` size in every layer whose list has its `old` one.
 pub(crate) fn mend(scene: &mut Layout, room: u8, old: usize, new: usize) {
-    for chunk in scene.chunks_mut().iter_mut().filter(|chunk| chunk.magic() == MAGIC && old != new)
-    {
+    for chunk in scene.chunks.iter_mut().filter(|chunk| chunk.magic() == MAGIC && old != new) {
+        let list = chunk.notes.at;
         let Ok(mut entry) = chunk.table_mut().and_then(|it| it.entry_mut(room.into())) else {
             continue;
         };
-        let range = range(entry.as_entry());
+        let (range, before) = (range(entry.as_entry()), entry.bytes.to_vec());
         if let Some(end) = range.start.checked_add(new as u32).filter(|_| fits(&range, old)) {
             _ = entry.set("end", end);
+        }
+        // Layers that share the list all change alike, so none has to move out of their kept bytes.
+        let kept = scene.notes.data.iter_mut().find_map(|(start, run)| {
+            let at =
+                (list? as usize + usize::from(room) * before.len()).checked_sub(*start as usize)?;
+            run.get_mut(at..at + before.len())
+        });
+        if let Some(kept) = kept.filter(|kept| **kept == before) {
+            kept.copy_from_slice(entry.bytes);
         }
     }
 }

@@ -71,6 +71,20 @@ fn a_room_that_grows_mends_every_layers_list() {
 }
 
 #[test]
+fn a_list_that_layers_share_is_mended_where_it_is() {
+    let room = room_of(&[0x0E], &[CHEST]);
+    let scratch = folder(&[vec![rooms_at(START as u32, &[&room])], vec![Shared(0x04)]], &[room]);
+    let before = scratch.read("0x02-Belly/scene.zscene");
+    scratch.dzx("add 0x02-Belly --room 0 --chunk ACTR '(name: En_Kusa)' --in-place").ok();
+    let after = scratch.read("0x02-Belly/scene.zscene");
+    let changed = before.iter().zip(&after).filter(|(old, new)| old != new).count();
+    assert_eq!(
+        (after.len(), changed, sizes(&scratch, "0x02-Belly")),
+        (before.len(), 1, vec![0x60; 2])
+    );
+}
+
+#[test]
 fn a_tree_packs_to_the_same_files_however_often_and_back_again() {
     let scratch = built();
     let original = scratch.files("0x02-Belly");
