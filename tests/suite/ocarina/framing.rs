@@ -218,6 +218,15 @@ fn a_new_layer_gets_a_slot_for_every_layer() {
 }
 
 #[test]
+fn a_cut_file_does_not_grow_into_the_addresses_that_it_lost() {
+    let whole = room(&[vec![actors(&[(CHEST, 0)]), objects(&[1; 16]), Mesh]]);
+    let (row, more) = ("(name: En_Box", "(name: En_Kusa), (name: En_Box");
+    let error = edit(&whole[..0x50], row, more).unwrap_err();
+    assert!(error.contains("MESH: its address is past the end"), "{error}");
+    assert!(edit(&whole[..0x50], "opened_flag: 0", "opened_flag: 1").is_ok());
+}
+
+#[test]
 fn what_cannot_be_written_is_refused() {
     let many = "(object: 1),".repeat(256);
     let cases = [

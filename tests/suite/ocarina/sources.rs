@@ -164,3 +164,18 @@ fn only_the_last_of_what_the_game_counts_can_be_removed() {
         .dzx("remove scene.zscene --where 'entrance = ReturnGrotto' --in-place --assume-complete")
         .ok();
 }
+
+#[test]
+fn a_scene_holds_its_own_collision() {
+    use dzx_core::{Game, Schemas, collision::Reader};
+
+    let reader = Reader::new(Schemas::builtin().game(Game::OcarinaOfTime)).unwrap();
+    let read = |header: Vec<Command>| reader.read_scene(&super::framing::read(&scene(&[header])));
+    for (stored, exit) in [(0, None), (3, Some(2))] {
+        let collision = read(vec![rooms(1), Collision(stored)]).unwrap().unwrap();
+        let floor = collision.floor_under([0.0, 50.0, 0.0]).unwrap();
+        assert_eq!((floor.height, floor.triangle.get("exit")), (0.0, exit));
+    }
+    assert!(read(vec![rooms(1)]).is_none());
+    assert!(read(vec![rooms(1), List(0x03, 0, vec![2; 0x2C])]).unwrap().is_err());
+}

@@ -66,6 +66,11 @@ impl Canvas {
         (u32::from(self.segment) << 24 | at as u32).to_be_bytes()
     }
 
+    /// Whether `address` is that of a byte which the file did not have before.
+    pub fn is_appended(&self, address: u32) -> bool {
+        self.file().offset(address).is_some_and(|at| (self.size..self.bytes.len()).contains(&at))
+    }
+
     pub fn holds_data(&self, range: Range<usize>) -> bool {
         self.uses.iter().take(range.end).skip(range.start).any(|&used| used == Use::Data)
     }

@@ -31,14 +31,20 @@ pub(in crate::binary) fn write(layout: &Layout) -> Result<Written, WriteError> {
     let mut remedies = vec![Remedy::Nothing; layout.chunks.len()];
     loop {
         let written = Writer::new(layout, kind, &remedies)?.write()?;
-        let mut is_settled = true;
-        for place in misread(layout, kind, &written.bytes) {
-            is_settled &= remedies[place] == Remedy::SealAndMove;
-            let is_first = remedies[place] == Remedy::Nothing;
-            remedies[place] = if is_first { Remedy::Seal } else { Remedy::SealAndMove };
-        }
-        if is_settled {
+        let misread = misread(layout, kind, &written.bytes);
+        if misread.is_empty() {
             return Ok(written);
+        }
+        for place in misread {
+            remedies[place] = match remedies[place] {
+                Remedy::Nothing => Remedy::Seal,
+                Remedy::Seal => Remedy::SealAndMove,
+                Remedy::SealAndMove => {
+                    let problem = "it has no count, and would be read back with other entries; \
+                                   the file is damaged, so export it again";
+                    return Err(WriteError::chunk(layout, place, problem));
+                }
+            };
         }
     }
 }
@@ -49,19 +55,19 @@ fn form(chunk: &Chunk) -> Option<(u8, &'static Form)> {
 
 /// The places of the lists with no count that `bytes` would not give back as they are in `layout`.
 fn misread(layout: &Layout, kind: Kind, bytes: &[u8]) -> Vec<usize> {
-    fn uncounted(layout: &Layout) -> Vec<(usize, &Chunk)> {
-        let chunks = layout.chunks.iter().enumerate();
-        let mut chunks: Vec<_> = chunks
-            .filter(|it| matches!(form(it.1), Some((_, Form::Spawns | Form::Exits | Form::Paths))))
-            .collect();
-        chunks.sort_by_key(|chunk| chunk.1.slot);
-        chunks
-    }
-    let meant = uncounted(layout);
-    let Some(main) = header(bytes, 0).filter(|_| !meant.is_empty()) else { return Vec::new() };
+    let is_uncounted =
+        |chunk: &Chunk| matches!(form(chunk), Some((_, Form::Spawns | Form::Exits | Form::Paths)));
+    let Some(main) = header(bytes, 0).filter(|_| layout.chunks.iter().any(is_uncounted)) else {
+        return Vec::new();
+    };
     let again = read::layout(File::new(bytes, kind), main, Layout::of(layout.schema(), Some(kind)));
-    let pairs = meant.into_iter().zip(uncounted(&again));
-    pairs.filter(|(meant, read)| meant.1.body != read.1.body).map(|(meant, _)| meant.0).collect()
+    let layers: BTreeSet<_> = layout.chunks.iter().map(|chunk| chunk.slot).collect();
+    let pairs = layers.into_iter().flat_map(|layer| {
+        let meant = layout.chunks.iter().enumerate().filter(move |it| it.1.slot == layer);
+        meant.zip(again.chunks.iter().filter(move |it| it.slot == layer))
+    });
+    let wrong = pairs.filter(|((_, meant), read)| is_uncounted(meant) && meant.body != read.body);
+    wrong.map(|((place, _), _)| place).collect()
 }
 
 struct Writer<'a> {
@@ -115,7 +121,24 @@ impl<'a> Writer<'a> {
         let commands = self.commands(&main, &slots)?;
         self.canvas.put(0, commands.as_flattened());
         self.note_header(&main, 0);
+        self.refuse_dangling()?;
         Ok(Written { bytes: self.canvas.finish(), places: self.places })
+    }
+
+    /// An address past the end of a cut file must not come to point at a list that was appended.
+    fn refuse_dangling(&self) -> Result<(), WriteError> {
+        let is_caught = |chunk: &Chunk| {
+            let address = chunk.table().and_then(|table| table.bytes.last_chunk());
+            matches!(form(chunk), Some((_, Form::Address | Form::Raw)))
+                && address.is_some_and(|&it| self.canvas.is_appended(u32::from_be_bytes(it)))
+        };
+        let problem = "its address is past the end of the file, where this edit would put a list; \
+                       the file is cut short, so mend or remove this command first";
+        self.layout
+            .chunks
+            .iter()
+            .position(is_caught)
+            .map_or(Ok(()), |it| Err(self.error(it, problem)))
     }
 
     /// The places of each header's chunks, by layer.
