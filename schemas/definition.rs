@@ -114,6 +114,12 @@ pub struct About {
     pub disc_ids: Vec<String>,
     /// How many layers there are.
     pub layers: u8,
+    /// A layer that is loaded whichever is chosen.
+    #[serde(default)]
+    pub lasting_layer: Option<u8>,
+    /// A file's layer takes the place of its chunks that have none.
+    #[serde(default)]
+    pub layers_replace: bool,
     /// Retail files store bodies in another order than headers, so that is no oddity.
     #[serde(default)]
     pub any_body_order: bool,
@@ -182,6 +188,16 @@ pub enum Target {
     },
     /// Something outside the layout: an item, a room, a stage, a message.
     Outside,
+}
+
+impl Target {
+    /// The base magics of the chunks that can hold it; none if it is outside the layouts.
+    pub fn chunks(&self) -> &[String] {
+        match self {
+            Self::Index { chunks, .. } | Self::Id { chunks, .. } => chunks,
+            Self::Flag | Self::Outside => &[],
+        }
+    }
 }
 
 /// Which file a reference looks in.
@@ -384,6 +400,13 @@ pub struct ConditionDef {
     pub not: Vec<i64>,
 }
 
+impl ConditionDef {
+    /// Whether it holds when the field has this number.
+    pub fn admits(&self, number: i64) -> bool {
+        (self.is.is_empty() || self.is.contains(&number)) && !self.not.contains(&number)
+    }
+}
+
 /// What a field refers to.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -548,4 +571,11 @@ pub struct Stage {
     pub unused: bool,
     /// English names of rooms.
     pub rooms: Vec<(u8, String)>,
+}
+
+impl Stage {
+    /// The English name of one of its rooms.
+    pub fn room_title(&self, room: u8) -> Option<&str> {
+        self.rooms.iter().find(|known| known.0 == room).map(|known| known.1.as_str())
+    }
 }

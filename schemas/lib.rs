@@ -26,3 +26,9 @@ pub fn text(game: Game, path: &str) -> Option<&'static str> {
 pub fn framed_as(framing: Framing) -> impl Iterator<Item = Game> {
     Game::ALL.into_iter().filter(move |&game| FRAMINGS[game as usize] == framing)
 }
+
+/// The names of the files under the game's `tables/`, such as `rules`.
+pub fn tables(game: Game) -> impl Iterator<Item = &'static str> {
+    let own = TEXTS.iter().filter(move |text| text.0 == game);
+    own.filter_map(|text| text.1.strip_prefix("tables/")?.strip_suffix(".ron"))
+}

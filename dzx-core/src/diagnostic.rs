@@ -150,3 +150,10 @@ pub fn printable(text: &str) -> std::borrow::Cow<'_, str> {
         |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
     text.chars().map(escape).collect::<String>().into()
 }
+
+/// The first `word` in `text` from byte `from` on, or else that place. RON's reader gives no spans,
+/// so a mistake of meaning is shown at the word that names it.
+pub(crate) fn span_of(word: &str, text: &str, from: usize) -> Range<usize> {
+    let found = text.get(from..).and_then(|rest| rest.find(word));
+    found.map_or(from..from, |at| from + at..from + at + word.len())
+}

@@ -24,6 +24,7 @@
 //! Nothing here prints, panics on bad input or uses `unsafe`. Each module has its own error type.
 
 pub mod binary;
+mod bytes;
 pub mod check;
 pub mod collision;
 pub mod container;
@@ -44,6 +45,7 @@ mod suggest;
 pub mod text;
 mod value;
 pub mod verify;
+pub mod words;
 
 pub use dzx_schemas::definition::{Game, Kind};
 pub use layout::Layout;

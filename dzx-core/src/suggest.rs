@@ -10,7 +10,7 @@ pub(crate) fn nearest<T: AsRef<str>>(
         return None;
     }
     let wanted = wanted.to_lowercase();
-    let allowed = (wanted.len() / 3).max(1);
+    let allowed = (wanted.chars().count() / 3).max(1);
     let scored = candidates.into_iter().filter_map(|candidate| {
         let name = candidate.as_ref().to_lowercase();
         let distance = strsim::osa_distance(&wanted, &name);

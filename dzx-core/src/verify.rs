@@ -86,7 +86,7 @@ pub fn first_difference(layout: &Layout, expected: &[u8], found: &[u8]) -> Optio
         None if places.iter().all(|place| offset < place.header.start) => {
             "the count of chunks".into()
         }
-        None => "the bytes between or after the chunks".into(),
+        None => "the bytes outside the chunks".into(),
     };
     Some(difference)
 }
@@ -96,6 +96,9 @@ impl Difference {
         self.chunk = Some(chunk.magic());
         let name = chunk.name();
         if place.header.contains(&self.offset) {
+            if chunk.schema().is_some_and(|schema| schema.about.command.is_some()) {
+                return format!("the command of {name}");
+            }
             let part = ["magic", "count", "offset"][(self.offset - place.header.start) / 4];
             return format!("the {part} in the header of {name}");
         }

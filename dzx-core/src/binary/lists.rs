@@ -102,7 +102,7 @@ pub(super) fn gather(
     for (index, entry) in table.bytes.chunks_mut(record.size()).enumerate() {
         for list in record.lists() {
             table.lists.push(if list.applies(entry) {
-                let (count, offset) = pointer(list, entry)?;
+                let (count, offset) = list.pointer(entry)?;
                 list.clear_pointer(entry);
                 items(list, index, count, offset)?
             } else {
@@ -110,15 +110,9 @@ pub(super) fn gather(
             });
         }
         // The text has no place for the count or offset of a list that the entry does not have.
-        record.lists().iter().all(|list| pointer(list, entry) == Some((0, 0))).then_some(())?;
+        record.lists().iter().all(|list| list.pointer(entry) == Some((0, 0))).then_some(())?;
     }
     Some(())
-}
-
-/// A list's count, and its offset in bytes.
-pub(super) fn pointer(list: &List, entry: &[u8]) -> Option<(usize, usize)> {
-    let offset = usize::try_from(list.offset.get(entry)).ok()?.checked_mul(list.unit())?;
-    Some((list.count.get(entry).try_into().ok()?, offset))
 }
 
 /// The file offset that a list's offset counts from, given those of its chunk and its entry.
@@ -208,8 +202,7 @@ fn encode_strings(table: &Table, out: &mut Vec<u8>) -> Result<(), String> {
             u16::try_from(out.len() - body).map_err(|_| "its names take more than 64 KiB")?;
         out[body + index * STRING_OFFSET_SIZE..][..STRING_OFFSET_SIZE]
             .copy_from_slice(&offset.to_be_bytes());
-        let (name, rest) =
-            entry.bytes.split_at(memchr::memchr(0, entry.bytes).unwrap_or(entry.bytes.len()));
+        let (name, rest) = entry.bytes.split_at(crate::bytes::until_nul(entry.bytes).len());
         if rest.iter().any(|&byte| byte != 0) {
             return Err(format!("the name of entry {index} holds a NUL, which would end it"));
         }

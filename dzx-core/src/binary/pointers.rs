@@ -49,11 +49,10 @@ pub(super) fn check_pins(layout: &Layout, written: &Written) -> Result<(), Write
     })
 }
 
-/// FNV-1a of where each body lies. Stored text holds the result, so this can never change.
+/// A digest of where each body lies. Stored text holds the result, so this can never change.
 fn digest(written: &Written) -> u32 {
     let words = written.places.iter().flat_map(|place| [place.body.start, place.body.end]);
-    let bytes = words.flat_map(|word| (word as u32).to_be_bytes());
-    bytes.fold(0x811C_9DC5, |digest, byte| (digest ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    crate::bytes::fnv1a(words.flat_map(|word| (word as u32).to_be_bytes()))
 }
 
 /// Mends the file offsets in `body`, the bytes of a hex chunk that now lies at `start`.
@@ -154,7 +153,7 @@ impl<'a> Pointers<'a> {
                 continue;
             }
             for list in record.lists().iter().filter(|list| list.applies(entry)) {
-                let Some((count, offset)) = lists::pointer(list, entry) else { continue };
+                let Some((count, offset)) = list.pointer(entry) else { continue };
                 let target =
                     offset.saturating_add(lists::origin(list, self.start, self.start + at));
                 let Some(items) = self.within(target, count.saturating_mul(list.record().size()))

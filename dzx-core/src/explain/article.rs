@@ -11,6 +11,7 @@ use crate::{
         Stage, Target,
     },
     text,
+    words::join,
 };
 
 /// What sort of thing an article is about.
@@ -373,8 +374,4 @@ fn only_while(conditions: &[Condition]) -> String {
     } else {
         format!(" Only while {}.", Condition::describe(conditions))
     }
-}
-
-fn join(items: impl IntoIterator<Item = impl ToString>, between: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(between)
 }

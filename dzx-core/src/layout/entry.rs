@@ -107,6 +107,16 @@ impl<'a> Entry<'a> {
         field.is_whole_number().then(|| field.bits.get(self.bytes))
     }
 
+    /// The whole number in the field with this name, if it has one.
+    pub fn number_named(self, name: &str) -> Option<i64> {
+        self.number(self.find(name)?)
+    }
+
+    /// The first of its [`Self::references`] in this role.
+    pub fn referral(self, role: &str) -> Option<Referral> {
+        self.references().find(|referral| referral.reference.role.name == role)
+    }
+
     /// Where it is: its field `pos`.
     pub fn position(self) -> Option<[f32; 3]> {
         let [x, y, z] = self.record.field("pos")?.parts() else { return None };

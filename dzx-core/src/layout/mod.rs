@@ -78,9 +78,10 @@ impl Layout {
         Some(&self.chunks[self.position(magic, None)?])
     }
 
-    /// The first chunk with this magic, to edit.
-    pub fn chunk_mut(&mut self, magic: &str) -> Option<&mut Chunk> {
-        self.position(magic, None).map(|place| &mut self.chunks[place])
+    /// The chunk whose body `chunk` shares, or else `chunk` itself.
+    pub fn owner_of<'a>(&'a self, chunk: &'a Chunk) -> &'a Chunk {
+        let Body::Shared { label, .. } = &chunk.body else { return chunk };
+        self.chunks.iter().find(|owner| owner.notes.label.as_ref() == Some(label)).unwrap_or(chunk)
     }
 
     /// The place in [`Self::chunks`] of the first chunk with this magic. With a `layer`, it is that

@@ -158,10 +158,7 @@ impl Reference {
 
 impl Condition {
     pub(crate) fn all(conditions: &[Self], entry: &[u8]) -> bool {
-        conditions.iter().all(|Self { test, bits }| {
-            let number = bits.get(entry);
-            (test.is.is_empty() || test.is.contains(&number)) && !test.not.contains(&number)
-        })
+        conditions.iter().all(|Self { test, bits }| test.admits(bits.get(entry)))
     }
 
     /// `a is 1 and b is not 2 or 3`.

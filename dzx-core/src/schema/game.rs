@@ -1,6 +1,6 @@
 //! All that is known about one game, looked up by magic or name.
 
-use std::sync::OnceLock;
+use std::{ops::Range, sync::OnceLock};
 
 use dzx_schemas::{
     definition::{
@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Enum, Magic, Record};
 use crate::{
-    Game, Kind,
+    Game, Kind, Value,
     diagnostic::{Diagnostic, Diagnostics},
 };
 
@@ -247,6 +247,18 @@ impl GameSchema {
     /// The enum with this name.
     pub fn enum_named(&self, name: &str) -> Option<&Enum> {
         Some(self.enums.iter().find(|item| item.name == name)?.get(Enum::new))
+    }
+
+    /// The stage of the retail game with this folder name, in any letter case.
+    pub fn stage(&self, name: &str) -> Option<&Stage> {
+        self.stages().iter().find(|stage| stage.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The warning for an actor's name, at `span`, that the game does not have.
+    pub(crate) fn unknown_actor(&self, name: &Value, span: Range<usize>) -> Diagnostic {
+        let nearest = name.as_str().and_then(|name| self.nearest_actor(name));
+        Diagnostic::warning(span, format!("the game has no actor {name}, and skips it silently"))
+            .help(nearest.map(|nearest| format!("did you mean \"{nearest}\"?")))
     }
 
     /// The stages of the retail game.

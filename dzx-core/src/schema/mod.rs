@@ -14,7 +14,7 @@ mod overlay;
 mod record;
 mod validate;
 
-use std::sync::OnceLock;
+use std::{ops::Range, sync::OnceLock};
 
 pub(crate) use bits::Bits;
 pub(crate) use class::{Params, Words};
@@ -30,10 +30,20 @@ pub use magic::Magic;
 pub use overlay::Error;
 pub use record::{List, Record};
 
-use crate::Game;
+use crate::{Game, diagnostic::Diagnostic};
 
 /// The newest version of the syntax of layout text and schemas.
 pub const FORMAT: u32 = 1;
+
+/// Refuses a `format`, written at `span`, that this dzx cannot read. `what` is such as "patches".
+pub(crate) fn check_format(what: &str, format: u32, span: Range<usize>) -> Result<(), Diagnostic> {
+    if (1..=FORMAT).contains(&format) {
+        return Ok(());
+    }
+    let message = format!("this dzx reads {what} up to format {FORMAT}, not {format}");
+    let help = (format > FORMAT).then(|| "a newer dzx wrote it; upgrade to read it".to_owned());
+    Err(Diagnostic::error(span, message).help(help))
+}
 
 /// The schemas of every game: the built-in ones, perhaps with a modder's own laid over them.
 ///

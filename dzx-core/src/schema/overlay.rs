@@ -15,13 +15,14 @@ use dzx_schemas::{
 };
 
 use super::{
-    ChunkSchema, FORMAT, GameSchema, Schemas,
+    ChunkSchema, GameSchema, Schemas, check_format,
     compile::{MAX_FIELDS, MAX_MISTAKES, Mistake},
     game::Item,
 };
 use crate::{
     Game,
-    diagnostic::{Diagnostic, Diagnostics},
+    diagnostic::{Diagnostic, Diagnostics, span_of},
+    suggest,
 };
 
 /// A folder of schemas that cannot be used.
@@ -55,6 +56,9 @@ const LIMITS: [(&str, usize, Count); 6] = [
 ];
 
 type Count = fn(&Schema) -> usize;
+
+/// Tables that are read before a file's game is known, and so before any schemas are.
+const FIXED_TABLES: [&str; 2] = ["files", "versions"];
 
 struct File<'a> {
     name: &'a str,
@@ -97,12 +101,16 @@ impl Schemas {
             (Vec::new(), Vec::new(), Diagnostics::default());
         for (name, text) in texts {
             let text = text.trim_start_matches('\u{FEFF}');
-            let folder = Path::new(name).parent().unwrap_or(Path::new(""));
+            let folder =
+                Path::new(&name.to_lowercase()).parent().map(Path::to_owned).unwrap_or_default();
             if let Some(game) = Game::ALL
                 .into_iter()
                 .find(|game| folder.ends_with(Path::new(game.slug()).join("tables")))
             {
-                tables.push((game, name, text));
+                match check_table(game, name) {
+                    Ok(()) => tables.push((game, name, text)),
+                    Err(problem) => problems.append(Diagnostics::new(name, text, vec![problem])),
+                }
                 continue;
             }
             match parse(text) {
@@ -153,19 +161,30 @@ fn parse(text: &str) -> Result<Schema, Diagnostic> {
         ));
     }
     let schema: Schema = from_ron(text).map_err(|error| Diagnostic::from_ron(&error, text))?;
-    let at = |key: &str| text.find(key).map_or(0..0, |start| start..start + key.len());
-    if !(1..=FORMAT).contains(&schema.format) {
-        let message =
-            format!("this dzx reads schemas up to format {FORMAT}, not {}", schema.format);
-        return Err(Diagnostic::error(at("format"), message));
-    }
+    let at = |key| span_of(key, text, 0);
+    check_format("schemas", schema.format, at("format"))?;
     if schema.about.is_some() {
         return Err(Diagnostic::error(at("about"), "only the built-in schemas say `about`"));
     }
     if schema.chunks.iter().any(|chunk| chunk.storage == Storage::Layers) {
         return Err(Diagnostic::error(at("Layers"), "only a built-in chunk can hold layers"));
     }
+    if schema.chunks.iter().any(|chunk| chunk.command.is_some()) {
+        return Err(Diagnostic::error(at("command"), "only a built-in chunk can be a `command`"));
+    }
     Ok(schema)
+}
+
+/// Refuses a table that nothing would read.
+fn check_table(game: Game, path: &str) -> Result<(), Diagnostic> {
+    let name = Path::new(path).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let tables = dzx_schemas::tables(game).filter(|table| !FIXED_TABLES.contains(table));
+    let tables: Vec<_> = tables.collect();
+    if tables.contains(&&*name) {
+        return Ok(());
+    }
+    let message = format!("{game} has no table `{name}` that you can add to");
+    Err(Diagnostic::error(0..0, message).help(suggest::hint(&name, tables)))
 }
 
 fn past_a_limit(files: &[&File]) -> Option<Diagnostics> {

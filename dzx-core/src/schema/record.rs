@@ -353,6 +353,12 @@ impl List {
         Condition::all(&self.when, entry)
     }
 
+    /// The count that `entry` holds as stored, and the offset in bytes.
+    pub(crate) fn pointer(&self, entry: &[u8]) -> Option<(usize, usize)> {
+        let offset = usize::try_from(self.offset.get(entry)).ok()?.checked_mul(self.unit())?;
+        Some((self.count.get(entry).try_into().ok()?, offset))
+    }
+
     /// An entry in memory holds no count or offset, so that equal entries have equal bytes.
     pub(crate) fn clear_pointer(&self, entry: &mut [u8]) {
         self.count.put(entry, 0);

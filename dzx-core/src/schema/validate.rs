@@ -138,8 +138,7 @@ fn check_enum(def: &EnumDef, compiler: &mut Compiler) {
 }
 
 fn check_target(target: &Target, compiler: &mut Compiler) {
-    let (Target::Index { chunks, .. } | Target::Id { chunks, .. }) = target else { return };
-    for magic in chunks {
+    for magic in target.chunks() {
         if !compiler.schema.magics().any(|known| Some(known) == Magic::new(magic)) {
             compiler.mistake(magic, format!("there is no chunk `{magic}`"), None);
         }

@@ -2,6 +2,7 @@
 
 use std::{fmt, io, path::Path};
 
+use crate::words::some_of;
 use crate::{Game, Kind, binary, container, diagnostic::Diagnostics};
 
 /// A failure, with the file that it concerns.
@@ -147,10 +148,4 @@ pub enum Cause {
     /// The progress callback asked to stop, and everything was put back.
     #[error("interrupted; nothing was changed")]
     Interrupted,
-}
-
-fn some_of(names: &[String]) -> String {
-    const SHOWN: usize = 3;
-    let more = if names.len() > SHOWN { ", ..." } else { "" };
-    names[..names.len().min(SHOWN)].join(", ") + more
 }

@@ -18,7 +18,7 @@ pub use write::{write, write_entry};
 use crate::{
     Game, Kind, Layout, Schemas, Value,
     binary::{self, WriteError},
-    diagnostic::{Diagnostic, Diagnostics},
+    diagnostic::{Diagnostic, Diagnostics, span_of},
     layout::{Entry, EntryBuf, Table},
     schema::{FORMAT, Record},
 };
@@ -186,21 +186,16 @@ impl Parsed {
                 if let Some(name) = unknown_actor(entry)
                     .filter(|name| named.len() < MOST && named.insert(name.to_string()))
                 {
-                    warnings.push(self.unknown_actor_warning(&name, text, span));
+                    let span = span_of(
+                        &name.to_string(),
+                        text.get(..span.end).unwrap_or(text),
+                        span.start,
+                    );
+                    warnings.push(self.layout.schema().unknown_actor(&name, span));
                 }
             }
         }
         Diagnostics::new(file, text, warnings)
-    }
-
-    fn unknown_actor_warning(&self, name: &Value, text: &str, entry: &Range<usize>) -> Diagnostic {
-        let spelt = name.to_string();
-        let found = text.get(entry.clone()).and_then(|entry| entry.find(&spelt));
-        let span =
-            found.map_or(entry.clone(), |at| entry.start + at..entry.start + at + spelt.len());
-        let nearest = name.as_str().and_then(|name| self.layout.schema().nearest_actor(name));
-        Diagnostic::warning(span, format!("the game has no actor {spelt}, and skips it silently"))
-            .help(nearest.map(|nearest| format!("did you mean \"{nearest}\"?")))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{
     Game, Kind, Layout, Schemas, Value, binary,
     diagnostic::Diagnostic,
     layout::FileNotes,
-    schema::{FORMAT, Framing},
+    schema::{FORMAT, Framing, check_format},
     suggest,
 };
 
@@ -314,13 +314,7 @@ impl<'a> Reader<'a> {
     fn format(&mut self) -> Syntax<()> {
         let start = self.cursor.start();
         self.format = self.number("format")?.unwrap_or(FORMAT);
-        if (1..=FORMAT).contains(&self.format) {
-            return Ok(());
-        }
-        let message = format!("this dzx reads text up to format {FORMAT}, not {}", self.format);
-        let help =
-            (self.format > FORMAT).then(|| "a newer dzx wrote it; upgrade to read it".to_owned());
-        Err(Box::new(Diagnostic::error(start..self.cursor.at, message).help(help)))
+        Ok(check_format("text", self.format, start..self.cursor.at)?)
     }
 
     /// Runs `read` at an earlier place, and comes back.

@@ -71,7 +71,7 @@ fn a_difference_is_named_wherever_it_lies() {
     assert_eq!(place(3), "the count of chunks");
     assert_eq!(place(4 + 12 + 7), "the count in the header of SCLS");
     assert_eq!(place(headers(&bytes)[7].2 + 16 + 8), "RPPN entry 1, field pos.y");
-    assert_eq!(place(bytes.len() - 1), "the bytes between or after the chunks");
+    assert_eq!(place(bytes.len() - 1), "the bytes outside the chunks");
     assert_eq!(verify::first_difference(&room, &bytes, &bytes), None);
 }
 

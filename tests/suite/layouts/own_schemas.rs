@@ -101,6 +101,20 @@ fn built_in_meanings_cannot_be_changed() {
 }
 
 #[test]
+fn what_only_built_in_schemas_can_say_is_refused() {
+    assert!(
+        refusal(&[("indexed: true", "command: (0x1B, Counted)")]).contains("can be a `command`")
+    );
+    let table =
+        |path| Schemas::with_texts([(path, "[]")]).map(drop).map_err(|error| error.to_string());
+    assert_eq!(table("mod/Wind-Waker/Tables/flags.ron"), Ok(()));
+    assert!(
+        table("mod/wind-waker/tables/rulez.ron").unwrap_err().contains("did you mean `rules`?")
+    );
+    assert!(table("mod/wind-waker/tables/files.ron").is_err());
+}
+
+#[test]
 fn lists_cannot_nest_in_a_circle() {
     let list = r#"lists: [(name: "more", record: "warp", count: "gate_switch", offset: "gate_switch")], size: 4"#;
     assert!(refusal(&[("size: 4", list)]).contains("or in a circle"));

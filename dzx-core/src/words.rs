@@ -1,0 +1,21 @@
+//! Counts and lists as messages word them.
+
+/// `1 layout`, `2 layouts`, `3 entries`.
+pub fn counted(count: usize, noun: &str) -> String {
+    match (count, noun.strip_suffix('y')) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) => format!("{count} {stem}ies"),
+        (_, None) => format!("{count} {noun}s"),
+    }
+}
+
+pub(crate) fn join(items: impl IntoIterator<Item = impl ToString>, between: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(between)
+}
+
+/// The first few of `items`, and `...` if there are more.
+pub(crate) fn some_of(items: impl IntoIterator<Item = impl ToString>) -> String {
+    const SHOWN: usize = 3;
+    let mut items = items.into_iter();
+    join(items.by_ref().take(SHOWN), ", ") + items.next().map_or("", |_| ", ...")
+}
