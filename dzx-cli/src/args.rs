@@ -31,6 +31,14 @@ pub fn game_parser() -> impl TypedValueParser<Value = Game> {
     })
 }
 
+/// Parses a whole number, in any form that layout text takes.
+pub fn number<T: TryFrom<i64>>(text: &str) -> Result<T, &'static str> {
+    match dzx_core::text::read_value(text) {
+        Ok(dzx_core::Value::Int(number)) => number.try_into().or(Err("it is out of range")),
+        _ => Err("expected a whole number, such as 42 or 0x2A"),
+    }
+}
+
 // How a SOURCE is read and narrowed. A doc comment here would become the subcommand's help.
 #[derive(clap::Args)]
 #[group(skip)]

@@ -14,6 +14,7 @@ use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
 use dzx_core::{
     diagnostic::{Diagnostics, printable},
+    map, ocarina, patch, schema,
     source::{self, Cause, Location},
 };
 use serde::Serialize;
@@ -195,19 +196,9 @@ impl Console {
     pub fn error(&mut self, error: impl Into<anyhow::Error>) {
         let error = error.into();
         self.status = Status::Failed;
-        let in_source =
-            error.downcast_ref().and_then(|error: &source::Error| match &*error.cause {
-                Cause::Text(diagnostics) => Some(diagnostics),
-                _ => None,
-            });
-        if let Some(diagnostics) =
-            in_source.or_else(|| error.chain().find_map(|cause| cause.downcast_ref()))
-        {
-            self.diagnostics(diagnostics);
-        } else if let Some(dzx_core::schema::Error::Invalid(diagnostics)) = error.downcast_ref() {
-            self.diagnostics(diagnostics);
-        } else {
-            self.labelled(BAD, "error", format_args!("{error:#}"));
+        match diagnostics_in(&error) {
+            Some(diagnostics) => self.diagnostics(diagnostics),
+            None => self.labelled(BAD, "error", format_args!("{error:#}")),
         }
     }
 
@@ -240,6 +231,27 @@ impl Console {
             self.error(anyhow::anyhow!("standard output: {fault}"));
         }
         ExitCode::from(self.status as u8)
+    }
+}
+
+/// The mistakes in a text, if that is what the error is about.
+fn diagnostics_in(error: &anyhow::Error) -> Option<&Diagnostics> {
+    let source = match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
+        (Some(patch::Error::Step(found)), ..)
+        | (_, Some(map::Error::Table(found)), _)
+        | (.., Some(schema::Error::Invalid(found))) => return Some(found),
+        (Some(patch::Error::Source(source)), ..) | (_, Some(map::Error::Source(source)), _) => {
+            Some(source)
+        }
+        _ => match error.downcast_ref() {
+            Some(ocarina::Error::Source(source)) => Some(source),
+            Some(ocarina::Error::Table(found)) => return Some(found),
+            _ => error.downcast_ref::<source::Error>(),
+        },
+    };
+    match source.map(|error| &*error.cause) {
+        Some(Cause::Text(found)) => Some(found),
+        _ => error.chain().find_map(|cause| cause.downcast_ref()),
     }
 }
 

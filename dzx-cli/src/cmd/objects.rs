@@ -15,7 +15,7 @@ use dzx_core::{
 use serde::Serialize;
 
 use crate::{
-    args::SourceArgs,
+    args::{SourceArgs, number},
     console::{BAD, Console, HEADING, Place, counted},
 };
 
@@ -78,13 +78,6 @@ pub struct OcarinaArgs {
     /// Take object files and actor profiles from this ROM
     #[arg(long, value_name = "FILE", help_heading = "Ocarina of Time")]
     rom: Option<PathBuf>,
-}
-
-fn number<T: TryFrom<i64>>(text: &str) -> Result<T, &'static str> {
-    match dzx_core::text::read_value(text) {
-        Ok(dzx_core::Value::Int(number)) => number.try_into().or(Err("it is out of range")),
-        _ => Err("expected a whole number, in decimal or as 0x2A"),
-    }
 }
 
 fn age() -> impl TypedValueParser<Value = Age> {

@@ -1,6 +1,6 @@
 //! Layouts parsed and kept in memory.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashSet};
 
 use super::{Cause, Change, Destination, Error, Found, Location, Source, Writing, Written};
 use crate::{binary, diagnostic::Diagnostics, layout::Layout, text};
@@ -25,6 +25,17 @@ pub struct Loaded {
     pub documents: Vec<Document>,
     /// One for each bad file.
     pub errors: Vec<Error>,
+}
+
+impl Loaded {
+    /// Adds the layouts of a mod, each in place of those with the same stage, room and kind.
+    pub fn overlay(&mut self, top: Self) {
+        let replaced: HashSet<_> =
+            top.documents.iter().filter_map(|it| it.location.identity()).collect();
+        self.documents.retain(|it| it.location.identity().is_none_or(|it| !replaced.contains(&it)));
+        self.documents.extend(top.documents);
+        self.errors.extend(top.errors);
+    }
 }
 
 impl FromIterator<Result<Document, Error>> for Loaded {

@@ -25,6 +25,9 @@ pub(super) struct Address {
     pub is_text: bool,
 }
 
+/// A room, a kind of file and a stage in lower case.
+pub(super) type Identity = (Option<u8>, Kind, String);
+
 impl Location {
     /// The path to show: the source's as it was given, then archives and discs as folders.
     pub fn path(&self) -> &str {
@@ -40,6 +43,11 @@ impl Location {
     /// The path within the outermost archive, if the layout is in one.
     pub fn member(&self) -> Option<&str> {
         self.0.path.get(self.0.member_start..).filter(|_| !self.0.members.is_empty())
+    }
+
+    /// The [`path`](Self::path) of the file itself: the outermost archive, or the loose layout.
+    pub fn outer_path(&self) -> &str {
+        self.member().map_or(self.path(), |_| &self.0.path[..self.0.member_start - 1])
     }
 
     /// The name of the stage's folder, if the path tells it.
@@ -65,6 +73,12 @@ impl Location {
     /// Whether the layout is stored as RON or JSON.
     pub fn is_text(&self) -> bool {
         self.0.is_text
+    }
+
+    /// Which file of the game it is, if its path tells that much.
+    pub(super) fn identity(&self) -> Option<Identity> {
+        let kind = self.kind().filter(|&kind| kind == Kind::Stage || self.room().is_some())?;
+        Some((self.room(), kind, self.stage()?.to_lowercase()))
     }
 
     fn key(&self) -> (usize, usize, &[usize]) {

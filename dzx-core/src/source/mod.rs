@@ -18,6 +18,7 @@
 //! | keep them in memory | [`Source::load`], [`Source::single`] |
 //! | take one stage or room | [`Source::narrow`] |
 //! | match the layouts of two sources | [`Pairing`] |
+//! | sort layouts into stages | [`stages()`] |
 //! | write edits in place, to a mod's folder or to an image | [`Source::write`] |
 //! | write any other output by the same rules | [`write_files`] |
 
@@ -33,13 +34,13 @@ mod output;
 mod pack;
 mod pair;
 mod place;
-mod places;
 mod rebuild;
 mod riivolution;
 mod scan;
 mod scenes;
 mod select;
 mod shared_maps;
+mod stages;
 mod store;
 mod transaction;
 mod tree;
@@ -60,6 +61,7 @@ pub use pair::Pairing;
 pub use scan::{Companion, Found};
 pub(crate) use scenes::{listing, read_object};
 pub use select::{Filter, Room, Selection};
+pub use stages::{StageGroup, stages};
 pub use transaction::{OnProgress, Progress, Step};
 pub use write::{Change, Destination};
 

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Location;
-use crate::Kind;
+use super::{Location, location::Identity};
 
 /// The layouts of a source, ready to be paired with those of another.
 ///
@@ -15,14 +14,7 @@ use crate::Kind;
 pub struct Pairing<'a> {
     locations: Vec<&'a Location>,
     by_path: HashMap<String, Vec<usize>>,
-    by_place: HashMap<PlaceKey, Vec<usize>>,
-}
-
-type PlaceKey = (Option<u8>, Kind, String);
-
-fn place_key(location: &Location) -> Option<PlaceKey> {
-    let kind = location.kind().filter(|&kind| kind == Kind::Stage || location.room().is_some())?;
-    Some((location.room(), kind, location.stage()?.to_lowercase()))
+    by_place: HashMap<Identity, Vec<usize>>,
 }
 
 impl<'a> Pairing<'a> {
@@ -31,7 +23,7 @@ impl<'a> Pairing<'a> {
         let mut pairing = Self { locations: locations.into_iter().collect(), ..Self::default() };
         for (index, location) in pairing.locations.iter().enumerate() {
             pairing.by_path.entry(location.tree_path().to_lowercase()).or_default().push(index);
-            if let Some(key) = place_key(location) {
+            if let Some(key) = location.identity() {
                 pairing.by_place.entry(key).or_default().push(index);
             }
         }
@@ -49,7 +41,7 @@ impl<'a> Pairing<'a> {
             .by_path
             .get(&other.tree_path().to_lowercase())
             .filter(|found| found.iter().any(same_room));
-        let candidates = by_path.or_else(|| self.by_place.get(&place_key(other)?))?;
+        let candidates = by_path.or_else(|| self.by_place.get(&other.identity()?))?;
         let merit = |&index: &usize| {
             let own = self.locations[index];
             let names = own.tree_path().rsplit('/').zip(other.tree_path().rsplit('/'));

@@ -17,6 +17,8 @@ pub(super) struct Place {
     pub game: Option<Game>,
     /// For an archive: its name says that no room file is inside.
     pub roomless: bool,
+    /// How many names above the file the one that tells the stage is, or else that of a holder.
+    pub height: Option<usize>,
 }
 
 /// One game's reading of a path.
@@ -28,6 +30,7 @@ struct Reading<'a> {
     roomless: bool,
     /// How far from the file the nearest telling name is.
     distance: Option<usize>,
+    height: Option<usize>,
     /// A name that only this game uses was met.
     tells_game: bool,
 }
@@ -57,6 +60,7 @@ impl Place {
             kind: reading.kind,
             game: (reading.tells_game || candidates == 1).then_some(game),
             roomless: reading.roomless,
+            height: reading.height,
         })
     }
 }
@@ -77,7 +81,9 @@ fn read<'a>(
         if got.stage.is_some() || got.room.is_some() {
             (reading.distance, reading.tells_game) = (Some(0), true);
         }
+        reading.height = got.stage.map(|_| 0);
         if table.folder_is_stage {
+            reading.height = reading.height.or(Some(1));
             reading.stage = reading.stage.or(folders.clone().next());
             return Some(reading);
         }
@@ -97,6 +103,7 @@ fn read<'a>(
             let told = reading.distance.is_some();
             if untelling.is_some() || told || reading.kind == Some(Kind::Room) {
                 reading.stage = untelling.filter(|name: &&str| !name.contains('.'));
+                reading.height = reading.stage.map(|_| distance - 1).or(reading.height);
                 break;
             }
         }
@@ -116,7 +123,7 @@ fn read<'a>(
             }
             reading.distance = reading.distance.or(Some(distance));
             reading.tells_game |= is_folder || names::is_archive(file);
-            (reading.stage, untelling) = (got.stage, None);
+            (reading.stage, reading.height, untelling) = (got.stage, Some(distance), None);
             if holder.many_stages {
                 break;
             }
@@ -124,6 +131,7 @@ fn read<'a>(
             let in_stages = names.next().is_some_and(|(_, next)| next.eq_ignore_ascii_case(STAGES));
             let plausible = name.len() <= LONGEST_STAGE && !name.contains(['.', ':']);
             reading.stage = (in_stages || plausible).then_some(name);
+            reading.height = reading.stage.map(|_| distance).or(reading.height);
             break;
         } else if is_folder {
             untelling = Some(name);

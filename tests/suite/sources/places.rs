@@ -159,3 +159,35 @@ fn each_selector_picks_its_files() {
     scratch.dzx("list game.iso --member oom.dzr").fails("holds no layout that fits --member");
     scratch.dzx("list game.iso --stage M_NewD3").fails("did you mean --stage M_NewD2?");
 }
+
+#[test]
+fn copies_of_a_stage_are_told_apart_by_whole_names() {
+    let (room, stage) = (room_archive(&[1.0]), rarc(&[("dzs/stage.dzs", &stage())]));
+    let map = rarc(&[("sea/room1.dzs", &file(&[]))]);
+    let scratch = Scratch::with(&[
+        ("a-long-name/Room1.arc", &room),
+        ("a-long-name/Stage.arc", &stage),
+        ("a-long-name/other.arc", &room),
+        ("sea-a/sea/Room1.arc", &room),
+        ("sea-b/maps/Field0.arc", &map),
+        ("sea-b/more/SEA/Room2.arc", &room),
+        ("sea-b/more/SEA/Stage.arc", &stage),
+        ("sea-b/all/sea/Room1.arc", &room),
+    ]);
+    let documents = dzx_core::source::Source::open(scratch.path("")).unwrap().load().documents;
+    let layouts = documents.iter().map(|it| (&it.location, dzx_core::Game::WindWaker));
+    let files = |group: dzx_core::source::StageGroup| {
+        let paths = group.layouts.iter().map(|&index| documents[index].location.tree_path());
+        paths.map(|path| path.split_once(".arc").unwrap().0).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(
+        dzx_core::source::stages(layouts).into_iter().map(files).collect::<Vec<_>>(),
+        [
+            "a-long-name/Room1 a-long-name/Stage",
+            "a-long-name/other",
+            "sea-a/sea/Room1",
+            "sea-b/all/sea/Room1 sea-b/maps/Field0 sea-b/more/SEA/Room2 sea-b/more/SEA/Stage",
+        ]
+    );
+    assert!(documents[0].location.outer_path().ends_with("a-long-name/Room1.arc"));
+}
