@@ -1,20 +1,11 @@
 //! Arguments that several subcommands share.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::bail;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use dzx_core::{
-    Game, Schemas, check,
-    layout::Tally,
-    source::{self, Change, Destination, Room, Selection, Source, Writing},
-};
-use serde::Serialize;
-
-use crate::{
-    cmd::check::warn_of,
-    console::{Console, Place, counted},
-    progress::watched,
+    Game, Schemas,
+    source::{self, Room, Selection, Source},
 };
 
 /// Parses a game's name, in full or by its initials.
@@ -76,99 +67,13 @@ impl SourceArgs {
     }
 }
 
-// Where a changed SOURCE goes.
-#[derive(clap::Args)]
-#[group(skip)]
-pub struct WriteArgs {
-    /// Write here: a file, a folder for the changed files, NEW.iso, or - for standard output
-    #[arg(short, long, value_name = "OUT", help_heading = "Output")]
-    pub output: Option<PathBuf>,
-
-    /// Change the source's own files
-    #[arg(long, conflicts_with = "output", help_heading = "Output")]
-    pub in_place: bool,
-
-    /// Replace an output even if it may hold someone's work
-    #[arg(long, help_heading = "Output")]
-    pub force: bool,
-}
-
 /// Whether an output's path means standard output.
 pub fn is_stdout(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-#[derive(Serialize)]
-struct EditReport<'a> {
-    #[serde(flatten)]
-    place: Place<'a>,
-    #[serde(flatten)]
-    tally: Tally,
-}
-
-impl WriteArgs {
-    /// Call this before long work, to refuse a command line that says nowhere.
-    pub fn destination(&self) -> anyhow::Result<Destination> {
-        match &self.output {
-            Some(path) => Ok(Destination::Path(path.clone())),
-            None if self.in_place => Ok(Destination::InPlace),
-            None => bail!("say where the result goes: -o OUT, or --in-place to change the source"),
-        }
-    }
-
-    /// Writes the edits as one transaction, and reports what each did. `writing` gives the other
-    /// inputs and the rule for a mod's folder.
-    pub fn commit(
-        &self,
-        source: &Source,
-        edits: impl IntoIterator<Item = (Change, Tally)>,
-        writing: Writing,
-        console: &mut Console,
-    ) -> anyhow::Result<()> {
-        let (changes, tallies): (Vec<_>, Vec<_>) = edits.into_iter().unzip();
-        let made: Vec<_> =
-            changes.iter().zip(tallies).filter(|(change, _)| change.changes_anything()).collect();
-        let destination = self.destination()?;
-        let caused = check::newly_caused(source, &changes);
-        if self.output.as_deref().is_some_and(is_stdout) {
-            console.binary(&source.to_bytes(&changes)?)?;
-            made.iter().for_each(|(change, tally)| {
-                console.note(format_args!("{}: {tally}", change.location))
-            });
-            warn_of(caused, console);
-            return Ok(());
-        }
-
-        let writing = Writing { force: self.force, ..writing };
-        let written =
-            watched(console, writing, |writing| source.write(&changes, &destination, writing))?;
-        for &(change, tally) in &made {
-            if console.is_json() {
-                console.json(&EditReport { place: (&change.location).into(), tally });
-            } else {
-                console.summary(format_args!("{}: {tally}", change.location));
-            }
-        }
-        if made.is_empty() {
-            console.summary("no layout differs");
-        }
-        if let Some(output) = &self.output {
-            report_written(&written.files, output, console);
-        }
-        warn_of(caused, console);
-        Ok(())
-    }
-}
-
-/// Says what an `-o` received.
-pub fn report_written(files: &[PathBuf], output: &Path, console: &mut Console) {
-    match files {
-        [] => console.summary(format_args!("nothing new to write to {}", output.display())),
-        [only] => console.summary(format_args!("wrote {}", only.display())),
-        _ => console.summary(format_args!(
-            "wrote {} to {}",
-            counted(files.len(), "file"),
-            output.display()
-        )),
-    }
+/// Whether a dump is JSON: because `--json` says so, or the name of its output.
+pub fn wants_json(flag: bool, output: Option<&Path>) -> bool {
+    let extension = output.filter(|path| !path.is_dir()).and_then(Path::extension);
+    flag || extension.is_some_and(|it| it.eq_ignore_ascii_case("json"))
 }

@@ -264,12 +264,3 @@ fn measured(cell: &str) -> (Cow<'_, str>, usize) {
     let width = shown.width();
     (shown, width)
 }
-
-/// `1 layout`, `2 layouts`.
-pub fn counted(count: usize, noun: &str) -> String {
-    match (count, noun.strip_suffix('y')) {
-        (1, _) => format!("1 {noun}"),
-        (_, Some(stem)) => format!("{count} {stem}ies"),
-        (_, None) => format!("{count} {noun}s"),
-    }
-}

@@ -4,6 +4,7 @@ mod args;
 mod cmd;
 mod console;
 mod progress;
+mod writing;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -23,7 +24,7 @@ Exit codes: 0 yes; 1 no (not exact, differs, no match, check errors); 2 could no
 
 /// Turn the stage layouts of Zelda games into text and back, byte for byte
 #[derive(Parser)]
-#[command(name = "dzx", version, after_long_help = EXAMPLES, max_term_width = 100)]
+#[command(name = "dzx", bin_name = "dzx", version, after_long_help = EXAMPLES, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
     command: cmd::Command,

@@ -8,6 +8,7 @@ mod diff;
 mod example_stage;
 mod explain;
 mod found_by_fuzzing;
+mod known_faults;
 mod layouts;
 mod manual;
 mod map;

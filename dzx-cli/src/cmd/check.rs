@@ -9,15 +9,16 @@ use anyhow::bail;
 use dzx_core::{
     Schemas,
     check::{self, Finding, Report},
-    diagnostic::{Diagnostics, Severity},
+    diagnostic::Severity,
     schema::Magic,
     source::Location,
+    words::counted,
 };
 use serde::Serialize;
 
 use crate::{
     args::SourceArgs,
-    console::{BAD, Console, DOUBTFUL, Place, counted},
+    console::{BAD, Console, DOUBTFUL, Place},
 };
 
 const EXAMPLES: &str = "\
@@ -246,21 +247,4 @@ fn annotation(finding: &Finding) -> String {
         property(&rule.code),
         data(&text)
     )
-}
-
-/// Shows the errors that an edit causes. The edit stands, and the exit code stays.
-pub fn warn_of(findings: Result<Vec<Finding>, Diagnostics>, console: &mut Console) {
-    match findings {
-        Ok(findings) => {
-            for finding in findings {
-                let rule = &finding.rule;
-                console.warning(format_args!("this edit causes {finding}"));
-                console.note(format_args!("in the game: {} Cure: {}", rule.effect, rule.cure));
-            }
-        }
-        Err(mistakes) => {
-            console.diagnostics(&mistakes);
-            console.warning("the edit was not checked, because the rules have mistakes");
-        }
-    }
 }

@@ -8,12 +8,14 @@ use dzx_core::{
     diff::{self, Comparison, FileDiff, Sort},
     layout::Tally,
     source::{self, Output, Replaces, Writing},
+    words::counted,
 };
 use serde::Serialize;
 
 use crate::{
-    args::{SourceArgs, is_stdout, report_written},
-    console::{Console, HEADING, Place, counted},
+    args::{SourceArgs, is_stdout},
+    console::{Console, HEADING, Place},
+    writing::report_written,
 };
 
 const EXAMPLES: &str = "\

@@ -6,9 +6,10 @@ use anyhow::ensure;
 use dzx_core::{Schemas, source::Writing, text};
 
 use crate::{
-    args::{SourceArgs, is_stdout, report_written},
+    args::{SourceArgs, is_stdout, wants_json},
     console::Console,
     progress::watched,
+    writing::report_written,
 };
 
 const EXAMPLES: &str = "\
@@ -29,7 +30,7 @@ pub struct Dump {
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 
-    /// Write JSON instead of RON
+    /// Write JSON instead of RON, as an OUT that ends in .json does
     #[arg(long)]
     json: bool,
 
@@ -54,9 +55,9 @@ impl Dump {
             "{}: a folder or disc dumps to a tree; give -o DIR, or pick one layout with --stage and --room",
             self.source.display()
         );
-        let dumps = console.keep_good(
-            source.dump(&text::Options { json: self.json, raw_params: self.raw_params }),
-        );
+        let json = wants_json(self.json, output.as_deref());
+        let dumps =
+            console.keep_good(source.dump(&text::Options { json, raw_params: self.raw_params }));
         for dump in &dumps {
             console.diagnostics(&dump.warnings);
             if !dump.hex_chunks.is_empty() {

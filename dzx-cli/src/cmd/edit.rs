@@ -13,8 +13,9 @@ use dzx_core::{
 use serde::Serialize;
 
 use crate::{
-    args::{SourceArgs, WriteArgs},
+    args::SourceArgs,
     console::{Console, Place},
+    writing::{WriteArgs, warn_of},
 };
 
 const SET: &str = "\
@@ -326,7 +327,7 @@ impl EditArgs {
         if self.dry_run {
             show(&applied.edits, console);
             let changes: Vec<_> = applied.edits.into_iter().map(|edit| edit.change).collect();
-            super::check::warn_of(dzx_core::check::newly_caused(&source, &changes), console);
+            warn_of(dzx_core::check::newly_caused(&source, &changes), console);
         } else {
             let edits = applied.edits.into_iter().map(|edit| (edit.change, edit.tally));
             self.writing.commit(

@@ -13,13 +13,11 @@ use dzx_core::{
     schema::Magic,
     source::{Document, Loaded, Location, Source},
     text,
+    words::counted,
 };
 use serde::Serialize;
 
-use crate::{
-    args::SourceArgs,
-    console::{Console, counted},
-};
+use crate::{args::SourceArgs, console::Console};
 
 const EXAMPLES: &str = "\
 Stages share their saved flags by save slot, so give the whole game, and then your mod. --stage,

@@ -84,11 +84,9 @@ fn total(document: &Document) -> usize {
 
 /// The English name of the room, or else of its stage.
 fn title(Document { location, layout, .. }: &Document) -> Option<&'static str> {
-    let name = location.stage()?;
-    let stage =
-        layout.schema().stages().iter().find(|stage| stage.name.eq_ignore_ascii_case(name))?;
-    let room = stage.rooms.iter().find(|(room, _)| Some(*room) == location.room());
-    Some(room.map_or(&*stage.title, |(_, title)| title)).filter(|title| !title.is_empty())
+    let stage = layout.schema().stage(location.stage()?)?;
+    let room = location.room().and_then(|room| stage.room_title(room));
+    Some(room.unwrap_or(&stage.title)).filter(|title| !title.is_empty())
 }
 
 fn report(document: &Document) -> Report<'_> {

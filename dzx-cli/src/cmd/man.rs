@@ -9,7 +9,7 @@ use dzx_core::{
     source::{self, Output, Replaces, Writing},
 };
 
-use crate::{Cli, args::report_written, console::Console};
+use crate::{Cli, console::Console, writing::report_written};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -13,8 +13,9 @@ use dzx_core::{
 };
 
 use crate::{
-    args::{SourceArgs, is_stdout, report_written},
+    args::{SourceArgs, is_stdout},
     console::Console,
+    writing::report_written,
 };
 
 const EXAMPLES: &str = "\

@@ -11,8 +11,9 @@ use dzx_core::{
 };
 
 use crate::{
-    args::{game_parser, is_stdout, report_written},
+    args::{game_parser, is_stdout, wants_json},
     console::Console,
+    writing::report_written,
 };
 
 const EXAMPLES: &str = "\
@@ -37,7 +38,7 @@ pub struct New {
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 
-    /// Write JSON instead of RON
+    /// Write JSON instead of RON, as an OUT that ends in .json does
     #[arg(long)]
     json: bool,
 
@@ -60,7 +61,8 @@ impl New {
         let (game, kind) = (self.game, self.kind);
         let layout = text::template(schemas, game, kind)
             .with_context(|| format!("{game} has no file of kind {kind}"))?;
-        let text = text::write(&layout, &text::Options { json: self.json, ..Default::default() });
+        let json = wants_json(self.json, self.output.as_deref());
+        let text = text::write(&layout, &text::Options { json, ..Default::default() });
         match self.output.filter(|path| !is_stdout(path)) {
             None => console.raw(&text),
             Some(path) => {

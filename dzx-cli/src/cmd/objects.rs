@@ -11,12 +11,13 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dzx_core::{
     Schemas,
     ocarina::{self, Age, DisplayList, Load, Origin, Report, Rom, RoomChange, SLOTS, Version},
+    words::counted,
 };
 use serde::Serialize;
 
 use crate::{
     args::{SourceArgs, number},
-    console::{BAD, Console, HEADING, Place, counted},
+    console::{BAD, Console, HEADING, Place},
 };
 
 const EXAMPLES: &str = "\

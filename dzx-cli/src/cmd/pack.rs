@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use dzx_core::{
     Schemas, check,
+    diff::Diff,
     layout::Tally,
-    source::{Document, Source, Update, Writing},
+    source::{Document, Source, Writing},
 };
 
 use crate::{
-    args::{SourceArgs, WriteArgs, is_stdout, report_written},
-    cmd::check::warn_of,
+    args::{SourceArgs, is_stdout},
     console::Console,
     progress::watched,
+    writing::{WriteArgs, report_written, warn_of},
 };
 
 const EXAMPLES: &str = "\
@@ -117,17 +118,18 @@ impl Pack {
             let differs = it.change.changes_anything();
             (
                 it.change,
-                if differs { Tally::between(&it.old, &it.text.layout) } else { Tally::default() },
+                if differs {
+                    Diff::between(&it.old, &it.text.layout).tally()
+                } else {
+                    Tally::default()
+                },
             )
         });
-        // Only a whole tree says what every file of a mod should hold.
-        let update =
-            if text.is_tree() && !text.is_narrowed() { Update::All } else { Update::Given };
         let inputs: [&Path; 1] = [&self.text];
         self.writing.commit(
             target,
             edits,
-            Writing { update, inputs: &inputs, ..Writing::default() },
+            Writing { update: text.update(), inputs: &inputs, ..Writing::default() },
             console,
         )
     }

@@ -2,18 +2,12 @@
 
 use std::path::PathBuf;
 
-use dzx_core::{
-    Game, Kind, Layout, Schemas, binary,
-    diagnostic::Diagnostics,
-    source::{self, Cause, Found, Location, Source},
-    text,
-    verify::{self, Difference},
-};
+use dzx_core::{Schemas, source::Verdict, words::counted};
 use serde::Serialize;
 
 use crate::{
     args::SourceArgs,
-    console::{BAD, Console, DOUBTFUL, Place, counted},
+    console::{BAD, Console, DOUBTFUL, Place},
 };
 
 const EXAMPLES: &str = "\
@@ -44,20 +38,6 @@ pub struct Verify {
 
     #[command(flatten)]
     reading: SourceArgs,
-}
-
-#[derive(Serialize)]
-struct Verdict {
-    game: Game,
-    kind: Option<Kind>,
-    exact: bool,
-    /// The layout that it was compared with.
-    against: Option<String>,
-    difference: Option<Difference>,
-    /// Why there were no bytes to compare.
-    problem: Option<String>,
-    hex_chunks: Vec<String>,
-    oddities: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -92,113 +72,19 @@ impl Verify {
             } else {
                 source
             };
-            let verdicts = match &against {
-                Some(against) => self.compare(&source, against, console),
-                None => self.round_trips(&source, console),
-            };
-            verdicts.iter().for_each(|(location, verdict)| {
-                self.report(location, verdict, &mut totals, console)
-            });
+            let verdicts =
+                against.as_ref().map_or_else(|| source.verify(), |it| source.verify_against(it));
+            for verdict in console.keep_good(verdicts) {
+                self.report(&verdict, &mut totals, console);
+            }
         }
         self.summarise(&totals, console);
         Ok(())
     }
 
-    fn round_trips(&self, source: &Source, console: &mut Console) -> Vec<(Location, Verdict)> {
-        let one = |found: &Found| {
-            let (layout, packed, warnings) = if found.location().is_text() {
-                let text = found.document()?;
-                let bytes = text.to_binary()?;
-                let options = binary::Options {
-                    game: None,
-                    likely_game: Some(text.layout.game()),
-                    kind: text.layout.kind(),
-                    ..found.binary_options()
-                };
-                (
-                    binary::read(&bytes, &options).map_err(|cause| found.error(cause))?,
-                    Some(bytes),
-                    text.warnings,
-                )
-            } else {
-                (found.layout()?, None, Diagnostics::default())
-            };
-            let bytes = packed.as_deref().unwrap_or(found.bytes());
-            let outcome = verify::round_trip(
-                &layout,
-                bytes,
-                source.options().schemas,
-                &text::Options::default(),
-            );
-            Ok((
-                found.location().clone(),
-                self.verdict(&layout, outcome.map_err(|error| error.to_string())),
-                warnings,
-            ))
-        };
-        let results = console.keep_good(source.scan(one));
-        results.iter().for_each(|(.., warnings)| console.diagnostics(warnings));
-        results.into_iter().map(|(location, verdict, _)| (location, verdict)).collect()
-    }
-
-    fn compare(
-        &self,
-        source: &Source,
-        against: &Source,
-        console: &mut Console,
-    ) -> Vec<(Location, Verdict)> {
-        let mut loaded = source.texts();
-        if loaded.errors.iter().any(|error| matches!(*error.cause, Cause::NoText)) {
-            loaded = source.load();
-        }
-        loaded.errors.into_iter().for_each(|error| console.error(error));
-        loaded.documents.iter().for_each(|text| console.diagnostics(&text.warnings));
-        let unpaired = |error: &source::Error| {
-            let is_unpaired = matches!(*error.cause, Cause::Unpaired(_));
-            loaded.documents.iter().find(|text| is_unpaired && text.location.path() == error.file)
-        };
-        let verdicts =
-            against.replacements(&loaded.documents).into_iter().map(|result| match result {
-                Ok(it) => {
-                    let difference =
-                        verify::first_difference(&it.old, &it.change.original, &it.change.bytes);
-                    let against = Some(it.change.location.to_string());
-                    Ok((
-                        it.text.location.clone(),
-                        Verdict { against, ..self.verdict(&it.text.layout, Ok(difference)) },
-                    ))
-                }
-                Err(error) => match unpaired(&error) {
-                    Some(text) => Ok((
-                        text.location.clone(),
-                        self.verdict(&text.layout, Err(error.cause.to_string())),
-                    )),
-                    None => Err(error),
-                },
-            });
-        console.keep_good(verdicts)
-    }
-
-    fn verdict(&self, layout: &Layout, outcome: Result<Option<Difference>, String>) -> Verdict {
-        Verdict {
-            game: layout.game(),
-            kind: layout.kind(),
-            exact: outcome == Ok(None),
-            against: None,
-            problem: outcome.as_ref().err().cloned(),
-            difference: outcome.ok().flatten(),
-            hex_chunks: layout.hex_chunks().map(|chunk| chunk.name()).collect(),
-            oddities: if self.json { layout.oddities() } else { Vec::new() },
-        }
-    }
-
-    fn report(
-        &self,
-        location: &Location,
-        verdict: &Verdict,
-        totals: &mut Totals,
-        console: &mut Console,
-    ) {
+    fn report(&self, verdict: &Verdict, totals: &mut Totals, console: &mut Console) {
+        console.diagnostics(&verdict.warnings);
+        let location = &verdict.location;
         let has_hex = !verdict.hex_chunks.is_empty();
         *if verdict.exact { &mut totals.exact } else { &mut totals.inexact } += 1;
         totals.with_hex += usize::from(has_hex);

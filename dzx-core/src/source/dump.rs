@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{
-    Error, Location, Output, Replaces, Source, Writing, Written, names,
-    write::{names_folder, refuse_as_folder},
+    Cause, Error, Location, Output, Replaces, Source, Writing, Written, names,
+    write::{names_folder, names_image, refuse_as_folder},
     write_files,
 };
 use crate::{diagnostic::Diagnostics, text};
@@ -81,16 +81,32 @@ impl Source {
         writing: &Writing,
     ) -> Result<Written, Error> {
         let inputs = self.inputs(writing);
+        // Not even with `force`: whoever left out `--into` would lose the archive or the disc.
+        let refuse = |path: &Path| {
+            let why = "it names an archive or a disc, and this would not write one; `dzx pack TEXT --into SOURCE` does";
+            Err(Error::at(path, Cause::Destination(why)))
+        };
+        let is_archive = |path: &Path| names::is_archive(&path.to_string_lossy());
+        if names_image(path).unwrap_or(true) {
+            return refuse(path);
+        }
         let is_picked =
             self.is_narrowed() && (names_text(path) || names::is_layout(&path.to_string_lossy()));
         if let [only] = &mut outputs[..]
             && (!self.is_tree() || is_picked)
             && !names_folder(path)
         {
+            if is_archive(path) {
+                return refuse(path);
+            }
             only.path = path.to_owned();
         } else {
             refuse_as_folder(path, &inputs)?;
             outputs.iter_mut().for_each(|output| output.path = path.join(&output.path));
+            let mut folders = outputs.iter().flat_map(|output| output.path.ancestors().skip(1));
+            if let Some(archive) = folders.find(|folder| is_archive(folder) && folder.is_file()) {
+                return refuse(archive);
+            }
         }
         write_files(&outputs, &Writing { inputs: &inputs, ..*writing })
     }

@@ -21,7 +21,7 @@ impl Error {
     }
 
     pub(super) fn at(path: &Path, cause: impl Into<Cause>) -> Self {
-        Self::new(path.display(), cause)
+        Self::new(super::slashed(path), cause)
     }
 }
 
@@ -126,7 +126,7 @@ pub enum Cause {
     ReadOnly,
     /// The disc has no gap for a file that grew.
     #[error(
-        "the disc has no room for the {size} bytes of {file}; write the changed files with -o DIR instead"
+        "the disc has no gap for the {size} bytes of {file}; write the changed files with -o DIR, or extract the disc with Dolphin and give dzx that folder, whose files it lays out afresh"
     )]
     DiscFull {
         /// The file's path on the disc.
@@ -134,6 +134,9 @@ pub enum Cause {
         /// Its new size.
         size: u64,
     },
+    /// The files of an extracted disc are too many for an image.
+    #[error("a disc is full before {0}; remove some files, or write the changed ones with -o DIR")]
+    TooMuchForDisc(String),
     /// A write failed, and everything was put back.
     #[error("{0}; nothing was changed")]
     Write(io::Error),

@@ -18,6 +18,7 @@
 //! | keep them in memory | [`Source::load`], [`Source::single`] |
 //! | take one stage or room | [`Source::narrow`] |
 //! | match the layouts of two sources | [`Pairing`] |
+//! | prove that text is exact | [`Source::verify`], [`Source::verify_against`] |
 //! | sort layouts into stages | [`stages()`] |
 //! | write edits in place, to a mod's folder or to an image | [`Source::write`] |
 //! | write any other output by the same rules | [`write_files`] |
@@ -28,6 +29,7 @@ mod dump;
 mod error;
 mod folder;
 mod location;
+mod mod_folder;
 mod names;
 mod open;
 mod output;
@@ -36,6 +38,8 @@ mod pair;
 mod place;
 mod rebuild;
 mod riivolution;
+mod rom;
+mod room_lists;
 mod scan;
 mod scenes;
 mod select;
@@ -44,6 +48,7 @@ mod stages;
 mod store;
 mod transaction;
 mod tree;
+mod verify;
 mod write;
 
 use std::{
@@ -55,14 +60,17 @@ pub use document::{Document, Loaded};
 pub use dump::Dump;
 pub use error::{Cause, Error};
 pub use location::Location;
+pub use open::slashed;
 pub use output::{Output, Replaces, Update, Writing, Written, write_files};
 pub use pack::Replacement;
 pub use pair::Pairing;
 pub use scan::{Companion, Found};
-pub(crate) use scenes::{listing, read_object};
+pub(crate) use scenes::listing;
 pub use select::{Filter, Room, Selection};
 pub use stages::{StageGroup, stages};
+pub(crate) use store::read_object;
 pub use transaction::{OnProgress, Progress, Step};
+pub use verify::Verdict;
 pub use write::{Change, Destination};
 
 use crate::{Game, Schemas};

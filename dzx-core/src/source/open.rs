@@ -80,7 +80,7 @@ impl Source {
             source.disc_id = source.extracted_id();
         } else if !kind.is_file() {
             source.store = Store::Memory(read_stream(fs::File::open(path)?)?.into());
-        } else if let Some(image) = super::scenes::open_rom(path, options.schemas)
+        } else if let Some(image) = super::rom::open_rom(path, options.schemas)
             .transpose()
             .or_else(|| disc::open(path).transpose())
             .transpose()?
@@ -160,8 +160,8 @@ fn read_stream(mut from: impl Read) -> Result<Vec<u8>, Cause> {
     Ok(bytes)
 }
 
-/// The path as text, with `/` between names on every system.
-pub(super) fn slashed(path: &Path) -> String {
+/// A path as dzx shows it: with `/` between names on every system.
+pub fn slashed(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 

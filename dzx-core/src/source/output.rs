@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     Cause, Error, OnProgress, disc, names,
-    store::{self, FILE_LIMIT},
+    store::read_whole,
     transaction::{Ticker, Transaction},
 };
 use crate::{
@@ -36,7 +36,8 @@ pub enum Update {
     Refuse,
     /// Those for which a change is given are brought up to date, even by a change that is none.
     Given,
-    /// All that hold layouts are brought up to date, so that an edit since undone does not linger.
+    /// All of the stages for which a change is given are brought up to date, so that an edit since
+    /// undone does not linger.
     All,
 }
 
@@ -69,8 +70,6 @@ pub enum Replaces {
     SameFormat,
     /// One that starts with these bytes.
     StartingWith(&'static [u8]),
-    /// Any.
-    Anything,
 }
 
 /// Writes every file or none, making folders as needed. Links are followed and modes kept.
@@ -95,7 +94,7 @@ impl Output {
             return Ok(true);
         }
         refuse_input(&self.path, writing.inputs.iter().copied())?;
-        let old = match read(&self.path) {
+        let old = match read_whole(&self.path) {
             Ok(old) if old == self.bytes => return Ok(false),
             _ if writing.force => return Ok(true),
             Err(Cause::TooLarge(_)) => return Err(OTHER_FORMAT),
@@ -103,7 +102,6 @@ impl Output {
         };
         match self.replaces {
             _ if old.is_empty() => Ok(true),
-            Replaces::Anything => Ok(true),
             Replaces::Nothing => Err(Cause::Exists("differs, so it may hold someone's edits")),
             Replaces::StartingWith(start) if old.starts_with(start) => Ok(true),
             Replaces::SameFormat if same_format(&self.path, &old, &self.bytes) => Ok(true),
@@ -113,10 +111,6 @@ impl Output {
 }
 
 const OTHER_FORMAT: Cause = Cause::Exists("is another kind of file");
-
-pub(super) fn read(path: &Path) -> Result<Vec<u8>, Cause> {
-    Ok(store::read_file(path, |_| Some(FILE_LIMIT))?.unwrap_or_default())
-}
 
 fn same_format(path: &Path, old: &[u8], new: &[u8]) -> bool {
     if container::is_archive(new) {
@@ -144,11 +138,23 @@ pub(super) fn refuse_input<'a>(
     }
 }
 
-/// An image may replace another plain GameCube image.
-pub(super) fn refuse_other_than_image(path: &Path, force: bool) -> Result<(), Cause> {
+/// An image may replace only a plain GameCube image of the same disc, and so no other game's dump.
+pub(super) fn refuse_other_than_image(
+    path: &Path,
+    id: Option<&str>,
+    force: bool,
+) -> Result<(), Cause> {
     if force || !path.is_file() {
         return Ok(());
     }
     let head = disc::head(&fs::File::open(path)?)?;
-    if head.is_empty() || disc::is_plain_gamecube(&head) { Ok(()) } else { Err(OTHER_FORMAT) }
+    if head.is_empty() {
+        Ok(())
+    } else if !disc::is_plain_gamecube(&head) {
+        Err(OTHER_FORMAT)
+    } else if disc::id(&head).as_deref() != id {
+        Err(Cause::Exists("is an image of another game or region"))
+    } else {
+        Ok(())
+    }
 }

@@ -6,8 +6,8 @@ use std::{
 };
 
 use super::{
-    Cause, Change, Document, Error, Loaded, Location, Output, Pairing, Replaces, Source, Writing,
-    Written, names, scenes, store::File,
+    Cause, Change, Document, Error, Loaded, Location, Output, Pairing, Replaces, Source, Update,
+    Writing, Written, names, room_lists, store::File,
 };
 use crate::{binary, layout::Layout};
 
@@ -43,6 +43,12 @@ impl Source {
         loaded
     }
 
+    /// What packing this text does to the files that a mod's folder already has. Only a whole tree
+    /// says what every file of its stages should hold.
+    pub fn update(&self) -> Update {
+        if self.is_tree() && !self.is_narrowed() { Update::All } else { Update::Given }
+    }
+
     /// Writes [`texts`](Self::texts) as loose binaries: one file to `path`, a tree under it.
     ///
     /// # Errors
@@ -54,7 +60,7 @@ impl Source {
         writing: &Writing,
     ) -> Result<Written, Error> {
         self.refuse_to_write_rom(&super::Destination::Path(path.to_owned()))?;
-        let (packed, notes) = scenes::pack_texts(texts);
+        let (packed, notes) = room_lists::pack_texts(texts);
         let output = |(text, bytes): (&Document, Result<_, Error>)| {
             let mut name = text.location.tree_path().to_owned();
             let usual = names::layout_extension(text.layout.game(), text.layout.kind());
@@ -78,15 +84,23 @@ impl Source {
         let mut claimed = HashMap::new();
         let is_damaged = !errors.is_empty();
         let mut replacements: Vec<_> = errors.into_iter().map(Err).collect();
-        for (text, bytes) in texts.iter().zip(scenes::pack_texts(texts).0) {
+        for (text, bytes) in texts.iter().zip(room_lists::pack_texts(texts).0) {
             let alone = || (texts.len() == 1).then(|| self.only_fit(text, &targets))?;
-            let replacement = match pairing.find(&text.location).or_else(alone) {
+            let paired = pairing.find(&text.location);
+            let paired = paired.filter(|&index| !is_of_another_stage(text, &targets[index].0));
+            let replacement = match paired.or_else(alone) {
                 None if is_damaged && texts.len() == 1 => continue,
                 None if targets.is_empty()
                     && (!self.is_tree() || self.is_narrowed())
                     && texts.len() == 1 =>
                 {
-                    Err(self.nothing_found())
+                    Err(if self.scan(|_| Ok(())).iter().any(Result::is_ok) {
+                        self.unsuited(
+                            "it is text, and a binary layout or its archive is needed here",
+                        )
+                    } else {
+                        self.nothing_found()
+                    })
                 }
                 None => Err(Error::new(&text.location, Cause::Unpaired(self.shown.clone()))),
                 Some(index) => match claimed.insert(index, &text.location) {
@@ -192,4 +206,11 @@ impl Source {
         let change = Change { location: location.clone(), original: original.clone(), bytes };
         Ok(Replacement { text, old, change })
     }
+}
+
+/// Every stage has a `Room0.arc`, so paths below two stages agree. A folder of text may have any
+/// name, and so only the game's own stages count.
+fn is_of_another_stage(text: &Document, target: &Location) -> bool {
+    let known = |location: &Location| Some(&text.layout.schema().stage(location.stage()?)?.name);
+    known(&text.location).zip(known(target)).is_some_and(|(own, other)| own != other)
 }

@@ -1,6 +1,6 @@
 //! Puts new layouts into a file, through every archive around them.
 
-use super::{Cause, Change, names, scan::DEEPEST};
+use super::{Cause, Change, scan::DEEPEST};
 use crate::container::{self, Archive};
 
 /// `stored` with the changes made. They are sorted, and share their first `depth` members.
@@ -29,15 +29,24 @@ pub(super) fn rebuild(stored: &[u8], changes: &[&Change], depth: usize) -> Resul
     Ok(archive.replace(&members)?)
 }
 
-/// Whether two versions of an archive differ in nothing but their layouts.
-pub(super) fn alike_but_for_layouts(a: &[u8], b: &[u8], depth: usize) -> bool {
+/// Whether two versions of an archive differ only in `exempt` members, each given by its index in
+/// every archive around it and by its path. `outer` leads to this archive.
+pub(super) fn alike_but_for(
+    a: &[u8],
+    b: &[u8],
+    exempt: &dyn Fn(&[usize], &str) -> bool,
+    outer: &[usize],
+) -> bool {
     let (Ok(a), Ok(b)) = (Archive::open(a), Archive::open(b)) else { return false };
     let alike = |(index, (in_a, in_b)): (usize, (&container::Member, &container::Member))| {
+        let members = [outer, &[index]].concat();
         let same_contents = || match (a.read(index), b.read(index)) {
-            (Ok(a), Ok(b)) => a == b || depth < DEEPEST && alike_but_for_layouts(&a, &b, depth + 1),
+            (Ok(a), Ok(b)) => {
+                a == b || outer.len() < DEEPEST && alike_but_for(&a, &b, exempt, &members)
+            }
             _ => false,
         };
-        in_a.path == in_b.path && (names::is_layout(&in_a.path) || same_contents())
+        in_a.path == in_b.path && (exempt(&members, &in_a.path) || same_contents())
     };
     a.members().len() == b.members().len()
         && a.members().iter().zip(b.members()).enumerate().all(alike)

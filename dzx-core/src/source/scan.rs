@@ -86,8 +86,8 @@ impl<'a> Found<'a> {
         };
         let paths = [folder.join(name), folder.join("..").join(path)];
         let Some(path) = paths.into_iter().find(|path| path.is_file()) else { return Ok(None) };
-        let read = super::store::read_file(&path, |_| Some(super::store::FILE_LIMIT));
-        read.map(|bytes| bytes.map(Cow::Owned)).map_err(|cause| Error::at(&path, cause))
+        let read = super::store::read_whole(&path);
+        read.map(|bytes| Some(bytes.into())).map_err(|cause| Error::at(&path, cause))
     }
 }
 

@@ -65,6 +65,5 @@ impl Source {
 }
 
 fn choice(stage: &Layout, rule: &SharedMaps) -> Option<i64> {
-    let entry = stage.chunk(&rule.chunk)?.entries().next()?;
-    entry.number(entry.find(&rule.field)?)
+    stage.chunk(&rule.chunk)?.entries().next()?.number_named(&rule.field)
 }

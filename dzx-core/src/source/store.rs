@@ -9,12 +9,12 @@ use std::{
 };
 
 use super::{Cause, Error, Source, names, transaction::Ticker};
-use crate::container;
+use crate::{binary, container, text};
 
 /// The most bytes of a layout.
-pub(super) const LAYOUT_LIMIT: u64 = 16 << 20;
+const LAYOUT_LIMIT: u64 = binary::MAX_SIZE as u64;
 /// The most bytes of text, or of an archive.
-pub(super) const FILE_LIMIT: u64 = 256 << 20;
+pub(super) const FILE_LIMIT: u64 = text::MAX_SIZE as u64;
 /// Most layouts fit in this, and so take one read and no question about their size.
 const HEAD: usize = 8 << 10;
 
@@ -126,10 +126,7 @@ impl Source {
 }
 
 /// Reads a file, unless `limit` gives no limit for its first bytes.
-pub(super) fn read_file(
-    path: &Path,
-    limit: impl Fn(&[u8]) -> Option<u64>,
-) -> Result<Option<Vec<u8>>, Cause> {
+fn read_file(path: &Path, limit: impl Fn(&[u8]) -> Option<u64>) -> Result<Option<Vec<u8>>, Cause> {
     let file = fs::File::open(path)?;
     let mut bytes = Vec::with_capacity(HEAD);
     (&file).take(HEAD as u64).read_to_end(&mut bytes)?;
@@ -143,6 +140,16 @@ pub(super) fn read_file(
         read_rest(file, &mut bytes, limit)?;
     }
     Ok(Some(bytes))
+}
+
+pub(super) fn read_whole(path: &Path) -> Result<Vec<u8>, Cause> {
+    Ok(read_file(path, |_| Some(FILE_LIMIT))?.unwrap_or_default())
+}
+
+/// Reads a file that Ocarina of Time would reach through one segment.
+pub(crate) fn read_object(path: &Path) -> Result<Vec<u8>, Error> {
+    let read = read_file(path, |_| Some(LAYOUT_LIMIT));
+    read.map(Option::unwrap_or_default).map_err(|cause| Error::at(path, cause))
 }
 
 pub(super) fn read_rest(from: impl Read, bytes: &mut Vec<u8>, limit: u64) -> Result<(), Cause> {

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::{
-    Cause, Error, Location, Output, Replaces, Source, Update, Writing, Written, names,
+    Cause, Error, Location, Output, Replaces, Source, Writing, Written, names,
     output::{self, refuse_input},
-    rebuild::{alike_but_for_layouts, rebuild},
-    store::{File, Store},
+    rebuild::rebuild,
+    store::Store,
     transaction::{Ticker, Transaction},
     write_files,
 };
-use crate::{container, text};
+use crate::text;
 
 /// New contents for one layout. [`Document::change`](super::Document::change) makes one.
 #[derive(Clone, Debug)]
@@ -43,10 +43,9 @@ pub enum Destination {
 }
 
 /// A file of the source as it is to be.
-struct Rebuilt {
-    index: usize,
-    bytes: Vec<u8>,
-    changed: bool,
+pub(super) struct Rebuilt {
+    pub index: usize,
+    pub bytes: Vec<u8>,
 }
 
 impl Source {
@@ -64,16 +63,24 @@ impl Source {
         let inputs = self.inputs(writing);
         let guarded = Writing { inputs: &inputs, ..*writing };
         self.refuse_to_write_rom(to)?;
-        let (changes, mut notes) = self.with_room_lists(changes)?;
-        let files = self.rebuild(&changes)?;
-        notes.extend(self.shared_map_notes(&changes));
+        let (mended, mut notes) = self.with_room_lists(changes)?;
+        let files = self.rebuild(&mended)?;
+        notes.extend(self.shared_map_notes(&mended));
         let mut written = match to {
-            Destination::InPlace => self.write_in_place(files, writing),
-            Destination::Path(path) if !self.is_tree() => self.write_copy(files, path, &guarded),
+            Destination::InPlace => self.write_in_place(&files, writing),
             Destination::Path(path) if names_image(path)? => {
                 self.write_image(&files, path, &guarded)
             }
-            Destination::Path(path) => self.write_mod(files, path, &guarded),
+            Destination::Path(path)
+                if self.is_tree() || self.is_on_disk() && names_folder(path) =>
+            {
+                self.write_mod(files, changes, path, &guarded)
+            }
+            Destination::Path(path) => {
+                let bytes = self.only_file(files)?;
+                let output = Output { path: path.clone(), replaces: replaces(&bytes), bytes };
+                write_files(&[output], &guarded)
+            }
         }?;
         written.notes.extend(notes);
         Ok(written)
@@ -100,7 +107,7 @@ impl Source {
         writing.inputs.iter().copied().chain(own).collect()
     }
 
-    fn unsuited(&self, why: &'static str) -> Error {
+    pub(super) fn unsuited(&self, why: &'static str) -> Error {
         Error::new(&self.shown, Cause::Destination(why))
     }
 
@@ -118,37 +125,31 @@ impl Source {
             return Err(Error::new(&pair[0].location, Cause::Twice(String::new())));
         }
         let by_file = changes.chunk_by(|a, b| a.location.0.file == b.location.0.file);
-        let (changed, same): (Vec<_>, Vec<_>) =
-            by_file.partition(|group| group.iter().any(|change| change.changes_anything()));
+        let changed: Vec<_> =
+            by_file.filter(|group| group.iter().any(|change| change.changes_anything())).collect();
         let one = |group: &&[&Change]| {
             let index = group[0].location.0.file;
             let file = &self.files[index];
             let bytes = rebuild(&self.read(file)?, group, 0)
                 .map_err(|cause| Error::new(self.show(file), cause))?;
-            Ok(Rebuilt { index, bytes, changed: true })
+            Ok(Rebuilt { index, bytes })
         };
         let files: Vec<Result<_, Error>> = if changed.len() > 1 {
             changed.par_iter().map(one).collect()
         } else {
             changed.iter().map(one).collect()
         };
-        // These are read only if a destination turns out to need them.
-        let same = same.iter().map(|group| Rebuilt {
-            index: group[0].location.0.file,
-            bytes: Vec::new(),
-            changed: false,
-        });
-        files.into_iter().chain(same.map(Ok)).collect()
+        files.into_iter().collect()
     }
 
     fn only_file(&self, mut files: Vec<Rebuilt>) -> Result<Vec<u8>, Error> {
         match files.pop() {
-            Some(file) if file.changed => Ok(file.bytes),
-            _ => Ok(self.read(&self.files[0])?.into_owned()),
+            Some(file) => Ok(file.bytes),
+            None => Ok(self.read(&self.files[0])?.into_owned()),
         }
     }
 
-    fn write_in_place(&self, files: Vec<Rebuilt>, writing: &Writing) -> Result<Written, Error> {
+    fn write_in_place(&self, files: &[Rebuilt], writing: &Writing) -> Result<Written, Error> {
         if self.is_image() {
             return Err(
                 self.unsuited("an image is never changed in place; use -o NEW.iso or -o DIR")
@@ -156,31 +157,13 @@ impl Source {
         } else if !self.is_on_disk() {
             return Err(self.unsuited("it is not a file, so it cannot be changed in place; use -o"));
         }
-        let changed = files.iter().filter(|file| file.changed);
         let files: Vec<_> =
-            changed.map(|file| (&*self.files[file.index].path, &*file.bytes)).collect();
+            files.iter().map(|file| (&*self.files[file.index].path, &*file.bytes)).collect();
         Transaction::write_all(Ticker(writing.progress), &files)?;
         Ok(Written {
             files: files.iter().map(|file| file.0.to_owned()).collect(),
             notes: Vec::new(),
         })
-    }
-
-    fn write_copy(
-        &self,
-        files: Vec<Rebuilt>,
-        path: &Path,
-        writing: &Writing,
-    ) -> Result<Written, Error> {
-        if names_image(path)? {
-            return Err(
-                self.unsuited("an image needs a disc or a whole extracted one as its source")
-            );
-        }
-        let bytes = self.only_file(files)?;
-        let name = self.path.file_name().filter(|_| self.is_on_disk() && names_folder(path));
-        let path = name.map_or_else(|| path.to_owned(), |name| path.join(name));
-        write_files(&[Output { path, replaces: replaces(&bytes), bytes }], writing)
     }
 
     fn write_image(
@@ -189,11 +172,15 @@ impl Source {
         path: &Path,
         writing: &Writing,
     ) -> Result<Written, Error> {
+        if !self.is_tree() {
+            return Err(
+                self.unsuited("an image needs a disc or a whole extracted one as its source")
+            );
+        }
         refuse_input(path, writing.inputs.iter().copied())
-            .and_then(|()| output::refuse_other_than_image(path, writing.force))
+            .and_then(|()| output::refuse_other_than_image(path, self.disc_id(), writing.force))
             .map_err(|cause| Error::at(path, cause))?;
-        let mut files: Vec<_> =
-            files.iter().filter(|it| it.changed).map(|it| (it.index, &*it.bytes)).collect();
+        let mut files: Vec<_> = files.iter().map(|it| (it.index, &*it.bytes)).collect();
         let ticker = Ticker(writing.progress);
         let mut transaction = Transaction::new(ticker);
         // An image can be made again from its source, so it is not worth waiting for the disk.
@@ -207,85 +194,9 @@ impl Source {
         transaction.commit()?;
         Ok(Written { files: vec![path.to_owned()], notes: Vec::new() })
     }
-
-    fn write_mod(
-        &self,
-        mut files: Vec<Rebuilt>,
-        folder: &Path,
-        writing: &Writing,
-    ) -> Result<Written, Error> {
-        refuse_as_folder(folder, writing.inputs)?;
-        if writing.update == Update::All {
-            let others = self.scan_files(
-                |file| self.mod_path(folder, file).is_file(),
-                |found| Ok(found.location.0.file),
-            );
-            files.extend(others.into_iter().flatten().map(|index| Rebuilt {
-                index,
-                bytes: Vec::new(),
-                changed: false,
-            }));
-        }
-        files.sort_by_key(|file| (file.index, !file.changed));
-        files.dedup_by_key(|file| file.index);
-
-        let (mut outputs, mut notes) = (Vec::new(), Vec::new());
-        for Rebuilt { index, bytes, changed } in files {
-            let file = &self.files[index];
-            let path = self.mod_path(folder, file);
-            let exists = path.is_file();
-            if !changed && (!exists || writing.update == Update::Refuse) {
-                continue;
-            }
-            let bytes = if changed { bytes } else { self.read(file)?.into_owned() };
-            let output = Output { path, replaces: replaces(&bytes), bytes };
-            if exists {
-                let differs = self.check_mod_file(file, &output, folder, writing);
-                if differs.map_err(|cause| Error::at(&output.path, cause))? && !changed {
-                    notes.push(format!(
-                        "{}: its edits are gone, so it is the original again",
-                        output.path.display()
-                    ));
-                }
-            }
-            outputs.push(output);
-        }
-        outputs.extend(self.riivolution(folder, &outputs));
-        Ok(Written { notes, ..write_files(&outputs, writing)? })
-    }
-
-    /// Checks a file that the mod's folder already has, and says whether it is to change.
-    fn check_mod_file(
-        &self,
-        file: &File,
-        new: &Output,
-        folder: &Path,
-        writing: &Writing,
-    ) -> Result<bool, Cause> {
-        refuse_input(&new.path, self.is_on_disk().then_some(&*file.path))?;
-        let old = output::read(&new.path)?;
-        if old == new.bytes || old.is_empty() || writing.force {
-            return Ok(old != new.bytes);
-        }
-        let is_original = || self.read(file).is_ok_and(|original| *original == *old);
-        if writing.update == Update::Refuse && !is_original() {
-            return Err(Cause::HoldsEdits(folder.display().to_string()));
-        } else if container::is_archive(&old) && !alike_but_for_layouts(&old, &new.bytes, 0) {
-            return Err(Cause::Exists("differs from the source in more than its layouts"));
-        }
-        Ok(true)
-    }
-
-    /// Where a file goes in a mod's folder.
-    fn mod_path(&self, folder: &Path, file: &File) -> PathBuf {
-        match file.path.strip_prefix(&self.path) {
-            Ok(own) if self.is_on_disk() => folder.join(own),
-            _ => folder.join(file.tree_path()),
-        }
-    }
 }
 
-fn replaces(bytes: &[u8]) -> Replaces {
+pub(super) fn replaces(bytes: &[u8]) -> Replaces {
     if text::is_text(bytes) { Replaces::Nothing } else { Replaces::SameFormat }
 }
 
@@ -306,14 +217,16 @@ pub(super) fn refuse_as_folder(folder: &Path, inputs: &[&Path]) -> Result<(), Er
     Ok(())
 }
 
-fn names_image(path: &Path) -> Result<bool, Error> {
+/// Whether an output's path has one of these extensions, and is no folder.
+pub(super) fn names_file(path: &Path, extensions: &[&str]) -> bool {
     let name = path.to_string_lossy();
-    let is = |extensions: &[&str]| {
-        extensions.iter().any(|it| names::has_extension(&name, it)) && !path.is_dir()
-    };
-    if is(&["rvz", "wbfs", "ciso", "wia", "gcz", "tgc"]) {
+    extensions.iter().any(|it| names::has_extension(&name, it)) && !path.is_dir()
+}
+
+pub(super) fn names_image(path: &Path) -> Result<bool, Error> {
+    if names_file(path, &["rvz", "wbfs", "ciso", "wia", "gcz", "tgc"]) {
         let why = "dzx writes images only as ISO; write NEW.iso, which Dolphin can convert";
         return Err(Error::at(path, Cause::Destination(why)));
     }
-    Ok(is(&["iso", "gcm"]))
+    Ok(names_file(path, &["iso", "gcm"]))
 }

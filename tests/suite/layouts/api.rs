@@ -88,7 +88,10 @@ fn entries_and_chunks_come_and_go() {
     let mut path = room.table_or_add("RPAT", None).unwrap().entry_mut(0).unwrap();
     path.list_mut("points").unwrap().remove(0).unwrap();
     room.remove_chunk(room.position("SCOB", Some(3)).unwrap()).unwrap();
-    assert_eq!(Tally::between(&old, &room), Tally { added: 1, changed: 1, removed: 1 });
+    assert_eq!(
+        dzx_core::diff::Diff::between(&old, &room).tally(),
+        Tally { added: 1, changed: 1, removed: 1 }
+    );
 
     let bytes = binary::write(&room).unwrap();
     assert_eq!(

@@ -34,7 +34,6 @@ fn dump() {
             "dump game.iso --stage sea",
             "dump game.iso -o text",
             "dump game -o text",
-            "dump missing.arc",
         ]
     ));
 }
@@ -261,4 +260,89 @@ fn a_text_does_not_land_on_another_rooms_file_of_the_same_name() {
     scratch.dzx("dump sea -o text/sea").ok();
     scratch.dzx("pack text/sea/Room1 --into sea/Room2 --in-place").fails("no layout in sea/Room2");
     assert_eq!(scratch.read("sea/Room2/room.dzr"), room(&[2.5]));
+}
+
+#[test]
+fn a_missing_file_is_named() {
+    Scratch::new().dzx("dump missing.arc").fails("error: missing.arc: ");
+}
+
+#[test]
+fn a_tree_does_not_land_on_another_stage() {
+    let scratch = Scratch::new();
+    for (stage, x) in [("sea", 1.5), ("kaze", 2.5)] {
+        for name in ["Room0.arc", "Room1.arc"] {
+            scratch.write(&format!("{stage}/{name}"), room_archive(&[x]));
+        }
+    }
+    scratch.dzx("dump sea -o text/sea").ok();
+    scratch.dzx("pack text/sea --into kaze --in-place").fails("no layout in kaze");
+    assert_eq!(scratch.read("kaze/Room0.arc"), room_archive(&[2.5]));
+    // A folder that is not named after a stage says nothing.
+    scratch.dzx("dump sea -o work").ok();
+    scratch.dzx("pack work --into kaze --in-place").ok();
+    assert_eq!(scratch.read("kaze/Room0.arc"), room_archive(&[1.5]));
+}
+
+#[test]
+fn leaving_out_into_costs_no_archive_and_no_disc() {
+    let scratch = with_dump();
+    let (before, room) = (scratch.files(""), text_of(ROOM_44));
+    for command in [
+        format!("pack {room} -o game/files/{ROOM_44}"),
+        format!("pack {room} -o New.ARC"),
+        format!("pack {room} -o game.iso"),
+        format!("dump {room} -o game.iso"),
+        "pack text -o mod.iso".to_owned(),
+        "pack text -o mod.rvz".to_owned(),
+        "pack text -o game/files".to_owned(),
+    ] {
+        scratch.dzx(&format!("{command} --force")).fails("--into SOURCE");
+    }
+    assert!(scratch.files("") == before);
+}
+
+#[test]
+fn text_is_no_place_to_pack_into_and_json_shares_no_stream() {
+    let scratch = with_room();
+    scratch.write("copy.ron", scratch.read("room.ron"));
+    scratch.dzx("pack room.ron --into copy.ron --in-place").fails("copy.ron: it is text");
+    let run = scratch.dzx("pack room.ron --into sea/Room44.arc -o - --json");
+    assert_eq!(run.fails("both need standard output").stdout, "");
+}
+
+#[test]
+fn an_output_named_json_is_json() {
+    let scratch = with_room();
+    for (command, name) in [("dump sea/Room44.arc", "room.JSON"), ("new", "new.json")] {
+        scratch.dzx(&format!("{command} -o {name}")).ok();
+        let json: serde_json::Value = serde_json::from_slice(&scratch.read(name)).unwrap();
+        assert_eq!(json["game"], "WindWaker");
+    }
+}
+
+#[test]
+fn a_comparison_warns_only_of_the_rooms_that_differ() {
+    let scratch = with_game();
+    scratch.dzx("dump game -o text --raw-params").ok();
+    scratch.edit(&text_of(ROOM_44), "\"Bk\"", "\"Bkk\"");
+    assert!(scratch.dzx("verify text --against game").exits(1).stderr.contains("no actor"));
+    scratch.dzx("pack text --into game --in-place").ok();
+    assert_eq!(scratch.dzx("verify text --against game").ok().stderr, "");
+}
+
+#[test]
+fn names_and_comments_as_people_type_them_change_nothing() {
+    let archive = "Mes éditions/SEA/ROOM44.ARC";
+    let scratch = Scratch::with(&[(archive, &game()[ROOM_44])]);
+    scratch.dzx("dump 'Mes éditions' -o 'texte à moi'").ok();
+    let text = "texte à moi/SEA/ROOM44.ARC/dzr/room.dzr.ron";
+    // A comment in Windows-1252, in a file that is read-only.
+    let edited = scratch.text(text).replace("44.5", "45.5");
+    scratch.write(text, [b"// d\xE9plac\xE9\r\n", edited.as_bytes()].concat());
+    let mut permissions = scratch.path(text).metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(scratch.path(text), permissions).unwrap();
+    scratch.dzx("pack 'texte à moi' --into 'Mes éditions' --room 44 --in-place").ok();
+    assert_eq!(scratch.read(archive), room_archive(&[45.5]));
 }

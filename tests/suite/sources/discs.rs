@@ -77,8 +77,28 @@ fn a_full_disc_refuses_a_file_that_grew() {
         .set_len(CAPACITY as u64)
         .unwrap();
     add_actors(&scratch, &text_of(ROOM_44), 1100);
-    scratch.dzx("pack text --into full.iso -o mod.iso").fails("no room for the");
+    scratch.dzx("pack text --into full.iso -o mod.iso").fails("or extract the disc");
     assert!(!scratch.path("mod.iso").exists());
+}
+
+#[test]
+fn a_grown_file_goes_before_files_that_lie_at_the_end_as_on_a_retail_disc() {
+    const FILLER: usize = 0x10000;
+    let scratch = with_dump();
+    let mut image = scratch.read("game.iso");
+    let extents = disc::extents(&image);
+    let first = extents.values().map(|extent| extent.1.start).min().unwrap();
+    image.truncate(extents.values().map(|extent| extent.1.end).max().unwrap());
+    image.splice(first..first, Noise(3).bytes(FILLER));
+    for (record, bytes) in extents.values() {
+        set_word(&mut image, record + 4, bytes.start + FILLER);
+    }
+    scratch.write("game.iso", &image);
+    add_actors(&scratch, &text_of(ROOM_44), 1100);
+    scratch.dzx("pack text --into game.iso -o mod.iso").ok();
+    let new = scratch.read("mod.iso");
+    assert_only_changed(&image, &new, ROOM_44);
+    assert!(new.len() == image.len() && disc::extents(&new)[ROOM_44].1.end < first + FILLER);
 }
 
 #[test]
@@ -154,8 +174,10 @@ fn an_extracted_disc_becomes_an_image() {
 fn images_are_guarded() {
     let scratch = with_dump();
     scratch.write("notes.iso", "notes");
+    scratch.write("other.iso", disc::gamecube("GZ2E01", &[]));
     let before = scratch.files("");
     for (output, words) in [
+        ("-o other.iso", "an image of another game"),
         ("--in-place", "never changed in place"),
         ("-o ./game.iso --force", "also an input"),
         ("-o mod.rvz", "only as ISO"),

@@ -33,20 +33,20 @@ fn only_changed_files_go_to_their_own_paths() {
 #[test]
 fn the_xml_lists_all_that_the_mod_holds() {
     let scratch = with_dump();
-    scratch.write("<R&D>/res/Object/Link.arc", "a new hat");
-    scratch.write("<R&D>/README.md", "");
+    scratch.write("R&D/res/Object/Link.arc", "a new hat");
+    scratch.write("R&D/README.md", "");
     scratch.edit(&text_of(ROOM_44), "44.5", "45.5");
-    scratch.dzx("pack text --into game.iso -o <R&D>").ok();
-    let xml = scratch.text("<R&D>/riivolution.xml");
+    scratch.dzx("pack text --into game.iso -o R&D").ok();
+    let xml = scratch.text("R&D/riivolution.xml");
     let parsed = roxmltree::Document::parse(&xml).unwrap();
     assert_eq!(
         parsed.descendants().find(|it| it.has_tag_name("option")).unwrap().attribute("name"),
-        Some("<R&D>")
+        Some("R&D")
     );
     insta::assert_snapshot!(xml);
 
-    scratch.write("<R&D>/riivolution.xml", "<wiidisc>my own</wiidisc>");
-    scratch.dzx("pack text --into game.iso -o <R&D>").fails("riivolution.xml: it exists");
+    scratch.write("R&D/riivolution.xml", "<wiidisc>my own</wiidisc>");
+    scratch.dzx("pack text --into game.iso -o R&D").fails("riivolution.xml: it exists");
 }
 
 #[test]
@@ -113,4 +113,50 @@ fn a_mod_cannot_be_its_source_by_any_link() {
         scratch.dzx(&format!("pack text --into game -o {output} --force")).fails("also an input");
     }
     assert_eq!(scratch.files("game"), before);
+}
+
+#[test]
+fn a_tree_leaves_the_stages_that_it_has_no_text_for() {
+    let scratch = with_mod();
+    scratch.dzx("dump game.iso --stage M_NewD2 -o dungeon").ok();
+    scratch.edit("dungeon/res/Stage/M_NewD2/Room0.arc/dzr/room.dzr.ron", "0.5", "1.5");
+    scratch.dzx("pack dungeon --into game.iso -o mod").ok();
+    assert_eq!(scratch.read("mod/res/Stage/M_NewD2/Room0.arc"), room_archive(&[1.5]));
+    assert_eq!(scratch.read(IN_MOD), room_archive(&[45.5]));
+}
+
+#[test]
+fn packing_one_layout_keeps_the_edit_to_another_of_its_archive() {
+    let two = |a, b| rarc(&[("dzr/a.dzr", &room(&[a])), ("dzr/b.dzr", &room(&[b]))]);
+    for source in ["game", "game/two.arc"] {
+        let scratch = Scratch::with(&[("game/two.arc", &two(1.5, 2.5))]);
+        scratch.dzx("dump game -o text").ok();
+        let pack = |name: &str, into: &str| {
+            scratch.dzx(&format!("pack text/two.arc/dzr/{name}.ron --member {name} --into {into}"))
+        };
+        for (old, new) in [("1.5", "3.5"), ("3.5", "4.5")] {
+            scratch.edit("text/two.arc/dzr/a.dzr.ron", old, new);
+            pack("a.dzr", &format!("{source} -o mod/")).ok();
+        }
+        scratch.edit("text/two.arc/dzr/b.dzr.ron", "2.5", "5.5");
+        pack("b.dzr", &format!("{source} -o mod/")).fails("with --in-place to add to them");
+        assert_eq!(scratch.read("mod/two.arc"), two(4.5, 2.5));
+        pack("b.dzr", "mod --in-place").ok();
+        assert_eq!(scratch.read("mod/two.arc"), two(4.5, 5.5));
+    }
+}
+
+#[test]
+fn one_archive_goes_into_a_folder_by_the_same_rules() {
+    let scratch = Scratch::with(&[("Room1.arc", &room_archive(&[1.0]))]);
+    let set = |field: &str| scratch.dzx(&format!("set Room1.arc --where name=Bk {field} -o mod/"));
+    set("pos.x=2").ok();
+    set("pos.y=3").fails("it holds other edits");
+    assert_eq!(scratch.files("mod"), [("Room1.arc".to_owned(), room_archive(&[2.0]))].into());
+
+    let own = rarc(&[("bdl/model.bdl", b"my model"), ("dzr/room.dzr", &room(&[1.0]))]);
+    scratch.write("mod/Room1.arc", &own);
+    scratch.dzx("dump Room1.arc -o room.ron").ok();
+    scratch.dzx("pack room.ron --into Room1.arc -o mod").fails("more than its layouts");
+    assert_eq!(scratch.read("mod/Room1.arc"), own);
 }

@@ -81,7 +81,7 @@ impl Source {
             placed.offset = end.next_multiple_of(FILE_ALIGNMENT);
             end = placed.offset + placed.size;
             if end > CAPACITY {
-                return Err(Cause::DiscFull { file: placed.path.to_owned(), size: placed.size });
+                return Err(Cause::TooMuchForDisc(placed.path.to_owned()));
             }
         }
         let words =

@@ -1,0 +1,132 @@
+//! Where a changed source goes, and what is said about the write.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{bail, ensure};
+use dzx_core::{
+    check::{self, Finding},
+    diagnostic::Diagnostics,
+    layout::Tally,
+    source::{Change, Destination, Source, Writing, slashed},
+    words::counted,
+};
+use serde::Serialize;
+
+use crate::{
+    args::is_stdout,
+    console::{Console, Place},
+    progress::watched,
+};
+
+// Where a changed SOURCE goes.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct WriteArgs {
+    /// Write here: a file, a folder for the changed files, NEW.iso, or - for standard output
+    #[arg(short, long, value_name = "OUT", help_heading = "Output")]
+    pub output: Option<PathBuf>,
+
+    /// Change the source's own files
+    #[arg(long, conflicts_with = "output", help_heading = "Output")]
+    pub in_place: bool,
+
+    /// Replace an output even if it may hold someone's work
+    #[arg(long, help_heading = "Output")]
+    pub force: bool,
+}
+
+#[derive(Serialize)]
+struct EditReport<'a> {
+    #[serde(flatten)]
+    place: Place<'a>,
+    #[serde(flatten)]
+    tally: Tally,
+}
+
+impl WriteArgs {
+    /// Call this before long work, to refuse a command line that says nowhere.
+    pub fn destination(&self) -> anyhow::Result<Destination> {
+        match &self.output {
+            Some(path) => Ok(Destination::Path(path.clone())),
+            None if self.in_place => Ok(Destination::InPlace),
+            None => bail!("say where the result goes: -o OUT, or --in-place to change the source"),
+        }
+    }
+
+    /// Writes the edits as one transaction, and reports what each did. `writing` gives the other
+    /// inputs and the rule for a mod's folder.
+    pub fn commit(
+        &self,
+        source: &Source,
+        edits: impl IntoIterator<Item = (Change, Tally)>,
+        writing: Writing,
+        console: &mut Console,
+    ) -> anyhow::Result<()> {
+        let (changes, tallies): (Vec<_>, Vec<_>) = edits.into_iter().unzip();
+        let made: Vec<_> =
+            changes.iter().zip(tallies).filter(|(change, _)| change.changes_anything()).collect();
+        let destination = self.destination()?;
+        let caused = check::newly_caused(source, &changes);
+        if self.output.as_deref().is_some_and(is_stdout) {
+            ensure!(
+                !console.is_json(),
+                "--json and `-o -` both need standard output; give -o a file"
+            );
+            console.binary(&source.to_bytes(&changes)?)?;
+            made.iter().for_each(|(change, tally)| {
+                console.note(format_args!("{}: {tally}", change.location))
+            });
+            warn_of(caused, console);
+            return Ok(());
+        }
+
+        let writing = Writing { force: self.force, ..writing };
+        let written =
+            watched(console, writing, |writing| source.write(&changes, &destination, writing))?;
+        for &(change, tally) in &made {
+            if console.is_json() {
+                console.json(&EditReport { place: (&change.location).into(), tally });
+            } else {
+                console.summary(format_args!("{}: {tally}", change.location));
+            }
+        }
+        if made.is_empty() {
+            console.summary("no layout differs");
+        }
+        if let Some(output) = &self.output {
+            report_written(&written.files, output, console);
+        }
+        warn_of(caused, console);
+        Ok(())
+    }
+}
+
+/// Says what an `-o` received.
+pub fn report_written(files: &[PathBuf], output: &Path, console: &mut Console) {
+    match files {
+        [] => console.summary(format_args!("nothing new to write to {}", slashed(output))),
+        [only] => console.summary(format_args!("wrote {}", slashed(only))),
+        _ => console.summary(format_args!(
+            "wrote {} to {}",
+            counted(files.len(), "file"),
+            slashed(output)
+        )),
+    }
+}
+
+/// Shows the errors that an edit causes. The edit stands, and the exit code stays.
+pub fn warn_of(findings: Result<Vec<Finding>, Diagnostics>, console: &mut Console) {
+    match findings {
+        Ok(findings) => {
+            for finding in findings {
+                let rule = &finding.rule;
+                console.warning(format_args!("this edit causes {finding}"));
+                console.note(format_args!("in the game: {} Cure: {}", rule.effect, rule.cure));
+            }
+        }
+        Err(mistakes) => {
+            console.diagnostics(&mistakes);
+            console.warning("the edit was not checked, because the rules have mistakes");
+        }
+    }
+}
