@@ -143,7 +143,8 @@ impl std::error::Error for Diagnostics {}
 
 /// `text` with its control characters escaped, so that a terminal shows it and does not obey it.
 pub fn printable(text: &str) -> std::borrow::Cow<'_, str> {
-    if !text.contains(char::is_control) {
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    if is_plain || !text.contains(char::is_control) {
         return text.into();
     }
     let escape =

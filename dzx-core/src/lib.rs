@@ -19,6 +19,8 @@
 //! | open and save a file, an archive, a folder or a disc | [`source::Source`] |
 //! | read and set fields, add and remove entries and chunks | [`Layout`] |
 //! | convert to and from bytes, RON and JSON | [`binary`], [`text`] |
+//! | search, edit, compare | [`query`], [`patch`], [`diff`] |
+//! | find used and free flags, faults, and places | [`flags`], [`check`], [`map`], [`ocarina`] |
 //! | learn what a chunk, an actor or a field is; add your own | [`Schemas`], [`explain`] |
 //!
 //! Nothing here prints, panics on bad input or uses `unsafe`. Each module has its own error type.

@@ -70,6 +70,9 @@ fn write_float(out: &mut String, number: f32) {
     if (whole as f32).to_bits() == number.to_bits() && whole.unsigned_abs() < 1 << 24 {
         write_decimal(out, whole.into());
         out.push_str(".0");
+    } else if (1e-3..1e7).contains(&number.abs()) {
+        // As short as `{:?}`, and much quicker. Outside this range they differ over exponents.
+        out.push_str(zmij::Buffer::new().format_finite(number));
     } else if number.is_nan() {
         out.push_str("Bits(");
         write_hex(out, number.to_bits(), 8);

@@ -51,7 +51,7 @@ impl<'a> Entry<'a> {
 
     /// The actor that it places, if the game knows the name.
     pub fn actor(self) -> Option<&'static Actor> {
-        self.record.actor(self.bytes)
+        self.record.actor(self.bytes).map(|found| found.1)
     }
 
     /// The class of the actor that it places.
@@ -61,7 +61,8 @@ impl<'a> Entry<'a> {
 
     /// A few English words for the actor that it places.
     pub fn title(self) -> Option<&'static str> {
-        let titles = [&self.actor()?.title, &self.class()?.title];
+        let (class, actor) = self.record.actor(self.bytes)?;
+        let titles = [&actor.title, &class.title];
         titles.into_iter().map(String::as_str).find(|title| !title.is_empty())
     }
 

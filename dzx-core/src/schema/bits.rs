@@ -17,6 +17,8 @@ pub(crate) struct Bits {
     pub size: u8,
     pub signed: bool,
     is_scattered: bool,
+    /// Numbers from 0 to this one fit, and need only be shifted.
+    plainly_fits: u32,
 }
 
 impl Bits {
@@ -36,6 +38,7 @@ impl Bits {
             size: size.clamp(1, 32) as u8,
             signed,
             is_scattered: !is_one_run(low),
+            plainly_fits: if is_one_run(low) { (low >> shift) >> u8::from(signed) } else { 0 },
         }
     }
 
@@ -54,7 +57,7 @@ impl Bits {
     }
 
     #[inline(always)]
-    pub fn word(self, entry: &[u8]) -> u32 {
+    pub fn word(&self, entry: &[u8]) -> u32 {
         match (self.width, entry.get(self.offset..).unwrap_or_default()) {
             (4, &[a, b, c, d, ..]) => u32::from_be_bytes([a, b, c, d]),
             (2, &[a, b, ..]) => u16::from_be_bytes([a, b]).into(),
@@ -64,7 +67,7 @@ impl Bits {
     }
 
     #[inline(always)]
-    pub fn set_word(self, entry: &mut [u8], word: u32) {
+    pub fn set_word(&self, entry: &mut [u8], word: u32) {
         match (self.width, entry.get_mut(self.offset..).unwrap_or_default()) {
             (4, [a, b, c, d, ..]) => [*a, *b, *c, *d] = word.to_be_bytes(),
             (2, [a, b, ..]) => [*a, *b] = (word as u16).to_be_bytes(),
@@ -74,7 +77,7 @@ impl Bits {
     }
 
     #[inline(always)]
-    pub fn get(self, entry: &[u8]) -> i64 {
+    pub fn get(&self, entry: &[u8]) -> i64 {
         let word = self.word(entry);
         let mut number = i64::from((word & self.low) >> self.shift);
         if self.high != 0 {
@@ -90,7 +93,15 @@ impl Bits {
 
     /// The word's bits for `number`, if it fits.
     #[inline(always)]
-    pub fn place(self, number: i64) -> Option<u32> {
+    pub fn place(&self, number: i64) -> Option<u32> {
+        if (0..=self.plainly_fits.into()).contains(&number) {
+            return Some((number as u32) << self.shift);
+        }
+        self.place_any(number)
+    }
+
+    #[inline(never)]
+    fn place_any(&self, number: i64) -> Option<u32> {
         let mut word = (number as u32) << self.shift & self.low;
         if self.high != 0 {
             word |= ((number >> self.low.count_ones()) as u32) << self.high.trailing_zeros()
@@ -108,7 +119,7 @@ impl Bits {
 
     /// Stores bits that [`Self::place`] gave.
     #[inline(always)]
-    pub fn put(self, entry: &mut [u8], placed: u32) {
+    pub fn put(&self, entry: &mut [u8], placed: u32) {
         self.set_word(entry, self.word(entry) & !self.mask() | placed);
     }
 

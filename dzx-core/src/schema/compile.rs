@@ -210,6 +210,7 @@ impl Compiler<'_> {
         let is_hex = def.show == Show::Hex || shape == Shape::Angle || bits.is_scattered();
         let field = Field {
             name: def.name.clone(),
+            ron_key: [", ", &def.name, ": "].concat(),
             doc: def.doc.clone(),
             shape,
             bits,

@@ -10,6 +10,8 @@ use super::{Bits, Enum};
 #[derive(Clone, Debug)]
 pub struct Field {
     pub(super) name: String,
+    /// `, name: `, which dumps write in one piece.
+    pub(crate) ron_key: String,
     pub(super) doc: String,
     pub(super) shape: Shape,
     /// For text, bytes and tuples, only the offset counts.

@@ -182,9 +182,12 @@ impl Record {
         Some(actor_key(entry.get(field.bytes())?, id))
     }
 
-    pub(crate) fn actor(&self, entry: &[u8]) -> Option<&'static Actor> {
+    /// The actor that `entry` names, and its class.
+    #[inline]
+    pub(crate) fn actor(&self, entry: &[u8]) -> Option<(&'static ClassDef, &'static Actor)> {
         let (class, within) = self.schema.actor_place(self.key(entry)?)?;
-        self.schema.class_at(class).actors.get(within)
+        let class = self.schema.class_at(class);
+        Some((class, class.actors.get(within)?))
     }
 
     #[inline]

@@ -270,7 +270,28 @@ impl<'a> Cursor<'a> {
         Some(bits)
     }
 
+    /// Moves past a tuple of [`Self::plain`] parts, spaced as in a dump, and stores them in `entry`.
+    /// If it is not one, some may have been stored.
+    pub fn plain_tuple(&mut self, parts: &[Field], entry: &mut [u8]) -> Option<()> {
+        let (text, mut at) = (self.text, self.at + 1);
+        for (place, part) in parts.iter().enumerate() {
+            let (scalar, len) = token::plain_scalar(text, at)?;
+            part.bits.put(entry, part.place_scalar(scalar)?);
+            at += match (&text.as_bytes()[at + len..], parts.len() - place) {
+                ([b',', b' ', ..], 2..) => len + 2,
+                ([b')', ..], 1) => len + 1,
+                _ => return None,
+            };
+        }
+        self.at = at;
+        Some(())
+    }
+
     pub fn value(&mut self) -> Syntax<Value<'a>> {
+        if let Some((scalar, len)) = token::plain_scalar(self.text, self.start()) {
+            self.at += len;
+            return Ok(scalar.into());
+        }
         match self.peek() {
             b'0'..=b'9' | b'-' | b'+' | b'.' => self.number(),
             b'"' => self.string(),

@@ -123,13 +123,10 @@ impl Reader<'_> {
     #[inline(always)]
     pub(super) fn field(&mut self, field: &Field, bytes: &mut [u8]) -> Syntax<()> {
         if !field.parts().is_empty() && matches!(self.cursor.peek(), b'(' | b'[') {
-            return self.parts(field, bytes);
+            let is_plain = self.cursor.peek() == b'('
+                && self.cursor.plain_tuple(field.parts(), bytes).is_some();
+            return if is_plain { Ok(()) } else { self.parts(field, bytes) };
         }
-        self.part(field, bytes)
-    }
-
-    #[inline(always)]
-    fn part(&mut self, field: &Field, bytes: &mut [u8]) -> Syntax<()> {
         match self.cursor.plain(field) {
             Some(bits) => field.bits.put(bytes, bits),
             None => self.any_value(field, bytes)?,
@@ -152,7 +149,7 @@ impl Reader<'_> {
         let (close, mut count) = (self.cursor.open_list()?, 0);
         while !self.cursor.close(close) {
             match field.parts().get(count) {
-                Some(part) => self.part(part, bytes)?,
+                Some(part) => self.any_value(part, bytes)?,
                 None => self.cursor.skip_value()?,
             }
             count += 1;

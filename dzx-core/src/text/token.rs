@@ -106,8 +106,11 @@ pub(super) fn plain_scalar(text: &str, start: usize) -> Option<(Scalar<'_>, usiz
                     (Scalar::Float(number as f32 * sign as f32), end + 2)
                 }
                 [b'.', ..] => {
-                    let end = digits::<10>(input, end + 1)?.1;
-                    (Scalar::Float(text[start..end].parse().ok()?), end)
+                    let (fraction, after) = digits::<10>(input, end + 1)?;
+                    (
+                        Scalar::Float(decimal(number, fraction, after - end - 1)? * sign as f32),
+                        after,
+                    )
                 }
                 _ if number == 0 && sign < 0 => return None,
                 _ => (Scalar::Int(number * sign), end),
@@ -122,12 +125,33 @@ pub(super) fn plain_scalar(text: &str, start: usize) -> Option<(Scalar<'_>, usiz
     matches!(input.get(end), Some(b',' | b')')).then_some((scalar, end - start))
 }
 
+/// The float nearest to `whole.fraction`, if one division settles it.
+#[inline(always)]
+fn decimal(whole: i64, fraction: i64, places: usize) -> Option<f32> {
+    const SCALES: [i32; 10] =
+        [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000];
+    const EXACT_IN_F64: i64 = 1 << 53;
+    /// The bits that an `f64` has beyond those of an `f32`.
+    const EXTRA_BITS: u64 = (1 << 29) - 1;
+    let scale = *SCALES.get(places)?;
+    let scaled =
+        whole.checked_mul(scale.into()).filter(|scaled| *scaled < EXACT_IN_F64 / 2)? + fraction;
+    let rounded = scaled as f64 / f64::from(scale);
+    // Rounding twice goes wrong only when the first lands halfway between two `f32`s.
+    if rounded.to_bits() & EXTRA_BITS == EXTRA_BITS / 2 + 1 { None } else { Some(rounded as f32) }
+}
+
 /// The number at `start`, if it has a few digits, and its end.
 #[inline(always)]
 fn digits<const RADIX: u32>(input: &[u8], start: usize) -> Option<(i64, usize)> {
     const MOST: usize = 15;
     let (mut number, mut end) = (0_i64, start);
-    while let Some(digit) = input.get(end).and_then(|&byte| char::from(byte).to_digit(RADIX)) {
+    for &byte in input.get(start..)? {
+        let digit = match byte {
+            b'0'..=b'9' => byte - b'0',
+            b'A'..=b'F' if RADIX == 16 => byte - b'A' + 10,
+            _ => break,
+        };
         number = number.wrapping_mul(RADIX.into()).wrapping_add(digit.into());
         end += 1;
     }

@@ -173,7 +173,7 @@ impl Writer {
         let params_field =
             record.placement.as_ref().map(|placement| &record.fields()[placement.params]);
         for field in entry.fields() {
-            self.key(field.name());
+            self.field_key(field);
             match shown.filter(|_| params_field.is_some_and(|params| std::ptr::eq(params, field))) {
                 Some((params, shown)) => {
                     self.params(params, |place| shown.has(place), entry.bytes, (field, &base))
@@ -198,7 +198,7 @@ impl Writer {
     ) {
         self.open();
         for (_, field) in params.fields.iter().enumerate().filter(|field| is_shown(field.0)) {
-            self.key(field.name());
+            self.field_key(field);
             self.field_value(field, bytes);
         }
         self.key("rest");
@@ -325,6 +325,15 @@ impl Writer {
         } else {
             self.out.push_str(name);
             self.out.push_str(": ");
+        }
+    }
+
+    #[inline(always)]
+    fn field_key(&mut self, field: &Field) {
+        if self.json || self.is_first {
+            self.key(field.name())
+        } else {
+            self.out.push_str(&field.ron_key)
         }
     }
 

@@ -17,6 +17,14 @@ fn wrong_values() {
 }
 
 #[test]
+fn a_float_that_may_have_been_rounded_is_no_whole_number() {
+    assert!(
+        refusal(&room("(magic: \"MEMA\", entries: [(size: 16777217.0)])"))
+            .contains("`size` cannot be")
+    );
+}
+
+#[test]
 fn wrong_names() {
     insta::assert_snapshot!(refusal(&room(
         r#"(magic: "TRES", entries: [

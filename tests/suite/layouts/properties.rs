@@ -123,6 +123,21 @@ proptest! {
 }
 
 proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn floats_are_read_and_written_as_the_standard_library_does(number in -2e7..2e7_f32, scale in 0..12, places in 1..12_usize) {
+        let number = number / 10_f32.powi(scale);
+        let halfway = (f64::from(number) + f64::from(number.next_up())) / 2.0;
+        let spelt = [Value::Float(number).to_string(), format!("{number:.places$}"), format!("{halfway:.places$}")];
+        prop_assert_eq!(spelt[0].len(), format!("{number:?}").len());
+        let text = super::room(&format!("(magic: \"RARO\", entries: [(pos: ({}))])", spelt.join(", ")));
+        let expected = Be::new().f32s(&[number, spelt[1].parse().unwrap(), spelt[2].parse().unwrap()]);
+        prop_assert_eq!(&pack(&text)[16..28], expected.0);
+    }
+}
+
+proptest! {
     #![proptest_config(seeded(3))]
 
     #[test]
