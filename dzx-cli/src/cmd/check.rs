@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::bail;
+use anyhow::ensure;
 use dzx_core::{
     Schemas,
     check::{self, Finding, Report},
@@ -76,9 +76,6 @@ enum Format {
     Github,
 }
 
-/// Stands for every warning in `--allow` and `--deny`.
-const WARNINGS: &str = "warnings";
-
 #[derive(Serialize)]
 struct Row<'a> {
     #[serde(flatten)]
@@ -99,52 +96,29 @@ impl Check {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         let format = if self.json { Format::Json } else { self.format };
         console.set_json(format == Format::Json);
-        let (allowed, denied) = (codes(&self.allow, schemas)?, codes(&self.deny, schemas)?);
-        if let Some(both) = allowed.intersection(&denied).min() {
-            bail!("`{both}` is both allowed and denied");
-        }
+        let levels = check::Levels::new(schemas, &self.allow, &self.deny)?;
         let source = self.reading.open_whole(&self.source, schemas)?;
         let baseline = self
             .baseline
             .as_deref()
             .map(|path| self.reading.open_whole(path, schemas))
             .transpose()?;
-        let selection = self.reading.selection();
         let options = check::Options {
             baseline: baseline.as_ref(),
-            replaces: selection.clone(),
+            selection: self.reading.selection(),
+            levels,
             ocarina: self.ocarina.options(schemas)?,
         };
         let mut report = check::run(&source, &options)?;
         std::mem::take(&mut report.errors).into_iter().for_each(|error| console.error(error));
-
-        let filter = source.filter(&selection);
-        // A lone file that the selection has placed in the baseline is shown whatever its path.
-        let is_placed =
-            |it: &Location| baseline.is_some() && !source.is_tree() && it.stage().is_none();
-        report.narrow(|location| filter.matches(location) || is_placed(location));
         if report.layouts.is_empty() {
-            // A scan of nothing gives the error that says why.
-            console.keep_good(
-                source
-                    .narrow(&selection)
-                    .scan(|_| Ok(()))
-                    .into_iter()
-                    .filter(|_| selection != Default::default()),
+            ensure!(
+                console.has_failed(),
+                "{}: no scene has the id that --scene gives; `dzx list` shows what it holds",
+                self.source.display()
             );
             return Ok(());
         }
-        report.findings.retain_mut(|finding| {
-            let is_in = |codes: &HashSet<String>| {
-                codes.contains(WARNINGS) && finding.severity == Severity::Warning
-            };
-            let is_denied = denied.contains(finding.code());
-            let keep = !allowed.contains(finding.code()) && (is_denied || !is_in(&allowed));
-            if is_denied || is_in(&denied) {
-                finding.severity = Severity::Error;
-            }
-            keep
-        });
         print(&report.findings, format, console);
         self.summarise(&report, console);
         Ok(())
@@ -165,7 +139,7 @@ impl Check {
                 )),
             }
         }
-        let errors = report.findings.iter().filter(|it| it.severity == Severity::Error).count();
+        let errors = report.error_count();
         if errors > 0 {
             console.answer_no();
         }
@@ -182,14 +156,6 @@ impl Check {
             counted(report.layouts.len(), "layout"),
         ));
     }
-}
-
-fn codes(given: &[String], schemas: Schemas) -> Result<HashSet<String>, check::CodeError> {
-    let known = |code: &String| match code.trim() {
-        code if code.eq_ignore_ascii_case(WARNINGS) => Ok(WARNINGS.to_owned()),
-        code => check::known_code(schemas, code),
-    };
-    given.iter().map(known).collect()
 }
 
 fn print(findings: &[Finding], format: Format, console: &mut Console) {
@@ -229,10 +195,7 @@ fn annotation(finding: &Finding) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let (location, rule) = (&finding.location, &finding.rule);
-    let outer = location
-        .member()
-        .and_then(|member| location.path().strip_suffix(member)?.strip_suffix('/'));
-    let file = property(outer.unwrap_or(location.path()).trim_start_matches("./"));
+    let file = property(location.outer_path().trim_start_matches("./"));
     let line = finding.line.map(|line| format!(",line={line}")).unwrap_or_default();
     let text = format!(
         "{}: {}\nIn the game: {}\nCure: {}",

@@ -86,16 +86,19 @@ impl Map {
             query: query.as_ref(),
             baseline: baseline.as_ref(),
         };
-        let mut map = map::Map::read(&source, options).map_err(unwrapped)?;
-        map.errors.drain(..).for_each(|error| console.error(unwrapped(error)));
+        let mut map = map::Map::read(&source, options).map_err(|error| match error {
+            map::Error::Query(mistakes) => anyhow::Error::from(in_query(mistakes)),
+            error => error.into(),
+        })?;
         if let Some(query) = &query {
-            query.check(&map.games()).map_err(in_query)?;
             console.diagnostics(&in_query(query.doubts(&map.games())));
         }
         let (text, start) = match format {
-            Format::Svg => (map.svg()?, SVG_START),
-            Format::Html => (map.html()?, HTML_START),
+            Format::Svg => (map.svg(), SVG_START),
+            Format::Html => (map.html(), HTML_START),
         };
+        map.errors.into_iter().for_each(|error| console.error(error));
+        let text = text?;
 
         if is_stdout(&self.output) {
             console.raw(&text);
@@ -107,13 +110,5 @@ impl Map {
         let writing = Writing { force: self.force, inputs: &inputs, ..Writing::default() };
         report_written(&write_files(&[output], &writing)?.files, &self.output, console);
         Ok(())
-    }
-}
-
-/// A source's error as itself, so that mistakes in text are shown at their places.
-fn unwrapped(error: map::Error) -> anyhow::Error {
-    match error {
-        map::Error::Source(error) => error.into(),
-        error => error.into(),
     }
 }

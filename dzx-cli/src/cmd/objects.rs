@@ -172,10 +172,6 @@ fn display_lists(path: &Path, console: &mut Console) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn is_over(load: &Load) -> bool {
-    load.used > load.budget || load.slots.len() > SLOTS
-}
-
 fn print_load(load: &Load, console: &mut Console) {
     let Load { location, layer, age, used, budget, slots, .. } = load;
     let scene = load.scene.map(|id| format!("scene {id:#04X}, ")).unwrap_or_default();
@@ -195,7 +191,7 @@ fn print_load(load: &Load, console: &mut Console) {
     );
     let line = format!("{bar} {unknown}{used:#X} of {budget:#X} bytes, {rest}; {count}");
     console
-        .raw(&(console.paint(if is_over(load) { BAD } else { Default::default() }, &line) + "\n"));
+        .raw(&(console.paint(if load.overflows { BAD } else { Default::default() }, &line) + "\n"));
 
     let row = |(place, slot): (usize, &ocarina::Slot)| {
         let start =
@@ -256,7 +252,7 @@ fn summarise(report: &Report, console: &mut Console) {
         "sizes from {}",
         origins.into_iter().map(origin).collect::<Vec<_>>().join(" and ")
     ));
-    let over = report.loads.iter().filter(|load| is_over(load)).count();
+    let over = report.loads.iter().filter(|load| load.overflows).count();
     console.summary(format_args!("overflows: {over} in {}", counted(report.loads.len(), "case")));
 
     let unknown: BTreeSet<_> =

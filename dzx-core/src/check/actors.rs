@@ -10,6 +10,7 @@ use super::{
     select::Select,
 };
 use crate::{
+    bytes::until_nul,
     schema::{Magic, Record},
     suggest,
 };
@@ -86,7 +87,7 @@ impl<'a> Run<'_, 'a> {
             });
             let lists = lists.filter(|list| list.1.base() == magic);
             let names = lists.flat_map(|(layer, list)| {
-                list.entries().map(move |it| (layer, super::load::until_nul(it.bytes())))
+                list.entries().map(move |it| (layer, until_nul(it.bytes())))
             });
             names.collect::<HashSet<_>>()
         };

@@ -2,11 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Context, Finding, Options, Report, engine, file::File, load::Loaded};
+use super::{
+    Context, Finding, Options, Report, Unchecked, engine,
+    file::{Address, File},
+    load::Loaded,
+    placing::{Placing, place},
+};
 use crate::{
+    Layout,
     diagnostic::Diagnostics,
     diff::{Pairs, Spot},
-    source::{Location, Pairing, Source},
+    source::{Location, Source},
 };
 
 pub(super) fn compare(
@@ -14,56 +20,61 @@ pub(super) fn compare(
     options: &Options,
     changed: &mut Loaded,
     original: &Loaded,
+    is_selected: impl Fn(&Location) -> bool,
 ) -> Result<Report, Diagnostics> {
-    let pairing = Pairing::new(original.files.iter().map(|file| &file.location));
-    let mut partners = pairing.find_all(changed.files.iter().map(|file| &file.location));
-    if let [partner @ None] = &mut partners[..]
-        && let Some(baseline) = options.baseline
-    {
-        let (filter, kind) = (baseline.filter(&options.replaces), changed.files[0].layout.kind());
-        let fits = |file: &File| filter.matches(&file.location) && file.layout.kind() == kind;
-        if original.files.iter().filter(|file| fits(file)).count() == 1 {
-            *partner = original
-                .files
-                .iter()
-                .position(fits)
-                .filter(|_| changed.files[0].address.stage.is_none());
-        }
+    fn side(loaded: &Loaded) -> Vec<(&Location, &Layout)> {
+        loaded.files.iter().map(|file| (&file.location, &file.layout)).collect()
     }
-    for (file, partner) in changed.files.iter_mut().zip(&partners) {
-        if let Some(partner) = partner.map(|partner| &original.files[partner]) {
-            file.take_place_of(partner);
+    let placings = place(source, &side(changed), &side(original), is_selected);
+    for (file, placing) in changed.files.iter_mut().zip(placings) {
+        match placing {
+            Placing::Replaces(partner) => file.take_place_of(&original.files[partner]),
+            Placing::Joins(home) => {
+                file.address =
+                    Address { room: file.address.room, ..original.files[home].address.clone() }
+            }
+            Placing::New => {}
+            Placing::Stray => file.address.is_stray = true,
         }
     }
     let mut files: Vec<_> = changed.files.iter().collect();
+    let changed_places: HashSet<_> = files.iter().map(|file| &file.location).collect();
     // A whole game stands alone, so that a file which it has lost is missed.
     if !changed.extent.is_whole_game
         || !original.extent.is_whole_game
         || changed.files.iter().all(|file| file.location.member().is_none())
     {
-        let replaced: HashSet<_> = partners.iter().flatten().collect();
-        files.extend(
-            original
-                .files
-                .iter()
-                .enumerate()
-                .filter(|(place, _)| !replaced.contains(place))
-                .map(|(_, file)| file),
-        );
+        let replaced: HashSet<_> = files.iter().filter_map(|it| it.replaces.as_ref()).collect();
+        files.extend(original.files.iter().filter(|file| !replaced.contains(&file.location)));
         changed.extent.add(&original.extent);
     }
+
+    // In the original's order, so that a fault among several entries is blamed on the same ones.
+    files.sort_by_key(|file| {
+        (
+            file.replaces.is_none() && changed_places.contains(&file.location),
+            file.replaces.as_ref().unwrap_or(&file.location),
+        )
+    });
 
     let mut after = Context::new(source, options, files.into_iter(), &changed.extent)?;
     let before = after.with(original.files.iter().collect(), &original.extent);
     after.original = Some(&before);
     let (old, mut report) = rayon::join(|| engine::run(&before), || engine::run(&after));
     keep_new(&mut report.findings, &old.findings, &changed.files, &original.files);
-    let strays =
-        changed.files.iter().filter(|file| file.replaces.is_none() && file.address.stage.is_none());
-    report.unchecked.extend(strays.map(|file| super::Unchecked {
-        location: file.location.clone(),
-        what: "a layout against the baseline: its path does not tell its stage, so it was checked alone".into(),
-    }));
+    let originals: HashMap<_, _> = original.files.iter().map(|it| (&it.location, it)).collect();
+    for file in &changed.files {
+        let old = file.replaces.as_ref().and_then(|it| originals.get(it));
+        let what = if file.address.is_stray {
+            "a layout against the baseline: its path does not tell its stage, so it was checked alone; give --stage"
+        } else if old.is_some_and(|it| it.beside.archive.is_none()) && file.beside.archive.is_some()
+        {
+            "whether findings about an archive's other members are new: the baseline has only the layout"
+        } else {
+            continue;
+        };
+        report.unchecked.push(Unchecked { location: file.location.clone(), what: what.into() });
+    }
     Ok(report)
 }
 

@@ -1,7 +1,7 @@
 //! The files of a source, gathered into stages.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
 
@@ -11,7 +11,7 @@ use crate::{
     diagnostic::{Diagnostic, Diagnostics},
     flags,
     references::{self, Habits, Resolver},
-    source::Source,
+    source::{self, Source, StageGroup},
 };
 
 /// All that is being checked.
@@ -92,38 +92,15 @@ impl<'a> Context<'a> {
         files: Vec<&'a File>,
         extent: &'a Extent,
     ) -> Self {
-        let copies = copies(&files);
-        let (mut stages, mut by_name) = (Vec::new(), HashMap::new());
-        for file in files {
-            let (game, address) = (file.layout.game(), &file.address);
-            let copy = copies[&*address.root];
-            // Archives such as Stage.arc and Room0.arc belong together under a folder of any name.
-            let is_archived = file.location.member().is_some() && file.location.kind().is_some();
-            let key = match &address.stage {
-                Some(stage) => stage.to_lowercase(),
-                None if is_archived => format!("/{}", address.root),
-                None => format!("//{}", file.location),
-            };
-            let place = *by_name.entry((game, copy, key)).or_insert(stages.len());
-            if place == stages.len() {
-                let name = address.stage.as_deref();
-                stages.push(Stage {
-                    game,
-                    name,
-                    files: Vec::new(),
-                    copy,
-                    main: None,
-                    rooms: BTreeMap::new(),
-                });
-            }
-            let stage: &mut Stage = &mut stages[place];
-            stage.files.push(file);
-            if file.is(Kind::Stage) {
-                stage.main.get_or_insert(file);
-            } else if let Some(room) = address.room.filter(|_| file.is(Kind::Room)) {
-                stage.rooms.entry(room).or_insert(file);
-            }
-        }
+        let groups = source::stages(files.iter().map(|it| (&it.address.like, it.layout.game())));
+        let stage = |group: &StageGroup| {
+            Stage::of(group.layouts.iter().map(|&it| files[it]).collect(), group.copy)
+        };
+        let stages: Vec<_> = groups.iter().filter_map(stage).collect();
+        let key = |(place, it): (usize, &Stage)| {
+            Some(((it.game, it.copy, it.name?.to_lowercase()), place))
+        };
+        let by_name = stages.iter().enumerate().filter_map(key).collect();
         Self {
             source,
             options,
@@ -161,7 +138,9 @@ impl<'a> Context<'a> {
     /// Whether a file that the stage lacks here is lacking in the game.
     pub(super) fn is_complete(&self, stage: &Stage) -> bool {
         let Some(name) = stage.name.map(str::to_lowercase) else { return false };
-        self.extent.is_whole_game && !self.extent.damaged.iter().any(|path| path.contains(&name))
+        self.extent.is_whole_game
+            && !stage.files.iter().any(|file| file.address.is_stray)
+            && !self.extent.damaged.iter().any(|path| path.contains(&name))
     }
 
     pub(super) fn room(&self, stage: &Stage<'a>, number: i64) -> Room<'a> {
@@ -188,6 +167,15 @@ impl<'a> Context<'a> {
 }
 
 impl<'a> Stage<'a> {
+    fn of(files: Vec<&'a File>, copy: usize) -> Option<Self> {
+        let first = *files.first()?;
+        let main = files.iter().copied().find(|file| file.is(Kind::Stage));
+        let rooms = files.iter().rev().filter(|file| file.is(Kind::Room));
+        let rooms = rooms.filter_map(|&file| Some((file.address.room?, file))).collect();
+        let (game, name) = (first.layout.game(), first.address.stage.as_deref());
+        Some(Self { game, name, files, copy, main, rooms })
+    }
+
     /// The stage file.
     pub fn main(&self) -> Option<&'a File> {
         self.main
@@ -213,25 +201,4 @@ impl<'a> Stage<'a> {
     pub fn rooms(&self) -> &BTreeMap<u8, &'a File> {
         &self.rooms
     }
-}
-
-/// The copy of the game that each root belongs to. Roots are one copy until they repeat a file, as
-/// the Wii and HD versions in one folder do.
-fn copies<'a>(files: &[&'a File]) -> HashMap<&'a str, usize> {
-    let mut roots: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for file in files {
-        let stage = file.address.stage.as_deref().filter(|_| !file.is(Kind::Map));
-        let key =
-            stage.map(|stage| (file.layout.game(), stage, file.layout.kind(), file.address.room));
-        roots.entry(&*file.address.root).or_default().extend(key);
-    }
-    let mut copies: Vec<HashSet<_>> = Vec::new();
-    let assign = |(root, keys): (&'a str, Vec<_>)| {
-        let free = copies.iter().position(|copy| !keys.iter().any(|key| copy.contains(key)));
-        let copy = free.unwrap_or(copies.len());
-        copies.resize_with(copies.len().max(copy + 1), HashSet::new);
-        copies[copy].extend(keys);
-        (root, copy)
-    };
-    roots.into_iter().map(assign).collect()
 }

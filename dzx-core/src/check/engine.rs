@@ -45,13 +45,14 @@ pub(super) fn run(context: &Context) -> Report {
         stages => stages.par_iter().map(one).collect(),
     };
 
-    let mut report = Report::default();
+    let (mut report, mut passed_over) = (Report::default(), HashSet::new());
     let files: Vec<_> = context.stages().iter().flat_map(|stage| &stage.files).copied().collect();
     let notes = files.iter().flat_map(|file| file.blind_spots());
     for note in notes.chain(crate::ocarina::check(context)) {
         match note {
             Note::Finding(finding) => report.findings.push(finding),
             Note::Unchecked(unchecked) => report.unchecked.push(unchecked),
+            Note::PassedOver(location) => _ = passed_over.insert(location),
         }
     }
     for part in &mut parts {
@@ -62,6 +63,7 @@ pub(super) fn run(context: &Context) -> Report {
     report.unchecked.dedup();
     report.layouts = files.iter().map(|file| file.location.clone()).collect();
     report.layouts.sort();
+    report.narrow(|location| !passed_over.contains(location));
     tidy(&mut report.findings);
     add_lines(context, &files, &mut report.findings);
     report

@@ -10,7 +10,7 @@ use super::{
     finding::Spot,
     general::{states, text_of},
     links::NO_OTHER_FILE,
-    select::{Select, number},
+    select::Select,
 };
 use crate::{
     Kind,
@@ -38,12 +38,9 @@ fn spawns(file: &File) -> Option<impl Iterator<Item = (Spot<'_>, i64)>> {
         return None;
     };
     let (place, chunk) = file.chunk(chunks)?;
-    Some(
-        chunk
-            .entries()
-            .enumerate()
-            .filter_map(move |(index, entry)| Some((file.at(place, index), number(entry, field)?))),
-    )
+    Some(chunk.entries().enumerate().filter_map(move |(index, entry)| {
+        Some((file.at(place, index), entry.number_named(field)?))
+    }))
 }
 
 fn has_spawn(file: &File, id: i64) -> bool {
@@ -119,8 +116,11 @@ impl<'a> Run<'_, 'a> {
             }
             return None;
         }
-        let help =
-            suggest::hint(&exit.stage, self.context.stages().iter().filter_map(|stage| stage.name));
+        // After an edit, few of the game's stages have been read.
+        let read = self.context.stages().iter().filter_map(|stage| stage.name);
+        let retail = file.layout.schema().stages().iter().map(|stage| &*stage.name);
+        let held = retail.filter(|name| extent.rooms.contains_key(&name.to_lowercase()));
+        let help = suggest::hint(&exit.stage, read.chain(held).collect::<BTreeSet<_>>());
         Some(format!("the game has no stage {name}{}", suggest::tail(&help)))
     }
 

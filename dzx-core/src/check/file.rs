@@ -19,7 +19,7 @@ pub(crate) struct File {
     pub layout: Layout,
     /// The text that it was read from.
     pub(super) text: Option<String>,
-    pub(super) address: Address,
+    pub address: Address,
     pub(super) beside: Beside,
     /// The layout of the baseline whose place it takes.
     pub(super) replaces: Option<Location>,
@@ -38,11 +38,13 @@ type Referrer = (usize, usize, Referral);
 
 /// Where a file belongs. That of a mod has its original's.
 #[derive(Clone)]
-pub(super) struct Address {
+pub(crate) struct Address {
     pub stage: Option<String>,
     pub room: Option<u8>,
-    /// The folders above its stage, which tell two copies of a game apart.
-    pub root: String,
+    /// The layout that it is grouped as: itself, or one of the original.
+    pub like: Location,
+    /// Its stage may be just the name of a folder, so nothing can be said to be missing from it.
+    pub is_stray: bool,
 }
 
 /// What lies beside a layout in its archive.
@@ -71,20 +73,8 @@ pub(super) struct Header {
 
 impl Address {
     pub fn of(location: &Location) -> Self {
-        let (path, stage) = (location.tree_path(), location.stage());
-        let root = match stage {
-            Some(stage) => path
-                .split('/')
-                .take_while(|name| !name.starts_with(stage))
-                .collect::<Vec<_>>()
-                .join("/"),
-            None => {
-                let outer =
-                    location.member().and_then(|member| path.strip_suffix(member)).unwrap_or(path);
-                outer.trim_end_matches('/').rsplit_once('/').map_or("", |split| split.0).to_owned()
-            }
-        };
-        Self { stage: stage.map(str::to_owned), room: location.room(), root }
+        let (stage, room) = (location.stage().map(str::to_owned), location.room());
+        Self { stage, room, like: location.clone(), is_stray: false }
     }
 }
 
@@ -189,9 +179,7 @@ impl File {
 
     /// The layer on which a chunk loads, or `None` if it always does.
     pub(super) fn layer_of(&self, chunk: &Chunk) -> Option<u8> {
-        chunk
-            .layer()
-            .filter(|&layer| layer > 0 || self.layout.schema().about().framing != Framing::Bzs)
+        chunk.layer().filter(|&layer| Some(layer) != self.layout.schema().about().lasting_layer)
     }
 
     /// The fields that refer with this role. That of an item of a list is at the list's owner.

@@ -52,6 +52,8 @@ pub struct Unchecked {
 pub(crate) enum Note {
     Finding(Finding),
     Unchecked(Unchecked),
+    /// The options pick another part of the game than this layout.
+    PassedOver(Location),
 }
 
 /// A file, or a chunk, entry or field of one.

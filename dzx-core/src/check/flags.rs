@@ -14,11 +14,12 @@ use crate::{
     schema::{Access, Category},
 };
 
-/// An actor is compared with so many others that have its flag.
+/// An actor is compared with so many others that have its flag, those of its own stage first.
 const MOST_RIVALS: usize = 64;
 
-/// Who turns on each flag of the roles that the rules ask about.
-pub(super) struct Flags<'a>(HashMap<Key, Vec<Spot<'a>>>);
+/// Who turns on each flag of the roles that the rules ask about, each after the address of its
+/// stage, by which they are in order.
+pub(super) struct Flags<'a>(HashMap<Key, Vec<(usize, Spot<'a>)>>);
 
 /// One bit of the save data, in one copy of a game. Where the scope does not tell the stage, the
 /// address of the stage's first file does.
@@ -98,7 +99,10 @@ impl<'a> Flags<'a> {
                         .into_iter()
                         .filter(|it| it.does(Access::Sets))
                     {
-                        setters.entry(used.key(stage)).or_default().push(used.spot);
+                        setters
+                            .entry(used.key(stage))
+                            .or_default()
+                            .push((std::ptr::from_ref(stage).addr(), used.spot));
                     }
                 }
             }
@@ -111,9 +115,7 @@ impl<'a> Flags<'a> {
 /// and the dummy that puts it on the map of another stage.
 fn are_twins(own: Spot, other: Spot) -> bool {
     let Some((a, b)) = own.entry().zip(other.entry()) else { return false };
-    let [item, other_item] = [a, b].map(|entry| {
-        entry.references().find(|it| it.reference.role.name == "item").map(|it| it.number)
-    });
+    let [item, other_item] = [a, b].map(|entry| entry.referral("item").map(|it| it.number));
     if std::ptr::eq(own.file, other.file) {
         return (own.place, own.index) == (other.place, other.index)
             || item == other_item && !own.loads_with(other);
@@ -137,9 +139,12 @@ impl<'a> Run<'_, 'a> {
                     "flags shared with the rest of a save slot: the source is not a whole game",
                 );
             }
-            let setters = self.flags.0.get(&used.key(self.stage)).into_iter().flatten();
+            let setters = self.flags.0.get(&used.key(self.stage)).map_or(&[][..], Vec::as_slice);
+            let own = std::ptr::from_ref(self.stage).addr();
+            let (before, rest) = setters.split_at(setters.partition_point(|it| it.0 < own));
+            let rivals = rest.iter().chain(before).map(|it| it.1);
             if let Some(rival) =
-                setters.take(MOST_RIVALS).find(|other| !are_twins(used.spot, **other))
+                rivals.take(MOST_RIVALS).find(|&other| !are_twins(used.spot, other))
             {
                 self.report(
                     used.spot,

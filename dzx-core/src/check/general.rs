@@ -2,19 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{
-    catalog::Span,
-    engine::Run,
-    file::File,
-    finding::Spot,
-    load::until_nul,
-    select::{Select, number},
-};
+use super::{catalog::Span, engine::Run, file::File, finding::Spot, select::Select};
 use crate::{
-    Kind, flags,
+    Kind,
+    bytes::until_nul,
+    flags,
     layout::{Entry, Referral},
     schema::{Field, Magic},
     suggest,
+    words::counted,
 };
 
 /// The first entry that is `given`; with no condition, the file itself.
@@ -44,7 +40,7 @@ pub(super) fn states(spot: Spot, field: &Field, number: i64) -> String {
 }
 
 pub(super) fn entries(count: usize) -> String {
-    format!("{count} {}", if count == 1 { "entry" } else { "entries" })
+    counted(count, "entry")
 }
 
 fn spans(allowed: &[Span], spell: impl Fn(i64) -> String) -> String {
@@ -143,10 +139,11 @@ impl<'a> Run<'_, 'a> {
     pub(super) fn capacity(&mut self, of: &Select, most: usize, whole_stage: bool) {
         // A stage's map files may be there twice, in two archives.
         let mut groups: BTreeMap<_, Vec<Spot>> = BTreeMap::new();
+        let mut copies = BTreeMap::new();
         for (place, file) in self.stage.files.iter().enumerate() {
-            let group = groups
-                .entry((&file.address.root, if whole_stage { 0 } else { place }))
-                .or_default();
+            let copy = copies.entry((file.layout.kind(), file.address.room)).or_insert(0);
+            *copy += 1;
+            let group = groups.entry(if whole_stage { *copy } else { place }).or_default();
             group.extend(of.entries(file).into_iter().map(|it| it.0));
         }
         for spots in groups.into_values().filter(|spots| spots.len() > most) {
@@ -271,7 +268,7 @@ impl<'a> Run<'_, 'a> {
             else {
                 continue;
             };
-            let others: Vec<_> = others.iter().map(|name| number(entry, name)).collect();
+            let others: Vec<_> = others.iter().map(|name| entry.number_named(name)).collect();
             let firsts = firsts.entry((value, others)).or_default();
             if let Some(first) = firsts.iter().find(|first| first.loads_with(spot)) {
                 self.report(

@@ -2,15 +2,17 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::{Arc, OnceLock},
+    sync::Arc,
 };
 
 use super::{
+    event_list,
     file::{Beside, File, Holder},
     surfaces::Surfaces,
 };
 use crate::{
-    Game, Kind, Layout, collision,
+    Kind, Layout,
+    collision::Readers,
     container::Format,
     diagnostic::Diagnostics,
     source::{Companion, Error, Found, Source},
@@ -64,7 +66,7 @@ impl Loaded {
 
 #[derive(Default)]
 pub(super) struct Loader {
-    collision: [OnceLock<Result<collision::Reader, collision::Error>>; Game::ALL.len()],
+    collision: Readers,
 }
 
 impl Loader {
@@ -79,11 +81,7 @@ impl Loader {
         source: &Source,
         results: Vec<Result<File, Error>>,
     ) -> Result<Loaded, Diagnostics> {
-        for reader in self.collision {
-            if let Some(Err(collision::Error::Table(mistakes))) = reader.into_inner() {
-                return Err(mistakes);
-            }
-        }
+        self.collision.finish()?;
         let (mut files, mut errors) = (Vec::new(), Vec::new());
         for result in results {
             match result {
@@ -98,13 +96,9 @@ impl Loader {
         let (game, mut beside) = (layout.game(), Beside::default());
         if layout.kind() == Some(Kind::Stage) {
             let list = found.companion(game, Companion::Events)?;
-            beside.events = list.and_then(|list| event_names(&list)).map(Arc::new);
-        } else if let Some(bytes) = found.companion(game, Companion::Collision)? {
-            let reader = self.collision[game as usize]
-                .get_or_init(|| collision::Reader::new(layout.schema()));
-            beside.surfaces =
-                reader.as_ref().ok().map(|reader| Arc::new(Surfaces::read(reader, &bytes)));
+            beside.events = list.and_then(|list| event_list::names(&list)).map(Arc::new);
         }
+        beside.surfaces = self.collision.of_room(found, layout)?.map(Surfaces::of).map(Arc::new);
         beside.archive = found.archive().map(|archive| {
             let names =
                 archive.members().iter().filter_map(|member| member.path.rsplit('/').next());
@@ -116,19 +110,4 @@ impl Loader {
         });
         Ok(beside)
     }
-}
-
-/// The names in an `event_list.dat`, unless it is damaged.
-fn event_names(list: &[u8]) -> Option<HashSet<Vec<u8>>> {
-    const EVENT_SIZE: usize = 0xB0;
-    const NAME_SIZE: usize = 0x20;
-    let [offset, count, ..] = list.as_chunks().0 else { return None };
-    let [offset, count] = [offset, count].map(|word| u32::from_be_bytes(*word) as usize);
-    let events = list.get(offset..)?.get(..count.checked_mul(EVENT_SIZE)?)?;
-    Some(events.chunks(EVENT_SIZE).map(|event| until_nul(&event[..NAME_SIZE]).to_vec()).collect())
-}
-
-/// A name as the game reads it.
-pub(super) fn until_nul(bytes: &[u8]) -> &[u8] {
-    &bytes[..memchr::memchr(0, bytes).unwrap_or(bytes.len())]
 }

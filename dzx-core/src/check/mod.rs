@@ -18,32 +18,35 @@ mod catalog;
 mod context;
 mod edit;
 mod engine;
+mod event_list;
 mod exits;
 mod file;
 mod finding;
 mod flags;
 mod framing;
 mod general;
+mod levels;
 mod links;
 mod load;
 mod paths;
+pub(crate) mod placing;
 mod rooms;
 mod rule;
 mod select;
 mod surfaces;
 
-use std::sync::Arc;
+use std::collections::HashMap;
 
 pub(crate) use context::Context;
 pub use edit::{newly_caused, newly_packed};
 pub(crate) use file::File;
 pub(crate) use finding::Note;
 pub use finding::{Finding, Unchecked};
+pub use levels::{CodeError, Levels};
 pub use rule::{Rule, rules};
 
 use crate::{
-    Game, Schemas,
-    diagnostic::Diagnostics,
+    diagnostic::{Diagnostics, Severity},
     source::{self, Location, Selection, Source},
 };
 use load::Loaded;
@@ -53,8 +56,11 @@ use load::Loaded;
 pub struct Options<'a> {
     /// The original of a mod. The source is laid over it, and only what is new is reported.
     pub baseline: Option<&'a Source>,
-    /// The layout of the baseline that a source of one layout replaces, if its path does not tell.
-    pub replaces: Selection,
+    /// What to report on. It also says which stage of the baseline files belong to, if their paths
+    /// do not.
+    pub selection: Selection,
+    /// The codes that are left out, or are errors.
+    pub levels: Levels,
     /// What Ocarina of Time's files do not say.
     pub ocarina: crate::ocarina::Options,
 }
@@ -73,8 +79,13 @@ pub struct Report {
 }
 
 impl Report {
+    /// How many findings are errors. The check has failed if any is.
+    pub fn error_count(&self) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == Severity::Error).count()
+    }
+
     /// Keeps only what concerns the layouts that are `wanted`.
-    pub fn narrow(&mut self, wanted: impl Fn(&Location) -> bool) {
+    fn narrow(&mut self, wanted: impl Fn(&Location) -> bool) {
         self.findings.retain(|finding| wanted(&finding.location));
         self.unchecked.retain(|unchecked| wanted(&unchecked.location));
         self.layouts.retain(wanted);
@@ -82,71 +93,39 @@ impl Report {
 }
 
 /// Checks every layout of `source`. The more of a game it holds, the more can be decided, so
-/// narrow the report and not the source.
+/// narrow with [`Options::selection`] and not the source.
 ///
 /// # Errors
 /// A modder's own rules have mistakes.
 pub fn run(source: &Source, options: &Options) -> Result<Report, Diagnostics> {
     let (whole, asked) = source.with_its_scene();
-    let original = || options.baseline.map(|baseline| Loaded::all(&baseline.with_its_scene().0));
+    let baseline = options.baseline.map(Source::with_its_scene);
+    let original = || baseline.as_ref().map(|baseline| Loaded::all(&baseline.0));
     let (loaded, original) = rayon::join(|| Loaded::all(&whole), original);
     let mut loaded = loaded?;
-    let mut report = match original.transpose()? {
-        Some(mut original) => {
-            let report = baseline::compare(source, options, &mut loaded, &original)?;
+    let filter = options.baseline.unwrap_or(source).filter(&options.selection);
+    let mut report = match baseline.as_ref().zip(original.transpose()?) {
+        Some(((_, named), mut original)) => {
+            let is_selected = |it: &Location| named.matches(it) && filter.matches(it);
+            let report = baseline::compare(source, options, &mut loaded, &original, is_selected)?;
             loaded.errors.append(&mut original.errors);
             report
         }
         None => engine::run(&Context::new(source, options, loaded.files.iter(), &loaded.extent)?),
     };
-    report.narrow(|location| asked.matches(location));
+    let placed: HashMap<_, _> =
+        loaded.files.iter().map(|file| (&file.location, &file.address.like)).collect();
+    report.narrow(|location| {
+        let is_selected = |it: &&Location| filter.matches(it);
+        asked.matches(location)
+            && (is_selected(&location) || placed.get(location).is_some_and(is_selected))
+    });
+    options.levels.apply(&mut report.findings);
     report.errors = loaded.errors;
+    if report.layouts.is_empty() && options.selection != Selection::default() {
+        // A scan of nothing gives the error that says why.
+        let scanned = source.clone().narrow(&options.selection).scan(|_| Ok(()));
+        report.errors.extend(scanned.into_iter().filter_map(Result::err));
+    }
     Ok(report)
-}
-
-/// The rule with this code, in any letter case, in each game that has one.
-///
-/// # Errors
-/// A modder's own rules have mistakes.
-pub fn explain(schemas: Schemas, code: &str) -> Result<Vec<(Game, Arc<Rule>)>, Diagnostics> {
-    let mut found = Vec::new();
-    for game in Game::ALL {
-        let mut rules = rules(schemas, game)?.into_iter();
-        found.extend(
-            rules.find(|rule| rule.code.eq_ignore_ascii_case(code)).map(|rule| (game, rule)),
-        );
-    }
-    Ok(found)
-}
-
-/// A code that no game has.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum CodeError {
-    /// No rule has it.
-    #[error("there is no check `{code}`{}", crate::suggest::tail(help))]
-    Unknown {
-        /// The code asked for.
-        code: String,
-        /// The code that was probably meant.
-        help: Option<String>,
-    },
-    /// A modder's own rules have mistakes.
-    #[error("{0}")]
-    Rules(#[from] Diagnostics),
-}
-
-/// `code` as the rules spell it.
-///
-/// # Errors
-/// No game has such a code.
-pub fn known_code(schemas: Schemas, code: &str) -> Result<String, CodeError> {
-    let mut codes = Vec::new();
-    for game in Game::ALL {
-        codes.extend(rules(schemas, game)?.iter().map(|rule| rule.code.clone()));
-        if let Some(known) = codes.iter().find(|known| known.eq_ignore_ascii_case(code)) {
-            return Ok(known.clone());
-        }
-    }
-    Err(CodeError::Unknown { code: code.into(), help: crate::suggest::hint(code, &codes) })
 }

@@ -5,7 +5,7 @@ use super::{
     engine::Run,
     file::File,
     links::NO_OTHER_FILE,
-    select::{Select, number},
+    select::Select,
 };
 use crate::{
     layout::{Entry, Table},
@@ -32,7 +32,7 @@ fn pooled(
 
 fn next(path: Entry) -> Option<usize> {
     let field = path.find("next")?;
-    number(path, "next").filter(|&next| Some(next) != field.none())?.try_into().ok()
+    path.number_named("next").filter(|&next| Some(next) != field.none())?.try_into().ok()
 }
 
 /// Whether following `next` from each path goes on for ever.

@@ -9,7 +9,7 @@ use super::{
     finding::Spot,
     general::{entries, states},
     links::NO_OTHER_FILE,
-    select::{Select, number},
+    select::Select,
 };
 use crate::{
     Kind,
@@ -37,9 +37,9 @@ impl File {
         let size = |block: &Referral| {
             let Target::Index { chunks, .. } = &block.reference.role.target else { return None };
             let entry = self.chunk(chunks)?.1.table()?.entry(block.number.try_into().ok()?).ok()?;
-            usize::try_from(number(entry, "size")?).ok()
+            usize::try_from(entry.number_named("size")?).ok()
         };
-        let room = |entry: Entry| entry.references().find(|it| it.reference.role.name == "room");
+        let room = |entry: Entry| entry.referral("room");
         let assigned = self
             .referrals("memory_block")
             .filter(|(spot, _)| spot.layer().is_none_or(|layer| layer == 0));

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use super::catalog::Check;
 use crate::{
     Game, Schemas,
-    diagnostic::{Diagnostic, Diagnostics, Severity},
-    schema::{FORMAT, GameSchema},
+    diagnostic::{Diagnostic, Diagnostics, Severity, span_of},
+    schema::{GameSchema, check_format},
 };
 
 /// One way to break a game.
@@ -76,16 +76,9 @@ pub fn rules(schemas: Schemas, game: Game) -> Result<Vec<Arc<Rule>>, Diagnostics
 
 impl Table {
     fn mistakes(&self, schema: &'static GameSchema, text: &str) -> Vec<Diagnostic> {
-        let at = |word: &str, from: usize| {
-            let start = text[from..].find(word).map(|start| from + start);
-            start.map_or(from..from, |start| start..start + word.len())
-        };
-        let mut mistakes = Vec::new();
-        if !(1..=FORMAT).contains(&self.format) {
-            let message =
-                format!("this dzx reads rules of format 1 to {FORMAT}, not {}", self.format);
-            mistakes.push(Diagnostic::error(at("format", 0), message));
-        }
+        let at = |word: &str, from| span_of(word, text, from);
+        let mut mistakes =
+            Vec::from_iter(check_format("rules", self.format, at("format", 0)).err());
         let mut from = 0;
         for rule in &self.rules {
             let span = at(&format!("\"{}\"", rule.code), from);

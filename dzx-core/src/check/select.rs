@@ -64,10 +64,9 @@ impl Select {
     }
 
     fn holds(&self, entry: Entry) -> bool {
-        self.when.iter().all(|test| {
-            number(entry, &test.field)
-                .is_some_and(|number| admits(&test.is, &test.not, |&it| it == number))
-        })
+        self.when
+            .iter()
+            .all(|test| entry.number_named(&test.field).is_some_and(|number| test.admits(number)))
     }
 
     /// Whether it tells entries apart, and not only chunks.
@@ -93,9 +92,4 @@ impl Select {
         }
         selected
     }
-}
-
-/// The whole number in the field of this name.
-pub(super) fn number(entry: Entry, field: &str) -> Option<i64> {
-    entry.number(entry.find(field)?)
 }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Kind,
-    collision::{Collision, Reader, STEP_HEIGHT},
+    collision::{self, Collision, STEP_HEIGHT},
 };
 
 const NO_COLLISION: &str = "what depends on collision, such as the exits that floors use and the floor under a spawn point: there is none beside the layout";
@@ -25,7 +25,7 @@ struct Named {
 }
 
 impl Surfaces {
-    pub fn read(reader: &Reader, bytes: &[u8]) -> Self {
+    pub fn of(read: Result<Collision, collision::Error>) -> Self {
         let with_uses = |collision: Collision| {
             let named = collision.uses().into_iter().map(|it| Named {
                 role: it.role.into(),
@@ -37,7 +37,7 @@ impl Surfaces {
             let named = named.collect();
             (collision, named)
         };
-        Self(reader.read(bytes).map(with_uses).map_err(|error| error.to_string()))
+        Self(read.map(with_uses).map_err(|error| error.to_string()))
     }
 }
 
@@ -153,8 +153,7 @@ impl<'a> Run<'_, 'a> {
             if holds(file) {
                 continue;
             }
-            let named =
-                entry.references().find(|it| it.reference.role.name == "room").map(|it| it.number);
+            let named = entry.referral("room").map(|it| it.number);
             let own = file.address.room.map(i64::from).or(named);
             let together =
                 all.iter().flatten().filter(|list| own.is_some_and(|own| list.1.contains(&own)));

@@ -11,11 +11,13 @@
 //! ```
 
 mod dzb;
+mod readers;
 mod scene;
 mod table;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+pub(crate) use readers::Readers;
 use table::{Meanings, Word};
 
 use crate::{Game, Layout, binary, diagnostic::Diagnostics, schema::GameSchema};
@@ -34,12 +36,9 @@ pub enum Error {
     /// The game has no `tables/collision.ron`.
     #[error("dzx cannot read the collision of {0}")]
     Unsupported(Game),
-    /// A `tables/collision.ron` does not parse.
+    /// A modder's own `tables/collision.ron` has a mistake.
     #[error("{0}")]
     Table(Diagnostics),
-    /// A terrain of `tables/collision.ron` tests a field that the table does not have.
-    #[error("tables/collision.ron: a terrain tests `{0}`, which is not among the fields")]
-    UnknownField(String),
     /// The file is shorter than its header.
     #[error("the collision has {0} bytes, too few for its header")]
     NoHeader(usize),
@@ -129,7 +128,7 @@ impl Reader {
     /// As for [`read`](Self::read).
     pub fn read_scene(&self, layout: &Layout) -> Option<Result<Collision, Error>> {
         let entry = layout.chunk("COLL")?.entries().next()?;
-        let address = entry.number(entry.find("address")?)?;
+        let address = entry.number_named("address")?;
         let mesh = scene::read(&binary::write(layout).ok()?, address as u32);
         Some(mesh.map(|mesh| Collision { meanings: self.0.clone(), mesh }))
     }

@@ -3,7 +3,10 @@
 use serde::Deserialize;
 
 use super::{Error, Terrain};
-use crate::schema::GameSchema;
+use crate::{
+    diagnostic::{Diagnostic, Diagnostics, span_of},
+    schema::GameSchema,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -68,11 +71,21 @@ impl Meanings {
         }
         let place = |row: TerrainRow| match fields.iter().position(|it| it.name == row.field) {
             Some(place) => Ok((place, row)),
-            None => Err(Error::UnknownField(row.field)),
+            None => Err(unknown_field(schema, &row.field)),
         };
         let terrains = rows.into_iter().map(place).collect::<Result<_, _>>()?;
         Ok(Self { fields, terrains })
     }
+}
+
+/// Shown in the last table that names it.
+fn unknown_field(schema: &GameSchema, name: &str) -> Error {
+    let quoted = format!("\"{name}\"");
+    let texts = schema.table_texts("collision").into_iter();
+    let (file, text) = texts.filter(|it| it.1.contains(&quoted)).last().unwrap_or_default();
+    let message = format!("a terrain tests `{name}`, which is not among the fields");
+    let mistake = Diagnostic::error(span_of(&quoted, text, 0), message);
+    Error::Table(Diagnostics::new(&file, text, vec![mistake]))
 }
 
 impl Field {

@@ -48,10 +48,11 @@ impl<'a> Drawing<'a> {
                 shade(floors.partition_point(|&it| Some(it) < region.tier), floors.len());
         }
 
-        let floored: Vec<_> = stage.files.iter().filter(|file| !file.floor.is_empty()).collect();
-        let bands = Bands::of(&floored);
+        let floored = stage.files.iter().filter_map(|it| Some((it.floor.as_ref()?, it.room())));
+        let floored: Vec<_> = floored.collect();
+        let bands = Bands::of(floored.iter().map(|it| it.0));
         let tiers = Tiers::of(stage.table.storeys.as_ref(), &stage.files, &floors, bands);
-        let sliced = |file: &&File| relief(&file.floor, file.room(), bands, &tiers);
+        let sliced = |&(floor, room): &_| relief(floor, room, bands, &tiers);
         regions.par_extend(floored.par_iter().flat_map_iter(sliced));
         regions.sort_by(|a, b| a.height.total_cmp(&b.height).then(a.paint.cmp(&b.paint)));
 
@@ -107,7 +108,7 @@ impl<'a> Drawing<'a> {
             let rooms = stage.rooms();
             marks.retain(|it| it.pos.is_some() && it.rooms.iter().any(|room| rooms.contains(room)));
         }
-        let exits = exit_places(&file.floor);
+        let exits = file.floor.as_ref().map(exit_places).unwrap_or_default();
         for mark in &mut marks {
             if mark.kind == Kind::Exit && mark.change != Some(Change::Removed) {
                 let on_floor = u8::try_from(mark.spot.index).ok().and_then(|it| exits.get(&it));
@@ -125,14 +126,14 @@ impl<'a> Drawing<'a> {
             let sites = query.find(layout, place).into_iter();
             sites.map(|site| (std::ptr::from_ref(site.chunk), site.index)).collect::<HashSet<_>>()
         });
-        let own_layers = layers_of(layout);
+        let (about, own_layers) = (layout.schema().about(), layers_of(layout));
         let choices = self.layers.iter().copied().map(Layer::Number).chain([Layer::None]);
         let mut marks = Vec::new();
         for (position, chunk) in layout.chunks().iter().enumerate() {
             let shows = |choice: &Layer| match (chunk.layer(), *choice) {
-                (Some(own), _) => table.lasting_layer == Some(own) || *choice == Layer::Number(own),
+                (Some(own), _) => about.lasting_layer == Some(own) || *choice == Layer::Number(own),
                 (None, Layer::Number(chosen)) => {
-                    !table.layers_replace || !own_layers.contains(&chosen)
+                    !about.layers_replace || !own_layers.contains(&chosen)
                 }
                 (None, Layer::None) => true,
             };

@@ -20,40 +20,57 @@ use crate::{
 /// How many levels of liquid in one room get an exact shore.
 const MOST_SHORES: usize = 16;
 
-/// A triangle of collision that is seen from above.
+/// The triangles of a collision that are seen from above.
+#[derive(Debug)]
+pub(super) struct Floor {
+    vertices: Vec<[f32; 3]>,
+    facets: Vec<Facet>,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Facet {
-    pub corners: [[f32; 3]; 3],
     pub vertices: [u16; 3],
     pub terrain: Terrain,
     pub is_solid: bool,
     pub exit: Option<u8>,
 }
 
-pub(super) fn facets(collision: &Collision) -> Vec<Facet> {
-    let seen = collision.triangles().filter(|triangle| triangle.faces_up());
-    let facets = seen.map(|triangle| Facet {
-        corners: triangle.corners(),
-        vertices: triangle.vertices(),
-        terrain: triangle.terrain(),
-        is_solid: triangle.is_solid(),
-        exit: triangle.get("exit").and_then(|exit| exit.try_into().ok()),
-    });
-    facets.filter(|facet| facet.terrain != Terrain::Air).collect()
+impl Floor {
+    pub fn of(collision: &Collision) -> Self {
+        let seen = collision.triangles().filter(|triangle| triangle.faces_up());
+        let facets = seen.map(|triangle| Facet {
+            vertices: triangle.vertices(),
+            terrain: triangle.terrain(),
+            is_solid: triangle.is_solid(),
+            exit: triangle.get("exit").and_then(|exit| exit.try_into().ok()),
+        });
+        let mut facets: Vec<_> = facets.filter(|facet| facet.terrain != Terrain::Air).collect();
+        facets.shrink_to_fit();
+        Self { vertices: collision.vertices().to_vec(), facets }
+    }
+
+    pub fn facets(&self) -> impl Iterator<Item = &Facet> + Clone {
+        self.facets.iter()
+    }
+
+    pub fn corners(&self, &Facet { vertices: [a, b, c], .. }: &Facet) -> [[f32; 3]; 3] {
+        let corner = |vertex| self.vertices[usize::from(vertex)];
+        [corner(a), corner(b), corner(c)]
+    }
 }
 
 /// The height of each corner of a room's ground. Those under its largest water count as the shore.
-pub(super) fn dry_heights(facets: &[Facet]) -> impl Iterator<Item = f32> {
-    let of = |terrain| facets.iter().filter(move |facet| facet.terrain == terrain);
-    let extent = |facet: &&Facet| {
-        Bounds::of(facet.corners.map(flat)).map_or(0.0, |it| it.size().iter().product())
+pub(super) fn dry_heights(floor: &Floor) -> impl Iterator<Item = f32> {
+    let of = |terrain| {
+        floor.facets().filter(move |facet| facet.terrain == terrain).map(|it| floor.corners(it))
+    };
+    let extent = |corners: &[[f32; 3]; 3]| {
+        Bounds::of(corners.map(flat)).map_or(0.0, |it| it.size().iter().product())
     };
     let largest = of(Terrain::Water).max_by(|a, b| extent(a).total_cmp(&extent(b)));
-    let level = largest.map_or(0.0, |facet| facet.corners[0][1]);
-    let pool = Bounds::of(
-        of(Terrain::Water).flat_map(|it| it.corners).filter(|it| it[1] == level).map(flat),
-    );
-    let corners = of(Terrain::Ground).flat_map(|facet| facet.corners).filter(is_drawable);
+    let level = largest.map_or(0.0, |corners| corners[0][1]);
+    let pool = Bounds::of(of(Terrain::Water).flatten().filter(|it| it[1] == level).map(flat));
+    let corners = of(Terrain::Ground).flatten().filter(is_drawable);
     corners.map(move |it| {
         if pool.is_some_and(|pool| pool.holds(flat(it))) { it[1].max(level) } else { it[1] }
     })
@@ -90,20 +107,21 @@ impl Region {
 /// The regions of one room's collision. Ground is also cut where liquid lies, so that drawing
 /// upwards leaves the true shore.
 pub(super) fn relief(
-    facets: &[Facet],
+    floor: &Floor,
     room: Option<u8>,
     bands: Option<Bands>,
     tiers: &Tiers,
 ) -> Vec<Region> {
-    let liquid = facets.iter().filter(|facet| !facet.is_solid);
-    let mut cuts = sorted(liquid.map(|facet| span(&facet.corners).0).collect());
+    let liquid = floor.facets().filter(|facet| !facet.is_solid);
+    let mut cuts = sorted(liquid.map(|facet| span(&floor.corners(facet)).0).collect());
     cuts.truncate(MOST_SHORES);
     cuts.extend(bands.into_iter().flat_map(Bands::cuts).chain(tiers.cuts.iter().copied()));
     let cuts = sorted([&cuts[..], &[f32::MIN, f32::MAX]].concat());
 
     let mut slices = BTreeMap::<_, Union>::new();
     let (mut exits, mut corners) = (BTreeMap::new(), Vec::new());
-    for facet in facets {
+    for facet in floor.facets() {
+        let triangle = floor.corners(facet);
         let paint = match facet.terrain {
             Terrain::Ground | Terrain::Air => Paint::Ground,
             Terrain::Water => Paint::Water,
@@ -111,11 +129,11 @@ pub(super) fn relief(
             Terrain::Poison => Paint::Poison,
             Terrain::Void => Paint::Void,
         };
-        let (low, high) = span(&facet.corners);
+        let (low, high) = span(&triangle);
         let first = cuts.partition_point(|&cut| cut <= low) - 1;
         let crossed = cuts.windows(2).enumerate().skip(first);
         for (slice, ends) in crossed.take_while(|&(slice, ends)| slice == first || ends[0] < high) {
-            clip(&facet.corners, [ends[0], ends[1]], &mut corners);
+            clip(&triangle, [ends[0], ends[1]], &mut corners);
             let is_cut =
                 |a: [f32; 3], b: [f32; 3]| low < high && a[1] == b[1] && ends.contains(&a[1]);
             slices.entry((slice, paint)).or_default().add(&corners, is_cut);
@@ -123,7 +141,7 @@ pub(super) fn relief(
         if let Some(exit) = facet.exit {
             let (lowest, union) = exits.entry(exit).or_insert((low, Union::default()));
             *lowest = low.min(*lowest);
-            union.add(&facet.corners, |_, _| false);
+            union.add(&triangle, |_, _| false);
         }
     }
     let region = |((slice, paint), union)| {
@@ -140,13 +158,13 @@ pub(super) fn relief(
 }
 
 /// A place on the triangles of each exit, near their middle.
-pub(super) fn exit_places(facets: &[Facet]) -> BTreeMap<u8, [f32; 3]> {
+pub(super) fn exit_places(floor: &Floor) -> BTreeMap<u8, [f32; 3]> {
     let mut middles = BTreeMap::<_, Vec<_>>::new();
-    for facet in facets {
+    for facet in floor.facets() {
         facet
             .exit
             .into_iter()
-            .for_each(|exit| middles.entry(exit).or_default().push(facet.corners));
+            .for_each(|exit| middles.entry(exit).or_default().push(floor.corners(facet)));
     }
     let place = |triangles: Vec<[[f32; 3]; 3]>| {
         let middle = mean(triangles.as_flattened());
@@ -224,7 +242,7 @@ pub(super) fn outlines(layout: &Layout, room: Option<u8>, names: &table::Outline
                 rim.line(line.iter().copied());
                 points.extend(line);
             }
-            let number = floor.find(&names.floor).and_then(|field| floor.number(field));
+            let number = floor.number_named(&names.floor);
             let tier = number.unwrap_or(0).clamp(i8::MIN.into(), i8::MAX.into()) as i32;
             regions.extend(Bounds::of(points).map(|bounds| Region {
                 paint: Paint::Ground,

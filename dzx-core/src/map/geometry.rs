@@ -1,5 +1,7 @@
 //! Shapes on the ground, written as SVG paths in whole world units.
 
+use std::collections::hash_map::Entry;
+
 use foldhash::HashMap;
 use serde::Serialize;
 
@@ -131,14 +133,30 @@ fn runs_on(first: [i32; 2], second: [i32; 2]) -> bool {
 pub(super) struct Union {
     /// By its lesser end and its greater: how often an edge runs upwards, less how often back,
     /// and whether it is only where a polygon was cut.
-    edges: HashMap<[[i32; 3]; 2], (i32, bool)>,
+    edges: HashMap<(Node, Node), (i32, bool)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Edge {
-    from: [i32; 3],
-    to: [i32; 3],
+    from: Node,
+    to: Node,
     is_cut: bool,
+}
+
+/// A position in whole units, as one number that is quick to hash and to compare.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Node(u128);
+
+impl Node {
+    fn of([x, y, z]: [f32; 3]) -> Self {
+        let part = |number| u128::from((whole(number) ^ i32::MIN).cast_unsigned());
+        Self(part(x) << 64 | part(y) << 32 | part(z))
+    }
+
+    /// Its x and z.
+    fn ground(self) -> [i32; 2] {
+        [(self.0 >> 64) as i32 ^ i32::MIN, self.0 as i32 ^ i32::MIN]
+    }
 }
 
 /// What a [`Union`] comes to.
@@ -153,13 +171,19 @@ impl Union {
     /// Adds a polygon. `is_cut` is given the ends of each edge.
     pub fn add(&mut self, corners: &[[f32; 3]], is_cut: impl Fn([f32; 3], [f32; 3]) -> bool) {
         let Some(&last) = corners.last() else { return };
-        let mut before = (last, last.map(whole));
+        let mut before = (last, Node::of(last));
         for &corner in corners {
-            let (from, to) = (before.1, corner.map(whole));
+            let (from, to) = (before.1, Node::of(corner));
             if from != to {
-                let (key, way) = if from < to { ([from, to], 1) } else { ([to, from], -1) };
-                let edge = self.edges.entry(key).or_default();
-                *edge = (edge.0 + way, is_cut(before.0, corner));
+                let (key, way) = if from < to { ((from, to), 1) } else { ((to, from), -1) };
+                match self.edges.entry(key) {
+                    // Most edges cancel soon, which keeps the table small.
+                    Entry::Occupied(edge) if edge.get().0 == -way => _ = edge.remove(),
+                    edge => {
+                        let edge = edge.or_default();
+                        *edge = (edge.0 + way, is_cut(before.0, corner));
+                    }
+                }
             }
             before = (corner, to);
         }
@@ -167,25 +191,26 @@ impl Union {
 
     pub fn outline(self) -> Outline {
         let mut edges = Vec::new();
-        for ([low, high], (count, is_cut)) in self.edges {
+        for ((low, high), (count, is_cut)) in self.edges {
             let (from, to) = if count > 0 { (low, high) } else { (high, low) };
             edges.extend(std::iter::repeat_n(Edge { from, to, is_cut }, count.unsigned_abs() as _));
         }
         edges.sort_unstable();
-        let ground = |[x, _, z]: [i32; 3]| [x, z];
+        let ground = Node::ground;
         let bounds = Bounds::of(edges.iter().map(|edge| ground(edge.from).map(|part| part as f32)));
         let (mut fill, mut rim) = (Path::default(), Path::default());
-        // For the first edge from each point, how many of that point's edges have been walked.
-        let mut walked = vec![0; edges.len()];
+        // For each point, the first of its edges that has not been walked.
+        let places = edges.iter().enumerate().rev().map(|(place, edge)| (edge.from, place));
+        let (mut unwalked, mut ring): (HashMap<_, _>, Vec<Edge>) = (places.collect(), Vec::new());
         for start in edges.iter().map(|edge| edge.from) {
-            let mut ring: Vec<Edge> = Vec::new();
-            loop {
-                let at = ring.last().map_or(start, |edge| edge.to);
-                let first = edges.partition_point(|edge| edge.from < at);
-                let next = walked.get(first).and_then(|done| edges.get(first + done));
-                let Some(&next) = next.filter(|edge| edge.from == at) else { break };
-                walked[first] += 1;
+            ring.clear();
+            let mut at = start;
+            while let Some(place) = unwalked.get_mut(&at)
+                && let Some(&next) = edges.get(*place).filter(|edge| edge.from == at)
+            {
+                *place += 1;
                 ring.push(next);
+                at = next.to;
             }
             if !ring.is_empty() {
                 fill.whole_line(ring.iter().map(|edge| ground(edge.from))).close();

@@ -3,7 +3,11 @@
 use serde::Serialize;
 
 use super::{
-    floor::dry_heights, geometry::round_step, load::File, style::SHADES, table::StoreyRule,
+    floor::{Floor, dry_heights},
+    geometry::round_step,
+    load::File,
+    style::SHADES,
+    table::StoreyRule,
 };
 use crate::Kind;
 
@@ -20,8 +24,8 @@ pub(super) struct Bands {
 
 impl Bands {
     /// Fitted to nearly all the ground, so that a sea bed or one deep pit does not flatten the rest.
-    pub fn of(files: &[&File]) -> Option<Self> {
-        let mut heights: Vec<_> = files.iter().flat_map(|file| dry_heights(&file.floor)).collect();
+    pub fn of<'a>(floors: impl Iterator<Item = &'a Floor>) -> Option<Self> {
+        let mut heights: Vec<_> = floors.flat_map(dry_heights).collect();
         let (last, skipped) = (heights.len().checked_sub(1)?, heights.len() / 200);
         let [low, high] = [skipped, last - skipped]
             .map(|rank| *heights.select_nth_unstable_by(rank, f32::total_cmp).1);

@@ -1,22 +1,19 @@
 //! Reads the files to draw, and sorts them into stages.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
-    sync::{Arc, OnceLock},
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::Arc,
 };
 
-use super::{
-    Error, Options,
-    floor::{Facet, facets},
-    table::Table,
-};
+use super::{Error, Options, floor::Floor, table::Table};
 use crate::{
-    Game, Kind, Layout,
-    collision::{self, Reader},
+    Kind, Layout,
+    check::placing::{Placing, place},
+    collision::Readers,
     diagnostic::printable,
     query::Place,
     schema::GameSchema,
-    source::{Companion, Document, Found, Pairing, Selection, Source},
+    source::{self, Document, Found, Location, Selection, Source},
 };
 
 /// Every file of a stage that has something to draw.
@@ -26,13 +23,17 @@ pub(super) struct Stage {
     pub name: String,
     pub schema: &'static GameSchema,
     pub table: Arc<Table>,
+    /// Which copy of the game it is in.
+    pub copy: usize,
     pub files: Vec<File>,
 }
 
 #[derive(Debug)]
 pub(super) struct File {
     pub document: Document,
-    pub floor: Vec<Facet>,
+    /// The layout whose stage it is in: itself, or one of the baseline.
+    pub like: Location,
+    pub floor: Option<Floor>,
     /// Otherwise it is only there to be referred to.
     pub is_selected: bool,
     /// What the baseline has in its place. It is empty if the baseline has nothing.
@@ -49,23 +50,28 @@ impl File {
     }
 }
 
-type Readers = [OnceLock<Option<Reader>>; Game::ALL.len()];
-
 pub(super) fn stages(
     source: &Source,
     options: &Options,
 ) -> Result<(Vec<Stage>, Vec<Error>), Error> {
+    let (whole, asked) = source.with_its_scene();
     let (filter, readers) = (source.filter(&options.selection), Readers::default());
-    let whole_stage = whole_stage(source, &options.selection)?;
+    // A selection that misses may yet say where in the baseline the files belong.
+    let (whole_stage, mut miss) = match whole_stage(&whole, &options.selection) {
+        Ok(stage) => (stage, None),
+        Err(miss) if options.baseline.is_some() => (Selection::default(), Some(miss)),
+        Err(miss) => return Err(miss),
+    };
     let (mut files, mut errors) = (Vec::new(), Vec::new());
     let read = |found: &Found| {
-        let (document, is_selected) = (found.document()?, filter.matches(found.location()));
+        let (document, like) = (found.document()?, found.location().clone());
+        let is_selected = asked.matches(&like) && (miss.is_some() || filter.matches(&like));
         // A scene's floor serves all of its rooms.
         let is_wanted = is_selected || document.layout.kind() == Some(Kind::Stage);
-        let floor = if is_wanted { floor(found, &document, &readers) } else { Ok(Vec::new()) };
-        Ok((File { document, floor: Vec::new(), is_selected, old: None }, floor))
+        let floor = if is_wanted { floor(found, &document, &readers) } else { Ok(None) };
+        Ok((File { document, like, floor: None, is_selected, old: None }, floor))
     };
-    for result in source.clone().narrow(&whole_stage).scan(read) {
+    for result in whole.into_owned().narrow(&whole_stage).scan(read) {
         match result {
             Ok((file, floor)) => {
                 let floor = floor.map_err(|error| errors.push(error)).unwrap_or_default();
@@ -74,9 +80,25 @@ pub(super) fn stages(
             Err(error) => errors.push(error.into()),
         }
     }
-    if let Some(baseline) = options.baseline {
-        pair(&mut files, &baseline.clone().narrow(&whole_stage), baseline)?;
+    if let Some(baseline) = options.baseline.filter(|_| !files.is_empty()) {
+        let (baseline, named) = baseline.with_its_scene();
+        let likely = baseline.clone().into_owned().narrow(&whole_stage);
+        // A lone file's folder need not be named as its stage is.
+        let (baseline, olds) = documents(&likely)
+            .map(|olds| (&likely, olds))
+            .or_else(|_| documents(&baseline).map(|olds| (&*baseline, olds)))?;
+        let filter = baseline.filter(&options.selection);
+        let is_selected = |it: &Location| named.matches(it) && filter.matches(it);
+        if let Some(stray) = pair(source, &mut files, &olds, is_selected) {
+            return Err(miss.unwrap_or(Error::Stray(stray)));
+        }
+        if let Some(miss) = miss.take() {
+            files.iter_mut().for_each(|file| file.is_selected &= filter.matches(&file.like));
+            files.iter().find(|file| file.is_selected).ok_or(miss)?;
+        }
+        errors.extend(borrow_floors(&mut files, baseline, &readers));
     }
+    readers.finish()?;
     let mut stages = grouped(files)?;
     stages.retain(|stage| stage.files.iter().any(|file| file.is_selected));
     if options.selection.member.is_none() {
@@ -100,71 +122,96 @@ fn whole_stage(source: &Source, selection: &Selection) -> Result<Selection, Erro
     Ok(Selection { stage, ..Selection::default() })
 }
 
-fn floor(found: &Found, document: &Document, readers: &Readers) -> Result<Vec<Facet>, Error> {
+fn floor(found: &Found, document: &Document, readers: &Readers) -> Result<Option<Floor>, Error> {
     let Document { layout, location, .. } = document;
-    if layout.game() == Game::OcarinaOfTime && layout.kind() == Some(Kind::Stage) {
-        let read = Reader::new(layout.schema()).and_then(|it| it.read_scene(layout).transpose());
-        let collision = read.map_err(|error| Error::Collision(location.clone(), error))?;
-        return Ok(collision.as_ref().map(facets).unwrap_or_default());
-    } else if layout.kind().is_some_and(|kind| kind != Kind::Room) {
-        return Ok(Vec::new());
-    }
-    let Some(bytes) = found.companion(layout.game(), Companion::Collision)? else {
-        return Ok(Vec::new());
-    };
-    let read =
-        match readers[layout.game() as usize].get_or_init(|| Reader::new(layout.schema()).ok()) {
-            Some(reader) => reader.read(&bytes),
-            None => Reader::new(layout.schema()).and_then(|reader| reader.read(&bytes)),
-        };
-    match read {
-        Ok(collision) => Ok(facets(&collision)),
-        Err(collision::Error::Unsupported(_)) => Ok(Vec::new()),
-        Err(error) => Err(Error::Collision(location.clone(), error)),
-    }
+    let read = readers.of_room(found, layout)?.or_else(|| readers.of_scene(layout)).transpose();
+    Ok(read.map_err(|error| Error::Collision(location.clone(), error))?.as_ref().map(Floor::of))
 }
 
-/// Gives each file its old version. A baseline's file with no partner is left out, since a mod
-/// holds only the files that it changes.
-fn pair(files: &mut [File], likely: &Source, whole: &Source) -> Result<(), Error> {
-    let read = |source: &Source| {
-        source.scan(|found| found.document()).into_iter().collect::<Result<Vec<_>, _>>()
-    };
-    // A lone file's folder need not be named as its stage is.
-    let olds = read(likely).or_else(|_| read(whole))?;
-    let pairing = Pairing::new(olds.iter().map(|old| &old.location));
-    let partners = pairing.find_all(files.iter().map(|file| &file.document.location));
-    for (file, partner) in files.iter_mut().zip(partners) {
+fn documents(source: &Source) -> Result<Vec<Document>, source::Error> {
+    source.scan(|found| found.document()).into_iter().collect()
+}
+
+/// Gives each file its old version, or names one if none has a place in the baseline. A baseline's
+/// file with no partner is left out, since a mod holds only the files that it changes.
+fn pair(
+    source: &Source,
+    files: &mut [File],
+    olds: &[Document],
+    is_selected: impl Fn(&Location) -> bool,
+) -> Option<Location> {
+    fn side<'a>(all: impl Iterator<Item = &'a Document>) -> Vec<(&'a Location, &'a Layout)> {
+        all.map(|it| (&it.location, &it.layout)).collect()
+    }
+    let new = side(files.iter().map(|file| &file.document));
+    let placings = place(source, &new, &side(olds.iter()), is_selected);
+    if placings.iter().all(|&it| it == Placing::Stray) {
+        return new.first().map(|it| it.0.clone());
+    }
+    for (file, placing) in files.iter_mut().zip(placings) {
         let new = &file.document.layout;
-        let empty = || Layout::of(new.schema(), new.kind());
-        file.old = Some(partner.map_or_else(empty, |partner| olds[partner].layout.clone()));
+        file.old = Some(Layout::of(new.schema(), new.kind()));
+        match placing {
+            Placing::Replaces(partner) => {
+                let Document { layout, location, .. } = &olds[partner];
+                file.old = Some(layout.clone());
+                if location.stage().is_some() {
+                    file.like = location.clone();
+                }
+            }
+            Placing::Joins(home) => file.like = olds[home].location.clone(),
+            Placing::Stray | Placing::New => {}
+        }
     }
-    Ok(())
+    None
 }
 
-/// Files of no known stage go with the others of their folder. A second copy of a room starts
-/// another stage.
-fn grouped(files: Vec<File>) -> Result<Vec<Stage>, Error> {
-    let (mut stages, mut tables, mut copies) = (BTreeMap::new(), HashMap::new(), HashMap::new());
-    for file in files {
-        let Document { location, layout, .. } = &file.document;
-        let (schema, game) = (layout.schema(), layout.game());
-        let path = location.tree_path();
-        let outermost =
-            location.member().and_then(|member| path.strip_suffix(member)).unwrap_or(path);
-        let folder = outermost.trim_end_matches('/').rsplit_once('/').map(|split| split.0);
-        let name = printable(location.stage().or(folder).unwrap_or(path)).into_owned();
-        let folded = location.stage().or(folder).unwrap_or_default().to_lowercase();
-        let copy = copies.entry((game, folded.clone(), layout.kind(), file.room())).or_insert(0);
-        *copy += 1;
-        let table = match tables.get(&game) {
-            Some(table) => Arc::clone(table),
-            None => tables.entry(game).or_insert(Arc::new(Table::load(schema)?)).clone(),
-        };
-        let stage = Stage { name, schema, table, files: Vec::new() };
-        stages.entry((game, folded, *copy)).or_insert(stage).files.push(file);
+/// A room that is text or lies loose gets the floor of the one that it replaces.
+fn borrow_floors(files: &mut [File], baseline: &Source, readers: &Readers) -> Vec<Error> {
+    let is_bare = |file: &&mut File| {
+        let Document { layout, location, .. } = &file.document;
+        let is_replacing = file.old.as_ref().is_some_and(|old| !old.chunks().is_empty());
+        file.is_selected
+            && is_replacing
+            && file.floor.is_none()
+            && location.member().is_none()
+            && layout.kind() == Some(Kind::Room)
+    };
+    let mut bare: HashMap<_, _> =
+        files.iter_mut().filter(is_bare).map(|file| (file.like.clone(), file)).collect();
+    if bare.is_empty() {
+        return Vec::new();
     }
-    Ok(stages.into_values().collect())
+    let places: HashSet<_> = bare.keys().filter_map(|it| Some((it.stage()?, it.room()))).collect();
+    let read =
+        |found: &Found| Ok((found.location().clone(), floor(found, &found.document()?, readers)));
+    let floors = baseline.scan_places(|stage, room| places.contains(&(stage, room)), read);
+    let lend = |(location, floor): (Location, Result<_, Error>)| {
+        let file = bare.get_mut(&location)?;
+        floor.map(|floor| file.floor = floor).err()
+    };
+    floors.into_iter().flatten().filter_map(lend).collect()
+}
+
+fn grouped(files: Vec<File>) -> Result<Vec<Stage>, Error> {
+    let groups = source::stages(files.iter().map(|it| (&it.like, it.document.layout.game())));
+    let mut files: Vec<_> = files.into_iter().map(Some).collect();
+    let (mut stages, mut tables) = (Vec::new(), HashMap::new());
+    for group in groups {
+        let files: Vec<_> = group.layouts.iter().filter_map(|&it| files[it].take()).collect();
+        let Some(File { like, document, .. }) = files.first() else { continue };
+        let (schema, path) = (document.layout.schema(), like.tree_path());
+        let outer = like.member().and_then(|member| path.strip_suffix(member));
+        let folder = outer.and_then(|it| it.trim_end_matches('/').rsplit_once('/')).map(|it| it.0);
+        let name = printable(like.stage().or(folder).unwrap_or(path)).into_owned();
+        let table = match tables.get(&schema.game()) {
+            Some(table) => Arc::clone(table),
+            None => tables.entry(schema.game()).or_insert(Arc::new(Table::load(schema)?)).clone(),
+        };
+        stages.push(Stage { name, schema, table, copy: group.copy, files });
+    }
+    stages.sort_by_cached_key(|stage| (stage.schema.game(), stage.name.to_lowercase()));
+    Ok(stages)
 }
 
 impl Stage {
@@ -175,11 +222,11 @@ impl Stage {
 
     /// What the retail game's stage of this name is called.
     pub fn retail(&self) -> Option<&'static crate::schema::Stage> {
-        self.files.first()?.place().retail
+        self.schema.stage(&self.name)
     }
 
     pub fn room_title(&self, room: u8) -> Option<&'static str> {
-        Some(&self.retail()?.rooms.iter().find(|it| it.0 == room)?.1)
+        self.retail()?.room_title(room)
     }
 
     fn select_map_files(&mut self) {

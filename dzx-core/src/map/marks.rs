@@ -199,12 +199,12 @@ fn spawn_id(entry: Entry) -> Option<i64> {
     let Target::Id { field, .. } = &entry.record().schema().role("spawn")?.target else {
         return None;
     };
-    entry.number(entry.find(field)?)
+    entry.number_named(field)
 }
 
 /// The English name of the item that it holds.
 fn item(entry: Entry) -> Option<String> {
-    let held = entry.references().find(|it| it.reference.role.name == "item")?;
+    let held = entry.referral("item")?;
     let (_, name, words) = held.field.values()?.values().find(|value| value.0 == held.number)?;
     Some(if words.is_empty() { name } else { words }.to_owned())
 }
@@ -216,7 +216,7 @@ fn course(entry: Entry<'_>) -> Vec<([f32; 3], Entry<'_>)> {
 }
 
 fn route(table: &Table, entry: Entry, points: &[([f32; 3], Entry)]) -> Path {
-    let is_closed = entry.find("closed").and_then(|field| entry.number(field)) == Some(1);
+    let is_closed = entry.number_named("closed") == Some(1);
     let again = points.first().filter(|_| is_closed);
     let stops: Vec<_> = points.iter().chain(again).collect();
     let mut path = Path::default();

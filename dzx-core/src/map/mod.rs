@@ -5,7 +5,7 @@
 //! use dzx_core::{map::{Map, Options}, source::Source};
 //!
 //! let source = Source::open("examples/game")?;
-//! let map = Map::read(&source, Options::default())?;
+//! let mut map = Map::read(&source, Options::default())?;
 //! std::fs::write("cove.svg", map.svg()?)?;
 //! std::fs::write("cove.html", map.html()?)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -23,11 +23,11 @@ mod style;
 mod svg;
 mod table;
 
-use std::str::FromStr;
+use std::{collections::HashSet, str::FromStr};
 
 use crate::{
     collision,
-    diagnostic::Diagnostics,
+    diagnostic::{Diagnostic, Diagnostics},
     query::Query,
     schema::GameSchema,
     source::{self, Location, Selection, Source},
@@ -45,7 +45,7 @@ pub struct Options<'a> {
     pub selection: Selection,
     /// Only what the game loads on this layer.
     pub layer: Option<Layer>,
-    /// Only the entries that match. [`Query::check`] it against [`Map::games`].
+    /// Only the entries that match.
     pub query: Option<&'a Query>,
     /// An earlier version, against which entries are marked as added, moved, changed or removed.
     pub baseline: Option<&'a Source>,
@@ -88,6 +88,15 @@ pub enum Error {
     /// A modder's own table of flags has a mistake.
     #[error(transparent)]
     Flags(#[from] crate::flags::Error),
+    /// A layout could not be compared with the baseline.
+    #[error(
+        "{0}: its path does not tell which layout of the baseline it replaces; \
+         give --stage, and --room if need be"
+    )]
+    Stray(Location),
+    /// The query names something that no game of the source has.
+    #[error("the query has a mistake")]
+    Query(Vec<Diagnostic>),
     /// No game of the source has the layer.
     #[error("there is no layer {layer}: the last is {}", layers.saturating_sub(1))]
     NoSuchLayer {
@@ -124,14 +133,17 @@ impl<'a> Map<'a> {
     /// come from all of it.
     ///
     /// # Errors
-    /// No selected layout can be read, the baseline cannot be read, there is no such layer, or a
-    /// modder's own table has a mistake.
+    /// No selected layout can be read, the baseline cannot be read, there is no such layer, or the
+    /// query or a modder's own table has a mistake.
     pub fn read(source: &'a Source, options: Options<'a>) -> Result<Self, Error> {
         let (stages, mut errors) = load::stages(source, &options)?;
         if stages.is_empty() && !errors.is_empty() {
             return Err(errors.swap_remove(0));
         }
         let map = Self { source, options, stages, errors };
+        if let Some(query) = map.options.query {
+            query.check(&map.games()).map_err(Error::Query)?;
+        }
         let layers = map.games().iter().map(|game| game.about().layers).max().unwrap_or(0);
         match map.options.layer {
             Some(Layer::Number(layer)) if layer >= layers => {
@@ -163,11 +175,16 @@ impl<'a> Map<'a> {
         }
     }
 
-    /// One page that needs nothing else, with every stage, its flags and its findings.
+    /// One page that needs nothing else, with every stage, its flags and its findings. Those come
+    /// from the whole source and the baseline, so [`errors`](Self::errors) may grow.
     ///
     /// # Errors
     /// One of a modder's own tables has a mistake.
-    pub fn html(&self) -> Result<String, Error> {
-        page::page(self)
+    pub fn html(&mut self) -> Result<String, Error> {
+        let (page, errors) = page::page(self)?;
+        let known: HashSet<_> = self.errors.iter().map(Error::to_string).collect();
+        let new = errors.into_iter().filter(|error| !known.contains(&error.to_string()));
+        self.errors.extend(new.map(Error::from));
+        Ok(page)
     }
 }

@@ -6,7 +6,7 @@ use super::style::Kind;
 use crate::{
     diagnostic::Diagnostics,
     layout::{Chunk, Entry},
-    schema::{Category, GameSchema, Role, Target},
+    schema::{Category, GameSchema},
 };
 
 #[derive(Debug, Default, Deserialize)]
@@ -18,10 +18,6 @@ pub(super) struct Table {
     pub outline: Option<Outline>,
     /// The fields of a curve's point that hold the handles before and after it.
     pub handles: Option<(String, String)>,
-    /// A layer that is loaded whichever is chosen.
-    pub lasting_layer: Option<u8>,
-    /// A file's layer takes the place of its chunks that have none.
-    pub layers_replace: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -92,8 +88,6 @@ impl Table {
             storeys: new.storeys.or(old.storeys),
             outline: new.outline.or(old.outline),
             handles: new.handles.or(old.handles),
-            lasting_layer: new.lasting_layer.or(old.lasting_layer),
-            layers_replace: new.layers_replace || old.layers_replace,
         };
         Ok(schema.tables("map")?.into_iter().fold(Self::default(), over))
     }
@@ -101,7 +95,7 @@ impl Table {
     /// The kind of every entry of a chunk, if the chunk decides it.
     pub fn chunk_kind(&self, schema: &GameSchema, chunk: &Chunk) -> Option<Kind> {
         let among = |magics: &[String]| magics.iter().any(|magic| chunk.base() == **magic);
-        let holds = |role| schema.role(role).is_some_and(|role| among(chunks_of(role)));
+        let holds = |role| schema.role(role).is_some_and(|role| among(role.target.chunks()));
         let by_role = [("spawn", Kind::Spawn), ("exit", Kind::Exit)];
         let by_row = self.chunks.iter().find(|row| among(&row.magics)).map(|row| row.kind);
         by_row.or_else(|| by_role.into_iter().find(|it| holds(it.0)).map(|it| it.1))
@@ -113,13 +107,6 @@ impl Table {
             row.classes.is_empty() || class.is_some_and(|class| row.classes.contains(class))
         };
         self.areas.iter().find(fits)
-    }
-}
-
-fn chunks_of(role: &Role) -> &[String] {
-    match &role.target {
-        Target::Index { chunks, .. } | Target::Id { chunks, .. } => chunks,
-        Target::Flag | Target::Outside => &[],
     }
 }
 

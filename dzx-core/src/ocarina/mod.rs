@@ -7,7 +7,7 @@
 //! use dzx_core::{ocarina, source::Source};
 //!
 //! let report = ocarina::object_space(&Source::open("hack.z64")?, &ocarina::Options::default())?;
-//! for load in report.loads.iter().filter(|load| load.used > load.budget) {
+//! for load in report.loads.iter().filter(|load| load.overflows) {
 //!     println!("{} overflows as {}", load.location, load.age);
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())

@@ -1,6 +1,6 @@
 //! Object Space as data: the slots of each room, layer and age, and what each room change does.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
@@ -8,13 +8,13 @@ use super::{
     Age, Error, Inheritance, Options, Origin,
     assets::Assets,
     hazards::Hazards,
-    scene::Scene,
-    space::{ALIGN, Crossing, Play},
+    scene::{Member, Scene},
+    space::{ALIGN, Crossing, Play, SLOTS},
     tables::Id,
 };
 use crate::{
     Game,
-    source::{self, Location, Source},
+    source::{self, Document, Location, Source},
 };
 
 /// The Object Space of every room of a source.
@@ -52,6 +52,8 @@ pub struct Load {
     pub used: u64,
     /// The bytes that there are.
     pub budget: u64,
+    /// There are too many bytes or too many slots.
+    pub overflows: bool,
     /// Where Object Space starts in memory, in versions for which that is known.
     pub address: Option<u64>,
     /// The scene's file is at hand. If not, a second keep may be missing from the slots.
@@ -115,14 +117,19 @@ pub fn object_space(source: &Source, options: &Options) -> Result<Report, Error>
     let hazards = options.segments.then(|| Hazards::new(&assets)).transpose()?;
     let (whole, asked) = source.with_its_scene();
     let source::Loaded { documents, mut errors } = whole.load();
-    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for document in documents.iter().filter(|it| it.layout.game() == Game::OcarinaOfTime) {
-        groups
-            .entry(document.location.scene_key())
-            .or_default()
-            .push((&document.location, &document.layout));
-    }
-    let mut scenes = Scene::all(groups.into_values().collect(), options.scene);
+    let files = documents.iter().filter(|it| it.layout.game() == Game::OcarinaOfTime);
+    let files: Vec<_> = files
+        .map(|Document { location, layout, .. }| Member {
+            location,
+            layout,
+            stage: location.stage(),
+            room: location.room(),
+        })
+        .collect();
+    let groups = source::stages(files.iter().map(|it| (it.location, Game::OcarinaOfTime)));
+    let groups = groups.iter().map(|group| group.layouts.iter().map(|&it| files[it]).collect());
+    let mut scenes = Scene::all(groups.collect(), options.scene);
+    scenes.retain(|scene| scene.is_picked(options));
     scenes.sort_by_key(|scene| (scene.id.is_none(), scene.id));
 
     let mut loads = Vec::new();
@@ -187,6 +194,7 @@ fn load<'a>(play: &Play<'a>, room: usize, hazards: Option<&Hazards<'a>>) -> Load
         is_usual: scene.is_usual(part, play.layer, play.age),
         used,
         budget: play.budget(),
+        overflows: !play.has_room_for(used) || loaded.len() > SLOTS,
         address: address(),
         has_scene: scene.main.is_some(),
         inherits: listed.is_none(),

@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use super::scene::number;
 use crate::{Layout, layout::Entry};
 
 const MAGIC: &str = "ROOM";
 
 /// The addresses in the ROM that an entry gives.
 pub(super) fn range(entry: Entry) -> Range<u32> {
-    let [start, end] = ["start", "end"].map(|field| number(entry, field).unwrap_or(0) as u32);
+    let [start, end] = ["start", "end"].map(|field| entry.number_named(field).unwrap_or(0) as u32);
     start..end
 }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::{Age, leading_id, tables::Id};
+use super::{Age, Options, leading_id, tables::Id};
 use crate::{
     Kind, Layout, binary,
     layout::{Chunk, Entry},
@@ -12,10 +12,20 @@ use crate::{
 /// The first layer that belongs to a cutscene, and so to no one age.
 const CUTSCENES: u8 = 4;
 
+/// A file, with the stage and the room that it stands for.
+#[derive(Clone, Copy)]
+pub(super) struct Member<'a> {
+    pub location: &'a Location,
+    pub layout: &'a Layout,
+    pub stage: Option<&'a str>,
+    pub room: Option<u8>,
+}
+
 /// A scene's or a room's file.
 pub(super) struct Part<'a> {
     pub location: &'a Location,
     pub layout: &'a Layout,
+    room: Option<u8>,
     /// As the game would load it.
     pub bytes: Vec<u8>,
     /// Where each chunk's list lies in `bytes`.
@@ -39,14 +49,9 @@ pub(super) struct Scene<'a> {
     pub rooms: Vec<Part<'a>>,
 }
 
-/// The whole number in a field, if the entry has it.
-pub(super) fn number(entry: Entry, field: &str) -> Option<i64> {
-    entry.number(entry.find(field)?)
-}
-
 impl Row<'_> {
     pub fn number(&self, field: &str) -> Option<i64> {
-        number(self.entry, field)
+        self.entry.number_named(field)
     }
 
     /// The actor that it places. A transition's id has flags above it, and the highest turns it off.
@@ -66,19 +71,20 @@ impl Row<'_> {
 }
 
 impl<'a> Part<'a> {
-    fn new(location: &'a Location, layout: &'a Layout) -> Self {
+    fn new(&Member { location, layout, room, .. }: &Member<'a>) -> Self {
         let written = binary::write_mapped(layout).ok();
         let (bytes, places) = written.map(|it| (it.bytes, it.places)).unwrap_or_default();
         Self {
             location,
             layout,
+            room,
             bytes,
             lists: places.into_iter().map(|place| place.body).collect(),
         }
     }
 
     pub fn room(&self) -> Option<u8> {
-        self.location.room()
+        self.room
     }
 
     /// The layer whose header the game takes for `layer`; `None` is the main one.
@@ -119,31 +125,28 @@ impl<'a> Part<'a> {
 
     /// A field of a command that has one entry.
     pub fn setting(&self, layer: u8, magic: &str, field: &str) -> Option<i64> {
-        number(self.command(layer, magic)?.1.entries().next()?, field)
+        self.command(layer, magic)?.1.entries().next()?.number_named(field)
     }
 }
 
 impl<'a> Scene<'a> {
-    /// One scene of each group of files. With `wanted`, a lone scene is given that id, and of
-    /// several only that one is kept.
-    pub fn all(groups: Vec<Vec<(&'a Location, &'a Layout)>>, wanted: Option<u8>) -> Vec<Self> {
+    /// One scene of each group of files. With `wanted`, a lone scene is given that id.
+    pub fn all(groups: Vec<Vec<Member<'a>>>, wanted: Option<u8>) -> Vec<Self> {
         let is_alone = groups.len() == 1;
-        let scene = |files: Vec<(&'a Location, &'a Layout)>| {
-            let told = files.first().and_then(|(location, layout)| id(location.stage()?, layout));
+        let scene = |files: Vec<Member<'a>>| {
+            let told = files.first().and_then(|it| id(it.stage?, it.layout));
             let id = wanted.filter(|_| is_alone).or(told);
-            let of = |kind| {
-                files
-                    .iter()
-                    .filter(move |it| it.1.kind() == Some(kind))
-                    .map(|it| Part::new(it.0, it.1))
-            };
-            wanted.is_none_or(|wanted| id == Some(wanted)).then(|| {
-                let mut rooms: Vec<_> = of(Kind::Room).collect();
-                rooms.sort_by_key(Part::room);
-                Self { id, main: of(Kind::Stage).next(), rooms }
-            })
+            let of =
+                |kind| files.iter().filter(move |it| it.layout.kind() == Some(kind)).map(Part::new);
+            let mut rooms: Vec<_> = of(Kind::Room).collect();
+            rooms.sort_by_key(Part::room);
+            Self { id, main: of(Kind::Stage).next(), rooms }
         };
-        groups.into_iter().filter_map(scene).collect()
+        groups.into_iter().map(scene).collect()
+    }
+
+    pub fn is_picked(&self, options: &Options) -> bool {
+        options.scene.is_none_or(|wanted| self.id == Some(wanted))
     }
 
     pub fn parts(&self) -> impl Iterator<Item = &Part<'a>> {
@@ -184,7 +187,6 @@ impl<'a> Scene<'a> {
 
 /// The id of the scene called `name`: `0x2A-Windmill`, or a retail name.
 fn id(name: &str, layout: &Layout) -> Option<u8> {
-    let mut stages = layout.schema().stages().iter();
-    let retail = || stages.find(|stage| stage.name.eq_ignore_ascii_case(name))?.save_slot;
+    let retail = || layout.schema().stage(name)?.save_slot;
     leading_id(name).and_then(|id| id.try_into().ok()).or_else(retail)
 }

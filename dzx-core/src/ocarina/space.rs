@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use super::{
     Age,
     assets::Assets,
-    scene::{Part, Row, Scene, number},
+    scene::{Part, Row, Scene},
     tables::Id,
 };
 
@@ -61,7 +61,7 @@ impl<'a> Play<'a> {
             if chunk.magic() == "PLYR" {
                 permanent.push(link_object(age));
             } else if chunk.magic() == "KEEP" {
-                let objects = chunk.entries().filter_map(|entry| number(entry, "object"));
+                let objects = chunk.entries().filter_map(|entry| entry.number_named("object"));
                 permanent.extend(objects.filter(|&id| id != 0).map(|id| id as Id));
             }
         }
@@ -117,7 +117,9 @@ impl<'a> Play<'a> {
     /// The objects that a room asks for, if it has the command.
     pub fn listed(&self, room: usize) -> Option<Vec<Id>> {
         let (_, chunk) = self.room(room).command(self.layer, "OBJS")?;
-        Some(chunk.entries().filter_map(|entry| Some(number(entry, "object")? as Id)).collect())
+        Some(
+            chunk.entries().filter_map(|entry| Some(entry.number_named("object")? as Id)).collect(),
+        )
     }
 
     /// How many of the objects loaded `before` stay when a room loads, and what is loaded then.
@@ -148,6 +150,12 @@ impl<'a> Play<'a> {
 
     pub fn budget(&self) -> u64 {
         self.assets.budget(self.scene.id, self.layer).into()
+    }
+
+    /// Whether so many bytes fit. A debug build halts unless one is left.
+    pub fn has_room_for(&self, used: u64) -> bool {
+        let is_debug = self.assets.version.is_some_and(|version| version.debug);
+        used + u64::from(is_debug) <= self.budget()
     }
 
     /// The object without which the actor of `row` does not appear.

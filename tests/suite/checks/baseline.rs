@@ -12,7 +12,7 @@ use super::{
 use crate::{
     build::{
         collision::Surface,
-        layout::{exit, spawn, table},
+        layout::{exit, room_table, spawn, table},
     },
     support::Scratch,
 };
@@ -100,6 +100,7 @@ fn a_whole_game_misses_what_it_has_lost() {
 fn a_lone_file_takes_the_place_that_the_selection_gives() {
     let scratch = as_archives(&[]);
     scratch.write("edited.dzr", room_layout(0, &[table("PLYR", &[spawn(0, 0, [900.0; 3])])]));
+    scratch.write("game/files/res/Stage/Reef/Stage.arc", stage_archive(&[room_table(&[])], &[]));
     let alone = scratch.dzx("check edited.dzr --baseline game").ok();
     assert!(alone.stderr.contains("its path does not tell its stage"), "{alone}");
     let placed = scratch.dzx("check edited.dzr --baseline game --stage Isle --room 0").ok();
@@ -107,4 +108,49 @@ fn a_lone_file_takes_the_place_that_the_selection_gives() {
         placed.stdout.contains("warning[spawn-without-floor]: edited.dzr: PLYR[0]"),
         "{placed}"
     );
+}
+
+#[test]
+fn files_in_a_folder_of_any_name_go_to_the_selected_stage() {
+    let scratch = as_archives(&[]);
+    let adrift = |room| [table("PLYR", &[spawn(0, room, [900.0; 3])])];
+    scratch.write("work/Room0.arc", room_archive(0, &adrift(0), Surface::default()));
+    scratch.write("work/Room2.arc", room_archive(2, &adrift(2), Surface::default()));
+    let found = |arguments: &str| {
+        let rows =
+            scratch.dzx(&format!("check --json --deny warnings {arguments}")).exits(1).json();
+        assert!(rows.iter().all(|row| row["code"] == "spawn-without-floor"), "{rows:?}");
+        rows.len()
+    };
+    assert_eq!(found("work --baseline game --stage Isle"), 2);
+    assert_eq!(found("work --baseline game --stage Isle --room 0"), 1);
+    assert_eq!(found("work --baseline game/files/res/Stage/Isle"), 2);
+    assert_eq!(found("work/Room0.arc --baseline game --stage Isle"), 1);
+
+    // With two stages to choose from, `work` is not blamed for lacking a stage file.
+    scratch.write("game/files/res/Stage/Reef/Stage.arc", stage_archive(&[room_table(&[])], &[]));
+    assert_eq!(found("work --baseline game"), 2);
+    let alone = scratch.dzx("check work --baseline game").ok();
+    assert!(alone.stderr.contains("checked alone; give --stage"), "{alone}");
+    scratch.write("mod/Stage/New/Room0.arc", room_archive(0, &[], Surface::default()));
+    assert_eq!(codes(&scratch), ["no-stage-file"]);
+}
+
+#[test]
+fn a_baseline_of_text_cannot_tell_what_is_new_in_collision() {
+    let scratch = as_archives(&[]);
+    scratch.dzx("dump game -o text").ok();
+    let run = scratch.dzx("check game --baseline text").ok();
+    assert!(run.stderr.contains("the baseline has only the layout"), "{run}");
+}
+
+#[test]
+fn a_shared_flag_is_found_among_many_dummies_whatever_the_order() {
+    let chests = r#"TRES*2 (name: "takara", pos: (#, 0, 0))"#;
+    let scratch = as_text(WindWaker, &format!(r#"stage {chests}; other TRES*70 (name: "takara")"#));
+    let in_isle =
+        report(&scratch).findings.into_iter().filter(|it| it.location.stage() == Some("Isle"));
+    assert_eq!(in_isle.filter(|it| it.code() == "shared-chest-flag").count(), 2);
+    add_mod(&scratch, "stage", &format!(r#"stage {chests}; stage ACTR (name: "Bk")"#));
+    assert_eq!(codes(&scratch), [""; 0]);
 }

@@ -111,3 +111,16 @@ fn text_as_an_editor_saves_it_has_the_same_lines() {
     let line = 1 + text.lines().position(|line| line.contains("Nope")).unwrap();
     assert_eq!(scratch.dzx("check room.ron --json").ok().json()[0]["line"], line);
 }
+
+#[test]
+fn two_copies_of_a_stage_share_no_flags() {
+    let scratch = crate::support::Scratch::new();
+    for archive in ["Stage.arc", "Room0.arc", "Room1.arc"] {
+        let bytes =
+            std::fs::read(crate::repo::path(&format!("examples/game/Cove/{archive}"))).unwrap();
+        ["a", "b"]
+            .iter()
+            .for_each(|it| scratch.write(&format!("f/Cove-{it}/Cove/{archive}"), &bytes));
+    }
+    assert!(scratch.dzx("check f").ok().stdout.starts_with("0 errors and 0 warnings in 6"));
+}

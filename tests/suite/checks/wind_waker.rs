@@ -55,6 +55,7 @@ pub const TEXT: &[TextCase] = &[
     ("duplicate-spawn-id", "room0 PLYR (params: (spawn_id: 0)), (params: (spawn_id: <0|1>))"),
     ("spawn-not-link", r#"room0 PLYR (name: "<link|Link>")"#),
     ("spawn-in-other-room", "room1 PLYR (params: (room: <0|1>))"),
+    ("chest-in-other-room", r#"room1 TRES (name: "takara", params: (room_num: <0|1>))"#),
     ("spawn-without-boat", r#"room0 PLYR (params: (spawn_type: OnBoat)); <room1|stage> ACTR (name: "Ship")"#),
     ("missing-mooring", "room0 PLYR (params: (ship_id: 3)); room0 SHIP (ship_id: <0|3>)"),
     ("exit-out-of-range", r#"room0 SCLS (dest_stage: "Isle"); room0 ACTR (name: "Pitfall", params: (exit_index: <1|0>))"#),

@@ -75,3 +75,31 @@ fn a_path_in_a_command_is_one_word_to_the_shell() {
     }
     assert_eq!(command("two\nlines.arc"), None);
 }
+
+#[test]
+fn a_room_stays_with_its_own_copy_of_the_stage() {
+    let scratch = example();
+    scratch.write("game/A/Cove/Room1.arc", scratch.read("game/Cove/Room1.arc"));
+    let files = |id| block(&scratch, "game", id)["files"].as_array().unwrap().clone();
+    let [lone, whole] = ["stage-0", "stage-1"].map(files);
+    assert_eq!(lone[0]["path"], "A/Cove/Room1.arc/dzr/room.dzr");
+    assert_eq!((lone.len(), whole.len()), (1, 3));
+}
+
+#[test]
+fn a_mod_is_checked_and_surveyed_with_its_baseline() {
+    let scratch = example();
+    scratch.edit(ISLAND, "\"Cove\", spawn_id: 0", "\"Cove\", spawn_id: 9");
+    scratch.write("mod/Cove/Room0.arc/dzr/room.dzr.ron", scratch.read(ISLAND));
+    let stage = block(&scratch, "mod --baseline game", "stage-0");
+    assert_eq!(mark(&stage, "Exit 0")["findings"][0]["code"], "missing-spawn");
+    assert!(stage["heights"].is_string(), "the floor is the baseline's");
+}
+
+#[test]
+fn a_bad_file_in_another_stage_is_reported() {
+    let scratch = example();
+    scratch.write("game/Reef/Room0.arc", &scratch.read("game/Cove/Room0.arc")[..64]);
+    scratch.dzx("map game --stage Cove -o out.html").fails("Reef/Room0.arc");
+    assert!(scratch.path("out.html").exists());
+}

@@ -1,5 +1,10 @@
 //! Loose scenes and rooms: their names, and the room list when a room changes size.
 
+use dzx_core::{
+    binary,
+    collision::{Reader, Terrain},
+};
+
 use super::{findings, folder};
 use crate::{
     build::{
@@ -178,4 +183,70 @@ fn a_scene_holds_its_own_collision() {
     }
     assert!(read(vec![rooms(1)]).is_none());
     assert!(read(vec![rooms(1), List(0x03, 0, vec![2; 0x2C])]).unwrap().is_err());
+}
+
+#[test]
+fn a_renamed_room_is_compared_with_the_one_that_is_named() {
+    let scratch = folder(&[dungeon(1)], &[room_of(&[], &[CHEST])]);
+    scratch.write("mine.zroom", room_of(&[], &[CHEST, ZELDA]));
+    let found = findings(&scratch, "mine.zroom --baseline 0x02-Belly/room_0.zroom");
+    assert_eq!(found, ["missing-object: En_Zl3 needs object_zl2, which is not loaded in room 0"]);
+    scratch.dzx("map mine.zroom --baseline 0x02-Belly/room_0.zroom -o map.svg").ok();
+    assert_eq!(scratch.text("map.svg").matches("Added: ").count(), 1);
+}
+
+#[test]
+fn scenes_that_are_not_picked_are_not_called_fine() {
+    let scratch = built();
+    scratch.write("0x03-Forest/scene.zscene", scene(&[dungeon(1)]));
+    let run = scratch.dzx("check . --scene 3").ok();
+    assert!(run.stdout.contains(" in 1 layout"), "{run}");
+    scratch.dzx("check . --scene 9").fails("no scene has the id");
+}
+
+#[test]
+fn the_floor_is_the_scenes_collision() {
+    let scratch = folder(&[vec![rooms(1), Collision(3)]], &[room_of(&[], &[])]);
+    let mut bytes = scratch.read("0x02-Belly/scene.zscene");
+    let read = |bytes: &[u8]| {
+        let layout = binary::read(bytes, &binary::Options::default()).unwrap();
+        Reader::new(layout.schema()).unwrap().read_scene(&layout).unwrap()
+    };
+    let collision = read(&bytes).unwrap();
+    assert_eq!(
+        collision.vertices(),
+        [[-256.0, 0.0, -256.0], [0.0, 0.0, 256.0], [256.0, 0.0, -256.0]]
+    );
+    let floor = collision.floor_under([0.0, 50.0, 0.0]).unwrap();
+    assert_eq!((floor.height, floor.triangle.get("exit")), (0.0, Some(2)));
+    assert!(collision.floor_under([250.0, 50.0, 250.0]).is_none());
+    scratch.dzx("map 0x02-Belly/room_0.zroom -o map.svg").ok();
+    assert!(scratch.text("map.svg").contains("M-256-256l256 512 256-512z"));
+
+    // The header's last two words count the water boxes and point at them.
+    let (header, end) = (word(&bytes, 12) - START, bytes.len());
+    bytes[header + 0x24..header + 0x2C].copy_from_slice(&words(&[1 << 16, (START + end) as u32]));
+    assert!(read(&bytes).unwrap_err().to_string().contains("1 water boxes"));
+    bytes.extend(halves(&[10, 20, 30, 100, 200, 0, 0, 0]));
+    let flooded = read(&bytes).unwrap();
+    let water: Vec<_> = flooded.triangles().filter(|it| it.terrain() == Terrain::Water).collect();
+    assert_eq!(water[0].corners(), [[10.0, 20.0, 30.0], [10.0, 20.0, 230.0], [110.0, 20.0, 230.0]]);
+    assert!(water.len() == 2 && water.iter().all(|it| it.faces_up() && !it.is_solid()));
+}
+
+#[test]
+fn a_debug_build_overflows_when_it_is_exactly_full() {
+    let scratch = folder(&[dungeon(1)], &[room_of(&[], &[])]);
+    for (version, overflows) in [("gc-eu-mq", false), ("gc-eu-mq-dbg", true)] {
+        let options = format!(". --age adult --game-version {version}");
+        let row = |more: &str| {
+            scratch.dzx(&format!("objects --json {options} {more}")).ok().json().remove(0)
+        };
+        let budget = format!("--budget {}", row("")["used"]);
+        assert_eq!(row(&budget)["overflows"], overflows);
+        assert_eq!(
+            findings(&scratch, &format!("{options} {budget}")).len(),
+            usize::from(overflows)
+        );
+    }
 }

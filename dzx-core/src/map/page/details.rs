@@ -176,7 +176,7 @@ fn beyond(atlas: &Atlas, from: usize, exit: Entry) -> Option<Link> {
     let (stages, text) = (&atlas.map.stages, format!("Follow to {}", to.seen_from(None)));
     let schema = stages[from].schema;
     let is_it = |&stage: &usize| {
-        stages[stage].schema.game() == schema.game()
+        (stages[stage].schema.game(), stages[stage].copy) == (schema.game(), stages[from].copy)
             && stages[stage].name.eq_ignore_ascii_case(&to.stage)
     };
     let Some(stage) = [from].into_iter().chain(0..stages.len()).find(is_it) else {

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{
     collision::Terrain,
-    map::load::{File, Stage},
+    map::{floor::Floor, load::Stage},
 };
 
 /// The floors of one room that the game would let an actor stand on.
@@ -21,17 +21,19 @@ pub(super) struct Floors {
 }
 
 pub(super) fn floors(stage: &Stage) -> Vec<Floors> {
-    stage.files.iter().filter(|file| !file.floor.is_empty()).map(Floors::of).collect()
+    stage.files.iter().filter_map(|it| Some(Floors::of(it.floor.as_ref()?, it.room()))).collect()
 }
 
 impl Floors {
-    fn of(file: &File) -> Self {
-        let solid = file.floor.iter().filter(|facet| facet.is_solid);
+    fn of(floor: &Floor, room: Option<u8>) -> Self {
+        let solid = floor.facets().filter(|facet| facet.is_solid);
         let firm = solid.clone().filter(|facet| facet.terrain != Terrain::Void);
         let voids = solid.filter(|facet| facet.terrain == Terrain::Void);
         let (mut vertices, mut triangles, mut places) = (Vec::new(), Vec::new(), Vec::new());
         for facet in firm.clone().chain(voids) {
-            for (vertex, corner) in facet.vertices.map(usize::from).into_iter().zip(facet.corners) {
+            for (vertex, corner) in
+                facet.vertices.map(usize::from).into_iter().zip(floor.corners(facet))
+            {
                 places.resize(places.len().max(vertex + 1), None);
                 let place = *places[vertex].get_or_insert_with(|| {
                     vertices.extend_from_slice(corner.map(f32::to_le_bytes).as_flattened());
@@ -41,6 +43,6 @@ impl Floors {
             }
         }
         let [vertices, triangles] = [vertices, triangles].map(|bytes| STANDARD.encode(bytes));
-        Self { room: file.room(), vertices, triangles, voids: firm.count() }
+        Self { room, vertices, triangles, voids: firm.count() }
     }
 }

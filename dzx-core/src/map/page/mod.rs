@@ -20,7 +20,7 @@ use crate::{
     check::{self, Finding},
     diagnostic::{Severity, printable},
     references::{self, Resolver, Spot},
-    source::Location,
+    source::{self, Location},
 };
 
 const SCRIPT: &str = concat!(
@@ -59,9 +59,11 @@ struct Notes<'a> {
     flags: HashMap<usize, Vec<usize>>,
 }
 
-pub(super) fn page(map: &Map) -> Result<String, Error> {
-    let (atlas, report) =
-        rayon::join(|| Atlas::of(map), || check::run(map.source, &check::Options::default()));
+/// The page, and what could not be read for its findings and flags.
+pub(super) fn page(map: &Map) -> Result<(String, Vec<source::Error>), Error> {
+    let (baseline, selection) = (map.options.baseline, map.options.selection.clone());
+    let options = check::Options { baseline, selection, ..check::Options::default() };
+    let (atlas, report) = rayon::join(|| Atlas::of(map), || check::run(map.source, &options));
     let (atlas, report) = (atlas?, report?);
     let mut notes: Vec<Notes> = map.stages.iter().map(|_| Notes::default()).collect();
     let flags = flags::gather(&atlas, &mut notes)?;
@@ -122,9 +124,13 @@ pub(super) fn page(map: &Map) -> Result<String, Error> {
     };
     let start = [HTML_START, "\n<html lang=\"en\">", &head.0, "\n", include_str!("body.html")];
     let shared = [data("index", &index), data("flags", &flags)];
-    let blocks = shared.iter().chain(written.iter().flat_map(|stage| &stage.0)).map(String::as_str);
     let end = ["<script type=\"module\">\n", SCRIPT, "</script></html>\n"];
-    Ok(start.into_iter().chain(blocks).chain(end).collect::<Vec<_>>().concat())
+    // A whole game's page is large, so each part is freed as it is taken.
+    drop(atlas);
+    let mut page = start.concat();
+    page.extend(shared.into_iter().chain(written.into_iter().flat_map(|stage| stage.0)));
+    page.extend(end);
+    Ok((page, report.errors))
 }
 
 /// An element that holds JSON. With no `<` in it, no text can end the element.

@@ -8,7 +8,7 @@ use crate::{
     layout::Body,
     ocarina::{
         room_list,
-        scene::{Part, Scene, number},
+        scene::{Part, Scene},
     },
 };
 
@@ -44,7 +44,7 @@ impl<'a> Checker<'a> {
                 .entries()
                 .next()
                 .filter(|_| chunk.magic() == "CMND")
-                .and_then(|it| number(it, "code"));
+                .and_then(|it| it.number_named("code"));
             if let Some(code) = code.filter(|&code| takes_list(code)) {
                 let message =
                     format!("the list of command {code:#04X} is not where the command says");

@@ -62,8 +62,7 @@ impl<'a> Checker<'a> {
         }
         let (used, budget) =
             (loaded.iter().map(|&id| play.footprint(id)).sum::<u64>(), play.budget());
-        let is_debug = assets.version.is_some_and(|version| version.debug);
-        if used > budget || (is_debug && used == budget) {
+        if !play.has_room_for(used) {
             let is_meant =
                 assets.options.age.is_some() || play.scene.is_usual(room, play.layer, play.age);
             let code = if is_meant { "object-space-overflow" } else { "overflow-at-other-age" };

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use super::{
     assets::Assets,
     hazards::Hazards,
-    scene::{Part, Row, Scene},
+    scene::{Member, Part, Row, Scene},
     space::Play,
     tables,
 };
@@ -41,8 +41,7 @@ pub(crate) fn check(context: &Context) -> Vec<Note> {
     let stages: Vec<_> = stages.map(|stage| &stage.files).collect();
     let Some(&first) = stages.first().and_then(|files| files.first()) else { return Vec::new() };
     let files = stages.iter().copied().flatten().map(|&file| (&file.location, file)).collect();
-    let groups =
-        stages.iter().map(|files| files.iter().map(|it| (&it.location, &it.layout)).collect());
+    let groups = stages.iter().map(|files| files.iter().copied().map(member).collect());
     let options = &context.options.ocarina;
     let scenes = Scene::all(groups.collect(), options.scene);
     let run = || -> Result<_, Diagnostics> {
@@ -59,8 +58,15 @@ pub(crate) fn check(context: &Context) -> Vec<Note> {
         let wants = |code| context.finding(code, first.whole(), "").is_some();
         let hazards = wants("segment-crash").then(|| Hazards::new(&assets)).transpose()?;
         let entrances = wants("missing-spawn").then(|| assets.entrances()).transpose()?;
-        checker.get_item_objects(&first.location);
+        let picked = scenes.iter().filter(|scene| scene.is_picked(options));
+        if let Some(first) = picked.flat_map(Scene::parts).next() {
+            checker.get_item_objects(first.location);
+        }
         for scene in &scenes {
+            if !scene.is_picked(options) {
+                checker.notes.extend(scene.parts().map(|it| Note::PassedOver(it.location.clone())));
+                continue;
+            }
             checker.headers(scene);
             entrances.iter().for_each(|entrances| checker.exits(scene, &scenes, entrances));
             Play::all(&assets, scene).for_each(|play| checker.play(&play, hazards.as_ref()));
@@ -70,6 +76,11 @@ pub(crate) fn check(context: &Context) -> Vec<Note> {
     run().unwrap_or_else(|_| {
         vec![first.unchecked("this game's own rules: one of its tables has mistakes")]
     })
+}
+
+fn member(file: &File) -> Member<'_> {
+    let File { location, layout, address, .. } = file;
+    Member { location, layout, stage: address.stage.as_deref(), room: address.room }
 }
 
 /// A file, and a chunk and an entry of it as far as there are any.
