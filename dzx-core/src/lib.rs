@@ -38,6 +38,7 @@ pub mod layout;
 mod literal;
 pub mod map;
 pub mod ocarina;
+mod order;
 pub mod patch;
 pub mod query;
 pub mod references;

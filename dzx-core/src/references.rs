@@ -3,7 +3,7 @@
 //! A [`Resolver`] holds the files of one stage, since a room may point into the stage file.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{Mutex, PoisonError},
 };
 
@@ -13,7 +13,7 @@ use crate::{
     Kind, Layout,
     diagnostic::Diagnostics,
     layout::{Body, Chunk, Entry, Referral},
-    schema::{Framing, GameSchema, Reach, Role, Target},
+    schema::{Field, GameSchema, Reach, Reference, Role, Target},
 };
 
 /// What `tables/references.ron` says about a game.
@@ -21,11 +21,13 @@ use crate::{
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Habits {
     /// Chunks of the stage file that hide those of its rooms.
-    hiding: Vec<String>,
+    pub hiding: Vec<String>,
+    /// Families that are named after their layer 0, and so have no chunk for all layers.
+    only_layered: Vec<String>,
     /// Roles that a room's collision can hold.
     pub in_collision: Vec<String>,
-    /// The member of a room's archive that holds those, where dzx cannot read it.
-    pub collision_member: Option<String>,
+    /// The members of a room's archive that hold those, where dzx cannot read them.
+    pub collision_members: Vec<String>,
     /// Chunks in which the game itself picks an entry by position, and what it picks by.
     pub positional: Vec<(String, String)>,
 }
@@ -35,8 +37,9 @@ impl Habits {
         let mut all = Self::default();
         for table in schema.tables::<Self>("references")? {
             all.hiding.extend(table.hiding);
+            all.only_layered.extend(table.only_layered);
             all.in_collision.extend(table.in_collision);
-            all.collision_member = table.collision_member.or(all.collision_member);
+            all.collision_members.extend(table.collision_members);
             all.positional.extend(table.positional);
         }
         Ok(all)
@@ -94,6 +97,68 @@ pub struct Link {
     pub to: Resolution,
 }
 
+/// Where an exit leads.
+#[derive(Clone, Debug)]
+pub struct Destination {
+    /// The stage's folder.
+    pub stage: String,
+    /// The field that names it.
+    pub stage_field: &'static Field,
+    /// The room, if the exit names one.
+    pub room: Option<Referral>,
+    /// The id of the spawn point.
+    pub spawn: Referral,
+}
+
+impl Destination {
+    /// Where `entry` leads, if it is an exit.
+    pub fn of(entry: Entry) -> Option<Self> {
+        let spawn = entry.referral("dest_spawn")?;
+        let stage_field =
+            entry.fields().find(|it| it.refers().iter().any(|it| it.role.name == "stage"))?;
+        let name = crate::bytes::until_nul(&entry.bytes()[stage_field.bytes()]);
+        let stage = String::from_utf8_lossy(name).into_owned();
+        Some(Self { stage, stage_field, room: entry.referral("dest_room"), spawn })
+    }
+}
+
+/// The room in which a reference of `entry` counts, if another of its fields names one.
+pub(crate) fn room_of(entry: Entry, reference: &Reference) -> Option<u8> {
+    let field = entry.find(reference.about.room_field.as_ref()?)?;
+    entry.number(field).filter(|&room| field.none() != Some(room))?.try_into().ok()
+}
+
+/// Whether `field` still makes this reference when it holds `number`.
+pub(crate) fn can_hold(field: &Field, reference: &Reference, number: i64) -> bool {
+    field.bits.place(number).is_some()
+        && field.none() != Some(number)
+        && reference.about.below.is_none_or(|bound| number < bound)
+}
+
+/// The roles that point by position into a chunk of `layout`.
+pub(crate) fn roles_into(layout: &Layout, chunk: &Chunk) -> Vec<(&'static Role, Reach)> {
+    let reach = |role: &'static Role| match &role.target {
+        Target::Index { chunks, file } if chunks.iter().any(|it| chunk.base() == **it) => {
+            (layout.kind() == Some(Kind::Stage) || *file != Reach::Stage).then_some((role, *file))
+        }
+        _ => None,
+    };
+    layout.schema().roles().iter().filter_map(reach).collect()
+}
+
+/// A file that is not among these of one stage, such as `room 3`. The stage file tells its rooms.
+pub(crate) fn missing_file(files: &[File]) -> Option<String> {
+    let of_kind = |kind| files.iter().filter(move |file| file.layout.kind() == Some(kind));
+    let Some(stage) = of_kind(Kind::Stage).next() else { return Some("the stage file".to_owned()) };
+    let given: HashSet<_> = of_kind(Kind::Room).map(|it| it.room.map(i64::from)).collect();
+    let tables = stage.layout.entries().map(|it| it.2).filter(|it| !it.record().places_actors());
+    let items = tables.flat_map(|entry| entry.lists()).flat_map(|(_, items)| items.entries());
+    let named =
+        items.flat_map(|item| item.references()).filter(|it| it.reference.role.name == "room");
+    let missing = named.map(|it| it.number).find(|&room| !given.contains(&Some(room)));
+    missing.map(|room| format!("room {room}")).or(given.is_empty().then(|| "a room".to_owned()))
+}
+
 /// The first entry with each id, for a file, a chunk and the field that holds ids.
 type Ids = HashMap<(usize, usize, &'static str), HashMap<i64, usize>>;
 
@@ -143,11 +208,7 @@ impl<'a> Resolver<'a> {
         referral: Referral,
     ) -> Resolution {
         let Referral { reference, number, .. } = referral;
-        let room_field = reference.about.room_field.as_ref().and_then(|name| entry.find(name));
-        let room = room_field.and_then(|field| {
-            entry.number(field).filter(|&room| field.none() != Some(room))?.try_into().ok()
-        });
-        let own = room.map_or(Some(file), |room| {
+        let own = room_of(entry, reference).map_or(Some(file), |room| {
             let is_here = |it: &File| it.room.is_none() && it.layout.kind() != Some(Kind::Stage);
             self.room_file(room).or(self.files.get(file).is_some_and(is_here).then_some(file))
         });
@@ -199,12 +260,6 @@ impl<'a> Resolver<'a> {
         links
     }
 
-    /// Every field of every file that points at this entry.
-    pub fn links_to(&self, spot: Spot) -> Vec<Link> {
-        let links = (0..self.files.len()).flat_map(|file| self.links(file));
-        links.filter(|link| link.to == Resolution::Found(spot)).collect()
-    }
-
     fn gather(
         &self,
         from: Spot,
@@ -240,7 +295,7 @@ impl<'a> Resolver<'a> {
         else {
             return Resolution::Unknown;
         };
-        let Some(chunk) = target_chunk(layout, magics, from) else {
+        let Some(chunk) = target_chunk(layout, &self.habits, magics, from) else {
             return Resolution::Missing { file, chunk: None };
         };
         let Some(table) = layout.chunks()[chunk].table() else { return Resolution::Unknown };
@@ -249,7 +304,7 @@ impl<'a> Resolver<'a> {
             Some(name) => {
                 let mut ids = self.ids.lock().unwrap_or_else(PoisonError::into_inner);
                 let ids = ids.entry((file, chunk, name)).or_insert_with(|| {
-                    let id = |(index, it): (_, Entry)| Some((it.number(it.find(name)?)?, index));
+                    let id = |(index, it): (_, Entry)| Some((it.number_named(name)?, index));
                     table.entries().enumerate().rev().filter_map(id).collect()
                 });
                 ids.get(&number).copied()
@@ -263,17 +318,19 @@ impl<'a> Resolver<'a> {
 
 /// The place of the chunk that serves a reference from the chunk `from`: that of the same layer,
 /// as with lighting and alternate headers, and otherwise the one that always loads.
-fn target_chunk(layout: &Layout, magics: &[String], from: Option<&Chunk>) -> Option<usize> {
+fn target_chunk(
+    layout: &Layout,
+    habits: &Habits,
+    magics: &[String],
+    from: Option<&Chunk>,
+) -> Option<usize> {
     let (layer, chunks) = (from.and_then(Chunk::layer), layout.chunks());
     let place = magics.iter().find_map(|magic| {
         let in_layer = layer.and_then(|layer| layout.position(magic, Some(layer)));
-        let stays_in_layer = match layout.schema().about().framing {
-            // A family that is named after its layer 0, such as `Col0`, has no chunk for all layers.
-            Framing::Dzx => layer.is_some() && magic.ends_with('0'),
-            // An alternate header takes the place of the main one.
-            Framing::Scene => layer.is_some() && chunks.iter().any(|it| it.layer() == layer),
-            Framing::Bzs => false,
-        };
+        let stays_in_layer = layer.is_some()
+            && (habits.only_layered.contains(magic)
+                || layout.schema().about().layers_replace
+                    && chunks.iter().any(|it| it.layer() == layer));
         in_layer.or_else(|| layout.position(magic, None).filter(|_| !stays_in_layer))
     })?;
     let Body::Shared { label, count: None } = &chunks[place].body else { return Some(place) };

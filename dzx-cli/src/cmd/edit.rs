@@ -28,8 +28,9 @@ Examples:
   dzx set stages/ --where 'name = Bk' --all weapon=Machete --dry-run";
 
 const ADD: &str = "\
-Whatever the entry leaves out takes the actor's default. The chunk is made if it is missing. In
-Skyward Sword, a new actor gets an unused id and its name is listed in OBJN.
+Whatever the entry leaves out takes the actor's default, except that a chest or a spawn point gets
+its file's room. The chunk is made if it is missing. In Skyward Sword, a new actor gets an unused id
+and its name is listed in OBJN.
 
 Examples:
   dzx add Room44.arc --chunk ACTR '(name: \"Bk\", pos: (0, 500, 0))' --in-place
@@ -38,7 +39,8 @@ Examples:
 
 const REMOVE: &str = "\
 Removing from a table that others point into renumbers them, in all of the stage's files. It is
-refused while something points at the entry, or if the collision would have to change.
+refused while something points at the entry, or if the collision would have to change. Rooms and
+collision that SOURCE lacks cannot be checked, and a warning says so.
 
 Examples:
   dzx remove Room3.arc --where 'name = AND_SW2' --in-place
@@ -65,6 +67,10 @@ struct EditArgs {
     /// shifts or a flag that is chosen
     #[arg(long)]
     assume_complete: bool,
+
+    /// The game of which SOURCE is a mod; Free() then takes a flag that neither uses
+    #[arg(long, value_name = "SOURCE")]
+    baseline: Option<PathBuf>,
 
     /// Report each changed layout, and each choice, as a line of JSON
     #[arg(long)]
@@ -317,12 +323,11 @@ impl EditArgs {
             self.writing.destination()?;
         }
         let source = self.reading.open(path, schemas)?;
-        let options = Options { assume_complete: self.assume_complete, ..options };
-        let applied = patch::apply(&source, patches, &options).map_err(|error| match error {
-            patch::Error::Step(diagnostics) => anyhow::Error::from(diagnostics),
-            patch::Error::Source(error) => error.into(),
-            other => other.into(),
-        })?;
+        let baseline = self.baseline.as_ref().map(|path| self.reading.open_whole(path, schemas));
+        let baseline = baseline.transpose()?;
+        let options = Options { assume_complete: self.assume_complete, baseline, ..options };
+        let inputs = &[inputs, self.baseline.as_deref().as_slice()].concat();
+        let applied = patch::apply(&source, patches, &options)?;
         console.diagnostics(&applied.warnings);
         if self.dry_run {
             show(&applied.edits, console);

@@ -3,11 +3,11 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use dzx_core::{
-    Game, Kind, Layout, Schemas,
+    Kind, Schemas,
     diagnostic::{Diagnostic, Diagnostics, printable},
     query::{self, Cell, Column, Query, Site},
     schema::Magic,
-    source::{self, Found, Location},
+    source::Location,
     text,
 };
 use serde::{Serialize, Serializer};
@@ -72,16 +72,12 @@ pub struct Find {
 
 const ADDRESS: [&str; 7] = ["file", "stage", "room", "chunk", "layer", "index", "name"];
 
-/// What one layout adds to the answer. Only the part that is to be printed is filled in.
+/// A match. Only the part that is to be printed is filled in.
 #[derive(Default)]
-struct Matches {
-    game: Option<Game>,
-    count: usize,
+struct Match {
     /// Stage and room do not tell which file it is.
     needs_file: bool,
-    /// The chunks that have no entries to search, by file and name.
-    unread: Vec<String>,
-    rows: Vec<Vec<String>>,
+    row: Vec<String>,
     json: String,
     groups: Vec<Vec<Option<Cell>>>,
 }
@@ -141,31 +137,28 @@ impl Find {
         let named = Column::parse_list(names).map_err(in_names)?;
         let columns = self.columns(&query, &named);
 
-        let mut found = Vec::new();
-        for path in &self.sources {
-            match self.reading.open(path, schemas) {
-                Ok(source) => found
-                    .extend(console.keep_good(source.scan(|it| self.search(it, &query, &columns)))),
-                Err(error) => console.error(error),
-            }
-        }
-        let met =
-            Game::ALL.into_iter().filter(|&game| found.iter().any(|it| it.game == Some(game)));
-        let games: Vec<_> = met.map(|game| schemas.game(game)).collect();
+        let sources =
+            console.keep_good(self.sources.iter().map(|it| self.reading.open(it, schemas)));
+        let wanted = |place: query::Place| !(self.skip_test_stages && place.is_test_stage());
+        let search = query.search(&sources, wanted, |at, site| self.show(at, site, &columns));
+        let query::Search { matches: found, games, errors, unread, .. } =
+            search.map_err(in_query)?;
+        errors.into_iter().for_each(|error| console.error(error));
         if games.is_empty() {
             return Ok(());
         }
-        query.check(&games).map_err(in_query)?;
         let mistakes: Vec<_> =
             named.iter().filter_map(|column| column.check(&games).err()).collect();
         if !mistakes.is_empty() {
             return Err(in_names(mistakes).into());
         }
 
-        for chunk in found.iter().flat_map(|it| &it.unread) {
-            console.warning(format_args!("{chunk} could not be decoded, and was not searched"));
+        for (file, chunk) in unread {
+            console.warning(format_args!(
+                "{file}: {chunk} could not be decoded, and was not searched"
+            ));
         }
-        let count: usize = found.iter().map(|it| it.count).sum();
+        let count = found.len();
         if count == 0 {
             console.answer_no();
             console.diagnostics(&in_query(query.doubts(&games)));
@@ -195,48 +188,25 @@ impl Find {
         columns
     }
 
-    fn search(
-        &self,
-        found: &Found,
-        query: &Query,
-        columns: &[Column],
-    ) -> Result<Matches, source::Error> {
-        let (layout, location) = (found.layout()?, found.location());
-        let place = query::Place::of(&layout, location);
-        let mut matches = Matches { game: Some(layout.game()), ..Matches::default() };
-        if self.skip_test_stages && place.is_test_stage() {
-            return Ok(matches);
+    fn show(&self, location: &Location, site: &Site, columns: &[Column]) -> Match {
+        let query::Place { stage, room, kind, .. } = site.place;
+        let usual = if room.is_some() { Kind::Room } else { Kind::Stage };
+        let mut shown =
+            Match { needs_file: stage.is_none() || kind != Some(usual), ..Match::default() };
+        match () {
+            () if self.count => {}
+            () if self.by.is_some() => shown.groups = Column::groups(columns, site),
+            () if self.json => self.add_json(location, site, columns, &mut shown.json),
+            () => shown.row = row(location, site, columns),
         }
-        let unread = layout.hex_chunks().filter(|chunk| chunk.schema().is_some());
-        matches.unread = unread.map(|chunk| format!("{location}: {}", chunk.name())).collect();
-        for site in query.find(&layout, place) {
-            matches.count += 1;
-            matches.needs_file = place.stage.is_none()
-                || place.kind != Some(if place.room.is_some() { Kind::Room } else { Kind::Stage });
-            match () {
-                () if self.count => {}
-                () if self.by.is_some() => matches.groups.extend(Column::groups(columns, &site)),
-                () if self.json => {
-                    self.add_json(location, &site, columns, &layout, &mut matches.json)
-                }
-                () => matches.rows.push(row(location, &site, columns)),
-            }
-        }
-        Ok(matches)
+        shown
     }
 
-    fn add_json(
-        &self,
-        location: &Location,
-        site: &Site,
-        columns: &[Column],
-        layout: &Layout,
-        out: &mut String,
-    ) {
+    fn add_json(&self, location: &Location, site: &Site, columns: &[Column], out: &mut String) {
         let fields = if self.fields.is_some() {
             let named = columns.iter().filter_map(|column| {
                 let mut cells = column.cells(site);
-                let is_role = column.is_role(layout.schema());
+                let is_role = column.is_role(site);
                 Some((
                     column.name(),
                     if is_role { Cells::Many(cells) } else { Cells::One(cells.pop()?) },
@@ -254,9 +224,9 @@ impl Find {
         out.extend(fields.split('\n').map(str::trim_start).chain(["}\n"]));
     }
 
-    fn print_rows(&self, found: Vec<Matches>, columns: &[Column], console: &mut Console) {
+    fn print_rows(&self, found: Vec<Match>, columns: &[Column], console: &mut Console) {
         let needs_file = self.sources.len() > 1 || found.iter().any(|it| it.needs_file);
-        let mut rows: Vec<_> = found.into_iter().flat_map(|it| it.rows).collect();
+        let mut rows: Vec<_> = found.into_iter().map(|it| it.row).collect();
         let mut headings: Vec<_> =
             ADDRESS.into_iter().chain(columns.iter().map(Column::name)).collect();
         let added =
@@ -270,11 +240,8 @@ impl Find {
         self.print(&headings, rows, console);
     }
 
-    fn print_groups(&self, found: Vec<Matches>, columns: &[Column], console: &mut Console) {
-        let mut counts = BTreeMap::new();
-        for group in found.into_iter().flat_map(|it| it.groups) {
-            *counts.entry(group).or_insert(0) += 1;
-        }
+    fn print_groups(&self, found: Vec<Match>, columns: &[Column], console: &mut Console) {
+        let counts = Column::count(found.into_iter().flat_map(|it| it.groups));
         let names = || columns.iter().map(Column::name);
         let mut rows = Vec::new();
         for (group, count) in counts {
@@ -335,7 +302,9 @@ fn row(location: &Location, site: &Site, columns: &[Column]) -> Vec<String> {
         site.chunk.magic().to_string(),
         number(site.chunk.layer()),
         site.label(),
-        site.name().map(|name| Cell::new(name, None).text).unwrap_or_default(),
+        site.name()
+            .map(|name| Cell::new(name, site.entry.record().actor_field()).text)
+            .unwrap_or_default(),
     ];
     let cells = columns.iter().map(|column| {
         let texts = column.cells(site).into_iter().map(|cell| cell.text);

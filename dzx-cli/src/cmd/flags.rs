@@ -1,23 +1,21 @@
 //! `dzx flags`
 
-use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use dzx_core::{
     Kind, Schemas, Value,
-    flags::{Basis, FlagKind, Free, Gap, Home, Rules, Scope, SharedBy, Survey, Use},
-    query::{Cell, Place},
+    flags::{Basis, FlagKind, Free, Inventory, Report, Scope, Survey, Use},
+    query::Cell,
     schema::Magic,
-    source::{Document, Loaded, Location, Source},
-    text,
-    words::counted,
+    source::{Document, Location},
 };
 use serde::Serialize;
 
-use crate::{args::SourceArgs, console::Console};
+use crate::{
+    args::{SourceArgs, number},
+    console::Console,
+};
 
 const EXAMPLES: &str = "\
 Stages share their saved flags by save slot, so give the whole game, and then your mod. --stage,
@@ -52,11 +50,11 @@ pub struct Flags {
     run: Option<u16>,
 
     /// Only this flag, such as 42 or 0x2A
-    #[arg(long, value_name = "N", value_parser = number, conflicts_with = "run")]
+    #[arg(long, value_name = "N", value_parser = number::<u16>, conflicts_with = "run")]
     flag: Option<u16>,
 
     /// Only this save slot
-    #[arg(long, value_name = "N", value_parser = number)]
+    #[arg(long, value_name = "N", value_parser = number::<u16>)]
     slot: Option<u16>,
 
     /// Also list the bytes of unknown meaning that keep a switch from being free
@@ -73,14 +71,6 @@ pub struct Flags {
 
     #[command(flatten)]
     reading: SourceArgs,
-}
-
-fn number(text: &str) -> Result<u16, &'static str> {
-    match text::read_value(text) {
-        Ok(Value::Int(number)) => number.try_into().ok(),
-        _ => None,
-    }
-    .ok_or("expected a number such as 42 or 0x2A")
 }
 
 #[derive(Serialize)]
@@ -118,12 +108,10 @@ struct FreeReport<'a> {
 
 /// A survey, and the part of it that is to be reported.
 struct Answer<'a> {
-    survey: Survey<'a>,
+    survey: &'a Survey<'a>,
+    report: Report<'a>,
     kind: &'a FlagKind,
     documents: &'a [Document],
-    selected: Vec<bool>,
-    /// What makes the whole source doubtful.
-    doubts: Vec<String>,
 }
 
 impl Flags {
@@ -131,51 +119,29 @@ impl Flags {
         console.set_json(self.json);
         let sources = self.sources.iter().map(|path| self.reading.open_whole(path, schemas));
         let sources = sources.collect::<Result<Vec<_>, _>>()?;
-        let (mut documents, mut unread) = (Vec::<Document>::new(), 0);
-        for Loaded { documents: own, errors } in sources.iter().map(Source::load) {
-            unread += errors.len();
-            errors.into_iter().for_each(|error| console.error(error));
-            let replaced: HashSet<_> = own.iter().filter_map(identity).collect();
-            documents.retain(|it| identity(it).is_none_or(|it| !replaced.contains(&it)));
-            documents.extend(own);
-        }
-        let Some(schema) = documents.first().map(|it| it.layout.schema()) else { return Ok(()) };
-        if let Some(other) = documents.iter().find(|it| it.layout.game() != schema.game()) {
-            bail!(
-                "{} is for {} and {} for {}; give one game at a time, or name it with --game",
-                documents[0].location,
-                schema.game(),
-                other.location,
-                other.layout.game()
-            );
-        }
-        let source = &sources[0];
-        let filter = source.filter(&self.reading.selection());
-        if !documents.iter().any(|it| filter.matches(&it.location)) {
-            console.keep_good(source.clone().narrow(&self.reading.selection()).scan(|_| Ok(())));
+        let mut inventory = Inventory::load(&sources);
+        inventory.errors.drain(..).for_each(|error| console.error(error));
+        if inventory.documents.is_empty() {
             return Ok(());
         }
-        documents.retain(|it| !(self.skip_test_stages && place(it).is_test_stage()));
-
-        let rules = Rules::load(schema)?;
+        let (rules, selection) = (inventory.rules()?, self.reading.selection());
+        let filter = sources[0].filter(&selection);
+        if !inventory.documents.iter().any(|it| filter.matches(&it.location)) {
+            console.keep_good(sources[0].clone().narrow(&selection).scan(|_| Ok(())));
+            return Ok(());
+        } else if self.skip_test_stages {
+            inventory.skip_test_stages();
+        }
         let kind = rules.kind(&self.kind)?;
         ensure!(
             !(self.free && kind.mostly_unseen),
             "layouts cannot show that a {} flag is free: the game's code and scripts use most of them",
             kind.name()
         );
-        let doubts = [
-            (unread > 0).then(|| format!("{} could not be read", counted(unread, "file"))),
-            (!sources.iter().any(Source::is_whole_game))
-                .then(|| "only part of the game was given".to_owned()),
-        ];
-        let answer = Answer {
-            survey: Survey::new(&rules, documents.iter().map(|it| (&it.layout, place(it)))),
-            kind,
-            selected: documents.iter().map(|it| filter.matches(&it.location)).collect(),
-            documents: &documents,
-            doubts: doubts.into_iter().flatten().collect(),
-        };
+        let (survey, documents) = (&inventory.survey(&rules), &inventory.documents);
+        let selected = |layout: usize| filter.matches(&documents[layout].location);
+        let report = Report::new(survey, kind, selected, self.slot);
+        let answer = Answer { survey, report, kind, documents };
         if self.free {
             self.print_free(&answer, console)
         } else {
@@ -189,22 +155,8 @@ impl Flags {
     }
 
     fn print_uses(&self, answer: &Answer, console: &mut Console) {
-        let Answer { survey, kind, .. } = answer;
-        let scopes: BTreeSet<_> =
-            self.homes(answer).iter().flat_map(|home| answer.scopes(home)).collect();
-        let is_wanted = |found: &&Use| {
-            let in_slot = self.slot.is_none() || found.slot == self.slot;
-            let is_selected = match &found.user {
-                Some(user) => answer.selected[user.layout] && in_slot,
-                None if matches!(found.scope, Scope::Slot(_)) => scopes.contains(&found.scope),
-                None => scopes.iter().any(|scope| scope.may_meet(&found.scope)),
-            };
-            found.role == kind.role && self.wants(found.flag) && is_selected
-        };
-        let guesses = survey.guesses().iter().filter(|_| self.guesses);
-        let mut uses: Vec<_> = survey.uses().iter().chain(guesses).filter(is_wanted).collect();
-        uses.sort_by_key(|found| (found.slot, &found.scope, found.flag));
-
+        let mut uses = answer.report.uses(self.guesses);
+        uses.retain(|found| self.wants(found.flag));
         if uses.is_empty() {
             console.answer_no();
             console.note("no use is known");
@@ -217,38 +169,16 @@ impl Flags {
                 &rows,
             );
         }
-        answer.doubts(&scopes).into_iter().for_each(|doubt| console.note(doubt));
+        answer
+            .survey
+            .doubts(&answer.report.scopes())
+            .into_iter()
+            .for_each(|doubt| console.note(doubt));
     }
 
     fn print_free(&self, answer: &Answer, console: &mut Console) {
-        let Answer { survey, kind, .. } = answer;
-        let homes = self.homes(answer);
-        // Every room has flags of its own, which would drown the save slots'. Where a kind has no
-        // others, the stages that use it show theirs.
-        let is_by_room = kind.ranges.iter().all(|range| range.shared_by == SharedBy::Room);
-        let uses = survey.uses().iter().filter(|found| is_by_room && found.role == kind.role);
-        let users = uses.filter_map(|found| found.user.as_ref());
-        let using: BTreeSet<_> = users.map(|user| &survey.homes()[user.layout].stage).collect();
-        let mut by_scope: BTreeMap<Scope, (&Home, Vec<Free>)> = BTreeMap::new();
-        for home in &homes {
-            for scope in answer.scopes(home) {
-                let is_shown = match scope {
-                    Scope::Room(..) | Scope::AnyRoom(_) => {
-                        homes.len() == 1 || using.contains(&home.stage)
-                    }
-                    Scope::NoRoom(_) => false,
-                    _ => true,
-                };
-                if is_shown && !by_scope.contains_key(&scope) {
-                    let free = survey
-                        .free(&kind.role, home)
-                        .into_iter()
-                        .filter(|free| free.scope == scope);
-                    by_scope.insert(scope.clone(), (home, free.collect()));
-                }
-            }
-        }
-
+        let Answer { survey, report, kind, .. } = answer;
+        let mut by_scope = report.free();
         let least = i64::from(self.run.unwrap_or(1));
         let mut rows = Vec::new();
         for (scope, (home, free)) in &mut by_scope {
@@ -256,7 +186,7 @@ impl Flags {
                 free.flags.end - free.flags.start >= least
                     && free.flags.clone().any(|flag| self.wants(flag))
             });
-            let doubts = if self.json { answer.doubts([scope]) } else { Vec::new() };
+            let doubts = if self.json { survey.doubts([scope]) } else { Vec::new() };
             for runs in free.chunk_by(|a, b| std::ptr::eq(a.range, b.range)) {
                 rows.push(self.free_row(kind, runs));
             }
@@ -282,7 +212,7 @@ impl Flags {
         }
         if rows.is_empty() {
             console.answer_no();
-            let is_elsewhere = homes.is_empty() && self.slot.is_some();
+            let is_elsewhere = report.scopes().is_empty() && self.slot.is_some();
             return console.note(if is_elsewhere {
                 "nothing given has that save slot"
             } else {
@@ -291,7 +221,7 @@ impl Flags {
         } else if !self.json {
             console.table(&["scope", "kept", "count", "free"], &rows);
         }
-        answer.doubts(by_scope.keys()).into_iter().for_each(|doubt| console.warning(doubt));
+        survey.doubts(by_scope.keys()).into_iter().for_each(|doubt| console.warning(doubt));
         console.note("event scripts, and game code that nobody has read, can use flags too");
     }
 
@@ -314,61 +244,9 @@ impl Flags {
             runs.iter().map(ends).map(spell).collect::<Vec<_>>().join(", "),
         ]
     }
-
-    /// The places that the report is about. A slot that no stage has, as chests can use, is one too.
-    fn homes(&self, answer: &Answer) -> BTreeSet<Home> {
-        let selected = answer.survey.homes().iter().zip(&answer.selected).filter(|it| *it.1);
-        let in_slot =
-            selected.map(|it| it.0).filter(|home| self.slot.is_none() || home.slot == self.slot);
-        let mut homes: BTreeSet<_> = in_slot.cloned().collect();
-        let is_used = |slot| answer.survey.uses().iter().any(|found| found.slot == Some(slot));
-        if homes.is_empty() && self.slot.is_some_and(is_used) {
-            homes.insert(Home {
-                stage: "".into(),
-                slot: self.slot,
-                room: None,
-                is_stage_file: true,
-            });
-        }
-        homes
-    }
 }
 
 impl Answer<'_> {
-    fn scopes(&self, home: &Home) -> impl Iterator<Item = Scope> {
-        let scopes = self.kind.ranges.iter().map(|range| home.scope(self.kind, range.first.into()));
-        scopes.filter(|scope| *scope != Scope::Invalid)
-    }
-
-    /// What may hide a use in these scopes, a sentence for each sort of cause.
-    fn doubts<'s>(&self, scopes: impl IntoIterator<Item = &'s Scope>) -> Vec<String> {
-        const SHOWN: usize = 6;
-        let mut by_cause: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for gap in self.survey.gaps_among(scopes) {
-            let (cause, name) = match gap {
-                Gap::UnreadChunk(name) => ("chunks that could not be decoded", name),
-                Gap::UnknownActor(name) => ("unknown actors", name),
-                Gap::UnknownFields(name) => ("actors with unknown fields", name),
-                Gap::MissingStage(name) => {
-                    ("stages that share a save slot and were not given", name)
-                }
-                Gap::UnknownSlot(name) if name.is_empty() => {
-                    ("stages whose save slot is unknown", "(unnamed)".into())
-                }
-                Gap::UnknownSlot(name) => ("stages whose save slot is unknown", name),
-            };
-            by_cause.entry(cause).or_default().push(name);
-        }
-        let sentences =
-            by_cause.into_iter().map(|(cause, names)| match names.split_at_checked(SHOWN) {
-                Some((shown, more @ [_, ..])) => {
-                    format!("{cause}: {} and {} more", shown.join(", "), more.len())
-                }
-                _ => format!("{cause}: {}", names.join(", ")),
-            });
-        self.doubts.iter().cloned().chain(sentences).collect()
-    }
-
     fn location(&self, found: &Use) -> Option<&Location> {
         Some(&self.documents[found.user.as_ref()?.layout].location)
     }
@@ -410,11 +288,13 @@ impl Answer<'_> {
             (Some(stage), Some(Kind::Stage), _) => stage.to_owned(),
             _ => at.path().to_owned(),
         });
-        let entry = found.user.as_ref().map(|user| {
-            let chunk = self.documents[user.layout].layout.chunks()[user.chunk].name();
+        let user = found.user.as_ref();
+        let chunk = user.map(|user| &self.documents[user.layout].layout.chunks()[user.chunk]);
+        let name_field = chunk.and_then(|chunk| chunk.table()?.record().actor_field());
+        let entry = user.zip(chunk.map(|chunk| chunk.name())).map(|(user, chunk)| {
             user.within
                 .iter()
-                .fold(format!("{chunk} {}", user.index), |label, item| format!("{label}.{item:?}"))
+                .fold(format!("{chunk} {}", user.index), |label, item| format!("{label}.{item}"))
         });
         let basis = match found.basis {
             Basis::Field => "",
@@ -432,21 +312,11 @@ impl Answer<'_> {
             or_dash(Some(report.access.join(", "))),
             or_dash(place),
             or_dash(entry),
-            or_dash(report.name.map(|name| Cell::new(name.clone(), None).text)),
+            or_dash(report.name.map(|name| Cell::new(name.clone(), name_field).text)),
             or_dash(report.field.map(str::to_owned)),
             report.note.unwrap_or(basis).to_owned(),
         ]
     }
-}
-
-/// Which file of the game it is, if its path tells that much.
-fn identity(Document { location, .. }: &Document) -> Option<(String, Kind, Option<u8>)> {
-    let kind = location.kind().filter(|&kind| kind == Kind::Stage || location.room().is_some())?;
-    Some((location.stage()?.to_lowercase(), kind, location.room()))
-}
-
-fn place(document: &Document) -> Place<'_> {
-    Place::of(&document.layout, &document.location)
 }
 
 fn scope_parts(scope: &Scope) -> (&'static str, Option<u8>) {

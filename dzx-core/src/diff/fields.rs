@@ -16,6 +16,10 @@ pub(super) fn changes(old: Entry, new: Entry) -> Vec<FieldChange> {
         content::write(Entry { lists: &[], ..entry }, &mut bytes);
         bytes
     });
+    // A bit that only lost its name, as when an actor becomes another, has not changed.
+    let mut kept = bytes[OLD].clone();
+    new.params().for_each(|param| param.bits.put(&mut kept, 0));
+    let is_other_class = !ptr::eq(old.all_params(), new.all_params());
     let mut params = param_changes(old, new, &mut bytes);
     let mut changes = Vec::new();
     for field in record.fields() {
@@ -25,7 +29,10 @@ pub(super) fn changes(old: Entry, new: Entry) -> Vec<FieldChange> {
             changes.append(&mut params);
         }
         let has = [old, new].map(|entry| !record.has_cases || entry.means(field));
-        let differs = |part: &&Field| part.get(&bytes[OLD]) != part.get(&bytes[NEW]);
+        let differs = |part: &&Field| {
+            part.get(&bytes[OLD]) != part.get(&bytes[NEW])
+                && !(is_other_class && part.get(&kept) == part.get(&bytes[NEW]))
+        };
         let change = |part: &'static Field| {
             let [old, new] =
                 [OLD, NEW].map(|side| has[side].then(|| part.get(&bytes[side]).into_owned()));

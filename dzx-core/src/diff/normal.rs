@@ -45,8 +45,8 @@ fn normalise<'a>(layout: &'a Layout, other: &Layout) -> Cow<'a, Layout> {
 }
 
 fn shared_table(layout: &Layout, chunk: &Chunk) -> Option<Table> {
-    let Body::Shared { label, count } = &chunk.body else { return None };
-    let owner = layout.chunks().iter().find(|owner| owner.notes.label.as_ref() == Some(label))?;
+    let Body::Shared { count, .. } = &chunk.body else { return None };
+    let owner = layout.owner_of(chunk);
     let mut table = owner.table().filter(|it| Some(it.record()) == chunk.usual_record())?.clone();
     let count = count.map_or(table.len(), |count| count as usize);
     (count <= table.len()).then(|| {
@@ -91,11 +91,10 @@ fn with_lists<'b>(
     let (mut table, mut allowance) = (Table::of(record, entries), binary::MAX_SIZE);
     for entry in table.bytes.chunks_mut(record.size()) {
         for list in record.lists() {
-            let [count, offset] =
-                [list.count, list.offset].map(|bits| usize::try_from(bits.get(entry)));
-            let items = match count.ok()?.checked_mul(list.record().size())? {
+            let (count, offset) = list.pointer(entry)?;
+            let items = match count.checked_mul(list.record().size())? {
                 len if len == 0 || !list.applies(entry) => &[],
-                len => from(list, offset.ok()?.checked_mul(list.unit())?)?.get(..len)?,
+                len => from(list, offset)?.get(..len)?,
             };
             allowance = allowance.checked_sub(items.len())?;
             table.lists.push(Table::of(list.record(), items.to_vec()));

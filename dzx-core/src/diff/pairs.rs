@@ -189,7 +189,7 @@ impl Anatomy {
         let (name, position) = (&content[self.name.clone()], &content[self.position.clone()]);
         let parts = match clue {
             Clue::Everything => [content, &[]],
-            Clue::Id => return Some(([&[], &[]], entry.number(entry.find(self.id?)?)?)),
+            Clue::Id => return Some(([&[], &[]], entry.number_named(self.id?)?)),
             _ if position.is_empty() => return None,
             Clue::NameAndPosition => [name, position],
             Clue::AllButPosition => {

@@ -1,11 +1,11 @@
 //! Pairs the entries of a table whose order means something.
 
 use super::{
-    NEW, OLD,
+    OLD,
     content::Contents,
     matcher::{Allowance, Matcher, Need},
 };
-use crate::layout::Entry;
+use crate::{layout::Entry, order::in_order};
 
 /// For each entry of each side, the place of its partner.
 pub(super) fn pair(entries: [&[Entry]; 2], allowance: &mut Allowance) -> [Vec<Option<usize>>; 2] {
@@ -27,25 +27,6 @@ pub(super) fn pair(entries: [&[Entry]; 2], allowance: &mut Allowance) -> [Vec<Op
     );
     matcher.pass(Need::Twins, |_, index| Some(index));
     matcher.partners
-}
-
-/// As many pairs as can be that are in the same order on both sides, given the old side's partners.
-pub(super) fn in_order(partners: &[Option<usize>]) -> Vec<[usize; 2]> {
-    // The last pair of the best run of each length, and the pair before each pair in its run.
-    let mut tails: Vec<[usize; 2]> = Vec::new();
-    let mut before = vec![None; partners.len()];
-    for pair in partners.iter().enumerate().filter_map(|(old, &new)| Some([old, new?])) {
-        let length = tails.partition_point(|tail| tail[NEW] < pair[NEW]);
-        before[pair[OLD]] = length.checked_sub(1).map(|shorter| tails[shorter]);
-        match tails.get_mut(length) {
-            Some(tail) => *tail = pair,
-            None => tails.push(pair),
-        }
-    }
-    let mut run: Vec<_> =
-        std::iter::successors(tails.last().copied(), |pair| before[pair[OLD]]).collect();
-    run.reverse();
-    run
 }
 
 /// For each old entry, whether it has a partner that has passed, or been passed by, others.

@@ -1,14 +1,21 @@
 //! What in a layout may hide the use of a flag.
 
+use std::collections::BTreeMap;
+
 use crate::{
     Layout,
     layout::{Body, Chunk, Entry},
+    query::Cell,
     schema::{Field, Record, Storage},
 };
 
 /// Something that may hide the use of a flag.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Gap {
+    /// The file with this path could not be read.
+    UnreadFile(String),
+    /// The layouts are not known to be a whole game.
+    PartOfGame,
     /// A chunk with this name is only kept as bytes, or borrows those of another sort of chunk.
     UnreadChunk(String),
     /// No schema has an actor of this name.
@@ -17,8 +24,44 @@ pub enum Gap {
     UnknownFields(String),
     /// The retail game gives this stage the same save slot, and it was not among the layouts.
     MissingStage(String),
+    /// This file of a stage, such as `room 3 of sea`, was not among the layouts.
+    MissingFile(String),
     /// The save slot of this stage is not known. The name is empty if that is not known either.
     UnknownSlot(String),
+}
+
+/// A sentence for each sort of gap.
+pub(super) fn sentences(gaps: Vec<Gap>) -> Vec<String> {
+    const SHOWN: usize = 6;
+    let (mut sentences, mut by_cause) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    for gap in gaps {
+        let (cause, name) = match gap {
+            Gap::PartOfGame => {
+                sentences.push("only part of the game was given".to_owned());
+                continue;
+            }
+            Gap::UnreadFile(name) => ("files that could not be read", name),
+            Gap::UnreadChunk(name) => ("chunks that could not be decoded", name),
+            Gap::UnknownActor(name) => ("unknown actors", name),
+            Gap::UnknownFields(name) => ("actors with unknown fields", name),
+            Gap::MissingStage(name) => ("stages that share a save slot and were not given", name),
+            Gap::MissingFile(name) => ("files that were not given", name),
+            Gap::UnknownSlot(name) => (
+                "stages whose save slot is unknown",
+                if name.is_empty() { "(unnamed)".into() } else { name },
+            ),
+        };
+        by_cause.entry(cause).or_default().push(name);
+    }
+    sentences.extend(by_cause.into_iter().map(
+        |(cause, names)| match names.split_at_checked(SHOWN) {
+            Some((shown, more @ [_, ..])) => {
+                format!("{cause}: {} and {} more", shown.join(", "), more.len())
+            }
+            _ => format!("{cause}: {}", names.join(", ")),
+        },
+    ));
+    sentences
 }
 
 /// The bytes of a chunk that has no table, unless they are the same entries as another chunk's.
@@ -28,10 +71,10 @@ fn loose_bytes<'a>(layout: &'a Layout, chunk: &'a Chunk) -> Option<(usize, &'a [
         Body::Hex { count, bytes } => Some((*count as usize, &bytes[..])),
         _ => None,
     };
-    let Body::Shared { label, count } = &chunk.body else {
+    let Body::Shared { count, .. } = &chunk.body else {
         return own(chunk).filter(|_| chunk.table().is_none());
     };
-    let owner = layout.chunks().iter().find(|it| it.notes.label.as_ref() == Some(label))?;
+    let owner = layout.owner_of(chunk);
     let (owners_count, bytes) = own(owner)?;
     let count = count.map_or(owners_count, |count| count as usize);
     (count > owners_count || owner.usual_record() != chunk.usual_record()).then_some((count, bytes))
@@ -88,8 +131,8 @@ pub(super) fn unexplained(entry: Entry) -> Option<(Gap, Vec<u8>)> {
     if is_known && !has_unknown_bits {
         return None;
     }
-    let name = entry.value(record.actor_field()?);
-    let name = name.as_str().map_or_else(|| name.to_string(), str::to_owned);
+    let field = record.actor_field()?;
+    let name = Cell::new(entry.value(field), Some(field)).text;
     // A blank name is how tools remove an actor.
     let gap = if is_known { Gap::UnknownFields } else { Gap::UnknownActor };
     (!name.is_empty()).then(|| (gap(name), bytes))

@@ -32,6 +32,15 @@ pub enum Error {
         /// What was probably meant.
         help: Option<String>,
     },
+    /// No layout could be read.
+    #[error("no layout could be read")]
+    NoLayout,
+    /// These two layouts are of different games.
+    #[error(
+        "{} is for {} and {} for {}; give one game at a time, or name it with --game",
+        .0[0].0, .0[0].1, .0[1].0, .0[1].1
+    )]
+    SeveralGames([(String, Game); 2]),
     /// The game has no flags of this kind.
     #[error("{game} has no flags of the kind `{name}`{}", suggest::tail(help))]
     UnknownKind {
@@ -198,9 +207,7 @@ impl Rules {
     pub(super) fn fixed_by(&self, entry: Entry) -> impl Iterator<Item = &Fixed> {
         let class = entry.class().map(|class| &class.name);
         let holds = move |test: &ConditionDef| {
-            entry.find(&test.field).and_then(|field| entry.number(field)).is_some_and(|number| {
-                (test.is.is_empty() || test.is.contains(&number)) && !test.not.contains(&number)
-            })
+            entry.number_named(&test.field).is_some_and(|number| test.admits(number))
         };
         let rows = &self.fixed[self.fixed.partition_point(|row| row.class.as_ref() < class)..];
         let rows =

@@ -3,7 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use super::{FlagKind, SharedBy};
-use crate::{Kind, Layout, layout::Entry, query::Place, schema::Reference};
+use crate::{Kind, Layout, layout::Entry, query::Place, references, schema::Reference};
 
 /// What decides which bit a flag's number means.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -65,10 +65,7 @@ impl Home {
     /// The home of one field of an entry here, which may name another slot or room.
     #[must_use]
     pub fn of_reference(&self, entry: Entry, reference: &Reference) -> Self {
-        let room = reference.about.room_field.as_ref().and_then(|name| {
-            let field = entry.find(name)?;
-            entry.number(field).filter(|&room| field.none() != Some(room))?.try_into().ok()
-        });
+        let room = references::room_of(entry, reference);
         let slot = reference.about.save_slot.map(u16::from);
         Self { slot: slot.or(self.slot), room: room.or(self.room), ..self.clone() }
     }

@@ -8,7 +8,7 @@ use std::{
 use super::{
     Basis, FlagRange, Gap, Home, Rules, Scope, Use, User, gaps, save_slot, uses::each_entry,
 };
-use crate::{Layout, query::Place};
+use crate::{Layout, query::Place, references};
 
 /// The uses of flags in some layouts of one game.
 #[derive(Clone, Debug)]
@@ -20,6 +20,25 @@ pub struct Survey<'r> {
     uses: Vec<Use>,
     guesses: Vec<Use>,
     gaps: Vec<(usize, Gap)>,
+    /// The files that stages lack, each with a layout of its stage.
+    missing: Vec<(usize, String)>,
+    pub(super) unread: Vec<Gap>,
+    is_whole: bool,
+}
+
+/// Why no flag can be chosen.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NoneFree {
+    /// Every flag that would do is used.
+    #[error("none is known to be free")]
+    AllTaken,
+    /// This was not given, and may use any of them.
+    #[error("{0} was not given")]
+    NotGiven(String),
+    /// This file could not be read, and may use any of them.
+    #[error("{0} could not be read")]
+    Unread(String),
 }
 
 /// Adjacent flags that nothing is known to use.
@@ -52,13 +71,32 @@ impl<'r> Survey<'r> {
             uses: Vec::new(),
             guesses: Vec::new(),
             gaps: Vec::new(),
+            missing: Vec::new(),
+            unread: Vec::new(),
+            is_whole: false,
         };
+        let mut stages = HashMap::<_, (usize, Vec<_>)>::new();
+        for (number, &(layout, place)) in layouts.iter().enumerate() {
+            let stage = stages.entry(place.stage.map(str::to_lowercase));
+            let file = references::File { layout, room: place.room };
+            stage.or_insert((number, Vec::new())).1.push(file);
+        }
+        for (number, files) in stages.into_values() {
+            let of = layouts[number].1.stage.map(|it| format!(" of {it}")).unwrap_or_default();
+            survey.missing.extend(references::missing_file(&files).map(|it| (number, it + &of)));
+        }
         for (layout, place) in layouts {
             let home = survey.home(place);
             survey.add(layout, Home { slot: save_slot(layout).or(home.slot), ..home });
         }
         survey.uses.extend(rules.standing_uses());
         survey
+    }
+
+    /// Takes it that no other layout uses these flags, as with a whole game.
+    #[must_use]
+    pub fn assume_complete(self) -> Self {
+        Self { is_whole: true, missing: Vec::new(), ..self }
     }
 
     fn add(&mut self, layout: &Layout, home: Home) {
@@ -107,7 +145,8 @@ impl<'r> Survey<'r> {
         &self.guesses
     }
 
-    /// Every flag of this role that is free at `home`, lowest first. A doubtful use counts as one.
+    /// Every flag of this role that these layouts leave free at `home`, lowest first. A doubtful use
+    /// counts as one, but one in a [gap](Self::gaps) cannot: [`Self::first_free`] is the safe choice.
     /// No flag of a kind that is [mostly unseen](super::FlagKind::mostly_unseen) is free.
     pub fn free(&self, role: &str, home: &Home) -> Vec<Free<'r>> {
         let Some(kind) = self.rules.of_role(role).filter(|kind| !kind.mostly_unseen) else {
@@ -133,23 +172,48 @@ impl<'r> Survey<'r> {
         free
     }
 
-    /// The first of `count` adjacent flags that are free at `home` and that the game saves. Switch 0
-    /// is passed over: some actors take it for "none", and any blank byte could be it.
-    pub fn first_free(&self, role: &str, home: &Home, count: u16) -> Option<i64> {
-        let lowest = if self.rules.of_role(role)?.fills_a_byte { 1 } else { 0 };
-        let saved = self.free(role, home).into_iter().filter(|free| free.range.saved);
-        let mut runs = saved.map(|free| free.flags.start.max(lowest)..free.flags.end);
-        runs.find(|run| run.end - run.start >= count.into()).map(|run| run.start)
+    /// The first of `count` adjacent flags that are free at `home`, that the game saves and that
+    /// `fits`; and its scope. Switch 0 is passed over: some actors take it for "none", and any blank
+    /// byte could be it.
+    ///
+    /// # Errors
+    /// There is none, or a file that may use it is missing or could not be read.
+    pub fn first_free(
+        &self,
+        role: &str,
+        home: &Home,
+        count: i64,
+        fits: impl Fn(i64, &Scope) -> bool,
+    ) -> Result<(i64, Scope), NoneFree> {
+        let lowest = self.rules.of_role(role).is_some_and(|kind| kind.fills_a_byte).into();
+        let mut saved = self.free(role, home).into_iter().filter(|free| free.range.saved);
+        let found = saved.find_map(|Free { flags, scope, .. }| {
+            let mut firsts = flags.start.max(lowest)..=flags.end.saturating_sub(count);
+            Some((firsts.find(|&first| fits(first, &scope))?, scope))
+        });
+        let (first, scope) = found.ok_or(NoneFree::AllTaken)?;
+        let unseen = self.gaps([&scope]).into_iter().find_map(|gap| match gap {
+            Gap::UnreadFile(file) => Some(NoneFree::Unread(file)),
+            Gap::MissingStage(stage) if !self.is_whole => {
+                Some(NoneFree::NotGiven(format!("{stage}, which has the same save slot,")))
+            }
+            Gap::MissingFile(file) => Some(NoneFree::NotGiven(file)),
+            Gap::UnknownSlot(stage) if !self.is_whole && *stage == *home.stage => {
+                Some(NoneFree::NotGiven("the save slot of its stage".to_owned()))
+            }
+            _ => None,
+        });
+        unseen.map_or(Ok((first, scope)), Err)
     }
 
-    /// What may hide a use in this scope; sorted. Whether a stage's rooms were all given, and what
-    /// scripts and unread code do, a survey cannot tell.
-    pub fn gaps(&self, scope: &Scope) -> Vec<Gap> {
-        self.gaps_among([scope])
+    /// The [gaps](Self::gaps) of these scopes, as a sentence for each sort.
+    pub fn doubts<'s>(&self, scopes: impl IntoIterator<Item = &'s Scope>) -> Vec<String> {
+        gaps::sentences(self.gaps(scopes))
     }
 
-    /// The [gaps](Self::gaps) of several scopes together.
-    pub fn gaps_among<'s>(&self, scopes: impl IntoIterator<Item = &'s Scope>) -> Vec<Gap> {
+    /// What may hide a use in these scopes; sorted. What scripts and unread code do, a survey cannot
+    /// tell.
+    pub fn gaps<'s>(&self, scopes: impl IntoIterator<Item = &'s Scope>) -> Vec<Gap> {
         // Slots sort first, and most layouts are settled by theirs.
         let scopes: BTreeSet<_> = scopes.into_iter().collect();
         let bears: Vec<_> = self
@@ -166,6 +230,9 @@ impl<'r> Survey<'r> {
             .collect();
         let found = self.gaps.iter().filter(|(layout, _)| bears[*layout]);
         let mut gaps: BTreeSet<_> = found.map(|(_, gap)| gap.clone()).collect();
+        gaps.extend(self.unread.iter().cloned().chain((!self.is_whole).then_some(Gap::PartOfGame)));
+        let missing = self.missing.iter().filter(|(layout, _)| bears[*layout]);
+        gaps.extend(missing.map(|(_, file)| Gap::MissingFile(file.clone())));
         if scopes.iter().any(|scope| matches!(scope, Scope::Slot(_) | Scope::AnySlot(_))) {
             let lost = self.homes.iter().filter(|home| home.slot.is_none());
             gaps.extend(lost.map(|home| Gap::UnknownSlot(home.stage.to_string())));

@@ -125,7 +125,7 @@ impl Rules {
     }
 
     /// The uses that the game makes whatever is placed.
-    pub fn standing_uses(&self) -> Vec<Use> {
+    pub(super) fn standing_uses(&self) -> Vec<Use> {
         let anywhere = Home { stage: "".into(), slot: None, room: None, is_stage_file: false };
         let rows = self.fixed.iter().filter(|row| row.class.is_none());
         rows.flat_map(|row| self.fixed_uses(row, &anywhere, None)).collect()

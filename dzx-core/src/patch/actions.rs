@@ -71,6 +71,7 @@ impl Engine<'_, '_> {
             let term = self.choose_flag(target, after.as_entry(), field, term)?;
             assignment.field(&mut after.as_mut(), field, &term)?;
         }
+        self.note_heirs(target, new);
         self.store(target, before.as_entry());
         self.change(step, target, after.as_entry(), &assignment.touched)
     }
@@ -136,13 +137,17 @@ impl Engine<'_, '_> {
             }
         }
         for target in &added {
+            self.note_heirs(target, &entry);
+            self.give_room(step, target, &[&entry, &free])?;
             if free.members().is_some_and(|members| !members.is_empty()) {
                 self.assign(step, target, &free, None)?;
             }
             let settled = self.entry(target, &entry)?.to_buf();
             self.claim_flags(step, target, None, settled.as_entry())?;
             self.doubt_actor(target, entry.member("name"));
+            self.doubt_flags(target, &[&entry, &free]);
             self.equip(step, target, Some(&entry))?;
+            self.report_index(step, target)?;
         }
         Ok(added)
     }
@@ -152,6 +157,9 @@ impl Engine<'_, '_> {
         let count = self.count(step)?.unwrap_or(Count::Exactly(1));
         let files = self.files(step, place, count == Count::Any)?;
         if count.allows(files.len()) {
+            if files.is_empty() {
+                self.vet_values(step, None, place)?;
+            }
             return Ok(files);
         }
         let cure = self.words(
@@ -350,6 +358,10 @@ impl Engine<'_, '_> {
                     }
                     self.push(step, (file, chunk), original.as_entry())?
                 };
+                self.pass_on(&source, &target);
+                if file != source.file {
+                    self.give_room(step, &target, &Vec::from_iter(new.as_deref()))?;
+                }
                 if let Some(new) = &new {
                     self.assign(step, &target, new, None)?;
                 }

@@ -1,4 +1,5 @@
-//! What goes with placing an actor, as `tables/adding.ron` has it: an id, and its name in a list.
+//! What goes with placing an actor, as `tables/adding.ron` has it: an id, its room, and its name
+//! in a list.
 
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
@@ -7,7 +8,10 @@ use std::{
 
 use serde::Deserialize;
 
-use super::{Action, Key, Step, Term, engine::Engine, error::Outcome, file::Target, free::Choice};
+use super::{
+    Action, Key, Step, Term, assign::gives, engine::Engine, error::Outcome, file::Target,
+    free::Choice,
+};
 use crate::{
     Game, Value,
     layout::{Entry, EntryBuf},
@@ -23,6 +27,8 @@ struct Rules {
     name_list: Option<String>,
     /// Chunks that the game reads only inside a layer.
     only_in_layers: Vec<String>,
+    /// The classes with a parameter that has to name the room in which they stand, and its name.
+    own_room: Vec<(String, String)>,
 }
 
 /// The actors that a patch has placed.
@@ -46,6 +52,38 @@ impl Engine<'_, '_> {
 
     pub(super) fn needs_layer(&mut self, file: usize, magic: Magic) -> Outcome<bool> {
         Ok(self.rules(file)?.only_in_layers.iter().any(|known| magic == **known))
+    }
+
+    /// Tells an actor the room that it has come to, unless one of `given` does.
+    pub(super) fn give_room(&mut self, step: &Step, target: &Target, given: &[&Term]) -> Outcome {
+        let (rules, exact) = (self.rules(target.file)?, self.switch(step, Key::Exact)?);
+        let file = &self.workspace.files[target.file];
+        let room = file.room.filter(|_| exact != Some(true)).map(i64::from);
+        let Some(((_, entry), room)) = file.get(target).zip(room) else { return Ok(()) };
+        let own =
+            entry.class().and_then(|class| rules.own_room.iter().find(|it| it.0 == class.name));
+        let field = own.and_then(|own| entry.find(&own.1)).filter(|field| {
+            entry.number(field) != Some(room)
+                && field.bits.place(room).is_some()
+                && !gives(given, entry, field)
+        });
+        let Some(field) = field else { return Ok(()) };
+        self.workspace.files[target.file].edit(target, |entry| field.bits.set(entry.bytes, room));
+        let message = format!("set `{}` to {room} for {}", field.name(), self.describe(target));
+        self.report(target, field.name(), Value::Int(room), message);
+        Ok(())
+    }
+
+    /// A command has no labels, so it says by which index others can point at its new entry.
+    pub(super) fn report_index(&mut self, step: &Step, target: &Target) -> Outcome {
+        let index = self.number(step, Key::Before)?.unwrap_or(target.index);
+        let file = &self.workspace.files[target.file];
+        let chunk = file.get(target).map(|it| it.0).filter(|_| self.patch.game.is_none());
+        if let Some(chunk) = chunk.filter(|it| it.schema().is_some_and(|it| it.about.indexed)) {
+            let message = format!("the new entry is {} {index} in {}", chunk.name(), file.name());
+            self.report(target, "index", Value::Int(index as i64), message);
+        }
+        Ok(())
     }
 
     /// Gives a new actor an id, unless `given` has one, and notes its name for the list.
@@ -78,8 +116,9 @@ impl Engine<'_, '_> {
         let mut taken = HashSet::new();
         for (other, sheet) in file.layout.chunks().iter().zip(&file.sheets) {
             // A moved actor may keep an id that only the other layers have.
-            let are_apart =
-                chunk.layer().zip(other.layer()).is_some_and(|(a, b)| a != b && a.min(b) > 0);
+            let are_apart = chunk.layer().zip(other.layer()).is_some_and(|(a, b)| {
+                a != b && ![Some(a), Some(b)].contains(&file.layout.schema().about().lasting_layer)
+            });
             let entries = other.entries().enumerate().filter(|&(index, _)| {
                 (sheet.id, index) != (target.sheet, target.index)
                     && (step.action != Action::Move || sheet.is_live(index) && !are_apart)

@@ -238,6 +238,20 @@ pub(super) fn flatten<'t>(
     }
 }
 
+/// Whether one of these structs gives `field` of `entry` a value, by name or within a raw word.
+pub(super) fn gives(structs: &[&Term], entry: Entry, field: &Field) -> bool {
+    let mut leaves = Vec::new();
+    for members in structs.iter().filter_map(|term| term.members()) {
+        flatten(entry.record(), "", members, &mut leaves);
+    }
+    let is_raw = leaves.iter().any(|leaf| leaf.0.eq_ignore_ascii_case("params"));
+    // A whole `rot` beside named parameters is only a base.
+    let is_it = |other: &Field| {
+        std::ptr::eq(other, field) || other.mask().is_none() && other.bytes() == field.bytes()
+    };
+    is_raw || leaves.iter().filter_map(|leaf| entry.find(&leaf.0)).any(is_it)
+}
+
 /// Sets in `bits` those of `field` that `mask` has.
 pub(super) fn mark(bits: &mut [u8], field: &Field, mask: u32) {
     if field.is_whole_number() {

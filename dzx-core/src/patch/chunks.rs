@@ -19,16 +19,13 @@ use crate::{
 impl Term {
     /// The `old` of a step that removes this chunk, and no chunk with other contents.
     pub fn digest_of(chunk: &Chunk) -> Self {
-        // 32-bit FNV-1a. Stored patches hold its results, so it can never change.
-        fn feed(digest: u32, bytes: &[u8]) -> u32 {
-            bytes.iter().fold(digest, |it, &byte| (it ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+        fn feed(bytes: &mut Vec<u8>, entry: Entry) {
+            bytes.extend(entry.bytes());
+            entry.lists().flat_map(|(_, items)| items.entries()).for_each(|item| feed(bytes, item));
         }
-        fn feed_entry(digest: u32, entry: Entry) -> u32 {
-            let items = entry.lists().flat_map(|(_, items)| items.entries());
-            items.fold(feed(digest, entry.bytes()), feed_entry)
-        }
-        let digest = feed(0x811C_9DC5, chunk.hex().map_or(&[], |hex| hex.1));
-        Self::fields([("digest", Self::hex(chunk.entries().fold(digest, feed_entry), 8))])
+        let mut bytes = chunk.hex().map_or(Vec::new(), |hex| hex.1.to_vec());
+        chunk.entries().for_each(|entry| feed(&mut bytes, entry));
+        Self::fields([("digest", Self::hex(crate::bytes::fnv1a(bytes), 8))])
     }
 }
 

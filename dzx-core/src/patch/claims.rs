@@ -2,18 +2,25 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use super::{Key, Step, assign::mark, engine::Engine, error::Outcome, file::Target, select::Test};
+use super::{
+    Key, Step,
+    assign::mark,
+    engine::Engine,
+    error::Outcome,
+    file::{EntryKey, Target},
+    select::Test,
+};
 use crate::{
     diagnostic::Diagnostic,
     flags::{self, Home, Scope},
     layout::{Entry, EntryBuf},
+    query::Item,
     schema::{Access, Field, Target as Aim},
 };
 
 #[derive(Default)]
 pub(super) struct Claims {
-    /// By file, sheet and serial.
-    entries: HashMap<(usize, usize, usize), Vec<Claim>>,
+    entries: HashMap<EntryKey, Vec<Claim>>,
     /// The flags that patches have made an entry set, by role and number.
     flags: HashMap<(&'static str, i64), Vec<(Scope, Maker)>>,
 }
@@ -25,7 +32,7 @@ struct Claim {
     maker: Maker,
     /// The position that the entry had then, and the item that was changed.
     index: usize,
-    within: String,
+    within: Vec<Item>,
     before: EntryBuf,
     /// Nothing if the entry was removed.
     bits: Option<Vec<u8>>,
@@ -36,17 +43,15 @@ fn overlap(a: &[u8], b: &[u8]) -> Vec<u8> {
     a.iter().zip(b).map(|(a, b)| a & b).collect()
 }
 
-fn has_bits_of(bits: &[u8], field: &Field) -> bool {
+pub(super) fn has_bits_of(bits: &[u8], field: &Field) -> bool {
     let mut own = vec![0; bits.len().max(field.bytes().end)];
     mark(&mut own, field, u32::MAX);
     overlap(bits, &own).iter().any(|&byte| byte != 0)
 }
 
 impl Engine<'_, '_> {
-    fn key(&self, target: &Target) -> Option<(usize, usize, usize)> {
-        let file = &self.workspace.files[target.file];
-        let serial = file.sheets[file.chunk_place(target.sheet)?].serials.get(target.index)?;
-        Some((target.file, target.sheet, *serial))
+    fn key(&self, target: &Target) -> Option<EntryKey> {
+        self.workspace.files[target.file].key(target)
     }
 
     /// What earlier patches did to this entry.
@@ -76,7 +81,7 @@ impl Engine<'_, '_> {
         let changes_lists = new.is_some_and(|new| new.lists != now.lists);
         let becomes_other =
             new.is_none_or(|new| new.class().map(|it| &it.name) != now.class().map(|it| &it.name));
-        let within = format!("{:?}", target.within);
+        let within = target.within.clone();
         let expected = |field: &Field| {
             let name = field.name().split('.').next().unwrap_or_default();
             let old = step.get(Key::Old).into_iter();
@@ -90,8 +95,8 @@ impl Engine<'_, '_> {
             let what = match &differing {
                 None => Some("that changes and this removes".to_owned()),
                 Some(_) if claim.within != within => {
-                    let is_outer = within.len() < claim.within.len();
-                    let outer_changes = if is_outer { changes_lists } else { claim.changes_lists };
+                    let outer_changes = changes_lists && claim.within.starts_with(&within)
+                        || claim.changes_lists && within.starts_with(&claim.within);
                     outer_changes.then(|| "both change a list of".to_owned())
                 }
                 Some(_) if changes_lists && claim.changes_lists => {
@@ -166,6 +171,10 @@ impl Engine<'_, '_> {
             let (role, maker) =
                 (reference.role.name.as_str(), (self.earlier.len(), step.span.clone()));
             let scope = home.of_reference(new, reference).scope(kind, flag);
+            // A choice gives way when the patches run again.
+            if self.flags.is_chosen(role, &scope, flag) {
+                continue;
+            }
             let Some(claims) = &mut self.claims else { break };
             let makers = claims.flags.entry((role, flag)).or_default();
             let other = makers.iter().find(|it| it.1.0 < maker.0 && it.0.may_meet(&scope)).cloned();

@@ -1,6 +1,6 @@
 //! Warnings about edits that are allowed, but may do more or less than was meant.
 
-use super::{Step, Term, engine::Engine, file::Target};
+use super::{Step, Term, assign::gives, engine::Engine, file::Target};
 use crate::{
     diagnostic::Diagnostic,
     layout::{Body, Chunk, Entry},
@@ -15,9 +15,24 @@ impl Engine<'_, '_> {
         let is_unknown =
             self.may_warn() && entry.record().actor_field().is_some() && entry.actor().is_none();
         if let Some(name) = term.as_str().filter(|name| is_unknown && !name.is_empty()) {
-            let nearest = file.layout.schema().nearest_actor(name);
-            let message = format!("the game has no actor {name:?}, and skips it silently");
-            let help = nearest.map(|nearest| format!("did you mean \"{nearest}\"?"));
+            let doubt = file.layout.schema().unknown_actor(&name.into(), term.span.clone());
+            self.warn(doubt);
+        }
+    }
+
+    /// Warns that a new entry uses flag 0 only because its field cannot be left empty.
+    pub(super) fn doubt_flags(&mut self, target: &Target, given: &[&Term]) {
+        let found = self.workspace.files[target.file].get(target).filter(|_| self.may_warn());
+        let Some(((_, entry), term)) = found.zip(given.first()) else { return };
+        let left_out = entry.references().find(|it| {
+            matches!(it.reference.role.target, Aim::Flag) && !gives(given, entry, it.field)
+        });
+        if let Some(left_out) = left_out {
+            let (field, role) = (left_out.field.name(), &left_out.reference.role.name);
+            let number = left_out.field.spell(&left_out.number.into());
+            let message =
+                format!("`{field}` is left out, so this uses {role} {number}, as others may");
+            let help = format!("say `{field}: Free()` for a flag of its own");
             self.warn(Diagnostic::warning(term.span.clone(), message).help(help));
         }
     }

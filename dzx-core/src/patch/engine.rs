@@ -1,6 +1,6 @@
 //! Runs the steps of patches in order.
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, collections::HashSet, ops::Range};
 
 use super::{
     Action, Applied, Error, Key, Options, Patch, Step, Term,
@@ -35,16 +35,20 @@ pub(super) struct Engine<'a, 's> {
     pub names: Names,
     /// The entries whose index a step has taken, and where it did.
     pub indexes_used: Vec<(Target, Range<usize>)>,
+    /// Where the current step takes a value from a named flag or from another entry.
+    pub handed_on: Vec<Range<usize>>,
+    /// Where the steps start that have been judged without running.
+    pub vetted: HashSet<usize>,
     pub placed: Placed,
     warnings: Vec<Diagnostic>,
     steps_run: usize,
 }
 
-pub(super) fn run(
-    workspace: &mut Workspace,
+pub(super) fn run<'s>(
+    open: impl Fn() -> Result<Workspace<'s>, Error>,
     patches: &[Patch],
     options: &Options,
-) -> Result<Applied, Error> {
+) -> Result<(Workspace<'s>, Applied), Error> {
     // Messages point into a text, so a patch that a program built is given one.
     let with_text = patches.iter().map(|patch| match patch.origin {
         Some(_) => Ok(Cow::Borrowed(patch)),
@@ -58,7 +62,23 @@ pub(super) fn run(
         return Err(Error::UnknownVariable { name: name.clone(), help });
     }
 
-    let (mut applied, mut flags) = (Applied::default(), Flags::default());
+    // Each round reserves a flag that the last one chose, so this ends.
+    let mut flags = Flags::default();
+    loop {
+        let mut workspace = open()?;
+        let applied = run_once(&mut workspace, &patches, options, &mut flags)?;
+        let Some(written) = flags.clashes(&workspace) else { return Ok((workspace, applied)) };
+        flags.start_again(written);
+    }
+}
+
+fn run_once(
+    workspace: &mut Workspace,
+    patches: &[Cow<Patch>],
+    options: &Options,
+    flags: &mut Flags,
+) -> Result<Applied, Error> {
+    let mut applied = Applied::default();
     let mut claims = (patches.len() > 1).then(Claims::default);
     for (place, patch) in patches.iter().enumerate() {
         let mut engine = Engine {
@@ -67,10 +87,12 @@ pub(super) fn run(
             patch,
             earlier: &patches[..place],
             claims: claims.as_mut(),
-            flags: &mut flags,
+            flags,
             choices: &mut applied.choices,
             names: Names::default(),
             indexes_used: Vec::new(),
+            handed_on: Vec::new(),
+            vetted: HashSet::new(),
             placed: Placed::default(),
             warnings: Vec::new(),
             steps_run: 0,
@@ -109,7 +131,10 @@ impl Engine<'_, '_> {
     }
 
     pub fn warn(&mut self, warning: Diagnostic) {
-        let is_new = self.warnings.iter().all(|known| known.span != warning.span);
+        let is_new = self
+            .warnings
+            .iter()
+            .all(|known| (&known.span, &known.message) != (&warning.span, &warning.message));
         if is_new && self.may_warn() {
             self.warnings.push(warning);
         }
@@ -126,8 +151,9 @@ impl Engine<'_, '_> {
 
     fn step(&mut self, step: &Step, outer: &Place) -> Outcome {
         self.spend(step)?;
+        self.handed_on.clear();
         if !self.is_wanted(step)? {
-            return Ok(());
+            return self.vet_skipped(step, outer, false);
         }
         // A row may say where its steps go.
         if let Some(rows) = self.setting(step, Key::Rows)? {
@@ -167,6 +193,9 @@ impl Engine<'_, '_> {
 
     fn for_rows(&mut self, step: &Step, outer: &Place, rows: &Term) -> Outcome {
         let rows = rows.items().ok_or_else(|| rows.error("`rows` takes a list of structs"))?;
+        if rows.is_empty() {
+            return self.vet_skipped(step, outer, true);
+        }
         for (number, row) in rows.iter().enumerate() {
             self.spend(step)?;
             let columns = read_variables(row)?;
@@ -183,7 +212,11 @@ impl Engine<'_, '_> {
     }
 
     fn for_files(&mut self, step: &Step, place: &Place) -> Outcome {
-        for file in self.files(step, place, false)? {
+        let files = self.files(step, place, false)?;
+        if files.is_empty() {
+            return self.vet_skipped(step, place, false);
+        }
+        for file in files {
             self.spend(step)?;
             let place = place.of_file(self, file);
             let result = self.round(|engine| engine.steps(&step.steps, &place));

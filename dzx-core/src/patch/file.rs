@@ -37,6 +37,9 @@ pub(super) struct Target {
     pub within: Vec<Item>,
 }
 
+/// The file, the sheet and the serial of an entry, which stay when its index changes.
+pub(super) type EntryKey = (usize, usize, usize);
+
 impl File {
     pub fn new(layout: Layout, document: Option<Document>, is_selectable: bool) -> Self {
         let chunks = layout.chunks().iter().enumerate();
@@ -70,6 +73,11 @@ impl File {
     /// The place among the chunks of the one with this [`Sheet::id`].
     pub fn chunk_place(&self, id: usize) -> Option<usize> {
         self.sheets.iter().position(|sheet| sheet.id == id)
+    }
+
+    pub fn key(&self, target: &Target) -> Option<EntryKey> {
+        let serial = self.sheets[self.chunk_place(target.sheet)?].serials.get(target.index)?;
+        Some((target.file, target.sheet, *serial))
     }
 
     /// The chunk and the entry, unless either has been removed.
@@ -149,7 +157,7 @@ impl File {
     pub fn describe(&self, target: &Target) -> String {
         let chunk = self.chunk_place(target.sheet).map(|place| &self.layout.chunks[place]);
         let mut words = format!("{} {}", chunk.map(Chunk::name).unwrap_or_default(), target.index);
-        target.within.iter().for_each(|item| _ = write!(words, ".{item:?}"));
+        target.within.iter().for_each(|item| _ = write!(words, ".{item}"));
         let entry = chunk.and_then(|chunk| chunk.table()?.entry(target.index).ok());
         if let Some(name) = entry.and_then(|entry| Some(entry.value(entry.record().actor_field()?)))
         {

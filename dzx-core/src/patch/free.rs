@@ -1,19 +1,22 @@
 //! Chooses flags that nothing uses.
 
-use std::{collections::HashMap, fmt, ops::Range, rc::Rc};
+use std::{collections::HashMap, fmt, rc::Rc};
 
 use super::{
     Error, Term,
     engine::Engine,
     error::Outcome,
     file::{File, Target},
+    foresight::{Heirs, Run},
 };
 use crate::{
     Game, Value,
-    flags::{self, Gap, Rules, Scope, Survey},
+    flags::{self, Gap, NoneFree, Rules, Survey},
     layout::{Entry, Referral},
+    query::Place,
+    references,
     schema::{Field, Magic, Target as Aim},
-    source::{Location, Selection},
+    source::{Document, Location, Pairing, Selection},
     text::term::Form,
 };
 
@@ -42,12 +45,24 @@ impl fmt::Display for Choice {
 /// What patches know about flags.
 #[derive(Default)]
 pub(super) struct Flags {
-    rules: HashMap<Game, Rc<Rules>>,
-    /// The flags chosen so far, which no field may use yet, by role.
-    chosen: Vec<(&'static str, Scope, Range<i64>)>,
+    pub rules: HashMap<Game, Rc<Rules>>,
+    /// The flags chosen so far, which no field may use yet.
+    pub chosen: Vec<Run>,
+    pub heirs: Heirs,
+    /// The flags that an earlier run saw written out.
+    reserved: Vec<Run>,
+    /// The layouts of [`Options::baseline`](super::Options::baseline), once they are needed.
+    baseline: Option<Vec<Document>>,
 }
 
 impl Flags {
+    /// Forgets its choices, and keeps later ones off `written`.
+    pub fn start_again(&mut self, written: Vec<Run>) {
+        self.reserved.extend(written);
+        self.chosen.clear();
+        self.heirs.clear();
+    }
+
     pub fn rules(&mut self, file: &File) -> Result<Rc<Rules>, Error> {
         if let Some(rules) = self.rules.get(&file.layout.game()) {
             return Ok(rules.clone());
@@ -118,64 +133,58 @@ impl Engine<'_, '_> {
 
         // An actor of any stage may keep its flag in this save slot.
         self.workspace.read_around(&Selection::default())?;
-        let missing_room = self.missing_room(target.file)?;
+        let baseline =
+            self.options.baseline.as_ref().map(|it| it.clone().narrow(&Selection::default()));
+        if let Some(source) = baseline.as_ref().filter(|_| self.flags.baseline.is_none()) {
+            let documents = source.scan(|found| found.document());
+            self.flags.baseline = Some(documents.into_iter().collect::<Result<_, _>>()?);
+        }
         let (files, own) = (&self.workspace.files, &self.workspace.files[target.file]);
         let rules = self.flags.rules(own)?;
-        let ours = files.iter().filter(|file| file.layout.game() == own.layout.game());
-        let survey = Survey::new(&rules, ours.map(|file| (&file.layout, file.place())));
+        let over = Pairing::new(files.iter().filter_map(File::location));
+        let under =
+            self.flags.baseline.iter().flatten().filter(|it| over.find(&it.location).is_none());
+        let layouts = under
+            .map(|it| (&it.layout, Place::of(&it.layout, &it.location)))
+            .chain(files.iter().map(|file| (&file.layout, file.place())));
+        let mut survey = Survey::new(&rules, layouts.filter(|it| it.0.game() == own.layout.game()));
+        if self.is_all_there() || baseline.is_some_and(|it| it.is_whole_game()) {
+            survey = survey.assume_complete();
+        }
         let home = survey.home(own.place()).of_reference(entry, reference);
-        // Some actors take switch 0 for "none", and any blank byte could be it.
-        let avoids_zero = rules.kind(role).is_ok_and(|kind| kind.fills_a_byte);
-        let fits = |flag: i64| {
-            !(avoids_zero && flag == 0)
-                && field.bits.place(flag).is_some()
-                && field.none() != Some(flag)
-                && reference.about.below.is_none_or(|bound| flag < bound)
-        };
-        let found =
-            survey.free(role, &home).into_iter().filter(|it| it.range.saved).find_map(|free| {
-                let is_unchosen = |first: i64| {
-                    self.flags.chosen.iter().all(|(other, scope, flags)| {
-                        *other != role
-                            || !scope.may_meet(&free.scope)
-                            || flags.end <= first
-                            || first + run <= flags.start
-                    })
-                };
-                let mut firsts = free.flags.start..=free.flags.end - run;
-                Some((
-                    firsts.find(|&first| fits(first - offset) && is_unchosen(first))?,
-                    free.scope,
-                ))
-            });
-        let wanted =
-            if run == 1 { format!("saved {role}") } else { format!("run of {run} of {role}") };
-        let (first, scope) = found.ok_or_else(|| {
-            let help = "`dzx flags` shows what uses each one".to_owned();
-            term.error(format!("no {wanted} is known to be free for {}", own.name())).help(help)
+        let found = survey.first_free(role, &home, run, |first, scope| {
+            let mut taken = self.flags.chosen.iter().chain(&self.flags.reserved);
+            references::can_hold(field, reference, first - offset)
+                && !taken.any(|it| it.meets(role, scope, first..first + run))
+        });
+        let (first, scope) = found.map_err(|why| {
+            let wanted =
+                if run == 1 { format!("saved {role}") } else { format!("run of {run} of {role}") };
+            let (message, help) = match why {
+                NoneFree::AllTaken => (
+                    format!("no {wanted} is known to be free for {}", own.name()),
+                    "`dzx flags` shows what uses each one",
+                ),
+                why => (
+                    format!("which {role} is free cannot be told: {why}"),
+                    "give the whole game, as the source or with --baseline GAME; or say --assume-complete",
+                ),
+            };
+            term.error(message).help(help.to_owned())
         })?;
 
-        let gaps = survey.gaps(&scope);
-        let unseen = gaps.iter().find_map(|gap| match gap {
-            Gap::MissingStage(stage) => Some(format!("{stage}, which has the same save slot,")),
-            Gap::UnknownSlot(stage) if *stage == *home.stage => Some("its stage file".to_owned()),
-            _ => None,
-        });
-        if let Some(unseen) = unseen.or(missing_room).filter(|_| !self.is_all_there()) {
-            let message = format!("which {role} is free cannot be told: {unseen} was not given");
-            let help = "give the whole game, or say --assume-complete".to_owned();
-            return Err(term.error(message).help(help).into());
-        }
         let spell = |flag: i64| field.spell(&flag.into());
         let last = if run > 1 { format!(" to {}", spell(first + run - 1)) } else { String::new() };
         let (name, owner) = (field.name(), self.describe(target));
         let mut message =
             format!("chose {role} {}{last} ({scope}) for `{name}` of {owner}", spell(first));
-        let is_unread = |gap: &&Gap| !matches!(gap, Gap::MissingStage(_) | Gap::UnknownSlot(_));
-        if gaps.iter().any(|gap| is_unread(&gap)) {
+        let is_unread = |gap: &Gap| {
+            matches!(gap, Gap::UnreadChunk(_) | Gap::UnknownActor(_) | Gap::UnknownFields(_))
+        };
+        if survey.gaps([&scope]).iter().any(is_unread) {
             message += "; `dzx flags --free` lists what might use it unseen";
         }
-        self.flags.chosen.push((role, scope, first..first + run));
+        self.flags.chosen.push(Run { role, scope, flags: first..first + run });
         self.report(target, name, Value::Int(first), message);
         Ok(first - offset)
     }

@@ -26,7 +26,10 @@ mod doubts;
 mod engine;
 mod error;
 mod file;
+mod foresight;
 mod free;
+mod given;
+mod miss;
 mod model;
 mod names;
 mod place;
@@ -35,6 +38,7 @@ mod replace;
 mod select;
 mod sheet;
 mod step;
+mod vet;
 mod workspace;
 
 pub use command::Command;
@@ -60,6 +64,8 @@ pub struct Options {
     /// Takes it that nothing outside the source, and no collision that dzx cannot read, uses an
     /// index that shifts or a flag that is chosen.
     pub assume_complete: bool,
+    /// The game of which the source is a mod. It is only read, to learn which flags are free.
+    pub baseline: Option<Source>,
 }
 
 impl Options {
@@ -116,8 +122,7 @@ pub struct Edited {
 /// # Errors
 /// A step misses or is wrong, two patches conflict, or a file that is needed cannot be read.
 pub fn apply(source: &Source, patches: &[Patch], options: &Options) -> Result<Applied, Error> {
-    let mut workspace = Workspace::of_source(source)?;
-    let mut applied = engine::run(&mut workspace, patches, options)?;
+    let (workspace, mut applied) = engine::run(|| Workspace::of_source(source), patches, options)?;
     for file in workspace.files {
         applied.edits.extend(file.finish(source.options().schemas)?);
     }
@@ -133,8 +138,8 @@ impl Patch {
     /// A step misses or is wrong. The layout is then as it was.
     pub fn apply_to(&self, layout: &mut Layout) -> Result<Tally, Error> {
         let options = Options { assume_complete: true, ..Options::default() };
-        let mut workspace = Workspace::of_layout(layout.clone());
-        engine::run(&mut workspace, std::slice::from_ref(self), &options)?;
+        let open = || Ok(Workspace::of_layout(layout.clone()));
+        let (mut workspace, _) = engine::run(open, std::slice::from_ref(self), &options)?;
         let file = workspace.files.swap_remove(0);
         let tally = file.tally(layout);
         *layout = file.layout;

@@ -66,11 +66,6 @@ impl Patch {
         &self.steps
     }
 
-    /// Its variables, each with the value that it has unless it is given another.
-    pub fn variables(&self) -> &[(String, Term)] {
-        &self.variables
-    }
-
     /// The text to which its spans refer.
     pub(super) fn text(&self) -> &str {
         self.origin.as_ref().map_or("", |origin| &origin.1)

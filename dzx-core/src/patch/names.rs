@@ -112,7 +112,7 @@ impl Engine<'_, '_> {
     fn holds(&self, condition: &Term) -> Outcome<bool> {
         let Some(members) = condition.members() else {
             let value = match condition.as_str() {
-                Some(_) => &**named(&self.names.variables, "variable", condition)?,
+                Some(_) => self.variable(condition)?,
                 None => condition,
             };
             return match value.value() {
@@ -121,9 +121,13 @@ impl Engine<'_, '_> {
             };
         };
         members.iter().try_fold(true, |all, Member { name, span, term }| {
-            let value = named(&self.names.variables, "variable", &Term::word(name).at(span))?;
-            Ok(all && (**value == *term || term.as_str().is_some_and(|word| value.is_word(word))))
+            let value = self.variable(&Term::word(name).at(span))?;
+            Ok(all && (value == term || term.as_str().is_some_and(|word| value.is_word(word))))
         })
+    }
+
+    pub(super) fn variable(&self, name: &Term) -> Outcome<&Term> {
+        Ok(named(&self.names.variables, "variable", name)?)
     }
 
     /// The entry with this label, which has to be there still.
@@ -147,8 +151,7 @@ impl Engine<'_, '_> {
                 let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_');
                 let name;
                 (name, rest) = rest.split_at(end.unwrap_or(rest.len()));
-                let value =
-                    named(&self.names.variables, "variable", &Term::from(name).at(&term.span))?;
+                let value = self.variable(&Term::from(name).at(&term.span))?;
                 let value =
                     value.value().ok_or_else(|| term.error(format!("`{name}` is no value")))?;
                 expanded += &value.to_string();
@@ -184,7 +187,7 @@ impl Engine<'_, '_> {
 
     fn evaluate(&mut self, term: &Term) -> Outcome<Option<Term>> {
         if let Some([name]) = term.arguments("Var") {
-            return Ok(Some(Term::clone(named(&self.names.variables, "variable", name)?)));
+            return Ok(Some(self.variable(name)?.clone()));
         } else if let Some([label]) = term.arguments("Index") {
             let target = self.labelled(label)?;
             let index = target.within.last().map_or(target.index, |item| item.index);
@@ -193,11 +196,13 @@ impl Engine<'_, '_> {
             }
             return Ok(Some(index.into()));
         } else if let Some([label, field]) = term.arguments("Of") {
+            self.handed_on.push(term.span.clone());
             let target = self.labelled(label)?;
             let entry = self.entry(&target, label)?;
             let found = entry.field(field.as_str().unwrap_or_default());
             return Ok(Some(Term::of_field(entry, found.map_err(|error| field.refusal(error))?)));
         } else if let Some([name, ..]) = term.arguments("Free") {
+            self.handed_on.push(term.span.clone());
             let chosen =
                 name.as_str().and_then(|it| self.names.flags.get(&it.to_ascii_lowercase()));
             return Ok(chosen.map(|&flag| flag.into()));

@@ -12,7 +12,7 @@ use crate::{
     suggest,
 };
 
-const KEYS: [Key; 5] = [Key::Stage, Key::Room, Key::Member, Key::Chunk, Key::Layer];
+pub(super) const KEYS: [Key; 5] = [Key::Stage, Key::Room, Key::Member, Key::Chunk, Key::Layer];
 
 /// What a step and the groups around it say. An empty list is no limit.
 #[derive(Clone, Default)]
@@ -28,7 +28,7 @@ pub(super) struct Place {
 }
 
 impl Place {
-    fn set(&mut self, key: Key, term: &Term) -> Result<(), Diagnostic> {
+    pub fn set(&mut self, key: Key, term: &Term) -> Result<(), Diagnostic> {
         let texts = |what: &str| {
             let items = term.items().unwrap_or(std::slice::from_ref(term));
             let texts: Option<Vec<_>> = items.iter().map(|it| Some(it.as_str()?.into())).collect();

@@ -6,19 +6,17 @@ use super::{
     engine::Engine,
     error::Outcome,
     file::{File, Target},
+    given::Collision,
     sheet::Shift,
 };
 use crate::{
-    Kind, collision,
+    Kind,
     diagnostic::Diagnostic,
     layout::Chunk,
     query::Item,
     references::{self, Habits, Link, Resolution, Resolver, Spot},
-    schema::{Field, GameSchema, Reach, Record, Role, Target as Aim},
-    source::{Companion, Room, Selection},
+    schema::{Field, Reach, Record, Role, Target as Aim},
 };
-
-const ASSUME: &str = "or say --assume-complete if nothing there points into it";
 
 /// Where the entries of one chunk go.
 struct Plan {
@@ -43,17 +41,6 @@ impl Plan {
             format!("{name} {index} in {} cannot {change}: {cause}", file.name()),
         )
     }
-}
-
-/// The roles that point into a chunk by position.
-fn roles_into(schema: &'static GameSchema, chunk: &Chunk) -> Vec<(&'static Role, Reach)> {
-    let reach = |role: &'static Role| match &role.target {
-        Aim::Index { chunks, file } if chunks.iter().any(|it| chunk.base() == **it) => {
-            Some((role, *file))
-        }
-        _ => None,
-    };
-    schema.roles().iter().filter_map(reach).collect()
 }
 
 /// Whether an entry of this shape could have a field with this role.
@@ -123,12 +110,11 @@ impl Engine<'_, '_> {
         let file = &self.workspace.files[plan.file];
         let (schema, chunk) = (file.layout.schema(), &file.layout.chunks[plan.chunk]);
         let is_stage = file.layout.kind() == Some(Kind::Stage);
-        let mut roles = roles_into(schema, chunk);
+        let roles = references::roles_into(&file.layout, chunk);
         let is_indexed = !roles.is_empty() || chunk.schema().is_some_and(|it| it.about.indexed);
         if !is_indexed || !plan.shift.renumbers {
             return Ok(Vec::new());
         }
-        roles.retain(|role| is_stage || role.1 != Reach::Stage);
         let habits = Habits::of(schema)?;
         let positional = habits.positional.iter().find(|it| chunk.base() == *it.0);
         let shifted = (0..plan.goals.len()).find(|&it| plan.moves(it) && plan.goals[it].is_some());
@@ -152,13 +138,15 @@ impl Engine<'_, '_> {
         });
         let needs_rooms = is_stage && first_old.is_some() && (rooms_point || in_collision);
         let stage = self.workspace.stage_of(plan.file, needs_rooms)?;
-        let missing = if needs_rooms { self.missing_room(plan.file)? } else { None };
 
         let files = &self.workspace.files;
         let own = &files[plan.file];
         let given = stage
             .iter()
             .map(|&id| references::File { layout: &files[id].layout, room: files[id].room });
+        let given: Vec<_> = given.collect();
+        let missing =
+            references::missing_file(&given).filter(|_| needs_rooms && !self.is_all_there());
         let resolver = Resolver::new(given)?;
         let moved = |to: Resolution| match to {
             Resolution::Found(Spot { file, chunk, index }) => Some(index)
@@ -172,11 +160,8 @@ impl Engine<'_, '_> {
             let Some(index) = moved(link.to).filter(|_| by_position) else { continue };
             let Some(holder) = self.holder(stage[link.from.file], &link) else { continue };
             let field = link.referral.field;
-            let goal = plan.goals[index].map(|goal| goal as i64).filter(|&goal| {
-                field.bits.place(goal).is_some()
-                    && field.none() != Some(goal)
-                    && link.referral.reference.about.below.is_none_or(|bound| goal < bound)
-            });
+            let goal = plan.goals[index].map(|goal| goal as i64);
+            let goal = goal.filter(|&it| references::can_hold(field, link.referral.reference, it));
             let goal = goal.ok_or_else(|| {
                 let cause =
                     format!("`{}` of {} points at it", field.name(), self.describe(&holder));
@@ -186,7 +171,7 @@ impl Engine<'_, '_> {
         }
 
         let Some(first_old) = first_old else { return Ok(changes) };
-        let mut unseen = missing.map(|room| format!("{room} was not given"));
+        let (mut unseen, mut lacks_collision) = (None, false);
         let chunk = &own.layout.chunks[plan.chunk];
         let is_rival =
             |it: &&Chunk| it.magic == chunk.magic && it.slot != chunk.slot && !it.is_shared();
@@ -207,10 +192,16 @@ impl Engine<'_, '_> {
             if !in_collision || matches!(file.layout.kind(), Some(Kind::Stage | Kind::Map)) {
                 continue;
             }
-            let uses = match self.collision_uses(file, &habits)? {
-                Ok(uses) => uses,
-                Err(why) => {
-                    unseen = unseen.or(Some(format!("the collision of {} {why}", file.name())));
+            let uses = match self.collision(file, &habits)? {
+                Collision::Read(uses) => uses,
+                Collision::NotGiven => {
+                    lacks_collision = true;
+                    continue;
+                }
+                Collision::Unreadable(why) => {
+                    let name = file.name();
+                    unseen =
+                        unseen.or(Some(format!("the collision of {name} cannot be read ({why})")));
                     continue;
                 }
             };
@@ -225,17 +216,27 @@ impl Engine<'_, '_> {
                 }
             }
         }
-        match unseen.filter(|_| !self.options.assume_complete) {
-            Some(unseen) => {
-                let help =
-                    format!("give the stage's folder of archives or the whole game, {ASSUME}");
-                Err(plan
-                    .error(own, first_old, format!("{unseen}, and may point at it"))
-                    .help(help)
-                    .into())
-            }
-            None => Ok(changes),
+        if self.options.assume_complete {
+            return Ok(changes);
+        } else if let Some(unseen) = unseen {
+            let help = "change the entry instead, or say --assume-complete if nothing there points into the table";
+            let error = plan.error(own, first_old, format!("{unseen}, and may point at it"));
+            return Err(error.help(help.to_owned()).into());
         }
+        let lacks_collision = lacks_collision || in_collision && missing.is_some();
+        let absent = match (missing, lacks_collision) {
+            (Some(room), true) => format!("the collision and the rooms ({room} was not given)"),
+            (Some(room), false) => format!("the rooms ({room} was not given)"),
+            (None, true) => "the collision, which was not given,".to_owned(),
+            (None, false) => return Ok(changes),
+        };
+        let (name, file) = (chunk.name(), own.name());
+        let message = format!(
+            "{absent} could not be checked: whatever there points at {name} {first_old} or later in {file} is now wrong"
+        );
+        let help = "edit the stage's folder of archives, or the whole game, to have it checked";
+        self.warn(Diagnostic::warning(plan.shift.span.clone(), message).help(help.to_owned()));
+        Ok(changes)
     }
 
     /// The entry or item that holds a link, unless it has been removed.
@@ -251,76 +252,7 @@ impl Engine<'_, '_> {
         }
         Some(target)
     }
-
-    /// Whether nothing of the game is missing, or that is to be taken on trust.
-    pub(super) fn is_all_there(&self) -> bool {
-        let whole = self.workspace.source.map(|it| it.clone().narrow(&Selection::default()));
-        self.options.assume_complete || whole.is_some_and(|source| source.is_whole_game())
-    }
-
-    /// A file of the stage of `file` that the source lacks. The stage file tells its rooms.
-    pub(super) fn missing_room(&mut self, file: usize) -> Outcome<Option<String>> {
-        let stage = self.workspace.stage_of(file, true)?;
-        let files = || stage.iter().map(|&id| &self.workspace.files[id]);
-        let Some(own) = files().find(|file| file.layout.kind() == Some(Kind::Stage)) else {
-            return Ok(Some("the stage file".to_owned()));
-        };
-        let is_room = |file: &&File| file.layout.kind() == Some(Kind::Room);
-        let given: HashSet<_> = files().filter(is_room).map(|it| it.room.map(i64::from)).collect();
-        if self.is_all_there() {
-            return Ok(None);
-        }
-        let tables = own.layout.entries().map(|it| it.2).filter(|it| !it.record().places_actors());
-        let items = tables.flat_map(|entry| entry.lists()).flat_map(|(_, items)| items.entries());
-        let named =
-            items.flat_map(|item| item.references()).filter(|it| it.reference.role.name == "room");
-        let missing = named.map(|it| it.number).find(|&room| !given.contains(&Some(room)));
-        Ok(missing
-            .map(|room| format!("room {room}"))
-            .or(given.is_empty().then(|| "a room".to_owned())))
-    }
-
-    /// The role and the number of each index in a room's collision, and whether it counts in the
-    /// stage file; or else why that cannot be told.
-    fn collision_uses(&self, file: &File, habits: &Habits) -> Outcome<Result<Vec<Use>, String>> {
-        let (Some(source), Some(location)) = (self.workspace.source, file.location()) else {
-            return Ok(Err("was not given".to_owned()));
-        };
-        let selection = Selection {
-            stage: location.stage().map(str::to_owned),
-            room: location.room().map(Room::Number),
-            member: None,
-        };
-        let schema = file.layout.schema();
-        let found = source.clone().narrow(&selection).scan(|found| {
-            if found.location() != location {
-                return Ok(None);
-            }
-            let members = found.archive().map(|archive| archive.members());
-            let Some(bytes) = found.companion(schema.game(), Companion::Collision)? else {
-                let is_it = |path: &str| {
-                    habits.collision_member.as_ref().is_some_and(|it| path.ends_with(it))
-                };
-                return Ok(Some(match members {
-                    None => Err("was not given".to_owned()),
-                    Some(all) if all.iter().any(|it| is_it(&it.path)) => {
-                        Err("cannot be read by dzx".to_owned())
-                    }
-                    Some(_) => Ok(Vec::new()),
-                }));
-            };
-            let read = collision::Reader::new(schema).and_then(|reader| reader.read(&bytes));
-            Ok(Some(read.map_err(|error| format!("cannot be read ({error})")).map(|collision| {
-                let uses = collision.uses().into_iter();
-                uses.map(|it| (it.role.to_owned(), it.number, it.room.is_none())).collect()
-            })))
-        });
-        let found = found.into_iter().collect::<Result<Vec<_>, _>>()?;
-        Ok(found.into_iter().flatten().next().unwrap_or_else(|| Err("was not given".to_owned())))
-    }
 }
 
 /// An entry, its field, the index there now and the one that it gets.
 type Renumbering = (Target, &'static Field, usize, i64);
-
-type Use = (String, u32, bool);

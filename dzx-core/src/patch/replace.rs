@@ -31,7 +31,9 @@ impl Engine<'_, '_> {
             for name in kept.unwrap_or_default() {
                 carry(old.as_entry(), &mut entry, name)?;
             }
+            self.spread(target);
             self.assign(step, target, &new, Some(entry.as_entry()))?;
+            self.give_room(step, target, &[&new])?;
             self.equip(step, target, None)?;
         }
         Ok(targets)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     Key, Step, Term,
-    assign::{Assignment, flatten, has_values},
+    assign::{Assignment, has_values},
     engine::Engine,
     error::{Fault, Outcome},
     file::{File, Target},
@@ -16,9 +16,6 @@ use crate::{
     query::{Item, Query, Site},
     text::term::Member,
 };
-
-/// A message names so many entries.
-const SHOWN: usize = 4;
 
 /// What `where` asks of an entry.
 pub(super) enum Test {
@@ -42,10 +39,10 @@ impl Count {
 }
 
 /// Counts the matches, and keeps those in a window.
-struct Matches {
+pub(super) struct Matches {
     window: Range<usize>,
-    total: usize,
-    kept: Vec<Target>,
+    pub total: usize,
+    pub kept: Vec<Target>,
 }
 
 impl Matches {
@@ -54,15 +51,6 @@ impl Matches {
         let [from, to] = [from, to].map(|end| end.saturating_sub(self.total).min(count));
         self.kept.extend((from..to).map(nth));
         self.total += count;
-    }
-
-    /// Items of lists are tried only when their entry does not match, as `dzx find` does.
-    fn search(&mut self, query: &Query, site: Site, target: &impl Fn(usize) -> Target) {
-        if query.matches(&site) {
-            self.add(1, |_| Target { within: site.within.clone(), ..target(site.index) });
-        } else {
-            site.items().for_each(|item| self.search(query, item, target));
-        }
     }
 
     fn scan(&mut self, file: &mut File, (id, place): (usize, usize), test: &Test) {
@@ -75,7 +63,9 @@ impl Matches {
             Test::Query(query) => {
                 let (sheet, at) = (&file.sheets[place], file.place());
                 for (index, entry) in table.entries().enumerate().filter(|it| sheet.is_live(it.0)) {
-                    self.search(query, at.site(chunk, index, entry), &target);
+                    query.outermost(at.site(chunk, index, entry), &mut |site| {
+                        self.add(1, |_| Target { within: site.within.clone(), ..target(index) });
+                    });
                 }
                 return;
             }
@@ -181,6 +171,13 @@ impl Engine<'_, '_> {
                 .into(),
             );
         }
+        if matches.total == 0 {
+            if let Test::Query(query) = &test {
+                self.vet_query(step, query)?;
+            }
+            let wanted = self.setting(step, Key::Where)?;
+            self.vet_values(step, wanted.as_deref(), place)?;
+        }
         let targets = self.descend(step, matches.kept)?;
         if let Some(old) = self.setting(step, Key::Old)? {
             targets.iter().try_for_each(|target| self.check_old(target, &old))?;
@@ -221,15 +218,24 @@ impl Engine<'_, '_> {
         mistakes.map_err(|mistakes| self.in_query(step, query.text(), mistakes))
     }
 
+    pub(super) fn in_query(&self, step: &Step, query: &str, mistakes: Vec<Diagnostic>) -> Fault {
+        Fault::Here(self.move_to_patch(step, query, mistakes))
+    }
+
     /// Moves mistakes from a query's text to the patch's, if the query stands there as it is.
-    fn in_query(&self, step: &Step, query: &str, mut mistakes: Vec<Diagnostic>) -> Fault {
+    pub(super) fn move_to_patch(
+        &self,
+        step: &Step,
+        query: &str,
+        mut mistakes: Vec<Diagnostic>,
+    ) -> Vec<Diagnostic> {
         let whole = step.get(Key::Where).map_or(&step.span, |term| &term.span);
         let start = self.patch.text().get(whole.clone()).and_then(|text| text.rfind(query));
         for Diagnostic { span, .. } in &mut mistakes {
             let start = start.map(|start| whole.start + start);
             *span = start.map_or(whole.clone(), |start| start + span.start..start + span.end);
         }
-        Fault::Here(mistakes)
+        mistakes
     }
 
     fn by_distance(&self, targets: Vec<Target>, point: &Term) -> Outcome<Vec<Target>> {
@@ -245,60 +251,6 @@ impl Engine<'_, '_> {
         let mut placed: Vec<_> = placed.collect();
         placed.sort_by(|a, b| a.0.total_cmp(&b.0));
         Ok(placed.into_iter().map(|placed| placed.1).collect())
-    }
-
-    fn miss(
-        &self,
-        blamed: Range<usize>,
-        matches: &Matches,
-        wanted: Count,
-        (test, chunks, place): (&Test, &[(usize, usize)], &Place),
-    ) -> Diagnostic {
-        let found = match matches.total {
-            0 => "no entry matches".to_owned(),
-            1 => "1 entry matches".to_owned(),
-            total => format!("{total} entries match"),
-        };
-        let message = match wanted {
-            Count::Exactly(wanted) if wanted != 1 || matches.total > 0 => {
-                format!("{found}, but {wanted} {} expected", if wanted == 1 { "is" } else { "are" })
-            }
-            _ => found,
-        };
-        let mut listed: Vec<_> =
-            matches.kept.iter().take(SHOWN).map(|it| self.describe(it)).collect();
-        listed.extend((matches.kept.len() > SHOWN).then(|| "…".to_owned()));
-        let help = if listed.is_empty() {
-            self.doubt(test, chunks, place)
-        } else if matches!(wanted, Count::Exactly(wanted) if wanted > matches.total) {
-            Some(format!("found {}", listed.join(", ")))
-        } else {
-            let cure = self.words("`count: All` or `nth: 0`", "--all or --nth 0");
-            Some(format!("{}; narrow it, or say {cure}", listed.join(", ")))
-        };
-        Diagnostic::error(blamed, message).help(help)
-    }
-
-    /// What may explain that nothing matches.
-    fn doubt(&self, test: &Test, chunks: &[(usize, usize)], place: &Place) -> Option<String> {
-        let files = &self.workspace.files;
-        let Some(&(first, _)) = chunks.first() else {
-            let magic = place.magics.first()?;
-            return Some(format!("there is no {magic} chunk there"));
-        };
-        let doubt = match test {
-            Test::Query(query) => query.doubts(&[files[first].layout.schema()]).into_iter().next(),
-            Test::Values { members, .. } => {
-                let entries =
-                    chunks.iter().flat_map(|&(id, at)| files[id].layout.chunks[at].entries());
-                let mut entries = entries.peekable();
-                let first = *entries.peek()?;
-                let is_comparable = entries.any(|entry| has_values(entry, members, true).is_ok());
-                has_values(first, members, false).err().filter(|_| !is_comparable)
-            }
-            Test::Label(_) => None,
-        };
-        doubt.map(|doubt| doubt.message + &crate::suggest::tail(&doubt.help))
     }
 
     /// The items that `list` and `item` pick, unless the step adds to the list.
@@ -325,32 +277,6 @@ impl Engine<'_, '_> {
             }
         }
         Ok(items)
-    }
-
-    fn check_old(&self, target: &Target, old: &Term) -> Outcome {
-        let (entry, members) = (self.entry(target, old)?, old.struct_members(Key::Old)?);
-        if has_values(entry, members, false)? {
-            return Ok(());
-        }
-        let mut leaves = Vec::new();
-        flatten(entry.record(), "", members, &mut leaves);
-        let differs = |(name, _, term): &&(String, _, &Term)| {
-            let alone = Term::fields([(name, (*term).clone())]);
-            has_values(entry, alone.members().unwrap_or_default(), true) == Ok(false)
-        };
-        let (name, term) = leaves.iter().find(differs).map_or(("", old), |it| (&it.0, it.2));
-        let field = entry.find(name);
-        if let Some(conflict) = self.conflict_over(target, field, &term.span) {
-            return Err(conflict.into());
-        }
-        let found = field.map(|field| (field.name(), field.spell(&entry.value(field))));
-        let owner = self.describe(target);
-        let message = match found {
-            Some((name, found)) => format!("`{name}` of {owner} is {found}, not {term}"),
-            None => format!("{owner} has other values than these"),
-        };
-        let help = "the file is not as expected: another release, or edited already";
-        Err(term.error(message).help(help.to_owned()).into())
     }
 }
 

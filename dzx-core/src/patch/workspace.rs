@@ -83,25 +83,13 @@ impl<'a> Workspace<'a> {
     /// Every file of the stage that `file` is in. With `rooms` false, those read so far.
     pub fn stage_of(&mut self, file: usize, rooms: bool) -> Result<Vec<usize>, Error> {
         let told = self.files[file].location().and_then(Location::stage).map(str::to_owned);
-        if told.is_none() && self.is_tree() {
-            return Ok(vec![file]);
-        } else if rooms {
-            self.read_around(&Selection { stage: told.clone(), ..Selection::default() })?;
+        if rooms {
+            self.read_around(&Selection { stage: told, ..Selection::default() })?;
         }
-        let home = |file: usize| {
-            let location = self.files[file].location()?;
-            let (stage, path) = (location.stage()?, location.tree_path());
-            Some((stage.to_lowercase(), &path[..path.find(stage).unwrap_or(0)]))
-        };
-        let name = |file: usize| home(file).map(|home| home.0);
-        let mut stage: Vec<_> =
-            (0..self.files.len()).filter(|&it| name(it) == name(file)).collect();
-        // A folder may hold two copies of a stage, such as an original and a mod.
-        let is_stage_file = |it: &&usize| self.files[**it].layout.kind() == Some(Kind::Stage);
-        if stage.iter().filter(is_stage_file).count() > 1 {
-            stage.retain(|&it| home(it) == home(file));
-        }
-        Ok(stage)
+        // Only a layout that is given in memory has no location, and it is alone.
+        let layouts = self.files.iter().filter_map(|it| Some((it.location()?, it.layout.game())));
+        let mut stages = source::stages(layouts).into_iter().map(|stage| stage.layouts);
+        Ok(stages.find(|stage| stage.contains(&file)).unwrap_or_else(|| vec![file]))
     }
 
     fn read(&mut self, selection: &Selection, is_selectable: bool) -> Result<(), Error> {
@@ -152,9 +140,7 @@ impl<'a> Workspace<'a> {
     fn adopt(&mut self, wanted: &Selection) -> Vec<usize> {
         let Some(first) = self.files.first() else { return Vec::new() };
         let is_alone = self.files.len() == 1;
-        let is_retail = |name: &str| {
-            first.layout.schema().stages().iter().any(|it| it.name.eq_ignore_ascii_case(name))
-        };
+        let is_retail = |name: &str| first.layout.schema().stage(name).is_some();
         let told = first.location().and_then(Location::stage);
         let is_open = told
             .is_none_or(|told| !is_retail(told) && wanted.stage.as_deref().is_some_and(is_retail));

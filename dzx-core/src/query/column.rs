@@ -1,6 +1,6 @@
 //! What a report shows of each entry, named as on the left side of a comparison.
 
-use std::cmp::Ordering;
+use std::{cmp::Ordering, collections::BTreeMap};
 
 use super::{
     Site, check, parse,
@@ -97,9 +97,18 @@ impl Column {
         })
     }
 
+    /// Each distinct one of these [groups](Self::groups), in order, and how often it comes.
+    pub fn count(
+        groups: impl IntoIterator<Item = Vec<Option<Cell>>>,
+    ) -> BTreeMap<Vec<Option<Cell>>, usize> {
+        let mut counts = BTreeMap::new();
+        groups.into_iter().for_each(|group| *counts.entry(group).or_default() += 1);
+        counts
+    }
+
     /// Whether it can have several values for one entry.
-    pub fn is_role(&self, schema: &GameSchema) -> bool {
-        self.0.is_role(schema)
+    pub fn is_role(&self, site: &Site) -> bool {
+        self.0.is_role(site.entry.record().schema())
     }
 
     fn whole(&self, number: i64, field: &Field) -> Cell {

@@ -19,6 +19,7 @@ mod check;
 mod column;
 mod compare;
 mod parse;
+mod search;
 mod site;
 mod subject;
 mod test;
@@ -26,6 +27,7 @@ mod test;
 use std::{fmt, sync::Arc};
 
 pub use column::{Cell, Column};
+pub use search::Search;
 pub use site::{Item, Place, Site};
 
 use crate::{Layout, diagnostic::Diagnostic, schema::GameSchema};
@@ -81,10 +83,11 @@ impl Query {
     }
 
     /// The entries of a layout for which it holds. The items of an entry's lists, such as the
-    /// points of a path, are tried when the entry itself does not match.
+    /// points of a path, are tried when the entry itself does not match. Unlike [`Self::search`],
+    /// this does not [check](Self::check) the query.
     pub fn find<'a>(&self, layout: &'a Layout, place: Place<'a>) -> Vec<Site<'a>> {
         let mut found = Vec::new();
-        place.sites(layout).for_each(|site| self.search(site, &mut found));
+        place.sites(layout).for_each(|site| self.outermost(site, &mut |site| found.push(site)));
         found
     }
 
@@ -105,11 +108,12 @@ impl Query {
         &self.text
     }
 
-    fn search<'a>(&self, site: Site<'a>, found: &mut Vec<Site<'a>>) {
+    /// Visits the entry if it matches, and otherwise the items of its lists that do.
+    pub(crate) fn outermost<'a>(&self, site: Site<'a>, visit: &mut impl FnMut(Site<'a>)) {
         if self.matches(&site) {
-            found.push(site);
+            visit(site);
         } else {
-            site.items().for_each(|item| self.search(item, found));
+            site.items().for_each(|item| self.outermost(item, visit));
         }
     }
 

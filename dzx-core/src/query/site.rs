@@ -37,7 +37,7 @@ pub struct Site<'a> {
     pub entry: Entry<'a>,
 }
 
-/// A step from an entry to an item of one of its lists.
+/// A step from an entry to an item of one of its lists. It displays as `points.2`.
 #[derive(Clone, Copy)]
 pub struct Item {
     /// The list.
@@ -49,9 +49,7 @@ pub struct Item {
 impl<'a> Place<'a> {
     /// The place of `layout`, which is this room of this stage as far as is known.
     pub fn new(layout: &Layout, stage: Option<&'a str>, room: Option<u8>) -> Self {
-        let retail = stage.and_then(|name| {
-            layout.schema().stages().iter().find(|stage| stage.name.eq_ignore_ascii_case(name))
-        });
+        let retail = stage.and_then(|name| layout.schema().stage(name));
         Self { stage, room, kind: layout.kind(), retail }
     }
 
@@ -97,7 +95,7 @@ impl<'a> Site<'a> {
 
     /// Its index, and for an item the way down to it: `3`, or `3.points.0`.
     pub fn label(&self) -> String {
-        self.within.iter().fold(self.index.to_string(), |label, item| format!("{label}.{item:?}"))
+        self.within.iter().fold(self.index.to_string(), |label, item| format!("{label}.{item}"))
     }
 
     /// A query that picks it by its place.
@@ -129,6 +127,18 @@ impl<'a> Site<'a> {
 }
 
 impl std::fmt::Debug for Item {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Item({self})")
+    }
+}
+
+impl PartialEq for Item {
+    fn eq(&self, other: &Self) -> bool {
+        (self.list.name(), self.index) == (other.list.name(), other.index)
+    }
+}
+
+impl std::fmt::Display for Item {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}.{}", self.list.name(), self.index)
     }

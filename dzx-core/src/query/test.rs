@@ -6,6 +6,7 @@ use wildmatch::WildMatch;
 
 use crate::{
     Value,
+    bytes::until_nul,
     layout::Entry,
     schema::{Field, Shape, ValueError},
 };
@@ -225,8 +226,4 @@ fn parts_or(field: &Field, otherwise: impl FnOnce() -> String) -> String {
         .parts()
         .first()
         .map_or_else(otherwise, |part| format!("name a part, such as `{}`", part.name()))
-}
-
-fn until_nul(bytes: &[u8]) -> &[u8] {
-    bytes.split(|&byte| byte == 0).next().unwrap_or_default()
 }

@@ -83,19 +83,10 @@ fn encode(text: &str, like: &[u8]) -> Vec<u8> {
 
 /// The origins that can stay where they are: a longest run that is in order.
 fn in_order(origins: &[Option<usize>]) -> Vec<Option<usize>> {
-    let (mut tails, mut before): (Vec<usize>, _) = (Vec::new(), vec![None; origins.len()]);
-    for (place, origin) in origins.iter().enumerate().filter(|it| it.1.is_some()) {
-        let length = tails.partition_point(|&tail| origins[tail] < *origin);
-        before[place] = length.checked_sub(1).map(|shorter| tails[shorter]);
-        match tails.get_mut(length) {
-            Some(tail) => *tail = place,
-            None => tails.push(place),
-        }
-    }
     let mut kept = vec![None; origins.len()];
-    for place in std::iter::successors(tails.last().copied(), |&place| before[place]) {
-        kept[place] = origins[place];
-    }
+    crate::order::in_order(origins)
+        .into_iter()
+        .for_each(|[place, origin]| kept[place] = Some(origin));
     kept
 }
 

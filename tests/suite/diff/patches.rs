@@ -169,3 +169,22 @@ fn a_chunk_without_entries_to_edit_is_replaced_whole() {
     assert!(Diff::between(&applied(&patch, &old(1)).unwrap(), &room(&new)).is_empty());
     assert!(applied(&patch, &old(3)).is_none(), "the chunk holds other bytes: {patch}");
 }
+
+#[test]
+fn a_patch_that_would_not_store_the_same_bytes_is_refused() {
+    let whole = file(&[table("ACTR", &[crab(1.0), crab(2.0)])]);
+    let [old, new] = [&whole[..], &whole[..0x10 + 0x3A]].map(|it| read(Game::WindWaker, it));
+    let refusal = Diff::between(&old, &new).to_patch(&old, &new).unwrap_err().to_string();
+    assert!(refusal.contains("a patch cannot make this change"), "{refusal}");
+    assert!(Diff::between(&new, &old).to_patch(&new, &old).is_ok());
+}
+
+#[test]
+fn bits_that_only_lose_their_name_have_not_changed() {
+    let [named, blank] = ["Bk", ""].map(|name| actor(name, 0xFF03_FF40, [0.0; 3], [0, 0, 0xFF]));
+    let [named, blank] = [named, blank].map(|entry| [table("ACTR", &[entry])]);
+    assert_eq!(shown(&named, &blank).trim(), r#"~ ACTR 0 Bk: name "Bk" → """#);
+    for [old, new] in [[&named, &blank], [&blank, &named]] {
+        assert_eq!(binary::write(&applied(&patch(old, new), old).unwrap()).unwrap(), file(new));
+    }
+}

@@ -91,11 +91,11 @@ fn rooms_follow_the_stage_file_even_when_narrowed_to_it() {
     };
     let line =
         "remove game --stage Cave --room none --where 'chunk = EVNT and index = 0' --in-place";
-    stage().0.dzx(line).fails("room 1 was not given, and may point at it");
-    stage()
-        .0
-        .dzx("remove game/Cave/Stage.arc --where 'name = a' -o new.arc")
-        .fails("room 0 was not given");
+    let lacking = stage();
+    assert!(lacking.0.dzx(line).ok().stderr.contains("rooms (room 1 was not given) could not be"));
+    assert_eq!(lacking.layout("Cave/Room0"), room_file(&[starter(1)]));
+    let alone = stage().0.dzx("remove game/Cave/Stage.arc --where 'name = a' -o new.arc").ok();
+    assert!(alone.stderr.contains("rooms (room 0 was not given) could not be checked"), "{alone}");
     stage().room("Cave", 1, &[starter(0)]).0.dzx(line).fails("Room1.arc/dzr/room.dzr points at it");
 
     let game = stage().room("Cave", 1, &[starter(1)]).room("Other", 0, &[starter(2)]);
@@ -115,10 +115,12 @@ fn rooms_follow_from_another_folder_but_not_from_another_copy() {
     assert_eq!(apart.layout("pack/Cave/Room0"), room_file(&[starter(0)]));
 
     let copy = |game: Game, name| game.stage(name, &[0], &cave).room(name, 0, &[starter(1)]);
-    let copies = copy(copy(Game::new(), "mod/Cave"), "old/Cave");
-    copies.0.dzx(line).ok();
-    assert_eq!(copies.layout("mod/Cave/Room0"), room_file(&[starter(0)]));
-    assert_eq!(copies.layout("old/Cave/Room0"), room_file(&[starter(1)]));
+    for [edited, other] in [["mod/Cave", "old/Cave"], ["Cave-b/Cave", "Cave-a/Cave"]] {
+        let copies = copy(copy(Game::new(), edited), other);
+        copies.0.dzx(&line.replace("mod/Cave", edited)).ok();
+        assert_eq!(copies.layout(&format!("{edited}/Room0")), room_file(&[starter(0)]));
+        assert_eq!(copies.layout(&format!("{other}/Room0")), room_file(&[starter(1)]));
+    }
 }
 
 #[test]
@@ -133,8 +135,15 @@ fn collision_is_never_left_pointing_at_another_entry() {
     remove("Room1.arc", 0).fails("SCLS 1 in Room1.arc/dzr/room.dzr cannot become 0: the collision");
     remove("Room1.arc --assume-complete", 0).fails("the collision");
     remove("Room1.arc", 2).ok();
-    remove("loose/room.dzr", 0).fails("the collision of loose/room.dzr was not given");
-    assert!(remove("loose/room.dzr --assume-complete", 0).ok().stdout.contains("exit_index 1 → 0"));
+    let loose = remove("loose/room.dzr", 0).ok();
+    assert!(loose.stdout.contains("exit_index 1 → 0"));
+    assert!(loose.stderr.contains("the collision, which was not given, could not be checked"));
+    assert_eq!(remove("loose/room.dzr --assume-complete", 0).ok().stderr, "");
+    remove("loose/room.dzr", 1).fails("points at it");
+    scratch.write("loose/room.dzb", &floor);
+    remove("loose/room.dzr", 0).fails("the collision of loose/room.dzr points at it");
+    scratch.write("loose/room.dzb", b"cut short");
+    remove("loose/room.dzr", 0).fails("the collision of loose/room.dzr cannot be read");
 }
 
 #[test]
@@ -198,7 +207,8 @@ fn a_stage_files_spawns_hide_those_of_its_rooms() {
     );
     assert_eq!(resolver(&hiding).look_up(role, 2, Some(1), None), found(0, 1, 1));
 
-    let links = resolver(&bare).links_to(Spot { file: 1, chunk: 2, index: 0 });
+    let mut links = resolver(&bare).links(1);
+    links.retain(|link| link.to == found(1, 2, 0));
     assert_eq!(
         links.iter().map(|link| link.from).collect::<Vec<_>>(),
         [Spot { file: 1, chunk: 3, index: 0 }]

@@ -52,7 +52,7 @@ fn an_actor_is_blanked_or_removed() {
 fn a_chest_is_added_with_a_twin_for_the_compass() {
     let others = table("TRES", &[chest(0, 1, 0, ORIGIN), chest(1, 1, 0, ORIGIN)]);
     let game = Game::new().stage("Lava", &[9], &[]).room("Lava", 9, &[]);
-    let game = game.stage("Cavern", &[], &[others]);
+    let game = game.stage("Cavern", &[0], &[others]).room("Cavern", 0, &[]);
     let run = game.apply(
         r#"For(rows: [(stage: "Lava"), (stage: "Cavern")], stage: Var("stage"), room: None, steps: [
                Add(chunk: "TRES", entry: (name: "takara3", pos: (1, 2, 3), params: (opened_flag: 0x11, item_id: RedRupee, room_num: 9))),

@@ -53,6 +53,61 @@ fn against_the_files() {
 }
 
 #[test]
+fn a_step_that_touches_nothing_is_still_held_to_the_schemas() {
+    let game = game();
+    for (steps, words) in [
+        (r#"Remove(where: (nmae: "item"), count: Any)"#, "did you mean `name`?"),
+        (r#"Remove(where: (item_id: RedRupe), count: Any)"#, "RedRupee"),
+        (r#"Find(chunk: "SCLS", where: (item_id: 1), count: 0)"#, "has a field `item_id`"),
+        (r#"Find(chunk: "SCLS", where: "dest_rom = 1", count: Any)"#, "`dest_room`"),
+        (r#"Set(where: (name: "Bk"), count: Any, new: (params: (wepon: 1)))"#, "`weapon`"),
+        (r#"Set(when: false, where: "name = ", new: ())"#, "mod.ron:2"),
+        (r#"Set(when: false, room: Range(3, 1), new: ())"#, "`room` cannot be"),
+        (r#"Set(when: false, count: Some, new: ())"#, "`count` takes"),
+        (r#"Set(when: false, new: (item_id: Var("prise")))"#, "no variable `prise`"),
+        (r#"In(unless: true, steps: [Add(entry: (name: "Bk", params: (weapon: 4)))])"#, "`weapon`"),
+        (r#"For(rows: [], steps: [Set(new: (item: Var("item")))])"#, "has a field `item`"),
+    ] {
+        game.apply(steps).fails(words);
+    }
+    for (steps, words) in [
+        (r#"Remove(where: (name: "itme"), count: Any)"#, "did you mean \"item\"?"),
+        (r#"Remove(where: "name = itme", count: Any)"#, "did you mean \"item\"?"),
+        (r#"Remove(chunk: "ACRT", count: Any)"#, "no chunk ACRT"),
+        (r#"Remove(stage: "Hyrlue", count: Any)"#, "did you mean \"Hyrule\"?"),
+    ] {
+        let run = game.apply(steps).ok();
+        assert!(run.stderr.contains(words), "{run}");
+    }
+    let sound = r#"
+        Set(where: (name: "Bk", index: 3), count: Any, old: (rot: (y: Deg(90))), new: (params: (rest: 0, weapon: Machete), pos: By(1, 0, 0))),
+        For(rows: [], steps: [Set(chunk: "RPAT", list: "points", where: "index = $i", new: (pos: Var("at")))]),
+        Add(when: false, chunk: "RPAT", entry: (closed: true, points: [(pos: (0, 0, 0))])),
+        Add(when: false, chunk: "ACT1", entry: (name: "Bk", params: 0xFF00FF03, rot: (0, 0, 0))),
+        RemoveChunk(when: false, chunk: "SCLS", old: (digest: 1))"#;
+    assert_eq!(game.apply(sound).ok().stderr, "");
+}
+
+#[test]
+fn a_new_chest_or_spawn_point_knows_its_room_and_a_new_exit_tells_its_index() {
+    let game = game();
+    let add = |rest: &str| game.0.dzx(&format!("add game --room 2 --in-place {rest}")).ok();
+    assert!(add(r#"--chunk TRES '(name: "takara")'"#).stderr.contains("`opened_flag` is left out"));
+    assert_eq!(
+        add(r#"--chunk TRES '(name: "takara", params: (room_num: 0, opened_flag: 5))'"#).stderr,
+        ""
+    );
+    add(r#"--chunk PLYR '(name: "Link")'"#);
+    game.apply(r#"Copy(room: 1, chunk: "TRES", to: (room: 2))"#).ok();
+    let rooms = game.entries("sea/Room2", "TRES", ACTOR).into_iter().map(|chest| chest[0x19]);
+    assert_eq!(rooms.collect::<Vec<_>>(), [2, 0, 2]);
+    assert_eq!(params(&game.entries("sea/Room2", "PLYR", ACTOR)[0]) & 0x3F, 2);
+
+    let indexes = [0, 1].map(|_| add("--chunk SCLS '()' --json").json()[1]["chosen"].clone());
+    assert_eq!(indexes, [0, 1]);
+}
+
+#[test]
 fn a_patch_is_of_one_game_and_a_known_format() {
     let game = game();
     for (text, words) in [

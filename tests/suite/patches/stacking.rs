@@ -91,12 +91,57 @@ fn a_run_of_free_switches_has_no_used_one_in_it() {
 }
 
 #[test]
+fn a_free_flag_is_none_that_a_later_step_or_patch_writes_out() {
+    let add = |flag: &str| {
+        format!(
+            r#"Add(room: 0, chunk: "ACTR", label: "it", entry: (name: "item", params: (item_pickup_flag: {flag}))),"#
+        )
+    };
+    let raw = r#"Add(room: 0, chunk: "ACTR", entry: (name: "item", params: 0x00FF0301)),"#;
+    let copy = r#"Copy(where: Label("it")),"#;
+    for (patches, flags) in [
+        (vec![add("Free()") + &add("2") + raw], vec![4, 2, 3]),
+        (vec![add("Free()"), add("2"), add("Free()")], vec![3, 2, 4]),
+        // What takes the choice over follows it, and is no clash.
+        (
+            vec![
+                add(r#"Free("a")"#)
+                    + copy
+                    + &add(r#"Of("it", "item_pickup_flag")"#)
+                    + &add(r#"Free("a")"#)
+                    + &add("2"),
+            ],
+            vec![3, 3, 3, 3, 2],
+        ),
+    ] {
+        let (game, mut line) = (game(), "apply game --in-place".to_owned());
+        for (number, steps) in patches.iter().enumerate() {
+            game.0.write(&format!("{number}.ron"), patch(steps));
+            line += &format!(" {number}.ron");
+        }
+        game.0.dzx(&line).ok();
+        let added = game.entries("Cave/Room0", "ACTR", ACTOR).split_off(2);
+        assert_eq!(added.iter().map(|it| params(it) >> 8 & 0x7F).collect::<Vec<_>>(), flags);
+    }
+}
+
+#[test]
+fn a_mod_takes_its_free_flags_from_its_baseline_too() {
+    let game = game().room("Cave", 1, &[actors(&[rupee(1, 3, 0.0)])]);
+    let add = r#"--room 0 --chunk ACTR '(name: "item", params: (item_pickup_flag: Free()))'"#;
+    game.0.dzx(&format!("add game {add} -o mod")).ok();
+    game.0.dzx(&format!("add mod {add} --in-place")).fails("--baseline");
+    let run = game.0.dzx(&format!("add mod {add} --in-place --baseline game")).ok();
+    assert!(run.stdout.contains("chose item_flag 0x04"), "{run}");
+}
+
+#[test]
 fn no_flag_is_called_free_from_part_of_a_game() {
     let line = "set game/Cave/Room0.arc --where 'item_id = BlueRupee' 'item_pickup_flag=Free()' -n";
     game()
         .0
         .dzx(line)
-        .fails("which item_flag is free cannot be told: its stage file was not given");
+        .fails("which item_flag is free cannot be told: the stage file of Cave was not given");
     assert!(
         game()
             .0

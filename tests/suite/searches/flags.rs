@@ -155,8 +155,8 @@ fn every_role_of_flags_has_its_ranges() {
             );
         }
         assert!(
-            rules
-                .standing_uses()
+            dzx_core::flags::Survey::new(&rules, [])
+                .uses()
                 .iter()
                 .all(|found| found.scope != dzx_core::flags::Scope::Invalid)
         );

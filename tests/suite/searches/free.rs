@@ -1,5 +1,11 @@
 //! Which flags are free. Calling a used one free breaks saves.
 
+use dzx_core::{
+    flags::{Inventory, NoneFree},
+    query::Place,
+    source::Source,
+};
+
 use super::{HERE, button, game, put_room, transcript};
 use crate::{
     build::layout::{actor, chunk, file, headers, poke, table},
@@ -113,21 +119,27 @@ fn a_modder_can_reserve_flags() {
     assert_eq!(taken(&scratch, "--stage sea --kind chest --schemas own", 32), [0, 20, 21]);
 }
 
+/// The first free switch of the sea, by the library.
+fn first_free(inventory: &Inventory, assume_complete: bool, count: i64) -> Result<i64, NoneFree> {
+    let rules = inventory.rules().unwrap();
+    let survey = inventory.survey(&rules);
+    let survey = if assume_complete { survey.assume_complete() } else { survey };
+    let sea = survey.home(Place::new(&inventory.documents[0].layout, Some("sea"), Some(44)));
+    survey.first_free("switch", &sea, count, |_, _| true).map(|found| found.0)
+}
+
 #[test]
 fn the_first_free_run_is_saved_and_is_not_switch_0() {
-    use dzx_core::{
-        flags::{Rules, Survey},
-        query::Place,
-        source::Source,
-    };
+    let inventory = Inventory::load(&[Source::open(game().path("game")).unwrap()]);
+    let firsts = [1, 2, 36, 37].map(|count| first_free(&inventory, true, count));
+    assert_eq!(firsts, [Ok(2), Ok(4), Ok(4), Err(NoneFree::AllTaken)]);
+}
 
-    let documents = Source::open(game().path("game")).unwrap().load().documents;
-    let rules = Rules::load(documents[0].layout.schema()).unwrap();
-    let survey = Survey::new(
-        &rules,
-        documents.iter().map(|it| (&it.layout, Place::of(&it.layout, &it.location))),
-    );
-    let sea = survey.home(Place::new(&documents[0].layout, Some("sea"), Some(44)));
-    let firsts = [1, 2, 36, 37].map(|count| survey.first_free("switch", &sea, count));
-    assert_eq!(firsts, [Some(2), Some(4), Some(4), None]);
+#[test]
+fn the_library_calls_no_flag_free_that_an_unseen_file_may_use() {
+    let scratch = game();
+    let load = || Inventory::load(&[Source::open(scratch.path("game")).unwrap()]);
+    assert!(matches!(first_free(&load(), false, 1), Err(NoneFree::NotGiven(_))));
+    scratch.write("game/sea/Room9.arc", b"RARC, cut short");
+    assert!(matches!(first_free(&load(), true, 1), Err(NoneFree::Unread(_))));
 }

@@ -7,8 +7,8 @@ use crate::{
     layout::{Chunk, Referral},
     patch::{Action, Key, Step, Term},
     query::{Place, Query},
-    references::{File, Resolution, Resolver},
-    schema::{Reach, Target},
+    references::{self, File, Resolution, Resolver},
+    schema::Target,
 };
 
 /// Insists on the length of a table, so that an entry added to it gets the same index.
@@ -30,15 +30,7 @@ pub(super) fn referrers(layout: &Layout, chunk: &Chunk, first: usize) -> Vec<Ste
         let step = step.with(Key::Where, text.as_str()).with(Key::Count, count);
         Some(step.with_comment("all that the renumbering concerns"))
     };
-    let is_stage = layout.kind() == Some(crate::Kind::Stage);
-    let roles = layout.schema().roles().iter().filter(|role| match &role.target {
-        Target::Index { chunks, file } => {
-            (is_stage || *file != Reach::Stage)
-                && chunks.iter().any(|magic| chunk.base() == **magic)
-        }
-        _ => false,
-    });
-    roles.filter_map(|role| guard(&role.name)).collect()
+    references::roles_into(layout, chunk).iter().filter_map(|role| guard(&role.0.name)).collect()
 }
 
 /// The entries of `new` at which these changes make a field point by position.

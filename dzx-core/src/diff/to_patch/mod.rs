@@ -77,8 +77,16 @@ fn prove(steps: &[Step], [old, new]: [&Layout; 2], with_drift: bool) -> Result<(
     let patch = Patch::read("patch", &text).map_err(|error| error.to_string())?;
     let mut patched = old.clone();
     patch.apply_to(&mut patched).map_err(|error| error.to_string())?;
-    binary::write(&patched).map_err(|error| error.to_string())?;
+    let bytes = binary::write(&patched).map_err(|error| error.to_string())?;
     let mut left = Diff::between(&patched, new);
+    // Where a chunk is kept as bytes, padding or a neighbour can become part of it once it is stored.
+    if new.hex_chunks().next().is_some() {
+        let options =
+            binary::Options { game: Some(new.game()), kind: new.kind(), ..Default::default() };
+        let read = |bytes: &[u8]| binary::read(bytes, &options).map_err(|error| error.to_string());
+        let wanted = binary::write(new).map_err(|error| error.to_string())?;
+        left.changes.extend(Diff::between(&read(&bytes)?, &read(&wanted)?).changes);
+    }
     if !with_drift {
         left.drop_drift();
     }
@@ -127,7 +135,7 @@ impl Comparison {
         // The folder that a lone room happens to lie in, such as `original`, is no stage.
         let stage = location.stage().filter(|name| {
             let is_it = |other: &str| other.eq_ignore_ascii_case(name);
-            old.layout.schema().stages().iter().any(|stage| is_it(&stage.name))
+            old.layout.schema().stage(name).is_some()
                 || (self.is_tree && location.tree_path().split('/').any(is_it))
                 || new.location.stage().is_some_and(is_it)
         });

@@ -14,10 +14,11 @@ use super::{
 use crate::{
     Layout,
     diff::{
-        Diff, EntryChange, NEW, OLD, Pairs, Sort, Spot, normal, sequence,
+        Diff, EntryChange, NEW, OLD, Pairs, Sort, Spot, normal,
         shelves::{self, Address, Order, Shelf, address},
     },
     layout::Entry,
+    order,
     patch::{Action, Key, Step, Term},
     schema::Framing,
 };
@@ -153,7 +154,7 @@ impl<'a> Plan<'a> {
             let is_settable = self.changes[OLD].get(spot).is_none_or(|change| is_settable(change));
             (is_settable && passed(OLD, old) == passed(NEW, new)).then_some(new)
         };
-        sequence::in_order(&shelf.spots[OLD].iter().enumerate().map(partner).collect::<Vec<_>>())
+        order::in_order(&shelf.spots[OLD].iter().enumerate().map(partner).collect::<Vec<_>>())
     }
 
     fn can_move(&self, work: &Work, change: &EntryChange) -> bool {

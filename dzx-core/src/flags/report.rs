@@ -1,0 +1,95 @@
+//! The part of a survey that someone asked about.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{FlagKind, Free, Home, Scope, SharedBy, Survey, Use};
+
+/// The flags of one kind that concern some layouts of a survey.
+#[derive(Clone, Debug)]
+pub struct Report<'a> {
+    survey: &'a Survey<'a>,
+    kind: &'a FlagKind,
+    selected: Vec<bool>,
+    slot: Option<u16>,
+    homes: BTreeSet<Home>,
+}
+
+impl<'a> Report<'a> {
+    /// A report on the layouts whose [number](super::User::layout) is `selected`, in one save slot
+    /// or in all. What other layouts use is still not free.
+    pub fn new(
+        survey: &'a Survey<'a>,
+        kind: &'a FlagKind,
+        selected: impl Fn(usize) -> bool,
+        slot: Option<u16>,
+    ) -> Self {
+        let selected: Vec<_> = (0..survey.homes().len()).map(selected).collect();
+        let homes = survey.homes().iter().zip(&selected).filter(|it| *it.1).map(|it| it.0);
+        let mut homes: BTreeSet<_> =
+            homes.filter(|home| slot.is_none() || home.slot == slot).cloned().collect();
+        // A chest can use a slot that no stage has.
+        if homes.is_empty() && slot.is_some() && survey.uses().iter().any(|it| it.slot == slot) {
+            homes.insert(Home { stage: "".into(), slot, room: None, is_stage_file: true });
+        }
+        Self { survey, kind, selected, slot, homes }
+    }
+
+    /// The scopes of its layouts.
+    pub fn scopes(&self) -> BTreeSet<Scope> {
+        self.homes.iter().flat_map(|home| self.scopes_at(home)).collect()
+    }
+
+    /// The uses by its layouts, and by the game's code in their scopes; by scope and number.
+    pub fn uses(&self, with_guesses: bool) -> Vec<&'a Use> {
+        let scopes = self.scopes();
+        let is_wanted = |found: &&Use| {
+            found.role == self.kind.role
+                && match &found.user {
+                    Some(user) => {
+                        self.selected[user.layout]
+                            && (self.slot.is_none() || found.slot == self.slot)
+                    }
+                    None if matches!(found.scope, Scope::Slot(_)) => scopes.contains(&found.scope),
+                    None => scopes.iter().any(|scope| scope.may_meet(&found.scope)),
+                }
+        };
+        let guesses = self.survey.guesses().iter().filter(|_| with_guesses);
+        let mut uses: Vec<_> = self.survey.uses().iter().chain(guesses).filter(is_wanted).collect();
+        uses.sort_by_key(|found| (found.slot, &found.scope, found.flag));
+        uses
+    }
+
+    /// The free flags of each scope, with a home that has it. See [`Survey::doubts`].
+    ///
+    /// Every room has flags of its own, which would drown the save slots'. They are listed for a
+    /// single room; and where a kind has no others, for the stages that use it.
+    pub fn free(&self) -> BTreeMap<Scope, (&Home, Vec<Free<'a>>)> {
+        let Self { survey, kind, homes, .. } = self;
+        let is_by_room = kind.ranges.iter().all(|range| range.shared_by == SharedBy::Room);
+        let uses = survey.uses().iter().filter(|found| is_by_room && found.role == kind.role);
+        let users = uses.filter_map(|found| found.user.as_ref());
+        let using: BTreeSet<_> = users.map(|user| &survey.homes()[user.layout].stage).collect();
+        let mut by_scope = BTreeMap::new();
+        for home in homes {
+            let is_shown = |scope: &Scope| match scope {
+                Scope::Room(..) | Scope::AnyRoom(_) => {
+                    homes.len() == 1 || using.contains(&home.stage)
+                }
+                Scope::NoRoom(_) => false,
+                _ => true,
+            };
+            for scope in self.scopes_at(home).filter(is_shown) {
+                by_scope.entry(scope).or_insert_with_key(|scope| {
+                    let free = survey.free(&kind.role, home).into_iter();
+                    (home, free.filter(|free| free.scope == *scope).collect())
+                });
+            }
+        }
+        by_scope
+    }
+
+    fn scopes_at(&self, home: &Home) -> impl Iterator<Item = Scope> {
+        let scopes = self.kind.ranges.iter().map(|range| home.scope(self.kind, range.first.into()));
+        scopes.filter(|scope| *scope != Scope::Invalid)
+    }
+}
