@@ -81,6 +81,17 @@ impl Source {
         let locations: Vec<_> = texts.iter().map(|text| &text.location).collect();
         let (targets, errors) = self.counterparts(&locations);
         let pairing = Pairing::new(targets.iter().map(|target| &target.0));
+        // A tree of another game is one mistake, not one for each of its files.
+        if let ([first, _, ..], Some(expected)) = (texts, self.disc_game)
+            && texts.iter().all(|text| text.layout.game() != expected)
+            && texts.iter().all(|text| pairing.find(&text.location).is_none())
+        {
+            let (found, other) = (first.layout.game(), self.shown.clone());
+            return vec![Err(Error::new(
+                &first.location,
+                Cause::WrongGame { found, other, expected },
+            ))];
+        }
         let mut claimed = HashMap::new();
         let is_damaged = !errors.is_empty();
         let mut replacements: Vec<_> = errors.into_iter().map(Err).collect();

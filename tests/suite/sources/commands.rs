@@ -346,3 +346,11 @@ fn names_and_comments_as_people_type_them_change_nothing() {
     scratch.dzx("pack 'texte à moi' --into 'Mes éditions' --room 44 --in-place").ok();
     assert_eq!(scratch.read(archive), room_archive(&[45.5]));
 }
+
+#[test]
+fn a_tree_of_another_game_is_one_mistake() {
+    let scratch = with_dump();
+    scratch.write("other.iso", disc::gamecube("GZ2E01", &[]));
+    let run = scratch.dzx("pack text --into other.iso -o mod").fails("but other.iso is Twilight");
+    assert_eq!(run.stderr.lines().count(), 1);
+}
