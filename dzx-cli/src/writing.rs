@@ -72,7 +72,7 @@ impl WriteArgs {
                 !console.is_json(),
                 "--json and `-o -` both need standard output; give -o a file"
             );
-            console.binary(&source.to_bytes(&changes)?)?;
+            print_file(source.to_bytes(&changes)?, console)?;
             made.iter().for_each(|(change, tally)| {
                 console.note(format_args!("{}: {tally}", change.location))
             });
@@ -99,6 +99,16 @@ impl WriteArgs {
         warn_of(caused, console);
         Ok(())
     }
+}
+
+/// Sends a file to standard output, and the notes about it to standard error.
+pub fn print_file(
+    (bytes, notes): (Vec<u8>, Vec<String>),
+    console: &mut Console,
+) -> anyhow::Result<()> {
+    console.binary(&bytes)?;
+    notes.iter().for_each(|note| console.warning(note));
+    Ok(())
 }
 
 /// Says what an `-o` received.

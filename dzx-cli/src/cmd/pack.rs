@@ -14,7 +14,7 @@ use crate::{
     args::{SourceArgs, is_stdout},
     console::Console,
     progress::watched,
-    writing::{WriteArgs, report_written, warn_of},
+    writing::{WriteArgs, print_file, report_written, warn_of},
 };
 
 const EXAMPLES: &str = "\
@@ -83,17 +83,13 @@ impl Pack {
         let previous = (!is_stdout(output) && (output.is_file() || output.is_dir()))
             .then(|| Source::open_with(output, text.options()).ok());
         let caused = check::newly_packed(text, texts, previous.flatten().as_ref());
-        match texts {
-            [only] if is_stdout(output) => console.binary(&only.to_binary()?)?,
-            _ if is_stdout(output) => {
-                return Err(text.several(texts.iter().map(|it| &it.location)).into());
-            }
-            _ => {
-                let writing = Writing { force: self.writing.force, ..Writing::default() };
-                let written =
-                    watched(console, writing, |writing| text.write_packed(texts, output, writing))?;
-                report_written(&written.files, output, console);
-            }
+        if is_stdout(output) {
+            print_file(text.to_packed(texts)?, console)?;
+        } else {
+            let writing = Writing { force: self.writing.force, ..Writing::default() };
+            let written =
+                watched(console, writing, |writing| text.write_packed(texts, output, writing))?;
+            report_written(&written.files, output, console);
         }
         warn_of(caused, console);
         Ok(())

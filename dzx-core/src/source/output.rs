@@ -96,6 +96,9 @@ impl Output {
         refuse_input(&self.path, writing.inputs.iter().copied())?;
         let old = match read_whole(&self.path) {
             Ok(old) if old == self.bytes => return Ok(false),
+            Ok(old) if self.would_spoil_a_source(&old, writing) => {
+                return Err(Cause::OutputIsInput);
+            }
             _ if writing.force => return Ok(true),
             Err(Cause::TooLarge(_)) => return Err(OTHER_FORMAT),
             old => old?,
@@ -107,6 +110,17 @@ impl Output {
             Replaces::SameFormat if same_format(&self.path, &old, &self.bytes) => Ok(true),
             _ => Err(OTHER_FORMAT),
         }
+    }
+
+    /// An input folder may hold outputs too, but its own binaries never become something else.
+    fn would_spoil_a_source(&self, old: &[u8], writing: &Writing) -> bool {
+        let is_within = |input: &&Path| match (self.path.canonicalize(), input.canonicalize()) {
+            (Ok(own), Ok(input)) => own.starts_with(input),
+            _ => false,
+        };
+        self.replaces != Replaces::SameFormat
+            && (container::is_archive(old) || names::is_layout(&self.path.to_string_lossy()))
+            && writing.inputs.iter().any(is_within)
     }
 }
 

@@ -73,6 +73,17 @@ impl Source {
         Ok(Written { notes, ..self.write_converted(outputs, path, writing)? })
     }
 
+    /// Like [`write_packed`](Self::write_packed), for standard output: the bytes and the notes.
+    ///
+    /// # Errors
+    /// There is more than one text, or it cannot become bytes.
+    pub fn to_packed(&self, texts: &[Document]) -> Result<(Vec<u8>, Vec<String>), Error> {
+        let (packed, notes) = room_lists::pack_texts(texts);
+        let [bytes] = <[_; 1]>::try_from(packed)
+            .map_err(|_| self.several(texts.iter().map(|text| &text.location)))?;
+        Ok((bytes?, notes))
+    }
+
     /// Finds the layout that each text replaces. Only files that could hold one are read.
     ///
     /// There is an error for each such file that is bad, and for each text that has no counterpart

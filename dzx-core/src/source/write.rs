@@ -63,9 +63,7 @@ impl Source {
         let inputs = self.inputs(writing);
         let guarded = Writing { inputs: &inputs, ..*writing };
         self.refuse_to_write_rom(to)?;
-        let (mended, mut notes) = self.with_room_lists(changes)?;
-        let files = self.rebuild(&mended)?;
-        notes.extend(self.shared_map_notes(&mended));
+        let (files, notes) = self.prepare(changes)?;
         let mut written = match to {
             Destination::InPlace => self.write_in_place(&files, writing),
             Destination::Path(path) if names_image(path)? => {
@@ -86,15 +84,17 @@ impl Source {
         Ok(written)
     }
 
-    /// A source of one file, with the changes made: what `-o -` prints.
+    /// A source of one file, with the changes made: what `-o -` prints. The notes are those of
+    /// [`Written`].
     ///
     /// # Errors
     /// The source is a folder or disc, or an archive cannot take a change.
-    pub fn to_bytes(&self, changes: &[Change]) -> Result<Vec<u8>, Error> {
+    pub fn to_bytes(&self, changes: &[Change]) -> Result<(Vec<u8>, Vec<String>), Error> {
         if self.is_tree() {
             return Err(self.unsuited("a folder or disc cannot go to standard output; use -o DIR"));
         }
-        self.only_file(self.rebuild(changes)?)
+        let (files, notes) = self.prepare(changes)?;
+        Ok((self.only_file(files)?, notes))
     }
 
     pub(super) fn is_on_disk(&self) -> bool {
@@ -109,6 +109,13 @@ impl Source {
 
     pub(super) fn unsuited(&self, why: &'static str) -> Error {
         Error::new(&self.shown, Cause::Destination(why))
+    }
+
+    /// The files that change, with whatever follows from the changes, and what to tell the user.
+    fn prepare(&self, changes: &[Change]) -> Result<(Vec<Rebuilt>, Vec<String>), Error> {
+        let (changes, mut notes) = self.with_room_lists(changes)?;
+        notes.extend(self.shared_map_notes(&changes));
+        Ok((self.rebuild(&changes)?, notes))
     }
 
     fn rebuild(&self, changes: &[Change]) -> Result<Vec<Rebuilt>, Error> {

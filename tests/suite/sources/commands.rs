@@ -354,3 +354,28 @@ fn a_tree_of_another_game_is_one_mistake() {
     let run = scratch.dzx("pack text --into other.iso -o mod").fails("but other.iso is Twilight");
     assert_eq!(run.stderr.lines().count(), 1);
 }
+
+#[test]
+fn force_turns_no_file_of_a_source_folder_into_something_else() {
+    let scratch = with_game();
+    scratch.write("game/room.dzr", room(&[1.0]));
+    let before = scratch.files("");
+    for command in [
+        format!("map game --room 44 --format svg -o game/files/{ROOM_2}"),
+        "dump game --room 44 -o game/room.dzr".to_owned(),
+    ] {
+        scratch.dzx(&format!("{command} --force")).fails("also an input");
+    }
+    assert!(scratch.files("") == before);
+}
+
+#[test]
+fn standard_output_hides_no_warning_of_a_new_size() {
+    use crate::build::ocarina::{CHEST, room_of};
+    let scratch = Scratch::with(&[("room_0.zroom", &room_of(&[0x0E], &[CHEST]))]);
+    scratch.dzx("dump room_0.zroom -o room.ron").ok();
+    scratch.edit("room.ron", "(name: En_Box", "(name: En_Kusa), (name: En_Box");
+    for command in ["pack room.ron -o -", "pack room.ron --into room_0.zroom -o -"] {
+        assert!(scratch.dzx(command).ok().stderr.contains("its size went from"), "{command}");
+    }
+}
