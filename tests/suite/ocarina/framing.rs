@@ -222,7 +222,7 @@ fn a_cut_file_does_not_grow_into_the_addresses_that_it_lost() {
     let whole = room(&[vec![actors(&[(CHEST, 0)]), objects(&[1; 16]), Mesh]]);
     let (row, more) = ("(name: En_Box", "(name: En_Kusa), (name: En_Box");
     let error = edit(&whole[..0x50], row, more).unwrap_err();
-    assert!(error.contains("MESH: its address is past the end"), "{error}");
+    assert!(error.contains("MESH: it reaches past the end"), "{error}");
     assert!(edit(&whole[..0x50], "opened_flag: 0", "opened_flag: 1").is_ok());
 }
 
@@ -253,4 +253,24 @@ fn what_cannot_be_written_is_refused() {
         let error = edit(&bytes, old, new).unwrap_err();
         assert!(error.contains(expected), "{new}: {error}");
     }
+}
+
+#[test]
+fn a_list_that_moves_away_from_the_slots_uncovers_no_layer() {
+    // The commands, one empty slot, two objects, what looks like a slot, and a header for it.
+    let commands = [0x1800_0000, 0x0300_0020, 0x0B02_0000, 0x0300_0024, 0x0A00_0000, 0x0300_0038];
+    let rest = [0x1400_0000, 0, 0, 0x000E_000F, 0x0300_002C, 0x1400_0000, 0, 0, 0, 0];
+    let bytes = words(&[&commands[..], &rest].concat());
+    let edited =
+        edit(&bytes, "(object: object_box),", "(object: 1), (object: 2), (object: 3),").unwrap();
+    assert!(read(&edited).chunks().iter().all(|chunk| chunk.layer().is_none()));
+}
+
+#[test]
+fn a_cut_list_is_not_completed_with_an_appended_one() {
+    // The actors would end 8 bytes past the end of the file.
+    let commands = [0x0A00_0000, 0x0300_0024, 0x0B02_0000, 0x0300_0020, 0x0101_0000, 0x0300_0028];
+    let bytes = words(&[&commands[..], &[0x1400_0000, 0, 0x000E_000F, 1, 2, 3]].concat());
+    let refusal = edit(&bytes, "(object: object_box),", "(object: 1), (object: 2),").unwrap_err();
+    assert!(refusal.contains("the file is cut short"), "{refusal}");
 }

@@ -44,6 +44,18 @@ proptest! {
     }
 
     #[test]
+    fn an_edit_of_a_damaged_file_reads_back_or_is_refused(bytes in damaged(), chunk: Index, grows: bool) {
+        let options = binary::Options { game: Some(Game::OcarinaOfTime), ..Default::default() };
+        let Ok(mut layout) = binary::read(&bytes, &options) else { return Ok(()) };
+        let Ok(table) = chunk.get_mut(layout.chunks_mut()).table_mut() else { return Ok(()) };
+        if grows { _ = table.add() } else { _ = table.remove(0) }
+        if let Ok(edited) = binary::write(&layout) {
+            let again = binary::read(&edited, &binary::Options { kind: layout.kind(), ..options }).unwrap();
+            prop_assert_eq!(tables(&again), tables(&layout));
+        }
+    }
+
+    #[test]
     fn edits_read_back_and_spare_the_data(is_scene: bool, edits in prop::collection::vec(any::<(Index, u8, Index)>(), 1..6)) {
         let mut bytes = if is_scene { village() } else { house() };
         let kept = if is_scene { &[0x7F, 0xFF, 0, 0, 0, 0, 0, 0, 1, 0][..] } else { &[0xDF, 0, 0, 0] };

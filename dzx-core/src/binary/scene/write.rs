@@ -13,6 +13,9 @@ use crate::{
     schema::Form,
 };
 
+const DANGLING: &str = "it reaches past the end of the file, where this edit would put a list; \
+                        the file is cut short, so mend or remove this command first";
+
 /// What it takes for a list that has no count to be read back at its true length.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Remedy {
@@ -37,6 +40,9 @@ pub(in crate::binary) fn write(layout: &Layout) -> Result<Written, WriteError> {
         }
         for place in misread {
             remedies[place] = match remedies[place] {
+                _ if is_raw(&layout.chunks[place]) => {
+                    return Err(WriteError::chunk(layout, place, DANGLING));
+                }
                 Remedy::Nothing => Remedy::Seal,
                 Remedy::Seal => Remedy::SealAndMove,
                 Remedy::SealAndMove => {
@@ -53,20 +59,35 @@ fn form(chunk: &Chunk) -> Option<(u8, &'static Form)> {
     chunk.schema()?.about.command.as_ref().map(|(code, form)| (*code, form))
 }
 
-/// The places of the lists with no count that `bytes` would not give back as they are in `layout`.
+fn is_raw(chunk: &Chunk) -> bool {
+    matches!(form(chunk), Some((_, Form::Raw)))
+}
+
+/// The places of the chunks that `bytes` would not give back as they are in `layout`: lists with no
+/// count, the list of layers, and commands that only the file's growth has made readable.
 fn misread(layout: &Layout, kind: Kind, bytes: &[u8]) -> Vec<usize> {
     let is_uncounted =
         |chunk: &Chunk| matches!(form(chunk), Some((_, Form::Spawns | Form::Exits | Form::Paths)));
-    let Some(main) = header(bytes, 0).filter(|_| layout.chunks.iter().any(is_uncounted)) else {
+    let has_grown = layout.notes.size.is_some_and(|size| bytes.len() > size as usize);
+    let is_at_risk = |it: &Chunk| is_uncounted(it) || it.holds_layers() || has_grown && is_raw(it);
+    let Some(main) = header(bytes, 0).filter(|_| layout.chunks.iter().any(is_at_risk)) else {
         return Vec::new();
     };
     let again = read::layout(File::new(bytes, kind), main, Layout::of(layout.schema(), Some(kind)));
-    let layers: BTreeSet<_> = layout.chunks.iter().map(|chunk| chunk.slot).collect();
-    let pairs = layers.into_iter().flat_map(|layer| {
+    let layers = |of: &Layout| of.chunks.iter().map(|chunk| chunk.slot).collect::<BTreeSet<_>>();
+    if let Some(holder) = layout.chunks.iter().position(Chunk::holds_layers)
+        && layers(&again) != layers(layout)
+    {
+        return vec![holder];
+    }
+    let pairs = layers(layout).into_iter().flat_map(|layer| {
         let meant = layout.chunks.iter().enumerate().filter(move |it| it.1.slot == layer);
         meant.zip(again.chunks.iter().filter(move |it| it.slot == layer))
     });
-    let wrong = pairs.filter(|((_, meant), read)| is_uncounted(meant) && meant.body != read.body);
+    let wrong = pairs.filter(|((_, meant), read)| {
+        let has_list = || read.notes.at.is_some();
+        is_uncounted(meant) && meant.body != read.body || has_grown && is_raw(meant) && has_list()
+    });
     wrong.map(|((place, _), _)| place).collect()
 }
 
@@ -132,13 +153,11 @@ impl<'a> Writer<'a> {
             matches!(form(chunk), Some((_, Form::Address | Form::Raw)))
                 && address.is_some_and(|&it| self.canvas.is_appended(u32::from_be_bytes(it)))
         };
-        let problem = "its address is past the end of the file, where this edit would put a list; \
-                       the file is cut short, so mend or remove this command first";
         self.layout
             .chunks
             .iter()
             .position(is_caught)
-            .map_or(Ok(()), |it| Err(self.error(it, problem)))
+            .map_or(Ok(()), |it| Err(self.error(it, DANGLING)))
     }
 
     /// The places of each header's chunks, by layer.
@@ -175,8 +194,7 @@ impl<'a> Writer<'a> {
     /// Whether the chunk spells out the command that ends a header.
     fn is_end(&self, place: usize) -> bool {
         let chunk = &self.layout.chunks[place];
-        matches!(form(chunk), Some((_, Form::Raw)))
-            && chunk.table().is_some_and(|table| table.bytes.first() == Some(&code::END))
+        is_raw(chunk) && chunk.table().is_some_and(|table| table.bytes.first() == Some(&code::END))
     }
 
     /// Claims the start of the file for the main header. Lists there will move by themselves.
@@ -282,9 +300,17 @@ impl<'a> Writer<'a> {
         let most = usize::from(self.layout.schema().about().layers) - 1;
         let mut slots = slots.to_vec();
         slots.resize(if slots.len() > count { most } else { count.min(most) }, [0; 4]);
-        let at = self.canvas.place(slots.as_flattened(), self.layout.chunks[place].notes.at)?;
+        let at = self.store(place, slots.concat())?;
         self.places[place].body = at..at + 4 * slots.len();
         Ok(self.canvas.address(at).to_vec())
+    }
+
+    /// Stores the list of a chunk with its remedy, and says where.
+    fn store(&mut self, place: usize, mut bytes: Vec<u8>) -> Result<usize, WriteError> {
+        let remedy = self.remedies[place];
+        bytes.extend(SEAL.iter().filter(|_| remedy != Remedy::Nothing));
+        let wanted = self.layout.chunks[place].notes.at.filter(|_| remedy != Remedy::SealAndMove);
+        self.canvas.place(&bytes, wanted)
     }
 
     /// Stores a list, and gives what its command says about it.
@@ -295,19 +321,17 @@ impl<'a> Writer<'a> {
             let problem = format!("it has {} entries, and the most is {most}", table.len());
             return Err(self.error(place, problem));
         }
-        let mut bytes = match form {
+        let bytes = match form {
             Form::Exits => self.exits(place, table)?,
             Form::Paths => self.paths(place, table)?,
             _ => table.bytes.clone(),
         };
         let size = bytes.len();
-        bytes.extend(SEAL.iter().filter(|_| remedy != Remedy::Nothing));
         let mut payload = Vec::from_iter((*form == Form::Counted).then_some(table.len() as u8));
-        if bytes.is_empty() && notes.at.is_none() {
+        if size == 0 && remedy == Remedy::Nothing && notes.at.is_none() {
             payload.extend([0; 4]);
         } else {
-            let at =
-                self.canvas.place(&bytes, notes.at.filter(|_| remedy != Remedy::SealAndMove))?;
+            let at = self.store(place, bytes)?;
             self.places[place].body = at..at + size;
             payload.extend(self.canvas.address(at));
         }
