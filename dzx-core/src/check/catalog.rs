@@ -107,7 +107,7 @@ pub(super) enum Check {
     },
 
     /// What can be wrong with where an exit leads.
-    Exits(ExitFault, SpawnSearch),
+    Exits(ExitFault),
     /// The stage's spawn points hide no id of a room's.
     HiddenSpawns,
     /// A room's spawn points name that room.
@@ -219,15 +219,6 @@ pub(super) enum ExitFault {
     Stage,
     Room,
     Spawn,
-}
-
-/// Where a game looks for the spawn point of an exit.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-pub(super) enum SpawnSearch {
-    /// In the stage file if that has any, and otherwise in the room.
-    StageElseRoom,
-    RoomOrStage,
-    RoomAlone,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

@@ -5,7 +5,9 @@ use std::{
     sync::Arc,
 };
 
-use super::{Note, Options, Rule, file::File, finding::Spot, load::Extent, rules};
+use super::{
+    Note, Options, Rule, exits::SpawnSearch, file::File, finding::Spot, load::Extent, rules,
+};
 use crate::{
     Game, Kind,
     diagnostic::{Diagnostic, Diagnostics},
@@ -20,6 +22,7 @@ pub(crate) struct Context<'a> {
     pub options: &'a Options<'a>,
     pub(super) rules: BTreeMap<Game, Vec<Arc<Rule>>>,
     pub(super) flags: BTreeMap<Game, Arc<flags::Rules>>,
+    pub(super) spawn_searches: BTreeMap<Game, SpawnSearch>,
     pub(super) extent: &'a Extent,
     /// The game before the mod.
     pub(super) original: Option<&'a Context<'a>>,
@@ -63,7 +66,8 @@ impl<'a> Context<'a> {
         let mut context = Self::without_rules(source, options, files.collect(), extent);
         for game in context.stages.iter().map(|stage| stage.game).collect::<BTreeSet<_>>() {
             let schemas = source.options().schemas;
-            Habits::of(schemas.game(game))?;
+            let habits = Habits::of(schemas.game(game))?;
+            context.spawn_searches.insert(game, SpawnSearch::of(schemas.game(game), &habits));
             crate::ocarina::check_own_tables(schemas.game(game))?;
             context.rules.insert(game, rules(schemas, game)?);
             let flags = flags::Rules::load(schemas.game(game)).map_err(|error| match error {
@@ -82,6 +86,7 @@ impl<'a> Context<'a> {
         Self {
             rules: self.rules.clone(),
             flags: self.flags.clone(),
+            spawn_searches: self.spawn_searches.clone(),
             ..Self::without_rules(self.source, self.options, files, extent)
         }
     }
@@ -106,6 +111,7 @@ impl<'a> Context<'a> {
             options,
             rules: BTreeMap::new(),
             flags: BTreeMap::new(),
+            spawn_searches: BTreeMap::new(),
             extent,
             original: None,
             stages,

@@ -114,7 +114,7 @@ impl<'a> Run<'_, 'a> {
             Check::KnownActors => self.known_actors(file),
             Check::UsualChunks => self.usual_chunks(file),
             Check::Listed { chunk } => self.listed(file, chunk),
-            Check::Exits(fault, search) => self.exits(file, *fault, *search),
+            Check::Exits(fault) => self.exits(file, *fault),
             Check::HiddenSpawns => self.hidden_spawns(file),
             Check::OwnRoom { of } => self.own_room(file, of),
             Check::UsedExits => self.used_exits(file),

@@ -3,24 +3,47 @@
 use std::collections::BTreeSet;
 
 use super::{
-    catalog::{ExitFault, SpawnSearch},
+    catalog::ExitFault,
     context::{Room, Stage},
     engine::Run,
     file::File,
     finding::Spot,
-    general::{states, text_of},
+    general::states,
     links::NO_OTHER_FILE,
     select::Select,
 };
 use crate::{
     Kind,
     layout::{Chunk, Entry, Referral},
-    schema::{self, Field, Target},
+    references::{Destination, Habits},
+    schema::{Field, GameSchema, Reach, Target},
     suggest,
 };
 
 /// A message lists a room's spawn ids if it has fewer than this.
 const MOST_IDS: usize = 24;
+
+/// Where a game looks for the spawn point of an exit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum SpawnSearch {
+    /// In the stage file if that has any, and otherwise in the room.
+    StageElseRoom,
+    RoomOrStage,
+    RoomAlone,
+}
+
+impl SpawnSearch {
+    /// By the same tables as a [`Resolver`](crate::references::Resolver) follows.
+    pub fn of(schema: &GameSchema, habits: &Habits) -> Self {
+        match schema.role("spawn").map(|role| &role.target) {
+            Some(target) if target.chunks().iter().any(|it| habits.hiding.contains(it)) => {
+                Self::StageElseRoom
+            }
+            Some(Target::Id { file: Reach::Own, .. }) => Self::RoomAlone,
+            _ => Self::RoomOrStage,
+        }
+    }
+}
 
 /// An entry that names a stage, a room and a spawn id.
 pub(super) struct Exit<'a> {
@@ -60,20 +83,17 @@ impl File {
     }
 
     pub(super) fn exits(&self) -> impl Iterator<Item = Exit<'_>> {
-        self.referrals("dest_spawn").filter_map(|(spot, spawn)| {
+        self.referrals("dest_spawn").filter_map(|(spot, _)| {
             let entry = spot.entry()?;
-            let stage_field = entry
-                .fields()
-                .find(|field| field.refers().iter().any(|it| it.role.name == "stage"))?;
-            let room = entry.references().find(|it| it.reference.role.name == "dest_room")?;
-            let stage = String::from_utf8_lossy(text_of(entry, stage_field)).into_owned();
-            Some(Exit { spot, entry, stage, stage_field, room, spawn })
+            let Destination { stage, stage_field, room, spawn } = Destination::of(entry)?;
+            Some(Exit { spot, entry, stage, stage_field, room: room?, spawn })
         })
     }
 }
 
 impl<'a> Run<'_, 'a> {
-    pub(super) fn exits(&mut self, file: &'a File, fault: ExitFault, search: SpawnSearch) {
+    pub(super) fn exits(&mut self, file: &'a File, fault: ExitFault) {
+        let Some(&search) = self.context.spawn_searches.get(&self.stage.game) else { return };
         for exit in file.exits() {
             let stage = self.context.stage(self.stage, &exit.stage);
             let message = match (fault, stage) {
@@ -100,18 +120,15 @@ impl<'a> Run<'_, 'a> {
         let extent = self.context.extent;
         let (file, name) = (exit.spot.file, exit.entry.value(exit.stage_field));
         // A dump has no trace of a stage without layouts, such as the file menu.
-        let may_be_bare = |stage: &schema::Stage| {
-            stage.save_slot.is_none() && stage.name.eq_ignore_ascii_case(&exit.stage)
-        };
+        let retail = file.layout.schema().stage(&exit.stage);
         let is_held = extent.rooms.contains_key(&exit.stage.to_lowercase())
-            || file.beside.archive.is_none()
-                && file.layout.schema().stages().iter().any(may_be_bare);
+            || file.beside.archive.is_none() && retail.is_some_and(|it| it.save_slot.is_none());
         if is_held || !extent.is_whole_game {
-            let retail = file.layout.schema().stages().iter().map(|stage| &stage.name);
-            if is_held || retail.clone().any(|known| known.eq_ignore_ascii_case(&exit.stage)) {
+            if is_held || retail.is_some() {
                 self.skip(file, "exits to other stages: those are not in the source");
             } else {
-                let help = suggest::tail(&suggest::hint(&exit.stage, retail));
+                let names = file.layout.schema().stages().iter().map(|stage| &stage.name);
+                let help = suggest::tail(&suggest::hint(&exit.stage, names));
                 self.skip(file, &format!("exits to {name}: neither the source nor the retail game has such a stage{help}"));
             }
             return None;

@@ -23,9 +23,9 @@ fn pooled(
         if !is_flat {
             return (list, 0, entry.list(list.name()).map_or(0, Table::len));
         }
-        let [offset, count] =
-            [list.offset, list.count].map(|bits| bits.get(entry.bytes()) as usize);
-        (list, (offset * list.unit()).div_ceil(list.record().size()), count)
+        // A negative pointer is outside any chunk.
+        let (count, offset) = list.pointer(entry.bytes()).unwrap_or((1, usize::MAX / 2));
+        (list, offset.div_ceil(list.record().size()), count)
     };
     lists.map(run).collect()
 }

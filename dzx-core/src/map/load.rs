@@ -42,11 +42,17 @@ pub(super) struct File {
 
 impl File {
     pub fn place(&self) -> Place<'_> {
-        Place::of(&self.document.layout, &self.document.location)
+        Place::new(&self.document.layout, self.like.stage(), self.room())
     }
 
     pub fn room(&self) -> Option<u8> {
-        self.document.location.room()
+        if self.is_replacing() { self.like.room() } else { self.document.location.room() }
+    }
+
+    /// Whether it takes the place of the layout that it is [`like`](Self::like).
+    pub fn is_replacing(&self) -> bool {
+        self.like != self.document.location
+            && self.old.as_ref().is_some_and(|old| !old.chunks().is_empty())
     }
 }
 
@@ -170,9 +176,8 @@ fn pair(
 fn borrow_floors(files: &mut [File], baseline: &Source, readers: &Readers) -> Vec<Error> {
     let is_bare = |file: &&mut File| {
         let Document { layout, location, .. } = &file.document;
-        let is_replacing = file.old.as_ref().is_some_and(|old| !old.chunks().is_empty());
         file.is_selected
-            && is_replacing
+            && file.is_replacing()
             && file.floor.is_none()
             && location.member().is_none()
             && layout.kind() == Some(Kind::Room)

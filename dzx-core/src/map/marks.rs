@@ -14,7 +14,7 @@ use crate::{
     diagnostic::printable,
     layout::{Chunk, Entry},
     query::Place,
-    references::Spot,
+    references::{Destination, Spot},
     schema::{Field, Shape, Target},
 };
 
@@ -105,7 +105,7 @@ impl<'a> Mark<'a> {
             label: match kind {
                 Kind::Chest | Kind::Pickup if let Some(item) = item(entry) => Some(item),
                 Kind::Exit => {
-                    Destination::of(entry).map(|to| format!("to {}", to.seen_from(place.stage)))
+                    Destination::of(entry).map(|to| format!("to {}", seen_from(&to, place.stage)))
                 }
                 Kind::Spawn => None,
                 Kind::Other if let Some(field) = entry.find("name") => Some(text_of(entry, field)),
@@ -140,32 +140,12 @@ impl<'a> Mark<'a> {
     }
 }
 
-/// Where an exit leads.
-pub(super) struct Destination {
-    pub stage: String,
-    pub room: Option<u8>,
-    pub spawn: i64,
-}
-
-impl Destination {
-    pub fn of(entry: Entry) -> Option<Self> {
-        let number = |role| entry.references().find(|it| it.reference.role.name == role);
-        let stage =
-            entry.fields().find(|it| it.refers().iter().any(|it| it.role.name == "stage"))?;
-        Some(Self {
-            stage: text_of(entry, stage),
-            room: number("dest_room").and_then(|it| it.number.try_into().ok()),
-            spawn: number("dest_spawn")?.number,
-        })
-    }
-
-    /// `sea room 44, spawn 1`, without the stage if that is the reader's.
-    pub fn seen_from(&self, stage: Option<&str>) -> String {
-        let is_here = stage.is_some_and(|stage| stage.eq_ignore_ascii_case(&self.stage));
-        let stage = if is_here { String::new() } else { format!("{} ", self.stage) };
-        let room = self.room.map(|room| format!("room {room}, ")).unwrap_or_default();
-        format!("{stage}{room}spawn {}", self.spawn)
-    }
+/// `sea room 44, spawn 1`, without the stage if that is the reader's.
+pub(super) fn seen_from(to: &Destination, stage: Option<&str>) -> String {
+    let is_here = stage.is_some_and(|stage| stage.eq_ignore_ascii_case(&to.stage));
+    let stage = if is_here { String::new() } else { format!("{} ", printable(&to.stage)) };
+    let room = to.room.map(|room| format!("room {}, ", room.number)).unwrap_or_default();
+    format!("{stage}{room}spawn {}", to.spawn.number)
 }
 
 /// Where an entry is drawn: its `pos`, or the first point of a path.

@@ -94,6 +94,13 @@ fn a_mod_is_checked_and_surveyed_with_its_baseline() {
     let stage = block(&scratch, "mod --baseline game", "stage-0");
     assert_eq!(mark(&stage, "Exit 0")["findings"][0]["code"], "missing-spawn");
     assert!(stage["heights"].is_string(), "the floor is the baseline's");
+
+    scratch.write("work/Room1.arc", scratch.read("game/Cove/Room1.arc"));
+    let users = |arguments| {
+        let flags = block(&scratch, &format!("{arguments} --where 'name = ATdoor'"), "flags");
+        (flags[0]["scope"].clone(), flags[0]["users"].as_array().unwrap().len())
+    };
+    assert_eq!(users("work --baseline game --stage Cove"), users("game"));
 }
 
 #[test]
@@ -102,4 +109,28 @@ fn a_bad_file_in_another_stage_is_reported() {
     scratch.write("game/Reef/Room0.arc", &scratch.read("game/Cove/Room0.arc")[..64]);
     scratch.dzx("map game --stage Cove -o out.html").fails("Reef/Room0.arc");
     assert!(scratch.path("out.html").exists());
+}
+
+#[test]
+fn the_page_and_the_check_find_the_same_spawn() {
+    let scratch = Scratch::new();
+    let write = |path: &str, kind, chunk| {
+        let text =
+            format!("Layout(format: 1, game: TwilightPrincess, kind: {kind}, chunks: [{chunk}])");
+        scratch.write(&format!("Isle/{path}.ron"), text);
+    };
+    write(
+        "STG_00.arc/dzs/stage.dzs",
+        "Stage",
+        r#"(magic: "PLYR", entries: [(params: (spawn_id: 7))])"#,
+    );
+    write(
+        "R00_00.arc/dzr/room.dzr",
+        "Room",
+        r#"(magic: "SCLS", entries: [(dest_stage: "Isle", spawn_id: 7)])"#,
+    );
+    let stage = block(&scratch, "Isle", "stage-0");
+    let exit = mark(&stage, "Exit 0");
+    assert_eq!(exit["links"][0]["text"], "Follow to Isle room 0, spawn 7");
+    assert!(exit["findings"].is_null());
 }

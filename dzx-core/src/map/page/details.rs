@@ -13,10 +13,10 @@ use crate::{
         floor::Region,
         geometry::Bounds,
         heights::Storey,
-        marks::{Destination, Mark},
+        marks::{Mark, seen_from},
         style::{Change, Kind},
     },
-    references::{Resolution, Spot},
+    references::{Destination, Resolution, Spot},
     schema::{Field, Shape},
 };
 
@@ -173,7 +173,7 @@ fn links(atlas: &Atlas, stage: usize, mark: &Mark) -> Vec<Link> {
 /// The spawn to which an exit leads.
 fn beyond(atlas: &Atlas, from: usize, exit: Entry) -> Option<Link> {
     let to = Destination::of(exit)?;
-    let (stages, text) = (&atlas.map.stages, format!("Follow to {}", to.seen_from(None)));
+    let (stages, text) = (&atlas.map.stages, format!("Follow to {}", seen_from(&to, None)));
     let schema = stages[from].schema;
     let is_it = |&stage: &usize| {
         (stages[stage].schema.game(), stages[stage].copy) == (schema.game(), stages[from].copy)
@@ -183,8 +183,13 @@ fn beyond(atlas: &Atlas, from: usize, exit: Entry) -> Option<Link> {
         return Some(link(atlas, from, Resolution::Unknown, text));
     };
     let resolver = &atlas.resolvers[stage];
-    let room = to.room.and_then(|room| resolver.room_file(room));
-    Some(link(atlas, stage, resolver.look_up(schema.role("spawn")?, to.spawn, room, None), text))
+    let room = to.room.and_then(|room| resolver.room_file(room.number.try_into().ok()?));
+    Some(link(
+        atlas,
+        stage,
+        resolver.look_up(schema.role("spawn")?, to.spawn.number, room, None),
+        text,
+    ))
 }
 
 fn link(atlas: &Atlas, stage: usize, resolution: Resolution, text: String) -> Link {

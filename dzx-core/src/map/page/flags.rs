@@ -1,13 +1,13 @@
-//! The flags that the page's entries use, each with all its users in the source.
+//! The flags that the page's entries use, each with all its users in the source and the baseline.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
 use super::{Address, Atlas, Notes};
 use crate::{
     diagnostic::printable,
-    flags::{Rules, Scope, Survey, Use},
+    flags::{Inventory, Rules, Scope, Survey, Use},
     map::Error,
     query::Place,
     references::Spot,
@@ -34,22 +34,28 @@ struct User {
 pub(super) fn gather(atlas: &Atlas, notes: &mut [Notes]) -> Result<Vec<Flag>, Error> {
     let map = atlas.map;
     // A flag may be set in a stage that is not on the page.
-    let everything = (map.options.selection != Selection::default()).then(|| map.source.load());
+    let sources = Vec::from_iter(map.options.baseline.into_iter().chain([map.source]).cloned());
+    let is_all_read = map.options.selection == Selection::default() && sources.len() == 1;
+    let everything = (!is_all_read).then(|| Inventory::load(&sources));
     let documents: Vec<_> = match &everything {
-        Some(loaded) => loaded.documents.iter().collect(),
+        Some(inventory) => {
+            // A file that was placed in the baseline stands for another, whatever its path.
+            let files = map.stages.iter().flat_map(|stage| &stage.files);
+            let replaced: HashSet<_> =
+                files.filter(|it| it.is_replacing()).map(|it| &it.like).collect();
+            inventory.documents.iter().filter(|it| !replaced.contains(&it.location)).collect()
+        }
         None => {
             map.stages.iter().flat_map(|stage| &stage.files).map(|file| &file.document).collect()
         }
     };
+    let place = |it| place(atlas, it);
     let mut flags = Vec::new();
     for schema in map.games() {
         let rules = Rules::load(schema)?;
         let documents: Vec<_> =
             documents.iter().copied().filter(|it| it.layout.game() == schema.game()).collect();
-        let survey = Survey::new(
-            &rules,
-            documents.iter().map(|it| (&it.layout, Place::of(&it.layout, &it.location))),
-        );
+        let survey = Survey::new(&rules, documents.iter().map(|it| (&it.layout, place(it))));
         let address = |used: &Use| {
             let user = used.user.as_ref()?;
             let &(stage, file) = atlas.files.get(&documents[user.layout].location)?;
@@ -83,6 +89,13 @@ pub(super) fn gather(atlas: &Atlas, notes: &mut [Notes]) -> Result<Vec<Flag>, Er
         }
     }
     Ok(flags)
+}
+
+fn place<'a>(atlas: &Atlas<'a>, document: &'a Document) -> Place<'a> {
+    match atlas.files.get(&document.location) {
+        Some(&(stage, file)) => atlas.map.stages[stage].files[file].place(),
+        None => Place::of(&document.layout, &document.location),
+    }
 }
 
 /// `Kbota_A switch_to_set, Cove room 1`
