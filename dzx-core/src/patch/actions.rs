@@ -147,7 +147,9 @@ impl Engine<'_, '_> {
             self.doubt_actor(target, entry.member("name"));
             self.doubt_flags(target, &[&entry, &free]);
             self.equip(step, target, Some(&entry))?;
-            self.report_index(step, target)?;
+            let index = self.number(step, Key::Before)?.unwrap_or(target.index);
+            self.doubt_place(target, &entry, index);
+            self.report_index(target, index);
         }
         Ok(added)
     }
@@ -179,12 +181,9 @@ impl Engine<'_, '_> {
                 .error("a new entry needs one `chunk`, and at most one `layer`")
                 .into());
         };
-        if place.layers.is_none() && self.needs_layer(file, magic)? {
-            let help = self.words("say `layer: 0` for always", "say --layer 0 for always");
-            let message = format!("the game reads {magic} only inside a layer");
-            return Err(step.error(message).help(help.to_owned()).into());
-        }
-        let (layout, layer) = (&self.workspace.files[file].layout, place.layer());
+        let is_implied = place.layers.is_none() && self.needs_layer(file, magic)?;
+        let layout = &self.workspace.files[file].layout;
+        let layer = if is_implied { layout.schema().about().lasting_layer } else { place.layer() };
         let lacks_header = layout.schema().about().framing == Framing::Scene
             && layout.chunks().iter().all(|chunk| chunk.layer() != layer);
         if let Some(layer) = layer.filter(|_| lacks_header)

@@ -75,15 +75,16 @@ impl Engine<'_, '_> {
     }
 
     /// A command has no labels, so it says by which index others can point at its new entry.
-    pub(super) fn report_index(&mut self, step: &Step, target: &Target) -> Outcome {
-        let index = self.number(step, Key::Before)?.unwrap_or(target.index);
+    pub(super) fn report_index(&mut self, target: &Target, index: usize) {
         let file = &self.workspace.files[target.file];
-        let chunk = file.get(target).map(|it| it.0).filter(|_| self.patch.game.is_none());
+        let chunk = file
+            .get(target)
+            .map(|it| it.0)
+            .filter(|_| self.patch.game.is_none() && target.within.is_empty());
         if let Some(chunk) = chunk.filter(|it| it.schema().is_some_and(|it| it.about.indexed)) {
             let message = format!("the new entry is {} {index} in {}", chunk.name(), file.name());
             self.report(target, "index", Value::Int(index as i64), message);
         }
-        Ok(())
     }
 
     /// Gives a new actor an id, unless `given` has one, and notes its name for the list.

@@ -67,6 +67,7 @@ impl<'a> Assignment<'a> {
         let knows_class =
             record.actor_field().is_none() || leaves.first().is_some_and(|leaf| is_name(&leaf.0));
 
+        let mut given: Vec<&Field> = Vec::new();
         for (name, span, term) in &leaves {
             if let Some(list) = record.lists().iter().position(|list| is(name, list.name())) {
                 self.list(entry, list, term)?;
@@ -75,6 +76,10 @@ impl<'a> Assignment<'a> {
             let is_rest = is(name, "params.rest") && record.places_actors();
             let name = if is_rest { "params" } else { name };
             let field = entry.as_entry().find(name).ok_or_else(|| self.lacks(entry, name, span))?;
+            if given.iter().any(|known| std::ptr::eq(*known, field)) {
+                return Err(Diagnostic::error(span.clone(), format!("`{name}` is given twice")));
+            }
+            given.push(field);
             if is_rest || is_base(name) {
                 self.base(entry, field, term, knows_class)?;
             } else {

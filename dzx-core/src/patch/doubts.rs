@@ -4,7 +4,7 @@ use super::{Step, Term, assign::gives, engine::Engine, file::Target};
 use crate::{
     diagnostic::Diagnostic,
     layout::{Body, Chunk, Entry},
-    schema::{Reach, Target as Aim},
+    schema::{List, Reach, Target as Aim},
 };
 
 impl Engine<'_, '_> {
@@ -35,6 +35,32 @@ impl Engine<'_, '_> {
             let help = format!("say `{field}: Free()` for a flag of its own");
             self.warn(Diagnostic::warning(term.span.clone(), message).help(help));
         }
+    }
+
+    /// Warns that a new entry, which gets `index`, is not where its text or its chunk suggests.
+    pub(super) fn doubt_place(&mut self, target: &Target, entry: &Term, index: usize) {
+        let file = &self.workspace.files[target.file];
+        let Some((chunk, _)) = file.get(target).filter(|_| target.within.is_empty()) else {
+            return;
+        };
+        let given = entry.member("index").filter(|given| given.as_int() != Some(index as i64));
+        let misplaced = given.map(|given| {
+            let help = self.words("to insert it, say `before`", "to insert it, say --before");
+            Diagnostic::warning(
+                given.span.clone(),
+                format!("its index will be {index}, not {given}"),
+            )
+            .help(help.to_owned())
+        });
+        let is_pool = |list: &&List| list.pool == Some(chunk.magic());
+        let mut lists = file.layout.chunks().iter().filter_map(|it| {
+            Some((it.name(), it.table()?.record().lists().iter().find(is_pool)?.name()))
+        });
+        let orphan = lists.next().map(|(owner, list)| {
+            Diagnostic::warning(entry.span.clone(), format!("this belongs to no entry of {owner}"))
+                .help(format!("add it to the `{list}` of one instead"))
+        });
+        misplaced.into_iter().chain(orphan).for_each(|doubt| self.warn(doubt));
     }
 
     /// Warns that other chunks have the same body, and so change too.

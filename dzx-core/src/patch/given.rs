@@ -1,5 +1,7 @@
 //! What a source shows of the collision that may point into a table.
 
+use std::path::Path;
+
 use super::{engine::Engine, error::Outcome, file::File};
 use crate::{
     collision,
@@ -14,6 +16,12 @@ pub(super) enum Collision {
     NotGiven,
     /// It is there, but cannot be read for this reason.
     Unreadable(String),
+}
+
+/// Whether a file is beside a loose layout, or in the next folder that is named after its extension.
+fn lies_near(layout: &Path, name: &str) -> bool {
+    let own = Path::new("..").join(Path::new(name).extension().unwrap_or_default()).join(name);
+    layout.with_file_name(name).is_file() || layout.with_file_name(own).is_file()
 }
 
 impl Engine<'_, '_> {
@@ -38,14 +46,17 @@ impl Engine<'_, '_> {
                 return Ok(None);
             }
             let Some(bytes) = found.companion(schema.game(), Companion::Collision)? else {
-                let is_it =
-                    |path: &str| habits.collision_members.iter().any(|it| path.ends_with(it));
-                return Ok(Some(match found.archive().map(|archive| archive.members()) {
-                    None => Collision::NotGiven,
-                    Some(all) if all.iter().any(|it| is_it(&it.path)) => {
-                        Collision::Unreadable("dzx does not know its format".to_owned())
+                let mut names = habits.collision_members.iter();
+                let is_there = match found.archive() {
+                    Some(archive) => {
+                        names.any(|name| archive.members().iter().any(|it| it.path.ends_with(name)))
                     }
-                    Some(_) => Collision::Read(Vec::new()),
+                    None if names.any(|name| lies_near(location.path().as_ref(), name)) => true,
+                    None => return Ok(Some(Collision::NotGiven)),
+                };
+                return Ok(Some(match is_there {
+                    true => Collision::Unreadable("dzx does not know its format".to_owned()),
+                    false => Collision::Read(Vec::new()),
                 }));
             };
             Ok(Some(match collision::Reader::new(schema).and_then(|reader| reader.read(&bytes)) {

@@ -24,13 +24,22 @@ fn found(scratch: &Scratch, query: &str, field: &str) -> Vec<serde_json::Value> 
 fn a_new_actor_of_skyward_sword_gets_an_id_and_its_code() {
     let scratch = skyward();
     let add = |rest: &str| scratch.dzx(&format!("add room.bzs --chunk OBJ --in-place {rest}"));
-    add(r#"'(name: "Tubo")'"#).fails("the game reads OBJ only inside a layer");
     insta::assert_snapshot!(add(r#"--layer 2 '(name: "Barrel")'"#).ok().stdout);
-    add(r#"--layer 0 '(name: "Tubo")'"#).ok();
+    add(r#"'(name: "Tubo")'"#).ok();
     add(r#"--layer 0 '(name: "Barrel", set_id: 30)'"#).ok();
     assert_eq!(found(&scratch, "chunk = OBJ", "set_id"), [0, 7, 9, 30, 8]);
     assert_eq!(found(&scratch, "chunk = OBJN and layer = 0", "name"), ["Tubo", "Barrel"]);
     assert_eq!(found(&scratch, "chunk = OBJN and layer = 2", "name"), ["Barrel"]);
+}
+
+#[test]
+fn collision_that_is_there_and_cannot_be_read_stops_a_renumbering() {
+    let room = bzs(&[table("SCEN", &[vec![0; 0x28], vec![0; 0x28]])], &[]);
+    let scratch = Scratch::with(&[("dat/room.bzs", &room)]);
+    let remove = || scratch.dzx("remove dat/room.bzs --where 'chunk = SCEN and index = 0' -n");
+    assert!(remove().ok().stderr.contains("could not be checked"));
+    scratch.write("dat/room_n.plc", b"SPLC");
+    remove().fails("the collision of dat/room.bzs cannot be read");
 }
 
 #[test]

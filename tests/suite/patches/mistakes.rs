@@ -108,6 +108,19 @@ fn a_new_chest_or_spawn_point_knows_its_room_and_a_new_exit_tells_its_index() {
 }
 
 #[test]
+fn no_value_is_dropped_silently() {
+    let game = game();
+    game.0
+        .dzx("set game --where 'name = takara' item_id=1 params.ITEM_ID=2 -n")
+        .fails("given twice");
+    game.apply(r#"Set(chunk: "TRES", new: (pos: (x: 1, x: 2)))"#).fails("`pos.x` is given twice");
+    let add = |rest: &str| game.0.dzx(&format!("add game --room 2 --in-place {rest}")).ok().stderr;
+    assert!(add("--chunk RPAT '(index: 3, points: [()])'").contains("its index will be 0, not 3"));
+    assert_eq!(add("--chunk RPAT '(index: 1, points: [()])'"), "");
+    assert!(add("--chunk RPPN '()'").contains("this belongs to no entry of RPAT"));
+}
+
+#[test]
 fn a_patch_is_of_one_game_and_a_known_format() {
     let game = game();
     for (text, words) in [
