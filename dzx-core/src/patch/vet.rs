@@ -103,11 +103,11 @@ impl Engine<'_, '_> {
     ) -> Outcome {
         let Some(schema) = self.schema() else { return Ok(()) };
         self.vet_place(step, schema, place)?;
-        let is_here = |magic: &Magic| {
+        let family = |magic: &Magic| {
             let known = schema.chunk(*magic, None).map(|it| it.0.base());
             known.unwrap_or(*magic)
         };
-        let families: Vec<_> = place.magics.iter().map(is_here).collect();
+        let families: Vec<_> = place.magics.iter().map(family).collect();
         let chunks = schema.chunks().filter(|chunk| families.contains(&chunk.base()));
         let mut records: Vec<_> = chunks.flat_map(|chunk| chunk.records()).copied().collect();
         if records.is_empty() || [Key::List, Key::To].iter().any(|&key| step.get(key).is_some()) {
@@ -167,7 +167,8 @@ impl Engine<'_, '_> {
 
         let name = own.iter().find(|it| it.name.eq_ignore_ascii_case("name")).map(|it| &it.term);
         let class = name.and_then(|name| Some(schema.actor(name.as_str()?)?.0));
-        if let Some(name) = name.filter(|_| class.is_none())
+        let places_actors = records.iter().any(|record| record.places_actors());
+        if let Some(name) = name.filter(|_| class.is_none() && places_actors)
             && let Some(nearest) = name.as_str().and_then(|name| schema.nearest_actor(name))
         {
             let message = format!("the retail game has no actor {name}");

@@ -84,6 +84,7 @@ fn a_step_that_touches_nothing_is_still_held_to_the_schemas() {
         For(rows: [], steps: [Set(chunk: "RPAT", list: "points", where: "index = $i", new: (pos: Var("at")))]),
         Add(when: false, chunk: "RPAT", entry: (closed: true, points: [(pos: (0, 0, 0))])),
         Add(when: false, chunk: "ACT1", entry: (name: "Bk", params: 0xFF00FF03, rot: (0, 0, 0))),
+        Find(chunk: "EVNT", where: (name: "itme"), count: 0),
         RemoveChunk(when: false, chunk: "SCLS", old: (digest: 1))"#;
     assert_eq!(game.apply(sound).ok().stderr, "");
 }
