@@ -25,7 +25,13 @@ pub(super) fn compare(
     fn side(loaded: &Loaded) -> Vec<(&Location, &Layout)> {
         loaded.files.iter().map(|file| (&file.location, &file.layout)).collect()
     }
-    let placings = place(source, &side(changed), &side(original), is_selected);
+    let placings = match place(source, &side(changed), &side(original), is_selected) {
+        Ok(placings) => placings,
+        Err(error) => {
+            changed.errors.push(error);
+            return Ok(Report::default());
+        }
+    };
     for (file, placing) in changed.files.iter_mut().zip(placings) {
         match placing {
             Placing::Replaces(partner) => file.take_place_of(&original.files[partner]),

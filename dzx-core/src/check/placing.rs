@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::{
     Kind, Layout,
-    source::{Location, Pairing, Source},
+    source::{Cause, Error, Location, Pairing, Source},
 };
 
 /// What becomes of one layout of a mod. The numbers are positions among the original's layouts.
@@ -23,13 +23,22 @@ pub(crate) enum Placing {
 type Side<'a> = &'a [(&'a Location, &'a Layout)];
 
 /// Pairs the layouts of `source` by path. Those that merely lie in some folder, such as a lone
-/// `Room44.arc`, go to the one stage of the original that is selected.
+/// `Room44.arc`, go to the one stage of the original that is selected. An original of another
+/// game is refused.
 pub(crate) fn place(
     source: &Source,
     new: Side,
     old: Side,
     is_selected: impl Fn(&Location) -> bool,
-) -> Vec<Placing> {
+) -> Result<Vec<Placing>, Error> {
+    let games: HashSet<_> = old.iter().map(|it| it.1.game()).collect();
+    if let Some((&(location, layout), (other, original))) = new.first().zip(old.first())
+        && !new.iter().any(|it| games.contains(&it.1.game()))
+    {
+        let (found, expected) = (layout.game(), original.game());
+        let cause = Cause::WrongGame { found, other: other.to_string(), expected };
+        return Err(Error { file: location.to_string(), cause: Box::new(cause) });
+    }
     let partners = Pairing::new(old.iter().map(|it| it.0)).find_all(new.iter().map(|it| it.0));
     let stage_of = |location: &Location| location.stage().map(str::to_lowercase);
     let known: HashSet<_> = old.iter().filter_map(|it| stage_of(it.0)).collect();
@@ -71,7 +80,7 @@ pub(crate) fn place(
             None => Placing::Stray,
         }
     };
-    new.iter().zip(partners).map(place).collect()
+    Ok(new.iter().zip(partners).map(place).collect())
 }
 
 /// Whether `stage` is more than the name of whatever folder or file the user keeps the layout in.

@@ -264,6 +264,11 @@ impl Triangle<'_> {
         self.terrain_row().is_none_or(|row| row.solid)
     }
 
+    /// Whether the two have one surface and group, and so differ only in their corners.
+    pub(crate) fn is_like(self, other: Self) -> bool {
+        (self.face.surface, self.face.group) == (other.face.surface, other.face.group)
+    }
+
     /// The number of its group.
     pub fn group(self) -> u16 {
         self.face.group

@@ -81,8 +81,8 @@ impl Meanings {
 /// Shown in the last table that names it.
 fn unknown_field(schema: &GameSchema, name: &str) -> Error {
     let quoted = format!("\"{name}\"");
-    let texts = schema.table_texts("collision").into_iter();
-    let (file, text) = texts.filter(|it| it.1.contains(&quoted)).last().unwrap_or_default();
+    let mut texts = schema.table_texts("collision").into_iter();
+    let (file, text) = texts.rfind(|it| it.1.contains(&quoted)).unwrap_or_default();
     let message = format!("a terrain tests `{name}`, which is not among the fields");
     let mistake = Diagnostic::error(span_of(&quoted, text, 0), message);
     Error::Table(Diagnostics::new(&file, text, vec![mistake]))

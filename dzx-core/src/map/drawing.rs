@@ -48,8 +48,7 @@ impl<'a> Drawing<'a> {
                 shade(floors.partition_point(|&it| Some(it) < region.tier), floors.len());
         }
 
-        let floored = stage.files.iter().filter_map(|it| Some((it.floor.as_ref()?, it.room())));
-        let floored: Vec<_> = floored.collect();
+        let floored: Vec<_> = stage.files.iter().filter_map(File::floor).collect();
         let bands = Bands::of(floored.iter().map(|it| it.0));
         let tiers = Tiers::of(stage.table.storeys.as_ref(), &stage.files, &floors, bands);
         let sliced = |&(floor, room): &_| relief(floor, room, bands, &tiers);

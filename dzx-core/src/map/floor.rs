@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Layout,
-    collision::{Collision, Terrain},
+    collision::{Collision, Terrain, Triangle},
     layout::Entry,
 };
 
@@ -25,6 +25,8 @@ const MOST_SHORES: usize = 16;
 pub(super) struct Floor {
     vertices: Vec<[f32; 3]>,
     facets: Vec<Facet>,
+    /// It serves every room, whichever file holds it.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,15 +40,28 @@ pub(super) struct Facet {
 impl Floor {
     pub fn of(collision: &Collision) -> Self {
         let seen = collision.triangles().filter(|triangle| triangle.faces_up());
-        let facets = seen.map(|triangle| Facet {
-            vertices: triangle.vertices(),
-            terrain: triangle.terrain(),
-            is_solid: triangle.is_solid(),
-            exit: triangle.get("exit").and_then(|exit| exit.try_into().ok()),
+        let mut last: Option<(Triangle, Facet)> = None;
+        let facets = seen.map(|triangle| {
+            let vertices = triangle.vertices();
+            let facet = match last {
+                Some((before, facet)) if triangle.is_like(before) => Facet { vertices, ..facet },
+                _ => Facet {
+                    vertices,
+                    terrain: triangle.terrain(),
+                    is_solid: triangle.is_solid(),
+                    exit: triangle.get("exit").and_then(|exit| exit.try_into().ok()),
+                },
+            };
+            last = Some((triangle, facet));
+            facet
         });
         let mut facets: Vec<_> = facets.filter(|facet| facet.terrain != Terrain::Air).collect();
         facets.shrink_to_fit();
-        Self { vertices: collision.vertices().to_vec(), facets }
+        Self { vertices: collision.vertices().to_vec(), facets, is_shared: false }
+    }
+
+    pub fn shared(self) -> Self {
+        Self { is_shared: true, ..self }
     }
 
     pub fn facets(&self) -> impl Iterator<Item = &Facet> + Clone {

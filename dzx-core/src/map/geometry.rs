@@ -220,6 +220,8 @@ impl Union {
                 rim.whole_line([run[0].from].into_iter().chain(ends).map(ground));
             }
         }
+        fill.0.shrink_to_fit();
+        rim.0.shrink_to_fit();
         Outline { fill, rim, bounds }
     }
 }

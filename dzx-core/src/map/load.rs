@@ -49,6 +49,11 @@ impl File {
         if self.is_replacing() { self.like.room() } else { self.document.location.room() }
     }
 
+    /// Its floor, and the room that this is for unless it serves all.
+    pub fn floor(&self) -> Option<(&Floor, Option<u8>)> {
+        self.floor.as_ref().map(|floor| (floor, self.room().filter(|_| !floor.is_shared)))
+    }
+
     /// Whether it takes the place of the layout that it is [`like`](Self::like).
     pub fn is_replacing(&self) -> bool {
         self.like != self.document.location
@@ -95,13 +100,14 @@ pub(super) fn stages(
             .or_else(|_| documents(&baseline).map(|olds| (&*baseline, olds)))?;
         let filter = baseline.filter(&options.selection);
         let is_selected = |it: &Location| named.matches(it) && filter.matches(it);
-        if let Some(stray) = pair(source, &mut files, &olds, is_selected) {
+        if let Some(stray) = pair(source, &mut files, &olds, is_selected)? {
             return Err(miss.unwrap_or(Error::Stray(stray)));
         }
         if let Some(miss) = miss.take() {
             files.iter_mut().for_each(|file| file.is_selected &= filter.matches(&file.like));
             files.iter().find(|file| file.is_selected).ok_or(miss)?;
         }
+        errors.extend(borrow_scenes(&mut files, &olds, &readers));
         errors.extend(borrow_floors(&mut files, baseline, &readers));
     }
     readers.finish()?;
@@ -145,14 +151,14 @@ fn pair(
     files: &mut [File],
     olds: &[Document],
     is_selected: impl Fn(&Location) -> bool,
-) -> Option<Location> {
+) -> Result<Option<Location>, Error> {
     fn side<'a>(all: impl Iterator<Item = &'a Document>) -> Vec<(&'a Location, &'a Layout)> {
         all.map(|it| (&it.location, &it.layout)).collect()
     }
     let new = side(files.iter().map(|file| &file.document));
-    let placings = place(source, &new, &side(olds.iter()), is_selected);
+    let placings = place(source, &new, &side(olds.iter()), is_selected)?;
     if placings.iter().all(|&it| it == Placing::Stray) {
-        return new.first().map(|it| it.0.clone());
+        return Ok(new.first().map(|it| it.0.clone()));
     }
     for (file, placing) in files.iter_mut().zip(placings) {
         let new = &file.document.layout;
@@ -169,7 +175,7 @@ fn pair(
             Placing::Stray | Placing::New => {}
         }
     }
-    None
+    Ok(None)
 }
 
 /// A room that is text or lies loose gets the floor of the one that it replaces.
@@ -196,6 +202,22 @@ fn borrow_floors(files: &mut [File], baseline: &Source, readers: &Readers) -> Ve
         floor.map(|floor| file.floor = floor).err()
     };
     floors.into_iter().flatten().filter_map(lend).collect()
+}
+
+/// Rooms whose scene only the baseline has get its floor, which the first of them holds.
+fn borrow_scenes(files: &mut [File], olds: &[Document], readers: &Readers) -> Vec<Error> {
+    let lend = |Document { layout, location, .. }: &Document| {
+        let is_its = |file: &&mut File| file.like.stage() == location.stage();
+        let mut own: Vec<_> = files.iter_mut().filter(is_its).collect();
+        own.iter().all(|file| file.floor.is_none()).then_some(())?;
+        let first = own.first_mut()?;
+        match readers.of_scene(layout)? {
+            Ok(collision) => first.floor = Some(Floor::of(&collision).shared()),
+            Err(error) => return Some(Error::Collision(location.clone(), error)),
+        }
+        None
+    };
+    olds.iter().filter(|old| old.layout.kind() == Some(Kind::Stage)).filter_map(lend).collect()
 }
 
 fn grouped(files: Vec<File>) -> Result<Vec<Stage>, Error> {

@@ -154,3 +154,13 @@ fn a_shared_flag_is_found_among_many_dummies_whatever_the_order() {
     add_mod(&scratch, "stage", &format!(r#"stage {chests}; stage ACTR (name: "Bk")"#));
     assert_eq!(codes(&scratch), [""; 0]);
 }
+
+#[test]
+fn a_baseline_of_another_game_is_refused() {
+    let scratch = as_text(dzx_core::Game::TwilightPrincess, "");
+    add_mod(&scratch, "room0", "");
+    for command in ["check", "map -o out.svg"] {
+        let run = scratch.dzx(&format!("{command} mod --baseline game")).exits(2);
+        assert!(run.stderr.contains("Princess") && run.stdout.is_empty(), "{run}");
+    }
+}

@@ -28,6 +28,8 @@ fn only_its_own_output_is_replaced() {
     let archive = scratch.read("game/Cove/Room1.arc");
     scratch.dzx("map game/Cove/Room1.arc -o game/Cove/Room1.arc --format svg --force").exits(2);
     scratch.dzx("map game -o game/Cove/Room1.arc --format svg").exits(2);
+    scratch.dzx("map game -o game/Cove/Room1.arc --format svg --force").exits(2);
+    scratch.dzx("map text --baseline game -o game/Cove/Room1.arc --format svg --force").exits(2);
     assert_eq!(scratch.read("game/Cove/Room1.arc"), archive);
 }
 

@@ -222,6 +222,9 @@ fn the_floor_is_the_scenes_collision() {
     assert!(collision.floor_under([250.0, 50.0, 250.0]).is_none());
     scratch.dzx("map 0x02-Belly/room_0.zroom -o map.svg").ok();
     assert!(scratch.text("map.svg").contains("M-256-256l256 512 256-512z"));
+    scratch.write("mod/0x02-Belly/room_0.zroom", room_of(&[], &[CHEST]));
+    scratch.dzx("map mod --baseline 0x02-Belly -o mod.svg").ok();
+    assert!(scratch.text("mod.svg").contains("M-256-256l256 512 256-512z"));
 
     // The header's last two words count the water boxes and point at them.
     let (header, end) = (word(&bytes, 12) - START, bytes.len());

@@ -5,7 +5,10 @@ use serde::Serialize;
 
 use crate::{
     collision::Terrain,
-    map::{floor::Floor, load::Stage},
+    map::{
+        floor::Floor,
+        load::{File, Stage},
+    },
 };
 
 /// The floors of one room that the game would let an actor stand on.
@@ -21,11 +24,11 @@ pub(super) struct Floors {
 }
 
 pub(super) fn floors(stage: &Stage) -> Vec<Floors> {
-    stage.files.iter().filter_map(|it| Some(Floors::of(it.floor.as_ref()?, it.room()))).collect()
+    stage.files.iter().filter_map(File::floor).map(Floors::of).collect()
 }
 
 impl Floors {
-    fn of(floor: &Floor, room: Option<u8>) -> Self {
+    fn of((floor, room): (&Floor, Option<u8>)) -> Self {
         let solid = floor.facets().filter(|facet| facet.is_solid);
         let firm = solid.clone().filter(|facet| facet.terrain != Terrain::Void);
         let voids = solid.filter(|facet| facet.terrain == Terrain::Void);

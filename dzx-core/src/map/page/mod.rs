@@ -36,6 +36,9 @@ const SCRIPT: &str = concat!(
 const POLICY: &str =
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
+/// So many stages are written at a time, so that a large page is not held twice.
+const STAGES_AT_ONCE: usize = 16;
+
 /// The place of a stage on the page, and of a mark in that stage.
 type Address = (usize, usize);
 
@@ -80,17 +83,23 @@ pub(super) fn page(map: &Map) -> Result<(String, Vec<source::Error>), Error> {
         }
     }
 
-    let write = |(stage, notes)| {
-        let (content, fields) = details::stage(&atlas, stage, notes);
+    let write = |&stage: &usize| {
+        let (content, fields) = details::stage(&atlas, stage, &notes[stage]);
         let floors = data(&format!("floors-{stage}"), &heights::floors(&map.stages[stage]));
         ([data(&format!("stage-{stage}"), &content), floors], fields)
     };
-    let written: Vec<_> = notes.par_iter().enumerate().map(write).collect();
+    let (mut page, mut numbered) = (start(map), Vec::new());
+    for batch in Vec::from_iter(0..notes.len()).chunks(STAGES_AT_ONCE) {
+        for (blocks, fields) in batch.par_iter().map(write).collect::<Vec<_>>() {
+            page.extend(blocks);
+            numbered.push(fields);
+        }
+    }
 
     // Stages share one list of the fields' names and meanings.
     let (mut fields, mut places) = (Vec::new(), HashMap::new());
     let mut stages = Vec::new();
-    for ((stage, notes), (_, own_fields)) in map.stages.iter().zip(&notes).zip(&written) {
+    for ((stage, notes), own_fields) in map.stages.iter().zip(&notes).zip(&numbered) {
         let place = |field: &&'static crate::schema::Field| {
             *places.entry((field.name(), field.doc())).or_insert_with(|| {
                 fields.push([field.name(), field.doc()]);
@@ -111,6 +120,13 @@ pub(super) fn page(map: &Map) -> Result<(String, Vec<source::Error>), Error> {
         "isCompared": map.options.baseline.is_some(), "stages": stages, "fields": fields,
     });
 
+    page.extend([data("index", &index), data("flags", &flags)]);
+    page.extend(["<script type=\"module\">\n", SCRIPT, "</script></html>\n"]);
+    Ok((page, report.errors))
+}
+
+/// All that comes before the data.
+fn start(map: &Map) -> String {
     let name = map.source.path().file_name().unwrap_or_default().to_string_lossy();
     let name =
         if let [only] = &map.stages[..] { only.name.as_str().into() } else { printable(&name) };
@@ -122,15 +138,7 @@ pub(super) fn page(map: &Map) -> Result<(String, Vec<source::Error>), Error> {
         title { (name) " · dzx map" }
         style { (PreEscaped(include_str!("page.css"))) }
     };
-    let start = [HTML_START, "\n<html lang=\"en\">", &head.0, "\n", include_str!("body.html")];
-    let shared = [data("index", &index), data("flags", &flags)];
-    let end = ["<script type=\"module\">\n", SCRIPT, "</script></html>\n"];
-    // A whole game's page is large, so each part is freed as it is taken.
-    drop(atlas);
-    let mut page = start.concat();
-    page.extend(shared.into_iter().chain(written.into_iter().flat_map(|stage| stage.0)));
-    page.extend(end);
-    Ok((page, report.errors))
+    [HTML_START, "\n<html lang=\"en\">", &head.0, "\n", include_str!("body.html")].concat()
 }
 
 /// An element that holds JSON. With no `<` in it, no text can end the element.
