@@ -32,8 +32,20 @@ pub(super) fn compare(
             return Ok(Report::default());
         }
     };
-    for (file, placing) in changed.files.iter_mut().zip(placings) {
+    let (mut taken, mut left_out) = (HashSet::new(), Vec::new());
+    for (mut file, placing) in std::mem::take(&mut changed.files).into_iter().zip(placings) {
+        let mut leave_out = |what: &str| {
+            left_out.push(Unchecked { location: file.location.clone(), what: what.into() });
+        };
         match placing {
+            Placing::Ambiguous => {
+                leave_out("anything: the baseline has it several times; give one copy of the game");
+                continue;
+            }
+            Placing::Replaces(partner) if !taken.insert(partner) => {
+                leave_out("anything: an earlier file of the source replaces the same original");
+                continue;
+            }
             Placing::Replaces(partner) => file.take_place_of(&original.files[partner]),
             Placing::Joins(home) => {
                 file.address =
@@ -42,6 +54,7 @@ pub(super) fn compare(
             Placing::New => {}
             Placing::Stray => file.address.is_stray = true,
         }
+        changed.files.push(file);
     }
     let mut files: Vec<_> = changed.files.iter().collect();
     let changed_places: HashSet<_> = files.iter().map(|file| &file.location).collect();
@@ -68,6 +81,7 @@ pub(super) fn compare(
     after.original = Some(&before);
     let (old, mut report) = rayon::join(|| engine::run(&before), || engine::run(&after));
     keep_new(&mut report.findings, &old.findings, &changed.files, &original.files);
+    report.unchecked.append(&mut left_out);
     let originals: HashMap<_, _> = original.files.iter().map(|it| (&it.location, it)).collect();
     for file in &changed.files {
         let old = file.replaces.as_ref().and_then(|it| originals.get(it));

@@ -16,6 +16,8 @@ pub(crate) enum Placing {
     Joins(usize),
     /// It is a new file where its path says.
     New,
+    /// The original has this file several times, and nothing tells which is meant.
+    Ambiguous,
     /// Nothing tells its stage.
     Stray,
 }
@@ -58,6 +60,13 @@ pub(crate) fn place(
     let place = |(&(location, layout), partner): (&(&Location, &Layout), Option<usize>)| {
         if let Some(partner) = partner {
             return Placing::Replaces(partner);
+        }
+        let is_same_file = |&(other, original): &(&Location, &Layout)| {
+            (other.room(), original.kind()) == (location.room(), layout.kind())
+                && stage_of(other).is_some_and(|it| Some(it) == stage_of(location))
+        };
+        if old.iter().filter(|it| is_same_file(it)).count() > 1 {
+            return Placing::Ambiguous;
         }
         let Some(home) = home.filter(|&home| old[home].1.game() == layout.game()) else {
             return if is_told(location) { Placing::New } else { Placing::Stray };

@@ -157,7 +157,7 @@ fn pair(
     }
     let new = side(files.iter().map(|file| &file.document));
     let placings = place(source, &new, &side(olds.iter()), is_selected)?;
-    if placings.iter().all(|&it| it == Placing::Stray) {
+    if placings.iter().all(|&it| matches!(it, Placing::Stray | Placing::Ambiguous)) {
         return Ok(new.first().map(|it| it.0.clone()));
     }
     for (file, placing) in files.iter_mut().zip(placings) {
@@ -172,7 +172,7 @@ fn pair(
                 }
             }
             Placing::Joins(home) => file.like = olds[home].location.clone(),
-            Placing::Stray | Placing::New => {}
+            Placing::Stray | Placing::Ambiguous | Placing::New => {}
         }
     }
     Ok(None)

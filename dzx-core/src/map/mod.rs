@@ -91,7 +91,7 @@ pub enum Error {
     /// A layout could not be compared with the baseline.
     #[error(
         "{0}: its path does not tell which layout of the baseline it replaces; \
-         give --stage, and --room if need be"
+         give --stage, and --room if need be, with a baseline that has it once"
     )]
     Stray(Location),
     /// The query names something that no game of the source has.

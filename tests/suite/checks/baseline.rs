@@ -164,3 +164,19 @@ fn a_baseline_of_another_game_is_refused() {
         assert!(run.stderr.contains("Princess") && run.stdout.is_empty(), "{run}");
     }
 }
+
+#[test]
+fn a_file_that_is_there_twice_is_not_blamed_for_it() {
+    let chest = r#"room0 TRES (name: "takara")"#;
+    let scratch = as_text(WindWaker, chest);
+    let room = scratch.read(&format!("game/{}", path_of(WindWaker, "room0").0));
+    let has_only_a_note = |arguments: &str, note| {
+        let run = scratch.dzx(&format!("check {arguments} --deny warnings")).ok();
+        assert!(run.stderr.contains(note), "{run}");
+    };
+    for copy in ["a", "b"] {
+        scratch.write(&format!("two/{copy}/Isle/Room0/room.dzr.ron"), &room);
+    }
+    has_only_a_note("two --baseline game", "replaces the same original");
+    has_only_a_note("two/a --baseline two", "the baseline has it several times");
+}
