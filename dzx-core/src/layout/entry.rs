@@ -51,7 +51,7 @@ impl<'a> Entry<'a> {
 
     /// The actor that it places, if the game knows the name.
     pub fn actor(self) -> Option<&'static Actor> {
-        self.record.actor(self.bytes).map(|found| found.1)
+        self.record.actor(self.bytes)
     }
 
     /// The class of the actor that it places.
@@ -61,9 +61,7 @@ impl<'a> Entry<'a> {
 
     /// A few English words for the actor that it places.
     pub fn title(self) -> Option<&'static str> {
-        let (class, actor) = self.record.actor(self.bytes)?;
-        let titles = [&actor.title, &class.title];
-        titles.into_iter().map(String::as_str).find(|title| !title.is_empty())
+        self.record.title(self.bytes)
     }
 
     /// The field with this name: a field of the record (`pos`), a part (`pos.x`) or a parameter

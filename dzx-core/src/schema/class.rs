@@ -19,8 +19,10 @@ pub(crate) struct Params {
     /// For each field, its place in `words`.
     pub word_of: Vec<usize>,
     pub words: Vec<Word>,
+    /// The English title of each actor of the class, here because dumps want both at once.
+    pub titles: Vec<&'static str>,
     /// By text format, from 1.
-    omitted: Vec<Omitted>,
+    omitted: [Omitted; FORMAT as usize],
     /// What a dump shows, if that is the same for every entry.
     always_shown: Option<Shown>,
 }
@@ -41,10 +43,22 @@ pub(crate) struct Omitted {
     /// The same, for the actors that have defaults of their own, by key.
     by_actor: Vec<(u64, Words)>,
     /// The word and bits of each field, or of each set of fields that overlap.
-    pub groups: Vec<(usize, u32)>,
+    groups: Vec<(usize, u32)>,
+    /// The bits of all the groups.
+    covered: Words,
 }
 
 impl Omitted {
+    /// The bits of a word whose fields are all left out, when the text gives the bits `given`.
+    #[inline]
+    pub fn left_out(&self, word: usize, given: u32) -> u32 {
+        if self.covered[word] & !given == 0 {
+            return 0;
+        }
+        let groups = self.groups.iter().filter(|group| group.0 == word && group.1 & given == 0);
+        groups.fold(0, |bits, group| bits | group.1)
+    }
+
     /// Each word of the actor in `entry`, when the text says nothing about it.
     #[inline]
     pub fn defaults(&self, record: &Record, entry: &[u8]) -> &Words {
@@ -79,7 +93,12 @@ impl Params {
             fields: Vec::new(),
             word_of: Vec::new(),
             words: Vec::new(),
-            omitted: Vec::new(),
+            titles: class
+                .actors
+                .iter()
+                .map(|actor| &**if actor.title.is_empty() { &class.title } else { &actor.title })
+                .collect(),
+            omitted: Default::default(),
             always_shown: None,
         };
         let rest = record.field("params").map_or(&[][..], Field::scalars);
@@ -119,7 +138,7 @@ impl Params {
                 let defaults = params.defaults_of(actor, omitted.defaults, known.clone());
                 omitted.by_actor.push((actor_key(actor.name.as_bytes(), actor.id), defaults));
             }
-            params.omitted.push(omitted);
+            params.omitted[format as usize - 1] = omitted;
         }
         if !params.fields.iter().any(Field::is_conditional) {
             params.always_shown = Some(params.shown(&base));
@@ -145,14 +164,14 @@ impl Params {
         compiler: &mut Compiler,
     ) -> Omitted {
         let mut omitted = Omitted::default();
-        let (mut covered, mut scratch) = (Words::default(), base.to_vec());
+        let mut scratch = base.to_vec();
         for place in fields {
             let (field, word) = (&self.fields[place], self.word_of[place]);
             let mut mask = field.bits.mask();
             compiler.reset(field, &mut scratch);
             // Where fields overlap, one's "none" must not be cleared by another's 0.
             omitted.defaults[word] |= field.bits.word(&scratch) & mask;
-            covered[word] |= mask;
+            omitted.covered[word] |= mask;
             omitted.groups.retain(|group| {
                 let overlaps = group.0 == word && group.1 & mask != 0;
                 mask |= if overlaps { group.1 } else { 0 };
@@ -161,7 +180,7 @@ impl Params {
             omitted.groups.push((word, mask));
         }
         for (place, word) in self.words.iter().enumerate() {
-            omitted.defaults[place] |= word.bits.word(base) & !covered[place];
+            omitted.defaults[place] |= word.bits.word(base) & !omitted.covered[place];
         }
         omitted
     }

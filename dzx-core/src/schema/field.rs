@@ -7,22 +7,24 @@ use dzx_schemas::definition::{ConditionDef, ReferenceDef, Role};
 use super::{Bits, Enum};
 
 /// A named view on some bits of an entry.
+// In this order, all that reading and writing text needs lies in the first two cache lines.
 #[derive(Clone, Debug)]
+#[repr(C, align(64))]
 pub struct Field {
-    pub(super) name: String,
-    /// `, name: `, which dumps write in one piece.
-    pub(crate) ron_key: String,
-    pub(super) doc: String,
-    pub(super) shape: Shape,
     /// For text, bytes and tuples, only the offset counts.
     pub(crate) bits: Bits,
-    pub(super) len: usize,
+    pub(super) shape: Shape,
     pub(crate) hex_digits: Option<u8>,
-    pub(super) parts: Vec<Field>,
     pub(super) none: Option<i64>,
+    pub(super) values: Option<&'static Enum>,
+    pub(super) parts: Vec<Field>,
+    /// `, name: `, which text holds in one piece.
+    pub(crate) ron_key: String,
+    pub(super) len: usize,
+    pub(super) name: String,
+    pub(super) doc: String,
     pub(super) default: i64,
     pub(super) default_text: String,
-    pub(super) values: Option<&'static Enum>,
     pub(super) refers: Vec<Reference>,
     pub(super) when: Vec<Condition>,
     /// The conditions of the cases before its own.
@@ -121,6 +123,12 @@ impl Field {
     /// What must hold for it to have its meaning.
     pub fn conditions(&self) -> &[Condition] {
         &self.when
+    }
+
+    /// `name: `
+    #[inline(always)]
+    pub(crate) fn first_ron_key(&self) -> &str {
+        self.ron_key.get(2..).unwrap_or_default()
     }
 
     pub(crate) fn is_whole_number(&self) -> bool {

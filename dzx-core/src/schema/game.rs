@@ -27,8 +27,8 @@ pub struct GameSchema {
     pub(super) records: Vec<Item<RecordDef, Record>>,
     pub(super) enums: Vec<Item<EnumDef, Enum>>,
     pub(super) classes: Vec<Item<ClassDef, ClassDef>>,
-    /// Each actor's key, class and place in the class; sorted.
-    pub(super) actors: Vec<(u64, u32, u32)>,
+    /// Each actor's class and place in the class, by key.
+    pub(super) actors: foldhash::HashMap<u64, (u32, u32)>,
     pub(super) stages: Item<Vec<Stage>, Vec<Stage>>,
     /// The name and text of each of the modder's own tables.
     pub(super) own_tables: Vec<(String, String)>,
@@ -124,7 +124,11 @@ impl GameSchema {
             records: packed.records.into_iter().map(Item::builtin).collect(),
             enums: packed.enums.into_iter().map(Item::builtin).collect(),
             classes: packed.classes.into_iter().map(Item::builtin).collect(),
-            actors: packed.actors,
+            actors: packed
+                .actors
+                .into_iter()
+                .map(|(key, class, within)| (key, (class, within)))
+                .collect(),
             stages: Item::builtin(("", packed.stages)),
             own_tables: Vec::new(),
         };
@@ -305,8 +309,7 @@ impl GameSchema {
 
     #[inline]
     pub(super) fn actor_place(&self, key: u64) -> Option<(usize, usize)> {
-        let (_, class, within) =
-            self.actors[self.actors.binary_search_by_key(&key, |actor| actor.0).ok()?];
+        let &(class, within) = self.actors.get(&key)?;
         Some((class as usize, within as usize))
     }
 

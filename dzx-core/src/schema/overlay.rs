@@ -82,7 +82,7 @@ impl Schemas {
             {
                 let bytes = fs::read(path).map_err(|cause| failed(path, cause))?;
                 files.push((
-                    path.display().to_string(),
+                    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
                     encoding_rs::UTF_8.decode(&bytes).0.into_owned(),
                 ));
             }
@@ -296,17 +296,17 @@ impl Overlay {
         let place = place.unwrap_or(self.schema.classes.len());
         for actor in &own.actors {
             let key = actor_key(actor.name.as_bytes(), actor.id);
-            match self.schema.actors.binary_search_by_key(&key, |known| known.0) {
-                Ok(known) if self.schema.actors[known].1 as usize == place => {}
-                Ok(known) => {
-                    let other = self.schema.classes[self.schema.actors[known].1 as usize].name;
+            match self.schema.actors.get(&key).map(|known| known.0 as usize) {
+                Some(known) if known == place => {}
+                Some(known) => {
+                    let other = self.schema.classes[known].name;
                     self.taken(
                         &[&own.name, &actor.name],
                         format!("`{}` is already an actor of `{other}`", actor.name),
                     );
                 }
-                Err(gap) => {
-                    self.schema.actors.insert(gap, (key, place as u32, class.actors.len() as u32));
+                None => {
+                    self.schema.actors.insert(key, (place as u32, class.actors.len() as u32));
                     class.actors.push(actor.clone());
                 }
             }

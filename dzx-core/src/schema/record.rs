@@ -182,12 +182,15 @@ impl Record {
         Some(actor_key(entry.get(field.bytes())?, id))
     }
 
-    /// The actor that `entry` names, and its class.
-    #[inline]
-    pub(crate) fn actor(&self, entry: &[u8]) -> Option<(&'static ClassDef, &'static Actor)> {
+    pub(crate) fn actor(&self, entry: &[u8]) -> Option<&'static Actor> {
         let (class, within) = self.schema.actor_place(self.key(entry)?)?;
-        let class = self.schema.class_at(class);
-        Some((class, class.actors.get(within)?))
+        self.schema.class_at(class).actors.get(within)
+    }
+
+    #[inline]
+    pub(crate) fn title(&'static self, entry: &[u8]) -> Option<&'static str> {
+        let (class, within) = self.schema.actor_place(self.key(entry)?)?;
+        self.compiled(class)?.titles.get(within).copied().filter(|title| !title.is_empty())
     }
 
     #[inline]

@@ -142,22 +142,32 @@ impl Pattern {
 
 fn capture<'a>(mut pattern: &[u8], name: &'a str, mut at: usize) -> Option<Captured<'a>> {
     let bytes = name.as_bytes();
+    // Most places fail on the next letter, and testing that first saves the call.
+    let capture = |rest: &[u8], at: usize| match (rest.first(), bytes.get(at)) {
+        (None, Some(_)) => None,
+        (Some(letter), Some(byte))
+            if !matches!(letter, b'*' | b'{') && !letter.eq_ignore_ascii_case(byte) =>
+        {
+            None
+        }
+        _ => capture(rest, name, at),
+    };
     loop {
         match pattern {
             [] => return (at == bytes.len()).then(Captured::default),
             [b'*', rest @ ..] => {
-                return (at..=bytes.len()).find_map(|end| capture(rest, name, end));
+                return (at..=bytes.len()).find_map(|end| capture(rest, end));
             }
             [b'{', b's', b't', b'a', b'g', b'e', b'}', rest @ ..] => {
                 return (at + 1..=bytes.len()).rev().find_map(|end| {
-                    let after = capture(rest, name, end)?;
+                    let after = capture(rest, end)?;
                     Some(Captured { stage: name.get(at..end), ..after })
                 });
             }
             [b'{', b'r', b'o', b'o', b'm', b'}', rest @ ..] => {
                 let end = at + bytes[at..].iter().take_while(|b| b.is_ascii_digit()).count();
                 let room = Some(name.get(at..end)?.parse().ok()?);
-                return Some(Captured { room, ..capture(rest, name, end)? });
+                return Some(Captured { room, ..capture(rest, end)? });
             }
             [letter, rest @ ..] if bytes.get(at)?.eq_ignore_ascii_case(letter) => {
                 (pattern, at) = (rest, at + 1);

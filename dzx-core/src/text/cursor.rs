@@ -121,6 +121,9 @@ impl<'a> Cursor<'a> {
                 Some("put text between straight double quotes: \"")
             }
             Some("/") if self.rest().starts_with("/*") => Some("this comment is never closed"),
+            _ if self.rest().bytes().take(4).any(|byte| byte == 0) => {
+                Some("this looks like UTF-16; save it as UTF-8")
+            }
             Some("#") => Some("a comment starts with `//`"),
             _ => None,
         };
@@ -232,13 +235,13 @@ impl<'a> Cursor<'a> {
             && (ahead.peek() == b')' || (ahead.take(token::word).is_some() && ahead.peek() == b':'))
     }
 
-    /// Moves past `name:` if that comes next. Dumps keep their fields in order, so it usually does.
+    /// Moves past `key`, which is `name: `, if that comes next. Dumps keep their fields in order, so it usually does.
     #[inline(always)]
-    pub fn eat_key(&mut self, name: &str) -> bool {
-        let Some([b':', b' ', ..]) = self.bytes().strip_prefix(name.as_bytes()) else {
+    pub fn eat_key(&mut self, key: &str) -> bool {
+        if !self.bytes().starts_with(key.as_bytes()) {
             return false;
-        };
-        self.at += name.len() + 2;
+        }
+        self.at += key.len();
         true
     }
 

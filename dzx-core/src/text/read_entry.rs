@@ -36,7 +36,9 @@ impl Reader<'_> {
         let close = self.cursor.open_struct()?;
         while !self.cursor.close(close) {
             let place = match fields.get(next) {
-                Some(field) if !seen.has(next) && self.cursor.eat_key(field.name()) => Some(next),
+                Some(field) if !seen.has(next) && self.cursor.eat_key(field.first_ron_key()) => {
+                    Some(next)
+                }
                 _ => self.other_key(&mut entry, &mut seen, &mut index)?,
             };
             if let Some(place) = place {

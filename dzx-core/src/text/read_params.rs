@@ -35,8 +35,13 @@ impl Reader<'_> {
         let (close, mut next) = (self.cursor.open_struct()?, 0);
         while !self.cursor.close(close) {
             let place = match fields.get(next) {
-                Some(field) if !given.fields.has(next) && self.cursor.eat_key(field.name()) => {
+                Some(field)
+                    if !given.fields.has(next) && self.cursor.eat_key(field.first_ron_key()) =>
+                {
                     Some(next)
+                }
+                _ if !given.has_rest && self.cursor.eat_key("rest: ") => {
+                    self.rest(entry, given).map(|()| None)?
                 }
                 _ => self.other_param(entry, fields, given)?,
             };
@@ -57,15 +62,10 @@ impl Reader<'_> {
         given: &mut Given,
     ) -> Syntax<Option<usize>> {
         let key = self.cursor.key()?;
-        if let Some(placement) =
-            entry.record.placement.as_ref().filter(|_| key.name.eq_ignore_ascii_case("rest"))
-        {
-            if std::mem::replace(&mut given.has_rest, true) {
-                self.repeated_key(key)?;
-            } else {
-                self.field(&entry.record.fields()[placement.params], entry.bytes)?;
-            }
-            return Ok(None);
+        if key.name.eq_ignore_ascii_case("rest") {
+            let read =
+                if given.has_rest { self.repeated_key(key) } else { self.rest(entry, given) };
+            return read.map(|()| None);
         }
         match fields.iter().position(|field| field.name().eq_ignore_ascii_case(key.name)) {
             Some(place) if !given.fields.has(place) => return Ok(Some(place)),
@@ -73,6 +73,12 @@ impl Reader<'_> {
             None => self.unknown_param(key, entry.as_entry(), given)?,
         }
         Ok(None)
+    }
+
+    fn rest(&mut self, entry: &mut EntryMut, given: &mut Given) -> Syntax<()> {
+        given.has_rest = true;
+        let Some(placement) = &entry.record.placement else { return self.cursor.skip_value() };
+        self.field(&entry.record.fields()[placement.params], entry.bytes)
     }
 
     #[cold]
@@ -145,9 +151,7 @@ impl Reader<'_> {
             let is_rest = word.field == placement.params;
             let mut base = default & !mask;
             if if is_rest { given.has_rest } else { seen.has(word.field) } {
-                let groups =
-                    omitted.groups.iter().filter(|group| group.0 == place && group.1 & mask == 0);
-                let defaulted = groups.fold(0, |bits, group| bits | group.1);
+                let defaulted = omitted.left_out(place, mask);
                 base = word.bits.word(entry.bytes);
                 if let clash @ 1.. = base & (mask | defaulted) {
                     let name = if is_rest { "rest" } else { &word.name };

@@ -330,10 +330,12 @@ impl Writer {
 
     #[inline(always)]
     fn field_key(&mut self, field: &Field) {
-        if self.json || self.is_first {
-            self.key(field.name())
+        if self.json {
+            self.key(field.name());
+        } else if std::mem::take(&mut self.is_first) {
+            self.out.push_str(field.first_ron_key());
         } else {
-            self.out.push_str(&field.ron_key)
+            self.out.push_str(&field.ron_key);
         }
     }
 

@@ -35,6 +35,7 @@ fn spacing_comments_case_and_encoding_change_nothing() {
     let utf16: Vec<u8> =
         format!("\u{FEFF}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(pack(&text::decode(&utf16)), bytes);
+    assert!(super::refusal(&text::decode(&utf16[2..])).contains("save it as UTF-8"));
     assert_eq!(pack(&text::decode(&[b"// caf\xE9\n", clean.as_bytes()].concat())), bytes);
 }
 
