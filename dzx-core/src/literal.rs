@@ -49,8 +49,18 @@ fn needs_no_escape(byte: u8) -> bool {
 
 #[inline]
 fn write_decimal(out: &mut String, number: i64) {
+    let digit = |number: u8| char::from(b'0' + number % 10);
+    // Most numbers are bytes, whose few digits cost less to push than to copy.
     match u8::try_from(number) {
-        Ok(digit @ 0..10) => out.push(char::from(b'0' + digit)),
+        Ok(byte) => {
+            if byte >= 100 {
+                out.push(digit(byte / 100));
+            }
+            if byte >= 10 {
+                out.push(digit(byte / 10));
+            }
+            out.push(digit(byte));
+        }
         _ => out.push_str(itoa::Buffer::new().format(number)),
     }
 }

@@ -217,11 +217,17 @@ impl Writer {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn field_value(&mut self, field: &Field, bytes: &[u8]) {
         if field.parts().is_empty() {
-            return self.part(field, bytes);
+            self.part(field, bytes);
+        } else {
+            self.parts(field, bytes);
         }
+    }
+
+    #[inline(never)]
+    fn parts(&mut self, field: &Field, bytes: &[u8]) {
         let brackets = if self.json { ['[', ']'] } else { ['(', ')'] };
         self.inline(field.parts().iter(), brackets, |writer, part| writer.part(part, bytes));
     }
