@@ -77,4 +77,6 @@ fn each_crate_has_the_licences() {
             );
         }
     }
+    // The licence of one source asks for its notice to go wherever the schemas do.
+    repo::assert_current("schemas/CREDITS.md", fs::read(repo::path("CREDITS.md")).unwrap());
 }
