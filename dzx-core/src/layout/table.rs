@@ -76,7 +76,9 @@ impl Table {
     pub(crate) fn add_blank(&mut self) -> EntryMut<'_> {
         let (bytes, lists) = (self.bytes.len(), self.lists.len());
         self.bytes.extend_from_slice(self.record.default_bytes());
-        self.lists.extend(self.record.lists().iter().map(|list| Self::new(list.record())));
+        for list in self.record.lists() {
+            self.lists.push(Self::new(list.record()));
+        }
         EntryMut {
             record: self.record,
             bytes: &mut self.bytes[bytes..],

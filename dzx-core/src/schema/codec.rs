@@ -196,12 +196,14 @@ impl Field {
 /// Text only if it would be encoded to the same bytes: Shift-JIS has duplicate codes.
 fn decode_text(padded: &[u8]) -> Value<'_> {
     let bytes = &padded[..padded.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
-    let text = match str::from_utf8(bytes) {
-        Ok(text) if text.is_ascii() => Some(text.into()),
-        _ => SHIFT_JIS
-            .decode_without_bom_handling_and_without_replacement(bytes)
-            .filter(|text| encode_text(text).as_deref() == Some(bytes)),
-    };
+    if bytes.iter().all(|byte| matches!(byte, b' '..=b'~'))
+        && let Ok(text) = str::from_utf8(bytes)
+    {
+        return text.into();
+    }
+    let text = SHIFT_JIS
+        .decode_without_bom_handling_and_without_replacement(bytes)
+        .filter(|text| encode_text(text).as_deref() == Some(bytes));
     text.filter(|text| !text.contains(char::is_control))
         .map_or(Value::Bytes(bytes.into()), Value::Text)
 }

@@ -171,7 +171,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Enters a struct, and gives the bracket that closes it.
-    #[inline]
+    #[inline(always)]
     pub fn open_struct(&mut self) -> Syntax<u8> {
         if self.json {
             self.expect(b'{')?;
@@ -229,6 +229,9 @@ impl<'a> Cursor<'a> {
     pub fn is_at_struct(&mut self) -> bool {
         if self.json {
             return self.peek() == b'{';
+        }
+        if self.peek() != b'(' {
+            return false;
         }
         let mut ahead = self.clone();
         ahead.eat(b'(')
@@ -291,13 +294,15 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn value(&mut self) -> Syntax<Value<'a>> {
-        if let Some((scalar, len)) = token::plain_scalar(self.text, self.start()) {
+        if self.peek() == b'"' {
+            return self.string();
+        }
+        if let Some((scalar, len)) = token::plain_scalar(self.text, self.at) {
             self.at += len;
             return Ok(scalar.into());
         }
         match self.peek() {
             b'0'..=b'9' | b'-' | b'+' | b'.' => self.number(),
-            b'"' => self.string(),
             b'(' | b'[' => {
                 let (close, mut parts) = (self.open_list()?, Vec::new());
                 while !self.close(close) {

@@ -89,7 +89,7 @@ pub(super) fn comment(input: &[u8]) -> Token<'_, ()> {
     Ok((rest, ()))
 }
 
-/// A number or a name spelt as dumps spell it, with `,` or `)` right after it, and its length.
+/// A number or a name spelt as dumps spell it, with `,` or a closing bracket right after it, and its length.
 /// This reads the bulk of a text in one pass; all other spellings are left to the general rules.
 #[inline(always)]
 pub(super) fn plain_scalar(text: &str, start: usize) -> Option<(Scalar<'_>, usize)> {
@@ -122,7 +122,7 @@ pub(super) fn plain_scalar(text: &str, start: usize) -> Option<(Scalar<'_>, usiz
             (keyword(&text[start..end]), end)
         }
     };
-    matches!(input.get(end), Some(b',' | b')')).then_some((scalar, end - start))
+    matches!(input.get(end), Some(b',' | b')' | b']')).then_some((scalar, end - start))
 }
 
 /// The float nearest to `whole.fraction`, if one division settles it.

@@ -1,7 +1,5 @@
 //! Writes a layout with one entry on each line.
 
-use std::collections::HashSet;
-
 use super::Options;
 use crate::{
     Layout, Value,
@@ -16,10 +14,10 @@ const HEX_LINE: usize = 32;
 
 /// The text of a layout.
 pub fn write(layout: &Layout, options: &Options) -> String {
-    const TEXT_FOR_EACH_BYTE: usize = 7;
+    const TEXT_FOR_EACH_BYTE: usize = 9;
     let bytes: usize =
         layout.chunks.iter().filter_map(Chunk::table).map(|table| table.bytes.len()).sum();
-    let mut writer = Writer::new(options, 1024 + TEXT_FOR_EACH_BYTE * bytes);
+    let mut writer = Writer::new(options, 4096 + TEXT_FOR_EACH_BYTE * bytes);
     writer.layout(layout);
     writer.out
 }
@@ -76,7 +74,7 @@ impl Writer {
         }
         let lists =
             layout.chunks.iter().filter_map(Chunk::table).flat_map(|table| table.record().lists());
-        let pools: HashSet<_> = lists.filter_map(|list| list.pool).collect();
+        let pools: foldhash::HashSet<_> = lists.filter_map(|list| list.pool).collect();
         setting("chunks", &|writer| {
             writer.lines(layout.chunks.iter(), 1, |writer, chunk| {
                 let is_pool =
