@@ -120,6 +120,15 @@ pub struct About {
     /// A file's layer takes the place of its chunks that have none.
     #[serde(default)]
     pub layers_replace: bool,
+    /// Pairs of a layer and another, which a file that lacks the first uses instead.
+    #[serde(default)]
+    pub layer_fallbacks: Vec<(u8, u8)>,
+    /// Each stage has a save slot to itself, whose number may start its name: `0x2A-Windmill`.
+    #[serde(default)]
+    pub numbered_stages: bool,
+    /// The chunk in which a stage file has an entry for each of its rooms.
+    #[serde(default)]
+    pub room_list: Option<String>,
     /// Retail files store bodies in another order than headers, so that is no oddity.
     #[serde(default)]
     pub any_body_order: bool,

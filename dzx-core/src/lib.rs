@@ -43,6 +43,7 @@ pub mod patch;
 pub mod query;
 pub mod references;
 pub mod schema;
+mod site;
 pub mod source;
 mod suggest;
 pub mod text;

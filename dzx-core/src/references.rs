@@ -146,6 +146,27 @@ pub(crate) fn roles_into(layout: &Layout, chunk: &Chunk) -> Vec<(&'static Role, 
     layout.schema().roles().iter().filter_map(reach).collect()
 }
 
+/// Whether `chunk` has an entry for each room of its stage.
+pub(crate) fn is_room_list(schema: &GameSchema, chunk: &Chunk) -> bool {
+    schema.about().room_list.as_ref().is_some_and(|magic| chunk.magic() == **magic)
+}
+
+/// Where layers replace: the layer whose header the game takes for `layer`. `None` is the main one.
+pub(crate) fn header_for(layout: &Layout, layer: u8) -> Option<u8> {
+    let fallbacks = layout.schema().about().layer_fallbacks.iter().filter(|it| it.0 == layer);
+    let has = |&layer: &u8| layout.chunks().iter().any(|chunk| chunk.layer() == Some(layer));
+    std::iter::once(layer).chain(fallbacks.map(|it| it.1)).find(has)
+}
+
+/// Where layers replace: the chunks that run in `layer`, in order, each with its place. Those that
+/// come before the list of layers run in all of them.
+pub(crate) fn running(layout: &Layout, layer: u8) -> impl Iterator<Item = (usize, &Chunk)> {
+    let of = |layer| layout.chunks().iter().enumerate().filter(move |it| it.1.layer() == layer);
+    let own = header_for(layout, layer);
+    let main = of(None).take_while(move |it| own.is_none() || !it.1.holds_layers());
+    main.chain(own.into_iter().flat_map(move |own| of(Some(own))))
+}
+
 /// A file that is not among these of one stage, such as `room 3`. The stage file tells its rooms.
 pub(crate) fn missing_file(files: &[File]) -> Option<String> {
     let of_kind = |kind| files.iter().filter(move |file| file.layout.kind() == Some(kind));
@@ -155,7 +176,9 @@ pub(crate) fn missing_file(files: &[File]) -> Option<String> {
     let items = tables.flat_map(|entry| entry.lists()).flat_map(|(_, items)| items.entries());
     let named =
         items.flat_map(|item| item.references()).filter(|it| it.reference.role.name == "room");
-    let missing = named.map(|it| it.number).find(|&room| !given.contains(&Some(room)));
+    let listed = stage.layout.chunks().iter().filter(|it| is_room_list(stage.layout.schema(), it));
+    let listed = listed.flat_map(|list| 0..list.entries().count() as i64);
+    let missing = named.map(|it| it.number).chain(listed).find(|&it| !given.contains(&Some(it)));
     missing.map(|room| format!("room {room}")).or(given.is_empty().then(|| "a room".to_owned()))
 }
 
@@ -326,11 +349,12 @@ fn target_chunk(
 ) -> Option<usize> {
     let (layer, chunks) = (from.and_then(Chunk::layer), layout.chunks());
     let place = magics.iter().find_map(|magic| {
+        if layout.schema().about().layers_replace {
+            let commands = running(layout, layer.unwrap_or(0));
+            return commands.filter(|it| it.1.magic() == **magic).last().map(|it| it.0);
+        }
         let in_layer = layer.and_then(|layer| layout.position(magic, Some(layer)));
-        let stays_in_layer = layer.is_some()
-            && (habits.only_layered.contains(magic)
-                || layout.schema().about().layers_replace
-                    && chunks.iter().any(|it| it.layer() == layer));
+        let stays_in_layer = layer.is_some() && habits.only_layered.contains(magic);
         in_layer.or_else(|| layout.position(magic, None).filter(|_| !stays_in_layer))
     })?;
     let Body::Shared { label, count: None } = &chunks[place].body else { return Some(place) };

@@ -10,7 +10,7 @@ use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dzx_core::{
     Schemas,
-    ocarina::{self, Age, DisplayList, Load, Origin, Report, Rom, RoomChange, SLOTS, Version},
+    ocarina::{self, Age, DisplayList, Load, Origin, Report, Rom, RoomChange, Version},
     words::counted,
 };
 use serde::Serialize;
@@ -173,7 +173,7 @@ fn display_lists(path: &Path, console: &mut Console) -> anyhow::Result<()> {
 }
 
 fn print_load(load: &Load, console: &mut Console) {
-    let Load { location, layer, age, used, budget, slots, .. } = load;
+    let Load { location, layer, age, used, budget, slots, slot_limit, .. } = load;
     let scene = load.scene.map(|id| format!("scene {id:#04X}, ")).unwrap_or_default();
     let unusual = if load.is_usual { "" } else { " (not in ordinary play)" };
     let heading = format!("{location}: {scene}layer {layer}, {age}{unusual}");
@@ -185,9 +185,9 @@ fn print_load(load: &Load, console: &mut Console) {
     let rest =
         format!("{:#X} {}", used.abs_diff(*budget), if used > budget { "OVER" } else { "free" });
     let count = format!(
-        "{} of {SLOTS} slots{}",
+        "{} of {slot_limit} slots{}",
         slots.len(),
-        if slots.len() > SLOTS { ", OVER" } else { "" }
+        if slots.len() > *slot_limit { ", OVER" } else { "" }
     );
     let line = format!("{bar} {unknown}{used:#X} of {budget:#X} bytes, {rest}; {count}");
     console

@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 
-use super::select::Select;
+use super::{ocarina::SceneCheck, select::Select};
 use crate::{
-    Kind,
+    Game, Kind,
     schema::{Field, GameSchema, Magic},
     suggest,
 };
@@ -190,6 +190,9 @@ pub(super) enum Check {
         of: Select,
         lists: String,
     },
+
+    /// A check that follows Ocarina of Time through each layer and age.
+    Ocarina(SceneCheck),
 }
 
 /// What a reference lacks, for it to be reported.
@@ -294,6 +297,23 @@ impl Check {
                 (*chunks, *fields) = (own.iter().chain([lists]).collect(), vec![field])
             }
             Self::Grounded { of, lists } => (*selects, *chunks) = (vec![of], vec![lists]),
+            Self::Ocarina(check) => match check {
+                SceneCheck::Needs { chunks: own, .. } => chunks.extend(own),
+                SceneCheck::Precedes { first, then } => chunks.extend([first, then]),
+                SceneCheck::Indexes { role, from, into } => {
+                    (*roles, *chunks) = (vec![role], from.iter().chain([into]).collect())
+                }
+                SceneCheck::ListsRead { code: (chunk, field), .. } => {
+                    (*chunks, *fields) = (vec![chunk], vec![field])
+                }
+                SceneCheck::SurfaceExits { collision: (chunk, field), into } => {
+                    (*chunks, *fields) = (vec![chunk, into], vec![field])
+                }
+                SceneCheck::Entrances { exits, spawns, direct, .. } => {
+                    (*chunks, *fields) = (vec![exits, spawns], vec![&direct.0, &direct.1])
+                }
+                _ => {}
+            },
             _ => {}
         }
         names
@@ -335,6 +355,10 @@ impl Check {
             ("class", classes, schema.classes().map(|class| class.name.clone()).collect()),
         ];
         let mut unknown = Vec::new();
+        if matches!(self, Self::Ocarina(_)) && schema.game() != Game::OcarinaOfTime {
+            let help = Some("only Ocarina of Time has it".to_owned());
+            unknown.push(Unknown { sort: "check", name: "Ocarina", help });
+        }
         for (sort, used, known) in known {
             let strange =
                 used.into_iter().filter(|name| !known.iter().any(|known| known == name.trim_end()));

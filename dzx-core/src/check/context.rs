@@ -5,9 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{
-    Note, Options, Rule, exits::SpawnSearch, file::File, finding::Spot, load::Extent, rules,
-};
+use super::{Options, Rule, exits::SpawnSearch, file::File, load::Extent, rules};
 use crate::{
     Game, Kind,
     diagnostic::{Diagnostic, Diagnostics},
@@ -17,15 +15,15 @@ use crate::{
 };
 
 /// All that is being checked.
-pub(crate) struct Context<'a> {
+pub(super) struct Context<'a> {
     pub source: &'a Source,
     pub options: &'a Options<'a>,
-    pub(super) rules: BTreeMap<Game, Vec<Arc<Rule>>>,
-    pub(super) flags: BTreeMap<Game, Arc<flags::Rules>>,
-    pub(super) spawn_searches: BTreeMap<Game, SpawnSearch>,
-    pub(super) extent: &'a Extent,
+    pub rules: BTreeMap<Game, Vec<Arc<Rule>>>,
+    pub flags: BTreeMap<Game, Arc<flags::Rules>>,
+    pub spawn_searches: BTreeMap<Game, SpawnSearch>,
+    pub extent: &'a Extent,
     /// The game before the mod.
-    pub(super) original: Option<&'a Context<'a>>,
+    pub original: Option<&'a Context<'a>>,
     stages: Vec<Stage<'a>>,
     by_name: HashMap<Key, usize>,
 }
@@ -34,12 +32,12 @@ pub(crate) struct Context<'a> {
 type Key = (Game, usize, String);
 
 /// The files of one stage. A file whose stage cannot be told is a stage of its own.
-pub(crate) struct Stage<'a> {
+pub(super) struct Stage<'a> {
     pub game: Game,
     pub name: Option<&'a str>,
     pub files: Vec<&'a File>,
     /// Which copy of the game it is in, where a source holds several.
-    pub(super) copy: usize,
+    pub copy: usize,
     main: Option<&'a File>,
     rooms: BTreeMap<u8, &'a File>,
 }
@@ -57,7 +55,7 @@ pub(super) enum Room<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(
+    pub fn new(
         source: &'a Source,
         options: &'a Options<'a>,
         files: impl Iterator<Item = &'a File>,
@@ -68,7 +66,7 @@ impl<'a> Context<'a> {
             let schemas = source.options().schemas;
             let habits = Habits::of(schemas.game(game))?;
             context.spawn_searches.insert(game, SpawnSearch::of(schemas.game(game), &habits));
-            crate::ocarina::check_own_tables(schemas.game(game))?;
+            crate::ocarina::tables::check_own(schemas.game(game))?;
             context.rules.insert(game, rules(schemas, game)?);
             let flags = flags::Rules::load(schemas.game(game)).map_err(|error| match error {
                 flags::Error::Table(mistakes) => mistakes,
@@ -82,7 +80,7 @@ impl<'a> Context<'a> {
     }
 
     /// The same rules and source, with other files.
-    pub(super) fn with(&self, files: Vec<&'a File>, extent: &'a Extent) -> Self {
+    pub fn with(&self, files: Vec<&'a File>, extent: &'a Extent) -> Self {
         Self {
             rules: self.rules.clone(),
             flags: self.flags.clone(),
@@ -129,27 +127,20 @@ impl<'a> Context<'a> {
         &self.stages
     }
 
-    /// A finding of a rule that a game's own module looks for, if the rule is in force.
-    pub fn finding(&self, code: &str, spot: Spot, message: impl Into<String>) -> Option<Note> {
-        let rule =
-            self.rules.get(&spot.file.layout.game())?.iter().find(|rule| rule.code == code)?;
-        Some(Note::Finding(spot.finding(rule, message.into())))
-    }
-
     /// The stage of this name in the same copy of the game as `from`.
-    pub(super) fn stage(&self, from: &Stage, name: &str) -> Option<&Stage<'a>> {
+    pub fn stage(&self, from: &Stage, name: &str) -> Option<&Stage<'a>> {
         Some(&self.stages[*self.by_name.get(&(from.game, from.copy, name.to_lowercase()))?])
     }
 
     /// Whether a file that the stage lacks here is lacking in the game.
-    pub(super) fn is_complete(&self, stage: &Stage) -> bool {
+    pub fn is_complete(&self, stage: &Stage) -> bool {
         let Some(name) = stage.name.map(str::to_lowercase) else { return false };
         self.extent.is_whole_game
             && !stage.files.iter().any(|file| file.address.is_stray)
             && !self.extent.damaged.iter().any(|path| path.contains(&name))
     }
 
-    pub(super) fn room(&self, stage: &Stage<'a>, number: i64) -> Room<'a> {
+    pub fn room(&self, stage: &Stage<'a>, number: i64) -> Room<'a> {
         let number = u8::try_from(number).ok();
         if let Some(file) = number.and_then(|number| stage.rooms.get(&number)) {
             return Room::Loaded(file);
@@ -188,18 +179,18 @@ impl<'a> Stage<'a> {
     }
 
     /// The stage file as `file` sees it: itself, if it is one.
-    pub(super) fn main_for(&self, file: &'a File) -> Option<&'a File> {
+    pub fn main_for(&self, file: &'a File) -> Option<&'a File> {
         if file.is(Kind::Stage) { Some(file) } else { self.main }
     }
 
     /// It numbers files as [`Self::files`] does. Its table was found good with the rules.
-    pub(super) fn resolver(&self) -> Option<Resolver<'a>> {
+    pub fn resolver(&self) -> Option<Resolver<'a>> {
         let file =
             |file: &&'a File| references::File { layout: &file.layout, room: file.address.room };
         Resolver::new(self.files.iter().map(file)).ok()
     }
 
-    pub(super) fn place_of(&self, file: &File) -> Option<usize> {
+    pub fn place_of(&self, file: &File) -> Option<usize> {
         self.files.iter().position(|own| std::ptr::eq(*own, file))
     }
 

@@ -8,8 +8,8 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    Context, Finding, Note, Report, Rule, Unchecked, catalog::Check, context::Stage, file::File,
-    finding::Spot, flags::Flags,
+    Context, Finding, Report, Rule, catalog::Check, context::Stage, file::File, finding::Spot,
+    flags::Flags, ocarina,
 };
 use crate::{diagnostic::Severity, references::Resolver, text};
 
@@ -45,16 +45,9 @@ pub(super) fn run(context: &Context) -> Report {
         stages => stages.par_iter().map(one).collect(),
     };
 
-    let (mut report, mut passed_over) = (Report::default(), HashSet::new());
+    let (mut report, passed_over) = ocarina::check(context);
     let files: Vec<_> = context.stages().iter().flat_map(|stage| &stage.files).copied().collect();
-    let notes = files.iter().flat_map(|file| file.blind_spots());
-    for note in notes.chain(crate::ocarina::check(context)) {
-        match note {
-            Note::Finding(finding) => report.findings.push(finding),
-            Note::Unchecked(unchecked) => report.unchecked.push(unchecked),
-            Note::PassedOver(location) => _ = passed_over.insert(location),
-        }
-    }
+    report.unchecked.extend(files.iter().flat_map(|file| file.blind_spots()));
     for part in &mut parts {
         report.findings.append(&mut part.findings);
         report.unchecked.append(&mut part.unchecked);
@@ -78,7 +71,7 @@ impl Run<'_, '_> {
     pub fn skip(&mut self, file: &File, what: &str) {
         let unchecked = &mut self.report.unchecked;
         if unchecked.last().is_none_or(|last| last.location != file.location || last.what != what) {
-            unchecked.push(Unchecked { location: file.location.clone(), what: what.to_owned() });
+            unchecked.push(file.unchecked(what));
         }
     }
 
@@ -87,6 +80,7 @@ impl Run<'_, '_> {
             Check::Capacity { of, most, whole_stage } => self.capacity(of, *most, *whole_stage),
             Check::FlagsMeet { role } => self.flags_meet(role),
             Check::StageFile => self.stage_file(),
+            Check::Ocarina(_) => {}
             _ => self.stage.files.iter().for_each(|file| self.check_file(check, file)),
         }
     }
@@ -95,7 +89,10 @@ impl Run<'_, '_> {
 impl<'a> Run<'_, 'a> {
     fn check_file(&mut self, check: &Check, file: &'a File) {
         match check {
-            Check::Capacity { .. } | Check::FlagsMeet { .. } | Check::StageFile => {}
+            Check::Capacity { .. }
+            | Check::FlagsMeet { .. }
+            | Check::StageFile
+            | Check::Ocarina(_) => {}
             Check::Requires { kind, chunks, least, given } => {
                 self.requires(file, *kind, chunks, *least, given.as_ref())
             }

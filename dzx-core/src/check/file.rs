@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::{Note, Unchecked, finding::Spot, surfaces::Surfaces};
+use super::{Unchecked, finding::Spot, surfaces::Surfaces};
 use crate::{
     Kind, Layout, binary,
     layout::{Chunk, Entry, Referral},
@@ -14,22 +14,22 @@ use crate::{
     source::Location,
 };
 
-pub(crate) struct File {
+pub(super) struct File {
     pub location: Location,
     pub layout: Layout,
     /// The text that it was read from.
-    pub(super) text: Option<String>,
+    pub text: Option<String>,
     pub address: Address,
-    pub(super) beside: Beside,
+    pub beside: Beside,
     /// The layout of the baseline whose place it takes.
-    pub(super) replaces: Option<Location>,
+    pub replaces: Option<Location>,
     /// Its size in binary.
-    pub(super) size: usize,
+    pub size: usize,
     /// By chunk.
-    pub(super) headers: Vec<Header>,
+    pub headers: Vec<Header>,
     /// Each actor's chunk, index and class.
-    pub(super) actors: Vec<(usize, usize, &'static ClassDef)>,
-    pub(super) spawn_ids: OnceLock<Option<BTreeSet<i64>>>,
+    pub actors: Vec<(usize, usize, &'static ClassDef)>,
+    pub spawn_ids: OnceLock<Option<BTreeSet<i64>>>,
     referrals: Vec<(&'static Role, Vec<Referrer>)>,
 }
 
@@ -38,7 +38,7 @@ type Referrer = (usize, usize, Referral);
 
 /// Where a file belongs. That of a mod has its original's.
 #[derive(Clone)]
-pub(crate) struct Address {
+pub(super) struct Address {
     pub stage: Option<String>,
     pub room: Option<u8>,
     /// The layout that it is grouped as: itself, or one of the original.
@@ -79,19 +79,23 @@ impl Address {
 }
 
 impl File {
-    pub(super) fn new(
-        location: Location,
-        layout: Layout,
-        text: Option<String>,
-        beside: Beside,
-    ) -> Self {
+    pub fn new(location: Location, layout: Layout, text: Option<String>, beside: Beside) -> Self {
         let (size, places) = binary::write_mapped(&layout)
             .map_or_else(|_| Default::default(), |it| (it.bytes.len(), it.places));
-        let first_counts = layout.schema().about().framing == Framing::Dzx;
-        let mut seen = HashSet::new();
+        // Of chunks that are alike, a table's first counts and a header's last.
+        let mut counting = foldhash::HashMap::default();
+        for (place, chunk) in layout.chunks().iter().enumerate() {
+            let key = (chunk.magic(), chunk.layer());
+            match layout.schema().about().framing {
+                Framing::Dzx => _ = counting.entry(key).or_insert(place),
+                Framing::Scene => _ = counting.insert(key, place),
+                Framing::Bzs => {}
+            }
+        }
         let header = |(place, chunk): (usize, &Chunk)| {
             let binary::Place { body, count, .. } = places.get(place).cloned().unwrap_or_default();
-            let is_repeat = first_counts && !seen.insert(chunk.magic());
+            let is_repeat =
+                counting.get(&(chunk.magic(), chunk.layer())).is_some_and(|&it| it != place);
             let is_read = chunk.schema().is_some_and(|it| {
                 layout.kind().is_none_or(|kind| it.about.read_in.contains(&kind))
             });
@@ -148,16 +152,16 @@ impl File {
         Spot { index: Some(index), ..self.in_chunk(place) }
     }
 
-    pub fn unchecked(&self, what: impl Into<String>) -> Note {
-        Note::Unchecked(Unchecked { location: self.location.clone(), what: what.into() })
+    pub fn unchecked(&self, what: impl Into<String>) -> Unchecked {
+        Unchecked { location: self.location.clone(), what: what.into() }
     }
 
-    pub(super) fn is(&self, kind: Kind) -> bool {
+    pub fn is(&self, kind: Kind) -> bool {
         self.layout.kind() == Some(kind)
     }
 
     /// What findings in other files call it.
-    pub(super) fn name(&self) -> String {
+    pub fn name(&self) -> String {
         match (&self.address.stage, self.address.room) {
             (Some(stage), Some(room)) => format!("{stage} room {room}"),
             (Some(stage), None) if self.is(Kind::Stage) => format!("{stage}'s stage file"),
@@ -166,24 +170,24 @@ impl File {
     }
 
     /// The chunks that the game reads.
-    pub(super) fn chunks(&self) -> impl Iterator<Item = (usize, &Chunk)> {
+    pub fn chunks(&self) -> impl Iterator<Item = (usize, &Chunk)> {
         self.layout.chunks().iter().enumerate().filter(|(place, _)| self.headers[*place].is_read)
     }
 
     /// The first of these families that the game reads from the file.
-    pub(super) fn chunk(&self, magics: &[impl AsRef<str>]) -> Option<(usize, &Chunk)> {
+    pub fn chunk(&self, magics: &[impl AsRef<str>]) -> Option<(usize, &Chunk)> {
         magics
             .iter()
             .find_map(|magic| self.chunks().find(|(_, chunk)| chunk.base() == magic.as_ref()))
     }
 
     /// The layer on which a chunk loads, or `None` if it always does.
-    pub(super) fn layer_of(&self, chunk: &Chunk) -> Option<u8> {
+    pub fn layer_of(&self, chunk: &Chunk) -> Option<u8> {
         chunk.layer().filter(|&layer| Some(layer) != self.layout.schema().about().lasting_layer)
     }
 
     /// The fields that refer with this role. That of an item of a list is at the list's owner.
-    pub(super) fn referrals(&self, role: &str) -> impl Iterator<Item = (Spot<'_>, Referral)> {
+    pub fn referrals(&self, role: &str) -> impl Iterator<Item = (Spot<'_>, Referral)> {
         let found = self
             .referrals
             .iter()
@@ -195,7 +199,7 @@ impl File {
     }
 
     /// The size of its expanded archive.
-    pub(super) fn archive_size(&self) -> Option<usize> {
+    pub fn archive_size(&self) -> Option<usize> {
         Some(self.beside.archive.as_ref()?.other_bytes? + self.size)
     }
 }

@@ -35,7 +35,7 @@ pub struct Finding {
     /// What is wrong here.
     pub message: String,
     /// Tells this fault from another at the same place. Unlike the message, it names no other entry.
-    pub(crate) detail: String,
+    pub(super) detail: String,
 }
 
 /// Something that could not be decided about a layout.
@@ -48,17 +48,9 @@ pub struct Unchecked {
     pub what: String,
 }
 
-/// One result of a check.
-pub(crate) enum Note {
-    Finding(Finding),
-    Unchecked(Unchecked),
-    /// The options pick another part of the game than this layout.
-    PassedOver(Location),
-}
-
 /// A file, or a chunk, entry or field of one.
 #[derive(Clone, Copy)]
-pub(crate) struct Spot<'a> {
+pub(super) struct Spot<'a> {
     pub file: &'a File,
     pub place: Option<usize>,
     pub index: Option<usize>,

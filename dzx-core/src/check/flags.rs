@@ -10,8 +10,8 @@ use crate::{
     Game, Kind,
     flags::{self, Home, Scope},
     layout::Referral,
-    query::Place,
     schema::{Access, Category},
+    site::Place,
 };
 
 /// An actor is compared with so many others that have its flag, those of its own stage first.

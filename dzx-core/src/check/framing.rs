@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Note, catalog::HeaderFault, engine::Run, file::File};
+use super::{Unchecked, catalog::HeaderFault, engine::Run, file::File};
 use crate::{
     layout::Chunk,
     schema::{Framing, List, Storage},
@@ -89,7 +89,7 @@ fn describe(file: &File, place: usize, chunk: &Chunk, fault: HeaderFault) -> Opt
 
 impl File {
     /// What no rule can see in this file.
-    pub(super) fn blind_spots(&self) -> impl Iterator<Item = Note> {
+    pub(super) fn blind_spots(&self) -> impl Iterator<Item = Unchecked> {
         let is_opaque = |(place, chunk): &(usize, &Chunk)| {
             chunk.hex().is_some() && self.headers[*place].count > 0
         };

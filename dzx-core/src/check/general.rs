@@ -143,8 +143,14 @@ impl<'a> Run<'_, 'a> {
         for (place, file) in self.stage.files.iter().enumerate() {
             let copy = copies.entry((file.layout.kind(), file.address.room)).or_insert(0);
             *copy += 1;
-            let group = groups.entry(if whole_stage { *copy } else { place }).or_default();
-            group.extend(of.entries(file).into_iter().map(|it| it.0));
+            let layers_replace = file.layout.schema().about().layers_replace;
+            for (spot, _) in of.entries(file) {
+                let header = spot.layer().filter(|_| layers_replace);
+                groups
+                    .entry((if whole_stage { *copy } else { place }, header))
+                    .or_default()
+                    .push(spot);
+            }
         }
         for spots in groups.into_values().filter(|spots| spots.len() > most) {
             let mut counts: BTreeMap<_, usize> = BTreeMap::from([(None, 0)]);
@@ -195,7 +201,13 @@ impl<'a> Run<'_, 'a> {
                 {
                     let (value, allowed) = (
                         part.spell(&entry.value(part)),
-                        spans(allowed, |it| part.spell(&it.into())),
+                        spans(allowed, |it| {
+                            part.spell(&if whole.is_some() && part.none() != Some(it) {
+                                part.value_of(it)
+                            } else {
+                                it.into()
+                            })
+                        }),
                     );
                     self.report(
                         spot.field(part),

@@ -34,7 +34,8 @@ impl Run<'_, '_> {
         // An entry of lighting names the same few others dozens of times.
         let mut last = None;
         for (spot, referral) in referrals {
-            let key = Some((spot.place, spot.index, referral.number));
+            let key =
+                Some((spot.place, spot.index, referral.number, &referral.reference.role.name));
             if std::mem::replace(&mut last, key) == key || !of.has(spot) {
                 continue;
             }

@@ -28,6 +28,7 @@ mod general;
 mod levels;
 mod links;
 mod load;
+mod ocarina;
 mod paths;
 pub(crate) mod placing;
 mod rooms;
@@ -37,10 +38,7 @@ mod surfaces;
 
 use std::collections::HashMap;
 
-pub(crate) use context::Context;
 pub use edit::{newly_caused, newly_packed};
-pub(crate) use file::File;
-pub(crate) use finding::Note;
 pub use finding::{Finding, Unchecked};
 pub use levels::{CodeError, Levels};
 pub use rule::{Rule, rules};
@@ -49,6 +47,7 @@ use crate::{
     diagnostic::{Diagnostics, Severity},
     source::{self, Location, Selection, Source},
 };
+use context::Context;
 use load::Loaded;
 
 /// How to check.

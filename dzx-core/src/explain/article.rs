@@ -161,6 +161,9 @@ impl Article {
                 join(actor.placed_in.iter().map(|magic| magic.trim()), " or ")
             ));
         }
+        if let Some(subtype) = actor.subtype {
+            article.note(format!("The class tells {} by the subtype {subtype}.", actor.name));
+        }
         let params = record.params_of(&class.name);
         if params.is_empty() {
             article.note("None of its parameters is known, so `params` is a plain number.");

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use crate::{
     Layout,
     layout::{Body, Chunk, Entry},
-    query::Cell,
     schema::{Field, Record, Storage},
+    site::plain_text,
 };
 
 /// Something that may hide the use of a flag.
@@ -132,7 +132,7 @@ pub(super) fn unexplained(entry: Entry) -> Option<(Gap, Vec<u8>)> {
         return None;
     }
     let field = record.actor_field()?;
-    let name = Cell::new(entry.value(field), Some(field)).text;
+    let name = plain_text(&entry.value(field), Some(field));
     // A blank name is how tools remove an actor.
     let gap = if is_known { Gap::UnknownFields } else { Gap::UnknownActor };
     (!name.is_empty()).then(|| (gap(name), bytes))

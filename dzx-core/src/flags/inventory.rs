@@ -2,7 +2,7 @@
 
 use super::{Error, Gap, Rules, Survey};
 use crate::{
-    query::Place,
+    site::Place,
     source::{self, Document, Loaded, Selection, Source},
 };
 

@@ -3,7 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use super::{FlagKind, SharedBy};
-use crate::{Kind, Layout, layout::Entry, query::Place, references, schema::Reference};
+use crate::{Kind, Layout, layout::Entry, references, schema::Reference, site::Place};
 
 /// What decides which bit a flag's number means.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,13 +50,13 @@ pub fn save_slot(layout: &Layout) -> Option<u16> {
 }
 
 impl Home {
-    /// The home of a layout. `slot` is the [`save_slot`] of its stage file; without one, that of
-    /// the retail stage of the same name is taken.
+    /// The home of a layout. `slot` is the [`save_slot`] of its stage file; without one, that
+    /// which the stage's name tells is taken.
     pub fn new(place: Place, slot: Option<u16>) -> Self {
         let retail_name = place.retail.map(|stage| stage.name.as_str());
         Self {
             stage: retail_name.or(place.stage).unwrap_or_default().into(),
-            slot: slot.or_else(|| place.retail?.save_slot.map(u16::from)),
+            slot: slot.or(place.save_slot.map(u16::from)),
             room: place.room,
             is_stage_file: place.kind == Some(Kind::Stage),
         }

@@ -8,7 +8,7 @@ use std::{
 use super::{
     Basis, FlagRange, Gap, Home, Rules, Scope, Use, User, gaps, save_slot, uses::each_entry,
 };
-use crate::{Layout, query::Place, references};
+use crate::{Layout, references, site::Place};
 
 /// The uses of flags in some layouts of one game.
 #[derive(Clone, Debug)]
@@ -238,8 +238,14 @@ impl<'r> Survey<'r> {
             gaps.extend(lost.map(|home| Gap::UnknownSlot(home.stage.to_string())));
         }
         let given: HashSet<_> = self.homes.iter().map(|home| &*home.stage).collect();
+        // Where the slot is the stage's number, a stage of any name takes the retail one's place.
+        let is_replaced = |slot| {
+            self.rules.schema.about().numbered_stages
+                && self.homes.iter().any(|home| home.slot == Some(slot))
+        };
         let missing = self.rules.schema.stages().iter().filter(|stage| {
-            stage.save_slot.is_some_and(|slot| scopes.contains(&Scope::Slot(slot.into())))
+            let slot = stage.save_slot.map(u16::from);
+            slot.is_some_and(|slot| scopes.contains(&Scope::Slot(slot)) && !is_replaced(slot))
                 && !stage.unused
                 && !given.contains(&*stage.name)
         });

@@ -6,8 +6,8 @@ use super::{Home, Rules, Scope, gaps, rules::Fixed, run};
 use crate::{
     Layout, Value,
     layout::Entry,
-    query::{Item, Place, Site},
     schema::{Access, Field, Magic, Target},
+    site::{Item, Place, Site},
 };
 
 /// One flag, used by one field or by the game's code.
@@ -52,7 +52,7 @@ pub enum Basis {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct User {
-    /// Which layout of a [`Survey`](super::Survey) holds it; otherwise 0.
+    /// Which layout of a [`Survey`](super::Survey) holds it.
     pub layout: usize,
     /// The place of its chunk in [`Layout::chunks`].
     pub chunk: usize,
@@ -71,16 +71,7 @@ pub struct User {
 }
 
 impl Rules {
-    /// Every use of a flag in a layout, in the order of its entries, without guesses. Runs are
-    /// spelt out, and a field that refers to one flag in several ways is one use.
-    pub fn uses(&self, layout: &Layout, home: &Home) -> Vec<Use> {
-        let mut uses = Vec::new();
-        each_entry(layout, &mut |site, chunk, is_recovered| {
-            self.add_uses(site, chunk, is_recovered, home, &mut uses);
-        });
-        uses
-    }
-
+    /// Runs are spelt out, and a field that refers to one flag in several ways is one use.
     pub(super) fn add_uses(
         &self,
         site: &Site,

@@ -10,14 +10,16 @@ use std::{
 use super::{
     Options,
     project::Project,
-    rom::{Profile, Rom},
-    tables::{self, Id, Use, Version},
+    tables::{self, Id, Use},
 };
 use crate::{
     Game,
     diagnostic::Diagnostics,
     schema::GameSchema,
-    source::{self, Source},
+    source::{
+        self, Source,
+        rom::{Profile, Rom, Version},
+    },
 };
 
 /// Where the size of an object was found.
@@ -47,13 +49,13 @@ enum Provider<'a> {
 
 /// An actor, as far as it is known.
 #[derive(Clone, Copy)]
-pub(super) struct Actor<'a> {
+pub(crate) struct Actor<'a> {
     pub profile: Profile,
     /// What its code does, unless that is custom code that no table describes.
     pub code: Option<&'a tables::Actor>,
 }
 
-pub(super) struct Assets<'a> {
+pub(crate) struct Assets<'a> {
     pub schema: &'static GameSchema,
     pub options: &'a Options,
     pub version: Option<&'static Version>,
@@ -83,7 +85,7 @@ impl<'a> Assets<'a> {
             schema,
             options,
             version: None,
-            sizes_of: "ntsc-1.0",
+            sizes_of: "",
             get_item: BTreeSet::new(),
             providers,
             sizes: HashMap::new(),
@@ -103,6 +105,9 @@ impl<'a> Assets<'a> {
         {
             let origin = if place == 0 { Origin::BuiltIn } else { Origin::OwnTable };
             let mut sizes = table.sizes;
+            if place == 0 {
+                self.sizes_of = Version::named(&table.version).map_or("", Version::name);
+            }
             for (names, other) in table.versions {
                 if let Some(version) =
                     self.version.filter(|it| names.iter().any(|name| name == it.name()))
@@ -192,7 +197,7 @@ impl<'a> Assets<'a> {
     pub fn actor(&self, id: Id) -> Option<Actor<'_>> {
         let provided = *self.profiles.borrow_mut().entry(id).or_insert_with(|| {
             self.providers.iter().find_map(|provider| match provider {
-                Provider::Rom(rom) => rom.tables.profile(&rom.files, rom.version, id),
+                Provider::Rom(rom) => rom.profile(id),
                 Provider::Folder(project) => project.profile(id),
             })
         });

@@ -6,11 +6,10 @@ use std::{fmt, path::Path};
 
 use serde::{Deserialize, Serialize};
 
+use super::engine::ENGINE;
 use crate::source;
 
 const COMMAND_SIZE: usize = 8;
-/// The segments through which objects reach themselves: gameplay_keep, the second keep, any other.
-const OWN_SEGMENTS: [u8; 3] = [4, 5, 6];
 
 /// What a segment holds, or is read as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -142,7 +141,7 @@ pub(super) struct Object<'a> {
 
 impl<'a> Object<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        let mut object = Self { bytes, segment: 6, reads: vec![None; bytes.len() / COMMAND_SIZE] };
+        let mut object = Self { bytes, segment: 0, reads: vec![None; bytes.len() / COMMAND_SIZE] };
         let mut vertex_loads = [0_usize; 16];
         for place in (0..object.reads.len()).rev() {
             let command = object.command(place);
@@ -154,8 +153,9 @@ impl<'a> Object<'a> {
                 }
             }
         }
-        let own = OWN_SEGMENTS.into_iter().max_by_key(|&it| vertex_loads[usize::from(it)]);
-        object.segment = own.unwrap_or(object.segment);
+        let own =
+            ENGINE.own_segments.iter().copied().max_by_key(|&it| vertex_loads[usize::from(it)]);
+        object.segment = own.unwrap_or_default();
         object.spread_reads();
         object
     }

@@ -12,19 +12,15 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Age, Content,
+    Content,
     assets::{Actor, Assets},
     display_list::Object,
+    engine::ENGINE,
     scene::{Part, Row},
-    space::{KEEP, Play, SECOND_KEEPS, link_object},
+    space::Play,
     tables::{Draws, Id, Use},
 };
 use crate::diagnostic::Diagnostics;
-
-const LINK: Id = 0x0000;
-/// The segments that the engine leaves to actors and scenes.
-const FREE_SEGMENTS: std::ops::RangeInclusive<u8> = 0x07..=0x0D;
-const SKY_SEGMENTS: std::ops::RangeInclusive<u8> = 0x07..=0x09;
 
 /// One of the two lists to which actors draw. All of the first runs before any of the second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -37,8 +33,8 @@ pub enum Pass {
 }
 
 /// What can come of reading a segment that was left by another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all(serialize = "snake_case"))]
 pub enum Verdict {
     /// Whatever can be there is of the right kind.
     Inherited,
@@ -97,7 +93,7 @@ struct Read {
 
 /// What an actor's lists read.
 #[derive(Default)]
-pub(super) struct Reading {
+pub(crate) struct Reading {
     reads: Vec<Read>,
     /// Some of its lists are in objects that are not at hand.
     pub is_partial: bool,
@@ -105,7 +101,7 @@ pub(super) struct Reading {
 
 /// An actor that can be alive, with the entry that places it or whatever spawns it.
 #[derive(Clone, Copy)]
-pub(super) struct Member<'a> {
+pub(crate) struct Member<'a> {
     pub id: Id,
     actor: Actor<'a>,
     pub row: Option<Row<'a>>,
@@ -119,7 +115,7 @@ enum Setter<'a> {
     Actor(Member<'a>, Content),
 }
 
-pub(super) struct Hazards<'a> {
+pub(crate) struct Hazards<'a> {
     assets: &'a Assets<'a>,
     draws: HashMap<Id, Vec<Draws>>,
     readings: RefCell<HashMap<Id, Rc<Reading>>>,
@@ -143,7 +139,7 @@ impl<'a> Hazards<'a> {
     pub fn population(&self, rows: &[Row<'a>], loaded: &[Id]) -> Vec<Member<'a>> {
         let placed = rows.iter().filter_map(|&row| Some((row.actor()?, Some(row))));
         let mut pending: std::collections::VecDeque<_> =
-            [(LINK, None)].into_iter().chain(placed).collect();
+            [(ENGINE.link, None)].into_iter().chain(placed).collect();
         let mut members = BTreeMap::new();
         while let Some((id, row)) = pending.pop_front() {
             let actor = self.assets.actor(id).filter(|it| loaded.contains(&it.profile.object));
@@ -180,7 +176,7 @@ impl<'a> Hazards<'a> {
             reading.reads.retain(|read| {
                 let provides =
                     |set: &Use| set.1 == read.segment && read.pass.is_none_or(|it| it == set.0);
-                FREE_SEGMENTS.contains(&read.segment)
+                ENGINE.free_segments.contains(&read.segment)
                     && !code.sets.iter().chain(&code.always_sets).any(provides)
                     && seen.insert((
                         read.pass,
@@ -217,8 +213,9 @@ impl<'a> Hazards<'a> {
         is_exact &= lists.iter().all(|list| object.reads_at(list.1).is_some());
 
         // Objects that many actors share would charge this one with the reads of them all.
-        let shared = [KEEP, link_object(Age::Child), link_object(Age::Adult)];
-        let is_shared = shared.contains(&draws.object) || SECOND_KEEPS.contains(&draws.object);
+        let is_shared = draws.object == ENGINE.keep
+            || ENGINE.is_links(draws.object)
+            || ENGINE.second_keeps.contains(&draws.object);
         let is_guess = !is_exact && !is_shared;
         if is_guess || (lists.is_empty() && draws.skeletons.is_empty()) {
             let roots = object.lists().into_iter().filter(|list| list.is_root);
@@ -313,13 +310,13 @@ impl<'a> Hazards<'a> {
         };
         let main = play.scene.main.as_ref();
         // Animated materials set segments of their own choosing.
-        let is_animated = main.is_some_and(|main| main.command(play.layer, "ANIM").is_some());
+        let is_animated =
+            main.is_some_and(|main| main.command(play.layer, &ENGINE.chunks.animations).is_some());
         let config =
             play.scene.id.and_then(|id| self.assets.draw_config(id)).filter(|_| !is_animated);
-        let has_sky = main
-            .and_then(|main| main.setting(play.layer, "SKYB", "skybox"))
-            .is_some_and(|sky| sky != 0)
-            && room.setting(play.layer, "SKYD", "no_sky").unwrap_or(0) == 0;
+        let has_sky =
+            main.and_then(|main| main.setting(play.layer, &ENGINE.sky)).is_some_and(|sky| sky != 0)
+                && room.setting(play.layer, &ENGINE.no_sky).unwrap_or(0) == 0;
         let mut setters = match config.map(contents) {
             Some(set) if !set.is_empty() => {
                 set.iter().map(|&it| Setter::Scene("the scene's draw config", it)).collect()
@@ -328,7 +325,7 @@ impl<'a> Hazards<'a> {
                 self.setters(play, room, members, (Pass::Opaque, segment), u8::MAX)
             }
             None => Vec::new(),
-            Some(_) if has_sky && SKY_SEGMENTS.contains(&segment) => {
+            Some(_) if has_sky && ENGINE.sky_segments.contains(&segment) => {
                 vec![Setter::Scene("the sky", Content::Texture)]
             }
             Some(_) => vec![Setter::Nobody],
@@ -336,11 +333,14 @@ impl<'a> Hazards<'a> {
 
         let mut earlier: Vec<_> =
             members.iter().filter(|it| it.actor.profile.category <= category).collect();
-        earlier.sort_by_key(|it| (it.actor.profile.category, it.id != LINK));
+        earlier.sort_by_key(|it| (it.actor.profile.category, it.id != ENGINE.link));
         for (member, code) in earlier.into_iter().filter_map(|it| Some((it, it.actor.code?))) {
             let always = contents(&code.always_sets);
             // Any other actor may be out of sight, and then sets nothing.
-            if member.id == LINK && member.actor.profile.category < category && !always.is_empty() {
+            if member.id == ENGINE.link
+                && member.actor.profile.category < category
+                && !always.is_empty()
+            {
                 setters.clear();
             }
             let sets = if always.is_empty() { contents(&code.sets) } else { always };

@@ -13,31 +13,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod assets;
+pub(crate) mod assets;
 mod display_list;
-mod hazards;
+pub(crate) mod engine;
+pub(crate) mod hazards;
 mod project;
 mod report;
-mod rom;
-pub(crate) mod room_list;
-mod rules;
-mod scene;
-mod space;
-mod tables;
+pub(crate) mod scene;
+pub(crate) mod space;
+pub(crate) mod tables;
 
 use std::{fmt, sync::Arc};
 
 pub use assets::Origin;
 pub use display_list::{Content, DisplayList, display_lists, read_display_lists};
 pub use hazards::{Inheritance, Pass, Verdict};
-pub(crate) use project::leading_id;
 pub use report::{Load, Report, RoomChange, Slot, object_space};
-pub use rom::Rom;
-pub(crate) use rom::is_rom;
-pub(crate) use rules::{check, check_own_tables};
-pub use space::SLOTS;
-pub use tables::Version;
 
+pub use crate::source::rom::{Rom, Version};
 use crate::{diagnostic::Diagnostics, source};
 
 /// What the files do not say about the game that they are for.

@@ -7,10 +7,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{rom::Profile, tables::Id};
+use super::tables::Id;
 use crate::{
     schema::Enum,
-    source::{self, Source},
+    site::leading_id,
+    source::{self, Source, rom::Profile},
     text,
 };
 
@@ -28,12 +29,6 @@ pub(super) struct Project {
     scenes: HashMap<Id, PathBuf>,
     /// It has z64rom's project file, and so is built with z64rom's engine.
     pub is_z64rom: bool,
-}
-
-/// The number that starts a name such as `0x2A-Windmill`.
-pub(crate) fn leading_id(name: &str) -> Option<Id> {
-    let digits = name.strip_prefix("0x").or(name.strip_prefix("0X"))?;
-    Id::from_str_radix(digits.split(|c: char| !c.is_ascii_hexdigit()).next()?, 16).ok()
 }
 
 fn name(path: &Path) -> &str {

@@ -7,13 +7,15 @@ use serde::Serialize;
 use super::{
     Age, Error, Inheritance, Options, Origin,
     assets::Assets,
+    engine::ENGINE,
     hazards::Hazards,
     scene::{Member, Scene},
-    space::{ALIGN, Crossing, Play, SLOTS},
+    space::{Crossing, Play},
     tables::Id,
 };
 use crate::{
     Game,
+    site::Place,
     source::{self, Document, Location, Source},
 };
 
@@ -52,6 +54,8 @@ pub struct Load {
     pub used: u64,
     /// The bytes that there are.
     pub budget: u64,
+    /// The slots that there are.
+    pub slot_limit: usize,
     /// There are too many bytes or too many slots.
     pub overflows: bool,
     /// Where Object Space starts in memory, in versions for which that is known.
@@ -122,8 +126,7 @@ pub fn object_space(source: &Source, options: &Options) -> Result<Report, Error>
         .map(|Document { location, layout, .. }| Member {
             location,
             layout,
-            stage: location.stage(),
-            room: location.room(),
+            place: Place::of(layout, location),
         })
         .collect();
     let groups = source::stages(files.iter().map(|it| (it.location, Game::OcarinaOfTime)));
@@ -179,7 +182,7 @@ fn load<'a>(play: &Play<'a>, room: usize, hazards: Option<&Hazards<'a>>) -> Load
     let mut crossings: Vec<_> = play.crossings.iter().filter(|it| it.to == room).collect();
     crossings.sort_by_key(|crossing| crossing.from);
     let address = || {
-        let scene_size = scene.main.as_ref()?.bytes.len().next_multiple_of(ALIGN as usize);
+        let scene_size = scene.main.as_ref()?.bytes.len().next_multiple_of(ENGINE.align as usize);
         u64::from(assets.version?.scene_end?).checked_sub(scene_size as u64 + play.budget())
     };
     let segments = hazards.map(|hazards| {
@@ -194,7 +197,8 @@ fn load<'a>(play: &Play<'a>, room: usize, hazards: Option<&Hazards<'a>>) -> Load
         is_usual: scene.is_usual(part, play.layer, play.age),
         used,
         budget: play.budget(),
-        overflows: !play.has_room_for(used) || loaded.len() > SLOTS,
+        slot_limit: ENGINE.slots,
+        overflows: !play.has_room_for(used) || loaded.len() > ENGINE.slots,
         address: address(),
         has_scene: scene.main.is_some(),
         inherits: listed.is_none(),
@@ -214,7 +218,7 @@ fn change(play: &Play, crossing: &Crossing) -> RoomChange {
     let killed = play.left_behind(crossing).into_iter().filter(|fate| !fate.1);
     let killed: BTreeSet<_> = killed.filter_map(|(row, _)| row.actor()).collect();
     RoomChange {
-        from: play.room(crossing.from).room().unwrap_or(0),
+        from: play.room(crossing.from).room.unwrap_or(0),
         keeps: names(kept, &|_| true),
         lingers: names(kept.get(listed..).unwrap_or_default(), &|_| true),
         reloads: names(added, &|id| dropped.contains(id)),

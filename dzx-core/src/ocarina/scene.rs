@@ -2,30 +2,32 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::{Age, Options, leading_id, tables::Id};
+use super::{
+    Age, Options,
+    engine::{ENGINE, Setting},
+    tables::Id,
+};
 use crate::{
     Kind, Layout, binary,
     layout::{Chunk, Entry},
+    references,
+    site::Place,
     source::Location,
 };
 
-/// The first layer that belongs to a cutscene, and so to no one age.
-const CUTSCENES: u8 = 4;
-
 /// A file, with the stage and the room that it stands for.
 #[derive(Clone, Copy)]
-pub(super) struct Member<'a> {
+pub(crate) struct Member<'a> {
     pub location: &'a Location,
     pub layout: &'a Layout,
-    pub stage: Option<&'a str>,
-    pub room: Option<u8>,
+    pub place: Place<'a>,
 }
 
 /// A scene's or a room's file.
-pub(super) struct Part<'a> {
+pub(crate) struct Part<'a> {
     pub location: &'a Location,
     pub layout: &'a Layout,
-    room: Option<u8>,
+    pub room: Option<u8>,
     /// As the game would load it.
     pub bytes: Vec<u8>,
     /// Where each chunk's list lies in `bytes`.
@@ -34,7 +36,7 @@ pub(super) struct Part<'a> {
 
 /// An entry, and where it is.
 #[derive(Clone, Copy)]
-pub(super) struct Row<'a> {
+pub(crate) struct Row<'a> {
     pub part: &'a Part<'a>,
     /// That of its chunk.
     pub place: usize,
@@ -43,88 +45,84 @@ pub(super) struct Row<'a> {
 }
 
 /// As much of a scene as the source holds.
-pub(super) struct Scene<'a> {
+pub(crate) struct Scene<'a> {
     pub id: Option<u8>,
     pub main: Option<Part<'a>>,
     pub rooms: Vec<Part<'a>>,
 }
 
 impl Row<'_> {
-    pub fn number(&self, field: &str) -> Option<i64> {
-        self.entry.number_named(field)
-    }
-
-    /// The actor that it places. A transition's id has flags above it, and the highest turns it off.
+    /// The actor that it places, unless it is turned off.
     pub fn actor(&self) -> Option<Id> {
-        let id = self.number("name")? as Id;
-        if self.entry.find("front_room").is_none() {
-            Some(id)
+        let id = self.entry.number(self.entry.record().actor_field()?)? as Id;
+        if self.part.layout.chunks()[self.place].magic() == *ENGINE.chunks.transitions {
+            (id & ENGINE.transition_off == 0).then_some(id & ENGINE.transition_id)
         } else {
-            (id < 0x8000).then_some(id & 0x1FFF)
+            Some(id)
         }
     }
 
-    /// The rooms on the two sides of a transition.
-    pub fn sides(&self) -> [Option<u8>; 2] {
-        ["front_room", "back_room"].map(|side| self.number(side)?.try_into().ok())
+    /// The rooms that its own fields name, such as the two sides of a transition.
+    pub fn rooms(&self) -> impl Iterator<Item = u8> {
+        self.numbers("room").filter_map(|room| room.try_into().ok())
+    }
+
+    /// The objects that its own fields name.
+    pub fn objects(self) -> impl Iterator<Item = Id> {
+        self.numbers("object").map(|id| id as Id)
+    }
+
+    fn numbers(self, role: &str) -> impl Iterator<Item = i64> {
+        let fields = self.entry.fields();
+        let fields = fields.filter(move |it| it.refers().iter().any(|it| it.role.name == role));
+        fields.filter_map(move |it| self.entry.number(it).filter(|&held| Some(held) != it.none()))
     }
 }
 
 impl<'a> Part<'a> {
-    fn new(&Member { location, layout, room, .. }: &Member<'a>) -> Self {
+    fn new(&Member { location, layout, place }: &Member<'a>) -> Self {
         let written = binary::write_mapped(layout).ok();
         let (bytes, places) = written.map(|it| (it.bytes, it.places)).unwrap_or_default();
         Self {
             location,
             layout,
-            room,
+            room: place.room,
             bytes,
             lists: places.into_iter().map(|place| place.body).collect(),
         }
     }
 
-    pub fn room(&self) -> Option<u8> {
-        self.room
-    }
-
     /// The layer whose header the game takes for `layer`; `None` is the main one.
     pub fn header_for(&self, layer: u8) -> Option<u8> {
-        let has =
-            |&layer: &u8| self.layout.chunks().iter().any(|chunk| chunk.layer() == Some(layer));
-        // The adult's night falls back on his day.
-        [Some(layer), (layer == 3).then_some(2)].into_iter().flatten().find(has)
+        references::header_for(self.layout, layer)
     }
 
-    /// The commands that run in a layer, in order, each with its place. Those that come before
-    /// ALTH run in every layer.
-    pub fn commands(&self, layer: u8) -> Vec<(usize, &'a Chunk)> {
-        let of =
-            |layer| self.layout.chunks().iter().enumerate().filter(move |it| it.1.layer() == layer);
-        match self.header_for(layer) {
-            None => of(None).collect(),
-            own => of(None).take_while(|it| !it.1.holds_layers()).chain(of(own)).collect(),
-        }
+    /// The commands that run in a layer, in order, each with its place.
+    pub fn commands(&self, layer: u8) -> impl Iterator<Item = (usize, &'a Chunk)> + use<'a> {
+        references::running(self.layout, layer)
     }
 
     /// The last command of a kind to run in a layer, which is the one that counts.
     pub fn command(&self, layer: u8, magic: &str) -> Option<(usize, &'a Chunk)> {
-        self.commands(layer).into_iter().rfind(|(_, chunk)| chunk.magic() == magic)
+        self.commands(layer).filter(|(_, chunk)| chunk.magic() == magic).last()
     }
 
+    /// The entries of that command.
     pub fn rows(&'a self, layer: u8, magic: &str) -> Vec<Row<'a>> {
-        let rows = |(place, chunk): (usize, &'a Chunk)| {
-            chunk.entries().enumerate().map(move |(index, entry)| Row {
-                part: self,
-                place,
-                index,
-                entry,
-            })
-        };
-        self.command(layer, magic).into_iter().flat_map(rows).collect()
+        self.command(layer, magic).into_iter().flat_map(|it| self.rows_of(it)).collect()
+    }
+
+    pub fn rows_of(&'a self, (place, chunk): (usize, &'a Chunk)) -> impl Iterator<Item = Row<'a>> {
+        chunk.entries().enumerate().map(move |(index, entry)| Row {
+            part: self,
+            place,
+            index,
+            entry,
+        })
     }
 
     /// A field of a command that has one entry.
-    pub fn setting(&self, layer: u8, magic: &str, field: &str) -> Option<i64> {
+    pub fn setting(&self, layer: u8, (magic, field): &Setting) -> Option<i64> {
         self.command(layer, magic)?.1.entries().next()?.number_named(field)
     }
 }
@@ -134,12 +132,12 @@ impl<'a> Scene<'a> {
     pub fn all(groups: Vec<Vec<Member<'a>>>, wanted: Option<u8>) -> Vec<Self> {
         let is_alone = groups.len() == 1;
         let scene = |files: Vec<Member<'a>>| {
-            let told = files.first().and_then(|it| id(it.stage?, it.layout));
+            let told = files.first().and_then(|it| it.place.save_slot);
             let id = wanted.filter(|_| is_alone).or(told);
             let of =
                 |kind| files.iter().filter(move |it| it.layout.kind() == Some(kind)).map(Part::new);
             let mut rooms: Vec<_> = of(Kind::Room).collect();
-            rooms.sort_by_key(Part::room);
+            rooms.sort_by_key(|part| part.room);
             Self { id, main: of(Kind::Stage).next(), rooms }
         };
         groups.into_iter().map(scene).collect()
@@ -166,27 +164,20 @@ impl<'a> Scene<'a> {
 
     /// The actors that a room places, and the transitions that touch it.
     pub fn placed(&'a self, room: &'a Part<'a>, layer: u8) -> Vec<Row<'a>> {
-        let touches = |row: &Row| room.room().is_some() && row.sides().contains(&room.room());
-        let mut rows = room.rows(layer, "ACTR");
-        rows.extend(self.rows(layer, "DOOR").into_iter().filter(touches));
+        let touches = |row: &Row| row.rooms().any(|side| Some(side) == room.room);
+        let mut rows = room.rows(layer, &ENGINE.chunks.actors);
+        rows.extend(self.rows(layer, &ENGINE.chunks.transitions).into_iter().filter(touches));
         rows
     }
 
     /// Whether Link meets the headers of `layer` at this age in ordinary play.
     pub fn is_usual(&self, room: &Part, layer: u8, age: Age) -> bool {
-        let own = if age == Age::Child { 0..2 } else { 2..CUTSCENES };
-        let is_same = |other: u8| {
+        let is_same = |&other: &u8| {
             self.main
                 .iter()
                 .chain([room])
                 .all(|part| part.header_for(other) == part.header_for(layer))
         };
-        layer >= CUTSCENES || own.into_iter().any(is_same)
+        ENGINE.is_cutscene(layer) || ENGINE.link_as(age).layers.iter().any(is_same)
     }
-}
-
-/// The id of the scene called `name`: `0x2A-Windmill`, or a retail name.
-fn id(name: &str, layout: &Layout) -> Option<u8> {
-    let retail = || layout.schema().stage(name)?.save_slot;
-    leading_id(name).and_then(|id| id.try_into().ok()).or_else(retail)
 }

@@ -5,27 +5,16 @@ use std::collections::{BTreeSet, VecDeque};
 use super::{
     Age,
     assets::Assets,
+    engine::ENGINE,
     scene::{Part, Row, Scene},
     tables::Id,
 };
 
-/// How many objects can be loaded at once.
-pub const SLOTS: usize = 19;
-
-pub(super) const KEEP: Id = 0x0001;
-/// The usual second keeps, for the field and for dungeons.
-pub(super) const SECOND_KEEPS: [Id; 2] = [0x0002, 0x0003];
-/// Each object starts on a multiple of this.
-pub(super) const ALIGN: u32 = 16;
 /// The most ways of being in one room that are followed. Only rooms that keep objects have several.
 const MAX_VISITS: usize = 16;
 
-pub(super) fn link_object(age: Age) -> Id {
-    if age == Age::Adult { 0x0014 } else { 0x0015 }
-}
-
 /// A scene in one layer at one age.
-pub(super) struct Play<'a> {
+pub(crate) struct Play<'a> {
     pub assets: &'a Assets<'a>,
     pub scene: &'a Scene<'a>,
     pub layer: u8,
@@ -38,7 +27,7 @@ pub(super) struct Play<'a> {
 }
 
 /// A change of room. The rooms are places in [`Scene::rooms`].
-pub(super) struct Crossing {
+pub(crate) struct Crossing {
     pub from: usize,
     pub to: usize,
     pub before: Vec<Id>,
@@ -56,16 +45,17 @@ impl<'a> Play<'a> {
     }
 
     fn new(assets: &'a Assets<'a>, scene: &'a Scene<'a>, layer: u8, age: Age) -> Self {
-        let mut permanent = vec![KEEP];
-        for (_, chunk) in scene.main.iter().flat_map(|main| main.commands(layer)) {
-            if chunk.magic() == "PLYR" {
-                permanent.push(link_object(age));
-            } else if chunk.magic() == "KEEP" {
-                let objects = chunk.entries().filter_map(|entry| entry.number_named("object"));
-                permanent.extend(objects.filter(|&id| id != 0).map(|id| id as Id));
-            }
+        let (mut permanent, link) = (vec![ENGINE.keep], ENGINE.link_as(age).object);
+        match &scene.main {
+            Some(main) => main.commands(layer).for_each(|command| {
+                if command.1.magic() == *ENGINE.chunks.players {
+                    permanent.push(link);
+                } else if command.1.magic() == *ENGINE.chunks.keep {
+                    permanent.extend(main.rows_of(command).flat_map(Row::objects));
+                }
+            }),
+            None => permanent.push(link),
         }
-        permanent.extend(scene.main.is_none().then_some(link_object(age)));
         let visits = vec![Vec::new(); scene.rooms.len()];
         let mut play = Self { assets, scene, layer, age, permanent, visits, crossings: Vec::new() };
         play.explore();
@@ -75,19 +65,16 @@ impl<'a> Play<'a> {
     /// Starts from the spawns, and then from any room that they do not lead to.
     fn explore(&mut self) {
         let scene = self.scene;
-        let place = |room: Option<u8>| {
-            scene.rooms.iter().position(|it| room.is_some() && it.room() == room)
-        };
-        let doors = scene.rows(self.layer, "DOOR");
-        let sides =
-            doors.iter().filter(|door| door.actor().is_some()).map(|door| door.sides().map(place));
-        let ways: BTreeSet<_> = sides
-            .filter_map(|[front, back]| front.zip(back).filter(|way| way.0 != way.1))
-            .flat_map(|(front, back)| [(front, back), (back, front)])
-            .collect();
-        let spawns = scene.rows(self.layer, "SPWN");
-        let first_rooms =
-            spawns.iter().filter_map(|it| place(it.number("start_room")?.try_into().ok()));
+        let place = |room: u8| scene.rooms.iter().position(|it| it.room == Some(room));
+        let doors = scene.rows(self.layer, &ENGINE.chunks.transitions);
+        let sides = doors.iter().filter(|door| door.actor().is_some()).filter_map(|door| {
+            let mut sides = door.rooms().map(place);
+            sides.next()?.zip(sides.next()?).filter(|way| way.0 != way.1)
+        });
+        let ways: BTreeSet<_> =
+            sides.flat_map(|(front, back)| [(front, back), (back, front)]).collect();
+        let spawns = scene.rows(self.layer, &ENGINE.chunks.spawns);
+        let first_rooms = spawns.iter().flat_map(Row::rooms).filter_map(place);
         let starts = first_rooms
             .map(|room| (room, true))
             .chain((0..scene.rooms.len()).map(|it| (it, false)));
@@ -116,17 +103,16 @@ impl<'a> Play<'a> {
 
     /// The objects that a room asks for, if it has the command.
     pub fn listed(&self, room: usize) -> Option<Vec<Id>> {
-        let (_, chunk) = self.room(room).command(self.layer, "OBJS")?;
-        Some(
-            chunk.entries().filter_map(|entry| Some(entry.number_named("object")? as Id)).collect(),
-        )
+        let part = self.room(room);
+        let command = part.command(self.layer, &ENGINE.chunks.objects)?;
+        Some(part.rows_of(command).flat_map(Row::objects).collect())
     }
 
     /// How many of the objects loaded `before` stay when a room loads, and what is loaded then.
     fn enter(&self, room: usize, before: &[Id]) -> (usize, Vec<Id>) {
         let part = self.room(room);
         let (Some(listed), Some((place, _))) =
-            (self.listed(room), part.command(self.layer, "OBJS"))
+            (self.listed(room), part.command(self.layer, &ENGINE.chunks.objects))
         else {
             return (before.len(), before.to_vec());
         };
@@ -145,7 +131,9 @@ impl<'a> Play<'a> {
 
     /// The bytes that an object takes, as far as is known.
     pub fn footprint(&self, id: Id) -> u64 {
-        self.assets.size(id).map_or(0, |size| u64::from(size.0).next_multiple_of(ALIGN.into()))
+        self.assets
+            .size(id)
+            .map_or(0, |size| u64::from(size.0).next_multiple_of(ENGINE.align.into()))
     }
 
     pub fn budget(&self) -> u64 {

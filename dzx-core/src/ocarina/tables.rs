@@ -1,69 +1,39 @@
 //! The shapes of the game's files in `schemas/ocarina-of-time/tables/`.
 
-use std::sync::LazyLock;
-
-use dzx_schemas::definition::from_ron;
 use serde::Deserialize;
 
 use super::{Content, Pass};
-use crate::Game;
+use crate::{Game, diagnostic::Diagnostics, schema::GameSchema};
 
 /// An object's or an actor's number.
-pub(super) type Id = u16;
+pub(crate) type Id = u16;
 
 /// On this list, this segment holds or is read as this.
-pub(super) type Use = (Pass, u8, Content);
+pub(crate) type Use = (Pass, u8, Content);
 
-/// One build of the game.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Version {
-    name: String,
-    pub(super) built: String,
-    pub(super) code_file: usize,
-    pub(super) code_address: u32,
-    pub(super) actors: Option<u32>,
-    pub(super) objects: Option<u32>,
-    pub(super) scenes: Option<u32>,
-    /// Every Object Space is smaller by this.
-    pub(super) less_space: u32,
-    /// Where the scene's file ends in memory.
-    pub(super) scene_end: Option<u32>,
-    /// It halts when Object Space is exactly full.
-    pub(super) debug: bool,
-}
-
-static VERSIONS: LazyLock<Vec<Version>> = LazyLock::new(|| {
-    let text = dzx_schemas::text(Game::OcarinaOfTime, "tables/versions.ron");
-    text.and_then(|text| from_ron(text).ok()).unwrap_or_default()
-});
-
-impl Version {
-    /// Every build.
-    pub fn all() -> &'static [Self] {
-        &VERSIONS
+/// Refuses a modder's own tables if they have mistakes.
+pub(crate) fn check_own(schema: &GameSchema) -> Result<(), Diagnostics> {
+    if schema.game() == Game::OcarinaOfTime && schema.has_own_tables() {
+        schema.tables::<Objects>("objects")?;
+        schema.tables::<Scenes>("scenes")?;
+        schema.tables::<Vec<Actor>>("actors")?;
+        schema.tables::<Vec<Draws>>("draws")?;
+        schema.tables::<Vec<Entrances>>("entrances")?;
     }
-
-    /// The build with this name, in any letter case.
-    pub fn named(name: &str) -> Option<&'static Self> {
-        VERSIONS.iter().find(|version| version.name.eq_ignore_ascii_case(name))
-    }
-
-    /// Its name in the decompilation, such as `ntsc-1.0`.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
+    Ok(())
 }
 
 /// Objects and their bytes.
 type Sizes = Vec<(Id, u32)>;
 
 /// A run of the entrance table: its first row, how many rows, and their scene and spawn.
-pub(super) type Entrances = (u16, u8, u8, u8);
+pub(crate) type Entrances = (u16, u8, u8, u8);
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Objects {
+pub(crate) struct Objects {
+    /// The version whose sizes these are.
+    pub version: String,
     pub sizes: Sizes,
     pub versions: Vec<(Vec<String>, Sizes)>,
     pub get_item: Vec<Id>,
@@ -71,7 +41,7 @@ pub(super) struct Objects {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Scenes {
+pub(crate) struct Scenes {
     pub budget: Option<u32>,
     pub z64rom_budget: Option<u32>,
     pub budgets: Vec<Budget>,
@@ -80,7 +50,7 @@ pub(super) struct Scenes {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     pub scene: u8,
     pub bytes: u32,
     #[serde(default)]
@@ -89,7 +59,7 @@ pub(super) struct Budget {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct DrawConfig {
+pub(crate) struct DrawConfig {
     pub id: u8,
     pub scenes: Vec<u8>,
     pub sets: Vec<Use>,
@@ -97,7 +67,7 @@ pub(super) struct DrawConfig {
 
 /// The groups of actors, in the order in which they are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub(super) enum Category {
+pub(crate) enum Category {
     Switch,
     Background,
     Player,
@@ -115,7 +85,7 @@ pub(super) enum Category {
 /// What an actor's code does.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Actor {
+pub(crate) struct Actor {
     pub id: Id,
     pub category: Category,
     pub object: Id,
@@ -138,7 +108,7 @@ pub(super) struct Actor {
 /// What an actor draws from one object. With no offsets, it is all of the object.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Draws {
+pub(crate) struct Draws {
     pub actor: Id,
     pub object: Id,
     #[serde(default)]

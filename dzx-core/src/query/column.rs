@@ -10,6 +10,7 @@ use crate::{
     Value,
     diagnostic::Diagnostic,
     schema::{Field, GameSchema},
+    site::plain_text,
 };
 
 /// A field, a place or a role, perhaps with a mask.
@@ -128,11 +129,7 @@ impl Column {
 impl Cell {
     /// A value, spelt as `field` spells it.
     pub fn new(value: Value, field: Option<&Field>) -> Self {
-        let text = match (value.as_str(), field) {
-            (Some(text), _) => text.to_owned(),
-            (_, Some(field)) => field.spell(&value),
-            _ => value.to_string(),
-        };
+        let text = plain_text(&value, field);
         Self { number: value.as_f64(), value: value.into_owned(), text }
     }
 }

@@ -20,7 +20,6 @@ mod column;
 mod compare;
 mod parse;
 mod search;
-mod site;
 mod subject;
 mod test;
 
@@ -28,8 +27,8 @@ use std::{fmt, sync::Arc};
 
 pub use column::{Cell, Column};
 pub use search::Search;
-pub use site::{Item, Place, Site};
 
+pub use crate::site::{Item, Place, Site};
 use crate::{Layout, diagnostic::Diagnostic, schema::GameSchema};
 use compare::Comparison;
 

@@ -57,8 +57,8 @@ const LIMITS: [(&str, usize, Count); 6] = [
 
 type Count = fn(&Schema) -> usize;
 
-/// Tables that are read before a file's game is known, and so before any schemas are.
-const FIXED_TABLES: [&str; 2] = ["files", "versions"];
+/// Tables that are read without any schemas at hand.
+const FIXED_TABLES: [&str; 3] = ["engine", "files", "versions"];
 
 struct File<'a> {
     name: &'a str,

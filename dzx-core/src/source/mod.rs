@@ -38,7 +38,7 @@ mod pair;
 mod place;
 mod rebuild;
 mod riivolution;
-mod rom;
+pub(crate) mod rom;
 mod room_lists;
 mod scan;
 mod scenes;

@@ -152,7 +152,7 @@ impl Source {
 
 fn read_stream(mut from: impl Read) -> Result<Vec<u8>, Cause> {
     let mut bytes = disc::head(&mut from)?;
-    if disc::is_image(&bytes)? || crate::ocarina::is_rom(&bytes) {
+    if disc::is_image(&bytes)? || super::rom::is_rom(&bytes) {
         let what = "a disc image or a ROM cannot be read from a pipe".to_owned();
         return Err(Cause::Unsupported { what, cure: "give its path" });
     }

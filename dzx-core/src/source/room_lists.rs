@@ -5,8 +5,8 @@ use std::{
     collections::{BTreeMap, HashSet},
 };
 
-use super::{Cause, Change, Document, Error, Location, Room, Selection, Source};
-use crate::{Game, Kind, Layout, binary, ocarina::room_list};
+use super::{Cause, Change, Document, Error, Location, Room, Selection, Source, rom::room_list};
+use crate::{Game, Kind, Layout, binary};
 
 fn is_ocarina(location: &Location) -> bool {
     location.likely_game() == Some(Game::OcarinaOfTime)

@@ -43,7 +43,7 @@ pub(super) trait Image: Send + Sync + std::fmt::Debug {
     fn read(&self, index: usize, length: u64) -> Result<Vec<u8>, Cause>;
 
     /// Itself, if it is a ROM.
-    fn rom(&self) -> Option<&crate::ocarina::Rom> {
+    fn rom(&self) -> Option<&super::rom::Rom> {
         None
     }
 

@@ -55,6 +55,7 @@ fn a_misspelt_name_is_refused() {
     range(r#"classes: ["d_a_bk"]"#, "opened_flag").fails("there is no field `opened_flag`");
     check_with(r#"code: "x", checks: [Resolves(roles: ["paths"])]"#)
         .fails("there is no role `paths`");
+    check_with(r#"code: "x", checks: [Ocarina(RoomSizes)]"#).fails("only Ocarina of Time has it");
     check_with(r#"code: "Too High""#).fails("a code has lower-case letters");
     check_with(r#"code: "x", checks: [Rnage]"#).fails("Rnage");
 }
@@ -69,4 +70,16 @@ fn the_built_in_rules_pass_the_same_scrutiny() {
         assert_eq!(rules.len(), text.matches("code: \"").count(), "{game} repeats a code");
         assert!(rules.iter().all(|rule| !rule.source.is_empty()), "{game}");
     }
+}
+
+#[test]
+fn one_number_in_two_roles_is_resolved_in_each() {
+    let scratch = as_text(Game::WindWaker, r#"room0 ACTR (name: "Mine", params: 0x0909)"#);
+    let class = r#"Schema(format: 1, game: WindWaker, classes: [(name: "mine", actors: [(name: "Mine")], params: [
+        (name: "near", mask: 0xFF, refers: [(role: "path")]),
+        (name: "far", mask: 0xFF00, refers: [(role: "stage_path")]),
+    ])])"#;
+    scratch.write("own/mine.ron", class);
+    let found = scratch.dzx("check game --schemas own --json").json();
+    assert_eq!(found.iter().map(|it| &it["field"]).collect::<Vec<_>>(), ["near", "far"]);
 }

@@ -1,8 +1,10 @@
 //! Ocarina of Time.
 
+mod flags;
 mod framing;
 mod hazards;
 mod laws;
+mod references;
 mod roms;
 mod rules;
 mod sources;

@@ -168,3 +168,23 @@ fn what_is_unknown_is_said_and_is_no_fault() {
         assert!(run.stderr.contains(words), "{words}: {run}");
     }
 }
+
+#[test]
+fn a_rule_with_no_checks_is_off() {
+    let scratch = CASES[0].1(true);
+    let rule =
+        r#"(code: "object-space-overflow", severity: Error, fault: "", effect: "", cure: "")"#;
+    scratch.write("own/ocarina-of-time/tables/rules.ron", format!("(format: 1, rules: [{rule}])"));
+    assert_eq!(findings(&scratch, "0x02-Belly --schemas own"), [""; 0]);
+}
+
+#[test]
+fn each_header_has_the_whole_capacity() {
+    let header =
+        |count| [dungeon(2), vec![transitions(&vec![transition(PLANE, 0, 1, 0); count])]].concat();
+    let found = |count| {
+        let headers = [header(64), vec![], header(count), vec![]];
+        findings(&folder(&headers, &[room_of(&[], &[]), room_of(&[], &[])]), ".").len()
+    };
+    assert_eq!((found(64), found(65)), (0, 1));
+}

@@ -1,8 +1,9 @@
 //! Who uses which flag.
 
 use dzx_core::{
-    Game, Layout, Schemas, binary,
-    flags::{Home, Rules},
+    Game, Kind, Layout, Schemas, binary,
+    flags::{Rules, Survey},
+    query::Place,
     schema::Target,
 };
 use serde_json::json;
@@ -90,11 +91,12 @@ fn the_slot_comes_from_the_stage_file_and_else_from_the_stage_list() {
 fn uses(game: Game, bytes: &[u8], role: &str) -> String {
     let layout =
         binary::read(bytes, &binary::Options { game: Some(game), ..Default::default() }).unwrap();
-    let home = Home { stage: "".into(), slot: Some(2), room: None, is_stage_file: true };
-    let uses = Rules::load(layout.schema()).unwrap().uses(&layout, &home);
-    let ours = uses
-        .iter()
-        .filter(|found| found.role == role && found.user.as_ref().unwrap().field.is_some());
+    let place = Place { kind: Some(Kind::Stage), save_slot: Some(2), ..Place::default() };
+    let rules = Rules::load(layout.schema()).unwrap();
+    let survey = Survey::new(&rules, [(&layout, place)]);
+    let ours = survey.uses().iter().filter(|found| {
+        found.role == role && found.user.as_ref().is_some_and(|user| user.field.is_some())
+    });
     ours.map(|found| format!("{:X} {}", found.flag, found.scope)).collect::<Vec<_>>().join(", ")
 }
 

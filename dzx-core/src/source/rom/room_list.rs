@@ -2,19 +2,17 @@
 
 use std::ops::Range;
 
-use crate::{Layout, layout::Entry};
-
-const MAGIC: &str = "ROOM";
+use crate::{Layout, layout::Entry, references::is_room_list};
 
 /// The addresses in the ROM that an entry gives.
-pub(super) fn range(entry: Entry) -> Range<u32> {
+pub(crate) fn range(entry: Entry) -> Range<u32> {
     let [start, end] = ["start", "end"].map(|field| entry.number_named(field).unwrap_or(0) as u32);
     start..end
 }
 
 /// The addresses of each room, from the longest of the scene's lists.
 pub(crate) fn ranges(scene: &Layout) -> Vec<Range<u32>> {
-    let lists = scene.chunks().iter().filter(|chunk| chunk.magic() == MAGIC);
+    let lists = scene.chunks().iter().filter(|chunk| is_room_list(scene.schema(), chunk));
     let longest = lists.rev().max_by_key(|chunk| chunk.entries().count());
     longest.into_iter().flat_map(|chunk| chunk.entries()).map(range).collect()
 }
@@ -26,7 +24,8 @@ pub(crate) fn fits(range: &Range<u32>, size: usize) -> bool {
 
 /// Gives a room its `new` size in every layer whose list has its `old` one.
 pub(crate) fn mend(scene: &mut Layout, room: u8, old: usize, new: usize) {
-    for chunk in scene.chunks.iter_mut().filter(|chunk| chunk.magic() == MAGIC && old != new) {
+    let schema = scene.schema();
+    for chunk in scene.chunks.iter_mut().filter(|chunk| is_room_list(schema, chunk) && old != new) {
         let list = chunk.notes.at;
         let Ok(mut entry) = chunk.table_mut().and_then(|it| it.entry_mut(room.into())) else {
             continue;

@@ -1,43 +1,40 @@
 //! A ROM in any byte order, compressed or not: its files, and the scenes and rooms among them.
 
-mod tables;
-
 use std::{fmt, ops::Range, sync::OnceLock};
 
-use super::tables::Version;
+use super::{Version, tables::Tables};
 use crate::{Game, Schemas, binary, container, source::Cause};
-pub(super) use tables::{Profile, Tables};
 
 const MAGIC: [u8; 4] = [0x80, 0x37, 0x12, 0x40];
 /// The bytes that are reversed together in each order: z64, v64 and n64.
 const ORDERS: [usize; 3] = [1, 2, 4];
 const ROW_SIZE: usize = 16;
 /// The most that the files of a ROM may expand to, together.
-const MAX_EXPANDED: u64 = 256 << 20;
+pub(super) const MAX_EXPANDED: u64 = 256 << 20;
 
 /// A ROM of Ocarina of Time or of a hack, in memory. As a [`Source`](crate::source::Source) it
 /// holds its scenes and rooms.
 pub struct Rom {
     pub(super) files: Files,
-    pub(super) version: Option<&'static Version>,
-    pub(super) tables: Tables,
+    pub(crate) version: Option<&'static Version>,
+    pub(crate) tables: Tables,
     /// The name and addresses of each scene and room.
-    pub(crate) layouts: Vec<(String, Range<u32>)>,
+    pub(super) layouts: Vec<(String, Range<u32>)>,
 }
 
 /// The contents of a ROM, by the addresses that they would have if nothing were compressed.
 pub(super) struct Files {
     bytes: Vec<u8>,
     /// In the order of the file table.
-    rows: Vec<File>,
+    pub rows: Vec<File>,
     /// Places in `rows`, sorted by address.
-    by_address: Vec<usize>,
+    pub by_address: Vec<usize>,
     /// The game then reads any address, listed or not.
     is_plain: bool,
 }
 
-struct File {
-    range: Range<u32>,
+pub(super) struct File {
+    pub range: Range<u32>,
     stored_at: u32,
     /// 0 unless it is compressed.
     stored_end: u32,
@@ -55,7 +52,7 @@ pub(crate) fn is_rom(head: &[u8]) -> bool {
 }
 
 /// The first words of `bytes`.
-fn words<const N: usize>(bytes: &[u8]) -> Option<[u32; N]> {
+pub(super) fn words<const N: usize>(bytes: &[u8]) -> Option<[u32; N]> {
     let words = bytes.as_chunks().0.first_chunk::<N>()?;
     Some(words.map(u32::from_be_bytes))
 }
@@ -67,7 +64,7 @@ fn unsupported(what: &str) -> Cause {
 }
 
 impl Rom {
-    pub(crate) fn new(mut bytes: Vec<u8>, schemas: Schemas) -> Result<Self, Cause> {
+    pub(super) fn new(mut bytes: Vec<u8>, schemas: Schemas) -> Result<Self, Cause> {
         let what = "it is not a Nintendo 64 ROM".into();
         let size = order(&bytes)
             .ok_or(Cause::Unsupported { what, cure: "give a .z64, .v64 or .n64 file" })?;
@@ -92,6 +89,11 @@ impl Rom {
     /// The bytes at these addresses.
     pub(crate) fn bytes_at(&self, range: Range<u32>) -> Result<&[u8], Cause> {
         self.files.read(range).map_err(Cause::DamagedRom)
+    }
+
+    /// The profile of the actor with this id, if it can be found.
+    pub(crate) fn profile(&self, id: u16) -> Option<super::Profile> {
+        self.tables.profile(&self.files, self.version, id)
     }
 
     /// A ROM has no names, so its files get those of the decompilation.
@@ -159,7 +161,7 @@ impl Files {
     }
 
     /// Whether the game could load these addresses as a file.
-    fn has(&self, range: &Range<u32>) -> bool {
+    pub fn has(&self, range: &Range<u32>) -> bool {
         let is_loose = self.is_plain && range.end as usize <= self.bytes.len();
         range.start > 0 && !range.is_empty() && (is_loose || self.holder(range).is_some())
     }

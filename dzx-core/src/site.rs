@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::{
     Kind, Layout, Value,
     layout::{Chunk, Entry},
-    schema::{List, Stage},
+    schema::{Field, GameSchema, List, Stage},
     source::Location,
 };
 
@@ -20,6 +20,8 @@ pub struct Place<'a> {
     pub kind: Option<Kind>,
     /// The stage of the retail game that has this name.
     pub retail: Option<&'static Stage>,
+    /// The save slot that the stage's name tells.
+    pub save_slot: Option<u8>,
 }
 
 /// An entry together with where it is.
@@ -46,11 +48,32 @@ pub struct Item {
     pub index: usize,
 }
 
+/// The number that starts a name such as `0x2A-Windmill`.
+pub(crate) fn leading_id(name: &str) -> Option<u16> {
+    let digits = name.strip_prefix("0x").or(name.strip_prefix("0X"))?;
+    u16::from_str_radix(digits.split(|c: char| !c.is_ascii_hexdigit()).next()?, 16).ok()
+}
+
+fn stage_number(schema: &GameSchema, name: &str) -> Option<u8> {
+    leading_id(name).filter(|_| schema.about().numbered_stages)?.try_into().ok()
+}
+
+/// A value as `field` spells it, but text without its quotes.
+pub(crate) fn plain_text(value: &Value, field: Option<&Field>) -> String {
+    match (value.as_str(), field) {
+        (Some(text), _) => text.to_owned(),
+        (_, Some(field)) => field.spell(value),
+        _ => value.to_string(),
+    }
+}
+
 impl<'a> Place<'a> {
     /// The place of `layout`, which is this room of this stage as far as is known.
     pub fn new(layout: &Layout, stage: Option<&'a str>, room: Option<u8>) -> Self {
         let retail = stage.and_then(|name| layout.schema().stage(name));
-        Self { stage, room, kind: layout.kind(), retail }
+        let numbered = stage.and_then(|name| stage_number(layout.schema(), name));
+        let save_slot = numbered.or_else(|| retail?.save_slot);
+        Self { stage, room, kind: layout.kind(), retail, save_slot }
     }
 
     /// The place of a layout that a source holds.

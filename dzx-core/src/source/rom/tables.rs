@@ -4,8 +4,11 @@
 
 use std::{cmp::Reverse, ops::Range};
 
-use super::{Files, Version, words};
-use crate::{Kind, binary, ocarina::tables::Id};
+use super::{
+    Version,
+    image::{Files, MAX_EXPANDED, words},
+};
+use crate::{Kind, binary};
 
 const OBJECT_ROW: usize = 8;
 const SCENE_ROW: usize = 0x14;
@@ -19,7 +22,7 @@ const LINK_OBJECTS: [u8; 4] = [0x00, 0x14, 0x00, 0x15];
 /// Addresses in memory start here.
 const RAM: u32 = 0x8000_0000;
 
-pub(in crate::ocarina) struct Tables {
+pub(crate) struct Tables {
     /// The addresses of `code`.
     code: Range<u32>,
     /// By id.
@@ -34,19 +37,19 @@ pub(in crate::ocarina) struct Tables {
 
 /// What the game must know about an actor before it runs its code.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::ocarina) struct Profile {
+pub(crate) struct Profile {
     /// Actors are drawn in this order.
     pub category: u8,
-    pub object: Id,
+    pub object: u16,
 }
 
 impl Profile {
     /// The id that the profile at the start of `bytes` claims, and the rest of it.
-    pub fn read(bytes: &[u8]) -> Option<(Id, Self)> {
+    pub fn read(bytes: &[u8]) -> Option<(u16, Self)> {
         let [first, _, second] = words(bytes)?;
         Some((
-            (first >> 16) as Id,
-            Self { category: (first >> 8) as u8, object: (second >> 16) as Id },
+            (first >> 16) as u16,
+            Self { category: (first >> 8) as u8, object: (second >> 16) as u16 },
         ))
     }
 }
@@ -71,7 +74,7 @@ impl ActorRow {
         (is_built_in || is_overlay()).then_some(Self { file: start..end, loaded_at, profile })
     }
 
-    fn overlay_profile(&self, files: &Files) -> Option<(Id, Profile)> {
+    fn overlay_profile(&self, files: &Files) -> Option<(u16, Profile)> {
         let file = files.read(self.file.clone()).ok()?;
         Profile::read(file.get(self.profile.checked_sub(self.loaded_at)? as usize..)?)
     }
@@ -89,7 +92,7 @@ impl Tables {
         let mut candidates: Vec<_> = files.by_address.clone();
         let usual = version.map(|version| version.code_file);
         candidates.sort_by_key(|&it| (Some(it) != usual, Reverse(files.rows[it].range.len())));
-        let (mut failure, mut unread) = (None, super::MAX_EXPANDED);
+        let (mut failure, mut unread) = (None, MAX_EXPANDED);
         for range in candidates.into_iter().map(|place| files.rows[place].range.clone()) {
             let Some(left) = unread.checked_sub(range.len() as u64) else { break };
             unread = left;
@@ -103,12 +106,17 @@ impl Tables {
     }
 
     /// Whether the ROM has an actor with this id, if its table was found.
-    pub fn has_actor(&self, id: Id) -> Option<bool> {
+    pub fn has_actor(&self, id: u16) -> Option<bool> {
         let has = self.actors.get(usize::from(id)).is_some_and(|row| row.profile != 0);
         (!self.actors.is_empty()).then_some(has)
     }
 
-    pub fn profile(&self, files: &Files, version: Option<&Version>, id: Id) -> Option<Profile> {
+    pub(super) fn profile(
+        &self,
+        files: &Files,
+        version: Option<&Version>,
+        id: u16,
+    ) -> Option<Profile> {
         let row = self.actors.get(usize::from(id))?;
         let in_code = || {
             let file =

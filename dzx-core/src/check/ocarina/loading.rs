@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::{At, Checker};
+use super::{At, Checker, SceneCheck};
 use crate::ocarina::{
-    Age, Inheritance, SLOTS, Verdict,
+    Inheritance, Verdict,
+    engine::ENGINE,
     hazards::Hazards,
-    scene::Row,
-    space::{KEEP, Play, SECOND_KEEPS, link_object},
+    scene::{Part, Row},
+    space::Play,
     tables::Id,
 };
 
@@ -31,8 +32,7 @@ impl<'a> Checker<'a> {
             let survivors = play.left_behind(crossing).into_iter().filter(|fate| fate.1);
             let mut rows = play.scene.placed(play.room(crossing.to), play.layer);
             rows.extend(survivors.map(|fate| fate.0));
-            let [from, to] =
-                [crossing.from, crossing.to].map(|it| play.room(it).room().unwrap_or(0));
+            let [from, to] = [crossing.from, crossing.to].map(|it| play.room(it).room.unwrap_or(0));
             let found =
                 self.hazards(play, hazards, crossing.to, &rows, &play.loaded(&crossing.after));
             for (hazard, row) in found.into_iter().filter(|found| !in_one_room.contains(&found.0)) {
@@ -49,23 +49,23 @@ impl<'a> Checker<'a> {
 
     fn space(&mut self, play: &Play<'a>, place: usize) {
         let (room, assets) = (play.room(place), self.assets);
-        let at = At::command(room, play.layer, "OBJS");
+        let at = At::command(room, play.layer, &ENGINE.chunks.objects);
         // What a room only inherits is reported in the room that loads it.
         let loaded = play.loaded(&play.listed(place).unwrap_or_default());
-        if loaded.len() > SLOTS {
+        if loaded.len() > ENGINE.slots {
             let message = format!(
-                "{} objects are loaded, {} of them in every room, and there are {SLOTS} slots",
+                "{} objects are loaded, {} of them in every room, and there are {} slots",
                 loaded.len(),
-                play.permanent.len()
+                play.permanent.len(),
+                ENGINE.slots
             );
-            self.report("too-many-objects", at, "", message);
+            self.report(&SceneCheck::ObjectSlots, at, "", message);
         }
         let (used, budget) =
             (loaded.iter().map(|&id| play.footprint(id)).sum::<u64>(), play.budget());
         if !play.has_room_for(used) {
-            let is_meant =
+            let usual_age =
                 assets.options.age.is_some() || play.scene.is_usual(room, play.layer, play.age);
-            let code = if is_meant { "object-space-overflow" } else { "overflow-at-other-age" };
             let (age, layer) = (play.age, play.layer);
             let excess = if used > budget {
                 format!("{:#X} too many", used - budget)
@@ -75,14 +75,33 @@ impl<'a> Checker<'a> {
             let message = format!(
                 "as {age}, in layer {layer}, the objects take {used:#X} of {budget:#X} bytes: {excess}"
             );
-            self.report(code, at, &age.to_string(), message);
+            self.report(&SceneCheck::ObjectBytes { usual_age }, at, &age.to_string(), message);
         }
         for &id in &loaded {
             let name = assets.object_name(id);
             if assets.lacks_object(id) {
-                self.report("unknown-object", at, &name, format!("the ROM has no object {name}"));
+                self.report(
+                    &SceneCheck::ObjectsExist,
+                    at,
+                    &name,
+                    format!("the ROM has no object {name}"),
+                );
             } else if assets.size(id).is_none() {
                 self.skip(room, "Object Space: the sizes of some objects are unknown").insert(name);
+            }
+        }
+    }
+
+    /// These belong to no layout, so they are reported at the first.
+    pub(super) fn held_objects(&mut self, most: u32, first: &Part<'a>) {
+        for &id in &self.assets.get_item {
+            if let Some((size, origin)) = self.assets.size(id).filter(|size| size.0 > most) {
+                let name = self.assets.object_name(id);
+                let message = format!(
+                    "{name} has {size:#X} bytes (size from: {origin}), and Link has room for {most:#X}"
+                );
+                let at = At(first.location, None, None);
+                self.report(&SceneCheck::HeldObjects { most }, at, &name, message);
             }
         }
     }
@@ -93,7 +112,7 @@ impl<'a> Checker<'a> {
         let name = || assets.actor_name(id);
         if assets.lacks_actor(id) {
             return self.report(
-                "unknown-actor",
+                &SceneCheck::ActorsExist,
                 row,
                 "",
                 format!("the ROM has no actor {}", name()),
@@ -105,20 +124,23 @@ impl<'a> Checker<'a> {
         };
         let object = actor.profile.object;
         // An actor that uses Link's own object is meant for one age.
-        let is_by_design = [Age::Child, Age::Adult].map(link_object).contains(&object);
+        let is_by_design = ENGINE.is_links(object);
         let may_be_there = play.scene.main.is_none()
-            && (SECOND_KEEPS.contains(&object) || play.listed(place).is_none());
+            && (ENGINE.second_keeps.contains(&object) || play.listed(place).is_none());
         if !loaded.contains(&object) && !is_by_design && !may_be_there {
-            let number = room.room().map_or("the room".into(), |number| format!("room {number}"));
+            let number = room.room.map_or("the room".into(), |number| format!("room {number}"));
             let message = format!(
                 "{} needs {}, which is not loaded in {number}",
                 name(),
                 assets.object_name(object)
             );
-            self.report("missing-object", row, &number, message);
+            self.report(&SceneCheck::ObjectsLoaded, row, &number, message);
         }
         let others = actor.code.map_or(&[][..], |code| &code.may_need);
-        if object == KEEP && !others.is_empty() && !others.iter().any(|it| loaded.contains(it)) {
+        if object == ENGINE.keep
+            && !others.is_empty()
+            && !others.iter().any(|it| loaded.contains(it))
+        {
             self.skip(room, "actors that may need a second object, which they pick as they start")
                 .insert(name());
         }
@@ -160,11 +182,14 @@ impl<'a> Checker<'a> {
         row: Option<Row<'a>>,
         when: &str,
     ) {
-        let code =
-            if hazard.verdict == Verdict::Crash { "segment-crash" } else { "segment-mismatch" };
         let at = row.map_or(At(play.room(place).location, None, None), At::from);
         let culprit = hazard.culprit.as_ref().map_or("", |culprit| &culprit.0);
         let detail = format!("{} {} {culprit}", hazard.reader, hazard.segment);
-        self.report(code, at, &detail, format!("as {}{when}, {hazard}", play.age));
+        self.report(
+            &SceneCheck::Segments(hazard.verdict),
+            at,
+            &detail,
+            format!("as {}{when}, {hazard}", play.age),
+        );
     }
 }

@@ -1,16 +1,23 @@
 //! An Ocarina of Time ROM as a source, which is only read.
 
+mod image;
+pub(crate) mod room_list;
+mod tables;
+mod version;
+
 use std::{fs, path::Path, sync::Arc};
+
+pub use image::Rom;
+pub(super) use image::is_rom;
+pub(crate) use tables::Profile;
+pub use version::Version;
 
 use super::{
     Cause, Destination, Error, Source, disc,
     store::{Image, Store, read_whole},
     write::names_file,
 };
-use crate::{
-    Schemas,
-    ocarina::{Rom, is_rom},
-};
+use crate::Schemas;
 
 const NO_ROM_WRITING: &str = "dzx does not write ROMs, since only the hack's own build can place \
     files that change size; write the changed files with -o DIR and build the ROM from them";

@@ -1,0 +1,72 @@
+//! The engine's constants. `tables/engine.ron` says what each is.
+
+use std::sync::LazyLock;
+
+use dzx_schemas::definition::from_ron;
+use serde::Deserialize;
+
+use super::{Age, tables::Id};
+use crate::Game;
+
+pub(crate) static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
+    let text = dzx_schemas::text(Game::OcarinaOfTime, "tables/engine.ron");
+    text.and_then(|text| from_ron(text).ok()).unwrap_or_default()
+});
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Engine {
+    pub slots: usize,
+    pub align: u32,
+    pub keep: Id,
+    pub second_keeps: Vec<Id>,
+    pub link: Id,
+    child: Link,
+    adult: Link,
+    pub own_segments: Vec<u8>,
+    pub free_segments: Vec<u8>,
+    pub sky_segments: Vec<u8>,
+    pub transition_id: Id,
+    pub transition_off: Id,
+    pub chunks: Chunks,
+    pub sky: Setting,
+    pub no_sky: Setting,
+}
+
+/// A command that has one entry, and a field of that.
+pub(crate) type Setting = (String, String);
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Link {
+    pub object: Id,
+    pub layers: Vec<u8>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Chunks {
+    pub players: String,
+    pub keep: String,
+    pub spawns: String,
+    pub transitions: String,
+    pub objects: String,
+    pub actors: String,
+    pub animations: String,
+}
+
+impl Engine {
+    pub fn link_as(&self, age: Age) -> &Link {
+        if age == Age::Child { &self.child } else { &self.adult }
+    }
+
+    /// Whether it is Link's object at either age.
+    pub fn is_links(&self, object: Id) -> bool {
+        [self.child.object, self.adult.object].contains(&object)
+    }
+
+    /// Whether the layer belongs to a cutscene, and so to no one age.
+    pub fn is_cutscene(&self, layer: u8) -> bool {
+        !self.child.layers.contains(&layer) && !self.adult.layers.contains(&layer)
+    }
+}
