@@ -6,7 +6,6 @@ use clap::builder::styling::{AnsiColor, Style};
 use dzx_core::{
     Schemas,
     diff::{self, Comparison, FileDiff, Sort},
-    layout::Tally,
     source::{self, Output, Replaces, Writing},
     words::counted,
 };
@@ -174,8 +173,7 @@ fn report(file: &FileDiff, console: &mut Console) {
 }
 
 fn summarise(comparison: &Comparison, console: &mut Console) {
-    let mut tally = Tally::default();
-    comparison.files.iter().for_each(|file| tally += file.diff.tally());
+    let tally = comparison.tally();
     match (comparison.files.len(), comparison.same) {
         (0, _) => {}
         (1, 0) => console.summary(tally),

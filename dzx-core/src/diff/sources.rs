@@ -1,12 +1,16 @@
 //! Compares two sources, layout by layout.
 
-use std::collections::HashSet;
+use std::{
+    borrow::Cow,
+    collections::{HashMap, HashSet},
+};
 
 use rayon::prelude::*;
 
 use super::{Diff, NEW, OLD};
 use crate::{
     Game, Layout,
+    layout::Tally,
     source::{self, Cause, Document, Loaded, Location, Pairing, Selection, Source},
 };
 
@@ -58,12 +62,12 @@ impl Comparison {
     /// only if `new` is a whole game, or has the archive that held it. Likewise the rest of a whole
     /// game is not added to an `old` that is only part of one.
     pub fn between(old: &Source, new: &Source, options: &Options) -> Self {
-        let (loaded_old, loaded_new) =
+        let ((narrow_old, loaded_old), (narrow_new, loaded_new)) =
             rayon::join(|| load(old, &options.selection), || load(new, &options.selection));
         let documents = [&loaded_old.documents, &loaded_new.documents];
         let locations =
             documents.map(|side| side.iter().map(|it| &it.location).collect::<Vec<_>>());
-        let partners = Pairing::new(locations[OLD].clone()).find_all(locations[NEW].clone());
+        let partners = partners([&narrow_old, &narrow_new], documents);
         let paired: HashSet<_> = partners.iter().flatten().collect();
 
         // The archives that both have, by the path that each side gives them.
@@ -81,10 +85,21 @@ impl Comparison {
         // A file that could not be read is not one that is missing.
         let is_added = |it| loaded_old.errors.is_empty() && (adds || in_archive(it));
         let is_removed = |it| loaded_new.errors.is_empty() && (removes || in_archive(it));
-        let mut pairs: Vec<_> = (documents[NEW].iter().zip(&partners))
-            .map(|(new, old)| [old.map(|old| &documents[OLD][old]), Some(new)])
+        // A mod may keep a layout both packed and as text, which is one change and not two.
+        let mut firsts = HashMap::new();
+        let mut is_double = |old: usize, new: &'_ Document, place: usize| {
+            let first = *firsts.entry(old).or_insert(place);
+            first != place && Diff::between(&documents[NEW][first].layout, &new.layout).is_empty()
+        };
+        let mut pairs: Vec<_> = (documents[NEW].iter().zip(&partners).enumerate())
+            .filter(|(place, (new, old))| old.is_none_or(|old| !is_double(old, new, *place)))
+            .map(|(_, (new, old))| [old.map(|old| &documents[OLD][old]), Some(new)])
             .collect();
-        let single = documents[OLD].iter().enumerate().filter(|(place, _)| !paired.contains(place));
+        let in_new = Pairing::new(locations[NEW].iter().copied());
+        let single = documents[OLD].iter().enumerate().filter(|(place, old)| {
+            !(paired.contains(place)
+                || old.location.is_text() && in_new.find(&old.location).is_some())
+        });
         pairs.extend(single.map(|(_, old)| [Some(old), None]));
         let all = pairs.len();
         pairs.retain(|pair| match pair {
@@ -116,16 +131,42 @@ impl Comparison {
         }
         comparison
     }
+
+    /// How many entries were added, changed and removed in all.
+    pub fn tally(&self) -> Tally {
+        let mut tally = Tally::default();
+        self.files.iter().for_each(|file| tally += file.diff.tally());
+        tally
+    }
 }
 
-fn load(source: &Source, selection: &Selection) -> Loaded {
+/// The source as it is compared, and its layouts.
+fn load<'a>(source: &'a Source, selection: &Selection) -> (Cow<'a, Source>, Loaded) {
     if !source.is_tree() {
         let whole = source.load();
         if whole.documents.len() <= 1 || *selection == Selection::default() {
-            return whole;
+            return (Cow::Borrowed(source), whole);
         }
     }
-    source.clone().narrow(selection).load()
+    let narrowed = source.clone().narrow(selection);
+    let loaded = narrowed.load();
+    (Cow::Owned(narrowed), loaded)
+}
+
+/// For each new layout, the place of the old one that goes with it.
+fn partners(sources: [&Source; 2], documents: [&Vec<Document>; 2]) -> Vec<Option<usize>> {
+    let locations = |side: usize| documents[side].iter().map(|it| &it.location);
+    let pairing = Pairing::new(locations(OLD));
+    let mut partners: Vec<_> = locations(NEW).map(|new| pairing.find(new)).collect();
+    match (&documents[OLD][..], &documents[NEW][..]) {
+        _ if partners.iter().any(Option::is_some) => {}
+        ([old], new) if new.len() > 1 || sources[NEW].is_tree() && !sources[OLD].is_tree() => {
+            sources[NEW].only_fit(old, locations(NEW)).inspect(|&new| partners[new] = Some(0));
+        }
+        (_, [new]) => partners[0] = sources[OLD].only_fit(new, locations(OLD)),
+        _ => {}
+    }
+    partners
 }
 
 /// The path of the outermost archive that holds the layout.

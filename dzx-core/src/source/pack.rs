@@ -107,7 +107,9 @@ impl Source {
         let is_damaged = !errors.is_empty();
         let mut replacements: Vec<_> = errors.into_iter().map(Err).collect();
         for (text, bytes) in texts.iter().zip(room_lists::pack_texts(texts).0) {
-            let alone = || (texts.len() == 1).then(|| self.only_fit(text, &targets))?;
+            let alone = || {
+                (texts.len() == 1).then(|| self.only_fit(text, targets.iter().map(|it| &it.0)))?
+            };
             let paired = pairing.find(&text.location);
             let paired = paired.filter(|&index| !is_of_another_stage(text, &targets[index].0));
             let replacement = match paired.or_else(alone) {
@@ -178,25 +180,6 @@ impl Source {
         let packs = self.scan_files(|file| !is_named(file) && is_pack(file), keep);
         found.extend(packs.into_iter().flatten().flatten());
         (found, errors)
-    }
-
-    /// The one layout that a lone text can mean, whatever the two are called.
-    fn only_fit(&self, text: &Document, targets: &[(Location, Vec<u8>)]) -> Option<usize> {
-        fn agree<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
-            a.zip(b).is_none_or(|(a, b)| a == b)
-        }
-        if targets.len() == 1 && (!self.is_tree() || self.is_narrowed()) {
-            return Some(0);
-        }
-        let stage = |location: &Location| {
-            location.stage().map(str::to_lowercase).filter(|_| self.is_tree())
-        };
-        let mut fits = targets.iter().enumerate().filter(|(_, (target, _))| {
-            agree(text.layout.kind(), target.kind())
-                && agree(text.location.room(), target.room())
-                && agree(stage(&text.location), stage(target))
-        });
-        fits.next().filter(|_| fits.next().is_none()).map(|(index, _)| index)
     }
 
     fn replacement<'a>(

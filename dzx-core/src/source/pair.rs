@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Location, location::Identity};
+use super::{Document, Error, Found, Location, Source, location::Identity, store::File};
 
 /// The layouts of a source, ready to be paired with those of another.
 ///
@@ -60,5 +60,43 @@ impl<'a> Pairing<'a> {
     ) -> Vec<Option<usize>> {
         let found: Vec<_> = others.into_iter().map(|other| self.find(other)).collect();
         if found.len() == 1 && self.locations.len() == 1 { vec![Some(0)] } else { found }
+    }
+}
+
+impl Source {
+    /// The one of its own `layouts` that a lone layout of another source can mean, whatever the two
+    /// are called. One that the user picked out will do; any other must not contradict it.
+    pub(crate) fn only_fit<'a>(
+        &self,
+        lone: &Document,
+        layouts: impl ExactSizeIterator<Item = &'a Location>,
+    ) -> Option<usize> {
+        fn agree<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
+            a.zip(b).is_none_or(|(a, b)| a == b)
+        }
+        if layouts.len() == 1 && (!self.is_tree() || self.is_narrowed()) {
+            return Some(0);
+        }
+        let stage = |location: &Location| {
+            location.stage().map(str::to_lowercase).filter(|_| self.is_tree())
+        };
+        let mut fits = layouts.enumerate().filter(|(_, own)| {
+            agree(lone.layout.kind(), own.kind())
+                && agree(lone.location.room(), own.room())
+                && agree(stage(&lone.location), stage(own))
+        });
+        fits.next().filter(|_| fits.next().is_none()).map(|(index, _)| index)
+    }
+
+    /// As [`scan`](Self::scan), for one layout that an earlier scan met.
+    pub(crate) fn revisit<T: Send>(
+        &self,
+        location: &Location,
+        visit: impl Fn(&Found) -> Result<T, Error> + Sync,
+    ) -> Option<Result<T, Error>> {
+        let own = self.files.get(location.0.file)?;
+        let visit = |found: &Found| (found.location == *location).then(|| visit(found)).transpose();
+        let results = self.scan_files(|file: &File| std::ptr::eq(file, own), visit);
+        results.into_iter().find_map(Result::transpose)
     }
 }

@@ -146,3 +146,27 @@ fn a_patch_names_files_that_have_no_stage_or_room() {
     scratch.dzx("apply a p.ron --in-place").ok();
     assert_eq!(scratch.files("a"), scratch.files("b"));
 }
+
+#[test]
+fn mods_of_one_room_each_pair_only_if_it_is_the_same_room() {
+    let scratch = game_and_mod();
+    scratch.write("other/res/Stage/sea/Room1.arc", room_archive(RED_RUPEE));
+    let added = scratch.dzx("diff mod other").exits(1).stdout;
+    assert!(added.starts_with("other/res/Stage/sea/Room1.arc/dzr/room.dzr: added"), "{added}");
+    scratch.dzx("diff mod other/res/Stage/sea/Room1.arc").fails("the same stage and room");
+    let files = "mod/res/Stage/sea/Room44.arc other/res/Stage/sea/Room1.arc";
+    assert!(scratch.dzx(&format!("diff {files}")).exits(1).stdout.contains("item_id"));
+}
+
+#[test]
+fn a_layout_that_a_mod_has_packed_and_as_text_counts_once() {
+    let scratch = game_and_mod();
+    let [there, back] = ["game.iso mod", "mod game.iso"].map(|sides| format!("diff {sides}"));
+    let both =
+        || [format!("{there} --patch"), back.clone()].map(|it| scratch.dzx(&it).exits(1).stdout);
+    let before = both();
+    scratch.dzx("dump mod -o mod/text").ok();
+    assert_eq!(both(), before);
+    scratch.edit("mod/text/res/Stage/sea/Room44.arc/dzr/room.dzr.ron", "PieceOfHeart", "BlueRupee");
+    scratch.dzx(&format!("{there} --patch")).fails("in different ways");
+}

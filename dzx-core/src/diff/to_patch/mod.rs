@@ -7,6 +7,10 @@ mod items;
 mod plan;
 mod select;
 
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
 use super::{
     Comparison, Diff, FileDiff, addresses,
     shelves::{address, first},
@@ -15,7 +19,7 @@ use crate::{
     Game, Kind, Layout, binary,
     layout::Chunk,
     patch::{Action, Key, Patch, Step, Term},
-    source::Location,
+    source::{Document, Location},
 };
 
 /// Why differences cannot be written as a patch.
@@ -27,6 +31,9 @@ pub enum PatchError {
         "{0}: a patch cannot add or remove a whole layout; leave it out with --stage, --room or --member"
     )]
     WholeLayout(String),
+    /// The new source has two versions of one layout.
+    #[error("{0} and {1} change one layout in different ways; compare with only one of them")]
+    TwoVersions(String, String),
     /// The layouts are of several games, or none was compared.
     #[error("a patch is for the layouts of exactly one game")]
     NotOneGame,
@@ -105,32 +112,49 @@ impl Comparison {
         if games.any(|other| other != game) {
             return Err(PatchError::NotOneGame);
         }
-        let mut steps = Vec::new();
-        for file in &self.files {
+        let mut versions = HashMap::new();
+        for (old, new) in self.files.iter().filter_map(|it| it.old.as_ref().zip(it.new.as_ref())) {
+            if let Some(first) = versions.insert(&old.location, &new.location) {
+                return Err(PatchError::TwoVersions(first.to_string(), new.location.to_string()));
+            }
+        }
+        let mut by_stage: HashMap<_, Vec<_>> = HashMap::new();
+        for location in &self.old_locations {
+            by_stage.entry(None).or_default().push(location);
+            location.stage().inspect(|&it| by_stage.entry(Some(it)).or_default().push(location));
+        }
+        let steps_for = |file: &FileDiff| {
             let (old, new) = match (&file.old, &file.new) {
                 (Some(old), Some(new)) => (old, new),
                 (Some(only), None) | (None, Some(only)) => {
                     return Err(PatchError::WholeLayout(only.location.to_string()));
                 }
-                (None, None) => continue,
+                (None, None) => return Ok(Vec::new()),
             };
             let own = file.diff.steps([&old.layout, &new.layout], new.location.path())?;
-            let place = self.place(file);
+            let place = self.place(old, new, &by_stage);
             if place.is_empty() {
-                steps.extend(own);
-            } else {
-                let group = place
-                    .into_iter()
-                    .fold(Step::new(Action::In), |step, (key, term)| step.with(key, term));
-                steps.push(group.with_steps(own));
+                return Ok(own);
             }
+            let group =
+                place.into_iter().fold(Step::new(Action::In), |step, it| step.with(it.0, it.1));
+            Ok(vec![group.with_steps(own)])
+        };
+        let mut steps = Vec::new();
+        for own in self.files.par_iter().map(steps_for).collect::<Vec<_>>() {
+            steps.extend(own?);
         }
         Ok(Patch::new(game, steps))
     }
 
-    /// The settings that pick the old layout out of its source, or out of the game.
-    fn place(&self, file: &FileDiff) -> Vec<(Key, Term)> {
-        let (Some(old), Some(new)) = (&file.old, &file.new) else { return Vec::new() };
+    /// The settings that pick the old layout out of its source, or out of the game. `by_stage` has
+    /// the old layouts of each stage, and all of them for none.
+    fn place(
+        &self,
+        old: &Document,
+        new: &Document,
+        by_stage: &HashMap<Option<&str>, Vec<&Location>>,
+    ) -> Vec<(Key, Term)> {
         let location = &old.location;
         // The folder that a lone room happens to lie in, such as `original`, is no stage.
         let stage = location.stage().filter(|name| {
@@ -141,18 +165,16 @@ impl Comparison {
         });
         let has_room =
             location.room().is_some() || (stage.is_some() && location.kind() == Some(Kind::Stage));
-        let is_told = |other: &&Location| {
-            (stage.is_none() || other.stage() == stage)
-                && (!has_room || other.room() == location.room())
+        let is_rival = |other: &&Location| {
+            *other != location
+                && (!has_room || other.room() == location.room() && other.kind() != Some(Kind::Map))
         };
-        let rivals: Vec<_> =
-            self.old_locations.iter().filter(is_told).filter(|it| *it != location).collect();
         let mut place = Vec::new();
         place.extend(stage.map(|stage| (Key::Stage, stage.into())));
         place.extend(has_room.then(|| (Key::Room, location.room().into())));
         // A room's number means its own file, not its map file.
         let is_map = location.kind() == Some(Kind::Map);
-        let has_rival = rivals.iter().any(|it| !has_room || it.kind() != Some(Kind::Map));
+        let has_rival = by_stage.get(&stage).is_some_and(|all| all.iter().any(is_rival));
         if (is_map && has_room) || has_rival || (self.is_tree && place.is_empty()) {
             place.push((Key::Member, location.tree_path().into()));
         }
