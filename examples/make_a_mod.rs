@@ -10,7 +10,7 @@ use dzx_core::{
     diff::{self, Comparison},
     map::{self, Map},
     patch::{self, Choice, Patch},
-    source::{Destination, Source, Writing},
+    source::{Destination, Source},
 };
 
 const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/game");
@@ -39,8 +39,7 @@ fn apply(game: &Source, patch: Patch, folder: &Path) -> Result<Vec<Choice>, Box<
     // The example is one stage. With a whole game, the default options do.
     let options = patch::Options { assume_complete: true, ..Default::default() };
     let applied = patch::apply(game, &[patch], &options)?;
-    let changes: Vec<_> = applied.edits.into_iter().map(|edit| edit.change).collect();
-    game.write(&changes, &Destination::Path(folder.into()), &Writing::default())?;
+    applied.write(game, &Destination::Path(folder.into()))?;
     Ok(applied.choices)
 }
 

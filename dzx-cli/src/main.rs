@@ -3,6 +3,7 @@
 mod args;
 mod cmd;
 mod console;
+mod editing;
 mod progress;
 mod writing;
 

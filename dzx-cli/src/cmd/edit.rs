@@ -2,21 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use dzx_core::{
-    Schemas, Value,
-    diff::Diff,
-    patch::{self, Action, Choice, Command, Key, Options, Patch},
-    source::Writing,
-    text,
+    Schemas,
+    patch::{Action, Command, Key, Options, Patch},
 };
-use serde::Serialize;
 
-use crate::{
-    args::SourceArgs,
-    console::{Console, Place},
-    writing::{WriteArgs, warn_of},
-};
+use crate::{console::Console, editing::EditArgs};
 
 const SET: &str = "\
 A value is written as in layout text. FIELD+=N and FIELD-=N change a number. 'FIELD=Free()' takes a
@@ -54,34 +45,6 @@ Examples:
   dzx apply game.iso better-chests.ron -o mod.iso
   dzx apply game/ one.ron two.ron --var hard=true -o mod/
   dzx apply Room44.arc mod.ron --dry-run";
-
-// What every edit takes.
-#[derive(clap::Args)]
-#[group(skip)]
-struct EditArgs {
-    /// Show what would change, and write nothing
-    #[arg(short = 'n', long)]
-    dry_run: bool,
-
-    /// Trust that no file outside SOURCE, and no collision that dzx cannot read, uses an index that
-    /// shifts or a flag that is chosen
-    #[arg(long)]
-    assume_complete: bool,
-
-    /// The game of which SOURCE is a mod; Free() then takes a flag that neither uses
-    #[arg(long, value_name = "SOURCE")]
-    baseline: Option<PathBuf>,
-
-    /// Report each changed layout, and each choice, as a line of JSON
-    #[arg(long)]
-    json: bool,
-
-    #[command(flatten)]
-    writing: WriteArgs,
-
-    #[command(flatten)]
-    reading: SourceArgs,
-}
 
 // Which entries an edit works on.
 #[derive(clap::Args)]
@@ -246,136 +209,15 @@ impl Remove {
 
 impl Apply {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
-        let patches = self
-            .patches
-            .iter()
-            .map(|path| read_text(path).and_then(|(name, text)| Ok(Patch::read(&name, &text)?)));
-        let patches = console.keep_good(patches);
+        let patches = console.keep_good(self.patches.iter().map(Patch::open));
         if console.has_failed() {
             return Ok(());
         }
         let mut options = Options::default();
-        for path in &self.variable_files {
-            let (name, text) = read_text(path)?;
-            options.read_variables(&name, &text)?;
-        }
+        self.variable_files.iter().try_for_each(|path| options.open_variables(path))?;
         self.variables.iter().try_for_each(|variable| options.read_variable(variable))?;
         let inputs: Vec<&Path> =
             self.patches.iter().chain(&self.variable_files).map(|it| &**it).collect();
         self.editing.run(&self.source, (&patches, options, &inputs), schemas, console)
     }
-}
-
-/// The name and the text of a file. Reading stops just past the limit, which its reader then reports.
-fn read_text(path: &Path) -> anyhow::Result<(String, String)> {
-    use std::io::Read;
-    let is_stdin = path.as_os_str() == "-";
-    let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
-    let input: Box<dyn Read> = if is_stdin {
-        Box::new(std::io::stdin())
-    } else {
-        Box::new(std::fs::File::open(path).context(name.clone())?)
-    };
-    let mut bytes = Vec::new();
-    input.take(text::MAX_SIZE as u64 + 1).read_to_end(&mut bytes).context(name.clone())?;
-    Ok((name, text::decode(&bytes).into_owned()))
-}
-
-#[derive(Serialize)]
-struct ChoiceReport<'a> {
-    #[serde(flatten)]
-    place: Option<Place<'a>>,
-    chunk: String,
-    field: &'a str,
-    chosen: &'a Value<'a>,
-    message: &'a str,
-}
-
-#[derive(Serialize)]
-struct DryReport<'a, T> {
-    #[serde(flatten)]
-    place: Place<'a>,
-    #[serde(flatten)]
-    tally: dzx_core::layout::Tally,
-    changes: T,
-}
-
-impl EditArgs {
-    fn run_one(
-        &self,
-        path: &Path,
-        command: Command,
-        schemas: Schemas,
-        console: &mut Console,
-    ) -> anyhow::Result<()> {
-        self.run(path, (&[command.finish()?], Options::default(), &[]), schemas, console)
-    }
-
-    fn run(
-        &self,
-        path: &Path,
-        (patches, options, inputs): (&[Patch], Options, &[&Path]),
-        schemas: Schemas,
-        console: &mut Console,
-    ) -> anyhow::Result<()> {
-        console.set_json(self.json);
-        if !self.dry_run {
-            self.writing.destination()?;
-        }
-        let source = self.reading.open(path, schemas)?;
-        let baseline = self.baseline.as_ref().map(|path| self.reading.open_whole(path, schemas));
-        let baseline = baseline.transpose()?;
-        let options = Options { assume_complete: self.assume_complete, baseline, ..options };
-        let inputs = &[inputs, self.baseline.as_deref().as_slice()].concat();
-        let applied = patch::apply(&source, patches, &options)?;
-        console.diagnostics(&applied.warnings);
-        if self.dry_run {
-            show(&applied.edits, console);
-            let changes: Vec<_> = applied.edits.into_iter().map(|edit| edit.change).collect();
-            warn_of(dzx_core::check::newly_caused(&source, &changes), console);
-        } else {
-            let edits = applied.edits.into_iter().map(|edit| (edit.change, edit.tally));
-            self.writing.commit(
-                &source,
-                edits,
-                Writing { inputs, ..Writing::default() },
-                console,
-            )?;
-        }
-        applied.choices.iter().for_each(|choice| self.report(choice, console));
-        Ok(())
-    }
-
-    fn report(&self, choice: &Choice, console: &mut Console) {
-        if self.writing.output.as_deref().is_some_and(crate::args::is_stdout) && !self.dry_run {
-            console.note(choice);
-        } else if console.is_json() {
-            console.json(&ChoiceReport {
-                place: choice.location.as_ref().map(Place::from),
-                chunk: choice.chunk.to_string(),
-                field: &choice.field,
-                chosen: &choice.value,
-                message: &choice.message,
-            });
-        } else {
-            console.line(choice);
-        }
-    }
-}
-
-fn show(edits: &[patch::Edited], console: &mut Console) {
-    for patch::Edited { change, tally, old, new } in edits {
-        let diff = Diff::between(old, new);
-        if console.is_json() {
-            console.json(&DryReport {
-                place: (&change.location).into(),
-                tally: *tally,
-                changes: &diff.changes,
-            });
-        } else {
-            console.line(format_args!("{}: {tally}", change.location));
-            super::diff::print(&diff, console);
-        }
-    }
-    console.summary(if edits.is_empty() { "no layout differs" } else { "nothing was written" });
 }

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rayon::prelude::*;
+
 use super::{
     Context, Finding, Options,
     baseline::keep_new,
@@ -23,7 +25,7 @@ use crate::{
 /// A modder's own rules have mistakes.
 pub fn newly_caused(source: &Source, changes: &[Change]) -> Result<Vec<Finding>, Diagnostics> {
     let source = source.clone().narrow(&Selection::default());
-    let changed = changes.iter().filter(|change| change.changes_anything());
+    let changed = changes.par_iter().filter(|change| change.changes_anything());
     let both = |it: &Change| {
         let old = parse(&source, &it.location, &it.original, None)?;
         parse(&source, &it.location, &it.bytes, Some(&old.layout)).map(|new| (old, new))

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     binary,
     diagnostic::Diagnostic,
-    layout::{Entry, EntryBuf},
+    layout::{self, Entry, EntryBuf, EntryMut, Table},
     query::Item,
     schema::{Framing, Record},
     text::term::{Form, Member},
@@ -144,6 +144,7 @@ impl Engine<'_, '_> {
             }
             let settled = self.entry(target, &entry)?.to_buf();
             self.claim_flags(step, target, None, settled.as_entry())?;
+            self.refuse_displaced_references(step, target, None, settled.as_entry())?;
             self.doubt_actor(target, entry.member("name"));
             self.doubt_flags(target, &[&entry, &free]);
             self.equip(step, target, Some(&entry))?;
@@ -231,6 +232,7 @@ impl Engine<'_, '_> {
 
     fn put_before(&mut self, step: &Step, target: &Target) -> Outcome {
         let Some(before) = self.number(step, Key::Before)? else { return Ok(()) };
+        self.refuse_displaced(&step.span, &Target { index: before, ..target.clone() })?;
         let chunk = self.note_shift(step, target.file, target.sheet)?;
         let sheet = &mut self.workspace.files[target.file].sheets[chunk];
         if before > sheet.serials.len() || before > target.index && step.action != Action::Move {
@@ -266,17 +268,37 @@ impl Engine<'_, '_> {
         read: impl Fn(&'static Record) -> Outcome<EntryBuf>,
     ) -> Outcome<Target> {
         let before = self.number(step, Key::Before)?;
-        let mut changed = self.entry(&owner, name)?.to_buf();
-        let mut entry = changed.as_mut();
-        let lists = entry.record.lists();
-        let items = entry.list_mut(name.text(Key::List)?).map_err(|error| name.refusal(error))?;
-        let index = before.unwrap_or(items.len());
-        let inserted = items.insert(index, read(items.record())?.as_entry()).map(drop);
-        inserted.map_err(|error| step.get(Key::Before).unwrap_or(name).refusal(error))?;
-        self.change(step, &owner, changed.as_entry(), &[])?;
+        let entry = self.entry(&owner, name)?;
+        let items = entry.list(name.text(Key::List)?).map_err(|error| name.refusal(error))?;
+        let (lists, index) = (entry.record().lists(), before.unwrap_or(items.len()));
+        let item = read(items.record())?;
+        let insert = |items: &mut Table| items.insert(index, item.as_entry()).map(drop);
+        let blamed = step.get(Key::Before).unwrap_or(name);
+        self.change_list(step, &owner, name.text(Key::List)?, blamed, insert)?;
         let list = lists.iter().filter(|list| name.is_word(list.name()));
         owner.within.extend(list.map(|list| Item { list, index }));
         Ok(owner)
+    }
+
+    /// Edits a list where it is, since a copy for each item would make long lists slow.
+    fn change_list(
+        &mut self,
+        step: &Step,
+        owner: &Target,
+        list: &str,
+        blamed: &Term,
+        edit: impl Fn(&mut Table) -> Result<(), layout::Error>,
+    ) -> Outcome {
+        let edit = |mut entry: EntryMut| {
+            entry.list_mut(list).and_then(&edit).map_err(|error| blamed.refusal(error))
+        };
+        if self.claims.is_some() {
+            let mut changed = self.entry(owner, blamed)?.to_buf();
+            edit(changed.as_mut())?;
+            self.claim(step, owner, Some(changed.as_entry()), &[])?;
+        }
+        self.doubt_sharing(step, owner);
+        Ok(self.workspace.files[owner.file].edit(owner, edit).unwrap_or(Ok(()))?)
     }
 
     pub(super) fn remove(&mut self, step: &Step, place: &Place) -> Outcome {
@@ -292,10 +314,8 @@ impl Engine<'_, '_> {
                 let new = Term::fields([(name.name(), "".into())]).at(&step.span);
                 self.assign(step, &target, &new, None)?;
             } else if let Some(Item { list, index }) = target.within.pop() {
-                let mut owner = self.entry(&target, &blamed)?.to_buf();
-                let removed = owner.as_mut().list_mut(list.name()).and_then(|it| it.remove(index));
-                removed.map_err(|error| step.error(error))?;
-                self.change(step, &target, owner.as_entry(), &[])?;
+                let remove = |items: &mut Table| items.remove(index).map(drop);
+                self.change_list(step, &target, list.name(), &blamed, remove)?;
             } else {
                 self.take_out(step, &target)?;
             }
@@ -366,8 +386,10 @@ impl Engine<'_, '_> {
                 }
                 if file != source.file {
                     self.doubt_references(step, &target, original.as_entry());
-                } else if is_move && (!is_home || step.get(Key::Before).is_some()) {
-                    self.workspace.files[file].note_move(&source, &target);
+                }
+                if is_move && (!is_home || step.get(Key::Before).is_some()) {
+                    let first = self.workspace.files[source.file].first_spot(&source);
+                    self.workspace.files[file].note_move(first, &target);
                 }
                 self.equip(step, &target, new.as_deref())?;
                 made.push(target);

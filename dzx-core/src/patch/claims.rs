@@ -1,15 +1,11 @@
 //! What each of several patches has changed, so that two which claim one thing are named.
 
-use std::{collections::HashMap, ops::Range};
-
-use super::{
-    Key, Step,
-    assign::mark,
-    engine::Engine,
-    error::Outcome,
-    file::{EntryKey, Target},
-    select::Test,
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
 };
+
+use super::{Key, Step, assign::mark, engine::Engine, error::Outcome, file::Target, select::Test};
 use crate::{
     diagnostic::Diagnostic,
     flags::{self, Home, Scope},
@@ -20,13 +16,16 @@ use crate::{
 
 #[derive(Default)]
 pub(super) struct Claims {
-    entries: HashMap<EntryKey, Vec<Claim>>,
+    /// By file and sheet, and then by serial; in the order of the steps.
+    entries: HashMap<(usize, usize), BTreeMap<usize, Vec<Claim>>>,
+    /// By file and sheet: the first step that removed, inserted or reordered entries.
+    pub shifts: HashMap<(usize, usize), Maker>,
     /// The flags that patches have made an entry set, by role and number.
     flags: HashMap<(&'static str, i64), Vec<(Scope, Maker)>>,
 }
 
 /// The place of a patch among the patches, and of a step in its text.
-type Maker = (usize, Range<usize>);
+pub(super) type Maker = (usize, Range<usize>);
 
 struct Claim {
     maker: Maker,
@@ -50,17 +49,22 @@ pub(super) fn has_bits_of(bits: &[u8], field: &Field) -> bool {
 }
 
 impl Engine<'_, '_> {
-    fn key(&self, target: &Target) -> Option<EntryKey> {
-        self.workspace.files[target.file].key(target)
-    }
-
     /// What earlier patches did to this entry.
     fn claims_on(&self, target: &Target) -> impl Iterator<Item = &Claim> {
-        let claims = self.claims.as_ref().and_then(|all| all.entries.get(&self.key(target)?));
-        claims.into_iter().flatten().filter(|claim| claim.maker.0 < self.earlier.len())
+        let key = self.workspace.files[target.file].key(target);
+        let claims =
+            self.claims.as_ref().zip(key).and_then(|(all, (file, sheet, serial))| {
+                all.entries.get(&(file, sheet))?.get(&serial)
+            });
+        claims.into_iter().flatten().take_while(|claim| claim.maker.0 < self.earlier.len())
     }
 
-    fn conflict(&self, span: &Range<usize>, (patch, step): &Maker, what: String) -> Diagnostic {
+    pub(super) fn conflict(
+        &self,
+        span: &Range<usize>,
+        (patch, step): &Maker,
+        what: String,
+    ) -> Diagnostic {
         let other = self.earlier[*patch].line(step);
         Diagnostic::error(span.clone(), format!("this conflicts with {other}: {what}"))
     }
@@ -74,8 +78,9 @@ impl Engine<'_, '_> {
         new: Option<Entry>,
         touched: &[u8],
     ) -> Outcome {
-        let found = self.workspace.files[target.file].get(target).filter(|_| self.claims.is_some());
-        let Some(((_, now), key)) = found.zip(self.key(target)) else { return Ok(()) };
+        let file = &self.workspace.files[target.file];
+        let found = self.claims.as_ref().and_then(|_| file.get(target).zip(file.key(target)));
+        let Some(((_, now), (id, sheet, serial))) = found else { return Ok(()) };
         let differing: Option<Vec<_>> =
             new.map(|new| new.bytes().iter().zip(now.bytes()).map(|(a, b)| a ^ b).collect());
         let changes_lists = new.is_some_and(|new| new.lists != now.lists);
@@ -127,10 +132,11 @@ impl Engine<'_, '_> {
         let (before, maker) = (now.to_buf(), (self.earlier.len(), step.span.clone()));
         if let Some(new) = new {
             self.claim_flags(step, target, Some(before.as_entry()), new)?;
+            self.refuse_displaced_references(step, target, Some(before.as_entry()), new)?;
         }
         let claim = Claim { maker, index: target.index, within, before, bits, changes_lists };
         if let Some(claims) = &mut self.claims {
-            claims.entries.entry(key).or_default().push(claim);
+            claims.entries.entry((id, sheet)).or_default().entry(serial).or_default().push(claim);
         }
         Ok(())
     }
@@ -209,35 +215,36 @@ impl Engine<'_, '_> {
         ))
     }
 
-    /// The conflict behind a miss: an entry that would have matched before an earlier patch.
+    /// The conflict behind a miss: an entry that would have matched before an earlier patch, and
+    /// that `matters`, given its chunk, its serial and what it was.
     pub(super) fn conflict_of_miss(
         &self,
         test: &Test,
         chunks: &[(usize, usize)],
         span: &Range<usize>,
+        matters: impl Fn((usize, usize), usize, Entry) -> bool,
     ) -> Option<Diagnostic> {
-        let lost =
-            self.claims.as_ref()?.entries.iter().filter_map(|(&(id, sheet, serial), claims)| {
-                let file = &self.workspace.files[id];
-                let at = file.chunk_place(sheet).filter(|&at| chunks.contains(&(id, at)))?;
-                let chunk = &file.layout.chunks[at];
-                let passes =
-                    |index, entry: Entry| test.passes(&file.place().site(chunk, index, entry));
+        let all = &self.claims.as_ref().filter(|_| !self.earlier.is_empty())?.entries;
+        chunks.iter().find_map(|&(id, at)| {
+            let file = &self.workspace.files[id];
+            let (chunk, sheet) = (&file.layout.chunks[at], &file.sheets[at]);
+            let passes = |index, entry: Entry| test.passes(&file.place().site(chunk, index, entry));
+            all.get(&(id, sheet.id))?.iter().find_map(|(&serial, claims)| {
                 let claim = claims.iter().find(|claim| {
                     claim.maker.0 < self.earlier.len()
+                        && matters((id, at), serial, claim.before.as_entry())
                         && passes(claim.index, claim.before.as_entry())
                 })?;
-                let now = file.sheets[at].serials.iter().position(|&other| other == serial);
-                if now.is_some_and(|index| {
-                    chunk.entries().nth(index).is_some_and(|it| passes(index, it))
-                }) {
+                let now = sheet.serials.iter().position(|&other| other == serial);
+                let entry = |index| chunk.table()?.entry(index).ok();
+                if now.is_some_and(|index| entry(index).is_some_and(|it| passes(index, it))) {
                     return None;
                 }
                 let verb = if now.is_some() { "changed" } else { "removed" };
                 let what =
                     format!("that has {verb} {} {} in {}", chunk.name(), claim.index, file.name());
-                Some(((id, sheet, serial), &claim.maker, what))
-            });
-        lost.min_by_key(|lost| lost.0).map(|(_, maker, what)| self.conflict(span, maker, what))
+                Some(self.conflict(span, &claim.maker, what))
+            })
+        })
     }
 }

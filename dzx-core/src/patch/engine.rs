@@ -14,7 +14,7 @@ use super::{
     place::Place,
     workspace::Workspace,
 };
-use crate::{diagnostic::Diagnostic, suggest};
+use crate::{diagnostic::Diagnostic, source::Update, suggest};
 
 /// Loops within loops stop after so many steps.
 const MAX_STEPS: usize = 10_000_000;
@@ -32,6 +32,7 @@ pub(super) struct Engine<'a, 's> {
     pub claims: Option<&'a mut Claims>,
     pub flags: &'a mut Flags,
     pub choices: &'a mut Vec<Choice>,
+    pub update: &'a mut Update,
     pub names: Names,
     /// The entries whose index a step has taken, and where it did.
     pub indexes_used: Vec<(Target, Range<usize>)>,
@@ -89,6 +90,7 @@ fn run_once(
             claims: claims.as_mut(),
             flags,
             choices: &mut applied.choices,
+            update: &mut applied.update,
             names: Names::default(),
             indexes_used: Vec::new(),
             handed_on: Vec::new(),
@@ -112,7 +114,7 @@ impl Engine<'_, '_> {
         for (name, default) in &patch.variables {
             let given = self.options.variables.iter().rfind(|it| it.0.eq_ignore_ascii_case(name));
             let value = given.map_or_else(|| default.clone(), |given| given.1.clone().at(&(0..0)));
-            self.names.variables.insert(name.to_ascii_lowercase(), value.into());
+            self.names.variables.set(name, value);
         }
         self.steps(&patch.steps, &Place::default())?;
         self.list_names()?;
@@ -177,7 +179,7 @@ impl Engine<'_, '_> {
                 let message = format!("a label names one entry, not {}", targets.len());
                 return Err(label.error(message).into());
             };
-            self.names.labels.insert(label.text(Key::Label)?.to_ascii_lowercase(), only.clone());
+            self.names.labels.set(label.text(Key::Label)?, only.clone());
         }
         Ok(())
     }
@@ -200,9 +202,9 @@ impl Engine<'_, '_> {
             self.spend(step)?;
             let columns = read_variables(row)?;
             let result = self.round(|engine| {
-                let columns =
-                    columns.into_iter().map(|it| (it.0.to_ascii_lowercase(), it.1.into()));
-                engine.names.variables.extend(columns);
+                columns
+                    .into_iter()
+                    .for_each(|(name, term)| engine.names.variables.set(&name, term));
                 let place = engine.place(step, outer)?;
                 engine.steps(&step.steps, &place)
             });
@@ -228,9 +230,9 @@ impl Engine<'_, '_> {
 
     /// Runs one round of a loop, whose names end with it.
     fn round(&mut self, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        let outer = self.names.clone();
+        self.names.enter();
         run(self)?;
-        self.names = outer;
+        self.names.leave();
         Ok(())
     }
 }

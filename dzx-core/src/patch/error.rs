@@ -33,7 +33,7 @@ pub enum Error {
         /// The file's path.
         file: String,
         /// What stands in the way.
-        cause: crate::text::edit::Error,
+        cause: String,
     },
 }
 

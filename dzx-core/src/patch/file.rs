@@ -1,14 +1,14 @@
 //! A layout while patches work on it.
 
-use std::{collections::HashSet, fmt::Write};
+use std::{collections::HashMap, fmt::Write};
 
-use super::{Edited, Error, sheet::Sheet};
+use super::sheet::Sheet;
 use crate::{
-    Layout, binary,
-    layout::{self, Chunk, Entry, EntryMut, Tally},
-    query::{self, Item},
+    Layout,
+    layout::{self, Chunk, Entry, EntryMut},
+    references::Spot,
+    site::{self, Item},
     source::{Document, Location},
-    text::edit::{self, Origin},
 };
 
 pub(super) struct File {
@@ -23,8 +23,9 @@ pub(super) struct File {
     /// Steps may select in it. Other files are only read for what they refer to.
     pub is_selectable: bool,
     pub is_touched: bool,
-    /// The sheet and the serial of each entry that was there at the start, and has moved within the file.
-    moved: HashSet<(usize, usize)>,
+    /// By sheet and serial: where each entry that a step moved here was at the start, and whether
+    /// that is in this file.
+    pub moved: HashMap<(usize, usize), (Spot, bool)>,
 }
 
 /// An entry, or an item of one of its lists.
@@ -35,6 +36,13 @@ pub(super) struct Target {
     pub sheet: usize,
     pub index: usize,
     pub within: Vec<Item>,
+}
+
+impl Target {
+    /// The entry itself, or the one whose list holds the item.
+    pub fn owner(&self) -> Self {
+        Self { within: Vec::new(), ..*self }
+    }
 }
 
 /// The file, the sheet and the serial of an entry, which stay when its index changes.
@@ -54,7 +62,7 @@ impl File {
             document,
             is_selectable,
             is_touched: false,
-            moved: HashSet::new(),
+            moved: HashMap::new(),
         }
     }
 
@@ -66,8 +74,8 @@ impl File {
         self.location().map_or("the layout", Location::path)
     }
 
-    pub fn place(&self) -> query::Place<'_> {
-        query::Place::new(&self.layout, self.stage.as_deref(), self.room)
+    pub fn place(&self) -> site::Place<'_> {
+        site::Place::new(&self.layout, self.stage.as_deref(), self.room)
     }
 
     /// The place among the chunks of the one with this [`Sheet::id`].
@@ -140,16 +148,18 @@ impl File {
         Ok(())
     }
 
-    /// Hears that an entry has moved within the file, which counts as a change of it.
-    pub fn note_move(&mut self, from: &Target, to: &Target) {
-        let key = |target: &Target| {
-            let sheet = &self.sheets[self.chunk_place(target.sheet)?];
-            Some(((sheet.id, sheet.serials[target.index]), sheet.origin(target.index).is_some()))
-        };
-        if let Some(((from, was_found), (to, _))) = key(from).zip(key(to))
-            && (was_found || self.moved.contains(&from))
-        {
-            self.moved.insert(to);
+    /// Where an entry was at the start, unless it is new.
+    pub fn first_spot(&self, target: &Target) -> Option<Spot> {
+        let sheet = &self.sheets[self.chunk_place(target.sheet)?];
+        let own = |index| Spot { file: target.file, chunk: sheet.id, index };
+        let moved = self.moved.get(&(sheet.id, sheet.serials[target.index]));
+        sheet.origin(target.index).map(own).or(moved.map(|it| it.0))
+    }
+
+    /// Hears that the entry at `to` was moved there.
+    pub fn note_move(&mut self, first: Option<Spot>, to: &Target) {
+        if let Some((first, (_, sheet, serial))) = first.zip(self.key(to)) {
+            self.moved.insert((sheet, serial), (first, first.file == to.file));
         }
     }
 
@@ -164,58 +174,5 @@ impl File {
             _ = write!(words, " {name}");
         }
         words + " in " + self.name()
-    }
-
-    /// Where each chunk and entry came from, in a layout that had `found` chunks.
-    fn origins(&self, found: usize) -> Vec<Origin> {
-        let origin = |sheet: &Sheet| Origin {
-            chunk: Some(sheet.id).filter(|&id| id < found),
-            entries: (0..sheet.serials.len()).map(|position| sheet.origin(position)).collect(),
-        };
-        self.sheets.iter().map(origin).collect()
-    }
-
-    /// What has been done to it since it was `old`.
-    pub fn tally(&self, old: &Layout) -> Tally {
-        let size = |chunk: &Chunk| chunk.entries().count() + usize::from(chunk.hex().is_some());
-        let mut tally = Tally { removed: old.chunks.iter().map(size).sum(), ..Tally::default() };
-        for (chunk, sheet) in self.layout.chunks.iter().zip(&self.sheets) {
-            let before = old.chunks.get(sheet.id);
-            let mut kept = usize::from(before.is_some() && chunk.hex().is_some());
-            for (position, entry) in chunk.entries().enumerate() {
-                let old =
-                    sheet.origin(position).and_then(|index| before?.table()?.entry(index).ok());
-                let has_moved = self.moved.contains(&(sheet.id, sheet.serials[position]));
-                if has_moved || old.is_some() {
-                    kept += 1;
-                    if has_moved || old != Some(entry) {
-                        tally.changed += 1;
-                    }
-                }
-            }
-            tally.added += size(chunk) - kept;
-            tally.removed -= kept;
-        }
-        tally
-    }
-
-    /// The change that stores it, if it has one.
-    pub fn finish(mut self, schemas: crate::Schemas) -> Result<Option<Edited>, Error> {
-        let Some(mut document) = self.document.take().filter(|_| self.is_touched) else {
-            return Ok(None);
-        };
-        let (tally, origins) =
-            (self.tally(&document.layout), self.origins(document.layout.chunks.len()));
-        let old = std::mem::replace(&mut document.layout, self.layout);
-        let mut bytes = document.to_binary()?;
-        if document.location.is_text() {
-            if binary::write(&old).is_ok_and(|old| old == bytes) {
-                return Ok(None);
-            }
-            bytes = edit::rewrite(&document.original, &document.layout, &origins, schemas)
-                .map_err(|cause| Error::Text { file: document.location.to_string(), cause })?;
-        }
-        let change = document.replace(bytes);
-        Ok(change.changes_anything().then_some(Edited { change, tally, old, new: document.layout }))
     }
 }

@@ -16,7 +16,7 @@ use crate::{
     query::Place,
     references,
     schema::{Field, Magic, Target as Aim},
-    source::{Document, Location, Pairing, Selection},
+    source::{Document, Location, Pairing, Selection, Source, Update},
     text::term::Form,
 };
 
@@ -91,12 +91,11 @@ impl Engine<'_, '_> {
                 [_, run] => run.as_int().filter(|run| (1..=256).contains(run)).ok_or_else(wrong)?,
                 _ => return Err(wrong().into()),
             };
-            let name = name.map(str::to_ascii_lowercase);
-            let flag = match name.as_ref().and_then(|name| self.names.flags.get(name)) {
+            let flag = match name.and_then(|name| self.names.flags.get(name)) {
                 Some(&flag) => flag,
                 None => self.first_free(target, entry, field, run, &term)?,
             };
-            self.names.flags.extend(name.map(|name| (name, flag)));
+            name.inspect(|name| self.names.flags.set(name, flag));
             return Ok(Term::from(flag).at(&term.span));
         }
         match &mut term.form {
@@ -133,8 +132,10 @@ impl Engine<'_, '_> {
 
         // An actor of any stage may keep its flag in this save slot.
         self.workspace.read_around(&Selection::default())?;
-        let baseline =
-            self.options.baseline.as_ref().map(|it| it.clone().narrow(&Selection::default()));
+        *self.update = Update::Alone;
+        let is_read = self.workspace.source.and_then(Source::underlay).is_some();
+        let baseline = self.options.baseline.as_ref().filter(|_| !is_read);
+        let baseline = baseline.map(|it| it.clone().narrow(&Selection::default()));
         if let Some(source) = baseline.as_ref().filter(|_| self.flags.baseline.is_none()) {
             let documents = source.scan(|found| found.document());
             self.flags.baseline = Some(documents.into_iter().collect::<Result<_, _>>()?);
@@ -163,7 +164,7 @@ impl Engine<'_, '_> {
             let (message, help) = match why {
                 NoneFree::AllTaken => (
                     format!("no {wanted} is known to be free for {}", own.name()),
-                    "`dzx flags` shows what uses each one",
+                    "`dzx flags` shows what uses each one, and with --free any that are free but not saved",
                 ),
                 why => (
                     format!("which {role} is free cannot be told: {why}"),

@@ -3,11 +3,7 @@
 use std::path::Path;
 
 use super::{engine::Engine, error::Outcome, file::File};
-use crate::{
-    collision,
-    references::Habits,
-    source::{Companion, Room, Selection},
-};
+use crate::{collision, references::Habits, source::Companion};
 
 /// A room's collision, as far as it can be seen.
 pub(super) enum Collision {
@@ -27,24 +23,15 @@ fn lies_near(layout: &Path, name: &str) -> bool {
 impl Engine<'_, '_> {
     /// Whether nothing of the game is missing, or that is to be taken on trust.
     pub(super) fn is_all_there(&self) -> bool {
-        let whole = self.workspace.source.map(|it| it.clone().narrow(&Selection::default()));
-        self.options.assume_complete || whole.is_some_and(|source| source.is_whole_game())
+        self.options.assume_complete || self.workspace.is_whole_game()
     }
 
     pub(super) fn collision(&self, file: &File, habits: &Habits) -> Outcome<Collision> {
-        let (Some(source), Some(location)) = (self.workspace.source, file.location()) else {
+        let (Some(source), Some(location)) = (self.workspace.whole(), file.location()) else {
             return Ok(Collision::NotGiven);
         };
-        let selection = Selection {
-            stage: location.stage().map(str::to_owned),
-            room: location.room().map(Room::Number),
-            member: None,
-        };
         let schema = file.layout.schema();
-        let found = source.clone().narrow(&selection).scan(|found| {
-            if found.location() != location {
-                return Ok(None);
-            }
+        let found = source.revisit(location, |found| {
             let Some(bytes) = found.companion(schema.game(), Companion::Collision)? else {
                 let mut names = habits.collision_members.iter();
                 let is_there = match found.archive() {
@@ -52,23 +39,22 @@ impl Engine<'_, '_> {
                         names.any(|name| archive.members().iter().any(|it| it.path.ends_with(name)))
                     }
                     None if names.any(|name| lies_near(location.path().as_ref(), name)) => true,
-                    None => return Ok(Some(Collision::NotGiven)),
+                    None => return Ok(Collision::NotGiven),
                 };
-                return Ok(Some(match is_there {
+                return Ok(match is_there {
                     true => Collision::Unreadable("dzx does not know its format".to_owned()),
                     false => Collision::Read(Vec::new()),
-                }));
+                });
             };
-            Ok(Some(match collision::Reader::new(schema).and_then(|reader| reader.read(&bytes)) {
+            Ok(match collision::Reader::new(schema).and_then(|reader| reader.read(&bytes)) {
                 Ok(collision) => {
                     let uses = collision.uses().into_iter();
                     let uses = uses.map(|it| (it.role.to_owned(), it.number, it.room.is_none()));
                     Collision::Read(uses.collect())
                 }
                 Err(error) => Collision::Unreadable(error.to_string()),
-            }))
+            })
         });
-        let found = found.into_iter().collect::<Result<Vec<_>, _>>()?;
-        Ok(found.into_iter().flatten().next().unwrap_or(Collision::NotGiven))
+        Ok(found.transpose()?.unwrap_or(Collision::NotGiven))
     }
 }

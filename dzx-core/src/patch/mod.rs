@@ -14,7 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`apply`] stacks patches on a whole [`Source`], and gives the changes for [`Source::write`].
+//! [`apply`] stacks patches on a whole [`Source`], and [`Applied::write`] stores the result.
 
 mod actions;
 mod adding;
@@ -22,10 +22,12 @@ mod assign;
 mod chunks;
 mod claims;
 mod command;
+mod displaced;
 mod doubts;
 mod engine;
 mod error;
 mod file;
+mod finish;
 mod foresight;
 mod free;
 mod given;
@@ -41,18 +43,20 @@ mod step;
 mod vet;
 mod workspace;
 
+use std::path::Path;
+
 pub use command::Command;
 pub use error::Error;
 pub use free::Choice;
 pub use model::{FORMAT, Patch};
 pub use step::{Action, Key, Step};
 
-pub use crate::text::{edit::Error as TextError, term::Term};
+pub use crate::text::term::Term;
 use crate::{
     Layout,
     diagnostic::Diagnostics,
     layout::Tally,
-    source::{Change, Source},
+    source::{self, Change, Destination, Source, Update, Writing, Written},
 };
 use workspace::Workspace;
 
@@ -65,18 +69,20 @@ pub struct Options {
     /// index that shifts or a flag that is chosen.
     pub assume_complete: bool,
     /// The game of which the source is a mod. It is only read, to learn which flags are free.
+    /// [`Source::open_over`] lets steps edit it too.
     pub baseline: Option<Source>,
 }
 
 impl Options {
-    /// Adds the variables of a struct in RON or JSON, which messages call `file`.
+    /// Adds the variables of a file that holds a struct in RON or JSON. `-` is standard input.
     ///
     /// # Errors
-    /// The text is not a struct.
-    pub fn read_variables(&mut self, file: &str, text: &str) -> Result<(), Diagnostics> {
+    /// The file cannot be read, or is not a struct.
+    pub fn open_variables(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let (file, text) = source::read_text(path.as_ref())?;
         let read = |term| model::read_variables(&term).map_err(|mistake| vec![mistake]);
-        let variables = Term::read(text).and_then(read);
-        self.variables.extend(variables.map_err(|all| Diagnostics::new(file, text, all))?);
+        let variables = Term::read(&text).and_then(read);
+        self.variables.extend(variables.map_err(|all| Diagnostics::new(&file, &text, all))?);
         Ok(())
     }
 
@@ -101,6 +107,19 @@ pub struct Applied {
     pub choices: Vec<Choice>,
     /// What was done, but may not be meant.
     pub warnings: Diagnostics,
+    /// What the edits ask of the files that a mod's folder already has.
+    pub update: Update,
+}
+
+impl Applied {
+    /// Writes the edits, all or none. `source` is the one that the patches were applied to.
+    ///
+    /// # Errors
+    /// As for [`Source::write`].
+    pub fn write(&self, source: &Source, to: &Destination) -> Result<Written, source::Error> {
+        let changes: Vec<_> = self.edits.iter().map(|edit| edit.change.clone()).collect();
+        source.write(&changes, to, &Writing { update: self.update, ..Writing::default() })
+    }
 }
 
 /// A layout that changes.
@@ -123,14 +142,20 @@ pub struct Edited {
 /// A step misses or is wrong, two patches conflict, or a file that is needed cannot be read.
 pub fn apply(source: &Source, patches: &[Patch], options: &Options) -> Result<Applied, Error> {
     let (workspace, mut applied) = engine::run(|| Workspace::of_source(source), patches, options)?;
-    for file in workspace.files {
-        applied.edits.extend(file.finish(source.options().schemas)?);
-    }
-    applied.edits.sort_by(|a, b| a.change.location.cmp(&b.change.location));
+    applied.edits = finish::edits(workspace.files, source.options().schemas)?;
     Ok(applied)
 }
 
 impl Patch {
+    /// Reads a file of RON or JSON. `-` is standard input.
+    ///
+    /// # Errors
+    /// The file cannot be read, or as for [`read`](Self::read).
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let (file, text) = source::read_text(path.as_ref())?;
+        Ok(Self::read(&file, &text)?)
+    }
+
     /// Applies it to one layout, which is taken to be the only place that the patch names, and to
     /// be all that there is: see [`Options::assume_complete`].
     ///

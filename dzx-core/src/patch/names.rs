@@ -1,6 +1,6 @@
 //! Variables and labels, and the forms that stand for their values.
 
-use std::{borrow::Cow, collections::HashMap, rc::Rc};
+use std::{borrow::Cow, collections::HashMap};
 
 use super::{Key, Step, Term, engine::Engine, error::Outcome, file::Target};
 use crate::{
@@ -10,13 +10,50 @@ use crate::{
     text::term::{Form, Member},
 };
 
-/// What names mean at one point of a patch. Letter case does not matter.
-#[derive(Clone, Default)]
+/// What names mean at one point of a patch.
+#[derive(Default)]
 pub(super) struct Names {
-    pub variables: HashMap<String, Rc<Term>>,
-    pub labels: HashMap<String, Target>,
+    pub variables: Scoped<Term>,
+    pub labels: Scoped<Target>,
     /// The first flag of each named choice.
-    pub flags: HashMap<String, i64>,
+    pub flags: Scoped<i64>,
+}
+
+/// A table for the patch, and one for each round of a loop that is running. Letter case does not
+/// matter.
+pub(super) struct Scoped<T>(Vec<HashMap<String, T>>);
+
+impl<T> Default for Scoped<T> {
+    fn default() -> Self {
+        Self(vec![HashMap::new()])
+    }
+}
+
+impl<T> Scoped<T> {
+    pub fn get(&self, name: &str) -> Option<&T> {
+        let name = name.to_ascii_lowercase();
+        self.0.iter().rev().find_map(|scope| scope.get(&name))
+    }
+
+    pub fn set(&mut self, name: &str, value: T) {
+        if let Some(scope) = self.0.last_mut() {
+            scope.insert(name.to_ascii_lowercase(), value);
+        }
+    }
+}
+
+impl Names {
+    pub fn enter(&mut self) {
+        self.variables.0.push(HashMap::new());
+        self.labels.0.push(HashMap::new());
+        self.flags.0.push(HashMap::new());
+    }
+
+    pub fn leave(&mut self) {
+        self.variables.0.pop();
+        self.labels.0.pop();
+        self.flags.0.pop();
+    }
 }
 
 impl Term {
@@ -45,10 +82,10 @@ impl Term {
     }
 }
 
-fn named<'t, T>(known: &'t HashMap<String, T>, sort: &str, name: &Term) -> Outcome<&'t T> {
+fn named<'t, T>(known: &'t Scoped<T>, sort: &str, name: &Term) -> Outcome<&'t T> {
     let text = name.as_str().ok_or_else(|| name.error(format!("a {sort} is named in quotes")))?;
-    known.get(&text.to_ascii_lowercase()).ok_or_else(|| {
-        let mut names: Vec<_> = known.keys().collect();
+    known.get(text).ok_or_else(|| {
+        let mut names: Vec<_> = known.0.iter().flat_map(HashMap::keys).collect();
         names.sort();
         name.error(format!("there is no {sort} `{text}`")).help(suggest::hint(text, names)).into()
     })
@@ -127,7 +164,7 @@ impl Engine<'_, '_> {
     }
 
     pub(super) fn variable(&self, name: &Term) -> Outcome<&Term> {
-        Ok(named(&self.names.variables, "variable", name)?)
+        named(&self.names.variables, "variable", name)
     }
 
     /// The entry with this label, which has to be there still.
@@ -203,8 +240,7 @@ impl Engine<'_, '_> {
             return Ok(Some(Term::of_field(entry, found.map_err(|error| field.refusal(error))?)));
         } else if let Some([name, ..]) = term.arguments("Free") {
             self.handed_on.push(term.span.clone());
-            let chosen =
-                name.as_str().and_then(|it| self.names.flags.get(&it.to_ascii_lowercase()));
+            let chosen = name.as_str().and_then(|it| self.names.flags.get(it));
             return Ok(chosen.map(|&flag| flag.into()));
         } else if let Some([a, b]) = term.arguments("Sum")
             && let Some((a, b)) = a.value().zip(b.value())

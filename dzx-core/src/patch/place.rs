@@ -202,7 +202,7 @@ impl Engine<'_, '_> {
             [] => "the source holds no layout".to_owned(),
             _ => format!("the source has no layout for {}", words.join(", ")),
         };
-        let help = "`dzx list` shows the stage and room of each layout".to_owned();
+        let help = "`dzx list` shows the stage and room of each layout; a mod's folder takes those that it lacks from --baseline GAME".to_owned();
         Diagnostic::error(step.span.clone(), message).help(help)
     }
 }

@@ -16,6 +16,7 @@ use crate::{
     query::Item,
     references::{self, Habits, Link, Resolution, Resolver, Spot},
     schema::{Field, Reach, Record, Role, Target as Aim},
+    source::Update,
 };
 
 /// Where the entries of one chunk go.
@@ -75,6 +76,11 @@ impl Engine<'_, '_> {
             self.workspace.files[target.file].edit(&target, |it| field.bits.set(it.bytes, goal));
         }
         for plan in plans.iter().rev() {
+            if let Some(claims) = &mut self.claims {
+                let sheet = self.workspace.files[plan.file].sheets[plan.chunk].id;
+                let maker = (self.earlier.len(), plan.shift.span.clone());
+                claims.shifts.entry((plan.file, sheet)).or_insert(maker);
+            }
             let file = &mut self.workspace.files[plan.file];
             if let Ok(table) = file.layout.chunks[plan.chunk].table_mut() {
                 file.sheets[plan.chunk].compact(table);
@@ -137,6 +143,9 @@ impl Engine<'_, '_> {
             is_stage && reach != Reach::Own && records.any(|record| may_hold(record, role))
         });
         let needs_rooms = is_stage && first_old.is_some() && (rooms_point || in_collision);
+        if needs_rooms {
+            *self.update = Update::Alone;
+        }
         let stage = self.workspace.stage_of(plan.file, needs_rooms)?;
 
         let files = &self.workspace.files;
@@ -234,7 +243,7 @@ impl Engine<'_, '_> {
         let message = format!(
             "{absent} could not be checked: whatever there points at {name} {first_old} or later in {file} is now wrong"
         );
-        let help = "edit the stage's folder of archives, or the whole game, to have it checked";
+        let help = "to have it checked, edit the stage's folder of archives or the whole game, or give a mod's folder its game with --baseline";
         self.warn(Diagnostic::warning(plan.shift.span.clone(), message).help(help.to_owned()));
         Ok(changes)
     }

@@ -150,26 +150,37 @@ impl Engine<'_, '_> {
             matches.scan(&mut self.workspace.files[chunk.0], chunk, &test);
         }
         self.check_query(step, &test, &chunks)?;
-        if let Some(point) = nearest {
-            matches.kept = Vec::from_iter(
-                self.by_distance(matches.kept, &point)?.into_iter().nth(nth.unwrap_or(0)),
-            );
+        let centre = nearest.as_deref().map(point).transpose()?;
+        if let Some(centre) = centre {
+            let mut sorted = self.by_distance(matches.kept, centre).into_iter();
+            matches.kept = Vec::from_iter(sorted.nth(nth.unwrap_or(0)));
         }
+        let blamed = step.get(Key::Where).map_or(&step.span, |term| &term.span).clone();
 
         let expected = count.unwrap_or(if nth.is_some() { Count::Any } else { Count::Exactly(1) });
         let lacks_nth = nth.is_some() && matches.kept.is_empty() && count != Some(Count::Any);
         if !expected.allows(matches.total) || lacks_nth {
-            let blamed = step.get(Key::Where).map_or(&step.span, |term| &term.span).clone();
             let wanted = nth.filter(|_| lacks_nth).map_or(expected, |nth| Count::Exactly(nth + 1));
             let is_short =
                 wanted == Count::All || matches!(wanted, Count::Exactly(n) if n > matches.total);
-            return Err(
-                match self.conflict_of_miss(&test, &chunks, &blamed).filter(|_| is_short) {
-                    Some(conflict) => conflict,
-                    None => self.miss(blamed, &matches, wanted, (&test, &chunks, place)),
-                }
-                .into(),
-            );
+            return Err(match self
+                .conflict_of_miss(&test, &chunks, &blamed, |_, _, _| true)
+                .filter(|_| is_short)
+            {
+                Some(conflict) => conflict,
+                None => self.miss(blamed, &matches, wanted, (&test, &chunks, place)),
+            }
+            .into());
+        }
+        self.refuse_displaced_matches(step, &test, &matches.kept)?;
+        // A step that takes one of several must not get the next because an earlier patch took its own.
+        if let (Some(_), None, [taken]) = (nth, count, &matches.kept[..]) {
+            let came_first = |chunk, serial, lost: Entry| {
+                self.ranks_before((chunk, serial, lost), taken, centre)
+            };
+            if let Some(conflict) = self.conflict_of_miss(&test, &chunks, &blamed, came_first) {
+                return Err(conflict.into());
+            }
         }
         if matches.total == 0 {
             if let Test::Query(query) = &test {
@@ -238,19 +249,33 @@ impl Engine<'_, '_> {
         mistakes
     }
 
-    fn by_distance(&self, targets: Vec<Target>, point: &Term) -> Outcome<Vec<Target>> {
-        let parts = point.items().filter(|parts| parts.len() == 3);
-        let centre: Option<Vec<f64>> =
-            parts.and_then(|parts| parts.iter().map(|part| part.value()?.as_f64()).collect());
-        let centre = centre.ok_or_else(|| point.error("`nearest` takes a point: (x, y, z)"))?;
+    fn by_distance(&self, targets: Vec<Target>, centre: [f64; 3]) -> Vec<Target> {
         let placed = targets.into_iter().filter_map(|target| {
-            let position = self.workspace.files[target.file].get(&target)?.1.position()?;
-            let steps = position.iter().zip(&centre).map(|(&from, to)| f64::from(from) - to);
-            Some((steps.map(|step| step * step).sum::<f64>().abs(), target))
+            Some((distance(self.workspace.files[target.file].get(&target)?.1, centre)?, target))
         });
         let mut placed: Vec<_> = placed.collect();
         placed.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Ok(placed.into_iter().map(|placed| placed.1).collect())
+        placed.into_iter().map(|placed| placed.1).collect()
+    }
+
+    /// Whether an entry, with its file, chunk and serial, would have been counted before `taken`.
+    fn ranks_before(
+        &self,
+        ((id, chunk), serial, entry): ((usize, usize), usize, Entry),
+        taken: &Target,
+        centre: Option<[f64; 3]>,
+    ) -> bool {
+        let files = &self.workspace.files;
+        let own = &files[taken.file];
+        match centre {
+            Some(centre) => distance(entry, centre)
+                .zip(own.get(taken).and_then(|it| distance(it.1, centre)))
+                .is_some_and(|(lost, taken)| lost <= taken),
+            None => {
+                (files[id].location(), Some(chunk), Some(serial))
+                    < (own.location(), own.chunk_place(taken.sheet), own.key(taken).map(|it| it.2))
+            }
+        }
     }
 
     /// The items that `list` and `item` pick, unless the step adds to the list.
@@ -278,6 +303,19 @@ impl Engine<'_, '_> {
         }
         Ok(items)
     }
+}
+
+fn point(term: &Term) -> Result<[f64; 3], Diagnostic> {
+    let parts: Option<Vec<_>> =
+        term.items().and_then(|parts| parts.iter().map(|part| part.value()?.as_f64()).collect());
+    let parts = parts.and_then(|parts| parts.try_into().ok());
+    parts.ok_or_else(|| term.error("`nearest` takes a point: (x, y, z)"))
+}
+
+/// Squared, if the entry has a position.
+fn distance(entry: Entry, centre: [f64; 3]) -> Option<f64> {
+    let steps = entry.position()?.into_iter().zip(centre).map(|(from, to)| f64::from(from) - to);
+    Some(steps.map(|step| step * step).sum::<f64>().abs())
 }
 
 impl Test {

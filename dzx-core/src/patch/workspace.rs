@@ -1,6 +1,10 @@
 //! The files of a source, each read when a step first needs it.
 
-use std::collections::HashMap;
+use std::{
+    cell::OnceCell,
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
 
 use super::{Error, file::File};
 use crate::{
@@ -11,15 +15,25 @@ use crate::{
 /// After so many separate reads, reading everything is cheaper than listing the source again.
 const MANY_READS: usize = 32;
 
+/// The stage, room and member of a selection.
+type Question = (Option<String>, Option<Option<u8>>, Option<String>);
+
 pub(super) struct Workspace<'a> {
     pub source: Option<&'a Source>,
+    /// The source as it was before it was narrowed.
+    whole: OnceCell<Option<Source>>,
+    is_whole_game: OnceCell<bool>,
     pub files: Vec<File>,
-    by_location: HashMap<Location, usize>,
+    known: HashSet<Location>,
+    /// By the name of the stage's folder, in lower case.
+    by_stage: HashMap<String, Vec<usize>>,
+    /// For each file, those of its stage. Reading more empties it.
+    stages: HashMap<usize, Rc<[usize]>>,
     /// The selections that have been read.
     read: Vec<Selection>,
-    /// Every selectable file has been read.
+    /// Every selectable file was read at the start.
     is_complete: bool,
-    answers: Vec<(Selection, Vec<usize>)>,
+    answers: HashMap<Question, Vec<usize>>,
     /// What a lone file has been taken to be, where its path does not tell.
     adopted: Selection,
 }
@@ -43,10 +57,14 @@ impl<'a> Workspace<'a> {
         Self {
             source,
             files: Vec::new(),
-            by_location: HashMap::new(),
+            whole: OnceCell::new(),
+            is_whole_game: OnceCell::new(),
+            known: HashSet::new(),
+            by_stage: HashMap::new(),
+            stages: HashMap::new(),
             read: Vec::new(),
             is_complete: false,
-            answers: Vec::new(),
+            answers: HashMap::new(),
             adopted: Selection::default(),
         }
     }
@@ -55,84 +73,96 @@ impl<'a> Workspace<'a> {
         self.source.is_some_and(Source::is_tree)
     }
 
+    pub fn whole(&self) -> Option<&Source> {
+        self.whole.get_or_init(|| Some(self.source?.clone().narrow(&Selection::default()))).as_ref()
+    }
+
+    pub fn is_whole_game(&self) -> bool {
+        let is_whole = |source: &Source| source.underlay().unwrap_or(source).is_whole_game();
+        *self.is_whole_game.get_or_init(|| self.whole().is_some_and(is_whole))
+    }
+
     /// The selectable files that fit, in the order of their paths.
     pub fn select(&mut self, selection: &Selection) -> Result<Vec<usize>, Error> {
-        if let Some(answer) = self.answers.iter().rfind(|answer| answer.0 == *selection) {
-            return Ok(answer.1.clone());
+        let room = selection.room.map(|it| if let Room::Number(it) = it { Some(it) } else { None });
+        let question = (selection.stage.clone(), room, selection.member.clone());
+        if let Some(answer) = self.answers.get(&question) {
+            return Ok(answer.clone());
         }
         if !self.is_complete {
-            // A bad file elsewhere is no reason to fail, so this may come to nothing.
-            self.is_complete =
-                self.read.len() == MANY_READS && self.read(&Selection::default(), true).is_ok();
-            self.read(selection, true)?;
+            self.read_around(selection)?;
         }
         let mut files = self.matching(selection);
         if files.is_empty() && !self.is_tree() {
             files = self.adopt(selection);
         }
         files.retain(|&file| self.files[file].is_selectable);
-        self.answers.push((selection.clone(), files.clone()));
+        self.answers.insert(question, files.clone());
         Ok(files)
     }
 
     /// Reads the files that fit, whether or not the source was narrowed to others.
     pub fn read_around(&mut self, selection: &Selection) -> Result<(), Error> {
-        self.read(selection, !self.is_complete)
-    }
-
-    /// Every file of the stage that `file` is in. With `rooms` false, those read so far.
-    pub fn stage_of(&mut self, file: usize, rooms: bool) -> Result<Vec<usize>, Error> {
-        let told = self.files[file].location().and_then(Location::stage).map(str::to_owned);
-        if rooms {
-            self.read_around(&Selection { stage: told, ..Selection::default() })?;
-        }
-        // Only a layout that is given in memory has no location, and it is alone.
-        let layouts = self.files.iter().filter_map(|it| Some((it.location()?, it.layout.game())));
-        let mut stages = source::stages(layouts).into_iter().map(|stage| stage.layouts);
-        Ok(stages.find(|stage| stage.contains(&file)).unwrap_or_else(|| vec![file]))
-    }
-
-    fn read(&mut self, selection: &Selection, is_selectable: bool) -> Result<(), Error> {
         let covers = |known: &Selection| {
             (known.stage.is_none() || known.stage == selection.stage)
                 && (known.room.is_none() || known.room == selection.room)
                 && (known.member.is_none() || known.member == selection.member)
         };
-        let Some(source) = self.source.filter(|_| !self.read.iter().any(covers)) else {
-            return Ok(());
-        };
+        // A bad file elsewhere is no reason to fail, so reading everything may come to nothing.
+        let is_read = self.read.iter().any(covers)
+            || self.read.len() == MANY_READS && self.read(&Selection::default()).is_ok();
+        if is_read { Ok(()) } else { self.read(selection) }
+    }
+
+    /// Every file of the stage that `file` is in. With `rooms` false, those read so far.
+    pub fn stage_of(&mut self, file: usize, rooms: bool) -> Result<Rc<[usize]>, Error> {
+        let told = self.files[file].location().and_then(Location::stage).map(str::to_owned);
+        if rooms {
+            self.read_around(&Selection { stage: told, ..Selection::default() })?;
+        }
+        if self.stages.is_empty() {
+            // Only a layout that is given in memory has no location, and it is alone.
+            let layouts =
+                self.files.iter().filter_map(|it| Some((it.location()?, it.layout.game())));
+            for stage in source::stages(layouts) {
+                let files = Rc::<[usize]>::from(stage.layouts);
+                self.stages.extend(files.iter().map(|&file| (file, files.clone())));
+            }
+        }
+        Ok(self.stages.get(&file).cloned().unwrap_or_else(|| [file].into()))
+    }
+
+    fn read(&mut self, selection: &Selection) -> Result<(), Error> {
+        let Some(source) = self.source else { return Ok(()) };
         let mut results = source.clone().narrow(selection).scan(|found| found.document());
         let is_nothing = |error: &source::Error| matches!(*error.cause, Cause::NoLayout(_));
         results.retain(|result| !result.as_ref().is_err_and(is_nothing));
-        self.keep(results.into_iter().collect::<Result<_, _>>()?, is_selectable);
+        self.keep(results.into_iter().collect::<Result<_, _>>()?, !self.is_complete);
         self.read.push(selection.clone());
         Ok(())
     }
 
     fn keep(&mut self, documents: Vec<Document>, is_selectable: bool) {
-        for document in documents {
-            self.by_location.entry(document.location.clone()).or_insert_with(|| {
-                self.files.push(File::new(document.layout.clone(), Some(document), is_selectable));
-                self.files.len() - 1
-            });
+        for document in documents.into_iter().filter(|it| self.known.insert(it.location.clone())) {
+            if let Some(stage) = document.location.stage() {
+                self.by_stage.entry(stage.to_ascii_lowercase()).or_default().push(self.files.len());
+            }
+            self.files.push(File::new(document.layout.clone(), Some(document), is_selectable));
+            self.stages.clear();
         }
     }
 
     fn matching(&self, selection: &Selection) -> Vec<usize> {
         let Some(source) = self.source else { return Vec::new() };
-        let is_named = |location: &Location| {
-            let names = location.stage().zip(selection.stage.as_deref());
-            names.is_some_and(|(own, wanted)| own.eq_ignore_ascii_case(wanted))
-        };
         // A folder's name needs no looking up, which would list the whole source.
-        let by_folder = self.by_location.keys().any(is_named);
-        let stage = selection.stage.clone().filter(|_| !by_folder);
+        let in_folder =
+            selection.stage.as_ref().and_then(|name| self.by_stage.get(&name.to_ascii_lowercase()));
+        let stage = selection.stage.clone().filter(|_| in_folder.is_none());
         let filter = source.filter(&Selection { stage, ..selection.clone() });
-        let found = self.by_location.iter();
-        let mut found: Vec<_> =
-            found.filter(|(it, _)| filter.matches(it) && (!by_folder || is_named(it))).collect();
-        found.sort_unstable();
-        found.into_iter().map(|found| *found.1).collect()
+        let mut found = in_folder.cloned().unwrap_or_else(|| (0..self.files.len()).collect());
+        found.retain(|&file| self.files[file].location().is_some_and(|it| filter.matches(it)));
+        found.sort_unstable_by_key(|&file| self.files[file].location());
+        found
     }
 
     /// Takes a file that was given on its own to be the first place asked for, as far as its path

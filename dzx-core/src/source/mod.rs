@@ -48,6 +48,7 @@ mod stages;
 mod store;
 mod transaction;
 mod tree;
+mod underlay;
 mod verify;
 mod write;
 
@@ -68,7 +69,7 @@ pub use scan::{Companion, Found};
 pub(crate) use scenes::listing;
 pub use select::{Filter, Room, Selection};
 pub use stages::{StageGroup, stages};
-pub(crate) use store::read_object;
+pub(crate) use store::{read_object, read_text};
 pub use transaction::{OnProgress, Progress, Step};
 pub use verify::Verdict;
 pub use write::{Change, Destination};

@@ -35,6 +35,11 @@ impl Source {
             plans.entry(location.0.file).or_default().1.push(location.0.members.clone());
         }
 
+        if writing.update == Update::Alone && !writing.force && folder.is_dir() {
+            let others = self.files.iter().enumerate().filter(|it| !plans.contains_key(&it.0));
+            self.refuse_edited(others.map(|it| it.1), folder)?;
+        }
+
         let (mut outputs, mut notes) = (Vec::new(), Vec::new());
         for (index, (bytes, updated)) in plans {
             let file = &self.files[index];
@@ -55,15 +60,36 @@ impl Source {
             }
             outputs.push(output);
         }
-        outputs.extend(self.is_tree().then(|| self.riivolution(folder, &outputs)).flatten());
+        let files: Vec<_> = outputs.iter().map(|it| (&*it.path, &*it.bytes)).collect();
+        let xml = self.is_tree().then(|| self.riivolution(folder, &files)).flatten();
+        outputs.extend(xml);
         Ok(Written { notes, ..write_files(&outputs, writing)? })
+    }
+
+    /// Refuses a mod's folder that has another version of any of these files.
+    fn refuse_edited<'a>(
+        &self,
+        files: impl Iterator<Item = &'a File>,
+        folder: &Path,
+    ) -> Result<(), Error> {
+        const WHY: &str = "it holds other edits, which may use a flag that this one takes or an index that it shifts; run the command on the mod's folder with --in-place, and the game as --baseline";
+        let may_hold_layouts = |file: &&File| {
+            file.wanted && (names::is_archive(&file.name) || self.place_of(file, "").kind.is_some())
+        };
+        for file in files.filter(may_hold_layouts) {
+            let path = self.mod_path(folder, file);
+            if path.is_file() && read_whole(&path).ok().as_deref() != Some(&self.read(file)?) {
+                return Err(Error::at(&path, Cause::Destination(WHY)));
+            }
+        }
+        Ok(())
     }
 
     /// The layouts whose earlier edits in the mod give way to these changes.
     fn spoken_for(&self, changes: &[Change], folder: &Path, update: Update) -> Vec<Location> {
         let given = changes.iter().map(|change| change.location.clone());
         match update {
-            Update::Refuse => Vec::new(),
+            Update::Refuse | Update::Alone => Vec::new(),
             Update::Given => given.collect(),
             Update::All => {
                 let stage = |location: &Location| location.stage().map(str::to_lowercase);

@@ -34,6 +34,9 @@ pub enum Update {
     /// One that differs from its new contents holds other edits, and is refused.
     #[default]
     Refuse,
+    /// As `Refuse`, and so is any other that differs from the source: the changes hold flags or
+    /// indexes that were worked out without it.
+    Alone,
     /// Those for which a change is given are brought up to date, even by a change that is none.
     Given,
     /// All of the stages for which a change is given are brought up to date, so that an edit since

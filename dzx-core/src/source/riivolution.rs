@@ -1,6 +1,9 @@
 //! The XML with which Dolphin or a Wii lays a mod's files over the untouched disc.
 
-use std::{collections::BTreeSet, path::Path};
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::Path,
+};
 
 use maud::{PreEscaped, html};
 
@@ -9,6 +12,7 @@ use super::{
     names::{self, strip_folder},
     open::slashed,
     place::Place,
+    store::read_whole,
     tree::join,
 };
 use crate::{container, diagnostic::printable};
@@ -20,19 +24,30 @@ const START: &str =
 
 impl Source {
     /// The XML for the files that a mod's folder has and is about to get, if they are a disc's.
-    pub(super) fn riivolution(&self, mod_folder: &Path, outputs: &[Output]) -> Option<Output> {
-        let archives = outputs.iter().filter(|output| container::is_archive(&output.bytes));
+    pub(super) fn riivolution(
+        &self,
+        mod_folder: &Path,
+        outputs: &[(&Path, &[u8])],
+    ) -> Option<Output> {
+        let archives = outputs.iter().filter(|(_, bytes)| container::is_archive(bytes));
         let new =
-            archives.filter_map(|output| Some(slashed(output.path.strip_prefix(mod_folder).ok()?)));
+            archives.filter_map(|(path, _)| Some(slashed(path.strip_prefix(mod_folder).ok()?)));
         let mut files: BTreeSet<_> = new.collect();
         let root = files.iter().find_map(|name| disc_root(&join(&self.absolute, name)))?;
         files.extend(folder::list(mod_folder).into_iter().flatten().map(|found| found.name));
 
+        // The disc's own names for the files that had to be renamed to be written.
+        let game = self.underlay().unwrap_or(self);
+        let renamed = game.files.iter().filter(|_| game.is_image());
+        let spellings: HashMap<_, _> =
+            renamed.filter_map(|file| Some((file.renamed.as_ref()?, &file.name))).collect();
         let patches = files.iter().filter_map(|name| {
             let on_disc = join(&self.absolute, name).strip_prefix(&root)?.to_owned();
             // No game keeps stages at its root, where a mod has its README.
             let is_games = on_disc.contains('/') && names::strip_text(name).is_none();
-            is_games.then(|| (format!("/{}", self.disc_spelling(on_disc)), name))
+            is_games.then(|| {
+                (format!("/{}", spellings.get(&on_disc).copied().unwrap_or(&on_disc)), name)
+            })
         });
         let name = std::path::absolute(mod_folder).ok()?;
         let name =
@@ -70,11 +85,11 @@ impl Source {
         })
     }
 
-    /// The disc's own name for a file that had to be renamed to be written.
-    fn disc_spelling(&self, path: String) -> String {
-        let renamed =
-            self.files.iter().find(|file| self.is_image() && file.renamed.as_ref() == Some(&path));
-        renamed.map_or(path, |file| file.name.clone())
+    /// The same for its own folder, if dzx wrote one there.
+    pub(super) fn own_riivolution(&self, outputs: &[(&Path, &[u8])]) -> Option<Output> {
+        let old = read_whole(&self.path.join(FILE)).ok()?;
+        old.starts_with(START.trim_end().as_bytes())
+            .then(|| self.riivolution(&self.path, outputs))?
     }
 }
 

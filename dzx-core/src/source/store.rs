@@ -69,8 +69,10 @@ pub(super) struct File {
     pub root: usize,
     /// Where it is on disk; unused in an image.
     pub path: PathBuf,
-    /// Its place among an image's files.
+    /// Its place among the files of an image, or of `underlay`.
     pub index: usize,
+    /// The game from which it is read, since a mod's folder does not have it yet.
+    pub underlay: Option<Arc<Source>>,
     /// A scan looks at it.
     pub wanted: bool,
     /// It is a folder that could not be listed.
@@ -85,12 +87,15 @@ impl File {
 
 impl Source {
     /// All of a file's bytes.
-    pub(super) fn read(&self, file: &File) -> Result<Cow<'_, [u8]>, Error> {
+    pub(super) fn read<'a>(&'a self, file: &'a File) -> Result<Cow<'a, [u8]>, Error> {
         Ok(self.read_if(file, |_| true)?.unwrap_or_default())
     }
 
     /// The bytes of a file that a scan should look into.
-    pub(super) fn read_promising(&self, file: &File) -> Result<Option<Cow<'_, [u8]>>, Error> {
+    pub(super) fn read_promising<'a>(
+        &'a self,
+        file: &'a File,
+    ) -> Result<Option<Cow<'a, [u8]>>, Error> {
         let name = names::file_name(&file.name);
         let by_name = name.is_empty() || names::is_layout(name) || names::is_archive(name);
         if by_name || names::strip_text(name).is_some_and(names::is_layout) {
@@ -106,22 +111,24 @@ impl Source {
         }
     }
 
-    fn read_if(
-        &self,
-        file: &File,
+    fn read_if<'a>(
+        &'a self,
+        file: &'a File,
         promising: impl Fn(&[u8]) -> bool,
-    ) -> Result<Option<Cow<'_, [u8]>>, Error> {
+    ) -> Result<Option<Cow<'a, [u8]>>, Error> {
         let name = if file.name.is_empty() { &self.absolute } else { &file.name };
         let limit = |head: &[u8]| {
             let is_layout = names::is_layout(name) && !container::is_archive(head);
             promising(head).then_some(if is_layout { LAYOUT_LIMIT } else { FILE_LIMIT })
         };
-        let read = match &self.store {
+        let (home, file) =
+            file.underlay.as_deref().map_or((self, file), |game| (game, &game.files[file.index]));
+        let read = match &home.store {
             Store::Memory(bytes) => return Ok(Some(Cow::Borrowed(bytes))),
             Store::File | Store::Folder => read_file(&file.path, limit),
             Store::Image(image) => read_image(&**image, file.index, limit),
         };
-        read.map(|bytes| bytes.map(Cow::Owned)).map_err(|cause| Error::new(self.show(file), cause))
+        read.map(|bytes| bytes.map(Cow::Owned)).map_err(|cause| Error::new(home.show(file), cause))
     }
 }
 
@@ -144,6 +151,18 @@ fn read_file(path: &Path, limit: impl Fn(&[u8]) -> Option<u64>) -> Result<Option
 
 pub(super) fn read_whole(path: &Path) -> Result<Vec<u8>, Cause> {
     Ok(read_file(path, |_| Some(FILE_LIMIT))?.unwrap_or_default())
+}
+
+/// The name to show for a text file, and its characters. `-` is standard input.
+pub(crate) fn read_text(path: &Path) -> Result<(String, String), Error> {
+    let (name, read) = if path.as_os_str() == "-" {
+        let mut bytes = Vec::new();
+        ("<stdin>".to_owned(), read_rest(io::stdin(), &mut bytes, FILE_LIMIT).map(|()| bytes))
+    } else {
+        (super::slashed(path), read_whole(path))
+    };
+    let bytes = read.map_err(|cause| Error::new(&name, cause))?;
+    Ok((name, text::decode(&bytes).into_owned()))
 }
 
 /// Reads a file that Ocarina of Time would reach through one segment.

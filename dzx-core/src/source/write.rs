@@ -104,7 +104,7 @@ impl Source {
     /// What no output may replace.
     pub(super) fn inputs<'a>(&'a self, writing: &Writing<'a>) -> Vec<&'a Path> {
         let own = (!matches!(self.store, Store::Memory(_))).then_some(&*self.path);
-        writing.inputs.iter().copied().chain(own).collect()
+        writing.inputs.iter().copied().chain(own).chain(self.underlay().map(Self::path)).collect()
     }
 
     pub(super) fn unsuited(&self, why: &'static str) -> Error {
@@ -164,8 +164,11 @@ impl Source {
         } else if !self.is_on_disk() {
             return Err(self.unsuited("it is not a file, so it cannot be changed in place; use -o"));
         }
-        let files: Vec<_> =
+        let adds_files = files.iter().any(|file| self.files[file.index].underlay.is_some());
+        let mut files: Vec<_> =
             files.iter().map(|file| (&*self.files[file.index].path, &*file.bytes)).collect();
+        let xml = adds_files.then(|| self.own_riivolution(&files)).flatten();
+        files.extend(xml.iter().map(|xml| (&*xml.path, &*xml.bytes)));
         Transaction::write_all(Ticker(writing.progress), &files)?;
         Ok(Written {
             files: files.iter().map(|file| file.0.to_owned()).collect(),

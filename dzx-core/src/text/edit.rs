@@ -5,24 +5,24 @@ use std::{collections::HashMap, ops::Range};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use super::{
-    ChunkSpans, Options, Spans,
+    ChunkSpans, Options, Parsed, Spans,
     cursor::Cursor,
     decode,
     read::Reader,
-    splice::{Item, Splices},
+    splice::{Comment, Item, Splices},
     term::{Form, Member, Term, lone_chunk},
-    write_entry,
+    token, write_entry,
 };
 use crate::{
     Layout, Schemas, binary,
     diagnostic::printable,
     layout::{Chunk, Entry, Table},
+    schema::FORMAT,
 };
 
 /// Why a text file cannot take an edit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
     /// Writing it back would change bytes that are not valid in its encoding.
     #[error("it is not all UTF-8 or UTF-16, so an edit would garble it; save it as UTF-8")]
     Encoding,
@@ -32,9 +32,43 @@ pub enum Error {
 }
 
 /// Where a chunk and each of its entries were before the edit, unless they are new.
-pub(crate) struct Origin {
+pub(crate) struct Origin<'a> {
     pub chunk: Option<usize>,
     pub entries: Vec<Option<usize>>,
+    /// By position: the [`comments`] that entries bring from where they were.
+    pub comments: HashMap<usize, &'a str>,
+}
+
+/// The chunk and the index of each entry that has comments of the user's, and those as one line.
+pub(crate) fn comments(text: &str, schemas: Schemas) -> Vec<(usize, usize, String)> {
+    let Ok(Parsed { layout, spans }) = super::read("", text, schemas) else { return Vec::new() };
+    let (splices, mut all) = (Splices::of_dump(text), Vec::new());
+    for (place, (chunk, spans)) in layout.chunks().iter().zip(&spans.chunks).enumerate() {
+        for (index, (entry, span)) in chunk.entries().zip(&spans.entries).enumerate() {
+            let mut found = comments_within(&text[span.clone()]);
+            let last = splices.comment(span).map(|words| &text[words]);
+            found.extend(last.filter(|&words| entry.title() != Some(words)).map(str::to_owned));
+            all.extend((!found.is_empty()).then(|| (place, index, found.join("; "))));
+        }
+    }
+    all
+}
+
+fn comments_within(entry: &str) -> Vec<String> {
+    let (mut cursor, mut found) = (Cursor::new(entry), Vec::new());
+    cursor.at = 0;
+    while let Some(skipped) = cursor.rest().find(['/', '"']) {
+        cursor.at += skipped;
+        let (start, rest) = (cursor.at, cursor.rest());
+        if let Ok((after, ())) = token::comment(rest.as_bytes()) {
+            cursor.at = entry.len() - after.len();
+            let words = entry[start + 2..cursor.at].trim_end_matches("*/").split_whitespace();
+            found.push(words.collect::<Vec<_>>().join(" "));
+        } else if cursor.value().is_err() {
+            cursor.at = start + 1;
+        }
+    }
+    found
 }
 
 /// The text file `original`, changed to stand for `new`, whose chunks have these origins.
@@ -109,13 +143,15 @@ impl Editor<'_> {
         let mut items = Vec::new();
         for (chunk, origin) in self.new.chunks().iter().zip(origins) {
             let Some(place) = origin.chunk else {
-                let (text, term) = lone_chunk(self.new, chunk, &self.options(false))?;
-                items.push(Item::New(cut(&text, &term.span), None));
+                items.push(Item::New(
+                    self.dumped(chunk, origin, |chunk| Some(chunk.span.clone()))?,
+                    None,
+                ));
                 continue;
             };
             items.push(Item::Kept(place));
             if let Some(old) = old.chunks()[place].table().filter(|&it| Some(it) != chunk.table()) {
-                self.entries(old, chunk, &spans.chunks[place], &origin.entries)?;
+                self.entries(old, chunk, &spans.chunks[place], origin)?;
             }
         }
         let wholes: Vec<_> = spans.chunks.iter().map(|chunk| chunk.whole.clone()).collect();
@@ -123,63 +159,100 @@ impl Editor<'_> {
         Some(())
     }
 
+    /// A part of the dump of a chunk, with the comments that its entries bring.
+    fn dumped(
+        &self,
+        chunk: &Chunk,
+        origin: &Origin,
+        part: impl Fn(&Term) -> Option<Range<usize>>,
+    ) -> Option<String> {
+        let (text, term) = lone_chunk(self.new, chunk, &self.options(false))?;
+        let part = part(&term)?;
+        let mut splices = Splices::of_dump(&text[..part.end]);
+        let entries = term.member("entries").and_then(Term::items).unwrap_or_default();
+        for (index, entry) in entries.iter().enumerate() {
+            if let Some(comment) = self.brought(origin, index) {
+                splices.put_comment(&entry.span, Some(comment));
+            }
+        }
+        Some(Splices::of_dump(&text).unindent(&splices.finish(part.start), part.start))
+    }
+
+    /// JSON has no comments.
+    fn brought(&self, origin: &Origin, index: usize) -> Option<Comment> {
+        let words = origin.comments.get(&index).filter(|_| !self.splices.json)?;
+        Some(Comment::Own((*words).to_owned()))
+    }
+
     fn entries(
         &mut self,
         old: &Table,
         chunk: &Chunk,
         spans: &ChunkSpans,
-        origins: &[Option<usize>],
+        origin: &Origin,
     ) -> Option<()> {
         let Some(list) = &spans.list else {
-            let (text, new) = lone_chunk(self.new, chunk, &self.options(false))?;
-            let (own, added) = (self.term(&spans.whole)?, new.members()?.last()?);
+            let added =
+                self.dumped(chunk, origin, |chunk| Some(extent(chunk.members()?.last()?)))?;
+            let own = self.term(&spans.whole)?;
             let kept = (0..own.members()?.len()).map(Item::Kept);
-            let items = kept.chain([Item::New(cut(&text, &extent(added)), None)]).collect();
+            let items = kept.chain([Item::New(added, None)]).collect();
             return edit_struct(&mut self.splices, &own, items);
         };
         let is_indexed = chunk.schema().is_some_and(|schema| schema.about.indexed);
         let mut items = Vec::new();
-        for (index, (entry, stays)) in chunk.entries().zip(in_order(origins)).enumerate() {
-            let comment =
-                entry.title().filter(|_| !self.splices.json).map(|it| printable(it).into());
-            let Some(place) = origins[index] else {
+        for (index, (entry, stays)) in chunk.entries().zip(in_order(&origin.entries)).enumerate() {
+            let title = || {
+                let title = entry.title().filter(|_| !self.splices.json)?;
+                Some(Comment::Title(printable(title).into()))
+            };
+            let Some(place) = origin.entries[index] else {
                 let text = write_entry(entry, is_indexed.then_some(index), 0, &self.options(false));
-                items.push(Item::New(text, comment));
+                items.push(Item::New(text, self.brought(origin, index).or_else(title)));
                 continue;
             };
             let (was, span) = (old.entry(place).ok()?, &spans.entries[place]);
             let may_say_index = || is_indexed || self.splices.text[span.clone()].contains("index");
             let is_same = was == entry && (place == index || !may_say_index());
-            let text = if is_same { None } else { Some(self.entry(span, was, entry, index)?) };
-            let own_comment = self.comment(span);
+            let afresh = || self.redumped(span, [(was, place), (entry, index)], is_indexed);
+            let text = match is_same {
+                true => None,
+                false => Some(afresh().or_else(|| self.entry(span, was, entry, index))?),
+            };
+            let words = self.splices.comment(span).map(|words| &self.splices.text[words]);
+            let is_title = words.is_some() && words == was.title();
             if stays.is_none() {
                 let text = text.unwrap_or_else(|| self.splices.text[span.clone()].to_owned());
-                let comment = own_comment.map(|it| self.splices.text[it].to_owned());
+                let comment =
+                    if is_title { title() } else { words.map(|it| Comment::Own(it.into())) };
                 items.push(Item::New(self.splices.unindent(&text, span.start), comment));
                 continue;
             }
             items.push(Item::Kept(place));
-            text.into_iter().for_each(|text| self.splices.put(span.clone(), text));
             // The comment that a dump wrote would now name the wrong actor.
-            let is_title = |it: &Range<usize>| was.title() == Some(&self.splices.text[it.clone()]);
-            if let Some(stale) =
-                own_comment.filter(|it| was.title() != entry.title() && is_title(it))
-            {
-                let start = self.splices.text[..stale.start].trim_end_matches(['/', ' ']).len();
-                let new = comment.map(|title: String| format!(" // {title}"));
-                self.splices.put(start..stale.end, new.unwrap_or_default());
+            if is_title && was.title() != entry.title() {
+                let title = title();
+                self.splices.put_comment(span, title);
             }
+            text.into_iter().for_each(|text| self.splices.put(span.clone(), text));
         }
         self.splices.edit_list(list, &spans.entries, items);
         Some(())
     }
 
-    /// The words of the comment that ends an entry's line.
-    fn comment(&self, entry: &Range<usize>) -> Option<Range<usize>> {
-        let after = self.splices.comma(entry.end).unwrap_or(entry.end);
-        let end = self.splices.line_end(after)?;
-        let words = self.splices.text[after..end].trim_start().strip_prefix("//")?.trim_start();
-        Some(end - words.len()..end)
+    /// The dump of the second entry, if `span` holds just the dump of the first. This spares most
+    /// entries the far slower [`Self::entry`].
+    fn redumped(
+        &self,
+        span: &Range<usize>,
+        [old, new]: [(Entry, usize); 2],
+        is_indexed: bool,
+    ) -> Option<String> {
+        let dump = |(entry, index)| {
+            let text = write_entry(entry, is_indexed.then_some(index), 0, &self.options(false));
+            self.splices.indented_at(&text, span.start)
+        };
+        (self.format == FORMAT && self.splices.text[span.clone()] == dump(old)).then(|| dump(new))
     }
 
     /// The text at `span`, changed from standing for `old` to standing for `new`.
@@ -210,7 +283,7 @@ fn extent(member: &Member) -> Range<usize> {
 
 /// A part of a dump, with its later lines indented from its first.
 fn cut(text: &str, span: &Range<usize>) -> String {
-    Splices::new(text, false, "\n").unindent(&text[span.clone()], span.start)
+    Splices::of_dump(text).unindent(&text[span.clone()], span.start)
 }
 
 fn edit_struct(splices: &mut Splices, own: &Term, items: Vec<Item>) -> Option<()> {

@@ -12,7 +12,33 @@ pub(super) enum Item {
     /// The item that is at this position now. Those kept stay in their order.
     Kept(usize),
     /// Its text, whose later lines are indented from its first, and the comment after it.
-    New(String, Option<String>),
+    New(String, Option<Comment>),
+}
+
+/// The words that follow an item.
+pub(super) enum Comment {
+    /// What a dump would say, which is left out where no line ends.
+    Title(String),
+    /// What the user wrote.
+    Own(String),
+}
+
+impl Comment {
+    /// As it is written at the end of a line.
+    pub fn closing(&self) -> String {
+        let (Self::Title(words) | Self::Own(words)) = self;
+        format!(" // {words}")
+    }
+
+    /// As it is written within a line.
+    fn inline(&self) -> String {
+        match self {
+            Self::Title(_) => String::new(),
+            Self::Own(words) => {
+                format!(" /* {} */", words.replace("*/", "* /").replace("/*", "/ *"))
+            }
+        }
+    }
 }
 
 /// Replacements in a text.
@@ -33,6 +59,18 @@ impl<'a> Splices<'a> {
         Self { text, json, newline, is_one_line, unit, list: Vec::new() }
     }
 
+    /// For text that dzx has just written.
+    pub fn of_dump(text: &'a str) -> Self {
+        Self {
+            text,
+            json: false,
+            newline: "\n",
+            is_one_line: false,
+            unit: DUMP_UNIT,
+            list: Vec::new(),
+        }
+    }
+
     /// No replacements yet, in another text of the same manner.
     pub fn alike<'b>(&self, text: &'b str) -> Splices<'b> {
         Splices { text, list: Vec::new(), ..*self }
@@ -45,8 +83,12 @@ impl<'a> Splices<'a> {
 
     /// Replaces a span, indenting the later lines of `new` as the span's own line is.
     pub fn replace(&mut self, span: Range<usize>, new: &str) {
-        let new = self.indented(new, || self.indent(span.start));
-        self.put(span, new);
+        self.put(span.clone(), self.indented_at(new, span.start));
+    }
+
+    /// `text` as it is written at `at`.
+    pub fn indented_at(&self, text: &str, at: usize) -> String {
+        self.indented(text, || self.indent(at))
     }
 
     /// `text` with this file's line ends, and its later lines indented in this file's way.
@@ -84,6 +126,10 @@ impl<'a> Splices<'a> {
     }
 
     fn indent(&self, at: usize) -> &'a str {
+        // Finding the start of its only line would take as long as the file is.
+        if self.is_one_line {
+            return "";
+        }
         let line = &self.text[self.text[..at].rfind(['\n', '\r']).map_or(0, |end| end + 1)..at];
         &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
     }
@@ -95,10 +141,26 @@ impl<'a> Splices<'a> {
     }
 
     /// Where its line ends, if only spaces and a line comment come after `at`.
-    pub fn line_end(&self, at: usize) -> Option<usize> {
+    fn line_end(&self, at: usize) -> Option<usize> {
         let rest = self.text[at..].trim_start_matches([' ', '\t']);
         let end = rest.starts_with(['\n', '\r']) || rest.starts_with("//");
         end.then(|| Some(self.text.len() - rest.len() + rest.find(['\n', '\r'])?))?
+    }
+
+    /// The words of the comment that ends an item's line.
+    pub fn comment(&self, item: &Range<usize>) -> Option<Range<usize>> {
+        let after = self.comma(item.end).unwrap_or(item.end);
+        let end = self.line_end(after)?;
+        let words = self.text[after..end].trim_start().strip_prefix("//")?.trim_start();
+        Some(end - words.len()..end)
+    }
+
+    /// Gives an item that ends its line another comment, or none.
+    pub fn put_comment(&mut self, item: &Range<usize>, comment: Option<Comment>) {
+        let after = self.comma(item.end).unwrap_or(item.end);
+        if let Some(end) = self.line_end(after) {
+            self.put(after..end, comment.as_ref().map(Comment::closing).unwrap_or_default());
+        }
     }
 
     /// The end of a block comment that follows `at` and ends its line or its list; or else `at`.
@@ -113,7 +175,7 @@ impl<'a> Splices<'a> {
     }
 
     /// The end of the comma after an item that ends at `end`.
-    pub fn comma(&self, end: usize) -> Option<usize> {
+    fn comma(&self, end: usize) -> Option<usize> {
         let mut cursor = Cursor::new(&self.text[end..]);
         cursor.eat(b',').then_some(end + cursor.at)
     }
@@ -127,7 +189,7 @@ impl<'a> Splices<'a> {
         }
         let is_square = self.text.as_bytes()[whole.start] == b'[';
         let lined = old.iter().find(|item| self.line_start(item.start).is_some());
-        let outer = if lined.is_some() || self.is_one_line { "" } else { self.indent(whole.start) };
+        let outer = if lined.is_some() { "" } else { self.indent(whole.start) };
 
         let indent =
             lined.map_or_else(|| [outer, self.unit].concat(), |it| self.indent(it.start).into());
@@ -159,16 +221,15 @@ impl<'a> Splices<'a> {
                     let text = self.indented(&text, || {
                         if line_end.is_some() { &indent } else { self.indent(anchor) }
                     });
+                    let write = if line_end.is_some() { Comment::closing } else { Comment::inline };
+                    let item =
+                        [&text, comma, &comment.as_ref().map(write).unwrap_or_default()].concat();
                     let (at, new) = match line_end {
-                        Some(end) => {
-                            let comment = comment.map(|it| format!(" // {it}")).unwrap_or_default();
-                            (end, format!("{newline}{text}{comma}{comment}"))
+                        Some(end) => (end, newline + &item),
+                        None if next == 0 => {
+                            (anchor, item + if place + 1 < count { " " } else { "" })
                         }
-                        None if next == 0 => (
-                            anchor,
-                            format!("{text}{comma}{}", if place + 1 < count { " " } else { "" }),
-                        ),
-                        None => (anchor, format!(" {text}{comma}")),
+                        None => (anchor, format!(" {item}")),
                     };
                     self.put(at..at, new);
                 }

@@ -5,6 +5,7 @@ mod games;
 mod indexes;
 mod jobs;
 mod mistakes;
+mod mods;
 mod stacking;
 mod texts;
 

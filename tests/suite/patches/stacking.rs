@@ -4,7 +4,7 @@ use super::*;
 use crate::build::{
     archive::{expanded, yaz0},
     disc::{gamecube, read_gamecube},
-    layout::actor,
+    layout::{actor, exit},
 };
 
 fn rupee(item: u32, flag: u32, x: f32) -> Vec<u8> {
@@ -215,4 +215,40 @@ fn an_error_that_the_edit_causes_is_shown_and_still_written() {
     let run = game.0.dzx(r#"add game --room 0 --chunk EVNT '(name: "Halt")' --in-place"#).ok();
     assert!(run.stderr.contains("EVNT"), "{run}");
     assert_eq!(game.entries("Cave/Room0", "EVNT", 0x18).len(), 1);
+}
+
+#[test]
+fn a_position_that_an_earlier_patch_gave_to_another_entry_is_a_conflict() {
+    let game = || {
+        let exits = table("SCLS", &["a", "b", "c", "d"].map(|stage| exit(stage, 0, 0)));
+        let rupees = [0, 1, 2, 3].map(|x| rupee(1, x, x as f32));
+        Game::new().stage("Cave", &[0], &[]).room("Cave", 0, &[exits, actors(&rupees)])
+    };
+    let earlier = r#"Remove(where: "name = item and pos.x = 1"), Remove(where: "dest_stage = b")"#;
+    let set = |selector: &str| format!(r#"Set(chunk: "ACTR", {selector}, new: (pos: (y: 1)))"#);
+    let warp = |exit: &str| {
+        format!(r#"Add(chunk: "ACTR", entry: (name: "Warpmj", params: (exit_index: {exit})))"#)
+    };
+    let conflicting = [
+        set("where: (index: 2)"),
+        set(r#"where: "index = 1""#),
+        set("nth: 2"),
+        set("nearest: (1.1, 0, 0)"),
+        r#"Add(chunk: "SCLS", before: 2, entry: ())"#.to_owned(),
+        warp("2"),
+    ];
+    for later in conflicting {
+        both(&game(), earlier, &later).fails("this conflicts with a.ron:2");
+    }
+    let unaffected = [
+        set("where: (index: 0)"),
+        set(r#"where: "pos.x = 3""#),
+        set("nth: 0"),
+        set("nearest: (3, 0, 0)"),
+        warp("0"),
+        format!(r#"Find(where: "dest_stage = c", label: "c"), {}"#, warp(r#"Index("c")"#)),
+    ];
+    for later in unaffected {
+        both(&game(), earlier, &later).ok();
+    }
 }

@@ -90,6 +90,37 @@ fn json_on_one_line_stays_so() {
     assert_eq!(String::from_utf8(edited("room.json", old.as_bytes(), steps)).unwrap(), new);
 }
 
+#[test]
+fn a_moved_entry_takes_its_comments_along() {
+    let room = |chunks: &str| {
+        format!("Layout(format: 1, game: WindWaker, kind: Room, chunks: [\n{chunks}\n])\n")
+    };
+    let own = room(
+        r#"(magic: "ACTR", entries: [
+            (name: "a//b", /* odd */ pos: (0, 0, 0)), // the guard
+        ]),
+        (magic: "ACT1", entries: [(name: "Pig")]),
+        (magic: "ACT2"),"#,
+    );
+    let other = room("(magic: \"ACTR\", entries: [\n]),");
+    for (to, file, comment) in [
+        ("layer: 0", "Room0", "// odd; the guard\n"),
+        ("layer: 1", "Room0", "/* odd; the guard */"),
+        ("layer: 2", "Room0", "// odd; the guard\n"),
+        ("room: 1", "Room1", "// odd; the guard\n"),
+    ] {
+        let steps = patch(&format!(r#"Move(room: 0, chunk: "ACTR", to: ({to}))"#));
+        let scratch = Scratch::with(&[
+            ("sea/Room0/room.dzr.ron", own.as_bytes()),
+            ("sea/Room1/room.dzr.ron", other.as_bytes()),
+            ("mod.ron", steps.as_bytes()),
+        ]);
+        scratch.dzx("apply sea mod.ron --in-place").ok();
+        let text = scratch.text(&format!("sea/{file}/room.dzr.ron"));
+        assert!(text.contains(comment) && text.matches("guard").count() == 1, "{to}:\n{text}");
+    }
+}
+
 const EDITS: [&str; 14] = [
     r#"Remove(chunk: "ACTR", nth: 0, count: Any)"#,
     r#"Remove(chunk: "ACTR", nth: 1, count: Any)"#,

@@ -1,0 +1,148 @@
+//! What `set`, `add`, `remove` and `apply` share: running patches, and saying what they did.
+
+use std::path::{Path, PathBuf};
+
+use dzx_core::{
+    Schemas, Value,
+    diff::Diff,
+    patch::{self, Choice, Command, Options, Patch},
+    source::{Source, Writing},
+};
+use serde::Serialize;
+
+use crate::{
+    args::SourceArgs,
+    console::{Console, Place},
+    writing::{WriteArgs, warn_of},
+};
+
+// What every edit takes.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct EditArgs {
+    /// Show what would change, and write nothing
+    #[arg(short = 'n', long)]
+    dry_run: bool,
+
+    /// Trust that no file outside SOURCE, and no collision that dzx cannot read, uses an index that
+    /// shifts or a flag that is chosen
+    #[arg(long)]
+    assume_complete: bool,
+
+    /// The game of which SOURCE is a mod. Free() takes a flag that neither uses, and a mod's folder
+    /// gains the game's files that the edit changes
+    #[arg(long, value_name = "SOURCE")]
+    baseline: Option<PathBuf>,
+
+    /// Report each changed layout, and each choice, as a line of JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    writing: WriteArgs,
+
+    #[command(flatten)]
+    reading: SourceArgs,
+}
+
+#[derive(Serialize)]
+struct ChoiceReport<'a> {
+    #[serde(flatten)]
+    place: Option<Place<'a>>,
+    chunk: String,
+    field: &'a str,
+    chosen: &'a Value<'a>,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct DryReport<'a, T> {
+    #[serde(flatten)]
+    place: Place<'a>,
+    #[serde(flatten)]
+    tally: dzx_core::layout::Tally,
+    changes: T,
+}
+
+impl EditArgs {
+    pub fn run_one(
+        &self,
+        path: &Path,
+        command: Command,
+        schemas: Schemas,
+        console: &mut Console,
+    ) -> anyhow::Result<()> {
+        self.run(path, (&[command.finish()?], Options::default(), &[]), schemas, console)
+    }
+
+    pub fn run(
+        &self,
+        path: &Path,
+        (patches, options, inputs): (&[Patch], Options, &[&Path]),
+        schemas: Schemas,
+        console: &mut Console,
+    ) -> anyhow::Result<()> {
+        console.set_json(self.json);
+        if !self.dry_run {
+            self.writing.destination()?;
+        }
+        let baseline = self.baseline.as_ref().map(|path| self.reading.open_whole(path, schemas));
+        let baseline = baseline.transpose()?;
+        let source = match &baseline {
+            Some(game) => Source::open_over(path, game)?.narrow(&self.reading.selection()),
+            None => self.reading.open(path, schemas)?,
+        };
+        let options = Options { assume_complete: self.assume_complete, baseline, ..options };
+        let inputs = &[inputs, self.baseline.as_deref().as_slice()].concat();
+        let applied = patch::apply(&source, patches, &options)?;
+        console.diagnostics(&applied.warnings);
+        if self.dry_run {
+            show(&applied.edits, console);
+            let changes: Vec<_> = applied.edits.into_iter().map(|edit| edit.change).collect();
+            warn_of(dzx_core::check::newly_caused(&source, &changes), console);
+        } else {
+            let edits = applied.edits.into_iter().map(|edit| (edit.change, edit.tally));
+            self.writing.commit(
+                &source,
+                edits,
+                Writing { inputs, update: applied.update, ..Writing::default() },
+                console,
+            )?;
+        }
+        applied.choices.iter().for_each(|choice| self.report(choice, console));
+        Ok(())
+    }
+
+    fn report(&self, choice: &Choice, console: &mut Console) {
+        if self.writing.output.as_deref().is_some_and(crate::args::is_stdout) && !self.dry_run {
+            console.note(choice);
+        } else if console.is_json() {
+            console.json(&ChoiceReport {
+                place: choice.location.as_ref().map(Place::from),
+                chunk: choice.chunk.to_string(),
+                field: &choice.field,
+                chosen: &choice.value,
+                message: &choice.message,
+            });
+        } else {
+            console.line(choice);
+        }
+    }
+}
+
+fn show(edits: &[patch::Edited], console: &mut Console) {
+    for patch::Edited { change, tally, old, new } in edits {
+        let diff = Diff::between(old, new);
+        if console.is_json() {
+            console.json(&DryReport {
+                place: (&change.location).into(),
+                tally: *tally,
+                changes: &diff.changes,
+            });
+        } else {
+            console.line(format_args!("{}: {tally}", change.location));
+            crate::cmd::diff::print(&diff, console);
+        }
+    }
+    console.summary(if edits.is_empty() { "no layout differs" } else { "nothing was written" });
+}

@@ -1,0 +1,119 @@
+//! A position in a patch means the file that its author saw, so it may not be one that an earlier
+//! patch of the same run has given to another entry.
+
+use std::ops::Range;
+
+use super::{Key, Step, engine::Engine, error::Outcome, file::Target, select::Test};
+use crate::{
+    layout::{Entry, Referral},
+    references::{self, Resolution, Resolver},
+    schema::Target as Aim,
+};
+
+impl Engine<'_, '_> {
+    fn follows_a_shift(&self) -> bool {
+        self.claims.as_ref().is_some_and(|claims| !claims.shifts.is_empty())
+    }
+
+    /// The index that the entry at `target` had at the start, if another one had this index then.
+    fn displaced_from(&self, target: &Target) -> Option<usize> {
+        let file = &self.workspace.files[target.file];
+        let sheet = &file.sheets[file.chunk_place(target.sheet)?];
+        let serial = *sheet.serials.get(target.index)?;
+        (target.index < sheet.found && serial != target.index).then_some(serial)
+    }
+
+    /// Refuses a step that names the index of `target`.
+    pub(super) fn refuse_displaced(&self, span: &Range<usize>, target: &Target) -> Outcome {
+        let shifts = self.claims.as_ref().map(|claims| &claims.shifts);
+        let maker = shifts.and_then(|shifts| shifts.get(&(target.file, target.sheet)));
+        let Some(maker) = maker.filter(|_| self.displaced_from(target).is_some()) else {
+            return Ok(());
+        };
+        let what =
+            format!("that has shifted entries, and this index is now {}", self.describe(target));
+        let help = "put this patch first, or name the entry by its values; if it was written for the result of the other, apply them in separate runs";
+        Err(self.conflict(span, maker, what).help(help.to_owned()).into())
+    }
+
+    /// Refuses a step that would not have selected these entries where they were at the start.
+    pub(super) fn refuse_displaced_matches(
+        &self,
+        step: &Step,
+        test: &Test,
+        targets: &[Target],
+    ) -> Outcome {
+        if !self.follows_a_shift() || matches!(test, Test::Label(_)) {
+            return Ok(());
+        }
+        for target in targets {
+            let (file, owner) = (&self.workspace.files[target.file], target.owner());
+            if let Some((first, (chunk, entry))) = self.displaced_from(target).zip(file.get(&owner))
+                && !test.passes(&file.place().site(chunk, first, entry))
+            {
+                self.refuse_displaced(
+                    step.get(Key::Where).map_or(&step.span, |it| &it.span),
+                    &owner,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses an index that the step writes out in `new`. One that `old` had, or that a label or
+    /// another entry gave, is up to date.
+    pub(super) fn refuse_displaced_references(
+        &mut self,
+        step: &Step,
+        target: &Target,
+        old: Option<Entry>,
+        new: Entry,
+    ) -> Outcome {
+        if !self.follows_a_shift() {
+            return Ok(());
+        }
+        let is_written = |it: &Referral| {
+            let is_same = |had: Referral| {
+                (&had.reference.role.name, had.number) == (&it.reference.role.name, it.number)
+            };
+            matches!(it.reference.role.target, Aim::Index { .. })
+                && !old.iter().flat_map(|old| old.references()).any(is_same)
+        };
+        let written: Vec<_> = new.references().filter(is_written).collect();
+        if written.is_empty() {
+            return Ok(());
+        }
+        let stage = self.workspace.stage_of(target.file, false)?;
+        let files = &self.workspace.files;
+        let given = stage
+            .iter()
+            .map(|&id| references::File { layout: &files[id].layout, room: files[id].room });
+        let resolver = Resolver::new(given)?;
+        let own = stage.iter().position(|&id| id == target.file);
+        let Some((own, (chunk, _))) = own.zip(files[target.file].get(target)) else {
+            return Ok(());
+        };
+        let values = [Key::New, Key::Entry].into_iter().filter_map(|key| step.get(key));
+        for referral in written {
+            let is_taken = values.clone().any(|values| {
+                let params = values.member("params").unwrap_or(values);
+                let mut terms =
+                    [values, params].into_iter().filter_map(|it| it.member(referral.field.name()));
+                terms.any(|term| {
+                    term.any(&|it| ["Index", "Of"].iter().any(|form| it.arguments(form).is_some()))
+                })
+            });
+            if let Resolution::Found(to) = resolver.resolve(own, chunk, new, referral)
+                && !is_taken
+            {
+                let (file, index) = (stage[to.file], to.index);
+                let sheet = files[file].sheets[to.chunk].id;
+                self.refuse_displaced(
+                    &step.span,
+                    &Target { file, sheet, index, within: Vec::new() },
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
