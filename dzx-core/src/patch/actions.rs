@@ -275,8 +275,10 @@ impl Engine<'_, '_> {
         let insert = |items: &mut Table| items.insert(index, item.as_entry()).map(drop);
         let blamed = step.get(Key::Before).unwrap_or(name);
         self.change_list(step, &owner, name.text(Key::List)?, blamed, insert)?;
-        let list = lists.iter().filter(|list| name.is_word(list.name()));
-        owner.within.extend(list.map(|list| Item { list, index }));
+        if let Some(list) = lists.iter().find(|list| name.is_word(list.name())) {
+            self.names.shift_items(&owner, Item { list, index }, true);
+            owner.within.push(Item { list, index });
+        }
         Ok(owner)
     }
 
@@ -316,6 +318,7 @@ impl Engine<'_, '_> {
             } else if let Some(Item { list, index }) = target.within.pop() {
                 let remove = |items: &mut Table| items.remove(index).map(drop);
                 self.change_list(step, &target, list.name(), &blamed, remove)?;
+                self.names.shift_items(&target, Item { list, index }, false);
             } else {
                 self.take_out(step, &target)?;
             }

@@ -12,6 +12,7 @@ use super::{
     model::read_variables,
     names::Names,
     place::Place,
+    renumber::IndexUse,
     workspace::Workspace,
 };
 use crate::{diagnostic::Diagnostic, source::Update, suggest};
@@ -34,8 +35,7 @@ pub(super) struct Engine<'a, 's> {
     pub choices: &'a mut Vec<Choice>,
     pub update: &'a mut Update,
     pub names: Names,
-    /// The entries whose index a step has taken, and where it did.
-    pub indexes_used: Vec<(Target, Range<usize>)>,
+    pub indexes_used: Vec<IndexUse>,
     /// Where the current step takes a value from a named flag or from another entry.
     pub handed_on: Vec<Range<usize>>,
     /// Where the steps start that have been judged without running.
@@ -162,6 +162,7 @@ impl Engine<'_, '_> {
             return self.for_rows(step, outer, &rows);
         }
         let place = &self.place(step, outer)?;
+        let earlier_uses = self.indexes_used.len();
         let targets = match step.action {
             Action::In => return self.steps(&step.steps, place),
             Action::For => return self.for_files(step, place),
@@ -174,6 +175,12 @@ impl Engine<'_, '_> {
             Action::Copy | Action::Move => self.copy(step, place)?,
             Action::Replace => self.replace(step, place)?,
         };
+        let values = step.get(Key::New).or(step.get(Key::Entry));
+        for used in &mut self.indexes_used[earlier_uses..] {
+            if values.is_some_and(|it| it.span.contains(&used.span.start)) {
+                used.holders = targets.iter().map(Target::owner).collect();
+            }
+        }
         if let Some(label) = self.setting(step, Key::Label)? {
             let [only] = &targets[..] else {
                 let message = format!("a label names one entry, not {}", targets.len());

@@ -2,10 +2,11 @@
 
 use std::{borrow::Cow, collections::HashMap};
 
-use super::{Key, Step, Term, engine::Engine, error::Outcome, file::Target};
+use super::{Key, Step, Term, engine::Engine, error::Outcome, file::Target, renumber::IndexUse};
 use crate::{
     Value,
     diagnostic::Diagnostic,
+    site::Item,
     suggest,
     text::term::{Form, Member},
 };
@@ -47,6 +48,27 @@ impl Names {
         self.variables.0.push(HashMap::new());
         self.labels.0.push(HashMap::new());
         self.flags.0.push(HashMap::new());
+    }
+
+    /// Keeps labels on their items when `owner` gains or loses `item`.
+    pub fn shift_items(&mut self, owner: &Target, item: Item, is_added: bool) {
+        let is_below = |it: &Target| {
+            (it.file, it.sheet, it.index) == (owner.file, owner.sheet, owner.index)
+                && it.within.starts_with(&owner.within)
+        };
+        let labels = self.labels.0.iter_mut().flat_map(HashMap::values_mut);
+        for label in labels.filter(|it| is_below(it)) {
+            let own = label.within.get_mut(owner.within.len());
+            let own =
+                own.filter(|own| std::ptr::eq(own.list, item.list) && own.index >= item.index);
+            match own {
+                Some(own) if is_added => own.index = own.index.saturating_add(1),
+                // No list has such an item, so the label now says that its own is gone.
+                Some(own) if own.index == item.index => own.index = usize::MAX,
+                Some(own) => own.index -= 1,
+                None => {}
+            }
+        }
     }
 
     pub fn leave(&mut self) {
@@ -229,7 +251,11 @@ impl Engine<'_, '_> {
             let target = self.labelled(label)?;
             let index = target.within.last().map_or(target.index, |item| item.index);
             if target.within.is_empty() {
-                self.indexes_used.push((target, term.span.clone()));
+                self.indexes_used.push(IndexUse {
+                    target,
+                    span: term.span.clone(),
+                    holders: Vec::new(),
+                });
             }
             return Ok(Some(index.into()));
         } else if let Some([label, field]) = term.arguments("Of") {

@@ -1,6 +1,6 @@
 //! Ends a patch: entries take their final places, and every index that points at one follows it.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, ops::Range};
 
 use super::{
     engine::Engine,
@@ -18,6 +18,14 @@ use crate::{
     schema::{Field, Reach, Record, Role, Target as Aim},
     source::Update,
 };
+
+/// An `Index("label")` that a step has used.
+pub(super) struct IndexUse {
+    pub target: Target,
+    pub span: Range<usize>,
+    /// The entries that were given it as a value.
+    pub holders: Vec<Target>,
+}
 
 /// Where the entries of one chunk go.
 struct Plan {
@@ -98,13 +106,22 @@ impl Engine<'_, '_> {
     /// An index that a label gave must not be left behind in a field of unknown meaning.
     fn check_labels(&self, plan: &Plan, followed: &[Renumbering]) -> Outcome {
         let file = &self.workspace.files[plan.file];
-        let followed: HashSet<_> = followed.iter().map(|change| change.2).collect();
-        let stale = self.indexes_used.iter().find(|(target, _)| {
+        let indexes: HashSet<_> = followed.iter().map(|change| change.2).collect();
+        let fields: HashSet<_> = followed
+            .iter()
+            .map(|(it, _, index, _)| (it.file, it.sheet, it.index, *index))
+            .collect();
+        // A holder that has been moved since is no longer known.
+        let follows = |it: &Target, index| match self.workspace.files[it.file].get(it) {
+            Some(_) => fields.contains(&(it.file, it.sheet, it.index, index)),
+            None => indexes.contains(&index),
+        };
+        let stale = self.indexes_used.iter().find(|IndexUse { target, holders, .. }| {
             (target.file, target.sheet) == (plan.file, file.sheets[plan.chunk].id)
                 && plan.moves(target.index)
-                && !followed.contains(&target.index)
+                && !holders.iter().all(|holder| follows(holder, target.index))
         });
-        let Some((_, span)) = stale else { return Ok(()) };
+        let Some(IndexUse { span, .. }) = stale else { return Ok(()) };
         let message =
             "this index changes when the patch ends, and no field that holds it is renumbered";
         let help = "remove and insert entries in a patch of their own, before this one";

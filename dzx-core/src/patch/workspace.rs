@@ -103,10 +103,12 @@ impl<'a> Workspace<'a> {
 
     /// Reads the files that fit, whether or not the source was narrowed to others.
     pub fn read_around(&mut self, selection: &Selection) -> Result<(), Error> {
+        // A room is without its map file unless a member is named, so it does not cover a member.
         let covers = |known: &Selection| {
-            (known.stage.is_none() || known.stage == selection.stage)
-                && (known.room.is_none() || known.room == selection.room)
-                && (known.member.is_none() || known.member == selection.member)
+            *known == Selection::default()
+                || (known.stage.is_none() || known.stage == selection.stage)
+                    && (known.room.is_none() || known.room == selection.room)
+                    && known.member == selection.member
         };
         // A bad file elsewhere is no reason to fail, so reading everything may come to nothing.
         let is_read = self.read.iter().any(covers)

@@ -170,3 +170,18 @@ fn a_layout_that_a_mod_has_packed_and_as_text_counts_once() {
     scratch.edit("mod/text/res/Stage/sea/Room44.arc/dzr/room.dzr.ron", "PieceOfHeart", "BlueRupee");
     scratch.dzx(&format!("{there} --patch")).fails("in different ways");
 }
+
+#[test]
+fn a_patch_reaches_a_room_and_then_its_map_file() {
+    let scratch = Scratch::new();
+    for (kind, name) in [("room", "R00_00/room.dzr"), ("map", "STG_00/room0.dzs")] {
+        let text = scratch.dzx(&format!("new {kind} --game tp")).ok().stdout;
+        for side in ["a", "b"] {
+            scratch.write(&format!("{side}/D_MN01/{name}.ron"), &text);
+        }
+    }
+    scratch.dzx("add b --all --chunk TRES '(pos: (1, 2, 3))' --in-place").ok();
+    scratch.dzx("diff a b --patch -o p.ron").exits(1);
+    scratch.dzx("apply a p.ron --in-place").ok();
+    scratch.dzx("diff a b").ok();
+}

@@ -214,3 +214,43 @@ fn a_stage_files_spawns_hide_those_of_its_rooms() {
         [Spot { file: 1, chunk: 3, index: 0 }]
     );
 }
+
+#[test]
+fn a_label_stays_on_its_item_when_others_come_and_go() {
+    use crate::build::layout::paths;
+    let game = |xs: &[f32]| {
+        let points: Vec<_> = xs.iter().map(|&x| [x, 0.0, 0.0]).collect();
+        Game::new().room("Cave", 0, &paths(&[&points]))
+    };
+    let steps = |between: &str| {
+        format!(
+            r#"In(chunk: "RPAT", steps: [Find(list: "points", item: 1, label: "mine"), {between},
+                Set(where: Label("mine"), new: (pos: (x: 9)))])"#
+        )
+    };
+    for (between, xs) in [
+        (r#"Remove(list: "points", item: 0)"#, &[9.0, 3.0][..]),
+        (r#"Remove(list: "points", item: 2)"#, &[1.0, 9.0]),
+        (r#"Add(list: "points", before: 1, entry: ())"#, &[1.0, 0.0, 9.0, 3.0]),
+    ] {
+        let edited = game(&[1.0, 2.0, 3.0]);
+        edited.apply(&steps(between)).ok();
+        assert_eq!(edited.layout("Cave/Room0"), game(xs).layout("Cave/Room0"), "{between}");
+    }
+    game(&[1.0, 2.0, 3.0]).apply(&steps(r#"Remove(list: "points", item: 1)"#)).fails("removed");
+}
+
+#[test]
+fn each_holder_of_a_labels_index_has_to_be_renumbered() {
+    let game = || {
+        let exits = table("SCLS", &[exit("a", 0, 0), exit("b", 0, 0)]);
+        Game::new().room("Cave", 0, &[exits])
+    };
+    let find = r#"Find(where: "dest_stage = b", label: "b")"#;
+    let known = r#"Add(chunk: "ACTR", entry: (name: "Warpmj", params: (exit_index: Index("b"))))"#;
+    let unknown = r#"Add(chunk: "ACTR", entry: (name: "Oyashi", params: Index("b")))"#;
+    let insert = r#"Add(chunk: "SCLS", before: Index("b"), entry: (dest_stage: "new"))"#;
+    game().apply(&[find, insert].join(",")).ok();
+    game().apply(&[find, known, insert].join(",")).ok();
+    game().apply(&[find, known, unknown, insert].join(",")).fails("this index changes");
+}
