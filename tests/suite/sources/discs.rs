@@ -48,6 +48,21 @@ fn a_file_that_fits_stays_and_one_that_outgrows_moves() {
 }
 
 #[test]
+fn files_that_all_grow_get_places_of_their_own() {
+    let scratch = with_game();
+    for output in ["mod.iso", "mod/"] {
+        let add = "add game.iso --chunk ACTR --all '(name: \"Bk\", pos: (1, 2, 3))' -o";
+        scratch.dzx(&format!("{add} {output}")).ok();
+    }
+    let (mut expected, changed) =
+        (disc::read_gamecube(&scratch.read("game.iso")), scratch.files("mod"));
+    let archives: Vec<_> = changed.into_iter().filter(|file| file.0.ends_with(".arc")).collect();
+    assert!(archives.len() > 1);
+    expected.extend(archives);
+    assert!(disc::read_gamecube(&scratch.read("mod.iso")) == expected);
+}
+
+#[test]
 fn a_file_that_shares_its_bytes_moves_away_from_its_twin() {
     let scratch = with_game();
     let mut image = scratch.read("game.iso");

@@ -1,6 +1,7 @@
 //! Makes a GameCube image from an extracted disc.
 
 use std::{
+    collections::HashMap,
     fs,
     io::{self, Seek, SeekFrom, Write},
 };
@@ -56,14 +57,14 @@ impl Source {
         }
 
         let system_folder = tool.program.rsplit_once('/').map_or("", |(folder, _)| folder);
-        let mut files = Vec::new();
+        let (mut files, changed) =
+            (Vec::new(), HashMap::<_, _>::from_iter(changed.iter().copied()));
         for (index, file) in self.files.iter().enumerate() {
             let Some(path) = strip_folder(&file.name, tool.root) else { continue };
             if let Some(failure) = &file.failure {
                 return Err(io::Error::other(format!("{}: {failure}", file.name)).into());
             } else if strip_folder(&file.name, system_folder).is_none() {
-                let changed =
-                    changed.iter().find(|change| change.0 == index).map(|change| change.1);
+                let changed = changed.get(&index).copied();
                 let on_disk = || fs::metadata(&file.path).map(|about| about.len());
                 let size = changed.map_or_else(on_disk, |bytes| Ok(bytes.len() as u64))?;
                 files.push(Placed { path, file, changed, offset: 0, size });

@@ -25,7 +25,7 @@ use crate::source::{
 const LARGEST_TABLE: u64 = 16 << 20;
 /// nod keeps the last 64 groups of 2 MiB that it decoded. Opening it afresh after this many keeps
 /// memory small.
-const GROUPS_KEPT: usize = 12;
+const GROUPS_KEPT: usize = 8;
 /// How much of a plain image is copied between two reports of progress.
 const COPY_STEP: u64 = 32 << 20;
 
