@@ -35,6 +35,35 @@ test("it loads in light and in dark, and zooms and pans", async (t) => {
   assert.equal(await placeAt([180, 260]), before);
 });
 
+test("the floor keeps up with pans, zooms and choices", async (t) => {
+  const user = new Session(t, browser);
+  const page = await user.open("game");
+  await user.pick("Fkeeth");
+  const floor = async () => user.colour(await user.pixel(0, 0).then(([x, y]) => [x + 25, y + 25]));
+  await user.zoomClose();
+  const near = await floor();
+  assert.ok(near[0] > near[2] + 60, `${near} is not lava`);
+  await page.locator("#map").focus();
+  for (const key of ["ArrowLeft", "ArrowRight"]) for (let step = 0; step < 20; step++) await page.keyboard.press(key);
+  assert.deepEqual(await floor(), near);
+  await page.locator("#storey").selectOption({ index: (await page.locator("#storey option").count()) - 1 });
+  assert.notDeepEqual(await floor(), near);
+});
+
+test("a crowd moves with a pan, and is drawn anew when the view rests", async (t) => {
+  const user = new Session(t, browser);
+  const grass = Array.from({ length: 900 }, (_, at) => `(name: "kusax1", pos: (${2000 + at}, 0, 2000)),`);
+  user.edit(ISLAND, '(name: "kani"', `${grass.join("")}(name: "kani"`);
+  const page = await user.open("text");
+  await user.pick("takara3");
+  const [x, y] = await user.pixel();
+  await page.locator("#map").focus();
+  await page.keyboard.press("ArrowLeft");
+  await page.keyboard.press("ArrowUp");
+  assert.deepEqual(await user.colour([x + 20, y + 20]), CHEST_GOLD);
+  assert.notDeepEqual(await user.colour([x, y]), CHEST_GOLD);
+});
+
 test("a click shows an entry's fields and findings", async (t) => {
   const user = new Session(t, browser);
   user.edit(ISLAND, "path_index: 0", "path_index: 7");
@@ -109,7 +138,7 @@ test("a click on the floor copies its true position", async (t) => {
   await user.pick("kotubo");
   await user.zoomClose();
   await page.mouse.click(...(await user.pixel(50, 50)));
-  assert.equal(await user.copied(), "pos: (1400.0, 350.33334, 800.0)");
+  assert.equal(await user.copied(), "pos: (1400.0, 350.33, 800.0)");
 
   await user.pick("Spawn 0");
   await page.mouse.click(...(await user.pixel(0, -50)));

@@ -68,6 +68,7 @@ export class Session {
 
   async settle() {
     await this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    await this.page.locator("#map[aria-busy=false]").waitFor();
   }
 
   async text(selector) {

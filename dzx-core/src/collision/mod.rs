@@ -186,10 +186,28 @@ impl Collision {
         self.mesh.faces.iter().map(|face| Triangle { collision: self, face })
     }
 
+    /// Each run of triangles that differ only in their corners, and the first of it.
+    pub(crate) fn runs(
+        &self,
+    ) -> impl Iterator<Item = (Triangle<'_>, impl ExactSizeIterator<Item = Triangle<'_>>)> {
+        let triangle = |face| Triangle { collision: self, face };
+        let runs = self.mesh.faces.chunk_by(|a, b| (a.surface, a.group) == (b.surface, b.group));
+        runs.map(move |faces| (triangle(&faces[0]), faces.iter().map(triangle)))
+    }
+
     /// The highest floor that is strictly below `point`. For the floor that an actor would find,
     /// add [`STEP_HEIGHT`] to its height first.
     pub fn floor_under(&self, [x, y, z]: [f32; 3]) -> Option<Floor<'_>> {
-        let crossed = self.triangles().filter_map(|triangle| {
+        // Most triangles lie wholly to one side of the point.
+        let sides = |&[vx, _, vz]: &[f32; 3]| {
+            u32::from_le_bytes([vx < x, vx > x, vz < z, vz > z].map(u8::from))
+        };
+        let sides: Vec<_> = self.mesh.vertices.iter().map(sides).collect();
+        let around = self.triangles().filter(|triangle| {
+            triangle.face.vertices.iter().fold(u32::MAX, |all, &it| all & sides[usize::from(it)])
+                == 0
+        });
+        let crossed = around.filter_map(|triangle| {
             let height = triangle.height_at(x, z)?;
             (height < y && triangle.faces_up() && triangle.is_solid())
                 .then_some(Floor { height, triangle })
@@ -201,9 +219,7 @@ impl Collision {
     /// "None" and special values are left out.
     pub fn uses(&self) -> Vec<Use<'_>> {
         let mut uses = BTreeMap::new();
-        let alike = |a: &dzb::Face, b: &dzb::Face| (a.surface, a.group) == (b.surface, b.group);
-        for faces in self.mesh.faces.chunk_by(alike) {
-            let triangle = Triangle { collision: self, face: &faces[0] };
+        for (triangle, run) in self.runs() {
             for (place, field) in self.meanings.fields.iter().enumerate() {
                 let Some(role) = &field.role else { continue };
                 let Some(number) = field.index(triangle.word(field.word)) else { continue };
@@ -216,7 +232,7 @@ impl Collision {
                     triangles: 0,
                     position: triangle.middle(),
                 };
-                uses.entry((place, number, room)).or_insert_with(first).triangles += faces.len();
+                uses.entry((place, number, room)).or_insert_with(first).triangles += run.len();
             }
         }
         uses.into_values().collect()
@@ -231,7 +247,8 @@ impl Triangle<'_> {
 
     /// The positions of its corners.
     pub fn corners(self) -> [[f32; 3]; 3] {
-        self.face.vertices.map(|vertex| self.collision.mesh.vertices[usize::from(vertex)])
+        let ([a, b, c], all) = (self.face.vertices, &self.collision.mesh.vertices);
+        [all[usize::from(a)], all[usize::from(b)], all[usize::from(c)]]
     }
 
     /// The mean of its corners.
@@ -262,16 +279,6 @@ impl Triangle<'_> {
     /// Whether it holds the player up, as water does not.
     pub fn is_solid(self) -> bool {
         self.terrain_row().is_none_or(|row| row.solid)
-    }
-
-    /// Whether the two have one surface and group, and so differ only in their corners.
-    pub(crate) fn is_like(self, other: Self) -> bool {
-        (self.face.surface, self.face.group) == (other.face.surface, other.face.group)
-    }
-
-    /// The number of its group.
-    pub fn group(self) -> u16 {
-        self.face.group
     }
 
     /// The room that its groups say it belongs to.

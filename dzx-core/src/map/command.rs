@@ -21,20 +21,23 @@ pub(super) fn around(source: &Source, location: &Location) -> Option<[String; 2]
     Some([format!("dzx set {} --where", words.join(" ")), destination.to_owned()])
 }
 
-/// The query that picks an entry, as one word. It names the actor too, so that a command from an
-/// old page misses, and does not move whatever now has that index.
-pub(super) fn query(chunk: &Chunk, index: usize, entry: Entry) -> Option<String> {
+/// The start of the query that picks an entry of a chunk. The page adds the index, and double quotes.
+pub(super) fn chunk_query(chunk: &Chunk) -> Option<String> {
     let layer = chunk.layer().map_or("None".to_owned(), |layer| layer.to_string());
     let magic = chunk.base().to_string();
-    let mut query =
-        format!("chunk = '{}' and layer = {layer} and index = {index}", magic.trim_end());
-    if let (Some(field), Some(actor)) = (entry.record().actor_field(), entry.actor())
-        && entry.value(field).as_str() == Some(&actor.name)
-        && actor.name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
-    {
-        query += &format!(" and {} = '{}'", field.name(), actor.name);
-    }
-    quoted(&query)
+    let magic = magic.trim_end();
+    is_name(magic).then(|| format!("chunk = '{magic}' and layer = {layer}"))
+}
+
+/// The field and the name of its actor, for the end of that query: a command from an old page must
+/// miss, and not move whatever now has that index.
+pub(super) fn actor_test(entry: Entry) -> Option<(&'static str, &'static str)> {
+    let (field, name) = (entry.record().actor_field()?, &entry.actor()?.name);
+    (entry.value(field).as_str() == Some(name) && is_name(name)).then_some((field.name(), name))
+}
+
+fn is_name(text: &str) -> bool {
+    text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
 }
 
 /// `word` as one argument. Plain words and double quotes mean the same in every shell; anything

@@ -6,12 +6,14 @@ use rayon::prelude::*;
 
 use super::{
     Layer, Options,
-    floor::{Region, exit_places, outlines, relief},
+    floor::Floor,
     geometry::{Bounds, flat, is_drawable},
-    heights::{Bands, Tiers, shade},
+    heights::{Bands, Tiers, extremes, shade},
     load::{File, Stage},
     marks::{Mark, anchor},
+    relief::{Region, relief},
     style::{Change, Kind, Paint},
+    vector_map,
 };
 use crate::{
     Layout,
@@ -21,8 +23,8 @@ use crate::{
 
 pub(super) struct Drawing<'a> {
     pub stage: &'a Stage,
-    /// From the lowest up.
-    pub regions: Vec<Region>,
+    /// The regions of its vector maps.
+    outlined: Vec<Region>,
     /// In the order of the files, and within one the removed entries last.
     pub marks: Vec<Mark<'a>>,
     pub bands: Option<Bands>,
@@ -35,7 +37,11 @@ impl<'a> Drawing<'a> {
     pub fn of(stage: &'a Stage, options: &Options) -> Self {
         let selected: Vec<_> = stage.files.iter().filter(|file| file.is_selected).collect();
         let outlined = |file: &&File| {
-            Some(outlines(&file.document.layout, file.room(), stage.table.outline.as_ref()?))
+            Some(vector_map::regions(
+                &file.document.layout,
+                file.room(),
+                stage.table.outline.as_ref()?,
+            ))
         };
         let mut regions: Vec<_> = selected.iter().filter_map(outlined).flatten().collect();
         regions.retain(|region| {
@@ -48,25 +54,42 @@ impl<'a> Drawing<'a> {
                 shade(floors.partition_point(|&it| Some(it) < region.tier), floors.len());
         }
 
-        let floored: Vec<_> = stage.files.iter().filter_map(File::floor).collect();
-        let bands = Bands::of(floored.iter().map(|it| it.0));
+        let bands = Bands::of(stage.files.iter().filter_map(|file| file.floor.as_ref()));
         let tiers = Tiers::of(stage.table.storeys.as_ref(), &stage.files, &floors, bands);
-        let sliced = |&(floor, room): &_| relief(floor, room, bands, &tiers);
-        regions.par_extend(floored.par_iter().flat_map_iter(sliced));
-        regions.sort_by(|a, b| a.height.total_cmp(&b.height).then(a.paint.cmp(&b.paint)));
 
         let layers = selected.iter().flat_map(|file| layers_of(&file.document.layout)).collect();
-        let mut drawing = Self { stage, regions, marks: Vec::new(), bands, tiers, layers };
-        drawing.marks =
-            (0..stage.files.len()).flat_map(|file| drawing.marks_of(file, options)).collect();
+        let mut drawing =
+            Self { stage, outlined: regions, marks: Vec::new(), bands, tiers, layers };
+        let chunks = selected.iter().flat_map(|file| file.document.layout.chunks());
+        drawing.marks.reserve(chunks.map(|chunk| chunk.entries().count()).sum());
+        for file in 0..stage.files.len() {
+            let marks = drawing.marks_of(file, options);
+            drawing.marks.extend(marks);
+        }
         drawing
     }
 
+    /// The floor, from the lowest up. It is large, so a page holds few stages' at a time.
+    pub fn regions(&self) -> Vec<Region> {
+        let floors = self.stage.files.par_iter().filter_map(File::floor);
+        let sliced = |(floor, room)| relief(floor, room, self.bands, &self.tiers);
+        let mut regions = self.outlined.clone();
+        regions.par_extend(floors.flat_map_iter(sliced));
+        regions.sort_by(|a, b| a.height.total_cmp(&b.height).then(a.paint.cmp(&b.paint)));
+        regions
+    }
+
+    /// The place among the marks of an entry that is there.
+    pub fn place_of(&self, spot: Spot) -> Option<usize> {
+        let key = |spot: Spot, is_removed| (spot.file, is_removed, spot.chunk, spot.index);
+        let own = |mark: &Mark| key(mark.spot, mark.change == Some(Change::Removed));
+        self.marks.binary_search_by_key(&key(spot, false), own).ok()
+    }
+
     /// What to show at first: the ground and the marks, but for marks far from all the others.
-    pub fn bounds(&self) -> Bounds {
+    pub fn bounds(&self, regions: &[Region]) -> Bounds {
         let with = |paint: Option<Paint>| {
-            let regions =
-                self.regions.iter().filter(|it| paint.is_none_or(|paint| it.paint == paint));
+            let regions = regions.iter().filter(|it| paint.is_none_or(|paint| it.paint == paint));
             Bounds::of(regions.flat_map(|region| region.bounds.corners()))
         };
         let floor = with(Some(Paint::Ground)).or_else(|| with(None));
@@ -75,9 +98,7 @@ impl<'a> Drawing<'a> {
         let places: Vec<_> = places.copied().map(flat).collect();
         let ranked = [0, 1].map(|axis| {
             let mut parts: Vec<_> = places.iter().map(|place| place[axis]).collect();
-            parts.sort_unstable_by(f32::total_cmp);
-            let tails = parts.get(parts.len() / 20).zip(parts.iter().nth_back(parts.len() / 20));
-            tails.map(|(&low, &high)| [low, high])
+            extremes(&mut parts, 20)
         });
         let bulk = ranked[0].zip(ranked[1]).map(|(x, z)| Bounds([x[0], z[0]], [x[1], z[1]]));
         let floor = floor.into_iter().flat_map(Bounds::corners);
@@ -107,7 +128,7 @@ impl<'a> Drawing<'a> {
             let rooms = stage.rooms();
             marks.retain(|it| it.pos.is_some() && it.rooms.iter().any(|room| rooms.contains(room)));
         }
-        let exits = file.floor.as_ref().map(exit_places).unwrap_or_default();
+        let exits = file.floor.as_ref().map(Floor::exit_places).unwrap_or_default();
         for mark in &mut marks {
             if mark.kind == Kind::Exit && mark.change != Some(Change::Removed) {
                 let on_floor = u8::try_from(mark.spot.index).ok().and_then(|it| exits.get(&it));
@@ -140,14 +161,16 @@ impl<'a> Drawing<'a> {
                 continue;
             }
             let always = choices.clone().all(|choice| shows(&choice));
-            let layers = (!always).then(|| choices.clone().filter(shows).collect::<Vec<_>>());
+            let layers = (!always).then(|| choices.clone().filter(shows).collect());
+            let kind = table.chunk_kind(layout.schema(), chunk);
+            marks.reserve(chunk.entries().count());
             for (index, entry) in chunk.entries().enumerate() {
                 if matched
                     .as_ref()
                     .is_none_or(|it| it.contains(&(std::ptr::from_ref(chunk), index)))
                 {
                     let spot = Spot { file, chunk: position, index };
-                    let mark = Mark::of(table, spot, chunk, entry, place);
+                    let mark = Mark::of(table, spot, (chunk, kind), entry, place);
                     marks.push(Mark { layers: layers.clone(), ..mark });
                 }
             }

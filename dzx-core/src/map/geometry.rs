@@ -1,12 +1,14 @@
 //! Shapes on the ground, written as SVG paths in whole world units.
 
-use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
-use foldhash::HashMap;
 use serde::Serialize;
 
 /// An x and a z.
 pub(super) type Point = [f32; 2];
+
+/// An x and a z in whole units.
+pub(super) type Whole = [i32; 2];
 
 /// No game reaches this far. A position beyond it is not drawn.
 pub(super) const FARTHEST: f32 = 1e8;
@@ -59,6 +61,34 @@ impl Bounds {
     }
 }
 
+/// Points joined in turn. A contour is one line that two regions share, in opposite directions.
+#[derive(Clone, Debug)]
+pub(super) struct Line {
+    pub shared: Arc<[Whole]>,
+    pub is_reversed: bool,
+}
+
+impl Line {
+    pub fn of(points: impl IntoIterator<Item = Point>) -> Self {
+        Self::of_whole(points.into_iter().map(|point| point.map(whole)))
+    }
+
+    pub fn of_whole(points: impl Iterator<Item = Whole>) -> Self {
+        Self { shared: straightened(points).into(), is_reversed: false }
+    }
+
+    pub fn reversed(&self) -> Self {
+        Self { shared: self.shared.clone(), is_reversed: !self.is_reversed }
+    }
+
+    pub fn points(&self) -> impl Iterator<Item = Whole> {
+        let mut points = self.shared.iter().copied();
+        std::iter::from_fn(
+            move || if self.is_reversed { points.next_back() } else { points.next() },
+        )
+    }
+}
+
 /// The `d` of an SVG path.
 #[derive(Clone, Debug, Default, Serialize)]
 pub(super) struct Path(pub String);
@@ -66,10 +96,6 @@ pub(super) struct Path(pub String);
 impl Path {
     pub fn command(&mut self, letter: char, points: &[Point]) -> &mut Self {
         self.numbers(letter, points.as_flattened().iter().map(|&part| whole(part)))
-    }
-
-    pub fn line(&mut self, points: impl IntoIterator<Item = Point>) -> &mut Self {
-        self.whole_line(points.into_iter().map(|point| point.map(whole)))
     }
 
     pub fn close(&mut self) -> &mut Self {
@@ -88,22 +114,22 @@ impl Path {
         self.close();
     }
 
-    /// Steps in one direction are written as one.
-    fn whole_line(&mut self, mut points: impl Iterator<Item = [i32; 2]>) -> &mut Self {
-        let Some(mut last) = points.next() else { return self };
-        self.numbers('M', last);
-        let mut steps: Vec<[i32; 2]> = Vec::new();
-        for point in points {
-            let step = [point[0] - last[0], point[1] - last[1]];
-            last = point;
-            match steps.last_mut() {
-                Some(before) if runs_on(*before, step) => {
-                    *before = [before[0] + step[0], before[1] + step[1]];
-                }
-                _ => steps.push(step),
-            }
-        }
-        if steps.is_empty() { self } else { self.numbers('l', steps.into_flattened()) }
+    /// A line that is not closed.
+    pub fn line(&mut self, line: &Line) -> &mut Self {
+        self.through(&Vec::from_iter(line.points()))
+    }
+
+    /// Lines that each start where the last ends, and end where the first starts.
+    pub fn ring(&mut self, lines: &[Line]) -> &mut Self {
+        let points = straightened(lines.iter().flat_map(Line::points));
+        self.through(&points[..points.len().saturating_sub(1)]).close()
+    }
+
+    fn through(&mut self, points: &[Whole]) -> &mut Self {
+        let Some(&first) = points.first() else { return self };
+        let steps = points.array_windows().flat_map(|&[from, to]| step(from, to));
+        self.numbers('M', first);
+        if points.len() > 1 { self.numbers('l', steps) } else { self }
     }
 
     fn numbers(&mut self, letter: char, numbers: impl IntoIterator<Item = i32>) -> &mut Self {
@@ -118,110 +144,28 @@ impl Path {
     }
 }
 
-fn whole(number: f32) -> i32 {
+pub(super) fn whole(number: f32) -> i32 {
     (number.clamp(-FARTHEST, FARTHEST) + 0.5_f32.copysign(number)) as i32
 }
 
-fn runs_on(first: [i32; 2], second: [i32; 2]) -> bool {
-    let [[a, b], [c, d]] = [first, second].map(|step| step.map(i64::from));
-    a * d == b * c && a * c + b * d >= 0
+fn step(from: Whole, to: Whole) -> Whole {
+    [to[0] - from[0], to[1] - from[1]]
 }
 
-/// Polygons that all wind one way, reduced to their outline: an edge that two of them share cancels.
-/// Heights count, so that the top of a cliff keeps its edge.
-#[derive(Default)]
-pub(super) struct Union {
-    /// By its lesser end and its greater: how often an edge runs upwards, less how often back,
-    /// and whether it is only where a polygon was cut.
-    edges: HashMap<(Node, Node), (i32, bool)>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Edge {
-    from: Node,
-    to: Node,
-    is_cut: bool,
-}
-
-/// A position in whole units, as one number that is quick to hash and to compare.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Node(u128);
-
-impl Node {
-    fn of([x, y, z]: [f32; 3]) -> Self {
-        let part = |number| u128::from((whole(number) ^ i32::MIN).cast_unsigned());
-        Self(part(x) << 64 | part(y) << 32 | part(z))
-    }
-
-    /// Its x and z.
-    fn ground(self) -> [i32; 2] {
-        [(self.0 >> 64) as i32 ^ i32::MIN, self.0 as i32 ^ i32::MIN]
-    }
-}
-
-/// What a [`Union`] comes to.
-pub(super) struct Outline {
-    pub fill: Path,
-    /// The edges that are not cuts.
-    pub rim: Path,
-    pub bounds: Option<Bounds>,
-}
-
-impl Union {
-    /// Adds a polygon. `is_cut` is given the ends of each edge.
-    pub fn add(&mut self, corners: &[[f32; 3]], is_cut: impl Fn([f32; 3], [f32; 3]) -> bool) {
-        let Some(&last) = corners.last() else { return };
-        let mut before = (last, Node::of(last));
-        for &corner in corners {
-            let (from, to) = (before.1, Node::of(corner));
-            if from != to {
-                let (key, way) = if from < to { ((from, to), 1) } else { ((to, from), -1) };
-                match self.edges.entry(key) {
-                    // Most edges cancel soon, which keeps the table small.
-                    Entry::Occupied(edge) if edge.get().0 == -way => _ = edge.remove(),
-                    edge => {
-                        let edge = edge.or_default();
-                        *edge = (edge.0 + way, is_cut(before.0, corner));
-                    }
-                }
+/// Without the points at which nothing turns.
+fn straightened(points: impl Iterator<Item = Whole>) -> Vec<Whole> {
+    let runs_on = |steps: [Whole; 2]| {
+        let [[a, b], [c, d]] = steps.map(|step| step.map(i64::from));
+        a * d == b * c && a * c + b * d >= 0
+    };
+    let mut kept = Vec::with_capacity(points.size_hint().0);
+    for point in points {
+        match &mut kept[..] {
+            [.., before, last] if runs_on([step(*before, *last), step(*last, point)]) => {
+                *last = point;
             }
-            before = (corner, to);
+            _ => kept.push(point),
         }
     }
-
-    pub fn outline(self) -> Outline {
-        let mut edges = Vec::new();
-        for ((low, high), (count, is_cut)) in self.edges {
-            let (from, to) = if count > 0 { (low, high) } else { (high, low) };
-            edges.extend(std::iter::repeat_n(Edge { from, to, is_cut }, count.unsigned_abs() as _));
-        }
-        edges.sort_unstable();
-        let ground = Node::ground;
-        let bounds = Bounds::of(edges.iter().map(|edge| ground(edge.from).map(|part| part as f32)));
-        let (mut fill, mut rim) = (Path::default(), Path::default());
-        // For each point, the first of its edges that has not been walked.
-        let places = edges.iter().enumerate().rev().map(|(place, edge)| (edge.from, place));
-        let (mut unwalked, mut ring): (HashMap<_, _>, Vec<Edge>) = (places.collect(), Vec::new());
-        for start in edges.iter().map(|edge| edge.from) {
-            ring.clear();
-            let mut at = start;
-            while let Some(place) = unwalked.get_mut(&at)
-                && let Some(&next) = edges.get(*place).filter(|edge| edge.from == at)
-            {
-                *place += 1;
-                ring.push(next);
-                at = next.to;
-            }
-            if !ring.is_empty() {
-                fill.whole_line(ring.iter().map(|edge| ground(edge.from))).close();
-            }
-            for run in ring.chunk_by(|a, b| a.is_cut == b.is_cut).filter(|run| !run[0].is_cut) {
-                let ends = run.iter().map(|edge| edge.to);
-                rim.whole_line([run[0].from].into_iter().chain(ends).map(ground));
-            }
-        }
-        fill.0.shrink_to_fit();
-        rim.0.shrink_to_fit();
-        Outline { fill, rim, bounds }
-    }
+    kept
 }

@@ -2,17 +2,14 @@
 
 use serde::Serialize;
 
-use super::{
-    floor::{Floor, dry_heights},
-    geometry::round_step,
-    load::File,
-    style::SHADES,
-    table::StoreyRule,
-};
+use super::{floor::Floor, geometry::round_step, load::File, style::SHADES, table::StoreyRule};
 use crate::Kind;
 
 /// More would be no dungeon, and each one cuts every slope again.
 const MOST_STOREYS: usize = 32;
+
+/// About so many triangles are enough to fit the bands to.
+const SAMPLE: usize = 4096;
 
 /// Bands of equal height. The first and the last take in all that lies beyond them.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -24,11 +21,10 @@ pub(super) struct Bands {
 
 impl Bands {
     /// Fitted to nearly all the ground, so that a sea bed or one deep pit does not flatten the rest.
-    pub fn of<'a>(floors: impl Iterator<Item = &'a Floor>) -> Option<Self> {
-        let mut heights: Vec<_> = floors.flat_map(dry_heights).collect();
-        let (last, skipped) = (heights.len().checked_sub(1)?, heights.len() / 200);
-        let [low, high] = [skipped, last - skipped]
-            .map(|rank| *heights.select_nth_unstable_by(rank, f32::total_cmp).1);
+    pub fn of<'a>(floors: impl Iterator<Item = &'a Floor> + Clone) -> Option<Self> {
+        let stride = (floors.clone().map(Floor::len).sum::<usize>() / SAMPLE) | 1;
+        let mut heights: Vec<_> = floors.flat_map(|floor| floor.dry_heights(stride)).collect();
+        let [low, high] = extremes(&mut heights, 200)?;
         let step = round_step(((high - low) / SHADES as f32).max(10.0));
         let bottom = (low / step).floor() * step;
         Some(Self { bottom, step, count: (((high - bottom) / step) as usize + 1).min(SHADES) })
@@ -42,6 +38,15 @@ impl Bands {
     pub fn shade_at(self, height: f32) -> usize {
         shade(self.cuts().filter(|&cut| cut <= height).count(), self.count)
     }
+}
+
+/// The least and the greatest, but for one in every `rarity` at each end.
+pub(super) fn extremes(numbers: &mut [f32], rarity: usize) -> Option<[f32; 2]> {
+    let (last, skipped) = (numbers.len().checked_sub(1)?, numbers.len() / rarity);
+    Some(
+        [skipped, last - skipped]
+            .map(|rank| *numbers.select_nth_unstable_by(rank, f32::total_cmp).1),
+    )
 }
 
 /// The shade of one of `count` steps. A few steps keep to the middle of the ramp.

@@ -1,16 +1,17 @@
 //! One entry as it is drawn.
 
-use std::{borrow::Cow, f32::consts::TAU};
+use std::{borrow::Cow, f32::consts::TAU, sync::Arc};
 
 use serde::Serialize;
 
 use super::{
     Layer,
-    geometry::{Path, Point, flat, is_drawable, turned},
+    geometry::{Line, Path, Point, flat, is_drawable, turned},
     style::{Change, Kind},
     table::{AreaShape, Table},
 };
 use crate::{
+    Value,
     diagnostic::printable,
     layout::{Chunk, Entry},
     query::Place,
@@ -33,14 +34,16 @@ pub(super) struct Mark<'a> {
     /// For a removed entry, its chunk and index in the baseline.
     #[serde(skip)]
     pub spot: Spot,
+    #[serde(skip)]
     pub kind: Kind,
     /// The actor's name, or the chunk's and the index.
-    pub name: String,
+    pub name: Cow<'a, str>,
     /// English words for it.
+    #[serde(skip)]
     pub title: &'static str,
     /// What is written beside it, if not the name.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub label: Option<String>,
+    pub label: Option<Cow<'a, str>>,
     /// What is written on it: a spawn's id, or its index where spawns have no ids.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub badge: Option<i64>,
@@ -55,11 +58,12 @@ pub(super) struct Mark<'a> {
     /// The points of a path.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub points: Vec<[f32; 3]>,
-    /// Its file's room, or the rooms that an entry of the stage file names.
+    /// The rooms that it names, if its file has none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rooms: Vec<u8>,
     /// The choices of layer that show it, unless all do.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub layers: Option<Vec<Layer>>,
+    #[serde(skip)]
+    pub layers: Option<Arc<[Layer]>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tier: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,9 +77,16 @@ pub(super) struct Mark<'a> {
 }
 
 impl<'a> Mark<'a> {
-    pub fn of(table: &Table, spot: Spot, chunk: &'a Chunk, entry: Entry<'a>, place: Place) -> Self {
+    /// `kind` is the one that its chunk decides.
+    pub fn of(
+        table: &Table,
+        spot: Spot,
+        (chunk, kind): (&'a Chunk, Option<Kind>),
+        entry: Entry<'a>,
+        place: Place,
+    ) -> Self {
         let points = course(entry);
-        let kind = match table.chunk_kind(entry.record().schema(), chunk) {
+        let kind = match kind {
             Some(kind) => kind,
             None if entry.record().actor_field().is_some() => {
                 entry.class().map_or(Kind::Object, |it| it.category.into())
@@ -86,13 +97,14 @@ impl<'a> Mark<'a> {
         let points: Vec<_> = points.into_iter().filter(|_| kind == Kind::Path).collect();
         let pos = points.first().map_or(position(entry), |point| Some(point.0));
         let heading = HEADINGS.iter().find_map(|name| radians(entry, name));
-        let id = spawn_id(entry).filter(|_| kind == Kind::Spawn);
+        let id = if kind == Kind::Spawn { spawn_id(entry) } else { None };
+        let title = entry.title();
         let is_numbered = kind == Kind::Spawn && chunk.schema().is_some_and(|it| it.about.indexed);
         let name = match (kind, entry.record().actor_field()) {
-            (Kind::Spawn, _) if let Some(id) = id => format!("Spawn {id}"),
-            (Kind::Exit | Kind::Path, _) => format!("{} {}", kind.style().title, spot.index),
+            (Kind::Spawn, _) if let Some(id) = id => format!("Spawn {id}").into(),
+            (Kind::Exit | Kind::Path, _) => format!("{} {}", kind.style().title, spot.index).into(),
             (_, Some(field)) => text_of(entry, field),
-            (_, None) => format!("{} {}", chunk.magic().to_string().trim_end(), spot.index),
+            (_, None) => format!("{} {}", chunk.magic().to_string().trim_end(), spot.index).into(),
         };
         let rooms = entry.references().filter(|it| it.reference.role.name == "room");
         let named = || rooms.filter_map(|it| it.number.try_into().ok()).collect();
@@ -101,15 +113,14 @@ impl<'a> Mark<'a> {
             chunk,
             spot,
             kind,
-            title: entry.title().or(chunk.schema().map(|it| &*it.about.title)).unwrap_or_default(),
+            title: title.or(chunk.schema().map(|it| &*it.about.title)).unwrap_or_default(),
             label: match kind {
-                Kind::Chest | Kind::Pickup if let Some(item) = item(entry) => Some(item),
-                Kind::Exit => {
-                    Destination::of(entry).map(|to| format!("to {}", seen_from(&to, place.stage)))
-                }
+                Kind::Chest | Kind::Pickup if let Some(item) = item(entry) => Some(item.into()),
+                Kind::Exit => Destination::of(entry)
+                    .map(|to| format!("to {}", seen_from(&to, place.stage)).into()),
                 Kind::Spawn => None,
                 Kind::Other if let Some(field) = entry.find("name") => Some(text_of(entry, field)),
-                _ => entry.title().filter(|title| title.len() <= LONGEST_LABEL).map(str::to_owned),
+                _ => title.filter(|title| title.len() <= LONGEST_LABEL).map(Cow::from),
             },
             name,
             badge: id.or(is_numbered.then_some(spot.index as i64)),
@@ -125,7 +136,7 @@ impl<'a> Mark<'a> {
                 _ => None,
             },
             points: points.iter().map(|point| point.0).collect(),
-            rooms: place.room.map_or_else(named, |room| vec![room]),
+            rooms: if place.room.is_none() { named() } else { Vec::new() },
             layers: None,
             tier: None,
             change: None,
@@ -169,10 +180,12 @@ fn position(entry: Entry) -> Option<[f32; 3]> {
     entry.position().filter(is_drawable)
 }
 
-fn text_of(entry: Entry, field: &'static Field) -> String {
-    let value = entry.value(field);
-    let text = value.as_str().filter(|text| !text.is_empty());
-    printable(&text.map_or_else(|| field.spell(&value).into(), Cow::from)).into_owned()
+fn text_of<'a>(entry: Entry<'a>, field: &'static Field) -> Cow<'a, str> {
+    match entry.value(field) {
+        Value::Text(Cow::Borrowed(text)) if !text.is_empty() => printable(text),
+        Value::Text(text) if !text.is_empty() => printable(&text).into_owned().into(),
+        value => printable(&field.spell(&value)).into_owned().into(),
+    }
 }
 
 fn spawn_id(entry: Entry) -> Option<i64> {
@@ -183,10 +196,10 @@ fn spawn_id(entry: Entry) -> Option<i64> {
 }
 
 /// The English name of the item that it holds.
-fn item(entry: Entry) -> Option<String> {
+fn item(entry: Entry) -> Option<&'static str> {
     let held = entry.referral("item")?;
     let (_, name, words) = held.field.values()?.values().find(|value| value.0 == held.number)?;
-    Some(if words.is_empty() { name } else { words }.to_owned())
+    Some(if words.is_empty() { name } else { words })
 }
 
 /// The items of its lists that have positions.
@@ -221,7 +234,7 @@ fn area(table: &Table, entry: Entry, middle: Point, heading: f32) -> Option<Path
         AreaShape::Oval => path.oval(middle, [x, z], heading),
         AreaShape::Box => {
             let corners = [[-x, -z], [x, -z], [x, z], [-x, z]].map(|it| turned(it, heading));
-            path.line(corners.map(|[x, z]| [middle[0] + x, middle[1] + z])).close();
+            path.line(&Line::of(corners.map(|[x, z]| [middle[0] + x, middle[1] + z]))).close();
         }
     }
     (x.max(z) >= 1.0).then_some(path)

@@ -18,10 +18,13 @@ mod geometry;
 mod heights;
 mod load;
 mod marks;
+mod outline;
 mod page;
+mod relief;
 mod style;
 mod svg;
 mod table;
+mod vector_map;
 
 use std::{collections::HashSet, str::FromStr};
 

@@ -29,7 +29,7 @@ fn many_triangles_become_one_outline() {
         slab([x, z], [x + 50.0, z + 50.0], 7.0, Surface::default())
     };
     let picture = floor_of(&(0..400).flat_map(square).collect::<Vec<_>>());
-    assert_eq!(fills(&picture), ["h5 M0 0l0 1000 1000 0 0-1000-950 0z"]);
+    assert_eq!(fills(&picture), ["h5 M0 0l0 1000 1000 0 0-1000z"]);
 }
 
 #[test]
@@ -43,6 +43,26 @@ fn water_covers_a_slope_up_to_the_shore_and_no_further() {
         "h5 M300 0l0 900 600 0 0-900z",
     ];
     assert_eq!(fills(&floor_of(&[slope, water].concat())), expected);
+}
+
+#[test]
+fn only_the_edge_of_a_floor_has_a_rim() {
+    // A ramp ends on a cut, where a level floor and then an exit go on.
+    let rise = |(corners, surface): Triangle| (corners.map(|[x, _, z]| [x, x / 10.0, z]), surface);
+    let ramp = slab([0.0; 2], [100.0; 2], 0.0, Surface::default()).map(rise);
+    let level = slab([100.0, 0.0], [200.0, 100.0], 10.0, Surface::default());
+    let exit = slab([200.0, 0.0], [300.0, 100.0], 10.0, Surface::exit(0));
+    let paths = floor_of(&[ramp, level, exit].concat()).paths("floor");
+    let rims: Vec<_> = paths.iter().filter(|path| path.0.contains("rim")).map(|it| &it.1).collect();
+    assert_eq!(rims, ["M0 0l0 100 100 0M100 0l-100 0", "M100 100l200 0 0-100-200 0"]);
+}
+
+#[test]
+fn a_peak_leaves_a_hole_in_the_band_below() {
+    let base = [[0.0, 0.0, 0.0], [0.0, 0.0, 90.0], [90.0, 0.0, 90.0], [90.0, 0.0, 0.0]];
+    let side = |at: usize| ([base[at], base[(at + 1) % 4], [45.0, 15.0, 45.0]], Surface::default());
+    let expected = ["h4 M0 0l0 90 90 0 0-90zM30 60l0-30 30 0 0 30z", "h6 M30 60l30 0 0-30-30 0z"];
+    assert_eq!(fills(&floor_of(&[0, 1, 2, 3].map(side))), expected);
 }
 
 #[test]

@@ -49,7 +49,10 @@ fn a_dungeons_floors_come_from_its_list() {
         &format!("chunks: [{floors}"),
     );
     let stage = block(&scratch, "text --room 1", "stage-0");
-    assert_eq!(stage["storeys"][0], json!({"name": "B1", "first": 0, "last": 0, "top": 300.0}));
+    assert_eq!(
+        stage["about"]["storeys"][0],
+        json!({"name": "B1", "first": 0, "last": 0, "top": 300.0})
+    );
     assert_eq!([&mark(&stage, "ATdoor")["tier"], &mark(&stage, "takara2")["tier"]], [0, 1]);
 }
 
@@ -64,7 +67,7 @@ fn a_path_in_a_command_is_one_word_to_the_shell() {
         let page = String::from_utf8(page).unwrap();
         let stage =
             page.split("id=\"stage-0\">").nth(1).unwrap().split("</script>").next().unwrap();
-        serde_json::from_str::<Value>(stage).unwrap()["files"][0]["command"][0]
+        serde_json::from_str::<Value>(stage).unwrap()["about"]["files"][0]["command"][0]
             .as_str()
             .map(str::to_owned)
     };
@@ -80,7 +83,7 @@ fn a_path_in_a_command_is_one_word_to_the_shell() {
 fn a_room_stays_with_its_own_copy_of_the_stage() {
     let scratch = example();
     scratch.write("game/A/Cove/Room1.arc", scratch.read("game/Cove/Room1.arc"));
-    let files = |id| block(&scratch, "game", id)["files"].as_array().unwrap().clone();
+    let files = |id| block(&scratch, "game", id)["about"]["files"].as_array().unwrap().clone();
     let [lone, whole] = ["stage-0", "stage-1"].map(files);
     assert_eq!(lone[0]["path"], "A/Cove/Room1.arc/dzr/room.dzr");
     assert_eq!((lone.len(), whole.len()), (1, 3));
@@ -93,7 +96,7 @@ fn a_mod_is_checked_and_surveyed_with_its_baseline() {
     scratch.write("mod/Cove/Room0.arc/dzr/room.dzr.ron", scratch.read(ISLAND));
     let stage = block(&scratch, "mod --baseline game", "stage-0");
     assert_eq!(mark(&stage, "Exit 0")["findings"][0]["code"], "missing-spawn");
-    assert!(stage["heights"].is_string(), "the floor is the baseline's");
+    assert!(stage["about"]["heights"].is_string(), "the floor is the baseline's");
 
     scratch.write("work/Room1.arc", scratch.read("game/Cove/Room1.arc"));
     let users = |arguments| {

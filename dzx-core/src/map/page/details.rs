@@ -1,5 +1,7 @@
 //! What the page shows of a stage, and of each entry when it is selected.
 
+use std::{hash::Hash, ptr};
+
 use foldhash::HashMap;
 use serde::Serialize;
 
@@ -8,20 +10,22 @@ use crate::{
     check::Finding,
     diagnostic::printable,
     layout::Entry,
+    literal,
     map::{
-        command,
-        floor::Region,
+        Layer, command,
         geometry::Bounds,
         heights::Storey,
         marks::{Mark, seen_from},
+        relief::Region,
         style::{Change, Kind},
     },
     references::{Destination, Resolution, Spot},
     schema::{Field, Shape},
 };
 
+/// All of a stage but its marks.
 #[derive(Serialize)]
-pub(super) struct Content<'a> {
+struct Content<'a> {
     bounds: Bounds,
     files: Vec<FileDetails>,
     rooms: Vec<(u8, Option<&'static str>)>,
@@ -30,7 +34,8 @@ pub(super) struct Content<'a> {
     /// What the shades stand for.
     heights: Option<String>,
     regions: &'a [Region],
-    marks: Vec<Details<'a>>,
+    sorts: Vec<Sort>,
+    chunks: Vec<ChunkDetails<'a>>,
     findings: Vec<FindingDetails<'a>>,
 }
 
@@ -41,21 +46,38 @@ struct FileDetails {
     command: Option<[String; 2]>,
 }
 
+/// What the marks of one actor, or of one record, have in common.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
+struct Sort {
+    kind: Kind,
+    title: &'static str,
+    /// Places in the stage's list.
+    fields: Vec<usize>,
+    /// The end of the query of a `dzx set` command, if it has a `pos` to set.
+    query: Option<String>,
+    /// Its position is in whole numbers.
+    is_whole: bool,
+}
+
+#[derive(Serialize)]
+struct ChunkDetails<'a> {
+    file: usize,
+    room: Option<u8>,
+    name: String,
+    /// The choices of layer that show it, unless all do.
+    layers: Option<&'a [Layer]>,
+    query: Option<String>,
+}
+
+#[derive(Serialize)]
 struct Details<'a> {
     #[serde(flatten)]
     mark: &'a Mark<'a>,
-    file: usize,
-    address: String,
-    /// Each field's place in the stage's list, and its value.
-    fields: Vec<(usize, String)>,
-    /// The query of a `dzx set` command, if it has a `pos` to set.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    query: Option<String>,
-    /// Its position is in whole numbers.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    is_whole: bool,
+    /// Its sort, its chunk and its index.
+    at: [usize; 3],
+    /// Those of its sort's fields, with tabs between.
+    values: &'a str,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     links: Vec<Link>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -80,49 +102,95 @@ struct FindingDetails<'a> {
     cure: &'a str,
 }
 
-/// A stage's content, and the fields that it numbers.
+/// Values in the order in which their keys were first met.
+struct Numbered<K, V> {
+    numbers: HashMap<K, usize>,
+    values: Vec<V>,
+}
+
+impl<K: Hash + Eq, V> Numbered<K, V> {
+    fn new() -> Self {
+        Self { numbers: HashMap::default(), values: Vec::new() }
+    }
+
+    fn number(&mut self, key: K, value: impl FnOnce() -> V) -> usize {
+        *self.numbers.entry(key).or_insert_with(|| {
+            self.values.push(value());
+            self.values.len() - 1
+        })
+    }
+}
+
+/// A stage's JSON, and the fields that it numbers.
 pub(super) fn stage<'a>(
     atlas: &'a Atlas,
     place: usize,
+    regions: &'a [Region],
     notes: &'a Notes,
-) -> (Content<'a>, Vec<&'static Field>) {
+) -> (String, Vec<&'static Field>) {
     let drawing = &atlas.drawings[place];
     let stage = drawing.stage;
-    let (mut fields, mut numbers) = (Vec::new(), HashMap::default());
+    let (mut fields, mut sorts, mut chunks) = (Numbered::new(), Numbered::new(), Numbered::new());
     let findings = |mark: Option<usize>| {
         let found = notes.findings.get(&mark).into_iter().flatten();
         found.map(|finding| FindingDetails::of(finding, mark.is_none())).collect()
     };
-    let details = |(index, mark): (usize, &'a Mark)| {
+    let (mut shown, mut values) = (Vec::new(), String::new());
+    // Each mark is written as it is made, since a stage may have 100,000.
+    let mut json = Vec::with_capacity(256 * drawing.marks.len());
+    json.extend(b"{\"marks\":[");
+    for (index, mark) in drawing.marks.iter().enumerate() {
         let entry = mark.entry;
-        let value = |field: &'static Field| {
-            let number = *numbers.entry(std::ptr::from_ref(field)).or_insert_with(|| {
-                fields.push(field);
-                fields.len() - 1
-            });
-            (number, field.spell(&entry.value(field)))
-        };
+        shown.clear();
+        shown.extend(entry.params().chain(entry.fields()));
+        values.clear();
+        for &field in &shown {
+            literal::write_ron(&mut values, &entry.value(field), field.hex_digits);
+            values.push('\t');
+        }
+        values.pop();
+
         let is_present = mark.change != Some(Change::Removed);
-        let pos = entry.record().field("pos").filter(|_| is_present && mark.pos.is_some());
-        Details {
-            mark,
+        let is_movable = is_present && mark.pos.is_some();
+        let actor = command::actor_test(entry);
+        let key = Vec::from_iter(shown.iter().copied().map(ptr::from_ref));
+        let sort =
+            sorts.number((key, actor, mark.title.as_ptr(), mark.kind as u8, is_movable), || {
+                let pos = entry.record().field("pos").filter(|_| is_movable);
+                let test = actor.map(|(field, name)| format!(" and {field} = '{name}'"));
+                let number = |&field| fields.number(ptr::from_ref(field), || field);
+                Sort {
+                    kind: mark.kind,
+                    title: mark.title,
+                    fields: shown.iter().map(number).collect(),
+                    query: pos.map(|_| test.unwrap_or_default()),
+                    is_whole: pos.is_some_and(|pos| pos.scalars()[0].shape() != Shape::Float),
+                }
+            });
+        let chunk = chunks.number(ptr::from_ref(mark.chunk), || ChunkDetails {
             file: mark.spot.file,
-            address: mark.address(),
-            fields: entry.params().chain(entry.fields()).map(value).collect(),
-            query: pos.and_then(|_| command::query(mark.chunk, mark.spot.index, entry)),
-            is_whole: pos.is_some_and(|pos| pos.scalars()[0].shape() != Shape::Float),
+            room: stage.files[mark.spot.file].room(),
+            name: mark.chunk.name().trim_end().to_owned(),
+            layers: mark.layers.as_deref(),
+            query: command::chunk_query(mark.chunk),
+        });
+        let details = Details {
+            mark,
+            at: [sort, chunk, mark.spot.index],
+            values: &values,
             links: if is_present { links(atlas, place, mark) } else { Vec::new() },
             flags: notes.flags.get(&index),
             findings: findings(Some(index)),
-        }
-    };
-    let marks = drawing.marks.iter().enumerate().map(details).collect();
+        };
+        json.extend((index > 0).then_some(b','));
+        _ = serde_json::to_writer(&mut json, &details);
+    }
     let file = |file: &crate::map::load::File| FileDetails {
         path: printable(file.document.location.tree_path()).into_owned(),
         command: command::around(atlas.map.source, &file.document.location),
     };
     let content = Content {
-        bounds: drawing.bounds(),
+        bounds: drawing.bounds(regions),
         files: stage.files.iter().map(file).collect(),
         rooms: stage.rooms().into_iter().map(|room| (room, stage.room_title(room))).collect(),
         layers: drawing
@@ -133,11 +201,15 @@ pub(super) fn stage<'a>(
             .collect(),
         storeys: &drawing.tiers.storeys,
         heights: drawing.bands.map(|bands| bands.to_string()),
-        regions: &drawing.regions,
-        marks,
+        regions,
+        sorts: sorts.values,
+        chunks: chunks.values,
         findings: findings(None),
     };
-    (content, fields)
+    json.extend(b"],\"about\":");
+    _ = serde_json::to_writer(&mut json, &content);
+    json.push(b'}');
+    (String::from_utf8(json).unwrap_or_default(), fields.values)
 }
 
 impl<'a> FindingDetails<'a> {

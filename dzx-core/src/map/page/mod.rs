@@ -1,11 +1,11 @@
-//! The page: a script, and what it draws as JSON. Each stage's JSON is only parsed when it is shown.
+//! The page: a script, and what it draws. A stage's data is only parsed when it is shown.
 
 mod details;
 mod flags;
-mod heights;
+mod floors;
 
-use std::collections::HashMap;
-
+use base64::{Engine, engine::general_purpose::STANDARD};
+use foldhash::HashMap;
 use maud::{PreEscaped, html};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -14,7 +14,8 @@ use serde_json::json;
 use super::{
     Error, HTML_START, Map,
     drawing::Drawing,
-    style::{CHANGES, Change, HATCHES, KINDS, POINTER, RAMPS, TILE},
+    floor::Floor,
+    style::{CHANGES, HATCHES, KINDS, POINTER, RAMPS, TILE},
 };
 use crate::{
     check::{self, Finding},
@@ -26,7 +27,9 @@ use crate::{
 const SCRIPT: &str = concat!(
     include_str!("script/data.js"),
     include_str!("script/view.js"),
+    include_str!("script/unpack.js"),
     include_str!("script/floor.js"),
+    include_str!("script/tiles.js"),
     include_str!("script/draw.js"),
     include_str!("script/panel.js"),
     include_str!("script/actions.js"),
@@ -49,8 +52,6 @@ struct Atlas<'a> {
     resolvers: Vec<Resolver<'a>>,
     /// The stage and the file of each layout.
     files: HashMap<&'a Location, (usize, usize)>,
-    /// By stage, the mark of each entry.
-    marks: Vec<foldhash::HashMap<Spot, usize>>,
 }
 
 /// What is known about a stage's marks from outside the stage.
@@ -66,10 +67,10 @@ struct Notes<'a> {
 pub(super) fn page(map: &Map) -> Result<(String, Vec<source::Error>), Error> {
     let (baseline, selection) = (map.options.baseline, map.options.selection.clone());
     let options = check::Options { baseline, selection, ..check::Options::default() };
-    let (atlas, report) = rayon::join(|| Atlas::of(map), || check::run(map.source, &options));
-    let (atlas, report) = (atlas?, report?);
     let mut notes: Vec<Notes> = map.stages.iter().map(|_| Notes::default()).collect();
-    let flags = flags::gather(&atlas, &mut notes)?;
+    let surveyed = || Atlas::of(map).and_then(|it| Ok((flags::gather(&it, &mut notes)?, it)));
+    let (atlas, report) = rayon::join(surveyed, || check::run(map.source, &options));
+    let ((flags, atlas), report) = (atlas?, report?);
     for finding in &report.findings {
         let Some(&(stage, file)) = atlas.files.get(&finding.location) else { continue };
         let spot = finding.chunk_place.zip(finding.index).map(|(chunk, index)| Spot {
@@ -84,20 +85,28 @@ pub(super) fn page(map: &Map) -> Result<(String, Vec<source::Error>), Error> {
     }
 
     let write = |&stage: &usize| {
-        let (content, fields) = details::stage(&atlas, stage, &notes[stage]);
-        let floors = data(&format!("floors-{stage}"), &heights::floors(&map.stages[stage]));
-        ([data(&format!("stage-{stage}"), &content), floors], fields)
+        let regions = atlas.drawings[stage].regions();
+        let (content, fields) = details::stage(&atlas, stage, &regions, &notes[stage]);
+        let (outlines, meshes) = (floors::outlines(&regions), floors::meshes(&map.stages[stage]));
+        (content, [("outlines", outlines), ("meshes", meshes)], fields)
     };
     let (mut page, mut numbered) = (start(map), Vec::new());
+    page.reserve(atlas.drawings.iter().map(likely_size).sum());
     for batch in Vec::from_iter(0..notes.len()).chunks(STAGES_AT_ONCE) {
-        for (blocks, fields) in batch.par_iter().map(write).collect::<Vec<_>>() {
-            page.extend(blocks);
+        for (content, streams, fields) in batch.par_iter().map(write).collect::<Vec<_>>() {
+            let stage = numbered.len();
+            add_data(&mut page, &format!("stage-{stage}"), &content);
+            for (name, bytes) in streams {
+                page += &format!("<script type=\"text/plain\" id=\"{name}-{stage}\">");
+                STANDARD.encode_string(bytes, &mut page);
+                page += "</script>\n";
+            }
             numbered.push(fields);
         }
     }
 
     // Stages share one list of the fields' names and meanings.
-    let (mut fields, mut places) = (Vec::new(), HashMap::new());
+    let (mut fields, mut places) = (Vec::new(), HashMap::default());
     let mut stages = Vec::new();
     for ((stage, notes), own_fields) in map.stages.iter().zip(&notes).zip(&numbered) {
         let place = |field: &&'static crate::schema::Field| {
@@ -116,11 +125,13 @@ pub(super) fn page(map: &Map) -> Result<(String, Vec<source::Error>), Error> {
         }));
     }
     let index = json!({
-        "kinds": KINDS, "hatches": HATCHES, "changes": CHANGES, "ramps": RAMPS, "tile": TILE, "pointer": POINTER,
+        "kinds": KINDS, "hatches": HATCHES, "changes": CHANGES, "ramps": RAMPS, "tile": TILE,
+        "parts": floors::PARTS, "pointer": POINTER,
         "isCompared": map.options.baseline.is_some(), "stages": stages, "fields": fields,
     });
 
-    page.extend([data("index", &index), data("flags", &flags)]);
+    add_data(&mut page, "index", &json_of(&index));
+    add_data(&mut page, "flags", &json_of(&flags));
     page.extend(["<script type=\"module\">\n", SCRIPT, "</script></html>\n"]);
     Ok((page, report.errors))
 }
@@ -141,11 +152,21 @@ fn start(map: &Map) -> String {
     [HTML_START, "\n<html lang=\"en\">", &head.0, "\n", include_str!("body.html")].concat()
 }
 
-/// An element that holds JSON. With no `<` in it, no text can end the element.
-fn data(id: &str, value: &impl Serialize) -> String {
-    let text = serde_json::to_string(value).unwrap_or_default();
-    let text = if text.contains('<') { text.replace('<', "\\u003c") } else { text };
-    ["<script type=\"application/json\" id=\"", id, "\">", &text, "</script>\n"].concat()
+/// More than most stages take, since a page that outgrows its memory is copied.
+fn likely_size(drawing: &Drawing) -> usize {
+    let floors = drawing.stage.files.iter().filter_map(|file| file.floor.as_ref());
+    4096 + 400 * drawing.marks.len() + 16 * floors.map(Floor::len).sum::<usize>()
+}
+
+fn json_of(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+/// With no `<` in it, no text can end the element.
+fn add_data(page: &mut String, id: &str, json: &str) {
+    let has_tag = memchr::memchr(b'<', json.as_bytes()).is_some();
+    let json = if has_tag { &json.replace('<', "\\u003c") } else { json };
+    page.extend(["<script type=\"application/json\" id=\"", id, "\">", json, "</script>\n"]);
 }
 
 impl<'a> Atlas<'a> {
@@ -165,21 +186,15 @@ impl<'a> Atlas<'a> {
                 .enumerate()
                 .map(move |(file, it)| (&it.document.location, (place, file)))
         });
-        let marks = drawings.iter().map(|drawing| {
-            let present =
-                drawing.marks.iter().enumerate().filter(|it| it.1.change != Some(Change::Removed));
-            present.map(|(place, mark)| (mark.spot, place)).collect()
-        });
         Ok(Self {
             map,
             resolvers: map.stages.iter().map(resolver).collect::<Result<_, _>>()?,
             files: files.collect(),
-            marks: marks.collect(),
             drawings,
         })
     }
 
     fn address(&self, stage: usize, spot: Spot) -> Option<Address> {
-        Some((stage, *self.marks[stage].get(&spot)?))
+        Some((stage, self.drawings[stage].place_of(spot)?))
     }
 }

@@ -10,6 +10,7 @@ use super::{
 use crate::map::{
     drawing::Drawing,
     marks::Mark,
+    relief::Region,
     style::{CHANGES, HATCHES, KINDS},
 };
 
@@ -19,7 +20,13 @@ const ROW: f32 = 24.0;
 struct Item(Markup, f32, String);
 
 /// The legend, from the height `top` down, and the height at which it ends.
-pub(super) fn legend(drawing: &Drawing, marks: &[&Mark], frame: &Frame, top: f32) -> (Markup, f32) {
+pub(super) fn legend(
+    drawing: &Drawing,
+    regions: &[Region],
+    marks: &[&Mark],
+    frame: &Frame,
+    top: f32,
+) -> (Markup, f32) {
     let counted = |title: &str, sample, count| {
         (count > 0).then(|| Item(sample, 16.0, format!("{title} ({count})")))
     };
@@ -31,8 +38,7 @@ pub(super) fn legend(drawing: &Drawing, marks: &[&Mark], frame: &Frame, top: f32
         let count = marks.iter().filter(|mark| mark.change == Some(style.change)).count();
         counted(&format!("{:?}", style.change), sign(style.change, [8.0, 0.0]), count)
     });
-    let used =
-        HATCHES.iter().filter(|it| drawing.regions.iter().any(|region| region.paint == it.paint));
+    let used = HATCHES.iter().filter(|it| regions.iter().any(|region| region.paint == it.paint));
     let hatches = used.map(|hatch| {
         let sample = html! {
             rect class=(format_args!("{:?}", hatch.paint)) y="-8" width="16" height="16" {}
@@ -46,7 +52,7 @@ pub(super) fn legend(drawing: &Drawing, marks: &[&Mark], frame: &Frame, top: f32
     let rows: [Vec<_>; 3] = [
         kinds.collect(),
         changes.collect(),
-        floor.chain(heights(drawing)).chain(hatches).collect(),
+        floor.chain(heights(drawing, regions)).chain(hatches).collect(),
     ];
 
     let (mut placed, mut y) = (Vec::new(), top);
@@ -69,13 +75,13 @@ pub(super) fn legend(drawing: &Drawing, marks: &[&Mark], frame: &Frame, top: f32
 }
 
 /// The shades, with the heights or the floors that they stand for.
-fn heights(drawing: &Drawing) -> Vec<Item> {
+fn heights(drawing: &Drawing, regions: &[Region]) -> Vec<Item> {
     let swatch = |shade: usize, place: usize| {
         html! { rect class={ "h" (shade) } x=(12 * place) y="-6" width="12" height="12" {} }
     };
     let Some(bands) = drawing.bands else {
         let floor = |storey: &crate::map::heights::Storey| {
-            let region = drawing.regions.iter().find(|region| region.tier == Some(storey.first))?;
+            let region = regions.iter().find(|region| region.tier == Some(storey.first))?;
             Some(Item(swatch(region.shade, 0), 12.0, storey.name.clone()))
         };
         return drawing.tiers.storeys.iter().filter_map(floor).collect();

@@ -13,6 +13,7 @@ use super::{
     drawing::Drawing,
     geometry::{Point, flat},
     marks::Mark,
+    relief::Region,
     style::{CHANGES, Change, HATCHES, KINDS, Kind, POINTER, Paint, RAMPS, TILE},
 };
 use crate::{Value, diagnostic::printable};
@@ -23,12 +24,13 @@ use labels::Wanted;
 const MOST_FILLED_AREAS: usize = 25;
 
 pub(super) fn picture(drawing: &Drawing, options: &Options) -> String {
-    let frame = Frame::around(drawing.bounds());
+    let regions = drawing.regions();
+    let frame = Frame::around(drawing.bounds(&regions));
     let mut marks: Vec<_> = drawing.marks.iter().filter(|mark| mark.pos.is_some()).collect();
     marks.sort_by_key(|mark| (mark.change.is_none(), mark.kind));
     let canvas = Canvas { frame: &frame, marks: &marks, is_compared: options.baseline.is_some() };
     let [width, height] = frame.size;
-    let (legend, bottom) = legend::legend(drawing, &marks, &frame, TOP + height + 4.0);
+    let (legend, bottom) = legend::legend(drawing, &regions, &marks, &frame, TOP + height + 4.0);
     let (heading, right) = (heading(drawing), LEFT + width + 20.0);
     let body = html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(right) height=(bottom) viewBox={ "0 0 " (right) " " (bottom) } {
@@ -42,7 +44,7 @@ pub(super) fn picture(drawing: &Drawing, options: &Options) -> String {
             (frame.axes(drawing.bands.is_none())) "\n"
             g clip-path="url(#frame)" {
                 g transform=(frame.transform()) stroke-width=(1.0 / frame.scale) {
-                    g #floor { (floor(drawing)) }
+                    g #floor { (floor(&regions)) }
                     g #shapes { (canvas.shapes()) }
                 }
             }
@@ -122,18 +124,19 @@ fn definitions(frame: &Frame) -> Markup {
     }
 }
 
-fn floor(drawing: &Drawing) -> Markup {
+fn floor(regions: &[Region]) -> Markup {
     html! {
-        @for region in &drawing.regions {
+        @for region in regions {
+            @let (fill, rim) = (region.outline.fill_path().0, region.outline.rim_path().0);
             @match HATCHES.iter().find(|hatch| hatch.paint == region.paint) {
                 None => {
-                    path class={ "h" (region.shade) } d=(region.fill.0) stroke-linejoin="round" {}
-                    @if !region.rim.0.is_empty() { path.line.rim d=(region.rim.0) {} }
+                    path class={ "h" (region.shade) } d=(fill) stroke-linejoin="round" {}
+                    @if !rim.is_empty() { path.line.rim d=(rim) {} }
                 }
                 Some(hatch) => g {
                     title { (hatch.title) }
-                    path class=(format_args!("{:?}", hatch.paint)) d=(region.fill.0) {}
-                    path fill=(format_args!("url(#{:?}-hatch)", hatch.paint)) d=(region.fill.0)
+                    path class=(format_args!("{:?}", hatch.paint)) d=(fill) {}
+                    path fill=(format_args!("url(#{:?}-hatch)", hatch.paint)) d=(fill)
                         stroke=[(hatch.paint == Paint::Exit).then_some(hatch.ink)] {}
                 }
             }
@@ -248,7 +251,7 @@ fn sign(change: Change, at: Point) -> Markup {
 
 /// What a viewer shows when the pointer rests on a mark.
 fn title(mark: &Mark) -> String {
-    let mut text = mark.name.clone();
+    let mut text = mark.name.to_string();
     let words = [
         Some(mark.title).filter(|_| mark.entry.record().actor_field().is_some()),
         mark.label.as_deref().filter(|&label| label != mark.title),

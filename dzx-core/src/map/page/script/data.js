@@ -25,14 +25,15 @@
  * @property {string} [shape]
  * @property {Position[]} [points]
  * @property {number[]} rooms
- * @property {(number | null)[]} [layers]
+ * @property {(number | null)[] | null} [layers]
  * @property {number} [tier]
  * @property {string} [change]
  * @property {string} [difference]
  * @property {Position} [was]
  * @property {number} file
  * @property {string} address
- * @property {[number, string][]} fields
+ * @property {number[]} fields Places in the stage's list.
+ * @property {string} values Those of the fields, with tabs between.
  * @property {string} [query]
  * @property {boolean} [isWhole]
  * @property {Link[]} [links]
@@ -44,8 +45,6 @@
  * @typedef {object} Region
  * @property {string} paint
  * @property {number} shade
- * @property {string} fill
- * @property {string} rim
  * @property {Bounds} bounds
  * @property {number | null} room
  * @property {number | null} tier
@@ -72,6 +71,7 @@
  * @property {ChangeStyle[]} changes
  * @property {string[][]} ramps
  * @property {number} tile
+ * @property {Position} parts Into how many a mesh divides a unit.
  * @property {string} pointer
  * @property {boolean} isCompared
  * @property {{name: string, title: string | null, game: string, errors: number, fields: number[]}[]} stages
@@ -108,11 +108,23 @@ const block = remembered((/** @type {string} */ id) => JSON.parse(byId(id, HTMLS
 /** @type {Index} */
 const index = block("index");
 /** @type {(place: number) => Stage} */
-const stageAt = (place) => block(`stage-${place}`);
+const stageAt = remembered((place) => {
+  const { marks, about } = block(`stage-${place}`);
+  // A mark takes the rest from its sort and its chunk.
+  for (const mark of marks) {
+    const [sort, chunk, number] = [about.sorts[mark.at[0]], about.chunks[mark.at[1]], mark.at[2]];
+    Object.assign(mark, { kind: sort.kind, title: sort.title, fields: sort.fields, isWhole: sort.isWhole });
+    Object.assign(mark, { file: chunk.file, layers: chunk.layers, address: `${chunk.name} ${number}` });
+    mark.rooms ??= chunk.room === null ? [] : [chunk.room];
+    if (chunk.query && sort.query !== null) mark.query = `"${chunk.query} and index = ${number}${sort.query}"`;
+  }
+  return { ...about, marks };
+});
 /** @type {(place: number) => Flag} */
 const flagAt = (place) => block("flags")[place];
-/** @type {(stage: number, field: number) => [string, string]} */
-const fieldAt = (stage, field) => index.fields[index.stages[stage].fields[field]];
+/** @type {(stage: number, mark: Mark) => string[][]} Each field's name, meaning and value. */
+const fieldsOf = (stage, mark) =>
+  mark.values.split("\t", mark.fields.length).map((value, at) => [...index.fields[index.stages[stage].fields[mark.fields[at]]], value]);
 const rankOf = remembered((/** @type {string} */ kind) => index.kinds.findIndex((it) => it.kind === kind));
 const styleOf = (/** @type {Mark} */ mark) => index.kinds[rankOf(mark.kind)];
 const flat = (/** @type {Position} */ [x, , z]) => /** @type {Point} */ ([x, z]);
@@ -155,7 +167,7 @@ const inRoom = (/** @type {number[]} */ rooms) => !controls.room.value || rooms.
 /** A floor of no room serves them all. */
 const floorInRoom = (/** @type {number | null} */ room) => room === null || inRoom([room]);
 
-/** @param {(number | null)[] | undefined} layers */
+/** @param {Mark["layers"]} layers */
 function inLayer(layers) {
   const chosen = controls.layer.value;
   return !chosen || !layers || layers.includes(chosen === "none" ? null : Number(chosen));
@@ -178,7 +190,7 @@ function shownRegions() {
 /** All that a search looks in, for each mark of a stage. */
 const searchTexts = remembered((/** @type {number} */ stage) =>
   stageAt(stage).marks.map((mark) => {
-    const fields = mark.fields.map(([field, value]) => `${fieldAt(stage, field)[0]}: ${value}`);
+    const fields = fieldsOf(stage, mark).map(([name, , value]) => `${name}: ${value}`);
     const findings = (mark.findings ?? []).map((it) => `${it.level} ${it.code}`);
     const words = [mark.name, mark.title, mark.label, mark.kind, mark.address, mark.change];
     return [...words, ...fields, ...findings].join("\n").toLowerCase();

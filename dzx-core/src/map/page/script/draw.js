@@ -1,6 +1,11 @@
 // Paints the canvas.
 
-const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
+/** @typedef {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} Brush */
+
+const screenBrush = /** @type {Brush} */ (canvas.getContext("2d", { alpha: false }));
+const overlayBrush = /** @type {Brush} */ (new OffscreenCanvas(1, 1).getContext("2d"));
+/** The one that is painting. */
+let context = screenBrush;
 const dark = matchMedia("(prefers-color-scheme: dark)");
 const pathOf = remembered((/** @type {string} */ d) => new Path2D(d));
 const FONT = 'system-ui, "Segoe UI", Helvetica, Arial, sans-serif';
@@ -12,7 +17,14 @@ const LEVELS = [
   { level: "error", sign: "M-1.7-4v5m0 1.5v2M1.7-4v5m0 1.5v2", colour: "#c81e1e" },
   { level: "warning", sign: "M0-4v5m0 1.5v2", colour: "#a06a00" },
 ];
+/** So many marks in view take longer than a frame, so a picture of them moves until the view rests. */
+const SLOW_CROWD = 800;
+/** In milliseconds. */
+const REST = 120;
 let isFrameDue = false;
+/** @type {typeof view | undefined} The view of that picture, which the overlay holds. */
+let pictured;
+let restTimer = 0;
 
 const themes = remembered((/** @type {boolean} */ isDark) => {
   const colour = (/** @type {string} */ name) => getComputedStyle(canvas).getPropertyValue(`--${name}`).trim();
@@ -21,14 +33,13 @@ const themes = remembered((/** @type {boolean} */ isDark) => {
 });
 const theme = () => themes(dark.matches);
 
-const patternOf = remembered((/** @type {Hatch} */ hatch) => {
-  const tile = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(index.tile, index.tile).getContext("2d"));
-  tile.strokeStyle = hatch.ink;
-  tile.stroke(pathOf(hatch.strokes));
-  return /** @type {CanvasPattern} */ (context.createPattern(tile.canvas, "repeat"));
-});
-
 function redraw() {
+  pictured = undefined;
+  redrawMoved();
+}
+
+/** For when the marks are as they were. */
+function redrawMoved() {
   if (!isFrameDue) requestAnimationFrame(draw);
   isFrameDue = true;
 }
@@ -66,27 +77,53 @@ function join(from, to, colour, dashes = [5, 4]) {
   context.setLineDash([]);
 }
 
+/** @param {Brush} brush */
+function begin(brush) {
+  const [width, height] = [view.width, view.height].map((size) => Math.round(size * devicePixelRatio));
+  if (brush.canvas.width !== width || brush.canvas.height !== height) Object.assign(brush.canvas, { width, height });
+  context = Object.assign(brush, { lineJoin: "bevel", textAlign: "center", textBaseline: "middle" });
+  drawAt([0, 0]);
+}
+
 function draw() {
   isFrameDue = false;
-  const [width, height] = [view.width, view.height].map((size) => Math.round(size * devicePixelRatio));
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  drawAt([0, 0]);
-  Object.assign(context, { fillStyle: theme().blank, lineJoin: "bevel", textAlign: "center", textBaseline: "middle" });
+  begin(screenBrush);
+  context.fillStyle = theme().blank;
   context.fillRect(0, 0, view.width, view.height);
   if (!currentStage().heights) drawGrid();
-  drawFloor(shownRegions());
-  const placed = state.marks.filter(isPlaced);
-  drawShapes(placed);
-  const seen = placed.filter((mark) => isInView(toPixel(flat(mark.pos)), 20));
-  const size = seen.length <= 150 ? 1 : seen.length <= 600 ? 0.8 : 0.55;
-  for (const mark of uncovered(seen).toReversed()) drawMark(mark, toPixel(flat(mark.pos)), size);
-  context.globalAlpha = 1;
-  drawHighlights(placed);
-  drawLabels(seen, size);
+  const isFloorWhole = drawFloor();
+  if (!pictured) drawMarks();
+  const isStale = pictured !== undefined && JSON.stringify(pictured) !== JSON.stringify(view);
+  if (pictured) {
+    drawAt(toPixel([pictured.x, pictured.z]), view.scale / pictured.scale);
+    context.drawImage(overlayBrush.canvas, -view.width / 2, -view.height / 2, view.width, view.height);
+  }
+  if (canvas.matches(":focus-visible")) outlined(middle(), "M-24 0h14M10 0h14M0-24v14M0 10v14", theme().ink);
+  clearTimeout(restTimer);
+  if (isStale) restTimer = setTimeout(redraw, REST);
+  if (!isFloorWhole) redrawMoved();
+  canvas.ariaBusy = String(isStale || !isFloorWhole);
 
   const [bar, step] = [byId("scale", HTMLElement), roundStep(90)];
   bar.style.width = `${step * view.scale}px`;
   if (bar.textContent !== `${step} units`) bar.textContent = `${step} units`;
+}
+
+function drawMarks() {
+  const placed = state.marks.filter(isPlaced);
+  const seen = placed.filter((mark) => isInView(toPixel(flat(mark.pos)), 20));
+  const size = seen.length <= 150 ? 1 : seen.length <= 600 ? 0.8 : 0.55;
+  if (seen.length >= SLOW_CROWD) {
+    pictured = { ...view };
+    begin(overlayBrush);
+    context.clearRect(0, 0, view.width + 1, view.height + 1);
+  }
+  drawShapes(placed);
+  for (const mark of uncovered(seen).toReversed()) drawMark(mark, toPixel(flat(mark.pos)), size);
+  context.globalAlpha = 1;
+  drawHighlights(placed);
+  drawLabels(seen, size);
+  context = screenBrush;
 }
 
 /**
@@ -101,33 +138,6 @@ function uncovered(marks) {
     const cell = `${Math.floor(x / 9)} ${Math.floor(y / 9)} ${isFaint(mark)}`;
     return mark.change || mark.findings || mark === state.selected || (!taken.has(cell) && taken.add(cell));
   });
-}
-
-/** @param {Region[]} regions */
-function drawFloor(regions) {
-  const [low, high] = [toWorld([0, 0]), toWorld([view.width, view.height])];
-  const [pixel, first] = [1 / view.scale, currentStorey()?.first ?? -Infinity];
-  drawAt(toPixel([0, 0]), view.scale);
-  for (const region of regions) {
-    if ([0, 1].some((axis) => region.bounds[0][axis] > high[axis] || region.bounds[1][axis] < low[axis])) continue;
-    const strength = (region.tier ?? first) < first ? 0.25 : 1;
-    const hatch = index.hatches.find((it) => it.paint === region.paint);
-    const colour = hatch ? hatch.fill[theme().side] : index.ramps[theme().side][region.shade];
-    context.globalAlpha = strength * (hatch?.opacity ?? 1);
-    fill(region.fill, colour);
-    context.globalAlpha = strength;
-    if (hatch) {
-      patternOf(hatch).setTransform({ a: pixel, d: pixel });
-      fill(region.fill, patternOf(hatch));
-      if (hatch.paint === "Exit") stroke(region.fill, hatch.ink, pixel);
-    } else {
-      // One device pixel wide, which is drawn fastest. The first hides the seams between shades.
-      stroke(region.fill, colour, pixel / devicePixelRatio);
-      context.globalAlpha = strength / 2;
-      stroke(region.rim, theme().ink, pixel / devicePixelRatio);
-    }
-  }
-  context.globalAlpha = 1;
 }
 
 function drawGrid() {
@@ -208,18 +218,19 @@ function drawSign(pixel, sign, colour, scale = 1) {
   stroke(sign, "#fff", 1.7);
 }
 
+/** @type {(pixel: Point, d: string, colour: string) => void} */
+function outlined(pixel, d, colour) {
+  drawAt(pixel);
+  stroke(d, theme().paper, 5);
+  stroke(d, colour, 2);
+}
+
 /**
- * The selection and its move, the users of the lit flag, the copied place and the keyboard's cross.
+ * The selection and its move, the users of the lit flag and the copied place.
  * @param {Placed[]} marks
  */
 function drawHighlights(marks) {
-  const { ink, paper, accent } = theme();
-  /** @type {(pixel: Point, d: string, colour: string) => void} */
-  const outlined = (pixel, d, colour) => {
-    drawAt(pixel);
-    stroke(d, paper, 5);
-    stroke(d, colour, 2);
-  };
+  const { ink, accent } = theme();
   const from = state.selected?.pos && toPixel(flat(state.selected.pos));
   for (const mark of marks.filter((it) => state.lit.has(it) && it !== state.selected)) {
     if (from) join(from, toPixel(flat(mark.pos)), accent);
@@ -231,7 +242,6 @@ function drawHighlights(marks) {
     drawMark(state.selected, toPixel(flat(state.moved)), 1);
   }
   if (state.pin) outlined(toPixel(flat(state.pin)), `${circle(5)}M-6-6l-4-4M6 6l4 4M-6 6l-4 4M6-6l4-4`, accent);
-  if (canvas.matches(":focus-visible")) outlined(middle(), "M-24 0h14M10 0h14M0-24v14M0 10v14", ink);
 }
 
 const textWidth = remembered((/** @type {string} */ text) => context.measureText(text).width);

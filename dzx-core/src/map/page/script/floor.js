@@ -2,23 +2,8 @@
 
 /** @typedef {{height: number, isVoid: boolean}} Floor */
 
-/** @param {string} base64 */
-function bytesOf(base64) {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
-  return bytes.buffer;
-}
-
-const floorsOf = remembered((/** @type {number} */ stage) => {
-  /** @type {{room: number | null, vertices: string, triangles: string, voids: number}[]} */
-  const rooms = block(`floors-${stage}`);
-  return rooms.map((it) => ({
-    ...it,
-    vertices: new Float32Array(bytesOf(it.vertices)),
-    triangles: new Uint16Array(bytesOf(it.triangles)),
-  }));
-});
+/** The meshes hold no finer heights than this gives. */
+const roundedHeight = (/** @type {number} */ height) => Math.round(height * index.parts[1]) / index.parts[1];
 
 /**
  * Every floor at a place in the chosen room, the highest first.
@@ -27,7 +12,7 @@ const floorsOf = remembered((/** @type {number} */ stage) => {
 function floorsAt([x, z]) {
   /** @type {Floor[]} */
   const found = [];
-  for (const { vertices, triangles, voids } of floorsOf(state.stage).filter((it) => floorInRoom(it.room))) {
+  for (const { vertices, triangles, isVoid } of meshesOf(state.stage).filter((it) => floorInRoom(it.room))) {
     /** @type {(from: number, to: number) => number} Twice the area between an edge and the place. */
     const weight = (from, to) =>
       (vertices[to + 2] - vertices[from + 2]) * (x - vertices[from]) - (vertices[to] - vertices[from]) * (z - vertices[from + 2]);
@@ -35,8 +20,8 @@ function floorsAt([x, z]) {
       const a = 3 * triangles[at], b = 3 * triangles[at + 1], c = 3 * triangles[at + 2];
       const u = weight(b, c), v = weight(c, a), w = weight(a, b);
       if (u < 0 || v < 0 || w < 0 || !(u + v + w > 0)) continue;
-      const height = Math.fround((u * vertices[a + 1] + v * vertices[b + 1] + w * vertices[c + 1]) / (u + v + w));
-      if (!found.some((it) => Math.abs(it.height - height) < 0.01)) found.push({ height, isVoid: at / 3 >= voids });
+      const height = roundedHeight((u * vertices[a + 1] + v * vertices[b + 1] + w * vertices[c + 1]) / (u + v + w));
+      if (!found.some((it) => Math.abs(it.height - height) < 0.015)) found.push({ height, isVoid });
     }
   }
   return found.sort((a, b) => b.height - a.height);
@@ -55,7 +40,7 @@ function landing(from, place) {
     floorsAt(where).filter((it) => !it.isVoid).map((it) => it.height).sort((a, b) => Math.abs(a - height) - Math.abs(b - height))[0];
   const before = nearest(flat(from), from[1]) ?? from[1];
   const after = nearest(place, before);
-  const y = after === undefined ? from[1] : Math.fround(after + (Math.fround(from[1]) - Math.fround(before)));
+  const y = after === undefined ? from[1] : Math.fround(from[1] + (after - before));
   return { pos: [place[0], y, place[1]], hasFloor: after !== undefined };
 }
 

@@ -73,10 +73,9 @@ function showDetails() {
     panel.replaceChildren(element("h1", {}, title ? `${title} (${name})` : name), small(game), ...(findings.length > 0 ? [list] : []));
     return;
   }
-  const rows = mark.fields.map(([field, value]) => {
-    const [name, doc] = fieldAt(state.stage, field);
-    return element("tr", { title: doc }, element("th", { scope: "row" }, name), element("td", {}, value));
-  });
+  const rows = fieldsOf(state.stage, mark).map(([name, doc, value]) =>
+    element("tr", { title: doc }, element("th", { scope: "row" }, name), element("td", {}, value)),
+  );
   panel.replaceChildren(
     element("h1", {}, kindIcon(styleOf(mark)), " ", mark.name),
     element("p", {}, [...new Set([mark.title, mark.label])].filter(Boolean).join(" · ")),

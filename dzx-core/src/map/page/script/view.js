@@ -31,7 +31,7 @@ function roundStep(pixels) {
 function pan([x, y]) {
   view.x -= x / view.scale;
   view.z -= y / view.scale;
-  redraw();
+  redrawMoved();
 }
 
 /**

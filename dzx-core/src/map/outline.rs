@@ -1,0 +1,122 @@
+//! The outline of many polygons.
+
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
+
+use super::geometry::{Bounds, Line, Path, Whole, whole};
+
+/// Polygons that all wind one way, given by their edges. An edge that two of them share cancels.
+/// Heights count, so that the top of a cliff keeps its edge.
+#[derive(Default)]
+pub(super) struct Union {
+    /// By its lesser end and its greater: how often an edge runs upwards, less how often back.
+    edges: HashMap<(Node, Node), i32>,
+    contours: Vec<Edge>,
+}
+
+#[derive(Clone)]
+struct Edge {
+    from: Node,
+    to: Node,
+    /// The course, if it is where the polygons were cut and not a side of one.
+    contour: Option<Line>,
+}
+
+/// A position in whole units, as one number that is quick to hash and to compare.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Node(u128);
+
+impl Node {
+    fn of([x, y, z]: [f32; 3]) -> Self {
+        let part = |number| u128::from((whole(number) ^ i32::MIN).cast_unsigned());
+        Self(part(x) << 64 | part(y) << 32 | part(z))
+    }
+
+    fn ground(self) -> Whole {
+        [(self.0 >> 64) as i32 ^ i32::MIN, self.0 as i32 ^ i32::MIN]
+    }
+}
+
+/// What a [`Union`] comes to.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Outline {
+    pub rings: Vec<Vec<Line>>,
+    /// Walls and drops: the lines that are not contours.
+    pub rims: Vec<Line>,
+}
+
+impl Union {
+    pub fn add_edge(&mut self, from: [f32; 3], to: [f32; 3]) {
+        let (from, to) = (Node::of(from), Node::of(to));
+        if from != to {
+            let (key, way) = if from < to { ((from, to), 1) } else { ((to, from), -1) };
+            match self.edges.entry(key) {
+                Entry::Occupied(edge) if *edge.get() == -way => _ = edge.remove(),
+                edge => *edge.or_default() += way,
+            }
+        }
+    }
+
+    pub fn add_contour(&mut self, from: [f32; 3], to: [f32; 3], line: Line) {
+        self.contours.push(Edge { from: Node::of(from), to: Node::of(to), contour: Some(line) });
+    }
+
+    pub fn outline(self) -> Outline {
+        let mut edges = self.contours;
+        for ((low, high), count) in self.edges {
+            let (from, to) = if count > 0 { (low, high) } else { (high, low) };
+            let edge = Edge { from, to, contour: None };
+            edges.extend(std::iter::repeat_n(edge, count.unsigned_abs() as _));
+        }
+        edges.sort_by_key(|edge| (edge.from, edge.to));
+        // For each point, the first of its edges that has not been walked.
+        let places = edges.iter().enumerate().rev().map(|(place, edge)| (edge.from, place));
+        let mut unwalked: HashMap<_, _> = places.collect();
+        let (mut outline, mut ring) = (Outline::default(), Vec::new());
+        for mut at in edges.iter().map(|edge| edge.from) {
+            ring.clear();
+            while let Some(place) = unwalked.get_mut(&at)
+                && let Some(next) = edges.get(*place).filter(|edge| edge.from == at)
+            {
+                *place += 1;
+                ring.push(next);
+                at = next.to;
+            }
+            outline.add(&ring);
+        }
+        outline
+    }
+}
+
+impl Outline {
+    fn add(&mut self, ring: &[&Edge]) {
+        let line = |run: &[&Edge]| {
+            run[0].contour.clone().unwrap_or_else(|| {
+                let ends = [run[0].from].into_iter().chain(run.iter().map(|edge| edge.to));
+                self.rims.push_mut(Line::of_whole(ends.map(Node::ground))).clone()
+            })
+        };
+        if !ring.is_empty() {
+            let runs = ring.chunk_by(|a, b| a.contour.is_none() && b.contour.is_none());
+            self.rings.push(runs.map(line).collect());
+        }
+    }
+
+    pub fn bounds(&self) -> Option<Bounds> {
+        let lines = self.rings.iter().flatten().chain(&self.rims);
+        Bounds::of(lines.flat_map(|line| &*line.shared).map(|point| point.map(|it| it as f32)))
+    }
+
+    pub fn fill_path(&self) -> Path {
+        let mut path = Path::default();
+        self.rings.iter().for_each(|ring| _ = path.ring(ring));
+        path
+    }
+
+    pub fn rim_path(&self) -> Path {
+        let mut path = Path::default();
+        self.rims.iter().for_each(|line| _ = path.line(line));
+        path
+    }
+}
