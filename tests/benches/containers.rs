@@ -2,15 +2,12 @@
 //!
 //! The archive is generated, unless `DZX_BENCH_ARCHIVE` names a Yaz0 RARC with a `dzr/room.dzr`.
 
-#[allow(dead_code, reason = "shared with the tests")]
-#[path = "../suite/build/archive.rs"]
-mod build;
-
 use std::hint::black_box;
 use std::sync::LazyLock;
 
-use build::{Noise, expanded, lz11_by_yaz0_rule, rarc, yaz0};
 use dzx_core::container::{Archive, decompress};
+
+use crate::build::archive::{Noise, expanded, lz11_by_yaz0_rule, rarc, yaz0};
 
 const ROOM: &str = "dzr/room.dzr";
 
@@ -42,32 +39,31 @@ fn edit(file: &[u8]) -> Vec<u8> {
     archive.replace(&[(index, &[before, &Noise(4).bytes(32), after].concat())]).unwrap()
 }
 
-fn main() {
-    assert!(edit(&INPUT.yaz0).starts_with(&edit::yaz0_crunch64()), "the two edits differ");
-    divan::main();
-}
-
 mod decode {
     use super::*;
 
     #[divan::bench]
-    fn yaz0() -> Vec<u8> {
-        decompress(black_box(&INPUT.yaz0)).unwrap()
+    fn yaz0(bencher: divan::Bencher) {
+        let input = &*INPUT;
+        bencher.bench(|| decompress(black_box(&input.yaz0)).unwrap());
     }
 
     #[divan::bench]
-    fn yaz0_crunch64() -> Box<[u8]> {
-        crunch64::yaz0::decompress(black_box(&INPUT.yaz0)).unwrap()
+    fn yaz0_crunch64(bencher: divan::Bencher) {
+        let input = &*INPUT;
+        bencher.bench(|| crunch64::yaz0::decompress(black_box(&input.yaz0)).unwrap());
     }
 
     #[divan::bench]
-    fn lz11() -> Vec<u8> {
-        decompress(black_box(&INPUT.lz11)).unwrap()
+    fn lz11(bencher: divan::Bencher) {
+        let input = &*INPUT;
+        bencher.bench(|| decompress(black_box(&input.lz11)).unwrap());
     }
 
     #[divan::bench]
-    fn lz11_nlzss11() -> Vec<u8> {
-        nlzss11::decompress(black_box(&INPUT.lz11)).unwrap()
+    fn lz11_nlzss11(bencher: divan::Bencher) {
+        let input = &*INPUT;
+        bencher.bench(|| nlzss11::decompress(black_box(&input.lz11)).unwrap());
     }
 }
 
@@ -75,23 +71,30 @@ mod edit {
     use super::*;
 
     #[divan::bench]
-    fn uncompressed() -> Vec<u8> {
-        edit(&INPUT.plain)
+    fn uncompressed(bencher: divan::Bencher) {
+        let input = &*INPUT;
+        bencher.bench(|| edit(&input.plain));
     }
 
     #[divan::bench]
-    fn yaz0() -> Vec<u8> {
-        edit(&INPUT.yaz0)
+    fn yaz0(bencher: divan::Bencher) {
+        let input = &*INPUT;
+        bencher.bench(|| edit(&input.yaz0));
     }
 
     #[divan::bench]
-    pub fn yaz0_crunch64() -> Box<[u8]> {
-        let plain = crunch64::yaz0::decompress(black_box(&INPUT.yaz0)).unwrap();
-        crunch64::yaz0::compress(&edit(&plain)).unwrap()
+    fn yaz0_crunch64(bencher: divan::Bencher) {
+        let theirs = || {
+            let plain = crunch64::yaz0::decompress(black_box(&INPUT.yaz0)).unwrap();
+            crunch64::yaz0::compress(&edit(&plain)).unwrap()
+        };
+        assert!(edit(&INPUT.yaz0).starts_with(&theirs()), "the two edits differ");
+        bencher.bench(theirs);
     }
 
     #[divan::bench]
-    fn lz11() -> Vec<u8> {
-        edit(&INPUT.lz11)
+    fn lz11(bencher: divan::Bencher) {
+        let input = &*INPUT;
+        bencher.bench(|| edit(&input.lz11));
     }
 }

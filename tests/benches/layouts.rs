@@ -1,8 +1,4 @@
 //! The library on one thread, with its input in memory: three whole games and two crowded rooms.
-//!
-//! `input/mod.rs` says how to give it your own files.
-
-mod input;
 
 use std::{collections::HashMap, hint::black_box, sync::LazyLock};
 
@@ -26,9 +22,8 @@ struct File {
 }
 
 static FILES: LazyLock<HashMap<&str, Vec<File>>> = LazyLock::new(|| {
-    let corpus = input::Corpus::open();
     let read = |name| {
-        let files = Source::open(corpus.path(name)).unwrap().scan(|found| {
+        let files = Source::open(crate::corpus().path(name)).unwrap().scan(|found| {
             let layout = found.layout()?;
             let text = text::write(&layout, &text::Options::default());
             Ok(File { bytes: found.bytes().into(), options: found.binary_options(), layout, text })
@@ -37,10 +32,6 @@ static FILES: LazyLock<HashMap<&str, Vec<File>>> = LazyLock::new(|| {
     };
     INPUTS.map(read).into()
 });
-
-fn main() {
-    divan::Divan::default().sample_count(30).config_with_args().main();
-}
 
 /// Times `work` on every layout of an input. Throughput is in bytes of binary layout.
 fn each(bencher: Bencher, input: &str, work: impl Fn(&File) + Sync) {

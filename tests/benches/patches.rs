@@ -1,12 +1,9 @@
 //! A patch with one step for every tenth actor, on rooms of two sizes. Ten times the size should
 //! take about ten times as long.
 
-#[allow(dead_code, reason = "shared with the tests")]
-#[path = "../suite/build/layout.rs"]
-mod build;
-
-use build::{actor, file, table};
 use dzx_core::{binary, patch::Patch};
+
+use crate::build::layout::{actor, file, table};
 
 const SIZES: [usize; 2] = [10_000, 100_000];
 
@@ -21,7 +18,7 @@ fn run(bencher: divan::Bencher, size: usize, x: fn(usize) -> usize, step: fn(usi
         .bench_refs(|room| Patch::read("bench.ron", &text).unwrap().apply_to(room).unwrap());
 }
 
-#[divan::bench(args = SIZES, sample_count = 10)]
+#[divan::bench(args = SIZES)]
 fn distinct_actors(bencher: divan::Bencher, size: usize) {
     run(
         bencher,
@@ -35,7 +32,7 @@ fn distinct_actors(bencher: divan::Bencher, size: usize) {
     );
 }
 
-#[divan::bench(args = SIZES, sample_count = 10)]
+#[divan::bench(args = SIZES)]
 fn identical_twins(bencher: divan::Bencher, size: usize) {
     run(
         bencher,
@@ -49,8 +46,4 @@ fn identical_twins(bencher: divan::Bencher, size: usize) {
             )
         },
     );
-}
-
-fn main() {
-    divan::main();
 }

@@ -1,9 +1,5 @@
 //! Searching a room, beside the round trip through text that `dzx verify` makes of it.
 
-#[allow(dead_code, reason = "shared with the tests")]
-#[path = "../suite/build/layout.rs"]
-mod build;
-
 use std::{hint::black_box, sync::LazyLock};
 
 use dzx_core::{
@@ -12,6 +8,8 @@ use dzx_core::{
     query::{Place, Query},
     text, verify,
 };
+
+use crate::build::layout as build;
 
 static ROOM: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let names = ["Bk", "kusax7", "item", "kotubo", "Kbota_A", "takara", "Oyashi", "keeth"];
@@ -41,8 +39,4 @@ fn flags() -> usize {
     let room = room();
     let rules = Rules::load(room.schema()).unwrap();
     Survey::new(&rules, [(&room, Place::new(&room, Some("sea"), Some(44)))]).uses().len()
-}
-
-fn main() {
-    divan::main();
 }

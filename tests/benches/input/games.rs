@@ -6,6 +6,7 @@ use super::build::{
     archive::{Files, Noise, rarc, yaz0},
     collision::{Surface, dzb, event_list, slab},
     layout::*,
+    ocarina,
 };
 
 const STAGES: usize = 130;
@@ -64,6 +65,17 @@ impl Placer {
 /// A room of The Wind Waker with so many actors.
 pub fn crowd(count: usize) -> Vec<u8> {
     file(&[room_settings(), Placer::new(Game::WindWaker).actors("ACTR", count)])
+}
+
+/// A collision of 10,000 triangles.
+pub fn hills() -> Vec<u8> {
+    let lift = |[x, _, z]: [f32; 3]| [x, 400.0 * (x / 900.0).sin() * (z / 700.0).cos(), z];
+    let square = |place: u16| {
+        let [x, z] = [place % 71, place / 71].map(|step| 116.0 * f32::from(step));
+        let level = slab([x, z], [x + 116.0, z + 116.0], 0.0, Surface::default());
+        level.map(|(corners, surface)| (corners.map(lift), surface))
+    };
+    dzb(44, &(0..5000).flat_map(square).collect::<Vec<_>>())
 }
 
 pub fn wind_waker() -> Files {
@@ -136,4 +148,23 @@ pub fn skyward_sword() -> Files {
         }
     }
     files
+}
+
+/// 20 actors, and 40 KB that stand for its mesh.
+pub fn ocarina_room(seed: u16) -> Vec<u8> {
+    let actors: Vec<_> = (0..20).map(|place| 0x20 + (seed * 7 + place) % 0x30).collect();
+    [ocarina::room_of(&[0x0E], &actors), Noise(1).model(40_000)].concat()
+}
+
+/// 80 scenes of four rooms, which nearly fill the builder's table of files.
+pub fn ocarina_of_time() -> Vec<u8> {
+    let rooms = |scene: u8| (0..4).map(move |room| ocarina_room(u16::from(scene) * 4 + room));
+    let rom = ocarina::Rom {
+        compressed: true,
+        objects: (1..50).map(|id| (id, Noise(1).model(0x10000))).collect(),
+        actors: (0x20..0x50).map(|id| (id, 6, 1)).collect(),
+        scenes: (0..80).map(|id| (id, 0, ocarina::dungeon(4), rooms(id).collect())).collect(),
+        ..ocarina::Rom::default()
+    };
+    rom.z64()
 }

@@ -4,15 +4,17 @@
 //!
 //! | Name | Holds |
 //! |---|---|
-//! | `wind-waker/` | an extracted disc |
+//! | `wind-waker/`, `wind-waker.iso`, `wind-waker.rvz`, `wind-waker-text/` | an extracted disc, its images and its dump |
+//! | `ocarina-of-time.z64` | a ROM |
+//! | `wind-waker-room/`, and the same for each other game | one room |
 //! | `wind-waker-loose/`, `twilight-princess-loose/`, `skyward-sword-loose/` | a game's layouts, as `sea/Room44/room.dzr` |
 //! | `large/10000-actors.dzr`, `large/100000-actors.dzr` | one crowded room each |
-//! | `large/plain/Room44.arc`, `large/compressed/Room44.arc` | one room archive of about 700 KB |
+//! | `large/plain/Room44.arc`, `large/compressed/Room44.arc` | one room archive of about 700 KB, with a floor of 10,000 triangles |
 //! | `full-size.iso` | a 1.4 GB image of The Wind Waker |
 
 #[allow(dead_code, reason = "shared with the tests")]
 #[path = "../../suite/build/mod.rs"]
-mod build;
+pub mod build;
 mod games;
 
 use std::{
@@ -23,8 +25,9 @@ use std::{
 
 use build::{
     archive::{Files, Noise, rarc, yaz0},
-    disc::gamecube,
+    disc::{converted, gamecube},
 };
+use dzx_core::source::Source;
 use tempfile::TempDir;
 
 const FULL_SIZE: u64 = 1_459_978_240;
@@ -48,27 +51,47 @@ impl Corpus {
         given.filter(|path| path.exists()).unwrap_or_else(|| self.generated(name))
     }
 
+    /// Removes the generated files now, since a static is never dropped.
+    #[allow(dead_code, reason = "not every program needs it")]
+    pub fn clear(&self) {
+        fs::remove_dir_all(&self.scratch).unwrap();
+    }
+
     #[allow(clippy::print_stderr, reason = "a figure means little without its input")]
     fn generated(&self, name: &str) -> PathBuf {
         let path = self.scratch.path().join(name);
         if !path.exists() {
             eprintln!("generating {name}");
-            generate(name, &path);
+            generate(self, name, &path);
         }
         path
     }
 }
 
-fn generate(name: &str, path: &Path) {
+fn generate(corpus: &Corpus, name: &str, path: &Path) {
     let tree = |files: Files| files.iter().for_each(|(name, bytes)| write(&path.join(name), bytes));
     let archive = || {
-        rarc(&[("bdl/model.bdl", &Noise(1).model(700_000)), ("dzr/room.dzr", &games::crowd(480))])
+        let (model, floor, room) = (Noise(1).model(500_000), games::hills(), games::crowd(480));
+        rarc(&[("bdl/model.bdl", &model), ("dzb/room.dzb", &floor), ("dzr/room.dzr", &room)])
     };
+    let room = |mut game: Files| tree(game.split_off(game.len() - 1));
     match name {
         "wind-waker" => tree(games::wind_waker_archives("files/res/Stage")),
         "wind-waker-loose" => tree(games::wind_waker()),
         "twilight-princess-loose" => tree(games::twilight_princess()),
         "skyward-sword-loose" => tree(games::skyward_sword()),
+        "wind-waker-room" => room(games::wind_waker()),
+        "twilight-princess-room" => room(games::twilight_princess()),
+        "skyward-sword-room" => room(games::skyward_sword()),
+        "ocarina-of-time-room" => write(&path.join("ydan_room_0.zroom"), &games::ocarina_room(0)),
+        "ocarina-of-time.z64" => write(path, &games::ocarina_of_time()),
+        "wind-waker.iso" => write(path, &image()),
+        "wind-waker.rvz" => write(path, &converted(&image(), nod::common::Format::Rvz)),
+        "wind-waker-text" => {
+            let game = Source::open(corpus.path("wind-waker")).unwrap();
+            let dumps = game.dump(&Default::default()).into_iter().map(Result::unwrap);
+            game.write_dumps(dumps.collect(), path, &Default::default()).unwrap();
+        }
         "large/10000-actors.dzr" => write(path, &games::crowd(10_000)),
         "large/100000-actors.dzr" => write(path, &games::crowd(100_000)),
         "large/plain/Room44.arc" => write(path, &archive()),
@@ -78,11 +101,15 @@ fn generate(name: &str, path: &Path) {
     }
 }
 
-/// The filler is not zero, so that nothing can be gained by leaving holes in a copy.
-fn full_size_image(path: &Path) {
+fn image() -> Vec<u8> {
     let archives = games::wind_waker_archives("res/Stage");
     let files: Vec<_> = archives.iter().map(|(name, bytes)| (&name[..], &bytes[..])).collect();
-    let start = gamecube("GZLE01", &files);
+    gamecube("GZLE01", &files)
+}
+
+/// The filler is not zero, so that nothing can be gained by leaving holes in a copy.
+fn full_size_image(path: &Path) {
+    let start = image();
     let mut image = (&start[..]).chain(io::repeat(0xA5)).take(FULL_SIZE);
     let mut file = io::BufWriter::with_capacity(1 << 20, fs::File::create(path).unwrap());
     io::copy(&mut image, &mut file).unwrap();

@@ -1,0 +1,211 @@
+//! What each command asks of the library, from opening its source on: for each game, small and
+//! large, and for each kind of source.
+
+use std::path::{Path, PathBuf};
+
+use divan::Bencher;
+use dzx_core::{
+    Game, Kind, Schemas, check,
+    diff::Comparison,
+    flags::Inventory,
+    map::{self, Map},
+    ocarina,
+    patch::{self, Action, Command, Key, Patch},
+    query::Query,
+    source::{Change, Destination, Selection, Source, Writing},
+    text,
+};
+use tempfile::TempDir;
+
+const SOURCES: [&str; 16] = [
+    "wind-waker-room",
+    "large/10000-actors.dzr",
+    "large/100000-actors.dzr",
+    "large/plain/Room44.arc",
+    "large/compressed/Room44.arc",
+    "wind-waker-loose",
+    "wind-waker-text",
+    "wind-waker",
+    "wind-waker.iso",
+    "wind-waker.rvz",
+    "twilight-princess-room",
+    "twilight-princess-loose",
+    "skyward-sword-room",
+    "skyward-sword-loose",
+    "ocarina-of-time-room",
+    "ocarina-of-time.z64",
+];
+
+fn open(path: impl AsRef<Path>) -> Source {
+    Source::open(path).unwrap()
+}
+
+fn source(name: &str) -> Source {
+    open(crate::corpus().path(name))
+}
+
+fn time<T>(bencher: Bencher, name: &str, call: impl Fn(&Source) -> T) {
+    let path = crate::corpus().path(name);
+    bencher.bench_local(|| drop(call(&open(&path))));
+}
+
+fn all<T, E: std::fmt::Debug>(results: Vec<Result<T, E>>) -> Vec<T> {
+    results.into_iter().map(Result::unwrap).collect()
+}
+
+/// A command for the first actor of every room.
+fn command(name: &str, action: Action) -> Patch {
+    let rooms = source(name).load().documents;
+    let mut chunks = rooms.iter().flat_map(|room| room.layout.entries());
+    let (chunk, _, actor) =
+        chunks.find(|it| it.0.base() == *"ACTR" || it.0.base() == *"OBJ ").unwrap();
+    let (mut command, magic) = (Command::new(action), chunk.base().to_string());
+    let layer = chunk.layer().map_or("None".into(), |layer| layer.to_string());
+    command.term(Key::Count, "", "All");
+    if action == Action::Add {
+        command.text(Key::Chunk, "", &magic);
+        command.term(Key::Layer, "", &layer);
+        command.term(Key::Entry, "", &text::write_entry(actor, None, 0, &Default::default()));
+    } else {
+        command.text(Key::Where, "", &format!("chunk = {magic} and layer = {layer} and index = 0"));
+    }
+    if action == Action::Set {
+        command.field(Key::New, "", "pos.y+=1");
+    }
+    command.finish().unwrap()
+}
+
+fn changes(source: &Source, patch: &Patch) -> Vec<Change> {
+    let applied = patch::apply(source, std::slice::from_ref(patch), &Default::default()).unwrap();
+    assert!(!applied.edits.is_empty());
+    applied.edits.into_iter().map(|edit| edit.change).collect()
+}
+
+fn save(source: &Source, changes: &[Change]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    source.write(changes, &Destination::Path(folder.path().into()), &Writing::default()).unwrap();
+    folder
+}
+
+/// A mod that moves the first actor of every room, and the folder that holds it.
+fn modded(name: &str) -> (PathBuf, TempDir) {
+    let source = source(name);
+    let folder = save(&source, &changes(&source, &command(name, Action::Set)));
+    let file = source.path().file_name().filter(|_| !source.is_tree());
+    (file.map_or(folder.path().into(), |file| folder.path().join(file)), folder)
+}
+
+#[divan::bench(args = SOURCES)]
+fn list(bencher: Bencher, name: &str) {
+    time(bencher, name, |source| all(source.scan(|found| found.layout())));
+}
+
+#[divan::bench(args = SOURCES)]
+fn verify(bencher: Bencher, name: &str) {
+    time(bencher, name, |source| all(source.verify()));
+}
+
+#[divan::bench(args = SOURCES)]
+fn dump(bencher: Bencher, name: &str) {
+    time(bencher, name, |source| all(source.dump(&Default::default())));
+}
+
+#[divan::bench(args = SOURCES)]
+fn pack(bencher: Bencher, name: &str) {
+    let (path, folder) = modded(name);
+    let (modded, text) = (open(&path), folder.path().join(".text"));
+    modded.write_dumps(all(modded.dump(&Default::default())), &text, &Writing::default()).unwrap();
+    let binary = name.trim_end_matches("-text");
+    time(bencher, binary, |source| all(source.replacements(&open(&text).texts().documents)).len());
+}
+
+#[divan::bench(args = SOURCES)]
+fn find(bencher: Bencher, name: &str) {
+    time(bencher, name, |source| {
+        let query = Query::parse("switch = 0x2A").unwrap();
+        query.search(std::slice::from_ref(source), |_| true, |_, site| site.index).unwrap()
+    });
+}
+
+#[divan::bench(args = SOURCES)]
+fn flags(bencher: Bencher, name: &str) {
+    time(bencher, name, |source| {
+        let inventory = Inventory::load(std::slice::from_ref(source));
+        inventory.survey(&inventory.rules().unwrap()).uses().len()
+    });
+}
+
+#[divan::bench(args = SOURCES)]
+fn check(bencher: Bencher, name: &str) {
+    time(bencher, name, |source| check::run(source, &Default::default()).unwrap());
+}
+
+#[divan::bench(args = SOURCES)]
+fn map_picture(bencher: Bencher, name: &str) {
+    let first = source(name).load().documents.swap_remove(0).location;
+    let selection = Selection { stage: first.stage().map(Into::into), ..Default::default() };
+    let options = map::Options { selection, ..Default::default() };
+    time(bencher, name, |source| Map::read(source, options.clone()).unwrap().svg().unwrap());
+}
+
+#[divan::bench(args = SOURCES)]
+fn map_page(bencher: Bencher, name: &str) {
+    time(bencher, name, |source| Map::read(source, Default::default()).unwrap().html().unwrap());
+}
+
+#[divan::bench(args = SOURCES)]
+fn diff(bencher: Bencher, name: &str) {
+    let (path, _folder) = modded(name);
+    time(bencher, name, |source| Comparison::between(source, &open(&path), &Default::default()));
+}
+
+#[divan::bench(args = SOURCES)]
+fn apply(bencher: Bencher, name: &str) {
+    let (path, _folder) = modded(name);
+    let comparison = Comparison::between(&source(name), &open(path), &Default::default());
+    let text = comparison.to_patch().unwrap().to_string();
+    time(bencher, name, |source| changes(source, &Patch::read("mod.ron", &text).unwrap()));
+}
+
+fn edit(bencher: Bencher, name: &str, action: Action) {
+    let patch = command(name, action);
+    time(bencher, name, |source| changes(source, &patch));
+}
+
+#[divan::bench(args = SOURCES)]
+fn set(bencher: Bencher, name: &str) {
+    edit(bencher, name, Action::Set);
+}
+
+#[divan::bench(args = SOURCES)]
+fn add(bencher: Bencher, name: &str) {
+    edit(bencher, name, Action::Add);
+}
+
+#[divan::bench(args = SOURCES)]
+fn remove(bencher: Bencher, name: &str) {
+    edit(bencher, name, Action::Remove);
+}
+
+/// Putting one edited room into a mod's folder.
+#[divan::bench(args = SOURCES)]
+fn write(bencher: Bencher, name: &str) {
+    let source = source(name);
+    let changes = changes(&source, &command(name, Action::Set));
+    bencher.bench_local(|| save(&source, &changes[..1]));
+}
+
+#[divan::bench(args = ["ocarina-of-time-room", "ocarina-of-time.z64"])]
+fn objects(bencher: Bencher, name: &str) {
+    time(bencher, name, |source| ocarina::object_space(source, &Default::default()).unwrap());
+}
+
+#[divan::bench(args = Game::ALL)]
+fn explain(game: Game) {
+    dzx_core::explain::look_up(Schemas::builtin(), &[game], "chest").unwrap();
+}
+
+#[divan::bench(args = Game::ALL)]
+fn new(game: Game) -> String {
+    text::write(&text::template(Schemas::builtin(), game, Kind::Room).unwrap(), &Default::default())
+}
