@@ -455,6 +455,13 @@ pub enum Access {
     Clears,
 }
 
+impl Access {
+    /// `reads`, `sets` or `clears`.
+    pub fn verb(self) -> &'static str {
+        ["reads", "sets", "clears"][self as usize]
+    }
+}
+
 /// A list that an entry owns. Its count and offset are kept up by dzx and not shown.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -4,7 +4,6 @@
 //! closed pipe is ignored, and any other fault shows when the command ends.
 
 use std::{
-    borrow::Cow,
     fmt::Display,
     io::{self, BufWriter, IsTerminal, Write},
     process::ExitCode,
@@ -18,7 +17,6 @@ use dzx_core::{
     source::{self, Cause, Location},
 };
 use serde::Serialize;
-use unicode_width::UnicodeWidthStr;
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
@@ -140,32 +138,6 @@ impl Console {
         Ok(())
     }
 
-    /// Prints rows under their headings, in aligned columns.
-    pub fn table<R: AsRef<[String]>>(&mut self, headings: &[&str], rows: &[R]) {
-        let mut widths: Vec<_> = headings.iter().map(|heading| heading.width()).collect();
-        for row in rows {
-            for (width, cell) in widths.iter_mut().zip(row.as_ref()) {
-                *width = measured(cell).1.max(*width);
-            }
-        }
-        let align = |cells: &mut dyn Iterator<Item = &str>, line: &mut String| {
-            line.clear();
-            for ((cell, taken), width) in cells.map(measured).zip(&widths) {
-                line.push_str(&cell);
-                line.extend(std::iter::repeat_n(' ', width + 2 - taken));
-            }
-            line.truncate(line.trim_end().len());
-        };
-        let mut line = String::new();
-        align(&mut headings.iter().copied(), &mut line);
-        self.raw(&(self.paint(HEADING, &line) + "\n"));
-        for row in rows {
-            align(&mut row.as_ref().iter().map(String::as_str), &mut line);
-            line.push('\n');
-            self.raw(&line);
-        }
-    }
-
     fn aside(&mut self, text: impl Display) {
         self.write(Write::flush);
         let _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
@@ -253,14 +225,4 @@ fn diagnostics_in(error: &anyhow::Error) -> Option<&Diagnostics> {
         Some(Cause::Text(found)) => Some(found),
         _ => error.chain().find_map(|cause| cause.downcast_ref()),
     }
-}
-
-/// A cell as it is printed, and the columns that it takes. Nearly all are plain ASCII.
-fn measured(cell: &str) -> (Cow<'_, str>, usize) {
-    if cell.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-        return (cell.into(), cell.len());
-    }
-    let shown = printable(cell);
-    let width = shown.width();
-    (shown, width)
 }

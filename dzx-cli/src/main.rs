@@ -5,6 +5,7 @@ mod cmd;
 mod console;
 mod editing;
 mod progress;
+mod table;
 mod writing;
 
 use std::{path::PathBuf, process::ExitCode};

@@ -4,7 +4,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use serde::Deserialize;
@@ -190,7 +190,7 @@ type Ids = HashMap<(usize, usize, &'static str), HashMap<i64, usize>>;
 pub struct Resolver<'a> {
     files: Vec<File<'a>>,
     stage: Option<usize>,
-    habits: Habits,
+    habits: Arc<Habits>,
     ids: Mutex<Ids>,
 }
 
@@ -202,17 +202,21 @@ impl<'a> Resolver<'a> {
     pub fn new(files: impl IntoIterator<Item = File<'a>>) -> Result<Self, Diagnostics> {
         let files: Vec<_> = files.into_iter().collect();
         let habits = files.first().map(|file| Habits::of(file.layout.schema())).transpose()?;
+        Ok(Self::with(files, Arc::new(habits.unwrap_or_default())))
+    }
+
+    pub(crate) fn with(files: Vec<File<'a>>, habits: Arc<Habits>) -> Self {
         let stage = files.iter().position(|file| file.layout.kind() == Some(Kind::Stage));
-        Ok(Self { files, stage, habits: habits.unwrap_or_default(), ids: Mutex::default() })
+        Self { files, stage, habits, ids: Mutex::default() }
     }
 
     /// The place of the stage file.
-    pub fn stage_file(&self) -> Option<usize> {
+    pub(crate) fn stage_file(&self) -> Option<usize> {
         self.stage
     }
 
     /// The place of a room's file, which is not its map file.
-    pub fn room_file(&self, room: u8) -> Option<usize> {
+    pub(crate) fn room_file(&self, room: u8) -> Option<usize> {
         let is_it = |file: &File| file.room == Some(room) && file.layout.kind() != Some(Kind::Map);
         self.files.iter().position(is_it)
     }
@@ -223,7 +227,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// What one of the references of `entry` leads to. The entry is in `chunk` of this `file`.
-    pub fn resolve(
+    pub(crate) fn resolve(
         &self,
         file: usize,
         chunk: &Chunk,

@@ -1,11 +1,12 @@
 //! An entry together with where it is.
 
-use std::fmt::Write;
+use std::borrow::Cow;
 
 use crate::{
     Kind, Layout, Value,
     layout::{Chunk, Entry},
-    schema::{Field, GameSchema, List, Stage},
+    literal,
+    schema::{Field, Framing, GameSchema, List, Stage},
     source::Location,
 };
 
@@ -59,12 +60,18 @@ fn stage_number(schema: &GameSchema, name: &str) -> Option<u8> {
 }
 
 /// A value as `field` spells it, but text without its quotes.
-pub(crate) fn plain_text(value: &Value, field: Option<&Field>) -> String {
-    match (value.as_str(), field) {
-        (Some(text), _) => text.to_owned(),
-        (_, Some(field)) => field.spell(value),
-        _ => value.to_string(),
+pub(crate) fn plain_text<'a>(value: Value<'a>, field: Option<&Field>) -> Cow<'a, str> {
+    match (value, field) {
+        (Value::Text(text) | Value::Name(text), _) => text,
+        (value, Some(field)) => field.spell(&value).into(),
+        (value, None) => value.to_string().into(),
     }
+}
+
+/// An index, and the way from there down to an item: `3`, or `3.points.0`.
+pub(crate) fn label(index: usize, within: &[Item]) -> String {
+    let index = itoa::Buffer::new().format(index).to_owned();
+    within.iter().fold(index, |label, item| format!("{label}.{item}"))
 }
 
 impl<'a> Place<'a> {
@@ -87,7 +94,7 @@ impl<'a> Place<'a> {
     }
 
     /// An entry of a chunk of the layout at this place.
-    pub fn site(self, chunk: &'a Chunk, index: usize, entry: Entry<'a>) -> Site<'a> {
+    pub(crate) fn site(self, chunk: &'a Chunk, index: usize, entry: Entry<'a>) -> Site<'a> {
         Site { place: self, chunk, index, within: Vec::new(), entry }
     }
 
@@ -116,34 +123,40 @@ impl<'a> Site<'a> {
         field.filter(|field| self.entry.means(field)).map(|field| self.entry.value(field))
     }
 
+    /// Its [name](Self::name) as a report shows it.
+    pub fn name_text(&self) -> Option<Cow<'a, str>> {
+        Some(plain_text(self.name()?, self.entry.record().actor_field()))
+    }
+
     /// Its index, and for an item the way down to it: `3`, or `3.points.0`.
     pub fn label(&self) -> String {
-        self.within.iter().fold(self.index.to_string(), |label, item| format!("{label}.{item}"))
+        label(self.index, &self.within)
     }
 
     /// A query that picks it by its place.
     pub fn address(&self) -> String {
-        let mut query = String::with_capacity(96);
+        let (mut query, schema) = (String::with_capacity(128), self.entry.record().schema());
+        let mut and = |name: &str, value: Value| {
+            query.extend([if query.is_empty() { "" } else { " and " }, name, " = "]);
+            literal::write_ron(&mut query, &value, None);
+        };
         if let Some(stage) = self.place.stage {
-            let room = self.place.room.map_or(Value::None, Value::from);
-            _ = write!(query, "stage = {} and room = {room} and ", Value::from(stage));
+            and("stage", stage.into());
+            and("room", self.place.room.map_or(Value::None, Value::from));
         }
         // A room's map file has the room's number and some of its magics.
-        let has_maps = self.entry.record().schema().kind(Kind::Map).is_some();
+        let has_maps = schema.kind(Kind::Map).is_some();
         if let Some(kind) = self.place.kind.filter(|&kind| has_maps && kind != Kind::Stage) {
-            _ = write!(query, "file_kind = {kind} and ");
+            and("file_kind", Value::Name(kind.to_string().into()));
         }
-        _ = write!(query, "chunk = {}", Value::from(self.chunk.magic().to_string()));
-        if self.entry.record().schema().about().framing != crate::schema::Framing::Dzx {
-            _ = write!(
-                query,
-                " and layer = {}",
-                self.chunk.layer().map_or(Value::None, Value::from)
-            );
+        and("chunk", self.chunk.magic().to_string().into());
+        if schema.about().framing != Framing::Dzx {
+            and("layer", self.chunk.layer().map_or(Value::None, Value::from));
         }
-        _ = write!(query, " and index = {}", self.index);
+        and("index", Value::Int(self.index as i64));
         if let Some(Item { list, index }) = self.within.last() {
-            _ = write!(query, " and list = {} and list_index = {index}", list.name());
+            and("list", Value::Name(list.name().into()));
+            and("list_index", Value::Int(*index as i64));
         }
         query
     }

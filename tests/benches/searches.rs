@@ -38,5 +38,5 @@ fn find(query: &str) -> usize {
 fn flags() -> usize {
     let room = room();
     let rules = Rules::load(room.schema()).unwrap();
-    Survey::new(&rules, [(&room, Place::new(&room, Some("sea"), Some(44)))]).uses().len()
+    Survey::new(&rules, [(&room, Place::new(&room, Some("sea"), Some(44)))]).uses().count()
 }

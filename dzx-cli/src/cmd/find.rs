@@ -1,10 +1,10 @@
 //! `dzx find`
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{borrow::Cow, collections::BTreeMap, path::PathBuf};
 
 use dzx_core::{
     Kind, Schemas,
-    diagnostic::{Diagnostic, Diagnostics, printable},
+    diagnostic::{Diagnostic, Diagnostics},
     query::{self, Cell, Column, Query, Site},
     schema::Magic,
     source::Location,
@@ -15,6 +15,7 @@ use serde::{Serialize, Serializer};
 use crate::{
     args::SourceArgs,
     console::{Console, Place},
+    table::Rows,
 };
 
 const EXAMPLES: &str = r#"A QUERY is comparisons (= != < <= > >=, in (…), ~ for a pattern) joined by and, or, not and
@@ -72,14 +73,13 @@ pub struct Find {
 
 const ADDRESS: [&str; 7] = ["file", "stage", "room", "chunk", "layer", "index", "name"];
 
-/// A match. Only the part that is to be printed is filled in.
-#[derive(Default)]
-struct Match {
-    /// Stage and room do not tell which file it is.
-    needs_file: bool,
-    row: Vec<String>,
-    json: String,
-    groups: Vec<Vec<Option<Cell>>>,
+/// As much of a match as is to be printed.
+enum Match {
+    Counted,
+    Groups(Vec<Vec<Option<Cell>>>),
+    Json(String),
+    /// Its row, and whether stage and room fail to tell which file it is.
+    Row(Rows, bool),
 }
 
 /// A match, without its `fields`.
@@ -167,9 +167,7 @@ impl Find {
             () if self.count && self.json => console.json(&BTreeMap::from([("count", count)])),
             () if self.count => console.line(count),
             () if count == 0 => console.note("nothing matches"),
-            () if self.by.is_some() => self.print_groups(found, &columns, console),
-            () if self.json => found.iter().for_each(|it| console.raw(&it.json)),
-            () => self.print_rows(found, &columns, console),
+            () => self.print(found, &columns, console),
         }
         Ok(())
     }
@@ -189,20 +187,19 @@ impl Find {
     }
 
     fn show(&self, location: &Location, site: &Site, columns: &[Column]) -> Match {
-        let query::Place { stage, room, kind, .. } = site.place;
-        let usual = if room.is_some() { Kind::Room } else { Kind::Stage };
-        let mut shown =
-            Match { needs_file: stage.is_none() || kind != Some(usual), ..Match::default() };
         match () {
-            () if self.count => {}
-            () if self.by.is_some() => shown.groups = Column::groups(columns, site),
-            () if self.json => self.add_json(location, site, columns, &mut shown.json),
-            () => shown.row = row(location, site, columns),
+            () if self.count => Match::Counted,
+            () if self.by.is_some() => Match::Groups(Column::groups(columns, site)),
+            () if self.json => Match::Json(self.json_of(location, site, columns)),
+            () => {
+                let query::Place { stage, room, kind, .. } = site.place;
+                let usual = if room.is_some() { Kind::Room } else { Kind::Stage };
+                Match::Row(row(location, site, columns), stage.is_none() || kind != Some(usual))
+            }
         }
-        shown
     }
 
-    fn add_json(&self, location: &Location, site: &Site, columns: &[Column], out: &mut String) {
+    fn json_of(&self, location: &Location, site: &Site, columns: &[Column]) -> String {
         let fields = if self.fields.is_some() {
             let named = columns.iter().filter_map(|column| {
                 let mut cells = column.cells(site);
@@ -220,31 +217,28 @@ impl Find {
         // The entry is JSON already, so it goes in as text. The items of its lists are on lines of
         // their own, and strings hold no line ends.
         let head = to_json(&report(location, site));
-        out.extend([&head[..head.len() - 1], ",\"fields\":"]);
-        out.extend(fields.split('\n').map(str::trim_start).chain(["}\n"]));
+        let mut line = String::with_capacity(head.len() + fields.len() + 12);
+        line.extend([&head[..head.len() - 1], ",\"fields\":"]);
+        line.extend(fields.split('\n').map(str::trim_start).chain(["}\n"]));
+        line
     }
 
-    fn print_rows(&self, found: Vec<Match>, columns: &[Column], console: &mut Console) {
-        let needs_file = self.sources.len() > 1 || found.iter().any(|it| it.needs_file);
-        let mut rows: Vec<_> = found.into_iter().map(|it| it.row).collect();
-        let mut headings: Vec<_> =
-            ADDRESS.into_iter().chain(columns.iter().map(Column::name)).collect();
-        let added =
-            self.fields.is_none().then(|| headings.len() - 1).filter(|&last| last >= ADDRESS.len());
-        for column in added.into_iter().chain((0..ADDRESS.len()).rev()).filter(|_| !self.tsv) {
-            if (column == 0 && !needs_file) || rows.iter().all(|row| row[column].is_empty()) {
-                headings.remove(column);
-                rows.iter_mut().for_each(|row| drop(row.remove(column)));
+    fn print(&self, found: Vec<Match>, columns: &[Column], console: &mut Console) {
+        let (mut rows, mut groups, mut needs_file) =
+            (Vec::new(), Vec::new(), self.sources.len() > 1);
+        for shown in found {
+            match shown {
+                Match::Counted => {}
+                Match::Groups(own) => groups.extend(own),
+                Match::Json(line) => console.raw(&line),
+                Match::Row(row, is_unclear) => {
+                    rows.push(row);
+                    needs_file |= is_unclear;
+                }
             }
         }
-        self.print(&headings, rows, console);
-    }
-
-    fn print_groups(&self, found: Vec<Match>, columns: &[Column], console: &mut Console) {
-        let counts = Column::count(found.into_iter().flat_map(|it| it.groups));
         let names = || columns.iter().map(Column::name);
-        let mut rows = Vec::new();
-        for (group, count) in counts {
+        for (group, count) in Column::count(groups) {
             if self.json {
                 let named =
                     names().zip(group).filter_map(|(name, cell)| Some((name, Cells::One(cell?))));
@@ -252,28 +246,23 @@ impl Find {
             } else {
                 let cells =
                     group.into_iter().map(|cell| cell.map(|cell| cell.text).unwrap_or_default());
-                rows.push(cells.chain([count.to_string()]).collect());
+                rows.push(Rows::of(&Vec::from_iter(cells.chain([count.to_string()]))));
             }
         }
-        if !self.json {
-            self.print(&names().chain(["count"]).collect::<Vec<_>>(), rows, console);
-        }
-    }
-
-    fn print(&self, headings: &[&str], mut rows: Vec<Vec<String>>, console: &mut Console) {
+        let headings: Vec<_> = match self.by {
+            Some(_) => names().chain(["count"]).collect(),
+            None => ADDRESS.into_iter().chain(names()).collect(),
+        };
+        // A column that nobody asked for is left out if it is empty.
+        let is_shown = |column: usize, is_used: bool| {
+            let is_added =
+                column < ADDRESS.len() || self.fields.is_none() && column + 1 == headings.len();
+            self.by.is_some() || !is_added || (column > 0 || needs_file) && is_used
+        };
         if self.tsv {
-            console.raw(&(headings.join("\t") + "\n"));
-            for row in &rows {
-                console.raw(
-                    &(row.iter().map(|cell| printable(cell)).collect::<Vec<_>>().join("\t") + "\n"),
-                );
-            }
-        } else {
-            rows.iter_mut()
-                .flatten()
-                .filter(|cell| cell.is_empty())
-                .for_each(|cell| cell.push('-'));
-            console.table(headings, &rows);
+            console.tabbed(&headings, &rows);
+        } else if !self.json {
+            console.aligned(&headings, &rows, is_shown, "-");
         }
     }
 }
@@ -293,22 +282,17 @@ fn report<'a>(location: &'a Location, site: &Site) -> Report<'a> {
     }
 }
 
-fn row(location: &Location, site: &Site, columns: &[Column]) -> Vec<String> {
-    let number = |number: Option<u8>| number.map(|number| number.to_string()).unwrap_or_default();
+fn row(location: &Location, site: &Site, columns: &[Column]) -> Rows {
+    let number =
+        |number: Option<u8>| number.map(|it| Cow::from(it.to_string())).unwrap_or_default();
     let address = [
-        location.path().to_owned(),
-        location.stage().unwrap_or_default().to_owned(),
+        location.path().into(),
+        location.stage().unwrap_or_default().into(),
         number(location.room()),
-        site.chunk.magic().to_string(),
+        site.chunk.magic().to_string().into(),
         number(site.chunk.layer()),
-        site.label(),
-        site.name()
-            .map(|name| Cell::new(name, site.entry.record().actor_field()).text)
-            .unwrap_or_default(),
+        site.label().into(),
+        site.name_text().unwrap_or_default(),
     ];
-    let cells = columns.iter().map(|column| {
-        let texts = column.cells(site).into_iter().map(|cell| cell.text);
-        texts.reduce(|all, text| all + ", " + &text).unwrap_or_default()
-    });
-    address.into_iter().chain(cells).collect()
+    Rows::of(&Vec::from_iter(address.into_iter().chain(columns.iter().map(|it| it.text(site)))))
 }

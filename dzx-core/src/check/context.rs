@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{Options, Rule, exits::SpawnSearch, file::File, load::Extent, rules};
+use super::{Options, Rule, file::File, load::Extent, rules};
 use crate::{
     Game, Kind,
     diagnostic::{Diagnostic, Diagnostics},
@@ -20,7 +20,7 @@ pub(super) struct Context<'a> {
     pub options: &'a Options<'a>,
     pub rules: BTreeMap<Game, Vec<Arc<Rule>>>,
     pub flags: BTreeMap<Game, Arc<flags::Rules>>,
-    pub spawn_searches: BTreeMap<Game, SpawnSearch>,
+    pub habits: BTreeMap<Game, Arc<Habits>>,
     pub extent: &'a Extent,
     /// The game before the mod.
     pub original: Option<&'a Context<'a>>,
@@ -64,8 +64,7 @@ impl<'a> Context<'a> {
         let mut context = Self::without_rules(source, options, files.collect(), extent);
         for game in context.stages.iter().map(|stage| stage.game).collect::<BTreeSet<_>>() {
             let schemas = source.options().schemas;
-            let habits = Habits::of(schemas.game(game))?;
-            context.spawn_searches.insert(game, SpawnSearch::of(schemas.game(game), &habits));
+            context.habits.insert(game, Arc::new(Habits::of(schemas.game(game))?));
             crate::ocarina::tables::check_own(schemas.game(game))?;
             context.rules.insert(game, rules(schemas, game)?);
             let flags = flags::Rules::load(schemas.game(game)).map_err(|error| match error {
@@ -84,7 +83,7 @@ impl<'a> Context<'a> {
         Self {
             rules: self.rules.clone(),
             flags: self.flags.clone(),
-            spawn_searches: self.spawn_searches.clone(),
+            habits: self.habits.clone(),
             ..Self::without_rules(self.source, self.options, files, extent)
         }
     }
@@ -109,7 +108,7 @@ impl<'a> Context<'a> {
             options,
             rules: BTreeMap::new(),
             flags: BTreeMap::new(),
-            spawn_searches: BTreeMap::new(),
+            habits: BTreeMap::new(),
             extent,
             original: None,
             stages,
@@ -183,11 +182,14 @@ impl<'a> Stage<'a> {
         if file.is(Kind::Stage) { Some(file) } else { self.main }
     }
 
-    /// It numbers files as [`Self::files`] does. Its table was found good with the rules.
-    pub fn resolver(&self) -> Option<Resolver<'a>> {
+    /// It numbers files as [`Self::files`] does.
+    pub fn resolver(&self, context: &Context) -> Resolver<'a> {
         let file =
             |file: &&'a File| references::File { layout: &file.layout, room: file.address.room };
-        Resolver::new(self.files.iter().map(file)).ok()
+        Resolver::with(
+            self.files.iter().map(file).collect(),
+            context.habits.get(&self.game).cloned().unwrap_or_default(),
+        )
     }
 
     pub fn place_of(&self, file: &File) -> Option<usize> {

@@ -18,7 +18,7 @@ pub(super) struct Run<'r, 'a> {
     pub context: &'r Context<'a>,
     pub stage: &'r Stage<'a>,
     pub flags: &'r Flags<'a>,
-    pub resolver: Option<&'r Resolver<'a>>,
+    pub resolver: &'r Resolver<'a>,
     rule: &'r Arc<Rule>,
     report: &'r mut Report,
 }
@@ -26,13 +26,13 @@ pub(super) struct Run<'r, 'a> {
 pub(super) fn run(context: &Context) -> Report {
     let flags = Flags::gather(context);
     let one = |stage: &Stage| {
-        let (mut report, resolver) = (Report::default(), stage.resolver());
+        let (mut report, resolver) = (Report::default(), stage.resolver(context));
         for rule in context.rules.get(&stage.game).into_iter().flatten() {
             let mut run = Run {
                 context,
                 stage,
                 flags: &flags,
-                resolver: resolver.as_ref(),
+                resolver: &resolver,
                 rule,
                 report: &mut report,
             };

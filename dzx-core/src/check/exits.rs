@@ -25,7 +25,7 @@ const MOST_IDS: usize = 24;
 
 /// Where a game looks for the spawn point of an exit.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum SpawnSearch {
+enum SpawnSearch {
     /// In the stage file if that has any, and otherwise in the room.
     StageElseRoom,
     RoomOrStage,
@@ -34,7 +34,7 @@ pub(super) enum SpawnSearch {
 
 impl SpawnSearch {
     /// By the same tables as a [`Resolver`](crate::references::Resolver) follows.
-    pub fn of(schema: &GameSchema, habits: &Habits) -> Self {
+    fn of(schema: &GameSchema, habits: &Habits) -> Self {
         match schema.role("spawn").map(|role| &role.target) {
             Some(target) if target.chunks().iter().any(|it| habits.hiding.contains(it)) => {
                 Self::StageElseRoom
@@ -49,7 +49,7 @@ impl SpawnSearch {
 pub(super) struct Exit<'a> {
     pub spot: Spot<'a>,
     pub entry: Entry<'a>,
-    pub stage: String,
+    pub stage: &'a str,
     stage_field: &'static Field,
     pub room: Referral,
     spawn: Referral,
@@ -83,19 +83,27 @@ impl File {
     }
 
     pub(super) fn exits(&self) -> impl Iterator<Item = Exit<'_>> {
-        self.referrals("dest_spawn").filter_map(|(spot, _)| {
-            let entry = spot.entry()?;
-            let Destination { stage, stage_field, room, spawn } = Destination::of(entry)?;
-            Some(Exit { spot, entry, stage, stage_field, room: room?, spawn })
-        })
+        let all = self.destinations.get_or_init(|| {
+            let leads = |(spot, _): (Spot, _)| {
+                Some((spot.place?, spot.index?, Destination::of(spot.entry()?)?))
+            };
+            self.referrals("dest_spawn").filter_map(leads).collect()
+        });
+        all.iter().filter_map(
+            |&(place, index, Destination { ref stage, stage_field, room, spawn })| {
+                let spot = self.at(place, index);
+                Some(Exit { spot, entry: spot.entry()?, stage, stage_field, room: room?, spawn })
+            },
+        )
     }
 }
 
 impl<'a> Run<'_, 'a> {
     pub(super) fn exits(&mut self, file: &'a File, fault: ExitFault) {
-        let Some(&search) = self.context.spawn_searches.get(&self.stage.game) else { return };
+        let Some(habits) = self.context.habits.get(&self.stage.game) else { return };
+        let search = SpawnSearch::of(file.layout.schema(), habits);
         for exit in file.exits() {
-            let stage = self.context.stage(self.stage, &exit.stage);
+            let stage = self.context.stage(self.stage, exit.stage);
             let message = match (fault, stage) {
                 (ExitFault::Stage, None) => {
                     self.missing_stage(&exit).map(|it| (exit.stage_field, it))
@@ -120,7 +128,7 @@ impl<'a> Run<'_, 'a> {
         let extent = self.context.extent;
         let (file, name) = (exit.spot.file, exit.entry.value(exit.stage_field));
         // A dump has no trace of a stage without layouts, such as the file menu.
-        let retail = file.layout.schema().stage(&exit.stage);
+        let retail = file.layout.schema().stage(exit.stage);
         let is_held = extent.rooms.contains_key(&exit.stage.to_lowercase())
             || file.beside.archive.is_none() && retail.is_some_and(|it| it.save_slot.is_none());
         if is_held || !extent.is_whole_game {
@@ -128,7 +136,7 @@ impl<'a> Run<'_, 'a> {
                 self.skip(file, "exits to other stages: those are not in the source");
             } else {
                 let names = file.layout.schema().stages().iter().map(|stage| &stage.name);
-                let help = suggest::tail(&suggest::hint(&exit.stage, names));
+                let help = suggest::tail(&suggest::hint(exit.stage, names));
                 self.skip(file, &format!("exits to {name}: neither the source nor the retail game has such a stage{help}"));
             }
             return None;
@@ -137,7 +145,7 @@ impl<'a> Run<'_, 'a> {
         let read = self.context.stages().iter().filter_map(|stage| stage.name);
         let retail = file.layout.schema().stages().iter().map(|stage| &*stage.name);
         let held = retail.filter(|name| extent.rooms.contains_key(&name.to_lowercase()));
-        let help = suggest::hint(&exit.stage, read.chain(held).collect::<BTreeSet<_>>());
+        let help = suggest::hint(exit.stage, read.chain(held).collect::<BTreeSet<_>>());
         Some(format!("the game has no stage {name}{}", suggest::tail(&help)))
     }
 

@@ -10,6 +10,7 @@ use super::{Unchecked, finding::Spot, surfaces::Surfaces};
 use crate::{
     Kind, Layout, binary,
     layout::{Chunk, Entry, Referral},
+    references::Destination,
     schema::{ClassDef, Framing, Role},
     source::Location,
 };
@@ -30,6 +31,8 @@ pub(super) struct File {
     /// Each actor's chunk, index and class.
     pub actors: Vec<(usize, usize, &'static ClassDef)>,
     pub spawn_ids: OnceLock<Option<BTreeSet<i64>>>,
+    /// Each exit's chunk and index, and where it leads.
+    pub destinations: OnceLock<Vec<(usize, usize, Destination)>>,
     referrals: Vec<(&'static Role, Vec<Referrer>)>,
 }
 
@@ -136,6 +139,7 @@ impl File {
             headers,
             actors,
             spawn_ids: OnceLock::new(),
+            destinations: OnceLock::new(),
             referrals,
         }
     }

@@ -25,12 +25,7 @@ impl Run<'_, '_> {
         lacking: Lacking,
     ) {
         let mut referrals = roles.iter().flat_map(|role| file.referrals(role)).peekable();
-        let stage = self.stage;
-        let Some((resolver, own)) =
-            referrals.peek().and_then(|_| self.resolver.zip(stage.place_of(file)))
-        else {
-            return;
-        };
+        let Some(own) = referrals.peek().and_then(|_| self.stage.place_of(file)) else { return };
         // An entry of lighting names the same few others dozens of times.
         let mut last = None;
         for (spot, referral) in referrals {
@@ -40,7 +35,7 @@ impl Run<'_, '_> {
                 continue;
             }
             let Some((chunk, entry)) = spot.chunk().zip(spot.entry()) else { continue };
-            let resolution = resolver.resolve(own, chunk, entry, referral);
+            let resolution = self.resolver.resolve(own, chunk, entry, referral);
             if let Some(lack) = self.lack(file, referral.reference.role, resolution, lacking) {
                 let message =
                     format!("{}, but {lack}", states(spot, referral.field, referral.number));

@@ -28,6 +28,7 @@ mod general;
 mod levels;
 mod links;
 mod load;
+mod names;
 mod ocarina;
 mod paths;
 pub(crate) mod placing;

@@ -79,12 +79,11 @@ impl<'a> Run<'_, 'a> {
     }
 
     pub(super) fn surfaces_resolve(&mut self, file: &'a File, roles: &[String], lacking: Lacking) {
-        let stage = self.stage;
+        let (stage, resolver) = (self.stage, self.resolver);
         for named in
             self.named_by(file).into_iter().flatten().filter(|named| roles.contains(&named.role))
         {
-            let Some((role, resolver)) = file.layout.schema().role(&named.role).zip(self.resolver)
-            else {
+            let Some(role) = file.layout.schema().role(&named.role) else {
                 continue;
             };
             let holder = match (named.room, file.address.room) {

@@ -7,8 +7,8 @@ use crate::{
     check::Rule,
     layout::{EntryBuf, Table},
     schema::{
-        Access, Actor, ChunkSchema, ClassDef, Condition, Enum, Field, GameSchema, Record, Role,
-        Stage, Target,
+        Actor, ChunkSchema, ClassDef, Condition, Enum, Field, GameSchema, Record, Role, Stage,
+        Target,
     },
     text,
     words::join,
@@ -311,11 +311,7 @@ impl Row {
             .refers()
             .iter()
             .map(|reference| {
-                let verbs = reference.about.access.iter().map(|access| match access {
-                    Access::Reads => "reads",
-                    Access::Sets => "sets",
-                    Access::Clears => "clears",
-                });
+                let verbs = reference.about.access.iter().map(|access| access.verb());
                 let verbs = Some(join(verbs, ", ")).filter(|verbs| !verbs.is_empty());
                 format!("{} {}", verbs.as_deref().unwrap_or("refers to"), reference.role.name)
             })

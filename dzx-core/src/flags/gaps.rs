@@ -132,7 +132,7 @@ pub(super) fn unexplained(entry: Entry) -> Option<(Gap, Vec<u8>)> {
         return None;
     }
     let field = record.actor_field()?;
-    let name = plain_text(&entry.value(field), Some(field));
+    let name = plain_text(entry.value(field), Some(field)).into_owned();
     // A blank name is how tools remove an actor.
     let gap = if is_known { Gap::UnknownFields } else { Gap::UnknownActor };
     (!name.is_empty()).then(|| (gap(name), bytes))

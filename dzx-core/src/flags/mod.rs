@@ -33,14 +33,15 @@ pub use gaps::Gap;
 pub use inventory::Inventory;
 pub use report::Report;
 pub use rules::{Error, FlagKind, FlagRange, Rules, SharedBy};
-pub use scope::{Home, Scope, save_slot};
+pub(crate) use scope::save_slot;
+pub use scope::{Home, Scope};
 pub use survey::{Free, NoneFree, Survey};
 pub use uses::{Basis, Use, User};
 
 use crate::layout::{Entry, Referral};
 
 /// The numbers that a field of `entry` refers to: its value, or a run of flags that follows from it.
-pub fn run(entry: Entry, referral: Referral) -> Range<i64> {
+pub(crate) fn run(entry: Entry, referral: Referral) -> Range<i64> {
     const LONGEST: i64 = 256;
     let about = &referral.reference.about;
     let counted = about.run_field.as_ref().and_then(|name| entry.number_named(name));

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{FlagKind, Free, Home, Scope, SharedBy, Survey, Use};
+use rayon::prelude::*;
+
+use super::{Error, FlagKind, Free, Home, Scope, SharedBy, Survey, Use};
 
 /// The flags of one kind that concern some layouts of a survey.
 #[derive(Clone, Debug)]
@@ -11,8 +13,12 @@ pub struct Report<'a> {
     kind: &'a FlagKind,
     selected: Vec<bool>,
     slot: Option<u16>,
+    flag: Option<i64>,
     homes: BTreeSet<Home>,
 }
+
+/// A home, and runs of flags that are free there.
+type Runs<'a> = (&'a Home, Vec<Free<'a>>);
 
 impl<'a> Report<'a> {
     /// A report on the layouts whose [number](super::User::layout) is `selected`, in one save slot
@@ -28,10 +34,16 @@ impl<'a> Report<'a> {
         let mut homes: BTreeSet<_> =
             homes.filter(|home| slot.is_none() || home.slot == slot).cloned().collect();
         // A chest can use a slot that no stage has.
-        if homes.is_empty() && slot.is_some() && survey.uses().iter().any(|it| it.slot == slot) {
+        if homes.is_empty() && slot.is_some() && survey.uses().any(|it| it.slot == slot) {
             homes.insert(Home { stage: "".into(), slot, room: None, is_stage_file: true });
         }
-        Self { survey, kind, selected, slot, homes }
+        Self { survey, kind, selected, slot, flag: None, homes }
+    }
+
+    /// Narrows it to one flag, if that is given.
+    #[must_use]
+    pub fn only(self, flag: Option<i64>) -> Self {
+        Self { flag, ..self }
     }
 
     /// The scopes of its layouts.
@@ -43,7 +55,8 @@ impl<'a> Report<'a> {
     pub fn uses(&self, with_guesses: bool) -> Vec<&'a Use> {
         let scopes = self.scopes();
         let is_wanted = |found: &&Use| {
-            found.role == self.kind.role
+            self.flag.is_none_or(|flag| flag == found.flag)
+                && found.role == self.kind.role
                 && match &found.user {
                     Some(user) => {
                         self.selected[user.layout]
@@ -53,20 +66,30 @@ impl<'a> Report<'a> {
                     None => scopes.iter().any(|scope| scope.may_meet(&found.scope)),
                 }
         };
-        let guesses = self.survey.guesses().iter().filter(|_| with_guesses);
-        let mut uses: Vec<_> = self.survey.uses().iter().chain(guesses).filter(is_wanted).collect();
-        uses.sort_by_key(|found| (found.slot, &found.scope, found.flag));
+        let guesses = self.survey.guesses().filter(|_| with_guesses);
+        let mut uses: Vec<_> = self.survey.uses().chain(guesses).filter(is_wanted).collect();
+        uses.par_sort_by_key(|found| (found.slot, &found.scope, found.flag));
         uses
     }
 
-    /// The free flags of each scope, with a home that has it. See [`Survey::doubts`].
+    /// The runs of at `least` so many free flags in each scope, with a home that has it.
+    /// See [`Survey::doubts`].
     ///
     /// Every room has flags of its own, which would drown the save slots'. They are listed for a
     /// single room; and where a kind has no others, for the stages that use it.
-    pub fn free(&self) -> BTreeMap<Scope, (&Home, Vec<Free<'a>>)> {
+    ///
+    /// # Errors
+    /// The kind is [mostly unseen](FlagKind::mostly_unseen).
+    pub fn free(&self, least: i64) -> Result<BTreeMap<Scope, Runs<'_>>, Error> {
         let Self { survey, kind, homes, .. } = self;
+        if kind.mostly_unseen {
+            return Err(Error::MostlyUnseen(kind.name().into()));
+        }
+        let fits = |Free { flags, .. }: &Free| {
+            flags.end - flags.start >= least && self.flag.is_none_or(|flag| flags.contains(&flag))
+        };
         let is_by_room = kind.ranges.iter().all(|range| range.shared_by == SharedBy::Room);
-        let uses = survey.uses().iter().filter(|found| is_by_room && found.role == kind.role);
+        let uses = survey.uses().filter(|found| is_by_room && found.role == kind.role);
         let users = uses.filter_map(|found| found.user.as_ref());
         let using: BTreeSet<_> = users.map(|user| &survey.homes()[user.layout].stage).collect();
         let mut by_scope = BTreeMap::new();
@@ -81,11 +104,17 @@ impl<'a> Report<'a> {
             for scope in self.scopes_at(home).filter(is_shown) {
                 by_scope.entry(scope).or_insert_with_key(|scope| {
                     let free = survey.free(&kind.role, home).into_iter();
-                    (home, free.filter(|free| free.scope == *scope).collect())
+                    (home, free.filter(|free| free.scope == *scope && fits(free)).collect())
                 });
             }
         }
-        by_scope
+        Ok(by_scope)
+    }
+
+    /// What there is to say about a use: why its number is no flag, or what the game does with it.
+    pub fn note(&self, found: &'a Use) -> Option<&'a str> {
+        let fault = self.kind.range(found.flag).filter(|_| found.scope == Scope::Invalid);
+        Some(fault.map_or(&*found.doc, |range| &range.doc)).filter(|note| !note.is_empty())
     }
 
     fn scopes_at(&self, home: &Home) -> impl Iterator<Item = Scope> {

@@ -41,6 +41,11 @@ pub enum Error {
         .0[0].0, .0[0].1, .0[1].0, .0[1].1
     )]
     SeveralGames([(String, Game); 2]),
+    /// Layouts cannot show that a flag of this kind is free.
+    #[error(
+        "layouts cannot show that a {0} flag is free: the game's code and scripts use most of them"
+    )]
+    MostlyUnseen(String),
     /// The game has no flags of this kind.
     #[error("{game} has no flags of the kind `{name}`{}", suggest::tail(help))]
     UnknownKind {
@@ -58,8 +63,10 @@ pub enum Error {
 pub struct Rules {
     pub(super) schema: &'static GameSchema,
     kinds: Vec<FlagKind>,
-    /// Sorted by class.
-    pub(super) fixed: Vec<Fixed>,
+    /// The flags that the game uses whatever is placed.
+    pub(super) standing: Vec<Fixed>,
+    /// Those that the code of a class uses, by its name.
+    by_class: foldhash::HashMap<String, Vec<Fixed>>,
 }
 
 /// The flags of one role.
@@ -142,13 +149,19 @@ impl Rules {
             kinds.retain(|earlier| earlier.role != kind.role);
             kinds.push(kind);
         }
-        let mut fixed = schema.tables::<Vec<Fixed>>("fixed-flags")?.concat();
-        fixed.sort_by(|a, b| a.class.cmp(&b.class));
-        let rules = Self { schema, kinds, fixed };
-        rules.validate().map(|()| rules)
+        let fixed = schema.tables::<Vec<Fixed>>("fixed-flags")?.concat();
+        let mut rules = Self { schema, kinds, standing: Vec::new(), by_class: Default::default() };
+        rules.validate(&fixed)?;
+        for row in fixed {
+            match &row.class {
+                Some(class) => rules.by_class.entry(class.clone()).or_default().push(row),
+                None => rules.standing.push(row),
+            }
+        }
+        Ok(rules)
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    fn validate(&self, fixed: &[Fixed]) -> Result<(), Error> {
         fn among<'a>(
             (table, noun): (&'static str, &'static str),
             name: &str,
@@ -164,7 +177,7 @@ impl Rules {
         for kind in &self.kinds {
             among(("flags", "flag role"), &kind.role, roles.clone().map(|role| &*role.name))?;
         }
-        for row in &self.fixed {
+        for row in fixed {
             let table = "fixed-flags";
             among((table, "flag role"), &row.role, self.kinds.iter().map(|kind| &*kind.role))?;
             let Some(name) = &row.class else { continue };
@@ -205,18 +218,16 @@ impl Rules {
 
     /// The rows that hold because this actor is placed.
     pub(super) fn fixed_by(&self, entry: Entry) -> impl Iterator<Item = &Fixed> {
-        let class = entry.class().map(|class| &class.name);
         let holds = move |test: &ConditionDef| {
             entry.number_named(&test.field).is_some_and(|number| test.admits(number))
         };
-        let rows = &self.fixed[self.fixed.partition_point(|row| row.class.as_ref() < class)..];
         let rows =
-            rows.iter().take_while(move |row| class.is_some() && row.class.as_ref() == class);
+            entry.class().and_then(|class| self.by_class.get(&class.name)).into_iter().flatten();
         rows.filter(move |row| row.when.iter().all(holds))
     }
 
     /// The flags of this role that the code of the actor in `entry` uses, whatever its fields say.
-    pub fn fixed_flags(&self, entry: Entry, role: &str) -> impl Iterator<Item = i64> {
+    pub(crate) fn fixed_flags(&self, entry: Entry, role: &str) -> impl Iterator<Item = i64> {
         let rows = self.fixed_by(entry).filter(move |row| row.role == role);
         rows.flat_map(|row| &row.flags).map(|&flag| flag.into())
     }

@@ -39,7 +39,7 @@ pub enum Scope {
 }
 
 /// The save slot that a stage file's settings name.
-pub fn save_slot(layout: &Layout) -> Option<u16> {
+pub(crate) fn save_slot(layout: &Layout) -> Option<u16> {
     if layout.kind().is_some_and(|kind| kind != Kind::Stage) {
         return None;
     }
@@ -52,7 +52,7 @@ pub fn save_slot(layout: &Layout) -> Option<u16> {
 impl Home {
     /// The home of a layout. `slot` is the [`save_slot`] of its stage file; without one, that
     /// which the stage's name tells is taken.
-    pub fn new(place: Place, slot: Option<u16>) -> Self {
+    pub(crate) fn new(place: Place, slot: Option<u16>) -> Self {
         let retail_name = place.retail.map(|stage| stage.name.as_str());
         Self {
             stage: retail_name.or(place.stage).unwrap_or_default().into(),
@@ -64,7 +64,7 @@ impl Home {
 
     /// The home of one field of an entry here, which may name another slot or room.
     #[must_use]
-    pub fn of_reference(&self, entry: Entry, reference: &Reference) -> Self {
+    pub(crate) fn of_reference(&self, entry: Entry, reference: &Reference) -> Self {
         let room = references::room_of(entry, reference);
         let slot = reference.about.save_slot.map(u16::from);
         Self { slot: slot.or(self.slot), room: room.or(self.room), ..self.clone() }
@@ -88,7 +88,7 @@ impl Home {
 
 impl Scope {
     /// Whether one number could be the same flag in both.
-    pub fn may_meet(&self, other: &Self) -> bool {
+    pub(crate) fn may_meet(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Game, Self::Game) => true,
             (Self::Slot(ours), Self::Slot(theirs)) => ours == theirs,
@@ -98,6 +98,22 @@ impl Scope {
                 ours.is_empty() || theirs.is_empty() || ours.eq_ignore_ascii_case(theirs)
             }),
         }
+    }
+
+    /// Its sort, as JSON reports name it.
+    pub fn sort(&self) -> &'static str {
+        match self {
+            Self::Game => "game",
+            Self::Slot(_) | Self::AnySlot(_) => "slot",
+            Self::Room(..) | Self::AnyRoom(_) => "room",
+            Self::NoRoom(_) => "no_room",
+            Self::Invalid => "invalid",
+        }
+    }
+
+    /// Its room, if it is that of one.
+    pub fn room(&self) -> Option<u8> {
+        if let Self::Room(_, room) = self { Some(*room) } else { None }
     }
 
     fn stage_of_room(&self) -> Option<&str> {

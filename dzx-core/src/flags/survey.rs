@@ -5,9 +5,9 @@ use std::{
     ops::Range,
 };
 
-use super::{
-    Basis, FlagRange, Gap, Home, Rules, Scope, Use, User, gaps, save_slot, uses::each_entry,
-};
+use rayon::prelude::*;
+
+use super::{FlagRange, Gap, Home, Rules, Scope, Use, gaps, save_slot, uses::Share};
 use crate::{Layout, references, site::Place};
 
 /// The uses of flags in some layouts of one game.
@@ -17,9 +17,10 @@ pub struct Survey<'r> {
     /// By the stage's name in lower case.
     slots: HashMap<String, u16>,
     homes: Vec<Home>,
-    uses: Vec<Use>,
-    guesses: Vec<Use>,
-    gaps: Vec<(usize, Gap)>,
+    /// By layout, as they were made: there are too many uses to copy.
+    shares: Vec<Share>,
+    /// The uses that the game makes whatever is placed.
+    standing: Vec<Use>,
     /// The files that stages lack, each with a layout of its stage.
     missing: Vec<(usize, String)>,
     pub(super) unread: Vec<Gap>,
@@ -54,7 +55,7 @@ pub struct Free<'r> {
 }
 
 impl<'r> Survey<'r> {
-    /// Finds every use in `layouts`. [`User::layout`] counts them in this order. To learn what is
+    /// Finds every use in `layouts`. [`User::layout`](super::User::layout) counts them in this order. To learn what is
     /// free in a save slot, give every layout of every stage that has it.
     pub fn new<'a>(
         rules: &'r Rules,
@@ -68,9 +69,8 @@ impl<'r> Survey<'r> {
             rules,
             slots: settings.collect(),
             homes: Vec::new(),
-            uses: Vec::new(),
-            guesses: Vec::new(),
-            gaps: Vec::new(),
+            shares: Vec::new(),
+            standing: rules.standing_uses(),
             missing: Vec::new(),
             unread: Vec::new(),
             is_whole: false,
@@ -85,11 +85,17 @@ impl<'r> Survey<'r> {
             let of = layouts[number].1.stage.map(|it| format!(" of {it}")).unwrap_or_default();
             survey.missing.extend(references::missing_file(&files).map(|it| (number, it + &of)));
         }
-        for (layout, place) in layouts {
+        let home = |&(layout, place): &(&Layout, Place)| {
             let home = survey.home(place);
-            survey.add(layout, Home { slot: save_slot(layout).or(home.slot), ..home });
-        }
-        survey.uses.extend(rules.standing_uses());
+            Home { slot: save_slot(layout).or(home.slot), ..home }
+        };
+        survey.homes = layouts.iter().map(home).collect();
+        let share =
+            |number: usize| Share::of(rules, number, layouts[number].0, &survey.homes[number]);
+        survey.shares = match layouts.len() {
+            1 => vec![share(0)],
+            count => (0..count).into_par_iter().map(share).collect(),
+        };
         survey
     }
 
@@ -97,29 +103,6 @@ impl<'r> Survey<'r> {
     #[must_use]
     pub fn assume_complete(self) -> Self {
         Self { is_whole: true, missing: Vec::new(), ..self }
-    }
-
-    fn add(&mut self, layout: &Layout, home: Home) {
-        let Self { rules, uses, guesses, .. } = self;
-        let (number, firsts) = (self.homes.len(), (uses.len(), guesses.len()));
-        let mut found: BTreeSet<_> = gaps::unread_chunks(layout).collect();
-        each_entry(layout, &mut |site, chunk, is_recovered| {
-            rules.add_uses(site, chunk, is_recovered, &home, uses);
-            let Some((gap, bytes)) = gaps::unexplained(site.entry) else { return };
-            found.insert(gap);
-            for kind in rules.kinds().iter().filter(|kind| kind.fills_a_byte) {
-                let guess = |&byte: &u8| {
-                    let user = Some(User::new(site, chunk, None));
-                    rules.plain_use(&kind.role, byte.into(), &home, Basis::Guess, user)
-                };
-                guesses
-                    .extend(bytes.iter().filter_map(guess).filter(|it| it.scope != Scope::Invalid));
-            }
-        });
-        let added = uses[firsts.0..].iter_mut().chain(&mut guesses[firsts.1..]);
-        added.filter_map(|it| it.user.as_mut()).for_each(|user| user.layout = number);
-        self.gaps.extend(found.into_iter().map(|gap| (number, gap)));
-        self.homes.push(home);
     }
 
     /// The home of a layout at `place`, with the save slot that its stage file names.
@@ -131,18 +114,18 @@ impl<'r> Survey<'r> {
     }
 
     /// The home of each layout.
-    pub fn homes(&self) -> &[Home] {
+    pub(crate) fn homes(&self) -> &[Home] {
         &self.homes
     }
 
     /// The uses in each layout, and then those that the game makes whatever is placed.
-    pub fn uses(&self) -> &[Use] {
-        &self.uses
+    pub fn uses(&self) -> impl Iterator<Item = &Use> {
+        self.shares.iter().flat_map(|share| &share.uses).chain(&self.standing)
     }
 
-    /// The uses of [`Basis::Guess`].
-    pub fn guesses(&self) -> &[Use] {
-        &self.guesses
+    /// The uses of [`Basis::Guess`](super::Basis::Guess).
+    pub fn guesses(&self) -> impl Iterator<Item = &Use> {
+        self.shares.iter().flat_map(|share| &share.guesses)
     }
 
     /// Every flag of this role that these layouts leave free at `home`, lowest first. A doubtful use
@@ -155,7 +138,7 @@ impl<'r> Survey<'r> {
         let mut free: Vec<Free> = Vec::new();
         for range in &kind.ranges {
             let scope = home.scope(kind, range.first.into());
-            let uses = self.uses.iter().chain(&self.guesses);
+            let uses = self.uses().chain(self.guesses());
             let here = uses.filter(|it| it.scope.may_meet(&scope) && it.role == role);
             let taken: HashSet<_> = here.map(|it| it.flag).collect();
             for flag in
@@ -228,8 +211,8 @@ impl<'r> Survey<'r> {
                 scopes.iter().any(|scope| own.iter().any(|own| own.may_meet(scope)))
             })
             .collect();
-        let found = self.gaps.iter().filter(|(layout, _)| bears[*layout]);
-        let mut gaps: BTreeSet<_> = found.map(|(_, gap)| gap.clone()).collect();
+        let found = self.shares.iter().zip(&bears).filter(|it| *it.1).flat_map(|it| &it.0.gaps);
+        let mut gaps: BTreeSet<_> = BTreeSet::from_iter(found).into_iter().cloned().collect();
         gaps.extend(self.unread.iter().cloned().chain((!self.is_whole).then_some(Gap::PartOfGame)));
         let missing = self.missing.iter().filter(|(layout, _)| bears[*layout]);
         gaps.extend(missing.map(|(_, file)| Gap::MissingFile(file.clone())));

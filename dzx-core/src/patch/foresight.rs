@@ -95,7 +95,7 @@ impl Flags {
                 });
                 file.is_touched && !is_heir
             };
-            let uses = survey.uses().iter().chain(survey.guesses()).filter(is_written);
+            let uses = survey.uses().chain(survey.guesses()).filter(is_written);
             written.extend(uses.map(|it| Run {
                 role: it.role,
                 scope: it.scope.clone(),

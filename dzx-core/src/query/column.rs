@@ -1,6 +1,6 @@
 //! What a report shows of each entry, named as on the left side of a comparison.
 
-use std::{cmp::Ordering, collections::BTreeMap};
+use std::{borrow::Cow, cmp::Ordering, collections::BTreeMap};
 
 use super::{
     Site, check, parse,
@@ -9,6 +9,7 @@ use super::{
 use crate::{
     Value,
     diagnostic::Diagnostic,
+    layout::Entry,
     schema::{Field, GameSchema},
     site::plain_text,
 };
@@ -59,11 +60,7 @@ impl Column {
             return fact.value(site).map(|value| Cell::new(value, None)).into_iter().collect();
         }
         let schema = entry.record().schema();
-        let named = |fields, owner| {
-            subject.field_among(fields, owner, schema).filter(|field| has(entry, field))
-        };
-        let field = named(entry.record().fields(), Owner::Record)
-            .or_else(|| named(entry.all_params(), Owner::Class));
+        let field = self.field(entry);
         let mut cells = Vec::from_iter(field.and_then(|field| match entry.number(field) {
             Some(number) => Some(self.whole(number, field)),
             None => subject.mask.is_none().then(|| Cell::new(entry.value(field), Some(field))),
@@ -82,6 +79,19 @@ impl Column {
             cells.dedup();
         }
         cells
+    }
+
+    /// The text of those values, with commas between them.
+    pub fn text<'a>(&self, site: &Site<'a>) -> Cow<'a, str> {
+        let is_lone = |field: &&Field| !field.is_whole_number() && self.0.mask.is_none();
+        match self.field(site.entry).filter(is_lone) {
+            // A position is shown for every match, so it is spared the making of a cell.
+            Some(field) if !self.is_role(site) => plain_text(site.entry.value(field), Some(field)),
+            _ => {
+                let texts = self.cells(site).into_iter().map(|cell| cell.text);
+                texts.reduce(|all, text| all + ", " + &text).unwrap_or_default().into()
+            }
+        }
     }
 
     /// The groups to which an entry belongs when entries are counted by `columns`: one for each
@@ -112,6 +122,16 @@ impl Column {
         self.0.is_role(site.entry.record().schema())
     }
 
+    /// The field that it names outright, if the entry has that.
+    fn field(&self, entry: Entry) -> Option<&'static Field> {
+        let named = |fields, owner| {
+            let field = self.0.field_among(fields, owner, entry.record().schema());
+            field.filter(|field| has(entry, field))
+        };
+        named(entry.record().fields(), Owner::Record)
+            .or_else(|| named(entry.all_params(), Owner::Class))
+    }
+
     fn whole(&self, number: i64, field: &Field) -> Cell {
         let Some(mask) = self.0.mask else {
             let value = match field.shape() {
@@ -127,9 +147,8 @@ impl Column {
 }
 
 impl Cell {
-    /// A value, spelt as `field` spells it.
-    pub fn new(value: Value, field: Option<&Field>) -> Self {
-        let text = plain_text(&value, field);
+    fn new(value: Value, field: Option<&Field>) -> Self {
+        let text = plain_text(value.clone(), field).into_owned();
         Self { number: value.as_f64(), value: value.into_owned(), text }
     }
 }

@@ -94,7 +94,7 @@ fn uses(game: Game, bytes: &[u8], role: &str) -> String {
     let place = Place { kind: Some(Kind::Stage), save_slot: Some(2), ..Place::default() };
     let rules = Rules::load(layout.schema()).unwrap();
     let survey = Survey::new(&rules, [(&layout, place)]);
-    let ours = survey.uses().iter().filter(|found| {
+    let ours = survey.uses().filter(|found| {
         found.role == role && found.user.as_ref().is_some_and(|user| user.field.is_some())
     });
     ours.map(|found| format!("{:X} {}", found.flag, found.scope)).collect::<Vec<_>>().join(", ")
@@ -159,7 +159,6 @@ fn every_role_of_flags_has_its_ranges() {
         assert!(
             dzx_core::flags::Survey::new(&rules, [])
                 .uses()
-                .iter()
                 .all(|found| found.scope != dzx_core::flags::Scope::Invalid)
         );
     }

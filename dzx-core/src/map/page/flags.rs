@@ -63,7 +63,6 @@ pub(super) fn gather(atlas: &Atlas, notes: &mut [Notes]) -> Result<Vec<Flag>, Er
         };
         let uses: Vec<_> = survey
             .uses()
-            .iter()
             .filter(|it| it.scope != Scope::Invalid)
             .map(|it| (it, address(it)))
             .collect();
@@ -84,7 +83,7 @@ pub(super) fn gather(atlas: &Atlas, notes: &mut [Notes]) -> Result<Vec<Flag>, Er
         for (used, to) in uses {
             if let Some(&place) = places.get(&(used.role, used.flag, &used.scope)) {
                 let text = printable(&describe(used, &documents)).into_owned();
-                flags[place].users.push(User { text, access: used.access.clone(), to });
+                flags[place].users.push(User { text, access: used.access.to_vec(), to });
             }
         }
     }
