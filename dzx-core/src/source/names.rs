@@ -1,6 +1,6 @@
 //! What each game's `tables/files.ron` says about file names.
 
-use std::sync::LazyLock;
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use dzx_schemas::definition::from_ron;
 use serde::Deserialize;
@@ -65,17 +65,14 @@ pub(super) fn of(game: Game) -> Option<&'static Names> {
     GAMES.iter().find(|table| table.0 == game).map(|table| &table.1)
 }
 
-fn extension(name: &str) -> &str {
-    name.rsplit_once('.').map_or("", |(_, extension)| extension)
-}
-
 /// The last part of a path.
 pub(super) fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 pub(super) fn has_extension(name: &str, wanted: &str) -> bool {
-    extension(name).eq_ignore_ascii_case(wanted)
+    let tail = name.len().checked_sub(wanted.len() + 1).map(|dot| &name.as_bytes()[dot..]);
+    matches!(tail, Some([b'.', found @ ..]) if found.eq_ignore_ascii_case(wanted.as_bytes()))
 }
 
 /// The name without its `.ron` or `.json`, if it has one.
@@ -85,13 +82,15 @@ pub(super) fn strip_text(name: &str) -> Option<&str> {
 }
 
 pub(super) fn is_layout(name: &str) -> bool {
-    let extension = extension(name);
-    let mut layouts = GAMES.iter().flat_map(|(_, names)| &names.layouts);
-    layouts.any(|layout| layout.name.extension().eq_ignore_ascii_case(extension))
+    static EXTENSIONS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+        let layouts = GAMES.iter().flat_map(|(_, names)| &names.layouts);
+        layouts.map(|layout| layout.name.extension()).collect()
+    });
+    EXTENSIONS.iter().any(|known| has_extension(name, known))
 }
 
 pub(super) fn is_archive(name: &str) -> bool {
-    GAMES.iter().flat_map(|(_, names)| &names.archives).any(|known| has_extension(name, known))
+    GAMES.iter().any(|(_, names)| names.archives.iter().any(|known| has_extension(name, known)))
 }
 
 /// The usual extension of a layout.
@@ -132,11 +131,14 @@ const LONGEST_NAME: usize = 255;
 
 impl Pattern {
     fn extension(&self) -> &str {
-        extension(&self.0)
+        self.0.rsplit_once('.').map_or("", |(_, extension)| extension)
     }
 
     pub fn capture<'a>(&self, name: &'a str) -> Option<Captured<'a>> {
-        (name.len() <= LONGEST_NAME).then(|| capture(self.0.as_bytes(), name, 0))?
+        // Most names fail on the plain letters at the end, and testing those first saves the search.
+        let ending = self.0.bytes().rev().take_while(|letter| !matches!(letter, b'*' | b'}'));
+        let may_fit = ending.zip(name.bytes().rev()).all(|(a, b)| a.eq_ignore_ascii_case(&b));
+        (may_fit && name.len() <= LONGEST_NAME).then(|| capture(self.0.as_bytes(), name, 0))?
     }
 }
 
