@@ -2,7 +2,10 @@
 
 use dzx_core::{Schemas, container::Archive, text};
 
-use crate::build::{archive, layout::*};
+use crate::{
+    build::{archive, layout::*},
+    limits::{many, schema},
+};
 
 fn room(game: &str, chunks: &str) -> String {
     format!("Layout(format: 1, game: {game}, kind: Room, chunks: [{chunks}])")
@@ -11,15 +14,6 @@ fn room(game: &str, chunks: &str) -> String {
 #[track_caller]
 fn refusal(text: &str) -> String {
     text::pack("room.ron", text, Schemas::builtin()).expect_err("the text was packed").to_string()
-}
-
-fn schema(parts: &str) -> Result<Schemas, String> {
-    let text = format!("Schema(format: 1, game: WindWaker, {parts})");
-    Schemas::with_texts([("own.ron", &*text)]).map_err(|mistakes| mistakes.to_string())
-}
-
-fn many(count: usize, item: impl Fn(usize) -> String) -> String {
-    (0..count).map(item).collect::<Vec<_>>().join(",")
 }
 
 #[test]
@@ -51,37 +45,6 @@ fn an_unclosed_string_in_a_skipped_value_is_one_mistake() {
     for opening in [r#"\""#, r##"r#"" "##, r##"br#"" "##] {
         let report = refusal(&room("WindWaker", &format!("(x: {})", opening.repeat(200_000))));
         assert_eq!(report.matches("this string is never closed").count(), 1, "{opening}");
-    }
-}
-
-#[test]
-fn schemas_are_refused_just_past_each_limit() {
-    fn record(n: usize) -> String {
-        format!(r#"(name: "r{n}", size: 1, fields: [(name: "a", type: U8)])"#)
-    }
-    type Define = fn(usize) -> String;
-    let limits: [(usize, &str, Define); 5] = [
-        (256, "records", |count| format!("records: [{}]", many(count, record))),
-        (256, "chunks", |count| {
-            let chunks = many(count, |n| format!(r#"(magic: "Z{n:03}", record: "actor")"#));
-            format!("chunks: [{chunks}]")
-        }),
-        (2048, "enums", |count| {
-            format!("enums: [{}]", many(count, |n| format!(r#"(name: "e{n}")"#)))
-        }),
-        (255, "parts", |count| {
-            let parts = many(count, |n| format!(r#""p{n}""#));
-            let field = format!(r#"(name: "a", type: U8, parts: [{parts}])"#);
-            format!(r#"records: [(name: "r", size: {count}, fields: [{field}])]"#)
-        }),
-        (112, "fields", |count| {
-            let params = many(count, |n| format!(r#"(name: "p{n}", mask: 1)"#));
-            format!(r#"classes: [(name: "c", params: [{params}])]"#)
-        }),
-    ];
-    for (most, things, define) in limits {
-        schema(&define(most)).unwrap();
-        assert!(schema(&define(most + 1)).unwrap_err().contains(&format!("{most} {things}")));
     }
 }
 

@@ -10,6 +10,7 @@ mod explain;
 mod found_by_fuzzing;
 mod known_faults;
 mod layouts;
+mod limits;
 mod manual;
 mod map;
 mod ocarina;

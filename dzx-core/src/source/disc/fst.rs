@@ -43,7 +43,7 @@ pub(super) fn read(table: &[u8], unit: u64) -> Result<Vec<Entry>, Cause> {
         let (name, _) = SHIFT_JIS.decode_without_bom_handling(name);
         let path = [folders.last().map_or("", |(_, path)| path), &name].concat();
         if path.len() > LONGEST_PATH {
-            return Err(damaged("has folders nested without end"));
+            return Err(damaged(&format!("has a path of more than {LONGEST_PATH} bytes")));
         } else if head >= u64::from(FOLDER) {
             folders.push((size, path + "/"));
         } else {
