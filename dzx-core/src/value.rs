@@ -123,9 +123,7 @@ impl Eq for Value<'_> {}
 
 impl std::fmt::Display for Value<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let mut text = String::new();
-        crate::literal::write_ron(&mut text, self, None);
-        f.pad(&text)
+        f.pad(&crate::literal::spell(self, None))
     }
 }
 

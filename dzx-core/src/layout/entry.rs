@@ -61,7 +61,7 @@ impl<'a> Entry<'a> {
 
     /// A few English words for the actor that it places.
     pub fn title(self) -> Option<&'static str> {
-        self.record.title(self.bytes)
+        self.record.params_and_title(self.bytes).1
     }
 
     /// The field with this name: a field of the record (`pos`), a part (`pos.x`) or a parameter

@@ -16,7 +16,6 @@ pub(crate) struct Bits {
     /// How many bits the number has.
     pub size: u8,
     pub signed: bool,
-    is_scattered: bool,
     /// Numbers from 0 to this one fit, and need only be shifted.
     plainly_fits: u32,
 }
@@ -37,7 +36,6 @@ impl Bits {
             shift: shift as u8,
             size: size.clamp(1, 32) as u8,
             signed,
-            is_scattered: !is_one_run(low),
             plainly_fits: if is_one_run(low) { (low >> shift) >> u8::from(signed) } else { 0 },
         }
     }
@@ -48,7 +46,7 @@ impl Bits {
     }
 
     pub fn is_scattered(self) -> bool {
-        self.is_scattered
+        !is_one_run(self.low)
     }
 
     pub fn range(self) -> RangeInclusive<i64> {
@@ -107,7 +105,7 @@ impl Bits {
             word |= ((number >> self.low.count_ones()) as u32) << self.high.trailing_zeros()
                 & self.high;
         }
-        let fits = if self.is_scattered {
+        let fits = if self.is_scattered() {
             i64::from(word) == number
         } else if self.signed {
             self.sign_extended(number) == number

@@ -1,11 +1,14 @@
 //! The parameters of a class: named bit fields laid over the words of an actor's entry.
 
+use std::borrow::Cow;
+
 use dzx_schemas::{definition::Actor, packed::actor_key};
 
 use super::{
     Bits, FORMAT, Field, GameSchema, Record,
     compile::{Compiler, MAX_FIELDS, Mistake},
 };
+use crate::diagnostic::printable;
 
 /// The most words of an entry that hold parameters.
 const MAX_WORDS: usize = 6;
@@ -16,11 +19,9 @@ pub(crate) type Words = [u32; MAX_WORDS];
 /// The parameters of one class in one record.
 pub(crate) struct Params {
     pub fields: Vec<Field>,
-    /// For each field, its place in `words`.
-    pub word_of: Vec<usize>,
     pub words: Vec<Word>,
-    /// The English title of each actor of the class, here because dumps want both at once.
-    pub titles: Vec<&'static str>,
+    /// The English title of each actor of the class, fit for a comment; here because dumps want both at once.
+    pub titles: Vec<Cow<'static, str>>,
     /// By text format, from 1.
     omitted: [Omitted; FORMAT as usize],
     /// What a dump shows, if that is the same for every entry.
@@ -29,10 +30,17 @@ pub(crate) struct Params {
 
 /// A word that holds parameters.
 pub(crate) struct Word {
-    pub name: String,
     pub bits: Bits,
     /// The place of the record's field that it is, or is part of.
     pub field: usize,
+}
+
+impl Word {
+    #[cold]
+    pub fn name<'r>(&self, record: &'r Record) -> &'r str {
+        let mut parts = record.fields()[self.field].scalars().iter();
+        parts.find(|part| part.bits == self.bits).map_or("", Field::name)
+    }
 }
 
 /// What fields that a text leaves out stand for.
@@ -90,13 +98,14 @@ impl Params {
         let class = schema.class_at(class);
         let compiler = &mut Compiler { schema, item: &class.name, mistakes };
         let mut params = Self {
-            fields: Vec::new(),
-            word_of: Vec::new(),
+            fields: Vec::with_capacity(class.params.len().min(MAX_FIELDS)),
             words: Vec::new(),
             titles: class
                 .actors
                 .iter()
-                .map(|actor| &**if actor.title.is_empty() { &class.title } else { &actor.title })
+                .map(|actor| {
+                    printable(if actor.title.is_empty() { &class.title } else { &actor.title })
+                })
                 .collect(),
             omitted: Default::default(),
             always_shown: None,
@@ -121,8 +130,7 @@ impl Params {
                 );
                 continue;
             };
-            params.fields.push(compiler.masked(def, word));
-            params.word_of.push(place);
+            params.fields.push(Field { word: place as u8, ..compiler.masked(def, word) });
             since.push(def.since.unwrap_or(1));
         }
         compiler.finish(&mut params.fields, record.fields());
@@ -153,7 +161,7 @@ impl Params {
         }
         let field =
             record.fields().iter().position(|field| field.bytes().contains(&word.bits.offset))?;
-        self.words.push(Word { name: word.name.clone(), bits: word.bits, field });
+        self.words.push(Word { bits: word.bits, field });
         Some(self.words.len() - 1)
     }
 
@@ -166,7 +174,7 @@ impl Params {
         let mut omitted = Omitted::default();
         let mut scratch = base.to_vec();
         for place in fields {
-            let (field, word) = (&self.fields[place], self.word_of[place]);
+            let (field, word) = (&self.fields[place], self.fields[place].word());
             let mut mask = field.bits.mask();
             compiler.reset(field, &mut scratch);
             // Where fields overlap, one's "none" must not be cleared by another's 0.
@@ -192,8 +200,8 @@ impl Params {
         fields: impl Iterator<Item = usize>,
     ) -> Words {
         for place in fields {
-            let (field, word) = (&self.fields[place], &mut words[self.word_of[place]]);
-            let own = actor.defaults.iter().find(|default| default.0 == field.name);
+            let (field, word) = (&self.fields[place], &mut words[self.fields[place].word()]);
+            let own = actor.defaults.iter().find(|default| default.0 == field.name());
             if let Some(bits) = own.and_then(|default| field.bits.place(default.1)) {
                 *word = *word & !field.bits.mask() | bits;
             }
@@ -215,7 +223,8 @@ impl Params {
         }
         let mut shown = Shown::default();
         for needs_to_apply in [true, false] {
-            for (place, (field, &word)) in self.fields.iter().zip(&self.word_of).enumerate() {
+            for (place, field) in self.fields.iter().enumerate() {
+                let word = field.word();
                 if shown.bits[word] & field.bits.mask() == 0
                     && (!needs_to_apply || field.applies(entry))
                 {

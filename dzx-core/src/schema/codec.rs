@@ -26,7 +26,9 @@ impl Field {
             (Some(scalar), _) => scalar.into(),
             (None, Shape::Text) => decode_text(bytes),
             (None, Shape::Bytes) => hex::encode_upper(bytes).into(),
-            (None, _) => Value::Tuple(self.parts.iter().map(|part| part.get(entry)).collect()),
+            (None, _) => {
+                Value::Tuple(self.details.parts.iter().map(|part| part.get(entry)).collect())
+            }
         }
     }
 
@@ -41,6 +43,15 @@ impl Field {
         }
     }
 
+    /// Its letters, if it is text that reads the same between quotes.
+    #[inline]
+    pub(crate) fn get_plain_text<'a>(&self, entry: &'a [u8]) -> Option<&'a [u8]> {
+        let padded = entry.get(self.bytes()).filter(|_| self.shape == Shape::Text)?;
+        let len = padded.iter().take_while(|&&byte| literal::needs_no_escape(byte)).count();
+        let (letters, padding) = padded.split_at(len);
+        padding.iter().all(|&byte| byte == 0).then_some(letters)
+    }
+
     /// A number as this field shows it: `None`, a name or the number.
     pub fn value_of(&self, number: i64) -> Value<'static> {
         self.scalar_of(number).into()
@@ -48,27 +59,29 @@ impl Field {
 
     #[inline(always)]
     fn scalar_of(&self, number: i64) -> Scalar<'static> {
-        if self.none == Some(number) {
+        if self.none() == Some(number) {
             return Scalar::None;
         }
-        self.values
+        self.values()
             .and_then(|values| values.name_of(number))
             .map_or(Scalar::Int(number), Scalar::Name)
     }
 
     /// `value` as layout text spells it for this field.
     pub fn spell(&self, value: &Value) -> String {
-        let mut text = String::new();
-        literal::write_ron(&mut text, value, self.hex_digits);
-        text
+        literal::spell(value, self.hex_digits)
     }
 
     /// Stores `value`. After an error, the earlier parts of a tuple may have been stored.
     #[inline]
     pub(crate) fn set(&self, entry: &mut [u8], value: &Value) -> Result<(), Box<ValueError>> {
         match (self.shape, value) {
-            (Shape::Tuple, Value::Tuple(values)) if values.len() == self.parts.len() => {
-                self.parts.iter().zip(values).try_for_each(|(part, value)| part.set(entry, value))
+            (Shape::Tuple, Value::Tuple(values)) if values.len() == self.details.parts.len() => {
+                self.details
+                    .parts
+                    .iter()
+                    .zip(values)
+                    .try_for_each(|(part, value)| part.set(entry, value))
             }
             (Shape::Tuple, _) => Err(self.refuse(value)),
             (Shape::Text | Shape::Bytes, _) => {
@@ -124,8 +137,8 @@ impl Field {
             }
             (Shape::Bool, Scalar::Bool(bit)) => Some(bit.into()),
             (_, Scalar::Int(number)) => Some(number),
-            (_, Scalar::None) => self.none,
-            (_, Scalar::Name(name)) => self.values?.number_of(name),
+            (_, Scalar::None) => self.none(),
+            (_, Scalar::Name(name)) => self.values()?.number_of(name),
             _ => None,
         }
     }
@@ -138,8 +151,8 @@ impl Field {
             _ => None,
         };
         let fits = |bytes: &Cow<[u8]>| match self.shape {
-            Shape::Text => bytes.len() <= self.len,
-            _ => bytes.len() == self.len,
+            Shape::Text => bytes.len() <= self.details.len,
+            _ => bytes.len() == self.details.len,
         };
         bytes.filter(fits).ok_or_else(|| self.refuse(value))
     }
@@ -147,22 +160,23 @@ impl Field {
     /// Gives the field the value that it has when the text leaves it out.
     pub(crate) fn reset(&self, entry: &mut [u8]) -> Result<(), Box<ValueError>> {
         match self.shape {
-            Shape::Tuple => self.parts.iter().try_for_each(|part| part.reset(entry)),
-            Shape::Text => self.set(entry, &self.default_text.as_str().into()),
-            Shape::Bytes => match u8::try_from(self.default) {
-                Ok(byte) => self.set(entry, &Value::Bytes(vec![byte; self.len].into())),
-                Err(_) => Err(self.refuse(&self.default.into())),
+            Shape::Tuple => self.details.parts.iter().try_for_each(|part| part.reset(entry)),
+            Shape::Text => self.set(entry, &self.details.default_text.as_str().into()),
+            Shape::Bytes => match u8::try_from(self.details.default) {
+                Ok(byte) => self.set(entry, &Value::Bytes(vec![byte; self.details.len].into())),
+                Err(_) => Err(self.refuse(&self.details.default.into())),
             },
-            _ => self.set(entry, &self.default.into()),
+            _ => self.set(entry, &self.details.default.into()),
         }
     }
 
     #[cold]
     pub(crate) fn refuse(&self, value: &Value) -> Box<ValueError> {
-        let names = self.values.into_iter().flat_map(|values| values.values().map(|value| value.1));
+        let names =
+            self.values().into_iter().flat_map(|values| values.values().map(|value| value.1));
         let nearest = value.as_str().and_then(|name| suggest::hint(name, names));
         Box::new(ValueError {
-            problem: format!("`{}` cannot be {}", self.name, self.spell(value)),
+            problem: format!("`{}` cannot be {}", self.details.name, self.spell(value)),
             help: nearest.or_else(|| Some(format!("it takes {}", self.allowed()))),
         })
     }
@@ -172,11 +186,11 @@ impl Field {
         let spell = |number: i64| self.spell(&number.into());
         let numbers = match self.shape {
             Shape::Tuple => {
-                let each = self.parts.first().map(Self::allowed).unwrap_or_default();
-                return format!("{} values in brackets, each {each}", self.parts.len());
+                let each = self.details.parts.first().map(Self::allowed).unwrap_or_default();
+                return format!("{} values in brackets, each {each}", self.details.parts.len());
             }
-            Shape::Text => return format!("text of up to {} bytes in Shift-JIS", self.len),
-            Shape::Bytes => return format!("a string of {} hex digits", 2 * self.len),
+            Shape::Text => return format!("text of up to {} bytes in Shift-JIS", self.details.len),
+            Shape::Bytes => return format!("a string of {} hex digits", 2 * self.details.len),
             Shape::Float => return "a number".into(),
             Shape::Bool => return "true or false".into(),
             Shape::Angle => "an angle from -0x8000 to 0xFFFF, or Deg(…)".into(),
@@ -188,8 +202,8 @@ impl Field {
                 format!("{} to {}", spell(*range.start()), spell(*range.end()))
             }
         };
-        let names = self.values.map(|values| format!(", or a name from `{}`", values.name()));
-        format!("{numbers}{}{}", names.unwrap_or_default(), self.none.map_or("", |_| ", or None"))
+        let names = self.values().map(|values| format!(", or a name from `{}`", values.name()));
+        format!("{numbers}{}{}", names.unwrap_or_default(), self.none().map_or("", |_| ", or None"))
     }
 }
 

@@ -2,7 +2,11 @@
 
 use dzx_schemas::definition::{ConditionDef, FieldDef, Show, Stored};
 
-use super::{Bits, Condition, Field, GameSchema, Reference, Shape, bits::is_one_run};
+use super::{
+    Bits, Condition, Field, GameSchema, Reference, Shape,
+    bits::is_one_run,
+    field::{Details, Key, NO_NONE},
+};
 use crate::suggest;
 
 /// A fault in a schema.
@@ -83,8 +87,9 @@ impl Compiler<'_> {
             let first = out.len();
             ends.push(self.sequence(&case.fields, offset, out));
             for field in &mut out[first..] {
-                field.when.extend(conditions(&case.when));
-                field.unless.extend(earlier.iter().cloned());
+                field.details.when.extend(conditions(&case.when));
+                field.details.unless.extend(earlier.iter().cloned());
+                field.is_conditional |= !(case.when.is_empty() && earlier.is_empty());
             }
             earlier.push(conditions(&case.when));
         }
@@ -160,7 +165,7 @@ impl Compiler<'_> {
         }
         let bits =
             Bits::masked(word.bits.offset, word.bits.width, low, high, def.show == Show::Signed);
-        self.field(def, Shape::Number, bits, word.len)
+        self.field(def, Shape::Number, bits, word.details.len)
     }
 
     fn plain(&mut self, def: &FieldDef, stored: Stored, offset: usize) -> Field {
@@ -172,14 +177,14 @@ impl Compiler<'_> {
         }
         let parts = names.take(MAX_PARTS).enumerate().map(|(index, name)| {
             let mut part = field.clone();
-            part.name = format!("{}.{name}", def.name);
-            part.bits.offset += index * field.len;
+            part.details.name = format!("{}.{name}", def.name);
+            part.bits.offset += index * field.details.len;
             part
         });
-        field.parts = parts.collect();
-        if !field.parts.is_empty() {
+        field.details.parts = parts.collect();
+        if !field.details.parts.is_empty() {
             field.shape = Shape::Tuple;
-            field.len *= field.parts.len();
+            field.details.len *= field.details.parts.len();
         }
         field
     }
@@ -208,22 +213,28 @@ impl Compiler<'_> {
             }
         }
         let is_hex = def.show == Show::Hex || shape == Shape::Angle || bits.is_scattered();
+        let values = def.values.as_ref().and_then(|name| self.values(&def.name, name));
         let field = Field {
-            name: def.name.clone(),
-            ron_key: [", ", &def.name, ": "].concat(),
-            doc: def.doc.clone(),
-            shape,
             bits,
-            len,
+            shape,
             hex_digits: is_hex.then(|| bits.size.div_ceil(4)),
-            parts: Vec::new(),
-            none: def.none,
-            default: def.default.or(def.none).unwrap_or(0),
-            default_text: def.default_text.clone().unwrap_or_default(),
-            values: def.values.as_ref().and_then(|name| self.values(&def.name, name)),
-            refers: self.references(def),
-            when: conditions(&def.when),
-            unless: Vec::new(),
+            key: Key::of(&def.name),
+            none: def.none.unwrap_or(NO_NONE),
+            word: 0,
+            has_values: values.is_some(),
+            is_conditional: !def.when.is_empty(),
+            details: Box::new(Details {
+                parts: Vec::new(),
+                len,
+                values,
+                name: def.name.clone(),
+                doc: def.doc.clone(),
+                default: def.default.or(def.none).unwrap_or(0),
+                default_text: def.default_text.clone().unwrap_or_default(),
+                refers: self.references(def),
+                when: conditions(&def.when),
+                unless: Vec::new(),
+            }),
         };
         if def.none.is_some_and(|none| !field.is_whole_number() || bits.place(none).is_none()) {
             self.mistake(&def.name, format!("`none` does not fit `{}`", def.name), None);
@@ -271,8 +282,8 @@ impl Compiler<'_> {
             self.mistake("", format!("`{}` has more than {MAX_FIELDS} fields", self.item), None);
         }
         for index in 0..fields.len() {
-            self.check_name(&fields[index].name, &fields[..index]);
-            if fields[index].is_conditional() || !fields[index].refers.is_empty() {
+            self.check_name(&fields[index].details.name, &fields[..index]);
+            if fields[index].is_conditional() || !fields[index].details.refers.is_empty() {
                 let mut field = fields[index].clone();
                 self.tie_field(&mut field, &[fields, outer]);
                 fields[index] = field;
@@ -287,13 +298,13 @@ impl Compiler<'_> {
         {
             let help = "use lower-case letters, digits and `_`; `index` and `rest` are taken";
             self.mistake(name, format!("`{name}` cannot name a field"), Some(help.into()));
-        } else if earlier.iter().any(|other| other.name == name) {
+        } else if earlier.iter().any(|other| other.details.name == name) {
             self.mistake(name, format!("`{}` has two fields named `{name}`", self.item), None);
         }
     }
 
     fn tie_field(&mut self, field: &mut Field, scope: &[&[Field]]) {
-        let Field { name, when, unless, refers, parts, .. } = field;
+        let Details { name, when, unless, refers, parts, .. } = &mut *field.details;
         for other in refers.iter().flat_map(|r| [&r.about.run_field, &r.about.room_field]).flatten()
         {
             self.number_field(name, other, scope);
@@ -303,7 +314,7 @@ impl Compiler<'_> {
             self.tie(name, group, scope);
         }
         for part in parts {
-            part.refers.clone_from(refers);
+            part.details.refers.clone_from(refers);
         }
     }
 
@@ -329,7 +340,7 @@ impl Compiler<'_> {
     pub fn reset(&mut self, field: &Field, entry: &mut [u8]) {
         if let Err(error) = field.reset(entry) {
             self.mistake(
-                &field.name,
+                &field.details.name,
                 format!("the default does not fit: {}", error.problem),
                 error.help,
             );

@@ -8,15 +8,13 @@ pub struct Enum {
     name: String,
     /// Sorted by number.
     values: Vec<(i64, String, String)>,
-    /// Places in `values`, sorted by name.
-    by_name: Vec<usize>,
+    by_name: foldhash::HashMap<String, i64>,
 }
 
 impl Enum {
     pub(super) fn new(EnumDef { name, mut values }: EnumDef) -> Self {
         values.sort_by_key(|value| value.0);
-        let mut by_name: Vec<_> = (0..values.len()).collect();
-        by_name.sort_unstable_by_key(|&place| &values[place].1);
+        let by_name = values.iter().map(|(number, name, _)| (name.clone(), *number)).collect();
         Self { name, values, by_name }
     }
 
@@ -38,11 +36,8 @@ impl Enum {
 
     /// The number of a name, in any letter case.
     pub fn number_of(&self, name: &str) -> Option<i64> {
-        match self.by_name.binary_search_by_key(&name, |&place| &self.values[place].1) {
-            Ok(found) => Some(self.values[self.by_name[found]].0),
-            Err(_) => {
-                self.values().find(|value| value.1.eq_ignore_ascii_case(name)).map(|value| value.0)
-            }
-        }
+        let in_other_case =
+            || Some(self.values().find(|value| value.1.eq_ignore_ascii_case(name))?.0);
+        self.by_name.get(name).copied().or_else(in_other_case)
     }
 }

@@ -1,34 +1,79 @@
 //! A field: a named view on some bits of an entry.
 
-use std::{fmt, ops::Range};
+use std::{fmt, num::NonZeroU8, ops::Range};
 
 use dzx_schemas::definition::{ConditionDef, ReferenceDef, Role};
 
 use super::{Bits, Enum};
 
 /// A named view on some bits of an entry.
-// In this order, all that reading and writing text needs lies in the first two cache lines.
+// A game has thousands, and a run waits on memory for each. So all that reading and writing a
+// number needs fills one cache line, and the rest lies elsewhere.
 #[derive(Clone, Debug)]
-#[repr(C, align(64))]
+#[repr(align(64))]
 pub struct Field {
     /// For text, bytes and tuples, only the offset counts.
     pub(crate) bits: Bits,
     pub(super) shape: Shape,
     pub(crate) hex_digits: Option<u8>,
-    pub(super) none: Option<i64>,
-    pub(super) values: Option<&'static Enum>,
-    pub(super) parts: Vec<Field>,
-    /// `, name: `, which text holds in one piece.
-    pub(crate) ron_key: String,
-    pub(super) len: usize,
-    pub(super) name: String,
-    pub(super) doc: String,
-    pub(super) default: i64,
-    pub(super) default_text: String,
-    pub(super) refers: Vec<Reference>,
-    pub(super) when: Vec<Condition>,
+    /// Nothing if the name is too long for one.
+    pub(crate) key: Option<Key>,
+    /// The number that means "unused", or [`NO_NONE`].
+    pub(super) none: i64,
+    /// For a parameter, the place of its word among those of its class.
+    pub(super) word: u8,
+    pub(super) has_values: bool,
+    pub(super) is_conditional: bool,
+    pub(super) details: Box<Details>,
+}
+
+const _: () = assert!(size_of::<Field>() == 64);
+
+/// No field can hold this.
+pub(super) const NO_NONE: i64 = i64::MIN;
+
+#[derive(Clone, Debug)]
+pub(super) struct Details {
+    pub parts: Vec<Field>,
+    pub len: usize,
+    pub values: Option<&'static Enum>,
+    pub name: String,
+    pub doc: String,
+    pub default: i64,
+    pub default_text: String,
+    pub refers: Vec<Reference>,
+    pub when: Vec<Condition>,
     /// The conditions of the cases before its own.
-    pub(super) unless: Vec<Vec<Condition>>,
+    pub unless: Vec<Vec<Condition>>,
+}
+
+/// `name: ` in one block, which is copied or compared in a few instructions.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Key {
+    pub padded: [u8; 16],
+    len: NonZeroU8,
+}
+
+impl Key {
+    pub(super) fn of(name: &str) -> Option<Self> {
+        let (mut padded, len) = ([0; 16], name.len() + 2);
+        let (letters, colon) = padded.get_mut(..len)?.split_at_mut(name.len());
+        letters.copy_from_slice(name.as_bytes());
+        colon.copy_from_slice(b": ");
+        Some(Self { padded, len: NonZeroU8::new(len as u8)? })
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len.get().into()
+    }
+
+    /// Whether `text` starts with it.
+    #[inline(always)]
+    pub fn starts(&self, text: &[u8; 16]) -> bool {
+        let differing = u128::from_le_bytes(self.padded) ^ u128::from_le_bytes(*text);
+        differing.trailing_zeros() as usize >= 8 * self.len()
+    }
 }
 
 /// What sort of value a field holds.
@@ -71,12 +116,12 @@ pub struct Condition {
 impl Field {
     /// Its name. A part is named after its tuple: `pos.x`.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.details.name
     }
 
     /// What it means.
     pub fn doc(&self) -> &str {
-        &self.doc
+        &self.details.doc
     }
 
     /// What sort of value it holds.
@@ -86,49 +131,50 @@ impl Field {
 
     /// The bytes of the entry that it lies in.
     pub fn bytes(&self) -> Range<usize> {
-        self.bits.offset..self.bits.offset + self.len
+        self.bits.offset..self.bits.offset + self.details.len
     }
 
     /// Its bits, if it is only part of a word.
     pub fn mask(&self) -> Option<u32> {
         let mask = self.bits.mask();
-        (self.is_whole_number() && mask.count_ones() as usize != 8 * self.len).then_some(mask)
+        (self.is_whole_number() && mask.count_ones() as usize != 8 * self.details.len)
+            .then_some(mask)
     }
 
     /// The parts of a tuple.
     pub fn parts(&self) -> &[Field] {
-        &self.parts
+        if self.shape == Shape::Tuple { &self.details.parts } else { &[] }
     }
 
     /// The parts of a tuple, or else the field itself.
     pub fn scalars(&self) -> &[Field] {
-        if self.parts.is_empty() { std::slice::from_ref(self) } else { &self.parts }
+        if self.shape == Shape::Tuple { &self.details.parts } else { std::slice::from_ref(self) }
     }
 
     /// The number that means "unused".
     pub fn none(&self) -> Option<i64> {
-        self.none
+        Some(self.none).filter(|&none| none != NO_NONE)
     }
 
     /// The names of its values.
     pub fn values(&self) -> Option<&'static Enum> {
-        self.values
+        if self.has_values { self.details.values } else { None }
     }
 
     /// What it can refer to.
     pub fn refers(&self) -> &[Reference] {
-        &self.refers
+        &self.details.refers
     }
 
     /// What must hold for it to have its meaning.
     pub fn conditions(&self) -> &[Condition] {
-        &self.when
+        &self.details.when
     }
 
-    /// `name: `
+    /// For a parameter, the place of its word among those of its class.
     #[inline(always)]
-    pub(crate) fn first_ron_key(&self) -> &str {
-        self.ron_key.get(2..).unwrap_or_default()
+    pub(crate) fn word(&self) -> usize {
+        self.word.into()
     }
 
     pub(crate) fn is_whole_number(&self) -> bool {
@@ -136,13 +182,13 @@ impl Field {
     }
 
     pub(crate) fn is_conditional(&self) -> bool {
-        !(self.when.is_empty() && self.unless.is_empty())
+        self.is_conditional
     }
 
     /// Whether it has its meaning in this entry.
     pub(crate) fn applies(&self, entry: &[u8]) -> bool {
-        Condition::all(&self.when, entry)
-            && !self.unless.iter().any(|case| Condition::all(case, entry))
+        let holds = |conditions: &Vec<_>| Condition::all(conditions, entry);
+        !self.is_conditional || holds(&self.details.when) && !self.details.unless.iter().any(holds)
     }
 
     /// The field or part with this name, in any letter case.
@@ -151,11 +197,12 @@ impl Field {
         name: &str,
     ) -> Option<&'f Field> {
         let whole = name.split_once('.').map_or(name, |split| split.0);
-        let field = fields.into_iter().find(|field| field.name.eq_ignore_ascii_case(whole))?;
+        let field =
+            fields.into_iter().find(|field| field.details.name.eq_ignore_ascii_case(whole))?;
         if whole.len() == name.len() {
             return Some(field);
         }
-        field.parts.iter().find(|part| part.name.eq_ignore_ascii_case(name))
+        field.details.parts.iter().find(|part| part.details.name.eq_ignore_ascii_case(name))
     }
 }
 

@@ -87,10 +87,13 @@ impl Record {
         });
         for list in &lists {
             list.clear_pointer(&mut default);
-            fields.retain(|field| field.name != list.def.count && field.name != list.def.offset);
+            fields.retain(|field| {
+                field.details.name != list.def.count && field.details.name != list.def.offset
+            });
         }
         // People look for the name first, and the reader needs it before the parameters.
-        if let Some(place) = fields.iter().position(|field| Some(&field.name) == def.actor.as_ref())
+        if let Some(place) =
+            fields.iter().position(|field| Some(&field.details.name) == def.actor.as_ref())
         {
             fields[..=place].rotate_right(1);
         }
@@ -187,10 +190,20 @@ impl Record {
         self.schema.class_at(class).actors.get(within)
     }
 
+    /// The parameters of the actor that `entry` places, and its title.
     #[inline]
-    pub(crate) fn title(&'static self, entry: &[u8]) -> Option<&'static str> {
-        let (class, within) = self.schema.actor_place(self.key(entry)?)?;
-        self.compiled(class)?.titles.get(within).copied().filter(|title| !title.is_empty())
+    pub(crate) fn params_and_title(
+        &'static self,
+        entry: &[u8],
+    ) -> (Option<&'static Params>, Option<&'static str>) {
+        let Some(placement) = &self.placement else { return (None, None) };
+        let named = self.key(entry).and_then(|key| self.schema.actor_place(key));
+        let params = named.and_then(|(class, _)| self.compiled(class));
+        let title = params.zip(named).and_then(|(params, (_, within))| params.titles.get(within));
+        (
+            placement.fixed_class.map_or(params, |class| self.compiled(class)),
+            title.map(|title| &**title).filter(|title| !title.is_empty()),
+        )
     }
 
     #[inline]
@@ -218,11 +231,12 @@ impl Record {
 
 /// An entry in memory holds no counts or offsets, so nothing else can depend on their bits.
 fn check_pointers(lists: &[List], fields: &[Field], compiler: &mut Compiler) {
-    let of_fields = fields.iter().flat_map(|field| field.unless.iter().chain([&field.when]));
+    let of_fields =
+        fields.iter().flat_map(|field| field.details.unless.iter().chain([&field.details.when]));
     let conditions = || of_fields.clone().chain(lists.iter().map(|list| &list.when)).flatten();
     for (place, list) in lists.iter().enumerate().take(compile::MAX_LISTS) {
         let is_own = |name: &String| {
-            fields.iter().any(|field| field.name == *name && !field.is_conditional())
+            fields.iter().any(|field| field.details.name == *name && !field.is_conditional())
         };
         let is_tested = |bits: &Bits| conditions().any(|condition| condition.bits == *bits);
         let is_crossed = lists.iter().any(|other| other.offset == list.count);
@@ -267,7 +281,7 @@ impl Placement {
         def.actor.as_ref().or(def.class.as_ref())?;
         let schema = compiler.schema;
         let mut place = |name: &str, fits: fn(&Field) -> bool| {
-            let found = fields.iter().position(|field| field.name == name && fits(field));
+            let found = fields.iter().position(|field| field.details.name == name && fits(field));
             if found.is_none() {
                 compiler.mistake(
                     "",

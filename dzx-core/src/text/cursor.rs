@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use super::token;
-use crate::{Value, diagnostic::Diagnostic, schema::Field};
+use crate::{Value, diagnostic::Diagnostic};
 
 /// A mistake after which the text cannot be followed.
 pub(super) type Syntax<T> = Result<T, Box<Diagnostic>>;
@@ -13,7 +13,7 @@ const MAX_DEPTH: usize = 32;
 
 #[derive(Clone)]
 pub(super) struct Cursor<'a> {
-    text: &'a str,
+    pub text: &'a str,
     pub at: usize,
     pub json: bool,
     depth: usize,
@@ -52,23 +52,30 @@ impl<'a> Cursor<'a> {
     }
 
     fn skip_trivia(&mut self) -> u8 {
+        const SPACES: u128 = u128::from_le_bytes([b' '; 16]);
+        let mut rest = self.bytes();
         loop {
-            while self.bytes().starts_with(b"    ") {
-                self.at += 4;
-            }
-            match self.text.as_bytes().get(self.at) {
-                Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
-                Some(b'/' | 0x0B | 0x0C | 0x80..) if self.skip_rare_trivia() => {}
-                next => return next.copied().unwrap_or(0),
-            }
+            rest = match rest {
+                [b' ', after @ ..] => rest.first_chunk().map_or(after, |&ahead| {
+                    &rest[(u128::from_le_bytes(ahead) ^ SPACES).trailing_zeros() as usize / 8..]
+                }),
+                [b'\n' | b'\r' | b'\t', after @ ..] => after,
+                [b'/', ..] if let Ok((after, ())) = token::comment(rest) => after,
+                _ => {
+                    self.at = self.text.len() - rest.len();
+                    match rest.first() {
+                        Some(0x0B | 0x0C | 0x80..) if self.skip_rare_spaces() => self.bytes(),
+                        next => return next.copied().unwrap_or(0),
+                    }
+                }
+            };
         }
     }
 
-    fn skip_rare_trivia(&mut self) -> bool {
+    #[cold]
+    fn skip_rare_spaces(&mut self) -> bool {
         let before = self.at;
-        let left = token::comment(self.bytes())
-            .map_or_else(|_| self.rest().trim_start().len(), |(rest, ())| rest.len());
-        self.at = self.text.len() - left;
+        self.at = self.text.len() - self.rest().trim_start().len();
         self.at > before
     }
 
@@ -238,16 +245,6 @@ impl<'a> Cursor<'a> {
             && (ahead.peek() == b')' || (ahead.take(token::word).is_some() && ahead.peek() == b':'))
     }
 
-    /// Moves past `key`, which is `name: `, if that comes next. Dumps keep their fields in order, so it usually does.
-    #[inline(always)]
-    pub fn eat_key(&mut self, key: &str) -> bool {
-        if !self.bytes().starts_with(key.as_bytes()) {
-            return false;
-        }
-        self.at += key.len();
-        true
-    }
-
     /// The name of the next field, and its colon.
     #[inline]
     pub fn key(&mut self) -> Syntax<Key<'a>> {
@@ -267,38 +264,12 @@ impl<'a> Cursor<'a> {
         Ok(key)
     }
 
-    /// Moves past a plainly spelt number or name that fits `field`, and gives its bits.
-    #[inline(always)]
-    pub fn plain(&mut self, field: &Field) -> Option<u32> {
-        let (scalar, len) = token::plain_scalar(self.text, self.at)?;
-        let bits = field.place_scalar(scalar)?;
-        self.at += len;
-        Some(bits)
-    }
-
-    /// Moves past a tuple of [`Self::plain`] parts, spaced as in a dump, and stores them in `entry`.
-    /// If it is not one, some may have been stored.
-    pub fn plain_tuple(&mut self, parts: &[Field], entry: &mut [u8]) -> Option<()> {
-        let (text, mut at) = (self.text, self.at + 1);
-        for (place, part) in parts.iter().enumerate() {
-            let (scalar, len) = token::plain_scalar(text, at)?;
-            part.bits.put(entry, part.place_scalar(scalar)?);
-            at += match (&text.as_bytes()[at + len..], parts.len() - place) {
-                ([b',', b' ', ..], 2..) => len + 2,
-                ([b')', ..], 1) => len + 1,
-                _ => return None,
-            };
-        }
-        self.at = at;
-        Some(())
-    }
-
     pub fn value(&mut self) -> Syntax<Value<'a>> {
         if self.peek() == b'"' {
             return self.string();
         }
-        if let Some((scalar, len)) = token::plain_scalar(self.text, self.at) {
-            self.at += len;
+        if let Some((scalar, end)) = token::plain_scalar(self.text, self.at) {
+            self.at = end;
             return Ok(scalar.into());
         }
         match self.peek() {

@@ -4,6 +4,7 @@ mod cursor;
 pub(crate) mod edit;
 mod read;
 mod read_chunk;
+mod read_dumped;
 mod read_entry;
 mod read_params;
 mod splice;

@@ -363,4 +363,10 @@ impl Seen {
         self.0 |= 1 << (place % 128);
         is_new
     }
+
+    /// Adds the first `count` places, but for `skipped`.
+    #[inline]
+    pub fn insert_first(&mut self, count: usize, skipped: Self) {
+        self.0 |= ((1 << (count % 128)) - 1) & !skipped.0;
+    }
 }

@@ -39,6 +39,9 @@ const KEYS: [&str; 20] = [
 /// The fewest bytes that a chunk takes in any framing.
 const SMALLEST_HEADER: usize = 8;
 
+/// Most chunks have no more entries than this, so making room for them spares growing step by step.
+const USUAL_ENTRIES: usize = 8;
+
 /// What the text has said about a chunk so far.
 #[derive(Default)]
 struct Draft<'a> {
@@ -167,6 +170,10 @@ impl<'a> Reader<'a> {
         spans.entries.clear();
         spans.list = Some(self.list(|reader| {
             let (start, position) = (reader.cursor.start(), table.len() as i64);
+            if position == 0 {
+                table.bytes.reserve(USUAL_ENTRIES * record.size().min(u8::MAX.into()));
+                spans.entries.reserve(USUAL_ENTRIES);
+            }
             let index = reader.entry(table.add_blank())?;
             spans.entries.push(start..reader.cursor.at);
             if let Some((index, span)) = index.filter(|index| index.0 != position && index.0 != position + drift) {

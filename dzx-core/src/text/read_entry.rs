@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{
     cursor::{Key, Syntax},
     read::{Reader, Seen, whole},
+    read_dumped,
     read_params::Given,
 };
 use crate::{
@@ -19,36 +20,62 @@ pub(super) type Index = Option<(i64, Range<usize>)>;
 /// The place of `index` among the fields that are [`Seen`]; lists come just before it.
 const INDEX: usize = 127;
 
+/// What the text has said about an entry so far.
+#[derive(Default)]
+pub(super) struct Filled {
+    pub seen: Seen,
+    pub given: Given,
+    index: Index,
+}
+
+impl Filled {
+    #[inline]
+    pub fn claim_index(&mut self, index: i64, span: Range<usize>) {
+        self.seen.insert(INDEX);
+        self.index = Some((index.clamp(-1, u32::MAX.into()), span));
+    }
+}
+
 impl Reader<'_> {
     /// Fills in `entry`, which holds its record's defaults.
     pub(super) fn entry(&mut self, mut entry: EntryMut) -> Syntax<Index> {
         let (record, start) = (entry.record, self.cursor.start());
         self.count_bytes(record.size())?;
-        let fields = record.fields();
         if record.bare && !self.cursor.is_at_struct() {
-            return self.field(&fields[0], entry.bytes).map(|()| None);
+            return self.field(&record.fields()[0], entry.bytes).map(|()| None);
         }
 
+        let (close, mut filled) = (self.cursor.open_struct()?, Filled::default());
+        if !self.cursor.json {
+            self.cursor.at =
+                read_dumped::fields(self.cursor.text, self.cursor.at, &mut entry, &mut filled);
+        }
+        if !self.cursor.close(close) {
+            self.other_fields(&mut entry, &mut filled, close)?;
+        }
+
+        let span = start..self.cursor.at;
+        if record.has_cases {
+            self.settle_cases(&mut entry, filled.seen, &span);
+        }
+        self.settle_params(&mut entry, &filled.given, filled.seen, &span);
+        Ok(filled.index)
+    }
+
+    /// Reads the rest of an entry, in any order and spelling.
+    #[inline(never)]
+    fn other_fields(&mut self, entry: &mut EntryMut, filled: &mut Filled, close: u8) -> Syntax<()> {
+        let record = entry.record;
         let (params, name) =
             record.placement.as_ref().map(|placement| (placement.params, placement.name)).unzip();
-        let (mut seen, mut index, mut next) = (Seen::default(), None, 0);
-        let (mut given, mut deferred, mut is_raw) = (Given::default(), None, false);
-        let close = self.cursor.open_struct()?;
+        let mut deferred = None;
         while !self.cursor.close(close) {
-            let place = match fields.get(next) {
-                Some(field) if !seen.has(next) && self.cursor.eat_key(field.first_ron_key()) => {
-                    Some(next)
-                }
-                _ => self.other_key(&mut entry, &mut seen, &mut index)?,
-            };
-            if let Some(place) = place {
-                seen.insert(place);
-                next = place + 1;
+            if let Some(place) = self.entry_key(entry, filled)? {
                 if Some(place) != params || !self.cursor.is_at_struct() {
-                    is_raw |= Some(place) == params;
-                    self.field(&fields[place], entry.bytes)?;
-                } else if name.flatten().is_none_or(|name| seen.has(name)) {
-                    self.params(&mut entry, &mut given)?;
+                    filled.given.is_raw |= Some(place) == params;
+                    self.field(&record.fields()[place], entry.bytes)?;
+                } else if name.flatten().is_none_or(|name| filled.seen.has(name)) {
+                    self.params(entry, &mut filled.given)?;
                 } else {
                     // Only the actor's name tells what they are.
                     deferred = Some(self.cursor.clone());
@@ -57,27 +84,13 @@ impl Reader<'_> {
             }
             self.cursor.separator(close)?;
         }
-
-        let span = start..self.cursor.at;
-        if let Some(params) = deferred {
-            self.revisit(params, |reader| reader.params(&mut entry, &mut given))?;
-        }
-        if record.has_cases {
-            self.settle_cases(&mut entry, seen, &span);
-        }
-        if !is_raw {
-            self.settle_params(&mut entry, &given, seen, &span);
-        }
-        Ok(index)
+        deferred.map_or(Ok(()), |params| {
+            self.revisit(params, |reader| reader.params(entry, &mut filled.given))
+        })
     }
 
-    /// Reads a key that was not the expected one. Gives the place of its field, or else reads its value.
-    fn other_key(
-        &mut self,
-        entry: &mut EntryMut,
-        seen: &mut Seen,
-        index: &mut Index,
-    ) -> Syntax<Option<usize>> {
+    /// Reads a key. Gives the place of its field, or else reads its value.
+    fn entry_key(&mut self, entry: &mut EntryMut, filled: &mut Filled) -> Syntax<Option<usize>> {
         let (record, key) = (entry.record, self.cursor.key()?);
         let is = |name: &str| name.eq_ignore_ascii_case(key.name);
         let field = record.fields().iter().position(|field| is(field.name()));
@@ -87,7 +100,7 @@ impl Reader<'_> {
         else {
             return self.unknown_field(key, entry).map(|()| None);
         };
-        if !seen.insert(place) {
+        if !filled.seen.insert(place) {
             return self.repeated_key(key).map(|()| None);
         }
         if let Some(list) = list {
@@ -95,9 +108,9 @@ impl Reader<'_> {
             self.list(|reader| reader.entry(items.add_blank()).map(drop))?;
         } else if field.is_none() {
             let start = self.cursor.start();
-            let claimed = self.setting("index", "the entry's position, from 0", whole)?;
-            *index =
-                claimed.map(|claimed| (claimed.clamp(-1, u32::MAX.into()), start..self.cursor.at));
+            if let Some(index) = self.setting("index", "the entry's position, from 0", whole)? {
+                filled.claim_index(index, start..self.cursor.at);
+            }
         }
         Ok(field)
     }
@@ -122,21 +135,14 @@ impl Reader<'_> {
     }
 
     /// Reads a value into `field`.
-    #[inline(always)]
     pub(super) fn field(&mut self, field: &Field, bytes: &mut [u8]) -> Syntax<()> {
         if !field.parts().is_empty() && matches!(self.cursor.peek(), b'(' | b'[') {
-            let is_plain = self.cursor.peek() == b'('
-                && self.cursor.plain_tuple(field.parts(), bytes).is_some();
-            return if is_plain { Ok(()) } else { self.parts(field, bytes) };
+            self.parts(field, bytes)
+        } else {
+            self.any_value(field, bytes)
         }
-        match self.cursor.plain(field) {
-            Some(bits) => field.bits.put(bytes, bits),
-            None => self.any_value(field, bytes)?,
-        }
-        Ok(())
     }
 
-    #[inline(never)]
     fn any_value(&mut self, field: &Field, bytes: &mut [u8]) -> Syntax<()> {
         let (start, value) = (self.cursor.start(), self.cursor.value()?);
         if let Err(error) = field.set(bytes, &value) {

@@ -17,14 +17,29 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Given {
     /// The parameters of the entry's class, once they have been looked up.
-    class: Option<&'static Params>,
+    pub class: Option<&'static Params>,
     fields: Seen,
     masks: Words,
     bits: Words,
     /// `rest` is the base of the parameter word.
-    has_rest: bool,
+    pub has_rest: bool,
+    /// `params` is a plain number, so all the words are as the text gives them.
+    pub is_raw: bool,
     /// The actor has been reported as unknown.
     is_unknown: bool,
+}
+
+impl Given {
+    /// Takes the bits of one field. Gives those about which an earlier field disagrees.
+    #[inline(always)]
+    pub fn add(&mut self, place: usize, field: &Field, bits: u32) -> u32 {
+        let (word, mask) = (field.word(), field.bits.mask());
+        let clash = (self.bits[word] ^ bits) & self.masks[word] & mask;
+        self.bits[word] |= bits;
+        self.masks[word] |= mask;
+        self.fields.insert(place);
+        clash
+    }
 }
 
 impl Reader<'_> {
@@ -32,21 +47,9 @@ impl Reader<'_> {
     pub(super) fn params(&mut self, entry: &mut EntryMut, given: &mut Given) -> Syntax<()> {
         given.class = entry.record.params(entry.bytes);
         let fields = given.class.map_or(&[][..], |class| &class.fields);
-        let (close, mut next) = (self.cursor.open_struct()?, 0);
+        let close = self.cursor.open_struct()?;
         while !self.cursor.close(close) {
-            let place = match fields.get(next) {
-                Some(field)
-                    if !given.fields.has(next) && self.cursor.eat_key(field.first_ron_key()) =>
-                {
-                    Some(next)
-                }
-                _ if !given.has_rest && self.cursor.eat_key("rest: ") => {
-                    self.rest(entry, given).map(|()| None)?
-                }
-                _ => self.other_param(entry, fields, given)?,
-            };
-            if let Some((place, class)) = place.zip(given.class) {
-                next = place + 1;
+            if let Some((place, class)) = self.param_key(entry, fields, given)?.zip(given.class) {
                 self.param(class, place, given)?;
             }
             self.cursor.separator(close)?;
@@ -54,8 +57,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Reads a key that was not the expected one. Gives the place of its field, or else reads its value.
-    fn other_param(
+    /// Reads a key. Gives the place of its field, or else reads its value.
+    fn param_key(
         &mut self,
         entry: &mut EntryMut,
         fields: &[Field],
@@ -102,34 +105,20 @@ impl Reader<'_> {
         self.cursor.skip_value()
     }
 
-    #[inline]
     fn param(&mut self, class: &Params, place: usize, given: &mut Given) -> Syntax<()> {
-        let (field, word) = (&class.fields[place], class.word_of[place]);
-        let (start, mask) = (self.cursor.start(), field.bits.mask());
-        let placed = match self.cursor.plain(field) {
-            Some(bits) => Ok(bits),
-            None => field.place(&self.cursor.value()?),
-        };
-        match placed {
-            Ok(bits) => {
-                if let clash @ 1.. = (given.bits[word] ^ bits) & given.masks[word] & mask {
-                    let other = covering(class, word, clash, |other| given.fields.has(other));
-                    let message = format!(
-                        "`{}` and `{other}` share bits, and disagree about them",
-                        field.name()
-                    );
-                    self.problem(
-                        start..self.cursor.at,
-                        message,
-                        Some("keep only one of the two".into()),
-                    );
-                }
-                given.bits[word] |= bits;
-            }
-            Err(error) => self.refused(start, *error),
+        let (field, word, start) =
+            (&class.fields[place], class.fields[place].word(), self.cursor.start());
+        let (earlier, mask) = (given.fields, field.bits.mask());
+        let bits = field.place(&self.cursor.value()?).unwrap_or_else(|error| {
+            self.refused(start, *error);
+            given.bits[word] & mask
+        });
+        if let clash @ 1.. = given.add(place, field, bits) {
+            let other = covering(class, word, clash, |other| earlier.has(other));
+            let message =
+                format!("`{}` and `{other}` share bits, and disagree about them", field.name());
+            self.problem(start..self.cursor.at, message, Some("keep only one of the two".into()));
         }
-        given.masks[word] |= mask;
-        given.fields.insert(place);
         Ok(())
     }
 
@@ -142,7 +131,9 @@ impl Reader<'_> {
         seen: Seen,
         span: &Range<usize>,
     ) {
-        let Some(placement) = &entry.record.placement else { return };
+        let Some(placement) = entry.record.placement.as_ref().filter(|_| !given.is_raw) else {
+            return;
+        };
         let Some(class) = given.class.or_else(|| entry.record.params(entry.bytes)) else { return };
         let omitted = class.omitted(self.format);
         let defaults = omitted.defaults(entry.record, entry.bytes);
@@ -154,7 +145,7 @@ impl Reader<'_> {
                 let defaulted = omitted.left_out(place, mask);
                 base = word.bits.word(entry.bytes);
                 if let clash @ 1.. = base & (mask | defaulted) {
-                    let name = if is_rest { "rest" } else { &word.name };
+                    let name = if is_rest { "rest" } else { word.name(entry.record) };
                     let field = covering(class, place, clash, |field| {
                         clash & mask == 0 || given.fields.has(field)
                     });
@@ -179,7 +170,7 @@ impl Reader<'_> {
 fn covering(class: &Params, word: usize, bits: u32, eligible: impl Fn(usize) -> bool) -> &str {
     let covers = |&place: &usize| {
         eligible(place)
-            && class.word_of[place] == word
+            && class.fields[place].word() == word
             && class.fields[place].bits.mask() & bits != 0
     };
     (0..class.fields.len()).find(covers).map_or("", |place| class.fields[place].name())

@@ -205,7 +205,7 @@ impl Term {
     pub(crate) fn write(&self, out: &mut String, mark: &mut impl FnMut(usize, &Range<usize>)) {
         mark(out.len(), &self.span);
         match &self.form {
-            Form::Value(value, digits) => literal::write_ron(out, value, *digits),
+            Form::Value(value, digits) => out.push_str(&literal::spell(value, *digits)),
             Form::Struct(members) => {
                 out.push('(');
                 for (place, Member { name, span, term }) in members.iter().enumerate() {

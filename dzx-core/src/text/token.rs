@@ -73,6 +73,7 @@ fn raw_string(input: &[u8]) -> Token<'_, ()> {
 }
 
 /// One comment. Block comments nest.
+#[inline]
 pub(super) fn comment(input: &[u8]) -> Token<'_, ()> {
     if let Some(line) = input.strip_prefix(b"//") {
         return Ok((&line[memchr::memchr2(b'\n', b'\r', line).unwrap_or(line.len())..], ()));
@@ -89,73 +90,97 @@ pub(super) fn comment(input: &[u8]) -> Token<'_, ()> {
     Ok((rest, ()))
 }
 
-/// A number or a name spelt as dumps spell it, with `,` or a closing bracket right after it, and its length.
+/// A number or a name spelt as dumps spell it, with `,` or a closing bracket right after it, and its end.
 /// This reads the bulk of a text in one pass; all other spellings are left to the general rules.
 #[inline(always)]
 pub(super) fn plain_scalar(text: &str, start: usize) -> Option<(Scalar<'_>, usize)> {
-    let input = text.as_bytes();
-    let (scalar, end) = match *input.get(start..)? {
-        [b'0', b'x', ..] => {
-            digits::<16>(input, start + 2).map(|(number, end)| (Scalar::Int(number), end))?
+    // With so much ahead, no read needs a check of its own.
+    let ahead: &[u8; 24] = text.as_bytes().get(start..)?.first_chunk()?;
+    let (scalar, len) = match ahead {
+        [b'0', b'x', digits @ ..] => {
+            hex(digits).map(|(number, len)| (Scalar::Int(number), 2 + len))?
         }
-        [first @ (b'0'..=b'9' | b'-'), ..] => {
-            let sign = if first == b'-' { -1 } else { 1 };
-            let (number, end) = digits::<10>(input, if sign < 0 { start + 1 } else { start })?;
-            match input[end..] {
-                [b'.', b'0', b',' | b')', ..] => {
-                    (Scalar::Float(number as f32 * sign as f32), end + 2)
-                }
-                [b'.', ..] => {
-                    let (fraction, after) = digits::<10>(input, end + 1)?;
-                    (
-                        Scalar::Float(decimal(number, fraction, after - end - 1)? * sign as f32),
-                        after,
-                    )
-                }
-                _ if number == 0 && sign < 0 => return None,
-                _ => (Scalar::Int(number * sign), end),
-            }
-        }
-        [b'N', b'o', b'n', b'e', b',' | b')', ..] => (Scalar::None, start + 4),
-        _ => {
-            let end = start + word(&input[start..]).ok()?.1.len();
-            (keyword(&text[start..end]), end)
-        }
+        [b'0'..=b'9' | b'-', ..] => decimal(ahead)?,
+        [b'N', b'o', b'n', b'e', b',' | b')', ..] => (Scalar::None, 4),
+        _ => return plain_word(text, start),
     };
-    matches!(input.get(end), Some(b',' | b')' | b']')).then_some((scalar, end - start))
+    ends_value(ahead.get(len)).then_some((scalar, start + len))
+}
+
+#[inline(always)]
+fn ends_value(next: Option<&u8>) -> bool {
+    matches!(next, Some(b',' | b')' | b']'))
+}
+
+#[inline(always)]
+fn plain_word(text: &str, start: usize) -> Option<(Scalar<'_>, usize)> {
+    let (rest, word) = word(&text.as_bytes()[start..]).ok()?;
+    let end = start + word.len();
+    ends_value(rest.first()).then(|| (keyword(&text[start..end]), end))
+}
+
+/// The number that up to eight hex digits make, and how many there are.
+#[inline(always)]
+fn hex(ahead: &[u8; 22]) -> Option<(i64, usize)> {
+    const DIGITS: [u8; 256] = {
+        let (mut digits, mut digit) = ([u8::MAX; 256], 0);
+        while digit < 16 {
+            digits[b"0123456789ABCDEF"[digit] as usize] = digit as u8;
+            digit += 1;
+        }
+        digits
+    };
+    let (mut number, mut len) = (0, 0);
+    while len < 8
+        && let digit @ ..16 = DIGITS[usize::from(ahead[len])]
+    {
+        (number, len) = (number << 4 | i64::from(digit), len + 1);
+    }
+    (len > 0).then_some((number, len))
+}
+
+/// A whole number or a float, and its length.
+#[inline(always)]
+fn decimal(ahead: &[u8; 24]) -> Option<(Scalar<'static>, usize)> {
+    let (sign, start) = if ahead[0] == b'-' { (-1, 1) } else { (1, 0) };
+    let (whole, len) = digits(&ahead[start..])?;
+    let end = start + len;
+    if ahead[end] != b'.' {
+        // `-0` is a float.
+        return (whole != 0 || sign > 0).then_some((Scalar::Int(whole * sign), end));
+    }
+    let (fraction, places) = digits(&ahead[end + 1..])?;
+    Some((Scalar::Float(nearest_float(whole, fraction, places)? * sign as f32), end + 1 + places))
+}
+
+/// The number that up to eight decimal digits make, and how many there are. All are read at once,
+/// since a loop would mispredict the length of each coordinate.
+#[inline(always)]
+fn digits(ahead: &[u8]) -> Option<(i64, usize)> {
+    const EACH_BYTE: u64 = u64::MAX / 0xFF;
+    let values = u64::from_le_bytes(*ahead.first_chunk()?) ^ (u64::from(b'0') * EACH_BYTE);
+    let past_nine = (values.wrapping_add(0x76 * EACH_BYTE) | values) & (0x80 * EACH_BYTE);
+    let len = past_nine.trailing_zeros() / 8;
+    let mut number = values.checked_shl(64 - 8 * len)?;
+    number = (number.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+    number = (number.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+    Some(((number.wrapping_mul(10_000 << 32 | 1) >> 32) as i64, len as usize))
 }
 
 /// The float nearest to `whole.fraction`, if one division settles it.
 #[inline(always)]
-fn decimal(whole: i64, fraction: i64, places: usize) -> Option<f32> {
-    const SCALES: [i32; 10] =
-        [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000];
+fn nearest_float(whole: i64, fraction: i64, places: usize) -> Option<f32> {
+    const SCALES: [i64; 9] =
+        [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
     const EXACT_IN_F64: i64 = 1 << 53;
     /// The bits that an `f64` has beyond those of an `f32`.
     const EXTRA_BITS: u64 = (1 << 29) - 1;
     let scale = *SCALES.get(places)?;
-    let scaled =
-        whole.checked_mul(scale.into()).filter(|scaled| *scaled < EXACT_IN_F64 / 2)? + fraction;
-    let rounded = scaled as f64 / f64::from(scale);
+    let scaled = whole * scale + fraction;
+    let rounded = scaled as f64 / scale as f64;
     // Rounding twice goes wrong only when the first lands halfway between two `f32`s.
-    if rounded.to_bits() & EXTRA_BITS == EXTRA_BITS / 2 + 1 { None } else { Some(rounded as f32) }
-}
-
-/// The number at `start`, if it has a few digits, and its end.
-#[inline(always)]
-fn digits<const RADIX: u32>(input: &[u8], start: usize) -> Option<(i64, usize)> {
-    const MOST: usize = 15;
-    let (mut number, mut end) = (0_i64, start);
-    for &byte in input.get(start..)? {
-        let digit = match byte {
-            b'0'..=b'9' => byte - b'0',
-            b'A'..=b'F' if RADIX == 16 => byte - b'A' + 10,
-            _ => break,
-        };
-        number = number.wrapping_mul(RADIX.into()).wrapping_add(digit.into());
-        end += 1;
-    }
-    (1..=MOST).contains(&(end - start)).then_some((number, end))
+    let is_halfway = rounded.to_bits() & EXTRA_BITS == EXTRA_BITS / 2 + 1;
+    if is_halfway || scaled > EXACT_IN_F64 { None } else { Some(rounded as f32) }
 }
 
 /// The value of a token that [`word`] took.

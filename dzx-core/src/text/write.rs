@@ -3,7 +3,6 @@
 use super::Options;
 use crate::{
     Layout, Value,
-    diagnostic::printable,
     layout::{Body, Chunk, Entry, Note, Table},
     literal,
     schema::{FORMAT, Field, List, Params},
@@ -19,47 +18,50 @@ pub fn write(layout: &Layout, options: &Options) -> String {
         layout.chunks.iter().filter_map(Chunk::table).map(|table| table.bytes.len()).sum();
     let mut writer = Writer::new(options, 4096 + TEXT_FOR_EACH_BYTE * bytes);
     writer.layout(layout);
-    writer.out
+    literal::finish(writer.out)
 }
 
 /// The text of one entry, without a comma or a comment after it. The items of its lists go on
 /// lines of their own, one level deeper than `depth`.
 pub fn write_entry(entry: Entry, index: Option<usize>, depth: usize, options: &Options) -> String {
     let mut writer = Writer::new(options, 256);
-    writer.entry(entry, index, depth);
-    writer.out
+    writer.entry(entry, entry.record.params(entry.bytes), index, depth);
+    literal::finish(writer.out)
 }
 
 struct Writer {
-    out: String,
+    out: Vec<u8>,
     json: bool,
     raw_params: bool,
     /// The struct or tuple that is open has no field yet.
     is_first: bool,
     /// An entry's bytes without the bits of the parameters shown.
     base: Vec<u8>,
+    /// The parameters and title of each actor in the tables that are open.
+    actors: Vec<(Option<&'static Params>, Option<&'static str>)>,
 }
 
 impl Writer {
     fn new(options: &Options, capacity: usize) -> Self {
         let Options { json, raw_params } = *options;
         Self {
-            out: String::with_capacity(capacity),
+            out: Vec::with_capacity(capacity),
             json,
             raw_params,
             is_first: true,
             base: Vec::new(),
+            actors: Vec::new(),
         }
     }
 
     fn layout(&mut self, layout: &Layout) {
-        self.out.push_str(if self.json { "{" } else { "Layout(" });
+        self.put(if self.json { "{" } else { "Layout(" });
         let mut setting = |key, write: &dyn Fn(&mut Self)| {
             self.line(1);
             self.is_first = true;
             self.key(key);
             write(self);
-            self.out.push(',');
+            self.out.push(b',');
         };
         let name = |name: String| {
             move |writer: &mut Self| writer.value(&Value::Name(name.as_str().into()), None)
@@ -92,7 +94,7 @@ impl Writer {
         if self.json {
             self.out.pop();
         }
-        self.out.push_str(if self.json { "\n}\n" } else { "\n)\n" });
+        self.put(if self.json { "\n}\n" } else { "\n)\n" });
     }
 
     fn data(&mut self, runs: &[(u32, Vec<u8>)]) {
@@ -146,40 +148,29 @@ impl Writer {
     }
 
     fn table(&mut self, table: &Table, indexed: bool, depth: usize) {
+        // Each lookup waits on memory, and in a loop of their own the waits overlap.
+        let (record, first) = (table.record(), self.actors.len());
+        if record.places_actors() {
+            self.actors.extend(table.entries().map(|entry| record.params_and_title(entry.bytes)));
+        }
         self.lines(table.entries().enumerate(), depth, |writer, (index, entry)| {
-            writer.entry(entry, indexed.then_some(index), depth + 1);
-            entry.title()
+            let (params, title) = writer.actors.get(first + index).copied().unwrap_or_default();
+            writer.entry(entry, params, indexed.then_some(index), depth + 1);
+            title
         });
+        self.actors.truncate(first);
     }
 
-    fn entry(&mut self, entry: Entry, index: Option<usize>, depth: usize) {
-        let record = entry.record;
-        let params = record
-            .params(entry.bytes)
-            .filter(|params| !self.raw_params && !params.fields.is_empty());
-        let shown = params.map(|params| (params, params.shown(entry.bytes)));
-        let mut base = std::mem::take(&mut self.base);
-        entry.bytes.clone_into(&mut base);
-        for (word, bits) in
-            shown.iter().flat_map(|(params, shown)| params.words.iter().zip(shown.bits))
-        {
-            word.bits.set_word(&mut base, word.bits.word(entry.bytes) & !bits);
-        }
-
+    fn entry(&mut self, entry: Entry, params: Option<&Params>, index: Option<usize>, depth: usize) {
         self.open();
-        index.inspect(|&index| self.field("index", &Value::Int(index as i64)));
-        let params_field =
-            record.placement.as_ref().map(|placement| &record.fields()[placement.params]);
-        for field in entry.fields() {
-            self.field_key(field);
-            match shown.filter(|_| params_field.is_some_and(|params| std::ptr::eq(params, field))) {
-                Some((params, shown)) => {
-                    self.params(params, |place| shown.has(place), entry.bytes, (field, &base))
-                }
-                None => self.field_value(field, &base),
-            }
+        if let Some(index) = index {
+            self.key("index");
+            literal::write_decimal(&mut self.out, index as i64);
         }
-        self.base = base;
+        match params.filter(|params| !self.raw_params && !params.fields.is_empty()) {
+            Some(params) => self.actor(entry, params),
+            None => entry.fields().for_each(|field| self.field_in(field, entry.bytes)),
+        }
         for (list, items) in entry.lists() {
             self.key(list.name());
             self.list(list, items, depth);
@@ -187,56 +178,69 @@ impl Writer {
         self.close();
     }
 
-    fn params(
-        &mut self,
-        params: &Params,
-        is_shown: impl Fn(usize) -> bool,
-        bytes: &[u8],
-        (rest, base): (&Field, &[u8]),
-    ) {
-        self.open();
-        for (_, field) in params.fields.iter().enumerate().filter(|field| is_shown(field.0)) {
-            self.field_key(field);
-            self.field_value(field, bytes);
+    /// The fields of an entry, with its parameters taken out of their words.
+    fn actor(&mut self, entry: Entry, params: &Params) {
+        let (record, shown) = (entry.record, params.shown(entry.bytes));
+        let mut base = std::mem::take(&mut self.base);
+        entry.bytes.clone_into(&mut base);
+        for (word, bits) in params.words.iter().zip(shown.bits) {
+            word.bits.set_word(&mut base, word.bits.word(entry.bytes) & !bits);
         }
-        self.key("rest");
-        self.field_value(rest, base);
-        self.close();
+
+        let rest = record.placement.as_ref().map(|placement| &record.fields()[placement.params]);
+        for field in entry.fields() {
+            if !rest.is_some_and(|rest| std::ptr::eq(rest, field)) {
+                self.field_in(field, &base);
+                continue;
+            }
+            self.field_key(field);
+            self.open();
+            for (_, param) in params.fields.iter().enumerate().filter(|param| shown.has(param.0)) {
+                self.field_in(param, entry.bytes);
+            }
+            self.key("rest");
+            self.field_value(field, &base);
+            self.close();
+        }
+        self.base = base;
     }
 
     fn list(&mut self, list: &List, items: &Table, depth: usize) {
         match list.record().fields() {
-            [only] if list.record().bare => {
-                self.inline(items.entries(), ['[', ']'], |writer, item| {
-                    writer.field_value(only, item.bytes)
-                })
-            }
+            [only] if list.record().bare => self.inline(items.entries(), *b"[]", |writer, item| {
+                writer.field_value(only, item.bytes)
+            }),
             _ => self.table(items, false, depth),
         }
     }
 
     #[inline(always)]
-    fn field_value(&mut self, field: &Field, bytes: &[u8]) {
-        if field.parts().is_empty() {
-            self.part(field, bytes);
-        } else {
-            self.parts(field, bytes);
-        }
-    }
-
-    #[inline(never)]
-    fn parts(&mut self, field: &Field, bytes: &[u8]) {
-        let brackets = if self.json { ['[', ']'] } else { ['(', ')'] };
-        self.inline(field.parts().iter(), brackets, |writer, part| writer.part(part, bytes));
+    fn field_in(&mut self, field: &Field, bytes: &[u8]) {
+        self.field_key(field);
+        self.field_value(field, bytes);
     }
 
     #[inline(always)]
-    fn part(&mut self, field: &Field, bytes: &[u8]) {
+    fn field_value(&mut self, field: &Field, bytes: &[u8]) {
         match field.get_scalar(bytes) {
             Some(scalar) if !self.json => {
                 literal::write_scalar(&mut self.out, scalar, field.hex_digits)
             }
-            _ => self.value(&field.get(bytes), field.hex_digits),
+            _ => self.other_value(field, bytes),
+        }
+    }
+
+    #[inline(never)]
+    fn other_value(&mut self, field: &Field, bytes: &[u8]) {
+        if !field.parts().is_empty() {
+            let brackets = if self.json { *b"[]" } else { *b"()" };
+            self.inline(field.parts().iter(), brackets, |writer, part| {
+                writer.field_value(part, bytes)
+            });
+        } else if let Some(letters) = field.get_plain_text(bytes) {
+            literal::write_quoted(&mut self.out, letters);
+        } else {
+            self.value(&field.get(bytes), field.hex_digits);
         }
     }
 
@@ -244,9 +248,9 @@ impl Writer {
         match note {
             Note::Decimal(number) => self.value(&number.into(), None),
             Note::Hex(number) => self.value(&number.into(), Some(2)),
-            Note::Offsets(offsets) => self.inline(offsets.iter(), ['[', ']'], |writer, &at| {
-                writer.note(Note::Hex(at), depth)
-            }),
+            Note::Offsets(offsets) => {
+                self.inline(offsets.iter(), *b"[]", |writer, &at| writer.note(Note::Hex(at), depth))
+            }
             Note::Text(text) => self.value(&text.into(), None),
             Note::Bytes(bytes) if bytes.len() <= HEX_LINE => {
                 self.value(&hex::encode_upper(bytes).into(), None)
@@ -262,13 +266,13 @@ impl Writer {
     fn inline<T>(
         &mut self,
         items: impl Iterator<Item = T>,
-        [open, close]: [char; 2],
+        [open, close]: [u8; 2],
         write: impl Fn(&mut Self, T),
     ) {
         self.out.push(open);
         for (index, item) in items.enumerate() {
             if index > 0 {
-                self.out.push_str(", ");
+                self.put(", ");
             }
             write(self, item);
         }
@@ -283,63 +287,74 @@ impl Writer {
         write: impl Fn(&mut Self, T) -> Option<&'static str>,
     ) {
         let count = items.len();
-        self.out.push('[');
+        self.out.push(b'[');
         for (index, item) in items.enumerate() {
             self.line(depth + 1);
             let comment = write(self, item);
             if !self.json || index + 1 < count {
-                self.out.push(',');
+                self.out.push(b',');
             }
             if let Some(comment) = comment.filter(|_| !self.json) {
-                self.out.push_str(" // ");
-                self.out.push_str(&printable(comment));
+                self.put(" // ");
+                self.put(comment);
             }
         }
         if count > 0 {
             self.line(depth);
         }
-        self.out.push(']');
+        self.out.push(b']');
         self.is_first = false;
     }
 
+    #[inline]
     fn line(&mut self, depth: usize) {
-        self.out.push('\n');
-        (0..depth).for_each(|_| self.out.push_str("    "));
+        self.out.push(b'\n');
+        (0..depth).for_each(|_| self.put("    "));
+    }
+
+    #[inline(always)]
+    fn put(&mut self, text: &str) {
+        self.out.extend_from_slice(text.as_bytes());
     }
 
     #[inline]
     fn open(&mut self) {
-        self.out.push(if self.json { '{' } else { '(' });
+        self.out.push(if self.json { b'{' } else { b'(' });
         self.is_first = true;
     }
 
     #[inline]
     fn close(&mut self) {
-        self.out.push(if self.json { '}' } else { ')' });
+        self.out.push(if self.json { b'}' } else { b')' });
         self.is_first = false;
     }
 
-    #[inline]
-    fn key(&mut self, name: &str) {
+    #[inline(always)]
+    fn separator(&mut self) {
         if !std::mem::take(&mut self.is_first) {
-            self.out.push_str(", ");
-        }
-        if self.json {
-            self.out.extend(["\"", name, "\": "]);
-        } else {
-            self.out.push_str(name);
-            self.out.push_str(": ");
+            self.put(", ");
         }
     }
 
     #[inline(always)]
-    fn field_key(&mut self, field: &Field) {
+    fn key(&mut self, name: &str) {
+        self.separator();
         if self.json {
-            self.key(field.name());
-        } else if std::mem::take(&mut self.is_first) {
-            self.out.push_str(field.first_ron_key());
+            literal::write_quoted(&mut self.out, name.as_bytes());
         } else {
-            self.out.push_str(&field.ron_key);
+            self.put(name);
+        }
+        self.put(": ");
+    }
+
+    #[inline(always)]
+    fn field_key(&mut self, field: &Field) {
+        match field.key {
+            Some(key) if !self.json => {
+                self.separator();
+                literal::write_block(&mut self.out, key.padded, key.len());
+            }
+            _ => self.key(field.name()),
         }
     }
 
@@ -353,7 +368,7 @@ impl Writer {
         match value {
             _ if !self.json => literal::write_ron(&mut self.out, value, hex_digits),
             Value::Bool(_) | Value::Int(_) => literal::write_ron(&mut self.out, value, None),
-            _ => self.out.extend(serde_json::to_string(value)),
+            _ => _ = serde_json::to_writer(&mut self.out, value),
         }
     }
 }

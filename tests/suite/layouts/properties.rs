@@ -96,6 +96,30 @@ proptest! {
         }
     }
 
+    /// A dump's own spacing takes a short cut, which a tab after each bracket closes.
+    #[test]
+    fn spacing_changes_neither_the_bytes_nor_the_mistakes(
+        text in prop::sample::select(fixtures::ordinary()).prop_map(|fixture| dump(&fixture.1)),
+        changes in vec((any::<Index>(), any::<Index>(), 0..3), 1..3),
+    ) {
+        let mut items: Vec<_> = text.split(", ").map(str::to_owned).collect();
+        for (to, from, change) in changes {
+            let (from, to) = (from.get(&items).clone(), to.get_mut(&mut items));
+            let plain = |item: &str| !item.contains(['(', ')', '[', ']', '\n']);
+            match (change, to.rsplit_once(' '), from.rsplit_once(' ')) {
+                _ if !plain(to) || !plain(&from) => {}
+                (0, Some((key, _)), Some((_, value))) => *to = format!("{key} {value}"),
+                (1, ..) => *to = from,
+                _ => *to = format!("{from}, {to}"),
+            }
+        }
+        let outcome = |text: &str| text::pack("", text, Schemas::builtin()).map(|packed| packed.bytes).map_err(|mistakes| {
+            mistakes.iter().map(|mistake| mistake.diagnostic.message.clone()).collect::<Vec<_>>()
+        });
+        let text = items.join(", ");
+        prop_assert_eq!(outcome(&text), outcome(&text.replace("  (", "  (\t")), "{}", text);
+    }
+
     #[test]
     fn an_edit_reads_back_and_changes_no_other_bit(fixture in prop::sample::select(fixtures::ordinary()), entry: Index, field: Index, number: u32) {
         let (original, mut layout) = (&fixture.1, read(&fixture.1));
@@ -126,12 +150,24 @@ proptest! {
     #![proptest_config(seeded(3000))]
 
     #[test]
+    fn whole_numbers_are_read_and_written_as_the_standard_library_does(number: u32, shift in 0..32_u32) {
+        let number: u32 = number >> shift;
+        let record = Schemas::builtin().game(Game::WindWaker).records().find(|record| record.places_actors()).unwrap();
+        prop_assert_eq!(record.field("params").unwrap().spell(&number.into()), format!("0x{number:08X}"));
+        for (number, spelt) in [(number.into(), format!("0x{number:X}")), (number.into(), number.to_string()), (-1 - i64::from(number), format!("{}", -1 - i64::from(number)))] {
+            prop_assert_eq!(Value::Int(number).to_string(), number.to_string());
+            let text = format!("[{spelt}, {:24}]", "");
+            prop_assert_eq!(text::read_value(&text).unwrap(), Value::from([number]));
+        }
+    }
+
+    #[test]
     fn floats_are_read_and_written_as_the_standard_library_does(number in -2e7..2e7_f32, scale in 0..12, places in 1..12_usize) {
         let number = number / 10_f32.powi(scale);
         let halfway = (f64::from(number) + f64::from(number.next_up())) / 2.0;
         let spelt = [Value::Float(number).to_string(), format!("{number:.places$}"), format!("{halfway:.places$}")];
         prop_assert_eq!(spelt[0].len(), format!("{number:?}").len());
-        let text = super::room(&format!("(magic: \"RARO\", entries: [(pos: ({}))])", spelt.join(", ")));
+        let text = super::room(&format!("(magic: \"RARO\", entries: [(pos: ({}), rot: (0x0000, 0x0000, 0x0000))])", spelt.join(", ")));
         let expected = Be::new().f32s(&[number, spelt[1].parse().unwrap(), spelt[2].parse().unwrap()]);
         prop_assert_eq!(&pack(&text)[16..28], expected.0);
     }
