@@ -80,6 +80,18 @@ fn uses_name_each_entry_once_and_leave_out_special_exits() {
 }
 
 #[test]
+fn a_modders_field_that_counts_from_one_names_the_entry_before() {
+    let field =
+        r#"(name: "exit", word: Surface(0), mask: 0x7E000, counts_from_one: true, role: "exit")"#;
+    let scratch = crate::support::Scratch::new();
+    scratch.write("wind-waker/tables/collision.ron", format!("(fields: [{field}])"));
+    let schemas = Schemas::with_folder(scratch.path("")).unwrap();
+    let reader = Reader::new(schemas.game(Game::WindWaker)).unwrap();
+    let collision = reader.read(&stack(&[Surface::exit(0), Surface::exit(3)])).unwrap();
+    assert_eq!(Vec::from_iter(collision.uses().iter().map(|it| it.number)), [2]);
+}
+
+#[test]
 fn damage_is_named() {
     let file = stack(&[Surface::default()]);
     let [vertices, triangles, groups] = [0x04, 0x0C, 0x24].map(|at| word(&file, at) as usize);

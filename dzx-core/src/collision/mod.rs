@@ -127,8 +127,9 @@ impl Reader {
     /// # Errors
     /// As for [`read`](Self::read).
     pub fn read_scene(&self, layout: &Layout) -> Option<Result<Collision, Error>> {
-        let entry = layout.chunk("COLL")?.entries().next()?;
-        let address = entry.number_named("address")?;
+        let header = self.0.header.as_ref()?;
+        let entry = layout.chunk(&header.chunk)?.entries().next()?;
+        let address = entry.number_named(&header.address)?;
         let mesh = scene::read(&binary::write(layout).ok()?, address as u32);
         Some(mesh.map(|mesh| Collision { meanings: self.0.clone(), mesh }))
     }
@@ -289,8 +290,7 @@ impl Triangle<'_> {
     /// A field of `tables/collision.ron`, such as `exit` or `material`, unless it holds "none".
     pub fn get(self, field: &str) -> Option<u32> {
         let field = self.collision.meanings.fields.iter().find(|it| it.name == field)?;
-        let number = field.number(self.word(field.word));
-        number.checked_sub(field.counts_from_one.into()).filter(|_| Some(number) != field.none)
+        field.value(self.word(field.word))
     }
 
     /// The height of its plane at a place within its outline.

@@ -11,15 +11,25 @@ use crate::{
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct File {
+    header: Option<Header>,
     fields: Vec<Field>,
     terrains: Vec<TerrainRow>,
 }
 
 #[derive(Debug)]
 pub(super) struct Meanings {
+    pub header: Option<Header>,
     pub fields: Vec<Field>,
     /// Each with the place of the field that it tests.
     pub terrains: Vec<(usize, TerrainRow)>,
+}
+
+/// The chunk and the field that say where a scene's own collision lies.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Header {
+    pub chunk: String,
+    pub address: String,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -35,12 +45,12 @@ pub(super) struct Field {
     pub name: String,
     pub word: Word,
     mask: u32,
-    pub none: Option<u32>,
+    none: Option<u32>,
     /// Values from this one up name no entry.
     below: Option<u32>,
     /// 0 is none, and 1 the first entry.
     #[serde(default)]
-    pub counts_from_one: bool,
+    counts_from_one: bool,
     pub role: Option<String>,
     /// The entry is in the stage file, whatever the triangle's room.
     #[serde(default)]
@@ -63,8 +73,9 @@ impl Meanings {
         if files.is_empty() {
             return Err(Error::Unsupported(schema.game()));
         }
-        let (mut fields, mut rows) = (Vec::<Field>::new(), Vec::new());
+        let (mut header, mut fields, mut rows) = (None, Vec::<Field>::new(), Vec::new());
         for file in files {
+            header = file.header.or(header);
             fields.retain(|old| file.fields.iter().all(|new| new.name != old.name));
             fields.extend(file.fields);
             rows.splice(..0, file.terrains);
@@ -74,7 +85,7 @@ impl Meanings {
             None => Err(unknown_field(schema, &row.field)),
         };
         let terrains = rows.into_iter().map(place).collect::<Result<_, _>>()?;
-        Ok(Self { fields, terrains })
+        Ok(Self { header, fields, terrains })
     }
 }
 
@@ -93,10 +104,14 @@ impl Field {
         (word & self.mask) >> (self.mask.trailing_zeros() % 32)
     }
 
-    /// Its number, if that names an entry.
-    pub fn index(&self, word: u32) -> Option<u32> {
+    /// Its number counted from 0, unless it holds "none".
+    pub fn value(&self, word: u32) -> Option<u32> {
         let number = self.number(word);
-        (Some(number) != self.none && self.below.is_none_or(|bound| number < bound))
-            .then_some(number)
+        number.checked_sub(self.counts_from_one.into()).filter(|_| Some(number) != self.none)
+    }
+
+    /// Its value, if that names an entry.
+    pub fn index(&self, word: u32) -> Option<u32> {
+        self.value(word).filter(|_| self.below.is_none_or(|bound| self.number(word) < bound))
     }
 }

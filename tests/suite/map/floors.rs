@@ -3,7 +3,7 @@
 use super::{Picture, example};
 use crate::{
     build::{
-        archive::rarc,
+        archive::{Noise, rarc},
         collision::{Surface, Triangle, WATER, dzb, slab},
         layout::{file, room_settings},
     },
@@ -63,6 +63,44 @@ fn a_peak_leaves_a_hole_in_the_band_below() {
     let side = |at: usize| ([base[at], base[(at + 1) % 4], [45.0, 15.0, 45.0]], Surface::default());
     let expected = ["h4 M0 0l0 90 90 0 0-90zM30 60l0-30 30 0 0 30z", "h6 M30 60l30 0 0-30-30 0z"];
     assert_eq!(fills(&floor_of(&[0, 1, 2, 3].map(side))), expected);
+}
+
+#[test]
+fn the_bands_of_any_tangle_of_triangles_add_up_to_its_area() {
+    let cross = |a: [f32; 2], b: [f32; 2]| {
+        f64::from(a[1]) * f64::from(b[0]) - f64::from(a[0]) * f64::from(b[1])
+    };
+    let ring_area = |ring: &str| {
+        let numbers = ring.replace(['M', 'l'], " ").replace('-', " -");
+        let numbers: Vec<f32> = numbers.split_whitespace().map(|it| it.parse().unwrap()).collect();
+        let mut at = [0.0; 2];
+        let swept = |&step: &[f32; 2]| {
+            at = [at[0] + step[0], at[1] + step[1]];
+            cross(at, step)
+        };
+        numbers.as_chunks().0.iter().skip(1).map(swept).sum::<f64>()
+    };
+    for seed in 1..20 {
+        let mut noise = Noise(seed);
+        // Few vertices on few heights, so that edges are shared many times and lie on cuts.
+        let vertices =
+            [(); 9].map(|()| [90, 6, 90].map(|bound| 1000.0 * noise.below(bound) as f32));
+        let triangles = [(); 60].map(|()| {
+            let surface =
+                Surface { exit: Some(0).filter(|_| noise.below(4) == 0), ..Surface::default() };
+            ([(); 3].map(|()| vertices[noise.below(9)]), surface)
+        });
+        let area = |([a, b, c], _): &Triangle| {
+            cross([b[0] - a[0], b[2] - a[2]], [c[0] - a[0], c[2] - a[2]])
+        };
+        // Steep ones are no floor.
+        let triangles: Vec<_> = triangles.into_iter().filter(|it| area(it) > 1e8).collect();
+        let fills = fills(&floor_of(&triangles));
+        let ground = fills.iter().filter_map(|fill| fill.strip_prefix('h')?.split_once(' '));
+        let drawn: f64 = ground.flat_map(|(_, d)| d.split('z')).map(ring_area).sum();
+        let ratio = drawn / triangles.iter().map(area).sum::<f64>();
+        assert!((ratio - 1.0).abs() < 1e-4, "seed {seed}: {ratio}");
+    }
 }
 
 #[test]

@@ -68,7 +68,8 @@ pub(super) fn page(map: &Map) -> Result<(String, Vec<source::Error>), Error> {
     let (baseline, selection) = (map.options.baseline, map.options.selection.clone());
     let options = check::Options { baseline, selection, ..check::Options::default() };
     let mut notes: Vec<Notes> = map.stages.iter().map(|_| Notes::default()).collect();
-    let surveyed = || Atlas::of(map).and_then(|it| Ok((flags::gather(&it, &mut notes)?, it)));
+    let surveyed =
+        || Atlas::of(map).and_then(|it| Ok((json_of(&flags::gather(&it, &mut notes)?), it)));
     let (atlas, report) = rayon::join(surveyed, || check::run(map.source, &options));
     let ((flags, atlas), report) = (atlas?, report?);
     for finding in &report.findings {
@@ -131,7 +132,7 @@ pub(super) fn page(map: &Map) -> Result<(String, Vec<source::Error>), Error> {
     });
 
     add_data(&mut page, "index", &json_of(&index));
-    add_data(&mut page, "flags", &json_of(&flags));
+    add_data(&mut page, "flags", &flags);
     page.extend(["<script type=\"module\">\n", SCRIPT, "</script></html>\n"]);
     Ok((page, report.errors))
 }

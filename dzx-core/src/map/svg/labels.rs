@@ -1,6 +1,6 @@
 //! Labels go only where there is room, so that none covers a mark or another label.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::tenths;
 use crate::map::geometry::{Bounds, Point};
