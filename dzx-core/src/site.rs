@@ -135,9 +135,10 @@ impl<'a> Site<'a> {
 
     /// A query that picks it by its place.
     pub fn address(&self) -> String {
-        let (mut query, schema) = (String::with_capacity(128), self.entry.record().schema());
+        let (mut query, schema) = (Vec::with_capacity(128), self.entry.record().schema());
         let mut and = |name: &str, value: Value| {
-            query.extend([if query.is_empty() { "" } else { " and " }, name, " = "]);
+            let words = [if query.is_empty() { "" } else { " and " }, name, " = "];
+            words.iter().for_each(|word| query.extend_from_slice(word.as_bytes()));
             literal::write_ron(&mut query, &value, None);
         };
         if let Some(stage) = self.place.stage {
@@ -158,7 +159,7 @@ impl<'a> Site<'a> {
             and("list", Value::Name(list.name().into()));
             and("list_index", Value::Int(*index as i64));
         }
-        query
+        literal::finish(query)
     }
 }
 

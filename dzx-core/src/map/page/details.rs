@@ -135,7 +135,7 @@ pub(super) fn stage<'a>(
         let found = notes.findings.get(&mark).into_iter().flatten();
         found.map(|finding| FindingDetails::of(finding, mark.is_none())).collect()
     };
-    let (mut shown, mut values) = (Vec::new(), String::new());
+    let (mut shown, mut values) = (Vec::new(), Vec::new());
     // Each mark is written as it is made, since a stage may have 100,000.
     let mut json = Vec::with_capacity(256 * drawing.marks.len());
     json.extend(b"{\"marks\":[");
@@ -146,7 +146,7 @@ pub(super) fn stage<'a>(
         values.clear();
         for &field in &shown {
             literal::write_ron(&mut values, &entry.value(field), field.hex_digits);
-            values.push('\t');
+            values.push(b'\t');
         }
         values.pop();
 
@@ -177,7 +177,7 @@ pub(super) fn stage<'a>(
         let details = Details {
             mark,
             at: [sort, chunk, mark.spot.index],
-            values: &values,
+            values: str::from_utf8(&values).unwrap_or_default(),
             links: if is_present { links(atlas, place, mark) } else { Vec::new() },
             flags: notes.flags.get(&index),
             findings: findings(Some(index)),
@@ -209,7 +209,7 @@ pub(super) fn stage<'a>(
     json.extend(b"],\"about\":");
     _ = serde_json::to_writer(&mut json, &content);
     json.push(b'}');
-    (String::from_utf8(json).unwrap_or_default(), fields.values)
+    (literal::finish(json), fields.values)
 }
 
 impl<'a> FindingDetails<'a> {
