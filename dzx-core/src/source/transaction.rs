@@ -8,9 +8,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rayon::prelude::*;
 use tempfile::{Builder, TempPath};
 
 use super::{Cause, Error};
+
+/// So many files wait for the disk together, which is far quicker than one after another.
+const SYNCED_AT_ONCE: usize = 32;
 
 /// How far a write has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +55,8 @@ impl Ticker<'_> {
 pub(super) struct Transaction<'a> {
     ticker: Ticker<'a>,
     staged: Vec<Staged>,
+    /// Staged files that have yet to reach the disk, with the paths that the user knows.
+    unsynced: Vec<(fs::File, PathBuf)>,
     targets: HashSet<PathBuf>,
     made_folders: Vec<PathBuf>,
 }
@@ -66,7 +72,13 @@ struct Staged {
 
 impl<'a> Transaction<'a> {
     pub fn new(ticker: Ticker<'a>) -> Self {
-        Self { ticker, staged: Vec::new(), targets: HashSet::new(), made_folders: Vec::new() }
+        Self {
+            ticker,
+            staged: Vec::new(),
+            unsynced: Vec::new(),
+            targets: HashSet::new(),
+            made_folders: Vec::new(),
+        }
     }
 
     /// Writes every file, or none.
@@ -92,7 +104,19 @@ impl<'a> Transaction<'a> {
         self.try_stage(path, durable, fill).map_err(|cause| match cause {
             Cause::Io(error) => Error::at(path, Cause::Write(error)),
             cause => Error::at(path, cause),
-        })
+        })?;
+        if self.unsynced.len() == SYNCED_AT_ONCE { self.sync() } else { Ok(()) }
+    }
+
+    fn sync(&mut self) -> Result<(), Error> {
+        let sync = |(file, path): (fs::File, PathBuf)| {
+            file.sync_data().map_err(|error| Error::at(&path, Cause::Write(error)))
+        };
+        let files = std::mem::take(&mut self.unsynced);
+        match files.len() {
+            ..=2 => files.into_iter().try_for_each(sync),
+            _ => files.into_par_iter().try_for_each(sync),
+        }
     }
 
     fn try_stage(
@@ -125,7 +149,7 @@ impl<'a> Transaction<'a> {
         }
         fill(&mut file)?;
         if durable && existing.is_some() {
-            file.sync_data()?;
+            self.unsynced.push((file, path.to_owned()));
         }
         self.staged.push(Staged {
             temporary,
@@ -154,6 +178,7 @@ impl<'a> Transaction<'a> {
 
     /// Gives every file its real name. If one cannot have it, the earlier ones are put back.
     pub fn commit(mut self) -> Result<(), Error> {
+        self.sync()?;
         let total = self.staged.len() as u64;
         let mut renamed: Vec<(PathBuf, Option<TempPath>)> = Vec::new();
         for (done, staged) in (0..).zip(std::mem::take(&mut self.staged)) {
@@ -178,6 +203,8 @@ impl<'a> Transaction<'a> {
 
 impl Drop for Transaction<'_> {
     fn drop(&mut self) {
+        // Windows removes no file that is open.
+        self.unsynced.clear();
         self.staged.clear();
         for folder in self.made_folders.iter().rev() {
             let _ = fs::remove_dir(folder);
