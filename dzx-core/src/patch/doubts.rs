@@ -4,7 +4,7 @@ use super::{Step, Term, assign::gives, engine::Engine, file::Target};
 use crate::{
     diagnostic::Diagnostic,
     layout::{Body, Chunk, Entry},
-    schema::{List, Reach, Target as Aim},
+    schema::{Field, List, Reach, Target as Aim},
 };
 
 impl Engine<'_, '_> {
@@ -24,8 +24,15 @@ impl Engine<'_, '_> {
     pub(super) fn doubt_flags(&mut self, target: &Target, given: &[&Term]) {
         let found = self.workspace.files[target.file].get(target).filter(|_| self.may_warn());
         let Some(((_, entry), term)) = found.zip(given.first()) else { return };
+        // Of parameters that overlap, a dump gives only one, and with it the bits of the others.
+        let is_hidden = |field: &Field| {
+            let is_it = |other: &Field| std::ptr::eq(other, field);
+            entry.all_params().iter().any(is_it) && !entry.params().any(is_it)
+        };
         let left_out = entry.references().find(|it| {
-            matches!(it.reference.role.target, Aim::Flag) && !gives(given, entry, it.field)
+            matches!(it.reference.role.target, Aim::Flag)
+                && !is_hidden(it.field)
+                && !gives(given, entry, it.field)
         });
         if let Some(left_out) = left_out {
             let (field, role) = (left_out.field.name(), &left_out.reference.role.name);

@@ -185,3 +185,12 @@ fn a_patch_reaches_a_room_and_then_its_map_file() {
     scratch.dzx("apply a p.ron --in-place").ok();
     scratch.dzx("diff a b").ok();
 }
+
+#[test]
+fn a_patch_leaves_out_no_flag_of_an_actor_whose_parameters_overlap() {
+    let scratch = Scratch::new();
+    scratch.dzx("new --game tp -o a.ron").ok();
+    scratch.dzx(r#"add a.ron --chunk ACTR '(name: "carry06", params: 0xFFFF3F00)' -o b.ron"#).ok();
+    scratch.dzx("diff a.ron b.ron --patch -o p.ron").exits(1);
+    assert_eq!(scratch.dzx("apply a.ron p.ron --in-place").ok().stderr, "");
+}
