@@ -38,23 +38,25 @@ impl Engine<'_, '_> {
                     Some(archive) => {
                         names.any(|name| archive.members().iter().any(|it| it.path.ends_with(name)))
                     }
-                    None if names.any(|name| lies_near(location.path().as_ref(), name)) => true,
-                    None => return Ok(Collision::NotGiven),
+                    None if names.any(|name| lies_near(found.location().path().as_ref(), name)) => {
+                        true
+                    }
+                    None => return Ok(None),
                 };
-                return Ok(match is_there {
+                return Ok(Some(match is_there {
                     true => Collision::Unreadable("dzx does not know its format".to_owned()),
                     false => Collision::Read(Vec::new()),
-                });
+                }));
             };
-            Ok(match collision::Reader::new(schema).and_then(|reader| reader.read(&bytes)) {
+            Ok(Some(match collision::Reader::new(schema).and_then(|reader| reader.read(&bytes)) {
                 Ok(collision) => {
                     let uses = collision.uses().into_iter();
                     let uses = uses.map(|it| (it.role.to_owned(), it.number, it.room.is_none()));
                     Collision::Read(uses.collect())
                 }
                 Err(error) => Collision::Unreadable(error.to_string()),
-            })
+            }))
         });
-        Ok(found.transpose()?.unwrap_or(Collision::NotGiven))
+        Ok(found?.unwrap_or(Collision::NotGiven))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Document, Error, Found, Location, Source, location::Identity, store::File};
+use super::{Document, Location, Source, location::Identity};
 
 /// The layouts of a source, ready to be paired with those of another.
 ///
@@ -86,17 +86,5 @@ impl Source {
                 && agree(stage(&lone.location), stage(own))
         });
         fits.next().filter(|_| fits.next().is_none()).map(|(index, _)| index)
-    }
-
-    /// As [`scan`](Self::scan), for one layout that an earlier scan met.
-    pub(crate) fn revisit<T: Send>(
-        &self,
-        location: &Location,
-        visit: impl Fn(&Found) -> Result<T, Error> + Sync,
-    ) -> Option<Result<T, Error>> {
-        let own = self.files.get(location.0.file)?;
-        let visit = |found: &Found| (found.location == *location).then(|| visit(found)).transpose();
-        let results = self.scan_files(|file: &File| std::ptr::eq(file, own), visit);
-        results.into_iter().find_map(Result::transpose)
     }
 }

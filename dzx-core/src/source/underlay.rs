@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, path::Path, sync::Arc};
 
-use super::{Error, Selection, Source, names, store::File};
+use super::{Error, Found, Location, Selection, Source, names, store::File};
 
 impl Source {
     /// Opens a mod's folder together with the files of `game` that it lacks. Those are read from
@@ -41,6 +41,29 @@ impl Source {
     /// The game that it is [laid over](Self::open_over).
     pub(crate) fn underlay(&self) -> Option<&Self> {
         self.files.iter().find_map(|file| file.underlay.as_deref())
+    }
+
+    /// Asks about one layout that a scan has met. If that gives no answer, the game's copy is asked,
+    /// since a mod of loose layouts lacks the files that lie beside them.
+    pub(crate) fn revisit<T: Send>(
+        &self,
+        location: &Location,
+        ask: impl Fn(&Found) -> Result<Option<T>, Error> + Sync,
+    ) -> Result<Option<T>, Error> {
+        let ask_in = |source: &Self, file: &File| {
+            let is_it =
+                |it: &Found| it.location.tree_path().eq_ignore_ascii_case(location.tree_path());
+            let ask = |found: &Found| if is_it(found) { ask(found) } else { Ok(None) };
+            let answers = source.scan_files(|other| std::ptr::eq(other, file), ask);
+            answers.into_iter().find_map(Result::transpose)
+        };
+        let own = &self.files[location.0.file];
+        let in_game = || {
+            let game = self.underlay()?;
+            let is_it = |it: &&File| it.tree_path().eq_ignore_ascii_case(own.tree_path());
+            ask_in(game, game.files.iter().find(is_it)?)
+        };
+        ask_in(self, own).or_else(in_game).transpose()
     }
 
     /// The folder in it that stands for the top of `game`, if it is arranged as that is.

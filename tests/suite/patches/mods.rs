@@ -1,7 +1,10 @@
 //! Edits that are added to a mod's folder, which holds only some of the game's files.
 
 use super::*;
-use crate::build::{disc::gamecube, layout::actor};
+use crate::build::{
+    disc::gamecube,
+    layout::{actor, exit},
+};
 
 const ITEM: &str = r#"--chunk ACTR '(name: "item", params: (item_pickup_flag: Free()))'"#;
 
@@ -73,4 +76,18 @@ fn a_mod_of_text_gains_no_binaries() {
     scratch.dzx(&format!("add text {ITEM} --in-place --baseline game")).ok();
     scratch.dzx(&format!("add text --room 1 {ITEM} --in-place --baseline game")).fails("no layout");
     assert_eq!(scratch.files("text").len(), 1);
+}
+
+#[test]
+fn a_mod_of_loose_layouts_is_held_to_the_collision_of_its_game() {
+    let room = room_file(&[table("SCLS", &[exit("a", 0, 0), exit("b", 0, 0)])]);
+    let scratch = Scratch::with(&[("mod/Cave/Room0/dzr/room.dzr", &room)]);
+    for number in [0, 1] {
+        scratch.write(&format!("game/Cave/Room{number}/dzr/room.dzr"), &room);
+        scratch.write(&format!("game/Cave/Room{number}/dzb/room.dzb"), "damaged");
+    }
+    for number in [0, 1] {
+        let remove = format!("remove mod --room {number} --where 'dest_stage = a' --in-place");
+        scratch.dzx(&format!("{remove} --baseline game")).fails("the collision of");
+    }
 }
