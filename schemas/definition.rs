@@ -585,6 +585,8 @@ pub struct Stage {
     pub save_slot: Option<u8>,
     /// The game never enters it.
     pub unused: bool,
+    /// It has at least so many rooms. A folder with fewer is only part of the game.
+    pub room_count: u8,
     /// English names of rooms.
     pub rooms: Vec<(u8, String)>,
 }

@@ -50,12 +50,10 @@ mod transaction;
 mod tree;
 mod underlay;
 mod verify;
+mod whole;
 mod write;
 
-use std::{
-    collections::HashSet,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 pub use document::{Document, Loaded};
 pub use dump::Dump;
@@ -128,28 +126,6 @@ impl Source {
     /// Whether it has been [narrowed](Self::narrow).
     pub fn is_narrowed(&self) -> bool {
         self.filter.is_some()
-    }
-
-    /// Whether a scan sees all of a game: it is not narrowed, and is a disc, a whole extracted
-    /// disc, or a folder with every stage that a game uses.
-    pub fn is_whole_game(&self) -> bool {
-        if self.is_narrowed() || !self.is_tree() {
-            return false;
-        } else if self.is_image() || self.extraction().is_some() {
-            return true;
-        }
-        let present: HashSet<_> = self.stages().map(|stage| stage.to_lowercase()).collect();
-        Game::ALL.into_iter().any(|game| {
-            let mut used = self
-                .options
-                .schemas
-                .game(game)
-                .stages()
-                .iter()
-                .filter(|s| !s.unused && s.save_slot.is_some())
-                .peekable();
-            used.peek().is_some() && used.all(|stage| present.contains(&stage.name.to_lowercase()))
-        })
     }
 
     fn is_image(&self) -> bool {

@@ -42,11 +42,19 @@ fn only_a_disc_or_all_its_files_are_a_whole_game() {
     );
     assert_eq!(open("game").disc_id(), Some("GZLE01"));
 
-    for stage in
-        dzx_core::Schemas::builtin().game(Game::WindWaker).stages().iter().filter(|it| !it.unused)
-    {
+    let stages = dzx_core::Schemas::builtin().game(Game::WindWaker).stages();
+    for stage in stages.iter().filter(|it| !it.unused) {
         scratch.write(&format!("text/res/Stage/{}/Stage/stage.dzs", stage.name), super::stage());
+        for number in 1..stage.room_count {
+            scratch
+                .write(&format!("text/res/Stage/{}/Room{number}/room.dzr", stage.name), room(&[]));
+        }
     }
+    assert!(!open("text").is_whole_game(), "a mod may touch every stage");
+    let names = stages.iter().map(|stage| format!("{}_Room0.szs", stage.name));
+    let (names, archive) = (names.collect::<Vec<_>>(), room_archive(&[]));
+    let members: Vec<_> = names.iter().map(|name| (&**name, &*archive)).collect();
+    scratch.write("text/res/Stage/rooms.pack", crate::build::archive::sarc(&members));
     assert!(open("text").is_whole_game());
 }
 
