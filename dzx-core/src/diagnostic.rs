@@ -85,10 +85,11 @@ impl Diagnostics {
         let (mut line, mut counted) = (1, 0);
         let locate = |diagnostic: Diagnostic| {
             let start = text.floor_char_boundary(diagnostic.span.start);
-            line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..start]).count();
+            let ends = memchr::memchr2_iter(b'\r', b'\n', &text.as_bytes()[counted..start]);
+            line += ends.filter(|at| !text[counted + at..].starts_with("\r\n")).count();
             counted = start;
             let from = text.floor_char_boundary(start.saturating_sub(MARGIN));
-            let from = text[from..start].rfind('\n').map_or(from, |at| from + at + 1);
+            let from = text[from..start].rfind(['\r', '\n']).map_or(from, |at| from + at + 1);
             let to = text.floor_char_boundary(start + MARGIN);
             let to = text[start..to].find(['\r', '\n']).map_or(to, |at| start + at);
             let end = text.floor_char_boundary(diagnostic.span.end.clamp(start, to));

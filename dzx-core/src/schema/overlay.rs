@@ -99,8 +99,12 @@ impl Schemas {
     ) -> Result<Self, Diagnostics> {
         let (mut files, mut tables, mut problems) =
             (Vec::new(), Vec::new(), Diagnostics::default());
-        for (name, text) in texts {
-            let text = text.trim_start_matches('\u{FEFF}');
+        // ron ends a line only at LF.
+        let clean = |text: &str| {
+            text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n")
+        };
+        let texts: Vec<_> = texts.into_iter().map(|(name, text)| (name, clean(text))).collect();
+        for (name, text) in texts.iter().map(|(name, text)| (*name, &**text)) {
             let folder =
                 Path::new(&name.to_lowercase()).parent().map(Path::to_owned).unwrap_or_default();
             if let Some(game) = Game::ALL

@@ -85,3 +85,17 @@ fn values_read_as_they_print() {
         assert_eq!(text::read_value(&value.to_string()), Ok(value.clone()));
     }
 }
+
+#[test]
+fn line_ends_change_neither_a_schema_nor_the_line_of_a_mistake() {
+    for end in ["\n", "\r\n", "\r"] {
+        let schema = |last: &str| {
+            let text = ["// Mine", "Schema(format: 1,", "game: WindWaker, // too", last].join(end);
+            dzx_core::Schemas::with_texts([("own.ron", &*text)])
+        };
+        schema(")").unwrap();
+        assert!(schema("oops)").unwrap_err().to_string().contains("own.ron:4:1"), "{end:?}");
+        let report = super::refusal(&super::room("// none\n(oops: 1)").replace('\n', end));
+        assert!(report.contains("room.ron:3:2"), "{report}");
+    }
+}
