@@ -15,7 +15,11 @@ pub(crate) fn join(items: impl IntoIterator<Item = impl ToString>, between: &str
 
 /// The first few of `items`, and `...` if there are more.
 pub(crate) fn some_of(items: impl IntoIterator<Item = impl ToString>) -> String {
-    const SHOWN: usize = 3;
+    first_of(items, 3)
+}
+
+/// The first `most` of `items`, and `...` if there are more.
+pub fn first_of(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
     let mut items = items.into_iter();
-    join(items.by_ref().take(SHOWN), ", ") + items.next().map_or("", |_| ", ...")
+    join(items.by_ref().take(most), ", ") + items.next().map_or("", |_| ", ...")
 }

@@ -118,8 +118,7 @@ fn the_lists_and_commands_of_ocarina_of_time() {
     let grown = |bytes: Vec<u8>, magic: &str, len: usize| {
         let mut layout = binary::read(&bytes, &Default::default()).unwrap();
         let mut chunks = layout.chunks_mut().iter_mut();
-        let table =
-            chunks.find(|chunk| chunk.magic() == magic).unwrap().table_mut().unwrap();
+        let table = chunks.find(|chunk| chunk.magic() == magic).unwrap().table_mut().unwrap();
         (table.len()..len).for_each(|_| _ = table.add());
         let written = binary::write(&layout)?;
         let read = binary::read(&written, &Default::default()).unwrap();

@@ -64,7 +64,7 @@ impl Dump {
                 console.note(format_args!(
                     "{}: kept as hex: {}",
                     dump.location,
-                    dump.hex_chunks.join(", ")
+                    dzx_core::words::first_of(&dump.hex_chunks, 20)
                 ));
             }
         }

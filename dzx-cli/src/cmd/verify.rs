@@ -114,7 +114,7 @@ impl Verify {
             say(
                 if self.strict { BAD } else { DOUBTFUL },
                 "kept as hex:",
-                verdict.hex_chunks.join(", "),
+                dzx_core::words::first_of(&verdict.hex_chunks, 20),
             );
         }
     }

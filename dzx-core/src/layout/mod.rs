@@ -156,6 +156,13 @@ impl Layout {
         })
     }
 
+    /// The names of the [`Self::hex_chunks`], each once.
+    pub(crate) fn hex_names(&self) -> Vec<String> {
+        let mut named = std::collections::HashSet::new();
+        let first = self.hex_chunks().filter(|chunk| named.insert((chunk.magic, chunk.slot)));
+        first.map(Chunk::name).collect()
+    }
+
     /// What is unusual in how the file is laid out: the notes of its text, such as `ACTR after`.
     pub fn oddities(&self) -> Vec<String> {
         let order_is_odd = !self.schema.about().any_body_order;

@@ -33,7 +33,7 @@ impl Source {
                     return Ok(None);
                 }
                 let (layout, warnings) = found.parse()?;
-                let hex_chunks = layout.hex_chunks().map(|chunk| chunk.name()).collect();
+                let hex_chunks = layout.hex_names();
                 let text = text::write(&layout, options);
                 Ok(Some(Dump {
                     location: found.location.clone(),

@@ -50,7 +50,7 @@ impl Verdict {
             against: None,
             problem: outcome.as_ref().err().cloned(),
             difference: outcome.ok().flatten(),
-            hex_chunks: layout.hex_chunks().map(|chunk| chunk.name()).collect(),
+            hex_chunks: layout.hex_names(),
             oddities: layout.oddities(),
             warnings: Diagnostics::default(),
         }
