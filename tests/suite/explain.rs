@@ -136,3 +136,9 @@ fn page(schema: &'static GameSchema) -> String {
     }
     page
 }
+
+#[test]
+fn an_actor_shows_its_subtype() {
+    let run = Scratch::with(&[]).dzx("explain door12M --game ww").ok();
+    assert!(run.stdout.contains("by the subtype 1."), "{run}");
+}

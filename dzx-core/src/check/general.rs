@@ -199,23 +199,20 @@ impl<'a> Run<'_, 'a> {
                     && (whole.is_none() || whole != part.none())
                     && entry.means(field)
                 {
-                    let (value, allowed) = (
-                        part.spell(&entry.value(part)),
-                        spans(allowed, |it| {
-                            part.spell(&if whole.is_some() && part.none() != Some(it) {
-                                part.value_of(it)
-                            } else {
-                                it.into()
-                            })
-                        }),
-                    );
+                    // A lone value reads best by its name, and a span by its numbers.
+                    let allowed = match *allowed {
+                        [(low, high)] if low == high && part.values().is_some() => {
+                            part.spell(&part.value_of(low))
+                        }
+                        _ => spans(allowed, |it| part.spell(&it.into())),
+                    };
+                    let is_name =
+                        entry.record().actor_field().is_some_and(|it| std::ptr::eq(it, part));
+                    let actor = if is_name { String::new() } else { spot.actor() };
+                    let (name, value) = (part.name(), part.spell(&entry.value(part)));
                     self.report(
                         spot.field(part),
-                        format!(
-                            "{}{} is {value}, and must be {allowed}",
-                            spot.actor(),
-                            part.name()
-                        ),
+                        format!("{actor}{name} is {value}, and must be {allowed}"),
                     );
                 }
             }

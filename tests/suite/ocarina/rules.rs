@@ -188,3 +188,9 @@ fn each_header_has_the_whole_capacity() {
     };
     assert_eq!((found(64), found(65)), (0, 1));
 }
+
+#[test]
+fn the_one_actor_that_may_start_is_named() {
+    let found = findings(&scene_with(List(0x00, 1, actor(ZELDA, 0))), ".");
+    assert_eq!(found, ["spawn-not-link: name is En_Zl3, and must be Player"]);
+}
