@@ -131,7 +131,7 @@ fn find(bencher: Bencher, name: &str) {
 fn flags(bencher: Bencher, name: &str) {
     time(bencher, name, |source| {
         let inventory = Inventory::load(std::slice::from_ref(source));
-        inventory.survey(&inventory.rules().unwrap()).uses().len()
+        inventory.survey(&inventory.rules().unwrap()).uses().count()
     });
 }
 
