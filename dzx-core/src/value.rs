@@ -164,6 +164,13 @@ macro_rules! value_from {
 
 value_from!(bool => Bool, u8 => Int, u16 => Int, u32 => Int, i32 => Int, i64 => Int, f32 => Float, &'a str => Text, String => Text);
 
+impl From<usize> for Value<'_> {
+    /// An index or a count. One too large for any field stays too large.
+    fn from(number: usize) -> Self {
+        Self::Int(number.try_into().unwrap_or(i64::MAX))
+    }
+}
+
 impl<'a, T: Into<Value<'a>>, const N: usize> From<[T; N]> for Value<'a> {
     fn from(parts: [T; N]) -> Self {
         Self::Tuple(parts.into_iter().map(T::into).collect())

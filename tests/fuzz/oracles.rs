@@ -5,8 +5,10 @@ use std::sync::LazyLock;
 use dzx_core::{
     Game, Kind, Layout, Schemas, binary,
     diagnostic::{Diagnostic, Diagnostics},
+    source::Source,
     text, verify,
 };
+use tempfile::TempDir;
 
 /// The builders of archives and streams that the test suite uses. They share no code with dzx.
 #[path = "../suite/build/archive.rs"]
@@ -38,6 +40,14 @@ pub fn assert_exact(layout: &Layout, bytes: &[u8], schemas: Schemas) {
             Err(error) => panic!("{error}\n{}", text::write(layout, &options)),
         }
     }
+}
+
+/// Opens `bytes` as a file in a new folder, since only a path can be an image or a ROM.
+pub fn open_as_file(bytes: &[u8]) -> Option<(Source, TempDir)> {
+    let folder = TempDir::new().unwrap();
+    std::fs::write(folder.path().join("input"), bytes).unwrap();
+    let source = Source::open(folder.path().join("input")).ok()?;
+    source.is_tree().then_some((source, folder))
 }
 
 /// Options that favour reading a file as this game and kind.

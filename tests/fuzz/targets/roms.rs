@@ -4,11 +4,11 @@
 
 use std::hint::black_box;
 
-use dzx_core::{Schemas, ocarina, source::Source};
-use dzx_fuzz::assert_exact;
+use dzx_core::{Schemas, ocarina};
+use dzx_fuzz::{assert_exact, open_as_file};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let source = Source::from_bytes("input.z64", bytes.to_vec(), Default::default());
+    let Some((source, _folder)) = open_as_file(bytes) else { return };
     for document in source.load().documents.iter().take(4) {
         assert_exact(&document.layout, &document.original, Schemas::builtin());
     }

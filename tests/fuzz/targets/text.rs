@@ -16,7 +16,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         && !text.contains(['\\', '#', '/'])
     {
         let spaced = text::pack("input", &text.replace('(', "(\t"), schemas);
-        assert_eq!(spaced.ok().map(|it| it.bytes).as_ref(), packed.as_ref().ok().map(|it| &it.bytes));
+        assert_eq!(
+            spaced.ok().map(|it| it.bytes).as_ref(),
+            packed.as_ref().ok().map(|it| &it.bytes)
+        );
     }
     match packed {
         Ok(text::Packed { layout, bytes, warnings }) => {
