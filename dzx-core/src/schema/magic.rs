@@ -42,7 +42,11 @@ impl PartialEq<&str> for Magic {
 /// Without the space that pads a three-letter magic.
 impl fmt::Display for Magic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0.strip_suffix(b" ").unwrap_or(&self.0).escape_ascii().to_string())
+        let letters = self.0.strip_suffix(b" ").unwrap_or(&self.0);
+        match str::from_utf8(letters) {
+            Ok(plain) if letters.iter().all(u8::is_ascii_alphanumeric) => f.pad(plain),
+            _ => f.pad(&letters.escape_ascii().to_string()),
+        }
     }
 }
 
