@@ -83,8 +83,11 @@ pub fn newly_packed(
     let Some(previous) = previous.filter(|_| !findings.is_empty()) else { return Ok(findings) };
 
     let mut old: Vec<_> = previous.load().documents.iter().map(file).collect();
-    let partners =
-        Pairing::new(old.iter().map(|it| &it.location)).find_all(new.iter().map(|it| &it.location));
+    let olds = || old.iter().map(|it| &it.location);
+    let pairing = Pairing::new(olds());
+    let alone = |text| (texts.len() == 1).then(|| previous.only_fit(text, olds()))?;
+    let partners: Vec<_> =
+        texts.iter().map(|text| pairing.find(&text.location).or_else(|| alone(text))).collect();
     for (new, partner) in
         new.iter_mut().zip(partners).filter_map(|(new, partner)| Some((new, partner?)))
     {

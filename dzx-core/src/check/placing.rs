@@ -41,7 +41,8 @@ pub(crate) fn place(
         let cause = Cause::WrongGame { found, other: other.to_string(), expected };
         return Err(Error { file: location.to_string(), cause: Box::new(cause) });
     }
-    let partners = Pairing::new(old.iter().map(|it| it.0)).find_all(new.iter().map(|it| it.0));
+    let pairing = Pairing::new(old.iter().map(|it| it.0));
+    let partners = new.iter().map(|it| pairing.find(it.0));
     let stage_of = |location: &Location| location.stage().map(str::to_lowercase);
     let known: HashSet<_> = old.iter().filter_map(|it| stage_of(it.0)).collect();
     let is_told = |location: &Location| {

@@ -103,6 +103,13 @@ impl Source {
                 Cause::WrongGame { found, other, expected },
             ))];
         }
+        let is_all_text =
+            |found: Vec<Result<bool, Error>>| found.iter().all(|it| matches!(it, Ok(true)));
+        if targets.is_empty() && is_all_text(self.scan(|found| Ok(found.location.is_text()))) {
+            return vec![Err(
+                self.unsuited("it is text, and a binary layout or its archive is needed here")
+            )];
+        }
         let mut claimed = HashMap::new();
         let is_damaged = !errors.is_empty();
         let mut replacements: Vec<_> = errors.into_iter().map(Err).collect();
@@ -118,13 +125,7 @@ impl Source {
                     && (!self.is_tree() || self.is_narrowed())
                     && texts.len() == 1 =>
                 {
-                    Err(if self.scan(|_| Ok(())).iter().any(Result::is_ok) {
-                        self.unsuited(
-                            "it is text, and a binary layout or its archive is needed here",
-                        )
-                    } else {
-                        self.nothing_found()
-                    })
+                    Err(self.nothing_found())
                 }
                 None => Err(Error::new(&text.location, Cause::Unpaired(self.shown.clone()))),
                 Some(index) => match claimed.insert(index, &text.location) {

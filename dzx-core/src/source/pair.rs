@@ -51,16 +51,6 @@ impl<'a> Pairing<'a> {
         let mut tied = candidates.iter().filter(|index| merit(index) == best);
         tied.next().copied().filter(|_| tied.next().is_none())
     }
-
-    /// The partner of each of `others`. Where each side is one layout, those two pair whatever
-    /// their names.
-    pub fn find_all<'b>(
-        &self,
-        others: impl IntoIterator<Item = &'b Location>,
-    ) -> Vec<Option<usize>> {
-        let found: Vec<_> = others.into_iter().map(|other| self.find(other)).collect();
-        if found.len() == 1 && self.locations.len() == 1 { vec![Some(0)] } else { found }
-    }
 }
 
 impl Source {

@@ -307,6 +307,10 @@ fn text_is_no_place_to_pack_into_and_json_shares_no_stream() {
     let scratch = with_room();
     scratch.write("copy.ron", scratch.read("room.ron"));
     scratch.dzx("pack room.ron --into copy.ron --in-place").fails("copy.ron: it is text");
+    for name in ["a/Room1.dzr.ron", "a/Room2.dzr.ron", "b/Room1.dzr.ron", "b/Room2.dzr.ron"] {
+        scratch.write(name, scratch.read("room.ron"));
+    }
+    scratch.dzx("pack a --into b --in-place").fails("b: it is text");
     let run = scratch.dzx("pack room.ron --into sea/Room44.arc -o - --json");
     assert_eq!(run.fails("both need standard output").stdout, "");
 }
