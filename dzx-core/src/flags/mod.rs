@@ -35,6 +35,7 @@ pub use report::Report;
 pub use rules::{Error, FlagKind, FlagRange, Rules, SharedBy};
 pub(crate) use scope::save_slot;
 pub use scope::{Home, Scope};
+pub(crate) use survey::Earlier;
 pub use survey::{Free, NoneFree, Survey};
 pub use uses::{Basis, Use, User};
 

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
     ops::Range,
+    sync::Arc,
 };
 
 use rayon::prelude::*;
@@ -18,7 +19,7 @@ pub struct Survey<'r> {
     slots: HashMap<String, u16>,
     homes: Vec<Home>,
     /// By layout, as they were made: there are too many uses to copy.
-    shares: Vec<Share>,
+    shares: Vec<Arc<Share>>,
     /// The uses that the game makes whatever is placed.
     standing: Vec<Use>,
     /// The files that stages lack, each with a layout of its stage.
@@ -26,6 +27,10 @@ pub struct Survey<'r> {
     pub(super) unread: Vec<Gap>,
     is_whole: bool,
 }
+
+/// What an earlier survey found in each layout, to spare a later one those that have not changed.
+#[derive(Default)]
+pub(crate) struct Earlier(Vec<Option<(Layout, Home, Arc<Share>)>>);
 
 /// Why no flag can be chosen.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -61,6 +66,45 @@ impl<'r> Survey<'r> {
         rules: &'r Rules,
         layouts: impl IntoIterator<Item = (&'a Layout, Place<'a>)>,
     ) -> Self {
+        Self::with_shares(rules, layouts, |number, layout, home| {
+            Share::of(rules, number, layout, home).into()
+        })
+    }
+
+    /// As [`Self::new`], reading only what differs from `earlier`, which is brought up to date.
+    pub(crate) fn again<'a>(
+        rules: &'r Rules,
+        layouts: impl IntoIterator<Item = (&'a Layout, Place<'a>)>,
+        earlier: &mut Earlier,
+    ) -> Self {
+        let layouts: Vec<_> = layouts.into_iter().collect();
+        earlier.0.resize(layouts.len(), None);
+        let survey =
+            Self::with_shares(rules, layouts.clone(), |number, layout, home| {
+                match &earlier.0[number] {
+                    Some((old, old_home, share))
+                        if old_home == home && old.has_same_chunks(layout) =>
+                    {
+                        share.clone()
+                    }
+                    _ => Share::of(rules, number, layout, home).into(),
+                }
+            });
+        for (number, kept) in earlier.0.iter_mut().enumerate() {
+            let share = &survey.shares[number];
+            if kept.as_ref().is_none_or(|kept| !Arc::ptr_eq(&kept.2, share)) {
+                *kept =
+                    Some((layouts[number].0.clone(), survey.homes[number].clone(), share.clone()));
+            }
+        }
+        survey
+    }
+
+    fn with_shares<'a>(
+        rules: &'r Rules,
+        layouts: impl IntoIterator<Item = (&'a Layout, Place<'a>)>,
+        share_of: impl Fn(usize, &Layout, &Home) -> Arc<Share> + Sync,
+    ) -> Self {
         let layouts: Vec<_> = layouts.into_iter().collect();
         let settings = layouts
             .iter()
@@ -90,8 +134,7 @@ impl<'r> Survey<'r> {
             Home { slot: save_slot(layout).or(home.slot), ..home }
         };
         survey.homes = layouts.iter().map(home).collect();
-        let share =
-            |number: usize| Share::of(rules, number, layouts[number].0, &survey.homes[number]);
+        let share = |number: usize| share_of(number, layouts[number].0, &survey.homes[number]);
         survey.shares = match layouts.len() {
             1 => vec![share(0)],
             count => (0..count).into_par_iter().map(share).collect(),

@@ -156,6 +156,15 @@ impl Layout {
         })
     }
 
+    /// Whether the two hold the same, however it is laid out in their files.
+    pub(crate) fn has_same_chunks(&self, other: &Self) -> bool {
+        let is_same =
+            |(a, b): (&Chunk, &Chunk)| (a.magic, a.slot, &a.body) == (b.magic, b.slot, &b.body);
+        (self.game(), self.kind(), self.chunks.len())
+            == (other.game(), other.kind(), other.chunks.len())
+            && self.chunks.iter().zip(&other.chunks).all(is_same)
+    }
+
     /// The names of the [`Self::hex_chunks`], each once.
     pub(crate) fn hex_names(&self) -> Vec<String> {
         let mut named = std::collections::HashSet::new();

@@ -53,6 +53,7 @@ pub(super) struct Flags {
     reserved: Vec<Run>,
     /// The layouts of [`Options::baseline`](super::Options::baseline), once they are needed.
     baseline: Option<Vec<Document>>,
+    surveyed: flags::Earlier,
 }
 
 impl Flags {
@@ -148,7 +149,8 @@ impl Engine<'_, '_> {
         let layouts = under
             .map(|it| (&it.layout, Place::of(&it.layout, &it.location)))
             .chain(files.iter().map(|file| (&file.layout, file.place())));
-        let mut survey = Survey::new(&rules, layouts.filter(|it| it.0.game() == own.layout.game()));
+        let layouts = layouts.filter(|it| it.0.game() == own.layout.game());
+        let mut survey = Survey::again(&rules, layouts, &mut self.flags.surveyed);
         if self.is_all_there() || baseline.is_some_and(|it| it.is_whole_game()) {
             survey = survey.assume_complete();
         }

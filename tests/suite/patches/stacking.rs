@@ -252,3 +252,16 @@ fn a_position_that_an_earlier_patch_gave_to_another_entry_is_a_conflict() {
         both(&game(), earlier, &later).ok();
     }
 }
+
+#[test]
+fn a_free_flag_is_chosen_among_those_that_are_free_at_its_step() {
+    let add = r#"Add(room: 0, chunk: "ACTR", entry: (name: "item", params: (item_pickup_flag: Free()))),"#;
+    let game = Game::new().stage("Cave", &[0], &[]);
+    let game = game.room("Cave", 0, &[actors(&[rupee(1, 0, 0.0), rupee(1, 1, 0.0)])]);
+    game.apply(
+        &[add, r#"Set(where: "item_pickup_flag = 1", new: (item_pickup_flag: 9)),"#, add].concat(),
+    )
+    .ok();
+    let placed = game.entries("Cave/Room0", "ACTR", ACTOR);
+    assert_eq!(placed.iter().map(|it| params(it) >> 8 & 0x7F).collect::<Vec<_>>(), [0, 9, 2, 1]);
+}
