@@ -30,9 +30,8 @@ fn a_narrowed_page_still_knows_every_user_of_a_flag() {
 #[test]
 fn an_exit_says_when_its_spawn_is_missing_or_elsewhere() {
     let scratch = example();
-    let link = |arguments| {
-        mark(&block(&scratch, arguments, "stage-0"), "Exit 0")["links"][0]["text"].clone()
-    };
+    let link =
+        |arguments| mark(&block(&scratch, arguments, "stage-0"), "Exit 0")["links"][0][0].clone();
     assert_eq!(link("text --room 0"), "Follow to Cove room 1, spawn 0 (not on this page)");
     scratch.edit(ISLAND, "\"Cove\", spawn_id: 0", "\"Cove\", spawn_id: 9");
     assert_eq!(link("text"), "Follow to Cove room 1, spawn 9 (missing)");
@@ -134,6 +133,6 @@ fn the_page_and_the_check_find_the_same_spawn() {
     );
     let stage = block(&scratch, "Isle", "stage-0");
     let exit = mark(&stage, "Exit 0");
-    assert_eq!(exit["links"][0]["text"], "Follow to Isle room 0, spawn 7");
+    assert_eq!(exit["links"][0][0], "Follow to Isle room 0, spawn 7");
     assert!(exit["findings"].is_null());
 }

@@ -86,12 +86,9 @@ struct Details<'a> {
     findings: Vec<FindingDetails<'a>>,
 }
 
+/// Its words, and its target unless that is missing or is not on the page.
 #[derive(Serialize)]
-struct Link {
-    text: String,
-    /// Nothing, if the entry is missing or is not on the page.
-    to: Option<Address>,
-}
+struct Link(String, Option<Address>);
 
 #[derive(Serialize)]
 struct FindingDetails<'a> {
@@ -235,7 +232,8 @@ fn links(atlas: &Atlas, stage: usize, mark: &Mark) -> Vec<Link> {
             continue;
         }
         let (field, role) = (referral.field.name(), &referral.reference.role.name);
-        links.push(link(atlas, stage, resolution, format!("{field}: {role} {}", referral.number)));
+        let text = [field, ": ", role, " ", itoa::Buffer::new().format(referral.number)].concat();
+        links.push(link(atlas, stage, resolution, text));
         let target = found(resolution).and_then(|spot| resolver.entry(spot));
         links.extend(target.and_then(|target| beyond(atlas, stage, target)));
     }
@@ -247,11 +245,7 @@ fn beyond(atlas: &Atlas, from: usize, exit: Entry) -> Option<Link> {
     let to = Destination::of(exit)?;
     let (stages, text) = (&atlas.map.stages, format!("Follow to {}", seen_from(&to, None)));
     let schema = stages[from].schema;
-    let is_it = |&stage: &usize| {
-        (stages[stage].schema.game(), stages[stage].copy) == (schema.game(), stages[from].copy)
-            && stages[stage].name.eq_ignore_ascii_case(&to.stage)
-    };
-    let Some(stage) = [from].into_iter().chain(0..stages.len()).find(is_it) else {
+    let Some(stage) = atlas.stage_named(&to.stage, from) else {
         return Some(link(atlas, from, Resolution::Unknown, text));
     };
     let resolver = &atlas.resolvers[stage];
@@ -271,7 +265,7 @@ fn link(atlas: &Atlas, stage: usize, resolution: Resolution, text: String) -> Li
         _ if to.is_none() => text + " (not on this page)",
         _ => text,
     };
-    Link { text, to }
+    Link(text, to)
 }
 
 fn found(resolution: Resolution) -> Option<Spot> {

@@ -1,7 +1,6 @@
 //! The flags that the page's entries use, each with all its users in the source and the baseline.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::{Address, Atlas, Notes};
@@ -66,7 +65,7 @@ pub(super) fn gather(atlas: &Atlas, notes: &mut [Notes]) -> Result<Vec<Flag>, Er
             .filter(|it| it.scope != Scope::Invalid)
             .map(|it| (it, address(it)))
             .collect();
-        let mut places = HashMap::new();
+        let mut places = HashMap::default();
         for (used, (stage, mark)) in uses.iter().filter_map(|&(used, to)| Some((used, to?))) {
             let place = *places.entry((used.role, used.flag, &used.scope)).or_insert_with(|| {
                 let number =

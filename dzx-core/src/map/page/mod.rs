@@ -18,6 +18,7 @@ use super::{
     style::{CHANGES, HATCHES, KINDS, POINTER, RAMPS, TILE},
 };
 use crate::{
+    Game,
     check::{self, Finding},
     diagnostic::{Severity, printable},
     references::{self, Resolver, Spot},
@@ -50,6 +51,8 @@ struct Atlas<'a> {
     map: &'a Map<'a>,
     drawings: Vec<Drawing<'a>>,
     resolvers: Vec<Resolver<'a>>,
+    /// The first stage of each game, copy and name in lower case.
+    named: HashMap<(Game, usize, String), usize>,
     /// The stage and the file of each layout.
     files: HashMap<&'a Location, (usize, usize)>,
 }
@@ -187,12 +190,25 @@ impl<'a> Atlas<'a> {
                 .enumerate()
                 .map(move |(file, it)| (&it.document.location, (place, file)))
         });
+        let named = map.stages.iter().enumerate().rev().map(|(place, stage)| {
+            ((stage.schema.game(), stage.copy, stage.name.to_ascii_lowercase()), place)
+        });
         Ok(Self {
             map,
             resolvers: map.stages.iter().map(resolver).collect::<Result<_, _>>()?,
+            named: named.collect(),
             files: files.collect(),
             drawings,
         })
+    }
+
+    /// The stage that an exit of the stage `from` means by this name.
+    fn stage_named(&self, name: &str, from: usize) -> Option<usize> {
+        let own = &self.map.stages[from];
+        if own.name.eq_ignore_ascii_case(name) {
+            return Some(from);
+        }
+        self.named.get(&(own.schema.game(), own.copy, name.to_ascii_lowercase())).copied()
     }
 
     fn address(&self, stage: usize, spot: Spot) -> Option<Address> {

@@ -27,12 +27,13 @@ pub(super) fn picture(drawing: &Drawing, options: &Options) -> String {
     let regions = drawing.regions();
     let frame = Frame::around(drawing.bounds(&regions));
     let mut marks: Vec<_> = drawing.marks.iter().filter(|mark| mark.pos.is_some()).collect();
-    marks.sort_by_key(|mark| (mark.change.is_none(), mark.kind));
+    marks.sort_by_cached_key(|mark| (mark.change.is_none(), mark.kind));
     let canvas = Canvas { frame: &frame, marks: &marks, is_compared: options.baseline.is_some() };
     let [width, height] = frame.size;
     let (legend, bottom) = legend::legend(drawing, &regions, &marks, &frame, TOP + height + 4.0);
     let (heading, right) = (heading(drawing), LEFT + width + 20.0);
-    let body = html! {
+    let PreEscaped(text) = html! {
+        (PreEscaped(SVG_START)) "\n"
         svg xmlns="http://www.w3.org/2000/svg" width=(right) height=(bottom) viewBox={ "0 0 " (right) " " (bottom) } {
             title { (heading) } "\n"
             style { (PreEscaped(style_sheet())) }
@@ -52,10 +53,12 @@ pub(super) fn picture(drawing: &Drawing, options: &Options) -> String {
             g #marks { @for mark in marks.iter().rev() { (canvas.mark(mark)) "\n" } }
             g #labels pointer-events="none" { (canvas.labels()) }
             (legend)
-        }
+        } "\n"
     };
     // XML has no way to write these two.
-    format!("{SVG_START}\n{}\n", body.0.replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}"))
+    let replace =
+        |text: String, bad| if text.contains(bad) { text.replace(bad, "\u{FFFD}") } else { text };
+    ["\u{FFFE}", "\u{FFFF}"].into_iter().fold(text, replace)
 }
 
 fn heading(drawing: &Drawing) -> String {

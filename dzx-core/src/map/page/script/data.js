@@ -36,7 +36,7 @@
  * @property {string} values Those of the fields, with tabs between.
  * @property {string} [query]
  * @property {boolean} [isWhole]
- * @property {Link[]} [links]
+ * @property {[string, Address | null][]} [links]
  * @property {number[]} [flags]
  * @property {Finding[]} [findings]
  */

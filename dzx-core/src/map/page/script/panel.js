@@ -82,7 +82,7 @@ function showDetails() {
     small(`${mark.address} in ${stage.files[mark.file].path}`),
     ...section("Findings", (mark.findings ?? []).map(findingItem)),
     ...section(mark.change ?? "", mark.difference?.split("\n").map((line) => item(element("code", {}, line))) ?? []),
-    ...section("Leads to", (mark.links ?? []).map((link) => item(linkTo(link)))),
+    ...section("Leads to", (mark.links ?? []).map(([text, to]) => item(linkTo({ text, to })))),
     ...section("Flags", (mark.flags ?? []).map(flagItem)),
     element("h2", {}, "Fields"),
     element("table", {}, ...rows),
