@@ -50,21 +50,29 @@ pub(crate) struct Omitted {
     defaults: Words,
     /// The same, for the actors that have defaults of their own, by key.
     by_actor: Vec<(u64, Words)>,
-    /// The word and bits of each field, or of each set of fields that overlap.
-    groups: Vec<(usize, u32)>,
-    /// The bits of all the groups.
+    /// The word and bits of each field.
+    fields: Vec<(usize, u32)>,
+    /// The bits of all the fields.
     covered: Words,
 }
 
 impl Omitted {
-    /// The bits of a word whose fields are all left out, when the text gives the bits `given`.
+    /// When fields in the text give the bits `given` of a word, and its base is `base`: the bits that
+    /// take their default, and those of the base that belong to a field.
+    ///
+    /// A field is left out if it has no given bit. It may share bits with the base only where
+    /// another that is left out could have been shown in its place.
     #[inline]
-    pub fn left_out(&self, word: usize, given: u32) -> u32 {
+    pub fn left_out(&self, word: usize, given: u32, base: u32) -> (u32, u32) {
         if self.covered[word] & !given == 0 {
-            return 0;
+            return (0, base & given);
         }
-        let groups = self.groups.iter().filter(|group| group.0 == word && group.1 & given == 0);
-        groups.fold(0, |bits, group| bits | group.1)
+        let clear_of = |bits: u32| {
+            let fields = self.fields.iter().filter(|it| it.0 == word && it.1 & (given | bits) == 0);
+            fields.fold(0, |bits, field| bits | field.1)
+        };
+        let defaulted = clear_of(base);
+        (defaulted, base & (given | clear_of(defaulted)))
     }
 
     /// Each word of the actor in `entry`, when the text says nothing about it.
@@ -175,17 +183,12 @@ impl Params {
         let mut scratch = base.to_vec();
         for place in fields {
             let (field, word) = (&self.fields[place], self.fields[place].word());
-            let mut mask = field.bits.mask();
+            let mask = field.bits.mask();
             compiler.reset(field, &mut scratch);
             // Where fields overlap, one's "none" must not be cleared by another's 0.
             omitted.defaults[word] |= field.bits.word(&scratch) & mask;
             omitted.covered[word] |= mask;
-            omitted.groups.retain(|group| {
-                let overlaps = group.0 == word && group.1 & mask != 0;
-                mask |= if overlaps { group.1 } else { 0 };
-                !overlaps
-            });
-            omitted.groups.push((word, mask));
+            omitted.fields.push((word, mask));
         }
         for (place, word) in self.words.iter().enumerate() {
             omitted.defaults[place] |= word.bits.word(base) & !omitted.covered[place];

@@ -1,6 +1,6 @@
 //! Parameters are named bit fields laid over a base.
 
-use dzx_core::{Schemas, text};
+use dzx_core::{Game, Layout, Schemas, text};
 
 use super::{dump, edited, pack, refusal, room};
 use crate::build::layout::*;
@@ -94,4 +94,31 @@ fn of_fields_that_overlap_a_dump_shows_one_and_pack_takes_any_that_agree() {
     assert_eq!(shown("(name: \"Gate2\")"), "mode: 2, key: None, rest: 0x00000000");
     let clash = pack(&edited(&gate("(timer: 0x12, key: 0x312)"), "0x312", "0x313")).unwrap_err();
     assert!(clash.to_string().contains("`key` and `timer` share bits, and disagree"));
+}
+
+#[test]
+fn deleting_any_one_parameter_from_a_dump_gives_it_its_default() {
+    for (game, magic) in
+        [(Game::WindWaker, "ACTR"), (Game::TwilightPrincess, "ACTR"), (Game::SkywardSword, "OBJ ")]
+    {
+        let schema = Schemas::builtin().game(game);
+        let mut layout = Layout::empty(Schemas::builtin(), game, None);
+        let table = layout.table_or_add(magic, None).unwrap();
+        for actor in schema.classes().flat_map(|class| class.actors.first()) {
+            let entry = table.add_actor(&actor.name).unwrap();
+            let (entry, record) = (entry.as_entry(), entry.as_entry().record());
+            let line = text::write_entry(entry, None, 0, &Default::default());
+            for field in entry.params() {
+                let given = format!("{}: {}, ", field.name(), field.spell(&entry.value(field)));
+                let without = line.replacen(&format!("({given}"), "(", 1).replacen(
+                    &format!(" {given}"),
+                    " ",
+                    1,
+                );
+                assert_ne!(without, line);
+                let read = text::read_entry(&without, record, 1);
+                assert!(read.is_ok_and(|read| read.as_entry() == entry), "{without}");
+            }
+        }
+    }
 }
