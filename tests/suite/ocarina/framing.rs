@@ -274,3 +274,16 @@ fn a_cut_list_is_not_completed_with_an_appended_one() {
     let refusal = edit(&bytes, "(object: object_box),", "(object: 1), (object: 2),").unwrap_err();
     assert!(refusal.contains("the file is cut short"), "{refusal}");
 }
+
+#[test]
+fn an_empty_list_stays_one_when_the_header_grows_over_its_place() {
+    let mut layout = dzx_core::binary::read(
+        &room(&[vec![objects(&[5]), actors(&[(9, 0)]), Command::Mesh]]),
+        &Default::default(),
+    )
+    .unwrap();
+    layout.table_or_add("OBJS", None).unwrap().remove(0).unwrap();
+    layout.table_or_add("WIND", None).unwrap().add();
+    let bytes = dzx_core::binary::write(&layout).unwrap();
+    assert_eq!(bytes.chunks(8).find(|command| command[0] == 0x0B).unwrap()[1..], [0; 7]);
+}

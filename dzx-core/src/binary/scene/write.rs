@@ -64,12 +64,16 @@ fn is_raw(chunk: &Chunk) -> bool {
 }
 
 /// The places of the chunks that `bytes` would not give back as they are in `layout`: lists with no
-/// count, the list of layers, and commands that only the file's growth has made readable.
+/// count, empty ones that a header has grown over, the list of layers, and commands that only the
+/// file's growth has made readable.
 fn misread(layout: &Layout, kind: Kind, bytes: &[u8]) -> Vec<usize> {
     let is_uncounted =
         |chunk: &Chunk| matches!(form(chunk), Some((_, Form::Spawns | Form::Exits | Form::Paths)));
     let has_grown = layout.notes.size.is_some_and(|size| bytes.len() > size as usize);
-    let is_at_risk = |it: &Chunk| is_uncounted(it) || it.holds_layers() || has_grown && is_raw(it);
+    let is_empty = |it: &Chunk| it.notes.at.is_some() && it.table().is_some_and(Table::is_empty);
+    let is_at_risk = |it: &Chunk| {
+        is_uncounted(it) || is_empty(it) || it.holds_layers() || has_grown && is_raw(it)
+    };
     let Some(main) = header(bytes, 0).filter(|_| layout.chunks.iter().any(is_at_risk)) else {
         return Vec::new();
     };
@@ -86,7 +90,8 @@ fn misread(layout: &Layout, kind: Kind, bytes: &[u8]) -> Vec<usize> {
     });
     let wrong = pairs.filter(|((_, meant), read)| {
         let has_list = || read.notes.at.is_some();
-        is_uncounted(meant) && meant.body != read.body || has_grown && is_raw(meant) && has_list()
+        (is_uncounted(meant) || is_empty(meant)) && meant.body != read.body
+            || has_grown && is_raw(meant) && has_list()
     });
     wrong.map(|((place, _), _)| place).collect()
 }
@@ -328,7 +333,9 @@ impl<'a> Writer<'a> {
         };
         let size = bytes.len();
         let mut payload = Vec::from_iter((*form == Form::Counted).then_some(table.len() as u8));
-        if size == 0 && remedy == Remedy::Nothing && notes.at.is_none() {
+        let has_no_place =
+            if remedy == Remedy::Nothing { notes.at.is_none() } else { *form == Form::Counted };
+        if size == 0 && has_no_place {
             payload.extend([0; 4]);
         } else {
             let at = self.store(place, bytes)?;
