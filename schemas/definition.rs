@@ -398,7 +398,7 @@ pub enum Show {
 }
 
 /// A test of another field of the same entry.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ConditionDef {
     /// A field of the class or the record, or a part such as `rot.x`.

@@ -48,7 +48,7 @@ use std::path::Path;
 pub use command::Command;
 pub use error::Error;
 pub use free::Choice;
-pub use model::{FORMAT, Patch};
+pub use model::Patch;
 pub use step::{Action, Key, Step};
 
 pub use crate::text::term::Term;

@@ -6,12 +6,10 @@ use super::{Step, Term};
 use crate::{
     Game,
     diagnostic::{Diagnostic, Diagnostics},
+    schema::{FORMAT, check_format},
     suggest,
     text::{self, term::Form},
 };
-
-/// The newest version of the syntax of patches.
-pub const FORMAT: u32 = 1;
 
 /// A patch is reported to have at most so many mistakes.
 const MAX_PROBLEMS: usize = 100;
@@ -91,11 +89,9 @@ impl Patch {
         }
         // Before all else, since a later format may have any other setting.
         let format = term.member("format").ok_or_else(|| wrong("this patch has no `format`"))?;
-        if !format.as_int().is_some_and(|format| (1..=FORMAT.into()).contains(&format)) {
-            let message = format!("this dzx reads patches of format 1 to {FORMAT}, not {format}");
-            let help = (format.as_int() > Some(0)).then(|| "upgrade dzx to apply it".to_owned());
-            return Err(Diagnostic::error(format.span.clone(), message).help(help));
-        }
+        let number = format.as_int().and_then(|number| number.try_into().ok());
+        let number = number.ok_or_else(|| format.error("`format` takes a number"))?;
+        check_format("patches", number, format.span.clone())?;
         let form = if let Form::Tagged(_, inner) = term.form { inner.form } else { term.form };
         let Form::Struct(members) = form else { return Err(wrong("this is not a patch")) };
 

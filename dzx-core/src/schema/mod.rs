@@ -32,7 +32,7 @@ pub use record::{List, Record};
 
 use crate::{Game, diagnostic::Diagnostic};
 
-/// The newest version of the syntax of layout text and schemas.
+/// The newest version of the syntax of layout text, patches and schemas.
 pub const FORMAT: u32 = 1;
 
 /// Refuses a `format`, written at `span`, that this dzx cannot read. `what` is such as "patches".

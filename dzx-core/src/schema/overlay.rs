@@ -10,7 +10,7 @@ use std::{
 };
 
 use dzx_schemas::{
-    definition::{ClassDef, FieldDef, Schema, Storage, from_ron},
+    definition::{ClassDef, FieldDef, Schema, Show, Storage, from_ron},
     packed::actor_key,
 };
 
@@ -74,7 +74,12 @@ impl Schemas {
     pub fn with_folder(folder: impl AsRef<Path>) -> Result<Self, Error> {
         let failed = |path: &Path, cause| Error::Io { path: path.to_owned(), cause };
         let mut files = Vec::new();
-        for found in walkdir::WalkDir::new(&folder).sort_by_file_name() {
+        // As in a scan, `.git` and the `._` files of macOS are left out.
+        let is_shown = |it: &walkdir::DirEntry| {
+            it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        let walk = walkdir::WalkDir::new(&folder).follow_links(true).sort_by_file_name();
+        for found in walk.into_iter().filter_entry(is_shown) {
             let found = found.map_err(|error| failed(folder.as_ref(), error.into()))?;
             let path = found.path();
             if path.is_file()
@@ -327,7 +332,7 @@ impl Overlay {
             |def: &FieldDef| (def.word.clone().unwrap_or("params".into()), def.mask, def.high_mask);
         let is_full = class.params.len() > MAX_FIELDS;
         match class.params.iter_mut().find(|known| known.name == own.name) {
-            Some(known) if extends && bits(known) == bits(own) => {
+            Some(known) if extends && bits(known) == bits(own) && agrees(own, known) => {
                 known.refers.extend(own.refers.iter().cloned());
                 known.values = known.values.take().or_else(|| own.values.clone());
                 if !own.doc.is_empty() {
@@ -338,6 +343,13 @@ impl Overlay {
                 &[&class.name, &own.name],
                 format!("`{}` already has a field `{}`", class.name, own.name),
             ),
+            None if extends && own.default.is_some() => self.mistakes.push(Mistake {
+                path: vec![class.name.clone(), own.name.clone()],
+                message: "a field of yours in a built-in class cannot have a `default`".into(),
+                help: Some(
+                    "text that leaves it out keeps the bits that it had without your schema".into(),
+                ),
+            }),
             // Compiling the class reports this.
             None if is_full => {}
             // Text from before the field was added holds its bits in the base, in any format.
@@ -346,4 +358,12 @@ impl Overlay {
                 .insert(0, FieldDef { since: extends.then_some(u32::MAX), ..own.clone() }),
         }
     }
+}
+
+/// Whether a parameter that is declared again says nothing else about its values.
+fn agrees(own: &FieldDef, known: &FieldDef) -> bool {
+    own.none.is_none_or(|none| known.none == Some(none))
+        && own.default.is_none_or(|default| known.default.or(known.none).unwrap_or(0) == default)
+        && (own.show == Show::default() || own.show == known.show)
+        && (own.when.is_empty() || own.when == known.when)
 }

@@ -1,4 +1,4 @@
-//! Stored text packs to the same bytes for ever.
+//! Stored text, patches and schemas pack to the same bytes for ever.
 //!
 //! Each file under `tests/fixtures/format-N/` is layout text followed by a comment with its bytes.
 //! Once a format is released its files never change: `DZX_BLESS=1` writes only missing ones.
@@ -6,8 +6,9 @@
 use std::{collections::HashSet, fmt::Write, fs, path::PathBuf};
 
 use dzx_core::{
-    Game, Schemas, Value,
+    Game, Layout, Schemas, Value, binary,
     layout::EntryBuf,
+    patch::Patch,
     schema::{ChunkSchema, FORMAT, Field, Record},
     text, verify,
 };
@@ -26,14 +27,65 @@ fn frozen() -> Vec<(String, String, Vec<u8>)> {
     let paths = (1..=FORMAT)
         .flat_map(|format| fs::read_dir(folder(format)).unwrap())
         .map(|entry| entry.unwrap().path());
-    let split = |path: PathBuf| {
-        let whole = fs::read_to_string(&path).unwrap();
-        let (text, bytes) = whole.split_once(BYTES).unwrap();
-        let bytes =
-            hex::decode(bytes.replace("*/", "").split_whitespace().collect::<String>()).unwrap();
-        (path.file_name().unwrap().to_string_lossy().into_owned(), text.to_owned(), bytes)
-    };
-    paths.map(split).collect()
+    paths.filter(|path| path.is_file()).map(split).collect()
+}
+
+fn split(path: PathBuf) -> (String, String, Vec<u8>) {
+    let whole = fs::read_to_string(&path).unwrap();
+    let (text, bytes) = whole.split_once(BYTES).unwrap_or((&whole, ""));
+    let bytes =
+        hex::decode(bytes.replace("*/", "").split_whitespace().collect::<String>()).unwrap();
+    (path.file_name().unwrap().to_string_lossy().into_owned(), text.to_owned(), bytes)
+}
+
+/// `own/` holds a modder's schema, a text that uses it, and a patch for that text.
+#[test]
+fn a_frozen_schema_and_patch_give_their_frozen_bytes() {
+    for own in (1..=FORMAT).map(|format| folder(format).join("own")) {
+        let [schema, room, patch] =
+            ["schema.ron", "room.ron", "patch.ron"].map(|name| split(own.join(name)));
+        let schemas = Schemas::with_texts([(&*schema.0, &*schema.1)]).unwrap();
+        let mut packed = text::pack(&room.0, &room.1, schemas).unwrap();
+        Patch::read(&patch.0, &patch.1).unwrap().apply_to(&mut packed.layout).unwrap();
+        let patched = binary::write(&packed.layout).unwrap();
+        for ((name, text, frozen), bytes) in [(room, packed.bytes), (patch, patched)] {
+            if frozen.is_empty() && repo::is_blessing() {
+                fs::write(own.join(name), format!("{text}{BYTES}{}*/\n", listing(&bytes))).unwrap();
+            } else {
+                assert_eq!(listing(&bytes), listing(&frozen), "{name}");
+            }
+        }
+    }
+}
+
+/// Skyward Sword is left out, since there a patch also gives each actor an id.
+#[test]
+fn a_patch_adds_each_actor_as_frozen_text_of_its_format_does() {
+    for (format, game) in (1..=FORMAT)
+        .flat_map(|format| [(format, Game::WindWaker), (format, Game::TwilightPrincess)])
+    {
+        let (_, names, _) = split(folder(format).join(format!("{}-names.ron", game.slug())));
+        let actors = names.lines().skip_while(|line| !line.contains("\"ACTR\"")).skip(1);
+        let actors: Vec<_> = actors
+            .take_while(|line| *line != "]),")
+            .filter(|line| line.ends_with("\"),"))
+            .collect();
+        assert!(actors.len() > 500);
+        let head = format!("format: {format}, game: {game}");
+        let steps: String =
+            actors.iter().map(|it| format!("Add(chunk: \"ACTR\", entry: {it}),")).collect();
+        let mut layout = Layout::empty(Schemas::builtin(), game, None);
+        Patch::read("", &format!("({head}, steps: [{steps}])"))
+            .unwrap()
+            .apply_to(&mut layout)
+            .unwrap();
+        let expected =
+            pack(&format!("({head}, chunks: [(magic: \"ACTR\", entries: [{}])])", actors.concat()));
+        assert_eq!(
+            verify::first_difference(&layout, &expected, &binary::write(&layout).unwrap()),
+            None
+        );
+    }
 }
 
 #[test]

@@ -53,6 +53,7 @@ fn the_command_takes_a_folder_by_option_or_variable_however_its_files_were_saved
     let scratch = Scratch::with(&[
         ("room.dzr", &modded_room()),
         ("my schemas/deep/OWN.RON", saved.as_bytes()),
+        ("my schemas/deep/._OWN.RON", b"\0\x05\x16\x07"),
     ]);
     let by_option = scratch.dzx("dump room.dzr --schemas 'my schemas'").ok().stdout;
     assert!(by_option.contains("glow: 10"));
@@ -98,6 +99,11 @@ fn built_in_meanings_cannot_be_changed() {
             .contains("there is already a chunk `ACT3`")
     );
     assert!(refusal(&[("\"Quarter\"", "\"RedRupee\"")]).contains("`RedRupee` names two values"));
+    let glow = "(name: \"glow\", mask: 0xF0000000";
+    assert!(refusal(&[(glow, &format!("{glow}, default: 3"))]).contains("cannot have a `default`"));
+    let again = "(name: \"opened_flag\", mask: 0xF80";
+    Schemas::with_texts([("own.ron", &*edited(OWN, glow, again))]).unwrap();
+    assert!(refusal(&[(glow, &format!("{again}, none: 31"))]).contains("already has a field"));
 }
 
 #[test]
