@@ -50,7 +50,7 @@ jobs:
           fi
           "$dzx" verify --strict examples/game
           mkdir -p "$NAME/completions"
-          cp -R "$dzx" README.md CREDITS.md LICENSE-APACHE LICENSE-MIT docs "$NAME"
+          cp -R "$dzx" README.md CHANGELOG.md CREDITS.md LICENSE-APACHE LICENSE-MIT docs examples "$NAME"
           "$dzx" completions bash > "$NAME/completions/dzx.bash"
           "$dzx" completions elvish > "$NAME/completions/dzx.elv"
           "$dzx" completions fish > "$NAME/completions/dzx.fish"
