@@ -125,11 +125,15 @@ impl Chunk {
 
     /// Whether the count makes the game read past the bytes that the chunk has.
     pub fn overruns(&self) -> bool {
-        let size = self
-            .usual_record()
-            .filter(|_| self.storage() == Storage::Plain)
-            .map_or(0, Record::size);
-        self.hex().is_some_and(|(count, bytes)| u64::from(count) * size as u64 > bytes.len() as u64)
+        self.hex().is_some_and(|(count, _)| self.overruns_in(count, self))
+    }
+
+    /// Whether `count` of its entries take more than the body of `owner`.
+    pub(crate) fn overruns_in(&self, count: u32, owner: &Self) -> bool {
+        let record = self.usual_record().filter(|_| self.storage() == Storage::Plain);
+        let body = owner.table().map(|table| &*table.bytes).or(owner.hex().map(|hex| hex.1));
+        let len = body.map_or(0, <[u8]>::len) + owner.notes.after.len();
+        u64::from(count) * record.map_or(0, Record::size) as u64 > len as u64
     }
 
     pub(crate) fn storage(&self) -> Storage {

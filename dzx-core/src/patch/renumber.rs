@@ -149,6 +149,16 @@ impl Engine<'_, '_> {
                 .into());
         }
 
+        let is_flat_owner = |it: &&Chunk| {
+            let mut lists = it.usual_record().into_iter().flat_map(|record| record.lists());
+            it.is_flat() && lists.any(|list| list.pool == Some(chunk.magic))
+        };
+        if let Some((owner, index)) = file.layout.chunks.iter().find(is_flat_owner).zip(shifted) {
+            let cause = format!("the flat {} finds its points by their offsets", owner.name());
+            let help = "edit the text, and those counts and offsets with it".to_owned();
+            return Err(plan.error(file, index, cause).help(help).into());
+        }
+
         // Nothing outside this patch can point at an entry that it added.
         let sheet = &file.sheets[plan.chunk];
         let first_old =

@@ -288,10 +288,12 @@ impl<T, F: Fn(&Found) -> Result<T, Error>> Walk<'_, T, F> {
 
 /// Tells layout text from a folder's other RON and JSON, such as patches, schemas and settings.
 fn is_layout_text(bytes: &[u8]) -> bool {
-    let says_so = || {
-        let text = text::decode(bytes);
-        text.contains("Layout") && text.contains("chunks")
-            || ["\"format\"", "\"chunks\""].iter().all(|key| text.contains(key))
-    };
-    text::is_text(bytes) && says_so()
+    let text = text::decode(bytes).to_ascii_lowercase();
+    let has = |word| text.contains(word);
+    match text::first_word(&text) {
+        "patch" | "schema" => false,
+        "layout" => has("chunks"),
+        // Its name may be left out, misspelt, or below a mistake.
+        _ => has("format") && (has("chunks") && has("entries") || has("\"chunks\"")),
+    }
 }

@@ -32,9 +32,10 @@ impl FromStr for Room {
         if text.eq_ignore_ascii_case("none") {
             return Ok(Self::None);
         }
-        text.parse()
-            .map(Self::Number)
-            .or(Err("expected a room's number, or `none` for the stage file"))
+        match crate::text::read_value(text) {
+            Ok(crate::Value::Int(number @ 0..=255)) => Ok(Self::Number(number as u8)),
+            _ => Err("expected a room's number, or `none` for the stage file"),
+        }
     }
 }
 

@@ -12,7 +12,11 @@ pub(crate) mod term;
 mod token;
 mod write;
 
-use std::{borrow::Cow, collections::HashSet, ops::Range};
+use std::{
+    borrow::Cow,
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 pub use write::{write, write_entry};
 
@@ -20,8 +24,8 @@ use crate::{
     Game, Kind, Layout, Schemas, Value,
     binary::{self, WriteError},
     diagnostic::{Diagnostic, Diagnostics, span_of},
-    layout::{Entry, EntryBuf, Table},
-    schema::{FORMAT, Record},
+    layout::{Body, Entry, EntryBuf, Table},
+    schema::{FORMAT, Framing, Record},
 };
 use cursor::Cursor;
 use read::Reader;
@@ -95,6 +99,14 @@ pub fn is_text(head: &[u8]) -> bool {
     let rest = cursor.rest().to_ascii_lowercase();
     let is_all_comment = rest.is_empty() && !head.trim().is_empty();
     is_all_comment || ["layout", "(", "{", "/*"].iter().any(|start| rest.starts_with(start))
+}
+
+/// The name that a text starts with, after any comments: `Layout`, `Patch`. It may have none.
+pub(crate) fn first_word(text: &str) -> &str {
+    let mut cursor = Cursor::new(text);
+    cursor.skip_attributes();
+    let len = token::word(cursor.rest().as_bytes()).map_or(0, |(_, word)| word.len());
+    &cursor.rest()[..len]
 }
 
 /// Reads RON or JSON, which messages call `file`.
@@ -175,8 +187,26 @@ impl Parsed {
     pub fn warnings(&self, file: &str, text: &str) -> Diagnostics {
         const MOST: usize = 100;
         let (mut warnings, mut named) = (Vec::new(), HashSet::new());
-        for (chunk, spans) in self.layout.chunks().iter().zip(&self.spans.chunks) {
-            if chunk.overruns() && warnings.len() < MOST {
+        let (chunks, mut magics) = (self.layout.chunks(), HashSet::new());
+        let owners: HashMap<_, _> =
+            chunks.iter().filter_map(|chunk| Some((chunk.notes.label.as_ref()?, chunk))).collect();
+        let first_wins = self.layout.schema().about().framing == Framing::Dzx;
+        for (chunk, spans) in chunks.iter().zip(&self.spans.chunks) {
+            let is_dead = first_wins && !magics.insert(chunk.magic);
+            if is_dead && chunk.entries().next().is_some() && warnings.len() < MOST {
+                let message = format!("the game reads only the first {}", chunk.name());
+                warnings.push(
+                    Diagnostic::warning(spans.magic.clone(), message)
+                        .help("move these entries into it".to_owned()),
+                );
+            }
+            let overruns = match &chunk.body {
+                Body::Shared { label, count: Some(count) } => {
+                    owners.get(label).is_some_and(|owner| chunk.overruns_in(*count, owner))
+                }
+                _ => chunk.overruns(),
+            };
+            if overruns && warnings.len() < MOST {
                 let message = format!("{} has fewer bytes than its count needs", chunk.name());
                 warnings.push(
                     Diagnostic::warning(spans.magic.clone(), message)

@@ -127,3 +127,31 @@ fn warnings() {
     );
     insta::assert_snapshot!(text::pack("room.ron", &text, Schemas::builtin()).unwrap().warnings);
 }
+
+#[test]
+fn entries_that_the_game_never_reads_or_reads_past_draw_a_warning() {
+    let warnings = |chunks: &str| {
+        let packed = dzx_core::text::pack("room.ron", &room(chunks), Default::default());
+        packed.unwrap().warnings.to_string()
+    };
+    let first = r#"(magic: "ACTR", label: "a", entries: [(name: "Bk")]),"#;
+    let second = r#"(magic: "ACTR", entries: [(name: "Bk")])"#;
+    assert!(warnings(&[first, second].concat()).contains("reads only the first ACTR"));
+    assert_eq!(warnings(&[first, &second.replace("ACTR", "ACT0")].concat()), "");
+    let sharing =
+        |count: u8| warnings(&format!(r#"{first}(magic: "ACT0", count: {count}, shares: "a")"#));
+    assert_eq!(sharing(1), "");
+    assert!(sharing(2).contains("ACT0 has fewer bytes than its count needs"));
+}
+
+#[test]
+fn a_point_cannot_be_slipped_in_among_those_of_flat_paths() {
+    let text = super::dump(&super::fixtures::named("paths-share-points"));
+    let points = &text[text.find("\"RPPN\"").unwrap()..];
+    let line = points.lines().nth(1).unwrap();
+    let doubled = super::edited(&text, line, &format!("{line}\n{line}"));
+    assert!(refusal(&doubled).contains("this is entry 1, but it says 0"));
+    let scratch = crate::support::Scratch::with(&[("room.ron", text.as_bytes())]);
+    let remove = "remove room.ron --where 'chunk = RPPN and index = 0' -n --assume-complete";
+    scratch.dzx(remove).fails("finds its points by their offsets");
+}

@@ -201,3 +201,20 @@ fn files_past_the_limits_are_refused() {
     scratch.write("deep.arc", nested(32));
     scratch.dzx("dump deep.arc").fails("nested more than 32 deep");
 }
+
+#[test]
+fn no_layout_text_in_a_folder_is_passed_over() {
+    let scratch = Scratch::with(&[("room.dzr", &room(&[1.0]))]);
+    let text = scratch.dzx("dump room.dzr").ok().stdout;
+    scratch.write("all/nameless.ron", text.replace("Layout(", "("));
+    scratch.write("all/lower.ron", text.replace("Layout(", "layout("));
+    scratch
+        .write("all/own.ron", "// chunks, entries\nSchema(format: 1, game: WindWaker, chunks: [])");
+    scratch
+        .write("all/mod.ron", "// chunks, entries\nPatch(format: 1, game: WindWaker, steps: [])");
+    assert_eq!(scratch.dzx("verify all").ok().stdout, "2 of 2 layouts exact\n");
+    for start in ["# my room\n", "<<<<<<< HEAD\n"] {
+        scratch.write("all/bad.ron", format!("{start}{text}"));
+        scratch.dzx("verify all").fails("all/bad.ron");
+    }
+}
