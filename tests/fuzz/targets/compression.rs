@@ -17,6 +17,12 @@ libfuzzer_sys::fuzz_target!(|stream: &[u8]| {
     let kept = &data[data.len().min(at + usize::from(removed))..];
     let edited = [&data[..at], &stream[..stream.len().min(added.into())], kept].concat();
 
+    // The game and dzx mind where a Yay0 table lies only if they read it; the second decoder always does.
+    if stream.starts_with(b"Yay0")
+        && [8, 12].iter().any(|&at| build::word(stream, at) >= stream.len())
+    {
+        return;
+    }
     if stream.starts_with(b"Ya") {
         assert!(build::expanded(stream) == data);
         let kind = if stream.starts_with(b"Yaz0") { build::YAZ0 } else { build::YAY0 };
