@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use dzx_core::{
-    Schemas, check,
-    diff::Diff,
-    layout::Tally,
+    Schemas, check, diff,
     source::{Document, Source, Writing},
 };
 
@@ -110,17 +108,8 @@ impl Pack {
         let edited =
             replacements.iter().filter(|it| !text.is_tree() || it.change.changes_anything());
         edited.for_each(|it| console.diagnostics(&it.text.warnings));
-        let edits = replacements.into_iter().map(|it| {
-            let differs = it.change.changes_anything();
-            (
-                it.change,
-                if differs {
-                    Diff::between(&it.old, &it.text.layout).tally()
-                } else {
-                    Tally::default()
-                },
-            )
-        });
+        let tallies = diff::tallies(&replacements);
+        let edits = replacements.into_iter().map(|it| it.change).zip(tallies);
         let inputs: [&Path; 1] = [&self.text];
         self.writing.commit(
             target,

@@ -38,7 +38,7 @@ mod to_patch;
 
 pub use change::{Change, Diff, EntryChange, FieldChange, HexChange, ListChange, Placed, Sort};
 pub use pairs::{Pairs, Spot};
-pub use sources::{Comparison, FileDiff, Options};
+pub use sources::{Comparison, FileDiff, Options, tallies};
 pub use to_patch::PatchError;
 
 /// The place of the old and of the new side in an array of two.

@@ -11,7 +11,7 @@ use super::{Diff, NEW, OLD};
 use crate::{
     Game, Layout,
     layout::Tally,
-    source::{self, Cause, Document, Loaded, Location, Pairing, Selection, Source},
+    source::{self, Cause, Document, Loaded, Location, Pairing, Replacement, Selection, Source},
 };
 
 /// How two sources are compared.
@@ -201,4 +201,17 @@ fn compare(
 
 fn error(file: impl ToString, cause: Cause) -> source::Error {
     source::Error { file: file.to_string(), cause: Box::new(cause) }
+}
+
+/// How many entries each text adds, changes and removes in the layout that it replaces.
+pub fn tallies(replacements: &[Replacement]) -> Vec<Tally> {
+    let tally = |it: &Replacement| {
+        let differs = it.change.changes_anything();
+        if differs { Diff::between(&it.old, &it.text.layout).tally() } else { Tally::default() }
+    };
+    // One file is not worth starting threads for.
+    match replacements {
+        [only] => vec![tally(only)],
+        _ => replacements.par_iter().map(tally).collect(),
+    }
 }

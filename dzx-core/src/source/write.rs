@@ -12,7 +12,7 @@ use super::{
     transaction::{Ticker, Transaction},
     write_files,
 };
-use crate::text;
+use crate::{container, text};
 
 /// New contents for one layout. [`Document::change`](super::Document::change) makes one.
 #[derive(Clone, Debug)]
@@ -207,7 +207,11 @@ impl Source {
 }
 
 pub(super) fn replaces(bytes: &[u8]) -> Replaces {
-    if text::is_text(bytes) { Replaces::Nothing } else { Replaces::SameFormat }
+    if !container::is_archive(bytes) && text::is_text(bytes) {
+        Replaces::Nothing
+    } else {
+        Replaces::SameFormat
+    }
 }
 
 /// Whether an output's path is a folder, or is written as one.
