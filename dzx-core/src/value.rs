@@ -42,6 +42,21 @@ pub(crate) enum Scalar<'a> {
     Name(&'a str),
 }
 
+impl Scalar<'_> {
+    /// A float that is a whole number, as that number: tools that handle JSON often turn 4 into 4.0.
+    #[inline(always)]
+    pub fn unfloated(self) -> Self {
+        /// Beyond this, a float may have been rounded.
+        const EXACT: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
+        match self {
+            Self::Float(number) if number.abs() < EXACT && number.fract() == 0.0 => {
+                Self::Int(number as i64)
+            }
+            other => other,
+        }
+    }
+}
+
 impl<'a> From<Scalar<'a>> for Value<'a> {
     fn from(scalar: Scalar<'a>) -> Self {
         match scalar {
@@ -67,6 +82,10 @@ impl Value<'_> {
             Self::Name(ref name) | Self::Text(ref name) => Scalar::Name(name),
             Self::Bytes(_) | Self::Tuple(_) => return None,
         })
+    }
+
+    pub(crate) fn as_int(&self) -> Option<i64> {
+        if let Scalar::Int(number) = self.scalar()?.unfloated() { Some(number) } else { None }
     }
 
     /// The same value, borrowing nothing.

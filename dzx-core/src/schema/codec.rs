@@ -120,15 +120,7 @@ impl Field {
 
     #[inline(always)]
     fn whole_number(&self, scalar: Scalar) -> Option<i64> {
-        // Tools that handle JSON often turn 4 into 4.0. Beyond this, a float may have been rounded.
-        const EXACT: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
-        let scalar = match scalar {
-            Scalar::Float(number) if number.abs() < EXACT && number.fract() == 0.0 => {
-                Scalar::Int(number as i64)
-            }
-            other => other,
-        };
-        match (self.shape, scalar) {
+        match (self.shape, scalar.unfloated()) {
             _ if !self.is_whole_number() => None,
             (Shape::Angle, Scalar::Int(number @ -0x8000..0)) => Some(number + TURN),
             (Shape::Angle, Scalar::Degrees(angle)) if angle.is_finite() => {

@@ -174,13 +174,13 @@ impl<'a> Reader<'a> {
             2 => "a number from 0 to 65535",
             _ => "a whole number that is not negative, in 32 bits",
         };
-        self.setting(key, what, |value| whole(value)?.try_into().ok())
+        self.setting(key, what, |value| value.as_int()?.try_into().ok())
     }
 
     pub fn alignment(&mut self, key: &str) -> Syntax<Option<u32>> {
         let is_allowed = |align: &u32| align.is_power_of_two() && *align <= MAX_ALIGN;
         self.setting(key, "a power of two up to 4096", |value| {
-            whole(value)?.try_into().ok().filter(is_allowed)
+            value.as_int()?.try_into().ok().filter(is_allowed)
         })
     }
 
@@ -340,10 +340,6 @@ impl<'a> Reader<'a> {
         })?;
         Ok(Parsed { layout, spans: Spans { list, chunks } })
     }
-}
-
-pub(super) fn whole(value: &Value) -> Option<i64> {
-    if let Value::Int(number) = *value { Some(number) } else { None }
 }
 
 /// The fields of a struct that have been given, by their place.

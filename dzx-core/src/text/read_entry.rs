@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     cursor::{Key, Syntax},
-    read::{Reader, Seen, whole},
+    read::{Reader, Seen},
     read_dumped,
     read_params::Given,
 };
@@ -108,7 +108,9 @@ impl Reader<'_> {
             self.list(|reader| reader.entry(items.add_blank()).map(drop))?;
         } else if field.is_none() {
             let start = self.cursor.start();
-            if let Some(index) = self.setting("index", "the entry's position, from 0", whole)? {
+            if let Some(index) =
+                self.setting("index", "the entry's position, from 0", |it| it.as_int())?
+            {
                 filled.claim_index(index, start..self.cursor.at);
             }
         }

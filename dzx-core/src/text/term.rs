@@ -198,7 +198,7 @@ impl Term {
     }
 
     pub(crate) fn as_int(&self) -> Option<i64> {
-        if let Form::Value(Value::Int(number), _) = self.form { Some(number) } else { None }
+        if let Form::Value(value, _) = &self.form { value.as_int() } else { None }
     }
 
     /// Appends it as RON. `mark` hears where each part starts in `out`, and where that was read.
