@@ -57,22 +57,15 @@ pub(crate) struct Omitted {
 }
 
 impl Omitted {
-    /// When fields in the text give the bits `given` of a word, and its base is `base`: the bits that
-    /// take their default, and those of the base that belong to a field.
-    ///
-    /// A field is left out if it has no given bit. It may share bits with the base only where
-    /// another that is left out could have been shown in its place.
+    /// The bits of a word whose fields are left out, when the text gives the bits `given`. A field
+    /// that has some of those counts as given.
     #[inline]
-    pub fn left_out(&self, word: usize, given: u32, base: u32) -> (u32, u32) {
+    pub fn left_out(&self, word: usize, given: u32) -> u32 {
         if self.covered[word] & !given == 0 {
-            return (0, base & given);
+            return 0;
         }
-        let clear_of = |bits: u32| {
-            let fields = self.fields.iter().filter(|it| it.0 == word && it.1 & (given | bits) == 0);
-            fields.fold(0, |bits, field| bits | field.1)
-        };
-        let defaulted = clear_of(base);
-        (defaulted, base & (given | clear_of(defaulted)))
+        let fields = self.fields.iter().filter(|field| field.0 == word && field.1 & given == 0);
+        fields.fold(0, |bits, field| bits | field.1)
     }
 
     /// Each word of the actor in `entry`, when the text says nothing about it.

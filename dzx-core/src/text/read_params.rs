@@ -142,9 +142,9 @@ impl Reader<'_> {
             let is_rest = word.field == placement.params;
             let mut base = default & !mask;
             if if is_rest { given.has_rest } else { seen.has(word.field) } {
+                let defaulted = omitted.left_out(place, mask);
                 base = word.bits.word(entry.bytes);
-                let (defaulted, clash) = omitted.left_out(place, mask, base);
-                if clash != 0 {
+                if let clash @ 1.. = base & (mask | defaulted) {
                     let name = if is_rest { "rest" } else { word.name(entry.record) };
                     let field = covering(class, place, clash, |field| {
                         clash & mask == 0 || given.fields.has(field)

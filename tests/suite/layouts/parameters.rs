@@ -53,6 +53,12 @@ fn a_base_bit_under_a_field_is_refused_by_the_fields_name() {
 }
 
 #[test]
+fn a_base_bit_never_joins_the_default_of_an_overlapping_field() {
+    let text = placed(r#"(name: "LTag0", params: (type: 0, rest: 0x4))"#);
+    assert!(refusal(&text).contains("which belong to `disable_switch`"));
+}
+
+#[test]
 fn turning_an_actor_keeps_its_other_angles() {
     let room = |y| {
         file(&[table(
@@ -116,8 +122,15 @@ fn deleting_any_one_parameter_from_a_dump_gives_it_its_default() {
                     1,
                 );
                 assert_ne!(without, line);
-                let read = text::read_entry(&without, record, 1);
-                assert!(read.is_ok_and(|read| read.as_entry() == entry), "{without}");
+                match text::read_entry(&without, record, 1) {
+                    Ok(read) => assert!(read.as_entry() == entry, "{without}"),
+                    // A wider field that it hid is then left out too, and the base may have its bits.
+                    Err(mistakes) => assert!(
+                        entry.all_params().len() > entry.params().count()
+                            && mistakes[0].message.contains("which belong to"),
+                        "{without}"
+                    ),
+                }
             }
         }
     }
