@@ -289,11 +289,14 @@ impl<T, F: Fn(&Found) -> Result<T, Error>> Walk<'_, T, F> {
 /// Tells layout text from a folder's other RON and JSON, such as patches, schemas and settings.
 fn is_layout_text(bytes: &[u8]) -> bool {
     let text = text::decode(bytes).to_ascii_lowercase();
-    let has = |word| text.contains(word);
+    let has = |key| text.contains(&format!("{key}:"));
     match text::first_word(&text) {
         "patch" | "schema" => false,
-        "layout" => has("chunks"),
+        "layout" => text.contains("chunks"),
         // Its name may be left out, misspelt, or below a mistake.
-        _ => has("format") && (has("chunks") && has("entries") || has("\"chunks\"")),
+        _ => {
+            ["game", "chunks", "magic", "entries"].into_iter().all(has)
+                || ["\"format\"", "\"chunks\""].iter().all(|key| text.contains(key))
+        }
     }
 }

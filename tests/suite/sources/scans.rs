@@ -212,6 +212,10 @@ fn no_layout_text_in_a_folder_is_passed_over() {
         .write("all/own.ron", "// chunks, entries\nSchema(format: 1, game: WindWaker, chunks: [])");
     scratch
         .write("all/mod.ron", "// chunks, entries\nPatch(format: 1, game: WindWaker, steps: [])");
+    for game in Game::ALL.map(Game::slug) {
+        let rules = std::fs::read(crate::repo::path(&format!("schemas/{game}/tables/rules.ron")));
+        scratch.write(&format!("all/{game}/tables/rules.ron"), rules.unwrap());
+    }
     assert_eq!(scratch.dzx("verify all").ok().stdout, "2 of 2 layouts exact\n");
     for start in ["# my room\n", "<<<<<<< HEAD\n"] {
         scratch.write("all/bad.ron", format!("{start}{text}"));
