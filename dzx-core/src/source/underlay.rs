@@ -2,23 +2,28 @@
 
 use std::{collections::HashSet, path::Path, sync::Arc};
 
-use super::{Error, Found, Location, Selection, Source, names, store::File};
+use super::{Cause, Error, Found, Location, Selection, Source, slashed, store::File};
 
 impl Source {
     /// Opens a mod's folder together with the files of `game` that it lacks. Those are read from
     /// `game`, which never changes: writing in place adds the changed ones to the folder.
     ///
-    /// Anything but a folder with files at the paths that they have in `game` is opened alone.
+    /// A file, or a folder whose layouts are all text or at other paths than in `game`, is opened alone.
     ///
     /// # Errors
-    /// As for [`open`](Self::open).
+    /// As for [`open`](Self::open); or the folder also has a layout that would be there twice.
     pub fn open_over(path: impl AsRef<Path>, game: &Self) -> Result<Self, Error> {
         let mut source = Self::open_with(path, game.options)?;
-        let Some(root) = source.root_for(game) else { return Ok(source) };
+        let Some(root) = source.root_for(game)? else { return Ok(source) };
         let game = Arc::new(game.clone().narrow(&Selection::default()));
         let own: HashSet<_> = source.files.iter().map(key).collect();
+        // The mod's folder may lie in the game's.
+        let real = source.path.canonicalize().ok().zip(game.path.canonicalize().ok());
+        let within = real.and_then(|(own, game)| Some(slashed(own.strip_prefix(game).ok()?) + "/"));
+        let is_mods = |file: &File| within.as_ref().is_some_and(|it| file.name.starts_with(it));
+        let lacking = game.files.iter().enumerate();
         let lacking =
-            game.files.iter().enumerate().filter(|(_, it)| it.wanted && !own.contains(&key(it)));
+            lacking.filter(|(_, it)| it.wanted && !own.contains(&key(it)) && !is_mods(it));
         let lacking = lacking.map(|(index, file)| {
             let name = [&root, file.tree_path()].concat();
             File {
@@ -67,26 +72,33 @@ impl Source {
     }
 
     /// The folder in it that stands for the top of `game`, if it is arranged as that is.
-    fn root_for(&self, game: &Self) -> Option<String> {
+    fn root_for(&self, game: &Self) -> Result<Option<String>, Error> {
         if !self.is_on_disk() || !self.is_tree() || !game.is_tree() {
-            return None;
+            return Ok(None);
         }
         let place = |source: &Self, file: &File| {
             let place = source.place_of(file, "");
             Some((place.stage?.to_lowercase(), place.room, place.kind))
         };
-        let theirs = || game.files.iter().filter(|file| file.wanted);
-        let paths: HashSet<_> = theirs().map(key).collect();
-        let places: HashSet<_> = theirs().filter_map(|file| place(game, file)).collect();
-        let (replacing, new): (Vec<_>, Vec<_>) =
-            self.files.iter().partition(|file| paths.contains(&key(file)));
-        // The same room as text, or under another path, would be there twice.
-        let is_double = |file: &&File| {
-            place(self, file)
-                .is_some_and(|it| places.contains(&it) || names::strip_text(&file.name).is_some())
+        let paths: HashSet<_> = game.files.iter().map(key).collect();
+        let theirs = game.files.iter().filter(|file| file.wanted);
+        let places: HashSet<_> = theirs.filter_map(|file| place(game, file)).collect();
+        let new = self.scan_files(|file| !paths.contains(&key(file)), |it| Ok(it.location.clone()));
+        let new: Vec<_> = new.into_iter().flatten().collect();
+        let mut replacing = self.files.iter().filter(|file| paths.contains(&key(file)));
+        let root = |file: &File| file.name[..file.root].to_owned();
+        let Some(first) = replacing.clone().find(|file| place(self, file).is_some()) else {
+            return Ok(new.is_empty().then(|| replacing.next().map(root).unwrap_or_default()));
         };
-        let first = replacing.into_iter().find(|file| place(self, file).is_some())?;
-        (!new.iter().any(is_double)).then(|| first.name[..first.root].to_owned())
+        let is_double = |layout: &&Location| {
+            let place = place(self, &self.files[layout.0.file]);
+            place.is_some_and(|it| places.contains(&it) || layout.is_text())
+        };
+        const DOUBLE: &str = "with the game laid under this folder, it would be a second copy of a layout; move it out of the folder";
+        match new.iter().find(is_double) {
+            Some(double) => Err(Error::new(double, Cause::Destination(DOUBLE))),
+            None => Ok(Some(root(first))),
+        }
     }
 }
 

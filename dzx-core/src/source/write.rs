@@ -169,11 +169,32 @@ impl Source {
             files.iter().map(|file| (&*self.files[file.index].path, &*file.bytes)).collect();
         let xml = adds_files.then(|| self.own_riivolution(&files)).flatten();
         files.extend(xml.iter().map(|xml| (&*xml.path, &*xml.bytes)));
+        self.refuse_links_into(files.iter().map(|file| file.0), writing.inputs)?;
         Transaction::write_all(Ticker(writing.progress), &files)?;
         Ok(Written {
             files: files.iter().map(|file| file.0.to_owned()).collect(),
             notes: Vec::new(),
         })
+    }
+
+    /// Refuses a file that a link takes out of the source and into another input, such as its game.
+    fn refuse_links_into<'a>(
+        &self,
+        mut paths: impl Iterator<Item = &'a Path>,
+        inputs: &[&Path],
+    ) -> Result<(), Error> {
+        const WHY: &str =
+            "it is a link into an input that must not change; replace the link with a copy";
+        let real = |path: &Path| path.ancestors().find_map(|it| it.canonicalize().ok());
+        let game = self.underlay().map(Self::path);
+        let guarded: Vec<_> =
+            inputs.iter().copied().chain(game).filter_map(|it| it.canonicalize().ok()).collect();
+        let Some(own) = real(&self.path).filter(|_| !guarded.is_empty()) else { return Ok(()) };
+        let is_guarded = |it: PathBuf| {
+            !it.starts_with(&own) && guarded.iter().any(|input| it.starts_with(input))
+        };
+        let linked = paths.find(|path| real(path).is_some_and(is_guarded));
+        linked.map_or(Ok(()), |path| Err(Error::at(path, Cause::Destination(WHY))))
     }
 
     fn write_image(

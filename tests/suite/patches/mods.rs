@@ -91,3 +91,40 @@ fn a_mod_of_loose_layouts_is_held_to_the_collision_of_its_game() {
         scratch.dzx(&format!("{remove} --baseline game")).fails("the collision of");
     }
 }
+
+const BK: &str = r#"--room 1 --chunk ACTR '(name: "Bk")' --in-place"#;
+
+#[test]
+fn a_stray_file_never_hides_the_game_under_a_mod() {
+    let Game(scratch) = cave();
+    scratch.dzx(&format!("add game --room 0 {ITEM} -o mod")).ok();
+    scratch.write("mod/Cave/Room0.arc.bak", scratch.read("mod/Cave/Room0.arc"));
+    scratch.dzx(&format!("add mod {BK} --baseline game")).fails("Room0.arc.bak");
+    std::fs::remove_file(scratch.path("mod/Cave/Room0.arc.bak")).unwrap();
+    scratch.write("mod/Cave/Room0.ron", patch(""));
+    scratch.write("empty/notes.txt", "");
+    for folder in ["mod", "empty"] {
+        scratch.dzx(&format!("add {folder} {BK} --baseline game")).ok();
+        assert!(scratch.files(folder).contains_key("Cave/Room1.arc"));
+    }
+}
+
+#[test]
+fn a_mod_inside_its_game_is_not_laid_over_itself() {
+    let Game(scratch) = cave();
+    scratch.dzx(&format!("add game --room 0 {ITEM} -o mod")).ok();
+    std::fs::rename(scratch.path("mod"), scratch.path("game/mod")).unwrap();
+    scratch.dzx("set game/mod --where 'name = item' pos.x=1 --in-place --baseline game").ok();
+    assert_eq!(scratch.files("game/mod").len(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_in_a_mod_does_not_lead_an_edit_into_the_game() {
+    let Game(scratch) = cave();
+    let game = scratch.files("game");
+    scratch.write("mod/notes.txt", "");
+    std::os::unix::fs::symlink(scratch.path("game/Cave"), scratch.path("mod/Cave")).unwrap();
+    scratch.dzx(&format!("add mod {BK} --baseline game")).fails("it is a link into");
+    assert_eq!(scratch.files("game"), game);
+}
