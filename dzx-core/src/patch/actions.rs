@@ -224,6 +224,9 @@ impl Engine<'_, '_> {
         sheet.push(entry.bytes());
         file.is_touched = true;
         let target = Target { file: id, sheet: sheet.id, index, within: Vec::new() };
+        if let Some((claims, key)) = self.claims.as_mut().zip(file.key(&target)) {
+            claims.added.insert(key, (self.earlier.len(), step.span.clone()));
+        }
         self.put_before(step, &target)?;
         self.doubt_sharing(step, &target);
 

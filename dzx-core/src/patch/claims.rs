@@ -5,7 +5,14 @@ use std::{
     ops::Range,
 };
 
-use super::{Key, Step, assign::mark, engine::Engine, error::Outcome, file::Target, select::Test};
+use super::{
+    Key, Step,
+    assign::mark,
+    engine::Engine,
+    error::Outcome,
+    file::{EntryKey, Target},
+    select::Test,
+};
 use crate::{
     diagnostic::Diagnostic,
     flags::{self, Home, Scope},
@@ -20,6 +27,8 @@ pub(super) struct Claims {
     entries: HashMap<(usize, usize), BTreeMap<usize, Vec<Claim>>>,
     /// By file and sheet: the first step that removed, inserted or reordered entries.
     pub shifts: HashMap<(usize, usize), Maker>,
+    /// The step that added each new entry.
+    pub added: HashMap<EntryKey, Maker>,
     /// The flags that patches have made an entry set, by role and number.
     flags: HashMap<(&'static str, i64), Vec<(Scope, Maker)>>,
 }

@@ -3,16 +3,38 @@
 
 use std::ops::Range;
 
-use super::{Key, Step, engine::Engine, error::Outcome, file::Target, select::Test};
+use super::{Key, Step, claims::Maker, engine::Engine, error::Outcome, file::Target, select::Test};
 use crate::{
+    diagnostic::Diagnostic,
     layout::{Entry, Referral},
     references::{self, Resolution, Resolver},
     schema::Target as Aim,
 };
 
+const HELP: &str = "name the entry by its values or a label; if this patch was written for the result of the other, apply them in separate runs";
+
 impl Engine<'_, '_> {
-    fn follows_a_shift(&self) -> bool {
-        self.claims.as_ref().is_some_and(|claims| !claims.shifts.is_empty())
+    /// Whether an earlier patch may have given positions to other entries.
+    pub(super) fn follows_a_shift(&self) -> bool {
+        let claims = self.claims.as_ref().filter(|_| !self.earlier.is_empty());
+        claims.is_some_and(|claims| !claims.shifts.is_empty() || !claims.added.is_empty())
+    }
+
+    /// The step of an earlier patch that added the entry.
+    fn added_by(&self, target: &Target) -> Option<&Maker> {
+        let key = self.workspace.files[target.file].key(target)?;
+        self.claims.as_ref()?.added.get(&key).filter(|maker| maker.0 < self.earlier.len())
+    }
+
+    /// The conflict, if an earlier patch added one of the entries that a step counts.
+    pub(super) fn conflict_of_counting(
+        &self,
+        span: &Range<usize>,
+        counted: &[Target],
+    ) -> Option<Diagnostic> {
+        let (target, maker) = counted.iter().find_map(|it| Some((it, self.added_by(it)?)))?;
+        let what = format!("that has added {}, which this takes or counts", self.describe(target));
+        Some(self.conflict(span, maker, what).help(HELP.to_owned()))
     }
 
     /// The index that the entry at `target` had at the start, if another one had this index then.
@@ -25,6 +47,9 @@ impl Engine<'_, '_> {
 
     /// Refuses a step that names the index of `target`.
     pub(super) fn refuse_displaced(&self, span: &Range<usize>, target: &Target) -> Outcome {
+        if let Some(conflict) = self.conflict_of_counting(span, std::slice::from_ref(target)) {
+            return Err(conflict.into());
+        }
         let shifts = self.claims.as_ref().map(|claims| &claims.shifts);
         let maker = shifts.and_then(|shifts| shifts.get(&(target.file, target.sheet)));
         let Some(maker) = maker.filter(|_| self.displaced_from(target).is_some()) else {
@@ -32,8 +57,7 @@ impl Engine<'_, '_> {
         };
         let what =
             format!("that has shifted entries, and this index is now {}", self.describe(target));
-        let help = "put this patch first, or name the entry by its values; if it was written for the result of the other, apply them in separate runs";
-        Err(self.conflict(span, maker, what).help(help.to_owned()).into())
+        Err(self.conflict(span, maker, what).help(HELP.to_owned()).into())
     }
 
     /// Refuses a step that would not have selected these entries where they were at the start.
@@ -48,7 +72,9 @@ impl Engine<'_, '_> {
         }
         for target in targets {
             let (file, owner) = (&self.workspace.files[target.file], target.owner());
-            if let Some((first, (chunk, entry))) = self.displaced_from(target).zip(file.get(&owner))
+            let nowhere = || self.added_by(target).map(|_| u32::MAX as usize);
+            if let Some((first, (chunk, entry))) =
+                self.displaced_from(target).or_else(nowhere).zip(file.get(&owner))
                 && !test.passes(&file.place().site(chunk, first, entry))
             {
                 self.refuse_displaced(

@@ -137,7 +137,9 @@ impl Engine<'_, '_> {
         let (count, test) = (self.count(step)?, self.test(step)?);
         let nearest = self.setting(step, Key::Nearest)?;
         let nth = self.number(step, Key::Nth)?.or(nearest.as_ref().map(|_| 0));
-        let window = nth.filter(|_| nearest.is_none()).map_or(0..usize::MAX, |nth| nth..nth + 1);
+        // Those before the one that it takes matter only if another patch may have added them.
+        let first = nth.filter(|_| nearest.is_none() && !self.follows_a_shift()).unwrap_or(0);
+        let window = first..nth.filter(|_| nearest.is_none()).map_or(usize::MAX, |nth| nth + 1);
         let mut matches = Matches { window, total: 0, kept: Vec::new() };
         let chunks = match &test {
             Test::Label(target) => {
@@ -152,10 +154,18 @@ impl Engine<'_, '_> {
         self.check_query(step, &test, &chunks)?;
         let centre = nearest.as_deref().map(point).transpose()?;
         if let Some(centre) = centre {
-            let mut sorted = self.by_distance(matches.kept, centre).into_iter();
-            matches.kept = Vec::from_iter(sorted.nth(nth.unwrap_or(0)));
+            matches.kept = self.by_distance(matches.kept, centre);
         }
         let blamed = step.get(Key::Where).map_or(&step.span, |term| &term.span).clone();
+        if let Some(nth) = nth {
+            matches.kept.truncate(nth + 1 - first);
+            if let Some(conflict) =
+                self.conflict_of_counting(&blamed, &matches.kept).filter(|_| count.is_none())
+            {
+                return Err(conflict.into());
+            }
+            matches.kept = Vec::from_iter(matches.kept.into_iter().nth(nth - first));
+        }
 
         let expected = count.unwrap_or(if nth.is_some() { Count::Any } else { Count::Exactly(1) });
         let lacks_nth = nth.is_some() && matches.kept.is_empty() && count != Some(Count::Any);
@@ -163,10 +173,12 @@ impl Engine<'_, '_> {
             let wanted = nth.filter(|_| lacks_nth).map_or(expected, |nth| Count::Exactly(nth + 1));
             let is_short =
                 wanted == Count::All || matches!(wanted, Count::Exactly(n) if n > matches.total);
-            return Err(match self
-                .conflict_of_miss(&test, &chunks, &blamed, |_, _, _| true)
-                .filter(|_| is_short)
-            {
+            let conflict = if is_short {
+                self.conflict_of_miss(&test, &chunks, &blamed, |_, _, _| true)
+            } else {
+                self.conflict_of_counting(&blamed, &matches.kept)
+            };
+            return Err(match conflict {
                 Some(conflict) => conflict,
                 None => self.miss(blamed, &matches, wanted, (&test, &chunks, place)),
             }

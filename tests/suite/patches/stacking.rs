@@ -251,6 +251,25 @@ fn a_position_that_an_earlier_patch_gave_to_another_entry_is_a_conflict() {
     for later in unaffected {
         both(&game(), earlier, &later).ok();
     }
+
+    let earlier = r#"Add(chunk: "SCLS", entry: ()), Add(chunk: "ACTR", before: 2, entry: (name: "item", pos: (9, 0, 0)))"#;
+    let own_exit =
+        |index: &str| format!(r#"Add(chunk: "SCLS", label: "e", entry: ()), {}"#, warp(index));
+    let conflicting = [
+        own_exit("4"),
+        set("nth: 2"),
+        set("nth: 3"),
+        set("nearest: (9, 0, 0)"),
+        r#"Find(chunk: "SCLS", count: 4)"#.to_owned(),
+        r#"Remove(where: "chunk = SCLS and index = 4")"#.to_owned(),
+    ];
+    for later in conflicting {
+        both(&game(), earlier, &later).fails("this conflicts with a.ron:2");
+    }
+    for later in [own_exit(r#"Index("e")"#), warp("3"), set("nth: 1"), set(r#"where: "pos.x = 9""#)]
+    {
+        both(&game(), earlier, &later).ok();
+    }
 }
 
 #[test]
