@@ -17,10 +17,8 @@ libfuzzer_sys::fuzz_target!(|stream: &[u8]| {
     let kept = &data[data.len().min(at + usize::from(removed))..];
     let edited = [&data[..at], &stream[..stream.len().min(added.into())], kept].concat();
 
-    // The game and dzx mind where a Yay0 table lies only if they read it; the second decoder always does.
-    if stream.starts_with(b"Yay0")
-        && [8, 12].iter().any(|&at| build::word(stream, at) >= stream.len())
-    {
+    // The second decoder also refuses a Yay0 table that is unaligned, or misplaced and never read.
+    if stream.starts_with(b"Yay0") && crunch64::yay0::decompress(stream).is_err() {
         return;
     }
     if stream.starts_with(b"Ya") {

@@ -33,8 +33,11 @@ fn assert_local(mut layout: Layout, choice: usize) -> Option<()> {
     let again = binary::read(&bytes, &options).expect("the edited file can be read");
     ((again.game(), again.kind()) == (layout.game(), layout.kind())).then_some(())?;
     // One more point can be what flat paths lacked in order to be shown nested.
-    let flat = |it: &Layout| it.oddities().iter().filter(|note| note.ends_with("flat")).count();
-    (flat(&again) >= flat(&layout)).then_some(())?;
+    let noted = |it: &Layout, note| it.oddities().iter().filter(|own| own.ends_with(note)).count();
+    (noted(&again, "flat") >= noted(&layout, "flat")).then_some(())?;
+    // With stray bytes after them, one more entry can fill the span exactly at another known size.
+    let has_stray_bytes = noted(&layout, "after") + noted(&layout, "trailer") > 0;
+    (!has_stray_bytes || noted(&again, "size") == noted(&layout, "size")).then_some(())?;
     let shown = |layout| text::write(layout, &Default::default());
     let chunks = || layout.chunks().iter().zip(again.chunks());
     assert!(
