@@ -81,3 +81,14 @@ fn a_schema_full_of_mistakes_reports_a_hundred() {
     let report = schema(&format!(r#"enums: [(name: "e", values: [{values}])]"#)).unwrap_err();
     assert_eq!(report.matches("cannot name a value").count(), 100);
 }
+
+#[test]
+fn a_stale_offset_of_an_empty_map_does_not_cut_the_entries_that_grow_over_it() {
+    let text = r#"(format: 1, game: TwilightPrincess, kind: Map, chunks: [
+        (magic: "TRES", entries: [(), ()]), (magic: "MPAT", offset: 0x35, entries: [])])"#;
+    let bytes = text::pack("room0.ron", text, Schemas::builtin()).unwrap().bytes;
+    let (game, kind) = (Some(dzx_core::Game::TwilightPrincess), Some(dzx_core::Kind::Map));
+    let options = dzx_core::binary::Options { game, kind, ..Default::default() };
+    let read = dzx_core::binary::read(&bytes, &options).unwrap();
+    assert_eq!(read.chunks()[0].entries().count(), 2);
+}

@@ -120,10 +120,17 @@ impl<'a> Reader<'a> {
             .map(|(index, header)| (header.start, header.count > 0 && inside(header), index))
             .collect();
         starts.sort_unstable();
-        // The game ignores the count of a single tree, so one may have a body and a count of 0.
+        // The game ignores the count of a single tree, so one may have a body and a count of 0,
+        // though not amid the entries of another chunk.
+        let mut entries_end = 0;
         for position in 0..starts.len() {
             let (start, has_body, index) = starts[position];
-            if !has_body && self.layout.chunks[first + index].storage() == Storage::Single {
+            let chunk = &self.layout.chunks[first + index];
+            if has_body && chunk.storage() == Storage::Plain {
+                let size = chunk.usual_record().map_or(0, |record| record.size());
+                entries_end =
+                    start.saturating_add(size.saturating_mul(headers[index].count as usize));
+            } else if !has_body && chunk.storage() == Storage::Single && start >= entries_end {
                 let is_alone = starts.get(position + 1).is_none_or(|next| next.0 != start);
                 starts[position].1 = is_alone
                     && region.contains(&start)
