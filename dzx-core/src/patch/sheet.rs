@@ -4,9 +4,11 @@
 //! last. [`Sheet::order`] says where each belongs at the end.
 
 use std::{
-    collections::{BTreeMap, HashMap, VecDeque},
+    collections::{BTreeMap, VecDeque},
     ops::Range,
 };
+
+use foldhash::{HashMap, HashMapExt};
 
 use crate::layout::{Chunk, Table};
 
@@ -47,7 +49,9 @@ struct Lookup {
 impl Lookup {
     fn key(&self, entry: &[u8]) -> Vec<u8> {
         let masked = entry.iter().zip(&self.mask).filter(|(_, mask)| **mask != 0);
-        masked.map(|(byte, mask)| byte & mask).collect()
+        let mut key = Vec::with_capacity(entry.len());
+        key.extend(masked.map(|(byte, mask)| byte & mask));
+        key
     }
 
     fn update(&mut self, position: usize, old: Option<&[u8]>, new: Option<&[u8]>) {
@@ -107,7 +111,8 @@ impl Sheet {
         static NONE: VecDeque<usize> = VecDeque::new();
         let place =
             self.lookups.iter().position(|lookup| lookup.mask == mask).unwrap_or_else(|| {
-                let mut lookup = Lookup { mask: mask.to_vec(), positions: HashMap::new() };
+                let mut lookup =
+                    Lookup { mask: mask.to_vec(), positions: HashMap::with_capacity(table.len()) };
                 for (position, entry) in table.entries().enumerate().filter(|it| self.is_live(it.0))
                 {
                     lookup.update(position, None, Some(entry.bytes()));

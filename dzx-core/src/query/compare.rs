@@ -1,11 +1,8 @@
 //! One comparison, tied to the fields of each record and class when that is first met.
 
-use std::{
-    collections::BTreeMap,
-    sync::{
-        Arc, PoisonError, RwLock,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
+use std::sync::{
+    PoisonError, RwLock,
+    atomic::{AtomicBool, Ordering::Relaxed},
 };
 
 use wildmatch::WildMatch;
@@ -31,7 +28,7 @@ pub(super) struct Comparison {
     /// For `~` on a fact.
     pattern: Option<WildMatch>,
     /// By the address of a record's fields or a class's parameters.
-    ties: RwLock<BTreeMap<usize, Arc<Tie>>>,
+    ties: RwLock<foldhash::HashMap<usize, Tie>>,
     /// By game: a field was met that takes all the values, so there is nothing left to check.
     proven: [AtomicBool; Game::ALL.len()],
 }
@@ -65,21 +62,37 @@ impl Comparison {
             return self.fact_holds(fact, site);
         }
         let entry = site.entry;
-        let schema = entry.record().schema();
-        let own = self.tie(entry.record().fields(), Owner::Record, schema);
+        let ties = self.ties.read().unwrap_or_else(PoisonError::into_inner);
+        let tied = |fields: &'static [Field], owner| {
+            ties.get(&fields.as_ptr().addr()).ok_or((fields, owner))
+        };
+        let known = self.holds_with(entry, tied);
+        known.unwrap_or_else(|(fields, owner)| {
+            drop(ties);
+            self.tie(fields, owner, entry.record().schema());
+            self.holds(site)
+        })
+    }
+
+    fn holds_with<'t, Untied>(
+        &self,
+        entry: Entry,
+        tied: impl Fn(&'static [Field], Owner) -> Result<&'t Tie, Untied>,
+    ) -> Result<bool, Untied> {
+        let own = tied(entry.record().fields(), Owner::Record)?;
         let named = own.named.as_ref().filter(|test| entry.means(test.field));
         if let (Some(test), false) = (named, own.is_role) {
-            return test.holds(entry);
+            return Ok(test.holds(entry));
         }
-        let params = self.tie(entry.all_params(), Owner::Class, schema);
+        let params = tied(entry.all_params(), Owner::Class)?;
         let named = named.or(params.named.as_ref().filter(|test| has(entry, test.field)));
-        named.is_some_and(|test| test.holds(entry))
+        Ok(named.is_some_and(|test| test.holds(entry))
             || own.referrers.iter().chain(&params.referrers).any(|test| self.refers(test, entry))
             || self.subject.fixed_flags(entry).any(|flag| {
                 let standing =
                     |literal: &Literal| (flag as f64).partial_cmp(&literal.value.as_f64()?);
                 self.operator.accepts(self.literals.iter().map(standing))
-            })
+            }))
     }
 
     /// A field that holds "none" refers to nothing, and only `= None` finds it.
@@ -98,19 +111,17 @@ impl Comparison {
         referrals.flat_map(|it| crate::flags::run(entry, it)).any(|number| test.holds_for(number))
     }
 
-    fn tie(&self, fields: &'static [Field], owner: Owner, schema: &GameSchema) -> Arc<Tie> {
-        let key = fields.as_ptr().addr();
-        if let Some(tie) = self.ties.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
-            return Arc::clone(tie);
-        }
+    fn tie(&self, fields: &'static [Field], owner: Owner, schema: &GameSchema) {
         let test = |field| self.test(field, schema.game());
-        let tie = Arc::new(Tie {
+        let tie = Tie {
             named: self.subject.field_among(fields, owner, schema).map(test),
             referrers: self.subject.referrers_among(fields).map(test).collect(),
             is_role: self.subject.is_role(schema),
-        });
-        self.ties.write().unwrap_or_else(PoisonError::into_inner).insert(key, Arc::clone(&tie));
-        tie
+        };
+        self.ties
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(fields.as_ptr().addr(), tie);
     }
 
     fn test(&self, field: &'static Field, game: Game) -> Test {
