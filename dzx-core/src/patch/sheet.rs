@@ -43,6 +43,8 @@ pub(super) struct Shift {
 /// The positions of the live entries, in order, by some of their bits.
 struct Lookup {
     mask: Vec<u8>,
+    /// The one entry that has been asked for so far. Until another is, only those like it are kept.
+    only: Option<Vec<u8>>,
     positions: HashMap<Vec<u8>, VecDeque<usize>>,
 }
 
@@ -54,8 +56,15 @@ impl Lookup {
         key
     }
 
+    fn covers(&self, entry: &[u8]) -> bool {
+        self.only.as_ref().is_none_or(|only| {
+            only.iter().zip(entry).zip(&self.mask).all(|((a, b), mask)| (a ^ b) & mask == 0)
+        })
+    }
+
     fn update(&mut self, position: usize, old: Option<&[u8]>, new: Option<&[u8]>) {
-        let [old, new] = [old, new].map(|entry| entry.map(|entry| self.key(entry)));
+        let [old, new] =
+            [old, new].map(|entry| Some(self.key(entry.filter(|it| self.covers(it))?)));
         if old == new {
             return;
         }
@@ -109,10 +118,16 @@ impl Sheet {
     /// The positions of the live entries that agree with `wanted` in the bits of `mask`.
     pub fn look_up(&mut self, table: &Table, mask: &[u8], wanted: &[u8]) -> &VecDeque<usize> {
         static NONE: VecDeque<usize> = VecDeque::new();
+        let known = self.lookups.iter().position(|lookup| lookup.mask == mask);
         let place =
-            self.lookups.iter().position(|lookup| lookup.mask == mask).unwrap_or_else(|| {
-                let mut lookup =
-                    Lookup { mask: mask.to_vec(), positions: HashMap::with_capacity(table.len()) };
+            known.filter(|&place| self.lookups[place].covers(wanted)).unwrap_or_else(|| {
+                let is_first = known.and_then(|place| self.lookups.remove(place)).is_none();
+                let positions = HashMap::with_capacity(if is_first { 1 } else { table.len() });
+                let mut lookup = Lookup {
+                    mask: mask.to_vec(),
+                    only: is_first.then(|| wanted.to_vec()),
+                    positions,
+                };
                 for (position, entry) in table.entries().enumerate().filter(|it| self.is_live(it.0))
                 {
                     lookup.update(position, None, Some(entry.bytes()));
