@@ -22,6 +22,11 @@ pub fn text(game: Game, path: &str) -> Option<&'static str> {
     found.map(|text| text.2)
 }
 
+/// A built-in table that users cannot add to, such as `files`, if the game has it.
+pub fn table<T: serde::de::DeserializeOwned>(game: Game, name: &str) -> Option<T> {
+    definition::from_ron(text(game, &format!("tables/{name}.ron"))?).ok()
+}
+
 /// The games whose files are framed in this way, without the cost of decoding their schemas.
 pub fn framed_as(framing: Framing) -> impl Iterator<Item = Game> {
     Game::ALL.into_iter().filter(move |&game| FRAMINGS[game as usize] == framing)

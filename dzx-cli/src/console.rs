@@ -226,3 +226,8 @@ fn diagnostics_in(error: &anyhow::Error) -> Option<&Diagnostics> {
         _ => error.chain().find_map(|cause| cause.downcast_ref()),
     }
 }
+
+/// The names of the chunks that are kept as hex, as far as they fit a note.
+pub fn hex_list(names: &[String]) -> String {
+    dzx_core::words::first_of(names, 20)
+}

@@ -7,7 +7,7 @@ use dzx_core::{Schemas, source::Writing, text};
 
 use crate::{
     args::{SourceArgs, is_stdout, wants_json},
-    console::Console,
+    console::{Console, hex_list},
     progress::watched,
     writing::report_written,
 };
@@ -64,7 +64,7 @@ impl Dump {
                 console.note(format_args!(
                     "{}: kept as hex: {}",
                     dump.location,
-                    dzx_core::words::first_of(&dump.hex_chunks, 20)
+                    hex_list(&dump.hex_chunks)
                 ));
             }
         }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::{
     args::SourceArgs,
-    console::{BAD, Console, DOUBTFUL, Place},
+    console::{BAD, Console, DOUBTFUL, Place, hex_list},
 };
 
 const EXAMPLES: &str = "\
@@ -114,7 +114,7 @@ impl Verify {
             say(
                 if self.strict { BAD } else { DOUBTFUL },
                 "kept as hex:",
-                dzx_core::words::first_of(&verdict.hex_chunks, 20),
+                hex_list(&verdict.hex_chunks),
             );
         }
     }

@@ -79,8 +79,8 @@ impl Comparison {
         let in_archive = |it: &Location| archive(it).is_some_and(|path| archives.contains(path));
         // A lone file that pairs with nothing has more likely not been placed than been added.
         let are_trees = old.is_tree() && new.is_tree();
-        let adds = options.whole || (are_trees && (old.is_whole_game() || !new.is_whole_game()));
         let removes = options.whole || new.is_whole_game();
+        let adds = options.whole || (are_trees && (!removes || old.is_whole_game()));
 
         // A file that could not be read is not one that is missing.
         let is_added = |it| loaded_old.errors.is_empty() && (adds || in_archive(it));

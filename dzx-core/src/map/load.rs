@@ -95,9 +95,10 @@ pub(super) fn stages(
         let (baseline, named) = baseline.with_its_scene();
         let likely = baseline.clone().into_owned().narrow(&whole_stage);
         // A lone file's folder need not be named as its stage is.
-        let (baseline, olds) = documents(&likely)
+        let (baseline, olds) = likely
+            .documents()
             .map(|olds| (&likely, olds))
-            .or_else(|_| documents(&baseline).map(|olds| (&*baseline, olds)))?;
+            .or_else(|_| baseline.documents().map(|olds| (&*baseline, olds)))?;
         let filter = baseline.filter(&options.selection);
         let is_selected = |it: &Location| named.matches(it) && filter.matches(it);
         if let Some(stray) = pair(source, &mut files, &olds, is_selected)? {
@@ -138,10 +139,6 @@ fn floor(found: &Found, document: &Document, readers: &Readers) -> Result<Option
     let Document { layout, location, .. } = document;
     let read = readers.of_room(found, layout)?.or_else(|| readers.of_scene(layout)).transpose();
     Ok(read.map_err(|error| Error::Collision(location.clone(), error))?.as_ref().map(Floor::of))
-}
-
-fn documents(source: &Source) -> Result<Vec<Document>, source::Error> {
-    source.scan(|found| found.document()).into_iter().collect()
 }
 
 /// Gives each file its old version, or names one if none has a place in the baseline. A baseline's

@@ -2,16 +2,13 @@
 
 use std::sync::LazyLock;
 
-use dzx_schemas::definition::from_ron;
 use serde::Deserialize;
 
 use super::{Age, tables::Id};
 use crate::Game;
 
-pub(crate) static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
-    let text = dzx_schemas::text(Game::OcarinaOfTime, "tables/engine.ron");
-    text.and_then(|text| from_ron(text).ok()).unwrap_or_default()
-});
+pub(crate) static ENGINE: LazyLock<Engine> =
+    LazyLock::new(|| dzx_schemas::table(Game::OcarinaOfTime, "engine").unwrap_or_default());
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -7,7 +7,7 @@ use super::{Key, Step, claims::Maker, engine::Engine, error::Outcome, file::Targ
 use crate::{
     diagnostic::Diagnostic,
     layout::{Entry, Referral},
-    references::{self, Resolution, Resolver},
+    references::{Resolution, Resolver},
     schema::Target as Aim,
 };
 
@@ -111,10 +111,7 @@ impl Engine<'_, '_> {
         }
         let stage = self.workspace.stage_of(target.file, false)?;
         let files = &self.workspace.files;
-        let given = stage
-            .iter()
-            .map(|&id| references::File { layout: &files[id].layout, room: files[id].room });
-        let resolver = Resolver::new(given)?;
+        let resolver = Resolver::new(self.workspace.referring(&stage))?;
         let own = stage.iter().position(|&id| id == target.file);
         let Some((own, (chunk, _))) = own.zip(files[target.file].get(target)) else {
             return Ok(());

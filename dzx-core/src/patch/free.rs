@@ -51,9 +51,14 @@ pub(super) struct Flags {
     pub heirs: Heirs,
     /// The flags that an earlier run saw written out.
     reserved: Vec<Run>,
-    /// The layouts of [`Options::baseline`](super::Options::baseline), once they are needed.
-    baseline: Option<Vec<Document>>,
+    /// [`Options::baseline`](super::Options::baseline), once it is needed.
+    baseline: Option<Baseline>,
     surveyed: flags::Earlier,
+}
+
+struct Baseline {
+    documents: Vec<Document>,
+    is_whole_game: bool,
 }
 
 impl Flags {
@@ -135,23 +140,25 @@ impl Engine<'_, '_> {
         self.workspace.read_around(&Selection::default())?;
         *self.update = Update::Alone;
         let is_read = self.workspace.source.and_then(Source::underlay).is_some();
-        let baseline = self.options.baseline.as_ref().filter(|_| !is_read);
-        let baseline = baseline.map(|it| it.clone().narrow(&Selection::default()));
-        if let Some(source) = baseline.as_ref().filter(|_| self.flags.baseline.is_none()) {
-            let documents = source.scan(|found| found.document());
-            self.flags.baseline = Some(documents.into_iter().collect::<Result<_, _>>()?);
+        if let Some(source) = &self.options.baseline
+            && !is_read
+            && self.flags.baseline.is_none()
+        {
+            let whole = source.clone().narrow(&Selection::default());
+            let (documents, is_whole_game) = (whole.documents()?, whole.is_whole_game());
+            self.flags.baseline = Some(Baseline { documents, is_whole_game });
         }
         let (files, own) = (&self.workspace.files, &self.workspace.files[target.file]);
         let rules = self.flags.rules(own)?;
         let over = Pairing::new(files.iter().filter_map(File::location));
-        let under =
-            self.flags.baseline.iter().flatten().filter(|it| over.find(&it.location).is_none());
+        let under = self.flags.baseline.iter().flat_map(|it| &it.documents);
+        let under = under.filter(|it| over.find(&it.location).is_none());
         let layouts = under
             .map(|it| (&it.layout, Place::of(&it.layout, &it.location)))
             .chain(files.iter().map(|file| (&file.layout, file.place())));
         let layouts = layouts.filter(|it| it.0.game() == own.layout.game());
         let mut survey = Survey::again(&rules, layouts, &mut self.flags.surveyed);
-        if self.is_all_there() || baseline.is_some_and(|it| it.is_whole_game()) {
+        if self.is_all_there() || self.flags.baseline.as_ref().is_some_and(|it| it.is_whole_game) {
             survey = survey.assume_complete();
         }
         let home = survey.home(own.place()).of_reference(entry, reference);

@@ -177,10 +177,7 @@ impl Engine<'_, '_> {
 
         let files = &self.workspace.files;
         let own = &files[plan.file];
-        let given = stage
-            .iter()
-            .map(|&id| references::File { layout: &files[id].layout, room: files[id].room });
-        let given: Vec<_> = given.collect();
+        let given = self.workspace.referring(&stage);
         let missing =
             references::missing_file(&given).filter(|_| needs_rooms && !self.is_all_there());
         let resolver = Resolver::new(given)?;

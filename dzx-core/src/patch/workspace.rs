@@ -8,7 +8,7 @@ use std::{
 
 use super::{Error, file::File};
 use crate::{
-    Kind, Layout,
+    Kind, Layout, references,
     source::{self, Cause, Document, Location, Room, Selection, Source},
 };
 
@@ -46,8 +46,7 @@ impl<'a> Workspace<'a> {
     pub fn of_source(source: &'a Source) -> Result<Self, Error> {
         let mut workspace = Self::new(Some(source));
         if source.is_narrowed() || !source.is_tree() {
-            let documents = source.scan(|found| found.document());
-            workspace.keep(documents.into_iter().collect::<Result<_, _>>()?, true);
+            workspace.keep(source.documents()?, true);
             workspace.is_complete = true;
         }
         Ok(workspace)
@@ -132,6 +131,12 @@ impl<'a> Workspace<'a> {
             }
         }
         Ok(self.stages.get(&file).cloned().unwrap_or_else(|| [file].into()))
+    }
+
+    /// These files, for following references among them.
+    pub fn referring(&self, files: &[usize]) -> Vec<references::File<'_>> {
+        let files = files.iter().map(|&id| &self.files[id]);
+        files.map(|file| references::File { layout: &file.layout, room: file.room }).collect()
     }
 
     fn read(&mut self, selection: &Selection) -> Result<(), Error> {

@@ -153,13 +153,17 @@ impl Source {
         self.scan(|found| found.document()).into_iter().collect()
     }
 
+    /// As [`load`](Self::load), failing at the first file that cannot be read.
+    pub(crate) fn documents(&self) -> Result<Vec<Document>, Error> {
+        self.scan(|found| found.document()).into_iter().collect()
+    }
+
     /// The only layout.
     ///
     /// # Errors
     /// There is none, there are several, or a file cannot be read.
     pub fn single(&self) -> Result<Document, Error> {
-        let mut documents =
-            self.scan(|found| found.document()).into_iter().collect::<Result<Vec<_>, _>>()?;
+        let mut documents = self.documents()?;
         if documents.len() > 1 {
             return Err(self.several(documents.iter().map(|document| &document.location)));
         }

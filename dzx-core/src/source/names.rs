@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeSet, sync::LazyLock};
 
-use dzx_schemas::definition::from_ron;
 use serde::Deserialize;
 
 use crate::{Game, Kind};
@@ -57,7 +56,7 @@ pub(super) struct SharedMaps {
 
 /// Every game that has a table.
 pub(super) static GAMES: LazyLock<Vec<(Game, Names)>> = LazyLock::new(|| {
-    let table = |game| from_ron(dzx_schemas::text(game, "tables/files.ron")?).ok();
+    let table = |game| dzx_schemas::table(game, "files");
     Game::ALL.into_iter().filter_map(|game| Some((game, table(game)?))).collect()
 });
 

@@ -15,7 +15,6 @@ use super::{
 };
 use crate::{
     Layout, Schemas, binary,
-    diagnostic::printable,
     layout::{Chunk, Entry, Table},
     schema::FORMAT,
 };
@@ -204,7 +203,7 @@ impl Editor<'_> {
         for (index, (entry, stays)) in chunk.entries().zip(in_order(&origin.entries)).enumerate() {
             let title = || {
                 let title = entry.title().filter(|_| !self.splices.json)?;
-                Some(Comment::Title(printable(title).into()))
+                Some(Comment::Title(title.into()))
             };
             let Some(place) = origin.entries[index] else {
                 let text = write_entry(entry, is_indexed.then_some(index), 0, &self.options(false));

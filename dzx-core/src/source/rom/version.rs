@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use dzx_schemas::definition::from_ron;
 use serde::Deserialize;
 
 use crate::Game;
@@ -26,10 +25,8 @@ pub struct Version {
     pub(crate) debug: bool,
 }
 
-static VERSIONS: LazyLock<Vec<Version>> = LazyLock::new(|| {
-    let text = dzx_schemas::text(Game::OcarinaOfTime, "tables/versions.ron");
-    text.and_then(|text| from_ron(text).ok()).unwrap_or_default()
-});
+static VERSIONS: LazyLock<Vec<Version>> =
+    LazyLock::new(|| dzx_schemas::table(Game::OcarinaOfTime, "versions").unwrap_or_default());
 
 impl Version {
     /// Every build.
