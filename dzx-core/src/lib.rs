@@ -25,33 +25,33 @@
 //!
 //! Nothing here prints, panics on bad input or uses `unsafe`. Each module has its own error type.
 
-pub mod binary;
-mod bytes;
-pub mod check;
-pub mod collision;
+mod analysis;
 pub mod container;
 pub mod diagnostic;
-pub mod diff;
-pub mod explain;
-pub mod flags;
-pub mod layout;
-mod literal;
-pub mod map;
-pub mod ocarina;
-mod order;
-pub mod patch;
-pub mod query;
-pub mod references;
-pub mod schema;
-mod site;
-pub mod source;
-mod suggest;
-pub mod text;
-mod value;
-pub mod verify;
-pub mod words;
+mod edit;
+mod formats;
+mod model;
+mod project;
+mod render;
+mod syntax;
+mod util;
 
+pub use analysis::{check, explain, flags, ocarina, query, references};
+pub use diagnostic::words;
 pub use dzx_schemas::definition::{Game, Kind};
-pub use layout::Layout;
-pub use schema::Schemas;
-pub use value::Value;
+pub use edit::{diff, patch};
+pub use formats::{
+    collision,
+    layout::{binary, text, verify},
+};
+pub use model::{
+    layout::{
+        Layout, {self},
+    },
+    schema::{
+        Schemas, {self},
+    },
+    value::Value,
+};
+pub use project::source;
+pub use render::map;

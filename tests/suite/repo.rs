@@ -28,17 +28,15 @@ pub fn assert_current(name: &str, contents: impl AsRef<[u8]>) {
     assert!(is_current, "{name} is out of date; run the tests with DZX_BLESS=1");
 }
 
-/// The modules of dzx-core, each of which imports only from those before it.
-const LAYERS: &str = "bytes order words suggest diagnostic value schema layout binary text verify \
-    container references source site collision flags query patch diff ocarina check explain map";
+/// The folders of dzx-core, each of which imports only from those before it.
+const LAYERS: &str =
+    "util diagnostic model syntax container formats files project analysis edit render";
 
-/// The module of dzx-core that a name at its root belongs to.
+/// The folder of dzx-core that a name at its root belongs to.
 fn layer(name: &str) -> usize {
     let module = match name {
         "Game" | "Kind" => return 0,
-        "Value" | "literal" => "value",
-        "Schemas" => "schema",
-        "Layout" => "layout",
+        "Value" | "Schemas" | "Layout" => "model",
         other => other,
     };
     let place = LAYERS.split_whitespace().position(|known| known == module);

@@ -1,12 +1,11 @@
 //! One archive, opened through its compression.
 
-use std::borrow::Cow;
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
-use super::compression::Decoded;
-use super::rewrite::rewrite;
-use super::table::Table;
-use super::{Compression, Error, Format, Member, check_size};
+use super::{
+    Compression, Error, Format, Member, check_size, compression::Decoded, rewrite::rewrite,
+    table::Table,
+};
 
 /// Whether a file that starts with `head` is an archive, plain or compressed. 64 bytes suffice.
 ///

@@ -2,13 +2,14 @@
 //!
 //! Every offset counts from its own position, and zero points nowhere.
 
-use binrw::BinRead;
-use binrw::Endian::Big;
+use binrw::{BinRead, Endian::Big};
 use encoding_rs::UTF_8;
 
-use super::Error;
-use super::rewrite::Rewritten;
-use super::table::{Extent, Member, Record, Table, check_declared_size, span};
+use super::{
+    Error,
+    rewrite::Rewritten,
+    table::{Extent, Member, Record, Table, check_declared_size, span},
+};
 
 const FILE_SIZE_AT: usize = 0x0C;
 const STRINGS_AT: usize = 0x1C;

@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use super::rewrite::Rewritten;
-use super::table::Table;
-use super::{Error, bfres, rarc, sarc, u8_archive};
+use super::{Error, bfres, rarc, rewrite::Rewritten, sarc, table::Table, u8_archive};
 
 /// A kind of archive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

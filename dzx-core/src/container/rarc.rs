@@ -1,12 +1,13 @@
 //! RARC: a tree of folder nodes, each owning a run of entries.
 
-use binrw::BinRead;
-use binrw::Endian::Big;
+use binrw::{BinRead, Endian::Big};
 use encoding_rs::SHIFT_JIS;
 
-use super::rewrite::Rewritten;
-use super::table::{Extent, Member, Record, Table, check_declared_size, checked_count, past, span};
-use super::{Error, MAX_DEPTH};
+use super::{
+    Error, MAX_DEPTH,
+    rewrite::Rewritten,
+    table::{Extent, Member, Record, Table, check_declared_size, checked_count, past, span},
+};
 
 const FILE_SIZE_AT: usize = 0x04;
 const DATA_SIZE_AT: usize = 0x10;

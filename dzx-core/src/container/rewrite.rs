@@ -1,12 +1,13 @@
 //! Puts new members in place of old ones, and moves what follows by whole units of alignment.
 
-use std::borrow::Cow;
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use binrw::Endian;
 
-use super::table::{Extent, Table};
-use super::{Error, Format, bfres, check_size};
+use super::{
+    Error, Format, bfres, check_size,
+    table::{Extent, Table},
+};
 
 /// What a last member is padded to, if it is padded at all.
 const END_ALIGNMENT: usize = 32;

@@ -3,9 +3,11 @@
 use binrw::{BinRead, Endian};
 use encoding_rs::UTF_8;
 
-use super::Error;
-use super::rewrite::Rewritten;
-use super::table::{Extent, Member, Record, Table, check_declared_size, past, span};
+use super::{
+    Error,
+    rewrite::Rewritten,
+    table::{Extent, Member, Record, Table, check_declared_size, past, span},
+};
 
 const BYTE_ORDER_AT: usize = 6;
 const FILE_SIZE_AT: usize = 8;

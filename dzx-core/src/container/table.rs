@@ -1,7 +1,6 @@
 //! What an archive's tables say, whatever the format, and the checked reads that find it out.
 
-use std::io::Cursor;
-use std::ops::Range;
+use std::{io::Cursor, ops::Range};
 
 use binrw::{BinRead, Endian};
 use encoding_rs::Encoding;

@@ -1,12 +1,13 @@
 //! U8: one table of nodes in depth-first order, where a folder says which node ends it.
 
-use binrw::BinRead;
-use binrw::Endian::Big;
+use binrw::{BinRead, Endian::Big};
 use encoding_rs::SHIFT_JIS;
 
-use super::rewrite::Rewritten;
-use super::table::{Extent, Member, Record, Table, checked_count, past, span};
-use super::{Error, MAX_DEPTH};
+use super::{
+    Error, MAX_DEPTH,
+    rewrite::Rewritten,
+    table::{Extent, Member, Record, Table, checked_count, past, span},
+};
 
 const NODE_OFFSET_AT: usize = 4;
 const NODE_SIZE_AT: usize = 8;

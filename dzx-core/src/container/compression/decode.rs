@@ -1,8 +1,10 @@
 //! The decoder of Yaz0 and LZ11.
 
-use super::codec::{Codec, Header, Repeat, SHORT_COPY};
-use super::tokens::{GROUP, Place, Reader};
-use super::{Compression, Error, WINDOW, bits};
+use super::{
+    Compression, Error, WINDOW, bits,
+    codec::{Codec, Header, Repeat, SHORT_COPY},
+    tokens::{GROUP, Place, Reader},
+};
 use crate::container::check_size;
 
 /// Decoded bytes between checkpoints.

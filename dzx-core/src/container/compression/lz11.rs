@@ -1,7 +1,9 @@
 //! LZ11's header and copies.
 
-use super::codec::{Codec, Header, Repeat};
-use super::{Compression, Error};
+use super::{
+    Compression, Error,
+    codec::{Codec, Header, Repeat},
+};
 
 pub(super) const SIGNATURE: u8 = 0x11;
 /// The shortest copies that take three and four bytes.

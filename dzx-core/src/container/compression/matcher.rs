@@ -2,9 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::codec::Repeat;
-use super::spans::common_prefix;
-use super::{MIN_COPY, WINDOW};
+use super::{MIN_COPY, WINDOW, codec::Repeat, spans::common_prefix};
 
 const HASH_BITS: u32 = 13;
 const HASHES: usize = 1 << HASH_BITS;

@@ -6,13 +6,15 @@
 //!
 //! The tokens of another encoder stay valid in the same places, as they reach no farther back.
 
-use super::codec::Codec;
-use super::decode::{Index, decodes_to};
-use super::ending::Ending;
-use super::matcher::{LOOKAHEAD, Matcher};
-use super::spans::{Span, unchanged};
-use super::tokens::{Place, Reader, Token, Writer};
-use super::{Decoded, Error, WINDOW};
+use super::{
+    Decoded, Error, WINDOW,
+    codec::Codec,
+    decode::{Index, decodes_to},
+    ending::Ending,
+    matcher::{LOOKAHEAD, Matcher},
+    spans::{Span, unchanged},
+    tokens::{Place, Reader, Token, Writer},
+};
 
 /// The stream for `data`, given the old `stream` and its decoding.
 pub(super) fn splice<C: Codec>(

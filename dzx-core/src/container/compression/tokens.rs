@@ -1,10 +1,11 @@
 //! Reads and writes groups of tokens.
 
-use std::hint::select_unpredictable;
-use std::marker::PhantomData;
+use std::{hint::select_unpredictable, marker::PhantomData};
 
-use super::bits;
-use super::codec::{Codec, Repeat, SHORT_COPY};
+use super::{
+    bits,
+    codec::{Codec, Repeat, SHORT_COPY},
+};
 
 /// The number of tokens under one flag byte.
 pub(super) const GROUP: usize = 8;

@@ -2,11 +2,13 @@
 //!
 //! It is rare in these games, so an edit encodes the whole stream again.
 
-use super::codec::Codec;
-use super::decode::{check_declared_size, checked_copy};
-use super::ending::Ending;
-use super::matcher::Matcher;
-use super::{Compression, Error, Yaz0};
+use super::{
+    Compression, Error, Yaz0,
+    codec::Codec,
+    decode::{check_declared_size, checked_copy},
+    ending::Ending,
+    matcher::Matcher,
+};
 
 const HEADER_LEN: usize = 16;
 

@@ -1,7 +1,9 @@
 //! Yaz0's header and copies.
 
-use super::codec::{Codec, Header, Repeat};
-use super::{Compression, Error};
+use super::{
+    Compression, Error,
+    codec::{Codec, Header, Repeat},
+};
 
 const HEADER_LEN: usize = 16;
 /// The shortest copy whose length takes a third byte.

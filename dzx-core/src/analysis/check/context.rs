@@ -1,0 +1,209 @@
+//! The files of a source, gathered into stages.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
+
+use super::{Options, Rule, file::File, load::Extent, rules};
+use crate::{
+    Game, Kind,
+    analysis::{
+        flags,
+        references::{
+            Habits, Resolver, {self},
+        },
+    },
+    diagnostic::{Diagnostic, Diagnostics},
+    project::source::{
+        Source, StageGroup, {self},
+    },
+};
+
+/// All that is being checked.
+pub(super) struct Context<'a> {
+    pub source: &'a Source,
+    pub options: &'a Options<'a>,
+    pub rules: BTreeMap<Game, Vec<Arc<Rule>>>,
+    pub flags: BTreeMap<Game, Arc<flags::Rules>>,
+    pub habits: BTreeMap<Game, Arc<Habits>>,
+    pub extent: &'a Extent,
+    /// The game before the mod.
+    pub original: Option<&'a Context<'a>>,
+    stages: Vec<Stage<'a>>,
+    by_name: HashMap<Key, usize>,
+}
+
+/// A game, a copy of it, and a stage's name in lower case.
+type Key = (Game, usize, String);
+
+/// The files of one stage. A file whose stage cannot be told is a stage of its own.
+pub(super) struct Stage<'a> {
+    pub game: Game,
+    pub name: Option<&'a str>,
+    pub files: Vec<&'a File>,
+    /// Which copy of the game it is in, where a source holds several.
+    pub copy: usize,
+    main: Option<&'a File>,
+    rooms: BTreeMap<u8, &'a File>,
+}
+
+/// What is known about a room.
+#[derive(Clone, Copy)]
+pub(super) enum Room<'a> {
+    Loaded(&'a File),
+    /// Its archive is there, with no layout in it.
+    Bare,
+    /// It has no layout, and it cannot be told whether it has an archive.
+    NoLayout,
+    Missing,
+    Unknown,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        source: &'a Source,
+        options: &'a Options<'a>,
+        files: impl Iterator<Item = &'a File>,
+        extent: &'a Extent,
+    ) -> Result<Self, Diagnostics> {
+        let mut context = Self::without_rules(source, options, files.collect(), extent);
+        for game in context.stages.iter().map(|stage| stage.game).collect::<BTreeSet<_>>() {
+            let schemas = source.options().schemas;
+            context.habits.insert(game, Arc::new(Habits::of(schemas.game(game))?));
+            crate::analysis::ocarina::tables::check_own(schemas.game(game))?;
+            context.rules.insert(game, rules(schemas, game)?);
+            let flags = flags::Rules::load(schemas.game(game)).map_err(|error| match error {
+                flags::Error::Table(mistakes) => mistakes,
+                other => {
+                    Diagnostics::new("tables", "", vec![Diagnostic::error(0..0, other.to_string())])
+                }
+            });
+            context.flags.insert(game, Arc::new(flags?));
+        }
+        Ok(context)
+    }
+
+    /// The same rules and source, with other files.
+    pub fn with(&self, files: Vec<&'a File>, extent: &'a Extent) -> Self {
+        Self {
+            rules: self.rules.clone(),
+            flags: self.flags.clone(),
+            habits: self.habits.clone(),
+            ..Self::without_rules(self.source, self.options, files, extent)
+        }
+    }
+
+    fn without_rules(
+        source: &'a Source,
+        options: &'a Options<'a>,
+        files: Vec<&'a File>,
+        extent: &'a Extent,
+    ) -> Self {
+        let groups = source::stages(files.iter().map(|it| (&it.address.like, it.layout.game())));
+        let stage = |group: &StageGroup| {
+            Stage::of(group.layouts.iter().map(|&it| files[it]).collect(), group.copy)
+        };
+        let stages: Vec<_> = groups.iter().filter_map(stage).collect();
+        let key = |(place, it): (usize, &Stage)| {
+            Some(((it.game, it.copy, it.name?.to_lowercase()), place))
+        };
+        let by_name = stages.iter().enumerate().filter_map(key).collect();
+        Self {
+            source,
+            options,
+            rules: BTreeMap::new(),
+            flags: BTreeMap::new(),
+            habits: BTreeMap::new(),
+            extent,
+            original: None,
+            stages,
+            by_name,
+        }
+    }
+
+    /// The sources that its files come from, the uppermost first.
+    pub fn sources(&self) -> Vec<&'a Source> {
+        let is_baseline = self.options.baseline.is_some() && self.original.is_none();
+        (!is_baseline).then_some(self.source).into_iter().chain(self.options.baseline).collect()
+    }
+
+    pub fn stages(&self) -> &[Stage<'a>] {
+        &self.stages
+    }
+
+    /// The stage of this name in the same copy of the game as `from`.
+    pub fn stage(&self, from: &Stage, name: &str) -> Option<&Stage<'a>> {
+        Some(&self.stages[*self.by_name.get(&(from.game, from.copy, name.to_lowercase()))?])
+    }
+
+    /// Whether a file that the stage lacks here is lacking in the game.
+    pub fn is_complete(&self, stage: &Stage) -> bool {
+        let Some(name) = stage.name.map(str::to_lowercase) else { return false };
+        self.extent.is_whole_game
+            && !stage.files.iter().any(|file| file.address.is_stray)
+            && !self.extent.damaged.iter().any(|path| path.contains(&name))
+    }
+
+    pub fn room(&self, stage: &Stage<'a>, number: i64) -> Room<'a> {
+        let number = u8::try_from(number).ok();
+        if let Some(file) = number.and_then(|number| stage.rooms.get(&number)) {
+            return Room::Loaded(file);
+        } else if !self.is_complete(stage) {
+            return Room::Unknown;
+        }
+        let place = stage.name.map(str::to_lowercase).zip(number);
+        let is_held = |(name, number): &(String, u8)| {
+            self.extent.rooms.get(name).is_some_and(|held| held.contains(number))
+        };
+        if place.as_ref().is_some_and(|place| self.extent.passed_over.contains(place)) {
+            Room::Unknown
+        } else if place.as_ref().is_some_and(is_held) {
+            Room::Bare
+        } else if stage.files.iter().any(|file| file.beside.archive.is_some()) {
+            Room::Missing
+        } else {
+            Room::NoLayout
+        }
+    }
+}
+
+impl<'a> Stage<'a> {
+    fn of(files: Vec<&'a File>, copy: usize) -> Option<Self> {
+        let first = *files.first()?;
+        let main = files.iter().copied().find(|file| file.is(Kind::Stage));
+        let rooms = files.iter().rev().filter(|file| file.is(Kind::Room));
+        let rooms = rooms.filter_map(|&file| Some((file.address.room?, file))).collect();
+        let (game, name) = (first.layout.game(), first.address.stage.as_deref());
+        Some(Self { game, name, files, copy, main, rooms })
+    }
+
+    /// The stage file.
+    pub fn main(&self) -> Option<&'a File> {
+        self.main
+    }
+
+    /// The stage file as `file` sees it: itself, if it is one.
+    pub fn main_for(&self, file: &'a File) -> Option<&'a File> {
+        if file.is(Kind::Stage) { Some(file) } else { self.main }
+    }
+
+    /// It numbers files as [`Self::files`] does.
+    pub fn resolver(&self, context: &Context) -> Resolver<'a> {
+        let file =
+            |file: &&'a File| references::File { layout: &file.layout, room: file.address.room };
+        Resolver::with(
+            self.files.iter().map(file).collect(),
+            context.habits.get(&self.game).cloned().unwrap_or_default(),
+        )
+    }
+
+    pub fn place_of(&self, file: &File) -> Option<usize> {
+        self.files.iter().position(|own| std::ptr::eq(*own, file))
+    }
+
+    /// The rooms' files, by number.
+    pub fn rooms(&self) -> &BTreeMap<u8, &'a File> {
+        &self.rooms
+    }
+}

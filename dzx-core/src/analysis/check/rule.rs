@@ -1,0 +1,101 @@
+//! A rule of a game, and reading them from `tables/rules.ron`.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::catalog::Check;
+use crate::{
+    Game, Schemas,
+    diagnostic::{Diagnostic, Diagnostics, Severity, span_of},
+    model::schema::{GameSchema, check_format},
+};
+
+/// One way to break a game.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Rule {
+    /// Its stable name, which is the same for the same fault in every game.
+    pub code: String,
+    /// An error is a halt, crash or hang that was traced in the game's code.
+    #[serde(with = "SeverityName")]
+    pub severity: Severity,
+    /// What is wrong with the files.
+    pub fault: String,
+    /// What happens in the game.
+    pub effect: String,
+    /// What to do about it.
+    pub cure: String,
+    /// Where in the game's code it comes from.
+    #[serde(default)]
+    pub source: String,
+    #[serde(default)]
+    pub(super) checks: Vec<Check>,
+}
+
+#[derive(Deserialize)]
+#[serde(remote = "Severity")]
+enum SeverityName {
+    Warning,
+    Error,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    format: u32,
+    rules: Vec<Rule>,
+}
+
+/// The rules of a game: the built-in ones, then a modder's own. One of theirs with the code of an
+/// earlier rule takes its place.
+///
+/// # Errors
+/// A modder's own rules have mistakes, such as a chunk or a field that the game does not have.
+pub fn rules(schemas: Schemas, game: Game) -> Result<Vec<Arc<Rule>>, Diagnostics> {
+    let schema = schemas.game(game);
+    let tables = schema.tables::<Table>("rules")?;
+    let builtin = usize::from(dzx_schemas::text(game, "tables/rules.ron").is_some());
+    let mut mistakes = Diagnostics::default();
+    for (table, (file, text)) in tables.iter().zip(schema.table_texts("rules")).skip(builtin) {
+        mistakes.append(Diagnostics::new(&file, text, table.mistakes(schema, text)));
+    }
+    if !mistakes.is_empty() {
+        return Err(mistakes);
+    }
+    let mut rules: Vec<Arc<Rule>> = Vec::new();
+    for rule in tables.into_iter().flat_map(|table| table.rules) {
+        match rules.iter_mut().find(|known| known.code == rule.code) {
+            Some(known) => *known = Arc::new(rule),
+            None => rules.push(Arc::new(rule)),
+        }
+    }
+    Ok(rules)
+}
+
+impl Table {
+    fn mistakes(&self, schema: &'static GameSchema, text: &str) -> Vec<Diagnostic> {
+        let at = |word: &str, from| span_of(word, text, from);
+        let mut mistakes =
+            Vec::from_iter(check_format("rules", self.format, at("format", 0)).err());
+        let mut from = 0;
+        for rule in &self.rules {
+            let span = at(&format!("\"{}\"", rule.code), from);
+            from = span.end;
+            let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+            if rule.code.is_empty() || !rule.code.chars().all(is_allowed) {
+                mistakes
+                    .push(Diagnostic::error(span, "a code has lower-case letters, digits and `-`"));
+            }
+            for unknown in rule.checks.iter().flat_map(|check| check.unknown_names(schema)) {
+                let message = format!("there is no {} `{}`", unknown.sort, unknown.name);
+                mistakes.push(
+                    Diagnostic::error(at(&format!("\"{}\"", unknown.name), from), message)
+                        .help(unknown.help),
+                );
+            }
+        }
+        mistakes
+    }
+}

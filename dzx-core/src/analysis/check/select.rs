@@ -1,0 +1,95 @@
+//! Which files, chunks and entries a check looks at.
+
+use dzx_schemas::definition::ConditionDef;
+use serde::Deserialize;
+
+use super::{file::File, finding::Spot};
+use crate::{
+    Kind,
+    model::layout::{Chunk, Entry},
+};
+
+/// Everything that is given must hold. The default selects all.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Select {
+    pub kind: Option<Kind>,
+    pub stages: Vec<String>,
+    pub except_stages: Vec<String>,
+    pub rooms: Vec<u8>,
+    pub except_rooms: Vec<u8>,
+    /// The magics of families.
+    pub chunks: Vec<String>,
+    pub except_chunks: Vec<String>,
+    pub layered: Option<bool>,
+    pub layers: Vec<u8>,
+    pub classes: Vec<String>,
+    pub when: Vec<ConditionDef>,
+}
+
+/// Whether something is among `only`, if that is given, and not among `except`.
+fn admits<T>(only: &[T], except: &[T], is_it: impl Fn(&T) -> bool) -> bool {
+    (only.is_empty() || only.iter().any(&is_it)) && !except.iter().any(&is_it)
+}
+
+impl Select {
+    pub fn has_file(&self, file: &File) -> bool {
+        let address = &file.address;
+        // A file whose path does not tell its stage might be one of the exceptions.
+        let is_told =
+            self.except_stages.is_empty() || address.stage.is_some() || self.layers.is_empty();
+        is_told
+            && self.kind.is_none_or(|kind| file.is(kind))
+            && admits(&self.rooms, &self.except_rooms, |&room| address.room == Some(room))
+            && admits(&self.stages, &self.except_stages, |name| {
+                address.stage.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name))
+            })
+    }
+
+    pub fn has_chunk(&self, chunk: &Chunk) -> bool {
+        admits(&self.chunks, &self.except_chunks, |magic| chunk.base() == **magic)
+            && self.layered.is_none_or(|layered| layered == chunk.layer().is_some())
+            && admits(&self.layers, &[], |&layer| chunk.layer() == Some(layer))
+    }
+
+    pub fn has(&self, spot: Spot) -> bool {
+        let has_class = |entry: Entry| {
+            admits(&self.classes, &[], |name| {
+                entry.class().is_some_and(|class| class.name == *name)
+            })
+        };
+        self.has_file(spot.file)
+            && spot.chunk().is_some_and(|chunk| self.has_chunk(chunk))
+            && spot.entry().is_some_and(|entry| has_class(entry) && self.holds(entry))
+    }
+
+    fn holds(&self, entry: Entry) -> bool {
+        self.when
+            .iter()
+            .all(|test| entry.number_named(&test.field).is_some_and(|number| test.admits(number)))
+    }
+
+    /// Whether it tells entries apart, and not only chunks.
+    pub fn tests_entries(&self) -> bool {
+        !(self.classes.is_empty() && self.when.is_empty())
+    }
+
+    /// The selected entries, of the chunks that the game reads.
+    pub fn entries<'a>(&self, file: &'a File) -> Vec<(Spot<'a>, Entry<'a>)> {
+        let mut selected = Vec::new();
+        if !self.has_file(file) {
+            return selected;
+        } else if self.classes.is_empty() {
+            for (place, chunk) in file.chunks().filter(|(_, chunk)| self.has_chunk(chunk)) {
+                let entries = chunk.entries().enumerate().filter(|(_, entry)| self.holds(*entry));
+                selected.extend(entries.map(|(index, entry)| (file.at(place, index), entry)));
+            }
+        } else {
+            let actors = file.actors.iter().filter(|actor| self.classes.contains(&actor.2.name));
+            let spots =
+                actors.map(|actor| file.at(actor.0, actor.1)).filter(|&spot| self.has(spot));
+            selected.extend(spots.filter_map(|spot| Some((spot, spot.entry()?))));
+        }
+        selected
+    }
+}

@@ -1,0 +1,184 @@
+//! An entry together with where it is.
+
+use std::borrow::Cow;
+
+use crate::{
+    Kind, Layout, Value,
+    model::{
+        layout::{Chunk, Entry},
+        literal,
+        schema::{Field, Framing, GameSchema, List, Stage},
+    },
+    project::source::Location,
+};
+
+/// Where a layout is in its game.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Place<'a> {
+    /// The name of the stage's folder, if it is known.
+    pub stage: Option<&'a str>,
+    /// The number of the room; `None` for a stage file.
+    pub room: Option<u8>,
+    /// The kind of file.
+    pub kind: Option<Kind>,
+    /// The stage of the retail game that has this name.
+    pub retail: Option<&'static Stage>,
+    /// The save slot that the stage's name tells.
+    pub save_slot: Option<u8>,
+}
+
+/// An entry together with where it is.
+#[derive(Clone, Debug)]
+pub struct Site<'a> {
+    /// Where its layout is.
+    pub place: Place<'a>,
+    /// Its chunk.
+    pub chunk: &'a Chunk,
+    /// Its index in the chunk; for the item of a list, that of the entry that owns it.
+    pub index: usize,
+    /// The way from that entry down to the item of a list. Empty for the entry itself.
+    pub within: Vec<Item>,
+    /// The entry, or the item.
+    pub entry: Entry<'a>,
+}
+
+/// A step from an entry to an item of one of its lists. It displays as `points.2`.
+#[derive(Clone, Copy)]
+pub struct Item {
+    /// The list.
+    pub list: &'static List,
+    /// The item's index in it.
+    pub index: usize,
+}
+
+/// The number that starts a name such as `0x2A-Windmill`.
+pub(crate) fn leading_id(name: &str) -> Option<u16> {
+    let digits = name.strip_prefix("0x").or(name.strip_prefix("0X"))?;
+    u16::from_str_radix(digits.split(|c: char| !c.is_ascii_hexdigit()).next()?, 16).ok()
+}
+
+fn stage_number(schema: &GameSchema, name: &str) -> Option<u8> {
+    leading_id(name).filter(|_| schema.about().numbered_stages)?.try_into().ok()
+}
+
+/// A value as `field` spells it, but text without its quotes.
+pub(crate) fn plain_text<'a>(value: Value<'a>, field: Option<&Field>) -> Cow<'a, str> {
+    match (value, field) {
+        (Value::Text(text) | Value::Name(text), _) => text,
+        (value, Some(field)) => field.spell(&value).into(),
+        (value, None) => value.to_string().into(),
+    }
+}
+
+/// An index, and the way from there down to an item: `3`, or `3.points.0`.
+pub(crate) fn label(index: usize, within: &[Item]) -> String {
+    let index = itoa::Buffer::new().format(index).to_owned();
+    within.iter().fold(index, |label, item| format!("{label}.{item}"))
+}
+
+impl<'a> Place<'a> {
+    /// The place of `layout`, which is this room of this stage as far as is known.
+    pub fn new(layout: &Layout, stage: Option<&'a str>, room: Option<u8>) -> Self {
+        let retail = stage.and_then(|name| layout.schema().stage(name));
+        let numbered = stage.and_then(|name| stage_number(layout.schema(), name));
+        let save_slot = numbered.or_else(|| retail?.save_slot);
+        Self { stage, room, kind: layout.kind(), retail, save_slot }
+    }
+
+    /// The place of a layout that a source holds.
+    pub fn of(layout: &Layout, location: &'a Location) -> Self {
+        Self::new(layout, location.stage(), location.room())
+    }
+
+    /// Whether the retail game has this stage and never enters it.
+    pub fn is_test_stage(self) -> bool {
+        self.retail.is_some_and(|stage| stage.unused)
+    }
+
+    /// An entry of a chunk of the layout at this place.
+    pub(crate) fn site(self, chunk: &'a Chunk, index: usize, entry: Entry<'a>) -> Site<'a> {
+        Site { place: self, chunk, index, within: Vec::new(), entry }
+    }
+
+    /// Each entry of each chunk of the layout at this place, without the items of lists.
+    pub fn sites(self, layout: &'a Layout) -> impl Iterator<Item = Site<'a>> {
+        layout.entries().map(move |(chunk, index, entry)| self.site(chunk, index, entry))
+    }
+}
+
+impl<'a> Site<'a> {
+    /// The items of its own lists.
+    pub fn items(&self) -> impl Iterator<Item = Site<'a>> {
+        self.entry.lists().flat_map(move |(list, items)| {
+            items.entries().enumerate().map(move |(index, entry)| Site {
+                within: [&self.within[..], &[Item { list, index }]].concat(),
+                entry,
+                ..*self
+            })
+        })
+    }
+
+    /// The name of its actor, or else its field `name`.
+    pub fn name(&self) -> Option<Value<'a>> {
+        let record = self.entry.record();
+        let field = record.actor_field().or_else(|| record.field("name"));
+        field.filter(|field| self.entry.means(field)).map(|field| self.entry.value(field))
+    }
+
+    /// Its [name](Self::name) as a report shows it.
+    pub fn name_text(&self) -> Option<Cow<'a, str>> {
+        Some(plain_text(self.name()?, self.entry.record().actor_field()))
+    }
+
+    /// Its index, and for an item the way down to it: `3`, or `3.points.0`.
+    pub fn label(&self) -> String {
+        label(self.index, &self.within)
+    }
+
+    /// A query that picks it by its place.
+    pub fn address(&self) -> String {
+        let (mut query, schema) = (Vec::with_capacity(128), self.entry.record().schema());
+        let mut and = |name: &str, value: Value| {
+            let words = [if query.is_empty() { "" } else { " and " }, name, " = "];
+            words.iter().for_each(|word| query.extend_from_slice(word.as_bytes()));
+            literal::write_ron(&mut query, &value, None);
+        };
+        if let Some(stage) = self.place.stage {
+            and("stage", stage.into());
+            and("room", self.place.room.map_or(Value::None, Value::from));
+        }
+        // A room's map file has the room's number and some of its magics.
+        let has_maps = schema.kind(Kind::Map).is_some();
+        if let Some(kind) = self.place.kind.filter(|&kind| has_maps && kind != Kind::Stage) {
+            and("file_kind", Value::Name(kind.to_string().into()));
+        }
+        and("chunk", self.chunk.magic().to_string().into());
+        if schema.about().framing != Framing::Dzx {
+            and("layer", self.chunk.layer().map_or(Value::None, Value::from));
+        }
+        and("index", Value::Int(self.index as i64));
+        if let Some(Item { list, index }) = self.within.last() {
+            and("list", Value::Name(list.name().into()));
+            and("list_index", Value::Int(*index as i64));
+        }
+        literal::finish(query)
+    }
+}
+
+impl std::fmt::Debug for Item {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Item({self})")
+    }
+}
+
+impl PartialEq for Item {
+    fn eq(&self, other: &Self) -> bool {
+        (self.list.name(), self.index) == (other.list.name(), other.index)
+    }
+}
+
+impl std::fmt::Display for Item {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}.{}", self.list.name(), self.index)
+    }
+}

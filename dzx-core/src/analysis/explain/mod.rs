@@ -1,0 +1,164 @@
+//! Looks a name, or English words, up in the schemas.
+
+mod article;
+
+use std::sync::Arc;
+
+pub use article::{Article, Row, Topic};
+
+use crate::{
+    Game, Schemas,
+    analysis::check::{
+        Rule, {self},
+    },
+    diagnostic::{Diagnostics, suggest},
+    model::schema::{GameSchema, Magic},
+};
+
+/// What the schemas have on a name.
+#[derive(Clone, Debug)]
+pub enum Answer {
+    /// Things of that very name, or the one thing that the words describe.
+    Articles(Vec<Article>),
+    /// Several things whose names or English titles hold the words.
+    Mentions(Vec<Mention>),
+    /// Nothing; perhaps there is a similar name.
+    Nothing(Option<String>),
+}
+
+/// Something that a search came across.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Mention {
+    /// Its game.
+    pub game: Game,
+    /// What sort of thing it is.
+    pub topic: Topic,
+    /// The name to look up for more.
+    pub name: String,
+    /// A few English words.
+    pub title: String,
+}
+
+/// Looks up a chunk, actor, class, field (`item_id`, `takara3.item_id`), role, enum, value, stage or
+/// check code in these games. If nothing has that name, it searches the English titles for every word.
+///
+/// # Errors
+/// A modder's own rules have mistakes.
+pub fn look_up(schemas: Schemas, games: &[Game], name: &str) -> Result<Answer, Diagnostics> {
+    let known = games.iter().map(|&game| Ok((schemas.game(game), check::rules(schemas, game)?)));
+    let known = known.collect::<Result<Vec<_>, Diagnostics>>()?;
+    let named = |is: &dyn Fn(Game, &str) -> bool| -> Vec<_> {
+        let each = known
+            .iter()
+            .map(|(schema, rules)| articles(schema, rules, &|name| is(schema.game(), name)));
+        each.flatten().collect()
+    };
+    let name = name.trim();
+    let exact = named(&|_, known| known == name);
+    if !exact.is_empty() {
+        return Ok(Answer::Articles(exact));
+    }
+
+    let words: Vec<_> = name.split_whitespace().map(str::to_lowercase).collect();
+    let everything: Vec<_> =
+        known.iter().flat_map(|(schema, rules)| mentions(schema, rules)).collect();
+    let holds_words = |mention: &&Mention| {
+        let text = format!("{} {}", mention.name, mention.title).to_lowercase();
+        words.iter().all(|word| text.contains(word))
+    };
+    let found: Vec<_> = everything.iter().filter(holds_words).cloned().collect();
+    // `actr` is a slip for `ACTR`, but `door` is English and not the chunk `DOOR`.
+    let is_english =
+        found.iter().flat_map(|it| it.title.split(' ')).any(|word| word.eq_ignore_ascii_case(name));
+    let in_other_case = named(&|_, known| !is_english && known.eq_ignore_ascii_case(name));
+    Ok(match &found[..] {
+        _ if !in_other_case.is_empty() => Answer::Articles(in_other_case),
+        [] => Answer::Nothing(suggest::nearest(name, everything.into_iter().map(|it| it.name))),
+        [only] => Answer::Articles(named(&|game, known| game == only.game && known == only.name)),
+        _ => Answer::Mentions(found),
+    })
+}
+
+/// The article on each of a game's chunk families.
+pub fn chunks(schema: &'static GameSchema) -> impl Iterator<Item = Article> {
+    schema.chunks().map(move |chunk| Article::chunk(schema, chunk))
+}
+
+fn articles(
+    schema: &'static GameSchema,
+    rules: &[Arc<Rule>],
+    is: &dyn Fn(&str) -> bool,
+) -> Vec<Article> {
+    let is_magic = |magic: Magic| is(&magic.to_string());
+    let mut found = Vec::new();
+    for chunk in schema.chunks() {
+        if is_magic(chunk.base())
+            || (0..schema.about().layers).filter_map(|layer| chunk.magic_for(layer)).any(is_magic)
+        {
+            found.push(Article::chunk(schema, chunk));
+        }
+    }
+    for class in schema.classes() {
+        let actor = class.actors.iter().find(|actor| is(&actor.name));
+        if actor.is_some() || is(&class.name) {
+            found.push(Article::actor(schema, class, actor));
+        }
+    }
+    found.extend(
+        schema.roles().iter().filter(|role| is(&role.name)).map(|role| Article::role(schema, role)),
+    );
+    for values in schema.enums() {
+        if is(values.name()) {
+            found.push(Article::values(schema, values));
+        }
+        found.extend(
+            values
+                .values()
+                .filter(|value| is(value.1))
+                .map(|value| Article::value(schema, values, value)),
+        );
+    }
+    found.extend(
+        schema
+            .stages()
+            .iter()
+            .filter(|stage| is(&stage.name))
+            .map(|stage| Article::stage(schema, stage)),
+    );
+    found.extend(Article::fields(schema, is));
+    found
+        .extend(rules.iter().filter(|rule| is(&rule.code)).map(|rule| Article::rule(schema, rule)));
+    found
+}
+
+fn mentions(schema: &'static GameSchema, rules: &[Arc<Rule>]) -> Vec<Mention> {
+    let mut all = Vec::new();
+    let mut add = |topic, name: &str, title: &str| {
+        all.push(Mention {
+            game: schema.game(),
+            topic,
+            name: name.to_owned(),
+            title: title.to_owned(),
+        });
+    };
+    schema
+        .chunks()
+        .for_each(|chunk| add(Topic::Chunk, &chunk.base().to_string(), &chunk.about.title));
+    for class in schema.classes() {
+        for actor in &class.actors {
+            add(Topic::Actor, &actor.name, &article::actor_title(class, Some(actor)));
+        }
+    }
+    schema
+        .enums()
+        .flat_map(|values| values.values())
+        .for_each(|(_, name, title)| add(Topic::Value, name, title));
+    for stage in schema.stages() {
+        add(Topic::Stage, &stage.name, &stage.title);
+        for (room, title) in &stage.rooms {
+            add(Topic::Stage, &stage.name, &format!("{title} (room {room})"));
+        }
+    }
+    rules.iter().for_each(|rule| add(Topic::Check, &rule.code, &rule.fault));
+    all
+}

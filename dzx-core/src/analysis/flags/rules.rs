@@ -1,0 +1,259 @@
+//! What a game's flags are: `tables/flags.ron` and `tables/fixed-flags.ron`.
+
+use std::ops::RangeInclusive;
+
+use dzx_schemas::definition::ConditionDef;
+use serde::Deserialize;
+
+use crate::{
+    Game,
+    diagnostic::{Diagnostics, suggest},
+    model::{
+        layout::Entry,
+        schema::{Access, GameSchema, Target},
+    },
+};
+
+/// Why a game's flags cannot be told.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A modder's own table is not valid RON of the right shape.
+    #[error("a table of flags cannot be read")]
+    Table(#[from] Diagnostics),
+    /// A table names something that the schemas lack.
+    #[error("tables/{table}.ron: there is no {noun} `{name}`{}", suggest::tail(help))]
+    UnknownName {
+        /// The table's name.
+        table: &'static str,
+        /// What sort of name it is.
+        noun: &'static str,
+        /// The name.
+        name: String,
+        /// What was probably meant.
+        help: Option<String>,
+    },
+    /// No layout could be read.
+    #[error("no layout could be read")]
+    NoLayout,
+    /// These two layouts are of different games.
+    #[error(
+        "{} is for {} and {} for {}; give one game at a time, or name it with --game",
+        .0[0].0, .0[0].1, .0[1].0, .0[1].1
+    )]
+    SeveralGames([(String, Game); 2]),
+    /// Layouts cannot show that a flag of this kind is free.
+    #[error(
+        "layouts cannot show that a {0} flag is free: the game's code and scripts use most of them"
+    )]
+    MostlyUnseen(String),
+    /// The game has no flags of this kind.
+    #[error("{game} has no flags of the kind `{name}`{}", suggest::tail(help))]
+    UnknownKind {
+        /// The game.
+        game: Game,
+        /// The kind asked for.
+        name: String,
+        /// What was probably meant.
+        help: Option<String>,
+    },
+}
+
+/// The flags of one game.
+#[derive(Clone, Debug)]
+pub struct Rules {
+    pub(super) schema: &'static GameSchema,
+    kinds: Vec<FlagKind>,
+    /// The flags that the game uses whatever is placed.
+    pub(super) standing: Vec<Fixed>,
+    /// Those that the code of a class uses, by its name.
+    by_class: foldhash::HashMap<String, Vec<Fixed>>,
+}
+
+/// The flags of one role.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FlagKind {
+    /// The role by which fields refer to them.
+    pub role: String,
+    /// Their numbers are written in hex.
+    #[serde(default)]
+    pub hex: bool,
+    /// Actors keep one in a byte, so a byte of unknown meaning may be one.
+    #[serde(default)]
+    pub fills_a_byte: bool,
+    /// Code and scripts use most of them, so layouts cannot show that one is free.
+    #[serde(default)]
+    pub mostly_unseen: bool,
+    /// The numbers that exist.
+    pub ranges: Vec<FlagRange>,
+}
+
+/// Flags that the game keeps together.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FlagRange {
+    /// The lowest.
+    pub first: u16,
+    /// The highest.
+    pub last: u16,
+    /// Where the same number is the same flag.
+    pub shared_by: SharedBy,
+    /// They are written to the save file.
+    #[serde(default)]
+    pub saved: bool,
+    /// How long they last, or what goes wrong.
+    pub doc: String,
+}
+
+/// Where the same number is the same flag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum SharedBy {
+    /// Everywhere.
+    Game,
+    /// In the stages that have one save slot.
+    SaveSlot,
+    /// In one room.
+    Room,
+    /// Nowhere: the game takes the number, but has no such flag.
+    Nobody,
+}
+
+/// Flags whose numbers are in the game's code.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Fixed {
+    pub role: String,
+    pub flags: Vec<u16>,
+    #[serde(default)]
+    pub save_slot: Option<u16>,
+    #[serde(default)]
+    pub class: Option<String>,
+    #[serde(default)]
+    when: Vec<ConditionDef>,
+    #[serde(default)]
+    pub access: Vec<Access>,
+    #[serde(default)]
+    pub doc: String,
+}
+
+impl Rules {
+    /// Reads the game's tables, and the modder's own. Keep the result: this parses them each time.
+    ///
+    /// # Errors
+    /// A modder's own table has a mistake.
+    pub fn load(schema: &'static GameSchema) -> Result<Self, Error> {
+        let mut kinds: Vec<FlagKind> = Vec::new();
+        for kind in schema.tables::<Vec<FlagKind>>("flags")?.into_iter().flatten() {
+            kinds.retain(|earlier| earlier.role != kind.role);
+            kinds.push(kind);
+        }
+        let fixed = schema.tables::<Vec<Fixed>>("fixed-flags")?.concat();
+        let mut rules = Self { schema, kinds, standing: Vec::new(), by_class: Default::default() };
+        rules.validate(&fixed)?;
+        for row in fixed {
+            match &row.class {
+                Some(class) => rules.by_class.entry(class.clone()).or_default().push(row),
+                None => rules.standing.push(row),
+            }
+        }
+        Ok(rules)
+    }
+
+    fn validate(&self, fixed: &[Fixed]) -> Result<(), Error> {
+        fn among<'a>(
+            (table, noun): (&'static str, &'static str),
+            name: &str,
+            known: impl Iterator<Item = &'a str> + Clone,
+        ) -> Result<(), Error> {
+            if known.clone().any(|known| known == name) {
+                return Ok(());
+            }
+            let help = suggest::hint(name, known);
+            Err(Error::UnknownName { table, noun, name: name.to_owned(), help })
+        }
+        let roles = self.schema.roles().iter().filter(|role| matches!(role.target, Target::Flag));
+        for kind in &self.kinds {
+            among(("flags", "flag role"), &kind.role, roles.clone().map(|role| &*role.name))?;
+        }
+        for row in fixed {
+            let table = "fixed-flags";
+            among((table, "flag role"), &row.role, self.kinds.iter().map(|kind| &*kind.role))?;
+            let Some(name) = &row.class else { continue };
+            let Some(class) = self.schema.class(name) else {
+                let classes: Vec<_> = self.schema.classes().map(|class| &*class.name).collect();
+                return among((table, "class"), name, classes.into_iter());
+            };
+            for test in &row.when {
+                among((table, "parameter"), &test.field, class.params.iter().map(|it| &*it.name))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Every kind of flag.
+    pub fn kinds(&self) -> &[FlagKind] {
+        &self.kinds
+    }
+
+    /// The kind with this role or [short name](FlagKind::name), in any letter case.
+    ///
+    /// # Errors
+    /// The game has none.
+    pub fn kind(&self, name: &str) -> Result<&FlagKind, Error> {
+        let is_it = |kind: &&FlagKind| {
+            [kind.name(), &kind.role].iter().any(|known| known.eq_ignore_ascii_case(name))
+        };
+        self.kinds.iter().find(is_it).ok_or_else(|| Error::UnknownKind {
+            game: self.schema.game(),
+            name: name.to_owned(),
+            help: suggest::hint(name, self.kinds.iter().map(FlagKind::name)),
+        })
+    }
+
+    pub(super) fn of_role(&self, role: &str) -> Option<&FlagKind> {
+        self.kinds.iter().find(|kind| kind.role == role)
+    }
+
+    /// The rows that hold because this actor is placed.
+    pub(super) fn fixed_by(&self, entry: Entry) -> impl Iterator<Item = &Fixed> {
+        let holds = move |test: &ConditionDef| {
+            entry.number_named(&test.field).is_some_and(|number| test.admits(number))
+        };
+        let rows =
+            entry.class().and_then(|class| self.by_class.get(&class.name)).into_iter().flatten();
+        rows.filter(move |row| row.when.iter().all(holds))
+    }
+
+    /// The flags of this role that the code of the actor in `entry` uses, whatever its fields say.
+    pub(crate) fn fixed_flags(&self, entry: Entry, role: &str) -> impl Iterator<Item = i64> {
+        let rows = self.fixed_by(entry).filter(move |row| row.role == role);
+        rows.flat_map(|row| &row.flags).map(|&flag| flag.into())
+    }
+}
+
+impl FlagKind {
+    /// Its role without `_flag`: `switch`, `chest`, `item`.
+    pub fn name(&self) -> &str {
+        self.role.strip_suffix("_flag").unwrap_or(&self.role)
+    }
+
+    /// The range that holds `flag`.
+    pub fn range(&self, flag: i64) -> Option<&FlagRange> {
+        self.ranges.iter().find(|range| range.flags().contains(&flag))
+    }
+
+    /// A flag as modders write it.
+    pub fn spell(&self, flag: i64) -> String {
+        if self.hex && flag >= 0 { format!("0x{flag:02X}") } else { flag.to_string() }
+    }
+}
+
+impl FlagRange {
+    /// Its flags.
+    pub fn flags(&self) -> RangeInclusive<i64> {
+        self.first.into()..=self.last.into()
+    }
+}

@@ -1,0 +1,9 @@
+//! Questions about a game that change nothing: references, flags, queries and checks.
+
+pub mod check;
+pub(crate) mod entry_ref;
+pub mod explain;
+pub mod flags;
+pub mod ocarina;
+pub mod query;
+pub mod references;

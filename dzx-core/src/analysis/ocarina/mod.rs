@@ -1,0 +1,93 @@
+//! What is special to Ocarina of Time: Object Space, display lists and their segments, and ROMs.
+//!
+//! Its scenes and rooms are [`Layout`](crate::Layout)s like any other. `docs/ocarina-of-time.md` is
+//! the guide.
+//!
+//! ```no_run
+//! use dzx_core::{ocarina, source::Source};
+//!
+//! let report = ocarina::object_space(&Source::open("hack.z64")?, &ocarina::Options::default())?;
+//! for load in report.loads.iter().filter(|load| load.overflows) {
+//!     println!("{} overflows as {}", load.location, load.age);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub(crate) mod assets;
+mod display_list;
+pub(crate) mod engine;
+pub(crate) mod hazards;
+mod project;
+mod report;
+pub(crate) mod scene;
+pub(crate) mod space;
+pub(crate) mod tables;
+
+use std::{fmt, sync::Arc};
+
+pub use assets::Origin;
+pub use display_list::{Content, DisplayList, display_lists, read_display_lists};
+pub use hazards::{Inheritance, Pass, Verdict};
+pub use report::{Load, Report, RoomChange, Slot, object_space};
+
+pub use crate::project::source::rom::{Rom, Version};
+use crate::{diagnostic::Diagnostics, project::source};
+
+/// What the files do not say about the game that they are for.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The id of the only scene, or the one to pick from several.
+    pub scene: Option<u8>,
+    /// Only this age.
+    pub age: Option<Age>,
+    /// The bytes of Object Space, if not the game's.
+    pub budget: Option<u32>,
+    /// The build of the game, if it is not to be told from a ROM.
+    pub version: Option<&'static Version>,
+    /// A ROM that gives object sizes and actor profiles to loose files.
+    pub rom: Option<Arc<Rom>>,
+    /// Fill in [`Load::segments`], which takes reading the object files.
+    pub segments: bool,
+}
+
+/// Link's age, which picks his object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Age {
+    /// Layers 0 and 1.
+    Child,
+    /// Layers 2 and 3.
+    Adult,
+}
+
+impl fmt::Display for Age {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if *self == Self::Child { "child" } else { "adult" })
+    }
+}
+
+impl Options {
+    fn ages(&self) -> impl Iterator<Item = Age> {
+        [Age::Child, Age::Adult].into_iter().filter(|&age| self.age.is_none_or(|only| only == age))
+    }
+}
+
+/// Why a source's scenes could not be worked through.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file could not be read.
+    #[error(transparent)]
+    Source(#[from] source::Error),
+    /// A modder's own table has mistakes.
+    #[error("{0}")]
+    Table(#[from] Diagnostics),
+    /// There is nothing to report on.
+    #[error("{file}: it holds no room of {what}")]
+    NoRoom {
+        /// The source.
+        file: String,
+        /// The game, or the scene that was asked for.
+        what: String,
+    },
+}

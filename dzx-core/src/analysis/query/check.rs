@@ -1,0 +1,211 @@
+//! Names that no schema has, and values that no field of that name can hold.
+
+use std::collections::BTreeSet;
+
+use super::{
+    compare::Comparison,
+    subject::{FACTS, Fact, Owner, Sort, Subject},
+    test::{Literal, Operator, Wanted},
+};
+use crate::{
+    Kind, Value,
+    diagnostic::{Diagnostic, suggest},
+    model::schema::{Category, Field, GameSchema, Magic, ValueError},
+};
+
+type Games<'a> = &'a [&'static GameSchema];
+
+pub(super) fn comparison(comparison: &Comparison, games: Games) -> Option<Diagnostic> {
+    let Comparison { subject, operator, literals, .. } = comparison;
+    if let Some(error) = games.iter().find_map(|schema| subject.rules(schema)?.as_ref().err()) {
+        let help = "`dzx flags` shows the mistake".to_owned();
+        return Some(Diagnostic::error(subject.span.clone(), error.to_string()).help(help));
+    } else if games.iter().any(|schema| comparison.is_proven(schema.game())) {
+        return None;
+    }
+    if let Some(mistake) = self::subject(subject, games) {
+        return Some(mistake);
+    }
+    literals.iter().find_map(|literal| {
+        let error = match subject.sort {
+            Sort::Fact(fact) => fact_refuses(fact, subject, *operator, literal, games),
+            _ => fields_refuse(subject, *operator, literal, games),
+        }?;
+        Some(Diagnostic::error(literal.span.clone(), error.problem).help(error.help))
+    })
+}
+
+pub(super) fn subject(subject: &Subject, games: Games) -> Option<Diagnostic> {
+    let (name, span) = (subject.written(), subject.span.clone());
+    if let Sort::Fact(_) = subject.sort {
+        return subject.mask.map(|_| Diagnostic::error(span, format!("`{name}` takes no mask")));
+    }
+    if fields(subject, games).next().is_some() {
+        return None;
+    }
+    let titles: Vec<_> = games.iter().map(|schema| &*schema.about().title).collect();
+    let message = format!("nothing in {} is named `{name}`", titles.join(" or "));
+    let help = suggest::nearest(&subject.name, names(subject.sort, games))
+        .map(|nearest| {
+            format!("did you mean `{}{nearest}`?", &name[..name.len() - subject.name.len()])
+        })
+        .unwrap_or_else(|| "`dzx explain NAME` lists the fields of a chunk or an actor".to_owned());
+    Some(Diagnostic::error(span, message).help(help))
+}
+
+pub(super) fn doubts(comparison: &Comparison, games: Games) -> Vec<Diagnostic> {
+    let stages = || games.iter().flat_map(|schema| schema.stages());
+    let doubt = |Literal { value, letters, span }: &Literal| {
+        let (noun, nearest) = match (comparison.subject.sort, &*comparison.subject.name) {
+            _ if comparison.operator != Operator::Equal || letters.is_empty() => return None,
+            (Sort::Fact(Fact::Stage), _) => {
+                let mut names = stages().flat_map(|stage| [&*stage.name, &*stage.title]);
+                if names.clone().any(|name| name.eq_ignore_ascii_case(letters)) {
+                    return None;
+                }
+                ("stage", suggest::nearest(letters, &mut names))
+            }
+            (Sort::Plain, "name") if matches!(value, Value::Int(_)) => return None,
+            (Sort::Plain, "name") if games.iter().all(|schema| schema.actor(letters).is_none()) => {
+                ("actor", games.iter().find_map(|schema| schema.nearest_actor(letters)))
+            }
+            _ => return None,
+        };
+        let message = format!("the retail game has no {noun} {letters:?}");
+        let help = nearest.map(|nearest| format!("did you mean {nearest:?}?"));
+        Some(Diagnostic::warning(span.clone(), message).help(help))
+    };
+    comparison.literals.iter().filter_map(doubt).collect()
+}
+
+/// Every field that the subject can mean. Classes come last and one by one, since a search that
+/// ends early need not decode them.
+fn fields<'a>(subject: &'a Subject, games: Games<'a>) -> impl Iterator<Item = &'static Field> {
+    let among = move |fields, owner, schema| {
+        subject
+            .field_among(fields, owner, schema)
+            .into_iter()
+            .chain(subject.referrers_among(fields))
+    };
+    games.iter().flat_map(move |&schema| {
+        let own = schema.records().flat_map(move |it| among(it.fields(), Owner::Record, schema));
+        let classes = schema.classes().filter(move |class| {
+            class.params.iter().any(|param| {
+                param.name == subject.name || param.refers.iter().any(|it| it.role == subject.name)
+            })
+        });
+        own.chain(classes.flat_map(move |class| {
+            let records = schema.records().filter(|record| record.places_actors());
+            records.flat_map(move |it| among(it.params_of(&class.name), Owner::Class, schema))
+        }))
+    })
+}
+
+fn names(sort: Sort, games: Games) -> BTreeSet<&'static str> {
+    let mut names = BTreeSet::new();
+    for &schema in games {
+        if sort != Sort::Param {
+            names.extend(schema.roles().iter().map(|role| &*role.name));
+        }
+        if sort != Sort::Role {
+            names.extend(schema.classes().flat_map(|class| &class.params).map(|it| &*it.name));
+        }
+        if sort == Sort::Plain {
+            let fields = schema.records().flat_map(|record| record.fields());
+            names.extend(fields.flat_map(|it| it.parts().iter().chain([it])).map(Field::name));
+            names.extend(FACTS.map(|fact| fact.0));
+        }
+    }
+    names
+}
+
+/// Of the refusals, the first that suggests a name; else that of the widest field.
+fn fields_refuse(
+    subject: &Subject,
+    operator: Operator,
+    literal: &Literal,
+    games: Games,
+) -> Option<ValueError> {
+    let mut best: Option<(_, &Field, Box<ValueError>)> = None;
+    for field in fields(subject, games) {
+        let error = Wanted::new(field, subject.mask, operator, literal).err()?;
+        let suggests = error.help.as_ref().is_some_and(|help| help.starts_with("did you mean"));
+        let rank = (suggests, field.values().is_some(), field.bits.size);
+        if best.as_ref().is_none_or(|best| rank > best.0) {
+            best = Some((rank, field, error));
+        }
+    }
+    let (_, field, error) = best?;
+    let [theirs, ours] = [field.name(), subject.written()].map(|name| format!("`{name}`"));
+    Some(ValueError { problem: error.problem.replacen(&theirs, &ours, 1), ..*error })
+}
+
+fn fact_refuses(
+    fact: Fact,
+    subject: &Subject,
+    operator: Operator,
+    literal: &Literal,
+    games: Games,
+) -> Option<ValueError> {
+    let (name, letters) = (&subject.name, &literal.letters);
+    let has_letters = !fact.is_number() && fact != Fact::TestStage;
+    let misuse =
+        |problem: &str| Some(ValueError { problem: format!("`{name}` {problem}"), help: None });
+    if operator == Operator::Like {
+        return if has_letters { None } else { misuse("holds no text for `~` to match") };
+    } else if operator.is_ordering() && !fact.is_number() {
+        return misuse("is not a number, so it has no order");
+    }
+    let unless_among = |names: &mut dyn Iterator<Item = String>| {
+        let names: BTreeSet<_> = names.collect();
+        let is_known = names.iter().any(|name| name.eq_ignore_ascii_case(letters));
+        (!is_known).then(|| suggest::hint(letters, names))
+    };
+    let unless_below = |bound: i64, or: &str| {
+        let fits = match literal.value {
+            Value::Int(number) => operator.is_ordering() || (0..bound).contains(&number),
+            Value::None => !or.is_empty() && !operator.is_ordering(),
+            _ => false,
+        };
+        let range = if bound == i64::MAX {
+            "a number from 0".into()
+        } else {
+            format!("0 to {}", bound - 1)
+        };
+        (!fits).then(|| Some(format!("it takes {range}{or}")))
+    };
+    let classes = || games.iter().flat_map(|schema| schema.classes());
+    let help = match fact {
+        Fact::Stage => None,
+        Fact::Room => unless_below(256, ", or None for the stage file"),
+        Fact::Layer => {
+            let layers = games.iter().map(|schema| schema.about().layers).max().unwrap_or(0);
+            unless_below(layers.into(), ", or None for what always loads")
+        }
+        Fact::Index | Fact::ListIndex => unless_below(i64::MAX, ""),
+        Fact::TestStage => (!matches!(literal.value, Value::Bool(_)))
+            .then(|| Some("it takes true or false".into())),
+        Fact::Chunk => {
+            let mut magics = games.iter().flat_map(|schema| schema.magics());
+            let is_known = magics.any(|magic| Some(magic) == Magic::new(letters));
+            (!is_known).then(|| games.iter().find_map(|schema| schema.magic_hint(letters)))
+        }
+        Fact::Class if games.iter().any(|schema| schema.class(letters).is_some()) => None,
+        Fact::Class => unless_among(&mut classes().map(|class| class.name.clone())).map(|help| {
+            let actor = games.iter().find_map(|schema| schema.actor(letters));
+            actor
+                .map(|(class, _)| format!("that is an actor, of the class `{}`", class.name))
+                .or(help)
+        }),
+        Fact::Category => {
+            let categories: BTreeSet<Category> = classes().map(|class| class.category).collect();
+            unless_among(&mut categories.iter().map(|category| format!("{category:?}")))
+        }
+        Fact::FileKind => unless_among(&mut Kind::ALL.iter().map(Kind::to_string)),
+        Fact::List => {
+            let lists = games.iter().flat_map(|schema| schema.records()).flat_map(|it| it.lists());
+            unless_among(&mut lists.map(|list| list.name().to_owned()))
+        }
+    }?;
+    Some(ValueError { problem: format!("`{name}` cannot be {}", literal.value), help })
+}

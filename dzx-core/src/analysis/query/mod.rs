@@ -1,0 +1,152 @@
+//! The query language, which picks entries by what they mean. `docs/queries.md` describes it.
+//!
+//! ```
+//! use dzx_core::{Game, Kind, Layout, Schemas, query::{Place, Query}};
+//!
+//! let mut room = Layout::empty(Schemas::builtin(), Game::WindWaker, Some(Kind::Room));
+//! room.table_or_add("ACTR", None)?.add_actor("kusax7")?;
+//! room.table_or_add("ACTR", Some(2))?.add_actor("Bk")?;
+//!
+//! let query = Query::parse(r#"stage = sea and name ~ "kusa*""#).expect("sound syntax");
+//! query.check(&[room.schema()]).expect("names that the game has");
+//! let found = query.find(&room, Place::new(&room, Some("sea"), Some(44)));
+//! assert_eq!(found.len(), 1);
+//! assert_eq!(found[0].address(), r#"stage = "sea" and room = 44 and chunk = "ACTR" and index = 0"#);
+//! # Ok::<(), dzx_core::layout::Error>(())
+//! ```
+
+mod check;
+mod column;
+mod compare;
+mod parse;
+mod search;
+mod subject;
+mod test;
+
+use std::{fmt, sync::Arc};
+
+pub use column::{Cell, Column};
+pub use search::Search;
+
+pub use crate::analysis::entry_ref::{Item, Place, Site};
+use crate::{Layout, diagnostic::Diagnostic, model::schema::GameSchema};
+use compare::Comparison;
+
+/// A test of entries. It is cheap to clone, can be shared between threads, and displays as it was
+/// written.
+#[derive(Clone, Debug)]
+pub struct Query {
+    text: Arc<str>,
+    root: Arc<Node>,
+}
+
+#[derive(Debug)]
+enum Node {
+    All(Vec<Node>),
+    Any(Vec<Node>),
+    Not(Box<Node>),
+    Near { centre: [f64; 3], radius: f64 },
+    Compare(Box<Comparison>),
+}
+
+impl Query {
+    /// Reads a query. Its names and values are judged by [`Self::check`], once the game is known.
+    ///
+    /// # Errors
+    /// The syntax is wrong. Spans count the bytes of `text`.
+    pub fn parse(text: &str) -> Result<Self, Vec<Diagnostic>> {
+        let root = parse::query(text).map_err(|mistake| vec![*mistake])?;
+        Ok(Self { text: text.into(), root: Arc::new(root) })
+    }
+
+    /// Makes sure that each comparison means something in one of these games. Without this, a
+    /// misspelt name just matches nothing. It costs least after the query has been used.
+    ///
+    /// # Errors
+    /// A name that none of the games has, or a value that no field of that name can hold.
+    pub fn check(&self, games: &[&'static GameSchema]) -> Result<(), Vec<Diagnostic>> {
+        let comparisons = self.comparisons().into_iter();
+        let mistakes: Vec<_> = comparisons.filter_map(|it| check::comparison(it, games)).collect();
+        if mistakes.is_empty() { Ok(()) } else { Err(mistakes) }
+    }
+
+    /// Warnings that may explain why nothing matched: names of actors and stages that are allowed,
+    /// but that the retail games do not have.
+    pub fn doubts(&self, games: &[&'static GameSchema]) -> Vec<Diagnostic> {
+        self.comparisons().into_iter().flat_map(|it| check::doubts(it, games)).collect()
+    }
+
+    /// Whether it holds for one entry.
+    pub fn matches(&self, site: &Site) -> bool {
+        self.root.holds(site)
+    }
+
+    /// The entries of a layout for which it holds. The items of an entry's lists, such as the
+    /// points of a path, are tried when the entry itself does not match. Unlike [`Self::search`],
+    /// this does not [check](Self::check) the query.
+    pub fn find<'a>(&self, layout: &'a Layout, place: Place<'a>) -> Vec<Site<'a>> {
+        let mut found = Vec::new();
+        place.sites(layout).for_each(|site| self.outermost(site, &mut |site| found.push(site)));
+        found
+    }
+
+    /// What it asks about, besides the place: the columns that show why an entry matched.
+    pub fn columns(&self) -> Vec<Column> {
+        let mut columns: Vec<Column> = Vec::new();
+        for subject in self.comparisons().into_iter().map(|comparison| &comparison.subject) {
+            let column = Column(subject.clone());
+            if !subject.is_address() && columns.iter().all(|known| known.name() != column.name()) {
+                columns.push(column);
+            }
+        }
+        columns
+    }
+
+    /// The query as it was written.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Visits the entry if it matches, and otherwise the items of its lists that do.
+    pub(crate) fn outermost<'a>(&self, site: Site<'a>, visit: &mut impl FnMut(Site<'a>)) {
+        if self.matches(&site) {
+            visit(site);
+        } else {
+            site.items().for_each(|item| self.outermost(item, visit));
+        }
+    }
+
+    fn comparisons(&self) -> Vec<&Comparison> {
+        let (mut found, mut pending) = (Vec::new(), vec![&*self.root]);
+        while let Some(node) = pending.pop() {
+            match node {
+                Node::All(nodes) | Node::Any(nodes) => pending.extend(nodes.iter().rev()),
+                Node::Not(node) => pending.push(node),
+                Node::Near { .. } => {}
+                Node::Compare(comparison) => found.push(&**comparison),
+            }
+        }
+        found
+    }
+}
+
+impl Node {
+    fn holds(&self, site: &Site) -> bool {
+        match self {
+            Self::All(nodes) => nodes.iter().all(|node| node.holds(site)),
+            Self::Any(nodes) => nodes.iter().any(|node| node.holds(site)),
+            Self::Not(node) => !node.holds(site),
+            Self::Near { centre, radius } => site.entry.position().is_some_and(|position| {
+                let steps = position.iter().zip(centre).map(|(&from, to)| f64::from(from) - to);
+                steps.map(|step| step * step).sum::<f64>() <= radius * radius
+            }),
+            Self::Compare(comparison) => comparison.holds(site),
+        }
+    }
+}
+
+impl fmt::Display for Query {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}

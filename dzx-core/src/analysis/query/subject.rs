@@ -1,0 +1,189 @@
+//! The left side of a comparison: what is asked about.
+
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
+
+use super::Site;
+use crate::{
+    Game, Value,
+    analysis::flags::{
+        Rules, {self},
+    },
+    model::{
+        layout::Entry,
+        schema::{Field, GameSchema, Target},
+    },
+};
+
+/// A name, perhaps with a mask.
+#[derive(Clone, Debug)]
+pub(super) struct Subject {
+    /// In lower case, as it is shown: `params & 0xFF`.
+    pub title: String,
+    /// In lower case, without its prefix.
+    pub name: String,
+    pub sort: Sort,
+    pub mask: Option<u32>,
+    pub span: Range<usize>,
+    /// By game, if it names a role of flags there.
+    rules: Arc<[OnceLock<Option<LoadedRules>>; Game::ALL.len()]>,
+}
+
+type LoadedRules = Result<Rules, flags::Error>;
+
+/// What a name is taken for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sort {
+    Fact(Fact),
+    /// A role or a field of the record, and failing those a parameter.
+    Plain,
+    /// `params.NAME`.
+    Param,
+    /// `refers.NAME`.
+    Role,
+}
+
+/// What is true of an entry without being one of its fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fact {
+    Stage,
+    Room,
+    Chunk,
+    Layer,
+    Index,
+    List,
+    ListIndex,
+    FileKind,
+    TestStage,
+    Class,
+    Category,
+}
+
+pub(super) const FACTS: [(&str, Fact); 11] = [
+    ("stage", Fact::Stage),
+    ("room", Fact::Room),
+    ("chunk", Fact::Chunk),
+    ("layer", Fact::Layer),
+    ("index", Fact::Index),
+    ("list", Fact::List),
+    ("list_index", Fact::ListIndex),
+    ("file_kind", Fact::FileKind),
+    ("test_stage", Fact::TestStage),
+    ("class", Fact::Class),
+    ("category", Fact::Category),
+];
+
+/// The fields of a record, or the parameters of a class.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Owner {
+    Record,
+    Class,
+}
+
+impl Subject {
+    pub fn new(written: &str, mask: Option<u32>, span: Range<usize>) -> Self {
+        let written = written.to_ascii_lowercase();
+        let fact = FACTS.iter().find(|fact| fact.0 == written);
+        let (sort, name) = match (fact, written.split_once('.')) {
+            (Some(fact), _) => (Sort::Fact(fact.1), &*written),
+            (_, Some(("params", name))) => (Sort::Param, name),
+            (_, Some(("refers", name))) => (Sort::Role, name),
+            _ => (Sort::Plain, &*written),
+        };
+        let title = mask.map_or(written.clone(), |mask| format!("{written} & {mask:#X}"));
+        Self { title, name: name.to_owned(), sort, mask, span, rules: Arc::default() }
+    }
+
+    /// Whether every report shows it anyway.
+    pub fn is_address(&self) -> bool {
+        matches!(self.sort, Sort::Fact(fact) if !matches!(fact, Fact::Class | Fact::Category))
+    }
+
+    /// The name as it was written, without the mask.
+    pub fn written(&self) -> &str {
+        self.title.split(' ').next().unwrap_or_default()
+    }
+
+    pub fn is_role(&self, schema: &GameSchema) -> bool {
+        matches!(self.sort, Sort::Plain | Sort::Role) && schema.role(&self.name).is_some()
+    }
+
+    /// The game's flags, if it names a role of theirs.
+    pub fn rules(&self, schema: &'static GameSchema) -> Option<&LoadedRules> {
+        let load = || {
+            let role = schema.role(&self.name).filter(|_| self.is_role(schema))?;
+            matches!(role.target, Target::Flag).then(|| Rules::load(schema))
+        };
+        self.rules[schema.game() as usize].get_or_init(load).as_ref()
+    }
+
+    /// The flags of its role that the actor's code uses, with the mask applied.
+    pub fn fixed_flags(&self, entry: Entry) -> impl Iterator<Item = i64> {
+        let rules = self.rules(entry.record().schema()).into_iter().flatten();
+        let flags = rules.flat_map(move |rules| rules.fixed_flags(entry, &self.name));
+        flags.map(|flag| self.mask.map_or(flag, |mask| flag & i64::from(mask)))
+    }
+
+    /// The one of `fields` that it names outright.
+    pub fn field_among(
+        &self,
+        fields: &'static [Field],
+        owner: Owner,
+        schema: &GameSchema,
+    ) -> Option<&'static Field> {
+        match (self.sort, owner) {
+            // Where `params` is two words, those are its parts.
+            (Sort::Plain | Sort::Param, Owner::Record) => Field::find(fields, self.written()),
+            (Sort::Plain | Sort::Param, Owner::Class) if !self.is_role(schema) => {
+                Field::find(fields, &self.name)
+            }
+            _ => None,
+        }
+    }
+
+    /// Those of `fields` that can have the role that it names.
+    pub fn referrers_among(
+        &self,
+        fields: &'static [Field],
+    ) -> impl Iterator<Item = &'static Field> {
+        let may_be_role = matches!(self.sort, Sort::Plain | Sort::Role);
+        fields.iter().flat_map(Field::scalars).filter(move |field| {
+            may_be_role
+                && field.is_whole_number()
+                && field.refers().iter().any(|reference| reference.role.name == self.name)
+        })
+    }
+}
+
+/// Whether the entry has this field of its record or class: it has its meaning, or a dump shows it.
+pub(super) fn has(entry: Entry, field: &'static Field) -> bool {
+    entry.means(field) || entry.params().any(|shown| std::ptr::eq(shown, field))
+}
+
+impl Fact {
+    /// Its value, unless the entry lacks it.
+    pub fn value<'a>(self, site: &Site<'a>) -> Option<Value<'a>> {
+        let number = |number: Option<u8>| number.map_or(Value::None, Value::from);
+        let index = |index: usize| Value::Int(index as i64);
+        let name = |name: String| Value::Name(name.into());
+        Some(match self {
+            Self::Stage => site.place.stage?.into(),
+            Self::Room => number(site.place.room),
+            Self::Chunk => site.chunk.magic().to_string().into(),
+            Self::Layer => number(site.chunk.layer()),
+            Self::Index => index(site.index),
+            Self::List => Value::Name(site.within.last()?.list.name().into()),
+            Self::ListIndex => index(site.within.last()?.index),
+            Self::FileKind => name(site.place.kind?.to_string()),
+            Self::TestStage => site.place.is_test_stage().into(),
+            Self::Class => Value::Name(site.entry.class()?.name.as_str().into()),
+            Self::Category => name(format!("{:?}", site.entry.class()?.category)),
+        })
+    }
+
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Room | Self::Layer | Self::Index | Self::ListIndex)
+    }
+}

@@ -1,0 +1,69 @@
+//! Steps that change nothing, but stop a patch where a position would mean something else.
+
+use super::chunks::in_chunk;
+use crate::{
+    Layout,
+    analysis::{
+        query::{Place, Query},
+        references::{
+            File, Resolution, Resolver, {self},
+        },
+    },
+    edit::{
+        diff::{EntryChange, Spot},
+        patch::{Action, Key, Step, Term},
+    },
+    model::{
+        layout::{Chunk, Referral},
+        schema::Target,
+    },
+};
+
+/// Insists on the length of a table, so that an entry added to it gets the same index.
+pub(super) fn length(layout: &Layout, chunk: &Chunk, len: usize) -> Step {
+    in_chunk(Action::Find, layout, chunk)
+        .with(Key::Count, len)
+        .with_comment("positions matter here")
+}
+
+/// Insists that nothing else points at the entries from `first` on, which the patch renumbers.
+pub(super) fn referrers(layout: &Layout, chunk: &Chunk, first: usize) -> Vec<Step> {
+    let guard = |role: &str| {
+        let text = format!("{role} >= {first}");
+        let query = Query::parse(&text).ok()?;
+        // A role that only collision has is no name in a query.
+        query.check(&[layout.schema()]).ok()?;
+        let count = query.find(layout, Place::new(layout, None, None)).len();
+        let step = Step::new(Action::Find).with(Key::Layer, Term::word("Any"));
+        let step = step.with(Key::Where, text.as_str()).with(Key::Count, count);
+        Some(step.with_comment("all that the renumbering concerns"))
+    };
+    references::roles_into(layout, chunk).iter().filter_map(|role| guard(&role.0.name)).collect()
+}
+
+/// The entries of `new` at which these changes make a field point by position.
+pub(super) fn targets<'a>(
+    new: &Layout,
+    changes: impl Iterator<Item = &'a EntryChange>,
+) -> Vec<Spot> {
+    let Ok(resolver) = Resolver::new([File { layout: new, room: None }]) else { return Vec::new() };
+    let mut targets = Vec::new();
+    for change in changes {
+        let Some(placed) = &change.new else { continue };
+        let (entry, chunk) = (placed.entry.as_entry(), &new.chunks()[placed.spot.chunk]);
+        let is_new = |now: &Referral| {
+            let mut before = change.old.iter().flat_map(|old| old.entry.as_entry().references());
+            !before.any(|old| std::ptr::eq(old.field, now.field) && old.number == now.number)
+        };
+        for referral in entry.references().filter(is_new) {
+            if let Target::Index { .. } = referral.reference.role.target
+                && let Resolution::Found(to) = resolver.resolve(0, chunk, entry, referral)
+            {
+                targets.push(Spot { chunk: to.chunk, index: to.index });
+            }
+        }
+    }
+    targets.sort_unstable();
+    targets.dedup();
+    targets
+}

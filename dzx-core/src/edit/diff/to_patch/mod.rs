@@ -1,0 +1,184 @@
+//! Writes differences as a patch, and proves the patch by applying it.
+
+mod assign;
+mod chunks;
+mod guards;
+mod items;
+mod plan;
+mod select;
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::{
+    Comparison, Diff, FileDiff, addresses,
+    shelves::{address, first},
+};
+use crate::{
+    Game, Kind, Layout,
+    edit::patch::{Action, Key, Patch, Step, Term},
+    formats::layout::binary,
+    model::layout::Chunk,
+    project::source::{Document, Location},
+};
+
+/// Why differences cannot be written as a patch.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PatchError {
+    /// Only one source has this layout.
+    #[error(
+        "{0}: a patch cannot add or remove a whole layout; leave it out with --stage, --room or --member"
+    )]
+    WholeLayout(String),
+    /// The new source has two versions of one layout.
+    #[error("{0} and {1} change one layout in different ways; compare with only one of them")]
+    TwoVersions(String, String),
+    /// The layouts are of several games, or none was compared.
+    #[error("a patch is for the layouts of exactly one game")]
+    NotOneGame,
+    /// No steps were found that make this change.
+    #[error("{file}: a patch cannot make this change; share the layout's text instead: {problem}")]
+    Inexpressible {
+        /// The new layout.
+        file: String,
+        /// What the steps left different, or why they were refused.
+        problem: String,
+    },
+}
+
+impl Diff {
+    /// The patch that makes these changes. `old` and `new` are the layouts that were compared.
+    ///
+    /// # Errors
+    /// A change cannot be made by a patch.
+    pub fn to_patch(&self, old: &Layout, new: &Layout) -> Result<Patch, PatchError> {
+        Ok(Patch::new(old.game(), self.steps([old, new], "the new layout")?))
+    }
+
+    fn steps(&self, layouts: [&Layout; 2], file: &str) -> Result<Vec<Step>, PatchError> {
+        let [old, new] = layouts;
+        let is_dangling = |chunk: &&Chunk| {
+            addresses::points_at_new_data(old, new, chunk) && first(old, address(chunk)).is_none()
+        };
+        if let Some(chunk) = new.chunks().iter().find(is_dangling) {
+            let problem = format!("{} points at data that only the new file has", chunk.name());
+            return Err(PatchError::Inexpressible { file: file.to_owned(), problem });
+        }
+        let steps = plan::steps(self, layouts);
+        prove(&steps, layouts, self.has_drift()).map_err(|problem| {
+            let problem = problem.lines().next().unwrap_or_default().to_owned();
+            PatchError::Inexpressible { file: file.to_owned(), problem }
+        })?;
+        Ok(steps)
+    }
+
+    fn has_drift(&self) -> bool {
+        self.entries().flat_map(|change| &change.fields).any(|field| field.is_drift)
+    }
+}
+
+/// Applies the steps, as they would be read from a file, and compares the result.
+fn prove(steps: &[Step], [old, new]: [&Layout; 2], with_drift: bool) -> Result<(), String> {
+    let text = Patch::new(old.game(), steps.to_vec()).to_string();
+    let patch = Patch::read("patch", &text).map_err(|error| error.to_string())?;
+    let mut patched = old.clone();
+    patch.apply_to(&mut patched).map_err(|error| error.to_string())?;
+    let bytes = binary::write(&patched).map_err(|error| error.to_string())?;
+    let mut left = Diff::between(&patched, new);
+    // Where a chunk is kept as bytes, padding or a neighbour can become part of it once it is stored.
+    if new.hex_chunks().next().is_some() {
+        let options =
+            binary::Options { game: Some(new.game()), kind: new.kind(), ..Default::default() };
+        let read = |bytes: &[u8]| binary::read(bytes, &options).map_err(|error| error.to_string());
+        let wanted = binary::write(new).map_err(|error| error.to_string())?;
+        left.changes.extend(Diff::between(&read(&bytes)?, &read(&wanted)?).changes);
+    }
+    if !with_drift {
+        left.drop_drift();
+    }
+    left.changes.first().map_or(Ok(()), |change| Err(change.to_string()))
+}
+
+impl Comparison {
+    /// The patch that turns the old source's layouts into the new one's.
+    ///
+    /// # Errors
+    /// A layout was added or removed, the layouts are of several games, or a change cannot be made
+    /// by a patch.
+    pub fn to_patch(&self) -> Result<Patch, PatchError> {
+        let mut games = self.files.iter().filter_map(|file| Some(file.old.as_ref()?.layout.game()));
+        let game: Game = games.next().or(self.game).ok_or(PatchError::NotOneGame)?;
+        if games.any(|other| other != game) {
+            return Err(PatchError::NotOneGame);
+        }
+        let mut versions = HashMap::new();
+        for (old, new) in self.files.iter().filter_map(|it| it.old.as_ref().zip(it.new.as_ref())) {
+            if let Some(first) = versions.insert(&old.location, &new.location) {
+                return Err(PatchError::TwoVersions(first.to_string(), new.location.to_string()));
+            }
+        }
+        let mut by_stage: HashMap<_, Vec<_>> = HashMap::new();
+        for location in &self.old_locations {
+            by_stage.entry(None).or_default().push(location);
+            location.stage().inspect(|&it| by_stage.entry(Some(it)).or_default().push(location));
+        }
+        let steps_for = |file: &FileDiff| {
+            let (old, new) = match (&file.old, &file.new) {
+                (Some(old), Some(new)) => (old, new),
+                (Some(only), None) | (None, Some(only)) => {
+                    return Err(PatchError::WholeLayout(only.location.to_string()));
+                }
+                (None, None) => return Ok(Vec::new()),
+            };
+            let own = file.diff.steps([&old.layout, &new.layout], new.location.path())?;
+            let place = self.place(old, new, &by_stage);
+            if place.is_empty() {
+                return Ok(own);
+            }
+            let group =
+                place.into_iter().fold(Step::new(Action::In), |step, it| step.with(it.0, it.1));
+            Ok(vec![group.with_steps(own)])
+        };
+        let mut steps = Vec::new();
+        for own in self.files.par_iter().map(steps_for).collect::<Vec<_>>() {
+            steps.extend(own?);
+        }
+        Ok(Patch::new(game, steps))
+    }
+
+    /// The settings that pick the old layout out of its source, or out of the game. `by_stage` has
+    /// the old layouts of each stage, and all of them for none.
+    fn place(
+        &self,
+        old: &Document,
+        new: &Document,
+        by_stage: &HashMap<Option<&str>, Vec<&Location>>,
+    ) -> Vec<(Key, Term)> {
+        let location = &old.location;
+        // The folder that a lone room happens to lie in, such as `original`, is no stage.
+        let stage = location.stage().filter(|name| {
+            let is_it = |other: &str| other.eq_ignore_ascii_case(name);
+            old.layout.schema().stage(name).is_some()
+                || (self.is_tree && location.tree_path().split('/').any(is_it))
+                || new.location.stage().is_some_and(is_it)
+        });
+        let has_room =
+            location.room().is_some() || (stage.is_some() && location.kind() == Some(Kind::Stage));
+        let is_rival = |other: &&Location| {
+            *other != location
+                && (!has_room || other.room() == location.room() && other.kind() != Some(Kind::Map))
+        };
+        let mut place = Vec::new();
+        place.extend(stage.map(|stage| (Key::Stage, stage.into())));
+        place.extend(has_room.then(|| (Key::Room, location.room().into())));
+        // A room's number means its own file, not its map file.
+        let is_map = location.kind() == Some(Kind::Map);
+        let has_rival = by_stage.get(&stage).is_some_and(|all| all.iter().any(is_rival));
+        if (is_map && has_room) || has_rival || (self.is_tree && place.is_empty()) {
+            place.push((Key::Member, location.tree_path().into()));
+        }
+        place
+    }
+}

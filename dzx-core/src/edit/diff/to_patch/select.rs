@@ -1,0 +1,169 @@
+//! Finds few fields that pick one entry out of its chunk, at any point in the patch.
+
+use std::collections::HashMap;
+
+use crate::{
+    edit::diff::{
+        OLD,
+        content::{is_padding, position_bytes},
+        shelves::{Order, Shelf},
+    },
+    model::{
+        layout::Entry,
+        schema::{Field, Shape},
+    },
+};
+
+/// How a step picks its entry.
+#[derive(Default)]
+pub(super) struct Selector {
+    pub fields: Vec<&'static Field>,
+    /// The position of its first point selects it too.
+    pub by_first_item: bool,
+    /// The fields are not enough, or position is what the entry means.
+    pub needs_index: bool,
+    /// Identical entries match too: which one to take, and how many there are.
+    pub twin: Option<(usize, usize)>,
+}
+
+/// The entries that have one set of values.
+#[derive(Default)]
+struct Matches {
+    /// Their places among the old entries.
+    old: Vec<usize>,
+    /// How many more have them once the patch has changed or added them.
+    later: usize,
+    /// How many of the old ones earlier steps have taken.
+    taken: usize,
+    /// They are not all identical.
+    is_mixed: bool,
+}
+
+/// Stands for the first item among the names of fields.
+const FIRST_ITEM: &str = "0";
+
+type Census = HashMap<Vec<u8>, Matches>;
+
+/// Selects among the entries of one shelf.
+pub(super) struct Selecting<'a> {
+    shelf: &'a Shelf<'a>,
+    /// What the patch puts in the shelf.
+    arrivals: Vec<Entry<'a>>,
+    /// By the names of the fields.
+    censuses: HashMap<Vec<&'static str>, Census>,
+}
+
+impl<'a> Selecting<'a> {
+    pub fn new(shelf: &'a Shelf<'a>, arrivals: Vec<Entry<'a>>) -> Self {
+        Self { shelf, arrivals, censuses: HashMap::new() }
+    }
+
+    /// Selects the old entry at `place`, which `becomes` one of the arrivals. Twins must be asked for
+    /// in their order, each once.
+    pub fn select(
+        &mut self,
+        place: usize,
+        becomes: Option<Entry>,
+        keeps_first_item: bool,
+    ) -> Selector {
+        let entry = self.shelf.entries[OLD][place];
+        let is_free = self.shelf.order == Order::Free && entry.record().lists().is_empty();
+        let by_first_item = keeps_first_item && first_point(entry).is_some();
+        let candidates = candidates(self.shelf, entry, by_first_item);
+        for fields in &candidates {
+            let names = fields.iter().map(|field| field.name());
+            let names: Vec<_> = names.chain(by_first_item.then_some(FIRST_ITEM)).collect();
+            let is_own = becomes.is_some_and(|new| key(&names, new) == key(&names, entry));
+            let matches = self.matches(names, entry);
+            let found =
+                |twin| Selector { fields: fields.clone(), by_first_item, needs_index: false, twin };
+            if matches.old.len() == 1 && matches.later == usize::from(is_own) {
+                return found(None);
+            }
+            if is_free && !matches.is_mixed && matches.later == 0 {
+                let rank = matches.old.partition_point(|&other| other < place);
+                let twin = (rank.saturating_sub(matches.taken), matches.old.len() - matches.taken);
+                matches.taken += 1;
+                return found(Some(twin));
+            }
+        }
+        let fields = candidates.into_iter().find(|fields| by_first_item || !fields.is_empty());
+        Selector {
+            fields: fields.unwrap_or_default(),
+            by_first_item,
+            needs_index: true,
+            twin: None,
+        }
+    }
+
+    fn matches(&mut self, names: Vec<&'static str>, entry: Entry) -> &mut Matches {
+        let wanted = key(&names, entry);
+        let census = self.censuses.entry(names).or_insert_with_key(|names| {
+            let (mut census, entries) = (Census::new(), &self.shelf.entries[OLD]);
+            for (place, &entry) in entries.iter().enumerate() {
+                let matches = census.entry(key(names, entry)).or_default();
+                matches.is_mixed |=
+                    matches.old.first().is_some_and(|&first| entries[first] != entry);
+                matches.old.push(place);
+            }
+            for &entry in &self.arrivals {
+                census.get_mut(&key(names, entry)).into_iter().for_each(|it| it.later += 1);
+            }
+            census
+        });
+        census.entry(wanted).or_default()
+    }
+}
+
+/// The first item of an entry's lists, if it has a position, and the name of its list.
+pub(super) fn first_point(entry: Entry<'_>) -> Option<(&'static str, Entry<'_>)> {
+    let mut lists = entry.lists().filter(|(list, _)| list.record().field("pos").is_some());
+    lists.find_map(|(list, items)| Some((list.name(), items.entries().next()?)))
+}
+
+fn key(names: &[&str], entry: Entry) -> Vec<u8> {
+    let mut key = Vec::new();
+    if let Some((_, item)) = first_point(entry).filter(|_| names.contains(&FIRST_ITEM)) {
+        key.extend(&item.bytes()[position_bytes(item.record())]);
+    }
+    for field in names.iter().map(|name| entry.find(name)) {
+        key.push(field.is_some().into());
+        match field.map(|field| (field, entry.number(field))) {
+            Some((_, Some(number))) => key.extend(number.to_be_bytes()),
+            Some((field, None)) => key.extend(&entry.bytes()[field.bytes()]),
+            None => {}
+        }
+    }
+    key
+}
+
+/// Sets of fields to try, the best first.
+fn candidates(shelf: &Shelf, entry: Entry, by_first_item: bool) -> Vec<Vec<&'static Field>> {
+    let record = entry.record();
+    let fields: Vec<_> = entry.fields().filter(|field| !is_padding(field)).collect();
+    let text = record.actor_field().or(fields.iter().copied().find(|it| it.shape() == Shape::Text));
+    let id = shelf.id.and_then(|name| entry.find(name));
+    // A name alone could be that of quite another actor in a room that has changed.
+    let start: Vec<_> = match id {
+        Some(id) => record.actor_field().into_iter().chain([id]).collect(),
+        None => text.into_iter().chain(record.field("pos")).collect(),
+    };
+    let mut candidates = Vec::new();
+    if start.is_empty() && !by_first_item {
+        // Numbers alone, such as colours, do not say which entry of an indexed table is meant.
+        if shelf.order == Order::Indexed {
+            return candidates;
+        }
+        candidates.push(Vec::new());
+        candidates.extend(fields.iter().filter(|it| !it.refers().is_empty()).map(|&it| vec![it]));
+    }
+    let mut growing = start;
+    candidates.push(growing.clone());
+    for field in fields {
+        if !growing.iter().any(|known| std::ptr::eq(*known, field)) {
+            growing.push(field);
+            candidates.push(growing.clone());
+        }
+    }
+    candidates
+}

@@ -1,0 +1,334 @@
+//! Gives an entry the values of a struct. Testing for values is the same: it would change nothing.
+
+use std::ops::Range;
+
+use super::{Term, names::sum};
+use crate::{
+    Value,
+    diagnostic::Diagnostic,
+    formats::layout::text::{
+        term::{Form, Member},
+        {self},
+    },
+    model::{
+        layout::{
+            Entry, EntryBuf, EntryMut, {self},
+        },
+        schema::{FORMAT, Field, Record, Shape},
+    },
+};
+
+const FORMS: &str = "the forms are By(n), Masked(mask, bits), Var(\"name\"), Index(\"label\"), \
+                     Of(\"label\", \"field\"), Old(\"field\"), Sum(a, b) and Free()";
+
+type Done<T = ()> = Result<T, Diagnostic>;
+
+/// The values of one struct, on their way into one entry.
+pub(super) struct Assignment<'a> {
+    /// The entry before the step.
+    old: Entry<'a>,
+    /// A field that the entry lacks needs no message.
+    pub is_test: bool,
+    /// The bits that were given a value.
+    pub touched: Vec<u8>,
+    /// Those of them that any entry of the same actor would have been given.
+    pub firm: Vec<u8>,
+    pub touches_lists: bool,
+    /// The fields that wait for a free flag.
+    pub pending: Vec<(&'static Field, Term)>,
+}
+
+impl<'a> Assignment<'a> {
+    pub fn new(old: Entry<'a>) -> Self {
+        let (touched, firm) = (vec![0; old.bytes().len()], vec![0; old.bytes().len()]);
+        Self { old, is_test: false, touched, firm, touches_lists: false, pending: Vec::new() }
+    }
+
+    /// The name goes first, since it tells what the parameters are, and bases last, since the
+    /// parameters tell which bits are left to them.
+    pub fn apply(&mut self, entry: &mut EntryMut, members: &[Member]) -> Done {
+        let record = entry.record;
+        let is_in_list = |member: &Member| {
+            let outer = member.name.split_once('.').map(|split| split.0);
+            outer.is_some_and(|outer| record.lists().iter().any(|list| list.name() == outer))
+        };
+        if members.iter().any(is_in_list) {
+            let nested = Term::fields(members.iter().map(|it| (&it.name, it.term.clone())));
+            return self.apply(entry, nested.members().unwrap_or_default());
+        }
+        let mut leaves = Vec::new();
+        flatten(record, "", members, &mut leaves);
+        let is = |name: &str, field: &str| name.eq_ignore_ascii_case(field);
+        let is_raw = leaves.iter().any(|(name, ..)| is(name, "params"));
+        let is_base = |name: &str| {
+            let is_words =
+                |field: &Field| field.parts().first().is_some_and(Field::is_whole_number);
+            is(name, "params.rest")
+                || record.places_actors() && !is_raw && record.field(name).is_some_and(is_words)
+        };
+        let is_name = |name: &str| record.actor_field().is_some_and(|it| is(name, it.name()));
+        leaves.sort_by_key(|(name, ..)| (!is_name(name), is_base(name)));
+        let knows_class =
+            record.actor_field().is_none() || leaves.first().is_some_and(|leaf| is_name(&leaf.0));
+
+        let mut given: Vec<&Field> = Vec::new();
+        for (name, span, term) in &leaves {
+            if let Some(list) = record.lists().iter().position(|list| is(name, list.name())) {
+                self.list(entry, list, term)?;
+                continue;
+            }
+            let is_rest = is(name, "params.rest") && record.places_actors();
+            let name = if is_rest { "params" } else { name };
+            let field = entry.as_entry().find(name).ok_or_else(|| self.lacks(entry, name, span))?;
+            if given.iter().any(|known| std::ptr::eq(*known, field)) {
+                return Err(Diagnostic::error(span.clone(), format!("`{name}` is given twice")));
+            }
+            given.push(field);
+            if is_rest || is_base(name) {
+                self.base(entry, field, term, knows_class)?;
+            } else {
+                self.field(entry, field, term)?;
+            }
+        }
+        if record.has_cases {
+            self.firm.fill(0);
+        }
+        Ok(())
+    }
+
+    fn lacks(&self, entry: &EntryMut, name: &str, span: &Range<usize>) -> Diagnostic {
+        let error = if self.is_test { None } else { entry.as_entry().field(name).err() };
+        match error {
+            Some(layout::Error::UnknownField { owner, name, help }) => {
+                Diagnostic::error(span.clone(), format!("{owner} has no field `{name}`")).help(help)
+            }
+            other => {
+                Diagnostic::error(span.clone(), other.map(|it| it.to_string()).unwrap_or_default())
+            }
+        }
+    }
+
+    /// Replaces a list, or changes items of it by position.
+    fn list(&mut self, entry: &mut EntryMut, list: usize, term: &Term) -> Done {
+        self.touches_lists = true;
+        let Some(items) = term.members().filter(|items| !items.is_empty()) else {
+            let whole = Term::fields([(entry.record.lists()[list].name(), term.clone())]);
+            let mut read =
+                read_entry(&whole, entry.record).map_err(|mut all| all.swap_remove(0))?;
+            std::mem::swap(&mut entry.lists[list], &mut read.as_mut().lists[list]);
+            return Ok(());
+        };
+        for Member { name, span, term } in items {
+            let wrong = |message: String| Diagnostic::error(span.clone(), message);
+            let index =
+                name.parse().map_err(|_| wrong("an item is named by its position".into()))?;
+            let mut item =
+                entry.lists[list].entry_mut(index).map_err(|it| wrong(it.to_string()))?;
+            let old = item.as_entry().to_buf();
+            let mut inner = Assignment::new(old.as_entry());
+            match (term.members(), item.record.fields()) {
+                (Some(members), _) => inner.apply(&mut item, members)?,
+                (None, [only]) => inner.field(&mut item, only, term)?,
+                _ => return Err(term.error("an item takes names and values: `(name: value, …)`")),
+            }
+            if let Some((_, free)) = inner.pending.first() {
+                return Err(free.error("select the item itself to give it a free flag"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets words as layout text does: the bits that belong to parameters stay.
+    fn base(
+        &mut self,
+        entry: &mut EntryMut,
+        field: &'static Field,
+        term: &Term,
+        knows_class: bool,
+    ) -> Done {
+        let (before, firm) = (entry.bytes.to_vec(), self.firm.clone());
+        let (mut shown, mut possible) = (vec![0; before.len()], vec![0; before.len()]);
+        entry.as_entry().params().for_each(|param| mark(&mut shown, param, u32::MAX));
+        entry.as_entry().all_params().iter().for_each(|param| mark(&mut possible, param, u32::MAX));
+        let touched = self.touched.clone();
+        self.field(entry, field, term)?;
+        if term.value().is_none() {
+            return Ok(());
+        }
+        for at in field.bytes() {
+            if entry.bytes[at] & shown[at] != 0 {
+                let bits = entry.bytes[at] & shown[at];
+                let covers = |param: &&Field| {
+                    let mut own = vec![0; before.len()];
+                    mark(&mut own, param, u32::MAX);
+                    own[at] & bits != 0
+                };
+                let owner = entry.as_entry().params().find(covers).map_or("", Field::name);
+                let help = format!(
+                    "set `{owner}` by name; `params` as a plain number and a part such as `rot.z` are raw words"
+                );
+                return Err(term
+                    .error(format!("this sets bits that belong to `{owner}`"))
+                    .help(help));
+            }
+            entry.bytes[at] |= before[at] & shown[at];
+            self.touched[at] = touched[at] | !shown[at];
+            self.firm[at] = firm[at] | if knows_class { !possible[at] } else { 0 };
+        }
+        Ok(())
+    }
+
+    pub fn field(&mut self, entry: &mut EntryMut, field: &'static Field, term: &Term) -> Done {
+        if let Some(items) = term.items().filter(|items| items.len() == field.parts().len())
+            && !items.is_empty()
+        {
+            let mut parts = field.parts().iter().zip(items);
+            return parts.try_for_each(|(part, item)| self.field(entry, part, item));
+        } else if term.any(&|term| term.arguments("Free").is_some()) {
+            self.pending.push((field, term.clone()));
+            return Ok(());
+        }
+        let mut mask = u32::MAX;
+        let value = if let Some(steps) = term.arguments("By") {
+            let step = if let [only] = steps { only.clone() } else { Term::list(steps.to_vec()) };
+            relative(entry.as_entry(), field, &self.value(&step)?).map_err(|it| term.error(it))?
+        } else if let Some([wanted, bits]) = term.arguments("Masked") {
+            let word = |term: &Term| term.as_int().and_then(|number| u32::try_from(number).ok());
+            let now = entry.as_entry().number(field);
+            let (Some(wanted), Some(bits), Some(now)) = (word(wanted), word(bits), now) else {
+                return Err(
+                    term.error("Masked(mask, bits) takes whole numbers, for a field of one")
+                );
+            };
+            if bits & !wanted != 0 {
+                return Err(term.error(format!("{bits:#X} has bits outside the mask {wanted:#X}")));
+            }
+            mask = field.bits.place(wanted.into()).ok_or_else(|| {
+                term.error(format!("the mask {wanted:#X} is wider than `{}`", field.name()))
+            })?;
+            Value::Int(now & !i64::from(wanted) | i64::from(bits))
+        } else {
+            self.value(term)?
+        };
+        entry.set_field(field, &value).map_err(|error| term.refusal(error))?;
+        mark(&mut self.touched, field, mask);
+        if term.value().is_some() {
+            mark(&mut self.firm, field, mask);
+        }
+        Ok(())
+    }
+
+    fn value(&self, term: &Term) -> Done<Value<'static>> {
+        if let Some([name]) = term.arguments("Old") {
+            let value = self.old.get(name.as_str().unwrap_or_default());
+            return value.map(Value::into_owned).map_err(|error| name.refusal(error));
+        } else if let Some([a, b]) = term.arguments("Sum") {
+            let (a, b) = (self.value(a)?, self.value(b)?);
+            return sum(&a, &b).ok_or_else(|| term.error(format!("{b} cannot be added to {a}")));
+        }
+        term.value().ok_or_else(|| term.error("this is not a value").help(FORMS.to_owned()))
+    }
+}
+
+/// Each value in nested structs, under its name with dots.
+pub(super) fn flatten<'t>(
+    record: &Record,
+    prefix: &str,
+    members: &'t [Member],
+    leaves: &mut Vec<(String, Range<usize>, &'t Term)>,
+) {
+    for Member { name, span, term } in members {
+        let name = [prefix, name].concat();
+        let is_list = record.lists().iter().any(|list| list.name().eq_ignore_ascii_case(&name));
+        match &term.form {
+            Form::Struct(inner) if !is_list => flatten(record, &(name + "."), inner, leaves),
+            _ => leaves.push((name, span.clone(), term)),
+        }
+    }
+}
+
+/// Whether one of these structs gives `field` of `entry` a value, by name or within a raw word.
+pub(super) fn gives(structs: &[&Term], entry: Entry, field: &Field) -> bool {
+    let mut leaves = Vec::new();
+    for members in structs.iter().filter_map(|term| term.members()) {
+        flatten(entry.record(), "", members, &mut leaves);
+    }
+    let is_raw = leaves.iter().any(|leaf| leaf.0.eq_ignore_ascii_case("params"));
+    // A whole `rot` beside named parameters is only a base.
+    let is_it = |other: &Field| {
+        std::ptr::eq(other, field) || other.mask().is_none() && other.bytes() == field.bytes()
+    };
+    is_raw || leaves.iter().filter_map(|leaf| entry.find(&leaf.0)).any(is_it)
+}
+
+/// Sets in `bits` those of `field` that `mask` has.
+pub(super) fn mark(bits: &mut [u8], field: &Field, mask: u32) {
+    if field.is_whole_number() {
+        field.bits.set_word(bits, field.bits.word(bits) | field.bits.mask() & mask);
+    } else {
+        bits[field.bytes()].fill(0xFF);
+    }
+}
+
+/// The value of a field after a step. Angles turn full circle; all else has to fit.
+fn relative(entry: Entry, field: &'static Field, step: &Value) -> Result<Value<'static>, String> {
+    let now = entry.value(field);
+    let new = match (step, field.shape()) {
+        (Value::Tuple(steps), Shape::Tuple) if steps.len() == field.parts().len() => {
+            let parts = field.parts().iter().zip(steps);
+            let parts: Result<_, _> = parts.map(|(it, step)| relative(entry, it, step)).collect();
+            Some(Value::Tuple(parts?))
+        }
+        (_, Shape::Angle) => {
+            let step =
+                if let Value::Int(step) = step { Some(*step) } else { field.number_of(step) };
+            step.zip(entry.number(field))
+                .map(|(step, now)| Value::Int(now.wrapping_add(step) & 0xFFFF))
+        }
+        (Value::Int(_), Shape::Number) if now != Value::None => {
+            let new = entry.number(field).and_then(|now| sum(&now.into(), step));
+            new.filter(|new| field.none().is_none_or(|none| *new != Value::Int(none)))
+        }
+        (_, Shape::Float) => sum(&now, step),
+        _ => None,
+    };
+    let (name, now) = (field.name(), field.spell(&now));
+    new.ok_or_else(|| format!("`{name}` is {now}, which cannot change by {step}"))
+}
+
+/// Runs a reader of layout text on `term`, and places its mistakes where the term was read.
+pub(super) fn read_as_text<T>(
+    term: &Term,
+    read: impl FnOnce(&str) -> Result<T, Vec<Diagnostic>>,
+) -> Result<T, Vec<Diagnostic>> {
+    let (mut text, mut marks) = (String::new(), Vec::new());
+    term.write(&mut text, &mut |at, span| marks.push((at, span.clone())));
+    read(&text).map_err(|mut mistakes| {
+        for Diagnostic { span, .. } in &mut mistakes {
+            let mark = marks.iter().rfind(|(at, read)| *at <= span.start && !read.is_empty());
+            *span = mark.map_or(term.span.clone(), |mark| mark.1.clone());
+        }
+        mistakes
+    })
+}
+
+pub(super) fn read_entry(
+    term: &Term,
+    record: &'static Record,
+) -> Result<EntryBuf, Vec<Diagnostic>> {
+    read_as_text(term, |text| text::read_entry(text, record, FORMAT))
+}
+
+/// Whether `entry` has these values.
+///
+/// # Errors
+/// It lacks one of the fields, or the field could not hold the value.
+pub(super) fn has_values(entry: Entry, members: &[Member], is_test: bool) -> Done<bool> {
+    let (mut copy, mut assignment) = (entry.to_buf(), Assignment::new(entry));
+    assignment.is_test = is_test;
+    assignment.apply(&mut copy.as_mut(), members)?;
+    match assignment.pending.first() {
+        Some((_, free)) => Err(free.error("no flag has been chosen under this name yet")),
+        None => Ok(copy.as_entry() == entry),
+    }
+}

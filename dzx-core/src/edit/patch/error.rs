@@ -1,0 +1,74 @@
+//! Why a patch could not be applied.
+
+use crate::{
+    diagnostic::{Diagnostic, Diagnostics},
+    formats::layout::text::term::Term,
+    model::layout,
+    project::source,
+};
+
+/// Why a patch could not be applied. Nothing has been changed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A step missed, conflicts with another patch or is wrong; or a table of the schemas is.
+    #[error(transparent)]
+    Step(#[from] Diagnostics),
+    /// A file that the patch needs cannot be read, or cannot hold the result.
+    #[error(transparent)]
+    Source(#[from] source::Error),
+    /// A modder's own table of flags has a mistake.
+    #[error(transparent)]
+    Flags(#[from] crate::analysis::flags::Error),
+    /// A variable was given that no patch declares.
+    #[error("no patch has a variable `{name}`{}", crate::diagnostic::suggest::tail(help))]
+    UnknownVariable {
+        /// Its name.
+        name: String,
+        /// The name that was probably meant.
+        help: Option<String>,
+    },
+    /// A text file cannot be edited without harm to the rest of it.
+    #[error("{file}: {cause}")]
+    Text {
+        /// The file's path.
+        file: String,
+        /// What stands in the way.
+        cause: String,
+    },
+}
+
+/// A failure within one patch, whose text the engine adds.
+pub(super) enum Fault {
+    Here(Vec<Diagnostic>),
+    Elsewhere(Error),
+}
+
+pub(super) type Outcome<T = ()> = Result<T, Fault>;
+
+impl From<Diagnostic> for Fault {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Here(vec![diagnostic])
+    }
+}
+
+impl<E: Into<Error>> From<E> for Fault {
+    fn from(error: E) -> Self {
+        Self::Elsewhere(error.into())
+    }
+}
+
+impl Term {
+    /// A mistake at this term.
+    pub(super) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.span.clone(), message)
+    }
+
+    /// The mistake of an edit that this term asked for.
+    pub(super) fn refusal(&self, error: layout::Error) -> Diagnostic {
+        match error {
+            layout::Error::Value(error) => self.error(error.problem).help(error.help),
+            other => self.error(other.to_string()),
+        }
+    }
+}

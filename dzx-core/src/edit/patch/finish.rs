@@ -1,0 +1,107 @@
+//! Turns the files that patches have worked on into changes.
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+
+use super::{Edited, Error, file::File, sheet::Sheet};
+use crate::{
+    Layout, Schemas,
+    analysis::references::Spot,
+    formats::layout::{
+        binary,
+        text::edit::{
+            Origin, {self},
+        },
+    },
+    model::layout::{Chunk, Tally},
+};
+
+/// What the user wrote beside the entries of text files, by where those were at the start.
+type Comments = HashMap<Spot, String>;
+
+/// The layouts that change, in the order of their paths.
+pub(super) fn edits(mut files: Vec<File>, schemas: Schemas) -> Result<Vec<Edited>, Error> {
+    let comments = comments(&files, schemas);
+    files.retain(|file| file.is_touched);
+    files.sort_by(|a, b| a.location().cmp(&b.location()));
+    let finish = |file: File| file.finish(&comments, schemas).transpose();
+    // One file is not worth starting threads for.
+    let edits: Vec<_> = match files.len() {
+        ..=1 => files.into_iter().filter_map(finish).collect(),
+        _ => files.into_par_iter().filter_map(finish).collect(),
+    };
+    edits.into_iter().collect()
+}
+
+/// Those of the files from which entries were moved.
+fn comments(files: &[File], schemas: Schemas) -> Comments {
+    let left: HashSet<_> =
+        files.iter().flat_map(|it| it.moved.values()).map(|it| it.0.file).collect();
+    let of_file = |file: usize| {
+        let found = edit::comments(&files[file].document.as_ref()?.text()?, schemas).into_iter();
+        Some(found.map(move |(chunk, index, words)| (Spot { file, chunk, index }, words)))
+    };
+    left.into_iter().filter_map(of_file).flatten().collect()
+}
+
+impl File {
+    /// What has been done to it since it was `old`.
+    pub fn tally(&self, old: &Layout) -> Tally {
+        let size = |chunk: &Chunk| chunk.entries().count() + usize::from(chunk.hex().is_some());
+        let mut tally = Tally { removed: old.chunks.iter().map(size).sum(), ..Tally::default() };
+        for (chunk, sheet) in self.layout.chunks.iter().zip(&self.sheets) {
+            let before = old.chunks.get(sheet.id);
+            let mut kept = usize::from(before.is_some() && chunk.hex().is_some());
+            for (position, entry) in chunk.entries().enumerate() {
+                let old =
+                    sheet.origin(position).and_then(|index| before?.table()?.entry(index).ok());
+                let moved = self.moved.get(&(sheet.id, sheet.serials[position]));
+                let has_moved = moved.is_some_and(|&(_, is_within)| is_within);
+                if has_moved || old.is_some() {
+                    kept += 1;
+                    if has_moved || old != Some(entry) {
+                        tally.changed += 1;
+                    }
+                }
+            }
+            tally.added += size(chunk) - kept;
+            tally.removed -= kept;
+        }
+        tally
+    }
+
+    /// Where each chunk and entry came from, in a layout that had `found` chunks.
+    fn origins<'c>(&self, found: usize, comments: &'c Comments) -> Vec<Origin<'c>> {
+        let origin = |sheet: &Sheet| {
+            let comment = |(position, &serial): (usize, &usize)| {
+                Some((position, &**comments.get(&self.moved.get(&(sheet.id, serial))?.0)?))
+            };
+            Origin {
+                chunk: Some(sheet.id).filter(|&id| id < found),
+                entries: (0..sheet.serials.len()).map(|position| sheet.origin(position)).collect(),
+                comments: sheet.serials.iter().enumerate().filter_map(comment).collect(),
+            }
+        };
+        self.sheets.iter().map(origin).collect()
+    }
+
+    /// The change that stores it, if it has one.
+    fn finish(mut self, comments: &Comments, schemas: Schemas) -> Result<Option<Edited>, Error> {
+        let Some(mut document) = self.document.take() else { return Ok(None) };
+        let tally = self.tally(&document.layout);
+        let origins = self.origins(document.layout.chunks.len(), comments);
+        let old = std::mem::replace(&mut document.layout, self.layout);
+        let mut bytes = document.to_binary()?;
+        if document.location.is_text() {
+            if binary::write(&old).is_ok_and(|old| old == bytes) {
+                return Ok(None);
+            }
+            let file = document.location.to_string();
+            bytes = edit::rewrite(&document.original, &document.layout, &origins, schemas)
+                .map_err(|cause| Error::Text { file, cause: cause.to_string() })?;
+        }
+        let change = document.replace(bytes);
+        Ok(change.changes_anything().then_some(Edited { change, tally, old, new: document.layout }))
+    }
+}

@@ -1,0 +1,175 @@
+//! Edits by meaning: ordered steps that select entries and change them. `docs/patches.md` is the
+//! reference.
+//!
+//! ```
+//! use dzx_core::{Game, Kind, Layout, Schemas, patch::Patch};
+//!
+//! let mut room = Layout::empty(Schemas::builtin(), Game::WindWaker, Some(Kind::Room));
+//! room.table_or_add("TRES", None)?.add_actor("takara")?;
+//!
+//! let patch = Patch::read("heart.ron", r#"Patch(format: 1, game: WindWaker, steps: [
+//!     Set(where: "name = takara", new: (item_id: PieceOfHeart)),
+//! ])"#)?;
+//! assert_eq!(patch.apply_to(&mut room)?.changed, 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`apply`] stacks patches on a whole [`Source`], and [`Applied::write`] stores the result.
+
+mod actions;
+mod adding;
+mod assign;
+mod chunks;
+mod claims;
+mod command;
+mod displaced;
+mod doubts;
+mod engine;
+mod error;
+mod file;
+mod finish;
+mod foresight;
+mod free;
+mod given;
+mod miss;
+mod model;
+mod names;
+mod place;
+mod renumber;
+mod replace;
+mod select;
+mod sheet;
+mod step;
+mod vet;
+mod workspace;
+
+use std::path::Path;
+
+pub use command::Command;
+pub use error::Error;
+pub use free::Choice;
+pub use model::Patch;
+pub use step::{Action, Key, Step};
+
+pub use crate::formats::layout::text::term::Term;
+use crate::{
+    Layout,
+    diagnostic::Diagnostics,
+    model::layout::Tally,
+    project::source::{
+        Change, Destination, Source, Update, Writing, Written, {self},
+    },
+};
+use workspace::Workspace;
+
+/// How to apply patches.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Values for the patches' variables. A later one wins over an earlier one.
+    pub variables: Vec<(String, Term)>,
+    /// Takes it that nothing outside the source, and no collision that dzx cannot read, uses an
+    /// index that shifts or a flag that is chosen.
+    pub assume_complete: bool,
+    /// The game of which the source is a mod. It is only read, to learn which flags are free.
+    /// [`Source::open_over`] lets steps edit it too.
+    pub baseline: Option<Source>,
+}
+
+impl Options {
+    /// Adds the variables of a file that holds a struct in RON or JSON. `-` is standard input.
+    ///
+    /// # Errors
+    /// The file cannot be read, or is not a struct.
+    pub fn open_variables(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let (file, text) = source::read_text(path.as_ref())?;
+        let read = |term| model::read_variables(&term).map_err(|mistake| vec![mistake]);
+        let variables = Term::read(&text).and_then(read);
+        self.variables.extend(variables.map_err(|all| Diagnostics::new(&file, &text, all))?);
+        Ok(())
+    }
+
+    /// Adds a variable written `NAME=VALUE`.
+    ///
+    /// # Errors
+    /// It is not written so.
+    pub fn read_variable(&mut self, argument: &str) -> Result<(), Diagnostics> {
+        let read = command::name_and_value(argument, 0);
+        let (name, value) = read.map_err(|all| Diagnostics::new(command::NAME, argument, all))?;
+        self.variables.push((name.trim().to_owned(), value));
+        Ok(())
+    }
+}
+
+/// What patches would do to a source. Nothing has been written.
+#[derive(Clone, Debug, Default)]
+pub struct Applied {
+    /// The layouts that change, in the order of their paths.
+    pub edits: Vec<Edited>,
+    /// The flags and ids that were chosen, and the names that were listed, in order.
+    pub choices: Vec<Choice>,
+    /// What was done, but may not be meant.
+    pub warnings: Diagnostics,
+    /// What the edits ask of the files that a mod's folder already has.
+    pub update: Update,
+}
+
+impl Applied {
+    /// Writes the edits, all or none. `source` is the one that the patches were applied to.
+    ///
+    /// # Errors
+    /// As for [`Source::write`].
+    pub fn write(&self, source: &Source, to: &Destination) -> Result<Written, source::Error> {
+        let changes: Vec<_> = self.edits.iter().map(|edit| edit.change.clone()).collect();
+        source.write(&changes, to, &Writing { update: self.update, ..Writing::default() })
+    }
+}
+
+/// A layout that changes.
+#[derive(Clone, Debug)]
+pub struct Edited {
+    /// Its new bytes or text, for [`Source::write`].
+    pub change: Change,
+    /// How many entries were added, changed and removed.
+    pub tally: Tally,
+    /// The layout as it was read.
+    pub old: Layout,
+    /// The layout as it will be.
+    pub new: Layout,
+}
+
+/// Applies patches in order, in memory. Files are read as steps need them. If `source` is narrowed,
+/// steps select only within it, but references from the rest of a stage are still kept right.
+///
+/// # Errors
+/// A step misses or is wrong, two patches conflict, or a file that is needed cannot be read.
+pub fn apply(source: &Source, patches: &[Patch], options: &Options) -> Result<Applied, Error> {
+    let (workspace, mut applied) = engine::run(|| Workspace::of_source(source), patches, options)?;
+    applied.edits = finish::edits(workspace.files, source.options().schemas)?;
+    Ok(applied)
+}
+
+impl Patch {
+    /// Reads a file of RON or JSON. `-` is standard input.
+    ///
+    /// # Errors
+    /// The file cannot be read, or as for [`read`](Self::read).
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let (file, text) = source::read_text(path.as_ref())?;
+        Ok(Self::read(&file, &text)?)
+    }
+
+    /// Applies it to one layout, which is taken to be the only place that the patch names, and to
+    /// be all that there is: see [`Options::assume_complete`].
+    ///
+    /// # Errors
+    /// A step misses or is wrong. The layout is then as it was.
+    pub fn apply_to(&self, layout: &mut Layout) -> Result<Tally, Error> {
+        let options = Options { assume_complete: true, ..Options::default() };
+        let open = || Ok(Workspace::of_layout(layout.clone()));
+        let (mut workspace, _) = engine::run(open, std::slice::from_ref(self), &options)?;
+        let file = workspace.files.swap_remove(0);
+        let tally = file.tally(layout);
+        *layout = file.layout;
+        Ok(tally)
+    }
+}

@@ -1,0 +1,162 @@
+//! A whole patch, to and from text.
+
+use std::{fmt, sync::Arc};
+
+use super::{Step, Term};
+use crate::{
+    Game,
+    diagnostic::{Diagnostic, Diagnostics, suggest},
+    formats::layout::text::{
+        term::Form,
+        {self},
+    },
+    model::schema::{FORMAT, check_format},
+};
+
+/// A patch is reported to have at most so many mistakes.
+const MAX_PROBLEMS: usize = 100;
+
+/// Steps that change the layouts of one game, in order. It prints as RON.
+#[derive(Clone, Debug)]
+pub struct Patch {
+    /// A patch made from a command line suits any game.
+    pub(super) game: Option<(Game, Term)>,
+    pub(super) variables: Vec<(String, Term)>,
+    pub(super) steps: Vec<Step>,
+    /// The name and the text to which its spans refer, unless a program built it.
+    pub(super) origin: Option<Arc<(String, String)>>,
+}
+
+impl Patch {
+    /// A patch of these steps.
+    pub fn new(game: Game, steps: Vec<Step>) -> Self {
+        let game = Some((game, Term::word(&game.to_string())));
+        Self { game, variables: Vec::new(), steps, origin: None }
+    }
+
+    /// Reads RON or JSON, which messages call `file`.
+    ///
+    /// # Errors
+    /// The text is not a patch, or is one of a later format.
+    pub fn read(file: &str, text: &str) -> Result<Self, Diagnostics> {
+        let mut problems = Vec::new();
+        let patch = if text.len() > text::MAX_SIZE {
+            let message = format!("a patch holds at most {} MiB", text::MAX_SIZE >> 20);
+            Err(vec![Diagnostic::error(0..0, message)])
+        } else {
+            Term::read(text).and_then(|term| Self::of(term, &mut problems).map_err(|it| vec![it]))
+        };
+        problems.truncate(MAX_PROBLEMS);
+        match patch {
+            Ok(patch) if problems.is_empty() => {
+                Ok(Self { origin: Some(Arc::new((file.to_owned(), text.to_owned()))), ..patch })
+            }
+            Ok(_) => Err(Diagnostics::new(file, text, problems)),
+            Err(fatal) => Err(Diagnostics::new(file, text, fatal)),
+        }
+    }
+
+    /// The game that it is for, unless it suits any.
+    pub fn game(&self) -> Option<Game> {
+        self.game.as_ref().map(|game| game.0)
+    }
+
+    /// Its steps.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// The text to which its spans refer.
+    pub(super) fn text(&self) -> &str {
+        self.origin.as_ref().map_or("", |origin| &origin.1)
+    }
+
+    pub(super) fn locate(&self, mistakes: Vec<Diagnostic>) -> Diagnostics {
+        Diagnostics::new(self.origin.as_ref().map_or("", |origin| &origin.0), self.text(), mistakes)
+    }
+
+    /// `mod.ron:12`.
+    pub(super) fn line(&self, span: &std::ops::Range<usize>) -> String {
+        let located = self.locate(vec![Diagnostic::error(span.clone(), "")]);
+        located.iter().map(|it| format!("{}:{}", it.file, it.line)).collect()
+    }
+
+    fn of(term: Term, problems: &mut Vec<Diagnostic>) -> Result<Self, Diagnostic> {
+        const KEYS: [&str; 4] = ["format", "game", "variables", "steps"];
+        let start = term.span.start..term.span.start + 1;
+        let shape = format!("a patch is `Patch(format: {FORMAT}, game: WindWaker, steps: […])`");
+        let wrong = |message: &str| Diagnostic::error(start.clone(), message).help(shape.clone());
+        if term.member("chunks").is_some() {
+            return Err(wrong("this is a layout, not a patch"));
+        }
+        // Before all else, since a later format may have any other setting.
+        let format = term.member("format").ok_or_else(|| wrong("this patch has no `format`"))?;
+        let number = format.as_int().and_then(|number| number.try_into().ok());
+        let number = number.ok_or_else(|| format.error("`format` takes a number"))?;
+        check_format("patches", number, format.span.clone())?;
+        let form = if let Form::Tagged(_, inner) = term.form { inner.form } else { term.form };
+        let Form::Struct(members) = form else { return Err(wrong("this is not a patch")) };
+
+        let mut given = [const { None }; KEYS.len()];
+        for member in members {
+            let name = &member.name;
+            problems.push(match KEYS.iter().position(|key| key.eq_ignore_ascii_case(name)) {
+                Some(key) if given[key].is_none() => {
+                    given[key] = Some(member.term);
+                    continue;
+                }
+                Some(_) => Diagnostic::error(member.span, format!("`{name}` is given twice")),
+                None => Diagnostic::error(member.span, format!("a patch has no setting `{name}`"))
+                    .help(suggest::hint(name, KEYS)),
+            });
+        }
+        let mut missing = |message| problems.drain(..).next().unwrap_or_else(|| wrong(message));
+        let [_, game, variables, steps] = given;
+        let game = game.ok_or_else(|| missing("this patch has no `game`"))?;
+        let steps = steps.ok_or_else(|| missing("this patch has no `steps`"))?;
+        Ok(Self {
+            game: Some((read_game(&game)?, game)),
+            variables: variables.map_or(Ok(Vec::new()), |term| read_variables(&term))?,
+            steps: Step::read_all(steps, problems),
+            origin: None,
+        })
+    }
+}
+
+fn read_game(term: &Term) -> Result<Game, Diagnostic> {
+    let name = term.as_str().unwrap_or_default();
+    Game::ALL.into_iter().find(|game| game.to_string().eq_ignore_ascii_case(name)).ok_or_else(
+        || {
+            Diagnostic::error(term.span.clone(), format!("`game` cannot be {term}"))
+                .help(suggest::hint(name, Game::ALL.map(|game| game.to_string())))
+        },
+    )
+}
+
+/// The names and values of a struct of variables.
+pub(super) fn read_variables(term: &Term) -> Result<Vec<(String, Term)>, Diagnostic> {
+    let members = term.members().ok_or_else(|| {
+        Diagnostic::error(term.span.clone(), "variables are a struct, such as `(hard: false)`")
+    })?;
+    let mut names = std::collections::HashSet::new();
+    if let Some(again) = members.iter().find(|it| !names.insert(it.name.to_ascii_lowercase())) {
+        let message = format!("`{}` is given twice", again.name);
+        return Err(Diagnostic::error(again.span.clone(), message));
+    }
+    Ok(members.iter().map(|member| (member.name.clone(), member.term.clone())).collect())
+}
+
+impl fmt::Display for Patch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Patch(\n    format: {FORMAT},")?;
+        if let Some(game) = self.game() {
+            writeln!(f, "    game: {game},")?;
+        }
+        if !self.variables.is_empty() {
+            writeln!(f, "    variables: {},", Term::fields(self.variables.iter().cloned()))?;
+        }
+        f.write_str("    ")?;
+        Step::write_all(&self.steps, 1, f)?;
+        writeln!(f, ",\n)")
+    }
+}

@@ -1,0 +1,385 @@
+//! Turns chunks back into headers and lists. A list that no longer fits its place is appended.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    COMMAND_SIZE, Command, END, File, MAX_COMMANDS, MAX_ENTRIES, MAX_EXITS, SEAL, canvas::Canvas,
+    code, essential, exit_size, header, read, segment, used_bytes, word,
+};
+use crate::{
+    Kind, Layout,
+    formats::layout::binary::{Place, WriteError, Written},
+    model::{
+        layout::{Body, Chunk, Table},
+        schema::Form,
+    },
+};
+
+const DANGLING: &str = "it reaches past the end of the file, where this edit would put a list; \
+                        the file is cut short, so mend or remove this command first";
+
+/// What it takes for a list that has no count to be read back at its true length.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Remedy {
+    Nothing,
+    Seal,
+    SealAndMove,
+}
+
+pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<Written, WriteError> {
+    let kind = layout.kind().ok_or_else(|| {
+        WriteError::File("say `kind: Stage` for a scene, or `kind: Room`: addresses differ".into())
+    })?;
+    if let Some((note, _)) = layout.notes.list().next() {
+        return Err(WriteError::File(format!("`{note}` has no meaning in this game")));
+    }
+    let mut remedies = vec![Remedy::Nothing; layout.chunks.len()];
+    loop {
+        let written = Writer::new(layout, kind, &remedies)?.write()?;
+        let misread = misread(layout, kind, &written.bytes);
+        if misread.is_empty() {
+            return Ok(written);
+        }
+        for place in misread {
+            remedies[place] = match remedies[place] {
+                _ if is_raw(&layout.chunks[place]) => {
+                    return Err(WriteError::chunk(layout, place, DANGLING));
+                }
+                Remedy::Nothing => Remedy::Seal,
+                Remedy::Seal => Remedy::SealAndMove,
+                Remedy::SealAndMove => {
+                    let problem = "it has no count, and would be read back with other entries; \
+                                   the file is damaged, so export it again";
+                    return Err(WriteError::chunk(layout, place, problem));
+                }
+            };
+        }
+    }
+}
+
+fn form(chunk: &Chunk) -> Option<(u8, &'static Form)> {
+    chunk.schema()?.about.command.as_ref().map(|(code, form)| (*code, form))
+}
+
+fn is_raw(chunk: &Chunk) -> bool {
+    matches!(form(chunk), Some((_, Form::Raw)))
+}
+
+/// The places of the chunks that `bytes` would not give back as they are in `layout`: lists with no
+/// count, empty ones that a header has grown over, the list of layers, and commands that only the
+/// file's growth has made readable.
+fn misread(layout: &Layout, kind: Kind, bytes: &[u8]) -> Vec<usize> {
+    let is_uncounted =
+        |chunk: &Chunk| matches!(form(chunk), Some((_, Form::Spawns | Form::Exits | Form::Paths)));
+    let has_grown = layout.notes.size.is_some_and(|size| bytes.len() > size as usize);
+    let is_empty = |it: &Chunk| it.notes.at.is_some() && it.table().is_some_and(Table::is_empty);
+    let is_at_risk = |it: &Chunk| {
+        is_uncounted(it) || is_empty(it) || it.holds_layers() || has_grown && is_raw(it)
+    };
+    let Some(main) = header(bytes, 0).filter(|_| layout.chunks.iter().any(is_at_risk)) else {
+        return Vec::new();
+    };
+    let again = read::layout(File::new(bytes, kind), main, Layout::of(layout.schema(), Some(kind)));
+    let layers = |of: &Layout| of.chunks.iter().map(|chunk| chunk.slot).collect::<BTreeSet<_>>();
+    if let Some(holder) = layout.chunks.iter().position(Chunk::holds_layers)
+        && layers(&again) != layers(layout)
+    {
+        return vec![holder];
+    }
+    let pairs = layers(layout).into_iter().flat_map(|layer| {
+        let meant = layout.chunks.iter().enumerate().filter(move |it| it.1.slot == layer);
+        meant.zip(again.chunks.iter().filter(move |it| it.slot == layer))
+    });
+    let wrong = pairs.filter(|((_, meant), read)| {
+        let has_list = || read.notes.at.is_some();
+        (is_uncounted(meant) || is_empty(meant)) && meant.body != read.body
+            || has_grown && is_raw(meant) && has_list()
+    });
+    wrong.map(|((place, _), _)| place).collect()
+}
+
+struct Writer<'a> {
+    layout: &'a Layout,
+    kind: Kind,
+    remedies: &'a [Remedy],
+    canvas: Canvas,
+    places: Vec<Place>,
+    /// The address that the mesh had, and the one that it has since it made way for the header.
+    moved_mesh: Option<(u32, [u8; 4])>,
+}
+
+impl<'a> Writer<'a> {
+    fn new(layout: &'a Layout, kind: Kind, remedies: &'a [Remedy]) -> Result<Self, WriteError> {
+        let mut reserved = BTreeSet::new();
+        for chunk in &layout.chunks {
+            let is_empty = chunk.table().map_or(chunk.body == Body::Layers(0), Table::is_empty);
+            let lists = chunk.table().into_iter().flat_map(|table| &table.lists);
+            let points = chunk.notes.points_at.iter().zip(lists).filter(|it| !it.1.is_empty());
+            let own = [chunk.notes.at.filter(|_| !is_empty), chunk.notes.header];
+            let all = own.into_iter().flatten().chain(points.map(|points| *points.0));
+            reserved.extend(all.map(|at| at as usize));
+        }
+        let canvas = Canvas::new(&layout.notes, segment(kind), reserved)?;
+        let places = vec![Place::default(); layout.chunks.len()];
+        Ok(Self { layout, kind, remedies, canvas, places, moved_mesh: None })
+    }
+
+    fn error(&self, place: usize, problem: impl Into<String>) -> WriteError {
+        WriteError::chunk(self.layout, place, problem)
+    }
+
+    fn write(mut self) -> Result<Written, WriteError> {
+        let mut headers = self.headers()?;
+        let main = headers.remove(&None).unwrap_or_default();
+        self.make_room(&main)?;
+        let mut slots = Vec::new();
+        for (layer, members) in &headers {
+            let commands = self.commands(members, &[])?;
+            let wanted = members.iter().find_map(|&place| self.layout.chunks[place].notes.header);
+            if wanted.is_none() && !commands.iter().any(|it| it[0] == essential(self.kind)) {
+                let problem = "a layer's header replaces the main one, so it needs all of its \
+                               chunks; in the text, copy them and give each this `layer`";
+                return Err(self.error(members[0], problem));
+            }
+            let at = self.canvas.place(commands.as_flattened(), wanted)?;
+            self.note_header(members, at);
+            slots.resize(layer.map_or(0, usize::from) - 1, [0; 4]);
+            slots.push(self.canvas.address(at));
+        }
+        let commands = self.commands(&main, &slots)?;
+        self.canvas.put(0, commands.as_flattened());
+        self.note_header(&main, 0);
+        self.refuse_dangling()?;
+        Ok(Written { bytes: self.canvas.finish(), places: self.places })
+    }
+
+    /// An address past the end of a cut file must not come to point at a list that was appended.
+    fn refuse_dangling(&self) -> Result<(), WriteError> {
+        let is_caught = |chunk: &Chunk| {
+            let address = chunk.table().and_then(|table| table.bytes.last_chunk());
+            matches!(form(chunk), Some((_, Form::Address | Form::Raw)))
+                && address.is_some_and(|&it| self.canvas.is_appended(u32::from_be_bytes(it)))
+        };
+        self.layout
+            .chunks
+            .iter()
+            .position(is_caught)
+            .map_or(Ok(()), |it| Err(self.error(it, DANGLING)))
+    }
+
+    /// The places of each header's chunks, by layer.
+    fn headers(&self) -> Result<BTreeMap<Option<u8>, Vec<usize>>, WriteError> {
+        let (chunks, layers) = (&self.layout.chunks, self.layout.schema().about().layers);
+        let holder = chunks.iter().position(Chunk::holds_layers);
+        let mut headers: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for (place, chunk) in chunks.iter().enumerate() {
+            let members = headers.entry(chunk.slot).or_default();
+            let problem = match chunk.slot {
+                Some(0) => "layer 0 is the main header; leave `layer` out".into(),
+                Some(layer) if layer >= layers => format!("the last layer is {}", layers - 1),
+                Some(_) if holder.is_none() => {
+                    "the game finds layers through ALTH; make `(magic: \"ALTH\")` the first chunk"
+                        .into()
+                }
+                _ if chunk.holds_layers() && holder != Some(place) => "a file has only one".into(),
+                _ if members.len() + usize::from(!self.is_end(place)) >= MAX_COMMANDS => {
+                    format!("a header has at most {MAX_COMMANDS} commands")
+                }
+                _ if members.last().is_some_and(|&last| self.is_end(last)) => {
+                    "it follows the command that ends its header; move it up".into()
+                }
+                _ => {
+                    members.push(place);
+                    continue;
+                }
+            };
+            return Err(self.error(place, problem));
+        }
+        Ok(headers)
+    }
+
+    /// Whether the chunk spells out the command that ends a header.
+    fn is_end(&self, place: usize) -> bool {
+        let chunk = &self.layout.chunks[place];
+        is_raw(chunk) && chunk.table().is_some_and(|table| table.bytes.first() == Some(&code::END))
+    }
+
+    /// Claims the start of the file for the main header. Lists there will move by themselves.
+    fn make_room(&mut self, main: &[usize]) -> Result<(), WriteError> {
+        let has_end = main.last().is_some_and(|&last| self.is_end(last));
+        let size = (main.len() + usize::from(!has_end)) * COMMAND_SIZE;
+        let mesh = self.canvas.holds_data(0..size).then(|| self.cut_mesh(main, size)).flatten();
+        if self.canvas.holds_data(0..size) {
+            return Err(WriteError::File(format!(
+                "the main header needs {size:#X} bytes, and would run into `data` that dzx cannot \
+                 move; remove a command, or export the file again with the new one"
+            )));
+        }
+        self.canvas.put(0, &vec![0; size]);
+        if let Some((address, mut head, entries)) = mesh {
+            if let Some(entries) = entries {
+                let at = self.canvas.place(&entries, None)?;
+                let ends = [at, at + entries.len()].map(|at| self.canvas.address(at));
+                head[4..].copy_from_slice(ends.as_flattened());
+            }
+            let at = self.canvas.place(&head, None)?;
+            self.moved_mesh = Some((address, self.canvas.address(at)));
+        }
+        Ok(())
+    }
+
+    /// Takes out the mesh's head, and its table of display lists if that starts before `size` too.
+    /// Only the command points at the first, and only the head at the second.
+    fn cut_mesh(&mut self, main: &[usize], size: usize) -> Option<(u32, Vec<u8>, Option<Vec<u8>>)> {
+        let mut chunks = main.iter().map(|&place| &self.layout.chunks[place]);
+        let mesh = chunks.find(|chunk| form(chunk) == Some((code::MESH, &Form::Address)))?;
+        let address = u32::from_be_bytes(*mesh.table()?.bytes.first_chunk()?);
+        let file = self.canvas.file();
+        let at = file.offset(address).filter(|&at| at < size)?;
+        let (head_size, entries_size) = match *file.bytes[at..].first_chunk()? {
+            [0, count] => (12, usize::from(count) * 8),
+            [2, count] => (12, usize::from(count) * 16),
+            [1, 1] => (32, 0),
+            [1, 2] => (16, 0),
+            _ => return None,
+        };
+        let entries = file.follow(at + 4).filter(|&at| at < size && entries_size > 0);
+        let head = self.canvas.cut(at..at + head_size)?;
+        Some((address, head, entries.and_then(|at| self.canvas.cut(at..at + entries_size))))
+    }
+
+    fn note_header(&mut self, members: &[usize], at: usize) {
+        for (&place, at) in members.iter().zip((at..).step_by(COMMAND_SIZE)) {
+            self.places[place].header = at..at + COMMAND_SIZE;
+        }
+    }
+
+    /// Stores the lists of a header, and gives its commands. `slots` point at the other headers.
+    fn commands(
+        &mut self,
+        members: &[usize],
+        slots: &[[u8; 4]],
+    ) -> Result<Vec<Command>, WriteError> {
+        let commands = members.iter().map(|&place| self.command(place, slots));
+        let mut commands = commands.collect::<Result<Vec<_>, _>>()?;
+        commands.extend(commands.last().is_none_or(|last| last[0] != code::END).then_some(END));
+        Ok(commands)
+    }
+
+    fn command(&mut self, place: usize, slots: &[[u8; 4]]) -> Result<Command, WriteError> {
+        let chunk = &self.layout.chunks[place];
+        let not_entries = "this game's chunks take only `entries`; CMND holds any other command";
+        let (code, form) = form(chunk).ok_or_else(|| self.error(place, not_entries))?;
+        let payload = match (form, &chunk.body) {
+            (Form::Headers, &Body::Layers(count)) => self.slots(place, count.into(), slots)?,
+            (Form::Inline(_) | Form::Address | Form::Raw, Body::Table(table)) => {
+                match table.len() {
+                    1 => table.bytes.clone(),
+                    _ => return Err(self.error(place, "it is one command, so it holds one entry")),
+                }
+            }
+            (_, Body::Table(table)) => self.list(place, form, table)?,
+            _ => return Err(self.error(place, not_entries)),
+        };
+        let mut command = match chunk.notes.spare[..] {
+            [] => Command::default(),
+            ref spare => spare.try_into().map_err(|_| self.error(place, "`spare` has 8 bytes"))?,
+        };
+        command[0] = code;
+        for (&byte, value) in used_bytes(form).iter().zip(payload) {
+            command[usize::from(byte) % COMMAND_SIZE] = value;
+        }
+        if let Some((_, new)) =
+            self.moved_mesh.filter(|it| (code::MESH, it.0) == (command[0], word(&command)))
+        {
+            command[4..].copy_from_slice(&new);
+        }
+        Ok(command)
+    }
+
+    /// The game reads any layer's slot unchecked, so a list that grows gets them all.
+    fn slots(
+        &mut self,
+        place: usize,
+        count: usize,
+        slots: &[[u8; 4]],
+    ) -> Result<Vec<u8>, WriteError> {
+        let most = usize::from(self.layout.schema().about().layers) - 1;
+        let mut slots = slots.to_vec();
+        slots.resize(if slots.len() > count { most } else { count.min(most) }, [0; 4]);
+        let at = self.store(place, slots.concat())?;
+        self.places[place].body = at..at + 4 * slots.len();
+        Ok(self.canvas.address(at).to_vec())
+    }
+
+    /// Stores the list of a chunk with its remedy, and says where.
+    fn store(&mut self, place: usize, mut bytes: Vec<u8>) -> Result<usize, WriteError> {
+        let remedy = self.remedies[place];
+        bytes.extend(SEAL.iter().filter(|_| remedy != Remedy::Nothing));
+        let wanted = self.layout.chunks[place].notes.at.filter(|_| remedy != Remedy::SealAndMove);
+        self.canvas.place(&bytes, wanted)
+    }
+
+    /// Stores a list, and gives what its command says about it.
+    fn list(&mut self, place: usize, form: &Form, table: &Table) -> Result<Vec<u8>, WriteError> {
+        let (notes, remedy) = (&self.layout.chunks[place].notes, self.remedies[place]);
+        let most = if *form == Form::Exits { MAX_EXITS } else { MAX_ENTRIES };
+        if table.len() > most {
+            let problem = format!("it has {} entries, and the most is {most}", table.len());
+            return Err(self.error(place, problem));
+        }
+        let bytes = match form {
+            Form::Exits => self.exits(place, table)?,
+            Form::Paths => self.paths(place, table)?,
+            _ => table.bytes.clone(),
+        };
+        let size = bytes.len();
+        let mut payload = Vec::from_iter((*form == Form::Counted).then_some(table.len() as u8));
+        let has_no_place =
+            if remedy == Remedy::Nothing { notes.at.is_none() } else { *form == Form::Counted };
+        if size == 0 && has_no_place {
+            payload.extend([0; 4]);
+        } else {
+            let at = self.store(place, bytes)?;
+            self.places[place].body = at..at + size;
+            payload.extend(self.canvas.address(at));
+        }
+        // An exit's place in the file is not its index times its size, so no field is named there.
+        self.places[place].count = if size == table.bytes.len() { table.len() as u32 } else { 0 };
+        Ok(payload)
+    }
+
+    fn exits(&self, place: usize, table: &Table) -> Result<Vec<u8>, WriteError> {
+        let mut bytes = Vec::new();
+        for (index, exit) in table.entries().enumerate() {
+            match *exit.bytes() {
+                [0, 0, high, low] if exit_size(high) == 2 => bytes.extend([high, low]),
+                [first, second, ..] if exit_size(first) == 4 && [first, second] != SEAL => {
+                    bytes.extend_from_slice(exit.bytes())
+                }
+                _ => {
+                    let problem = format!(
+                        "entry {index} cannot be stored: `entrance` is at most 0x7FFF, and a direct \
+                         exit cannot start with 0xFFFF"
+                    );
+                    return Err(self.error(place, problem));
+                }
+            }
+        }
+        Ok(bytes)
+    }
+
+    /// Stores the points of each path, and gives the table that points at them.
+    fn paths(&mut self, place: usize, table: &Table) -> Result<Vec<u8>, WriteError> {
+        let mut bytes = Vec::new();
+        for (index, points) in table.lists.iter().enumerate() {
+            let count = u8::try_from(points.len()).map_err(|_| {
+                self.error(place, format!("entry {index} has more than {MAX_ENTRIES} `points`"))
+            })?;
+            let wanted = self.layout.chunks[place].notes.points_at.get(index).copied();
+            let at = self.canvas.place(&points.bytes, wanted)?;
+            bytes.extend([[count, 0, 0, 0], self.canvas.address(at)].as_flattened());
+        }
+        Ok(bytes)
+    }
+}

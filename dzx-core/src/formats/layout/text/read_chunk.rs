@@ -1,0 +1,247 @@
+//! Reads one chunk: its magic, its notes and its body.
+
+use std::ops::Range;
+
+use super::{ChunkSpans, read::Reader};
+use crate::{
+    Layout, Value,
+    model::{
+        layout::{Body, Chunk, ChunkNotes, Table},
+        schema::{Framing, Magic, Record, Storage},
+    },
+    syntax::cursor::{Cursor, Syntax},
+};
+
+const KEYS: [&str; 20] = [
+    "magic",
+    "entries",
+    "layer",
+    "order",
+    "hex",
+    "count",
+    "shares",
+    "slots",
+    "size",
+    "flat",
+    "align",
+    "offset",
+    "filler",
+    "label",
+    "at",
+    "pinned",
+    "after",
+    "header",
+    "points_at",
+    "spare",
+];
+
+/// The fewest bytes that a chunk takes in any framing.
+const SMALLEST_HEADER: usize = 8;
+
+/// Most chunks have no more entries than this, so making room for them spares growing step by step.
+const USUAL_ENTRIES: usize = 8;
+
+/// What the text has said about a chunk so far.
+#[derive(Default)]
+struct Draft<'a> {
+    magic: Option<Magic>,
+    layer: Option<u8>,
+    size: Option<u16>,
+    flat: bool,
+    hex: Option<Vec<u8>>,
+    shares: Option<String>,
+    slots: Option<u16>,
+    /// Where `entries` is.
+    list: Option<Cursor<'a>>,
+    /// The entries as they were read on the way, and the mistakes that this added.
+    table: Option<(Table, Range<usize>)>,
+    notes: ChunkNotes,
+    spans: ChunkSpans,
+}
+
+impl Draft<'_> {
+    fn record(&self, chunk: &Chunk) -> Option<&'static Record> {
+        let mut records = chunk.schema()?.records().iter();
+        let record = records
+            .find(|record| self.size.is_none_or(|size| record.size() == usize::from(size)))?;
+        if self.flat { record.flat() } else { Some(record) }
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Gives nothing if the chunk has a mistake that leaves it without a meaning.
+    pub(super) fn chunk(&mut self, layout: &Layout) -> Syntax<Option<(Chunk, ChunkSpans)>> {
+        let (start, known_problems) = (self.cursor.start(), self.problems.len());
+        self.count_bytes(SMALLEST_HEADER)?;
+        let mut draft = Draft::default();
+        self.fields("a chunk", &KEYS, |reader, key| reader.chunk_field(key, &mut draft, layout))?;
+        draft.spans.whole = start..self.cursor.at;
+        let Some(magic) = draft.magic else {
+            if self.problems.len() == known_problems {
+                self.problem(draft.spans.whole, "this chunk has no `magic`", None);
+            }
+            return Ok(None);
+        };
+
+        let mut chunk = Chunk::new(layout.schema(), layout.kind(), magic, draft.layer);
+        if let (Some(list), Some(record)) = (draft.list.clone(), draft.record(&chunk))
+            && draft.table.as_ref().is_none_or(|(table, _)| table.record() != record)
+        {
+            draft.table.take().map(|(_, problems)| self.problems.drain(problems));
+            let table = self
+                .revisit(list, |reader| reader.chunk_entries(record, &chunk, &mut draft.spans))?;
+            draft.table = Some((table, 0..0));
+        }
+        match body(&mut draft, &chunk, layout) {
+            Ok(body) => chunk.body = body,
+            Err((message, help)) => self.problem(draft.spans.magic.clone(), message, help),
+        }
+        chunk.notes = draft.notes;
+        Ok(Some((chunk, draft.spans)))
+    }
+
+    fn chunk_field(&mut self, key: &str, draft: &mut Draft<'a>, layout: &Layout) -> Syntax<()> {
+        let text = |value: &Value| value.as_str().map(str::to_owned);
+        match key {
+            "magic" => {
+                let start = self.cursor.start();
+                draft.magic =
+                    self.setting(key, "four letters, such as \"ACTR\"", |value| match value {
+                        Value::Bytes(bytes) => Magic::new(bytes),
+                        _ => Magic::new(value.as_str().filter(|text| text.is_ascii())?),
+                    })?;
+                draft.spans.magic = start..self.cursor.at;
+            }
+            "entries" => {
+                draft.list = Some(self.cursor.clone());
+                let chunk = draft
+                    .magic
+                    .map(|magic| Chunk::new(layout.schema(), layout.kind(), magic, None));
+                let Some((record, chunk)) =
+                    chunk.and_then(|chunk| Some((draft.record(&chunk)?, chunk)))
+                else {
+                    return self.cursor.skip_value();
+                };
+                let known_problems = self.problems.len();
+                let table = self.chunk_entries(record, &chunk, &mut draft.spans)?;
+                draft.table = Some((table, known_problems..self.problems.len()));
+            }
+            "layer" => draft.layer = self.number(key)?,
+            "hex" => draft.hex = Some(self.hex(key)?),
+            "shares" => draft.shares = self.setting(key, "the label of another chunk", text)?,
+            "slots" => draft.slots = self.number(key)?,
+            "size" => draft.size = self.number(key)?,
+            "flat" => {
+                let flat = self.setting(key, "true or false", |value| {
+                    matches!(value, Value::Bool(_)).then(|| *value == true.into())
+                })?;
+                draft.flat = flat.unwrap_or_default();
+            }
+            "order" => draft.notes.order = self.number(key)?,
+            "count" => draft.notes.count = self.number(key)?,
+            "align" => draft.notes.align = self.alignment(key)?,
+            "offset" => draft.notes.offset = self.number(key)?,
+            "filler" => draft.notes.filler = self.number(key)?,
+            "label" => draft.notes.label = self.setting(key, "text", text)?,
+            "at" => draft.notes.at = self.number(key)?,
+            "pinned" => draft.notes.pinned = self.number(key)?,
+            "header" => draft.notes.header = self.number(key)?,
+            "points_at" => {
+                self.list(|reader| {
+                    reader.number(key).map(|at| draft.notes.points_at.extend::<Option<u32>>(at))
+                })?;
+            }
+            "spare" => draft.notes.spare = self.hex(key)?,
+            _ => draft.notes.after = self.hex(key)?,
+        }
+        Ok(())
+    }
+
+    fn chunk_entries(
+        &mut self,
+        record: &'static Record,
+        chunk: &Chunk,
+        spans: &mut ChunkSpans,
+    ) -> Syntax<Table> {
+        let mut table = Table::new(record);
+        // How far the indexes are off, so that one gap is one mistake.
+        let mut drift = 0;
+        spans.entries.clear();
+        spans.list = Some(self.list(|reader| {
+            let (start, position) = (reader.cursor.start(), table.len() as i64);
+            if position == 0 {
+                table.bytes.reserve(USUAL_ENTRIES * record.size().min(u8::MAX.into()));
+                spans.entries.reserve(USUAL_ENTRIES);
+            }
+            let index = reader.entry(table.add_blank())?;
+            spans.entries.push(start..reader.cursor.at);
+            if let Some((index, span)) = index.filter(|index| index.0 != position && index.0 != position + drift) {
+                drift = index - position;
+                let help = format!(
+                    "other entries and the collision point at {} by position, so a gap or a repeat would send them to the wrong one. \
+                     Add entries at the end, and remove them with `dzx remove`, which renumbers what it can",
+                    chunk.magic()
+                );
+                reader.problem(span, format!("this is entry {position}, but it says {index}"), Some(help));
+            }
+            Ok(())
+        })?);
+        Ok(table)
+    }
+}
+
+fn body(
+    draft: &mut Draft,
+    chunk: &Chunk,
+    layout: &Layout,
+) -> Result<Body, (String, Option<String>)> {
+    let refuse = |message: &str| Err((message.to_owned(), None));
+    let forms =
+        [draft.list.is_some(), draft.hex.is_some(), draft.shares.is_some(), draft.slots.is_some()];
+    if forms.iter().filter(|&&given| given).count() > 1 {
+        return refuse("a chunk has only one of `entries`, `hex`, `shares` and `slots`");
+    }
+    if let (Some(layer), Framing::Dzx) = (draft.layer, layout.schema().about().framing) {
+        let magic = chunk.schema().and_then(|schema| schema.magic_for(layer));
+        return Err((
+            "in this game the magic names the layer".into(),
+            magic.map(|magic| format!("write \"{magic}\", without `layer`")),
+        ));
+    }
+    let framing = layout.schema().about().framing;
+    if let Some((note, _)) = draft.notes.list().find(|note| !ChunkNotes::suits(note.0, framing)) {
+        return refuse(&format!("`{note}` has no meaning in this game"));
+    }
+    if let Some(label) = draft.shares.take() {
+        return Ok(Body::Shared { label, count: draft.notes.count.take() });
+    }
+    if let Some(bytes) = draft.hex.take() {
+        return draft.notes.count.take().map_or_else(
+            || refuse("`hex` needs the `count` of its header"),
+            |count| Ok(Body::Hex { count, bytes }),
+        );
+    }
+    if chunk.schema().is_none() {
+        let (game, magic) = (layout.game(), chunk.magic().to_string());
+        let help = layout
+            .schema()
+            .magic_hint(&magic)
+            .or(Some("describe it in a schema of your own, or give it `count` and `hex`".into()));
+        return Err((format!("{game} has no chunk `{magic}`"), help));
+    }
+    if draft.notes.count.is_some() && chunk.storage() != Storage::Single {
+        return refuse("dzx counts the entries, so leave `count` out");
+    }
+    if chunk.holds_layers() && draft.list.is_none() {
+        return Ok(Body::Layers(draft.slots.unwrap_or(layout.schema().about().layers.into())));
+    }
+    match draft.record(chunk).filter(|_| draft.slots.is_none()) {
+        Some(record) => {
+            Ok(Body::Table(draft.table.take().map_or_else(|| Table::new(record), |table| table.0)))
+        }
+        None => Err((
+            format!("{} has no entries of this form", chunk.magic()),
+            Some("check `size`, `flat`, `slots` and `layer`".into()),
+        )),
+    }
+}

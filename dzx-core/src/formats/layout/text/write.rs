@@ -1,0 +1,376 @@
+//! Writes a layout with one entry on each line.
+
+use super::Options;
+use crate::{
+    Layout, Value,
+    model::{
+        layout::{Body, Chunk, Entry, Note, Table},
+        literal,
+        schema::{FORMAT, Field, List, Params},
+    },
+};
+
+/// The bytes on one line of hex.
+const HEX_LINE: usize = 32;
+
+/// The text of a layout.
+pub fn write(layout: &Layout, options: &Options) -> String {
+    const TEXT_FOR_EACH_BYTE: usize = 9;
+    let bytes: usize =
+        layout.chunks.iter().filter_map(Chunk::table).map(|table| table.bytes.len()).sum();
+    let mut writer = Writer::new(options, 4096 + TEXT_FOR_EACH_BYTE * bytes);
+    writer.layout(layout);
+    literal::finish(writer.out)
+}
+
+/// The text of one entry, without a comma or a comment after it. The items of its lists go on
+/// lines of their own, one level deeper than `depth`.
+pub fn write_entry(entry: Entry, index: Option<usize>, depth: usize, options: &Options) -> String {
+    let mut writer = Writer::new(options, 256);
+    writer.entry(entry, entry.record.params(entry.bytes), index, depth);
+    literal::finish(writer.out)
+}
+
+struct Writer {
+    out: Vec<u8>,
+    json: bool,
+    raw_params: bool,
+    /// The struct or tuple that is open has no field yet.
+    is_first: bool,
+    /// An entry's bytes without the bits of the parameters shown.
+    base: Vec<u8>,
+    /// The parameters and title of each actor in the tables that are open.
+    actors: Vec<(Option<&'static Params>, Option<&'static str>)>,
+}
+
+impl Writer {
+    fn new(options: &Options, capacity: usize) -> Self {
+        let Options { json, raw_params } = *options;
+        Self {
+            out: Vec::with_capacity(capacity),
+            json,
+            raw_params,
+            is_first: true,
+            base: Vec::new(),
+            actors: Vec::new(),
+        }
+    }
+
+    fn layout(&mut self, layout: &Layout) {
+        self.put(if self.json { "{" } else { "Layout(" });
+        let mut setting = |key, write: &dyn Fn(&mut Self)| {
+            self.line(1);
+            self.is_first = true;
+            self.key(key);
+            write(self);
+            self.out.push(b',');
+        };
+        let name = |name: String| {
+            move |writer: &mut Self| writer.value(&Value::Name(name.as_str().into()), None)
+        };
+        setting("format", &|writer| writer.value(&FORMAT.into(), None));
+        setting("game", &name(layout.game().to_string()));
+        if let Some(kind) = layout.kind() {
+            setting("kind", &name(kind.to_string()));
+        }
+        for (key, note) in layout.notes.list() {
+            setting(key, &|writer| writer.note(note, 1));
+        }
+        let lists =
+            layout.chunks.iter().filter_map(Chunk::table).flat_map(|table| table.record().lists());
+        let pools: foldhash::HashSet<_> = lists.filter_map(|list| list.pool).collect();
+        setting("chunks", &|writer| {
+            writer.lines(layout.chunks.iter(), 1, |writer, chunk| {
+                let is_pool =
+                    chunk.table().is_some_and(Table::is_empty) && pools.contains(&chunk.magic);
+                writer.chunk(chunk, is_pool, layout);
+                is_pool.then_some("its points are under their paths")
+            });
+        });
+        if let Some(size) = layout.notes.size {
+            setting("size", &|writer| writer.note(Note::Hex(size), 1));
+        }
+        if !layout.notes.data.is_empty() {
+            setting("data", &|writer| writer.data(&layout.notes.data));
+        }
+        if self.json {
+            self.out.pop();
+        }
+        self.put(if self.json { "\n}\n" } else { "\n)\n" });
+    }
+
+    fn data(&mut self, runs: &[(u32, Vec<u8>)]) {
+        self.lines(runs.iter(), 1, |writer, (at, bytes)| {
+            writer.open();
+            for (key, note) in [("at", Note::Hex(*at)), ("hex", Note::Bytes(bytes))] {
+                writer.key(key);
+                writer.note(note, 2);
+            }
+            writer.close();
+            None
+        });
+    }
+
+    fn chunk(&mut self, chunk: &Chunk, is_pool: bool, layout: &Layout) {
+        const DEPTH: usize = 2;
+        self.open();
+        self.field("magic", &chunk.magic.value());
+        let size = chunk.odd_size().map(|size| Note::Hex(size as u32));
+        let layer = chunk.slot.map(|layer| Note::Decimal(layer.into()));
+        for (key, note) in [("layer", layer), ("size", size)]
+            .into_iter()
+            .filter_map(|(key, note)| Some((key, note?)))
+            .chain(chunk.notes.list())
+        {
+            self.key(key);
+            self.note(note, DEPTH);
+        }
+        if chunk.is_flat() {
+            self.field("flat", &true.into());
+        }
+        match &chunk.body {
+            Body::Table(_) if is_pool => {}
+            Body::Table(table) => {
+                self.key("entries");
+                self.table(table, chunk.schema.is_some_and(|schema| schema.about.indexed), DEPTH);
+            }
+            Body::Hex { count, bytes } => {
+                self.field("count", &(*count).into());
+                self.key("hex");
+                self.note(Note::Bytes(bytes), DEPTH);
+            }
+            Body::Shared { label, count } => {
+                count.inspect(|&count| self.field("count", &count.into()));
+                self.field("shares", &label.as_str().into());
+            }
+            Body::Layers(slots) if *slots == u16::from(layout.schema().about().layers) => {}
+            Body::Layers(slots) => self.field("slots", &(*slots).into()),
+        }
+        self.close();
+    }
+
+    fn table(&mut self, table: &Table, indexed: bool, depth: usize) {
+        // Each lookup waits on memory, and in a loop of their own the waits overlap.
+        let (record, first) = (table.record(), self.actors.len());
+        if record.places_actors() {
+            self.actors.extend(table.entries().map(|entry| record.params_and_title(entry.bytes)));
+        }
+        self.lines(table.entries().enumerate(), depth, |writer, (index, entry)| {
+            let (params, title) = writer.actors.get(first + index).copied().unwrap_or_default();
+            writer.entry(entry, params, indexed.then_some(index), depth + 1);
+            title
+        });
+        self.actors.truncate(first);
+    }
+
+    fn entry(&mut self, entry: Entry, params: Option<&Params>, index: Option<usize>, depth: usize) {
+        self.open();
+        if let Some(index) = index {
+            self.key("index");
+            literal::write_decimal(&mut self.out, index as i64);
+        }
+        match params.filter(|params| !self.raw_params && !params.fields.is_empty()) {
+            Some(params) => self.actor(entry, params),
+            None => entry.fields().for_each(|field| self.field_in(field, entry.bytes)),
+        }
+        for (list, items) in entry.lists() {
+            self.key(list.name());
+            self.list(list, items, depth);
+        }
+        self.close();
+    }
+
+    /// The fields of an entry, with its parameters taken out of their words.
+    fn actor(&mut self, entry: Entry, params: &Params) {
+        let (record, shown) = (entry.record, params.shown(entry.bytes));
+        let mut base = std::mem::take(&mut self.base);
+        entry.bytes.clone_into(&mut base);
+        for (word, bits) in params.words.iter().zip(shown.bits) {
+            word.bits.set_word(&mut base, word.bits.word(entry.bytes) & !bits);
+        }
+
+        let rest = record.placement.as_ref().map(|placement| &record.fields()[placement.params]);
+        for field in entry.fields() {
+            if !rest.is_some_and(|rest| std::ptr::eq(rest, field)) {
+                self.field_in(field, &base);
+                continue;
+            }
+            self.field_key(field);
+            self.open();
+            for (_, param) in params.fields.iter().enumerate().filter(|param| shown.has(param.0)) {
+                self.field_in(param, entry.bytes);
+            }
+            self.key("rest");
+            self.field_value(field, &base);
+            self.close();
+        }
+        self.base = base;
+    }
+
+    fn list(&mut self, list: &List, items: &Table, depth: usize) {
+        match list.record().fields() {
+            [only] if list.record().bare => self.inline(items.entries(), *b"[]", |writer, item| {
+                writer.field_value(only, item.bytes)
+            }),
+            _ => self.table(items, false, depth),
+        }
+    }
+
+    #[inline(always)]
+    fn field_in(&mut self, field: &Field, bytes: &[u8]) {
+        self.field_key(field);
+        self.field_value(field, bytes);
+    }
+
+    #[inline(always)]
+    fn field_value(&mut self, field: &Field, bytes: &[u8]) {
+        match field.get_scalar(bytes) {
+            Some(scalar) if !self.json => {
+                literal::write_scalar(&mut self.out, scalar, field.hex_digits)
+            }
+            _ => self.other_value(field, bytes),
+        }
+    }
+
+    #[inline(never)]
+    fn other_value(&mut self, field: &Field, bytes: &[u8]) {
+        if !field.parts().is_empty() {
+            let brackets = if self.json { *b"[]" } else { *b"()" };
+            self.inline(field.parts().iter(), brackets, |writer, part| {
+                writer.field_value(part, bytes)
+            });
+        } else if let Some(letters) = field.get_plain_text(bytes) {
+            literal::write_quoted(&mut self.out, letters);
+        } else {
+            self.value(&field.get(bytes), field.hex_digits);
+        }
+    }
+
+    fn note(&mut self, note: Note, depth: usize) {
+        match note {
+            Note::Decimal(number) => self.value(&number.into(), None),
+            Note::Hex(number) => self.value(&number.into(), Some(2)),
+            Note::Offsets(offsets) => {
+                self.inline(offsets.iter(), *b"[]", |writer, &at| writer.note(Note::Hex(at), depth))
+            }
+            Note::Text(text) => self.value(&text.into(), None),
+            Note::Bytes(bytes) if bytes.len() <= HEX_LINE => {
+                self.value(&hex::encode_upper(bytes).into(), None)
+            }
+            Note::Bytes(bytes) => self.lines(bytes.chunks(HEX_LINE), depth, |writer, line| {
+                writer.note(Note::Bytes(line), depth);
+                None
+            }),
+        }
+    }
+
+    #[inline]
+    fn inline<T>(
+        &mut self,
+        items: impl Iterator<Item = T>,
+        [open, close]: [u8; 2],
+        write: impl Fn(&mut Self, T),
+    ) {
+        self.out.push(open);
+        for (index, item) in items.enumerate() {
+            if index > 0 {
+                self.put(", ");
+            }
+            write(self, item);
+        }
+        self.out.push(close);
+    }
+
+    /// A list with each item on a line. `write` gives the comment that follows its item.
+    fn lines<T>(
+        &mut self,
+        items: impl ExactSizeIterator<Item = T>,
+        depth: usize,
+        write: impl Fn(&mut Self, T) -> Option<&'static str>,
+    ) {
+        let count = items.len();
+        self.out.push(b'[');
+        for (index, item) in items.enumerate() {
+            self.line(depth + 1);
+            let comment = write(self, item);
+            if !self.json || index + 1 < count {
+                self.out.push(b',');
+            }
+            if let Some(comment) = comment.filter(|_| !self.json) {
+                self.put(" // ");
+                self.put(comment);
+            }
+        }
+        if count > 0 {
+            self.line(depth);
+        }
+        self.out.push(b']');
+        self.is_first = false;
+    }
+
+    #[inline]
+    fn line(&mut self, depth: usize) {
+        self.out.push(b'\n');
+        (0..depth).for_each(|_| self.put("    "));
+    }
+
+    #[inline(always)]
+    fn put(&mut self, text: &str) {
+        self.out.extend_from_slice(text.as_bytes());
+    }
+
+    #[inline]
+    fn open(&mut self) {
+        self.out.push(if self.json { b'{' } else { b'(' });
+        self.is_first = true;
+    }
+
+    #[inline]
+    fn close(&mut self) {
+        self.out.push(if self.json { b'}' } else { b')' });
+        self.is_first = false;
+    }
+
+    #[inline(always)]
+    fn separator(&mut self) {
+        if !std::mem::take(&mut self.is_first) {
+            self.put(", ");
+        }
+    }
+
+    #[inline(always)]
+    fn key(&mut self, name: &str) {
+        self.separator();
+        if self.json {
+            literal::write_quoted(&mut self.out, name.as_bytes());
+        } else {
+            self.put(name);
+        }
+        self.put(": ");
+    }
+
+    #[inline(always)]
+    fn field_key(&mut self, field: &Field) {
+        match field.key {
+            Some(key) if !self.json => {
+                self.separator();
+                literal::write_block(&mut self.out, key.padded, key.len());
+            }
+            _ => self.key(field.name()),
+        }
+    }
+
+    fn field(&mut self, key: &str, value: &Value) {
+        self.key(key);
+        self.value(value, None);
+    }
+
+    #[inline]
+    fn value(&mut self, value: &Value, hex_digits: Option<u8>) {
+        match value {
+            _ if !self.json => literal::write_ron(&mut self.out, value, hex_digits),
+            Value::Bool(_) | Value::Int(_) => literal::write_ron(&mut self.out, value, None),
+            _ => _ = serde_json::to_writer(&mut self.out, value),
+        }
+    }
+}

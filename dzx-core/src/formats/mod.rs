@@ -1,0 +1,5 @@
+//! The kinds of member that a stage's archives hold.
+
+pub mod collision;
+pub(crate) mod events;
+pub mod layout;

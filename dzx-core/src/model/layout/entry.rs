@@ -1,0 +1,310 @@
+//! One entry, and its fields by name.
+
+use super::{Error, Table};
+use crate::{
+    Value,
+    diagnostic::suggest,
+    model::schema::{Actor, ClassDef, Condition, Field, List, Record, Reference, Shape},
+};
+
+/// One entry of a table. Two are equal when their bytes and their lists are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Entry<'a> {
+    pub(crate) record: &'static Record,
+    pub(crate) bytes: &'a [u8],
+    pub(crate) lists: &'a [Table],
+}
+
+/// One entry of a table, to edit.
+#[derive(Debug)]
+pub struct EntryMut<'a> {
+    pub(crate) record: &'static Record,
+    pub(crate) bytes: &'a mut [u8],
+    pub(crate) lists: &'a mut [Table],
+}
+
+/// An entry that is in no table.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct EntryBuf(pub(crate) Table);
+
+/// A field of an entry that refers to something.
+#[derive(Clone, Copy, Debug)]
+pub struct Referral {
+    /// The field, or part of a tuple.
+    pub field: &'static Field,
+    /// What it refers to.
+    pub reference: &'static Reference,
+    /// Its value.
+    pub number: i64,
+}
+
+impl<'a> Entry<'a> {
+    /// Its shape.
+    pub fn record(self) -> &'static Record {
+        self.record
+    }
+
+    /// Its bytes, with the counts and offsets of its lists as 0.
+    pub fn bytes(self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// The actor that it places, if the game knows the name.
+    pub fn actor(self) -> Option<&'static Actor> {
+        self.record.actor(self.bytes)
+    }
+
+    /// The class of the actor that it places.
+    pub fn class(self) -> Option<&'static ClassDef> {
+        self.record.class(self.bytes)
+    }
+
+    /// A few English words for the actor that it places.
+    pub fn title(self) -> Option<&'static str> {
+        self.record.params_and_title(self.bytes).1
+    }
+
+    /// The field with this name: a field of the record (`pos`), a part (`pos.x`) or a parameter
+    /// (`item_id`). `params.NAME` is always the parameter.
+    ///
+    /// # Errors
+    /// The entry has no such field.
+    pub fn field(self, name: &str) -> Result<&'static Field, Error> {
+        self.find(name).ok_or_else(|| match self.record.field(name) {
+            Some(field) => Error::OtherCase { name: field.name().into() },
+            None => {
+                let parts = self.fields().flat_map(Field::parts);
+                self.unknown(
+                    name,
+                    self.fields().chain(parts).chain(self.all_params()).map(Field::name),
+                )
+            }
+        })
+    }
+
+    /// As [`Self::field`], without the cost of an error.
+    pub fn find(self, name: &str) -> Option<&'static Field> {
+        let param = || Field::find(self.all_params(), name.strip_prefix("params.").unwrap_or(name));
+        self.record.field(name).filter(|field| self.has(field)).or_else(param)
+    }
+
+    /// The value of the field with this name.
+    ///
+    /// # Errors
+    /// The entry has no such field.
+    pub fn get(self, name: &str) -> Result<Value<'a>, Error> {
+        self.field(name).map(|field| self.value(field))
+    }
+
+    /// The value of one of its fields.
+    pub fn value(self, field: &'static Field) -> Value<'a> {
+        field.get(self.bytes)
+    }
+
+    /// The whole number in one of its fields, be it named, "none" or plain.
+    pub fn number(self, field: &Field) -> Option<i64> {
+        field.is_whole_number().then(|| field.bits.get(self.bytes))
+    }
+
+    /// The whole number in the field with this name, if it has one.
+    pub fn number_named(self, name: &str) -> Option<i64> {
+        self.number(self.find(name)?)
+    }
+
+    /// The first of its [`Self::references`] in this role.
+    pub fn referral(self, role: &str) -> Option<Referral> {
+        self.references().find(|referral| referral.reference.role.name == role)
+    }
+
+    /// Where it is: its field `pos`.
+    pub fn position(self) -> Option<[f32; 3]> {
+        let [x, y, z] = self.record.field("pos")?.parts() else { return None };
+        let number = |part| self.value(part).as_f64().map(|number| number as f32);
+        Some([number(x)?, number(y)?, number(z)?])
+    }
+
+    /// The fields of its record that it has. `params` and `rot` are whole words here.
+    pub fn fields(self) -> impl Iterator<Item = &'static Field> {
+        self.record.fields().iter().filter(move |field| self.has(field))
+    }
+
+    /// The parameters that a dump shows. They do not overlap.
+    pub fn params(self) -> impl Iterator<Item = &'static Field> {
+        self.record.params(self.bytes).into_iter().flat_map(move |params| {
+            let shown = params.shown(self.bytes);
+            params
+                .fields
+                .iter()
+                .enumerate()
+                .filter_map(move |(place, field)| shown.has(place).then_some(field))
+        })
+    }
+
+    /// Every parameter of its class, those that overlap included.
+    pub fn all_params(self) -> &'static [Field] {
+        self.record.params(self.bytes).map_or(&[], |params| &params.fields)
+    }
+
+    /// Whether the conditions under which `field` has its meaning hold.
+    pub fn means(self, field: &Field) -> bool {
+        field.applies(self.bytes)
+    }
+
+    /// Each number in it that refers to something: not "none", and with its conditions met.
+    /// The items of its lists are entries of their own.
+    pub fn references(self) -> impl Iterator<Item = Referral> {
+        self.possible_references().filter(|Referral { field, reference, number }| {
+            field.none() != Some(*number)
+                && reference.about.below.is_none_or(|bound| *number < bound)
+        })
+    }
+
+    /// As [`Self::references`], with the fields that now hold "none" or a special value.
+    pub fn possible_references(self) -> impl Iterator<Item = Referral> {
+        let fields = self.record.fields().iter().chain(self.all_params());
+        let fields = fields.filter(move |field| !field.refers().is_empty() && self.means(field));
+        fields.flat_map(Field::scalars).filter(|field| field.is_whole_number()).flat_map(
+            move |field| {
+                let holds = move |reference: &&Reference| {
+                    let actors = &reference.about.actors;
+                    Condition::all(reference.conditions(), self.bytes)
+                        && (actors.is_empty()
+                            || self.actor().is_some_and(|actor| actors.contains(&actor.name)))
+                };
+                field.refers().iter().filter(holds).map(move |reference| Referral {
+                    field,
+                    reference,
+                    number: field.bits.get(self.bytes),
+                })
+            },
+        )
+    }
+
+    /// The lists that it has.
+    pub fn lists(self) -> impl Iterator<Item = (&'static List, &'a Table)> {
+        self.record
+            .lists()
+            .iter()
+            .zip(self.lists)
+            .filter(move |(list, items)| list.applies(self.bytes) || !items.is_empty())
+    }
+
+    /// The list with this name, such as a path's `points`.
+    ///
+    /// # Errors
+    /// The entry has no such list.
+    pub fn list(self, name: &str) -> Result<&'a Table, Error> {
+        Ok(&self.lists[self.list_place(name)?])
+    }
+
+    /// A copy that is in no table.
+    pub fn to_buf(self) -> EntryBuf {
+        let mut table = Table::of(self.record, self.bytes.to_vec());
+        table.lists = self.lists.to_vec();
+        EntryBuf(table)
+    }
+
+    /// What messages call it: the actor's name, or else the record's.
+    pub(crate) fn describe(self) -> String {
+        match self
+            .record
+            .actor_field()
+            .map(|field| self.value(field))
+            .filter(|name| name.as_str() != Some(""))
+        {
+            Some(name) => format!("the actor {name}"),
+            None => format!("an entry of `{}`", self.record.name()),
+        }
+    }
+
+    fn has(self, field: &Field) -> bool {
+        !self.record.has_cases || field.applies(self.bytes)
+    }
+
+    fn list_place(self, name: &str) -> Result<usize, Error> {
+        let names = || self.record.lists().iter().map(List::name);
+        names()
+            .position(|list| list.eq_ignore_ascii_case(name))
+            .ok_or_else(|| self.unknown(name, names()))
+    }
+
+    fn unknown<'n>(self, name: &str, known: impl Iterator<Item = &'n str>) -> Error {
+        let help = suggest::hint(name.strip_prefix("params.").unwrap_or(name), known);
+        Error::UnknownField { owner: self.describe(), name: name.escape_debug().to_string(), help }
+    }
+}
+
+impl EntryMut<'_> {
+    /// The entry, to read.
+    pub fn as_entry(&self) -> Entry<'_> {
+        Entry { record: self.record, bytes: self.bytes, lists: self.lists }
+    }
+
+    /// Sets the field that [`Entry::field`] finds by this name. No other bit changes.
+    ///
+    /// # Errors
+    /// The entry has no such field, or the value does not fit.
+    pub fn set<'v>(&mut self, name: &str, value: impl Into<Value<'v>>) -> Result<&mut Self, Error> {
+        self.set_field(self.as_entry().field(name)?, &value.into())
+    }
+
+    /// Sets one of its fields. No other bit changes.
+    ///
+    /// # Errors
+    /// The value does not fit.
+    pub fn set_field(&mut self, field: &Field, value: &Value) -> Result<&mut Self, Error> {
+        if field.shape() == Shape::Tuple {
+            // On a copy first, so that a bad last part leaves the others alone.
+            field.set(&mut self.bytes.to_vec(), value)?;
+        }
+        field.set(self.bytes, value)?;
+        Ok(self)
+    }
+
+    /// Turns it into another actor: sets the name, and gives every parameter that class's default.
+    /// The position, and angles that held no parameters, stay.
+    ///
+    /// # Errors
+    /// The entry is not an actor, or the name does not fit.
+    pub fn set_actor(&mut self, name: &str) -> Result<&mut Self, Error> {
+        let record = self.record;
+        let field = record.actor_field().map_or_else(|| self.as_entry().field("actor"), Ok)?;
+        let old = self.as_entry().all_params();
+        self.set_field(field, &name.into())?;
+        let rest = record.field("params").map_or(&[][..], Field::scalars);
+        for bits in old.iter().chain(rest).map(|field| field.bits) {
+            bits.set_word(self.bytes, bits.word(record.default_bytes()));
+        }
+        if let Some(params) = record.params(self.bytes) {
+            params.reset(record, self.bytes);
+        }
+        Ok(self)
+    }
+
+    /// The list with this name, to edit.
+    ///
+    /// # Errors
+    /// The entry has no such list.
+    pub fn list_mut(&mut self, name: &str) -> Result<&mut Table, Error> {
+        Ok(&mut self.lists[self.as_entry().list_place(name)?])
+    }
+}
+
+impl EntryBuf {
+    /// An entry with every field at its default.
+    pub fn new(record: &'static Record) -> Self {
+        let mut table = Table::new(record);
+        table.add();
+        Self(table)
+    }
+
+    /// The entry, to read.
+    pub fn as_entry(&self) -> Entry<'_> {
+        self.0.entry_at(0)
+    }
+
+    /// The entry, to edit.
+    pub fn as_mut(&mut self) -> EntryMut<'_> {
+        self.0.entry_mut_at(0)
+    }
+}

@@ -1,0 +1,171 @@
+//! The entries of a chunk or of a list.
+
+use std::ops::Range;
+
+use super::{Entry, EntryBuf, EntryMut, Error};
+use crate::model::schema::Record;
+
+/// Entries of one shape: those of a chunk, or of a list that an entry owns.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Table {
+    record: &'static Record,
+    pub(crate) bytes: Vec<u8>,
+    /// The lists of the first entry, then those of the second, and so on.
+    pub(crate) lists: Vec<Table>,
+}
+
+impl Table {
+    pub(crate) fn new(record: &'static Record) -> Self {
+        Self::of(record, Vec::new())
+    }
+
+    /// Whole entries, whose lists the caller adds.
+    pub(crate) fn of(record: &'static Record, bytes: Vec<u8>) -> Self {
+        Self { record, bytes, lists: Vec::new() }
+    }
+
+    /// The shape of its entries.
+    pub fn record(&self) -> &'static Record {
+        self.record
+    }
+
+    /// How many entries it has.
+    pub fn len(&self) -> usize {
+        self.bytes.len() / self.record.size()
+    }
+
+    /// Whether it has no entries.
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
+    /// Each entry.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> + DoubleEndedIterator {
+        (0..self.len()).map(|index| self.entry_at(index))
+    }
+
+    /// The entry at `index`.
+    ///
+    /// # Errors
+    /// The index is past the end.
+    pub fn entry(&self, index: usize) -> Result<Entry<'_>, Error> {
+        self.check(index, self.len())?;
+        Ok(self.entry_at(index))
+    }
+
+    /// The entry at `index`, to edit.
+    ///
+    /// # Errors
+    /// The index is past the end.
+    pub fn entry_mut(&mut self, index: usize) -> Result<EntryMut<'_>, Error> {
+        self.check(index, self.len())?;
+        Ok(self.entry_mut_at(index))
+    }
+
+    /// Adds an entry with every field at its default, and gives it to be filled in.
+    pub fn add(&mut self) -> EntryMut<'_> {
+        let entry = self.add_blank();
+        if let Some(params) = entry.record.params(entry.bytes) {
+            params.reset(entry.record, entry.bytes);
+        }
+        entry
+    }
+
+    /// Adds an entry whose parameters the caller settles.
+    #[inline]
+    pub(crate) fn add_blank(&mut self) -> EntryMut<'_> {
+        let (bytes, lists) = (self.bytes.len(), self.lists.len());
+        self.bytes.extend_from_slice(self.record.default_bytes());
+        for list in self.record.lists() {
+            self.lists.push(Self::new(list.record()));
+        }
+        EntryMut {
+            record: self.record,
+            bytes: &mut self.bytes[bytes..],
+            lists: &mut self.lists[lists..],
+        }
+    }
+
+    /// Adds an actor with every parameter at its class's default, and gives it to be filled in.
+    ///
+    /// # Errors
+    /// The table does not hold actors, or the name does not fit.
+    pub fn add_actor(&mut self, name: &str) -> Result<EntryMut<'_>, Error> {
+        let mut actor = EntryBuf::new(self.record);
+        actor.as_mut().set_actor(name)?;
+        self.push(actor.as_entry())
+    }
+
+    /// Adds a copy of `entry` at the end.
+    ///
+    /// # Errors
+    /// The entry is of another shape.
+    pub fn push(&mut self, entry: Entry) -> Result<EntryMut<'_>, Error> {
+        self.insert(self.len(), entry)
+    }
+
+    /// Adds a copy of `entry` at `index`. Indexes that point into the table are not mended.
+    ///
+    /// # Errors
+    /// The entry is of another shape, or the index is past the end.
+    pub fn insert(&mut self, index: usize, entry: Entry) -> Result<EntryMut<'_>, Error> {
+        self.check(index, self.len() + 1)?;
+        if entry.record != self.record {
+            return Err(Error::OtherRecord {
+                expected: self.record.name().into(),
+                found: entry.record.name().into(),
+            });
+        }
+        let (bytes, lists) = self.ranges(index);
+        self.bytes.splice(bytes.start..bytes.start, entry.bytes.iter().copied());
+        self.lists.splice(lists.start..lists.start, entry.lists.iter().cloned());
+        Ok(self.entry_mut_at(index))
+    }
+
+    /// Removes the entry at `index`. Indexes that point into the table are not mended.
+    ///
+    /// # Errors
+    /// The index is past the end.
+    pub fn remove(&mut self, index: usize) -> Result<EntryBuf, Error> {
+        let entry = self.entry(index)?.to_buf();
+        let (bytes, lists) = self.ranges(index);
+        self.bytes.drain(bytes);
+        self.lists.drain(lists);
+        Ok(entry)
+    }
+
+    /// Keeps only the entries for which `keep`, given the index and the entry, says so.
+    pub fn retain(&mut self, mut keep: impl FnMut(usize, Entry) -> bool) {
+        let mut kept = Self::new(self.record);
+        for (_, entry) in self.entries().enumerate().filter(|&(index, entry)| keep(index, entry)) {
+            kept.bytes.extend_from_slice(entry.bytes);
+            kept.lists.extend_from_slice(entry.lists);
+        }
+        *self = kept;
+    }
+
+    #[inline]
+    pub(super) fn entry_at(&self, index: usize) -> Entry<'_> {
+        let (bytes, lists) = self.ranges(index);
+        Entry { record: self.record, bytes: &self.bytes[bytes], lists: &self.lists[lists] }
+    }
+
+    pub(super) fn entry_mut_at(&mut self, index: usize) -> EntryMut<'_> {
+        let (bytes, lists) = self.ranges(index);
+        EntryMut {
+            record: self.record,
+            bytes: &mut self.bytes[bytes],
+            lists: &mut self.lists[lists],
+        }
+    }
+
+    #[inline]
+    fn ranges(&self, index: usize) -> (Range<usize>, Range<usize>) {
+        let (size, lists) = (self.record.size(), self.record.lists().len());
+        (index * size..(index + 1) * size, index * lists..(index + 1) * lists)
+    }
+
+    fn check(&self, index: usize, bound: usize) -> Result<(), Error> {
+        if index < bound { Ok(()) } else { Err(Error::NoSuchIndex { index, len: self.len() }) }
+    }
+}

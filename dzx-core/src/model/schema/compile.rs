@@ -1,0 +1,358 @@
+//! Field definitions to fields, noting each mistake on the way.
+
+use dzx_schemas::definition::{ConditionDef, FieldDef, Show, Stored};
+
+use super::{
+    Bits, Condition, Field, GameSchema, Reference, Shape,
+    bits::is_one_run,
+    field::{Details, Key, NO_NONE},
+};
+use crate::diagnostic::suggest;
+
+/// A fault in a schema.
+#[derive(Debug, PartialEq)]
+pub(super) struct Mistake {
+    /// The names that lead to it: a record, say, and then its field.
+    pub path: Vec<String>,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+/// The text reader keeps a set of an entry's fields in one number.
+pub(super) const MAX_FIELDS: usize = 112;
+pub(super) const MAX_LISTS: usize = 8;
+/// As many as `count` can ask for.
+const MAX_PARTS: usize = u8::MAX as usize;
+/// A game's schemas are reported to have at most so many mistakes.
+pub(super) const MAX_MISTAKES: usize = 100;
+
+/// Compiles the fields of one record or class. It always gives a usable result, so that one run
+/// finds every mistake.
+pub(super) struct Compiler<'a> {
+    pub schema: &'static GameSchema,
+    pub item: &'a str,
+    pub mistakes: &'a mut Vec<Mistake>,
+}
+
+impl Compiler<'_> {
+    pub fn mistake(&mut self, name: &str, message: impl Into<String>, help: Option<String>) {
+        let path = [self.item, name].into_iter().filter(|name| !name.is_empty());
+        let mistake =
+            Mistake { path: path.map(Into::into).collect(), message: message.into(), help };
+        if self.mistakes.len() < MAX_MISTAKES && !self.mistakes.contains(&mistake) {
+            self.mistakes.push(mistake);
+        }
+    }
+
+    /// Lays `defs` end to end from `offset`, and gives the offset after them.
+    pub fn sequence(
+        &mut self,
+        defs: &[FieldDef],
+        mut offset: usize,
+        out: &mut Vec<Field>,
+    ) -> usize {
+        for def in defs {
+            if out.len() > MAX_FIELDS {
+                break;
+            }
+            offset = match def.stored {
+                None if !def.cases.is_empty() => self.cases(def, offset, out),
+                None => {
+                    self.mistake(&def.name, format!("`{}` needs a `type`", def.name), None);
+                    offset
+                }
+                Some(stored) if !def.bits.is_empty() => self.bit_fields(def, stored, offset, out),
+                Some(stored) => {
+                    if def.mask.is_some() || def.word.is_some() || !def.when.is_empty() {
+                        let help = "use `bits` for part of a word, and `cases` for a field that comes and goes";
+                        self.mistake(
+                            &def.name,
+                            "a whole field takes no `mask`, `word` or `when`",
+                            Some(help.into()),
+                        );
+                    }
+                    let field = self.plain(def, stored, offset);
+                    let end = field.bytes().end;
+                    out.push(field);
+                    end
+                }
+            };
+        }
+        offset
+    }
+
+    fn cases(&mut self, def: &FieldDef, offset: usize, out: &mut Vec<Field>) -> usize {
+        let (mut earlier, mut ends) = (Vec::new(), Vec::new());
+        for case in &def.cases {
+            let first = out.len();
+            ends.push(self.sequence(&case.fields, offset, out));
+            for field in &mut out[first..] {
+                field.details.when.extend(conditions(&case.when));
+                field.details.unless.extend(earlier.iter().cloned());
+                field.is_conditional |= !(case.when.is_empty() && earlier.is_empty());
+            }
+            earlier.push(conditions(&case.when));
+        }
+        if ends.iter().any(|end| *end != ends[0]) {
+            self.mistake("", format!("the cases at byte {offset:#X} differ in size"), None);
+        }
+        if earlier.last().is_some_and(|when| !when.is_empty()) {
+            self.mistake(
+                "",
+                format!("the last case at byte {offset:#X} must have no `when`"),
+                None,
+            );
+        }
+        ends.into_iter().max().unwrap_or(offset)
+    }
+
+    fn bit_fields(
+        &mut self,
+        def: &FieldDef,
+        stored: Stored,
+        offset: usize,
+        out: &mut Vec<Field>,
+    ) -> usize {
+        let word = self.scalar(def, stored, offset);
+        let mut covered = 0;
+        for def in def.bits.iter().take(MAX_FIELDS + 1) {
+            let field = self.masked(def, &word);
+            if covered & field.bits.mask() != 0 || !def.when.is_empty() {
+                self.mistake(
+                    &def.name,
+                    format!("`{}` shares bits with another field, or has a `when`", def.name),
+                    None,
+                );
+            }
+            covered |= field.bits.mask();
+            out.push(field);
+        }
+        if let missing @ 1.. = word.bits.mask() & !covered {
+            let first = def.bits.first().map_or("", |def| &def.name);
+            self.mistake(
+                first,
+                format!("bits {missing:#X} of the word at byte {offset:#X} have no field"),
+                None,
+            );
+        }
+        word.bytes().end
+    }
+
+    /// A bit field or parameter within `word`.
+    pub fn masked(&mut self, def: &FieldDef, word: &Field) -> Field {
+        let (low, high) = (def.mask.unwrap_or(0), def.high_mask.unwrap_or(0));
+        let whole = if word.is_whole_number() { word.bits.mask() } else { 0 };
+        if low == 0 || (low | high) & !whole != 0 {
+            self.mistake(
+                &def.name,
+                format!("`{}` needs a `mask` within {whole:#X}", def.name),
+                None,
+            );
+        }
+        if high != 0 && !(low & high == 0 && is_one_run(low) && is_one_run(high)) {
+            self.mistake(
+                &def.name,
+                "`mask` and `high_mask` must be two separate runs of bits",
+                None,
+            );
+        }
+        if def.stored.is_some() || !def.parts.is_empty() || def.count.is_some() {
+            self.mistake(
+                &def.name,
+                "a field with a `mask` takes no `type`, `parts` or `count`",
+                None,
+            );
+        }
+        let bits =
+            Bits::masked(word.bits.offset, word.bits.width, low, high, def.show == Show::Signed);
+        self.field(def, Shape::Number, bits, word.details.len)
+    }
+
+    fn plain(&mut self, def: &FieldDef, stored: Stored, offset: usize) -> Field {
+        let mut field = self.scalar(def, stored, offset);
+        let numbered = (0..def.count.unwrap_or(0)).map(|number| number.to_string());
+        let names = def.parts.iter().cloned().chain(numbered);
+        if names.clone().nth(MAX_PARTS).is_some() {
+            self.mistake(&def.name, format!("a field has at most {MAX_PARTS} parts"), None);
+        }
+        let parts = names.take(MAX_PARTS).enumerate().map(|(index, name)| {
+            let mut part = field.clone();
+            part.details.name = format!("{}.{name}", def.name);
+            part.bits.offset += index * field.details.len;
+            part
+        });
+        field.details.parts = parts.collect();
+        if !field.details.parts.is_empty() {
+            field.shape = Shape::Tuple;
+            field.details.len *= field.details.parts.len();
+        }
+        field
+    }
+
+    fn scalar(&mut self, def: &FieldDef, stored: Stored, offset: usize) -> Field {
+        let (shape, len) = match stored {
+            Stored::U8 | Stored::I8 => (Shape::Number, 1),
+            Stored::U16 | Stored::I16 => (Shape::Number, 2),
+            Stored::U32 | Stored::I32 => (Shape::Number, 4),
+            Stored::F32 => (Shape::Float, 4),
+            Stored::Angle => (Shape::Angle, 2),
+            Stored::Text(len) => (Shape::Text, len),
+            Stored::Bytes(len) => (Shape::Bytes, len),
+        };
+        let signed =
+            matches!(stored, Stored::I8 | Stored::I16 | Stored::I32) || def.show == Show::Signed;
+        self.field(def, shape, Bits::whole(offset, len.clamp(1, 4), signed), len.into())
+    }
+
+    fn field(&mut self, def: &FieldDef, mut shape: Shape, bits: Bits, len: usize) -> Field {
+        if def.show == Show::Bool {
+            if shape == Shape::Number && bits.size == 1 {
+                shape = Shape::Bool;
+            } else {
+                self.mistake(&def.name, "only a single bit can be shown as `Bool`", None);
+            }
+        }
+        let is_hex = def.show == Show::Hex || shape == Shape::Angle || bits.is_scattered();
+        let values = def.values.as_ref().and_then(|name| self.values(&def.name, name));
+        let field = Field {
+            bits,
+            shape,
+            hex_digits: is_hex.then(|| bits.size.div_ceil(4)),
+            key: Key::of(&def.name),
+            none: def.none.unwrap_or(NO_NONE),
+            word: 0,
+            has_values: values.is_some(),
+            is_conditional: !def.when.is_empty(),
+            details: Box::new(Details {
+                parts: Vec::new(),
+                len,
+                values,
+                name: def.name.clone(),
+                doc: def.doc.clone(),
+                default: def.default.or(def.none).unwrap_or(0),
+                default_text: def.default_text.clone().unwrap_or_default(),
+                refers: self.references(def),
+                when: conditions(&def.when),
+                unless: Vec::new(),
+            }),
+        };
+        if def.none.is_some_and(|none| !field.is_whole_number() || bits.place(none).is_none()) {
+            self.mistake(&def.name, format!("`none` does not fit `{}`", def.name), None);
+        }
+        field
+    }
+
+    fn values(&mut self, field: &str, name: &str) -> Option<&'static super::Enum> {
+        let found = self.schema.enum_named(name);
+        if found.is_none() {
+            self.mistake(
+                field,
+                format!("there is no enum `{name}`"),
+                suggest::hint(name, self.schema.enum_names()),
+            );
+        }
+        found
+    }
+
+    fn references(&mut self, def: &FieldDef) -> Vec<Reference> {
+        let mut references = Vec::new();
+        for about in &def.refers {
+            match self.schema.role(&about.role) {
+                Some(role) => references.push(Reference {
+                    role,
+                    about: about.clone(),
+                    when: conditions(&about.when),
+                }),
+                None => {
+                    let help = suggest::hint(
+                        &about.role,
+                        self.schema.roles().iter().map(|role| &role.name),
+                    );
+                    self.mistake(&def.name, format!("there is no role `{}`", about.role), help);
+                }
+            }
+        }
+        references
+    }
+
+    /// Checks the names of `fields`, and ties each condition to the field that it tests, which is
+    /// one of them or of `outer`.
+    pub fn finish(&mut self, fields: &mut [Field], outer: &[Field]) {
+        if fields.len() > MAX_FIELDS {
+            self.mistake("", format!("`{}` has more than {MAX_FIELDS} fields", self.item), None);
+        }
+        for index in 0..fields.len() {
+            self.check_name(&fields[index].details.name, &fields[..index]);
+            if fields[index].is_conditional() || !fields[index].details.refers.is_empty() {
+                let mut field = fields[index].clone();
+                self.tie_field(&mut field, &[fields, outer]);
+                fields[index] = field;
+            }
+        }
+    }
+
+    pub fn check_name(&mut self, name: &str, earlier: &[Field]) {
+        if !is_identifier(name)
+            || name.contains(char::is_uppercase)
+            || matches!(name, "index" | "rest")
+        {
+            let help = "use lower-case letters, digits and `_`; `index` and `rest` are taken";
+            self.mistake(name, format!("`{name}` cannot name a field"), Some(help.into()));
+        } else if earlier.iter().any(|other| other.details.name == name) {
+            self.mistake(name, format!("`{}` has two fields named `{name}`", self.item), None);
+        }
+    }
+
+    fn tie_field(&mut self, field: &mut Field, scope: &[&[Field]]) {
+        let Details { name, when, unless, refers, parts, .. } = &mut *field.details;
+        for other in refers.iter().flat_map(|r| [&r.about.run_field, &r.about.room_field]).flatten()
+        {
+            self.number_field(name, other, scope);
+        }
+        let groups = unless.iter_mut().chain([when]).chain(refers.iter_mut().map(|r| &mut r.when));
+        for group in groups {
+            self.tie(name, group, scope);
+        }
+        for part in parts {
+            part.details.refers.clone_from(refers);
+        }
+    }
+
+    pub fn tie(&mut self, owner: &str, conditions: &mut [Condition], scope: &[&[Field]]) {
+        for condition in conditions {
+            condition.bits = self
+                .number_field(owner, &condition.test.field, scope)
+                .unwrap_or(Bits::whole(0, 1, false));
+        }
+    }
+
+    pub fn number_field(&mut self, owner: &str, name: &str, scope: &[&[Field]]) -> Option<Bits> {
+        let fields = || scope.iter().copied().flatten();
+        let found = Field::find(fields(), name).filter(|field| field.is_whole_number());
+        if found.is_none() {
+            let help = suggest::hint(name, fields().flat_map(Field::scalars).map(Field::name));
+            self.mistake(owner, format!("there is no whole-number field `{name}`"), help);
+        }
+        found.map(|field| field.bits)
+    }
+
+    /// Stores the field's default in `entry`.
+    pub fn reset(&mut self, field: &Field, entry: &mut [u8]) {
+        if let Err(error) = field.reset(entry) {
+            self.mistake(
+                &field.details.name,
+                format!("the default does not fit: {}", error.problem),
+                error.help,
+            );
+        }
+    }
+}
+
+pub(super) fn conditions(tests: &[ConditionDef]) -> Vec<Condition> {
+    tests.iter().map(|test| Condition { test: test.clone(), bits: Bits::default() }).collect()
+}
+
+pub(super) fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}

@@ -1,0 +1,389 @@
+//! The shape of an entry: its fields, the lists that it owns, and the actor that it places.
+
+use std::sync::OnceLock;
+
+use dzx_schemas::{
+    definition::{Actor, ClassDef, ListDef, Origin, RecordDef},
+    packed::actor_key,
+};
+
+use super::{
+    Bits, Condition, Field, GameSchema, Magic, Params, Shape,
+    compile::{
+        Compiler, Mistake, {self},
+    },
+};
+use crate::diagnostic::suggest;
+
+/// The shape of an entry.
+pub struct Record {
+    name: String,
+    fields: Vec<Field>,
+    lists: Vec<List>,
+    default: Vec<u8>,
+    pub(crate) bare: bool,
+    /// Some fields are readings of the same bytes.
+    pub(crate) has_cases: bool,
+    pub(crate) placement: Option<Placement>,
+    /// The same bytes with the counts and offsets as fields, if its lists are in other chunks.
+    flat: Option<Box<Record>>,
+    schema: &'static GameSchema,
+}
+
+/// How a record places an actor.
+pub(crate) struct Placement {
+    /// The place of the field that names the actor.
+    pub name: Option<usize>,
+    /// The place of the field `params`.
+    pub params: usize,
+    fixed_class: Option<usize>,
+    /// By class.
+    compiled: Vec<OnceLock<Box<Params>>>,
+}
+
+/// A list that each entry of a record owns.
+pub struct List {
+    def: ListDef,
+    record: usize,
+    pub(crate) count: Bits,
+    pub(crate) offset: Bits,
+    pub(crate) when: Vec<Condition>,
+    /// The chunk that stores the items, if not the entry's own.
+    pub(crate) pool: Option<Magic>,
+    schema: &'static GameSchema,
+}
+
+impl Record {
+    pub(super) fn compile(
+        schema: &'static GameSchema,
+        def: &RecordDef,
+        mistakes: &mut Vec<Mistake>,
+    ) -> Self {
+        let compiler = &mut Compiler { schema, item: &def.name, mistakes };
+        let mut fields = Vec::with_capacity(def.fields.len());
+        let size = compiler.sequence(&def.fields, 0, &mut fields);
+        if size != usize::from(def.size) || size == 0 {
+            let message = format!(
+                "the fields of `{}` take {size:#X} bytes, but its size is {:#X}",
+                def.name, def.size
+            );
+            compiler.mistake(
+                "",
+                message,
+                Some("give every byte a field; `type: Bytes(n)` holds unknown ones".into()),
+            );
+        }
+        compiler.finish(&mut fields, &[]);
+        let mut default = vec![0; size.max(1)];
+        for field in &fields {
+            if field.applies(&default) {
+                compiler.reset(field, &mut default);
+            }
+        }
+        let lists: Vec<_> =
+            def.lists.iter().filter_map(|list| List::compile(list, &fields, compiler)).collect();
+        check_pointers(&lists, &fields, compiler);
+        let flat = lists.iter().any(|list| list.pool.is_some()).then(|| {
+            let def = RecordDef { lists: Vec::new(), ..def.clone() };
+            Box::new(Self::compile(schema, &def, &mut Vec::new()))
+        });
+        for list in &lists {
+            list.clear_pointer(&mut default);
+            fields.retain(|field| {
+                field.details.name != list.def.count && field.details.name != list.def.offset
+            });
+        }
+        // People look for the name first, and the reader needs it before the parameters.
+        if let Some(place) =
+            fields.iter().position(|field| Some(&field.details.name) == def.actor.as_ref())
+        {
+            fields[..=place].rotate_right(1);
+        }
+        if lists.len() > compile::MAX_LISTS {
+            compiler.mistake(
+                "",
+                format!("a record has at most {} lists", compile::MAX_LISTS),
+                None,
+            );
+        }
+        if def.bare && (fields.len() != 1 || !lists.is_empty()) {
+            compiler.mistake("", "a `bare` record has one field and no lists", None);
+        }
+        if flat.is_some() && lists.iter().any(|list| list.pool.is_none()) {
+            compiler.mistake("", "a record's lists must all be in pools, or none", None);
+        }
+        Self {
+            name: def.name.clone(),
+            placement: Placement::compile(def, &fields, compiler),
+            has_cases: fields.iter().any(Field::is_conditional),
+            bare: def.bare,
+            fields,
+            lists,
+            default,
+            flat,
+            schema,
+        }
+    }
+
+    /// The name by which schemas use it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The bytes in an entry.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.default.len()
+    }
+
+    /// Its fields, without the counts and offsets of lists: an actor's name, then the others in the
+    /// order of their bytes.
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    /// The field or part (`pos.x`) with this name.
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        Field::find(&self.fields, name)
+    }
+
+    /// The lists that each entry owns.
+    pub fn lists(&self) -> &[List] {
+        &self.lists
+    }
+
+    /// Whether its entries are actors.
+    pub fn places_actors(&self) -> bool {
+        self.placement.is_some()
+    }
+
+    /// The field that names the actor.
+    pub fn actor_field(&self) -> Option<&Field> {
+        Some(&self.fields[self.placement.as_ref()?.name?])
+    }
+
+    /// The parameters that an entry of this class has, as views on this record.
+    pub fn params_of(&'static self, class: &str) -> &'static [Field] {
+        let params = self.schema.class_place(class).and_then(|class| self.compiled(class));
+        params.map_or(&[], |params| &params.fields)
+    }
+
+    pub(crate) fn schema(&self) -> &'static GameSchema {
+        self.schema
+    }
+
+    pub(crate) fn default_bytes(&self) -> &[u8] {
+        &self.default
+    }
+
+    pub(crate) fn flat(&self) -> Option<&Record> {
+        self.flat.as_deref()
+    }
+
+    #[inline]
+    pub(super) fn key(&self, entry: &[u8]) -> Option<u64> {
+        let field = self.actor_field()?;
+        let id = field.is_whole_number().then(|| field.bits.word(entry) as u16);
+        Some(actor_key(entry.get(field.bytes())?, id))
+    }
+
+    pub(crate) fn actor(&self, entry: &[u8]) -> Option<&'static Actor> {
+        let (class, within) = self.schema.actor_place(self.key(entry)?)?;
+        self.schema.class_at(class).actors.get(within)
+    }
+
+    /// The parameters of the actor that `entry` places, and its title.
+    #[inline]
+    pub(crate) fn params_and_title(
+        &'static self,
+        entry: &[u8],
+    ) -> (Option<&'static Params>, Option<&'static str>) {
+        let Some(placement) = &self.placement else { return (None, None) };
+        let named = self.key(entry).and_then(|key| self.schema.actor_place(key));
+        let params = named.and_then(|(class, _)| self.compiled(class));
+        let title = params.zip(named).and_then(|(params, (_, within))| params.titles.get(within));
+        (
+            placement.fixed_class.map_or(params, |class| self.compiled(class)),
+            title.map(|title| &**title).filter(|title| !title.is_empty()),
+        )
+    }
+
+    #[inline]
+    fn class_place(&self, entry: &[u8]) -> Option<usize> {
+        let by_name = || Some(self.schema.actor_place(self.key(entry)?)?.0);
+        self.placement.as_ref()?.fixed_class.or_else(by_name)
+    }
+
+    pub(crate) fn class(&self, entry: &[u8]) -> Option<&'static ClassDef> {
+        self.class_place(entry).map(|class| self.schema.class_at(class))
+    }
+
+    /// The parameters of the actor that `entry` places.
+    #[inline]
+    pub(crate) fn params(&'static self, entry: &[u8]) -> Option<&'static Params> {
+        self.compiled(self.class_place(entry)?)
+    }
+
+    #[inline]
+    fn compiled(&'static self, class: usize) -> Option<&'static Params> {
+        let compile = || Box::new(Params::compile(self.schema, self, class, &mut Vec::new()));
+        Some(self.placement.as_ref()?.compiled.get(class)?.get_or_init(compile))
+    }
+}
+
+/// An entry in memory holds no counts or offsets, so nothing else can depend on their bits.
+fn check_pointers(lists: &[List], fields: &[Field], compiler: &mut Compiler) {
+    let of_fields =
+        fields.iter().flat_map(|field| field.details.unless.iter().chain([&field.details.when]));
+    let conditions = || of_fields.clone().chain(lists.iter().map(|list| &list.when)).flatten();
+    for (place, list) in lists.iter().enumerate().take(compile::MAX_LISTS) {
+        let is_own = |name: &String| {
+            fields.iter().any(|field| field.details.name == *name && !field.is_conditional())
+        };
+        let is_tested = |bits: &Bits| conditions().any(|condition| condition.bits == *bits);
+        let is_crossed = lists.iter().any(|other| other.offset == list.count);
+        if ![&list.def.count, &list.def.offset].into_iter().all(is_own)
+            || [list.count, list.offset].iter().any(is_tested)
+            || is_crossed
+        {
+            let help = "neither can be part of a tuple, lie in a case, or be tested by a `when`";
+            let message = "a list's `count` and `offset` must be two fields of their own";
+            compiler.mistake(list.name(), message, Some(help.into()));
+        }
+        if lists[..place].iter().any(|other| other.name() == list.name()) {
+            compiler.mistake(list.name(), format!("two lists are named `{}`", list.name()), None);
+        }
+    }
+}
+
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        let same_name = || (self.schema.game(), &self.name) == (other.schema.game(), &other.name);
+        std::ptr::eq(self, other)
+            || (same_name() && self.lists.len() == other.lists.len() && self.size() == other.size())
+    }
+}
+
+impl Eq for Record {}
+
+impl std::hash::Hash for Record {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.size().hash(state);
+    }
+}
+
+impl std::fmt::Debug for Record {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
+impl Placement {
+    fn compile(def: &RecordDef, fields: &[Field], compiler: &mut Compiler) -> Option<Self> {
+        def.actor.as_ref().or(def.class.as_ref())?;
+        let schema = compiler.schema;
+        let mut place = |name: &str, fits: fn(&Field) -> bool| {
+            let found = fields.iter().position(|field| field.details.name == name && fits(field));
+            if found.is_none() {
+                compiler.mistake(
+                    "",
+                    format!("a record of actors needs a suitable field `{name}`"),
+                    None,
+                );
+            }
+            found
+        };
+        let name = def
+            .actor
+            .as_ref()
+            .and_then(|name| place(name, |f| matches!(f.shape, Shape::Text | Shape::Number)));
+        let params = place("params", |f| {
+            f.scalars().len() <= 2 && f.scalars().iter().all(Field::is_whole_number)
+        })?;
+        let fixed_class = def.class.as_ref().and_then(|class| schema.class_place(class));
+        if let (Some(class), None) = (&def.class, fixed_class) {
+            compiler.mistake(
+                "",
+                format!("there is no class `{class}`"),
+                suggest::hint(class, schema.class_names()),
+            );
+        }
+        let compiled = schema.class_names().map(|_| OnceLock::new()).collect();
+        Some(Self { name, params, fixed_class, compiled })
+    }
+}
+
+impl List {
+    fn compile(def: &ListDef, fields: &[Field], compiler: &mut Compiler) -> Option<Self> {
+        let schema = compiler.schema;
+        compiler.check_name(&def.name, fields);
+        let mut when = compile::conditions(&def.when);
+        compiler.tie(&def.name, &mut when, &[fields]);
+        let count = compiler.number_field(&def.name, &def.count, &[fields]);
+        let offset = compiler.number_field(&def.name, &def.offset, &[fields]);
+        let record = schema.record_place(&def.record);
+        if record.is_none() {
+            let help = suggest::hint(&def.record, schema.record_names());
+            compiler.mistake(&def.name, format!("there is no record `{}`", def.record), help);
+        }
+        let pool = match &def.from {
+            Origin::Pool(magic) => Magic::new(magic),
+            _ => None,
+        };
+        Some(Self {
+            def: def.clone(),
+            record: record?,
+            count: count?,
+            offset: offset?,
+            when,
+            pool,
+            schema,
+        })
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.def.name
+    }
+
+    /// What it holds.
+    pub fn doc(&self) -> &str {
+        &self.def.doc
+    }
+
+    /// The shape of its items.
+    pub fn record(&self) -> &'static Record {
+        self.schema.record_at(self.record)
+    }
+
+    /// What must hold for an entry to have it.
+    pub fn conditions(&self) -> &[Condition] {
+        &self.when
+    }
+
+    /// What its offset counts from.
+    pub fn origin(&self) -> &Origin {
+        &self.def.from
+    }
+
+    /// The bytes in one step of its offset.
+    pub(crate) fn unit(&self) -> usize {
+        if self.def.in_items { self.record().size() } else { 1 }
+    }
+
+    pub(crate) fn applies(&self, entry: &[u8]) -> bool {
+        Condition::all(&self.when, entry)
+    }
+
+    /// The count that `entry` holds as stored, and the offset in bytes.
+    pub(crate) fn pointer(&self, entry: &[u8]) -> Option<(usize, usize)> {
+        let offset = usize::try_from(self.offset.get(entry)).ok()?.checked_mul(self.unit())?;
+        Some((self.count.get(entry).try_into().ok()?, offset))
+    }
+
+    /// An entry in memory holds no count or offset, so that equal entries have equal bytes.
+    pub(crate) fn clear_pointer(&self, entry: &mut [u8]) {
+        self.count.put(entry, 0);
+        self.offset.put(entry, 0);
+    }
+}

@@ -1,0 +1,196 @@
+//! Finds every mistake in a game's schemas.
+
+use dzx_schemas::definition::{ClassDef, EnumDef, Origin, Storage, Target};
+
+use super::{
+    ChunkSchema, Field, GameSchema, Magic, Params, Record, Shape,
+    compile::{Compiler, Mistake, is_identifier},
+};
+use crate::diagnostic::suggest;
+
+/// Words that a value's name would be mistaken for.
+const RESERVED: [&str; 9] = ["None", "null", "Some", "Bits", "Deg", "true", "false", "inf", "NaN"];
+
+/// Lists may nest this deep.
+const MAX_LIST_DEPTH: usize = 8;
+
+impl GameSchema {
+    /// Describes every mistake. There are none in schemas that loaded, built-in ones aside:
+    /// those are too many to check on each run, so the tests call this.
+    pub fn mistakes(&'static self) -> Vec<String> {
+        let describe = |Mistake { path, message, help }| {
+            format!("{}: {message}{}", path.join(": "), suggest::tail(&help))
+        };
+        self.find_mistakes(|_| true).into_iter().map(describe).collect()
+    }
+
+    /// The mistakes in everything but the classes that `wanted` passes over.
+    pub(super) fn find_mistakes(&'static self, wanted: impl Fn(&str) -> bool) -> Vec<Mistake> {
+        let mut mistakes = Vec::new();
+        for item in &self.records {
+            Record::compile(self, &item.def(), &mut mistakes);
+        }
+        let mut check = |item: &str, check: &dyn Fn(&mut Compiler)| {
+            check(&mut Compiler { schema: self, item, mistakes: &mut mistakes })
+        };
+        for record in self.records() {
+            check(record.name(), &|compiler| check_lists(record, compiler));
+        }
+        for chunk in self.chunks() {
+            check(&chunk.about.magic, &|compiler| check_chunk(chunk, compiler));
+        }
+        for item in &self.enums {
+            check(item.name, &|compiler| check_enum(&item.def(), compiler));
+        }
+        for role in &self.roles {
+            check(&role.name, &|compiler| check_target(&role.target, compiler));
+        }
+        for (place, name) in self.class_names().enumerate().filter(|class| wanted(class.1)) {
+            check(name, &|compiler| check_class(place, compiler));
+        }
+        mistakes
+    }
+}
+
+fn check_lists(record: &'static Record, compiler: &mut Compiler) {
+    let mut level = vec![record];
+    for _ in 0..=MAX_LIST_DEPTH {
+        level = level.iter().flat_map(|record| record.lists()).map(|list| list.record()).collect();
+        level.sort_by_key(|record| record.name());
+        level.dedup();
+    }
+    if !level.is_empty() {
+        compiler.mistake(
+            "",
+            format!("lists nest more than {MAX_LIST_DEPTH} deep, or in a circle"),
+            None,
+        );
+    }
+    for list in record.lists() {
+        let pool = list.pool.and_then(|magic| compiler.schema.chunk(magic, None));
+        let holds_items = pool.is_some_and(|(pool, _)| {
+            pool.records().first() == Some(&list.record()) && pool.about.storage == Storage::Plain
+        });
+        if matches!(list.origin(), Origin::Pool(_))
+            && !(holds_items && list.record().lists().is_empty())
+        {
+            compiler.mistake(
+                list.name(),
+                "a pool must be a plain chunk of the list's items, which own no lists",
+                None,
+            );
+        }
+        if list.record().flat().is_some() {
+            compiler.mistake(
+                list.name(),
+                "only a chunk's own entries can have lists in pools",
+                None,
+            );
+        }
+    }
+}
+
+fn check_chunk(chunk: &ChunkSchema, compiler: &mut Compiler) {
+    let (schema, about) = (compiler.schema, &chunk.about);
+    if about.magic.len() != 4 || about.layered.as_ref().is_some_and(|stem| stem.len() != 3) {
+        compiler.mistake("", "a magic has four letters, and `layered` three", None);
+    }
+    if about.storage == Storage::Layers {
+        return;
+    }
+    for name in [&about.record].into_iter().chain(&about.other_records) {
+        if schema.record_place(name).is_none() {
+            compiler.mistake(
+                name,
+                format!("there is no record `{name}`"),
+                suggest::hint(name, schema.record_names()),
+            );
+        }
+    }
+    for (place, record) in chunk.records().iter().enumerate() {
+        let is_text = matches!(record.fields(), [field] if field.shape() == Shape::Text)
+            && record.lists().is_empty();
+        if about.storage == Storage::Strings && !is_text {
+            compiler.mistake("", "the record of `Strings` must be one `Text`", None);
+        }
+        if about.storage != Storage::Plain && record.flat().is_some() {
+            compiler.mistake("", "only a plain chunk can have lists in pools", None);
+        }
+        if chunk.records()[..place].iter().any(|other| other.size() == record.size()) {
+            compiler.mistake(record.name(), "a chunk's records must differ in size", None);
+        }
+    }
+}
+
+fn check_enum(def: &EnumDef, compiler: &mut Compiler) {
+    let mut seen = std::collections::HashSet::new();
+    for (_, name, _) in &def.values {
+        if !is_identifier(name) || RESERVED.iter().any(|word| word.eq_ignore_ascii_case(name)) {
+            let help = format!(
+                "use letters, digits and `_`, a letter first, and none of {}",
+                RESERVED.join(", ")
+            );
+            compiler.mistake(name, format!("`{name}` cannot name a value"), Some(help));
+        } else if !seen.insert(name.to_lowercase()) {
+            compiler.mistake(name, format!("`{name}` names two values"), None);
+        }
+    }
+}
+
+fn check_target(target: &Target, compiler: &mut Compiler) {
+    for magic in target.chunks() {
+        if !compiler.schema.magics().any(|known| Some(known) == Magic::new(magic)) {
+            compiler.mistake(magic, format!("there is no chunk `{magic}`"), None);
+        }
+    }
+}
+
+fn check_class(place: usize, compiler: &mut Compiler) {
+    let schema = compiler.schema;
+    let class: &ClassDef = schema.class_at(place);
+    let records: Vec<_> = schema.records().filter(|record| record.places_actors()).collect();
+    let compiled: Vec<_> = records
+        .iter()
+        .map(|record| Params::compile(schema, record, place, compiler.mistakes))
+        .collect();
+    for (actor, (name, number)) in class
+        .actors
+        .iter()
+        .flat_map(|actor| actor.defaults.iter().map(move |default| (actor, default)))
+    {
+        let mut fields = compiled.iter().flat_map(|params| &params.fields);
+        if !fields.any(|field| field.name() == name && field.bits.place(*number).is_some()) {
+            compiler.mistake(
+                &actor.name,
+                format!("`{}` has no parameter `{name}` that can be {number}", class.name),
+                None,
+            );
+        }
+    }
+    for def in &class.params {
+        if !compiled.iter().any(|params| params.fields.iter().any(|field| field.name() == def.name))
+        {
+            let word = def.word.as_deref().unwrap_or("params");
+            let words = records.iter().flat_map(|record| record.fields()).flat_map(Field::scalars);
+            let help =
+                suggest::hint(word, words.filter(|word| word.is_whole_number()).map(Field::name));
+            compiler.mistake(&def.name, format!("actors have no word `{word}`"), help);
+        }
+        for name in def.refers.iter().flat_map(|reference| &reference.actors) {
+            if !class.actors.iter().any(|actor| actor.name == *name) {
+                compiler.mistake(
+                    &def.name,
+                    format!("`{name}` is no actor of `{}`", class.name),
+                    None,
+                );
+            }
+        }
+    }
+    for actor in class
+        .actors
+        .iter()
+        .filter(|actor| actor.id.is_none() && !(1..=8).contains(&actor.name.len()))
+    {
+        compiler.mistake(&actor.name, "an actor's name has 1 to 8 letters", None);
+    }
+}

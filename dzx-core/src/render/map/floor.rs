@@ -1,0 +1,183 @@
+//! The triangles of a collision that are seen from above.
+
+use std::collections::BTreeMap;
+
+use super::geometry::{Bounds, flat, is_drawable};
+use crate::formats::collision::{Collision, Terrain};
+
+/// How many of a vertex's edges are searched for the other side of one.
+const MOST_SPOKES: usize = 16;
+
+#[derive(Debug)]
+pub(super) struct Floor {
+    pub vertices: Vec<[f32; 3]>,
+    pub patches: Vec<Patch>,
+    /// It serves every room, whichever file holds it.
+    pub is_shared: bool,
+}
+
+/// The triangles that are alike to the player.
+#[derive(Debug)]
+pub(super) struct Patch {
+    pub terrain: Terrain,
+    pub is_solid: bool,
+    pub exit: Option<u8>,
+    pub triangles: Vec<[u16; 3]>,
+}
+
+/// The side of a triangle that runs from one corner to the next.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Side(u32);
+
+impl Side {
+    const NONE: Self = Self(u32::MAX);
+
+    pub fn of(triangle: usize, corner: usize) -> Self {
+        Self((triangle * 4 + corner) as u32)
+    }
+
+    pub fn triangle(self) -> usize {
+        self.0 as usize / 4
+    }
+
+    fn corner(self) -> usize {
+        self.0 as usize % 4
+    }
+
+    pub fn next(self) -> Self {
+        Self(if self.corner() == 2 { self.0 - 2 } else { self.0 + 1 })
+    }
+}
+
+/// A patch, and how its triangles are joined.
+pub(super) struct Mesh<'a> {
+    pub vertices: &'a [[f32; 3]],
+    pub triangles: &'a [[u16; 3]],
+    twins: Vec<Side>,
+}
+
+impl<'a> Mesh<'a> {
+    pub fn of(floor: &'a Floor, patch: &'a Patch) -> Self {
+        let (vertices, triangles) = (&floor.vertices[..], &patch.triangles[..]);
+        let mut twins = vec![Side::NONE; 4 * triangles.len()];
+        // For each vertex, a chain of the sides from it that have no twin yet: the first, and by
+        // side its other end and the next.
+        let mut first = vec![Side::NONE; vertices.len()];
+        let mut chain = vec![(0, Side::NONE); twins.len()];
+        for (triangle, &[a, b, c]) in triangles.iter().enumerate() {
+            'sides: for (corner, [from, to]) in [[a, b], [b, c], [c, a]].into_iter().enumerate() {
+                let side = Side::of(triangle, corner);
+                let (mut before, mut other) = (Side::NONE, first[usize::from(to)]);
+                for _ in 0..MOST_SPOKES {
+                    let Some(&(end, after)) = chain.get(other.0 as usize) else { break };
+                    if end == from {
+                        match chain.get_mut(before.0 as usize) {
+                            Some(link) => link.1 = after,
+                            None => first[usize::from(to)] = after,
+                        }
+                        (twins[side.0 as usize], twins[other.0 as usize]) = (other, side);
+                        continue 'sides;
+                    }
+                    (before, other) = (other, after);
+                }
+                let after = std::mem::replace(&mut first[usize::from(from)], side);
+                chain[side.0 as usize] = (to, after);
+            }
+        }
+        Self { vertices, triangles, twins }
+    }
+
+    /// The same edge in the triangle beyond it, where it runs the other way.
+    pub fn twin(&self, side: Side) -> Option<Side> {
+        Some(self.twins[side.0 as usize]).filter(|&twin| twin != Side::NONE)
+    }
+
+    /// The vertices at its start and its end.
+    pub fn ends(&self, side: Side) -> [usize; 2] {
+        let corners = &self.triangles[side.triangle()];
+        [corners[side.corner()].into(), corners[side.next().corner()].into()]
+    }
+
+    /// The sides that have no twin.
+    pub fn border(&self) -> impl Iterator<Item = Side> {
+        let sides = (0..self.twins.len() as u32).map(Side);
+        sides.filter(|&side| side.corner() < 3 && self.twin(side).is_none())
+    }
+}
+
+impl Floor {
+    pub fn of(collision: &Collision) -> Self {
+        let mut patches = BTreeMap::<_, Vec<_>>::new();
+        for (first, run) in collision.runs() {
+            let exit = first.get("exit").and_then(|exit| exit.try_into().ok());
+            let seen = run.filter(|triangle| triangle.faces_up()).map(|it| it.vertices());
+            patches.entry((first.terrain(), first.is_solid(), exit)).or_default().extend(seen);
+        }
+        patches.retain(|look, triangles| look.0 != Terrain::Air && !triangles.is_empty());
+        let patch = |((terrain, is_solid, exit), triangles): (_, Vec<_>)| Patch {
+            terrain,
+            is_solid,
+            exit,
+            triangles: triangles.to_vec(),
+        };
+        let patches = patches.into_iter().map(patch).collect();
+        Self { vertices: collision.vertices().to_vec(), patches, is_shared: false }
+    }
+
+    pub fn shared(self) -> Self {
+        Self { is_shared: true, ..self }
+    }
+
+    /// How many triangles it has.
+    pub fn len(&self) -> usize {
+        self.patches.iter().map(|patch| patch.triangles.len()).sum()
+    }
+
+    /// The corners of each triangle of the patches that fit.
+    pub fn corners(&self, fits: impl Fn(&Patch) -> bool) -> impl Iterator<Item = [[f32; 3]; 3]> {
+        self.triangles(fits).map(|triangle| self.corners_of(triangle))
+    }
+
+    fn triangles(&self, fits: impl Fn(&Patch) -> bool) -> impl Iterator<Item = &[u16; 3]> {
+        self.patches.iter().filter(move |patch| fits(patch)).flat_map(|patch| &patch.triangles)
+    }
+
+    fn corners_of(&self, &[a, b, c]: &[u16; 3]) -> [[f32; 3]; 3] {
+        let corner = |vertex| self.vertices[usize::from(vertex)];
+        [corner(a), corner(b), corner(c)]
+    }
+
+    /// The heights of the corners of the ground, of one triangle in every `stride`. Those under its
+    /// largest water count as the shore.
+    pub fn dry_heights(&self, stride: usize) -> impl Iterator<Item = f32> {
+        let water = || self.corners(|patch| patch.terrain == Terrain::Water);
+        let extent = |corners: &[[f32; 3]; 3]| {
+            Bounds::of(corners.map(flat)).map_or(0.0, |it| it.size().iter().product())
+        };
+        let largest = water().max_by(|a, b| extent(a).total_cmp(&extent(b)));
+        let level = largest.map_or(0.0, |corners| corners[0][1]);
+        let pool = Bounds::of(water().flatten().filter(|it| it[1] == level).map(flat));
+        let ground = self.triangles(|patch| patch.terrain == Terrain::Ground).step_by(stride);
+        ground.flat_map(|triangle| self.corners_of(triangle)).filter(is_drawable).map(move |it| {
+            if pool.is_some_and(|pool| pool.holds(flat(it))) { it[1].max(level) } else { it[1] }
+        })
+    }
+
+    /// A place on the triangles of each exit, near their middle.
+    pub fn exit_places(&self) -> BTreeMap<u8, [f32; 3]> {
+        let place = |exit| {
+            let triangles: Vec<_> = self.corners(|patch| patch.exit == Some(exit)).collect();
+            let middle = mean(triangles.as_flattened());
+            let is_on = |corners: &[[f32; 3]; 3]| {
+                Bounds::of(corners.map(flat)).is_some_and(|bounds| bounds.holds(flat(middle)))
+            };
+            (exit, if triangles.iter().any(is_on) { middle } else { mean(&triangles[0]) })
+        };
+        self.patches.iter().filter_map(|patch| patch.exit).map(place).collect()
+    }
+}
+
+fn mean(points: &[[f32; 3]]) -> [f32; 3] {
+    let part = |axis: usize| points.iter().map(|point| f64::from(point[axis])).sum::<f64>();
+    [0, 1, 2].map(|axis| (part(axis) / points.len() as f64).round() as f32)
+}

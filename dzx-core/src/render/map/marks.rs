@@ -1,0 +1,245 @@
+//! One entry as it is drawn.
+
+use std::{borrow::Cow, f32::consts::TAU, sync::Arc};
+
+use serde::Serialize;
+
+use super::{
+    Layer,
+    geometry::{Line, Path, Point, flat, is_drawable, turned},
+    style::{Change, Kind},
+    table::{AreaShape, Table},
+};
+use crate::{
+    Value,
+    analysis::{
+        query::Place,
+        references::{Destination, Spot},
+    },
+    diagnostic::printable,
+    model::{
+        layout::{Chunk, Entry},
+        schema::{Field, Shape, Target},
+    },
+};
+
+/// The fields that say which way an entry faces; the first that it has counts.
+const HEADINGS: [&str; 3] = ["rot.y", "heading", "yaw"];
+
+/// An actor with a longer title is labelled with its name.
+const LONGEST_LABEL: usize = 20;
+
+#[derive(Debug, Serialize)]
+pub(super) struct Mark<'a> {
+    #[serde(skip)]
+    pub entry: Entry<'a>,
+    #[serde(skip)]
+    pub chunk: &'a Chunk,
+    /// For a removed entry, its chunk and index in the baseline.
+    #[serde(skip)]
+    pub spot: Spot,
+    #[serde(skip)]
+    pub kind: Kind,
+    /// The actor's name, or the chunk's and the index.
+    pub name: Cow<'a, str>,
+    /// English words for it.
+    #[serde(skip)]
+    pub title: &'static str,
+    /// What is written beside it, if not the name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<Cow<'a, str>>,
+    /// What is written on it: a spawn's id, or its index where spawns have no ids.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub badge: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pos: Option<[f32; 3]>,
+    /// In degrees, from +z towards +x.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub heading: Option<f32>,
+    /// A trigger's area, or a path's course.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shape: Option<Path>,
+    /// The points of a path.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub points: Vec<[f32; 3]>,
+    /// The rooms that it names, if its file has none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rooms: Vec<u8>,
+    /// The choices of layer that show it, unless all do.
+    #[serde(skip)]
+    pub layers: Option<Arc<[Layer]>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tier: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+    /// The change, as `dzx diff` words it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub difference: Option<String>,
+    /// Where it was before it moved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub was: Option<[f32; 3]>,
+}
+
+impl<'a> Mark<'a> {
+    /// `kind` is the one that its chunk decides.
+    pub fn of(
+        table: &Table,
+        spot: Spot,
+        (chunk, kind): (&'a Chunk, Option<Kind>),
+        entry: Entry<'a>,
+        place: Place,
+    ) -> Self {
+        let points = course(entry);
+        let kind = match kind {
+            Some(kind) => kind,
+            None if entry.record().actor_field().is_some() => {
+                entry.class().map_or(Kind::Object, |it| it.category.into())
+            }
+            None if !points.is_empty() => Kind::Path,
+            None => Kind::Other,
+        };
+        let points: Vec<_> = points.into_iter().filter(|_| kind == Kind::Path).collect();
+        let pos = points.first().map_or(position(entry), |point| Some(point.0));
+        let heading = HEADINGS.iter().find_map(|name| radians(entry, name));
+        let id = if kind == Kind::Spawn { spawn_id(entry) } else { None };
+        let title = entry.title();
+        let is_numbered = kind == Kind::Spawn && chunk.schema().is_some_and(|it| it.about.indexed);
+        let name = match (kind, entry.record().actor_field()) {
+            (Kind::Spawn, _) if let Some(id) = id => format!("Spawn {id}").into(),
+            (Kind::Exit | Kind::Path, _) => format!("{} {}", kind.style().title, spot.index).into(),
+            (_, Some(field)) => text_of(entry, field),
+            (_, None) => format!("{} {}", chunk.magic().to_string().trim_end(), spot.index).into(),
+        };
+        let rooms = entry.references().filter(|it| it.reference.role.name == "room");
+        let named = || rooms.filter_map(|it| it.number.try_into().ok()).collect();
+        Self {
+            entry,
+            chunk,
+            spot,
+            kind,
+            title: title.or(chunk.schema().map(|it| &*it.about.title)).unwrap_or_default(),
+            label: match kind {
+                Kind::Chest | Kind::Pickup if let Some(item) = item(entry) => Some(item.into()),
+                Kind::Exit => Destination::of(entry)
+                    .map(|to| format!("to {}", seen_from(&to, place.stage)).into()),
+                Kind::Spawn => None,
+                Kind::Other if let Some(field) = entry.find("name") => Some(text_of(entry, field)),
+                _ => title.filter(|title| title.len() <= LONGEST_LABEL).map(Cow::from),
+            },
+            name,
+            badge: id.or(is_numbered.then_some(spot.index as i64)),
+            pos,
+            heading: heading
+                .filter(|&it| it != 0.0 || kind != Kind::Plant)
+                .map(|it| it.to_degrees().round()),
+            shape: match kind {
+                Kind::Path => Some(route(table, entry, &points)),
+                Kind::Trigger => {
+                    pos.and_then(|pos| area(table, entry, flat(pos), heading.unwrap_or(0.0)))
+                }
+                _ => None,
+            },
+            points: points.iter().map(|point| point.0).collect(),
+            rooms: if place.room.is_none() { named() } else { Vec::new() },
+            layers: None,
+            tier: None,
+            change: None,
+            difference: None,
+            was: None,
+        }
+    }
+
+    /// `ACT3 12`: the chunk and the index.
+    pub fn address(&self) -> String {
+        format!("{} {}", self.chunk.name().trim_end(), self.spot.index)
+    }
+}
+
+/// `sea room 44, spawn 1`, without the stage if that is the reader's.
+pub(super) fn seen_from(to: &Destination, stage: Option<&str>) -> String {
+    let is_here = stage.is_some_and(|stage| stage.eq_ignore_ascii_case(&to.stage));
+    let stage = if is_here { String::new() } else { format!("{} ", printable(&to.stage)) };
+    let room = to.room.map(|room| format!("room {}, ", room.number)).unwrap_or_default();
+    format!("{stage}{room}spawn {}", to.spawn.number)
+}
+
+/// Where an entry is drawn: its `pos`, or the first point of a path.
+pub(super) fn anchor(entry: Entry) -> Option<[f32; 3]> {
+    position(entry).or_else(|| Some(course(entry).first()?.0))
+}
+
+pub(super) fn radians(entry: Entry, name: &str) -> Option<f32> {
+    let field = entry.find(name).filter(|field| field.shape() == Shape::Angle)?;
+    Some(entry.number(field)? as f32 * (TAU / 65536.0))
+}
+
+/// The first and the last of these fields: the x and z of a position or a scale.
+pub(super) fn point_of(entry: Entry, fields: &'static [Field]) -> Option<Point> {
+    let number = |field| entry.value(field).as_f64().map(|it| it as f32);
+    Some([number(fields.first()?)?, number(fields.last()?)?])
+        .filter(|&[x, z]| is_drawable(&[x, 0.0, z]))
+}
+
+fn position(entry: Entry) -> Option<[f32; 3]> {
+    entry.position().filter(is_drawable)
+}
+
+fn text_of<'a>(entry: Entry<'a>, field: &'static Field) -> Cow<'a, str> {
+    match entry.value(field) {
+        Value::Text(Cow::Borrowed(text)) if !text.is_empty() => printable(text),
+        Value::Text(text) if !text.is_empty() => printable(&text).into_owned().into(),
+        value => printable(&field.spell(&value)).into_owned().into(),
+    }
+}
+
+fn spawn_id(entry: Entry) -> Option<i64> {
+    let Target::Id { field, .. } = &entry.record().schema().role("spawn")?.target else {
+        return None;
+    };
+    entry.number_named(field)
+}
+
+/// The English name of the item that it holds.
+fn item(entry: Entry) -> Option<&'static str> {
+    let held = entry.referral("item")?;
+    let (_, name, words) = held.field.values()?.values().find(|value| value.0 == held.number)?;
+    Some(if words.is_empty() { name } else { words })
+}
+
+/// The items of its lists that have positions.
+fn course(entry: Entry<'_>) -> Vec<([f32; 3], Entry<'_>)> {
+    let items = entry.lists().flat_map(|(_, items)| items.entries());
+    items.filter_map(|item| Some((position(item)?, item))).collect()
+}
+
+fn route(table: &Table, entry: Entry, points: &[([f32; 3], Entry)]) -> Path {
+    let is_closed = entry.number_named("closed") == Some(1);
+    let again = points.first().filter(|_| is_closed);
+    let stops: Vec<_> = points.iter().chain(again).collect();
+    let mut path = Path::default();
+    stops.first().map(|first| path.command('M', &[flat(first.0)]));
+    for &[&(_, from), &(end, to)] in stops.array_windows() {
+        let handle = |point: Entry, name| point_of(point, point.find(name)?.parts());
+        let handles = table.handles.as_ref();
+        match handles.and_then(|(before, after)| handle(from, after).zip(handle(to, before))) {
+            Some((first, second)) => path.command('C', &[first, second, flat(end)]),
+            None => path.command('L', &[flat(end)]),
+        };
+    }
+    path
+}
+
+fn area(table: &Table, entry: Entry, middle: Point, heading: f32) -> Option<Path> {
+    let row = table.area(entry)?;
+    let [x, z] = point_of(entry, entry.find("scale")?.parts())?.map(|it| it.abs() * row.reach);
+    let mut path = Path::default();
+    match row.shape {
+        AreaShape::Circle => path.oval(middle, [x, x], 0.0),
+        AreaShape::Oval => path.oval(middle, [x, z], heading),
+        AreaShape::Box => {
+            let corners = [[-x, -z], [x, -z], [x, z], [-x, z]].map(|it| turned(it, heading));
+            path.line(&Line::of(corners.map(|[x, z]| [middle[0] + x, middle[1] + z]))).close();
+        }
+    }
+    (x.max(z) >= 1.0).then_some(path)
+}

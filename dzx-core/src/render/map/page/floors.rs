@@ -1,0 +1,155 @@
+//! A stage's floors as streams of small numbers, which `script/unpack.js` reads.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::{
+    formats::collision::Terrain,
+    render::map::{
+        floor::{Floor, Mesh, Side},
+        geometry::{FARTHEST, Line},
+        load::{File, Stage},
+        relief::Region,
+    },
+};
+
+/// Into how many parts a unit of x, y and z is divided.
+pub(super) const PARTS: [f64; 3] = [10.0, 100.0, 10.0];
+
+/// Seven bits to a byte, the lowest first. The top bit says that more follow.
+#[derive(Default)]
+struct Stream(Vec<u8>);
+
+impl Stream {
+    fn number(&mut self, mut number: u64) {
+        while number >= 0x80 {
+            self.0.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        self.0.push(number as u8);
+    }
+
+    fn list<T>(&mut self, items: &[T], mut write: impl FnMut(&mut Self, &T)) {
+        self.number(items.len() as u64);
+        items.iter().for_each(|item| write(self, item));
+    }
+
+    fn step<const N: usize>(&mut self, from: [i64; N], to: [i64; N]) {
+        (0..N).for_each(|axis| self.number(unsigned(to[axis] - from[axis])));
+    }
+}
+
+/// 0, -1, 1, -2 and so on as 0, 1, 2, 3.
+fn unsigned(number: i64) -> u64 {
+    (number << 1 ^ number >> 63).cast_unsigned()
+}
+
+/// Each region's rings and rims. A line is 0 and its steps; or, if it came before, twice its number
+/// from 1, plus 1 if it now runs the other way.
+pub(super) fn outlines(regions: &[Region]) -> Vec<u8> {
+    let (mut stream, mut known, mut at) = (Stream::default(), HashMap::default(), [0; 2]);
+    let mut line = |stream: &mut Stream, line: &Line| {
+        let next = (known.len() as u64 + 1, line.is_reversed);
+        let (number, was_reversed) = *known.entry(Arc::as_ptr(&line.shared)).or_insert(next);
+        if number != next.0 {
+            return stream.number(2 * number + u64::from(was_reversed != line.is_reversed));
+        }
+        stream.number(0);
+        stream.number(line.shared.len() as u64);
+        for point in line.points().map(|point| point.map(i64::from)) {
+            stream.step(std::mem::replace(&mut at, point), point);
+        }
+    };
+    for Region { outline, .. } in regions {
+        stream.list(&outline.rings, |stream, ring| stream.list(ring, &mut line));
+        stream.list(&outline.rims, &mut line);
+    }
+    stream.0
+}
+
+/// The triangles that the game would let an actor stand on, from which the page finds the height of
+/// the floor. Each mesh starts with its room from 1 or else 0, whether it is a void, and its size.
+pub(super) fn meshes(stage: &Stage) -> Vec<u8> {
+    let pack = |(floor, room): (&Floor, Option<u8>)| {
+        let mut stream = Stream::default();
+        for patch in floor.patches.iter().filter(|patch| patch.is_solid) {
+            stream.0.reserve(5 * patch.triangles.len());
+            stream.number(room.map_or(0, |room| u64::from(room) + 1));
+            stream.number((patch.terrain == Terrain::Void).into());
+            stream.number(patch.triangles.len() as u64);
+            walk(&Mesh::of(floor, patch), &mut stream);
+        }
+        stream.0
+    };
+    stage.files.par_iter().filter_map(File::floor).map(pack).collect::<Vec<_>>().concat()
+}
+
+/// Goes from triangle to triangle, so that each needs only its third corner and two bits: whether
+/// the walk goes on over its second side and its third. Where it cannot, two corners start it anew.
+fn walk(mesh: &Mesh, stream: &mut Stream) {
+    let mut corners = Corners { numbers: vec![0; mesh.vertices.len()], positions: vec![[0; 3]] };
+    let (mut is_met, mut sides) = (vec![false; mesh.triangles.len()], Vec::new());
+    let mut edge = [0; 2];
+    for triangle in 0..mesh.triangles.len() {
+        if std::mem::replace(&mut is_met[triangle], true) {
+            continue;
+        }
+        let start = Side::of(triangle, 0);
+        for vertex in mesh.ends(start) {
+            edge = [corners.write(mesh, vertex, edge, 0, stream), edge[0]];
+        }
+        sides.push(start);
+        while let Some(side) = sides.pop() {
+            let mut ways = 0;
+            for (bit, way) in [(1, side.next()), (2, side.next().next())] {
+                if let Some(twin) = mesh.twin(way)
+                    && !std::mem::replace(&mut is_met[twin.triangle()], true)
+                {
+                    ways |= bit;
+                    sides.push(twin);
+                }
+            }
+            edge = mesh.ends(side).map(|vertex| corners.numbers[vertex]);
+            corners.write(mesh, mesh.ends(side.next())[1], edge, ways, stream);
+        }
+    }
+}
+
+/// The vertices that have been written, numbered from 1. Number 0 is the origin.
+struct Corners {
+    numbers: Vec<u32>,
+    positions: Vec<[i64; 3]>,
+}
+
+impl Corners {
+    /// Above the two bits of `ways`: 0 for a new vertex, whose step from the edge's start follows;
+    /// or else, from 1, how far its number is from that of an end of the edge, and which end.
+    fn write(
+        &mut self,
+        mesh: &Mesh,
+        vertex: usize,
+        edge: [u32; 2],
+        ways: u64,
+        stream: &mut Stream,
+    ) -> u32 {
+        let number = &mut self.numbers[vertex];
+        if *number == 0 {
+            let parts = |axis: usize| {
+                let parts =
+                    f64::from(mesh.vertices[vertex][axis].clamp(-FARTHEST, FARTHEST)) * PARTS[axis];
+                (parts + 0.5_f64.copysign(parts)) as i64
+            };
+            let position = [parts(0), parts(1), parts(2)];
+            stream.number(ways);
+            stream.step(self.positions[edge[0] as usize], position);
+            *number = self.positions.len() as u32;
+            self.positions.push(position);
+        } else {
+            let [start, end] = edge.map(|end| 2 * unsigned(i64::from(*number) - i64::from(end)));
+            stream.number((start.min(end + 1) + 1) << 2 | ways);
+        }
+        *number
+    }
+}

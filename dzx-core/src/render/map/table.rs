@@ -1,0 +1,129 @@
+//! `tables/map.ron`: how a game's entries are drawn, beyond what roles and categories say.
+
+use serde::Deserialize;
+
+use super::style::Kind;
+use crate::{
+    diagnostic::Diagnostics,
+    model::{
+        layout::{Chunk, Entry},
+        schema::{Category, GameSchema},
+    },
+};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Table {
+    chunks: Vec<ChunkRow>,
+    areas: Vec<Area>,
+    pub storeys: Option<StoreyRule>,
+    pub outline: Option<Outline>,
+    /// The fields of a curve's point that hold the handles before and after it.
+    pub handles: Option<(String, String)>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ChunkRow {
+    magics: Vec<String>,
+    kind: Kind,
+}
+
+/// The ground that a trigger covers.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Area {
+    /// With none, the row fits every trigger.
+    #[serde(default)]
+    classes: Vec<String>,
+    pub shape: AreaShape,
+    /// World units from the middle to the edge, for each unit of `scale`.
+    pub reach: f32,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(super) enum AreaShape {
+    Circle,
+    Oval,
+    Box,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) enum StoreyRule {
+    /// Each entry of the chunk gives the height at which a storey begins.
+    Listed { chunk: String, bottom: String, name: String },
+    /// Every storey is as high as a field of the stage file says.
+    Spaced { chunk: String, gap: String },
+}
+
+/// The names of the lists and fields of a vector map.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Outline {
+    pub chunk: String,
+    pub vertices: String,
+    pub floors: String,
+    pub floor: String,
+    pub groups: String,
+    pub lines: String,
+    pub strips: String,
+    pub corners: String,
+    pub placement: Option<Placement>,
+}
+
+/// Where a file says how the world is turned and moved to lie on its vector map.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Placement {
+    pub chunk: String,
+    pub offset: String,
+    pub yaw: String,
+}
+
+impl Table {
+    /// A modder's rows come before the built-in ones.
+    pub fn load(schema: &GameSchema) -> Result<Self, Diagnostics> {
+        let over = |old: Self, new: Self| Self {
+            chunks: new.chunks.into_iter().chain(old.chunks).collect(),
+            areas: new.areas.into_iter().chain(old.areas).collect(),
+            storeys: new.storeys.or(old.storeys),
+            outline: new.outline.or(old.outline),
+            handles: new.handles.or(old.handles),
+        };
+        Ok(schema.tables("map")?.into_iter().fold(Self::default(), over))
+    }
+
+    /// The kind of every entry of a chunk, if the chunk decides it.
+    pub fn chunk_kind(&self, schema: &GameSchema, chunk: &Chunk) -> Option<Kind> {
+        let among = |magics: &[String]| magics.iter().any(|magic| chunk.base() == **magic);
+        let holds = |role| schema.role(role).is_some_and(|role| among(role.target.chunks()));
+        let by_role = [("spawn", Kind::Spawn), ("exit", Kind::Exit)];
+        let by_row = self.chunks.iter().find(|row| among(&row.magics)).map(|row| row.kind);
+        by_row.or_else(|| by_role.into_iter().find(|it| holds(it.0)).map(|it| it.1))
+    }
+
+    pub fn area(&self, entry: Entry) -> Option<&Area> {
+        let class = entry.class().map(|class| &class.name);
+        let fits = |row: &&Area| {
+            row.classes.is_empty() || class.is_some_and(|class| row.classes.contains(class))
+        };
+        self.areas.iter().find(fits)
+    }
+}
+
+impl From<Category> for Kind {
+    fn from(category: Category) -> Self {
+        match category {
+            Category::Object => Self::Object,
+            Category::Player => Self::Spawn,
+            Category::Enemy => Self::Enemy,
+            Category::Character => Self::Character,
+            Category::Chest => Self::Chest,
+            Category::Pickup => Self::Pickup,
+            Category::Door => Self::Door,
+            Category::Plant => Self::Plant,
+            Category::Trigger => Self::Trigger,
+        }
+    }
+}

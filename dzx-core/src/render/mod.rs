@@ -1,0 +1,3 @@
+//! Pictures, and the data of the map page.
+
+pub mod map;
