@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::styling::{AnsiColor, Style};
 use dzx_core::{
     Schemas,
-    diff::{self, Comparison, FileDiff, Sort},
+    diff::{self, ChangeKind, Comparison, FileDiff},
     source::{self, Output, Replaces, Writing},
     words::counted,
 };
@@ -81,7 +81,7 @@ struct Report<'a, T> {
 /// A whole layout that came or went.
 #[derive(Serialize)]
 struct WholeFile {
-    change: Sort,
+    change: ChangeKind,
     chunk: (),
     index: (),
 }
@@ -141,12 +141,12 @@ pub fn print(diff: &diff::Diff, console: &mut Console) {
     }
 }
 
-fn style(sort: Sort) -> Style {
+fn style(sort: ChangeKind) -> Style {
     match sort {
-        Sort::Added => AnsiColor::Green.on_default(),
-        Sort::Removed => AnsiColor::Red.on_default(),
-        Sort::Changed => AnsiColor::Yellow.on_default(),
-        Sort::Moved => AnsiColor::Cyan.on_default(),
+        ChangeKind::Added => AnsiColor::Green.on_default(),
+        ChangeKind::Removed => AnsiColor::Red.on_default(),
+        ChangeKind::Changed => AnsiColor::Yellow.on_default(),
+        ChangeKind::Moved => AnsiColor::Cyan.on_default(),
     }
 }
 
@@ -154,8 +154,8 @@ fn report(file: &FileDiff, console: &mut Console) {
     let [old, new] = [&file.old, &file.new].map(|side| side.as_ref().map(|it| &it.location));
     let (location, heading, sort) = match (old, new) {
         (Some(old), Some(new)) => (new, format!("{old} → {new}"), None),
-        (None, Some(new)) => (new, format!("{new}: added"), Some(Sort::Added)),
-        (Some(old), None) => (old, format!("{old}: removed"), Some(Sort::Removed)),
+        (None, Some(new)) => (new, format!("{new}: added"), Some(ChangeKind::Added)),
+        (Some(old), None) => (old, format!("{old}: removed"), Some(ChangeKind::Removed)),
         (None, None) => return,
     };
     if !console.is_json() {

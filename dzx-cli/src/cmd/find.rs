@@ -5,7 +5,7 @@ use std::{borrow::Cow, collections::BTreeMap, path::PathBuf};
 use dzx_core::{
     Kind, Schemas,
     diagnostic::{Diagnostic, Diagnostics},
-    query::{self, Cell, Column, Query, Site},
+    query::{self, Cell, Column, EntryRef, Query},
     schema::Magic,
     source::Location,
     text,
@@ -186,7 +186,7 @@ impl Find {
         columns
     }
 
-    fn show(&self, location: &Location, site: &Site, columns: &[Column]) -> Match {
+    fn show(&self, location: &Location, site: &EntryRef, columns: &[Column]) -> Match {
         match () {
             () if self.count => Match::Counted,
             () if self.by.is_some() => Match::Groups(Column::groups(columns, site)),
@@ -199,7 +199,7 @@ impl Find {
         }
     }
 
-    fn json_of(&self, location: &Location, site: &Site, columns: &[Column]) -> String {
+    fn json_of(&self, location: &Location, site: &EntryRef, columns: &[Column]) -> String {
         let fields = if self.fields.is_some() {
             let named = columns.iter().filter_map(|column| {
                 let mut cells = column.cells(site);
@@ -271,7 +271,7 @@ fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("every key is a string")
 }
 
-fn report<'a>(location: &'a Location, site: &Site) -> Report<'a> {
+fn report<'a>(location: &'a Location, site: &EntryRef) -> Report<'a> {
     Report {
         place: location.into(),
         chunk: site.chunk.magic(),
@@ -282,7 +282,7 @@ fn report<'a>(location: &'a Location, site: &Site) -> Report<'a> {
     }
 }
 
-fn row(location: &Location, site: &Site, columns: &[Column]) -> Rows {
+fn row(location: &Location, site: &EntryRef, columns: &[Column]) -> Rows {
     let number =
         |number: Option<u8>| number.map(|it| Cow::from(it.to_string())).unwrap_or_default();
     let address = [

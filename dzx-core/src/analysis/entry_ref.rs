@@ -29,7 +29,7 @@ pub struct Place<'a> {
 
 /// An entry together with where it is.
 #[derive(Clone, Debug)]
-pub struct Site<'a> {
+pub struct EntryRef<'a> {
     /// Where its layout is.
     pub place: Place<'a>,
     /// Its chunk.
@@ -96,21 +96,21 @@ impl<'a> Place<'a> {
     }
 
     /// An entry of a chunk of the layout at this place.
-    pub(crate) fn site(self, chunk: &'a Chunk, index: usize, entry: Entry<'a>) -> Site<'a> {
-        Site { place: self, chunk, index, within: Vec::new(), entry }
+    pub(crate) fn site(self, chunk: &'a Chunk, index: usize, entry: Entry<'a>) -> EntryRef<'a> {
+        EntryRef { place: self, chunk, index, within: Vec::new(), entry }
     }
 
     /// Each entry of each chunk of the layout at this place, without the items of lists.
-    pub fn sites(self, layout: &'a Layout) -> impl Iterator<Item = Site<'a>> {
+    pub fn sites(self, layout: &'a Layout) -> impl Iterator<Item = EntryRef<'a>> {
         layout.entries().map(move |(chunk, index, entry)| self.site(chunk, index, entry))
     }
 }
 
-impl<'a> Site<'a> {
+impl<'a> EntryRef<'a> {
     /// The items of its own lists.
-    pub fn items(&self) -> impl Iterator<Item = Site<'a>> {
+    pub fn items(&self) -> impl Iterator<Item = EntryRef<'a>> {
         self.entry.lists().flat_map(move |(list, items)| {
-            items.entries().enumerate().map(move |(index, entry)| Site {
+            items.entries().enumerate().map(move |(index, entry)| EntryRef {
                 within: [&self.within[..], &[Item { list, index }]].concat(),
                 entry,
                 ..*self

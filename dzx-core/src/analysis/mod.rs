@@ -4,6 +4,7 @@ pub mod check;
 pub(crate) mod entry_ref;
 pub mod explain;
 pub mod flags;
+pub(crate) mod matching;
 pub mod ocarina;
 pub mod query;
 pub mod references;

@@ -21,7 +21,7 @@ use crate::{
 /// What `tables/references.ron` says about a game.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Habits {
+pub(crate) struct ReferenceRules {
     /// Chunks of the stage file that hide those of its rooms.
     pub hiding: Vec<String>,
     /// Families that are named after their layer 0, and so have no chunk for all layers.
@@ -34,7 +34,7 @@ pub(crate) struct Habits {
     pub positional: Vec<(String, String)>,
 }
 
-impl Habits {
+impl ReferenceRules {
     pub fn of(schema: &GameSchema) -> Result<Self, Diagnostics> {
         let mut all = Self::default();
         for table in schema.tables::<Self>("references")? {
@@ -50,7 +50,7 @@ impl Habits {
 
 /// One file of a stage.
 #[derive(Clone, Copy, Debug)]
-pub struct File<'a> {
+pub struct StageLayout<'a> {
     /// What it holds. Its kind tells the stage file from the rooms.
     pub layout: &'a Layout,
     /// The number of its room.
@@ -59,7 +59,7 @@ pub struct File<'a> {
 
 /// Where an entry is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Spot {
+pub struct EntryId {
     /// The place of its file among those given to [`Resolver::new`].
     pub file: usize,
     /// The place of its chunk in [`Layout::chunks`].
@@ -72,7 +72,7 @@ pub struct Spot {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Resolution {
     /// This entry.
-    Found(Spot),
+    Found(EntryId),
     /// Nothing: the index is past the end, no entry has the id, or there is no such chunk.
     Missing {
         /// The file that was searched.
@@ -90,7 +90,7 @@ pub enum Resolution {
 #[derive(Clone, Debug)]
 pub struct Link {
     /// The entry that holds the field, or that owns the list that does.
-    pub from: Spot,
+    pub from: EntryId,
     /// The name of each list and the position in it, down to the item that holds the field.
     pub within: Vec<(&'static str, usize)>,
     /// The field.
@@ -101,7 +101,7 @@ pub struct Link {
 
 /// Where an exit leads.
 #[derive(Clone, Debug)]
-pub struct Destination {
+pub struct ExitTarget {
     /// The stage's folder.
     pub stage: String,
     /// The field that names it.
@@ -112,7 +112,7 @@ pub struct Destination {
     pub spawn: Referral,
 }
 
-impl Destination {
+impl ExitTarget {
     /// Where `entry` leads, if it is an exit.
     pub fn of(entry: Entry) -> Option<Self> {
         let spawn = entry.referral("dest_spawn")?;
@@ -170,7 +170,7 @@ pub(crate) fn running(layout: &Layout, layer: u8) -> impl Iterator<Item = (usize
 }
 
 /// A file that is not among these of one stage, such as `room 3`. The stage file tells its rooms.
-pub(crate) fn missing_file(files: &[File]) -> Option<String> {
+pub(crate) fn missing_file(files: &[StageLayout]) -> Option<String> {
     let of_kind = |kind| files.iter().filter(move |file| file.layout.kind() == Some(kind));
     let Some(stage) = of_kind(Kind::Stage).next() else { return Some("the stage file".to_owned()) };
     let given: HashSet<_> = of_kind(Kind::Room).map(|it| it.room.map(i64::from)).collect();
@@ -190,9 +190,9 @@ type Ids = HashMap<(usize, usize, &'static str), HashMap<i64, usize>>;
 /// Resolves references among the files of one stage.
 #[derive(Debug)]
 pub struct Resolver<'a> {
-    files: Vec<File<'a>>,
+    files: Vec<StageLayout<'a>>,
     stage: Option<usize>,
-    habits: Arc<Habits>,
+    rules: Arc<ReferenceRules>,
     ids: Mutex<Ids>,
 }
 
@@ -201,15 +201,16 @@ impl<'a> Resolver<'a> {
     ///
     /// # Errors
     /// A modder's own `tables/references.ron` has a mistake.
-    pub fn new(files: impl IntoIterator<Item = File<'a>>) -> Result<Self, Diagnostics> {
+    pub fn new(files: impl IntoIterator<Item = StageLayout<'a>>) -> Result<Self, Diagnostics> {
         let files: Vec<_> = files.into_iter().collect();
-        let habits = files.first().map(|file| Habits::of(file.layout.schema())).transpose()?;
-        Ok(Self::with(files, Arc::new(habits.unwrap_or_default())))
+        let rules =
+            files.first().map(|file| ReferenceRules::of(file.layout.schema())).transpose()?;
+        Ok(Self::with(files, Arc::new(rules.unwrap_or_default())))
     }
 
-    pub(crate) fn with(files: Vec<File<'a>>, habits: Arc<Habits>) -> Self {
+    pub(crate) fn with(files: Vec<StageLayout<'a>>, rules: Arc<ReferenceRules>) -> Self {
         let stage = files.iter().position(|file| file.layout.kind() == Some(Kind::Stage));
-        Self { files, stage, habits, ids: Mutex::default() }
+        Self { files, stage, rules, ids: Mutex::default() }
     }
 
     /// The place of the stage file.
@@ -219,12 +220,13 @@ impl<'a> Resolver<'a> {
 
     /// The place of a room's file, which is not its map file.
     pub(crate) fn room_file(&self, room: u8) -> Option<usize> {
-        let is_it = |file: &File| file.room == Some(room) && file.layout.kind() != Some(Kind::Map);
+        let is_it =
+            |file: &StageLayout| file.room == Some(room) && file.layout.kind() != Some(Kind::Map);
         self.files.iter().position(is_it)
     }
 
     /// The entry at a spot.
-    pub fn entry(&self, spot: Spot) -> Option<Entry<'a>> {
+    pub fn entry(&self, spot: EntryId) -> Option<Entry<'a>> {
         self.files.get(spot.file)?.layout.chunks().get(spot.chunk)?.table()?.entry(spot.index).ok()
     }
 
@@ -238,7 +240,8 @@ impl<'a> Resolver<'a> {
     ) -> Resolution {
         let Referral { reference, number, .. } = referral;
         let own = room_of(entry, reference).map_or(Some(file), |room| {
-            let is_here = |it: &File| it.room.is_none() && it.layout.kind() != Some(Kind::Stage);
+            let is_here =
+                |it: &StageLayout| it.room.is_none() && it.layout.kind() != Some(Kind::Stage);
             self.room_file(room).or(self.files.get(file).is_some_and(is_here).then_some(file))
         });
         self.look_up(reference.role, number, own, Some(chunk))
@@ -259,7 +262,7 @@ impl<'a> Resolver<'a> {
             Target::Flag | Target::Outside => return Resolution::Outside,
         };
         let search = |file: Option<usize>| self.search(file, chunks, field, number, from);
-        let hides = chunks.iter().any(|magic| self.habits.hiding.contains(magic));
+        let hides = chunks.iter().any(|magic| self.rules.hiding.contains(magic));
         match reach {
             Reach::Stage => search(self.stage),
             _ if hides => match (search(self.stage), search(own)) {
@@ -282,7 +285,7 @@ impl<'a> Resolver<'a> {
         let chunks = self.files.get(file).map_or(&[][..], |file| file.layout.chunks());
         for (place, chunk) in chunks.iter().enumerate() {
             for (index, entry) in chunk.entries().enumerate() {
-                let from = Spot { file, chunk: place, index };
+                let from = EntryId { file, chunk: place, index };
                 self.gather(from, chunk, entry, &mut Vec::new(), &mut links);
             }
         }
@@ -291,7 +294,7 @@ impl<'a> Resolver<'a> {
 
     fn gather(
         &self,
-        from: Spot,
+        from: EntryId,
         chunk: &Chunk,
         entry: Entry,
         within: &mut Vec<(&'static str, usize)>,
@@ -320,11 +323,12 @@ impl<'a> Resolver<'a> {
         number: i64,
         from: Option<&Chunk>,
     ) -> Resolution {
-        let Some((file, File { layout, .. })) = file.and_then(|it| Some((it, self.files.get(it)?)))
+        let Some((file, StageLayout { layout, .. })) =
+            file.and_then(|it| Some((it, self.files.get(it)?)))
         else {
             return Resolution::Unknown;
         };
-        let Some(chunk) = target_chunk(layout, &self.habits, magics, from) else {
+        let Some(chunk) = target_chunk(layout, &self.rules, magics, from) else {
             return Resolution::Missing { file, chunk: None };
         };
         let Some(table) = layout.chunks()[chunk].table() else { return Resolution::Unknown };
@@ -340,7 +344,7 @@ impl<'a> Resolver<'a> {
             }
         };
         index.map_or(Resolution::Missing { file, chunk: Some(chunk) }, |index| {
-            Resolution::Found(Spot { file, chunk, index })
+            Resolution::Found(EntryId { file, chunk, index })
         })
     }
 }
@@ -349,7 +353,7 @@ impl<'a> Resolver<'a> {
 /// as with lighting and alternate headers, and otherwise the one that always loads.
 fn target_chunk(
     layout: &Layout,
-    habits: &Habits,
+    rules: &ReferenceRules,
     magics: &[String],
     from: Option<&Chunk>,
 ) -> Option<usize> {
@@ -360,7 +364,7 @@ fn target_chunk(
             return commands.filter(|it| it.1.magic() == **magic).last().map(|it| it.0);
         }
         let in_layer = layer.and_then(|layer| layout.position(magic, Some(layer)));
-        let stays_in_layer = layer.is_some() && habits.only_layered.contains(magic);
+        let stays_in_layer = layer.is_some() && rules.only_layered.contains(magic);
         in_layer.or_else(|| layout.position(magic, None).filter(|_| !stays_in_layer))
     })?;
     let Body::Shared { label, count: None } = &chunks[place].body else { return Some(place) };

@@ -1,6 +1,6 @@
 //! Which entries pair, and how their differences read.
 
-use dzx_core::diff::{Pairs, Sort, Spot};
+use dzx_core::diff::{ChangeKind, EntryPos, Pairs};
 use insta::assert_snapshot;
 
 use super::*;
@@ -15,7 +15,7 @@ fn an_edit_shows_by_field_whatever_became_of_the_indexes() {
     let new = [table("TRES", &[chest(PIECE_OF_HEART, 100.0), chest(2, 200.0), chest(1, 0.0)])];
     assert_eq!(shown(&old, &new), "~ TRES 1 takara: item_id RedRupee → PieceOfHeart\n");
     let pairs = Pairs::between(&room(&old), &room(&new));
-    let spot = |index| Spot { chunk: 0, index };
+    let spot = |index| EntryPos { chunk: 0, index };
     assert_eq!([0, 1, 2].map(|at| pairs.new_of(spot(at))), [2, 0, 1].map(|at| Some(spot(at))));
     assert_eq!(pairs.old_of(spot(0)), Some(spot(1)));
     assert_eq!(pairs.old_of(spot(3)), None);
@@ -153,6 +153,6 @@ fn a_crowd_that_moved_pairs_in_any_order() {
     for change in diff.entries() {
         let [old, new] = [&change.fields[0].old, &change.fields[0].new]
             .map(|it| it.as_ref().unwrap().as_f64().unwrap());
-        assert_eq!((change.sort, new - old), (Sort::Changed, 0.5));
+        assert_eq!((change.sort, new - old), (ChangeKind::Changed, 0.5));
     }
 }

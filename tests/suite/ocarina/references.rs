@@ -2,7 +2,7 @@
 
 use dzx_core::{
     binary,
-    references::{File, Resolution, Resolver},
+    references::{Resolution, Resolver, StageLayout},
 };
 
 use crate::build::ocarina::{Command::*, *};
@@ -16,7 +16,8 @@ fn the_adults_night_falls_back_on_his_day() {
         room(&[vec![Mesh], vec![], vec![], follower]),
     ]
     .map(|bytes| binary::read(&bytes, &Default::default()).unwrap());
-    let files = [File { layout: &scene, room: None }, File { layout: &room, room: Some(0) }];
+    let files =
+        [StageLayout { layout: &scene, room: None }, StageLayout { layout: &room, room: Some(0) }];
     let links = Resolver::new(files).unwrap().links(1);
     let Resolution::Found(spot) = links[0].to else { panic!("{:?}", links[0].to) };
     assert_eq!(scene.chunks()[spot.chunk].layer(), Some(2));

@@ -2,7 +2,7 @@
 
 use dzx_core::{
     Kind, binary,
-    references::{File, Resolution, Resolver, Spot},
+    references::{EntryId, Resolution, Resolver, StageLayout},
 };
 
 use super::*;
@@ -195,11 +195,14 @@ fn a_stage_files_spawns_hide_those_of_its_rooms() {
     let [bare, hiding] = [vec![], vec![spawns(2)]]
         .map(|it| read(file(&[vec![stage_settings(0)], it].concat()), Kind::Stage));
     let resolver = |stage| {
-        Resolver::new([File { layout: stage, room: None }, File { layout: &room, room: Some(0) }])
-            .unwrap()
+        Resolver::new([
+            StageLayout { layout: stage, room: None },
+            StageLayout { layout: &room, room: Some(0) },
+        ])
+        .unwrap()
     };
     let role = room.schema().role("spawn").unwrap();
-    let found = |file, chunk, index| Resolution::Found(Spot { file, chunk, index });
+    let found = |file, chunk, index| Resolution::Found(EntryId { file, chunk, index });
     assert_eq!(resolver(&bare).look_up(role, 1, Some(1), None), found(1, 1, 1));
     assert_eq!(
         resolver(&hiding).look_up(role, 1, Some(1), None),
@@ -211,7 +214,7 @@ fn a_stage_files_spawns_hide_those_of_its_rooms() {
     links.retain(|link| link.to == found(1, 2, 0));
     assert_eq!(
         links.iter().map(|link| link.from).collect::<Vec<_>>(),
-        [Spot { file: 1, chunk: 3, index: 0 }]
+        [EntryId { file: 1, chunk: 3, index: 0 }]
     );
 }
 

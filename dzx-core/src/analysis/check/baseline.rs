@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     Layout,
+    analysis::matching::{EntryPos, Pairs},
     diagnostic::Diagnostics,
-    edit::diff::{Pairs, Spot},
     project::source::{Location, Source},
 };
 
@@ -122,7 +122,7 @@ pub(super) fn keep_new(
     changed: &[File],
     originals: &[File],
 ) {
-    let key = |it: &Finding, location: &Location, spot: Option<Spot>| {
+    let key = |it: &Finding, location: &Location, spot: Option<EntryPos>| {
         let chunk = spot.is_none().then_some((it.chunk, it.layer));
         (
             it.rule.code.clone(),
@@ -134,7 +134,7 @@ pub(super) fn keep_new(
             it.detail.clone(),
         )
     };
-    let spot = |it: &Finding| Some(Spot { chunk: it.chunk_place?, index: it.index? });
+    let spot = |it: &Finding| Some(EntryPos { chunk: it.chunk_place?, index: it.index? });
     let mut known: HashMap<_, usize> = HashMap::new();
     old.iter().for_each(|it| *known.entry(key(it, &it.location, spot(it))).or_default() += 1);
 

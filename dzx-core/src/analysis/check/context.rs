@@ -11,7 +11,7 @@ use crate::{
     analysis::{
         flags,
         references::{
-            Habits, Resolver, {self},
+            ReferenceRules, Resolver, {self},
         },
     },
     diagnostic::{Diagnostic, Diagnostics},
@@ -26,7 +26,7 @@ pub(super) struct Context<'a> {
     pub options: &'a Options<'a>,
     pub rules: BTreeMap<Game, Vec<Arc<Rule>>>,
     pub flags: BTreeMap<Game, Arc<flags::Rules>>,
-    pub habits: BTreeMap<Game, Arc<Habits>>,
+    pub habits: BTreeMap<Game, Arc<ReferenceRules>>,
     pub extent: &'a Extent,
     /// The game before the mod.
     pub original: Option<&'a Context<'a>>,
@@ -70,7 +70,7 @@ impl<'a> Context<'a> {
         let mut context = Self::without_rules(source, options, files.collect(), extent);
         for game in context.stages.iter().map(|stage| stage.game).collect::<BTreeSet<_>>() {
             let schemas = source.options().schemas;
-            context.habits.insert(game, Arc::new(Habits::of(schemas.game(game))?));
+            context.habits.insert(game, Arc::new(ReferenceRules::of(schemas.game(game))?));
             crate::analysis::ocarina::tables::check_own(schemas.game(game))?;
             context.rules.insert(game, rules(schemas, game)?);
             let flags = flags::Rules::load(schemas.game(game)).map_err(|error| match error {
@@ -190,8 +190,10 @@ impl<'a> Stage<'a> {
 
     /// It numbers files as [`Self::files`] does.
     pub fn resolver(&self, context: &Context) -> Resolver<'a> {
-        let file =
-            |file: &&'a File| references::File { layout: &file.layout, room: file.address.room };
+        let file = |file: &&'a File| references::StageLayout {
+            layout: &file.layout,
+            room: file.address.room,
+        };
         Resolver::with(
             self.files.iter().map(file).collect(),
             context.habits.get(&self.game).cloned().unwrap_or_default(),

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Kind,
-    analysis::references::{Destination, Habits},
+    analysis::references::{ExitTarget, ReferenceRules},
     diagnostic::suggest,
     model::{
         layout::{Chunk, Entry, Referral},
@@ -36,7 +36,7 @@ enum SpawnSearch {
 
 impl SpawnSearch {
     /// By the same tables as a [`Resolver`](crate::analysis::references::Resolver) follows.
-    fn of(schema: &GameSchema, habits: &Habits) -> Self {
+    fn of(schema: &GameSchema, habits: &ReferenceRules) -> Self {
         match schema.role("spawn").map(|role| &role.target) {
             Some(target) if target.chunks().iter().any(|it| habits.hiding.contains(it)) => {
                 Self::StageElseRoom
@@ -87,12 +87,12 @@ impl File {
     pub(super) fn exits(&self) -> impl Iterator<Item = Exit<'_>> {
         let all = self.destinations.get_or_init(|| {
             let leads = |(spot, _): (Spot, _)| {
-                Some((spot.place?, spot.index?, Destination::of(spot.entry()?)?))
+                Some((spot.place?, spot.index?, ExitTarget::of(spot.entry()?)?))
             };
             self.referrals("dest_spawn").filter_map(leads).collect()
         });
         all.iter().filter_map(
-            |&(place, index, Destination { ref stage, stage_field, room, spawn })| {
+            |&(place, index, ExitTarget { ref stage, stage_field, room, spawn })| {
                 let spot = self.at(place, index);
                 Some(Exit { spot, entry: spot.entry()?, stage, stage_field, room: room?, spawn })
             },

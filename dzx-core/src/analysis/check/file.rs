@@ -9,7 +9,7 @@ use std::{
 use super::{Unchecked, finding::Spot, surfaces::Surfaces};
 use crate::{
     Kind, Layout,
-    analysis::references::Destination,
+    analysis::references::ExitTarget,
     formats::layout::binary,
     model::{
         layout::{Chunk, Entry, Referral},
@@ -35,7 +35,7 @@ pub(super) struct File {
     pub actors: Vec<(usize, usize, &'static ClassDef)>,
     pub spawn_ids: OnceLock<Option<BTreeSet<i64>>>,
     /// Each exit's chunk and index, and where it leads.
-    pub destinations: OnceLock<Vec<(usize, usize, Destination)>>,
+    pub destinations: OnceLock<Vec<(usize, usize, ExitTarget)>>,
     referrals: Vec<(&'static Role, Vec<Referrer>)>,
 }
 

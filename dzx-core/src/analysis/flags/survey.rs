@@ -125,7 +125,7 @@ impl<'r> Survey<'r> {
         let mut stages = HashMap::<_, (usize, Vec<_>)>::new();
         for (number, &(layout, place)) in layouts.iter().enumerate() {
             let stage = stages.entry(place.stage.map(str::to_lowercase));
-            let file = references::File { layout, room: place.room };
+            let file = references::StageLayout { layout, room: place.room };
             stage.or_insert((number, Vec::new())).1.push(file);
         }
         for (number, files) in stages.into_values() {

@@ -8,7 +8,7 @@ use super::{Gap, Home, Rules, Scope, gaps, rules::Fixed, run};
 use crate::{
     Layout, Value,
     analysis::entry_ref::{
-        Item, Place, Site, {self},
+        EntryRef, Item, Place, {self},
     },
     model::{
         layout::Entry,
@@ -68,7 +68,7 @@ pub struct User {
     pub layer: Option<u8>,
     /// Its index in the chunk.
     pub index: usize,
-    /// The way down to the item of a list, as in [`Site::within`].
+    /// The way down to the item of a list, as in [`EntryRef::within`].
     pub within: Vec<Item>,
     /// The name of the actor or the event.
     pub name: Option<Value<'static>>,
@@ -183,7 +183,7 @@ impl Rules {
 }
 
 impl User {
-    fn new(site: &Site, layout: usize, chunk: usize, field: Option<&'static Field>) -> Self {
+    fn new(site: &EntryRef, layout: usize, chunk: usize, field: Option<&'static Field>) -> Self {
         Self {
             layout,
             chunk,
@@ -197,7 +197,7 @@ impl User {
         }
     }
 
-    /// As [`Site::name_text`].
+    /// As [`EntryRef::name_text`].
     pub fn name_text(&self) -> Option<Cow<'_, str>> {
         let name = self.name.as_ref()?;
         Some(
@@ -206,15 +206,15 @@ impl User {
         )
     }
 
-    /// As [`Site::label`].
+    /// As [`EntryRef::label`].
     pub fn label(&self) -> String {
         entry_ref::label(self.index, &self.within)
     }
 }
 
 /// Visits each entry and each item of a list, with its chunk's place and whether it is recovered.
-fn each_entry(layout: &Layout, visit: &mut impl FnMut(&Site, usize, bool)) {
-    fn descend(site: &Site, visit: &mut impl FnMut(&Site)) {
+fn each_entry(layout: &Layout, visit: &mut impl FnMut(&EntryRef, usize, bool)) {
+    fn descend(site: &EntryRef, visit: &mut impl FnMut(&EntryRef)) {
         visit(site);
         site.items().for_each(|item| descend(&item, visit));
     }

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, cmp::Ordering, collections::BTreeMap};
 
 use super::{
-    Site, check, parse,
+    EntryRef, check, parse,
     subject::{Owner, Sort, Subject, has},
 };
 use crate::{
@@ -56,7 +56,7 @@ impl Column {
 
     /// Its values for one entry: none if the entry lacks it, and several if a role is in several
     /// fields.
-    pub fn cells(&self, site: &Site) -> Vec<Cell> {
+    pub fn cells(&self, site: &EntryRef) -> Vec<Cell> {
         let (subject, entry) = (&self.0, site.entry);
         if let Sort::Fact(fact) = subject.sort {
             return fact.value(site).map(|value| Cell::new(value, None)).into_iter().collect();
@@ -84,7 +84,7 @@ impl Column {
     }
 
     /// The text of those values, with commas between them.
-    pub fn text<'a>(&self, site: &Site<'a>) -> Cow<'a, str> {
+    pub fn text<'a>(&self, site: &EntryRef<'a>) -> Cow<'a, str> {
         let is_lone = |field: &&Field| !field.is_whole_number() && self.0.mask.is_none();
         match self.field(site.entry).filter(is_lone) {
             // A position is shown for every match, so it is spared the making of a cell.
@@ -98,7 +98,7 @@ impl Column {
 
     /// The groups to which an entry belongs when entries are counted by `columns`: one for each
     /// choice among its values. A column that it lacks is `None`.
-    pub fn groups(columns: &[Self], site: &Site) -> Vec<Vec<Option<Cell>>> {
+    pub fn groups(columns: &[Self], site: &EntryRef) -> Vec<Vec<Option<Cell>>> {
         columns.iter().fold(vec![Vec::new()], |groups, column| {
             let mut choices: Vec<_> = column.cells(site).into_iter().map(Some).collect();
             choices.resize(choices.len().max(1), None);
@@ -120,7 +120,7 @@ impl Column {
     }
 
     /// Whether it can have several values for one entry.
-    pub fn is_role(&self, site: &Site) -> bool {
+    pub fn is_role(&self, site: &EntryRef) -> bool {
         self.0.is_role(site.entry.record().schema())
     }
 

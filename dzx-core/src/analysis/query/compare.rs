@@ -8,7 +8,7 @@ use std::sync::{
 use wildmatch::WildMatch;
 
 use super::{
-    Site,
+    EntryRef,
     subject::{Fact, Owner, Sort, Subject, has},
     test::{Literal, Operator, Test, Wanted, equal_if},
 };
@@ -59,7 +59,7 @@ impl Comparison {
         self.proven[game as usize].load(Relaxed)
     }
 
-    pub fn holds(&self, site: &Site) -> bool {
+    pub fn holds(&self, site: &EntryRef) -> bool {
         if let Sort::Fact(fact) = self.subject.sort {
             return self.fact_holds(fact, site);
         }
@@ -138,7 +138,7 @@ impl Comparison {
         Test::new(field, mask, self.operator, wanted)
     }
 
-    fn fact_holds(&self, fact: Fact, site: &Site) -> bool {
+    fn fact_holds(&self, fact: Fact, site: &EntryRef) -> bool {
         if fact == Fact::Chunk && self.pattern.is_none() {
             let family = self.by_family.then(|| site.chunk.base());
             let pool = site.within.last().and_then(|item| item.list.pool);

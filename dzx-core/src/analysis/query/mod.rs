@@ -28,7 +28,7 @@ use std::{fmt, sync::Arc};
 pub use column::{Cell, Column};
 pub use search::Search;
 
-pub use crate::analysis::entry_ref::{Item, Place, Site};
+pub use crate::analysis::entry_ref::{EntryRef, Item, Place};
 use crate::{Layout, diagnostic::Diagnostic, model::schema::GameSchema};
 use compare::Comparison;
 
@@ -77,14 +77,14 @@ impl Query {
     }
 
     /// Whether it holds for one entry.
-    pub fn matches(&self, site: &Site) -> bool {
+    pub fn matches(&self, site: &EntryRef) -> bool {
         self.root.holds(site)
     }
 
     /// The entries of a layout for which it holds. The items of an entry's lists, such as the
     /// points of a path, are tried when the entry itself does not match. Unlike [`Self::search`],
     /// this does not [check](Self::check) the query.
-    pub fn find<'a>(&self, layout: &'a Layout, place: Place<'a>) -> Vec<Site<'a>> {
+    pub fn find<'a>(&self, layout: &'a Layout, place: Place<'a>) -> Vec<EntryRef<'a>> {
         let mut found = Vec::new();
         place.sites(layout).for_each(|site| self.outermost(site, &mut |site| found.push(site)));
         found
@@ -108,7 +108,7 @@ impl Query {
     }
 
     /// Visits the entry if it matches, and otherwise the items of its lists that do.
-    pub(crate) fn outermost<'a>(&self, site: Site<'a>, visit: &mut impl FnMut(Site<'a>)) {
+    pub(crate) fn outermost<'a>(&self, site: EntryRef<'a>, visit: &mut impl FnMut(EntryRef<'a>)) {
         if self.matches(&site) {
             visit(site);
         } else {
@@ -131,7 +131,7 @@ impl Query {
 }
 
 impl Node {
-    fn holds(&self, site: &Site) -> bool {
+    fn holds(&self, site: &EntryRef) -> bool {
         match self {
             Self::All(nodes) => nodes.iter().all(|node| node.holds(site)),
             Self::Any(nodes) => nodes.iter().any(|node| node.holds(site)),

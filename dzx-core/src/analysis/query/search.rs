@@ -1,6 +1,6 @@
 //! A checked search of whole sources.
 
-use super::{Place, Query, Site};
+use super::{EntryRef, Place, Query};
 use crate::{
     Game,
     diagnostic::Diagnostic,
@@ -33,7 +33,7 @@ impl Query {
         &self,
         sources: &[Source],
         wanted: impl Fn(Place) -> bool + Sync,
-        each: impl Fn(&Location, &Site) -> T + Sync,
+        each: impl Fn(&Location, &EntryRef) -> T + Sync,
     ) -> Result<Search<T>, Vec<Diagnostic>> {
         let scan = |source: &Source| {
             source.scan(|found| {

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::Site;
+use super::EntryRef;
 use crate::{
     Game, Value,
     analysis::flags::{
@@ -164,7 +164,7 @@ pub(super) fn has(entry: Entry, field: &'static Field) -> bool {
 
 impl Fact {
     /// Its value, unless the entry lacks it.
-    pub fn value<'a>(self, site: &Site<'a>) -> Option<Value<'a>> {
+    pub fn value<'a>(self, site: &EntryRef<'a>) -> Option<Value<'a>> {
         let number = |number: Option<u8>| number.map_or(Value::None, Value::from);
         let index = |index: usize| Value::Int(index as i64);
         let name = |name: String| Value::Name(name.into());

@@ -1,15 +1,12 @@
 //! The differences between two layouts, as data.
 
-use std::borrow::Cow;
-
 use serde::Serialize;
 
-use super::Spot;
 use crate::{
-    Value,
+    analysis::matching::{EntryPos, FieldChange},
     model::{
         layout::{EntryBuf, Tally},
-        schema::{Field, Magic},
+        schema::Magic,
     },
 };
 
@@ -17,12 +14,12 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 pub struct Diff {
     /// Chunk by chunk: what became of the old entries, then those that are new.
-    pub changes: Vec<Change>,
+    pub changes: Vec<Difference>,
 }
 
 /// One difference between two layouts.
 #[derive(Clone, Debug)]
-pub enum Change {
+pub enum Difference {
     /// An entry came, went, moved or changed.
     Entry(EntryChange),
     /// A chunk that is only kept as bytes came, went or changed.
@@ -32,7 +29,7 @@ pub enum Change {
 /// What happened to an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Sort {
+pub enum ChangeKind {
     /// It is new.
     Added,
     /// It is gone.
@@ -47,11 +44,11 @@ pub enum Sort {
 #[derive(Clone, Debug)]
 pub struct EntryChange {
     /// What happened.
-    pub sort: Sort,
+    pub sort: ChangeKind,
     /// What it was, unless it was added.
-    pub old: Option<Placed>,
+    pub old: Option<EntryVersion>,
     /// What it is, unless it was removed.
-    pub new: Option<Placed>,
+    pub new: Option<EntryVersion>,
     /// The fields that differ.
     pub fields: Vec<FieldChange>,
     /// The lists that differ.
@@ -60,9 +57,9 @@ pub struct EntryChange {
 
 /// An entry and where it is. An item of a list has its owner's chunk and its own index.
 #[derive(Clone, Debug)]
-pub struct Placed {
+pub struct EntryVersion {
     /// Its place in the layout.
-    pub spot: Spot,
+    pub pos: EntryPos,
     /// The magic of its chunk.
     pub magic: Magic,
     /// The layer of its chunk.
@@ -71,22 +68,6 @@ pub struct Placed {
     pub(super) slot: Option<u8>,
     /// The entry.
     pub entry: EntryBuf,
-}
-
-/// A field that differs.
-#[derive(Clone, Debug)]
-pub struct FieldChange {
-    /// Its name: `item_id`, `pos`, or `pos.x` if no other part differs. The bits that no parameter
-    /// covers are `params.rest` and `rot`, as in a dump.
-    pub name: Cow<'static, str>,
-    /// The field; the new entry's, if that has it.
-    pub field: &'static Field,
-    /// The old value, unless the entry had no such field.
-    pub old: Option<Value<'static>>,
-    /// The new value, unless the entry has no such field now.
-    pub new: Option<Value<'static>>,
-    /// These are angles that mean the same turn but for rounding, as an editor may leave them.
-    pub is_drift: bool,
 }
 
 /// A list that differs, such as a path's points.
@@ -121,8 +102,8 @@ impl Diff {
     /// The changes to entries, without those to chunks kept as bytes.
     pub fn entries(&self) -> impl Iterator<Item = &EntryChange> {
         self.changes.iter().filter_map(|change| match change {
-            Change::Entry(change) => Some(change),
-            Change::Hex(_) => None,
+            Difference::Entry(change) => Some(change),
+            Difference::Hex(_) => None,
         })
     }
 
@@ -131,9 +112,9 @@ impl Diff {
         let mut tally = Tally::default();
         for change in &self.changes {
             *match change.sort() {
-                Sort::Added => &mut tally.added,
-                Sort::Removed => &mut tally.removed,
-                Sort::Changed | Sort::Moved => &mut tally.changed,
+                ChangeKind::Added => &mut tally.added,
+                ChangeKind::Removed => &mut tally.removed,
+                ChangeKind::Changed | ChangeKind::Moved => &mut tally.changed,
             } += 1;
         }
         tally
@@ -142,29 +123,29 @@ impl Diff {
     /// Forgets the angles that [only drifted](FieldChange::is_drift).
     pub fn drop_drift(&mut self) {
         self.changes.retain_mut(|change| match change {
-            Change::Entry(change) => {
+            Difference::Entry(change) => {
                 change.fields.retain(|field| !field.is_drift);
                 !change.is_nothing()
             }
-            Change::Hex(_) => true,
+            Difference::Hex(_) => true,
         });
     }
 }
 
-impl Change {
+impl Difference {
     /// What happened.
-    pub fn sort(&self) -> Sort {
+    pub fn sort(&self) -> ChangeKind {
         match self {
             Self::Entry(change) => change.sort,
-            Self::Hex(HexChange { old: None, .. }) => Sort::Added,
-            Self::Hex(HexChange { new: None, .. }) => Sort::Removed,
-            Self::Hex(_) => Sort::Changed,
+            Self::Hex(HexChange { old: None, .. }) => ChangeKind::Added,
+            Self::Hex(HexChange { new: None, .. }) => ChangeKind::Removed,
+            Self::Hex(_) => ChangeKind::Changed,
         }
     }
 }
 
 impl EntryChange {
     pub(super) fn is_nothing(&self) -> bool {
-        self.sort == Sort::Changed && self.fields.is_empty() && self.lists.is_empty()
+        self.sort == ChangeKind::Changed && self.fields.is_empty() && self.lists.is_empty()
     }
 }

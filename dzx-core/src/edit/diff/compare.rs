@@ -2,47 +2,46 @@
 
 use std::collections::HashMap;
 
-use super::{
-    Change, Diff, EntryChange, HexChange, ListChange, NEW, OLD, Pairs, Placed, Sort, Spot, fields,
-    matcher::Allowance,
-    normal, sequence,
-    shelves::{
-        address, {self},
-    },
-};
+use super::{ChangeKind, Diff, Difference, EntryChange, EntryVersion, HexChange, ListChange};
 use crate::{
     Layout,
+    analysis::matching::{
+        EntryPos, NEW, OLD, Pairs, fields,
+        matcher::Budget,
+        normalize, sequence,
+        table_pairs::{address, table_pairs},
+    },
     model::layout::{Body, Chunk, Entry, FileNotes},
 };
 
-/// An entry, its chunk and its spot.
-type Found<'a> = (Entry<'a>, &'a Chunk, Spot);
+/// An entry, its chunk and its pos.
+type Found<'a> = (Entry<'a>, &'a Chunk, EntryPos);
 
 impl Diff {
     /// Compares two layouts, in time nearly proportional to their size.
     pub fn between(old: &Layout, new: &Layout) -> Self {
-        let [old, new] = normal::comparable(old, new);
+        let [old, new] = normalize::comparable(old, new);
         let layouts = [&*old, &*new];
         let pairs = Pairs::of(layouts);
-        let allowance = &mut Allowance::new(0);
-        let found = |side: usize, spot: Spot| {
-            let chunk = &layouts[side].chunks()[spot.chunk];
-            Some((chunk.table()?.entry(spot.index).ok()?, chunk, spot))
+        let budget = &mut Budget::new(0);
+        let found = |side: usize, pos: EntryPos| {
+            let chunk = &layouts[side].chunks()[pos.chunk];
+            Some((chunk.table()?.entry(pos.index).ok()?, chunk, pos))
         };
         let mut changes = Vec::new();
-        for shelf in shelves::shelves(layouts) {
-            for &spot in &shelf.spots[OLD] {
-                let link = pairs.link(OLD, spot);
+        for tables in table_pairs(layouts) {
+            for &pos in &tables.positions[OLD] {
+                let link = pairs.link(OLD, pos);
                 let new = link.and_then(|link| found(NEW, link.partner));
                 let is_renumbered = link.is_some_and(|link| link.is_renumbered);
-                changes.extend(compare(found(OLD, spot), new, is_renumbered, allowance));
+                changes.extend(compare(found(OLD, pos), new, is_renumbered, budget));
             }
-            for &spot in shelf.spots[NEW].iter().filter(|&&spot| pairs.old_of(spot).is_none()) {
-                changes.extend(compare(None, found(NEW, spot), false, allowance));
+            for &pos in tables.positions[NEW].iter().filter(|&&pos| pairs.old_of(pos).is_none()) {
+                changes.extend(compare(None, found(NEW, pos), false, budget));
             }
         }
-        let hex = hex_changes(layouts).into_iter().map(Change::Hex);
-        Self { changes: changes.into_iter().map(Change::Entry).chain(hex).collect() }
+        let hex = hex_changes(layouts).into_iter().map(Difference::Hex);
+        Self { changes: changes.into_iter().map(Difference::Entry).chain(hex).collect() }
     }
 }
 
@@ -50,7 +49,7 @@ fn compare(
     old: Option<Found>,
     new: Option<Found>,
     is_renumbered: bool,
-    allowance: &mut Allowance,
+    budget: &mut Budget,
 ) -> Option<EntryChange> {
     let (sort, fields, lists) = match (old, new) {
         (Some(old), Some(new)) => {
@@ -60,10 +59,14 @@ fn compare(
             } else {
                 fields::changes(old.0, new.0)
             };
-            (if moved { Sort::Moved } else { Sort::Changed }, fields, lists(old, new, allowance))
+            (
+                if moved { ChangeKind::Moved } else { ChangeKind::Changed },
+                fields,
+                lists(old, new, budget),
+            )
         }
-        (Some(_), None) => (Sort::Removed, Vec::new(), Vec::new()),
-        (None, _) => (Sort::Added, Vec::new(), Vec::new()),
+        (Some(_), None) => (ChangeKind::Removed, Vec::new(), Vec::new()),
+        (None, _) => (ChangeKind::Added, Vec::new(), Vec::new()),
     };
     let change = EntryChange { sort, old: None, new: None, fields, lists };
     (!change.is_nothing()).then(|| EntryChange {
@@ -73,9 +76,9 @@ fn compare(
     })
 }
 
-fn place((entry, chunk, spot): Found) -> Placed {
-    Placed {
-        spot,
+fn place((entry, chunk, pos): Found) -> EntryVersion {
+    EntryVersion {
+        pos,
         magic: chunk.magic(),
         layer: chunk.layer(),
         slot: chunk.slot,
@@ -83,25 +86,25 @@ fn place((entry, chunk, spot): Found) -> Placed {
     }
 }
 
-fn lists(old: Found, new: Found, allowance: &mut Allowance) -> Vec<ListChange> {
+fn lists(old: Found, new: Found, budget: &mut Budget) -> Vec<ListChange> {
     let mut lists = Vec::new();
     for (list, tables) in old.0.record().lists().iter().zip(old.0.lists.iter().zip(new.0.lists)) {
         if tables.0 == tables.1 {
             continue;
         }
         let entries: [Vec<_>; 2] = [tables.0, tables.1].map(|table| table.entries().collect());
-        let partners = sequence::pair([&entries[OLD], &entries[NEW]], allowance);
+        let partners = sequence::pair([&entries[OLD], &entries[NEW]], budget);
         let item = |side: usize, index: usize| {
-            let (_, chunk, spot) = [old, new][side];
-            (entries[side][index], chunk, Spot { index, ..spot })
+            let (_, chunk, pos) = [old, new][side];
+            (entries[side][index], chunk, EntryPos { index, ..pos })
         };
         let mut items = Vec::new();
         for (index, moved) in sequence::out_of_order(&partners[OLD]).into_iter().enumerate() {
             let partner = partners[OLD][index].map(|index| item(NEW, index));
-            items.extend(compare(Some(item(OLD, index)), partner, moved, allowance));
+            items.extend(compare(Some(item(OLD, index)), partner, moved, budget));
         }
         for index in (0..entries[NEW].len()).filter(|&index| partners[NEW][index].is_none()) {
-            items.extend(compare(None, Some(item(NEW, index)), false, allowance));
+            items.extend(compare(None, Some(item(NEW, index)), false, budget));
         }
         if !items.is_empty() {
             lists.push(ListChange { name: list.name(), items });

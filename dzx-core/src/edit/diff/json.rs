@@ -6,10 +6,10 @@ use serde::{
 };
 use serde_json::json;
 
-use super::{Change, EntryChange, FieldChange, HexChange, ListChange, Placed};
+use super::{Difference, EntryChange, EntryVersion, FieldChange, HexChange, ListChange};
 use crate::formats::layout::text;
 
-impl Serialize for Change {
+impl Serialize for Difference {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("change", &self.sort())?;
@@ -58,12 +58,12 @@ fn write_entry<M: SerializeMap>(
         (["chunk", "layer", "index"], Some(placed)),
         (["old_chunk", "old_layer", "old_index"], old),
     ] {
-        let Some(Placed { magic, layer, spot, .. }) = placed else { continue };
+        let Some(EntryVersion { magic, layer, pos, .. }) = placed else { continue };
         if with_chunk {
             map.serialize_entry(keys[0], magic)?;
             map.serialize_entry(keys[1], layer)?;
         }
-        map.serialize_entry(keys[2], &spot.index)?;
+        map.serialize_entry(keys[2], &pos.index)?;
     }
     let entry = placed.entry.as_entry();
     if let Some(field) = entry.record().actor_field() {

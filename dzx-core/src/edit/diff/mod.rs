@@ -20,27 +20,15 @@
 //! # Ok::<(), dzx_core::layout::Error>(())
 //! ```
 
-mod addresses;
 mod change;
 mod compare;
-mod content;
-mod drift;
-mod fields;
 mod json;
-mod matcher;
-mod normal;
-mod pairs;
 mod render;
-mod sequence;
-mod shelves;
 mod sources;
 mod to_patch;
 
-pub use change::{Change, Diff, EntryChange, FieldChange, HexChange, ListChange, Placed, Sort};
-pub use pairs::{Pairs, Spot};
+pub use change::{ChangeKind, Diff, Difference, EntryChange, EntryVersion, HexChange, ListChange};
 pub use sources::{Comparison, FileDiff, Options, tallies};
 pub use to_patch::PatchError;
 
-/// The place of the old and of the new side in an array of two.
-const OLD: usize = 0;
-const NEW: usize = 1;
+pub use crate::analysis::matching::{EntryPos, FieldChange, Pairs};

@@ -4,13 +4,13 @@ use std::fmt::{
     Display, Formatter, {self},
 };
 
-use super::{Change, Diff, EntryChange, FieldChange, HexChange, Placed, Sort};
+use super::{ChangeKind, Diff, Difference, EntryChange, EntryVersion, FieldChange, HexChange};
 use crate::{
     formats::layout::text,
     model::{layout::Entry, schema::Magic},
 };
 
-impl Sort {
+impl ChangeKind {
     /// The mark that starts its line.
     pub fn sign(self) -> char {
         match self {
@@ -29,7 +29,7 @@ impl Display for Diff {
 }
 
 /// One line, and an indented one for each item of a list.
-impl Display for Change {
+impl Display for Difference {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{} ", self.sort().sign())?;
         match self {
@@ -54,22 +54,22 @@ fn write_change(
     list: Option<&str>,
     depth: usize,
 ) -> fmt::Result {
-    let write_place = |f: &mut Formatter, placed: &Placed| {
+    let write_place = |f: &mut Formatter, placed: &EntryVersion| {
         match list {
             Some(list) => f.write_str(list)?,
             None => write_chunk(f, placed.magic, placed.slot)?,
         }
-        write!(f, " {}", placed.spot.index)
+        write!(f, " {}", placed.pos.index)
     };
     let Some(placed) = change.old.as_ref().or(change.new.as_ref()) else { return Ok(()) };
     let entry = placed.entry.as_entry();
     write_place(f, placed)?;
-    if matches!(change.sort, Sort::Added | Sort::Removed) {
+    if matches!(change.sort, ChangeKind::Added | ChangeKind::Removed) {
         return write!(f, ": {}", text::write_entry(entry, None, depth, &text::Options::default()));
     }
     write_label(f, entry)?;
     let mut separator = ": ";
-    if let Some(new) = change.new.as_ref().filter(|_| change.sort == Sort::Moved) {
+    if let Some(new) = change.new.as_ref().filter(|_| change.sort == ChangeKind::Moved) {
         f.write_str(": now ")?;
         write_place(f, new)?;
         separator = ", ";

@@ -7,9 +7,10 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{Diff, NEW, OLD};
+use super::Diff;
 use crate::{
     Game, Layout,
+    analysis::matching::{NEW, OLD},
     model::layout::Tally,
     project::source::{
         Cause, Document, Loaded, Location, Pairing, Replacement, Selection, Source, {self},

@@ -9,7 +9,7 @@ use crate::{
         entry_ref::{
             Item, {self},
         },
-        references::Spot,
+        references::EntryId,
     },
     model::layout::{
         Chunk, Entry, EntryMut, {self},
@@ -31,7 +31,7 @@ pub(super) struct File {
     pub is_touched: bool,
     /// By sheet and serial: where each entry that a step moved here was at the start, and whether
     /// that is in this file.
-    pub moved: HashMap<(usize, usize), (Spot, bool)>,
+    pub moved: HashMap<(usize, usize), (EntryId, bool)>,
 }
 
 /// An entry, or an item of one of its lists.
@@ -155,15 +155,15 @@ impl File {
     }
 
     /// Where an entry was at the start, unless it is new.
-    pub fn first_spot(&self, target: &Target) -> Option<Spot> {
+    pub fn first_spot(&self, target: &Target) -> Option<EntryId> {
         let sheet = &self.sheets[self.chunk_place(target.sheet)?];
-        let own = |index| Spot { file: target.file, chunk: sheet.id, index };
+        let own = |index| EntryId { file: target.file, chunk: sheet.id, index };
         let moved = self.moved.get(&(sheet.id, sheet.serials[target.index]));
         sheet.origin(target.index).map(own).or(moved.map(|it| it.0))
     }
 
     /// Hears that the entry at `to` was moved there.
-    pub fn note_move(&mut self, first: Option<Spot>, to: &Target) {
+    pub fn note_move(&mut self, first: Option<EntryId>, to: &Target) {
         if let Some((first, (_, sheet, serial))) = first.zip(self.key(to)) {
             self.moved.insert((sheet, serial), (first, first.file == to.file));
         }

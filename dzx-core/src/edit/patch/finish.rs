@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Edited, Error, file::File, sheet::Sheet};
 use crate::{
     Layout, Schemas,
-    analysis::references::Spot,
+    analysis::references::EntryId,
     formats::layout::{
         binary,
         text::edit::{
@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// What the user wrote beside the entries of text files, by where those were at the start.
-type Comments = HashMap<Spot, String>;
+type Comments = HashMap<EntryId, String>;
 
 /// The layouts that change, in the order of their paths.
 pub(super) fn edits(mut files: Vec<File>, schemas: Schemas) -> Result<Vec<Edited>, Error> {
@@ -40,7 +40,7 @@ fn comments(files: &[File], schemas: Schemas) -> Comments {
         files.iter().flat_map(|it| it.moved.values()).map(|it| it.0.file).collect();
     let of_file = |file: usize| {
         let found = edit::comments(&files[file].document.as_ref()?.text()?, schemas).into_iter();
-        Some(found.map(move |(chunk, index, words)| (Spot { file, chunk, index }, words)))
+        Some(found.map(move |(chunk, index, words)| (EntryId { file, chunk, index }, words)))
     };
     left.into_iter().filter_map(of_file).flatten().collect()
 }

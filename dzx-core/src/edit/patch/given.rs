@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{engine::Engine, error::Outcome, file::File};
-use crate::{analysis::references::Habits, formats::collision, project::source::Companion};
+use crate::{analysis::references::ReferenceRules, formats::collision, project::source::Companion};
 
 /// A room's collision, as far as it can be seen.
 pub(super) enum Collision {
@@ -26,7 +26,7 @@ impl Engine<'_, '_> {
         self.options.assume_complete || self.workspace.is_whole_game()
     }
 
-    pub(super) fn collision(&self, file: &File, habits: &Habits) -> Outcome<Collision> {
+    pub(super) fn collision(&self, file: &File, habits: &ReferenceRules) -> Outcome<Collision> {
         let (Some(source), Some(location)) = (self.workspace.whole(), file.location()) else {
             return Ok(Collision::NotGiven);
         };

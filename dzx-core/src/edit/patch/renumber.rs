@@ -14,7 +14,7 @@ use crate::{
     analysis::{
         query::Item,
         references::{
-            Habits, Link, Resolution, Resolver, Spot, {self},
+            EntryId, Link, ReferenceRules, Resolution, Resolver, {self},
         },
     },
     diagnostic::Diagnostic,
@@ -144,7 +144,7 @@ impl Engine<'_, '_> {
         if !is_indexed || !plan.shift.renumbers {
             return Ok(Vec::new());
         }
-        let habits = Habits::of(schema)?;
+        let habits = ReferenceRules::of(schema)?;
         let positional = habits.positional.iter().find(|it| chunk.base() == *it.0);
         let shifted = (0..plan.goals.len()).find(|&it| plan.moves(it) && plan.goals[it].is_some());
         if let Some(((_, by), index)) = positional.zip(shifted) {
@@ -188,7 +188,7 @@ impl Engine<'_, '_> {
             references::missing_file(&given).filter(|_| needs_rooms && !self.is_all_there());
         let resolver = Resolver::new(given)?;
         let moved = |to: Resolution| match to {
-            Resolution::Found(Spot { file, chunk, index }) => Some(index)
+            Resolution::Found(EntryId { file, chunk, index }) => Some(index)
                 .filter(|&it| (stage[file], chunk) == (plan.file, plan.chunk) && plan.moves(it)),
             _ => None,
         };

@@ -11,7 +11,7 @@ use super::{
     place::Place,
 };
 use crate::{
-    analysis::query::{Item, Query, Site},
+    analysis::query::{EntryRef, Item, Query},
     diagnostic::Diagnostic,
     formats::layout::text::term::Member,
     model::layout::{Entry, EntryBuf},
@@ -332,7 +332,7 @@ fn distance(entry: Entry, centre: [f64; 3]) -> Option<f64> {
 
 impl Test {
     /// Whether an entry that is in no table would pass, were it at this site.
-    pub fn passes(&self, site: &Site) -> bool {
+    pub fn passes(&self, site: &EntryRef) -> bool {
         match self {
             Self::Query(query) => query.matches(site) || site.items().any(|it| self.passes(&it)),
             Self::Values { index, members } => {

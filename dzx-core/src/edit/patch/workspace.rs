@@ -137,9 +137,11 @@ impl<'a> Workspace<'a> {
     }
 
     /// These files, for following references among them.
-    pub fn referring(&self, files: &[usize]) -> Vec<references::File<'_>> {
+    pub fn referring(&self, files: &[usize]) -> Vec<references::StageLayout<'_>> {
         let files = files.iter().map(|&id| &self.files[id]);
-        files.map(|file| references::File { layout: &file.layout, room: file.room }).collect()
+        files
+            .map(|file| references::StageLayout { layout: &file.layout, room: file.room })
+            .collect()
     }
 
     fn read(&mut self, selection: &Selection) -> Result<(), Error> {

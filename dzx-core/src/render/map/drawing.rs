@@ -17,9 +17,9 @@ use super::{
 };
 use crate::{
     Layout,
-    analysis::references::Spot,
+    analysis::references::EntryId,
     edit::diff::{
-        Diff, Sort, {self},
+        ChangeKind, Diff, {self},
     },
 };
 
@@ -82,8 +82,8 @@ impl<'a> Drawing<'a> {
     }
 
     /// The place among the marks of an entry that is there.
-    pub fn place_of(&self, spot: Spot) -> Option<usize> {
-        let key = |spot: Spot, is_removed| (spot.file, is_removed, spot.chunk, spot.index);
+    pub fn place_of(&self, spot: EntryId) -> Option<usize> {
+        let key = |spot: EntryId, is_removed| (spot.file, is_removed, spot.chunk, spot.index);
         let own = |mark: &Mark| key(mark.spot, mark.change == Some(Change::Removed));
         self.marks.binary_search_by_key(&key(spot, false), own).ok()
     }
@@ -171,7 +171,7 @@ impl<'a> Drawing<'a> {
                     .as_ref()
                     .is_none_or(|it| it.contains(&(std::ptr::from_ref(chunk), index)))
                 {
-                    let spot = Spot { file, chunk: position, index };
+                    let spot = EntryId { file, chunk: position, index };
                     let mark = Mark::of(table, spot, (chunk, kind), entry, place);
                     marks.push(Mark { layers: layers.clone(), ..mark });
                 }
@@ -189,13 +189,13 @@ fn layers_of(layout: &Layout) -> BTreeSet<u8> {
 fn compare<'a>(marks: &mut Vec<Mark<'a>>, olds: Vec<Mark<'a>>, diff: &Diff) {
     let (mut by_new, mut gone) = (HashMap::new(), HashMap::new());
     for change in &diff.changes {
-        let diff::Change::Entry(entry) = change else { continue };
+        let diff::Difference::Entry(entry) = change else { continue };
         let (side, placed) = match (&entry.old, &entry.new) {
             (_, Some(new)) => (&mut by_new, new),
             (Some(old), None) => (&mut gone, old),
             (None, None) => continue,
         };
-        side.insert((placed.spot.chunk, placed.spot.index), (entry, change.to_string()));
+        side.insert((placed.pos.chunk, placed.pos.index), (entry, change.to_string()));
     }
     let mark_with = |changes: &mut HashMap<_, (&diff::EntryChange, String)>, mark: &mut Mark| {
         let Some((entry, words)) = changes.remove(&(mark.spot.chunk, mark.spot.index)) else {
@@ -205,8 +205,8 @@ fn compare<'a>(marks: &mut Vec<Mark<'a>>, olds: Vec<Mark<'a>>, diff: &Diff) {
         mark.was = before.filter(|&before| mark.pos.is_some_and(|now| now != before));
         mark.difference = Some(words.trim().to_owned());
         mark.change = Some(match entry.sort {
-            Sort::Added => Change::Added,
-            Sort::Removed => Change::Removed,
+            ChangeKind::Added => Change::Added,
+            ChangeKind::Removed => Change::Removed,
             _ if mark.was.is_some() => Change::Moved,
             _ => Change::Changed,
         });

@@ -14,7 +14,7 @@ use crate::{
     Value,
     analysis::{
         query::Place,
-        references::{Destination, Spot},
+        references::{EntryId, ExitTarget},
     },
     diagnostic::printable,
     model::{
@@ -37,7 +37,7 @@ pub(super) struct Mark<'a> {
     pub chunk: &'a Chunk,
     /// For a removed entry, its chunk and index in the baseline.
     #[serde(skip)]
-    pub spot: Spot,
+    pub spot: EntryId,
     #[serde(skip)]
     pub kind: Kind,
     /// The actor's name, or the chunk's and the index.
@@ -84,7 +84,7 @@ impl<'a> Mark<'a> {
     /// `kind` is the one that its chunk decides.
     pub fn of(
         table: &Table,
-        spot: Spot,
+        spot: EntryId,
         (chunk, kind): (&'a Chunk, Option<Kind>),
         entry: Entry<'a>,
         place: Place,
@@ -120,7 +120,7 @@ impl<'a> Mark<'a> {
             title: title.or(chunk.schema().map(|it| &*it.about.title)).unwrap_or_default(),
             label: match kind {
                 Kind::Chest | Kind::Pickup if let Some(item) = item(entry) => Some(item.into()),
-                Kind::Exit => Destination::of(entry)
+                Kind::Exit => ExitTarget::of(entry)
                     .map(|to| format!("to {}", seen_from(&to, place.stage)).into()),
                 Kind::Spawn => None,
                 Kind::Other if let Some(field) = entry.find("name") => Some(text_of(entry, field)),
@@ -156,7 +156,7 @@ impl<'a> Mark<'a> {
 }
 
 /// `sea room 44, spawn 1`, without the stage if that is the reader's.
-pub(super) fn seen_from(to: &Destination, stage: Option<&str>) -> String {
+pub(super) fn seen_from(to: &ExitTarget, stage: Option<&str>) -> String {
     let is_here = stage.is_some_and(|stage| stage.eq_ignore_ascii_case(&to.stage));
     let stage = if is_here { String::new() } else { format!("{} ", printable(&to.stage)) };
     let room = to.room.map(|room| format!("room {}, ", room.number)).unwrap_or_default();

@@ -1,8 +1,9 @@
 //! The values that a step expects and gives.
 
 use crate::{
+    analysis::matching::content::is_padding,
     edit::{
-        diff::{EntryChange, FieldChange, content::is_padding},
+        diff::{EntryChange, FieldChange},
         patch::{Key, Step, Term},
     },
     model::{layout::Entry, schema::Field},

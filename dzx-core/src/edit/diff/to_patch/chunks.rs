@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 
 use crate::{
     Layout,
+    analysis::matching::{
+        NEW,
+        table_pairs::{ChunkKey, address},
+    },
     edit::{
-        diff::{
-            Change, Diff, NEW,
-            shelves::{Address, address},
-        },
+        diff::{Diff, Difference},
         patch::{Action, Key, Step, Term},
     },
     model::{
@@ -18,12 +19,12 @@ use crate::{
 };
 
 /// The chunks that differ and cannot be edited entry by entry, with the pools that go with them.
-pub(super) fn replaced(diff: &Diff, stored: &Layout, layouts: [&Layout; 2]) -> BTreeSet<Address> {
+pub(super) fn replaced(diff: &Diff, stored: &Layout, layouts: [&Layout; 2]) -> BTreeSet<ChunkKey> {
     let mut differing = BTreeSet::new();
     for change in &diff.changes {
         match change {
-            Change::Hex(change) => differing.extend([(change.magic, change.slot)]),
-            Change::Entry(change) => {
+            Difference::Hex(change) => differing.extend([(change.magic, change.slot)]),
+            Difference::Entry(change) => {
                 differing
                     .extend(change.old.iter().chain(&change.new).map(|it| (it.magic, it.slot)));
             }
@@ -48,7 +49,7 @@ pub(super) fn replaced(diff: &Diff, stored: &Layout, layouts: [&Layout; 2]) -> B
 }
 
 /// In a scene or room a chunk is a command of a header, which cannot be emptied and left there.
-fn changed_commands(layouts: [&Layout; 2]) -> BTreeSet<Address> {
+fn changed_commands(layouts: [&Layout; 2]) -> BTreeSet<ChunkKey> {
     let mut counts: HashMap<_, [usize; 2]> = HashMap::new();
     for (side, layout) in layouts.into_iter().enumerate() {
         let is_command = |chunk: &&Chunk| {
@@ -65,7 +66,7 @@ fn changed_commands(layouts: [&Layout; 2]) -> BTreeSet<Address> {
     changed.map(|((address, _), _)| address).collect()
 }
 
-pub(super) fn replacements(replaced: &BTreeSet<Address>, old: &Layout, new: &Layout) -> Vec<Step> {
+pub(super) fn replacements(replaced: &BTreeSet<ChunkKey>, old: &Layout, new: &Layout) -> Vec<Step> {
     let is_replaced = |chunk: &&Chunk| replaced.contains(&address(chunk));
     let mut steps = Vec::new();
     for chunk in old.chunks().iter().filter(is_replaced) {

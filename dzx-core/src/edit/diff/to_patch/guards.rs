@@ -6,11 +6,11 @@ use crate::{
     analysis::{
         query::{Place, Query},
         references::{
-            File, Resolution, Resolver, {self},
+            Resolution, Resolver, StageLayout, {self},
         },
     },
     edit::{
-        diff::{EntryChange, Spot},
+        diff::{EntryChange, EntryPos},
         patch::{Action, Key, Step, Term},
     },
     model::{
@@ -45,12 +45,14 @@ pub(super) fn referrers(layout: &Layout, chunk: &Chunk, first: usize) -> Vec<Ste
 pub(super) fn targets<'a>(
     new: &Layout,
     changes: impl Iterator<Item = &'a EntryChange>,
-) -> Vec<Spot> {
-    let Ok(resolver) = Resolver::new([File { layout: new, room: None }]) else { return Vec::new() };
+) -> Vec<EntryPos> {
+    let Ok(resolver) = Resolver::new([StageLayout { layout: new, room: None }]) else {
+        return Vec::new();
+    };
     let mut targets = Vec::new();
     for change in changes {
         let Some(placed) = &change.new else { continue };
-        let (entry, chunk) = (placed.entry.as_entry(), &new.chunks()[placed.spot.chunk]);
+        let (entry, chunk) = (placed.entry.as_entry(), &new.chunks()[placed.pos.chunk]);
         let is_new = |now: &Referral| {
             let mut before = change.old.iter().flat_map(|old| old.entry.as_entry().references());
             !before.any(|old| std::ptr::eq(old.field, now.field) && old.number == now.number)
@@ -59,7 +61,7 @@ pub(super) fn targets<'a>(
             if let Target::Index { .. } = referral.reference.role.target
                 && let Resolution::Found(to) = resolver.resolve(0, chunk, entry, referral)
             {
-                targets.push(Spot { chunk: to.chunk, index: to.index });
+                targets.push(EntryPos { chunk: to.chunk, index: to.index });
             }
         }
     }

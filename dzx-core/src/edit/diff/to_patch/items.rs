@@ -2,7 +2,7 @@
 
 use super::assign::{Assignments, entries, is_settable, landmark};
 use crate::edit::{
-    diff::{EntryChange, ListChange, Sort},
+    diff::{ChangeKind, EntryChange, ListChange},
     patch::{Action, Key, Step, Term},
 };
 
@@ -11,11 +11,11 @@ use crate::edit::{
 /// Items shift at once, so they go from the last and come from the first.
 pub(super) fn steps(list: &ListChange, on_owner: impl Fn(Action) -> Step) -> Vec<Step> {
     let step = |action| on_owner(action).with(Key::List, list.name);
-    let stays = |item: &EntryChange| item.sort == Sort::Changed && is_settable(item);
+    let stays = |item: &EntryChange| item.sort == ChangeKind::Changed && is_settable(item);
     let mut steps = Vec::new();
     for item in list.items.iter().rev() {
         let Some(old) = &item.old else { continue };
-        let on_item = |action| step(action).with(Key::Item, old.spot.index);
+        let on_item = |action| step(action).with(Key::Item, old.pos.index);
         steps.push(match entries(item).filter(|_| stays(item)) {
             Some([old, new]) => {
                 Assignments::of(old, new, &item.fields, &[]).add_to(on_item(Action::Set))
@@ -25,10 +25,10 @@ pub(super) fn steps(list: &ListChange, on_owner: impl Fn(Action) -> Step) -> Vec
     }
     let coming = list.items.iter().filter(|item| !stays(item));
     let mut coming: Vec<_> = coming.filter_map(|item| item.new.as_ref()).collect();
-    coming.sort_by_key(|new| new.spot.index);
+    coming.sort_by_key(|new| new.pos.index);
     for new in coming {
         let entry = Term::of_entry(new.entry.as_entry());
-        steps.push(step(Action::Add).with(Key::Before, new.spot.index).with(Key::Entry, entry));
+        steps.push(step(Action::Add).with(Key::Before, new.pos.index).with(Key::Entry, entry));
     }
     steps
 }
@@ -36,5 +36,5 @@ pub(super) fn steps(list: &ListChange, on_owner: impl Fn(Action) -> Step) -> Vec
 /// Whether no step touches the first item, so that it can select its owner for all of them.
 pub(super) fn keeps_first(change: &EntryChange) -> bool {
     let items = change.lists.iter().flat_map(|list| &list.items);
-    items.flat_map(|item| item.old.iter().chain(&item.new)).all(|end| end.spot.index > 0)
+    items.flat_map(|item| item.old.iter().chain(&item.new)).all(|end| end.pos.index > 0)
 }

@@ -11,12 +11,13 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::{
-    Comparison, Diff, FileDiff, addresses,
-    shelves::{address, first},
-};
+use super::{Comparison, Diff, FileDiff};
 use crate::{
     Game, Kind, Layout,
+    analysis::matching::{
+        relocation,
+        table_pairs::{address, first},
+    },
     edit::patch::{Action, Key, Patch, Step, Term},
     formats::layout::binary,
     model::layout::Chunk,
@@ -60,7 +61,7 @@ impl Diff {
     fn steps(&self, layouts: [&Layout; 2], file: &str) -> Result<Vec<Step>, PatchError> {
         let [old, new] = layouts;
         let is_dangling = |chunk: &&Chunk| {
-            addresses::points_at_new_data(old, new, chunk) && first(old, address(chunk)).is_none()
+            relocation::points_at_new_data(old, new, chunk) && first(old, address(chunk)).is_none()
         };
         if let Some(chunk) = new.chunks().iter().find(is_dangling) {
             let problem = format!("{} points at data that only the new file has", chunk.name());

@@ -17,13 +17,12 @@ use super::{
 };
 use crate::{
     Layout,
+    analysis::matching::{
+        EntryPos, NEW, OLD, Pairs, normalize,
+        table_pairs::{ChunkKey, Order, TablePair, address, table_pairs},
+    },
     edit::{
-        diff::{
-            Diff, EntryChange, NEW, OLD, Pairs, Sort, Spot, normal,
-            shelves::{
-                Address, Order, Shelf, address, {self},
-            },
-        },
+        diff::{ChangeKind, Diff, EntryChange},
         patch::{Action, Key, Step, Term},
     },
     model::{layout::Entry, schema::Framing},
@@ -33,12 +32,12 @@ use crate::{
 struct Plan<'a> {
     layouts: [&'a Layout; 2],
     pairs: Pairs,
-    /// By side and spot.
-    changes: [HashMap<Spot, &'a EntryChange>; 2],
+    /// By side and pos.
+    changes: [HashMap<EntryPos, &'a EntryChange>; 2],
     /// The chunks that are replaced whole.
-    replaced: BTreeSet<Address>,
+    replaced: BTreeSet<ChunkKey>,
     /// The old entries at which new references point.
-    targets: BTreeSet<Spot>,
+    targets: BTreeSet<EntryPos>,
     /// Each part runs before the next.
     guards: Vec<Step>,
     edits: Vec<Step>,
@@ -46,16 +45,16 @@ struct Plan<'a> {
 }
 
 pub(super) fn steps(diff: &Diff, stored: [&Layout; 2]) -> Vec<Step> {
-    let [old, new] = normal::comparable(stored[OLD], stored[NEW]);
+    let [old, new] = normalize::comparable(stored[OLD], stored[NEW]);
     let layouts = [&*old, &*new];
-    let (pairs, shelves) = (Pairs::of(layouts), shelves::shelves(layouts));
+    let (pairs, all_tables) = (Pairs::of(layouts), table_pairs(layouts));
     let targets = guards::targets(&new, diff.entries()).into_iter();
     let changes = [OLD, NEW].map(|side| {
-        let spot = |change: &EntryChange| Some([&change.old, &change.new][side].as_ref()?.spot);
-        diff.entries().filter_map(|change| Some((spot(change)?, change))).collect()
+        let pos = |change: &EntryChange| Some([&change.old, &change.new][side].as_ref()?.pos);
+        diff.entries().filter_map(|change| Some((pos(change)?, change))).collect()
     });
     let mut plan = Plan {
-        targets: targets.filter_map(|spot| pairs.old_of(spot)).collect(),
+        targets: targets.filter_map(|pos| pairs.old_of(pos)).collect(),
         replaced: chunks::replaced(diff, stored[OLD], layouts),
         layouts,
         pairs,
@@ -64,18 +63,18 @@ pub(super) fn steps(diff: &Diff, stored: [&Layout; 2]) -> Vec<Step> {
         edits: Vec::new(),
         additions: Vec::new(),
     };
-    for shelf in &shelves {
-        if !plan.replaced.contains(&address(shelf.chunk)) {
-            plan.shelf(shelf);
+    for tables in &all_tables {
+        if !plan.replaced.contains(&address(tables.chunk)) {
+            plan.tables(tables);
         }
     }
     let whole = chunks::replacements(&plan.replaced, stored[OLD], &new);
     [plan.guards, whole, plan.edits, plan.additions].into_iter().flatten().collect()
 }
 
-/// One shelf, while its steps are written.
+/// One pair of tables, while its steps are written.
 struct Work<'a> {
-    shelf: &'a Shelf<'a>,
+    tables: &'a TablePair<'a>,
     selecting: Selecting<'a>,
     /// The places of the old chunks with its magic.
     repeats: Vec<usize>,
@@ -84,35 +83,38 @@ struct Work<'a> {
 }
 
 impl<'a> Plan<'a> {
-    fn shelf(&mut self, shelf: &'a Shelf<'a>) {
+    fn tables(&mut self, tables: &'a TablePair<'a>) {
         let changed = |side: usize| {
-            let spots = shelf.spots[side].iter().enumerate();
-            spots
-                .filter_map(|(place, spot)| Some((place, *self.changes[side].get(spot)?)))
+            let positions = tables.positions[side].iter().enumerate();
+            positions
+                .filter_map(|(place, pos)| Some((place, *self.changes[side].get(pos)?)))
                 .collect::<Vec<_>>()
         };
         let [going, coming] = [OLD, NEW].map(changed);
-        let pinned: Vec<_> = (0..shelf.spots[OLD].len())
-            .filter(|&at| self.targets.contains(&shelf.spots[OLD][at]))
+        let pinned: Vec<_> = (0..tables.positions[OLD].len())
+            .filter(|&at| self.targets.contains(&tables.positions[OLD][at]))
             .collect();
         if going.is_empty() && coming.is_empty() && pinned.is_empty() {
             return;
         }
-        let kept = self.kept(shelf);
-        let stays = |side: usize, place: usize, change: &EntryChange| match shelf.order {
-            Order::Free => change.sort == Sort::Changed && is_settable(change),
+        let kept = self.kept(tables);
+        let stays = |side: usize, place: usize, change: &EntryChange| match tables.order {
+            Order::Free => change.sort == ChangeKind::Changed && is_settable(change),
             _ => kept.binary_search_by_key(&place, |pair| pair[side]).is_ok(),
         };
         let chunks = self.layouts[OLD].chunks();
         let arrivals = coming.iter().filter(|it| is_edited(it.1) || !stays(NEW, it.0, it.1));
         let mut work = Work {
-            shelf,
-            selecting: Selecting::new(shelf, arrivals.map(|it| shelf.entries[NEW][it.0]).collect()),
+            tables,
+            selecting: Selecting::new(
+                tables,
+                arrivals.map(|it| tables.entries[NEW][it.0]).collect(),
+            ),
             repeats: (0..chunks.len())
-                .filter(|&at| address(&chunks[at]) == address(shelf.chunk))
+                .filter(|&at| address(&chunks[at]) == address(tables.chunk))
                 .collect(),
-            is_reshaped: shelf.order != Order::Free
-                && shelf.entries.iter().any(|side| side.len() != kept.len()),
+            is_reshaped: tables.order != Order::Free
+                && tables.entries.iter().any(|side| side.len() != kept.len()),
         };
 
         for &(place, change) in &going {
@@ -120,10 +122,10 @@ impl<'a> Plan<'a> {
                 self.set(&mut work, place, change);
             } else if !self.can_move(&work, change) {
                 let (step, _) = self.selected(&mut work, Action::Remove, place, None);
-                self.edits.push(describe(unnumbered(step, shelf), shelf.entries[OLD][place]));
-            } else if shelf.order == Order::Free {
+                self.edits.push(describe(unnumbered(step, tables), tables.entries[OLD][place]));
+            } else if tables.order == Order::Free {
                 let step = self.moved(&mut work, place, change);
-                self.edits.push(exact(step, shelf));
+                self.edits.push(exact(step, tables));
             }
         }
         let arriving = || coming.iter().filter(|it| !stays(NEW, it.0, it.1));
@@ -131,38 +133,38 @@ impl<'a> Plan<'a> {
         // Only a `before` moves an entry to the end, and then what is added there needs one too.
         let moves_to_end =
             work.is_reshaped && arriving().any(|it| it.1.old.is_some() && next(it.0).is_none());
-        let end = shelf.spots[OLD]
+        let end = tables.positions[OLD]
             .last()
             .filter(|_| moves_to_end)
-            .map(|last| Spot { index: last.index + 1, ..*last });
+            .map(|last| EntryPos { index: last.index + 1, ..*last });
         for &(place, change) in arriving() {
-            let next = next(place).map(|pair| shelf.spots[OLD][pair[OLD]]).or(end);
-            self.arrive(&mut work, shelf.entries[NEW][place], change, next);
+            let next = next(place).map(|pair| tables.positions[OLD][pair[OLD]]).or(end);
+            self.arrive(&mut work, tables.entries[NEW][place], change, next);
         }
         self.guard(&mut work, &pinned, &kept);
     }
 
     /// The pairs of an ordered table that keep their order, and so need not be moved.
-    fn kept(&self, shelf: &Shelf) -> Vec<[usize; 2]> {
-        if shelf.order == Order::Free {
+    fn kept(&self, tables: &TablePair) -> Vec<[usize; 2]> {
+        if tables.order == Order::Free {
             return Vec::new();
         }
         // An entry that did not change has no step, so whatever would pass it must be what moves.
         let unchanged = [OLD, NEW].map(|side| {
-            let spots = shelf.spots[side].iter().enumerate();
-            spots
+            let positions = tables.positions[side].iter().enumerate();
+            positions
                 .filter(|it| !self.changes[side].contains_key(it.1))
                 .map(|it| it.0)
                 .collect::<Vec<_>>()
         });
         let passed = |side: usize, place| unchanged[side].partition_point(|&other| other < place);
-        let partner = |(old, spot): (usize, &Spot)| {
-            let new = shelf.spots[NEW].binary_search(&self.pairs.new_of(*spot)?).ok()?;
-            let is_settable = self.changes[OLD].get(spot).is_none_or(|change| is_settable(change));
+        let partner = |(old, pos): (usize, &EntryPos)| {
+            let new = tables.positions[NEW].binary_search(&self.pairs.new_of(*pos)?).ok()?;
+            let is_settable = self.changes[OLD].get(pos).is_none_or(|change| is_settable(change));
             (is_settable && passed(OLD, old) == passed(NEW, new)).then_some(new)
         };
         subsequence::longest_increasing(
-            &shelf.spots[OLD].iter().enumerate().map(partner).collect::<Vec<_>>(),
+            &tables.positions[OLD].iter().enumerate().map(partner).collect::<Vec<_>>(),
         )
     }
 
@@ -170,7 +172,7 @@ impl<'a> Plan<'a> {
         let mut ends = change.old.iter().chain(&change.new);
         is_settable(change)
             && change.lists.is_empty()
-            && (work.shelf.order == Order::Free || work.repeats.len() == 1)
+            && (work.tables.order == Order::Free || work.repeats.len() == 1)
             && !ends.any(|end| self.replaced.contains(&(end.magic, end.slot)))
     }
 
@@ -182,10 +184,10 @@ impl<'a> Plan<'a> {
         place: usize,
         becomes: Option<Entry>,
     ) -> (Step, Selector) {
-        let change = self.changes[OLD].get(&work.shelf.spots[OLD][place]);
+        let change = self.changes[OLD].get(&work.tables.positions[OLD][place]);
         let keeps_first = action != Action::Set || change.is_none_or(|it| items::keeps_first(it));
         let mut selector = work.selecting.select(place, becomes, keeps_first);
-        selector.needs_index |= work.is_reshaped && work.shelf.order == Order::Indexed;
+        selector.needs_index |= work.is_reshaped && work.tables.order == Order::Indexed;
         // The first item cannot select its owner for steps that may change that item.
         if selector.needs_index && !selector.by_first_item {
             self.pin_first_item(work, place);
@@ -194,12 +196,12 @@ impl<'a> Plan<'a> {
     }
 
     fn step(&self, work: &Work, action: Action, place: usize, selector: &Selector) -> Step {
-        let (entry, spot) = (work.shelf.entries[OLD][place], work.shelf.spots[OLD][place]);
-        let mut step = in_chunk(action, self.layouts[OLD], work.shelf.chunk);
+        let (entry, pos) = (work.tables.entries[OLD][place], work.tables.positions[OLD][place]);
+        let mut step = in_chunk(action, self.layouts[OLD], work.tables.chunk);
         if selector.needs_index {
-            step = work.in_repeat(step, spot.chunk);
+            step = work.in_repeat(step, pos.chunk);
         }
-        let index = selector.needs_index.then(|| ("index", spot.index.into()));
+        let index = selector.needs_index.then(|| ("index", pos.index.into()));
         let mut values: Vec<_> =
             index.into_iter().chain(assign::values(entry, &selector.fields)).collect();
         values.extend(assign::first_item(entry).filter(|_| selector.by_first_item));
@@ -214,7 +216,7 @@ impl<'a> Plan<'a> {
 
     /// Paths differ only by their points, so one that is chosen by position must show its first.
     fn pin_first_item(&mut self, work: &Work, place: usize) {
-        if assign::first_item(work.shelf.entries[OLD][place]).is_some() {
+        if assign::first_item(work.tables.entries[OLD][place]).is_some() {
             let selector =
                 Selector { needs_index: true, by_first_item: true, ..Selector::default() };
             self.guards.push(self.step(work, Action::Find, place, &selector));
@@ -242,10 +244,10 @@ impl<'a> Plan<'a> {
     }
 
     fn moved(&mut self, work: &mut Work, place: usize, change: &EntryChange) -> Step {
-        let (old, new) = (work.shelf.entries[OLD][place], change.new.as_ref());
+        let (old, new) = (work.tables.entries[OLD][place], change.new.as_ref());
         let (step, selector) = self.selected(work, Action::Move, place, None);
         let Some(new) = new else { return step };
-        let to = chunks::settings(self.layouts[NEW], &self.layouts[NEW].chunks()[new.spot.chunk]);
+        let to = chunks::settings(self.layouts[NEW], &self.layouts[NEW].chunks()[new.pos.chunk]);
         let step = step.with(Key::To, Term::fields(to.map(|(key, term)| (key.name(), term))));
         describe(
             Assignments::of(old, new.entry.as_entry(), &change.fields, &selector.fields)
@@ -254,44 +256,50 @@ impl<'a> Plan<'a> {
         )
     }
 
-    /// Puts an entry in the shelf, before the old entry `next` or else last.
-    fn arrive(&mut self, work: &mut Work, entry: Entry, change: &EntryChange, next: Option<Spot>) {
-        let shelf = work.shelf;
+    /// Puts an entry in the table, before the old entry `next` or else last.
+    fn arrive(
+        &mut self,
+        work: &mut Work,
+        entry: Entry,
+        change: &EntryChange,
+        next: Option<EntryPos>,
+    ) {
+        let tables = work.tables;
         let from =
-            change.old.as_ref().and_then(|old| shelf.spots[OLD].binary_search(&old.spot).ok());
+            change.old.as_ref().and_then(|old| tables.positions[OLD].binary_search(&old.pos).ok());
         let step = match from {
-            _ if self.can_move(work, change) && shelf.order == Order::Free => return,
+            _ if self.can_move(work, change) && tables.order == Order::Free => return,
             Some(place) if self.can_move(work, change) => self.moved(work, place, change),
             _ => {
-                let mut step = in_chunk(Action::Add, self.layouts[OLD], shelf.chunk);
+                let mut step = in_chunk(Action::Add, self.layouts[OLD], tables.chunk);
                 let chunk = next.map(|next| next.chunk).or(work.repeats.last().copied());
-                if let Some(chunk) = chunk.filter(|_| shelf.order != Order::Free) {
+                if let Some(chunk) = chunk.filter(|_| tables.order != Order::Free) {
                     step = work.in_repeat(step, chunk);
                 }
                 describe(step.with(Key::Entry, Term::of_entry(entry)), entry)
             }
         };
         let step = match next {
-            Some(next) => unnumbered(step.with(Key::Before, next.index), shelf),
+            Some(next) => unnumbered(step.with(Key::Before, next.index), tables),
             None => step,
         };
-        self.additions.push(exact(step, shelf));
+        self.additions.push(exact(step, tables));
     }
 
     fn guard(&mut self, work: &mut Work, pinned: &[usize], kept: &[[usize; 2]]) {
-        let (shelf, layout) = (work.shelf, self.layouts[OLD]);
+        let (tables, layout) = (work.tables, self.layouts[OLD]);
         for &place in pinned {
             let selector =
                 Selector { needs_index: true, ..work.selecting.select(place, None, true) };
             let step = self.step(work, Action::Find, place, &selector);
             self.guards.push(step.with_comment("something will point at it"));
         }
-        if shelf.order == Order::Indexed && work.is_reshaped {
+        if tables.order == Order::Indexed && work.is_reshaped {
             let first = kept.iter().enumerate().take_while(|(at, pair)| **pair == [*at; 2]).count();
-            if first < shelf.entries[OLD].len() {
-                self.guards.extend(guards::referrers(layout, shelf.chunk, first));
+            if first < tables.entries[OLD].len() {
+                self.guards.extend(guards::referrers(layout, tables.chunk, first));
             }
-            self.guards.push(guards::length(layout, shelf.chunk, shelf.entries[OLD].len()));
+            self.guards.push(guards::length(layout, tables.chunk, tables.entries[OLD].len()));
         }
     }
 }
@@ -310,8 +318,8 @@ fn is_edited(change: &EntryChange) -> bool {
 }
 
 /// The patch itself says what becomes of each reference to the table.
-fn unnumbered(step: Step, shelf: &Shelf) -> Step {
-    if shelf.order == Order::Indexed || shelf.id.is_some() {
+fn unnumbered(step: Step, tables: &TablePair) -> Step {
+    if tables.order == Order::Indexed || tables.id.is_some() {
         step.with(Key::Renumber, false)
     } else {
         step
@@ -319,11 +327,11 @@ fn unnumbered(step: Step, shelf: &Shelf) -> Step {
 }
 
 /// The patch itself says what becomes of a layer's list of actor names, or of its header.
-fn exact(step: Step, shelf: &Shelf) -> Step {
-    let is_helped = match shelf.record.schema().about().framing {
+fn exact(step: Step, tables: &TablePair) -> Step {
+    let is_helped = match tables.record.schema().about().framing {
         Framing::Dzx => false,
-        Framing::Bzs => shelf.record.places_actors(),
-        Framing::Scene => shelf.record.places_actors() || shelf.chunk.layer().is_some(),
+        Framing::Bzs => tables.record.places_actors(),
+        Framing::Scene => tables.record.places_actors() || tables.chunk.layer().is_some(),
     };
     if is_helped { step.with(Key::Exact, true) } else { step }
 }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use crate::{
-    edit::diff::{
+    analysis::matching::{
         OLD,
         content::{is_padding, position_bytes},
-        shelves::{Order, Shelf},
+        table_pairs::{Order, TablePair},
     },
     model::{
         layout::Entry,
@@ -44,21 +44,21 @@ const FIRST_ITEM: &str = "0";
 
 type Census = HashMap<Vec<u8>, Matches>;
 
-/// Selects among the entries of one shelf.
+/// Selects among the entries of one table.
 pub(super) struct Selecting<'a> {
-    shelf: &'a Shelf<'a>,
-    /// What the patch puts in the shelf.
+    tables: &'a TablePair<'a>,
+    /// What the patch puts in the table.
     arrivals: Vec<Entry<'a>>,
     /// By the names of the fields.
     censuses: HashMap<Vec<&'static str>, Census>,
 }
 
 impl<'a> Selecting<'a> {
-    pub fn new(shelf: &'a Shelf<'a>, arrivals: Vec<Entry<'a>>) -> Self {
-        Self { shelf, arrivals, censuses: HashMap::new() }
+    pub fn new(tables: &'a TablePair<'a>, arrivals: Vec<Entry<'a>>) -> Self {
+        Self { tables, arrivals, censuses: HashMap::new() }
     }
 
-    /// Selects the old entry at `place`, which `becomes` one of the arrivals. Twins must be asked for
+    /// Selects the old entry at `place`, which `becomes` one of the arrivals. Identical must be asked for
     /// in their order, each once.
     pub fn select(
         &mut self,
@@ -66,10 +66,10 @@ impl<'a> Selecting<'a> {
         becomes: Option<Entry>,
         keeps_first_item: bool,
     ) -> Selector {
-        let entry = self.shelf.entries[OLD][place];
-        let is_free = self.shelf.order == Order::Free && entry.record().lists().is_empty();
+        let entry = self.tables.entries[OLD][place];
+        let is_free = self.tables.order == Order::Free && entry.record().lists().is_empty();
         let by_first_item = keeps_first_item && first_point(entry).is_some();
-        let candidates = candidates(self.shelf, entry, by_first_item);
+        let candidates = candidates(self.tables, entry, by_first_item);
         for fields in &candidates {
             let names = fields.iter().map(|field| field.name());
             let names: Vec<_> = names.chain(by_first_item.then_some(FIRST_ITEM)).collect();
@@ -99,7 +99,7 @@ impl<'a> Selecting<'a> {
     fn matches(&mut self, names: Vec<&'static str>, entry: Entry) -> &mut Matches {
         let wanted = key(&names, entry);
         let census = self.censuses.entry(names).or_insert_with_key(|names| {
-            let (mut census, entries) = (Census::new(), &self.shelf.entries[OLD]);
+            let (mut census, entries) = (Census::new(), &self.tables.entries[OLD]);
             for (place, &entry) in entries.iter().enumerate() {
                 let matches = census.entry(key(names, entry)).or_default();
                 matches.is_mixed |=
@@ -138,11 +138,11 @@ fn key(names: &[&str], entry: Entry) -> Vec<u8> {
 }
 
 /// Sets of fields to try, the best first.
-fn candidates(shelf: &Shelf, entry: Entry, by_first_item: bool) -> Vec<Vec<&'static Field>> {
+fn candidates(tables: &TablePair, entry: Entry, by_first_item: bool) -> Vec<Vec<&'static Field>> {
     let record = entry.record();
     let fields: Vec<_> = entry.fields().filter(|field| !is_padding(field)).collect();
     let text = record.actor_field().or(fields.iter().copied().find(|it| it.shape() == Shape::Text));
-    let id = shelf.id.and_then(|name| entry.find(name));
+    let id = tables.id.and_then(|name| entry.find(name));
     // A name alone could be that of quite another actor in a room that has changed.
     let start: Vec<_> = match id {
         Some(id) => record.actor_field().into_iter().chain([id]).collect(),
@@ -151,7 +151,7 @@ fn candidates(shelf: &Shelf, entry: Entry, by_first_item: bool) -> Vec<Vec<&'sta
     let mut candidates = Vec::new();
     if start.is_empty() && !by_first_item {
         // Numbers alone, such as colours, do not say which entry of an indexed table is meant.
-        if shelf.order == Order::Indexed {
+        if tables.order == Order::Indexed {
             return candidates;
         }
         candidates.push(Vec::new());

@@ -9,7 +9,7 @@ use super::{Address, Atlas, Notes};
 use crate::{
     analysis::{
         check::Finding,
-        references::{Destination, Resolution, Spot},
+        references::{EntryId, ExitTarget, Resolution},
     },
     diagnostic::printable,
     model::{
@@ -246,7 +246,7 @@ fn links(atlas: &Atlas, stage: usize, mark: &Mark) -> Vec<Link> {
 
 /// The spawn to which an exit leads.
 fn beyond(atlas: &Atlas, from: usize, exit: Entry) -> Option<Link> {
-    let to = Destination::of(exit)?;
+    let to = ExitTarget::of(exit)?;
     let (stages, text) = (&atlas.map.stages, format!("Follow to {}", seen_from(&to, None)));
     let schema = stages[from].schema;
     let Some(stage) = atlas.stage_named(&to.stage, from) else {
@@ -272,6 +272,6 @@ fn link(atlas: &Atlas, stage: usize, resolution: Resolution, text: String) -> Li
     Link(text, to)
 }
 
-fn found(resolution: Resolution) -> Option<Spot> {
+fn found(resolution: Resolution) -> Option<EntryId> {
     if let Resolution::Found(spot) = resolution { Some(spot) } else { None }
 }

@@ -8,7 +8,7 @@ use crate::{
     analysis::{
         flags::{Inventory, Rules, Scope, Survey, Use},
         query::Place,
-        references::Spot,
+        references::EntryId,
     },
     diagnostic::printable,
     model::schema::Access,
@@ -60,7 +60,7 @@ pub(super) fn gather(atlas: &Atlas, notes: &mut [Notes]) -> Result<Vec<Flag>, Er
         let address = |used: &Use| {
             let user = used.user.as_ref()?;
             let &(stage, file) = atlas.files.get(&documents[user.layout].location)?;
-            atlas.address(stage, Spot { file, chunk: user.chunk, index: user.index })
+            atlas.address(stage, EntryId { file, chunk: user.chunk, index: user.index })
         };
         let uses: Vec<_> = survey
             .uses()

@@ -24,7 +24,7 @@ use crate::{
             Finding, {self},
         },
         references::{
-            Resolver, Spot, {self},
+            EntryId, Resolver, {self},
         },
     },
     diagnostic::{Severity, printable},
@@ -85,7 +85,7 @@ pub(super) fn page(map: &Map) -> Result<(String, Vec<source::Error>), Error> {
     let ((flags, atlas), report) = (atlas?, report?);
     for finding in &report.findings {
         let Some(&(stage, file)) = atlas.files.get(&finding.location) else { continue };
-        let spot = finding.chunk_place.zip(finding.index).map(|(chunk, index)| Spot {
+        let spot = finding.chunk_place.zip(finding.index).map(|(chunk, index)| EntryId {
             file,
             chunk,
             index,
@@ -185,12 +185,14 @@ impl<'a> Atlas<'a> {
     fn of(map: &'a Map<'a>) -> Result<Self, Error> {
         let drawings: Vec<_> =
             map.stages.par_iter().map(|stage| Drawing::of(stage, &map.options)).collect();
-        let resolver = |stage: &'a super::load::Stage| {
-            let files = stage.files.iter();
-            Resolver::new(
-                files.map(|it| references::File { layout: &it.document.layout, room: it.room() }),
-            )
-        };
+        let resolver =
+            |stage: &'a super::load::Stage| {
+                let files = stage.files.iter();
+                Resolver::new(files.map(|it| references::StageLayout {
+                    layout: &it.document.layout,
+                    room: it.room(),
+                }))
+            };
         let files = map.stages.iter().enumerate().flat_map(|(place, stage)| {
             stage
                 .files
@@ -219,7 +221,7 @@ impl<'a> Atlas<'a> {
         self.named.get(&(own.schema.game(), own.copy, name.to_ascii_lowercase())).copied()
     }
 
-    fn address(&self, stage: usize, spot: Spot) -> Option<Address> {
+    fn address(&self, stage: usize, spot: EntryId) -> Option<Address> {
         Some((stage, self.drawings[stage].place_of(spot)?))
     }
 }

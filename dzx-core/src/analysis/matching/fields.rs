@@ -1,15 +1,34 @@
 //! Compares two entries of one record, field by field.
 
-use std::ptr;
+use std::{borrow::Cow, ptr};
 
-use super::{FieldChange, NEW, OLD, content, drift};
-use crate::model::{
-    layout::Entry,
-    schema::{Field, Shape},
+use super::{NEW, OLD, content, tolerance};
+use crate::{
+    Value,
+    model::{
+        layout::Entry,
+        schema::{Field, Shape},
+    },
 };
 
+/// A field that differs.
+#[derive(Clone, Debug)]
+pub struct FieldChange {
+    /// Its name: `item_id`, `pos`, or `pos.x` if no other part differs. The bits that no parameter
+    /// covers are `params.rest` and `rot`, as in a dump.
+    pub name: Cow<'static, str>,
+    /// The field; the new entry's, if that has it.
+    pub field: &'static Field,
+    /// The old value, unless the entry had no such field.
+    pub old: Option<Value<'static>>,
+    /// The new value, unless the entry has no such field now.
+    pub new: Option<Value<'static>>,
+    /// These are angles that mean the same turn but for rounding, as an editor may leave them.
+    pub is_drift: bool,
+}
+
 /// The fields that differ, in the order of a dump. Lists are left out.
-pub(super) fn changes(old: Entry, new: Entry) -> Vec<FieldChange> {
+pub(crate) fn changes(old: Entry, new: Entry) -> Vec<FieldChange> {
     let record = old.record();
     let mut bytes = [old, new].map(|entry| {
         let mut bytes = Vec::new();
@@ -56,7 +75,7 @@ pub(super) fn changes(old: Entry, new: Entry) -> Vec<FieldChange> {
             }
             change.is_drift = field.scalars()[0].shape() == Shape::Angle
                 && has == [true, true]
-                && drift::is_drift(field, [old, new], &bytes);
+                && tolerance::is_drift(field, [old, new], &bytes);
         }
     }
     changes
@@ -93,6 +112,6 @@ fn param_changes(old: Entry, new: Entry, bytes: &mut [Vec<u8>; 2]) -> Vec<FieldC
 }
 
 /// Whether at least half of their fields agree.
-pub(super) fn are_alike(old: Entry, new: Entry) -> bool {
+pub(crate) fn are_alike(old: Entry, new: Entry) -> bool {
     2 * changes(old, new).len() <= 1 + new.fields().count() + new.params().count()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Spot;
+use super::EntryPos;
 use crate::{
     Layout,
     model::{
@@ -13,7 +13,7 @@ use crate::{
 
 /// What the order of a table's entries means.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Order {
+pub(crate) enum Order {
     /// Nothing.
     Free,
     /// One entry may have to come before another.
@@ -23,7 +23,7 @@ pub(super) enum Order {
 }
 
 /// The entries of every chunk with one magic and layer, in both layouts.
-pub(super) struct Shelf<'a> {
+pub(crate) struct TablePair<'a> {
     /// The first of the chunks.
     pub chunk: &'a Chunk,
     pub record: &'static Record,
@@ -31,28 +31,29 @@ pub(super) struct Shelf<'a> {
     /// The field by which others refer to an entry.
     pub id: Option<&'static str>,
     pub entries: [Vec<Entry<'a>>; 2],
-    pub spots: [Vec<Spot>; 2],
+    pub positions: [Vec<EntryPos>; 2],
 }
 
 /// In the order of the old layout's chunks, and then of the new one's.
-pub(super) fn shelves<'a>(layouts: [&'a Layout; 2]) -> Vec<Shelf<'a>> {
-    let (mut shelves, mut places) = (Vec::new(), HashMap::new());
+pub(crate) fn table_pairs<'a>(layouts: [&'a Layout; 2]) -> Vec<TablePair<'a>> {
+    let (mut all_tables, mut places) = (Vec::new(), HashMap::new());
     for (side, layout) in layouts.into_iter().enumerate() {
         for (place, chunk) in layout.chunks().iter().enumerate() {
             let Some(table) = chunk.table().filter(|table| !table.is_empty()) else { continue };
-            let shelf = *places.entry((address(chunk), table.record())).or_insert_with(|| {
-                shelves.push(Shelf::new(layout, chunk, table.record()));
-                shelves.len() - 1
+            let tables = *places.entry((address(chunk), table.record())).or_insert_with(|| {
+                all_tables.push(TablePair::new(layout, chunk, table.record()));
+                all_tables.len() - 1
             });
-            let shelf = &mut shelves[shelf];
-            shelf.entries[side].extend(table.entries());
-            shelf.spots[side].extend((0..table.len()).map(|index| Spot { chunk: place, index }));
+            let tables = &mut all_tables[tables];
+            tables.entries[side].extend(table.entries());
+            tables.positions[side]
+                .extend((0..table.len()).map(|index| EntryPos { chunk: place, index }));
         }
     }
-    shelves
+    all_tables
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> TablePair<'a> {
     fn new(layout: &Layout, chunk: &'a Chunk, record: &'static Record) -> Self {
         let id = layout.schema().roles().iter().find_map(|role| match &role.target {
             Target::Id { chunks, field, .. } => {
@@ -67,17 +68,24 @@ impl<'a> Shelf<'a> {
         } else {
             Order::Relative
         };
-        Self { chunk, record, order, id, entries: Default::default(), spots: Default::default() }
+        Self {
+            chunk,
+            record,
+            order,
+            id,
+            entries: Default::default(),
+            positions: Default::default(),
+        }
     }
 }
 
 /// What tells a chunk from all but its repeats.
-pub(super) type Address = (Magic, Option<u8>);
+pub(crate) type ChunkKey = (Magic, Option<u8>);
 
-pub(super) fn address(chunk: &Chunk) -> Address {
+pub(crate) fn address(chunk: &Chunk) -> ChunkKey {
     (chunk.magic(), chunk.slot)
 }
 
-pub(super) fn first(layout: &Layout, wanted: Address) -> Option<usize> {
+pub(crate) fn first(layout: &Layout, wanted: ChunkKey) -> Option<usize> {
     layout.chunks().iter().position(|chunk| address(chunk) == wanted)
 }

@@ -8,7 +8,7 @@ const HALF_TURN: u16 = 0x8000;
 
 /// Whether a field of angles means nearly the same turn in both, with no word of parameters touched.
 /// `bases` are the entries' bytes without their named parameters.
-pub(super) fn is_drift(field: &Field, [old, new]: [Entry; 2], bases: &[Vec<u8>; 2]) -> bool {
+pub(crate) fn is_drift(field: &Field, [old, new]: [Entry; 2], bases: &[Vec<u8>; 2]) -> bool {
     let parts = field.scalars();
     let [before, after]: [Vec<u16>; 2] =
         bases.each_ref().map(|base| parts.iter().map(|part| part.bits.word(base) as u16).collect());

@@ -8,12 +8,12 @@ use crate::model::{
 };
 
 /// Schemas call filler `pad`. What is merely not known to be read has another name, and counts.
-pub(super) fn is_padding(field: &Field) -> bool {
+pub(crate) fn is_padding(field: &Field) -> bool {
     field.name() == "pad" || field.name().starts_with("pad_")
 }
 
 /// Appends the entry and its lists, with 0 for padding and for what follows the end of a text.
-pub(super) fn write(entry: Entry, out: &mut Vec<u8>) {
+pub(crate) fn write(entry: Entry, out: &mut Vec<u8>) {
     let start = out.len();
     out.extend_from_slice(entry.bytes());
     let bytes = &mut out[start..];
@@ -37,7 +37,7 @@ pub(super) fn write(entry: Entry, out: &mut Vec<u8>) {
 
 /// The contents of several entries.
 #[derive(Default)]
-pub(super) struct Contents {
+pub(crate) struct Contents {
     bytes: Vec<u8>,
     ends: Vec<usize>,
 }
@@ -59,6 +59,6 @@ impl Contents {
 }
 
 /// The bytes of a record's position; empty if it has none.
-pub(super) fn position_bytes(record: &Record) -> Range<usize> {
+pub(crate) fn position_bytes(record: &Record) -> Range<usize> {
     record.field("pos").map_or(0..0, Field::bytes)
 }

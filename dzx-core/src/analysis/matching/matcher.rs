@@ -1,7 +1,7 @@
 //! Pairs old entries with new ones, in passes from the surest likeness to the least sure.
 //!
 //! A pass groups the entries still single by a key. Only small groups are compared each with each,
-//! out of an allowance that grows with the input, so the work stays near linear.
+//! out of a budget that grows with the input, so the work stays near linear.
 
 use std::{collections::HashMap, hash::Hash, ops::Range};
 
@@ -13,34 +13,34 @@ use super::{
 use crate::model::layout::Entry;
 
 /// Comparisons allowed whatever the size: enough for the largest real room.
-const BASE_ALLOWANCE: usize = 1 << 16;
-const ALLOWANCE_PER_ENTRY: usize = 2;
+const BASE_BUDGET: usize = 1 << 16;
+const BUDGET_PER_ENTRY: usize = 2;
 
 /// How much alike two entries of a group must be to pair.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Need {
+pub(crate) enum Similarity {
     /// The key says that they are the same.
-    Twins,
+    Identical,
     /// The key is enough; the closest pair first.
     Closest,
     /// Half of their fields must agree as well.
     Alike,
 }
 
-pub(super) struct Matcher<'a> {
+pub(crate) struct Matcher<'a> {
     pub entries: [&'a [Entry<'a>]; 2],
     contents: &'a [Contents; 2],
     /// For each entry, the place of its partner on the other side.
     pub partners: [Vec<Option<usize>>; 2],
-    allowance: &'a mut Allowance,
+    budget: &'a mut Budget,
 }
 
 /// How many more pairs of entries may be weighed.
-pub(super) struct Allowance(usize);
+pub(crate) struct Budget(usize);
 
-impl Allowance {
+impl Budget {
     pub fn new(entries: usize) -> Self {
-        Self(BASE_ALLOWANCE + ALLOWANCE_PER_ENTRY * entries)
+        Self(BASE_BUDGET + BUDGET_PER_ENTRY * entries)
     }
 
     fn spend(&mut self, pairs: usize) -> bool {
@@ -53,9 +53,9 @@ impl<'a> Matcher<'a> {
     pub fn new(
         entries: [&'a [Entry<'a>]; 2],
         contents: &'a [Contents; 2],
-        allowance: &'a mut Allowance,
+        budget: &'a mut Budget,
     ) -> Self {
-        Self { entries, contents, partners: entries.map(|side| vec![None; side.len()]), allowance }
+        Self { entries, contents, partners: entries.map(|side| vec![None; side.len()]), budget }
     }
 
     pub fn content(&self, side: usize, index: usize) -> &'a [u8] {
@@ -90,7 +90,11 @@ impl<'a> Matcher<'a> {
     }
 
     /// Pairs single entries that have the same key, which is given their side and place.
-    pub fn pass<K: Hash + Eq>(&mut self, need: Need, key: impl Fn(usize, usize) -> Option<K>) {
+    pub fn pass<K: Hash + Eq>(
+        &mut self,
+        need: Similarity,
+        key: impl Fn(usize, usize) -> Option<K>,
+    ) {
         self.each_group(key, |matcher, old, new| matcher.settle(need, old, new));
     }
 
@@ -132,11 +136,11 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    pub fn settle(&mut self, need: Need, old: &[usize], new: &[usize]) {
-        if need == Need::Twins || old.len() + new.len() == 2 {
+    pub fn settle(&mut self, need: Similarity, old: &[usize], new: &[usize]) {
+        if need == Similarity::Identical || old.len() + new.len() == 2 {
             return self.link_each(need, in_step(old, new));
         }
-        if self.allowance.spend(old.len().saturating_mul(new.len())) {
+        if self.budget.spend(old.len().saturating_mul(new.len())) {
             let pairs = old.iter().flat_map(|&old| new.iter().map(move |&new| (old, new)));
             let mut pairs: Vec<_> = pairs
                 .map(|(old, new)| (self.cost(old, new), old.abs_diff(new), old, new))
@@ -160,10 +164,10 @@ impl<'a> Matcher<'a> {
         self.link_each(need, in_step(old, new));
     }
 
-    fn link_each(&mut self, need: Need, pairs: impl Iterator<Item = (usize, usize)>) {
+    fn link_each(&mut self, need: Similarity, pairs: impl Iterator<Item = (usize, usize)>) {
         for (old, new) in pairs {
             if self.partners[OLD][old].or(self.partners[NEW][new]).is_none()
-                && (need != Need::Alike
+                && (need != Similarity::Alike
                     || fields::are_alike(self.entries[OLD][old], self.entries[NEW][new]))
             {
                 self.link(old, new);

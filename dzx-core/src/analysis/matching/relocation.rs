@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::shelves::{address, first};
+use super::table_pairs::{address, first};
 use crate::{
     Layout,
     model::{layout::Chunk, schema::Form},
@@ -13,7 +13,7 @@ const OFFSET_MASK: u32 = 0x00FF_FFFF;
 const SAMPLE: usize = 8;
 
 /// Gives back their old addresses to the things that another tool has merely put elsewhere.
-pub(super) fn undo_relocation(old: &Layout, new: &mut Cow<Layout>) {
+pub(crate) fn undo_relocation(old: &Layout, new: &mut Cow<Layout>) {
     for place in 0..new.chunks.len() {
         let chunk = &new.chunks[place];
         if points_at_new_data(old, new, chunk)
@@ -25,7 +25,7 @@ pub(super) fn undo_relocation(old: &Layout, new: &mut Cow<Layout>) {
 }
 
 /// Whether a chunk of `new` is an address at which `old` has something else.
-pub(super) fn points_at_new_data(old: &Layout, new: &Layout, chunk: &Chunk) -> bool {
+pub(crate) fn points_at_new_data(old: &Layout, new: &Layout, chunk: &Chunk) -> bool {
     offset(chunk).is_some_and(|offset| sample(old, offset) != sample(new, offset))
 }
 

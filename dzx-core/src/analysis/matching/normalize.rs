@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::{
-    NEW, addresses,
-    shelves::{address, first},
+    NEW, relocation,
+    table_pairs::{address, first},
 };
 use crate::{
     Layout,
@@ -17,9 +17,9 @@ use crate::{
 
 /// Both layouts with shared bodies and lists spelt out, with relocations undone, and with points
 /// under their paths unless neither has them so. Every chunk keeps its place.
-pub(super) fn comparable<'a>(old: &'a Layout, new: &'a Layout) -> [Cow<'a, Layout>; 2] {
+pub(crate) fn comparable<'a>(old: &'a Layout, new: &'a Layout) -> [Cow<'a, Layout>; 2] {
     let mut both = [normalise(old, new), normalise(new, old)];
-    addresses::undo_relocation(old, &mut both[NEW]);
+    relocation::undo_relocation(old, &mut both[NEW]);
     both
 }
 
@@ -91,7 +91,7 @@ fn with_lists<'b>(
     from: impl Fn(&List, usize) -> Option<&'b [u8]>,
 ) -> Option<Table> {
     record.lists().iter().all(|list| list.record().lists().is_empty()).then_some(())?;
-    let (mut table, mut allowance) = (Table::of(record, entries), binary::MAX_SIZE);
+    let (mut table, mut budget) = (Table::of(record, entries), binary::MAX_SIZE);
     for entry in table.bytes.chunks_mut(record.size()) {
         for list in record.lists() {
             let (count, offset) = list.pointer(entry)?;
@@ -99,7 +99,7 @@ fn with_lists<'b>(
                 len if len == 0 || !list.applies(entry) => &[],
                 len => from(list, offset)?.get(..len)?,
             };
-            allowance = allowance.checked_sub(items.len())?;
+            budget = budget.checked_sub(items.len())?;
             table.lists.push(Table::of(list.record(), items.to_vec()));
         }
         record.lists().iter().for_each(|list| list.clear_pointer(entry));
