@@ -407,12 +407,37 @@ pub struct ConditionDef {
     pub is: Vec<i64>,
     /// It must hold none of these.
     pub not: Vec<i64>,
+    /// It must hold at least this.
+    pub min: Option<i64>,
+    /// It must hold at most this.
+    pub max: Option<i64>,
 }
 
 impl ConditionDef {
     /// Whether it holds when the field has this number.
     pub fn admits(&self, number: i64) -> bool {
-        (self.is.is_empty() || self.is.contains(&number)) && !self.not.contains(&number)
+        (self.is.is_empty() || self.is.contains(&number))
+            && !self.not.contains(&number)
+            && self.min.is_none_or(|min| number >= min)
+            && self.max.is_none_or(|max| number <= max)
+    }
+}
+
+/// `type is 1 or 2`, `type is at least 7 and not 15`.
+impl std::fmt::Display for ConditionDef {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let any = |numbers: &[i64]| {
+            let numbers: Vec<_> = numbers.iter().map(i64::to_string).collect();
+            (!numbers.is_empty()).then(|| numbers.join(" or "))
+        };
+        let tests = [
+            any(&self.is),
+            self.min.map(|min| format!("at least {min}")),
+            self.max.map(|max| format!("at most {max}")),
+            any(&self.not).map(|numbers| format!("not {numbers}")),
+        ];
+        let tests: Vec<_> = tests.into_iter().flatten().collect();
+        write!(f, "{} is {}", self.field, tests.join(" and "))
     }
 }
 
@@ -440,6 +465,12 @@ pub struct ReferenceDef {
     pub save_slot: Option<u8>,
     /// The field that gives the room to which the reference applies, if not the file's.
     pub room_field: Option<String>,
+    /// The flag is that of the room that the player is in, wherever the actor is placed.
+    pub current_room: bool,
+    /// The code copes with a target that does not exist, so that is no mistake.
+    pub optional: bool,
+    /// Many actors are meant to set this flag together, so sharing it is no mistake.
+    pub shared: bool,
     /// Judged from the field's name, not traced in the game's code.
     pub inferred: bool,
 }
@@ -516,6 +547,79 @@ pub struct ClassDef {
     pub params: Vec<FieldDef>,
     /// The bits of `params` that no field covers, when the text leaves them out; one number a word.
     pub default_rest: Vec<u32>,
+    /// What must be loaded with it, or listed for it.
+    pub needs: Vec<Need>,
+    /// Settings with which it cannot work.
+    pub faults: Vec<Fault>,
+    /// Where it takes the player away on contact.
+    pub warp: Option<Warp>,
+}
+
+/// Something that an actor needs beside it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Need {
+    /// What is needed.
+    pub what: Resource,
+    /// It is needed only while all of these hold.
+    #[serde(default)]
+    pub when: Vec<ConditionDef>,
+    /// It is needed only by these actor names of the class.
+    #[serde(default)]
+    pub actors: Vec<String>,
+    /// Without it the game crashes or hangs; otherwise only the actor fails.
+    #[serde(default)]
+    pub fatal: bool,
+    /// What happens without it.
+    #[serde(default)]
+    pub doc: String,
+}
+
+/// What an actor can need.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Resource {
+    /// Another actor that loads with it: any one of these classes or actor names.
+    Actor(Vec<String>),
+    /// All of these effects in a loaded particle bank, in The Wind Waker.
+    Particles(Vec<u16>),
+    /// All of these archives in an `ARCN` that loads with it, in Skyward Sword.
+    Archives(Vec<String>),
+    /// All of these objects in its room's list, in Ocarina of Time.
+    Objects(Vec<u16>),
+    /// All of these files in the stage's archive.
+    Members(Vec<String>),
+    /// The entry that a role and a number name, as if a field held them: `Entry("spawn", 0)`.
+    Entry(String, i64),
+}
+
+/// Settings with which an actor cannot work.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Fault {
+    /// The settings. A finding points at the field of the last condition.
+    pub when: Vec<ConditionDef>,
+    /// It applies only to these actor names of the class.
+    pub actors: Vec<String>,
+    /// The game crashes or hangs; otherwise only the actor fails.
+    pub fatal: bool,
+    /// What happens.
+    pub doc: String,
+}
+
+/// The upright cylinder around an actor in which it takes the player away, with no button pressed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Warp {
+    /// The cylinder's radius.
+    pub radius: f32,
+    /// How far it reaches above and below the actor; without limit if left out.
+    pub height: Option<f32>,
+    /// The radius is multiplied by the entry's `scale.x`, and the height by `scale.y`, in tenths.
+    pub scaled: bool,
+    /// It warps only while all of these hold.
+    pub when: Vec<ConditionDef>,
+    /// Only these actor names of the class warp.
+    pub actors: Vec<String>,
 }
 
 /// What sort of thing a class is.

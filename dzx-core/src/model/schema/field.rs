@@ -226,9 +226,6 @@ impl Condition {
 
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ConditionDef { field, is, not } = &self.test;
-        let (verb, numbers) = if is.is_empty() { ("is not", not) } else { ("is", is) };
-        let numbers: Vec<_> = numbers.iter().map(i64::to_string).collect();
-        write!(f, "{field} {verb} {}", numbers.join(" or "))
+        self.test.fmt(f)
     }
 }

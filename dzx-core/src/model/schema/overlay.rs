@@ -301,6 +301,11 @@ impl Overlay {
         if !own.title.is_empty() {
             class.title.clone_from(&own.title);
         }
+        if place.is_some() {
+            class.needs.extend_from_slice(&own.needs);
+            class.faults.extend_from_slice(&own.faults);
+            class.warp = own.warp.clone().or(class.warp);
+        }
         let place = place.unwrap_or(self.schema.classes.len());
         for actor in &own.actors {
             let key = actor_key(actor.name.as_bytes(), actor.id);
