@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use dzx_core::container::{Archive, decompress};
 
-use crate::build::archive::{Noise, expanded, lz11_by_yaz0_rule, rarc, yaz0};
+use crate::build::archive::{Noise, expanded, lz11, rarc, yaz0};
 
 const ROOM: &str = "dzr/room.dzr";
 
@@ -27,7 +27,7 @@ static INPUT: LazyLock<Input> = LazyLock::new(|| {
         ])),
     };
     let plain = expanded(&yaz0);
-    Input { lz11: lz11_by_yaz0_rule(&plain), plain, yaz0 }
+    Input { lz11: lz11(&plain), plain, yaz0 }
 });
 
 /// Inserts an entry's worth of bytes in the middle of the room.

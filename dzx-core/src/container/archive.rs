@@ -3,7 +3,9 @@
 use std::{borrow::Cow, fmt};
 
 use super::{
-    Compression, Error, Format, Member, check_size, compression::Decoded, rewrite::rewrite,
+    Error, Format, Member, check_size,
+    compression::{Compression, Decoded},
+    rewrite::rewrite,
     table::Table,
 };
 
@@ -19,7 +21,7 @@ pub fn is_archive(head: &[u8]) -> bool {
     }
 }
 
-/// An archive's members, and the means to replace them.
+/// An open archive, whose members can be read and replaced.
 ///
 /// ```no_run
 /// use dzx_core::container::Archive;
@@ -58,16 +60,11 @@ impl<'a> Archive<'a> {
     }
 
     /// The kind of archive.
-    pub fn format(&self) -> Format {
+    pub(crate) fn format(&self) -> Format {
         self.format
     }
 
-    /// The compression around the whole archive.
-    pub fn compression(&self) -> Option<Compression> {
-        self.decoded.as_ref().map(|decoded| decoded.compression)
-    }
-
-    /// The archive's size in bytes without that compression, which is what it takes in memory.
+    /// The archive's size in bytes without compression, which is what it takes in memory.
     pub fn decoded_len(&self) -> usize {
         self.plain().len()
     }
@@ -144,7 +141,7 @@ impl<'a> Archive<'a> {
         Ok((stored, decoded))
     }
 
-    /// Some packers set the mark on plain data, so the signature of `stored` has the last word.
+    /// Some packers set the compressed flag on plain data, so the signature of `stored` decides.
     fn own_compression(&self, index: usize, stored: &[u8]) -> Option<Compression> {
         let is_marked = self.members()[index].compressed;
         Compression::of(stored).filter(|&kind| is_marked && kind != Compression::Lz11)
@@ -155,7 +152,7 @@ impl fmt::Debug for Archive<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Archive")
             .field("format", &self.format)
-            .field("compression", &self.compression())
+            .field("compression", &self.decoded.as_ref().map(|decoded| decoded.compression))
             .field("members", &self.members())
             .finish_non_exhaustive()
     }

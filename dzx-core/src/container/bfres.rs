@@ -7,7 +7,7 @@ use encoding_rs::UTF_8;
 
 use super::{
     Error,
-    rewrite::Rewritten,
+    rewritten::Rewritten,
     table::{Extent, Member, Record, Table, check_declared_size, span},
 };
 

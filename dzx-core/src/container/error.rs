@@ -1,6 +1,6 @@
 //! What can go wrong with an archive or a compressed stream.
 
-use super::{Compression, MAX_DEPTH, MAX_ENTRIES, MAX_PATH, MAX_SIZE};
+use super::{MAX_DEPTH, MAX_ENTRIES, MAX_PATH, MAX_SIZE};
 
 /// Why an archive or stream could not be read or changed.
 ///
@@ -45,13 +45,13 @@ pub enum Error {
         "the {compression} stream is cut short: it ends at {offset:#x}, before the {size} bytes \
          that it declares are decoded"
     )]
-    StreamCut { compression: Compression, offset: usize, size: usize },
+    StreamCut { compression: &'static str, offset: usize, size: usize },
     /// A stream asks for bytes that it has not produced.
     #[error("the {compression} stream is damaged at {offset:#x}: it copies from before the start")]
-    CopyBeforeStart { compression: Compression, offset: usize },
+    CopyBeforeStart { compression: &'static str, offset: usize },
     /// A stream produces more than its declared size.
     #[error("the {compression} stream is damaged at {offset:#x}: it copies past its declared size")]
-    CopyPastEnd { compression: Compression, offset: usize },
+    CopyPastEnd { compression: &'static str, offset: usize },
     /// A member that is compressed on its own could not be decoded or encoded.
     #[error("{path}: {cause}")]
     InMember { path: String, cause: Box<Error> },

@@ -1,13 +1,10 @@
-//! The kinds of archive, and the way to each one's code.
+//! The kinds of archive, and dispatch to the module of each.
 
-use std::fmt;
-
-use super::{Error, bfres, rarc, rewrite::Rewritten, sarc, table::Table, u8_archive};
+use super::{Error, bfres, rarc, rewritten::Rewritten, sarc, table::Table, u8_archive};
 
 /// A kind of archive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
+pub(crate) enum Format {
     /// The archive of The Wind Waker and Twilight Princess.
     Rarc,
     /// The archive of Skyward Sword.
@@ -46,16 +43,5 @@ impl Format {
             Self::Sarc => sarc::update_table(table, new),
             Self::Bfres => bfres::update_table(table, new),
         }
-    }
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Rarc => "RARC",
-            Self::U8 => "U8",
-            Self::Sarc => "SARC",
-            Self::Bfres => "BFRES",
-        })
     }
 }

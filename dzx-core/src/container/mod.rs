@@ -10,14 +10,15 @@ mod error;
 mod format;
 mod rarc;
 mod rewrite;
+mod rewritten;
 mod sarc;
 mod table;
 mod u8_archive;
 
 pub use archive::{Archive, is_archive};
-pub use compression::{Compression, decompress};
+pub use compression::decompress;
 pub use error::Error;
-pub use format::Format;
+pub(crate) use format::Format;
 pub use table::Member;
 
 /// The largest archive or decoded stream, in bytes.

@@ -5,7 +5,7 @@ use encoding_rs::SHIFT_JIS;
 
 use super::{
     Error, MAX_DEPTH,
-    rewrite::Rewritten,
+    rewritten::Rewritten,
     table::{Extent, Member, Record, Table, check_declared_size, checked_count, past, span},
 };
 

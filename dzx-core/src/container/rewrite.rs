@@ -2,10 +2,9 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use binrw::Endian;
-
 use super::{
     Error, Format, bfres, check_size,
+    rewritten::Rewritten,
     table::{Extent, Table},
 };
 
@@ -14,15 +13,6 @@ const END_ALIGNMENT: usize = 32;
 
 /// New stored bytes by extent, or `None` to keep the old.
 pub(super) type Changes<'a> = [Option<Cow<'a, [u8]>>];
-
-/// An archive with its members in their new places, for its format to update the tables of.
-pub(super) struct Rewritten {
-    pub bytes: Vec<u8>,
-    /// By extent, how much more room it takes, padding included.
-    pub growth: Vec<isize>,
-    places: Vec<Range<usize>>,
-    endian: Endian,
-}
 
 /// The whole archive, with `changes` made.
 pub(super) fn rewrite(
@@ -43,7 +33,7 @@ pub(super) fn rewrite(
     place_empty_members(table, &order, &empty, &mut new);
     check_size(new.bytes.len())?;
     format.update_table(table, &mut new);
-    refuse_spoiled_members(file, table, changes, &new)?;
+    refuse_tables_in_members(file, table, changes, &new)?;
     if reads_back(format, table, changes, &new) { Ok(new.bytes) } else { Err(Error::ReadBack) }
 }
 
@@ -75,7 +65,7 @@ fn refuse_overlaps(
 }
 
 /// Refuses to update a table that lies inside a member that was to stay as it is.
-fn refuse_spoiled_members(
+fn refuse_tables_in_members(
     file: &[u8],
     table: &Table,
     changes: &Changes,
@@ -189,7 +179,7 @@ fn place_empty_members(table: &Table, order: &[usize], empty: &[usize], new: &mu
     }
 }
 
-/// Tables that overlap each other or a member can spoil one another when they are updated.
+/// Verifies the result, since updating a table that overlaps another, or a member, corrupts it.
 fn reads_back(format: Format, table: &Table, changes: &Changes, new: &Rewritten) -> bool {
     let holds = |(data, place): (&Option<Cow<[u8]>>, &Range<usize>)| {
         data.as_deref().is_none_or(|data| new.bytes[place.clone()] == *data)
@@ -199,37 +189,4 @@ fn reads_back(format: Format, table: &Table, changes: &Changes, new: &Rewritten)
             && read.extents.iter().map(|extent| &extent.range).eq(&new.places)
             && changes.iter().zip(&new.places).all(holds)
     })
-}
-
-impl Rewritten {
-    /// Each extent whose start or size has changed, with its new place.
-    pub fn moved<'t>(&self, table: &'t Table) -> Vec<(&'t Extent, Range<usize>)> {
-        let all = table.extents.iter().zip(self.places.iter().cloned());
-        all.filter(|(extent, place)| extent.range != *place).collect()
-    }
-
-    pub fn total_growth(&self) -> isize {
-        self.growth.iter().sum()
-    }
-
-    /// The 32-bit field at `offset`.
-    pub fn get(&self, offset: usize) -> usize {
-        let field = std::array::from_fn(|index| self.bytes[offset + index]);
-        match self.endian {
-            Endian::Big => u32::from_be_bytes(field) as usize,
-            Endian::Little => u32::from_le_bytes(field) as usize,
-        }
-    }
-
-    pub fn set(&mut self, offset: usize, value: usize) {
-        let field = match self.endian {
-            Endian::Big => (value as u32).to_be_bytes(),
-            Endian::Little => (value as u32).to_le_bytes(),
-        };
-        self.bytes[offset..offset + field.len()].copy_from_slice(&field);
-    }
-
-    pub fn grow(&mut self, offset: usize, growth: isize) {
-        self.set(offset, self.get(offset).saturating_add_signed(growth));
-    }
 }

@@ -1,4 +1,4 @@
-//! What an archive's tables say, whatever the format, and the checked reads that find it out.
+//! An archive's table of members, in a form common to all formats, and bounds-checked reads.
 
 use std::{io::Cursor, ops::Range};
 

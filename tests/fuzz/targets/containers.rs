@@ -22,7 +22,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     member.iter_mut().skip(choice % 61).take(1).for_each(|byte| *byte ^= 1);
     let Ok(changed) = archive.replace(&[(index, member)]) else { return };
     let again = Archive::open(changed).expect("the changed archive opens");
-    assert_eq!((again.format(), again.compression()), (archive.format(), archive.compression()));
     assert_eq!(again.members(), archive.members());
     assert!(contents(&again) == expected, "replacing member {index} with {len} bytes");
 });

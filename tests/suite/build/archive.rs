@@ -352,12 +352,13 @@ pub fn yay0(data: &[u8]) -> Vec<u8> {
 }
 
 /// LZ11 from the nlzss11 crate, which chooses its copies in its own way.
-pub fn lz11(data: &[u8]) -> Vec<u8> {
+pub fn foreign_lz11(data: &[u8]) -> Vec<u8> {
     nlzss11::compress(data)
 }
 
-/// LZ11 with copies chosen by the rule of Nintendo's Yaz0 encoder.
-pub fn lz11_by_yaz0_rule(data: &[u8]) -> Vec<u8> {
+/// LZ11 as Nintendo writes it: always the longest match, the farthest among equals, and none
+/// from a distance of one.
+pub fn lz11(data: &[u8]) -> Vec<u8> {
     let mut starts = std::collections::BTreeMap::<&[u8], Vec<usize>>::new();
     data.windows(3).enumerate().for_each(|(at, key)| starts.entry(key).or_default().push(at));
     let longest = |at: usize| {
@@ -365,7 +366,7 @@ pub fn lz11_by_yaz0_rule(data: &[u8]) -> Vec<u8> {
         let mut best = (2, 0);
         let all = wanted.get(..3).map_or(&[][..], |key| &starts[key]);
         let window = &all[all.partition_point(|from| from + 0x1000 < at)..];
-        for &from in window.iter().take_while(|&&from| from < at) {
+        for &from in window.iter().take_while(|&&from| from + 1 < at) {
             while best.0 < wanted.len() && data[from..].starts_with(&wanted[..=best.0]) {
                 best = (best.0 + 1, at - from - 1);
             }
@@ -374,14 +375,11 @@ pub fn lz11_by_yaz0_rule(data: &[u8]) -> Vec<u8> {
     };
     let (mut tokens, mut at) = (Vec::new(), 0);
     while at < data.len() {
-        let (mut len, mut back) = longest(at);
-        if len == 2 || longest(at + 1).0 >= len + 2 {
+        let (len, back) = longest(at);
+        if len == 2 {
             tokens.push(vec![data[at]]);
             at += 1;
-            if len == 2 {
-                continue;
-            }
-            (len, back) = longest(at);
+            continue;
         }
         tokens.push(match len {
             ..0x11 => words(&[(len - 1) << 12 | back])[2..].to_vec(),

@@ -1,6 +1,6 @@
 //! Listing and replacing members, in each format.
 
-use dzx_core::container::{Archive, Compression, Format, is_archive};
+use dzx_core::container::{Archive, is_archive};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -10,12 +10,12 @@ use crate::build::archive::*;
 type Build = fn(&[(&str, &[u8])]) -> Vec<u8>;
 type Read = fn(&[u8]) -> Files;
 
-const FORMATS: [(Format, Build, Read); 5] = [
-    (Format::Rarc, rarc, read_rarc),
-    (Format::U8, u8_archive, read_u8),
-    (Format::Sarc, sarc, read_sarc),
-    (Format::Sarc, |members| sarc_with(members, true, 4), read_sarc),
-    (Format::Bfres, bfres, read_bfres),
+const FORMATS: [(Build, Read); 5] = [
+    (rarc, read_rarc),
+    (u8_archive, read_u8),
+    (sarc, read_sarc),
+    (|members| sarc_with(members, true, 4), read_sarc),
+    (bfres, read_bfres),
 ];
 
 const TIGHT_SARC: usize = 3;
@@ -35,26 +35,21 @@ fn with_room(room: &[u8]) -> [(&str, &[u8]); 4] {
 #[test]
 fn every_format_opens_inside_every_compression() {
     type Wrap = fn(&[u8]) -> Vec<u8>;
-    let wrappers: [(_, Wrap); 4] = [
-        (None, <[u8]>::to_vec),
-        (Some(Compression::Yaz0), yaz0),
-        (Some(Compression::Yay0), yay0),
-        (Some(Compression::Lz11), lz11),
-    ];
-    for (format, build, read) in FORMATS {
-        for (compression, wrap) in wrappers {
+    let wrappers: [Wrap; 5] = [<[u8]>::to_vec, yaz0, yay0, lz11, foreign_lz11];
+    for (build, read) in FORMATS {
+        for wrap in wrappers {
             let plain = build(&MEMBERS);
             let file = wrap(&plain);
             assert!(is_archive(&file[..64]));
             let archive = Archive::open(&file).unwrap();
-            assert_eq!((archive.format(), archive.compression()), (format, compression));
             assert_eq!(archive.decoded_len(), plain.len());
             assert_eq!(contents(&file), owned(&MEMBERS));
 
             assert_eq!(archive.replace(&[]).unwrap(), file);
             assert_eq!(replaced(&file, ROOM, &[2; 96]), file);
             let edited = replaced(&file, ROOM, &[9; 133]);
-            assert_eq!(Archive::open(&edited).unwrap().compression(), compression);
+            assert_eq!(edited[0], file[0]);
+            assert_eq!(edited.starts_with(b"Yay0"), file.starts_with(b"Yay0"));
             assert_eq!(sorted(read(&edited)), owned(&with_room(&[9; 133])));
         }
     }
@@ -63,7 +58,8 @@ fn every_format_opens_inside_every_compression() {
 #[test]
 fn other_files_are_not_archives() {
     let layout = [0, 0, 0, 1, b'A', b'C', b'T', b'R'];
-    let streams = [yaz0(&layout), yay0(&layout), lz11(&layout), yaz0(&[0; 500]), yaz0(b"RAR")];
+    let streams =
+        [yaz0(&layout), yay0(&layout), foreign_lz11(&layout), yaz0(&[0; 500]), yaz0(b"RAR")];
     let others = [&b""[..], b"RAR", b"\x11", b"\x11\x40\0\0\xFF\xFF\xFF", &layout];
     for file in streams.iter().map(Vec::as_slice).chain(others) {
         assert!(!is_archive(file), "{file:x?}");
@@ -200,7 +196,7 @@ fn nested_archives_equal_a_fresh_build() {
     };
     let skyward_sword = |room| {
         let inner = u8_archive(&[("g3d/room", &model), ("dat/room.bzs", room), ("z", &model[9..])]);
-        lz11_by_yaz0_rule(&u8_archive(&[("rarc/r00.arc", &inner), ("z/more", &model[..9000])]))
+        lz11(&u8_archive(&[("rarc/r00.arc", &inner), ("z/more", &model[..9000])]))
     };
     fn replace_nested(file: &[u8], paths: &[&str], data: &[u8]) -> Vec<u8> {
         let [path, inner @ ..] = paths else { return data.to_vec() };
@@ -236,17 +232,17 @@ proptest! {
             let changes: Vec<_> = members.iter().map(|m| (index_of(&archive, m.0), m.1)).collect();
             archive.replace(&changes).unwrap()
         };
-        for (index, (format, build, read)) in FORMATS.into_iter().enumerate() {
+        for (index, (build, read)) in FORMATS.into_iter().enumerate() {
             let edited = replace_all(&build(&old), &new);
-            prop_assert_eq!(sorted(read(&edited)), owned(&new), "{}", format);
+            prop_assert_eq!(sorted(read(&edited)), owned(&new), "format {}", index);
             // Members that start at one offset have no order to restore.
             let mut changed = members.iter().filter_map(|(old, new)| Some((old, new.as_ref()?)));
             if changed.all(|(old, new)| !old.is_empty() && !new.is_empty()) {
-                prop_assert!(replace_all(&edited, &old) == build(&old), "{}", format);
+                prop_assert!(replace_all(&edited, &old) == build(&old), "format {}", index);
             }
             // A SARC does not say how it is aligned, so a tight one gains room that a packer omits.
             if index != TIGHT_SARC && old.iter().chain(&new).all(|m| !m.1.is_empty()) {
-                prop_assert!(edited == build(&new), "{}", format);
+                prop_assert!(edited == build(&new), "format {}", index);
             }
         }
     }

@@ -50,7 +50,7 @@ fn opening_names_the_cause() {
         ("yaz0 too small", with_word(stream.clone(), 4, rarc_file.len() - 3)),
         ("yaz0 early copy", early_copy),
         ("yay0 cut", cut(yay0(&rarc_file), 9)),
-        ("lz11 cut", cut(lz11(&u8_file), 9)),
+        ("lz11 cut", cut(foreign_lz11(&u8_file), 9)),
         ("rarc header cut", rarc_file[..20].to_vec()),
         ("rarc cut", cut(rarc_file.clone(), 100)),
         ("rarc huge count", rarc_with(0x28, 0x7FFF_FFFF)),
@@ -114,7 +114,7 @@ fn folders_may_nest_up_to_the_limit() {
 fn every_cut_of_a_stream_is_refused() {
     let data = Noise(1).model(700);
     let bare_yaz0 = crunch64::yaz0::compress(&data).unwrap().into_vec();
-    for stream in [bare_yaz0, yay0(&data), lz11_by_yaz0_rule(&data)] {
+    for stream in [bare_yaz0, yay0(&data), lz11(&data)] {
         for len in 0..stream.len() {
             assert!(decompress(&stream[..len]).is_err(), "{len} of {}", stream.len());
         }
@@ -124,7 +124,7 @@ fn every_cut_of_a_stream_is_refused() {
 fn samples() -> Vec<Vec<u8>> {
     let plain = rarc_with_flags(&[("a/1", &[1; 40], MRAM | YAZ0), ("2", &[2; 9], ARAM | YAY0)]);
     let long = u8_archive(&[("a", b"first"), ("b", &Noise(1).rows(7000))]);
-    let mut files = vec![yaz0(&long), lz11(&long), yay0(&plain), yaz0(&plain), plain];
+    let mut files = vec![yaz0(&long), foreign_lz11(&long), yay0(&plain), yaz0(&plain), plain];
     files.extend([rarc, u8_archive, bfres].map(|build| build(&MEMBERS)));
     files.push(sarc_with(&MEMBERS, true, 4));
     files

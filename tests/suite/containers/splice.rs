@@ -52,7 +52,7 @@ proptest! {
 
     #[test]
     fn a_stream_of_another_encoder_stays_valid((old, new) in edit()) {
-        prop_assert!(expanded(&replaced(&lz11(&archive(&old)), "a", &new)) == archive(&new));
+        prop_assert!(expanded(&replaced(&foreign_lz11(&archive(&old)), "a", &new)) == archive(&new));
     }
 }
 
@@ -61,7 +61,7 @@ proptest! {
 
     #[test]
     fn lz11_equals_a_full_encode_both_ways((old, new) in edit()) {
-        let [before, after] = [&old, &new].map(|data| lz11_by_yaz0_rule(&archive(data)));
+        let [before, after] = [&old, &new].map(|data| lz11(&archive(data)));
         prop_assert!(replaced(&before, "a", &new) == after);
         prop_assert!(replaced(&after, "a", &old) == before);
     }
@@ -78,13 +78,34 @@ fn an_edit_just_past_a_copy_can_change_it() {
     }
 }
 
+/// Yaz0's encoder would copy the run from one byte back, and would put off `abc` for `bcdef`.
+#[test]
+fn lz11_is_greedy_and_copies_from_at_least_two_bytes_back() {
+    let edited = replaced(&lz11(&archive(b"")), "a", b"abc-bcdef+abcdef=zzzzzz");
+    let tail = lz11_tokens(&edited).into_iter().rev().take(6).rev().collect::<Vec<_>>();
+    assert_eq!(tail, [&b"\x20\x09"[..], b"\x20\x06", b"=", b"z", b"z", b"\x30\x01"]);
+}
+
+fn lz11_tokens(stream: &[u8]) -> Vec<&[u8]> {
+    let (mut rest, mut flags, mut tokens) = (&stream[4..], 0, Vec::new());
+    while !rest.is_empty() {
+        if tokens.len() % 8 == 0 {
+            flags = *rest.split_off_first().unwrap();
+        }
+        let is_copy = flags << (tokens.len() % 8) >= 0x80;
+        let width = if is_copy { *[3, 4].get(usize::from(rest[0] >> 4)).unwrap_or(&2) } else { 1 };
+        tokens.push(rest.split_off(..width).unwrap());
+    }
+    tokens
+}
+
 /// Runs of zeros start matches that reach into their own output, at every distance.
 #[test]
 fn runs_of_many_lengths_equal_a_full_encode() {
     let mut noise = Noise(2);
     let run = |_| [vec![0; noise.below(330)], vec![noise.below(3) as u8]].concat();
     let data: Vec<_> = (0..60).flat_map(run).collect();
-    for encode in [yaz0, lz11_by_yaz0_rule] {
+    for encode in [yaz0, lz11] {
         assert!(replaced(&encode(&archive(b"")), "a", &data) == encode(&archive(&data)));
     }
 }

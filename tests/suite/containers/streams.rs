@@ -16,7 +16,7 @@ fn streams_of_other_encoders_decode() {
     samples.extend((1..40).map(|period| noise.bytes(period).repeat(400 / period)));
     samples.extend((1..=64).map(|len| noise.bytes(len)));
     for data in samples {
-        for encode in [yaz0, yay0, lz11, lz11_by_yaz0_rule] {
+        for encode in [yaz0, yay0, foreign_lz11, lz11] {
             assert!(decompress(&encode(&data)).unwrap() == data, "{} bytes", data.len());
         }
     }
@@ -49,7 +49,7 @@ fn the_spare_flag_byte_follows_only_a_full_last_group() {
 fn padding_is_kept_and_survives_an_undo() {
     type Encode = fn(&[u8]) -> Vec<u8>;
     let bytes = Noise(3).bytes(100);
-    let cases: [(Encode, _, _); 3] = [(yaz0, 32, 0), (yaz0, 32, 0xFF), (lz11_by_yaz0_rule, 4, 0)];
+    let cases: [(Encode, _, _); 3] = [(yaz0, 32, 0), (yaz0, 32, 0xFF), (lz11, 4, 0)];
     for (encode, multiple, fill) in cases {
         let stream = |len| encode(&archive(&bytes[..len]));
         let start = (0..).find(|&len| stream(len).len() % 32 == 9).unwrap();
@@ -81,7 +81,7 @@ fn header_fields_and_trailing_bytes_are_kept() {
 #[test]
 fn lz11_keeps_its_long_header() {
     let long = |data: &[u8]| {
-        let stream = lz11_by_yaz0_rule(&archive(data));
+        let stream = lz11(&archive(data));
         [&[0x11, 0, 0, 0], &stream[1..4], &[0], &stream[4..]].concat()
     };
     assert_eq!(replaced(&long(b"old"), "a", b"longer"), long(b"longer"));

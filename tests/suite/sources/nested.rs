@@ -4,7 +4,8 @@ use dzx_core::source::{Destination, Selection, Source, Writing};
 
 use super::*;
 use crate::build::archive::{
-    MRAM, YAZ0, bfres, lz11, rarc_with_flags, read_bfres, read_sarc, read_u8, sarc, u8_archive,
+    MRAM, YAZ0, bfres, foreign_lz11, rarc_with_flags, read_bfres, read_sarc, read_u8, sarc,
+    u8_archive,
 };
 
 #[test]
@@ -70,8 +71,10 @@ fn skyward_sword_is_edited_through_lz11_and_two_u8_archives() {
         ])
     };
     let path = "Stage/F000/F000_stg_l0.arc.LZ";
-    let scratch = Scratch::with(&[("game.iso", &disc::wii("SOUE01", &[(path, &lz11(&stage(3)))]))]);
-    scratch.write(&format!("hd/romfs/{}", path.replace("F000/", "F000/NX/")), lz11(&stage(3)));
+    let scratch =
+        Scratch::with(&[("game.iso", &disc::wii("SOUE01", &[(path, &foreign_lz11(&stage(3)))]))]);
+    scratch
+        .write(&format!("hd/romfs/{}", path.replace("F000/", "F000/NX/")), foreign_lz11(&stage(3)));
 
     for (name, has_xml) in [("game.iso", true), ("hd", false)] {
         let selection = Selection { room: "1".parse().ok(), ..Selection::default() };

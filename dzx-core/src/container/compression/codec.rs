@@ -1,6 +1,6 @@
-//! What tells Yaz0 from LZ11. Both are a header and then groups: a flag byte, and eight tokens.
+//! The differences between Yaz0 and LZ11. Both are a header and then groups: a flag byte, and eight tokens.
 
-use super::{Compression, Error};
+use super::Error;
 
 /// The width in bytes of the narrowest and most common form of copy.
 pub(super) const SHORT_COPY: usize = 2;
@@ -13,20 +13,25 @@ pub(super) struct Repeat {
 }
 
 pub(super) struct Header {
-    /// Its own length.
+    /// The header's length in bytes.
     pub len: usize,
     /// The size of the decoded data.
     pub size: usize,
 }
 
 pub(super) trait Codec {
-    const COMPRESSION: Compression;
+    const NAME: &str;
     /// The longest copy.
     const MAX_COPY: usize;
     /// The flag byte of eight literals. Any flag byte XOR this has a bit set for each copy.
     const LITERALS: u8;
     /// Whether Nintendo's encoder starts another group after a full last one.
     const SPARE_FLAG: bool;
+    /// The shortest distance that Nintendo's encoder copies from.
+    const MIN_DISTANCE: usize;
+    /// Whether Nintendo's encoder uses lazy matching: it gives up a match if the one that starts a
+    /// byte later is at least two bytes longer. Otherwise it is greedy.
+    const LAZY: bool;
 
     fn read_header(stream: &[u8]) -> Result<Header, Error>;
 

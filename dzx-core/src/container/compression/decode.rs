@@ -1,9 +1,9 @@
 //! The decoder of Yaz0 and LZ11.
 
 use super::{
-    Compression, Error, WINDOW, bits,
+    Error, WINDOW, bits,
     codec::{Codec, Header, Repeat, SHORT_COPY},
-    tokens::{GROUP, Place, Reader},
+    tokens::{GROUP, Position, Reader},
 };
 use crate::container::check_size;
 
@@ -14,7 +14,7 @@ const CHECKPOINT_STEP: usize = 1024;
 #[derive(Default)]
 pub(super) struct Index {
     /// The start of a group every so often, beginning with the first, and that group's number.
-    pub checkpoints: Vec<(Place, usize)>,
+    pub checkpoints: Vec<(Position, usize)>,
     /// The length in the stream of each group.
     pub group_lens: Vec<u8>,
     /// Where the last token ends.
@@ -23,17 +23,17 @@ pub(super) struct Index {
 
 pub(super) fn decode<C: Codec>(stream: &[u8]) -> Result<(Vec<u8>, Index), Error> {
     let Header { len, size } = C::read_header(stream)?;
-    check_declared_size(C::COMPRESSION, stream, size, C::MAX_COPY)?;
+    check_declared_size(C::NAME, stream, size, C::MAX_COPY)?;
     let mut out = vec![0; size];
     let mut index = Index::default();
     index.group_lens.reserve(stream.len().min(size) / GROUP);
-    let mut place = Place { stream: len, data: 0 };
+    let mut pos = Position { stream: len, data: 0 };
     loop {
-        index.checkpoints.push((place, index.group_lens.len()));
-        let until = size.min(place.data + CHECKPOINT_STEP);
-        place = groups::<C>(stream, &mut out, place, until, |len| index.group_lens.push(len))?;
-        if place.data == size {
-            index.end = place.stream;
+        index.checkpoints.push((pos, index.group_lens.len()));
+        let until = size.min(pos.data + CHECKPOINT_STEP);
+        pos = groups::<C>(stream, &mut out, pos, until, |len| index.group_lens.push(len))?;
+        if pos.data == size {
+            index.end = pos.stream;
             return Ok((out, index));
         }
     }
@@ -41,7 +41,7 @@ pub(super) fn decode<C: Codec>(stream: &[u8]) -> Result<(Vec<u8>, Index), Error>
 
 /// Refuses a size that is over the limit or more than the stream could hold, before allocating it.
 pub(super) fn check_declared_size(
-    compression: Compression,
+    compression: &'static str,
     stream: &[u8],
     size: usize,
     max_copy: usize,
@@ -57,7 +57,7 @@ pub(super) fn check_declared_size(
 pub(super) fn decode_start<C: Codec>(head: &[u8], len: usize) -> Result<Vec<u8>, Error> {
     let header = C::read_header(head)?;
     let mut out = vec![0; header.size.min(len)];
-    match careful_group::<C>(head, &mut out, Place { stream: header.len, data: 0 }) {
+    match checked_group::<C>(head, &mut out, Position { stream: header.len, data: 0 }) {
         Ok(_) | Err(Error::CopyPastEnd { .. }) => Ok(out),
         Err(error) => Err(error),
     }
@@ -70,19 +70,19 @@ pub(super) fn decodes_to<C: Codec>(stream: &[u8], data: &[u8]) -> bool {
 
     let Ok(header) = C::read_header(stream) else { return false };
     let mut buffer = vec![0; data.len().min(WINDOW + PIECE + GROUP * C::MAX_COPY)];
-    let mut place = Place { stream: header.len, data: 0 };
+    let mut pos = Position { stream: header.len, data: 0 };
     let mut rest = data;
-    while place.data < rest.len() {
+    while pos.data < rest.len() {
         let room = rest.len().min(buffer.len());
         let (out, until) = (&mut buffer[..room], room.min(WINDOW + PIECE));
-        let Ok(next) = groups::<C>(stream, out, place, until, |_| ()) else { return false };
-        if out[place.data..next.data] != rest[place.data..next.data] {
+        let Ok(next) = groups::<C>(stream, out, pos, until, |_| ()) else { return false };
+        if out[pos.data..next.data] != rest[pos.data..next.data] {
             return false;
         }
         let done = next.data.saturating_sub(WINDOW);
         out.copy_within(done..next.data, 0);
         rest = &rest[done..];
-        place = Place { stream: next.stream, data: next.data - done };
+        pos = Position { stream: next.stream, data: next.data - done };
     }
     header.size == data.len()
 }
@@ -92,24 +92,24 @@ pub(super) fn decodes_to<C: Codec>(stream: &[u8], data: &[u8]) -> bool {
 fn groups<C: Codec>(
     stream: &[u8],
     out: &mut [u8],
-    mut place: Place,
+    mut pos: Position,
     until: usize,
     mut report: impl FnMut(u8),
-) -> Result<Place, Error> {
-    let mut copies = copies_at::<C>(stream, place.stream);
-    while place.data < until {
+) -> Result<Position, Error> {
+    let mut copies = copies_at::<C>(stream, pos.stream);
+    while pos.data < until {
         let next;
-        (next, copies) = match fast_group::<C>(stream, out, place, copies) {
+        (next, copies) = match fast_group::<C>(stream, out, pos, copies) {
             Some(decoded) => decoded,
             None => {
-                let next = careful_group::<C>(stream, out, place)?;
+                let next = checked_group::<C>(stream, out, pos)?;
                 (next, copies_at::<C>(stream, next.stream))
             }
         };
-        report((next.stream - place.stream) as u8);
-        place = next;
+        report((next.stream - pos.stream) as u8);
+        pos = next;
     }
-    Ok(place)
+    Ok(pos)
 }
 
 /// A bit for each copy of the group at `at`, lowest first.
@@ -127,20 +127,20 @@ fn copies_at<C: Codec>(stream: &[u8], at: usize) -> u32 {
 fn fast_group<C: Codec>(
     stream: &[u8],
     out: &mut [u8],
-    place: Place,
+    pos: Position,
     mut copies: u32,
-) -> Option<(Place, u32)> {
+) -> Option<(Position, u32)> {
     /// Holds any short copy.
     const BLOCK: usize = 32;
     /// Past any offset in a group. Taking offsets modulo this spares their bounds checks.
     const REACH: usize = 64;
 
-    let group: &[u8; REACH + 2 * GROUP] = stream.get(place.stream..)?.first_chunk()?;
+    let group: &[u8; REACH + 2 * GROUP] = stream.get(pos.stream..)?.first_chunk()?;
     let literals_at = |at: usize| group[at % REACH..].first_chunk::<GROUP>().copied();
     let guess_next = |at: usize, token: usize, copies: u32| {
         copies_at::<C>(group, (at + GROUP - token + bits::count(copies as u8)) % REACH)
     };
-    let (mut token, mut at, mut end) = (0, 1, place.data);
+    let (mut token, mut at, mut end) = (0, 1, pos.data);
     let mut next_copies = guess_next(at, token, copies);
     while copies != 0 {
         let literals = copies.trailing_zeros() as usize - token;
@@ -163,37 +163,41 @@ fn fast_group<C: Codec>(
     }
     *out.get_mut(end..end + GROUP)?.first_chunk_mut()? = literals_at(at)?;
     let literals = GROUP - token;
-    Some((Place { stream: place.stream + at + literals, data: end + literals }, next_copies))
+    Some((Position { stream: pos.stream + at + literals, data: end + literals }, next_copies))
 }
 
 /// Decodes a group token by token, stopping when `out` is full.
 #[cold]
-fn careful_group<C: Codec>(stream: &[u8], out: &mut [u8], place: Place) -> Result<Place, Error> {
-    let mut reader = Reader::new(stream, place);
+fn checked_group<C: Codec>(
+    stream: &[u8],
+    out: &mut [u8],
+    pos: Position,
+) -> Result<Position, Error> {
+    let mut reader = Reader::new(stream, pos);
     for _ in 0..GROUP {
-        let at = reader.place.data;
+        let at = reader.pos.data;
         if at == out.len() {
             break;
         }
         let Some(token) = reader.next::<C>() else {
             let (offset, size) = (stream.len(), out.len());
-            return Err(Error::StreamCut { compression: C::COMPRESSION, offset, size });
+            return Err(Error::StreamCut { compression: C::NAME, offset, size });
         };
-        let offset = reader.place.stream - token.bytes.len();
+        let offset = reader.pos.stream - token.bytes.len();
         match token.copy {
-            Some(copy) => checked_copy(out, at, copy, C::COMPRESSION, offset)?,
+            Some(copy) => checked_copy(out, at, copy, C::NAME, offset)?,
             None => out[at] = token.bytes[0],
         }
     }
-    Ok(reader.place)
+    Ok(reader.pos)
 }
 
-/// Carries out at `at` the copy found at `offset` of a stream, as far as it fits.
+/// Applies a copy at `at`, as far as it fits. `offset` is its position in the stream, for errors.
 pub(super) fn checked_copy(
     out: &mut [u8],
     at: usize,
     copy: Repeat,
-    compression: Compression,
+    compression: &'static str,
     offset: usize,
 ) -> Result<(), Error> {
     let Some(from) = at.checked_sub(copy.distance) else {

@@ -1,7 +1,7 @@
 //! LZ11's header and copies.
 
 use super::{
-    Compression, Error,
+    Error,
     codec::{Codec, Header, Repeat},
 };
 
@@ -13,10 +13,12 @@ const LONG: usize = 0x111;
 pub(super) struct Lz11;
 
 impl Codec for Lz11 {
-    const COMPRESSION: Compression = Compression::Lz11;
+    const NAME: &str = "LZ11";
     const MAX_COPY: usize = LONG + 0xFFFF;
     const LITERALS: u8 = 0;
     const SPARE_FLAG: bool = false;
+    const MIN_DISTANCE: usize = 2;
+    const LAZY: bool = false;
 
     fn read_header(stream: &[u8]) -> Result<Header, Error> {
         let (len, size) = match *stream {

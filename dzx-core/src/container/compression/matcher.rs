@@ -1,8 +1,12 @@
-//! Chooses tokens as Nintendo's encoder does.
+//! The match finder. It chooses the same tokens as Nintendo's encoders.
 
-use std::hint::select_unpredictable;
+use std::{hint::select_unpredictable, marker::PhantomData};
 
-use super::{MIN_COPY, WINDOW, codec::Repeat, spans::common_prefix};
+use super::{
+    MIN_COPY, WINDOW,
+    codec::{Codec, Repeat},
+    spans::common_prefix,
+};
 
 const HASH_BITS: u32 = 13;
 const HASHES: usize = 1 << HASH_BITS;
@@ -10,8 +14,8 @@ const HASHES: usize = 1 << HASH_BITS;
 const LINKS: usize = 2 * HASHES;
 const NONE: u16 = u16::MAX;
 
-/// How many bytes past the end of its tokens a decision can depend on: a copy stands only if the
-/// match that starts one byte later is not two bytes longer.
+/// How many bytes past the end of its tokens a decision can depend on. Lazy matching sees
+/// farthest: see [`Codec::LAZY`].
 pub(super) const LOOKAHEAD: usize = 3;
 
 /// One step of the encoder: a literal, a copy, or a literal and then a copy.
@@ -27,10 +31,10 @@ impl Decision {
     }
 }
 
-/// Queues the positions in the window by a hash of their first three bytes, oldest first.
-pub(super) struct Matcher<'a> {
+/// Hash chains over the window: positions are queued by their first three bytes, oldest first.
+pub(super) struct Matcher<'a, C> {
     data: &'a [u8],
-    max_copy: usize,
+    codec: PhantomData<C>,
     /// The positions that have been queued since the last restart.
     queued: std::ops::Range<usize>,
     /// For each slot, the next in its queue. From `WINDOW` on, the first slot of each queue.
@@ -39,10 +43,10 @@ pub(super) struct Matcher<'a> {
     tails: [u16; HASHES],
 }
 
-impl<'a> Matcher<'a> {
-    pub fn new(data: &'a [u8], max_copy: usize) -> Self {
+impl<'a, C: Codec> Matcher<'a, C> {
+    pub fn new(data: &'a [u8]) -> Self {
         let tails = std::array::from_fn(|hash| (WINDOW + hash) as u16);
-        Self { data, max_copy, queued: 0..0, links: [NONE; LINKS], tails }
+        Self { data, codec: PhantomData, queued: 0..0, links: [NONE; LINKS], tails }
     }
 
     /// The decision at `at`, which must lie past the tokens of the one before.
@@ -52,7 +56,7 @@ impl<'a> Matcher<'a> {
         let Some(copy) = self.longest(at, MIN_COPY) else {
             return Decision { literal, copy: None };
         };
-        match self.longest(at + 1, copy.len + 2) {
+        match C::LAZY.then(|| self.longest(at + 1, copy.len + 2)).flatten() {
             None => Decision { literal: None, copy: Some(copy) },
             later => Decision { literal, copy: later },
         }
@@ -62,7 +66,7 @@ impl<'a> Matcher<'a> {
     #[inline]
     fn longest(&mut self, at: usize, min: usize) -> Option<Repeat> {
         let data = self.data;
-        let wanted = &data[at..data.len().min(at + self.max_copy)];
+        let wanted = &data[at..data.len().min(at + C::MAX_COPY)];
         if wanted.len() < min {
             return None;
         }
@@ -77,14 +81,15 @@ impl<'a> Matcher<'a> {
             let mut slot = self.links[WINDOW + self.hash(at + skip)];
             while slot != NONE {
                 let distance = at.wrapping_sub(usize::from(slot) + 1) % WINDOW + 1 + skip;
-                if distance <= reach && improve(&mut best, &data[at - distance..], wanted, distance)
+                if (C::MIN_DISTANCE..=reach).contains(&distance)
+                    && improve(&mut best, &data[at - distance..], wanted, distance)
                 {
                     continue 'queues;
                 }
                 slot = self.links[usize::from(slot) % WINDOW];
             }
             // For the nearest matches those bytes lie past `at`, and are not queued yet.
-            for distance in (1..=skip.min(reach)).rev() {
+            for distance in (C::MIN_DISTANCE..=skip.min(reach)).rev() {
                 if improve(&mut best, &data[at - distance..], wanted, distance)
                     && best.len == wanted.len()
                 {
@@ -119,7 +124,7 @@ impl<'a> Matcher<'a> {
 
     #[cold]
     fn restart(&mut self, at: usize) {
-        *self = Self { queued: at..at, ..Self::new(self.data, self.max_copy) };
+        *self = Self { queued: at..at, ..Self::new(self.data) };
     }
 
     #[inline]

@@ -6,16 +6,14 @@
 mod bits;
 mod codec;
 mod decode;
-mod ending;
 mod lz11;
 mod matcher;
 mod spans;
 mod splice;
 mod tokens;
+mod trailer;
 mod yay0;
 mod yaz0;
-
-use std::fmt;
 
 use super::Error;
 use lz11::Lz11;
@@ -28,8 +26,7 @@ const MIN_COPY: usize = 3;
 
 /// A kind of compression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Compression {
+pub(super) enum Compression {
     /// Used from the Nintendo 64 to the Wii U.
     Yaz0,
     /// An older relative of Yaz0, which the GameCube games also load.
@@ -46,7 +43,7 @@ pub fn decompress(bytes: &[u8]) -> Result<Vec<u8>, Error> {
     Ok(Compression::of(bytes).ok_or(Error::NotCompressed)?.decode(bytes)?.data)
 }
 
-/// A stream's contents, and what is needed to change them cheaply.
+/// A stream's contents, with an index that makes re-encoding an edit cheap.
 pub(super) struct Decoded {
     pub compression: Compression,
     pub data: Vec<u8>,
@@ -84,23 +81,13 @@ impl Compression {
 }
 
 impl Decoded {
-    /// A stream for `data` in the manner of `stream`, which `self` was decoded from. It is decoded
-    /// and compared with `data` before it is returned.
+    /// Encodes `data` with the header and trailer of `stream`, which `self` was decoded from. The
+    /// result is verified by decoding it.
     pub fn encode_changed(&self, stream: &[u8], data: &[u8]) -> Result<Vec<u8>, Error> {
         match self.compression {
             Compression::Yaz0 => splice::splice::<Yaz0>(stream, self, data),
             Compression::Lz11 => splice::splice::<Lz11>(stream, self, data),
             Compression::Yay0 => yay0::encode_like(stream, data),
         }
-    }
-}
-
-impl fmt::Display for Compression {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Yaz0 => "Yaz0",
-            Self::Yay0 => "Yay0",
-            Self::Lz11 => "LZ11",
-        })
     }
 }

@@ -10,10 +10,10 @@ use super::{
     Decoded, Error, WINDOW,
     codec::Codec,
     decode::{Index, decodes_to},
-    ending::Ending,
     matcher::{LOOKAHEAD, Matcher},
     spans::{Span, unchanged},
-    tokens::{Place, Reader, Token, Writer},
+    tokens::{Position, Reader, Token, Writer},
+    trailer::Trailer,
 };
 
 /// The stream for `data`, given the old `stream` and its decoding.
@@ -28,7 +28,7 @@ pub(super) fn splice<C: Codec>(
         stream,
         index: &old.index,
         old_len: old.data.len(),
-        matcher: Matcher::new(data, C::MAX_COPY),
+        matcher: Matcher::new(data),
         writer: Writer::new(header),
         at: 0,
     };
@@ -46,7 +46,7 @@ struct Splice<'a, C> {
     stream: &'a [u8],
     index: &'a Index,
     old_len: usize,
-    matcher: Matcher<'a>,
+    matcher: Matcher<'a, C>,
     writer: Writer<C>,
     /// How much of the new data is written.
     at: usize,
@@ -65,7 +65,7 @@ impl<'a, C: Codec> Splice<'a, C> {
         self.at += decision.len();
     }
 
-    /// Encodes into `span` until in step with the old tokens, then copies those that still hold.
+    /// Encodes into `span` until it lines up with an old token, then copies those still valid.
     fn reuse(&mut self, span: &Span, ends_new_data: bool) {
         let history = if span.old == 0 && span.new == 0 { 0 } else { WINDOW };
         let ends_both = ends_new_data && span.old + span.len == self.old_len;
@@ -79,8 +79,8 @@ impl<'a, C: Codec> Splice<'a, C> {
         let mut reader = self.decision_before(span.old + history);
         while self.at < span.new + usable {
             let target = self.at - span.new + span.old;
-            while reader.place.data < target && self.next_decision(&mut reader).is_some() {}
-            if reader.place.data == target {
+            while reader.pos.data < target && self.next_decision(&mut reader).is_some() {}
+            if reader.pos.data == target {
                 self.at += self.copy_tokens(reader, span.old + usable) - target;
                 return;
             }
@@ -90,8 +90,8 @@ impl<'a, C: Codec> Splice<'a, C> {
 
     /// A reader at the start of an old decision, before `target` or soon after it.
     fn decision_before(&self, target: usize) -> Reader<'a> {
-        let (place, group) = self.index.checkpoints[self.checkpoint(target)];
-        let mut reader = Reader::new(self.stream, place);
+        let (pos, group) = self.index.checkpoints[self.checkpoint(target)];
+        let mut reader = Reader::new(self.stream, pos);
         if group > 0 {
             // A group may start in the middle of a decision, but this ends on a boundary.
             self.next_decision(&mut reader);
@@ -101,13 +101,13 @@ impl<'a, C: Codec> Splice<'a, C> {
 
     /// The number of the last checkpoint at or before `position` in the old data.
     fn checkpoint(&self, position: usize) -> usize {
-        self.index.checkpoints.partition_point(|(place, _)| place.data <= position) - 1
+        self.index.checkpoints.partition_point(|(pos, _)| pos.data <= position) - 1
     }
 
     /// The next token, with the copy after it if it is a literal: the two may be one decision.
     fn next_decision(&self, reader: &mut Reader<'a>) -> Option<(Token<'a>, Option<Token<'a>>)> {
         let next = |reader: &mut Reader<'a>| {
-            if reader.place.data < self.old_len { reader.next::<C>() } else { None }
+            if reader.pos.data < self.old_len { reader.next::<C>() } else { None }
         };
         let first = next(reader)?;
         let mut ahead = *reader;
@@ -122,34 +122,34 @@ impl<'a, C: Codec> Splice<'a, C> {
     fn copy_tokens(&mut self, mut reader: Reader<'a>, limit: usize) -> usize {
         // Stopping a checkpoint early leaves room to finish a decision that straddles this one.
         let (last, last_group) = self.index.checkpoints[self.checkpoint(limit).saturating_sub(1)];
-        if reader.place.data < last.data {
+        if reader.pos.data < last.data {
             while reader.left > 0
                 && let Some(token) = reader.next::<C>()
             {
                 self.writer.token(&token);
             }
-            let lens = &self.index.group_lens[self.group_at(reader.place)..last_group];
-            self.writer.groups(&self.stream[reader.place.stream..], lens);
+            let lens = &self.index.group_lens[self.group_at(reader.pos)..last_group];
+            self.writer.groups(&self.stream[reader.pos.stream..], lens);
             reader = Reader::new(self.stream, last);
         }
-        let mut end = reader.place.data;
+        let mut end = reader.pos.data;
         while let Some((first, second)) = self.next_decision(&mut reader)
-            && reader.place.data <= limit
+            && reader.pos.data <= limit
         {
             self.writer.token(&first);
             if let Some(second) = second {
                 self.writer.token(&second);
             }
-            end = reader.place.data;
+            end = reader.pos.data;
         }
         end
     }
 
-    /// The number of the old group that starts at `place`.
-    fn group_at(&self, place: Place) -> usize {
-        let (Place { mut stream, .. }, mut group) =
-            self.index.checkpoints[self.checkpoint(place.data)];
-        while stream < place.stream {
+    /// The number of the old group that starts at `pos`.
+    fn group_at(&self, pos: Position) -> usize {
+        let (Position { mut stream, .. }, mut group) =
+            self.index.checkpoints[self.checkpoint(pos.data)];
+        while stream < pos.stream {
             stream += usize::from(self.index.group_lens[group]);
             group += 1;
         }
@@ -166,7 +166,7 @@ impl<'a, C: Codec> Splice<'a, C> {
         if self.writer.is_group_full() && (had_spare || C::SPARE_FLAG && !was_full) {
             self.writer.out.push(0);
         }
-        Ending::of(self.stream, end + usize::from(had_spare)).write(&mut self.writer.out);
+        Trailer::of(self.stream, end + usize::from(had_spare)).write(&mut self.writer.out);
         self.writer.out
     }
 }

@@ -12,7 +12,7 @@ pub(super) const GROUP: usize = 8;
 
 /// The start of a token or group, in the stream and in the decoded data.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
+pub(super) struct Position {
     pub stream: usize,
     pub data: usize,
 }
@@ -27,7 +27,7 @@ pub(super) struct Token<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
     stream: &'a [u8],
-    pub place: Place,
+    pub pos: Position,
     /// A bit for each copy among the group's remaining tokens, from the top.
     copies: u8,
     /// How many tokens remain in the group.
@@ -36,19 +36,19 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// Starts at the flag byte of a group.
-    pub fn new(stream: &'a [u8], place: Place) -> Self {
-        Self { stream, place, copies: 0, left: 0 }
+    pub fn new(stream: &'a [u8], pos: Position) -> Self {
+        Self { stream, pos, copies: 0, left: 0 }
     }
 
     /// The next token, or `None` if the stream ends first.
     #[inline]
     pub fn next<C: Codec>(&mut self) -> Option<Token<'a>> {
         if self.left == 0 {
-            self.copies = self.stream.get(self.place.stream)? ^ C::LITERALS;
+            self.copies = self.stream.get(self.pos.stream)? ^ C::LITERALS;
             self.left = GROUP;
-            self.place.stream += 1;
+            self.pos.stream += 1;
         }
-        let rest = &self.stream[self.place.stream..];
+        let rest = &self.stream[self.pos.stream..];
         let (copy, width) = if self.copies & 0x80 == 0 {
             (None, 1)
         } else {
@@ -59,8 +59,8 @@ impl<'a> Reader<'a> {
         let bytes = rest.get(..width)?;
         self.copies <<= 1;
         self.left -= 1;
-        self.place.stream += width;
-        self.place.data += copy.map_or(1, |copy| copy.len);
+        self.pos.stream += width;
+        self.pos.data += copy.map_or(1, |copy| copy.len);
         Some(Token { bytes, copy })
     }
 }
@@ -119,8 +119,8 @@ impl<C: Codec> Writer<C> {
         if self.left == 0 {
             return;
         }
-        // Out of step: the first `left` tokens of each old group finish the open one. So they move
-        // back over their flag byte, which lands after them, and the other tokens stay put.
+        // The groups are misaligned: the first `left` tokens of each old group finish the open
+        // one. They move back over their flag byte, which lands after them; the others stay put.
         let (left, mut flag_at, out) = (self.left, self.flag_at, &mut self.out[..]);
         let mut open_flags = out[flag_at];
         let mut at = 0;

@@ -3,28 +3,29 @@
 //! It is rare in these games, so an edit encodes the whole stream again.
 
 use super::{
-    Compression, Error, Yaz0,
+    Error,
     codec::Codec,
     decode::{check_declared_size, checked_copy},
-    ending::Ending,
     matcher::Matcher,
+    trailer::Trailer,
+    yaz0::Yaz0,
 };
 
 const HEADER_LEN: usize = 16;
 
-/// The first `most` bytes of the data, or all of it if it is shorter.
-pub(super) fn decode(stream: &[u8], most: usize) -> Result<Vec<u8>, Error> {
-    Ok(decode_with_end(stream, most)?.0)
+/// The first `limit` bytes of the data, or all of it if it is shorter.
+pub(super) fn decode(stream: &[u8], limit: usize) -> Result<Vec<u8>, Error> {
+    Ok(decode_with_end(stream, limit)?.0)
 }
 
-fn decode_with_end(stream: &[u8], most: usize) -> Result<(Vec<u8>, usize), Error> {
-    let compression = Compression::Yay0;
+fn decode_with_end(stream: &[u8], limit: usize) -> Result<(Vec<u8>, usize), Error> {
+    let compression = "Yay0";
     let Some(&[_, size, copies, bytes]) = stream.as_chunks().0.first_chunk() else {
         return Err(Error::cut("the Yay0 header", 0, HEADER_LEN, stream));
     };
     let [size, mut copies, mut bytes] =
         [size, copies, bytes].map(|word| u32::from_be_bytes(word) as usize);
-    check_declared_size(compression, stream, size.min(most), Yaz0::MAX_COPY)?;
+    check_declared_size(compression, stream, size.min(limit), Yaz0::MAX_COPY)?;
     let take = |at: &mut usize| {
         let Some(&byte) = stream.get(*at) else {
             return Err(Error::StreamCut { compression, offset: stream.len(), size });
@@ -33,7 +34,7 @@ fn decode_with_end(stream: &[u8], most: usize) -> Result<(Vec<u8>, usize), Error
         Ok(byte)
     };
 
-    let mut out = vec![0; size.min(most)];
+    let mut out = vec![0; size.min(limit)];
     let (mut at, mut token) = (0, 0);
     while at < out.len() {
         if take(&mut (HEADER_LEN + token / 8))? & 0x80 >> (token % 8) != 0 {
@@ -45,7 +46,7 @@ fn decode_with_end(stream: &[u8], most: usize) -> Result<(Vec<u8>, usize), Error
             let long = if high >> 4 == 0 { take(&mut bytes)? } else { 0 };
             let (copy, _) = Yaz0::read_copy(u32::from_be_bytes([high, low, long, 0]));
             match checked_copy(&mut out, at, copy, compression, offset) {
-                Err(Error::CopyPastEnd { .. }) if most < size => break,
+                Err(Error::CopyPastEnd { .. }) if limit < size => break,
                 result => result?,
             }
             at += copy.len;
@@ -55,10 +56,10 @@ fn decode_with_end(stream: &[u8], most: usize) -> Result<(Vec<u8>, usize), Error
     Ok((out, bytes.max(copies).clamp(HEADER_LEN, stream.len())))
 }
 
-/// The stream for `data`, ending as `old` does.
+/// The stream for `data`, with the trailer of `old`.
 pub(super) fn encode_like(old: &[u8], data: &[u8]) -> Result<Vec<u8>, Error> {
     let (mut is_literal, mut copies, mut bytes) = (Vec::new(), Vec::new(), Vec::new());
-    let mut matcher = Matcher::new(data, Yaz0::MAX_COPY);
+    let mut matcher = Matcher::<Yaz0>::new(data);
     let mut at = 0;
     while at < data.len() {
         let decision = matcher.decide(at);
@@ -82,7 +83,7 @@ pub(super) fn encode_like(old: &[u8], data: &[u8]) -> Result<Vec<u8>, Error> {
         out.extend_from_slice(&(word as u32).to_be_bytes());
     }
     out.extend(is_literal.chunks(8).map(pack).chain(copies).chain(bytes));
-    Ending::of(old, decode_with_end(old, usize::MAX)?.1).write(&mut out);
+    Trailer::of(old, decode_with_end(old, usize::MAX)?.1).write(&mut out);
     if decode(&out, usize::MAX).is_ok_and(|read| read == data) {
         Ok(out)
     } else {

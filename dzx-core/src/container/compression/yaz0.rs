@@ -1,7 +1,7 @@
 //! Yaz0's header and copies.
 
 use super::{
-    Compression, Error,
+    Error,
     codec::{Codec, Header, Repeat},
 };
 
@@ -12,10 +12,12 @@ const LONG: usize = 0x12;
 pub(super) struct Yaz0;
 
 impl Codec for Yaz0 {
-    const COMPRESSION: Compression = Compression::Yaz0;
+    const NAME: &str = "Yaz0";
     const MAX_COPY: usize = LONG + 0xFF;
     const LITERALS: u8 = 0xFF;
     const SPARE_FLAG: bool = true;
+    const MIN_DISTANCE: usize = 1;
+    const LAZY: bool = true;
 
     fn read_header(stream: &[u8]) -> Result<Header, Error> {
         let Some(&[_, _, _, _, a, b, c, d, ..]) = stream.first_chunk::<HEADER_LEN>() else {

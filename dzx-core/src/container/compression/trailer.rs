@@ -3,14 +3,14 @@
 /// The multiples that streams are padded to, in order of preference.
 const ALIGNMENTS: [usize; 2] = [32, 4];
 
-pub(super) struct Ending<'a> {
+pub(super) struct Trailer<'a> {
     /// The alignment and the fill byte.
     padding: Option<(usize, u8)>,
     rest: &'a [u8],
 }
 
-impl<'a> Ending<'a> {
-    /// How `stream` goes on from `end`.
+impl<'a> Trailer<'a> {
+    /// The trailer of `stream`, whose last token ends at `end`.
     pub fn of(stream: &'a [u8], end: usize) -> Self {
         let padded = alignment(stream.len()).and_then(|alignment| {
             let is_filled = |fill: &u8| stream[end..].iter().all(|byte| byte == fill);
