@@ -12,7 +12,7 @@ use std::{
 use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
 use dzx_core::{
-    diagnostic::{Diagnostics, printable},
+    diagnostic::{Diagnostics, Remedy, printable},
     map, ocarina, patch, schema,
     source::{self, Cause, Location},
 };
@@ -160,7 +160,7 @@ impl Console {
     /// Shows mistakes or warnings at their places in a text.
     pub fn diagnostics(&mut self, diagnostics: &Diagnostics) {
         if !diagnostics.is_empty() {
-            self.aside(format_args!("{}\n", diagnostics.styled()));
+            self.aside(format_args!("{}\n", diagnostics.styled(advice)));
         }
     }
 
@@ -203,6 +203,28 @@ impl Console {
             self.error(anyhow::anyhow!("standard output: {fault}"));
         }
         ExitCode::from(self.status as u8)
+    }
+}
+
+/// How a user of the command gives or allows what the library asks for.
+pub fn advice(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::Select => "pick one with --stage, --room or --member",
+        Remedy::TakeAll => "say --all to take them all, or --nth 0 for the first",
+        Remedy::NameGame => "say which game with --game, or leave that out",
+        Remedy::GiveBaseline => "give the game with --baseline GAME",
+        Remedy::AssumeComplete => "give the game with --baseline GAME, or say --assume-complete",
+        Remedy::GiveRom => "give a ROM with --rom",
+        Remedy::PackInto => "`dzx pack TEXT --into SOURCE` writes those",
+        Remedy::ConfirmTarget => "if you mean it, name the target with --room or --stage",
+        Remedy::WriteCopy => "write a copy with -o",
+        Remedy::WriteFolder => "use -o DIR for the changed files",
+        Remedy::EditInPlace => "name another output, or use --in-place to change a source",
+        Remedy::AddToOutput => {
+            "to add to it, run the command on it with --in-place and the game as --baseline \
+             (on an image, with -o NEW.iso); or name another output, or discard it with --force"
+        }
+        Remedy::Overwrite => "name another output, or discard it with --force",
     }
 }
 

@@ -1,11 +1,13 @@
 //! Mistakes in a text that a person wrote, each shown at its place as rustc does.
 
+mod remedy;
 pub(crate) mod suggest;
 pub mod words;
 
 use std::{fmt, ops::Range};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+pub use remedy::Remedy;
 use serde::Serialize;
 
 /// How much a diagnostic or a finding matters.
@@ -29,12 +31,14 @@ pub struct Diagnostic {
     pub message: String,
     /// What to do about it.
     pub help: Option<String>,
+    /// What the caller can give or allow instead.
+    pub remedy: Option<Remedy>,
 }
 
 impl Diagnostic {
     /// An error without help.
     pub fn error(span: Range<usize>, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, span, message: message.into(), help: None }
+        Self { severity: Severity::Error, span, message: message.into(), help: None, remedy: None }
     }
 
     /// A warning without help.
@@ -46,6 +50,12 @@ impl Diagnostic {
     #[must_use]
     pub fn help(self, help: impl Into<Option<String>>) -> Self {
         Self { help: help.into(), ..self }
+    }
+
+    /// Says what the caller can give or allow instead.
+    #[must_use]
+    pub fn remedy(self, remedy: Remedy) -> Self {
+        Self { remedy: Some(remedy), ..self }
     }
 
     /// A syntax error that ron found in `text`.
@@ -117,20 +127,22 @@ impl Diagnostics {
         self.0.extend(other.0);
     }
 
-    /// The report, with ANSI colours. `Display` gives it without.
-    pub fn styled(&self) -> String {
-        self.render(Renderer::styled())
+    /// The report, with ANSI colours. `advice` words each remedy. `Display` gives neither.
+    pub fn styled(&self, advice: fn(Remedy) -> &'static str) -> String {
+        self.render(Renderer::styled(), Some(advice))
     }
 
-    fn render(&self, renderer: Renderer) -> String {
+    fn render(&self, renderer: Renderer, advice: Option<fn(Remedy) -> &'static str>) -> String {
         let reports = self.0.iter().map(|located| {
-            let Diagnostic { severity, message, help, .. } = &located.diagnostic;
+            let Diagnostic { severity, message, help, remedy, .. } = &located.diagnostic;
             let level = if *severity == Severity::Error { Level::ERROR } else { Level::WARNING };
             let snippet = Snippet::source(&located.excerpt)
                 .path(&located.file)
                 .line_start(located.line)
                 .annotation(AnnotationKind::Primary.span(located.marked.clone()));
-            let help = help.iter().map(|help| Level::HELP.message(printable(help)));
+            let advice = advice.zip(*remedy).map(|(advice, remedy)| advice(remedy));
+            let help = help.as_deref().into_iter().chain(advice);
+            let help = help.map(|help| Level::HELP.message(printable(help)));
             renderer.render(&[level.primary_title(message).element(snippet).elements(help)])
         });
         reports.collect::<Vec<_>>().join("\n\n")
@@ -139,7 +151,7 @@ impl Diagnostics {
 
 impl fmt::Display for Diagnostics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.render(Renderer::plain()))
+        f.write_str(&self.render(Renderer::plain(), None))
     }
 }
 
@@ -148,11 +160,15 @@ impl std::error::Error for Diagnostics {}
 /// `text` with its control characters escaped, so that a terminal shows it and does not obey it.
 pub fn printable(text: &str) -> std::borrow::Cow<'_, str> {
     let is_plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
-    if is_plain || !text.contains(char::is_control) {
+    // Bidirectional controls reorder what a terminal shows.
+    let is_control = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    };
+    if is_plain || !text.contains(is_control) {
         return text.into();
     }
-    let escape =
-        |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
+    let escape = |c: char| if is_control(c) { c.escape_default().collect() } else { c.to_string() };
     text.chars().map(escape).collect::<String>().into()
 }
 
