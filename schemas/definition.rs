@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The newest version of layout text, patches and schemas.
+pub const FORMAT: u32 = 2;
+
 /// Reads RON as every schema file and table is read: `Some(..)` may be left out.
 ///
 /// # Errors
@@ -344,7 +347,7 @@ pub struct FieldDef {
     pub refers: Vec<ReferenceDef>,
     /// The parameter has this meaning only while all of these hold.
     pub when: Vec<ConditionDef>,
-    /// The text format that introduced the parameter, if not the first.
+    /// In text of an earlier format than this, leaving the parameter out leaves its bits to the base.
     pub since: Option<u32>,
 }
 

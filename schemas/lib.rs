@@ -11,9 +11,10 @@ use packed::Packed;
 
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
-/// The built-in schemas of a game.
-pub fn schemas(game: Game) -> Packed<'static> {
-    postcard::from_bytes(PACKED[game as usize]).expect("the build script encoded this type")
+/// The built-in schemas of a game, for a format from 1 to [`definition::FORMAT`].
+pub fn schemas(game: Game, format: u32) -> Packed<'static> {
+    let bytes = PACKED[game as usize][format as usize - 1];
+    postcard::from_bytes(bytes).expect("the build script encoded this type")
 }
 
 /// The text of a file under the game's `tables/` or `templates/`, such as `tables/rules.ron`.

@@ -42,7 +42,7 @@ fn the_entry_of_every_chunk_can_be_pasted() {
         let schema = Schemas::builtin().game(game);
         for (chunk, article) in schema.chunks().zip(explain::chunks(schema)) {
             if let Some(entry) = article.entry {
-                text::read_entry(&entry, chunk.records()[0], 1).unwrap();
+                text::read_entry(&entry, chunk.records()[0]).unwrap();
             }
         }
     }

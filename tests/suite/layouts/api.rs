@@ -141,7 +141,7 @@ fn an_actor_added_by_a_program_equals_one_written_by_name_alone() {
     for name in ["takara3", "Bk", "c_red", "Zzyzx"] {
         let mut room = Layout::empty(Schemas::builtin(), Game::WindWaker, Some(Kind::Room));
         let table = room.table_or_add("ACTR", None).unwrap();
-        let written = text::read_entry(&format!("(name: \"{name}\")"), table.record(), 1).unwrap();
+        let written = text::read_entry(&format!("(name: \"{name}\")"), table.record()).unwrap();
         assert_eq!(table.add_actor(name).unwrap().as_entry(), written.as_entry());
     }
 }

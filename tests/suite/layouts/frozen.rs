@@ -1,7 +1,7 @@
 //! Stored text, patches and schemas pack to the same bytes for ever.
 //!
 //! Each file under `tests/fixtures/format-N/` is layout text followed by a comment with its bytes.
-//! Once a format is released its files never change: `DZX_BLESS=1` writes only missing ones.
+//! Once a format is released its files never change: `DZX_BLESS=1` writes only a missing folder.
 
 use std::{collections::HashSet, fmt::Write, fs, path::PathBuf};
 
@@ -9,12 +9,15 @@ use dzx_core::{
     Game, Layout, Schemas, Value, binary,
     layout::EntryBuf,
     patch::Patch,
-    schema::{ChunkSchema, FORMAT, Field, Record},
+    schema::{ChunkSchema, Field, Record},
     text, verify,
 };
 
-use super::{dump, fixtures, listing, pack, read};
+use super::{fixtures, listing, pack, read};
 use crate::repo;
+
+/// The last format that has been released. Raise it for a release, and bless its files.
+const RELEASED: u32 = 1;
 
 const BYTES: &str = "/* bytes\n";
 
@@ -24,7 +27,7 @@ fn folder(format: u32) -> PathBuf {
 
 /// The name, text and bytes of every frozen file.
 fn frozen() -> Vec<(String, String, Vec<u8>)> {
-    let paths = (1..=FORMAT)
+    let paths = (1..=RELEASED)
         .flat_map(|format| fs::read_dir(folder(format)).unwrap())
         .map(|entry| entry.unwrap().path());
     paths.filter(|path| path.is_file()).map(split).collect()
@@ -41,7 +44,7 @@ fn split(path: PathBuf) -> (String, String, Vec<u8>) {
 /// `own/` holds a modder's schema, a text that uses it, and a patch for that text.
 #[test]
 fn a_frozen_schema_and_patch_give_their_frozen_bytes() {
-    for own in (1..=FORMAT).map(|format| folder(format).join("own")) {
+    for own in (1..=RELEASED).map(|format| folder(format).join("own")) {
         let [schema, room, patch] =
             ["schema.ron", "room.ron", "patch.ron"].map(|name| split(own.join(name)));
         let schemas = Schemas::with_texts([(&*schema.0, &*schema.1)]).unwrap();
@@ -61,7 +64,7 @@ fn a_frozen_schema_and_patch_give_their_frozen_bytes() {
 /// Skyward Sword is left out, since there a patch also gives each actor an id.
 #[test]
 fn a_patch_adds_each_actor_as_frozen_text_of_its_format_does() {
-    for (format, game) in (1..=FORMAT)
+    for (format, game) in (1..=RELEASED)
         .flat_map(|format| [(format, Game::WindWaker), (format, Game::TwilightPrincess)])
     {
         let (_, names, _) = split(folder(format).join(format!("{}-names.ron", game.slug())));
@@ -99,23 +102,28 @@ fn frozen_text_packs_to_its_frozen_bytes() {
 
 #[test]
 fn frozen_text_uses_every_name_and_default() {
+    let dump = |bytes: &[u8], options| {
+        let mut layout = read(bytes);
+        layout.set_format(RELEASED);
+        text::write(&layout, &options)
+    };
     let mut wanted: Vec<_> = fixtures::all()
         .into_iter()
-        .map(|(name, bytes)| (format!("{name}.ron"), dump(&bytes)))
+        .map(|(name, bytes)| (format!("{name}.ron"), dump(&bytes, Default::default())))
         .collect();
     let json = text::Options { json: true, raw_params: false };
     for name in ["wind-waker-room", "special-floats", "name-with-bytes-after-nul"] {
-        wanted.push((format!("{name}.json"), text::write(&read(&fixtures::named(name)), &json)));
+        wanted.push((format!("{name}.json"), dump(&fixtures::named(name), json)));
     }
     wanted
         .extend(GAMES.map(|(game, actors)| {
             (format!("{}-names.ron", game.slug()), every_name(game, actors))
         }));
-    if repo::is_blessing() {
-        fs::create_dir_all(folder(FORMAT)).unwrap();
-        for (name, text) in wanted.iter().filter(|file| !folder(FORMAT).join(&file.0).exists()) {
+    if repo::is_blessing() && !folder(RELEASED).exists() {
+        fs::create_dir_all(folder(RELEASED)).unwrap();
+        for (name, text) in &wanted {
             fs::write(
-                folder(FORMAT).join(name),
+                folder(RELEASED).join(name),
                 format!("{text}{BYTES}{}*/\n", listing(&pack(text))),
             )
             .unwrap();
@@ -126,12 +134,11 @@ fn frozen_text_uses_every_name_and_default() {
     let code = |line: &str| line.split(" // ").next().unwrap_or(line).trim().to_owned();
     let lines: HashSet<_> =
         frozen.iter().flat_map(|file| file.1.lines().map(|line| (&file.0, code(line)))).collect();
+    // A fixture from after the release has no frozen file.
+    wanted.retain(|file| file.0.ends_with("-names.ron") || folder(RELEASED).join(&file.0).exists());
     for (name, text) in &wanted {
         let missing = text.lines().find(|line| !lines.contains(&(name, code(line))));
-        assert_eq!(
-            missing, None,
-            "{name} lacks a line: a new name needs a new format, and new frozen files"
-        );
+        assert_eq!(missing, None, "{name} lacks a line: a released format never changes");
     }
 }
 
@@ -141,8 +148,8 @@ const GAMES: [(Game, &str); 3] =
 
 /// A text with every default, every actor, each parameter alone, and every name of a value.
 fn every_name(game: Game, actor_chunk: &str) -> String {
-    let schema = Schemas::builtin().game(game);
-    let mut text = format!("Layout(format: {FORMAT}, game: {game}, chunks: [\n");
+    let schema = Schemas::builtin().game(game).in_format(RELEASED);
+    let mut text = format!("Layout(format: {RELEASED}, game: {game}, chunks: [\n");
     let mut unused: Vec<_> = schema
         .enums()
         .flat_map(|values| values.values().map(|value| (values.name(), value.1)))
@@ -190,7 +197,12 @@ fn actors(
     unused: &mut Vec<(&str, &'static str)>,
 ) -> Vec<String> {
     let mut entries = Vec::new();
-    for class in Schemas::builtin().game(game).classes().filter(|class| !class.actors.is_empty()) {
+    for class in Schemas::builtin()
+        .game(game)
+        .in_format(RELEASED)
+        .classes()
+        .filter(|class| !class.actors.is_empty())
+    {
         entries.extend(class.actors.iter().map(|actor| format!("(name: {:?})", actor.name)));
         let (name, mut entry) = (&class.actors[0].name, EntryBuf::new(record));
         entry.as_mut().set_actor(name).unwrap();

@@ -37,7 +37,7 @@ fn refusal(text: &str) -> String {
 
 /// The text of a Wind Waker room with these chunks.
 fn room(chunks: &str) -> String {
-    format!("Layout(format: 1, game: WindWaker, kind: Room, chunks: [\n{chunks}\n])")
+    format!("Layout(format: 2, game: WindWaker, kind: Room, chunks: [\n{chunks}\n])")
 }
 
 /// `text` with its first `old`, which it must have, replaced.

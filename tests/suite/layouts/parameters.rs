@@ -122,7 +122,7 @@ fn deleting_any_one_parameter_from_a_dump_gives_it_its_default() {
                     1,
                 );
                 assert_ne!(without, line);
-                match text::read_entry(&without, record, 1) {
+                match text::read_entry(&without, record) {
                     Ok(read) => assert!(read.as_entry() == entry, "{without}"),
                     // A wider field that it hid is then left out too, and the base may have its bits.
                     Err(mistakes) => assert!(

@@ -14,7 +14,7 @@ use crate::{
         layout::{
             Entry, EntryBuf, EntryMut, {self},
         },
-        schema::{FORMAT, Field, Record, Shape},
+        schema::{Field, Record, Shape},
     },
 };
 
@@ -316,7 +316,7 @@ pub(super) fn read_entry(
     term: &Term,
     record: &'static Record,
 ) -> Result<EntryBuf, Vec<Diagnostic>> {
-    read_as_text(term, |text| text::read_entry(text, record, FORMAT))
+    read_as_text(term, |text| text::read_entry(text, record))
 }
 
 /// Whether `entry` has these values.

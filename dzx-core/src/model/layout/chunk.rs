@@ -57,6 +57,23 @@ impl Chunk {
         }
     }
 
+    /// Views it through another format's schema, unless that would store it differently.
+    pub(super) fn set_schema(&mut self, schema: &'static GameSchema, kind: Option<Kind>) {
+        let new = schema.chunk(self.magic, kind).map(|found| found.0);
+        let Some(new) =
+            new.filter(|new| self.schema.is_some() && new.about.storage == self.storage())
+        else {
+            return;
+        };
+        if let Body::Table(table) = &mut self.body {
+            let flat = new.records().iter().filter_map(|record| record.flat());
+            let mut records = new.records().iter().copied().chain(flat);
+            let Some(record) = records.find(|it| it.is_stored_like(table.record())) else { return };
+            table.set_record(record);
+        }
+        self.schema = Some(new);
+    }
+
     /// The four bytes that name it.
     pub fn magic(&self) -> Magic {
         self.magic

@@ -51,6 +51,15 @@ impl Layout {
         self.schema
     }
 
+    /// Views the same bytes with the names and defaults of another format, in which it is then
+    /// written as text. A layout that has just been read has the current format.
+    pub fn set_format(&mut self, format: u32) {
+        if format != self.schema.format() {
+            self.schema = self.schema.in_format(format);
+            self.chunks.iter_mut().for_each(|chunk| chunk.set_schema(self.schema, self.kind));
+        }
+    }
+
     /// The part that it plays in its stage, if that could be told.
     pub fn kind(&self) -> Option<Kind> {
         self.kind

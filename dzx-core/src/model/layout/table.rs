@@ -24,6 +24,14 @@ impl Table {
         Self { record, bytes, lists: Vec::new() }
     }
 
+    /// Views the same bytes through a record that [`Record::is_stored_like`] its own.
+    pub(crate) fn set_record(&mut self, record: &'static Record) {
+        self.record = record;
+        for (items, list) in self.lists.iter_mut().zip(record.lists().iter().cycle()) {
+            items.set_record(list.record());
+        }
+    }
+
     /// The shape of its entries.
     pub fn record(&self) -> &'static Record {
         self.record

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use dzx_schemas::{definition::Actor, packed::actor_key};
 
 use super::{
-    Bits, FORMAT, Field, GameSchema, Record,
+    Bits, Field, GameSchema, Record,
     compile::{Compiler, MAX_FIELDS, Mistake},
 };
 use crate::diagnostic::printable;
@@ -22,8 +22,7 @@ pub(crate) struct Params {
     pub words: Vec<Word>,
     /// The English title of each actor of the class, fit for a comment; here because dumps want both at once.
     pub titles: Vec<Cow<'static, str>>,
-    /// By text format, from 1.
-    omitted: [Omitted; FORMAT as usize],
+    pub omitted: Omitted,
     /// What a dump shows, if that is the same for every entry.
     always_shown: Option<Shown>,
 }
@@ -140,14 +139,11 @@ impl Params {
         for (word, &bits) in rest.iter().zip(&class.default_rest) {
             word.bits.set_word(&mut base, bits);
         }
-        for format in 1..=FORMAT {
-            let known = (0..since.len()).filter(|&field| since[field] <= format);
-            let mut omitted = params.omitted_among(known.clone(), &base, compiler);
-            for actor in class.actors.iter().filter(|actor| !actor.defaults.is_empty()) {
-                let defaults = params.defaults_of(actor, omitted.defaults, known.clone());
-                omitted.by_actor.push((actor_key(actor.name.as_bytes(), actor.id), defaults));
-            }
-            params.omitted[format as usize - 1] = omitted;
+        let known = (0..since.len()).filter(|&field| since[field] <= schema.format());
+        params.omitted = params.omitted_among(known.clone(), &base, compiler);
+        for actor in class.actors.iter().filter(|actor| !actor.defaults.is_empty()) {
+            let defaults = params.defaults_of(actor, params.omitted.defaults, known.clone());
+            params.omitted.by_actor.push((actor_key(actor.name.as_bytes(), actor.id), defaults));
         }
         if !params.fields.iter().any(Field::is_conditional) {
             params.always_shown = Some(params.shown(&base));
@@ -205,11 +201,6 @@ impl Params {
         words
     }
 
-    /// What omitted fields stand for in text of this format.
-    pub fn omitted(&self, format: u32) -> &Omitted {
-        &self.omitted[format.clamp(1, FORMAT) as usize - 1]
-    }
-
     /// Of fields that overlap, the first whose condition holds; if none does, the first. Bits that
     /// some field covers are thus never left wholly to the base, and `pack` needs no conditions.
     #[inline]
@@ -234,8 +225,7 @@ impl Params {
 
     /// Gives `entry` the parameters of a new actor of the class.
     pub fn reset(&self, record: &Record, entry: &mut [u8]) {
-        for (word, &default) in self.words.iter().zip(self.omitted(FORMAT).defaults(record, entry))
-        {
+        for (word, &default) in self.words.iter().zip(self.omitted.defaults(record, entry)) {
             word.bits.set_word(entry, default);
         }
     }

@@ -10,15 +10,18 @@ use dzx_schemas::{
 };
 use serde::de::DeserializeOwned;
 
-use super::{Enum, Magic, Record};
+use super::{Enum, FORMAT, Magic, Record, Schemas};
 use crate::{
     Game, Kind, Value,
     diagnostic::{Diagnostic, Diagnostics},
 };
 
-/// All that is known about one game.
+/// All that is known about one game, with the names and defaults of one format.
 pub struct GameSchema {
+    /// The set that it belongs to.
+    schemas: Schemas,
     game: Game,
+    format: u32,
     about: About,
     pub(super) roles: Vec<Role>,
     pub(super) chunks: Vec<ChunkSchema>,
@@ -96,6 +99,11 @@ impl ChunkSchema {
         Some(magic)
     }
 
+    /// Every magic of the family, in a game with so many layers.
+    pub(super) fn magics(&self, layers: u8) -> impl Iterator<Item = Magic> {
+        (0..layers).filter_map(|layer| self.magic_for(layer)).chain([self.base])
+    }
+
     /// The shapes that its entries can have, the usual one first.
     #[inline]
     pub fn records(&self) -> &[&'static Record] {
@@ -113,10 +121,12 @@ impl ChunkSchema {
 }
 
 impl GameSchema {
-    pub(super) fn builtin(game: Game) -> Self {
-        let packed = dzx_schemas::schemas(game);
+    pub(super) fn builtin(schemas: Schemas, game: Game, format: u32) -> Self {
+        let packed = dzx_schemas::schemas(game, format);
         let mut schema = Self {
+            schemas,
             game,
+            format,
             about: packed.about,
             roles: packed.roles,
             chunks: packed.chunks.into_iter().map(ChunkSchema::new).collect(),
@@ -157,6 +167,16 @@ impl GameSchema {
     /// The game.
     pub fn game(&self) -> Game {
         self.game
+    }
+
+    /// The format of text, patches and schemas whose names and defaults it has.
+    pub fn format(&self) -> u32 {
+        self.format
+    }
+
+    /// The same game, with the same files of the modder's, as another format describes it.
+    pub fn in_format(&self, format: u32) -> &'static Self {
+        self.schemas.get(self.game, format)
     }
 
     /// What holds for all its files.
@@ -278,7 +298,10 @@ impl GameSchema {
     /// The name and text of each `tables/NAME.ron`: the built-in one, if any, and then the modder's own.
     pub(crate) fn table_texts(&self, name: &str) -> Vec<(String, &str)> {
         let path = format!("tables/{name}.ron");
-        let builtin = dzx_schemas::text(self.game, &path).map(|text| (path.clone(), text));
+        let frozen = (self.format < FORMAT).then(|| format!("format-{}/{path}", self.format));
+        let mut paths = frozen.into_iter().chain([path.clone()]);
+        let builtin = paths.find_map(|path| dzx_schemas::text(self.game, &path).zip(Some(path)));
+        let builtin = builtin.map(|(text, path)| (path, text));
         let own = self
             .own_tables
             .iter()

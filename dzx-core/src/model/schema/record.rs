@@ -172,6 +172,16 @@ impl Record {
         self.schema
     }
 
+    /// Whether the entries of the two are stored alike, whatever their fields are called.
+    pub(crate) fn is_stored_like(&self, other: &Self) -> bool {
+        let place =
+            |list: &List| (list.count, list.offset, list.def.in_items, list.def.from.clone());
+        let is_alike =
+            |(a, b): (&List, &List)| place(a) == place(b) && a.record().is_stored_like(b.record());
+        (self.size(), self.lists.len()) == (other.size(), other.lists.len())
+            && self.lists.iter().zip(&other.lists).all(is_alike)
+    }
+
     pub(crate) fn default_bytes(&self) -> &[u8] {
         &self.default
     }

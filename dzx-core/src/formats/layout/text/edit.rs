@@ -13,10 +13,7 @@ use super::{
 use crate::{
     Layout, Schemas,
     formats::layout::binary,
-    model::{
-        layout::{Chunk, Entry, Table},
-        schema::FORMAT,
-    },
+    model::layout::{Chunk, Entry, Table},
     syntax::{
         cursor::Cursor,
         splice::{Comment, Item, Splices},
@@ -45,7 +42,9 @@ pub(crate) struct Origin<'a> {
 
 /// The chunk and the index of each entry that has comments of the user's, and those as one line.
 pub(crate) fn comments(text: &str, schemas: Schemas) -> Vec<(usize, usize, String)> {
-    let Ok(Parsed { layout, spans }) = super::read("", text, schemas) else { return Vec::new() };
+    let Ok(Parsed { layout, spans, .. }) = super::read("", text, schemas) else {
+        return Vec::new();
+    };
     let (splices, mut all) = (Splices::of_dump(text), Vec::new());
     for (place, (chunk, spans)) in layout.chunks().iter().zip(&spans.chunks).enumerate() {
         for (index, (entry, span)) in chunk.entries().zip(&spans.entries).enumerate() {
@@ -97,7 +96,10 @@ pub(crate) fn rewrite(
         _ => "\n",
     };
     let splices = Splices::new(&text, Cursor::new(&text).json, newline);
-    let mut editor = Editor { splices, format, new };
+    // The text keeps its format, so the edit is spelt with that format's names.
+    let mut viewed = new.clone();
+    viewed.set_format(format);
+    let mut editor = Editor { splices, format, new: &viewed };
     editor.chunks(&old.layout, &old.spans, origins).ok_or(Error::Unfaithful)?;
     let edited = editor.splices.finish(0);
     let packed = binary::write(&read(&edited)?.0.layout).ok();
@@ -258,7 +260,7 @@ impl Editor<'_> {
             let text = write_entry(entry, is_indexed.then_some(index), 0, &self.options(false));
             self.splices.indented_at(&text, span.start)
         };
-        (self.format == FORMAT && self.splices.text[span.clone()] == dump(old)).then(|| dump(new))
+        (self.splices.text[span.clone()] == dump(old)).then(|| dump(new))
     }
 
     /// The text at `span`, changed from standing for `old` to standing for `new`.

@@ -50,6 +50,8 @@ pub struct Parsed {
     pub layout: Layout,
     /// Where its parts are.
     pub spans: Spans,
+    /// The format that the text was written in. The layout is viewed in the current one.
+    pub format: u32,
 }
 
 /// Where the parts of a layout are in its text, in bytes.
@@ -119,8 +121,10 @@ pub fn read(file: &str, text: &str, schemas: Schemas) -> Result<Parsed, Diagnost
         let message = format!("the text of a layout holds at most {} MiB", MAX_SIZE >> 20);
         return Err(Diagnostics::new(file, text, vec![Diagnostic::error(0..0, message)]));
     }
-    Reader::run(text, FORMAT, |reader| reader.layout(schemas))
-        .map_err(|problems| Diagnostics::new(file, text, problems))
+    let mut parsed = Reader::run(text, FORMAT, |reader| reader.layout(schemas))
+        .map_err(|problems| Diagnostics::new(file, text, problems))?;
+    parsed.layout.set_format(FORMAT);
+    Ok(parsed)
 }
 
 /// Reads a text and writes its bytes.
@@ -145,17 +149,13 @@ pub fn pack(file: &str, text: &str, schemas: Schemas) -> Result<Packed, Diagnost
     Ok(Packed { warnings: parsed.warnings(file, text), layout: parsed.layout, bytes })
 }
 
-/// Reads one entry of `record`, written as in layout text of this `format`.
+/// Reads one entry of `record`, written as in layout text.
 ///
 /// # Errors
 /// The text holds mistakes.
-pub fn read_entry(
-    text: &str,
-    record: &'static Record,
-    format: u32,
-) -> Result<EntryBuf, Vec<Diagnostic>> {
+pub fn read_entry(text: &str, record: &'static Record) -> Result<EntryBuf, Vec<Diagnostic>> {
     let mut table = Table::new(record);
-    Reader::run(text, format, |reader| reader.entry(table.add_blank()))?;
+    Reader::run(text, FORMAT, |reader| reader.entry(table.add_blank()))?;
     Ok(EntryBuf(table))
 }
 

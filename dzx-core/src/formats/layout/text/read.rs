@@ -234,7 +234,7 @@ impl<'a> Reader<'a> {
                 "trailer" => notes.trailer = Some(reader.hex(key)?),
                 _ => match (format, game, kind) {
                     (Some(()), Some(Some(game)), Some(kind)) => {
-                        parsed = Some(reader.chunks(Layout::empty(schemas, game, kind))?)
+                        parsed = Some(reader.chunks(schemas, game, kind)?)
                     }
                     // What the chunks mean may yet be said after them.
                     _ => {
@@ -243,11 +243,7 @@ impl<'a> Reader<'a> {
                         match (ahead.skip_value(), game) {
                             (Ok(()), _) => reader.cursor = ahead,
                             (Err(_), Some(Some(game))) => {
-                                parsed = Some(reader.chunks(Layout::empty(
-                                    schemas,
-                                    game,
-                                    kind.flatten(),
-                                ))?)
+                                parsed = Some(reader.chunks(schemas, game, kind.flatten())?)
                             }
                             (Err(mistake), _) => return Err(mistake),
                         }
@@ -272,6 +268,7 @@ impl<'a> Reader<'a> {
             return Ok(Parsed {
                 layout: Layout::empty(schemas, Game::ALL[0], None),
                 spans: Spans::default(),
+                format: self.format,
             });
         };
         let layout = Layout::empty(schemas, game, kind.flatten());
@@ -286,7 +283,7 @@ impl<'a> Reader<'a> {
         let mut parsed = match parsed {
             Some(parsed) => parsed,
             None => self.revisit(deferred.ok_or_else(|| missing("chunks"))?, |reader| {
-                reader.chunks(layout)
+                reader.chunks(schemas, game, layout.kind())
             })?,
         };
         parsed.layout.notes = notes;
@@ -329,7 +326,8 @@ impl<'a> Reader<'a> {
         result
     }
 
-    fn chunks(&mut self, mut layout: Layout) -> Syntax<Parsed> {
+    fn chunks(&mut self, schemas: Schemas, game: Game, kind: Option<Kind>) -> Syntax<Parsed> {
+        let mut layout = Layout::of(schemas.game(game).in_format(self.format), kind);
         let mut chunks = Vec::new();
         let list = self.list(|reader| {
             if let Some((chunk, spans)) = reader.chunk(&layout)? {
@@ -338,7 +336,7 @@ impl<'a> Reader<'a> {
             }
             Ok(())
         })?;
-        Ok(Parsed { layout, spans: Spans { list, chunks } })
+        Ok(Parsed { layout, spans: Spans { list, chunks }, format: self.format })
     }
 }
 

@@ -135,7 +135,7 @@ impl Reader<'_> {
             return;
         };
         let Some(class) = given.class.or_else(|| entry.record.params(entry.bytes)) else { return };
-        let omitted = class.omitted(self.format);
+        let omitted = &class.omitted;
         let defaults = omitted.defaults(entry.record, entry.bytes);
         for (place, word) in class.words.iter().enumerate() {
             let (mask, default) = (given.masks[place], defaults[place]);

@@ -6,7 +6,7 @@ use crate::{
     model::{
         layout::{Body, Chunk, Entry, Note, Table},
         literal,
-        schema::{FORMAT, Field, List, Params},
+        schema::{Field, List, Params},
     },
 };
 
@@ -68,7 +68,7 @@ impl Writer {
         let name = |name: String| {
             move |writer: &mut Self| writer.value(&Value::Name(name.as_str().into()), None)
         };
-        setting("format", &|writer| writer.value(&FORMAT.into(), None));
+        setting("format", &|writer| writer.value(&layout.schema().format().into(), None));
         setting("game", &name(layout.game().to_string()));
         if let Some(kind) = layout.kind() {
             setting("kind", &name(kind.to_string()));
