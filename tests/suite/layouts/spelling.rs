@@ -26,7 +26,7 @@ fn spacing_comments_case_and_encoding_change_nothing() {
         edited(&clean, "(1234.5, 0.0, -50.0)", "[+1_234.50, 0x0, -5e1,]"),
         edited(&clean, "spawn_id: 1", "spawn_id: Some(0b1)"),
         edited(&clean, "0x4000", "16384.0"),
-        edited(&edited(&clean, "format: 1", "format: 1.0"), "index: 0", "index: 0.0"),
+        edited(&edited(&clean, "format: 2", "format: 1.0"), "index: 0", "index: 0.0"),
         edited(&clean, "\"sea\"", "\"s\\u{65}a\""),
     ];
     for text in variants {
@@ -91,7 +91,7 @@ fn values_read_as_they_print() {
 fn line_ends_change_neither_a_schema_nor_the_line_of_a_mistake() {
     for end in ["\n", "\r\n", "\r"] {
         let schema = |last: &str| {
-            let text = ["// Mine", "Schema(format: 1,", "game: WindWaker, // too", last].join(end);
+            let text = ["// Mine", "Schema(format: 2,", "game: WindWaker, // too", last].join(end);
             dzx_core::Schemas::with_texts([("own.ron", &*text)])
         };
         schema(")").unwrap();

@@ -125,7 +125,7 @@ fn no_value_is_dropped_silently() {
 fn a_patch_is_of_one_game_and_a_known_format() {
     let game = game();
     for (text, words) in [
-        ("Patch(format: 2, novelty: 1)", "upgrade to read it"),
+        ("Patch(format: 99, novelty: 1)", "upgrade to read it"),
         ("Patch(game: WindWaker, steps: [])", "this patch has no `format`"),
         (
             "Patch(format: 1, game: TwilightPrincess, steps: [Find()])",
