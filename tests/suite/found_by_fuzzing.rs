@@ -44,7 +44,7 @@ fn layers_are_never_written_twice() {
 fn an_unclosed_string_in_a_skipped_value_is_one_mistake() {
     for opening in [r#"\""#, r##"r#"" "##, r##"br#"" "##] {
         let report = refusal(&room("WindWaker", &format!("(x: {})", opening.repeat(200_000))));
-        assert_eq!(report.matches("this string is never closed").count(), 1, "{opening}");
+        assert_eq!(report.matches("error: ").count(), 1, "{opening}");
     }
 }
 

@@ -1,15 +1,18 @@
-//! A place in a text, which moves over the structure that RON and JSON have in common.
+//! A cursor over the grammar that RON and JSON share. Typed readers use it directly, for speed.
 
 use std::{borrow::Cow, ops::Range};
 
 use super::token;
 use crate::{Value, diagnostic::Diagnostic};
 
-/// A mistake after which the text cannot be followed.
+/// The result of a step that stops at the first syntax error.
 pub(crate) type Syntax<T> = Result<T, Box<Diagnostic>>;
 
 /// Brackets may nest this deep.
-const MAX_DEPTH: usize = 32;
+pub(crate) const MAX_DEPTH: usize = 32;
+
+/// Reading stops after so many errors.
+pub(crate) const MAX_ERRORS: usize = 100;
 
 #[derive(Clone)]
 pub(crate) struct Cursor<'a> {
@@ -169,12 +172,19 @@ impl<'a> Cursor<'a> {
     fn enter(&mut self, close: u8) -> Syntax<u8> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            return Err(Box::new(Diagnostic::error(
-                self.at - 1..self.at,
-                format!("brackets nest more than {MAX_DEPTH} deep"),
-            )));
+            return Err(Box::new(self.too_deep()));
         }
         Ok(close)
+    }
+
+    #[cold]
+    pub fn too_deep(&self) -> Diagnostic {
+        Diagnostic::error(self.at - 1..self.at, format!("brackets nest more than {MAX_DEPTH} deep"))
+    }
+
+    #[cold]
+    pub fn too_many_errors(&self) -> Diagnostic {
+        Diagnostic::error(self.at..self.at, format!("stopped here, after {MAX_ERRORS} mistakes"))
     }
 
     /// Enters a struct, and gives the bracket that closes it.
@@ -245,9 +255,9 @@ impl<'a> Cursor<'a> {
             && (ahead.peek() == b')' || (ahead.take(token::word).is_some() && ahead.peek() == b':'))
     }
 
-    /// The name of the next field, and its colon.
+    /// The name of a field: a word, a raw identifier or a string.
     #[inline]
-    pub fn key(&mut self) -> Syntax<Key<'a>> {
+    pub fn name(&mut self) -> Option<Key<'a>> {
         let start = self.start();
         let name = match self.peek() {
             b'"' => self.take(token::plain_string).map(|quoted| &quoted[1..quoted.len() - 1]),
@@ -256,12 +266,31 @@ impl<'a> Cursor<'a> {
                 self.take(token::word)
             }
         };
-        let key = Key {
-            name: name.ok_or_else(|| self.expected("the name of a field"))?,
-            span: start..self.at,
-        };
+        Some(Key { name: name?, span: start..self.at })
+    }
+
+    /// The name of the next field, and its colon.
+    #[inline]
+    pub fn key(&mut self) -> Syntax<Key<'a>> {
+        let key = self.name().ok_or_else(|| self.expected("the name of a field"))?;
         self.expect(b':')?;
         Ok(key)
+    }
+
+    pub fn is_at_key(&self) -> bool {
+        let mut ahead = self.clone();
+        ahead.name().is_some() && ahead.peek() == b':'
+    }
+
+    /// The name in the `Name(..)` or `{"Name": ..}` that starts here.
+    pub fn tag(&self) -> Option<&'a str> {
+        let mut ahead = self.clone();
+        if self.json {
+            let name = ahead.eat(b'{').then(|| ahead.name())??.name;
+            return name.starts_with(char::is_uppercase).then_some(name);
+        }
+        let word = ahead.take(token::word)?;
+        (word.starts_with(char::is_alphabetic) && ahead.peek() == b'(').then_some(word)
     }
 
     pub fn value(&mut self) -> Syntax<Value<'a>> {
@@ -374,6 +403,9 @@ impl<'a> Cursor<'a> {
         let mut closers = Vec::new();
         let (start, mut end) = (self.start(), self.at);
         loop {
+            if !closers.is_empty() {
+                self.at += token::plain_run(self.bytes());
+            }
             match self.peek() {
                 open @ (b'(' | b'[' | b'{') => {
                     self.at += 1;
@@ -403,16 +435,20 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    /// After a mistake in the list item that starts here, moves to the next item, if it can be
-    /// found: past the item's closing bracket, or else on the next line.
-    pub fn recover(&mut self, close: u8) -> bool {
-        let mut whole = self.clone();
-        if whole.skip_value().is_ok() && whole.separator(close).is_ok() {
-            *self = whole;
-            return true;
-        }
-        let Some((line, _)) = self.rest().split_once('\n') else { return false };
-        self.at += line.len();
-        !line.trim_end().ends_with('[') && [b'(', b'{', close].contains(&self.peek())
+    /// The end of the text here that is no token. It is never empty, unless the text has ended.
+    #[cold]
+    pub fn end_of_junk(&self) -> usize {
+        let rest = self.rest();
+        let first = rest.ceil_char_boundary(1);
+        let end = match rest.as_bytes() {
+            // An unclosed comment or raw string. To go on would search for each later one's end.
+            [b'/', b'*', ..] => None,
+            raw @ ([b'r', ..] | [b'b', b'r', ..]) if token::opens_string(raw) => None,
+            [b')' | b']' | b'}' | b':', ..] => Some(0),
+            // An unclosed string, another language's comment, or a merge conflict's marker.
+            [b'"' | b'#' | b'<' | b'=' | b'>', ..] => rest[first..].find(['\n', '\r']),
+            _ => rest[first..].find(|c: char| c.is_whitespace() || ",()[]{}".contains(c)),
+        };
+        end.map_or(self.text.len(), |end| self.at + first + end)
     }
 }

@@ -1,5 +1,7 @@
-//! RON and JSON, whatever they describe: tokens, structure, and edits that keep comments.
+//! RON and JSON, whatever they describe: tokens, a syntax tree, and edits that keep comments.
 
 pub(crate) mod cursor;
+pub(crate) mod merge;
 pub(crate) mod splice;
 pub(crate) mod token;
+pub(crate) mod tree;

@@ -53,7 +53,13 @@ pub(crate) struct Splices<'a> {
 }
 
 impl<'a> Splices<'a> {
-    pub fn new(text: &'a str, json: bool, newline: &'static str) -> Self {
+    pub fn new(text: &'a str) -> Self {
+        let newline = match text.find(['\r', '\n']).map(|at| &text.as_bytes()[at..]) {
+            Some([b'\r', b'\n', ..]) => "\r\n",
+            Some([b'\r', ..]) => "\r",
+            _ => "\n",
+        };
+        let json = Cursor::new(text).json;
         let is_one_line = !text.trim().contains(newline);
         let unit = if text.contains(&[newline, "\t"].concat()) { "\t" } else { DUMP_UNIT };
         Self { text, json, newline, is_one_line, unit, list: Vec::new() }

@@ -72,6 +72,21 @@ fn raw_string(input: &[u8]) -> Token<'_, ()> {
     Ok((rest, ()))
 }
 
+/// How many bytes come before the next bracket, string or comment.
+pub(crate) fn plain_run(input: &[u8]) -> usize {
+    const STOPS: [bool; 256] = {
+        let (mut stops, marks, mut next) = ([false; 256], b"()[]{}\"#/\0", 0);
+        while next < marks.len() {
+            stops[marks[next] as usize] = true;
+            next += 1;
+        }
+        stops
+    };
+    let len = input.iter().position(|&byte| STOPS[usize::from(byte)]).unwrap_or(input.len());
+    // The `r` of a raw string belongs to it.
+    len - usize::from(input[..len].ends_with(b"r"))
+}
+
 /// One comment. Block comments nest.
 #[inline]
 pub(crate) fn comment(input: &[u8]) -> Token<'_, ()> {

@@ -11,6 +11,7 @@ mod own_schemas;
 mod parameters;
 mod properties;
 mod spelling;
+mod syntax;
 
 use dzx_core::{Layout, Schemas, binary, text};
 

@@ -162,16 +162,16 @@ fn add_lines(context: &Context, files: &[&File], findings: &mut [Finding]) {
     }
     findings.par_chunk_by_mut(|a, b| a.location == b.location).for_each(|findings| {
         let Some(text) = texts.get(&findings[0].location) else { return };
-        let Ok(text::Parsed { spans, .. }) = text::read("", text, context.source.options().schemas)
+        let Ok(text::Parsed { layout, .. }) =
+            text::read("", text, context.source.options().schemas)
         else {
             return;
         };
+        let spans = text::Spans::new(text, &layout);
         let breaks: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         for finding in findings {
-            let chunk = finding.chunk_place.and_then(|place| spans.chunks.get(place));
-            let entry =
-                chunk.zip(finding.index).and_then(|(chunk, index)| chunk.entries.get(index));
-            let start = entry.or(chunk.map(|chunk| &chunk.magic)).unwrap_or(&spans.list).start;
+            let span = finding.chunk_place.map(|it| spans.find(it, finding.index, &[], None));
+            let start = span.unwrap_or_else(|| spans.layout()).start;
             finding.line = Some(1 + breaks.partition_point(|&at| at < start));
         }
     });

@@ -13,16 +13,14 @@ use super::{
 use crate::{
     analysis::query::Item,
     diagnostic::Diagnostic,
-    formats::layout::{
-        binary,
-        text::term::{Form, Member},
-    },
+    formats::layout::binary,
     model::{
         layout::{
             Entry, EntryBuf, EntryMut, Table, {self},
         },
         schema::{Framing, Record},
     },
+    syntax::tree::{Form, Member},
 };
 
 impl Step {

@@ -6,16 +6,14 @@ use super::{Term, names::sum};
 use crate::{
     Value,
     diagnostic::Diagnostic,
-    formats::layout::text::{
-        term::{Form, Member},
-        {self},
-    },
+    formats::layout::text,
     model::{
         layout::{
             Entry, EntryBuf, EntryMut, {self},
         },
         schema::{Field, Record, Shape},
     },
+    syntax::tree::{Form, Member},
 };
 
 const FORMS: &str = "the forms are By(n), Masked(mask, bits), Var(\"name\"), Index(\"label\"), \
@@ -296,27 +294,11 @@ fn relative(entry: Entry, field: &'static Field, step: &Value) -> Result<Value<'
     new.ok_or_else(|| format!("`{name}` is {now}, which cannot change by {step}"))
 }
 
-/// Runs a reader of layout text on `term`, and places its mistakes where the term was read.
-pub(super) fn read_as_text<T>(
-    term: &Term,
-    read: impl FnOnce(&str) -> Result<T, Vec<Diagnostic>>,
-) -> Result<T, Vec<Diagnostic>> {
-    let (mut text, mut marks) = (String::new(), Vec::new());
-    term.write(&mut text, &mut |at, span| marks.push((at, span.clone())));
-    read(&text).map_err(|mut mistakes| {
-        for Diagnostic { span, .. } in &mut mistakes {
-            let mark = marks.iter().rfind(|(at, read)| *at <= span.start && !read.is_empty());
-            *span = mark.map_or(term.span.clone(), |mark| mark.1.clone());
-        }
-        mistakes
-    })
-}
-
 pub(super) fn read_entry(
     term: &Term,
     record: &'static Record,
 ) -> Result<EntryBuf, Vec<Diagnostic>> {
-    read_as_text(term, |text| text::read_entry(text, record))
+    term.read_as_text(|text| text::read_entry(text, record))
 }
 
 /// Whether `entry` has these values.

@@ -2,7 +2,6 @@
 
 use super::{
     Key, Step, Term,
-    assign::read_as_text,
     engine::Engine,
     error::{Fault, Outcome},
     file::Target,
@@ -35,7 +34,7 @@ impl Engine<'_, '_> {
         for id in self.counted_files(step, place)? {
             let file = &mut self.workspace.files[id];
             let read = |text: &str| text::read_chunk(text, &file.layout);
-            let chunk = read_as_text(&body, read).map_err(Fault::Here)?;
+            let chunk = body.read_as_text(read).map_err(Fault::Here)?;
             let (magic, slot) = (String::from_utf8_lossy(&chunk.magic.0), chunk.slot);
             let is_repeat =
                 file.layout.position(&magic, slot).is_some_and(|at| !file.sheets[at].is_dropped);

@@ -6,7 +6,7 @@ use super::{Action, Key, Patch, Step, Term};
 use crate::{
     Value,
     diagnostic::{Diagnostic, Diagnostics},
-    formats::layout::text::term::{Form, Member},
+    syntax::tree::{Form, Member},
 };
 
 /// What messages call the text of a command line.

@@ -2,9 +2,9 @@
 
 use crate::{
     diagnostic::{Diagnostic, Diagnostics},
-    formats::layout::text::term::Term,
     model::layout,
     project::source,
+    syntax::tree::Term,
 };
 
 /// Why a patch could not be applied. Nothing has been changed.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Edited, Error, file::File, sheet::Sheet};
 use crate::{
-    Layout, Schemas,
+    Layout,
     analysis::references::EntryId,
     formats::layout::{
         binary,
@@ -21,11 +21,11 @@ use crate::{
 type Comments = HashMap<EntryId, String>;
 
 /// The layouts that change, in the order of their paths.
-pub(super) fn edits(mut files: Vec<File>, schemas: Schemas) -> Result<Vec<Edited>, Error> {
-    let comments = comments(&files, schemas);
+pub(super) fn edits(mut files: Vec<File>) -> Result<Vec<Edited>, Error> {
+    let comments = comments(&files);
     files.retain(|file| file.is_touched);
     files.sort_by(|a, b| a.location().cmp(&b.location()));
-    let finish = |file: File| file.finish(&comments, schemas).transpose();
+    let finish = |file: File| file.finish(&comments).transpose();
     // One file is not worth starting threads for.
     let edits: Vec<_> = match files.len() {
         ..=1 => files.into_iter().filter_map(finish).collect(),
@@ -35,11 +35,12 @@ pub(super) fn edits(mut files: Vec<File>, schemas: Schemas) -> Result<Vec<Edited
 }
 
 /// Those of the files from which entries were moved.
-fn comments(files: &[File], schemas: Schemas) -> Comments {
+fn comments(files: &[File]) -> Comments {
     let left: HashSet<_> =
         files.iter().flat_map(|it| it.moved.values()).map(|it| it.0.file).collect();
     let of_file = |file: usize| {
-        let found = edit::comments(&files[file].document.as_ref()?.text()?, schemas).into_iter();
+        let document = files[file].document.as_ref()?;
+        let found = edit::comments(&document.text()?, &document.layout).into_iter();
         Some(found.map(move |(chunk, index, words)| (EntryId { file, chunk, index }, words)))
     };
     left.into_iter().filter_map(of_file).flatten().collect()
@@ -72,10 +73,10 @@ impl File {
     }
 
     /// Where each chunk and entry came from, in a layout that had `found` chunks.
-    fn origins<'c>(&self, found: usize, comments: &'c Comments) -> Vec<Origin<'c>> {
+    fn origins(&self, found: usize, comments: &Comments) -> Vec<Origin> {
         let origin = |sheet: &Sheet| {
             let comment = |(position, &serial): (usize, &usize)| {
-                Some((position, &**comments.get(&self.moved.get(&(sheet.id, serial))?.0)?))
+                Some((position, comments.get(&self.moved.get(&(sheet.id, serial))?.0)?.clone()))
             };
             Origin {
                 chunk: Some(sheet.id).filter(|&id| id < found),
@@ -87,7 +88,7 @@ impl File {
     }
 
     /// The change that stores it, if it has one.
-    fn finish(mut self, comments: &Comments, schemas: Schemas) -> Result<Option<Edited>, Error> {
+    fn finish(mut self, comments: &Comments) -> Result<Option<Edited>, Error> {
         let Some(mut document) = self.document.take() else { return Ok(None) };
         let tally = self.tally(&document.layout);
         let origins = self.origins(document.layout.chunks.len(), comments);
@@ -98,7 +99,7 @@ impl File {
                 return Ok(None);
             }
             let file = document.location.to_string();
-            bytes = edit::rewrite(&document.original, &document.layout, &origins, schemas)
+            bytes = edit::rewrite(&document.original, &document.layout, Some(origins))
                 .map_err(|cause| Error::Text { file, cause: cause.to_string() })?;
         }
         let change = document.replace(bytes);

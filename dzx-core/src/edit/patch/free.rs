@@ -18,12 +18,12 @@ use crate::{
         query::Place,
         references,
     },
-    formats::layout::text::term::Form,
     model::{
         layout::{Entry, Referral},
         schema::{Field, Magic, Target as Aim},
     },
     project::source::{Document, Location, Pairing, Selection, Source, Update},
+    syntax::tree::Form,
 };
 
 /// Something that dzx chose or added for a step. It displays as a sentence.
@@ -120,7 +120,7 @@ impl Engine<'_, '_> {
                 }
             }
             Form::Struct(_) => return Err(term.error("a free flag cannot go here").into()),
-            Form::Value(..) => {}
+            Form::Value(..) | Form::Error => {}
         }
         Ok(term)
     }

@@ -51,7 +51,7 @@ pub use free::Choice;
 pub use model::Patch;
 pub use step::{Action, Key, Step};
 
-pub use crate::formats::layout::text::term::Term;
+pub use crate::syntax::tree::Term;
 use crate::{
     Layout,
     diagnostic::Diagnostics,
@@ -144,7 +144,7 @@ pub struct Edited {
 /// A step misses or is wrong, two patches conflict, or a file that is needed cannot be read.
 pub fn apply(source: &Source, patches: &[Patch], options: &Options) -> Result<Applied, Error> {
     let (workspace, mut applied) = engine::run(|| Workspace::of_source(source), patches, options)?;
-    applied.edits = finish::edits(workspace.files, source.options().schemas)?;
+    applied.edits = finish::edits(workspace.files)?;
     Ok(applied)
 }
 

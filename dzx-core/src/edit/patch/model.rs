@@ -6,11 +6,9 @@ use super::{Step, Term};
 use crate::{
     Game,
     diagnostic::{Diagnostic, Diagnostics, suggest},
-    formats::layout::text::{
-        term::Form,
-        {self},
-    },
+    formats::layout::text,
     model::schema::{FORMAT, check_format},
+    syntax::tree::Form,
 };
 
 /// A patch is reported to have at most so many mistakes.

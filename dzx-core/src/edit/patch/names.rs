@@ -7,7 +7,7 @@ use crate::{
     Value,
     analysis::entry_ref::Item,
     diagnostic::{Diagnostic, suggest},
-    formats::layout::text::term::{Form, Member},
+    syntax::tree::{Form, Member},
 };
 
 /// What names mean at one point of a patch.
@@ -84,13 +84,7 @@ impl Term {
 
     /// Whether it, or anything in it, passes `test`.
     pub(super) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        test(self)
-            || match &self.form {
-                Form::Value(..) => false,
-                Form::Struct(members) => members.iter().any(|member| member.term.any(test)),
-                Form::Tuple(items) | Form::List(items) => items.iter().any(|item| item.any(test)),
-                Form::Tagged(_, inner) => inner.any(test),
-            }
+        test(self) || self.children().any(|child| child.any(test))
     }
 
     pub(super) fn text(&self, key: Key) -> Result<&str, Diagnostic> {
@@ -225,7 +219,7 @@ impl Engine<'_, '_> {
     /// Replaces each form whose value does not depend on the field that takes it.
     fn fill(&mut self, term: &mut Term) -> Outcome {
         match &mut term.form {
-            Form::Value(..) => {}
+            Form::Value(..) | Form::Error => {}
             Form::Struct(members) => {
                 members.iter_mut().try_for_each(|member| self.fill(&mut member.term))?;
             }

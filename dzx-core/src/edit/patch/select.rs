@@ -13,8 +13,8 @@ use super::{
 use crate::{
     analysis::query::{EntryRef, Item, Query},
     diagnostic::Diagnostic,
-    formats::layout::text::term::Member,
     model::layout::{Entry, EntryBuf},
+    syntax::tree::Member,
 };
 
 /// What `where` asks of an entry.

@@ -5,7 +5,7 @@ use std::{fmt, ops::Range};
 use super::Term;
 use crate::{
     diagnostic::{Diagnostic, suggest},
-    formats::layout::text::term::Form,
+    syntax::tree::Form,
 };
 
 macro_rules! named {

@@ -11,11 +11,11 @@ use super::{
 use crate::{
     analysis::query::Query,
     diagnostic::{Diagnostic, suggest},
-    formats::layout::text::term::{Form, Member},
     model::{
         layout::EntryBuf,
         schema::{Field, GameSchema, Magic, Record},
     },
+    syntax::tree::{Form, Member},
 };
 
 impl Term {
@@ -72,7 +72,7 @@ impl Engine<'_, '_> {
 
     fn vet_variables(&mut self, term: &Term) -> Outcome {
         match &term.form {
-            Form::Value(..) => Ok(()),
+            Form::Value(..) | Form::Error => Ok(()),
             Form::Struct(members) => members.iter().try_for_each(|it| self.vet_variables(&it.term)),
             Form::Tuple(items) | Form::List(items) => {
                 items.iter().try_for_each(|item| self.vet_variables(item))

@@ -6,28 +6,27 @@ mod read_chunk;
 mod read_dumped;
 mod read_entry;
 mod read_params;
-pub(crate) mod term;
+mod spans;
+mod warnings;
 mod write;
 
-use std::{
-    borrow::Cow,
-    collections::{HashMap, HashSet},
-    ops::Range,
-};
+use std::borrow::Cow;
 
+pub use edit::update;
+pub use spans::Spans;
 pub use write::{write, write_entry};
 
 use crate::{
     Game, Kind, Layout, Schemas, Value,
-    diagnostic::{Diagnostic, Diagnostics, span_of},
+    diagnostic::{Diagnostic, Diagnostics},
     formats::layout::binary::{
         WriteError, {self},
     },
     model::{
-        layout::{Body, Entry, EntryBuf, Table},
-        schema::{FORMAT, Framing, Record},
+        layout::{Chunk, Entry, EntryBuf, Table},
+        schema::{FORMAT, Record},
     },
-    syntax::{cursor::Cursor, token},
+    syntax::{cursor::Cursor, token, tree::Term},
 };
 use read::Reader;
 
@@ -43,37 +42,13 @@ pub struct Options {
     pub raw_params: bool,
 }
 
-/// A layout, and where its parts are in the text that it was read from.
+/// What a text says.
 #[derive(Clone, Debug)]
 pub struct Parsed {
-    /// The layout.
+    /// The layout. [`Spans`] finds its parts in the text.
     pub layout: Layout,
-    /// Where its parts are.
-    pub spans: Spans,
     /// The format that the text was written in. The layout is viewed in the current one.
     pub format: u32,
-}
-
-/// Where the parts of a layout are in its text, in bytes.
-#[derive(Clone, Debug, Default)]
-pub struct Spans {
-    /// The list of chunks, with its brackets.
-    pub list: Range<usize>,
-    /// Each chunk, as [`Layout::chunks`] orders them.
-    pub chunks: Vec<ChunkSpans>,
-}
-
-/// Where the parts of a chunk are in its text, in bytes.
-#[derive(Clone, Debug, Default)]
-pub struct ChunkSpans {
-    /// All of it.
-    pub whole: Range<usize>,
-    /// The value of `magic`.
-    pub magic: Range<usize>,
-    /// The list of entries, with its brackets, if there is one.
-    pub list: Option<Range<usize>>,
-    /// Each entry.
-    pub entries: Vec<Range<usize>>,
 }
 
 /// A text and the bytes that it stands for.
@@ -117,14 +92,53 @@ pub(crate) fn first_word(text: &str) -> &str {
 /// # Errors
 /// The text holds mistakes; all are reported.
 pub fn read(file: &str, text: &str, schemas: Schemas) -> Result<Parsed, Diagnostics> {
+    match read_partial(text, schemas) {
+        (Some(parsed), errors) if errors.is_empty() => Ok(parsed),
+        (_, errors) => Err(Diagnostics::new(file, text, errors)),
+    }
+}
+
+/// Reads as much as it can of a text that may be half typed, and gives its mistakes beside that.
+///
+/// A value with a mistake is left at its default. There is no layout if the text does not say its
+/// `format`, `game` and `chunks`.
+pub fn read_partial(text: &str, schemas: Schemas) -> (Option<Parsed>, Vec<Diagnostic>) {
+    /// A syntax tree takes many times the memory of its text.
+    const MAX_TREE_SIZE: usize = 16 << 20;
     if text.len() > MAX_SIZE {
         let message = format!("the text of a layout holds at most {} MiB", MAX_SIZE >> 20);
-        return Err(Diagnostics::new(file, text, vec![Diagnostic::error(0..0, message)]));
+        return (None, vec![Diagnostic::error(0..0, message)]);
     }
-    let mut parsed = Reader::run(text, FORMAT, |reader| reader.layout(schemas))
-        .map_err(|problems| Diagnostics::new(file, text, problems))?;
-    parsed.layout.set_format(FORMAT);
-    Ok(parsed)
+    let read = |text: &str| {
+        let (parsed, errors) =
+            Reader::run_partial(text, |reader| reader.layout(&|game| schemas.game(game)));
+        let mut parsed = parsed.flatten();
+        parsed.iter_mut().for_each(|parsed| parsed.layout.set_format(FORMAT));
+        (parsed, errors)
+    };
+    let (mut parsed, errors) = read(text);
+    if errors.is_empty() || text.len() > MAX_TREE_SIZE {
+        return (parsed, errors);
+    }
+    // The reader needs sound syntax, which the tree has once its error nodes are left out.
+    let (tree, syntax_errors) = Term::parse(text);
+    if syntax_errors.is_empty() {
+        return (parsed, errors);
+    }
+    let reread = tree.read_as_text(|repaired| {
+        let errors;
+        (parsed, errors) = read(repaired);
+        Err::<(), _>(errors)
+    });
+    let mut errors = reread.err().unwrap_or_default();
+    errors.retain(|Diagnostic { span, .. }| {
+        !syntax_errors
+            .iter()
+            .any(|cause| cause.span.start <= span.end && span.start <= cause.span.end)
+    });
+    errors.extend(syntax_errors);
+    errors.sort_by_key(|error| error.span.start);
+    (parsed, errors)
 }
 
 /// Reads a text and writes its bytes.
@@ -136,15 +150,11 @@ pub fn pack(file: &str, text: &str, schemas: Schemas) -> Result<Packed, Diagnost
     let bytes = binary::write(&parsed.layout).map_err(|error| {
         let span = match error {
             WriteError::Chunk { place, .. } => {
-                parsed.spans.chunks.get(place).map(|chunk| chunk.magic.clone())
+                Spans::new(text, &parsed.layout).find(place, None, &[], None)
             }
-            _ => None,
+            _ => 0..0,
         };
-        Diagnostics::new(
-            file,
-            text,
-            vec![Diagnostic::error(span.unwrap_or(0..0), error.to_string())],
-        )
+        Diagnostics::new(file, text, vec![Diagnostic::error(span, error.to_string())])
     })?;
     Ok(Packed { warnings: parsed.warnings(file, text), layout: parsed.layout, bytes })
 }
@@ -155,18 +165,14 @@ pub fn pack(file: &str, text: &str, schemas: Schemas) -> Result<Packed, Diagnost
 /// The text holds mistakes.
 pub fn read_entry(text: &str, record: &'static Record) -> Result<EntryBuf, Vec<Diagnostic>> {
     let mut table = Table::new(record);
-    Reader::run(text, FORMAT, |reader| reader.entry(table.add_blank()))?;
+    Reader::run(text, |reader| reader.entry(table.add_blank()))?;
     Ok(EntryBuf(table))
 }
 
 /// Reads one chunk that could be added to `layout`, written as in layout text.
-pub(crate) fn read_chunk(
-    text: &str,
-    layout: &Layout,
-) -> Result<crate::model::layout::Chunk, Vec<Diagnostic>> {
-    let read = Reader::run(text, FORMAT, |reader| reader.chunk(layout))?;
-    read.map(|read| read.0)
-        .ok_or_else(|| vec![Diagnostic::error(0..text.len(), "this is no chunk")])
+pub(crate) fn read_chunk(text: &str, layout: &Layout) -> Result<Chunk, Vec<Diagnostic>> {
+    let read = Reader::run(text, |reader| reader.chunk(layout))?;
+    read.ok_or_else(|| vec![Diagnostic::error(0..text.len(), "this is no chunk")])
 }
 
 /// Reads one value, written as in layout text.
@@ -174,7 +180,7 @@ pub(crate) fn read_chunk(
 /// # Errors
 /// The text is no value.
 pub fn read_value(text: &str) -> Result<Value<'_>, Vec<Diagnostic>> {
-    Reader::run(text, FORMAT, |reader| reader.cursor.value())
+    Reader::run(text, |reader| reader.cursor.value())
 }
 
 /// The smallest file of this kind that the game accepts, if it has that kind.
@@ -186,56 +192,18 @@ pub fn template(schemas: Schemas, game: Game, kind: Kind) -> Option<Layout> {
 impl Parsed {
     /// What the text is allowed to say but probably does not mean. `text` is what was read.
     pub fn warnings(&self, file: &str, text: &str) -> Diagnostics {
-        const MOST: usize = 100;
-        let (mut warnings, mut named) = (Vec::new(), HashSet::new());
-        let (chunks, mut magics) = (self.layout.chunks(), HashSet::new());
-        let owners: HashMap<_, _> =
-            chunks.iter().filter_map(|chunk| Some((chunk.notes.label.as_ref()?, chunk))).collect();
-        let first_wins = self.layout.schema().about().framing == Framing::Dzx;
-        for (chunk, spans) in chunks.iter().zip(&self.spans.chunks) {
-            let is_dead = first_wins && !magics.insert(chunk.magic);
-            if is_dead && chunk.entries().next().is_some() && warnings.len() < MOST {
-                let message = format!("the game reads only the first {}", chunk.name());
-                warnings.push(
-                    Diagnostic::warning(spans.magic.clone(), message)
-                        .help("move these entries into it".to_owned()),
-                );
-            }
-            let overruns = match &chunk.body {
-                Body::Shared { label, count: Some(count) } => {
-                    owners.get(label).is_some_and(|owner| chunk.overruns_in(*count, owner))
-                }
-                _ => chunk.overruns(),
-            };
-            if overruns && warnings.len() < MOST {
-                let message = format!("{} has fewer bytes than its count needs", chunk.name());
-                warnings.push(
-                    Diagnostic::warning(spans.magic.clone(), message)
-                        .help("the game reads on into whatever follows it".to_owned()),
-                );
-            }
-            for (entry, span) in chunk.entries().zip(&spans.entries) {
-                if let Some(name) = unknown_actor(entry)
-                    .filter(|name| named.len() < MOST && named.insert(name.to_string()))
-                {
-                    let span = span_of(
-                        &name.to_string(),
-                        text.get(..span.end).unwrap_or(text),
-                        span.start,
-                    );
-                    warnings.push(self.layout.schema().unknown_actor(&name, span));
-                }
-            }
-        }
-        Diagnostics::new(file, text, warnings)
+        Diagnostics::new(file, text, warnings::of(&self.layout, text))
     }
 }
 
-/// A blank name is how tools remove an actor, so it is meant.
-fn unknown_actor(entry: Entry<'_>) -> Option<Value<'_>> {
-    let field = entry
-        .record()
-        .actor_field()
-        .filter(|field| !field.is_whole_number() && entry.actor().is_none())?;
-    Some(entry.value(field)).filter(|name| name.as_str() != Some(""))
+impl Term {
+    /// An entry as a dump writes it.
+    pub fn of_entry(entry: Entry) -> Self {
+        Self::parse(&write_entry(entry, None, 0, &Options::default())).0
+    }
+
+    /// A chunk of `layout` as a dump writes it.
+    pub fn of_chunk(layout: &Layout, chunk: &Chunk) -> Self {
+        edit::dump_chunk(layout, chunk.clone(), &Options::default()).1
+    }
 }

@@ -2,20 +2,17 @@
 
 use std::ops::Range;
 
-use super::{Parsed, Spans};
+use super::Parsed;
 use crate::{
-    Game, Kind, Layout, Schemas, Value,
+    Game, Kind, Layout, Value,
     diagnostic::{Diagnostic, suggest},
     formats::layout::binary,
     model::{
-        layout::FileNotes,
-        schema::{FORMAT, Framing, check_format},
+        layout::{Chunk, FileNotes},
+        schema::{FORMAT, Framing, GameSchema, Magic, check_format},
     },
-    syntax::cursor::{Cursor, Key, Syntax},
+    syntax::cursor::{Cursor, Key, MAX_ERRORS, Syntax},
 };
-
-/// Reading stops after so many mistakes.
-const MAX_PROBLEMS: usize = 100;
 
 /// The widest alignment that a note may ask for.
 const MAX_ALIGN: u32 = 4096;
@@ -49,16 +46,23 @@ impl<'a> Reader<'a> {
     /// Runs `read` over the whole of `text`.
     pub fn run<T>(
         text: &'a str,
-        format: u32,
         read: impl FnOnce(&mut Self) -> Syntax<T>,
     ) -> Result<T, Vec<Diagnostic>> {
-        let mut reader = Self { cursor: Cursor::new(text), problems: Vec::new(), format, size: 0 };
-        match read(&mut reader).and_then(|result| reader.cursor.expect_end().map(|()| result)) {
-            Ok(result) if reader.problems.is_empty() => return Ok(result),
-            Ok(_) => {}
-            Err(fatal) => reader.problems.push(*fatal),
+        match Self::run_partial(text, read) {
+            (Some(result), problems) if problems.is_empty() => Ok(result),
+            (_, problems) => Err(problems),
         }
-        Err(reader.problems)
+    }
+
+    /// As [`Self::run`], giving what `read` could make of a text with mistakes.
+    pub fn run_partial<T>(
+        text: &'a str,
+        read: impl FnOnce(&mut Self) -> Syntax<T>,
+    ) -> (Option<T>, Vec<Diagnostic>) {
+        let mut reader =
+            Self { cursor: Cursor::new(text), problems: Vec::new(), format: FORMAT, size: 0 };
+        let result = read(&mut reader).and_then(|it| reader.cursor.expect_end().map(|()| it));
+        (result.map_err(|fatal| reader.problems.push(*fatal)).ok(), reader.problems)
     }
 
     #[cold]
@@ -68,39 +72,32 @@ impl<'a> Reader<'a> {
         message: impl Into<String>,
         help: Option<String>,
     ) {
-        if self.problems.len() < MAX_PROBLEMS {
+        if self.problems.len() < MAX_ERRORS {
             self.problems.push(Diagnostic::error(span, message).help(help));
         }
     }
 
-    /// Calls `item` for each item of a list, and gives the list's span.
+    /// Calls `item` for each item of a list. An item of the wrong shape is reported and skipped.
     #[inline]
-    pub fn list(&mut self, mut item: impl FnMut(&mut Self) -> Syntax<()>) -> Syntax<Range<usize>> {
-        let start = self.cursor.start();
+    pub fn list(&mut self, mut item: impl FnMut(&mut Self) -> Syntax<()>) -> Syntax<()> {
         let close = self.cursor.open_list()?;
         while !self.cursor.close(close) {
             let mut before = self.cursor.clone();
-            if self.problems.len() >= MAX_PROBLEMS {
-                let message = format!("stopped here, after {MAX_PROBLEMS} mistakes");
-                return Err(Box::new(Diagnostic::error(before.at..before.at, message)));
-            }
-            if let Err(mistake) = item(self) {
-                if self.is_past_hope() || !before.recover(close) {
+            if self.problems.len() >= MAX_ERRORS {
+                if self.problems.len() == MAX_ERRORS {
+                    self.problems.push(before.too_many_errors());
+                }
+                self.cursor.skip_value()?;
+            } else if let Err(mistake) = item(self) {
+                if self.size > binary::MAX_SIZE || before.skip_value().is_err() {
                     return Err(mistake);
                 }
                 self.problems.push(*mistake);
                 self.cursor = before;
-                continue;
             }
-            let end = self.cursor.at;
-            match self.cursor.separator(close) {
-                Err(_) if matches!(self.cursor.peek(), b'(' | b'{') => {
-                    self.problem(end..end, "a `,` is missing here", None)
-                }
-                other => other?,
-            }
+            self.cursor.separator(close)?;
         }
-        Ok(start..self.cursor.at)
+        Ok(())
     }
 
     /// Adds to the size of the layout, and refuses one past the limit before it fills the memory.
@@ -112,10 +109,6 @@ impl<'a> Reader<'a> {
         }
         let at = self.cursor.at;
         Err(Box::new(Diagnostic::error(at..at + 1, binary::WriteError::TooLarge.to_string())))
-    }
-
-    fn is_past_hope(&self) -> bool {
-        self.problems.len() >= MAX_PROBLEMS || self.size > binary::MAX_SIZE
     }
 
     /// Calls `field` with each of `keys` that a struct has, when the cursor is at its value.
@@ -213,7 +206,11 @@ impl<'a> Reader<'a> {
         Ok(found)
     }
 
-    pub fn layout(&mut self, schemas: Schemas) -> Syntax<Parsed> {
+    /// Gives nothing if the game is misspelt.
+    pub fn layout(
+        &mut self,
+        schema: &impl Fn(Game) -> &'static GameSchema,
+    ) -> Syntax<Option<Parsed>> {
         self.cursor.skip_attributes();
         let start = self.cursor.start();
         let (mut format, mut game, mut kind, mut notes) = (None, None, None, FileNotes::default());
@@ -234,19 +231,12 @@ impl<'a> Reader<'a> {
                 "trailer" => notes.trailer = Some(reader.hex(key)?),
                 _ => match (format, game, kind) {
                     (Some(()), Some(Some(game)), Some(kind)) => {
-                        parsed = Some(reader.chunks(schemas, game, kind)?)
+                        parsed = Some(reader.chunks(schema(game), kind)?)
                     }
                     // What the chunks mean may yet be said after them.
                     _ => {
-                        let mut ahead = reader.cursor.clone();
                         deferred = Some(reader.cursor.clone());
-                        match (ahead.skip_value(), game) {
-                            (Ok(()), _) => reader.cursor = ahead,
-                            (Err(_), Some(Some(game))) => {
-                                parsed = Some(reader.chunks(schemas, game, kind.flatten())?)
-                            }
-                            (Err(mistake), _) => return Err(mistake),
-                        }
+                        reader.cursor.skip_value()?;
                     }
                 },
             }
@@ -263,15 +253,8 @@ impl<'a> Reader<'a> {
             )
         };
         format.ok_or_else(|| missing("format"))?;
-        // A game that was misspelt has been reported, and its chunks cannot be read.
-        let Some(game) = game.ok_or_else(|| missing("game"))? else {
-            return Ok(Parsed {
-                layout: Layout::empty(schemas, Game::ALL[0], None),
-                spans: Spans::default(),
-                format: self.format,
-            });
-        };
-        let layout = Layout::empty(schemas, game, kind.flatten());
+        let Some(game) = game.ok_or_else(|| missing("game"))? else { return Ok(None) };
+        let layout = Layout::of(schema(game), kind.flatten());
         if let Some(kind) = layout.kind().filter(|&kind| layout.schema().kind(kind).is_none()) {
             self.problem(start..start + 1, format!("{game} has no file of kind {kind}"), None);
         }
@@ -283,11 +266,11 @@ impl<'a> Reader<'a> {
         let mut parsed = match parsed {
             Some(parsed) => parsed,
             None => self.revisit(deferred.ok_or_else(|| missing("chunks"))?, |reader| {
-                reader.chunks(schemas, game, layout.kind())
+                reader.chunks(schema(game), layout.kind())
             })?,
         };
         parsed.layout.notes = notes;
-        Ok(parsed)
+        Ok(Some(parsed))
     }
 
     /// The runs of bytes that a scene or room keeps in place.
@@ -326,17 +309,17 @@ impl<'a> Reader<'a> {
         result
     }
 
-    fn chunks(&mut self, schemas: Schemas, game: Game, kind: Option<Kind>) -> Syntax<Parsed> {
-        let mut layout = Layout::of(schemas.game(game).in_format(self.format), kind);
-        let mut chunks = Vec::new();
-        let list = self.list(|reader| {
-            if let Some((chunk, spans)) = reader.chunk(&layout)? {
-                layout.chunks.push(chunk);
-                chunks.push(spans);
-            }
-            Ok(())
+    fn chunks(&mut self, schema: &'static GameSchema, kind: Option<Kind>) -> Syntax<Parsed> {
+        let mut layout = Layout::of(schema.in_format(self.format), kind);
+        self.list(|reader| {
+            let mut read = reader.chunk(&layout);
+            // One that cannot be read still takes its index, which `Spans` goes by.
+            let unread = || Chunk::new(layout.schema(), layout.kind(), Magic(*b"????"), None);
+            let chunk = read.as_mut().ok().and_then(Option::take).unwrap_or_else(unread);
+            layout.chunks.push(chunk);
+            read.map(drop)
         })?;
-        Ok(Parsed { layout, spans: Spans { list, chunks }, format: self.format })
+        Ok(Parsed { layout, format: self.format })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{ChunkSpans, read::Reader};
+use super::read::Reader;
 use crate::{
     Layout, Value,
     model::{
@@ -56,7 +56,7 @@ struct Draft<'a> {
     /// The entries as they were read on the way, and the mistakes that this added.
     table: Option<(Table, Range<usize>)>,
     notes: ChunkNotes,
-    spans: ChunkSpans,
+    magic_span: Range<usize>,
 }
 
 impl Draft<'_> {
@@ -70,15 +70,14 @@ impl Draft<'_> {
 
 impl<'a> Reader<'a> {
     /// Gives nothing if the chunk has a mistake that leaves it without a meaning.
-    pub(super) fn chunk(&mut self, layout: &Layout) -> Syntax<Option<(Chunk, ChunkSpans)>> {
+    pub(super) fn chunk(&mut self, layout: &Layout) -> Syntax<Option<Chunk>> {
         let (start, known_problems) = (self.cursor.start(), self.problems.len());
         self.count_bytes(SMALLEST_HEADER)?;
         let mut draft = Draft::default();
         self.fields("a chunk", &KEYS, |reader, key| reader.chunk_field(key, &mut draft, layout))?;
-        draft.spans.whole = start..self.cursor.at;
         let Some(magic) = draft.magic else {
             if self.problems.len() == known_problems {
-                self.problem(draft.spans.whole, "this chunk has no `magic`", None);
+                self.problem(start..self.cursor.at, "this chunk has no `magic`", None);
             }
             return Ok(None);
         };
@@ -88,16 +87,15 @@ impl<'a> Reader<'a> {
             && draft.table.as_ref().is_none_or(|(table, _)| table.record() != record)
         {
             draft.table.take().map(|(_, problems)| self.problems.drain(problems));
-            let table = self
-                .revisit(list, |reader| reader.chunk_entries(record, &chunk, &mut draft.spans))?;
+            let table = self.revisit(list, |reader| reader.chunk_entries(record, &chunk))?;
             draft.table = Some((table, 0..0));
         }
         match body(&mut draft, &chunk, layout) {
             Ok(body) => chunk.body = body,
-            Err((message, help)) => self.problem(draft.spans.magic.clone(), message, help),
+            Err((message, help)) => self.problem(draft.magic_span.clone(), message, help),
         }
         chunk.notes = draft.notes;
-        Ok(Some((chunk, draft.spans)))
+        Ok(Some(chunk))
     }
 
     fn chunk_field(&mut self, key: &str, draft: &mut Draft<'a>, layout: &Layout) -> Syntax<()> {
@@ -110,7 +108,7 @@ impl<'a> Reader<'a> {
                         Value::Bytes(bytes) => Magic::new(bytes),
                         _ => Magic::new(value.as_str().filter(|text| text.is_ascii())?),
                     })?;
-                draft.spans.magic = start..self.cursor.at;
+                draft.magic_span = start..self.cursor.at;
             }
             "entries" => {
                 draft.list = Some(self.cursor.clone());
@@ -123,7 +121,7 @@ impl<'a> Reader<'a> {
                     return self.cursor.skip_value();
                 };
                 let known_problems = self.problems.len();
-                let table = self.chunk_entries(record, &chunk, &mut draft.spans)?;
+                let table = self.chunk_entries(record, &chunk)?;
                 draft.table = Some((table, known_problems..self.problems.len()));
             }
             "layer" => draft.layer = self.number(key)?,
@@ -157,24 +155,16 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn chunk_entries(
-        &mut self,
-        record: &'static Record,
-        chunk: &Chunk,
-        spans: &mut ChunkSpans,
-    ) -> Syntax<Table> {
+    fn chunk_entries(&mut self, record: &'static Record, chunk: &Chunk) -> Syntax<Table> {
         let mut table = Table::new(record);
         // How far the indexes are off, so that one gap is one mistake.
         let mut drift = 0;
-        spans.entries.clear();
-        spans.list = Some(self.list(|reader| {
-            let (start, position) = (reader.cursor.start(), table.len() as i64);
+        self.list(|reader| {
+            let position = table.len() as i64;
             if position == 0 {
                 table.bytes.reserve(USUAL_ENTRIES * record.size().min(u8::MAX.into()));
-                spans.entries.reserve(USUAL_ENTRIES);
             }
             let index = reader.entry(table.add_blank())?;
-            spans.entries.push(start..reader.cursor.at);
             if let Some((index, span)) = index.filter(|index| index.0 != position && index.0 != position + drift) {
                 drift = index - position;
                 let help = format!(
@@ -185,7 +175,7 @@ impl<'a> Reader<'a> {
                 reader.problem(span, format!("this is entry {position}, but it says {index}"), Some(help));
             }
             Ok(())
-        })?);
+        })?;
         Ok(table)
     }
 }

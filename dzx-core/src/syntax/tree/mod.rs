@@ -1,23 +1,17 @@
-//! A piece of RON or JSON as a tree, for text that no schema steers: patches, and entries to edit.
+//! The syntax tree of RON and JSON, with a span for every value and field name.
+
+mod parser;
 
 use std::{fmt, ops::Range};
 
-use super::{Options, read::Reader, write, write_entry};
+use super::cursor::Cursor;
 use crate::{
-    Layout, Value,
+    Value,
     diagnostic::Diagnostic,
-    model::{
-        layout::{Chunk, Entry},
-        literal,
-        schema::{FORMAT, Field},
-    },
-    syntax::cursor::{Cursor, Syntax},
+    model::{layout::Entry, literal, schema::Field},
 };
 
-/// The tags that make a plain [`Value`].
-const VALUE_TAGS: [&str; 4] = ["Deg", "Bits", "Bytes", "Some"];
-
-/// A value, a struct, a list or a form such as `By(10)`, as a patch holds it. It prints as RON.
+/// A node of a syntax tree: a value, a struct, a list or a form such as `By(10)`. It prints as RON.
 ///
 /// Two are equal when they say the same, however they were spelt.
 #[derive(Clone, Debug)]
@@ -36,6 +30,8 @@ pub(crate) enum Form {
     List(Vec<Term>),
     /// A name before a struct or a tuple.
     Tagged(String, Box<Term>),
+    /// Text that could not be parsed, or the empty place of a missing value.
+    Error,
 }
 
 /// A field of a struct.
@@ -47,7 +43,32 @@ pub(crate) struct Member {
     pub term: Term,
 }
 
+impl Member {
+    /// From its name to the end of its value.
+    pub fn extent(&self) -> Range<usize> {
+        self.span.start..self.term.span.end
+    }
+}
+
 impl Term {
+    /// Parses any text as RON or JSON. What cannot be parsed becomes an error node, and a missing
+    /// comma or bracket is taken as given; each is reported.
+    pub fn parse(text: &str) -> (Self, Vec<Diagnostic>) {
+        Self::outline(text, usize::MAX)
+    }
+
+    /// As [`Self::parse`], but much faster: brackets nested deeper than `depth` may be left empty,
+    /// for [`Self::expand`].
+    pub(crate) fn outline(text: &str, depth: usize) -> (Self, Vec<Diagnostic>) {
+        parser::parse(&cursor_at(text, 0, None), depth)
+    }
+
+    /// The whole tree of a node of an outline of `text`.
+    pub(crate) fn expand(&self, text: &str) -> Self {
+        let cursor = cursor_at(&text[..self.span.end], self.span.start, None);
+        parser::parse(&cursor, usize::MAX).0
+    }
+
     /// Reads RON or JSON.
     ///
     /// # Errors
@@ -62,32 +83,34 @@ impl Term {
         start: usize,
         json: Option<bool>,
     ) -> Result<Self, Vec<Diagnostic>> {
-        Reader::run(text, FORMAT, |Reader { cursor, .. }| {
-            if start > 0 {
-                cursor.at = start;
-            }
-            cursor.skip_attributes();
-            cursor.json = json.unwrap_or_else(|| cursor.peek() == b'{');
-            // A line copied from a dump ends in a comma.
-            term(cursor).inspect(|_| _ = cursor.eat(b','))
-        })
+        let (term, errors) = parser::parse(&cursor_at(text, start, json), usize::MAX);
+        if errors.is_empty() { Ok(term) } else { Err(errors) }
+    }
+
+    /// The bytes of the text that it was read from.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    /// The nodes directly within it, in order.
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        let (members, items): (&[Member], &[Self]) = match &self.form {
+            Form::Value(..) | Form::Error => (&[], &[]),
+            Form::Struct(members) => (members, &[]),
+            Form::Tuple(items) | Form::List(items) => (&[], items),
+            Form::Tagged(_, inner) => (&[], std::slice::from_ref(inner)),
+        };
+        members.iter().map(|member| &member.term).chain(items)
+    }
+
+    /// Whether it is an error node.
+    pub fn is_error(&self) -> bool {
+        matches!(self.form, Form::Error)
     }
 
     /// The value that `field` has in `entry`, spelt as a dump spells it.
     pub fn of_field(entry: Entry, field: &'static Field) -> Self {
         Self::spelt(entry.value(field), field.hex_digits)
-    }
-
-    /// An entry as a dump writes it.
-    pub fn of_entry(entry: Entry) -> Self {
-        Self::read(&write_entry(entry, None, 0, &Options::default()))
-            .unwrap_or_else(|_| Self::fields::<&str>([]))
-    }
-
-    /// A chunk of `layout` as a dump writes it.
-    pub fn of_chunk(layout: &Layout, chunk: &Chunk) -> Self {
-        let found = lone_chunk(layout, chunk, &Options::default());
-        found.map_or_else(|| Self::fields::<&str>([]), |found| found.1)
     }
 
     /// A struct. A name with dots, such as `pos.x` or `params.item_id`, becomes nested structs.
@@ -139,7 +162,7 @@ impl Term {
     fn relocate(&mut self, span: &Range<usize>) {
         self.span = span.clone();
         match &mut self.form {
-            Form::Value(..) => {}
+            Form::Value(..) | Form::Error => {}
             Form::Struct(members) => members.iter_mut().for_each(|member| {
                 member.span = span.clone();
                 member.term.relocate(span);
@@ -199,14 +222,33 @@ impl Term {
         if let Form::Value(value, _) = &self.form { value.as_int() } else { None }
     }
 
-    /// Appends it as RON. `mark` hears where each part starts in `out`, and where that was read.
-    pub(crate) fn write(&self, out: &mut String, mark: &mut impl FnMut(usize, &Range<usize>)) {
+    /// Runs a typed reader on it, printed as RON, and moves the reader's errors to its own spans.
+    pub(crate) fn read_as_text<T>(
+        &self,
+        read: impl FnOnce(&str) -> Result<T, Vec<Diagnostic>>,
+    ) -> Result<T, Vec<Diagnostic>> {
+        let (mut text, mut marks) = (String::new(), Vec::new());
+        self.write(&mut text, &mut |at, span| marks.push((at, span.clone())));
+        read(&text).map_err(|mut errors| {
+            for Diagnostic { span, .. } in &mut errors {
+                let mark = marks.iter().rfind(|(at, read)| *at <= span.start && !read.is_empty());
+                *span = mark.map_or(self.span(), |mark| mark.1.clone());
+            }
+            errors
+        })
+    }
+
+    /// Appends it as RON, without its error nodes. `mark` is called with each part's offset in
+    /// `out` and its span.
+    fn write(&self, out: &mut String, mark: &mut impl FnMut(usize, &Range<usize>)) {
         mark(out.len(), &self.span);
         match &self.form {
             Form::Value(value, digits) => out.push_str(&literal::spell(value, *digits)),
+            Form::Error => {}
             Form::Struct(members) => {
                 out.push('(');
-                for (place, Member { name, span, term }) in members.iter().enumerate() {
+                let members = members.iter().filter(|member| !member.term.is_error());
+                for (place, Member { name, span, term }) in members.enumerate() {
                     out.push_str(if place > 0 { ", " } else { "" });
                     mark(out.len(), span);
                     let is_raw = name.starts_with(|first: char| first.is_ascii_digit());
@@ -218,7 +260,7 @@ impl Term {
             Form::Tuple(items) | Form::List(items) => {
                 let is_list = matches!(self.form, Form::List(_));
                 out.push(if is_list { '[' } else { '(' });
-                for (place, item) in items.iter().enumerate() {
+                for (place, item) in items.iter().filter(|item| !item.is_error()).enumerate() {
                     out.push_str(if place > 0 { ", " } else { "" });
                     item.write(out, mark);
                 }
@@ -232,17 +274,14 @@ impl Term {
     }
 }
 
-/// The dump of a layout that has only this chunk, and the chunk in it.
-pub(super) fn lone_chunk(
-    layout: &Layout,
-    chunk: &Chunk,
-    options: &Options,
-) -> Option<(String, Term)> {
-    let mut alone = Layout::of(layout.schema(), layout.kind());
-    alone.chunks.push(chunk.clone());
-    let text = write(&alone, options);
-    let term = Term::read(&text).ok()?.member("chunks")?.items()?.first()?.clone();
-    Some((text, term))
+fn cursor_at(text: &str, start: usize, json: Option<bool>) -> Cursor<'_> {
+    let mut cursor = Cursor::new(text);
+    if start > 0 {
+        cursor.at = start;
+    }
+    cursor.skip_attributes();
+    cursor.json = json.unwrap_or_else(|| cursor.peek() == b'{');
+    cursor
 }
 
 fn nest(members: &mut Vec<Member>, name: &str, term: Term) {
@@ -258,83 +297,6 @@ fn nest(members: &mut Vec<Member>, name: &str, term: Term) {
     if let Form::Struct(members) = &mut members[place].term.form {
         nest(members, inner, term);
     }
-}
-
-fn term(cursor: &mut Cursor) -> Syntax<Term> {
-    let start = cursor.start();
-    let is_value_tag = |tag: &str| VALUE_TAGS.iter().any(|known| known.eq_ignore_ascii_case(tag));
-    let form = match (tag(cursor), cursor.peek()) {
-        (Some((tag, _)), _) if is_value_tag(tag) => value(cursor)?,
-        (Some((tag, after)), _) if !cursor.json => {
-            cursor.at = after;
-            Form::Tagged(tag.to_owned(), Box::new(term(cursor)?))
-        }
-        (tag, b'(' | b'{') if is_at_struct(cursor) => {
-            let mut members = members(cursor)?;
-            match members.pop_if(|_| tag.is_some()) {
-                Some(only) if members.is_empty() => tagged_json(only),
-                last => Form::Struct(members.into_iter().chain(last).collect()),
-            }
-        }
-        (_, open @ (b'(' | b'[')) => {
-            let (close, mut items) = (cursor.open_list()?, Vec::new());
-            while !cursor.close(close) {
-                items.push(term(cursor)?);
-                cursor.separator(close)?;
-            }
-            if open == b'(' { Form::Tuple(items) } else { Form::List(items) }
-        }
-        _ => value(cursor)?,
-    };
-    Ok(Term { form, span: start..cursor.at })
-}
-
-/// The name in `Name(..)` or `{"Name": ..}`, and where it ends.
-fn tag<'a>(cursor: &Cursor<'a>) -> Option<(&'a str, usize)> {
-    let mut ahead = cursor.clone();
-    if cursor.json {
-        let key = ahead.eat(b'{').then(|| ahead.key().ok())??;
-        return key.name.starts_with(char::is_uppercase).then_some((key.name, ahead.at));
-    }
-    let rest = cursor.rest();
-    let word = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?];
-    ahead.at += word.len();
-    (word.starts_with(char::is_alphabetic) && ahead.peek() == b'(').then_some((word, ahead.at))
-}
-
-/// A key may be a raw identifier or a string, which a layout's keys never need to be.
-fn is_at_struct(cursor: &mut Cursor) -> bool {
-    let mut ahead = cursor.clone();
-    let could_be_key = ahead.eat(b'(') && matches!(ahead.peek(), b'r' | b'"');
-    cursor.is_at_struct() || could_be_key && ahead.key().is_ok()
-}
-
-fn members(cursor: &mut Cursor) -> Syntax<Vec<Member>> {
-    let (close, mut members) = (cursor.open_struct()?, Vec::new());
-    while !cursor.close(close) {
-        let key = cursor.key()?;
-        members.push(Member { name: key.name.to_owned(), span: key.span, term: term(cursor)? });
-        cursor.separator(close)?;
-    }
-    Ok(members)
-}
-
-/// `{"By": 10}` is `By(10)`, and `{"Range": [1, 6]}` is `Range(1, 6)`.
-fn tagged_json(Member { name, term, .. }: Member) -> Form {
-    let span = term.span.clone();
-    let form = match term.form {
-        Form::Struct(_) => term.form,
-        Form::List(items) => Form::Tuple(items),
-        _ => Form::Tuple(vec![term]),
-    };
-    Form::Tagged(name, Box::new(Term { form, span }))
-}
-
-fn value(cursor: &mut Cursor) -> Syntax<Form> {
-    let (start, rest) = (cursor.at, cursor.rest());
-    let value = cursor.value()?;
-    let digits = rest[..cursor.at - start].strip_prefix("0x").map(|hex| hex.len().min(8) as u8);
-    Ok(Term::spelt(value, digits).at(&(start..cursor.at)).form)
 }
 
 impl PartialEq for Term {
