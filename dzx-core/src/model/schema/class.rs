@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use dzx_schemas::{definition::Actor, packed::actor_key};
+use dzx_schemas::{
+    definition::{Actor, FieldDef},
+    packed::actor_key,
+};
 
 use super::{
     Bits, Field, GameSchema, Record,
@@ -115,11 +118,16 @@ impl Params {
             params.word_place(record, word);
         }
         let mut since = Vec::new();
-        for def in class.params.iter().take(MAX_FIELDS + 1) {
-            // A record may lack a word, as a door with only a heading lacks `rot.x`.
+        // A record may lack a word, as a door with only a heading lacks `rot.x`. It then has
+        // neither the parameters in that word nor those whose conditions test them.
+        let word_of = |def: &FieldDef| {
             let word = record.field(def.word.as_deref().unwrap_or("params"));
-            let Some(word) = word.filter(|word| word.is_whole_number() && word.mask().is_none())
-            else {
+            word.filter(|word| word.is_whole_number() && word.mask().is_none())
+        };
+        let lacks = |name| class.params.iter().any(|p| p.name == name && word_of(p).is_none());
+        for def in class.params.iter().take(MAX_FIELDS + 1) {
+            let mut tests = def.when.iter().chain(def.refers.iter().flat_map(|r| &r.when));
+            let Some(word) = word_of(def).filter(|_| !tests.any(|test| lacks(&*test.field))) else {
                 continue;
             };
             let Some(place) = params.word_place(record, word) else {
