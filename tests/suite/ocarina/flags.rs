@@ -1,4 +1,4 @@
-//! A scene's flags are in the save slot of its id.
+//! A scene's flags are in the save slot of its id, and its actors' settings say which are taken.
 
 use super::folder;
 use crate::build::ocarina::*;
@@ -17,4 +17,36 @@ fn the_folder_tells_the_save_slot() {
 fn a_listed_room_that_was_not_given_is_named() {
     let free = folder(&[dungeon(2)], &[room_of(&[], &[])]).dzx("flags . --free").ok();
     assert!(free.stderr.contains("room 1 of 0x02-Belly"), "{free}");
+}
+
+/// The switches that are not free in a room with just this actor, apart from the reserved 0x3F.
+fn taken_by(id: u16, params: u16) -> Vec<i64> {
+    let scratch = folder(&[dungeon(1)], &[room(&[vec![actors(&[(id, params)])]])]);
+    let free = scratch.dzx("flags . --free --room 0 --json").ok().json();
+    let is_free = |flag: &i64| free.iter().any(|row| row["flag"] == *flag);
+    assert!(!is_free(&0x3F));
+    (0..0x3F).filter(|flag| !is_free(flag)).collect()
+}
+
+#[test]
+fn a_switch_is_taken_only_by_the_settings_that_use_it() {
+    const FLAME: u16 = 0x0008;
+    const TORCH: u16 = 0x005E;
+    const ROCK: u16 = 0x014E;
+    assert_eq!(taken_by(FLAME, 0x0C50), [5]);
+    assert!(taken_by(FLAME, 0x0050).is_empty());
+    assert_eq!(taken_by(TORCH, 0x1007), [7]);
+    assert!(taken_by(TORCH, 0x2407).is_empty());
+    // A silver rock's switch lies in two runs of bits.
+    assert_eq!(taken_by(ROCK, 0x5081), [0x16]);
+    assert!(taken_by(ROCK, 0x5080).is_empty());
+}
+
+#[test]
+fn switches_that_no_field_shows_are_taken() {
+    const TEMPLE_WATER: u16 = 0x0065;
+    const BLOCK_TIMER: u16 = 0x01B4;
+    assert_eq!(taken_by(TEMPLE_WATER, 0xFF00), [0x1C, 0x1D, 0x1E]);
+    assert_eq!(taken_by(TEMPLE_WATER, 0x1804), [0x18]);
+    assert_eq!(taken_by(BLOCK_TIMER, 0x1002), [0x10, 0x11, 0x12]);
 }

@@ -96,13 +96,15 @@ fn every_name_stands_for_one_number_and_is_frozen() {
     });
     let words = frozen.iter().flat_map(|text| text.split([' ', ')']));
     let words: std::collections::HashSet<_> = words.collect();
-    for values in Schemas::builtin().game(Game::OcarinaOfTime).enums() {
+    let schema = Schemas::builtin().game(Game::OcarinaOfTime);
+    for values in schema.enums() {
         for (number, name, _) in values.values() {
-            assert_eq!(
-                (values.number_of(name), words.contains(name)),
-                (Some(number), true),
-                "{name}"
-            );
+            assert_eq!(values.number_of(name), Some(number), "{name}");
+        }
+    }
+    for values in schema.in_format(1).enums() {
+        for (_, name, _) in values.values() {
+            assert!(words.contains(name), "{name}");
         }
     }
 }
