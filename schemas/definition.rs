@@ -470,7 +470,7 @@ pub struct ReferenceDef {
     pub room_field: Option<String>,
     /// The flag is that of the room that the player is in, wherever the actor is placed.
     pub current_room: bool,
-    /// The code copes with a target that does not exist, so that is no mistake.
+    /// The code copes with a target that does not exist or a flag that is never set, so that is no mistake.
     pub optional: bool,
     /// Many actors are meant to set this flag together, so sharing it is no mistake.
     pub shared: bool,

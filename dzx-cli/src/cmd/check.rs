@@ -10,15 +10,13 @@ use dzx_core::{
     Schemas,
     check::{self, Finding, Report},
     diagnostic::Severity,
-    schema::Magic,
     source::Location,
     words::counted,
 };
-use serde::Serialize;
 
 use crate::{
     args::SourceArgs,
-    console::{BAD, Console, DOUBTFUL, Place},
+    console::{BAD, Console, DOUBTFUL},
 };
 
 const EXAMPLES: &str = "\
@@ -51,6 +49,10 @@ pub struct Check {
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     allow: Vec<String>,
 
+    /// Also report leftovers: what is harmless, or lies where the player cannot get
+    #[arg(long)]
+    leftovers: bool,
+
     /// How to print the findings
     #[arg(long, default_value = "text", ignore_case = true)]
     format: Format,
@@ -76,22 +78,6 @@ enum Format {
     Github,
 }
 
-#[derive(Serialize)]
-struct Row<'a> {
-    #[serde(flatten)]
-    place: Place<'a>,
-    chunk: Option<Magic>,
-    layer: Option<u8>,
-    index: Option<usize>,
-    field: Option<&'a str>,
-    line: Option<usize>,
-    code: &'a str,
-    severity: Severity,
-    message: &'a str,
-    effect: &'a str,
-    cure: &'a str,
-}
-
 impl Check {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         let format = if self.json { Format::Json } else { self.format };
@@ -107,6 +93,7 @@ impl Check {
             baseline: baseline.as_ref(),
             selection: self.reading.selection(),
             levels,
+            leftovers: self.leftovers,
             ocarina: self.ocarina.options(schemas)?,
         };
         let mut report = check::run(&source, &options)?;
@@ -138,6 +125,12 @@ impl Check {
                     counted(locations.len(), "layout")
                 )),
             }
+        }
+        if report.leftovers > 0 {
+            console.note(format_args!(
+                "left out {} that the player does not meet; --leftovers shows them",
+                counted(report.leftovers, "finding")
+            ));
         }
         let errors = report.error_count();
         if errors > 0 {
@@ -172,19 +165,7 @@ fn print(findings: &[Finding], format: Format, console: &mut Console) {
                     console.line(format_args!("  cure: {}", rule.cure));
                 }
             }
-            Format::Json => console.json(&Row {
-                place: (&finding.location).into(),
-                chunk: finding.chunk,
-                layer: finding.layer,
-                index: finding.index,
-                field: finding.field,
-                line: finding.line,
-                code: &rule.code,
-                severity: finding.severity,
-                message,
-                effect: &rule.effect,
-                cure: &rule.cure,
-            }),
+            Format::Json => console.json(finding),
             Format::Github => console.line(annotation(finding)),
         }
     }

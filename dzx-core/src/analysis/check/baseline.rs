@@ -86,7 +86,7 @@ pub(super) fn compare(
     for file in &changed.files {
         let old = file.replaces.as_ref().and_then(|it| originals.get(it));
         let what = if file.address.is_stray {
-            "a layout against the baseline: its path does not tell its stage, so it was checked alone; give --stage"
+            "a layout against the baseline: its path does not tell its stage, so it was checked alone"
         } else if old.is_some_and(|it| it.beside.archive.is_none()) && file.beside.archive.is_some()
         {
             "whether findings about an archive's other members are new: the baseline has only the layout"
@@ -108,6 +108,7 @@ impl File {
         if self.beside.archive.is_none() {
             let (own, old) = (&mut self.beside, original.beside.clone());
             own.surfaces = own.surfaces.take().or(old.surfaces);
+            own.plc = own.plc.take().or(old.plc);
             own.events = own.events.take().or(old.events);
             own.archive = old.archive;
         }

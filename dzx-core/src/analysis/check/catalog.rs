@@ -1,14 +1,18 @@
 //! The checks that a rule can ask for. `docs/checks.md` describes their arguments.
 
-use serde::Deserialize;
+use dzx_schemas::definition::Resource;
+use serde::{Deserialize, Serialize};
 
-use super::{ocarina::SceneCheck, select::Select};
-use crate::Kind;
+use super::select::Select;
+use crate::{
+    Kind,
+    analysis::ocarina::{Verdict, engine::Setting},
+};
 
 /// The lowest and the highest number.
 pub(super) type Span = (i64, i64);
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(super) enum Check {
     /// A file has one of the chunks, with so many entries, if it has an entry that is `given`.
@@ -43,6 +47,8 @@ pub(super) enum Check {
         of: Select,
         field: String,
         allowed: Vec<Span>,
+        #[serde(default)]
+        given: Option<Select>,
     },
     /// No field with the role, nor a flag of its run, is within the span.
     Avoids {
@@ -81,7 +87,13 @@ pub(super) enum Check {
         #[serde(default)]
         lacking: Lacking,
     },
-    /// An entry needs another, in its own file or the stage's.
+    /// An actor has the things of this kind that the schemas say it needs.
+    Needs {
+        what: NeedKind,
+        #[serde(default)]
+        of: Select,
+    },
+    /// An entry needs another that loads with it.
     Accompanied {
         of: Select,
         by: Select,
@@ -97,6 +109,8 @@ pub(super) enum Check {
     KnownActors,
     /// An actor is scaled, or not, as in the retail game.
     UsualChunks,
+    /// An actor has no settings that the schemas give as a fault.
+    Settings,
     /// An actor is in a list of names that is loaded with it.
     Listed {
         chunk: String,
@@ -109,6 +123,17 @@ pub(super) enum Check {
     /// A room's spawn points name that room.
     OwnRoom {
         of: Select,
+    },
+    /// No spawn point lies in the area of a warp.
+    OffWarps {
+        of: Select,
+    },
+    /// The layer that a field picks, in an exit's destination or else its own stage, has a chunk or
+    /// is named by one of these fields of the stage file.
+    LayersExist {
+        of: Select,
+        field: String,
+        or_named_by: Vec<String>,
     },
     /// Every exit of a room is named by something.
     UsedExits,
@@ -143,8 +168,12 @@ pub(super) enum Check {
         field: String,
     },
 
-    /// No two actors of the category share a flag.
+    /// No two actors set one flag.
     OwnFlags {
+        role: String,
+    },
+    /// A mod does not set a saved flag that is also set in another place.
+    NewSetters {
         role: String,
     },
     /// A flag that belongs to a room is used only where there is one.
@@ -191,8 +220,32 @@ pub(super) enum Check {
     Ocarina(SceneCheck),
 }
 
+/// A kind of [`Resource`]. Ocarina of Time's objects are checked with its Object Space.
+#[derive(Debug, Deserialize, Serialize)]
+pub(super) enum NeedKind {
+    Actor,
+    Particles,
+    /// With the chunk that lists them.
+    Archives(String),
+    Members,
+    Entry,
+}
+
+impl NeedKind {
+    pub fn has(&self, resource: &Resource) -> bool {
+        matches!(
+            (self, resource),
+            (Self::Actor, Resource::Actor(_))
+                | (Self::Particles, Resource::Particles(_))
+                | (Self::Archives(_), Resource::Archives(_))
+                | (Self::Members, Resource::Members(_))
+                | (Self::Entry, Resource::Entry(..))
+        )
+    }
+}
+
 /// What a reference lacks, for it to be reported.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub(super) enum Lacking {
     /// The chunk is there, without the entry.
     Entry,
@@ -201,7 +254,7 @@ pub(super) enum Lacking {
     Either,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub(super) enum HeaderFault {
     Unknown,
     Repeated,
@@ -213,24 +266,93 @@ pub(super) enum HeaderFault {
     BadPointer,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub(super) enum ExitFault {
     Stage,
     Room,
     Spawn,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub(super) enum PointFault {
     NoChunk,
     Outside,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, Serialize)]
 pub(super) enum PathFault {
     Loops,
     FewerPoints(usize),
     NoNext,
     /// It has a next path, and the stage has no such entry in this chunk.
     NextMissesIn(String),
+}
+
+/// What must hold in every layer of a scene of Ocarina of Time.
+#[derive(Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(super) enum SceneCheck {
+    /// A file runs each of these commands, with an entry.
+    Needs {
+        kind: Kind,
+        chunks: Vec<String>,
+    },
+    /// One command runs before another, which reads it.
+    Precedes {
+        first: String,
+        then: String,
+    },
+    /// A field with the role, in one of the chunks `from`, is below the length of a scene's list.
+    Indexes {
+        role: String,
+        from: Vec<String>,
+        into: String,
+    },
+    /// No command that takes a list, of those with a code `below` this, is kept raw.
+    ListsRead {
+        code: Setting,
+        below: i64,
+    },
+    /// No counted list runs into another, or into what the chunks in `addresses` point at.
+    ListsApart {
+        addresses: Vec<String>,
+    },
+    /// The list of layers has so many slots.
+    LayerSlots {
+        least: usize,
+    },
+    /// So many actors start at once, with Link.
+    Actors {
+        most: usize,
+    },
+    /// The collision at this address uses only exits that the scene's list has.
+    SurfaceExits {
+        collision: Setting,
+        into: String,
+    },
+    /// The scene lists the true size of each room.
+    RoomSizes,
+    /// An exit leads to a spawn: by an entrance `below` this, or by `direct` fields for the two.
+    Entrances {
+        exits: String,
+        spawns: String,
+        below: i64,
+        direct: (String, String),
+    },
+
+    /// A room's objects fit, at the ages that usually meet them or at the others.
+    ObjectBytes {
+        usual_age: bool,
+    },
+    ObjectSlots,
+    /// An object that Link holds up has so many bytes.
+    HeldObjects {
+        most: u32,
+    },
+    ObjectsExist,
+    ActorsExist,
+    /// Each actor's object is loaded.
+    ObjectsLoaded,
+    /// No read of a segment has this verdict.
+    Segments(Verdict),
 }

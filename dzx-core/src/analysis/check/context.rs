@@ -5,7 +5,12 @@ use std::{
     sync::Arc,
 };
 
-use super::{Options, Rule, file::File, load::Extent, rules};
+use super::{
+    Options,
+    file::File,
+    load::Extent,
+    rule::{Rule, rules},
+};
 use crate::{
     Game, Kind,
     analysis::{

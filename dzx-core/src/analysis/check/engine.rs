@@ -1,42 +1,34 @@
 //! Runs the rules over the stages, and puts the findings in order.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
 use super::{
-    Context, Finding, Report, Rule, catalog::Check, context::Stage, file::File, finding::Spot,
-    flags::Flags, ocarina,
+    Report, actors,
+    catalog::Check,
+    context::{Context, Stage},
+    exits,
+    file::File,
+    finding::Finding,
+    flags::{self, Setters},
+    headers, needs, ocarina, paths,
+    reach::Reachability,
+    references, rooms,
+    run::Run,
+    surfaces, values,
 };
-use crate::{analysis::references::Resolver, diagnostic::Severity, formats::layout::text};
-
-/// One rule at work on one stage. Each topic adds its checks as methods.
-pub(super) struct Run<'r, 'a> {
-    pub context: &'r Context<'a>,
-    pub stage: &'r Stage<'a>,
-    pub flags: &'r Flags<'a>,
-    pub resolver: &'r Resolver<'a>,
-    rule: &'r Arc<Rule>,
-    report: &'r mut Report,
-}
+use crate::{diagnostic::Severity, formats::layout::text};
 
 pub(super) fn run(context: &Context) -> Report {
-    let flags = Flags::gather(context);
+    let reach = Reachability::new(context);
+    let setters = Setters::gather(context, &reach);
     let one = |stage: &Stage| {
         let (mut report, resolver) = (Report::default(), stage.resolver(context));
+        let Report { findings, unchecked, .. } = &mut report;
         for rule in context.rules.get(&stage.game).into_iter().flatten() {
-            let mut run = Run {
-                context,
-                stage,
-                flags: &flags,
-                resolver: &resolver,
-                rule,
-                report: &mut report,
-            };
-            rule.checks.iter().for_each(|check| run.check(check));
+            let mut run = Run { context, stage, resolver: &resolver, rule, findings, unchecked };
+            rule.checks.iter().for_each(|check| check_stage(&mut run, check, &setters));
         }
         report
     };
@@ -47,7 +39,7 @@ pub(super) fn run(context: &Context) -> Report {
 
     let (mut report, passed_over) = ocarina::check(context);
     let files: Vec<_> = context.stages().iter().flat_map(|stage| &stage.files).copied().collect();
-    report.unchecked.extend(files.iter().flat_map(|file| file.blind_spots()));
+    report.unchecked.extend(files.iter().flat_map(|file| headers::blind_spots(file)));
     for part in &mut parts {
         report.findings.append(&mut part.findings);
         report.unchecked.append(&mut part.unchecked);
@@ -58,85 +50,75 @@ pub(super) fn run(context: &Context) -> Report {
     report.layouts.sort();
     report.narrow(|location| !passed_over.contains(location));
     tidy(&mut report.findings);
-    add_lines(context, &files, &mut report.findings);
+    reach.mark(&mut report.findings);
+    add_spans(&files, &mut report.findings);
     report
 }
 
-impl Run<'_, '_> {
-    pub fn report(&mut self, spot: Spot, message: impl Into<String>) -> &mut Finding {
-        self.report.findings.push_mut(spot.finding(self.rule, message.into()))
-    }
-
-    /// Says that something about `file` could not be decided.
-    pub fn skip(&mut self, file: &File, what: &str) {
-        let unchecked = &mut self.report.unchecked;
-        if unchecked.last().is_none_or(|last| last.location != file.location || last.what != what) {
-            unchecked.push(file.unchecked(what));
-        }
-    }
-
-    fn check(&mut self, check: &Check) {
-        match check {
-            Check::Capacity { of, most, whole_stage } => self.capacity(of, *most, *whole_stage),
-            Check::FlagsMeet { role } => self.flags_meet(role),
-            Check::StageFile => self.stage_file(),
-            Check::Ocarina(_) => {}
-            _ => self.stage.files.iter().for_each(|file| self.check_file(check, file)),
-        }
+fn check_stage<'a>(run: &mut Run<'_, 'a>, check: &Check, setters: &Setters<'a>) {
+    match check {
+        Check::Capacity { of, most, whole_stage } => values::capacity(run, of, *most, *whole_stage),
+        Check::FlagsMeet { role } => flags::flags_meet(run, role),
+        Check::StageFile => rooms::stage_file(run),
+        Check::Ocarina(_) => {}
+        _ => run.stage.files.iter().for_each(|file| check_file(run, file, check, setters)),
     }
 }
 
-impl<'a> Run<'_, 'a> {
-    fn check_file(&mut self, check: &Check, file: &'a File) {
-        match check {
-            Check::Capacity { .. }
-            | Check::FlagsMeet { .. }
-            | Check::StageFile
-            | Check::Ocarina(_) => {}
-            Check::Requires { kind, chunks, least, given } => {
-                self.requires(file, *kind, chunks, *least, given.as_ref())
-            }
-            Check::Forbids { of, given } => self.forbids(file, of, given.as_ref()),
-            Check::Single { chunk, given } => self.single(file, chunk, given.as_ref()),
-            Check::Range { of, field, allowed } => self.range(file, of, field, allowed),
-            Check::Avoids { role, values, of } => self.avoids(file, role, *values, of),
-            Check::Named { of, field, names } => self.named(file, of, field, names),
-            Check::Length { of, field, most } => self.length(file, of, field, *most),
-            Check::Unique { of, fields } => self.unique(file, of, fields),
-            Check::Ascending { of, field } => self.ascending(file, of, field),
-            Check::Resolves { roles, of, lacking } => self.resolves(file, roles, of, *lacking),
-            Check::Accompanied { of, by } => self.accompanied(file, of, by),
-            Check::NeedsMember { of, name } => self.needs_member(file, of, name),
-            Check::Header(fault) => self.headers(file, *fault),
-            Check::KnownActors => self.known_actors(file),
-            Check::UsualChunks => self.usual_chunks(file),
-            Check::Listed { chunk } => self.listed(file, chunk),
-            Check::Exits(fault) => self.exits(file, *fault),
-            Check::HiddenSpawns => self.hidden_spawns(file),
-            Check::OwnRoom { of } => self.own_room(file, of),
-            Check::UsedExits => self.used_exits(file),
-            Check::RoomsExist { of, optional_layout } => {
-                self.rooms_exist(file, of, *optional_layout)
-            }
-            Check::PerRoom { chunk } => self.per_room(file, chunk),
-            Check::OwnBlocks { lists } => self.own_blocks(file, lists),
-            Check::FitsBlock { spare } => self.fits_block(file, *spare),
-            Check::Growth { bytes } => self.growth(file, *bytes),
-            Check::LoadedOnce { lists, chunks, field } => {
-                self.loaded_once(file, lists, chunks, field)
-            }
-            Check::OwnFlags { role } => self.own_flags(file, role),
-            Check::FlagsHaveRooms { roles } => self.flags_have_rooms(file, roles),
-            Check::Points(fault) => self.points(file, *fault),
-            Check::Follows { of, fault } => self.follows(file, of, fault),
-            Check::Scripted { of, field } => self.scripted(file, of, field),
-            Check::CollisionReads => self.collision_reads(file),
-            Check::SurfacesResolve { roles, lacking } => {
-                self.surfaces_resolve(file, roles, *lacking)
-            }
-            Check::SurfacesStayLoaded { lists } => self.surfaces_stay_loaded(file, lists),
-            Check::Grounded { of, lists } => self.grounded(file, of, lists),
+fn check_file<'a>(run: &mut Run<'_, 'a>, file: &'a File, check: &Check, setters: &Setters<'a>) {
+    use Check::*;
+    match check {
+        Capacity { .. } | FlagsMeet { .. } | StageFile | Ocarina(_) => {}
+        Requires { kind, chunks, least, given } => {
+            values::requires(run, file, *kind, chunks, *least, given.as_ref())
         }
+        Forbids { of, given } => values::forbids(run, file, of, given.as_ref()),
+        Single { chunk, given } => values::single(run, file, chunk, given.as_ref()),
+        Range { of, field, allowed, given } => {
+            values::range(run, file, of, field, allowed, given.as_ref())
+        }
+        Avoids { role, values, of } => values::avoids(run, file, role, *values, of),
+        Named { of, field, names } => values::named(run, file, of, field, names),
+        Length { of, field, most } => values::length(run, file, of, field, *most),
+        Unique { of, fields } => values::unique(run, file, of, fields),
+        Ascending { of, field } => values::ascending(run, file, of, field),
+        Resolves { roles, of, lacking } => references::resolves(run, file, roles, of, *lacking),
+        Header(fault) => headers::headers(run, file, *fault),
+        KnownActors => actors::known_actors(run, file),
+        UsualChunks => actors::usual_chunks(run, file),
+        Settings => actors::settings(run, file),
+        Scripted { of, field } => actors::scripted(run, file, of, field),
+        Needs { what, of } => needs::needs(run, file, what, of),
+        Accompanied { of, by } => needs::accompanied(run, file, of, by),
+        NeedsMember { of, name } => {
+            of.entries(file).into_iter().for_each(|it| _ = needs::member(run, it.0, name));
+        }
+        Listed { chunk } => needs::listed(run, file, chunk),
+        Exits(fault) => exits::exits(run, file, *fault),
+        HiddenSpawns => exits::hidden_spawns(run, file),
+        OffWarps { of } => exits::off_warps(run, file, of),
+        UsedExits => exits::used_exits(run, file),
+        LayersExist { of, field, or_named_by } => {
+            exits::layers_exist(run, file, of, field, or_named_by)
+        }
+        OwnRoom { of } => rooms::own_room(run, file, of),
+        RoomsExist { of, optional_layout } => rooms::rooms_exist(run, file, of, *optional_layout),
+        PerRoom { chunk } => rooms::per_room(run, file, chunk),
+        OwnBlocks { lists } => rooms::own_blocks(run, file, lists),
+        FitsBlock { spare } => rooms::fits_block(run, file, *spare),
+        Growth { bytes } => rooms::growth(run, file, *bytes),
+        LoadedOnce { lists, chunks, field } => rooms::loaded_once(run, file, lists, chunks, field),
+        OwnFlags { role } => flags::own_flags(run, file, role, setters),
+        NewSetters { role } => flags::new_setters(run, file, role, setters),
+        FlagsHaveRooms { roles } => flags::flags_have_rooms(run, file, roles),
+        Points(fault) => paths::points(run, file, *fault),
+        Follows { of, fault } => paths::follows(run, file, of, fault),
+        CollisionReads => surfaces::collision_reads(run, file),
+        SurfacesResolve { roles, lacking } => {
+            surfaces::surfaces_resolve(run, file, roles, *lacking)
+        }
+        SurfacesStayLoaded { lists } => surfaces::surfaces_stay_loaded(run, file, lists),
+        Grounded { of, lists } => surfaces::grounded(run, file, of, lists),
     }
 }
 
@@ -154,25 +136,25 @@ fn tidy(findings: &mut Vec<Finding>) {
     findings.dedup_by(|a, b| key(a) == key(b) && (a.code(), &a.message) == (b.code(), &b.message));
 }
 
-fn add_lines(context: &Context, files: &[&File], findings: &mut [Finding]) {
-    let texts: HashMap<_, _> =
-        files.iter().filter_map(|file| Some((&file.location, file.text.as_deref()?))).collect();
+/// Gives each finding in a text its line and span.
+fn add_spans(files: &[&File], findings: &mut [Finding]) {
+    let texts: HashMap<_, _> = files
+        .iter()
+        .filter_map(|file| Some((&file.location, (file.text.as_deref()?, &file.layout))))
+        .collect();
     if texts.is_empty() {
         return;
     }
     findings.par_chunk_by_mut(|a, b| a.location == b.location).for_each(|findings| {
-        let Some(text) = texts.get(&findings[0].location) else { return };
-        let Ok(text::Parsed { layout, .. }) =
-            text::read("", text, context.source.options().schemas)
-        else {
-            return;
-        };
-        let spans = text::Spans::new(text, &layout);
+        let Some(&(text, layout)) = texts.get(&findings[0].location) else { return };
+        let spans = text::Spans::new(text, layout);
         let breaks: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         for finding in findings {
-            let span = finding.chunk_place.map(|it| spans.find(it, finding.index, &[], None));
-            let start = span.unwrap_or_else(|| spans.layout()).start;
-            finding.line = Some(1 + breaks.partition_point(|&at| at < start));
+            let span =
+                finding.chunk_place.map(|it| spans.find(it, finding.index, &[], finding.field));
+            let span = span.unwrap_or_else(|| spans.layout());
+            finding.line = Some(1 + breaks.partition_point(|&at| at < span.start));
+            finding.span = Some(span);
         }
     });
 }

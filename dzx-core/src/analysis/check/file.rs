@@ -6,14 +6,14 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::{Unchecked, finding::Spot, surfaces::Surfaces};
+use super::surface_uses::{SurfaceUse, Surfaces};
 use crate::{
     Kind, Layout,
-    analysis::references::ExitTarget,
-    formats::layout::binary,
+    analysis::references::{ExitTarget, header_for},
+    formats::{collision::Collision, layout::binary},
     model::{
         layout::{Chunk, Entry, Referral},
-        schema::{ClassDef, Framing, Role},
+        schema::{ClassDef, Field, Framing, Role, Target},
     },
     project::source::Location,
 };
@@ -33,9 +33,9 @@ pub(super) struct File {
     pub headers: Vec<Header>,
     /// Each actor's chunk, index and class.
     pub actors: Vec<(usize, usize, &'static ClassDef)>,
-    pub spawn_ids: OnceLock<Option<BTreeSet<i64>>>,
+    spawn_ids: OnceLock<Option<BTreeSet<i64>>>,
     /// Each exit's chunk and index, and where it leads.
-    pub destinations: OnceLock<Vec<(usize, usize, ExitTarget)>>,
+    destinations: OnceLock<Vec<(usize, usize, ExitTarget)>>,
     referrals: Vec<(&'static Role, Vec<Referrer>)>,
 }
 
@@ -57,6 +57,8 @@ pub(super) struct Address {
 #[derive(Clone, Default)]
 pub(super) struct Beside {
     pub surfaces: Option<Arc<Surfaces>>,
+    /// The properties of a room's surfaces, where the game keeps those in a file of their own.
+    pub plc: Option<Arc<[u8]>>,
     /// The names in its stage's event list.
     pub events: Option<Arc<HashSet<Vec<u8>>>>,
     pub archive: Option<Arc<Holder>>,
@@ -120,6 +122,10 @@ impl File {
             layout.chunks().iter().enumerate().filter(|(place, _)| headers[*place].is_read)
         {
             for (index, entry) in chunk.entries().enumerate() {
+                // A map file's doors are only drawn.
+                if layout.kind() == Some(Kind::Map) && entry.record().places_actors() {
+                    break;
+                }
                 actors.extend(entry.class().map(|class| (place, index, class)));
                 each_referral(entry, &mut |referral| {
                     let role = referral.reference.role;
@@ -157,10 +163,6 @@ impl File {
 
     pub fn at(&self, place: usize, index: usize) -> Spot<'_> {
         Spot { index: Some(index), ..self.in_chunk(place) }
-    }
-
-    pub fn unchecked(&self, what: impl Into<String>) -> Unchecked {
-        Unchecked { location: self.location.clone(), what: what.into() }
     }
 
     pub fn is(&self, kind: Kind) -> bool {
@@ -209,6 +211,61 @@ impl File {
     pub fn archive_size(&self) -> Option<usize> {
         Some(self.beside.archive.as_ref()?.other_bytes? + self.size)
     }
+
+    /// A field of the first entry of one of these chunks, unless it is "none".
+    pub fn setting(&self, magics: &[String], name: &str) -> Option<(Spot<'_>, i64)> {
+        let spot = self.at(self.chunk(magics)?.0, 0);
+        let (entry, field) = spot.entry().and_then(|entry| Some((entry, entry.find(name)?)))?;
+        Some((spot.field(field), entry.number(field).filter(|&it| Some(it) != field.none())?))
+    }
+
+    /// Its spawn points, each with its id; `None` if it has no such chunk.
+    pub fn spawns(&self) -> Option<impl Iterator<Item = (Spot<'_>, i64)>> {
+        let Target::Id { chunks, field, .. } = &self.layout.schema().role("spawn")?.target else {
+            return None;
+        };
+        let (place, chunk) = self.chunk(chunks)?;
+        let entries = chunk.entries().enumerate();
+        Some(entries.filter_map(move |it| Some((self.at(place, it.0), it.1.number_named(field)?))))
+    }
+
+    pub fn spawn_ids(&self) -> Option<&BTreeSet<i64>> {
+        self.spawn_ids.get_or_init(|| Some(self.spawns()?.map(|it| it.1).collect())).as_ref()
+    }
+
+    pub fn exit_table(&self) -> Option<(usize, &Chunk)> {
+        self.chunk(self.layout.schema().role("exit")?.target.chunks())
+    }
+
+    pub fn exits(&self) -> impl Iterator<Item = Exit<'_>> {
+        let all = self.destinations.get_or_init(|| {
+            let leads = |(spot, _): (Spot, _)| {
+                Some((spot.place?, spot.index?, ExitTarget::of(spot.entry()?)?))
+            };
+            self.referrals("dest_spawn").filter_map(leads).collect()
+        });
+        all.iter().filter_map(
+            |&(place, index, ExitTarget { ref stage, stage_field, room, spawn })| {
+                let (spot, entry) = (self.at(place, index), self.at(place, index).entry()?);
+                // An exit with no room is still taken, with the number that stands for none.
+                let none =
+                    || entry.possible_references().find(|it| it.reference.role.name == "dest_room");
+                Some(Exit { spot, entry, stage, stage_field, room: room.or_else(none)?, spawn })
+            },
+        )
+    }
+
+    pub fn collision(&self) -> Option<&Collision> {
+        Some(&self.beside.surfaces.as_ref()?.0.as_ref().ok()?.0)
+    }
+
+    /// What its collision names, or `None` if that is not known.
+    pub fn surface_uses(&self) -> Option<&[SurfaceUse]> {
+        match &self.beside.surfaces {
+            Some(surfaces) => Some(&surfaces.0.as_ref().ok()?.1),
+            None => self.beside.archive.as_ref().map(|_| &[][..]),
+        }
+    }
 }
 
 fn each_referral(entry: Entry, visit: &mut impl FnMut(Referral)) {
@@ -220,5 +277,71 @@ fn each_referral(entry: Entry, visit: &mut impl FnMut(Referral)) {
         {
             items.entries().for_each(|item| each_referral(item, visit));
         }
+    }
+}
+
+/// An entry that names a stage, a room and a spawn id.
+pub(super) struct Exit<'a> {
+    pub spot: Spot<'a>,
+    pub entry: Entry<'a>,
+    pub stage: &'a str,
+    pub stage_field: &'static Field,
+    pub room: Referral,
+    pub spawn: Referral,
+}
+
+/// A file, or a chunk, entry or field of one.
+#[derive(Clone, Copy)]
+pub(super) struct Spot<'a> {
+    pub file: &'a File,
+    pub place: Option<usize>,
+    pub index: Option<usize>,
+    pub field: Option<&'static Field>,
+}
+
+impl<'a> Spot<'a> {
+    pub fn field(self, field: &'static Field) -> Self {
+        Self { field: Some(field), ..self }
+    }
+
+    pub fn chunk(self) -> Option<&'a Chunk> {
+        self.file.layout.chunks().get(self.place?)
+    }
+
+    pub fn entry(self) -> Option<Entry<'a>> {
+        self.chunk()?.table()?.entry(self.index?).ok()
+    }
+
+    /// The layer on which it loads, or `None` if it always does.
+    pub fn layer(self) -> Option<u8> {
+        self.file.layer_of(self.chunk()?)
+    }
+
+    /// Whether the two can be loaded at the same time.
+    pub fn loads_with(self, other: Spot) -> bool {
+        if !self.file.layout.schema().about().layers_replace {
+            return self.layer().zip(other.layer()).is_none_or(|(own, other)| own == other);
+        }
+        // A file's main header stands in for each layer that the file lacks.
+        let runs_in = |spot: Spot, layer| header_for(&spot.file.layout, layer) == spot.layer();
+        runs_in(self, other.layer().unwrap_or(0)) || runs_in(other, self.layer().unwrap_or(0))
+    }
+
+    /// The actor's name and a space, if it is an actor.
+    pub fn actor(self) -> String {
+        self.entry()
+            .and_then(Entry::actor)
+            .map(|actor| format!("{} ", actor.name))
+            .unwrap_or_default()
+    }
+
+    /// How a finding in `from` names it: `item (ACTR[3] of room 2)`.
+    pub fn seen_from(self, from: &File) -> String {
+        let chunk = self.chunk().map(Chunk::name).unwrap_or_default();
+        let mut place = format!("{chunk}[{}]", self.index.unwrap_or(0));
+        if !std::ptr::eq(self.file, from) {
+            place = format!("{place} of {}", self.file.name());
+        }
+        format!("{}({place})", self.actor())
     }
 }

@@ -1,24 +1,29 @@
 //! What a check reports, and where.
 
-use std::{fmt, sync::Arc};
+use std::{collections::HashMap, fmt, ops::Range, sync::Arc};
 
-use super::{Rule, file::File};
+use serde::{Serialize, Serializer, ser::SerializeMap};
+
+use super::{
+    file::{File, Spot},
+    rule::Rule,
+};
 use crate::{
     diagnostic::Severity,
     model::{
-        layout::{Chunk, Entry},
+        layout::Chunk,
         schema::{Field, Magic},
     },
     project::source::Location,
 };
 
-/// A rule that is broken at one place. It displays as one line.
+/// A rule that is broken at one place. It displays as one line, and serialises as one flat object.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Finding {
     /// The code, what happens in the game, and the cure.
     pub rule: Arc<Rule>,
-    /// The rule's, or a warning where the meaning of the field is only inferred.
+    /// The rule's, or a warning where the harm or the way to it is not certain.
     pub severity: Severity,
     /// The layout.
     pub location: Location,
@@ -34,92 +39,72 @@ pub struct Finding {
     pub field: Option<&'static str>,
     /// The line, from 1, if the layout is stored as text.
     pub line: Option<usize>,
+    /// The bytes of that text that hold the field, or else the entry or the chunk's magic.
+    pub span: Option<Range<usize>>,
     /// What is wrong here.
     pub message: String,
     /// Tells this fault from another at the same place. Unlike the message, it names no other entry.
     pub(super) detail: String,
+    /// Findings of one rule and file that have the same group are reported as one.
+    pub(super) group: Option<String>,
+    pub(super) reach: Reach,
+}
+
+/// Whether the player can run into a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    Open,
+    /// Only by code that dzx does not know, such as an exit that nothing names.
+    Doubtful,
+    /// It is in a stage or a room to which nothing leads.
+    Unentered,
+    /// It is of a sort that the retail games have many of, and that does no harm there.
+    Harmless,
 }
 
 /// Something that could not be decided about a layout.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]
 pub struct Unchecked {
     /// The layout.
+    #[serde(rename = "file", serialize_with = "path_of")]
     pub location: Location,
     /// What was not checked, and why. It is the same for every layout to which it applies.
     pub what: String,
 }
 
-/// A file, or a chunk, entry or field of one.
-#[derive(Clone, Copy)]
-pub(super) struct Spot<'a> {
-    pub file: &'a File,
-    pub place: Option<usize>,
-    pub index: Option<usize>,
-    pub field: Option<&'static Field>,
+fn path_of<S: Serializer>(location: &Location, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(location.path())
 }
 
-impl<'a> Spot<'a> {
-    pub fn field(self, field: &'static Field) -> Self {
-        Self { field: Some(field), ..self }
-    }
-
-    pub fn chunk(self) -> Option<&'a Chunk> {
-        self.file.layout.chunks().get(self.place?)
-    }
-
-    pub fn entry(self) -> Option<Entry<'a>> {
-        self.chunk()?.table()?.entry(self.index?).ok()
-    }
-
-    /// The layer on which it loads, or `None` if it always does.
-    pub fn layer(self) -> Option<u8> {
-        self.file.layer_of(self.chunk()?)
-    }
-
-    /// Whether the two can be loaded at the same time.
-    pub fn loads_with(self, other: Spot) -> bool {
-        self.layer().zip(other.layer()).is_none_or(|(own, other)| own == other)
-    }
-
-    /// The actor's name and a space, if it is an actor.
-    pub fn actor(self) -> String {
-        self.entry()
-            .and_then(Entry::actor)
-            .map(|actor| format!("{} ", actor.name))
-            .unwrap_or_default()
-    }
-
-    /// How a finding in `from` names it: `item (ACTR[3] of room 2)`.
-    pub fn seen_from(self, from: &File) -> String {
-        let chunk = self.chunk().map(Chunk::name).unwrap_or_default();
-        let mut place = format!("{chunk}[{}]", self.index.unwrap_or(0));
-        if !std::ptr::eq(self.file, from) {
-            place = format!("{place} of {}", self.file.name());
-        }
-        format!("{}({place})", self.actor())
-    }
-
-    pub fn finding(self, rule: &Arc<Rule>, message: String) -> Finding {
-        let value =
-            self.entry().zip(self.field).map(|(entry, field)| entry.value(field).to_string());
-        Finding {
-            rule: rule.clone(),
-            severity: rule.severity,
-            location: self.file.location.clone(),
-            chunk: self.chunk().map(Chunk::magic),
-            layer: self.chunk().and_then(Chunk::layer),
-            chunk_place: self.place,
-            index: self.index,
-            field: self.field.map(Field::name),
-            line: None,
-            message,
-            detail: value.unwrap_or_default(),
-        }
+impl Unchecked {
+    pub(super) fn new(file: &File, what: impl Into<String>) -> Self {
+        Self { location: file.location.clone(), what: what.into() }
     }
 }
 
 impl Finding {
+    pub(super) fn new(rule: &Arc<Rule>, spot: Spot, message: String) -> Self {
+        let value =
+            spot.entry().zip(spot.field).map(|(entry, field)| entry.value(field).to_string());
+        Self {
+            rule: rule.clone(),
+            severity: rule.severity,
+            location: spot.file.location.clone(),
+            chunk: spot.chunk().map(Chunk::magic),
+            layer: spot.chunk().and_then(Chunk::layer),
+            chunk_place: spot.place,
+            index: spot.index,
+            field: spot.field.map(Field::name),
+            line: None,
+            span: None,
+            message,
+            detail: value.unwrap_or_default(),
+            group: rule.once_per_file.then(String::new),
+            reach: Reach::Open,
+        }
+    }
+
     /// The rule's code.
     pub fn code(&self) -> &str {
         &self.rule.code
@@ -144,11 +129,62 @@ impl Finding {
         format!("{}{line}: {chunk}{index}{layer}", self.location)
     }
 
+    /// Names the cause, which other entries of the file may share.
+    pub(super) fn group_by(&mut self, cause: impl Into<String>) {
+        self.detail = cause.into();
+        self.group = Some(self.detail.clone());
+    }
+
+    /// Adds a schema's sentence on what happens.
+    pub(super) fn explain(&mut self, doc: &str) {
+        if !doc.is_empty() {
+            self.message = format!("{}. {}", self.message, doc.trim_end_matches('.'));
+        }
+    }
+
+    /// Makes it a warning if the meaning of its field is only inferred.
     pub(super) fn doubt(&mut self, inferred: bool) {
         if inferred {
             self.severity = Severity::Warning;
             self.message.push_str(" (the field's meaning is inferred)");
         }
+    }
+}
+
+/// Keeps the first finding of each group, and counts the others in its message.
+pub(super) fn fold(findings: &mut Vec<Finding>) {
+    let key = |it: &Finding| {
+        Some((it.group.clone()?, it.location.clone(), it.rule.code.clone(), it.severity))
+    };
+    let mut counts: HashMap<_, usize> = HashMap::new();
+    findings.iter().filter_map(key).for_each(|key| *counts.entry(key).or_default() += 1);
+    findings.retain_mut(|finding| {
+        let count = key(finding).map_or(Some(1), |key| counts.remove(&key));
+        if let Some(count @ 2..) = count {
+            finding.message = format!("{} (and {} more in the file)", finding.message, count - 1);
+        }
+        count.is_some()
+    });
+}
+
+impl Serialize for Finding {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("file", self.location.path())?;
+        map.serialize_entry("stage", &self.location.stage())?;
+        map.serialize_entry("room", &self.location.room())?;
+        map.serialize_entry("chunk", &self.chunk)?;
+        map.serialize_entry("layer", &self.layer)?;
+        map.serialize_entry("index", &self.index)?;
+        map.serialize_entry("field", &self.field)?;
+        map.serialize_entry("line", &self.line)?;
+        map.serialize_entry("span", &self.span)?;
+        map.serialize_entry("code", self.code())?;
+        map.serialize_entry("severity", &self.severity)?;
+        map.serialize_entry("message", &self.message)?;
+        map.serialize_entry("effect", &self.rule.effect)?;
+        map.serialize_entry("cure", &self.rule.cure)?;
+        map.end()
     }
 }
 

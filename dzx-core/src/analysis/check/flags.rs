@@ -1,18 +1,21 @@
 //! Flags that two actors share by mistake, or that never meet.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
-    Context, catalog::Check, context::Stage, engine::Run, file::File, finding::Spot,
-    general::states,
+    catalog::Check,
+    context::{Context, Stage},
+    file::{File, Spot},
+    finding::Reach,
+    reach::{Reachability, is_on_unused_layer},
+    run::Run,
+    values::states,
 };
 use crate::{
     Game, Kind,
     analysis::{
         entry_ref::Place,
-        flags::{
-            Home, Scope, {self},
-        },
+        flags::{self, Home, Scope},
     },
     model::{
         layout::Referral,
@@ -23,9 +26,9 @@ use crate::{
 /// An actor is compared with so many others that have its flag, those of its own stage first.
 const MOST_RIVALS: usize = 64;
 
-/// Who turns on each flag of the roles that the rules ask about, each after the address of its
-/// stage, by which they are in order.
-pub(super) struct Flags<'a>(HashMap<Key, Vec<(usize, Spot<'a>)>>);
+/// The entries that set each flag of the roles that the rules ask about. Each comes after the
+/// address of its stage, by which they are sorted.
+pub(super) struct Setters<'a>(HashMap<Key, Vec<(usize, Spot<'a>)>>);
 
 /// One bit of the save data, in one copy of a game. Where the scope does not tell the stage, the
 /// address of the stage's first file does.
@@ -37,11 +40,19 @@ struct Use<'a> {
     referral: Referral,
     flag: i64,
     scope: Scope,
+    is_saved: bool,
 }
 
 impl Use<'_> {
     fn does(&self, access: Access) -> bool {
         self.referral.reference.about.access.contains(&access)
+    }
+
+    /// Whether it sets a flag that it means to have to itself.
+    fn owns(&self) -> bool {
+        self.does(Access::Sets)
+            && !self.referral.reference.about.shared
+            && !matches!(self.scope, Scope::Invalid | Scope::NoRoom(_))
     }
 
     fn key(&self, stage: &Stage) -> Key {
@@ -78,42 +89,52 @@ fn uses<'a>(context: &Context, stage: &Stage<'a>, file: &'a File, role: &str) ->
             referral,
             flag,
             scope: home.scope(kind, flag),
+            is_saved: kind.range(flag).is_some_and(|range| range.saved),
         }));
     }
     uses
 }
 
-impl<'a> Flags<'a> {
-    pub fn gather(context: &Context<'a>) -> Self {
+impl<'a> Setters<'a> {
+    pub fn gather(context: &Context<'a>, reach: &Reachability) -> Self {
         let mut setters: HashMap<_, Vec<_>> = HashMap::new();
         for (game, rules) in &context.rules {
-            let mut roles: Vec<_> = rules
-                .iter()
-                .flat_map(|rule| &rule.checks)
-                .filter_map(|check| match check {
-                    Check::OwnFlags { role } => Some(role),
-                    _ => None,
-                })
-                .collect();
-            roles.sort();
-            roles.dedup();
-            for stage in context.stages().iter().filter(|stage| stage.game == *game) {
-                for (file, role) in
-                    stage.files.iter().flat_map(|file| roles.iter().map(move |role| (file, role)))
-                {
-                    for used in uses(context, stage, file, role)
-                        .into_iter()
-                        .filter(|it| it.does(Access::Sets))
+            let role = |check| match check {
+                &Check::OwnFlags { ref role } => Some(role),
+                Check::NewSetters { role } => context.original.map(|_| role),
+                _ => None,
+            };
+            let roles: HashSet<_> =
+                rules.iter().flat_map(|it| &it.checks).filter_map(role).collect();
+            for (place, stage) in
+                context.stages().iter().enumerate().filter(|it| it.1.game == *game)
+            {
+                for &file in &stage.files {
+                    let all = roles.iter().flat_map(|role| uses(context, stage, file, role));
+                    let mut owners = all.filter(Use::owns).peekable();
+                    // What is never loaded takes no flag from anyone, unless a mod changed it.
+                    if owners.peek().is_none()
+                        || file.replaces.is_none() && reach.is_closed(place, file)
                     {
-                        setters
-                            .entry(used.key(stage))
-                            .or_default()
-                            .push((std::ptr::from_ref(stage).addr(), used.spot));
+                        continue;
+                    }
+                    for used in owners.filter(|it| !is_on_unused_layer(it.spot)) {
+                        let key = used.key(stage);
+                        let stage = std::ptr::from_ref(stage).addr();
+                        setters.entry(key).or_default().push((stage, used.spot));
                     }
                 }
             }
         }
         Self(setters)
+    }
+
+    /// The entries that set the same flag as `used`, those of its own stage first.
+    fn rivals(&self, used: &Use, stage: &Stage) -> impl Iterator<Item = Spot<'a>> {
+        let setters = self.0.get(&used.key(stage)).map_or(&[][..], Vec::as_slice);
+        let own = std::ptr::from_ref(stage).addr();
+        let (before, rest) = setters.split_at(setters.partition_point(|it| it.0 < own));
+        rest.iter().chain(before).map(|it| it.1).take(MOST_RIVALS)
     }
 }
 
@@ -132,77 +153,108 @@ fn are_twins(own: Spot, other: Spot) -> bool {
     is_chest && is_elsewhere && is_dummy
 }
 
-impl<'a> Run<'_, 'a> {
-    pub(super) fn own_flags(&mut self, file: &'a File, role: &str) {
-        for used in uses(self.context, self.stage, file, role) {
-            if !used.does(Access::Sets) || matches!(used.scope, Scope::Invalid | Scope::NoRoom(_)) {
-                continue;
-            } else if matches!(used.scope, Scope::Slot(_) | Scope::AnySlot(_))
-                && !self.context.extent.is_whole_game
-            {
-                self.skip(
-                    file,
-                    "flags shared with the rest of a save slot: the source is not a whole game",
-                );
-            }
-            let setters = self.flags.0.get(&used.key(self.stage)).map_or(&[][..], Vec::as_slice);
-            let own = std::ptr::from_ref(self.stage).addr();
-            let (before, rest) = setters.split_at(setters.partition_point(|it| it.0 < own));
-            let rivals = rest.iter().chain(before).map(|it| it.1);
-            if let Some(rival) =
-                rivals.take(MOST_RIVALS).find(|&other| !are_twins(used.spot, other))
-            {
-                self.report(
-                    used.spot,
-                    format!("{}, as in {}", used.describe(), rival.seen_from(file)),
-                );
-            }
+pub fn own_flags<'a>(run: &mut Run<'_, 'a>, file: &'a File, role: &str, setters: &Setters<'a>) {
+    for used in uses(run.context, run.stage, file, role).into_iter().filter(Use::owns) {
+        if matches!(used.scope, Scope::Slot(_) | Scope::AnySlot(_))
+            && !run.context.extent.is_whole_game
+        {
+            run.skip(
+                file,
+                "flags shared with the rest of a save slot: the source is not a whole game",
+            );
+        }
+        let is_met = |spot: Spot| !run.rule.harmless_in.iter().any(|it| it.has_chunk_of(spot));
+        let is_rival = |&it: &Spot| !are_twins(used.spot, it) && (is_met(it) || !is_met(used.spot));
+        if let Some(rival) = setters.rivals(&used, run.stage).find(is_rival) {
+            let message = format!("{}, as in {}", used.describe(), rival.seen_from(file));
+            let finding = run.report(used.spot, message);
+            finding.group = Some(format!("{role} {}", used.flag));
+            // Nothing is lost for good to a flag that is not saved.
+            finding.reach = if used.is_saved { Reach::Open } else { Reach::Harmless };
         }
     }
+}
 
-    pub(super) fn flags_have_rooms(&mut self, file: &'a File, roles: &[String]) {
-        for role in roles.iter().filter(|_| file.is(Kind::Stage)) {
-            for used in uses(self.context, self.stage, file, role) {
-                let about = &used.referral.reference.about;
-                // What names a room of its own, or is no actor, acts in the room that Link is in.
-                let is_roomless = about.room_field.is_none()
-                    && used.spot.entry().is_some_and(|it| it.class().is_some());
-                if is_roomless && matches!(used.scope, Scope::NoRoom(_)) {
-                    self.report(
-                        used.spot,
-                        format!("{}, which is a flag of a room", used.describe()),
-                    )
+/// Checks the saved flags that a mod sets and its baseline did not set from that room.
+pub fn new_setters<'a>(run: &mut Run<'_, 'a>, file: &'a File, role: &str, setters: &Setters<'a>) {
+    let Some(original) = run.context.original else { return };
+    let old = original.stages().iter().find_map(|stage| {
+        let replaced = file.replaces.as_ref().unwrap_or(&file.location);
+        Some((stage, *stage.files.iter().find(|old| old.location == *replaced)?))
+    });
+    if old.is_some_and(|(_, old)| std::ptr::eq(old, file)) {
+        return;
+    }
+    let olds = old.into_iter().flat_map(|(stage, old)| uses(original, stage, old, role));
+    let olds: HashSet<_> = olds.filter(Use::owns).map(|it| (it.flag, rooms_of(it.spot))).collect();
+    for used in uses(run.context, run.stage, file, role) {
+        let rooms = rooms_of(used.spot);
+        if !used.owns() || !used.is_saved || olds.contains(&(used.flag, rooms.clone())) {
+            continue;
+        }
+        let is_unrelated = |other: &Spot| {
+            let theirs = rooms_of(*other);
+            let is_in_both =
+                rooms.is_empty() || theirs.is_empty() || rooms.iter().any(|it| theirs.contains(it));
+            !(is_in_both && run.stage.place_of(other.file).is_some())
+        };
+        let code = || run.context.flags[&run.stage.game].set_by_code(role, used.flag, &used.scope);
+        let rival =
+            setters.rivals(&used, run.stage).find(is_unrelated).map(|it| it.seen_from(file));
+        if let Some(rival) = rival.or_else(|| code().then(|| "the game's code".into())) {
+            run.report(used.spot, format!("{}, which {rival} sets too", used.describe()));
+        }
+    }
+}
+
+/// The rooms in which an entry acts: that of its file, and those that it names, as a door does.
+fn rooms_of(spot: Spot) -> Vec<i64> {
+    let named = spot.entry().into_iter().flat_map(|entry| entry.references());
+    let named = named.filter(|it| it.reference.role.name == "room").map(|it| it.number);
+    spot.file.address.room.map(i64::from).into_iter().chain(named).collect()
+}
+
+pub fn flags_have_rooms<'a>(run: &mut Run<'_, 'a>, file: &'a File, roles: &[String]) {
+    for role in roles.iter().filter(|_| file.is(Kind::Stage)) {
+        for used in uses(run.context, run.stage, file, role) {
+            let about = &used.referral.reference.about;
+            // What names a room of its own, or is no actor, acts in the room that Link is in.
+            let is_roomless = about.room_field.is_none()
+                && !about.current_room
+                && used.spot.entry().is_some_and(|it| it.class().is_some());
+            if is_roomless && matches!(used.scope, Scope::NoRoom(_)) {
+                run.report(used.spot, format!("{}, which is a flag of a room", used.describe()))
                     .doubt(about.inferred);
-                }
             }
         }
     }
+}
 
-    pub(super) fn flags_meet(&mut self, role: &str) {
-        let all =
-            self.stage.files.iter().flat_map(|file| uses(self.context, self.stage, file, role));
-        let local: Vec<_> = all.filter(|it| matches!(it.scope, Scope::Room(..))).collect();
-        let mut setters: HashMap<_, HashMap<_, _>> = HashMap::new();
-        // A field whose use is not known may well set its flag.
-        for used in local.iter().filter(|it| it.does(Access::Sets) || !it.does(Access::Reads)) {
-            setters.entry(used.flag).or_default().entry(&used.scope).or_insert(used);
-        }
-        for used in &local {
-            let Some(setters) =
-                setters.get(&used.flag).filter(|setters| !setters.contains_key(&used.scope))
-            else {
-                continue;
-            };
-            if let Some((_, setter)) =
-                setters.iter().filter(|it| it.1.does(Access::Sets)).min_by_key(|it| it.0)
-            {
-                let message = format!(
-                    "{}; nothing here is known to set it, and {} sets its own room's",
-                    used.describe(),
-                    setter.spot.seen_from(used.spot.file)
-                );
-                self.report(used.spot, message);
-            }
+/// Reports a room's flag that is only read in one room, and set in another.
+pub fn flags_meet(run: &mut Run, role: &str) {
+    let all = run.stage.files.iter().flat_map(|file| uses(run.context, run.stage, file, role));
+    let mut by_flag: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
+    for used in all.filter(|it| matches!(it.scope, Scope::Room(..))) {
+        by_flag.entry(used.flag).or_default().entry(used.scope.clone()).or_default().push(used);
+    }
+    let only_reads = |it: &Use| it.does(Access::Reads) && !it.does(Access::Sets);
+    let waits = |it: &&Use| !it.referral.reference.about.optional;
+    for (flag, rooms) in by_flag {
+        let Some(setter) = rooms.values().flatten().find(|it| it.does(Access::Sets)) else {
+            continue;
+        };
+        // Every room numbers its flags alike, and code sets many. So the two are taken to be meant
+        // for each other only if nothing else in the stage uses the number.
+        let is_pair = rooms.len() == 2 && rooms[&setter.scope].len() == 1;
+        for used in
+            rooms.values().filter(|users| users.iter().all(only_reads)).flatten().filter(waits)
+        {
+            let (own, setter) = (used.describe(), setter.spot.seen_from(used.spot.file));
+            let message =
+                format!("{own}; nothing here is known to set it, and {setter} sets its own room's");
+            let finding = run.report(used.spot, message);
+            finding.group = Some(flag.to_string());
+            finding.reach = if is_pair { Reach::Open } else { Reach::Harmless };
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Finding, rules};
+use super::{finding::Finding, rule::rules};
 use crate::{
     Game, Schemas,
     diagnostic::{Diagnostics, Severity, suggest},

@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     file::{Beside, File, Holder},
-    surfaces::Surfaces,
+    surface_uses::Surfaces,
 };
 use crate::{
     Kind, Layout,
@@ -101,6 +101,10 @@ impl Loader {
             beside.events = list.and_then(|list| events::names(&list)).map(Arc::new);
         }
         beside.surfaces = self.collision.of_room(found, layout)?.map(Surfaces::of).map(Arc::new);
+        beside.plc = found.archive().filter(|_| layout.kind() == Some(Kind::Room)).and_then(|it| {
+            let index = it.members().iter().position(|it| it.path.ends_with("/room.plc"))?;
+            Some(it.read(index).ok()?.into())
+        });
         beside.archive = found.archive().map(|archive| {
             let names =
                 archive.members().iter().filter_map(|member| member.path.rsplit('/').next());

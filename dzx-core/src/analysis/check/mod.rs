@@ -22,19 +22,25 @@ mod exits;
 mod file;
 mod finding;
 mod flags;
-mod framing;
-mod general;
+mod headers;
 mod levels;
-mod links;
 mod load;
-mod names;
+mod loading;
+mod needs;
 mod ocarina;
+mod particles;
 mod paths;
 pub(crate) mod placing;
+mod reach;
+mod references;
 mod rooms;
 mod rule;
+mod run;
 mod select;
+mod surface_uses;
 mod surfaces;
+mod validate;
+mod values;
 
 use std::collections::HashMap;
 
@@ -50,6 +56,7 @@ use crate::{
     },
 };
 use context::Context;
+use finding::Reach;
 use load::Loaded;
 
 /// How to check.
@@ -62,6 +69,8 @@ pub struct Options<'a> {
     pub selection: Selection,
     /// The codes that are left out, or are errors.
     pub levels: Levels,
+    /// Also report leftovers: what is harmless, or lies where the player cannot get.
+    pub leftovers: bool,
     /// What Ocarina of Time's files do not say.
     pub ocarina: crate::analysis::ocarina::Options,
 }
@@ -73,6 +82,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// What the source did not hold enough to decide.
     pub unchecked: Vec<Unchecked>,
+    /// How many findings were left out as [leftovers](Options::leftovers).
+    pub leftovers: usize,
     /// The files that could not be read.
     pub errors: Vec<source::Error>,
     /// The layouts that were checked, those of the baseline under a mod included.
@@ -83,6 +94,26 @@ impl Report {
     /// How many findings are errors. The check has failed if any is.
     pub fn error_count(&self) -> usize {
         self.findings.iter().filter(|finding| finding.severity == Severity::Error).count()
+    }
+
+    /// Applies the options to what the rules found.
+    fn finish(&mut self, options: &Options) {
+        // A mod has its reasons to change a place, so what is new there counts in full.
+        if options.baseline.is_none() {
+            for finding in self.findings.iter_mut().filter(|it| it.reach != Reach::Open) {
+                if std::mem::replace(&mut finding.severity, Severity::Warning) == Severity::Error {
+                    finding.message.push_str(" (nothing that dzx knows leads here)");
+                }
+            }
+        }
+        options.levels.apply(&mut self.findings);
+        if options.baseline.is_none() && !options.leftovers {
+            // Whoever picks one stage wants to hear about it, even if nothing leads there.
+            let is_one_stage = self.layouts.iter().all(|it| it.stage() == self.layouts[0].stage());
+            let least = if is_one_stage { Reach::Harmless } else { Reach::Unentered };
+            self.leftovers = self.findings.extract_if(.., |it| it.reach >= least).count();
+        }
+        finding::fold(&mut self.findings);
     }
 
     /// Keeps only what concerns the layouts that are `wanted`.
@@ -121,7 +152,7 @@ pub fn run(source: &Source, options: &Options) -> Result<Report, Diagnostics> {
         asked.matches(location)
             && (is_selected(&location) || placed.get(location).is_some_and(is_selected))
     });
-    options.levels.apply(&mut report.findings);
+    report.finish(options);
     report.errors = loaded.errors;
     if report.layouts.is_empty() && options.selection != Selection::default() {
         // A scan of nothing gives the error that says why.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::catalog::Check;
+use super::{catalog::Check, select::Select, validate::unknown_names};
 use crate::{
     Game, Schemas,
     diagnostic::{Diagnostic, Diagnostics, Severity, span_of},
@@ -32,6 +32,12 @@ pub struct Rule {
     pub source: String,
     #[serde(default)]
     pub(super) checks: Vec<Check>,
+    /// The chunks in which the fault does no harm in ordinary play.
+    #[serde(default)]
+    pub(super) harmless_in: Option<Select>,
+    /// A file's findings have one cause, and are reported as one.
+    #[serde(default)]
+    pub(super) once_per_file: bool,
 }
 
 #[derive(Deserialize)]
@@ -88,7 +94,7 @@ impl Table {
                 mistakes
                     .push(Diagnostic::error(span, "a code has lower-case letters, digits and `-`"));
             }
-            for unknown in rule.checks.iter().flat_map(|check| check.unknown_names(schema)) {
+            for unknown in rule.checks.iter().flat_map(|check| unknown_names(check, schema)) {
                 let message = format!("there is no {} `{}`", unknown.sort, unknown.name);
                 mistakes.push(
                     Diagnostic::error(at(&format!("\"{}\"", unknown.name), from), message)

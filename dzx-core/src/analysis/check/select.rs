@@ -1,16 +1,16 @@
 //! Which files, chunks and entries a check looks at.
 
-use dzx_schemas::definition::ConditionDef;
-use serde::Deserialize;
+use dzx_schemas::definition::{Category, ConditionDef};
+use serde::{Deserialize, Serialize};
 
-use super::{file::File, finding::Spot};
+use super::file::{File, Spot};
 use crate::{
     Kind,
     model::layout::{Chunk, Entry},
 };
 
 /// Everything that is given must hold. The default selects all.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Select {
     pub kind: Option<Kind>,
@@ -24,6 +24,8 @@ pub(super) struct Select {
     pub layered: Option<bool>,
     pub layers: Vec<u8>,
     pub classes: Vec<String>,
+    pub category: Option<Category>,
+    pub except_category: Option<Category>,
     pub when: Vec<ConditionDef>,
 }
 
@@ -52,15 +54,20 @@ impl Select {
             && admits(&self.layers, &[], |&layer| chunk.layer() == Some(layer))
     }
 
+    /// Whether the file and the chunk of `spot` are selected.
+    pub fn has_chunk_of(&self, spot: Spot) -> bool {
+        spot.chunk().is_some_and(|chunk| self.has_chunk(chunk)) && self.has_file(spot.file)
+    }
+
     pub fn has(&self, spot: Spot) -> bool {
         let has_class = |entry: Entry| {
-            admits(&self.classes, &[], |name| {
-                entry.class().is_some_and(|class| class.name == *name)
-            })
+            let is_it = |name: &String| entry.class().is_some_and(|class| class.name == *name);
+            admits(&self.classes, &[], is_it)
+                && self
+                    .category
+                    .is_none_or(|it| entry.class().is_some_and(|own| own.category == it))
         };
-        self.has_file(spot.file)
-            && spot.chunk().is_some_and(|chunk| self.has_chunk(chunk))
-            && spot.entry().is_some_and(|entry| has_class(entry) && self.holds(entry))
+        self.has_chunk_of(spot) && spot.entry().is_some_and(|it| has_class(it) && self.holds(it))
     }
 
     fn holds(&self, entry: Entry) -> bool {
@@ -71,7 +78,11 @@ impl Select {
 
     /// Whether it tells entries apart, and not only chunks.
     pub fn tests_entries(&self) -> bool {
-        !(self.classes.is_empty() && self.when.is_empty())
+        self.tests_classes() || !self.when.is_empty()
+    }
+
+    fn tests_classes(&self) -> bool {
+        !self.classes.is_empty() || self.category.or(self.except_category).is_some()
     }
 
     /// The selected entries, of the chunks that the game reads.
@@ -79,13 +90,16 @@ impl Select {
         let mut selected = Vec::new();
         if !self.has_file(file) {
             return selected;
-        } else if self.classes.is_empty() {
+        } else if !self.tests_classes() {
             for (place, chunk) in file.chunks().filter(|(_, chunk)| self.has_chunk(chunk)) {
                 let entries = chunk.entries().enumerate().filter(|(_, entry)| self.holds(*entry));
                 selected.extend(entries.map(|(index, entry)| (file.at(place, index), entry)));
             }
         } else {
-            let actors = file.actors.iter().filter(|actor| self.classes.contains(&actor.2.name));
+            let actors = file
+                .actors
+                .iter()
+                .filter(|actor| admits(&self.classes, &[], |it| *it == actor.2.name));
             let spots =
                 actors.map(|actor| file.at(actor.0, actor.1)).filter(|&spot| self.has(spot));
             selected.extend(spots.filter_map(|spot| Some((spot, spot.entry()?))));

@@ -166,6 +166,7 @@ impl Article {
         if let Some(subtype) = actor.subtype {
             article.note(format!("The class tells {} by the subtype {subtype}.", actor.name));
         }
+        super::needs::sentences(schema, class, actor).into_iter().for_each(|it| article.note(it));
         let params = record.params_of(&class.name);
         if params.is_empty() {
             article.note("None of its parameters is known, so `params` is a plain number.");

@@ -1,6 +1,7 @@
 //! Looks a name, or English words, up in the schemas.
 
 mod article;
+mod needs;
 
 use std::sync::Arc;
 

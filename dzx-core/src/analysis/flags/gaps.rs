@@ -1,6 +1,6 @@
 //! What in a layout may hide the use of a flag.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     Layout,
@@ -107,35 +107,51 @@ fn may_hold_flags(record: &Record) -> bool {
         || references.any(|it| matches!(it.role.target, crate::model::schema::Target::Flag))
 }
 
-/// What is not known about an actor, and the bytes of its `params` that no field explains, other
-/// than the 0x00 and 0xFF that fill unused bits.
-pub(super) fn unexplained(entry: Entry) -> Option<(Gap, Vec<u8>)> {
+/// A word of `params`: the bits that no field names, and what it holds in them.
+pub(super) struct Unnamed {
+    mask: u32,
+    held: u32,
+}
+
+/// What is not known about an actor, unless its unnamed bits are only filler: bytes of 0xFF, or of
+/// 0x00 beside known fields.
+pub(super) fn unexplained(entry: Entry) -> Option<(Gap, Vec<Unnamed>)> {
     let (record, params) = (entry.record(), entry.all_params());
-    let words = record.fields()[record.placement.as_ref()?.params].scalars();
-    let (mut bytes, mut has_unknown_bits) = (Vec::new(), false);
-    for word in words {
+    let unnamed = |word: &Field| {
         let named = params.iter().filter(|field| field.bytes() == word.bytes());
-        let unnamed = named.fold(word.bits.mask(), |mask, field| mask & !field.bits.mask());
-        let held = word.bits.word(entry.bytes()) & unnamed;
-        let mut by_byte = held.to_be_bytes().into_iter().zip(unnamed.to_be_bytes());
-        has_unknown_bits |=
-            by_byte.any(|(byte, mask)| byte != mask && (byte != 0 || params.is_empty()));
-        // A byte-wide field lies in a byte of the word, or next to a field that is known.
-        let touches_a_field = |shift: u32| !u64::from(unnamed) << 1 >> shift & 0x201 != 0;
-        let shifts = (0..=24).filter(|&shift| {
-            unnamed >> shift & 0xFF == 0xFF && (shift % 8 == 0 || touches_a_field(shift))
-        });
-        bytes.extend(
-            shifts.map(|shift| (held >> shift) as u8).filter(|byte| !matches!(byte, 0 | 0xFF)),
-        );
-    }
+        let mask = named.fold(word.bits.mask(), |mask, field| mask & !field.bits.mask());
+        Unnamed { mask, held: word.bits.word(entry.bytes()) & mask }
+    };
+    let is_filler = |word: Unnamed| {
+        let mut bytes = word.held.to_be_bytes().into_iter().zip(word.mask.to_be_bytes());
+        bytes.all(|(byte, mask)| byte == mask || byte == 0 && !params.is_empty())
+    };
+    let words = record.fields()[record.placement.as_ref()?.params].scalars().iter().map(unnamed);
     let is_known = entry.class().is_some();
-    if is_known && !has_unknown_bits {
+    if is_known && words.clone().all(is_filler) {
         return None;
     }
     let field = record.actor_field()?;
     let name = plain_text(entry.value(field), Some(field)).into_owned();
     // A blank name is how tools remove an actor.
     let gap = if is_known { Gap::UnknownFields } else { Gap::UnknownActor };
-    (!name.is_empty()).then(|| (gap(name), bytes))
+    (!name.is_empty()).then(|| (gap(name), words.collect()))
+}
+
+/// The numbers that a field of `width` bits could hold anywhere in the unnamed bits, other than all
+/// zeros or all ones. With no width: a byte of the word, or one next to a known field.
+pub(super) fn candidates(words: &[Unnamed], width: Option<u8>) -> BTreeSet<i64> {
+    let ones = (1_u64 << width.unwrap_or(8).min(32)) - 1;
+    let mut numbers = BTreeSet::new();
+    for word in words {
+        let (mask, held) = (u64::from(word.mask), u64::from(word.held));
+        let touches_a_field = |shift: u32| !mask << 1 >> shift & 0x201 != 0;
+        let shifts = (0..32).filter(|&shift| {
+            mask >> shift & ones == ones
+                && (width.is_some() || shift % 8 == 0 || touches_a_field(shift))
+        });
+        let values = shifts.map(|shift| held >> shift & ones).filter(|&it| it != 0 && it != ones);
+        numbers.extend(values.map(|value| value as i64));
+    }
+    numbers
 }

@@ -80,9 +80,12 @@ pub struct FlagKind {
     /// Their numbers are written in hex.
     #[serde(default)]
     pub hex: bool,
-    /// Actors keep one in a byte, so a byte of unknown meaning may be one.
+    /// A whole byte of unknown meaning may be one. [`Self::field_bits`] is the safer guess.
     #[serde(default)]
     pub fills_a_byte: bool,
+    /// Actors keep one in so many bits at any shift, so any such bits of unknown meaning may be one.
+    #[serde(default)]
+    pub field_bits: Option<u8>,
     /// Code and scripts use most of them, so layouts cannot show that one is free.
     #[serde(default)]
     pub mostly_unseen: bool,
@@ -235,6 +238,11 @@ impl Rules {
 }
 
 impl FlagKind {
+    /// Whether bits of unknown meaning are taken for flags of this kind.
+    pub(super) fn is_guessed(&self) -> bool {
+        self.fills_a_byte || self.field_bits.is_some()
+    }
+
     /// Its role without `_flag`: `switch`, `chest`, `item`.
     pub fn name(&self) -> &str {
         self.role.strip_suffix("_flag").unwrap_or(&self.role)

@@ -8,7 +8,7 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{FlagRange, Gap, Home, Rules, Scope, Use, gaps, save_slot, uses::Share};
+use super::{FlagKind, FlagRange, Gap, Home, Rules, Scope, Use, gaps, save_slot, uses::Share};
 use crate::{
     Layout,
     analysis::{entry_ref::Place, references},
@@ -214,7 +214,7 @@ impl<'r> Survey<'r> {
         count: i64,
         fits: impl Fn(i64, &Scope) -> bool,
     ) -> Result<(i64, Scope), NoneFree> {
-        let lowest = self.rules.of_role(role).is_some_and(|kind| kind.fills_a_byte).into();
+        let lowest = self.rules.of_role(role).is_some_and(FlagKind::is_guessed).into();
         let mut saved = self.free(role, home).into_iter().filter(|free| free.range.saved);
         let found = saved.find_map(|Free { flags, scope, .. }| {
             let mut firsts = flags.start.max(lowest)..=flags.end.saturating_sub(count);

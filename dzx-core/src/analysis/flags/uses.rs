@@ -50,7 +50,7 @@ pub enum Basis {
     Inferred,
     /// A field in a chunk that could only be kept as bytes, read as if the chunk were sound.
     Recovered,
-    /// A byte of unknown meaning that holds this number. It only keeps the flag from being free.
+    /// Bits of unknown meaning that hold this number. It only keeps the flag from being free.
     Guess,
 }
 
@@ -93,14 +93,14 @@ impl Share {
         each_entry(layout, &mut |site, chunk, is_recovered| {
             let user = |field| Some(Arc::new(User::new(site, number, chunk, field)));
             rules.add_uses(site.entry, user, is_recovered, home, &mut uses);
-            let Some((gap, bytes)) = gaps::unexplained(site.entry) else { return };
+            let Some((gap, words)) = gaps::unexplained(site.entry) else { return };
             gaps.insert(gap);
-            for kind in rules.kinds().iter().filter(|kind| kind.fills_a_byte) {
-                let guess = |&byte: &u8| {
-                    rules.plain_use(&kind.role, byte.into(), home, Basis::Guess, user(None))
-                };
-                guesses
-                    .extend(bytes.iter().filter_map(guess).filter(|it| it.scope != Scope::Invalid));
+            let user = user(None);
+            for kind in rules.kinds().iter().filter(|kind| kind.is_guessed()) {
+                let guess =
+                    |flag| rules.plain_use(&kind.role, flag, home, Basis::Guess, user.clone());
+                let flags = gaps::candidates(&words, kind.field_bits).into_iter();
+                guesses.extend(flags.filter_map(guess).filter(|it| it.scope != Scope::Invalid));
             }
         });
         Self { uses, guesses, gaps }
@@ -151,6 +151,12 @@ impl Rules {
         for row in self.fixed_by(entry) {
             uses.extend(self.fixed_uses(row, home, user(None)));
         }
+    }
+
+    /// Whether the game's code sets this flag, whatever is placed.
+    pub(crate) fn set_by_code(&self, role: &str, flag: i64, scope: &Scope) -> bool {
+        let is_it = |it: &Use| it.role == role && it.flag == flag && it.scope == *scope;
+        self.standing_uses().iter().any(|it| is_it(it) && it.access.contains(&Access::Sets))
     }
 
     /// The uses that the game makes whatever is placed.

@@ -1,5 +1,7 @@
 //! One entry, and its fields by name.
 
+use dzx_schemas::definition::{ConditionDef, Need};
+
 use super::{Error, Table};
 use crate::{
     Value,
@@ -114,6 +116,22 @@ impl<'a> Entry<'a> {
     /// The first of its [`Self::references`] in this role.
     pub fn referral(self, role: &str) -> Option<Referral> {
         self.references().find(|referral| referral.reference.role.name == role)
+    }
+
+    /// Whether all of `when` hold, and it has one of the names in `actors`, if any are given.
+    pub(crate) fn meets(self, when: &[ConditionDef], actors: &[String]) -> bool {
+        let holds = |test: &ConditionDef| {
+            let field = self.find(&test.field).filter(|field| self.means(field));
+            field.and_then(|field| self.number(field)).is_some_and(|number| test.admits(number))
+        };
+        (actors.is_empty() || self.actor().is_some_and(|actor| actors.contains(&actor.name)))
+            && when.iter().all(holds)
+    }
+
+    /// What the actor that it places needs beside it, with these settings.
+    pub(crate) fn needs(self) -> impl Iterator<Item = &'static Need> {
+        let all = self.class().into_iter().flat_map(|class| &class.needs);
+        all.filter(move |need| self.meets(&need.when, &need.actors))
     }
 
     /// Where it is: its field `pos`.

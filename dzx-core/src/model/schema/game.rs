@@ -255,6 +255,11 @@ impl GameSchema {
             .find_map(|class| Some((class, class.actors.iter().find(|actor| actor.name == name)?)))
     }
 
+    /// The first name by which a class is placed; any other name stays as it is.
+    pub(crate) fn placed_name<'n>(&'n self, name: &'n str) -> &'n str {
+        self.class(name).and_then(|class| class.actors.first()).map_or(name, |actor| &actor.name)
+    }
+
     /// The actor that a misspelt name was probably meant to be.
     pub fn nearest_actor(&self, name: &str) -> Option<&str> {
         crate::diagnostic::suggest::nearest(

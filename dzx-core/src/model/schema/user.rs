@@ -46,7 +46,7 @@ const LIMITS: [(&str, usize, Count); 6] = [
 type Count = fn(&Schema) -> usize;
 
 /// Tables that are read without any schemas at hand.
-const FIXED_TABLES: [&str; 3] = ["engine", "files", "versions"];
+const FIXED_TABLES: &[&str] = &["loading", "particles", "engine", "files", "versions"];
 
 /// A modder's files, parsed.
 pub(super) struct UserFiles {

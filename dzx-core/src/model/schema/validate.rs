@@ -1,5 +1,7 @@
 //! Finds every mistake in a game's schemas.
 
+use dzx_schemas::definition::Resource;
+
 use dzx_schemas::definition::{ClassDef, EnumDef, Origin, Storage, Target};
 
 use super::{
@@ -167,6 +169,7 @@ fn check_class(place: usize, compiler: &mut Compiler) {
             );
         }
     }
+    check_needs(class, &records, compiler);
     for def in &class.params {
         if !compiled.iter().any(|params| params.fields.iter().any(|field| field.name() == def.name))
         {
@@ -192,5 +195,43 @@ fn check_class(place: usize, compiler: &mut Compiler) {
         .filter(|actor| actor.id.is_none() && !(1..=8).contains(&actor.name.len()))
     {
         compiler.mistake(&actor.name, "an actor's name has 1 to 8 letters", None);
+    }
+}
+
+/// A misspelt name in a need, a fault or a warp would make it one that never applies.
+fn check_needs(class: &ClassDef, records: &[&Record], compiler: &mut Compiler) {
+    let schema = compiler.schema;
+    let needs = class.needs.iter().map(|it| (&it.when, &it.actors));
+    let faults = class.faults.iter().map(|it| (&it.when, &it.actors));
+    for (when, actors) in
+        needs.chain(faults).chain(class.warp.iter().map(|it| (&it.when, &it.actors)))
+    {
+        let own = records.iter().flat_map(|record| record.fields()).flat_map(Field::scalars);
+        let fields = class.params.iter().map(|it| &*it.name).chain(own.map(Field::name));
+        for name in when.iter().map(|test| &test.field) {
+            if !fields.clone().any(|known| known == name.trim_start_matches("params.")) {
+                let help = suggest::hint(name, fields.clone());
+                compiler.mistake(name, format!("`{}` has no field `{name}`", class.name), help);
+            }
+        }
+        for name in actors.iter().filter(|&name| class.actors.iter().all(|it| it.name != *name)) {
+            compiler.mistake(name, format!("`{name}` is no actor of `{}`", class.name), None);
+        }
+    }
+    for need in &class.needs {
+        let unknown = match &need.what {
+            Resource::Actor(any) => {
+                any.iter().find(|it| schema.class(it).is_none() && schema.actor(it).is_none())
+            }
+            Resource::Entry(role, _) => Some(role).filter(|role| schema.role(role).is_none()),
+            _ => None,
+        };
+        if let Some(name) = unknown {
+            compiler.mistake(
+                name,
+                format!("`{}` needs `{name}`, which does not exist", class.name),
+                None,
+            );
+        }
     }
 }

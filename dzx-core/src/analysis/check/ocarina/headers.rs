@@ -12,189 +12,214 @@ use crate::{
         references::is_room_list,
     },
     formats::layout::binary,
-    model::layout::Body,
+    model::{
+        layout::{Body, Chunk},
+        schema::Form,
+    },
     project::source::rom::room_list,
 };
 
-impl<'a> Checker<'a> {
-    pub(super) fn headers(&mut self, check: &SceneCheck, scene: &'a Scene<'a>) {
-        scene.parts().for_each(|part| self.commands(check, part));
-        for layer in scene.layers() {
-            scene.parts().for_each(|part| self.header(check, scene, part, layer));
-        }
+pub fn headers<'a>(checker: &mut Checker<'a>, check: &SceneCheck, scene: &'a Scene<'a>) {
+    scene.parts().for_each(|part| commands(checker, check, part));
+    for layer in scene.layers() {
+        scene.parts().for_each(|part| header(checker, check, scene, part, layer));
     }
+}
 
-    /// The checks that no layer bears on.
-    fn commands(&mut self, check: &SceneCheck, part: &'a Part<'a>) {
-        for (place, chunk) in part.layout.chunks().iter().enumerate() {
-            let message = match check {
-                SceneCheck::ListsRead { code: (magic, field), below }
-                    if chunk.magic() == **magic =>
-                {
-                    let takes_list = |&code: &i64| {
-                        let mut known =
-                            part.layout.schema().chunks().flat_map(|it| &it.about.command);
-                        code < *below && known.any(|it| i64::from(it.0) == code)
-                    };
-                    let code = chunk.entries().next().and_then(|it| it.number_named(field));
-                    code.filter(takes_list).map(|code| {
-                        format!("the list of command {code:#04X} is not where the command says")
-                    })
-                }
-                SceneCheck::LayerSlots { least } if matches!(chunk.body, Body::Layers(_)) => {
-                    let layer = part.lists.get(place).map_or(0, |list| list.len() / 4) + 1;
-                    (layer <= *least).then(|| {
-                        format!("it has no slot for layer {layer}, so the game takes what follows for one")
-                    })
-                }
-                _ => None,
-            };
-            if let Some(message) = message {
-                self.report(check, At(part.location, Some(place), None), "", message);
-            }
-        }
-    }
-
-    fn header(&mut self, check: &SceneCheck, scene: &'a Scene<'a>, part: &'a Part<'a>, layer: u8) {
-        let at = |magic: &str| At::command(part, layer, magic);
-        match check {
-            SceneCheck::Needs { kind, chunks } if part.layout.kind() == Some(*kind) => {
-                for magic in chunks.iter().filter(|magic| part.rows(layer, magic).is_empty()) {
-                    let message = match part.header_for(layer) {
-                        Some(own) => format!("the header of layer {own} has no entry of {magic}"),
-                        None => format!("the main header has no entry of {magic}"),
-                    };
-                    self.report(check, at(magic), &message.clone(), message);
-                }
-            }
-            SceneCheck::Precedes { first, then } => {
-                let turn = |magic: &str| part.commands(layer).position(|it| it.1.magic() == magic);
-                if turn(first).zip(turn(then)).is_some_and(|(first, then)| then < first) {
-                    let message = format!("it comes before {first}, which it reads");
-                    self.report(check, at(then), "", message);
-                }
-            }
-            SceneCheck::Indexes { role, from, into } => {
-                let Some(main) = &scene.main else {
-                    self.skip(
-                        part,
-                        "paths, transitions and the second keep: the scene's file is not here",
-                    );
-                    return;
+/// The checks that no layer bears on.
+fn commands<'a>(checker: &mut Checker<'a>, check: &SceneCheck, part: &'a Part<'a>) {
+    for (place, chunk) in part.layout.chunks().iter().enumerate() {
+        let message = match check {
+            SceneCheck::ListsRead { code: (magic, field), below } if chunk.magic() == **magic => {
+                let takes_list = |&code: &i64| {
+                    let mut known = part.layout.schema().chunks().flat_map(|it| &it.about.command);
+                    code < *below && known.any(|it| i64::from(it.0) == code)
                 };
-                let list = (&**into, main.rows(layer, into).len());
-                for row in from.iter().flat_map(|magic| part.rows(layer, magic)) {
-                    self.indexes(check, row, role, list);
-                }
+                let code = chunk.entries().next().and_then(|it| it.number_named(field));
+                code.filter(takes_list).map(|code| {
+                    format!("the list of command {code:#04X} is not where the command says")
+                })
             }
-            SceneCheck::Actors { most } => {
-                let count = scene.placed(part, layer).len() + 1;
-                if count > *most {
-                    let message = format!(
-                        "with Link and the transitions, {count} actors start at once; the most is {most}"
-                    );
-                    self.report(check, at(&ENGINE.chunks.actors), "", message);
-                }
+            SceneCheck::ListsApart { addresses } => overrun(part, place, addresses),
+            SceneCheck::LayerSlots { least } if matches!(chunk.body, Body::Layers(_)) => {
+                let layer = part.lists.get(place).map_or(0, |list| list.len() / 4) + 1;
+                (layer <= *least).then(|| {
+                    format!(
+                        "it has no slot for layer {layer}, so the game takes what follows for one"
+                    )
+                })
             }
-            SceneCheck::SurfaceExits { collision, into } => {
-                let Some(address) = part.setting(layer, collision) else { return };
-                let held = part.rows(layer, into).len();
-                match binary::highest_exit(&part.bytes, address as u32) {
-                    Some(used) if used > held => {
-                        let message =
-                            format!("the collision uses exit {}, and {into} has {held}", used - 1);
-                        self.report(check, at(&collision.0), "", message);
-                    }
-                    Some(_) => {}
-                    None => _ = self.skip(part, "the exits that collision uses: it cannot be read"),
-                }
-            }
-            SceneCheck::RoomSizes => {
-                let lists =
-                    part.commands(layer).filter(|it| is_room_list(part.layout.schema(), it.1));
-                for row in lists.last().into_iter().flat_map(|list| part.rows_of(list)) {
-                    self.room_size(scene, row);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn indexes(
-        &mut self,
-        check: &SceneCheck,
-        row: Row<'a>,
-        role: &str,
-        (into, held): (&str, usize),
-    ) {
-        let (record, actor) = (row.entry.record(), row.actor());
-        if record.places_actors() && actor.is_none() {
-            return;
-        }
-        let referrals = row.entry.references().filter(|it| it.reference.role.name == role);
-        for referral in referrals.filter(|it| it.number >= held as i64) {
-            let (field, number) = (referral.field.name(), referral.number);
-            // Custom code under a retail id gives the parameters other meanings.
-            let is_retail = || actor.and_then(|id| self.assets.actor(id)?.code).is_some();
-            if record.field(field).is_some() || is_retail() {
-                self.report(
-                    check,
-                    row,
-                    field,
-                    format!("`{field}` is {number}, and {into} has {held}"),
-                );
-            }
-        }
-    }
-
-    fn room_size(&mut self, scene: &'a Scene<'a>, row: Row<'a>) {
-        let is_it = |room: &&Part| room.room.map(usize::from) == Some(row.index);
-        let Some(room) = scene.rooms.iter().find(is_it) else {
-            self.skip(row.part, "the objects and actors of some rooms: their files are not here");
-            return;
+            _ => None,
         };
-        let (range, size) = (room_list::range(row.entry), room.bytes.len());
-        let is_filled_in = scene.id.is_some_and(|id| self.assets.is_built_by_z64rom(id));
-        // Packing a text mends the list for a room that has grown since it was dumped.
-        let dumped = room.layout.notes.size.filter(|_| room.location.is_text());
-        let mut sizes = dumped.map(|size| size as usize).into_iter().chain([size]);
-        if range.start > 0 && !is_filled_in && !sizes.any(|size| room_list::fits(&range, size)) {
-            let (room, listed) = (row.index, range.len());
-            let message =
-                format!("it gives room {room} {listed:#X} bytes, and the file has {size:#X}");
-            self.report(&SceneCheck::RoomSizes, row, "", message);
+        if let Some(message) = message {
+            checker.report(check, At(part.location, Some(place), None), "", message);
         }
     }
+}
 
-    /// Follows each exit to its spawn, where the scene that it leads to is among `all`.
-    pub(super) fn exits(
-        &mut self,
-        check: &SceneCheck,
-        scene: &'a Scene<'a>,
-        all: &'a [Scene<'a>],
-        entrances: &HashMap<u32, (u8, u8)>,
-    ) {
-        let SceneCheck::Entrances { exits, spawns, below, direct } = check else { return };
-        for exit in scene.layers().into_iter().flat_map(|layer| scene.rows(layer, exits)) {
-            let byte = |field| exit.entry.number_named(field).map(|number| number as u8);
-            let destination = match exit.entry.referral("entrance").map(|it| it.number) {
-                Some(entrance) if entrance >= *below => continue,
-                Some(entrance) => entrances.get(&(entrance as u32)).copied(),
-                None => byte(&direct.0).zip(byte(&direct.1)),
-            };
-            let target = destination
-                .and_then(|(id, _)| all.iter().find(|it| it.id == Some(id) && it.main.is_some()));
-            let Some(((id, spawn), target)) = destination.zip(target) else {
-                self.skip(exit.part, "where some exits lead: those scenes are not here");
-                continue;
-            };
-            let counts = target.layers().into_iter().map(|layer| target.rows(layer, spawns).len());
-            let most = counts.max().unwrap_or(0);
-            if usize::from(spawn) >= most {
-                let message =
-                    format!("it leads to spawn {spawn} of scene {id:#04X}, which has {most}");
-                self.report(check, exit, "", message);
+fn header<'a>(
+    checker: &mut Checker<'a>,
+    check: &SceneCheck,
+    scene: &'a Scene<'a>,
+    part: &'a Part<'a>,
+    layer: u8,
+) {
+    let at = |magic: &str| At::command(part, layer, magic);
+    match check {
+        SceneCheck::Needs { kind, chunks } if part.layout.kind() == Some(*kind) => {
+            for magic in chunks.iter().filter(|magic| part.rows(layer, magic).is_empty()) {
+                let message = match part.header_for(layer) {
+                    Some(own) => format!("the header of layer {own} has no entry of {magic}"),
+                    None => format!("the main header has no entry of {magic}"),
+                };
+                checker.report(check, at(magic), &message.clone(), message);
             }
         }
+        SceneCheck::Precedes { first, then } => {
+            let turn = |magic: &str| part.commands(layer).position(|it| it.1.magic() == magic);
+            if turn(first).zip(turn(then)).is_some_and(|(first, then)| then < first) {
+                let message = format!("it comes before {first}, which it reads");
+                checker.report(check, at(then), "", message);
+            }
+        }
+        SceneCheck::Indexes { role, from, into } => {
+            let Some(main) = &scene.main else {
+                checker.skip(
+                    part,
+                    "paths, transitions and the second keep: the scene's file is not here",
+                );
+                return;
+            };
+            let list = (&**into, main.rows(layer, into).len());
+            for row in from.iter().flat_map(|magic| part.rows(layer, magic)) {
+                indexes(checker, check, row, role, list);
+            }
+        }
+        SceneCheck::Actors { most } => {
+            let count = scene.placed(part, layer).len() + 1;
+            if count > *most {
+                let message = format!(
+                    "with Link and the transitions, {count} actors start at once; the most is {most}"
+                );
+                checker.report(check, at(&ENGINE.chunks.actors), "", message);
+            }
+        }
+        SceneCheck::SurfaceExits { collision, into } => {
+            let Some(address) = part.setting(layer, collision) else { return };
+            let held = part.rows(layer, into).len();
+            match binary::highest_exit(&part.bytes, address as u32) {
+                Some(used) if used > held => {
+                    let message =
+                        format!("the collision uses exit {}, and {into} has {held}", used - 1);
+                    checker.report(check, at(&collision.0), "", message);
+                }
+                Some(_) => {}
+                None => _ = checker.skip(part, "the exits that collision uses: it cannot be read"),
+            }
+        }
+        SceneCheck::RoomSizes => {
+            let lists = part.commands(layer).filter(|it| is_room_list(part.layout.schema(), it.1));
+            for row in lists.last().into_iter().flat_map(|list| part.rows_of(list)) {
+                room_size(checker, scene, row);
+            }
+        }
+        _ => {}
     }
+}
+
+fn indexes<'a>(
+    checker: &mut Checker<'a>,
+    check: &SceneCheck,
+    row: Row<'a>,
+    role: &str,
+    (into, held): (&str, usize),
+) {
+    let (record, actor) = (row.entry.record(), row.actor());
+    if record.places_actors() && actor.is_none() {
+        return;
+    }
+    let referrals = row.entry.references().filter(|it| it.reference.role.name == role);
+    for referral in referrals.filter(|it| it.number >= held as i64 && !it.reference.about.optional)
+    {
+        let (field, number) = (referral.field.name(), referral.number);
+        // Custom code under a retail id gives the parameters other meanings.
+        let is_retail = || actor.and_then(|id| checker.assets.actor(id)?.code).is_some();
+        if record.field(field).is_some() || is_retail() {
+            checker.report(
+                check,
+                row,
+                field,
+                format!("`{field}` is {number}, and {into} has {held}"),
+            );
+        }
+    }
+}
+
+fn room_size<'a>(checker: &mut Checker<'a>, scene: &'a Scene<'a>, row: Row<'a>) {
+    let is_it = |room: &&Part| room.room.map(usize::from) == Some(row.index);
+    let Some(room) = scene.rooms.iter().find(is_it) else {
+        checker.skip(row.part, "the objects and actors of some rooms: their files are not here");
+        return;
+    };
+    let (range, size) = (room_list::range(row.entry), room.bytes.len());
+    let is_filled_in = scene.id.is_some_and(|id| checker.assets.is_built_by_z64rom(id));
+    // Packing a text mends the list for a room that has grown since it was dumped.
+    let dumped = room.layout.notes.size.filter(|_| room.location.is_text());
+    let mut sizes = dumped.map(|size| size as usize).into_iter().chain([size]);
+    if range.start > 0 && !is_filled_in && !sizes.any(|size| room_list::fits(&range, size)) {
+        let (room, listed) = (row.index, range.len());
+        let message = format!("it gives room {room} {listed:#X} bytes, and the file has {size:#X}");
+        checker.report(&SceneCheck::RoomSizes, row, "", message);
+    }
+}
+
+/// Follows each exit to its spawn, where the scene that it leads to is among `all`.
+pub fn exits<'a>(
+    checker: &mut Checker<'a>,
+    check: &SceneCheck,
+    scene: &'a Scene<'a>,
+    all: &'a [Scene<'a>],
+    entrances: &HashMap<u32, (u8, u8)>,
+) {
+    let SceneCheck::Entrances { exits, spawns, below, direct } = check else { return };
+    for exit in scene.layers().into_iter().flat_map(|layer| scene.rows(layer, exits)) {
+        let byte = |field| exit.entry.number_named(field).map(|number| number as u8);
+        let destination = match exit.entry.referral("entrance").map(|it| it.number) {
+            Some(entrance) if entrance >= *below => continue,
+            Some(entrance) => entrances.get(&(entrance as u32)).copied(),
+            None => byte(&direct.0).zip(byte(&direct.1)),
+        };
+        let target = destination
+            .and_then(|(id, _)| all.iter().find(|it| it.id == Some(id) && it.main.is_some()));
+        let Some(((id, spawn), target)) = destination.zip(target) else {
+            checker.skip(exit.part, "where some exits lead: those scenes are not here");
+            continue;
+        };
+        let counts = target.layers().into_iter().map(|layer| target.rows(layer, spawns).len());
+        let most = counts.max().unwrap_or(0);
+        if usize::from(spawn) >= most {
+            let message = format!("it leads to spawn {spawn} of scene {id:#04X}, which has {most}");
+            checker.report(check, exit, "", message);
+        }
+    }
+}
+
+/// Whether the list of a chunk runs into another list, or into what one of `addresses` points at.
+fn overrun(part: &Part, place: usize, addresses: &[String]) -> Option<String> {
+    let (own, chunks) = (part.lists.get(place)?, part.layout.chunks());
+    let is_counted = chunks[place].schema()?.about.command.as_ref()?.1 == Form::Counted;
+    let start = |(other, chunk): (usize, &Chunk)| {
+        if addresses.iter().any(|magic| chunk.magic() == **magic) {
+            let entry = chunk.entries().next()?;
+            return Some(entry.number(entry.fields().next()?)? as usize & 0xFF_FFFF);
+        }
+        // Layers may share the end of one list.
+        let list = part.lists.get(other).filter(|_| chunk.magic() != chunks[place].magic())?;
+        (!list.is_empty()).then_some(list.start)
+    };
+    let is_inside =
+        |it: &(usize, &Chunk)| start(*it).is_some_and(|at| own.start < at && at < own.end);
+    let (_, other) = chunks.iter().enumerate().find(is_inside).filter(|_| is_counted)?;
+    let (magic, count) = (chunks[place].magic(), chunks[place].entries().count());
+    Some(format!("the count of {magic} is {count}, which runs into the data of {}", other.magic()))
 }

@@ -8,17 +8,20 @@ use std::{
     sync::Arc,
 };
 
-use serde::Deserialize;
-
-use super::{Context, Report, Rule, catalog::Check, file::File, finding::Spot};
+use super::{
+    Report,
+    catalog::{Check, SceneCheck},
+    context::Context,
+    file::{File, Spot},
+    finding::{Finding, Unchecked},
+    rule::Rule,
+};
 use crate::{
-    Game, Kind,
+    Game,
     analysis::{
         entry_ref::Place,
         ocarina::{
-            Verdict,
             assets::Assets,
-            engine::Setting,
             hazards::Hazards,
             scene::{Member, Part, Row, Scene},
             space::Play,
@@ -27,71 +30,6 @@ use crate::{
     diagnostic::Diagnostics,
     project::source::Location,
 };
-
-/// What must hold in every layer.
-#[derive(Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(in crate::analysis::check) enum SceneCheck {
-    /// A file runs each of these commands, with an entry.
-    Needs {
-        kind: Kind,
-        chunks: Vec<String>,
-    },
-    /// One command runs before another, which reads it.
-    Precedes {
-        first: String,
-        then: String,
-    },
-    /// A field with the role, in one of the chunks `from`, is below the length of a scene's list.
-    Indexes {
-        role: String,
-        from: Vec<String>,
-        into: String,
-    },
-    /// No command that takes a list, of those with a code `below` this, is kept raw.
-    ListsRead {
-        code: Setting,
-        below: i64,
-    },
-    /// The list of layers has so many slots.
-    LayerSlots {
-        least: usize,
-    },
-    /// So many actors start at once, with Link.
-    Actors {
-        most: usize,
-    },
-    /// The collision at this address uses only exits that the scene's list has.
-    SurfaceExits {
-        collision: Setting,
-        into: String,
-    },
-    /// The scene lists the true size of each room.
-    RoomSizes,
-    /// An exit leads to a spawn: by an entrance `below` this, or by `direct` fields for the two.
-    Entrances {
-        exits: String,
-        spawns: String,
-        below: i64,
-        direct: (String, String),
-    },
-
-    /// A room's objects fit, at the ages that usually meet them or at the others.
-    ObjectBytes {
-        usual_age: bool,
-    },
-    ObjectSlots,
-    /// An object that Link holds up has so many bytes.
-    HeldObjects {
-        most: u32,
-    },
-    ObjectsExist,
-    ActorsExist,
-    /// Each actor's object is loaded.
-    ObjectsLoaded,
-    /// No read of a segment has this verdict.
-    Segments(Verdict),
-}
 
 /// What these checks find, and the layouts of the scenes that the options do not pick.
 pub(super) fn check<'a>(context: &Context<'a>) -> (Report, HashSet<&'a Location>) {
@@ -127,7 +65,10 @@ pub(super) fn check<'a>(context: &Context<'a>) -> (Report, HashSet<&'a Location>
         checker.run(&scenes)
     };
     let report = run().unwrap_or_else(|_| Report {
-        unchecked: vec![first.unchecked("this game's own rules: one of its tables has mistakes")],
+        unchecked: vec![Unchecked::new(
+            first,
+            "this game's own rules: one of its tables has mistakes",
+        )],
         ..Report::default()
     });
     (report, passed_over)
@@ -173,20 +114,24 @@ impl<'a> Checker<'a> {
             match check {
                 SceneCheck::Entrances { .. } => {
                     let entrances = assets.entrances()?;
-                    picked.clone().for_each(|scene| self.exits(check, scene, scenes, &entrances));
+                    picked.clone().for_each(|scene| {
+                        headers::exits(&mut self, check, scene, scenes, &entrances)
+                    });
                 }
                 SceneCheck::HeldObjects { most } => {
                     let first = picked.clone().flat_map(Scene::parts).next();
-                    first.into_iter().for_each(|first| self.held_objects(*most, first));
+                    first
+                        .into_iter()
+                        .for_each(|first| loading::held_objects(&mut self, *most, first));
                 }
-                _ => picked.clone().for_each(|scene| self.headers(check, scene)),
+                _ => picked.clone().for_each(|scene| headers::headers(&mut self, check, scene)),
             }
         }
         // An edit is only checked for errors, and so need not read any object.
         let reads_objects = checks.clone().any(|it| matches!(it, SceneCheck::Segments(_)));
         let hazards = reads_objects.then(|| Hazards::new(assets)).transpose()?;
         for play in picked.flat_map(|scene| Play::all(assets, scene)) {
-            self.play(&play, hazards.as_ref());
+            loading::play(&mut self, &play, hazards.as_ref());
         }
         Ok(self.finish())
     }
@@ -199,8 +144,13 @@ impl<'a> Checker<'a> {
         for (_, rule) in self.checks.iter().filter(|it| it.0 == check) {
             if self.seen.insert((&rule.code, at, detail.into())) {
                 let spot = Spot { place: at.1, index: at.2, ..file.whole() };
-                self.report.findings.push_mut(spot.finding(rule, message.clone())).detail =
-                    detail.into();
+                let finding =
+                    self.report.findings.push_mut(Finding::new(rule, spot, message.clone()));
+                finding.detail = detail.into();
+                // Many actors of a room can lack one object.
+                if *check == SceneCheck::ObjectsLoaded {
+                    finding.group = Some(format!("{:?} {detail}", finding.layer));
+                }
             }
         }
     }
@@ -221,7 +171,7 @@ impl<'a> Checker<'a> {
                 format!("{what} (in all that was read: {names})")
             };
             let files = locations.into_iter().filter_map(|location| self.files.get(location));
-            self.report.unchecked.extend(files.map(|file| file.unchecked(&what)));
+            self.report.unchecked.extend(files.map(|file| Unchecked::new(file, &what)));
         }
         self.report
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Unchecked, catalog::HeaderFault, engine::Run, file::File};
+use super::{catalog::HeaderFault, file::File, finding::Unchecked, run::Run};
 use crate::{
     diagnostic::suggest,
     model::{
@@ -11,12 +11,10 @@ use crate::{
     },
 };
 
-impl Run<'_, '_> {
-    pub(super) fn headers(&mut self, file: &File, fault: HeaderFault) {
-        for (place, chunk) in file.layout.chunks().iter().enumerate() {
-            if let Some(message) = describe(file, place, chunk, fault) {
-                self.report(file.in_chunk(place), message);
-            }
+pub fn headers(run: &mut Run, file: &File, fault: HeaderFault) {
+    for (place, chunk) in file.layout.chunks().iter().enumerate() {
+        if let Some(message) = describe(file, place, chunk, fault) {
+            run.report(file.in_chunk(place), message);
         }
     }
 }
@@ -89,19 +87,16 @@ fn describe(file: &File, place: usize, chunk: &Chunk, fault: HeaderFault) -> Opt
     }
 }
 
-impl File {
-    /// What no rule can see in this file.
-    pub(super) fn blind_spots(&self) -> impl Iterator<Item = Unchecked> {
-        let is_opaque = |(place, chunk): &(usize, &Chunk)| {
-            chunk.hex().is_some() && self.headers[*place].count > 0
-        };
-        let opaque = self.chunks().filter(is_opaque).map(|(_, chunk)| {
-            format!("the entries of {}: the chunk is kept as bytes", chunk.magic())
-        });
-        let kind = self.layout.kind().is_none().then(|| {
-            "which chunks the file needs: it cannot be told whether it is a stage or a room"
-                .to_owned()
-        });
-        opaque.chain(kind).map(|what| self.unchecked(what))
-    }
+/// What no rule can see in this file.
+pub fn blind_spots(file: &File) -> impl Iterator<Item = Unchecked> {
+    let is_opaque =
+        |(place, chunk): &(usize, &Chunk)| chunk.hex().is_some() && file.headers[*place].count > 0;
+    let opaque = file
+        .chunks()
+        .filter(is_opaque)
+        .map(|(_, chunk)| format!("the entries of {}: the chunk is kept as bytes", chunk.magic()));
+    let kind = file.layout.kind().is_none().then(|| {
+        "which chunks the file needs: it cannot be told whether it is a stage or a room".to_owned()
+    });
+    opaque.chain(kind).map(|what| Unchecked::new(file, what))
 }
