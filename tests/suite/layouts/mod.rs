@@ -10,6 +10,7 @@ mod mistakes;
 mod own_schemas;
 mod parameters;
 mod properties;
+mod skyward_sword;
 mod spelling;
 mod syntax;
 
