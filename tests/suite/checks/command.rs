@@ -86,7 +86,7 @@ fn a_damaged_room_is_not_a_missing_one() {
 #[test]
 fn a_field_whose_meaning_is_inferred_gives_a_warning() {
     let scratch =
-        as_text(WindWaker, r#"room0 ACTR (name: "wiz_r", params: (enable_spawn_switch: 0xF0))"#);
+        as_text(WindWaker, r#"room0 ACTR (name: "Sss", params: (enable_spawn_switch: 0xF0))"#);
     let found = scratch.dzx("check game --json").ok().json();
     assert_eq!(
         (&found[0]["code"], &found[0]["severity"]),

@@ -34,7 +34,7 @@ fn fields_read_by_name() {
     );
     assert_eq!(
         (chest.position(), chest.title()),
-        (Some([-200.0, 0.0, 1450.5]), Some("Treasure chest"))
+        (Some([-200.0, 0.0, 1450.5]), Some("Metal chest"))
     );
     let references: Vec<_> =
         chest.references().map(|it| (it.reference.role.name.as_str(), it.number)).collect();

@@ -26,7 +26,7 @@ fn spacing_comments_case_and_encoding_change_nothing() {
         edited(&clean, "(1234.5, 0.0, -50.0)", "[+1_234.50, 0x0, -5e1,]"),
         edited(&clean, "spawn_id: 1", "spawn_id: Some(0b1)"),
         edited(&clean, "0x4000", "16384.0"),
-        edited(&edited(&clean, "format: 2", "format: 1.0"), "index: 0", "index: 0.0"),
+        edited(&edited(&clean, "format: 2", "format: 2.0"), "index: 0", "index: 0.0"),
         edited(&clean, "\"sea\"", "\"s\\u{65}a\""),
     ];
     for text in variants {
