@@ -61,11 +61,11 @@ impl Select {
 
     pub fn has(&self, spot: Spot) -> bool {
         let has_class = |entry: Entry| {
-            let is_it = |name: &String| entry.class().is_some_and(|class| class.name == *name);
-            admits(&self.classes, &[], is_it)
-                && self
-                    .category
-                    .is_none_or(|it| entry.class().is_some_and(|own| own.category == it))
+            let (class, only, except) = (entry.class(), self.category, self.except_category);
+            admits(&self.classes, &[], |name| class.is_some_and(|it| it.name == *name))
+                && admits(only.as_slice(), except.as_slice(), |&own| {
+                    class.is_some_and(|it| it.category == own)
+                })
         };
         self.has_chunk_of(spot) && spot.entry().is_some_and(|it| has_class(it) && self.holds(it))
     }
