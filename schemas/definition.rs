@@ -132,9 +132,12 @@ pub struct About {
     /// The chunk in which a stage file has an entry for each of its rooms.
     #[serde(default)]
     pub room_list: Option<String>,
-    /// Retail files store bodies in another order than headers, so that is no oddity.
+    /// In an old format: a dump writes every field, in the order of the bytes.
     #[serde(default)]
-    pub any_body_order: bool,
+    pub full_dumps: bool,
+    /// In an old format: an angle takes `90.0` for 90.
+    #[serde(default)]
+    pub float_angles: bool,
     /// Its kinds of file.
     pub kinds: Vec<KindDef>,
 }
@@ -159,9 +162,13 @@ pub struct KindDef {
     /// Bytes that retail files carry after their last body.
     #[serde(default)]
     pub trailer: Vec<u8>,
-    /// Base magics in retail order, which places a new chunk. One not listed goes last.
+    /// Base magics in the order of retail headers, which places a new chunk. One not listed goes
+    /// last. Layers follow in turn; a magic that is listed twice has its second place within them.
     #[serde(default)]
     pub order: Vec<String>,
+    /// The same for the bodies, if retail files do not store them in the order of the headers.
+    #[serde(default)]
+    pub body_order: Vec<String>,
 }
 
 /// Something that a field can refer to, such as a switch or a path.

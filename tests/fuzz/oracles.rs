@@ -33,7 +33,7 @@ pub static SAMPLES: LazyLock<Vec<Layout>> = LazyLock::new(|| {
 /// Asserts that `layout`, which was read from `bytes`, gives them back by way of each form of text.
 pub fn assert_exact(layout: &Layout, bytes: &[u8], schemas: Schemas) {
     for (json, raw_params) in [(false, false), (true, false), (false, true)] {
-        let options = text::Options { json, raw_params };
+        let options = text::Options { json, raw_params, full: false };
         match verify::round_trip(layout, bytes, schemas, &options) {
             Ok(None) => {}
             Ok(Some(difference)) => panic!("{difference}\n{}", text::write(layout, &options)),

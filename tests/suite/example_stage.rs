@@ -122,7 +122,6 @@ fn the_text_is_what_a_dump_gives() {
     let dumped = scratch.files("text");
     assert_eq!(dumped.len(), 3);
     for (path, text) in dumped {
-        let committed = fs::read_to_string(repo::path("examples/text").join(&path)).unwrap();
-        assert_eq!(String::from_utf8(text).unwrap(), committed, "{path}");
+        repo::assert_current(&format!("examples/text/{path}"), text);
     }
 }

@@ -38,6 +38,10 @@ pub struct Dump {
     #[arg(long)]
     raw_params: bool,
 
+    /// Also write the fields that say nothing, such as padding and unused switches
+    #[arg(long)]
+    full: bool,
+
     /// Replace text that differs, losing any edits in it
     #[arg(long)]
     force: bool,
@@ -56,8 +60,11 @@ impl Dump {
             self.source.display()
         );
         let json = wants_json(self.json, output.as_deref());
-        let dumps =
-            console.keep_good(source.dump(&text::Options { json, raw_params: self.raw_params }));
+        let dumps = console.keep_good(source.dump(&text::Options {
+            json,
+            raw_params: self.raw_params,
+            full: self.full,
+        }));
         for dump in &dumps {
             console.diagnostics(&dump.warnings);
             if !dump.hex_chunks.is_empty() {

@@ -24,6 +24,36 @@ pub(crate) fn nearest<T: AsRef<str>>(
     scored.min_by_key(|scored| scored.0).map(|scored| scored.1)
 }
 
+/// The name, among pairs of a name and its English title, that `wanted` describes: the name in other
+/// letter case, or a title that is `wanted`, is one slip from it, or is the shortest with all its words.
+pub(crate) fn by_title<'a>(
+    wanted: &str,
+    candidates: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> Option<&'a str> {
+    const LONG_ENOUGH_FOR_A_SLIP: usize = 6;
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
+    }
+    let letters = |text| words(text).collect::<String>().to_lowercase();
+    let bare = letters(wanted);
+    let score = |name: &str, title| {
+        let slips = (bare.len().abs_diff(words(title).map(str::len).sum()) <= 1)
+            .then(|| strsim::osa_distance(&bare, &letters(title)));
+        let has = |word: &str| words(title).any(|own| own.eq_ignore_ascii_case(word));
+        match slips {
+            _ if name.eq_ignore_ascii_case(wanted) => Some(0),
+            _ if bare.len() < 3 => None,
+            Some(0) => Some(1),
+            _ if words(wanted).all(has) => Some(1 + title.len()),
+            Some(1) if bare.len() >= LONG_ENOUGH_FOR_A_SLIP => Some(usize::MAX),
+            _ => None,
+        }
+    };
+    let scored =
+        candidates.into_iter().filter_map(|(name, title)| Some((score(name, title)?, name)));
+    scored.min_by_key(|scored| scored.0).map(|scored| scored.1)
+}
+
 /// Help for an unknown name: the nearest candidate, or else all of them if they are few.
 pub(crate) fn hint<T: AsRef<str>>(
     wanted: &str,

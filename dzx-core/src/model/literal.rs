@@ -46,6 +46,34 @@ pub(crate) fn write_ron(out: &mut Vec<u8>, value: &Value, hex_digits: Option<u8>
     }
 }
 
+/// Rewrites the characters from `start` on that are not ASCII as the escapes of a string, so that
+/// the text survives a pipe through any console code page.
+#[inline]
+pub(crate) fn escape_non_ascii(out: &mut Vec<u8>, start: usize, json: bool) {
+    if out[start..].is_ascii() {
+        return;
+    }
+    for letter in finish(out.split_off(start)).chars() {
+        if letter.is_ascii() {
+            out.push(letter as u8);
+        } else if json {
+            letter
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .for_each(|unit| _ = write!(out, "\\u{unit:04x}"));
+        } else {
+            _ = write!(out, "{}", letter.escape_unicode());
+        }
+    }
+}
+
+/// `text` after [`escape_non_ascii`], for RON.
+pub(crate) fn ascii(text: String) -> String {
+    let mut out = text.into_bytes();
+    escape_non_ascii(&mut out, 0, false);
+    finish(out)
+}
+
 /// As [`write_ron`], for a value that owns nothing.
 #[inline(always)]
 pub(crate) fn write_scalar(out: &mut Vec<u8>, scalar: Scalar, hex_digits: Option<u8>) {

@@ -299,10 +299,10 @@ impl<'a> Cursor<'a> {
         }
         if let Some((scalar, end)) = token::plain_scalar(self.text, self.at) {
             self.at = end;
-            return Ok(scalar.into());
+            return Ok(self.untyped(scalar.into()));
         }
         match self.peek() {
-            b'0'..=b'9' | b'-' | b'+' | b'.' => self.number(),
+            b'0'..=b'9' | b'-' | b'+' | b'.' => self.number().map(|number| self.untyped(number)),
             b'(' | b'[' => {
                 let (close, mut parts) = (self.open_list()?, Vec::new());
                 while !self.close(close) {
@@ -316,6 +316,17 @@ impl<'a> Cursor<'a> {
                 self.wrapped(key, close)
             }
             _ => self.word(),
+        }
+    }
+
+    /// JSON has one type of number, and its tools may reprint 16384 as 16384.0. Zero keeps its sign.
+    #[inline]
+    fn untyped(&self, value: Value<'a>) -> Value<'a> {
+        match value {
+            Value::Float(number) if self.json && number != 0.0 => {
+                value.as_int().map_or(value, Value::Int)
+            }
+            other => other,
         }
     }
 

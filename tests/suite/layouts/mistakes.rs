@@ -76,7 +76,7 @@ fn a_gap_in_an_indexed_table_is_one_mistake() {
 fn texts_that_cannot_be_followed() {
     let texts = [
         String::new(),
-        "Layout(format: 2, game: WindWaker, chunks: [(new: 1)])".into(),
+        "Layout(format: 9, game: WindWaker, chunks: [(new: 1)])".into(),
         "Layout(format: 1, game: WindWalker, chunks: [])".into(),
         "Layout(game: WindWaker, chunks: [])".into(),
         "Layout(format: 1, game: WindWaker, kind: Map, chunks: [])".into(),

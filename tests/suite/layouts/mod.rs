@@ -1,20 +1,25 @@
 //! Layouts to text and back, through the library.
 
 mod api;
+mod body_order;
 mod broken;
 mod detection;
 mod exact;
 mod fixtures;
 mod frozen;
 mod mistakes;
+mod near_misses;
 mod own_schemas;
 mod parameters;
 mod properties;
+mod short_dumps;
 mod skyward_sword;
 mod spelling;
 mod syntax;
 
 use dzx_core::{Layout, Schemas, binary, text};
+
+const FULL: text::Options = text::Options { json: false, raw_params: false, full: true };
 
 #[track_caller]
 fn read(bytes: &[u8]) -> Layout {

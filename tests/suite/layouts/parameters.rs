@@ -2,7 +2,7 @@
 
 use dzx_core::{Game, Layout, Schemas, text};
 
-use super::{dump, edited, pack, refusal, room};
+use super::{FULL, dump, edited, pack, refusal, room};
 use crate::build::layout::*;
 
 fn placed(entry: &str) -> String {
@@ -84,7 +84,7 @@ fn of_fields_that_overlap_a_dump_shows_one_and_pack_takes_any_that_agree() {
     let pack = |entry: &str| text::pack("room.ron", &placed(entry), schemas);
     let shown = |entry: &str| {
         let packed = pack(entry).unwrap();
-        let text = text::write(&packed.layout, &text::Options::default());
+        let text = text::write(&packed.layout, &FULL);
         assert_eq!(text::pack("room.ron", &text, schemas).unwrap().bytes, packed.bytes);
         text.split("params: (").nth(1).unwrap().split(')').next().unwrap().to_owned()
     };
@@ -113,7 +113,7 @@ fn deleting_any_one_parameter_from_a_dump_gives_it_its_default() {
         for actor in schema.classes().flat_map(|class| class.actors.first()) {
             let entry = table.add_actor(&actor.name).unwrap();
             let (entry, record) = (entry.as_entry(), entry.as_entry().record());
-            let line = text::write_entry(entry, None, 0, &Default::default());
+            let line = text::write_entry(entry, None, 0, &FULL);
             for field in entry.params() {
                 let given = format!("{}: {}, ", field.name(), field.spell(&entry.value(field)));
                 let without = line.replacen(&format!("({given}"), "(", 1).replacen(

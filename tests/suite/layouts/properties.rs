@@ -57,7 +57,7 @@ fn damaged() -> impl Strategy<Value = Vec<u8>> {
 
 #[track_caller]
 fn assert_exact(layout: &Layout, bytes: &[u8], json: bool) {
-    let text = text::write(layout, &text::Options { json, raw_params: false });
+    let text = text::write(layout, &text::Options { json, raw_params: false, full: false });
     assert!(pack(&text) == bytes, "{}\n{text}", hex::encode(bytes));
 }
 

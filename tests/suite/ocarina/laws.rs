@@ -36,7 +36,7 @@ proptest! {
     fn damaged_files_are_exact_or_refused(bytes in damaged(), json: bool) {
         let options = binary::Options { game: Some(Game::OcarinaOfTime), ..Default::default() };
         if let Ok(layout) = binary::read(&bytes, &options) {
-            let options = text::Options { json, raw_params: false };
+            let options = text::Options { json, raw_params: false, full: false };
             prop_assert_eq!(verify::round_trip(&layout, &bytes, Schemas::builtin(), &options).unwrap(), None);
         } else {
             prop_assert!(bytes[0] == 0 || bytes.chunks_exact(8).all(|command| command[0] != 0x14));

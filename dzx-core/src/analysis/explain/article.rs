@@ -77,6 +77,9 @@ pub struct Row {
     pub doc: String,
 }
 
+/// An example shows every field that there is to fill in.
+const FULL: text::Options = text::Options { json: false, raw_params: false, full: true };
+
 /// An enum of up to so many values is spelt out wherever it is used.
 const FEW_VALUES: usize = 16;
 
@@ -177,8 +180,7 @@ impl Article {
             .collect();
         let mut entry = EntryBuf::new(record);
         if entry.as_mut().set_actor(&actor.name).is_ok() {
-            article.entry =
-                Some(text::write_entry(entry.as_entry(), None, 0, &text::Options::default()));
+            article.entry = Some(text::write_entry(entry.as_entry(), None, 0, &FULL));
         }
         article
     }
@@ -364,10 +366,7 @@ fn example(mut table: Table) -> String {
         }
     }
     fill(&mut table);
-    table
-        .entries()
-        .map(|entry| text::write_entry(entry, None, 0, &text::Options::default()))
-        .collect()
+    table.entries().map(|entry| text::write_entry(entry, None, 0, &FULL)).collect()
 }
 
 fn only_while(conditions: &[Condition]) -> String {

@@ -16,6 +16,20 @@ use crate::{
     model::schema::{GameSchema, Magic},
 };
 
+/// What players and other tools call a thing, and the word that the schemas' titles use.
+const SYNONYMS: [(&str, &str); 10] = [
+    ("loading zone", "exit"),
+    ("load zone", "exit"),
+    ("scene change", "exit"),
+    ("entrance", "spawn"),
+    ("start position", "spawn"),
+    ("waypoint", "path"),
+    ("route", "path"),
+    ("cutscene", "event"),
+    ("heart piece", "piece of heart"),
+    ("color", "colour"),
+];
+
 /// What the schemas have on a name.
 #[derive(Clone, Debug)]
 pub enum Answer {
@@ -60,14 +74,9 @@ pub fn look_up(schemas: Schemas, games: &[Game], name: &str) -> Result<Answer, D
         return Ok(Answer::Articles(exact));
     }
 
-    let words: Vec<_> = name.split_whitespace().map(str::to_lowercase).collect();
     let everything: Vec<_> =
         known.iter().flat_map(|(schema, rules)| mentions(schema, rules)).collect();
-    let holds_words = |mention: &&Mention| {
-        let text = format!("{} {}", mention.name, mention.title).to_lowercase();
-        words.iter().all(|word| text.contains(word))
-    };
-    let found: Vec<_> = everything.iter().filter(holds_words).cloned().collect();
+    let found = search(&everything, name);
     // `actr` is a slip for `ACTR`, but `door` is English and not the chunk `DOOR`.
     let is_english =
         found.iter().flat_map(|it| it.title.split(' ')).any(|word| word.eq_ignore_ascii_case(name));
@@ -78,6 +87,23 @@ pub fn look_up(schemas: Schemas, games: &[Game], name: &str) -> Result<Answer, D
         [only] => Answer::Articles(named(&|game, known| game == only.game && known == only.name)),
         _ => Answer::Mentions(found),
     })
+}
+
+/// Those that hold every word of `phrase` or of its synonym. Titles that are the phrase come first.
+fn search(everything: &[Mention], phrase: &str) -> Vec<Mention> {
+    let phrase = phrase.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let synonyms = SYNONYMS.iter().filter(|pair| phrase.trim_end_matches('s') == pair.0);
+    let phrases: Vec<_> = synonyms.map(|pair| pair.1).chain([&*phrase]).collect();
+    let holds_words = |mention: &&Mention| {
+        let text = format!("{} {}", mention.name, mention.title).to_lowercase();
+        phrases.iter().any(|phrase| phrase.split(' ').all(|word| text.contains(word)))
+    };
+    let mut found: Vec<_> = everything.iter().filter(holds_words).cloned().collect();
+    found.sort_by_key(|it| {
+        let titles = [&*it.title, it.title.trim_end_matches('s')];
+        !phrases.iter().any(|phrase| titles.iter().any(|title| title.eq_ignore_ascii_case(phrase)))
+    });
+    found
 }
 
 /// The article on each of a game's chunk families.

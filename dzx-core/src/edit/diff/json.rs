@@ -70,8 +70,12 @@ fn write_entry<M: SerializeMap>(
         map.serialize_entry("name", &entry.value(field))?;
     }
     if old.is_none() {
-        let text =
-            text::write_entry(entry, None, 0, &text::Options { json: true, raw_params: false });
+        let text = text::write_entry(
+            entry,
+            None,
+            0,
+            &text::Options { json: true, raw_params: false, full: false },
+        );
         let entry: serde_json::Value = serde_json::from_str(&text).map_err(M::Error::custom)?;
         return map.serialize_entry("entry", &entry);
     }

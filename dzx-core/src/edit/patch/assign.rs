@@ -277,6 +277,9 @@ fn relative(entry: Entry, field: &'static Field, step: &Value) -> Result<Value<'
             let parts: Result<_, _> = parts.map(|(it, step)| relative(entry, it, step)).collect();
             Some(Value::Tuple(parts?))
         }
+        (Value::Float(_), Shape::Angle) if field.number_of(step).is_none() => {
+            return Err(field.refuse(step).to_string());
+        }
         (_, Shape::Angle) => {
             let step =
                 if let Value::Int(step) = step { Some(*step) } else { field.number_of(step) };

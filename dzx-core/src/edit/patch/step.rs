@@ -281,7 +281,11 @@ impl Step {
             write!(f, "{:1$}", "", 4 * (depth + 1))?;
             step.write(depth + 1, f)?;
             match &step.comment {
-                Some(comment) => writeln!(f, ", // {}", crate::diagnostic::printable(comment))?,
+                Some(comment) => writeln!(
+                    f,
+                    ", // {}",
+                    crate::model::literal::ascii(crate::diagnostic::printable(comment).into())
+                )?,
                 None => writeln!(f, ",")?,
             }
         }

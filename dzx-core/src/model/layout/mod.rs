@@ -6,6 +6,7 @@ mod chunk;
 mod entry;
 mod error;
 mod notes;
+pub(crate) mod order;
 mod table;
 mod tally;
 
@@ -19,7 +20,7 @@ pub use tally::Tally;
 
 use crate::{
     Game, Kind, Schemas,
-    model::schema::{Framing, GameSchema, Magic, Storage},
+    model::schema::{Framing, GameSchema, KindDef, Magic, Storage},
 };
 
 /// A stage, room or map file.
@@ -29,6 +30,8 @@ pub struct Layout {
     kind: Option<Kind>,
     pub(crate) chunks: Vec<Chunk>,
     pub(crate) notes: FileNotes,
+    /// The `order` notes only spell out another format's default, and go when it is back in that.
+    has_implied_order: bool,
 }
 
 impl Layout {
@@ -38,7 +41,13 @@ impl Layout {
     }
 
     pub(crate) fn of(schema: &'static GameSchema, kind: Option<Kind>) -> Self {
-        Self { schema, kind, chunks: Vec::new(), notes: FileNotes::default() }
+        Self {
+            schema,
+            kind,
+            chunks: Vec::new(),
+            notes: FileNotes::default(),
+            has_implied_order: false,
+        }
     }
 
     /// The game that it is for.
@@ -55,7 +64,7 @@ impl Layout {
     /// written as text. A layout that has just been read has the current format.
     pub fn set_format(&mut self, format: u32) {
         if format != self.schema.format() {
-            self.schema = self.schema.in_format(format);
+            order::change_schema(self, self.schema.in_format(format));
             self.chunks.iter_mut().for_each(|chunk| chunk.set_schema(self.schema, self.kind));
         }
     }
@@ -134,7 +143,7 @@ impl Layout {
             let holder = self.schema.chunks().find(|chunk| chunk.about.storage == Storage::Layers);
             holder.map(|holder| self.add_chunk(&holder.about.magic, None)).transpose()?;
         }
-        let place = self.usual_place(&chunk);
+        let place = order::usual_header_position(self, &chunk);
         self.chunks.insert(place, chunk);
         Ok(place)
     }
@@ -183,16 +192,14 @@ impl Layout {
 
     /// What is unusual in how the file is laid out: the notes of its text, such as `ACTR after`.
     pub fn oddities(&self) -> Vec<String> {
-        let order_is_odd = !self.schema.about().any_body_order;
         let is_scene = self.schema.about().framing == Framing::Scene;
-        let is_odd = move |note: &&str| {
-            (order_is_odd || *note != "order") && !(is_scene && ChunkNotes::PLACES.contains(note))
-        };
+        let is_odd = move |note: &&str| !(is_scene && ChunkNotes::PLACES.contains(note));
         let chunks = self.chunks.iter().flat_map(|chunk| {
             let notes = chunk.note_names().filter(is_odd);
             notes.map(move |note| format!("{} {note}", chunk.magic))
         });
-        self.notes.list().map(|note| note.0.to_owned()).chain(chunks).collect()
+        let file = self.notes.list().map(|note| note.0).filter(|&note| note != "header_order");
+        file.map(str::to_owned).chain(chunks).collect()
     }
 
     /// The bytes that follow the last body.
@@ -201,7 +208,11 @@ impl Layout {
     }
 
     pub(crate) fn usual_trailer(&self) -> &'static [u8] {
-        self.kind.and_then(|kind| self.schema.kind(kind)).map_or(&[], |kind| &kind.trailer)
+        self.kind_def().map_or(&[], |kind| &kind.trailer)
+    }
+
+    fn kind_def(&self) -> Option<&'static KindDef> {
+        self.schema.kind(self.kind?)
     }
 
     /// The magic and the slot that hold `layer` of a chunk family.
@@ -219,21 +230,5 @@ impl Layout {
             Framing::Scene => Some((magic, (layer > 0).then_some(layer))),
         };
         address.ok_or(Error::NoSuchLayer { magic, layer, layers: about.layers })
-    }
-
-    /// Before the first chunk that retail files put later.
-    fn usual_place(&self, new: &Chunk) -> usize {
-        let order =
-            self.kind.and_then(|kind| self.schema.kind(kind)).map_or(&[][..], |kind| &kind.order);
-        let rank = |chunk: &Chunk| {
-            let mut places = (0..order.len()).filter(|&place| chunk.base() == *order[place]);
-            let place = if chunk.slot.is_some() { places.next_back() } else { places.next() };
-            place.map(|place| (chunk.layer(), place))
-        };
-        let new = rank(new).unwrap_or((new.layer(), usize::MAX));
-        self.chunks
-            .iter()
-            .position(|chunk| rank(chunk).is_some_and(|rank| rank > new))
-            .unwrap_or(self.chunks.len())
     }
 }

@@ -5,6 +5,7 @@ use crate::model::schema::Framing;
 /// The value of a note.
 #[derive(Clone, Copy)]
 pub(crate) enum Note<'a> {
+    True,
     Decimal(u32),
     Hex(u32),
     Bytes(&'a [u8]),
@@ -20,6 +21,8 @@ pub(crate) struct FileNotes {
     pub align: Option<u32>,
     /// The file is padded to a multiple of this.
     pub end_align: Option<u32>,
+    /// Bodies are in the order of the headers, as most editors write them, and not in Nintendo's.
+    pub header_order: bool,
     /// The unread word of a BZS root.
     pub filler: Option<u16>,
     /// Bytes between a BZS root and its table.
@@ -36,7 +39,7 @@ pub(crate) struct FileNotes {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct ChunkNotes {
-    /// Bodies are written in this order. One without follows that of the header before it.
+    /// If any chunk has this, bodies are written in this order, and one without follows the one above.
     pub order: Option<u32>,
     /// The body starts on a multiple of this, whatever the file's alignment.
     pub align: Option<u32>,
@@ -71,6 +74,7 @@ impl FileNotes {
     /// Each note and its name in the text.
     pub fn list(&self) -> impl Iterator<Item = (&'static str, Note<'_>)> {
         present([
+            ("header_order", self.header_order.then_some(Note::True)),
             ("fill", self.fill.map(|fill| Note::Hex(fill.into()))),
             ("align", self.align.map(Note::Decimal)),
             ("end_align", self.end_align.map(Note::Decimal)),

@@ -8,7 +8,7 @@ use dzx_schemas::{
 };
 
 use super::{
-    Bits, Field, GameSchema, Record,
+    Bits, Field, GameSchema, Record, Shape,
     compile::{Compiler, MAX_FIELDS, Mistake},
 };
 use crate::diagnostic::printable;
@@ -88,6 +88,15 @@ pub(crate) struct Shown {
 impl Shown {
     pub fn has(&self, field: usize) -> bool {
         self.fields >> field & 1 != 0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.fields == 0
+    }
+
+    fn add(&mut self, place: usize, field: &Field) {
+        self.fields |= 1 << place;
+        self.bits[field.word()] |= field.bits.mask();
     }
 }
 
@@ -223,12 +232,58 @@ impl Params {
                 if shown.bits[word] & field.bits.mask() == 0
                     && (!needs_to_apply || field.applies(entry))
                 {
-                    shown.fields |= 1 << place;
-                    shown.bits[word] |= field.bits.mask();
+                    shown.add(place, field);
                 }
             }
         }
         shown
+    }
+
+    /// Those of `shown` that a short dump writes, and a bit for each field of the record whose base
+    /// it has to write, because reading the text would not restore that otherwise.
+    #[inline]
+    pub fn needed(&self, record: &Record, entry: &[u8], shown: &Shown) -> (Shown, u128) {
+        let (defaults, mut needed) = (self.omitted.defaults(record, entry), Shown::default());
+        let mut differing = Words::default();
+        for (place, word) in self.words.iter().enumerate() {
+            differing[place] = word.bits.word(entry) ^ defaults[place];
+        }
+        let shown_fields = || self.fields.iter().enumerate().filter(|field| shown.has(field.0));
+        for (place, field) in shown_fields() {
+            let is_off = || {
+                let off = field.none().or((field.shape() == Shape::Bool).then_some(0));
+                off == Some(field.bits.get(entry))
+            };
+            let is_default = differing[field.word()] & field.bits.mask() == 0;
+            if !(is_default && (field.is_quiet || is_off() || !field.applies(entry))) {
+                needed.add(place, field);
+            }
+        }
+
+        let mut bases = 0;
+        for (place, word) in self.words.iter().enumerate() {
+            let holder = &record.fields()[word.field];
+            let is_plain = |part: &&Field| self.words.iter().all(|word| word.bits != part.bits);
+            let is_rest = record.placement.as_ref().is_some_and(|it| it.params == word.field);
+            if differing[place] & !needed.bits[place] != 0
+                || !is_rest && !holder.is_quiet
+                || holder.scalars().iter().filter(is_plain).any(|part| !part.has_default(entry))
+            {
+                bases |= 1 << word.field;
+            }
+        }
+        // Beside a base, a field that is left out may bring an overlapping one's default with it.
+        for (place, word) in self.words.iter().enumerate().filter(|it| bases >> it.1.field & 1 != 0)
+        {
+            let defaulted = self.omitted.left_out(place, needed.bits[place]);
+            let hidden = shown.bits[place] & !needed.bits[place];
+            let actual = word.bits.word(entry);
+            if defaults[place] & defaulted != actual & hidden || actual & defaulted & !hidden != 0 {
+                let in_word = shown_fields().filter(|field| field.1.word() == place);
+                in_word.for_each(|(place, field)| needed.add(place, field));
+            }
+        }
+        (needed, bases)
     }
 
     /// Gives `entry` the parameters of a new actor of the class.

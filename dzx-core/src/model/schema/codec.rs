@@ -126,6 +126,7 @@ impl Field {
     fn whole_number(&self, scalar: Scalar) -> Option<i64> {
         match (self.shape, scalar.unfloated()) {
             _ if !self.is_whole_number() => None,
+            (Shape::Angle, _) if self.is_mistaken_for_degrees(scalar) => None,
             (Shape::Angle, Scalar::Int(number @ -0x8000..0)) => Some(number + TURN),
             (Shape::Angle, Scalar::Degrees(angle)) if angle.is_finite() => {
                 let steps = f64::from(angle % 360.0) / 360.0 * TURN as f64;
@@ -137,6 +138,12 @@ impl Field {
             (_, Scalar::Name(name)) => self.values()?.number_of(name),
             _ => None,
         }
+    }
+
+    /// Who writes `90.0` for an angle means degrees. Only 0 is the same in both units.
+    #[inline(always)]
+    fn is_mistaken_for_degrees(&self, scalar: Scalar) -> bool {
+        matches!(scalar, Scalar::Float(number) if number != 0.0 && !self.details.float_angles)
     }
 
     fn encode_bytes<'v>(&self, value: &'v Value) -> Result<Cow<'v, [u8]>, Box<ValueError>> {
@@ -151,6 +158,18 @@ impl Field {
             _ => bytes.len() == self.details.len,
         };
         bytes.filter(fits).ok_or_else(|| self.refuse(value))
+    }
+
+    /// Whether it is known to have the value that [`Self::reset`] gives it.
+    pub(crate) fn has_default(&self, entry: &[u8]) -> bool {
+        let default = self.details.default;
+        match self.shape {
+            Shape::Tuple => self.details.parts.iter().all(|part| part.has_default(entry)),
+            Shape::Bytes => entry[self.bytes()].iter().all(|&byte| i64::from(byte) == default),
+            Shape::Float => self.bits.word(entry) == (default as f32).to_bits(),
+            Shape::Text => false,
+            _ => self.bits.get(entry) == default,
+        }
     }
 
     /// Gives the field the value that it has when the text leaves it out.
@@ -168,9 +187,18 @@ impl Field {
 
     #[cold]
     pub(crate) fn refuse(&self, value: &Value) -> Box<ValueError> {
-        let names =
-            self.values().into_iter().flat_map(|values| values.values().map(|value| value.1));
-        let nearest = value.as_str().and_then(|name| suggest::hint(name, names));
+        let nearest = match (value, value.as_str()) {
+            (Value::Float(angle), _) if self.shape == Shape::Angle && angle.is_finite() => Some(
+                format!("write `Deg({angle})` for degrees; a whole number has 0x10000 to the turn"),
+            ),
+            (_, Some(name)) => {
+                match self.details.actors.and_then(|game| game.nearest_actor(name)) {
+                    Some(actor) => Some(format!("did you mean `{actor}`?")),
+                    None => self.values().and_then(|values| values.hint(name)),
+                }
+            }
+            _ => None,
+        };
         Box::new(ValueError {
             problem: format!("`{}` cannot be {}", self.details.name, self.spell(value)),
             help: nearest.or_else(|| Some(format!("it takes {}", self.allowed()))),

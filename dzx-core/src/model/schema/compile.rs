@@ -223,6 +223,7 @@ impl Compiler<'_> {
             word: 0,
             has_values: values.is_some(),
             is_conditional: !def.when.is_empty(),
+            is_quiet: is_quiet(&def.name),
             details: Box::new(Details {
                 parts: Vec::new(),
                 len,
@@ -231,6 +232,8 @@ impl Compiler<'_> {
                 doc: def.doc.clone(),
                 default: def.default.or(def.none).unwrap_or(0),
                 default_text: def.default_text.clone().unwrap_or_default(),
+                float_angles: self.schema.about().float_angles,
+                actors: None,
                 refers: self.references(def),
                 when: conditions(&def.when),
                 unless: Vec::new(),
@@ -346,6 +349,12 @@ impl Compiler<'_> {
             );
         }
     }
+}
+
+/// Whether a field of this name says nothing while it has its default.
+fn is_quiet(name: &str) -> bool {
+    let first_word = name.split('_').next();
+    matches!(first_word, Some("pad" | "unused")) || matches!(name, "rot" | "set_id")
 }
 
 pub(super) fn conditions(tests: &[ConditionDef]) -> Vec<Condition> {

@@ -2,6 +2,8 @@
 
 use dzx_schemas::definition::EnumDef;
 
+use crate::diagnostic::suggest;
+
 /// Names for the values of a field. A number with no name is still allowed.
 #[derive(Debug)]
 pub struct Enum {
@@ -32,6 +34,12 @@ impl Enum {
     pub fn name_of(&self, number: i64) -> Option<&str> {
         let first = self.values.get(self.values.partition_point(|value| value.0 < number))?;
         (first.0 == number).then_some(&first.1)
+    }
+
+    /// Help for a name that it lacks, which may be the English words for a value.
+    pub(super) fn hint(&self, wrong: &str) -> Option<String> {
+        let titled = suggest::by_title(wrong, self.values().map(|(_, name, title)| (name, title)));
+        suggest::hint(titled.unwrap_or(wrong), self.values().map(|value| value.1))
     }
 
     /// The number of a name, in any letter case.

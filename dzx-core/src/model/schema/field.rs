@@ -4,7 +4,7 @@ use std::{fmt, num::NonZeroU8, ops::Range};
 
 use dzx_schemas::definition::{ConditionDef, ReferenceDef, Role};
 
-use super::{Bits, Enum};
+use super::{Bits, Enum, GameSchema};
 
 /// A named view on some bits of an entry.
 // A game has thousands, and a run waits on memory for each. So all that reading and writing a
@@ -24,6 +24,8 @@ pub struct Field {
     pub(super) word: u8,
     pub(super) has_values: bool,
     pub(super) is_conditional: bool,
+    /// A dump leaves it out while it has its default.
+    pub(crate) is_quiet: bool,
     pub(super) details: Box<Details>,
 }
 
@@ -41,6 +43,10 @@ pub(super) struct Details {
     pub doc: String,
     pub default: i64,
     pub default_text: String,
+    /// An angle takes `90.0` for 90.
+    pub float_angles: bool,
+    /// If it names an actor, the game whose actors help to correct a wrong name.
+    pub actors: Option<&'static GameSchema>,
     pub refers: Vec<Reference>,
     pub when: Vec<Condition>,
     /// The conditions of the cases before its own.

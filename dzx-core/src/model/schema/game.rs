@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use super::{Enum, FORMAT, Magic, Record, Schemas};
 use crate::{
     Game, Kind, Value,
-    diagnostic::{Diagnostic, Diagnostics},
+    diagnostic::{Diagnostic, Diagnostics, suggest},
 };
 
 /// All that is known about one game, with the names and defaults of one format.
@@ -218,7 +218,9 @@ impl GameSchema {
 
     /// Help for a magic that the game does not have.
     pub(crate) fn magic_hint(&self, magic: &str) -> Option<String> {
-        crate::diagnostic::suggest::hint(magic, self.magics().map(|magic| magic.to_string()))
+        let titles = self.chunks.iter().map(|chunk| (&*chunk.about.magic, &*chunk.about.title));
+        let magic = suggest::by_title(magic, titles).map_or(magic, str::trim_end);
+        suggest::hint(magic, self.magics().map(|magic| magic.to_string()))
     }
 
     /// What fields can refer to.
@@ -260,12 +262,18 @@ impl GameSchema {
         self.class(name).and_then(|class| class.actors.first()).map_or(name, |actor| &actor.name)
     }
 
-    /// The actor that a misspelt name was probably meant to be.
+    /// The actor that was probably meant by a misspelt name or an English title.
     pub fn nearest_actor(&self, name: &str) -> Option<&str> {
-        crate::diagnostic::suggest::nearest(
-            name,
-            self.classes().flat_map(|class| &class.actors).map(|actor| actor.name.as_str()),
-        )
+        let actors =
+            || self.classes().flat_map(|class| class.actors.iter().map(move |it| (class, it)));
+        // Where several have one title, an actor that the retail game places is the better guess.
+        let placed = actors().filter(|it| !it.1.placed_in.is_empty());
+        let titled = placed.chain(actors()).map(|(class, actor)| {
+            (&*actor.name, if actor.title.is_empty() { &*class.title } else { &*actor.title })
+        });
+        let by_class = actors().map(|(class, actor)| (&*actor.name, &*class.title));
+        suggest::by_title(name, titled.chain(by_class))
+            .or_else(|| suggest::nearest(name, actors().map(|it| &*it.1.name)))
     }
 
     /// Every enum.

@@ -93,11 +93,15 @@ impl Record {
                 field.details.name != list.def.count && field.details.name != list.def.offset
             });
         }
-        // People look for the name first, and the reader needs it before the parameters.
-        if let Some(place) =
-            fields.iter().position(|field| Some(&field.details.name) == def.actor.as_ref())
-        {
-            fields[..=place].rotate_right(1);
+        // People look for these first, and the reader needs the name before the parameters.
+        let first = if schema.about().full_dumps { &[][..] } else { &["rot", "pos", "name"] };
+        for name in first.iter().copied().chain(def.actor.as_deref()) {
+            let is_actor = Some(name) == def.actor.as_deref();
+            let is_it = |it: &Field| it.name() == name && (is_actor || !it.is_conditional());
+            if let Some(place) = fields.iter().position(is_it) {
+                fields[place].details.actors = is_actor.then_some(schema);
+                fields[..=place].rotate_right(1);
+            }
         }
         if lists.len() > compile::MAX_LISTS {
             compiler.mistake(
@@ -136,8 +140,8 @@ impl Record {
         self.default.len()
     }
 
-    /// Its fields, without the counts and offsets of lists: an actor's name, then the others in the
-    /// order of their bytes.
+    /// Its fields, without the counts and offsets of lists: the name, `pos` and `rot`, then the others
+    /// in the order of their bytes.
     pub fn fields(&self) -> &[Field] {
         &self.fields
     }

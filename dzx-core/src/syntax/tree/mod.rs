@@ -243,7 +243,9 @@ impl Term {
     fn write(&self, out: &mut String, mark: &mut impl FnMut(usize, &Range<usize>)) {
         mark(out.len(), &self.span);
         match &self.form {
-            Form::Value(value, digits) => out.push_str(&literal::spell(value, *digits)),
+            Form::Value(value, digits) => {
+                out.push_str(&literal::ascii(literal::spell(value, *digits)))
+            }
             Form::Error => {}
             Form::Struct(members) => {
                 out.push('(');

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Layout,
     model::{
-        layout::{Body, Chunk, FileNotes, Table},
+        layout::{Body, Chunk, FileNotes, Table, order},
         schema::Storage,
     },
 };
@@ -48,6 +48,7 @@ impl<'a> Reader<'a> {
 
     pub fn finish(mut self) -> Layout {
         padding::explain(self.bytes, &self.gaps, &mut self.layout);
+        order::shorten_notes(&mut self.layout);
         pools::nest(&mut self.layout);
         self.layout
     }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Layout,
-    model::layout::{Body, FileNotes},
+    model::layout::{Body, FileNotes, order},
 };
 
 pub(super) struct Writer<'a> {
@@ -41,25 +41,19 @@ impl<'a> Writer<'a> {
         put: fn(Header, &mut Cursor<&mut [u8]>) -> Option<()>,
     ) -> Result<u32, WriteError> {
         let layout = self.layout;
-        // Each chunk's place in body order, and in the layout.
-        let mut members = Vec::with_capacity(layout.chunks.len());
-        let mut order = 0;
-        for (place, chunk) in
-            layout.chunks.iter().enumerate().filter(|(_, chunk)| chunk.slot == slot)
-        {
-            let at = self.out.len() + members.len() * HEADER_SIZE;
-            self.places[place].header = at..at + HEADER_SIZE;
-            order = chunk.notes.order.unwrap_or(order);
-            members.push((order, place));
+        let members = order::body_order(layout, slot);
+        let in_table = self.places.iter_mut().zip(&layout.chunks).filter(|it| it.1.slot == slot);
+        for (nth, (place, _)) in in_table.enumerate() {
+            let at = self.out.len() + nth * HEADER_SIZE;
+            place.header = at..at + HEADER_SIZE;
         }
-        members.sort_unstable();
         self.out.resize(self.out.len() + members.len() * HEADER_SIZE, 0);
         if slot.is_none() {
             self.out.extend_from_slice(&layout.notes.before);
         }
 
         let mut labels = HashMap::new();
-        for &(_, place) in &members {
+        for &place in &members {
             self.body(place)?;
             if let Some(label) = &layout.chunks[place].notes.label
                 && (layout.chunks[place].is_shared() || labels.insert(label, place).is_some())
@@ -71,7 +65,7 @@ impl<'a> Writer<'a> {
                 ));
             }
         }
-        for &(_, place) in &members {
+        for &place in &members {
             let header = self.header(place, &labels)?;
             let too_many = || {
                 WriteError::chunk(

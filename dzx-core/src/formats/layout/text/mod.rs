@@ -40,6 +40,8 @@ pub struct Options {
     pub json: bool,
     /// Parameters as plain words, not named fields.
     pub raw_params: bool,
+    /// Also the fields that say nothing, such as padding and unused switches. JSON always has them.
+    pub full: bool,
 }
 
 /// What a text says.

@@ -17,7 +17,7 @@ use crate::{
 /// The widest alignment that a note may ask for.
 const MAX_ALIGN: u32 = 4096;
 
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 14] = [
     "format",
     "game",
     "kind",
@@ -25,6 +25,7 @@ const KEYS: [&str; 13] = [
     "fill",
     "align",
     "end_align",
+    "header_order",
     "filler",
     "lead",
     "before",
@@ -170,6 +171,11 @@ impl<'a> Reader<'a> {
         self.setting(key, what, |value| value.as_int()?.try_into().ok())
     }
 
+    pub fn flag(&mut self, key: &str) -> Syntax<bool> {
+        let flag = |value: &Value| if let Value::Bool(flag) = *value { Some(flag) } else { None };
+        Ok(self.setting(key, "true or false", flag)?.unwrap_or_default())
+    }
+
     pub fn alignment(&mut self, key: &str) -> Syntax<Option<u32>> {
         let is_allowed = |align: &u32| align.is_power_of_two() && *align <= MAX_ALIGN;
         self.setting(key, "a power of two up to 4096", |value| {
@@ -223,6 +229,7 @@ impl<'a> Reader<'a> {
                 "fill" => notes.fill = reader.number(key)?,
                 "align" => notes.align = reader.alignment(key)?,
                 "end_align" => notes.end_align = reader.alignment(key)?,
+                "header_order" => notes.header_order = reader.flag(key)?,
                 "filler" => notes.filler = reader.number(key)?,
                 "lead" => notes.lead = reader.hex(key)?,
                 "before" => notes.before = reader.hex(key)?,

@@ -129,12 +129,7 @@ impl<'a> Reader<'a> {
             "shares" => draft.shares = self.setting(key, "the label of another chunk", text)?,
             "slots" => draft.slots = self.number(key)?,
             "size" => draft.size = self.number(key)?,
-            "flat" => {
-                let flat = self.setting(key, "true or false", |value| {
-                    matches!(value, Value::Bool(_)).then(|| *value == true.into())
-                })?;
-                draft.flat = flat.unwrap_or_default();
-            }
+            "flat" => draft.flat = self.flag(key)?,
             "order" => draft.notes.order = self.number(key)?,
             "count" => draft.notes.count = self.number(key)?,
             "align" => draft.notes.align = self.alignment(key)?,

@@ -46,7 +46,10 @@ pub(super) fn fields(
                 at = next;
             }
             // The parameters need the name first.
-            None if field.is_conditional() && count > 0 => _ = skipped.insert(count),
+            None if count == 0 && record.places_actors() => break,
+            None if field.is_quiet || field.is_conditional() || count == params_place => {
+                _ = skipped.insert(count)
+            }
             None => break,
         }
         count += 1;
@@ -58,7 +61,7 @@ pub(super) fn fields(
     at
 }
 
-/// Reads `(name: value, .., rest: value)`. The actor's name is a record's first field, so it is known.
+/// Reads `(name: value, ..)`, perhaps ending in `rest`. The actor's name is a record's first field, so it is known.
 #[inline(never)]
 fn params(
     text: &str,
@@ -77,7 +80,8 @@ fn params(
         if given.add(place, field, field.place_scalar(scalar)?) != 0 {
             return None;
         }
-        at = after(text, end, b", ")?;
+        let Some(next) = after(text, end, b", ") else { return after(text, end, b")") };
+        at = next;
     }
     let start = after(text, at, b"rest: ")?;
     given.has_rest = true;

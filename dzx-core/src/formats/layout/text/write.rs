@@ -6,7 +6,8 @@ use crate::{
     model::{
         layout::{Body, Chunk, Entry, Note, Table},
         literal,
-        schema::{Field, List, Params},
+        schema::{Field, GameSchema, List, Params, Shape},
+        value::Scalar,
     },
 };
 
@@ -18,7 +19,7 @@ pub fn write(layout: &Layout, options: &Options) -> String {
     const TEXT_FOR_EACH_BYTE: usize = 9;
     let bytes: usize =
         layout.chunks.iter().filter_map(Chunk::table).map(|table| table.bytes.len()).sum();
-    let mut writer = Writer::new(options, 4096 + TEXT_FOR_EACH_BYTE * bytes);
+    let mut writer = Writer::new(layout.schema(), options, 4096 + TEXT_FOR_EACH_BYTE * bytes);
     writer.layout(layout);
     literal::finish(writer.out)
 }
@@ -26,7 +27,7 @@ pub fn write(layout: &Layout, options: &Options) -> String {
 /// The text of one entry, without a comma or a comment after it. The items of its lists go on
 /// lines of their own, one level deeper than `depth`.
 pub fn write_entry(entry: Entry, index: Option<usize>, depth: usize, options: &Options) -> String {
-    let mut writer = Writer::new(options, 256);
+    let mut writer = Writer::new(entry.record.schema(), options, 256);
     writer.entry(entry, entry.record.params(entry.bytes), index, depth);
     literal::finish(writer.out)
 }
@@ -35,6 +36,8 @@ struct Writer {
     out: Vec<u8>,
     json: bool,
     raw_params: bool,
+    /// Fields that say nothing are written too.
+    full: bool,
     /// The struct or tuple that is open has no field yet.
     is_first: bool,
     /// An entry's bytes without the bits of the parameters shown.
@@ -44,12 +47,13 @@ struct Writer {
 }
 
 impl Writer {
-    fn new(options: &Options, capacity: usize) -> Self {
-        let Options { json, raw_params } = *options;
+    fn new(schema: &GameSchema, options: &Options, capacity: usize) -> Self {
+        let Options { json, raw_params, full } = *options;
         Self {
             out: Vec::with_capacity(capacity),
             json,
             raw_params,
+            full: full || json || schema.about().full_dumps,
             is_first: true,
             base: Vec::new(),
             actors: Vec::new(),
@@ -171,7 +175,12 @@ impl Writer {
         }
         match params.filter(|params| !self.raw_params && !params.fields.is_empty()) {
             Some(params) => self.actor(entry, params),
-            None => entry.fields().for_each(|field| self.field_in(field, entry.bytes)),
+            None => {
+                let is_full = self.full;
+                let says_nothing = |field: &Field| field.is_quiet && field.has_default(entry.bytes);
+                let fields = entry.fields().filter(|field| is_full || !says_nothing(field));
+                fields.for_each(|field| self.field_in(field, entry.bytes));
+            }
         }
         for (list, items) in entry.lists() {
             self.key(list.name());
@@ -189,20 +198,30 @@ impl Writer {
             word.bits.set_word(&mut base, word.bits.word(entry.bytes) & !bits);
         }
 
-        let rest = record.placement.as_ref().map(|placement| &record.fields()[placement.params]);
-        for field in entry.fields() {
-            if !rest.is_some_and(|rest| std::ptr::eq(rest, field)) {
-                self.field_in(field, &base);
-                continue;
+        let (needed, bases) =
+            if self.full { (shown, u128::MAX) } else { params.needed(record, entry.bytes, &shown) };
+        let rest = record.placement.as_ref().map(|placement| placement.params);
+        for (place, field) in record.fields().iter().enumerate() {
+            let has_base = bases >> place & 1 != 0;
+            if Some(place) != rest {
+                let holds_params = || params.words.iter().any(|word| word.field == place);
+                let says_nothing =
+                    !has_base && field.is_quiet && (holds_params() || field.has_default(&base));
+                if field.applies(entry.bytes) && !says_nothing {
+                    self.field_in(field, &base);
+                }
+            } else if has_base || !needed.is_empty() {
+                self.field_key(field);
+                self.open();
+                for (_, param) in params.fields.iter().enumerate().filter(|it| needed.has(it.0)) {
+                    self.field_in(param, entry.bytes);
+                }
+                if has_base {
+                    self.key("rest");
+                    self.field_value(field, &base);
+                }
+                self.close();
             }
-            self.field_key(field);
-            self.open();
-            for (_, param) in params.fields.iter().enumerate().filter(|param| shown.has(param.0)) {
-                self.field_in(param, entry.bytes);
-            }
-            self.key("rest");
-            self.field_value(field, &base);
-            self.close();
         }
         self.base = base;
     }
@@ -225,6 +244,8 @@ impl Writer {
     #[inline(always)]
     fn field_value(&mut self, field: &Field, bytes: &[u8]) {
         match field.get_scalar(bytes) {
+            // Most angles are 0, which is the same in any unit.
+            Some(Scalar::Int(0)) if field.shape() == Shape::Angle && !self.full => self.put("0"),
             Some(scalar) if !self.json => {
                 literal::write_scalar(&mut self.out, scalar, field.hex_digits)
             }
@@ -248,6 +269,7 @@ impl Writer {
 
     fn note(&mut self, note: Note, depth: usize) {
         match note {
+            Note::True => self.value(&true.into(), None),
             Note::Decimal(number) => self.value(&number.into(), None),
             Note::Hex(number) => self.value(&number.into(), Some(2)),
             Note::Offsets(offsets) => {
@@ -298,7 +320,9 @@ impl Writer {
             }
             if let Some(comment) = comment.filter(|_| !self.json) {
                 self.put(" // ");
+                let start = self.out.len();
                 self.put(comment);
+                literal::escape_non_ascii(&mut self.out, start, false);
             }
         }
         if count > 0 {
@@ -367,10 +391,12 @@ impl Writer {
 
     #[inline]
     fn value(&mut self, value: &Value, hex_digits: Option<u8>) {
+        let start = self.out.len();
         match value {
             _ if !self.json => literal::write_ron(&mut self.out, value, hex_digits),
             Value::Bool(_) | Value::Int(_) => literal::write_ron(&mut self.out, value, None),
             _ => _ = serde_json::to_writer(&mut self.out, value),
         }
+        literal::escape_non_ascii(&mut self.out, start, self.json);
     }
 }

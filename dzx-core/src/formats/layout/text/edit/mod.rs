@@ -135,7 +135,7 @@ struct Editor<'a> {
 
 impl Editor<'_> {
     fn options(&self, raw_params: bool) -> Options {
-        Options { json: self.splices.json, raw_params }
+        Options { json: self.splices.json, raw_params, full: false }
     }
 
     fn layout(&mut self, own: &Term, old: &Layout, origins: &[Origin]) -> Option<()> {
@@ -289,12 +289,14 @@ impl Editor<'_> {
         let is_raw = own.member("params").is_some_and(|params| params.members().is_none());
         let options = self.options(is_raw && old.class().is_some());
         let index = own.member("index").map(|_| index);
-        let (was, text) =
-            (write_entry(old, None, 0, &options), write_entry(new, index, 0, &options));
         let read = |text: &str| Term::read_from(text, 0, Some(options.json)).ok();
-        let (was, wanted) = (read(&was)?, read(&text)?);
         // What the text leaves out may have to be said, as when another actor has other defaults.
-        [Some(&was), None].into_iter().find_map(|was| {
+        [true, false].into_iter().find_map(|only_changes| {
+            let options =
+                Options { full: !only_changes || own.member("params").is_some(), ..options };
+            let was = read(&write_entry(old, None, 0, &options)).filter(|_| only_changes);
+            let text = write_entry(new, index, 0, &options);
+            let (was, wanted) = (was.as_ref(), read(&text)?);
             let mut splices = self.splices.alike(&self.splices.text[..span.end]);
             merge(&mut splices, &own, was, &wanted, &text)?;
             let (merged, mut table) = (splices.finish(span.start), Table::new(new.record()));
