@@ -11,7 +11,8 @@ use crate::{console::Console, editing::EditArgs};
 
 const SET: &str = "\
 A value is written as in layout text. FIELD+=N and FIELD-=N change a number. 'FIELD=Free()' takes a
-flag that nothing uses, and 'FIELD=Masked(0xFF00, 0x2A00)' sets only some bits.
+flag that nothing uses, and 'FIELD=Masked(0xFF00, 0x2A00)' sets only some bits. An actor
+whose new name is of another class starts from that class's defaults.
 
 Examples:
   dzx set Room44.arc --where 'name = takara3' item_id=PieceOfHeart --in-place
@@ -21,7 +22,7 @@ Examples:
 const ADD: &str = "\
 Whatever the entry leaves out takes the actor's default, except that a chest or a spawn point gets
 its file's room. The chunk is made if it is missing. In Skyward Sword, a new actor gets an unused id
-and its name is listed in OBJN.
+and its name and archives are listed in OBJN and ARCN; in Ocarina of Time its objects are listed.
 
 Examples:
   dzx add Room44.arc --chunk ACTR '(name: \"Bk\", pos: (0, 500, 0))' --in-place
@@ -30,8 +31,9 @@ Examples:
 
 const REMOVE: &str = "\
 Removing from a table that others point into renumbers them, in all of the stage's files. It is
-refused while something points at the entry, or if the collision would have to change. Rooms and
-collision that SOURCE lacks cannot be checked, and a warning says so.
+refused while something points at the entry, or if the collision would have to change. It is also
+refused if rooms or collision that may point into the table are neither in SOURCE, beside it nor in
+the --baseline. A chunk that loses its last entry is removed.
 
 Examples:
   dzx remove Room3.arc --where 'name = AND_SW2' --in-place

@@ -161,7 +161,7 @@ impl Find {
         let count = found.len();
         if count == 0 {
             console.answer_no();
-            console.diagnostics(&in_query(query.doubts(&games)));
+            console.diagnostics(&in_query(query.warnings(&games)));
         }
         match () {
             () if self.count && self.json => console.json(&BTreeMap::from([("count", count)])),

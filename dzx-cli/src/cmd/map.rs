@@ -91,7 +91,7 @@ impl Map {
             error => error.into(),
         })?;
         if let Some(query) = &query {
-            console.diagnostics(&in_query(query.doubts(&map.games())));
+            console.diagnostics(&in_query(query.warnings(&map.games())));
         }
         let (text, start) = match format {
             Format::Svg => (map.svg(), SVG_START),

@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use crate::{
     Kind, Layout,
+    analysis::entry_ref::Item,
     diagnostic::Diagnostics,
     model::{
         layout::{Body, Chunk, Entry, Referral},
@@ -91,8 +92,8 @@ pub enum Resolution {
 pub struct Link {
     /// The entry that holds the field, or that owns the list that does.
     pub from: EntryId,
-    /// The name of each list and the position in it, down to the item that holds the field.
-    pub within: Vec<(&'static str, usize)>,
+    /// The way from there down to the item that holds the field.
+    pub within: Vec<Item>,
     /// The field.
     pub referral: Referral,
     /// What it leads to.
@@ -297,7 +298,7 @@ impl<'a> Resolver<'a> {
         from: EntryId,
         chunk: &Chunk,
         entry: Entry,
-        within: &mut Vec<(&'static str, usize)>,
+        within: &mut Vec<Item>,
         links: &mut Vec<Link>,
     ) {
         for referral in entry.references() {
@@ -308,7 +309,7 @@ impl<'a> Resolver<'a> {
         }
         for (list, items) in entry.lists() {
             for (index, item) in items.entries().enumerate() {
-                within.push((list.name(), index));
+                within.push(Item { list, index });
                 self.gather(from, chunk, item, within, links);
                 within.pop();
             }
@@ -328,7 +329,12 @@ impl<'a> Resolver<'a> {
         else {
             return Resolution::Unknown;
         };
-        let Some(chunk) = target_chunk(layout, &self.rules, magics, from) else {
+        let layer = from.and_then(Chunk::layer);
+        let lacks_layer = |magic: &String| {
+            self.rules.only_layered.contains(magic) && layout.position(magic, layer).is_none()
+        };
+        let mut magics = magics.iter().filter(|magic| !lacks_layer(magic));
+        let Some(chunk) = magics.find_map(|magic| target_chunk(layout, magic, layer)) else {
             return Resolution::Missing { file, chunk: None };
         };
         let Some(table) = layout.chunks()[chunk].table() else { return Resolution::Unknown };
@@ -349,26 +355,16 @@ impl<'a> Resolver<'a> {
     }
 }
 
-/// The place of the chunk that serves a reference from the chunk `from`: that of the same layer,
-/// as with lighting and alternate headers, and otherwise the one that always loads.
-fn target_chunk(
-    layout: &Layout,
-    rules: &ReferenceRules,
-    magics: &[String],
-    from: Option<&Chunk>,
-) -> Option<usize> {
-    let (layer, chunks) = (from.and_then(Chunk::layer), layout.chunks());
-    let place = magics.iter().find_map(|magic| {
-        if layout.schema().about().layers_replace {
-            let commands = running(layout, layer.unwrap_or(0));
-            return commands.filter(|it| it.1.magic() == **magic).last().map(|it| it.0);
-        }
-        let in_layer = layer.and_then(|layer| layout.position(magic, Some(layer)));
-        let stays_in_layer = layer.is_some() && rules.only_layered.contains(magic);
-        in_layer.or_else(|| layout.position(magic, None).filter(|_| !stays_in_layer))
-    })?;
-    let Body::Shared { label, count: None } = &chunks[place].body else { return Some(place) };
+/// The index of the chunk that serves `layer`: that layer's own, as with lighting and alternate
+/// headers, and otherwise the one that always loads. For a shared body it is the owner's.
+pub(crate) fn target_chunk(layout: &Layout, magic: &str, layer: Option<u8>) -> Option<usize> {
+    let chunks = layout.chunks();
+    let at = match layout.schema().about().layers_replace {
+        true => running(layout, layer.unwrap_or(0)).filter(|it| it.1.magic() == *magic).last()?.0,
+        false => layout.position(magic, layer).or_else(|| layout.position(magic, None))?,
+    };
+    let Body::Shared { label, count: None } = &chunks[at].body else { return Some(at) };
     let is_owner =
-        |it: &Chunk| it.notes.label.as_ref() == Some(label) && it.base() == chunks[place].base();
-    chunks.iter().position(is_owner).or(Some(place))
+        |it: &Chunk| it.notes.label.as_ref() == Some(label) && it.base() == chunks[at].base();
+    chunks.iter().position(is_owner).or(Some(at))
 }

@@ -1,9 +1,6 @@
 //! Patches as text and as values, and what their steps mean for one layout.
 
-use dzx_core::{
-    Game, Kind, Layout, binary,
-    patch::{Action, Key, Patch, Step, Term},
-};
+use dzx_core::{Game, Kind, Layout, binary, diff::Diff, patch::Patch};
 use proptest::prelude::*;
 
 use super::{ACTOR, ORIGIN, actors, patch, room_file};
@@ -34,25 +31,12 @@ fn grass(x: f32) -> Vec<u8> {
 }
 
 #[test]
-fn a_built_patch_is_valid_ron_and_reads_back() {
-    let room = read(&room_file(&[actors(&[grass(f32::NAN)]), chunk("XYZW", 1, [1, 2, 3, 4])]));
-    let entry = room.chunk("ACTR").unwrap().entries().next().unwrap();
-    let steps = vec![
-        Step::new(Action::Add)
-            .with(Key::Chunk, "ACTR")
-            .with(Key::Entry, Term::of_entry(entry))
-            .with_comment("a\nb"),
-        Step::new(Action::Set)
-            .with(Key::Where, "name = \"Bk\"")
-            .with(Key::New, Term::fields([("args.0", Term::hex(1, 2))])),
-        Step::new(Action::AddChunk)
-            .with(Key::Body, Term::of_chunk(&room, room.chunk("XYZW").unwrap())),
-    ];
-    let group = Step::new(Action::In).with(Key::Room, None).with_steps(steps);
-    let text = Patch::new(Game::WindWaker, vec![group]).to_string();
+fn a_written_patch_is_valid_ron_and_reads_back() {
+    let old = read(&room_file(&[]));
+    let new = read(&room_file(&[chunk("XYZW", 1, [7; 16]), actors(&[grass(f32::NAN)])]));
+    let text = Diff::between(&old, &new).to_patch(&old, &new).unwrap().to_string();
     ron::from_str::<ron::Value>(&text).unwrap();
-    assert_eq!(Patch::read("mod.ron", &text).unwrap().to_string(), text.replace(" // a\\nb", ""));
-    insta::assert_snapshot!(text);
+    assert!(Diff::between(&read(&applied(&room_file(&[]), &text)), &new).is_empty());
 }
 
 #[test]
@@ -77,7 +61,7 @@ fn steps_run_as_written() {
     let steps = r#"Add(chunk: "ACTR", entry: (name: "kusax1", params: 0)),
                    Set(where: "name = kusax1", label: "it", new: (pos: (x: 4))),
                    Move(where: Label("it"), to: (layer: 0))"#;
-    let expected = room_file(&[actors(&[]), table("ACT0", &[grass(4.0)])]);
+    let expected = room_file(&[table("ACT0", &[grass(4.0)])]);
     assert_eq!(applied(&room_file(&[]), &patch(steps)), expected);
 }
 
@@ -157,17 +141,13 @@ fn options_choose_steps_and_fill_queries() {
 #[test]
 fn whole_chunks_come_and_go() {
     let old = room_file(&[chunk("XYZW", 1, [7; 28])]);
-    let digest = Term::digest_of(read(&old).chunk("XYZW").unwrap());
-    assert_eq!(digest.to_string(), "(digest: 0x42846979)");
-    let steps = format!(
-        r#"RemoveChunk(chunk: "XYZW", old: {digest}),
+    let steps = r#"RemoveChunk(chunk: "XYZW", old: (digest: 0x42846979)),
            AddChunk(body: (magic: "XYZW", count: 2, hex: "05060708")),
-           AddChunk(body: (magic: "ACTR", entries: [(name: "kusax1", params: 0)]))"#
-    );
-    let new = applied(&old, &patch(&steps));
+           AddChunk(body: (magic: "ACTR", entries: [(name: "kusax1", params: 0)]))"#;
+    let new = applied(&old, &patch(steps));
     assert_eq!(new, room_file(&[chunk("XYZW", 2, [5, 6, 7, 8]), actors(&[grass(0.0)])]));
     let mut again = read(&new);
-    assert!(Patch::read("mod.ron", &patch(&steps)).unwrap().apply_to(&mut again).is_err());
+    assert!(Patch::read("mod.ron", &patch(steps)).unwrap().apply_to(&mut again).is_err());
     assert_eq!(binary::write(&again).unwrap(), new);
 }
 
@@ -223,7 +203,8 @@ proptest! {
             let new = format!("new: (pos: (x: {new}))");
             steps.push([format!("Remove({which})"), format!("Set({which}, {new})"), format!("Copy({which}, {new})")][usize::from(action)].clone());
         }
-        prop_assert_eq!(applied(&room(&start), &patch(&steps.join(",\n"))), room(&model));
+        let expected = if model.is_empty() && !start.is_empty() { room_file(&[]) } else { room(&model) };
+        prop_assert_eq!(applied(&room(&start), &patch(&steps.join(",\n"))), expected);
     }
 
     #[test]

@@ -37,7 +37,7 @@ fn collision_that_is_there_and_cannot_be_read_stops_a_renumbering() {
     let room = bzs(&[table("SCEN", &[vec![0; 0x28], vec![0; 0x28]])], &[]);
     let scratch = Scratch::with(&[("dat/room.bzs", &room)]);
     let remove = || scratch.dzx("remove dat/room.bzs --where 'chunk = SCEN and index = 0' -n");
-    assert!(remove().ok().stderr.contains("could not be checked"));
+    remove().fails("the collision of dat/room.bzs was not given");
     scratch.write("dat/room_n.plc", b"SPLC");
     remove().fails("the collision of dat/room.bzs cannot be read");
 }
@@ -55,6 +55,73 @@ fn a_copy_gets_a_new_id_and_a_moved_actor_keeps_its_own() {
         (3, &[table("OBJ ", &[pot(0)])]),
     ];
     assert_eq!(scratch.read("room.bzs"), bzs(&[], &layers));
+}
+
+#[test]
+fn a_name_means_the_actor_unless_the_query_asks_for_the_list() {
+    let scratch = skyward();
+    let count = |query: &str| found(&scratch, query, "name").len();
+    assert_eq!(["name = Tubo", "name ~ T*", "name = Tubo and chunk != SOBJ"].map(count), [2; 3]);
+    assert_eq!(["name = Tubo and chunk = OBJN", "chunk = OBJN"].map(count), [1; 2]);
+    assert_eq!(["name = Tubo and chunk ~ OBJ*", "layer = 0"].map(count), [3; 2]);
+    scratch.dzx("set room.bzs --where 'name = Tubo' --count 2 pos.x=1 -n").ok();
+    let steps =
+        r#"Find(where: (name: "Tubo"), count: 2), Find(chunk: "OBJN", where: "name = Tubo")"#;
+    scratch.write("mod.ron", patch(steps).replace("WindWaker", "SkywardSword"));
+    scratch.dzx("apply room.bzs mod.ron -n").ok();
+}
+
+#[test]
+fn adding_and_removing_restores_the_bytes_in_every_game() {
+    let twilight =
+        Style::twilight_room().file(&[table("ACTe", &[actor("Grass", 0, ORIGIN, [0; 3])])]);
+    let headers = ocarina::room(&[vec![ocarina::Command::Mesh]]);
+    for (name, bytes, chunk, entry, query) in [
+        ("ww.dzr", room_file(&[]), "ACTR --layer 3", r#"(name: "Bk")"#, "name = Bk"),
+        ("ww.dzr", room_file(&[]), "RPAT", "(points: [(), ()])", "chunk = RPAT"),
+        ("tp.dzr", twilight, "ACTR", r#"(name: "ClearB")"#, "name = ClearB"),
+        ("ss.bzs", skyward().read("room.bzs"), "OBJS", r#"(name: "Tubo")"#, "chunk = OBJS"),
+        ("oot.zroom", headers, "ACTR", r#"(name: En_Light, params: 0)"#, "chunk = ACTR"),
+    ] {
+        let scratch = Scratch::with(&[(name, &bytes)]);
+        let edit = |line: String| scratch.dzx(&format!("{line} --in-place --assume-complete")).ok();
+        edit(format!("add {name} --chunk {chunk} '{entry}'"));
+        edit(format!("remove {name} --where '{query}'"));
+        if name == "ss.bzs" && scratch.read(name) != bytes {
+            edit(format!("remove {name} --where 'chunk = ARCN' --all"));
+        }
+        assert_eq!(scratch.read(name), bytes, "{name} {chunk}");
+    }
+}
+
+#[test]
+fn a_new_actor_has_its_archives_listed_where_they_load_with_it() {
+    let scratch = skyward();
+    scratch.write(
+        "own/mine.ron",
+        r#"Schema(format: 2, game: SkywardSword, classes: [
+        (name: "mine", actors: [(name: "Mine")], needs: [(what: Archives(["MineA", "MineB"]))])])"#,
+    );
+    for layer in [2, 0, 0, 3] {
+        let add = r#"--schemas own --chunk OBJ '(name: "Mine")' --in-place"#;
+        scratch.dzx(&format!("add room.bzs --layer {layer} {add}")).ok();
+    }
+    let listed = |layer| found(&scratch, &format!("chunk = ARCN and layer = {layer}"), "name");
+    assert_eq!([listed(0), listed(2)], [["MineA", "MineB"]; 2]);
+    assert!(!scratch.dzx("dump room.bzs").ok().stdout.contains(r#""ARCN", layer: 3"#));
+}
+
+#[test]
+fn a_new_actor_of_ocarina_has_its_object_listed_once() {
+    let scratch = Scratch::with(&[("room.zroom", &room_of(&[0x13], &[0x19]))]);
+    for name in ["En_Firefly", "En_Firefly", "En_Niw", "En_Light"] {
+        scratch
+            .dzx(&format!("add room.zroom --chunk ACTR '(name: {name}, params: 0)' --in-place"))
+            .ok();
+    }
+    let listed = scratch.dzx("find 'chunk = OBJS' room.zroom --json").ok().json();
+    let names: Vec<_> = listed.iter().map(|it| it["fields"]["object"].clone()).collect();
+    assert_eq!(names, ["object_niw", "object_firefly"]);
 }
 
 #[test]

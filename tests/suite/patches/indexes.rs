@@ -8,28 +8,8 @@ use dzx_core::{
 use super::*;
 use crate::build::{
     collision::{Surface, dzb, slab},
-    layout::{Be, actor, chunk, exit, paths, spawn},
+    layout::{chunk, paths, spawn},
 };
-
-fn warp(exit: u32) -> Vec<u8> {
-    actor("Warpmj", exit, ORIGIN, [0; 3])
-}
-
-fn exits(rooms: &[u8]) -> Chunk {
-    table("SCLS", &rooms.iter().map(|&room| exit("sea", room, 0)).collect::<Vec<_>>())
-}
-
-fn events(names: &[&str]) -> Chunk {
-    let event = |name| {
-        Be::new().bytes(&[0xFF]).text(name, 15).bytes(&[0xFF, 0xFF, 0, 0xFF]).u32(u32::MAX).0
-    };
-    table("EVNT", &names.iter().map(event).collect::<Vec<_>>())
-}
-
-/// Something that starts this event of the stage file.
-fn starter(event: u16) -> Chunk {
-    actors(&[actor("AND_SW2", 0xFFFF_0002, ORIGIN, [event, 0, 0xFF])])
-}
 
 #[test]
 fn indexes_hold_still_while_a_patch_runs() {
@@ -70,7 +50,7 @@ fn an_entry_in_use_goes_only_with_its_user() {
     game.apply(&format!(r#"{exit}, Set(where: "name = Warpmj", new: (exit_index: 0))"#)).ok();
     assert_eq!(game.layout("sea/Room1"), room_file(&[exits(&[5]), actors(&[warp(0)])]));
     game.apply(r#"RemoveChunk(chunk: "SCLS"), Remove(where: "name = Warpmj")"#).ok();
-    assert_eq!(game.layout("sea/Room1"), room_file(&[actors(&[])]));
+    assert_eq!(game.layout("sea/Room1"), room_file(&[]));
 }
 
 #[test]
@@ -92,10 +72,9 @@ fn rooms_follow_the_stage_file_even_when_narrowed_to_it() {
     let line =
         "remove game --stage Cave --room none --where 'chunk = EVNT and index = 0' --in-place";
     let lacking = stage();
-    assert!(lacking.0.dzx(line).ok().stderr.contains("rooms (room 1 was not given) could not be"));
+    lacking.0.dzx(line).fails("room 1 was not given");
+    lacking.0.dzx(&format!("{line} --assume-complete")).ok();
     assert_eq!(lacking.layout("Cave/Room0"), room_file(&[starter(1)]));
-    let alone = stage().0.dzx("remove game/Cave/Stage.arc --where 'name = a' -o new.arc").ok();
-    assert!(alone.stderr.contains("rooms (room 0 was not given) could not be checked"), "{alone}");
     stage().room("Cave", 1, &[starter(0)]).0.dzx(line).fails("Room1.arc/dzr/room.dzr points at it");
 
     let game = stage().room("Cave", 1, &[starter(1)]).room("Other", 0, &[starter(2)]);
@@ -135,10 +114,8 @@ fn collision_is_never_left_pointing_at_another_entry() {
     remove("Room1.arc", 0).fails("SCLS 1 in Room1.arc/dzr/room.dzr cannot become 0: the collision");
     remove("Room1.arc --assume-complete", 0).fails("the collision");
     remove("Room1.arc", 2).ok();
-    let loose = remove("loose/room.dzr", 0).ok();
-    assert!(loose.stdout.contains("exit_index 1 → 0"));
-    assert!(loose.stderr.contains("the collision, which was not given, could not be checked"));
-    assert_eq!(remove("loose/room.dzr --assume-complete", 0).ok().stderr, "");
+    remove("loose/room.dzr", 0).fails("the collision of loose/room.dzr was not given");
+    assert!(remove("loose/room.dzr --assume-complete", 0).ok().stdout.contains("exit_index 1 → 0"));
     remove("loose/room.dzr", 1).fails("points at it");
     scratch.write("loose/room.dzb", &floor);
     remove("loose/room.dzr", 0).fails("the collision of loose/room.dzr points at it");

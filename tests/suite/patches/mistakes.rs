@@ -93,7 +93,10 @@ fn a_step_that_touches_nothing_is_still_held_to_the_schemas() {
 fn a_new_chest_or_spawn_point_knows_its_room_and_a_new_exit_tells_its_index() {
     let game = game();
     let add = |rest: &str| game.0.dzx(&format!("add game --room 2 --in-place {rest}")).ok();
-    assert!(add(r#"--chunk TRES '(name: "takara")'"#).stderr.contains("`opened_flag` is left out"));
+    game.0
+        .dzx(r#"add game --room 2 -n --chunk TRES '(name: "takara")'"#)
+        .fails("`opened_flag` is left");
+    add(r#"--chunk TRES '(name: "takara", params: (opened_flag: 4))'"#);
     assert_eq!(
         add(r#"--chunk TRES '(name: "takara", params: (room_num: 0, opened_flag: 5))'"#).stderr,
         ""
@@ -106,6 +109,49 @@ fn a_new_chest_or_spawn_point_knows_its_room_and_a_new_exit_tells_its_index() {
 
     let indexes = [0, 1].map(|_| add("--chunk SCLS '()' --json").json()[1]["chosen"].clone());
     assert_eq!(indexes, [0, 1]);
+}
+
+#[test]
+fn an_actor_that_changes_class_starts_from_the_defaults() {
+    let (bk, dek) =
+        (actor("Bk", 0xFF00_8440, ORIGIN, [0, 7, 0xFF]), actor("itemDek", 2, ORIGIN, [0; 3]));
+    let result = |steps: &str| {
+        let game = Game::new().room("sea", 1, &[actors(&[bk.clone(), dek.clone()])]);
+        game.apply(&format!(r#"In(chunk: "ACTR", steps: [{steps}])"#)).ok();
+        game.entries("sea/Room1", "ACTR", ACTOR)
+    };
+    for (nth, name) in [(0, "mo2"), (1, "item")] {
+        let replaced = result(&format!(r#"Replace(nth: {nth}, actor: "{name}")"#));
+        assert_eq!(result(&format!(r#"Set(nth: {nth}, new: (name: "{name}"))"#)), replaced);
+        assert_eq!(
+            result(&format!(r#"Copy(nth: {nth}, new: (name: "{name}"))"#))[2],
+            replaced[nth]
+        );
+    }
+    assert_eq!(params(&result(r#"Set(nth: 1, new: (name: "item"))"#)[1]) >> 8 & 0xFFFF, 0xFFFF);
+    assert_eq!(params(&result(r#"Set(nth: 1, exact: true, new: (name: "item"))"#)[1]), 2);
+    assert_eq!(result(r#"Remove(nth: 0, blank: true), Set(nth: 0, new: (name: "Bk"))"#)[0], bk);
+}
+
+#[test]
+fn an_index_does_not_go_to_another_file_unasked() {
+    let game = Game::new().room("sea", 1, &[exits(&[5]), actors(&[warp(0)])]).room(
+        "sea",
+        2,
+        &[exits(&[6])],
+    );
+    let copy =
+        |new: &str| game.apply(&format!(r#"Copy(room: 1, chunk: "ACTR", to: (room: 2), {new})"#));
+    copy("")
+        .fails("`exit_index` of ACTR 0 \"Warpmj\" in game/sea/Room2.arc/dzr/room.dzr now counts");
+    assert_eq!(copy("new: (exit_index: 0)").ok().stderr, "");
+}
+
+#[test]
+fn a_chunk_that_was_empty_stays() {
+    let game = Game::new().room("sea", 1, &[actors(&[])]);
+    game.apply(r#"Add(chunk: "ACTR", entry: (name: "Bk")), Remove(where: "name = Bk")"#).ok();
+    assert_eq!(game.layout("sea/Room1"), room_file(&[actors(&[])]));
 }
 
 #[test]

@@ -1,18 +1,23 @@
 //! `set`, `add`, `remove` and `apply`, and the patches behind them.
 
 mod format;
+mod format_1;
 mod games;
 mod indexes;
 mod jobs;
 mod mistakes;
 mod mods;
+mod shifts;
 mod stacking;
 mod texts;
 
 use crate::{
     build::{
         archive::{rarc, read_rarc},
-        layout::{Chunk, entries, file, room_settings, room_table, stage_settings, table, word},
+        layout::{
+            Be, Chunk, actor, entries, exit, file, room_settings, room_table, stage_settings,
+            table, word,
+        },
     },
     support::{Run, Scratch},
 };
@@ -73,7 +78,27 @@ fn actors(entries: &[Vec<u8>]) -> Chunk {
 
 /// A patch for The Wind Waker, whose first step is on line 2.
 fn patch(steps: &str) -> String {
-    format!("Patch(format: 1, game: WindWaker, steps: [\n{}\n])\n", steps.trim())
+    format!("Patch(format: 2, game: WindWaker, steps: [\n{}\n])\n", steps.trim())
+}
+
+fn warp(exit: u32) -> Vec<u8> {
+    actor("Warpmj", exit, ORIGIN, [0; 3])
+}
+
+fn exits(rooms: &[u8]) -> Chunk {
+    table("SCLS", &rooms.iter().map(|&room| exit("sea", room, 0)).collect::<Vec<_>>())
+}
+
+fn events(names: &[&str]) -> Chunk {
+    let event = |name| {
+        Be::new().bytes(&[0xFF]).text(name, 15).bytes(&[0xFF, 0xFF, 0, 0xFF]).u32(u32::MAX).0
+    };
+    table("EVNT", &names.iter().map(event).collect::<Vec<_>>())
+}
+
+/// Something that starts this event of the stage file.
+fn starter(event: u16) -> Chunk {
+    actors(&[actor("AND_SW2", 0xFFFF_0002, ORIGIN, [event, 0, 0xFF])])
 }
 
 /// The parameter word of an actor.

@@ -49,7 +49,7 @@ const STEPS: &str = r#"
 
 fn edited(name: &str, text: &[u8], steps: &str) -> Vec<u8> {
     let scratch = Scratch::with(&[(name, text), ("mod.ron", patch(steps).as_bytes())]);
-    scratch.dzx(&format!("apply {name} mod.ron --in-place")).ok();
+    scratch.dzx(&format!("apply {name} mod.ron --in-place --assume-complete")).ok();
     scratch.read(name)
 }
 

@@ -3,8 +3,9 @@
 use std::{borrow::Cow, cmp::Ordering, collections::BTreeMap};
 
 use super::{
-    EntryRef, check, parse,
-    subject::{Owner, Sort, Subject, has},
+    EntryRef, parse,
+    subject::{FieldOwner, Subject, SubjectKind, has},
+    validate,
 };
 use crate::{
     Value,
@@ -45,7 +46,7 @@ impl Column {
     /// # Errors
     /// None has.
     pub fn check(&self, games: &[&'static GameSchema]) -> Result<(), Diagnostic> {
-        check::subject(&self.0, games).map_or(Ok(()), Err)
+        validate::subject(&self.0, games).map_or(Ok(()), Err)
     }
 
     /// Its heading.
@@ -56,10 +57,10 @@ impl Column {
 
     /// Its values for one entry: none if the entry lacks it, and several if a role is in several
     /// fields.
-    pub fn cells(&self, site: &EntryRef) -> Vec<Cell> {
-        let (subject, entry) = (&self.0, site.entry);
-        if let Sort::Fact(fact) = subject.sort {
-            return fact.value(site).map(|value| Cell::new(value, None)).into_iter().collect();
+    pub fn cells(&self, at: &EntryRef) -> Vec<Cell> {
+        let (subject, entry) = (&self.0, at.entry);
+        if let SubjectKind::Fact(fact) = subject.kind {
+            return fact.value(at).map(|value| Cell::new(value, None)).into_iter().collect();
         }
         let schema = entry.record().schema();
         let field = self.field(entry);
@@ -84,13 +85,13 @@ impl Column {
     }
 
     /// The text of those values, with commas between them.
-    pub fn text<'a>(&self, site: &EntryRef<'a>) -> Cow<'a, str> {
+    pub fn text<'a>(&self, at: &EntryRef<'a>) -> Cow<'a, str> {
         let is_lone = |field: &&Field| !field.is_whole_number() && self.0.mask.is_none();
-        match self.field(site.entry).filter(is_lone) {
+        match self.field(at.entry).filter(is_lone) {
             // A position is shown for every match, so it is spared the making of a cell.
-            Some(field) if !self.is_role(site) => plain_text(site.entry.value(field), Some(field)),
+            Some(field) if !self.is_role(at) => plain_text(at.entry.value(field), Some(field)),
             _ => {
-                let texts = self.cells(site).into_iter().map(|cell| cell.text);
+                let texts = self.cells(at).into_iter().map(|cell| cell.text);
                 texts.reduce(|all, text| all + ", " + &text).unwrap_or_default().into()
             }
         }
@@ -98,9 +99,9 @@ impl Column {
 
     /// The groups to which an entry belongs when entries are counted by `columns`: one for each
     /// choice among its values. A column that it lacks is `None`.
-    pub fn groups(columns: &[Self], site: &EntryRef) -> Vec<Vec<Option<Cell>>> {
+    pub fn groups(columns: &[Self], at: &EntryRef) -> Vec<Vec<Option<Cell>>> {
         columns.iter().fold(vec![Vec::new()], |groups, column| {
-            let mut choices: Vec<_> = column.cells(site).into_iter().map(Some).collect();
+            let mut choices: Vec<_> = column.cells(at).into_iter().map(Some).collect();
             choices.resize(choices.len().max(1), None);
             let longer = |group: &Vec<_>| {
                 let with = |choice| [&group[..], std::slice::from_ref(choice)].concat();
@@ -120,8 +121,8 @@ impl Column {
     }
 
     /// Whether it can have several values for one entry.
-    pub fn is_role(&self, site: &EntryRef) -> bool {
-        self.0.is_role(site.entry.record().schema())
+    pub fn is_role(&self, at: &EntryRef) -> bool {
+        self.0.is_role(at.entry.record().schema())
     }
 
     /// The field that it names outright, if the entry has that.
@@ -130,8 +131,8 @@ impl Column {
             let field = self.0.field_among(fields, owner, entry.record().schema());
             field.filter(|field| has(entry, field))
         };
-        named(entry.record().fields(), Owner::Record)
-            .or_else(|| named(entry.all_params(), Owner::Class))
+        named(entry.record().fields(), FieldOwner::Record)
+            .or_else(|| named(entry.all_params(), FieldOwner::Class))
     }
 
     fn whole(&self, number: i64, field: &Field) -> Cell {

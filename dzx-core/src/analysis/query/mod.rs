@@ -15,13 +15,13 @@
 //! # Ok::<(), dzx_core::layout::Error>(())
 //! ```
 
-mod check;
+mod clause;
 mod column;
-mod compare;
+mod field_test;
 mod parse;
 mod search;
 mod subject;
-mod test;
+mod validate;
 
 use std::{fmt, sync::Arc};
 
@@ -29,8 +29,15 @@ pub use column::{Cell, Column};
 pub use search::Search;
 
 pub use crate::analysis::entry_ref::{EntryRef, Item, Place};
-use crate::{Layout, diagnostic::Diagnostic, model::schema::GameSchema};
-use compare::Comparison;
+use crate::{
+    Layout,
+    diagnostic::Diagnostic,
+    model::{
+        layout::Chunk,
+        schema::{GameSchema, Storage},
+    },
+};
+use clause::Clause;
 
 /// A test of entries. It is cheap to clone, can be shared between threads, and displays as it was
 /// written.
@@ -38,6 +45,8 @@ use compare::Comparison;
 pub struct Query {
     text: Arc<str>,
     root: Arc<Node>,
+    /// It tests `name`, so a list of names is searched only if it also asks for that chunk.
+    skips_name_lists: bool,
 }
 
 #[derive(Debug)]
@@ -46,7 +55,7 @@ enum Node {
     Any(Vec<Node>),
     Not(Box<Node>),
     Near { centre: [f64; 3], radius: f64 },
-    Compare(Box<Comparison>),
+    Compare(Box<Clause>),
 }
 
 impl Query {
@@ -56,7 +65,14 @@ impl Query {
     /// The syntax is wrong. Spans count the bytes of `text`.
     pub fn parse(text: &str) -> Result<Self, Vec<Diagnostic>> {
         let root = parse::query(text).map_err(|mistake| vec![*mistake])?;
-        Ok(Self { text: text.into(), root: Arc::new(root) })
+        let query = Self { text: text.into(), root: Arc::new(root), skips_name_lists: false };
+        let skips_name_lists = query.comparisons().iter().any(|it| it.subject.written() == "name");
+        Ok(Self { skips_name_lists, ..query })
+    }
+
+    /// Searches lists of names too, if the caller has picked the chunks.
+    pub(crate) fn with_name_lists(self, is_picked: bool) -> Self {
+        Self { skips_name_lists: self.skips_name_lists && !is_picked, ..self }
     }
 
     /// Makes sure that each comparison means something in one of these games. Without this, a
@@ -66,19 +82,21 @@ impl Query {
     /// A name that none of the games has, or a value that no field of that name can hold.
     pub fn check(&self, games: &[&'static GameSchema]) -> Result<(), Vec<Diagnostic>> {
         let comparisons = self.comparisons().into_iter();
-        let mistakes: Vec<_> = comparisons.filter_map(|it| check::comparison(it, games)).collect();
+        let mistakes: Vec<_> =
+            comparisons.filter_map(|it| validate::comparison(it, games)).collect();
         if mistakes.is_empty() { Ok(()) } else { Err(mistakes) }
     }
 
     /// Warnings that may explain why nothing matched: names of actors and stages that are allowed,
     /// but that the retail games do not have.
-    pub fn doubts(&self, games: &[&'static GameSchema]) -> Vec<Diagnostic> {
-        self.comparisons().into_iter().flat_map(|it| check::doubts(it, games)).collect()
+    pub fn warnings(&self, games: &[&'static GameSchema]) -> Vec<Diagnostic> {
+        self.comparisons().into_iter().flat_map(|it| validate::warnings(it, games)).collect()
     }
 
     /// Whether it holds for one entry.
-    pub fn matches(&self, site: &EntryRef) -> bool {
-        self.root.holds(site)
+    pub fn matches(&self, at: &EntryRef) -> bool {
+        let is_asked_for = || self.comparisons().iter().any(|it| it.picks_chunk_of(at));
+        self.root.holds(at) && (!self.skips_name_lists || !is_name_list(at.chunk) || is_asked_for())
     }
 
     /// The entries of a layout for which it holds. The items of an entry's lists, such as the
@@ -86,7 +104,7 @@ impl Query {
     /// this does not [check](Self::check) the query.
     pub fn find<'a>(&self, layout: &'a Layout, place: Place<'a>) -> Vec<EntryRef<'a>> {
         let mut found = Vec::new();
-        place.sites(layout).for_each(|site| self.outermost(site, &mut |site| found.push(site)));
+        place.sites(layout).for_each(|at| self.outermost(at, &mut |at| found.push(at)));
         found
     }
 
@@ -108,15 +126,15 @@ impl Query {
     }
 
     /// Visits the entry if it matches, and otherwise the items of its lists that do.
-    pub(crate) fn outermost<'a>(&self, site: EntryRef<'a>, visit: &mut impl FnMut(EntryRef<'a>)) {
-        if self.matches(&site) {
-            visit(site);
+    pub(crate) fn outermost<'a>(&self, at: EntryRef<'a>, visit: &mut impl FnMut(EntryRef<'a>)) {
+        if self.matches(&at) {
+            visit(at);
         } else {
-            site.items().for_each(|item| self.outermost(item, visit));
+            at.items().for_each(|item| self.outermost(item, visit));
         }
     }
 
-    fn comparisons(&self) -> Vec<&Comparison> {
+    fn comparisons(&self) -> Vec<&Clause> {
         let (mut found, mut pending) = (Vec::new(), vec![&*self.root]);
         while let Some(node) = pending.pop() {
             match node {
@@ -130,17 +148,24 @@ impl Query {
     }
 }
 
+/// Whether a chunk only lists what to load, as `OBJN` does, so that `name` does not mean its rows.
+/// In format 1 it did.
+pub(crate) fn is_name_list(chunk: &Chunk) -> bool {
+    chunk.storage() == Storage::Strings
+        && chunk.table().is_some_and(|it| it.record().schema().format() > 1)
+}
+
 impl Node {
-    fn holds(&self, site: &EntryRef) -> bool {
+    fn holds(&self, at: &EntryRef) -> bool {
         match self {
-            Self::All(nodes) => nodes.iter().all(|node| node.holds(site)),
-            Self::Any(nodes) => nodes.iter().any(|node| node.holds(site)),
-            Self::Not(node) => !node.holds(site),
-            Self::Near { centre, radius } => site.entry.position().is_some_and(|position| {
+            Self::All(nodes) => nodes.iter().all(|node| node.holds(at)),
+            Self::Any(nodes) => nodes.iter().any(|node| node.holds(at)),
+            Self::Not(node) => !node.holds(at),
+            Self::Near { centre, radius } => at.entry.position().is_some_and(|position| {
                 let steps = position.iter().zip(centre).map(|(&from, to)| f64::from(from) - to);
                 steps.map(|step| step * step).sum::<f64>() <= radius * radius
             }),
-            Self::Compare(comparison) => comparison.holds(site),
+            Self::Compare(comparison) => comparison.holds(at),
         }
     }
 }

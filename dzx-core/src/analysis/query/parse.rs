@@ -12,9 +12,9 @@ use nom::{
 
 use super::{
     Node,
-    compare::Comparison,
-    subject::{Fact, Sort, Subject},
-    test::{Literal, Operator},
+    clause::Clause,
+    field_test::{Literal, Operator},
+    subject::{Fact, Subject, SubjectKind},
 };
 use crate::{
     Value,
@@ -29,13 +29,13 @@ type Syntax<T> = Result<T, Box<Diagnostic>>;
 type Token<'a, T = &'a str> = IResult<&'a str, T, ()>;
 
 pub(super) fn query(text: &str) -> Syntax<Node> {
-    let mut reader = Reader { text, rest: text, depth: 0 };
+    let mut reader = QueryParser { text, rest: text, depth: 0 };
     let root = reader.any()?;
     reader.end("`and`, `or` or the end of the query").map(|()| root)
 }
 
 pub(super) fn subjects(text: &str) -> Syntax<Vec<Subject>> {
-    let mut reader = Reader { text, rest: text, depth: 0 };
+    let mut reader = QueryParser { text, rest: text, depth: 0 };
     let mut subjects = vec![reader.subject()?];
     while reader.eat(',') {
         subjects.push(reader.subject()?);
@@ -82,13 +82,13 @@ fn bracketed(input: &str) -> Token<'_> {
     alt((recognize(tuple), recognize((name, inner())))).parse(input)
 }
 
-struct Reader<'a> {
+struct QueryParser<'a> {
     text: &'a str,
     rest: &'a str,
     depth: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> QueryParser<'a> {
     fn at(&self) -> usize {
         self.text.len() - self.rest.len()
     }
@@ -233,7 +233,7 @@ impl<'a> Reader<'a> {
             }
             return Err(mistake);
         };
-        Ok(Node::Compare(Box::new(Comparison::new(subject, operator, literals))))
+        Ok(Node::Compare(Box::new(Clause::new(subject, operator, literals))))
     }
 
     fn subject(&mut self) -> Syntax<Subject> {
@@ -290,6 +290,6 @@ fn asks_for_layer(node: &Node) -> bool {
         Node::All(nodes) | Node::Any(nodes) => nodes.iter().all(asks_for_layer),
         Node::Not(node) => asks_for_layer(node),
         Node::Near { .. } => false,
-        Node::Compare(comparison) => comparison.subject.sort == Sort::Fact(Fact::Layer),
+        Node::Compare(comparison) => comparison.subject.kind == SubjectKind::Fact(Fact::Layer),
     }
 }

@@ -45,7 +45,7 @@ impl Query {
                 let unread = layout.hex_chunks().filter(|chunk| chunk.schema().is_some());
                 let unread = unread.map(|chunk| (location.clone(), chunk.name())).collect();
                 let sites = self.find(&layout, place);
-                Ok((schema, sites.iter().map(|site| each(location, site)).collect(), unread))
+                Ok((schema, sites.iter().map(|at| each(location, at)).collect(), unread))
             })
         };
         let mut all = Search {

@@ -24,7 +24,7 @@ pub(super) struct Subject {
     pub title: String,
     /// In lower case, without its prefix.
     pub name: String,
-    pub sort: Sort,
+    pub kind: SubjectKind,
     pub mask: Option<u32>,
     pub span: Range<usize>,
     /// By game, if it names a role of flags there.
@@ -35,7 +35,7 @@ type LoadedRules = Result<Rules, flags::Error>;
 
 /// What a name is taken for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sort {
+pub(super) enum SubjectKind {
     Fact(Fact),
     /// A role or a field of the record, and failing those a parameter.
     Plain,
@@ -77,7 +77,7 @@ pub(super) const FACTS: [(&str, Fact); 11] = [
 
 /// The fields of a record, or the parameters of a class.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Owner {
+pub(super) enum FieldOwner {
     Record,
     Class,
 }
@@ -86,19 +86,19 @@ impl Subject {
     pub fn new(written: &str, mask: Option<u32>, span: Range<usize>) -> Self {
         let written = written.to_ascii_lowercase();
         let fact = FACTS.iter().find(|fact| fact.0 == written);
-        let (sort, name) = match (fact, written.split_once('.')) {
-            (Some(fact), _) => (Sort::Fact(fact.1), &*written),
-            (_, Some(("params", name))) => (Sort::Param, name),
-            (_, Some(("refers", name))) => (Sort::Role, name),
-            _ => (Sort::Plain, &*written),
+        let (kind, name) = match (fact, written.split_once('.')) {
+            (Some(fact), _) => (SubjectKind::Fact(fact.1), &*written),
+            (_, Some(("params", name))) => (SubjectKind::Param, name),
+            (_, Some(("refers", name))) => (SubjectKind::Role, name),
+            _ => (SubjectKind::Plain, &*written),
         };
         let title = mask.map_or(written.clone(), |mask| format!("{written} & {mask:#X}"));
-        Self { title, name: name.to_owned(), sort, mask, span, rules: Arc::default() }
+        Self { title, name: name.to_owned(), kind, mask, span, rules: Arc::default() }
     }
 
     /// Whether every report shows it anyway.
     pub fn is_address(&self) -> bool {
-        matches!(self.sort, Sort::Fact(fact) if !matches!(fact, Fact::Class | Fact::Category))
+        matches!(self.kind, SubjectKind::Fact(fact) if !matches!(fact, Fact::Class | Fact::Category))
     }
 
     /// The name as it was written, without the mask.
@@ -107,7 +107,8 @@ impl Subject {
     }
 
     pub fn is_role(&self, schema: &GameSchema) -> bool {
-        matches!(self.sort, Sort::Plain | Sort::Role) && schema.role(&self.name).is_some()
+        matches!(self.kind, SubjectKind::Plain | SubjectKind::Role)
+            && schema.role(&self.name).is_some()
     }
 
     /// The game's flags, if it names a role of theirs.
@@ -130,13 +131,17 @@ impl Subject {
     pub fn field_among(
         &self,
         fields: &'static [Field],
-        owner: Owner,
+        owner: FieldOwner,
         schema: &GameSchema,
     ) -> Option<&'static Field> {
-        match (self.sort, owner) {
+        match (self.kind, owner) {
             // Where `params` is two words, those are its parts.
-            (Sort::Plain | Sort::Param, Owner::Record) => Field::find(fields, self.written()),
-            (Sort::Plain | Sort::Param, Owner::Class) if !self.is_role(schema) => {
+            (SubjectKind::Plain | SubjectKind::Param, FieldOwner::Record) => {
+                Field::find(fields, self.written())
+            }
+            (SubjectKind::Plain | SubjectKind::Param, FieldOwner::Class)
+                if !self.is_role(schema) =>
+            {
                 Field::find(fields, &self.name)
             }
             _ => None,
@@ -148,7 +153,7 @@ impl Subject {
         &self,
         fields: &'static [Field],
     ) -> impl Iterator<Item = &'static Field> {
-        let may_be_role = matches!(self.sort, Sort::Plain | Sort::Role);
+        let may_be_role = matches!(self.kind, SubjectKind::Plain | SubjectKind::Role);
         fields.iter().flat_map(Field::scalars).filter(move |field| {
             may_be_role
                 && field.is_whole_number()
@@ -164,22 +169,22 @@ pub(super) fn has(entry: Entry, field: &'static Field) -> bool {
 
 impl Fact {
     /// Its value, unless the entry lacks it.
-    pub fn value<'a>(self, site: &EntryRef<'a>) -> Option<Value<'a>> {
+    pub fn value<'a>(self, at: &EntryRef<'a>) -> Option<Value<'a>> {
         let number = |number: Option<u8>| number.map_or(Value::None, Value::from);
         let index = |index: usize| Value::Int(index as i64);
         let name = |name: String| Value::Name(name.into());
         Some(match self {
-            Self::Stage => site.place.stage?.into(),
-            Self::Room => number(site.place.room),
-            Self::Chunk => site.chunk.magic().to_string().into(),
-            Self::Layer => number(site.chunk.layer()),
-            Self::Index => index(site.index),
-            Self::List => Value::Name(site.within.last()?.list.name().into()),
-            Self::ListIndex => index(site.within.last()?.index),
-            Self::FileKind => name(site.place.kind?.to_string()),
-            Self::TestStage => site.place.is_test_stage().into(),
-            Self::Class => Value::Name(site.entry.class()?.name.as_str().into()),
-            Self::Category => name(format!("{:?}", site.entry.class()?.category)),
+            Self::Stage => at.place.stage?.into(),
+            Self::Room => number(at.place.room),
+            Self::Chunk => at.chunk.magic().to_string().into(),
+            Self::Layer => number(at.chunk.layer()),
+            Self::Index => index(at.index),
+            Self::List => Value::Name(at.within.last()?.list.name().into()),
+            Self::ListIndex => index(at.within.last()?.index),
+            Self::FileKind => name(at.place.kind?.to_string()),
+            Self::TestStage => at.place.is_test_stage().into(),
+            Self::Class => Value::Name(at.entry.class()?.name.as_str().into()),
+            Self::Category => name(format!("{:?}", at.entry.class()?.category)),
         })
     }
 

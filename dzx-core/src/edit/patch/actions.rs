@@ -1,410 +1,296 @@
 //! The steps that set, add, remove, copy and move entries.
 
 use super::{
-    Action, Key, Step, Term,
-    assign::{Assignment, read_entry},
-    engine::Engine,
+    Action, Key, Term,
+    args::Args,
+    assign::read_entry,
+    draft::{ChunkAt, Handle},
+    editor::Editor,
     error::{Fault, Outcome},
-    file::Target,
-    place::Place,
-    select::Count,
-    sheet::Shift,
+    replace,
+    scope::StepScope,
+    select::select,
+    validate::Validator,
+    warnings,
 };
 use crate::{
     analysis::query::Item,
-    diagnostic::Diagnostic,
-    formats::layout::binary,
+    diagnostic::{Diagnostic, Remedy},
     model::{
-        layout::{
-            Entry, EntryBuf, EntryMut, Table, {self},
-        },
+        layout::{EntryBuf, Table},
         schema::{Framing, Record},
     },
-    syntax::tree::{Form, Member},
+    syntax::tree::Form,
 };
 
-impl Step {
-    pub(super) fn error(&self, message: impl ToString) -> Diagnostic {
-        Diagnostic::error(self.span.clone(), message.to_string())
+pub(super) fn set<'p>(
+    editor: &mut Editor<'_, 'p>,
+    args: &Args<'p>,
+    scope: &StepScope,
+) -> Outcome<Vec<Handle>> {
+    let (entries, new) = (select(editor, args, scope)?, args.required(Key::New)?);
+    for at in &entries {
+        if replace::assign_or_replace(editor, args, at, new)? {
+            autofill(editor, args, at, Some(new), true)?;
+        }
+        warnings::unknown_actor(&mut editor.log, editor.workspace.files.entry(at, &new.span)?, new);
     }
+    Ok(entries)
 }
 
-/// Takes out of an entry the fields that wait for a free flag, and gives them.
-fn take_free(members: &mut Vec<Member>) -> Vec<Member> {
-    let mut taken = Vec::new();
-    members.retain_mut(|member| {
-        if !member.term.any(&|term| term.arguments("Free").is_some()) {
-            return true;
+pub(super) fn add<'p>(
+    editor: &mut Editor<'_, 'p>,
+    args: &Args<'p>,
+    scope: &StepScope,
+) -> Outcome<Vec<Handle>> {
+    // A flag can be allocated only once the entry is in its file.
+    let given = args.required(Key::Entry)?;
+    let mut known = given.clone();
+    let free = take_free(&mut known);
+    let read = |record| read_entry(&known, record).map_err(Fault::Here);
+
+    let mut added = Vec::new();
+    let selectors = [Key::Where, Key::Nearest, Key::Nth, Key::Old];
+    if let Some(list) = args.get(Key::List) {
+        for owner in select(editor, args, scope)? {
+            added.push(add_item(editor, args, (owner, list), read)?);
         }
-        let mut free = member.clone();
-        let Form::Struct(inner) = &mut member.term.form else {
-            taken.push(free);
-            return false;
-        };
-        free.term.form = Form::Struct(take_free(inner));
-        taken.push(free);
-        true
-    });
-    taken
-}
-
-impl Engine<'_, '_> {
-    /// A setting without which the step could not have been read.
-    pub(super) fn needed(&mut self, step: &Step, key: Key) -> Outcome<Term> {
-        let missing = || step.error(format!("`{}` needs `{}`", step.action.name(), key.name()));
-        Ok(self.setting(step, key)?.ok_or_else(missing)?.into_owned())
-    }
-
-    /// Gives an entry the values of a struct. With `start`, it becomes that entry first.
-    pub(super) fn assign(
-        &mut self,
-        step: &Step,
-        target: &Target,
-        new: &Term,
-        start: Option<Entry>,
-    ) -> Outcome {
-        let before = self.entry(target, new)?.to_buf();
-        let (mut after, mut assignment) = (
-            start.map_or_else(|| before.clone(), Entry::to_buf),
-            Assignment::new(before.as_entry()),
-        );
-        assignment.apply(&mut after.as_mut(), new.struct_members(Key::New)?)?;
-        for (field, term) in std::mem::take(&mut assignment.pending) {
-            // The survey of flags has to see the fields that are already set.
-            self.store(target, after.as_entry());
-            let term = self.choose_flag(target, after.as_entry(), field, term)?;
-            assignment.field(&mut after.as_mut(), field, &term)?;
-        }
-        self.note_heirs(target, new);
-        self.store(target, before.as_entry());
-        self.change(step, target, after.as_entry(), &assignment.touched)
-    }
-
-    /// Stores an entry, of which the step has a claim on the bits in `touched` and those that differ.
-    pub(super) fn change(
-        &mut self,
-        step: &Step,
-        target: &Target,
-        new: Entry,
-        touched: &[u8],
-    ) -> Outcome {
-        self.claim(step, target, Some(new), touched)?;
-        self.doubt_sharing(step, target);
-        self.store(target, new);
-        Ok(())
-    }
-
-    fn store(&mut self, target: &Target, new: Entry) {
-        let file = &mut self.workspace.files[target.file];
-        if file.get(target).is_some_and(|(_, now)| now != new) {
-            file.edit(target, |entry| {
-                entry.bytes.copy_from_slice(new.bytes);
-                entry.lists.clone_from_slice(new.lists);
-            });
+    } else if let Some(stray) = selectors.into_iter().find_map(|key| args.get(key)) {
+        return Err(stray.error("`Add` selects entries only to add to a `list` of theirs").into());
+    } else {
+        for file in receivers(editor, args, scope)? {
+            let chunk = destination(editor, args, file, scope)?;
+            let table = editor.workspace.files[file].layout.chunks[chunk.1].table_mut();
+            let new = read(table.map_err(|error| args.error(error))?.record())?;
+            added.push(editor.insert(args, chunk, new.as_entry())?);
         }
     }
-
-    pub(super) fn set(&mut self, step: &Step, place: &Place) -> Outcome<Vec<Target>> {
-        let (targets, new) = (self.select(step, place)?, self.needed(step, Key::New)?);
-        for target in &targets {
-            self.assign(step, target, &new, None)?;
-            self.doubt_actor(target, new.member("name"));
+    for at in &added {
+        let Editor { workspace, flags, autofill, log, .. } = &mut *editor;
+        flags.track(&workspace.files, args, at, &known);
+        autofill.set_room(&mut workspace.files, log, (args, Some(given)), at)?;
+        if let Some(free) = &free {
+            editor.assign(args, at, free, None)?;
         }
-        Ok(targets)
-    }
+        let entry = editor.workspace.files.entry(at, &given.span)?.to_buf();
+        editor.claim_references(args, at, (None, entry.as_entry()))?;
+        warnings::unknown_actor(&mut editor.log, entry.as_entry(), given);
+        warnings::default_flag(&mut editor.log, args, entry.as_entry(), given)?;
+        self::autofill(editor, args, at, Some(given), false)?;
 
-    pub(super) fn add(&mut self, step: &Step, place: &Place) -> Outcome<Vec<Target>> {
-        let mut entry = self.needed(step, Key::Entry)?;
-        let mut members = entry.members().map(<[_]>::to_vec);
-        let free = members.as_mut().map(take_free).unwrap_or_default();
-        let free = Term { form: Form::Struct(free), span: entry.span.clone() };
-        entry.form = members.map_or(entry.form, Form::Struct);
-        let read = |record: &'static Record| read_entry(&entry, record).map_err(Fault::Here);
-
-        let mut added = Vec::new();
-        if let Some(list) = self.setting(step, Key::List)? {
-            for owner in self.select(step, place)? {
-                added.push(self.add_item(step, owner, &list, read)?);
-            }
-        } else if let Some(stray) =
-            [Key::Where, Key::Nearest, Key::Nth, Key::Old].into_iter().find_map(|key| step.get(key))
-        {
-            return Err(stray
-                .error("`Add` selects entries only to add to a `list` of theirs")
-                .into());
-        } else {
-            for file in self.counted_files(step, place)? {
-                let chunk = self.destination(step, file, place)?;
-                let record = self.workspace.files[file].layout.chunks[chunk].table_mut();
-                let new = read(record.map_err(|error| step.error(error))?.record())?;
-                added.push(self.push(step, (file, chunk), new.as_entry())?);
-            }
-        }
-        for target in &added {
-            self.note_heirs(target, &entry);
-            self.give_room(step, target, &[&entry, &free])?;
-            if free.members().is_some_and(|members| !members.is_empty()) {
-                self.assign(step, target, &free, None)?;
-            }
-            let settled = self.entry(target, &entry)?.to_buf();
-            self.claim_flags(step, target, None, settled.as_entry())?;
-            self.refuse_displaced_references(step, target, None, settled.as_entry())?;
-            self.doubt_actor(target, entry.member("name"));
-            self.doubt_flags(target, &[&entry, &free]);
-            self.equip(step, target, Some(&entry))?;
-            let index = self.number(step, Key::Before)?.unwrap_or(target.index);
-            self.doubt_place(target, &entry, index);
-            self.report_index(target, index);
-        }
-        Ok(added)
-    }
-
-    /// The files of a place, of which a step that adds to each expects one unless it says otherwise.
-    pub(super) fn counted_files(&mut self, step: &Step, place: &Place) -> Outcome<Vec<usize>> {
-        let count = self.count(step)?.unwrap_or(Count::Exactly(1));
-        let files = self.files(step, place, count == Count::Any)?;
-        if count.allows(files.len()) {
-            if files.is_empty() {
-                self.vet_values(step, None, place)?;
-            }
-            return Ok(files);
-        }
-        let cure = self.words(
-            "name one with `stage`, `room` or `member`, or say `count: All`",
-            "pick one with --stage, --room or --member, or say --all",
-        );
-        Err(step
-            .error(format!("this would add to {} layouts", files.len()))
-            .help(cure.to_owned())
-            .into())
-    }
-
-    /// The place of the one chunk that `place` names in a file, which is added if need be.
-    fn destination(&mut self, step: &Step, file: usize, place: &Place) -> Outcome<usize> {
-        let (&[magic], None | Some(&[_])) = (&place.magics[..], place.layers.as_deref()) else {
-            return Err(step
-                .error("a new entry needs one `chunk`, and at most one `layer`")
-                .into());
-        };
-        let is_implied = place.layers.is_none() && self.needs_layer(file, magic)?;
-        let layout = &self.workspace.files[file].layout;
-        let layer = if is_implied { layout.schema().about().lasting_layer } else { place.layer() };
-        let lacks_header = layout.schema().about().framing == Framing::Scene
-            && layout.chunks().iter().all(|chunk| chunk.layer() != layer);
-        if let Some(layer) = layer.filter(|_| lacks_header)
-            && self.switch(step, Key::Exact)? != Some(true)
+        let (files, index) = (&editor.workspace.files, args.before.unwrap_or(at.index));
+        warnings::misplaced(&mut editor.log, files, at, (given, index));
+        // A command has no labels, so it says by which index others can point at its new entry.
+        if let Some((chunk, _)) = files.lookup(at).filter(|_| at.within.is_empty())
+            && args.id.patch.game().is_none()
+            && chunk.schema().is_some_and(|it| it.about.indexed)
         {
             let message =
-                format!("layer {layer} has no header, and a new one would hold nothing else");
-            let help = "write the layer's chunks into the file's text first".to_owned();
-            return Err(step.error(message).help(help).into());
+                format!("the new entry is {} {index} in {}", chunk.name(), files[at.file].name());
+            editor.log.chose(files, at, ("index", (index as i64).into()), message);
         }
-        let repeat = self.number(step, Key::Repeat)?.filter(|_| step.action == Action::Add);
-        let blamed = step.get(Key::To).or(step.get(Key::Chunk)).map_or(&step.span, |it| &it.span);
-        let wrong = |message: String| Diagnostic::error(blamed.clone(), message);
-        let file = &mut self.workspace.files[file];
-        let first = file.chunk_or_add(&String::from_utf8_lossy(&magic.0), layer);
-        let first = first.map_err(|error| wrong(error.to_string()))?;
-        let key = |at: usize| (file.layout.chunks[at].magic, file.layout.chunks[at].slot);
-        let mut repeats = (first..file.sheets.len()).filter(|&at| key(at) == key(first));
-        let chunk = repeats.nth(repeat.unwrap_or(0));
-        Ok(chunk.ok_or_else(|| wrong(format!("{} has fewer {magic} chunks", file.name())))?)
     }
+    Ok(added)
+}
 
-    /// Adds an entry to a chunk.
-    pub(super) fn push(
-        &mut self,
-        step: &Step,
-        (id, chunk): (usize, usize),
-        entry: Entry,
-    ) -> Outcome<Target> {
-        let file = &mut self.workspace.files[id];
-        let table = file.layout.chunks[chunk].table_mut().map_err(|error| step.error(error))?;
-        if table.bytes.len() >= binary::MAX_SIZE {
-            return Err(step.error(binary::WriteError::TooLarge).into());
-        }
-        table.push(entry).map_err(|error| step.error(error))?;
-        let (index, sheet) = (table.len() - 1, &mut file.sheets[chunk]);
-        sheet.push(entry.bytes());
-        file.is_touched = true;
-        let target = Target { file: id, sheet: sheet.id, index, within: Vec::new() };
-        if let Some((claims, key)) = self.claims.as_mut().zip(file.key(&target)) {
-            claims.added.insert(key, (self.earlier.len(), step.span.clone()));
-        }
-        self.put_before(step, &target)?;
-        self.doubt_sharing(step, &target);
-
-        Ok(target)
+/// Gives an actor its id and what it depends on, and with `room` its room.
+fn autofill(
+    editor: &mut Editor,
+    args: &Args,
+    at: &Handle,
+    given: Option<&Term>,
+    room: bool,
+) -> Outcome {
+    let Editor { workspace, autofill, log, .. } = editor;
+    if room {
+        autofill.set_room(&mut workspace.files, log, (args, given), at)?;
     }
+    autofill.register(&mut workspace.files, log, (args, given), at)
+}
 
-    fn put_before(&mut self, step: &Step, target: &Target) -> Outcome {
-        let Some(before) = self.number(step, Key::Before)? else { return Ok(()) };
-        self.refuse_displaced(&step.span, &Target { index: before, ..target.clone() })?;
-        let chunk = self.note_shift(step, target.file, target.sheet)?;
-        let sheet = &mut self.workspace.files[target.file].sheets[chunk];
-        if before > sheet.serials.len() || before > target.index && step.action != Action::Move {
-            let blamed = step.get(Key::Before).map_or(&step.span, |term| &term.span);
-            let message = format!("there is no index {before} to go before");
-            return Err(Diagnostic::error(blamed.clone(), message).into());
+/// Moves the fields that hold `Free(..)` out of a struct and into a new one, if there are any.
+fn take_free(values: &mut Term) -> Option<Term> {
+    let Form::Struct(members) = &mut values.form else {
+        return values.members().map(<[_]>::to_vec).and_then(|members| {
+            values.form = Form::Struct(members);
+            take_free(values)
+        });
+    };
+    let mut taken = Vec::new();
+    members.retain_mut(|member| {
+        if !member.term.calls(&["Free"]) {
+            return true;
         }
-        sheet.inserted.push((target.index, before));
-        Ok(())
-    }
-
-    /// Notes that entries of a chunk will change places, and gives the chunk's.
-    pub(super) fn note_shift(&mut self, step: &Step, file: usize, sheet: usize) -> Outcome<usize> {
-        let renumbers = self.switch(step, Key::Renumber)?.unwrap_or(true);
-        let file = &mut self.workspace.files[file];
-        let chunk = file.chunk_place(sheet).ok_or_else(|| step.error("its chunk is gone"))?;
-        let first = Shift { span: step.span.clone(), renumbers };
-        if file.sheets[chunk].shift.get_or_insert(first).renumbers != renumbers
-            && file.layout.chunks[chunk].schema().is_some_and(|it| it.about.indexed)
-        {
-            let message = "an earlier step on this chunk says otherwise about `renumber`";
-            return Err(step.error(message).into());
+        let (mut free, is_struct) = (member.clone(), matches!(member.term.form, Form::Struct(_)));
+        if is_struct && let Some(inner) = take_free(&mut member.term) {
+            free.term = inner;
         }
-        file.is_touched = true;
-        Ok(chunk)
-    }
+        taken.push(free);
+        is_struct
+    });
+    (!taken.is_empty()).then(|| Term { form: Form::Struct(taken), span: values.span.clone() })
+}
 
-    fn add_item(
-        &mut self,
-        step: &Step,
-        mut owner: Target,
-        name: &Term,
-        read: impl Fn(&'static Record) -> Outcome<EntryBuf>,
-    ) -> Outcome<Target> {
-        let before = self.number(step, Key::Before)?;
-        let entry = self.entry(&owner, name)?;
-        let items = entry.list(name.text(Key::List)?).map_err(|error| name.refusal(error))?;
-        let (lists, index) = (entry.record().lists(), before.unwrap_or(items.len()));
-        let item = read(items.record())?;
-        let insert = |items: &mut Table| items.insert(index, item.as_entry()).map(drop);
-        let blamed = step.get(Key::Before).unwrap_or(name);
-        self.change_list(step, &owner, name.text(Key::List)?, blamed, insert)?;
-        if let Some(list) = lists.iter().find(|list| name.is_word(list.name())) {
-            self.names.shift_items(&owner, Item { list, index }, true);
-            owner.within.push(Item { list, index });
+/// The files that a step adds to: one, unless its `count` says otherwise.
+pub(super) fn receivers(
+    editor: &mut Editor,
+    args: &Args,
+    scope: &StepScope,
+) -> Outcome<Vec<usize>> {
+    let files = scope.files(&mut editor.workspace, args, args.allows_none())?;
+    if !args.allows(files.len()) {
+        let error = args.error(format!("this would add to {} layouts", files.len()));
+        let help = "name one with `stage`, `room` or `member`, or say `count: All`";
+        return Err(args.advise(error, help, Remedy::Select).into());
+    } else if files.is_empty() {
+        Validator::new(&editor.workspace, &mut editor.log, args.id.patch)
+            .unmatched(args, scope, None)?;
+    }
+    Ok(files)
+}
+
+/// The one chunk that `scope` names in a file, which is added if need be.
+fn destination(editor: &mut Editor, args: &Args, id: usize, scope: &StepScope) -> Outcome<ChunkAt> {
+    let (&[magic], None | Some(&[_])) = (&scope.magics[..], scope.layers.as_deref()) else {
+        return Err(args.error("a new entry needs one `chunk`, and at most one `layer`").into());
+    };
+    let file = &mut editor.workspace.files[id];
+    let about = file.layout.schema().about();
+    let layer = match scope.layers.as_deref() {
+        Some(layers) => layers[0],
+        None if editor.autofill.needs_layer(file, magic)? => about.lasting_layer,
+        None => None,
+    };
+    if let Some(number) = layer.filter(|_| about.framing == Framing::Scene && !args.exact)
+        && file.layout.chunks().iter().all(|chunk| chunk.layer() != layer)
+    {
+        let message =
+            format!("layer {number} has no header, and a new one would hold nothing else");
+        let help = "write the layer's chunks into the file's text first".to_owned();
+        return Err(args.error(message).help(help).into());
+    }
+    let blamed = args.span(if args.get(Key::To).is_some() { Key::To } else { Key::Chunk });
+    let wrong = |message: String| Diagnostic::error(blamed.clone(), message);
+    let first = file.chunk_or_add(&String::from_utf8_lossy(&magic.0), layer);
+    let first = first.map_err(|error| wrong(error.to_string()))?;
+    let key = |at: usize| (file.layout.chunks[at].magic, file.layout.chunks[at].slot);
+    let mut repeats = (first..file.edits.len()).filter(|&at| key(at) == key(first));
+    let chunk = repeats.nth(args.repeat.filter(|_| args.step.action == Action::Add).unwrap_or(0));
+    Ok((id, chunk.ok_or_else(|| wrong(format!("{} has fewer {magic} chunks", file.name())))?))
+}
+
+fn add_item<'p>(
+    editor: &mut Editor<'_, 'p>,
+    args: &Args<'p>,
+    (mut owner, name): (Handle, &Term),
+    read: impl Fn(&'static Record) -> Outcome<EntryBuf>,
+) -> Outcome<Handle> {
+    let (entry, list) = (editor.workspace.files.entry(&owner, &name.span)?, name.text(Key::List)?);
+    let items = entry.list(list).map_err(|error| name.refusal(error))?;
+    let (lists, index) = (entry.record().lists(), args.before.unwrap_or(items.len()));
+    let item = read(items.record())?;
+    let insert = |items: &mut Table| items.insert(index, item.as_entry()).map(drop);
+    editor.edit_list(args, (&owner, list), args.get(Key::Before).unwrap_or(name), insert)?;
+    if let Some(list) = lists.iter().find(|list| name.is_word(list.name())) {
+        editor.bindings.shift_items(&owner, Item { list, index }, true);
+        owner.within.push(Item { list, index });
+    }
+    Ok(owner)
+}
+
+pub(super) fn remove<'p>(
+    editor: &mut Editor<'_, 'p>,
+    args: &Args<'p>,
+    scope: &StepScope,
+) -> Outcome {
+    // From the back, since the items of a list close up at once.
+    for mut at in select(editor, args, scope)?.into_iter().rev() {
+        let (files, span) = (&editor.workspace.files, &args.id.span);
+        if args.blank {
+            let name = files.entry(&at, span)?.record().actor_field();
+            let name = name.filter(|name| !name.is_whole_number()).ok_or_else(|| {
+                args.error(format!("{} has no actor's name to empty", files.describe(&at)))
+            })?;
+            editor.assign(args, &at, &Term::fields([(name.name(), "".into())]).at(span), None)?;
+        } else if let Some(item) = at.within.pop() {
+            let remove = |items: &mut Table| items.remove(item.index).map(drop);
+            editor.edit_list(args, (&at, item.list.name()), &Term::word("").at(span), remove)?;
+            editor.bindings.shift_items(&at, item, false);
+        } else {
+            editor.remove(args, &at)?;
         }
-        Ok(owner)
     }
+    Ok(())
+}
 
-    /// Edits a list where it is, since a copy for each item would make long lists slow.
-    fn change_list(
-        &mut self,
-        step: &Step,
-        owner: &Target,
-        list: &str,
-        blamed: &Term,
-        edit: impl Fn(&mut Table) -> Result<(), layout::Error>,
-    ) -> Outcome {
-        let edit = |mut entry: EntryMut| {
-            entry.list_mut(list).and_then(&edit).map_err(|error| blamed.refusal(error))
+/// Copies or moves.
+pub(super) fn copy<'p>(
+    editor: &mut Editor<'_, 'p>,
+    args: &Args<'p>,
+    scope: &StepScope,
+) -> Outcome<Vec<Handle>> {
+    let (to, is_move, mut made) = (args.get(Key::To), args.step.action == Action::Move, Vec::new());
+    for from in select(editor, args, scope)? {
+        let files = &editor.workspace.files;
+        let Some((chunk, entry)) = files.lookup(&from).filter(|_| from.within.is_empty()) else {
+            return Err(args.error("the item of a list cannot be copied or moved").into());
         };
-        if self.claims.is_some() {
-            let mut changed = self.entry(owner, blamed)?.to_buf();
-            edit(changed.as_mut())?;
-            self.claim(step, owner, Some(changed.as_entry()), &[])?;
+        let original = entry.to_buf();
+        let goal = StepScope::default().of_file(files, from.file);
+        let mut goal = to.into_iter().try_fold(goal, |goal, to| goal.towards(to))?;
+        let magic_tells_layer = entry.record().schema().about().framing == Framing::Dzx;
+        if goal.layers.is_none() && (goal.magics.is_empty() || !magic_tells_layer) {
+            goal.layers = Some(vec![chunk.layer()]);
         }
-        self.doubt_sharing(step, owner);
-        Ok(self.workspace.files[owner.file].edit(owner, edit).unwrap_or(Ok(()))?)
-    }
-
-    pub(super) fn remove(&mut self, step: &Step, place: &Place) -> Outcome {
-        let (targets, blank) = (self.select(step, place)?, self.switch(step, Key::Blank)?);
-        let blamed = Term::word("").at(&step.span);
-        // From the back, since the items of a list close up at once.
-        for mut target in targets.into_iter().rev() {
-            if blank == Some(true) {
-                let name = self.entry(&target, &blamed)?.record().actor_field();
-                let name = name.filter(|name| !name.is_whole_number()).ok_or_else(|| {
-                    step.error(format!("{} has no actor's name to empty", self.describe(&target)))
-                })?;
-                let new = Term::fields([(name.name(), "".into())]).at(&step.span);
-                self.assign(step, &target, &new, None)?;
-            } else if let Some(Item { list, index }) = target.within.pop() {
-                let remove = |items: &mut Table| items.remove(index).map(drop);
-                self.change_list(step, &target, list.name(), &blamed, remove)?;
-                self.names.shift_items(&target, Item { list, index }, false);
-            } else {
-                self.take_out(step, &target)?;
-            }
+        if goal.magics.is_empty() {
+            goal.magics.push(chunk.base());
         }
-        Ok(())
-    }
-
-    pub(super) fn take_out(&mut self, step: &Step, target: &Target) -> Outcome {
-        self.claim(step, target, None, &[])?;
-        self.doubt_sharing(step, target);
-        let chunk = self.note_shift(step, target.file, target.sheet)?;
-        let file = &mut self.workspace.files[target.file];
-        let entry = file.layout.chunks[chunk].table().and_then(|it| it.entry(target.index).ok());
-        file.sheets[chunk].update(target.index, entry.map(Entry::bytes), None);
-        file.sheets[chunk].removed.insert(target.index, step.span.clone());
-        Ok(())
-    }
-
-    /// Copies or moves.
-    pub(super) fn copy(&mut self, step: &Step, place: &Place) -> Outcome<Vec<Target>> {
-        let sources = self.select(step, place)?;
-        let (to, new) = (self.setting(step, Key::To)?, self.setting(step, Key::New)?);
-        let (is_move, mut made) = (step.action == Action::Move, Vec::new());
-        for source in sources {
-            let found = self.workspace.files[source.file].get(&source);
-            let Some((chunk, entry)) = found.filter(|_| source.within.is_empty()) else {
-                return Err(step.error("the item of a list cannot be copied or moved").into());
+        let files = goal.files(&mut editor.workspace, args, false)?;
+        if files.len() != 1 && (is_move || goal.rooms.len() < 2) {
+            return Err(args.error(format!("`to` names {} layouts, not one", files.len())).into());
+        }
+        for file in files {
+            let chunk = match editor.workspace.files[file].chunk_index(from.chunk_id) {
+                Some(own) if to.is_none() => (file, own),
+                _ => destination(editor, args, file, &goal)?,
             };
-            let original = entry.to_buf();
-            let mut goal = Place::default().of_file(self, source.file);
-            goal = to.iter().try_fold(goal, |goal, to| goal.towards(to))?;
-            let names_layer =
-                self.workspace.files[source.file].layout.schema().about().framing == Framing::Dzx;
-            if goal.layers.is_none() && (goal.magics.is_empty() || !names_layer) {
-                goal.layers = Some(vec![chunk.layer()]);
-            }
-            if goal.magics.is_empty() {
-                goal.magics.push(chunk.base());
-            }
-            let files = self.files(step, &goal, false)?;
-            if files.len() != 1 && (is_move || !goal.names_rooms()) {
-                return Err(step
-                    .error(format!("`to` names {} layouts, not one", files.len()))
-                    .into());
-            }
-            for file in files {
-                let chunk = match self.workspace.files[file].chunk_place(source.sheet) {
-                    Some(own) if to.is_none() => own,
-                    _ => self.destination(step, file, &goal)?,
-                };
-                let is_home = (file, self.workspace.files[file].sheets[chunk].id)
-                    == (source.file, source.sheet);
-                let target = if is_move && is_home {
-                    self.put_before(step, &source)?;
-                    source.clone()
-                } else {
-                    if is_move {
-                        self.take_out(step, &source)?;
-                    }
-                    self.push(step, (file, chunk), original.as_entry())?
-                };
-                self.pass_on(&source, &target);
-                if file != source.file {
-                    self.give_room(step, &target, &Vec::from_iter(new.as_deref()))?;
-                }
-                if let Some(new) = &new {
-                    self.assign(step, &target, new, None)?;
-                }
-                if file != source.file {
-                    self.doubt_references(step, &target, original.as_entry());
-                }
-                if is_move && (!is_home || step.get(Key::Before).is_some()) {
-                    let first = self.workspace.files[source.file].first_spot(&source);
-                    self.workspace.files[file].note_move(first, &target);
-                }
-                self.equip(step, &target, new.as_deref())?;
-                made.push(target);
-            }
+            made.push(copy_into(editor, args, (&from, &original), chunk)?);
         }
-        Ok(made)
     }
+    Ok(made)
+}
+
+fn copy_into<'p>(
+    editor: &mut Editor<'_, 'p>,
+    args: &Args<'p>,
+    (from, original): (&Handle, &EntryBuf),
+    chunk: ChunkAt,
+) -> Outcome<Handle> {
+    let (new, is_move) = (args.get(Key::New), args.step.action == Action::Move);
+    let is_same_file = chunk.0 == from.file;
+    let stays = is_move
+        && is_same_file
+        && editor.workspace.files[chunk.0].edits[chunk.1].id == from.chunk_id;
+    let at = if stays {
+        editor.reposition(args, from).map(|()| from.clone())?
+    } else {
+        is_move.then(|| editor.remove(args, from)).transpose()?;
+        editor.insert(args, chunk, original.as_entry())?
+    };
+    let Editor { workspace, flags, autofill, log, .. } = &mut *editor;
+    flags.track_copy(&workspace.files, from, &at);
+    if !is_same_file {
+        autofill.set_room(&mut workspace.files, log, (args, new), &at)?;
+    }
+    let is_renamed =
+        new.map_or(Ok(false), |new| replace::assign_or_replace(editor, args, &at, new))?;
+    let files = &mut editor.workspace.files;
+    if !is_same_file {
+        let source = (from.file, original.as_entry());
+        warnings::foreign_index(&mut editor.log, files, (args, new), source, &at)?;
+    }
+    if is_move && (!stays || args.before.is_some()) {
+        files.record_move(from, &at);
+    }
+    self::autofill(editor, args, &at, new, is_renamed).map(|()| at)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Term, names::sum};
+use super::Term;
 use crate::{
     Value,
     diagnostic::Diagnostic,
@@ -29,8 +29,8 @@ pub(super) struct Assignment<'a> {
     pub is_test: bool,
     /// The bits that were given a value.
     pub touched: Vec<u8>,
-    /// Those of them that any entry of the same actor would have been given.
-    pub firm: Vec<u8>,
+    /// Those of them whose value does not depend on what the entry held.
+    pub constant: Vec<u8>,
     pub touches_lists: bool,
     /// The fields that wait for a free flag.
     pub pending: Vec<(&'static Field, Term)>,
@@ -38,8 +38,8 @@ pub(super) struct Assignment<'a> {
 
 impl<'a> Assignment<'a> {
     pub fn new(old: Entry<'a>) -> Self {
-        let (touched, firm) = (vec![0; old.bytes().len()], vec![0; old.bytes().len()]);
-        Self { old, is_test: false, touched, firm, touches_lists: false, pending: Vec::new() }
+        let (touched, constant) = (vec![0; old.bytes().len()], vec![0; old.bytes().len()]);
+        Self { old, is_test: false, touched, constant, touches_lists: false, pending: Vec::new() }
     }
 
     /// The name goes first, since it tells what the parameters are, and bases last, since the
@@ -54,8 +54,7 @@ impl<'a> Assignment<'a> {
             let nested = Term::fields(members.iter().map(|it| (&it.name, it.term.clone())));
             return self.apply(entry, nested.members().unwrap_or_default());
         }
-        let mut leaves = Vec::new();
-        flatten(record, "", members, &mut leaves);
+        let mut leaves = flatten(record, members);
         let is = |name: &str, field: &str| name.eq_ignore_ascii_case(field);
         let is_raw = leaves.iter().any(|(name, ..)| is(name, "params"));
         let is_base = |name: &str| {
@@ -89,7 +88,7 @@ impl<'a> Assignment<'a> {
             }
         }
         if record.has_cases {
-            self.firm.fill(0);
+            self.constant.fill(0);
         }
         Ok(())
     }
@@ -144,7 +143,7 @@ impl<'a> Assignment<'a> {
         term: &Term,
         knows_class: bool,
     ) -> Done {
-        let (before, firm) = (entry.bytes.to_vec(), self.firm.clone());
+        let (before, constant) = (entry.bytes.to_vec(), self.constant.clone());
         let (mut shown, mut possible) = (vec![0; before.len()], vec![0; before.len()]);
         entry.as_entry().params().for_each(|param| mark(&mut shown, param, u32::MAX));
         entry.as_entry().all_params().iter().for_each(|param| mark(&mut possible, param, u32::MAX));
@@ -153,25 +152,20 @@ impl<'a> Assignment<'a> {
         if term.value().is_none() {
             return Ok(());
         }
+        let mut bits = vec![0; before.len()];
+        field.bytes().for_each(|at| bits[at] = entry.bytes[at] & shown[at]);
+        if bits.iter().any(|&byte| byte != 0) {
+            let owner =
+                entry.as_entry().params().find(|it| has_bits_of(&bits, it)).map_or("", Field::name);
+            let help = format!(
+                "set `{owner}` by name; `params` as a plain number and a part such as `rot.z` are raw words"
+            );
+            return Err(term.error(format!("this sets bits that belong to `{owner}`")).help(help));
+        }
         for at in field.bytes() {
-            if entry.bytes[at] & shown[at] != 0 {
-                let bits = entry.bytes[at] & shown[at];
-                let covers = |param: &&Field| {
-                    let mut own = vec![0; before.len()];
-                    mark(&mut own, param, u32::MAX);
-                    own[at] & bits != 0
-                };
-                let owner = entry.as_entry().params().find(covers).map_or("", Field::name);
-                let help = format!(
-                    "set `{owner}` by name; `params` as a plain number and a part such as `rot.z` are raw words"
-                );
-                return Err(term
-                    .error(format!("this sets bits that belong to `{owner}`"))
-                    .help(help));
-            }
             entry.bytes[at] |= before[at] & shown[at];
             self.touched[at] = touched[at] | !shown[at];
-            self.firm[at] = firm[at] | if knows_class { !possible[at] } else { 0 };
+            self.constant[at] = constant[at] | if knows_class { !possible[at] } else { 0 };
         }
         Ok(())
     }
@@ -182,7 +176,7 @@ impl<'a> Assignment<'a> {
         {
             let mut parts = field.parts().iter().zip(items);
             return parts.try_for_each(|(part, item)| self.field(entry, part, item));
-        } else if term.any(&|term| term.arguments("Free").is_some()) {
+        } else if term.calls(&["Free"]) {
             self.pending.push((field, term.clone()));
             return Ok(());
         }
@@ -211,7 +205,7 @@ impl<'a> Assignment<'a> {
         entry.set_field(field, &value).map_err(|error| term.refusal(error))?;
         mark(&mut self.touched, field, mask);
         if term.value().is_some() {
-            mark(&mut self.firm, field, mask);
+            mark(&mut self.constant, field, mask);
         }
         Ok(())
     }
@@ -228,35 +222,57 @@ impl<'a> Assignment<'a> {
     }
 }
 
-/// Each value in nested structs, under its name with dots.
+/// Each value in nested structs: its dotted name, where that is written, and the value.
 pub(super) fn flatten<'t>(
     record: &Record,
-    prefix: &str,
     members: &'t [Member],
-    leaves: &mut Vec<(String, Range<usize>, &'t Term)>,
-) {
+) -> Vec<(String, Range<usize>, &'t Term)> {
+    let mut leaves = Vec::with_capacity(members.len());
     for Member { name, span, term } in members {
-        let name = [prefix, name].concat();
-        let is_list = record.lists().iter().any(|list| list.name().eq_ignore_ascii_case(&name));
+        let is_list = || record.lists().iter().any(|list| list.name().eq_ignore_ascii_case(name));
         match &term.form {
-            Form::Struct(inner) if !is_list => flatten(record, &(name + "."), inner, leaves),
-            _ => leaves.push((name, span.clone(), term)),
+            Form::Struct(inner) if !is_list() => {
+                let inner = flatten(record, inner).into_iter();
+                leaves.extend(
+                    inner.map(|(own, span, term)| ([name, ".", &own].concat(), span, term)),
+                );
+            }
+            _ => leaves.push((name.clone(), span.clone(), term)),
         }
     }
+    leaves
 }
 
-/// Whether one of these structs gives `field` of `entry` a value, by name or within a raw word.
-pub(super) fn gives(structs: &[&Term], entry: Entry, field: &Field) -> bool {
-    let mut leaves = Vec::new();
-    for members in structs.iter().filter_map(|term| term.members()) {
-        flatten(entry.record(), "", members, &mut leaves);
-    }
+/// Whether the struct `values` gives `field` of `entry` a value, by name or within a raw word.
+pub(super) fn gives(values: Option<&Term>, entry: Entry, field: &Field) -> bool {
+    let leaves = flatten(entry.record(), values.and_then(Term::members).unwrap_or_default());
     let is_raw = leaves.iter().any(|leaf| leaf.0.eq_ignore_ascii_case("params"));
     // A whole `rot` beside named parameters is only a base.
     let is_it = |other: &Field| {
         std::ptr::eq(other, field) || other.mask().is_none() && other.bytes() == field.bytes()
     };
     is_raw || leaves.iter().filter_map(|leaf| entry.find(&leaf.0)).any(is_it)
+}
+
+/// Whether `bits` has any of those of `field`.
+pub(super) fn has_bits_of(bits: &[u8], field: &Field) -> bool {
+    match bits.get(field.bytes()) {
+        Some(_) if field.is_whole_number() => field.bits.word(bits) & field.bits.mask() != 0,
+        bytes => bytes.unwrap_or_default().iter().any(|&byte| byte != 0),
+    }
+}
+
+/// The sum of two numbers, or of two tuples part by part.
+pub(super) fn sum(a: &Value, b: &Value) -> Option<Value<'static>> {
+    match (a, b) {
+        (Value::Int(a), Value::Int(b)) => a.checked_add(*b).map(Value::Int),
+        (Value::Tuple(a), Value::Tuple(b)) if a.len() == b.len() => {
+            a.iter().zip(b).map(|(a, b)| sum(a, b)).collect::<Option<_>>().map(Value::Tuple)
+        }
+        // Adding nothing keeps the very bits, of -0.0 too.
+        (Value::Float(a), _) if b.as_f64() == Some(0.0) => Some(Value::Float(*a)),
+        _ => Some((a.as_f64()? + b.as_f64()?) as f32).filter(|it| it.is_finite()).map(Value::Float),
+    }
 }
 
 /// Sets in `bits` those of `field` that `mask` has.

@@ -6,6 +6,7 @@ use super::{Action, Key, Patch, Step, Term};
 use crate::{
     Value,
     diagnostic::{Diagnostic, Diagnostics},
+    model::schema::FORMAT,
     syntax::tree::{Form, Member},
 };
 
@@ -97,7 +98,13 @@ impl Command {
             }
         }
         let origin = Some(Arc::new((NAME.to_owned(), self.text)));
-        Ok(Patch { game: None, variables: Vec::new(), steps: vec![self.step], origin })
+        Ok(Patch {
+            format: FORMAT,
+            game: None,
+            variables: Vec::new(),
+            steps: vec![self.step],
+            origin,
+        })
     }
 
     /// Adds a line, and gives the span of its value.

@@ -1,64 +1,37 @@
-//! Runs the steps of patches in order.
+//! Runs the steps of patches in order: conditions, loops and labels.
+//!
+//! A step's settings are resolved into [`Args`], its action [selects](super::select) entries and
+//! changes them through the [`Editor`], and when its patch ends the indexes are
+//! [renumbered](super::renumber).
 
-use std::{borrow::Cow, collections::HashSet, ops::Range};
+use std::borrow::Cow;
 
 use super::{
-    Action, Applied, Error, Key, Options, Patch, Step, Term,
-    adding::Placed,
-    claims::Claims,
-    error::{Fault, Outcome},
-    file::Target,
-    free::{Choice, Flags},
+    Action, Applied, Error, Key, Options, Patch, Step, Term, actions,
+    args::{Args, StepId},
+    bindings::Bindings,
+    chunks,
+    editor::Editor,
+    error::Outcome,
+    flag_alloc::FlagAllocator,
     model::read_variables,
-    names::Names,
-    place::Place,
-    renumber::IndexUse,
+    replace,
+    scope::StepScope,
+    select::select,
+    validate::Validator,
     workspace::Workspace,
 };
-use crate::{
-    diagnostic::{Diagnostic, suggest},
-    project::source::Update,
-};
+use crate::diagnostic::{Diagnostic, suggest};
 
 /// Loops within loops stop after so many steps.
 const MAX_STEPS: usize = 10_000_000;
-/// A patch gives at most so many warnings.
-const MAX_WARNINGS: usize = 20;
-
-/// One patch at work.
-pub(super) struct Engine<'a, 's> {
-    pub workspace: &'a mut Workspace<'s>,
-    pub options: &'a Options,
-    pub patch: &'a Patch,
-    /// The patches before it.
-    pub earlier: &'a [Cow<'a, Patch>],
-    /// What patches have changed, if there are several.
-    pub claims: Option<&'a mut Claims>,
-    pub flags: &'a mut Flags,
-    pub choices: &'a mut Vec<Choice>,
-    pub update: &'a mut Update,
-    pub names: Names,
-    pub indexes_used: Vec<IndexUse>,
-    /// Where the current step takes a value from a named flag or from another entry.
-    pub handed_on: Vec<Range<usize>>,
-    /// Where the steps start that have been judged without running.
-    pub vetted: HashSet<usize>,
-    pub placed: Placed,
-    warnings: Vec<Diagnostic>,
-    steps_run: usize,
-}
 
 pub(super) fn run<'s>(
     open: impl Fn() -> Result<Workspace<'s>, Error>,
     patches: &[Patch],
     options: &Options,
 ) -> Result<(Workspace<'s>, Applied), Error> {
-    // Messages point into a text, so a patch that a program built is given one.
-    let with_text = patches.iter().map(|patch| match patch.origin {
-        Some(_) => Ok(Cow::Borrowed(patch)),
-        None => Patch::read("<patch>", &patch.to_string()).map(Cow::Owned),
-    });
-    let patches = with_text.collect::<Result<Vec<_>, _>>()?;
+    let patches = patches.iter().map(Patch::with_text).collect::<Result<Vec<Cow<_>>, _>>()?;
     let declared = || patches.iter().flat_map(|patch| &patch.variables).map(|it| &it.0);
     let is_declared = |name: &str| declared().any(|known| known.eq_ignore_ascii_case(name));
     if let Some((name, _)) = options.variables.iter().find(|given| !is_declared(&given.0)) {
@@ -66,193 +39,158 @@ pub(super) fn run<'s>(
         return Err(Error::UnknownVariable { name: name.clone(), help });
     }
 
-    // Each round reserves a flag that the last one chose, so this ends.
-    let mut flags = Flags::default();
+    // Each retry reserves a flag that the last attempt allocated, so this ends.
+    let mut flags = FlagAllocator::default();
     loop {
-        let mut workspace = open()?;
-        let applied = run_once(&mut workspace, &patches, options, &mut flags)?;
-        let Some(written) = flags.clashes(&workspace) else { return Ok((workspace, applied)) };
-        flags.start_again(written);
-    }
-}
-
-fn run_once(
-    workspace: &mut Workspace,
-    patches: &[Cow<Patch>],
-    options: &Options,
-    flags: &mut Flags,
-) -> Result<Applied, Error> {
-    let mut applied = Applied::default();
-    let mut claims = (patches.len() > 1).then(Claims::default);
-    for (place, patch) in patches.iter().enumerate() {
-        let mut engine = Engine {
-            workspace,
-            options,
-            patch,
-            earlier: &patches[..place],
-            claims: claims.as_mut(),
-            flags,
-            choices: &mut applied.choices,
-            update: &mut applied.update,
-            names: Names::default(),
-            indexes_used: Vec::new(),
-            handed_on: Vec::new(),
-            vetted: HashSet::new(),
-            placed: Placed::default(),
-            warnings: Vec::new(),
-            steps_run: 0,
-        };
-        engine.whole().map_err(|fault| match fault {
-            Fault::Here(mistakes) => patch.locate(mistakes).into(),
-            Fault::Elsewhere(error) => error,
-        })?;
-        applied.warnings.append(patch.locate(engine.warnings));
-    }
-    Ok(applied)
-}
-
-impl Engine<'_, '_> {
-    fn whole(&mut self) -> Outcome {
-        let patch = self.patch;
-        for (name, default) in &patch.variables {
-            let given = self.options.variables.iter().rfind(|it| it.0.eq_ignore_ascii_case(name));
-            let value = given.map_or_else(|| default.clone(), |given| given.1.clone().at(&(0..0)));
-            self.names.variables.set(name, value);
+        let (mut editor, mut applied) =
+            (Editor::new(open()?, flags, patches.len() > 1), Applied::default());
+        for (order, patch) in patches.iter().enumerate() {
+            let mut engine =
+                Engine { editor: &mut editor, patch, order, steps_run: 0, validated: Vec::new() };
+            engine.run(options).map_err(|fault| fault.locate(patch))?;
+            applied.warnings.append(patch.locate(std::mem::take(&mut editor.log.warnings)));
         }
-        self.steps(&patch.steps, &Place::default())?;
-        self.list_names()?;
-        self.settle()?;
-        if let Some(((file, stage), first)) =
-            self.workspace.renamed_stage().zip(patch.steps.first())
-        {
+        flags = editor.flags;
+        if !flags.needs_retry(&mut editor.workspace.files) {
+            (applied.choices, applied.update) = (editor.log.choices, editor.workspace.update);
+            return Ok((editor.workspace, applied));
+        }
+    }
+}
+
+/// One patch at work.
+struct Engine<'e, 's, 'p> {
+    editor: &'e mut Editor<'s, 'p>,
+    patch: &'p Patch,
+    order: usize,
+    steps_run: usize,
+    /// The start of each skipped step that has been validated, in order.
+    validated: Vec<usize>,
+}
+
+impl<'p> Engine<'_, '_, 'p> {
+    fn run(&mut self, options: &Options) -> Outcome {
+        self.editor.workspace.files.set_format(self.patch.format);
+        self.editor.bindings = Bindings::default();
+        for (name, default) in &self.patch.variables {
+            let given = options.variables.iter().rfind(|it| it.0.eq_ignore_ascii_case(name));
+            let value = given.map_or_else(|| default.clone(), |given| given.1.clone().at(&(0..0)));
+            self.editor.bindings.variables.set(name, value);
+        }
+        self.steps(&self.patch.steps, &StepScope::default())?;
+        let Some(first) = self.patch.steps.first().map(|step| self.id(step)) else { return Ok(()) };
+        let Editor { workspace, conflicts, autofill, renumberer, log, .. } = &mut *self.editor;
+        autofill.list_dependencies(&mut workspace.files, log, &first)?;
+        renumberer.commit(workspace, conflicts)?;
+        if let Some((file, stage)) = workspace.renamed_stage() {
             let message = format!("{file} is taken to be in {stage}, though its folder is not");
-            self.warn(Diagnostic::warning(first.span.clone(), message));
+            log.warn(Diagnostic::warning(first.span, message));
         }
         Ok(())
     }
 
-    pub fn may_warn(&self) -> bool {
-        self.warnings.len() < MAX_WARNINGS
+    fn id(&self, step: &Step) -> StepId<'p> {
+        StepId { patch: self.patch, order: self.order, span: step.span.clone() }
     }
 
-    pub fn warn(&mut self, warning: Diagnostic) {
-        let is_new = self
-            .warnings
-            .iter()
-            .all(|known| (&known.span, &known.message) != (&warning.span, &warning.message));
-        if is_new && self.may_warn() {
-            self.warnings.push(warning);
-        }
+    fn resolve(&self, step: &'p Step, outer: &StepScope) -> Outcome<(Args<'p>, StepScope)> {
+        let is_argument = |key| !matches!(key, Key::When | Key::Unless | Key::Rows);
+        let resolved =
+            self.editor.bindings.resolve(&self.editor.workspace.files, step, is_argument)?;
+        let args = Args::new(step, self.id(step), resolved)?;
+        let scope = outer.narrowed(|key| args.get(key))?;
+        Ok((args, scope))
     }
 
-    /// Advice as it is put in a patch, or else on a command line.
-    pub fn words(&self, in_patch: &'static str, in_command: &'static str) -> &'static str {
-        if self.patch.game.is_some() { in_patch } else { in_command }
-    }
-
-    fn steps(&mut self, steps: &[Step], outer: &Place) -> Outcome {
+    fn steps(&mut self, steps: &'p [Step], outer: &StepScope) -> Outcome {
         steps.iter().try_for_each(|step| self.step(step, outer))
     }
 
-    fn step(&mut self, step: &Step, outer: &Place) -> Outcome {
-        self.spend(step)?;
-        self.handed_on.clear();
-        if !self.is_wanted(step)? {
-            return self.vet_skipped(step, outer, false);
+    fn step(&mut self, step: &'p Step, outer: &StepScope) -> Outcome {
+        self.count(step)?;
+        let Editor { workspace, bindings, .. } = &*self.editor;
+        if !bindings.enables(&workspace.files, step)? {
+            return self.skip(step, outer);
         }
-        // A row may say where its steps go.
-        if let Some(rows) = self.setting(step, Key::Rows)? {
+        // Before the scope is resolved, since a row may say where its steps go.
+        if let Some(rows) = bindings.setting(&workspace.files, step, Key::Rows)? {
             return self.for_rows(step, outer, &rows);
         }
-        let place = &self.place(step, outer)?;
-        let earlier_uses = self.indexes_used.len();
-        let targets = match step.action {
-            Action::In => return self.steps(&step.steps, place),
-            Action::For => return self.for_files(step, place),
-            Action::AddChunk => return self.add_chunk(step, place),
-            Action::RemoveChunk => return self.remove_chunk(step, place),
-            Action::Remove => return self.remove(step, place),
-            Action::Find => self.select(step, place)?,
-            Action::Set => self.set(step, place)?,
-            Action::Add => self.add(step, place)?,
-            Action::Copy | Action::Move => self.copy(step, place)?,
-            Action::Replace => self.replace(step, place)?,
+        let (ref args, ref scope) = self.resolve(step, outer)?;
+        let editor = &mut *self.editor;
+        let entries = match step.action {
+            Action::In => return self.steps(&step.steps, scope),
+            Action::For => return self.for_files(args, scope),
+            Action::AddChunk => return chunks::add(editor, args, scope),
+            Action::RemoveChunk => return chunks::remove(editor, args, scope),
+            Action::Remove => return actions::remove(editor, args, scope),
+            Action::Find => select(editor, args, scope)?,
+            Action::Set => actions::set(editor, args, scope)?,
+            Action::Add => actions::add(editor, args, scope)?,
+            Action::Copy | Action::Move => actions::copy(editor, args, scope)?,
+            Action::Replace => replace::run(editor, args, scope)?,
         };
-        let values = step.get(Key::New).or(step.get(Key::Entry));
-        for used in &mut self.indexes_used[earlier_uses..] {
-            if values.is_some_and(|it| it.span.contains(&used.span.start)) {
-                used.holders = targets.iter().map(Target::owner).collect();
-            }
-        }
-        if let Some(label) = self.setting(step, Key::Label)? {
-            let [only] = &targets[..] else {
-                let message = format!("a label names one entry, not {}", targets.len());
+        editor.renumberer.track_label_indexes(&editor.workspace.files, args, &entries);
+        if let Some(label) = args.get(Key::Label) {
+            let [only] = &entries[..] else {
+                let message = format!("a label names one entry, not {}", entries.len());
                 return Err(label.error(message).into());
             };
-            self.names.labels.set(label.text(Key::Label)?, only.clone());
+            editor.bindings.labels.set(label.text(Key::Label)?, only.clone());
         }
         Ok(())
     }
 
-    fn spend(&mut self, step: &Step) -> Outcome {
+    fn count(&mut self, step: &Step) -> Outcome {
         self.steps_run += 1;
         if self.steps_run > MAX_STEPS {
-            let message = format!("a patch runs at most {MAX_STEPS} steps");
-            return Err(Diagnostic::error(step.span.clone(), message).into());
+            return Err(self
+                .id(step)
+                .error(format!("a patch runs at most {MAX_STEPS} steps"))
+                .into());
         }
         Ok(())
     }
 
-    fn for_rows(&mut self, step: &Step, outer: &Place, rows: &Term) -> Outcome {
+    /// Validates a step that does not run, once.
+    fn skip(&mut self, step: &Step, outer: &StepScope) -> Outcome {
+        let Err(at) = self.validated.binary_search(&step.span.start) else { return Ok(()) };
+        self.validated.insert(at, step.span.start);
+        let Editor { workspace, bindings, log, .. } = &mut *self.editor;
+        Validator::new(workspace, log, self.patch).skipped(step, outer, Some(bindings))
+    }
+
+    fn for_rows(&mut self, step: &'p Step, outer: &StepScope, rows: &Term) -> Outcome {
         let rows = rows.items().ok_or_else(|| rows.error("`rows` takes a list of structs"))?;
         if rows.is_empty() {
-            return self.vet_skipped(step, outer, true);
+            return self.skip(step, outer);
         }
         for (number, row) in rows.iter().enumerate() {
-            self.spend(step)?;
-            let columns = read_variables(row)?;
-            let result = self.round(|engine| {
-                columns
-                    .into_iter()
-                    .for_each(|(name, term)| engine.names.variables.set(&name, term));
-                let place = engine.place(step, outer)?;
-                engine.steps(&step.steps, &place)
-            });
-            result.map_err(|fault| fault.during(|| format!("row {number}, {row}")))?;
+            self.count(step)?;
+            self.editor.bindings.enter_scope();
+            for (name, term) in read_variables(row)? {
+                self.editor.bindings.variables.set(&name, term);
+            }
+            let result = self.resolve(step, outer).and_then(|it| self.steps(&step.steps, &it.1));
+            result.map_err(|fault| fault.during(&format!("row {number}, {row}")))?;
+            self.editor.bindings.leave_scope();
         }
         Ok(())
     }
 
-    fn for_files(&mut self, step: &Step, place: &Place) -> Outcome {
-        let files = self.files(step, place, false)?;
+    fn for_files(&mut self, args: &Args<'p>, scope: &StepScope) -> Outcome {
+        let files = scope.files(&mut self.editor.workspace, args, false)?;
         if files.is_empty() {
-            return self.vet_skipped(step, place, false);
+            return self.skip(args.step, scope);
         }
         for file in files {
-            self.spend(step)?;
-            let place = place.of_file(self, file);
-            let result = self.round(|engine| engine.steps(&step.steps, &place));
-            result
-                .map_err(|fault| fault.during(|| self.workspace.files[file].name().to_owned()))?;
+            self.count(args.step)?;
+            self.editor.bindings.enter_scope();
+            let result =
+                self.steps(&args.step.steps, &scope.of_file(&self.editor.workspace.files, file));
+            result.map_err(|fault| fault.during(self.editor.workspace.files[file].name()))?;
+            self.editor.bindings.leave_scope();
         }
         Ok(())
-    }
-
-    /// Runs one round of a loop, whose names end with it.
-    fn round(&mut self, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        self.names.enter();
-        run(self)?;
-        self.names.leave();
-        Ok(())
-    }
-}
-
-impl Fault {
-    /// Adds the round of a loop in which it happened.
-    fn during(mut self, round: impl Fn() -> String) -> Self {
-        if let Self::Here(mistakes) = &mut self {
-            mistakes.iter_mut().for_each(|it| it.message += &format!(" (for {})", round()));
-        }
-        self
     }
 }

@@ -1,10 +1,9 @@
 //! Why a patch could not be applied.
 
+use super::Patch;
 use crate::{
     diagnostic::{Diagnostic, Diagnostics},
-    model::layout,
     project::source,
-    syntax::tree::Term,
 };
 
 /// Why a patch could not be applied. Nothing has been changed.
@@ -58,17 +57,19 @@ impl<E: Into<Error>> From<E> for Fault {
     }
 }
 
-impl Term {
-    /// A mistake at this term.
-    pub(super) fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(self.span.clone(), message)
+impl Fault {
+    /// Names the loop iteration in which it happened.
+    pub fn during(mut self, iteration: &str) -> Self {
+        if let Self::Here(mistakes) = &mut self {
+            mistakes.iter_mut().for_each(|it| it.message += &format!(" (for {iteration})"));
+        }
+        self
     }
 
-    /// The mistake of an edit that this term asked for.
-    pub(super) fn refusal(&self, error: layout::Error) -> Diagnostic {
-        match error {
-            layout::Error::Value(error) => self.error(error.problem).help(error.help),
-            other => self.error(other.to_string()),
+    pub fn locate(self, patch: &Patch) -> Error {
+        match self {
+            Self::Here(mistakes) => patch.locate(mistakes).into(),
+            Self::Elsewhere(error) => error,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::{Edited, Error, file::File, sheet::Sheet};
+use super::{Edited, Error, chunk_edits::ChunkEdits, draft::Draft};
 use crate::{
     Layout,
     analysis::references::EntryId,
@@ -21,11 +21,11 @@ use crate::{
 type Comments = HashMap<EntryId, String>;
 
 /// The layouts that change, in the order of their paths.
-pub(super) fn edits(mut files: Vec<File>) -> Result<Vec<Edited>, Error> {
+pub(super) fn edits(mut files: Vec<Draft>) -> Result<Vec<Edited>, Error> {
     let comments = comments(&files);
     files.retain(|file| file.is_touched);
     files.sort_by(|a, b| a.location().cmp(&b.location()));
-    let finish = |file: File| file.finish(&comments).transpose();
+    let finish = |file: Draft| finish(file, &comments).transpose();
     // One file is not worth starting threads for.
     let edits: Vec<_> = match files.len() {
         ..=1 => files.into_iter().filter_map(finish).collect(),
@@ -35,7 +35,7 @@ pub(super) fn edits(mut files: Vec<File>) -> Result<Vec<Edited>, Error> {
 }
 
 /// Those of the files from which entries were moved.
-fn comments(files: &[File]) -> Comments {
+fn comments(files: &[Draft]) -> Comments {
     let left: HashSet<_> =
         files.iter().flat_map(|it| it.moved.values()).map(|it| it.0.file).collect();
     let of_file = |file: usize| {
@@ -46,63 +46,60 @@ fn comments(files: &[File]) -> Comments {
     left.into_iter().filter_map(of_file).flatten().collect()
 }
 
-impl File {
-    /// What has been done to it since it was `old`.
-    pub fn tally(&self, old: &Layout) -> Tally {
-        let size = |chunk: &Chunk| chunk.entries().count() + usize::from(chunk.hex().is_some());
-        let mut tally = Tally { removed: old.chunks.iter().map(size).sum(), ..Tally::default() };
-        for (chunk, sheet) in self.layout.chunks.iter().zip(&self.sheets) {
-            let before = old.chunks.get(sheet.id);
-            let mut kept = usize::from(before.is_some() && chunk.hex().is_some());
-            for (position, entry) in chunk.entries().enumerate() {
-                let old =
-                    sheet.origin(position).and_then(|index| before?.table()?.entry(index).ok());
-                let moved = self.moved.get(&(sheet.id, sheet.serials[position]));
-                let has_moved = moved.is_some_and(|&(_, is_within)| is_within);
-                if has_moved || old.is_some() {
-                    kept += 1;
-                    if has_moved || old != Some(entry) {
-                        tally.changed += 1;
-                    }
+/// What has been done to a file since it was `old`.
+pub(super) fn tally(file: &Draft, old: &Layout) -> Tally {
+    let size = |chunk: &Chunk| chunk.entries().count() + usize::from(chunk.hex().is_some());
+    let mut tally = Tally { removed: old.chunks.iter().map(size).sum(), ..Tally::default() };
+    for (chunk, edits) in file.layout.chunks.iter().zip(&file.edits) {
+        let before = old.chunks.get(edits.id);
+        let mut kept = usize::from(before.is_some() && chunk.hex().is_some());
+        for (position, entry) in chunk.entries().enumerate() {
+            let old = edits.origin(position).and_then(|index| before?.table()?.entry(index).ok());
+            let moved = file.moved.get(&(edits.id, edits.serials[position]));
+            let has_moved = moved.is_some_and(|&(_, is_within)| is_within);
+            if has_moved || old.is_some() {
+                kept += 1;
+                if has_moved || old != Some(entry) {
+                    tally.changed += 1;
                 }
             }
-            tally.added += size(chunk) - kept;
-            tally.removed -= kept;
         }
-        tally
+        tally.added += size(chunk) - kept;
+        tally.removed -= kept;
     }
+    tally
+}
 
-    /// Where each chunk and entry came from, in a layout that had `found` chunks.
-    fn origins(&self, found: usize, comments: &Comments) -> Vec<Origin> {
-        let origin = |sheet: &Sheet| {
-            let comment = |(position, &serial): (usize, &usize)| {
-                Some((position, comments.get(&self.moved.get(&(sheet.id, serial))?.0)?.clone()))
-            };
-            Origin {
-                chunk: Some(sheet.id).filter(|&id| id < found),
-                entries: (0..sheet.serials.len()).map(|position| sheet.origin(position)).collect(),
-                comments: sheet.serials.iter().enumerate().filter_map(comment).collect(),
-            }
+/// Where each chunk and entry came from, in a layout that had `found` chunks.
+fn origins(file: &Draft, found: usize, comments: &Comments) -> Vec<Origin> {
+    let origin = |edits: &ChunkEdits| {
+        let comment = |(position, &serial): (usize, &usize)| {
+            Some((position, comments.get(&file.moved.get(&(edits.id, serial))?.0)?.clone()))
         };
-        self.sheets.iter().map(origin).collect()
-    }
-
-    /// The change that stores it, if it has one.
-    fn finish(mut self, comments: &Comments) -> Result<Option<Edited>, Error> {
-        let Some(mut document) = self.document.take() else { return Ok(None) };
-        let tally = self.tally(&document.layout);
-        let origins = self.origins(document.layout.chunks.len(), comments);
-        let old = std::mem::replace(&mut document.layout, self.layout);
-        let mut bytes = document.to_binary()?;
-        if document.location.is_text() {
-            if binary::write(&old).is_ok_and(|old| old == bytes) {
-                return Ok(None);
-            }
-            let file = document.location.to_string();
-            bytes = edit::rewrite(&document.original, &document.layout, Some(origins))
-                .map_err(|cause| Error::Text { file, cause: cause.to_string() })?;
+        Origin {
+            chunk: Some(edits.id).filter(|&id| id < found),
+            entries: (0..edits.serials.len()).map(|position| edits.origin(position)).collect(),
+            comments: edits.serials.iter().enumerate().filter_map(comment).collect(),
         }
-        let change = document.replace(bytes);
-        Ok(change.changes_anything().then_some(Edited { change, tally, old, new: document.layout }))
+    };
+    file.edits.iter().map(origin).collect()
+}
+
+/// The change that stores a file, if it has one.
+fn finish(mut file: Draft, comments: &Comments) -> Result<Option<Edited>, Error> {
+    let Some(mut document) = file.document.take() else { return Ok(None) };
+    let tally = tally(&file, &document.layout);
+    let origins = origins(&file, document.layout.chunks.len(), comments);
+    let old = std::mem::replace(&mut document.layout, file.layout);
+    let mut bytes = document.to_binary()?;
+    if document.location.is_text() {
+        if binary::write(&old).is_ok_and(|old| old == bytes) {
+            return Ok(None);
+        }
+        let file = document.location.to_string();
+        bytes = edit::rewrite(&document.original, &document.layout, Some(origins))
+            .map_err(|cause| Error::Text { file, cause: cause.to_string() })?;
     }
+    let change = document.replace(bytes);
+    Ok(change.changes_anything().then_some(Edited { change, tally, old, new: document.layout }))
 }

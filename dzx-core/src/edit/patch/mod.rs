@@ -7,7 +7,7 @@
 //! let mut room = Layout::empty(Schemas::builtin(), Game::WindWaker, Some(Kind::Room));
 //! room.table_or_add("TRES", None)?.add_actor("takara")?;
 //!
-//! let patch = Patch::read("heart.ron", r#"Patch(format: 1, game: WindWaker, steps: [
+//! let patch = Patch::read("heart.ron", r#"Patch(format: 2, game: WindWaker, steps: [
 //!     Set(where: "name = takara", new: (item_id: PieceOfHeart)),
 //! ])"#)?;
 //! assert_eq!(patch.apply_to(&mut room)?.changed, 1);
@@ -17,39 +17,43 @@
 //! [`apply`] stacks patches on a whole [`Source`], and [`Applied::write`] stores the result.
 
 mod actions;
-mod adding;
+mod args;
 mod assign;
+mod autofill;
+mod bindings;
+mod chunk_edits;
 mod chunks;
-mod claims;
 mod command;
-mod displaced;
-mod doubts;
+mod conflicts;
+mod draft;
+mod editor;
 mod engine;
 mod error;
-mod file;
 mod finish;
-mod foresight;
-mod free;
-mod given;
-mod miss;
+mod flag_alloc;
+mod log;
 mod model;
-mod names;
-mod place;
+mod no_match;
+mod predicate;
+mod referrers;
 mod renumber;
 mod replace;
+mod scope;
 mod select;
-mod sheet;
 mod step;
-mod vet;
+mod terms;
+mod validate;
+mod warnings;
 mod workspace;
 
 use std::path::Path;
 
 pub use command::Command;
 pub use error::Error;
-pub use free::Choice;
+pub use log::Choice;
 pub use model::Patch;
-pub use step::{Action, Key, Step};
+pub(crate) use step::Step;
+pub use step::{Action, Key};
 
 pub use crate::syntax::tree::Term;
 use crate::{
@@ -143,8 +147,9 @@ pub struct Edited {
 /// # Errors
 /// A step misses or is wrong, two patches conflict, or a file that is needed cannot be read.
 pub fn apply(source: &Source, patches: &[Patch], options: &Options) -> Result<Applied, Error> {
-    let (workspace, mut applied) = engine::run(|| Workspace::of_source(source), patches, options)?;
-    applied.edits = finish::edits(workspace.files)?;
+    let (workspace, mut applied) =
+        engine::run(|| Workspace::of_source(source, options), patches, options)?;
+    applied.edits = finish::edits(workspace.files.into_vec())?;
     Ok(applied)
 }
 
@@ -164,12 +169,13 @@ impl Patch {
     /// # Errors
     /// A step misses or is wrong. The layout is then as it was.
     pub fn apply_to(&self, layout: &mut Layout) -> Result<Tally, Error> {
-        let options = Options { assume_complete: true, ..Options::default() };
         let open = || Ok(Workspace::of_layout(layout.clone()));
-        let (mut workspace, _) = engine::run(open, std::slice::from_ref(self), &options)?;
-        let file = workspace.files.swap_remove(0);
-        let tally = file.tally(layout);
+        let (workspace, _) = engine::run(open, std::slice::from_ref(self), &Options::default())?;
+        let file = workspace.files.into_vec().swap_remove(0);
+        let tally = finish::tally(&file, layout);
+        let format = layout.schema().format();
         *layout = file.layout;
+        layout.set_format(format);
         Ok(tally)
     }
 }

@@ -1,6 +1,6 @@
 //! A whole patch, to and from text.
 
-use std::{fmt, sync::Arc};
+use std::{borrow::Cow, fmt, sync::Arc};
 
 use super::{Step, Term};
 use crate::{
@@ -17,6 +17,7 @@ const MAX_PROBLEMS: usize = 100;
 /// Steps that change the layouts of one game, in order. It prints as RON.
 #[derive(Clone, Debug)]
 pub struct Patch {
+    pub(super) format: u32,
     /// A patch made from a command line suits any game.
     pub(super) game: Option<(Game, Term)>,
     pub(super) variables: Vec<(String, Term)>,
@@ -27,9 +28,9 @@ pub struct Patch {
 
 impl Patch {
     /// A patch of these steps.
-    pub fn new(game: Game, steps: Vec<Step>) -> Self {
+    pub(crate) fn new(game: Game, steps: Vec<Step>) -> Self {
         let game = Some((game, Term::word(&game.to_string())));
-        Self { game, variables: Vec::new(), steps, origin: None }
+        Self { format: FORMAT, game, variables: Vec::new(), steps, origin: None }
     }
 
     /// Reads RON or JSON, which messages call `file`.
@@ -59,9 +60,23 @@ impl Patch {
         self.game.as_ref().map(|game| game.0)
     }
 
-    /// Its steps.
-    pub fn steps(&self) -> &[Step] {
-        &self.steps
+    /// Whether it has no steps.
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
+    /// Whether it was written for format 1, whose results never change. `docs/patches.md` lists
+    /// what differs.
+    pub(super) fn is_format_1(&self) -> bool {
+        self.format == 1
+    }
+
+    /// Messages point into a text, so a patch that was built is given one.
+    pub(super) fn with_text(&self) -> Result<Cow<'_, Self>, Diagnostics> {
+        match self.origin {
+            Some(_) => Ok(Cow::Borrowed(self)),
+            None => Self::read("<patch>", &self.to_string()).map(Cow::Owned),
+        }
     }
 
     /// The text to which its spans refer.
@@ -113,6 +128,7 @@ impl Patch {
         let game = game.ok_or_else(|| missing("this patch has no `game`"))?;
         let steps = steps.ok_or_else(|| missing("this patch has no `steps`"))?;
         Ok(Self {
+            format: number,
             game: Some((read_game(&game)?, game)),
             variables: variables.map_or(Ok(Vec::new()), |term| read_variables(&term))?,
             steps: Step::read_all(steps, problems),
@@ -146,7 +162,7 @@ pub(super) fn read_variables(term: &Term) -> Result<Vec<(String, Term)>, Diagnos
 
 impl fmt::Display for Patch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Patch(\n    format: {FORMAT},")?;
+        writeln!(f, "Patch(\n    format: {},", self.format)?;
         if let Some(game) = self.game() {
             writeln!(f, "    game: {game},")?;
         }

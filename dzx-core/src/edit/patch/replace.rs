@@ -1,6 +1,9 @@
 //! Turns an actor into another, carrying over the values that a step keeps.
 
-use super::{Key, Step, Term, engine::Engine, error::Outcome, file::Target, place::Place};
+use super::{
+    Key, Term, args::Args, draft::Handle, editor::Editor, error::Outcome, scope::StepScope,
+    select::select,
+};
 use crate::{
     diagnostic::{Diagnostic, suggest},
     model::{
@@ -9,36 +12,67 @@ use crate::{
     },
 };
 
-impl Engine<'_, '_> {
-    pub(super) fn replace(&mut self, step: &Step, place: &Place) -> Outcome<Vec<Target>> {
-        let (targets, actor) = (self.select(step, place)?, self.needed(step, Key::Actor)?);
-        let (keep, new) = (self.setting(step, Key::Keep)?, self.setting(step, Key::New)?);
-        let kept = keep.as_deref().map(|it| it.items().unwrap_or(std::slice::from_ref(it)));
-        let name = actor.text(Key::Actor)?;
-        let new =
-            new.map_or_else(|| Term::fields::<&str>([]).at(&actor.span), |new| new.into_owned());
-        for target in &targets {
-            let old = self.entry(target, &actor)?.to_buf();
-            let mut entry = old.clone();
-            entry.as_mut().set_actor(name).map_err(|error| actor.refusal(error))?;
-            if entry.as_entry().class().is_none() {
-                let nearest = old.as_entry().record().schema().nearest_actor(name);
-                let help = nearest.map(|nearest| format!("did you mean \"{nearest}\"?"));
-                return Err(actor
-                    .error(format!("the game has no actor {name:?}"))
-                    .help(help)
-                    .into());
-            }
-            for name in kept.unwrap_or_default() {
-                carry(old.as_entry(), &mut entry, name)?;
-            }
-            self.spread(target);
-            self.assign(step, target, &new, Some(entry.as_entry()))?;
-            self.give_room(step, target, &[&new])?;
-            self.equip(step, target, None)?;
+pub(super) fn run<'p>(
+    editor: &mut Editor<'_, 'p>,
+    args: &Args<'p>,
+    scope: &StepScope,
+) -> Outcome<Vec<Handle>> {
+    let (entries, actor) = (select(editor, args, scope)?, args.required(Key::Actor)?);
+    let (name, nothing) = (actor.text(Key::Actor)?, Term::fields::<&str>([]).at(&actor.span));
+    let new = args.get(Key::New).unwrap_or(&nothing);
+    for at in &entries {
+        let old = editor.workspace.files.entry(at, &actor.span)?;
+        let mut entry = old.to_buf();
+        entry.as_mut().set_actor(name).map_err(|error| actor.refusal(error))?;
+        if entry.as_entry().class().is_none() {
+            let nearest = old.record().schema().nearest_actor(name);
+            let help = nearest.map(|nearest| format!("did you mean \"{nearest}\"?"));
+            return Err(actor.error(format!("the game has no actor {name:?}")).help(help).into());
         }
-        Ok(targets)
+        let mut kept = args.get(Key::Keep).into_iter().flat_map(Term::one_or_many);
+        kept.try_for_each(|name| carry(old, &mut entry, name))?;
+        editor.flags.track_replacement(&editor.workspace.files, at);
+        editor.assign(args, at, new, Some(entry.as_entry()))?;
+        let Editor { workspace, autofill, log, .. } = &mut *editor;
+        autofill.set_room(&mut workspace.files, log, (args, Some(new)), at)?;
+        autofill.register(&mut workspace.files, log, (args, None), at)?;
     }
+    Ok(entries)
+}
+
+/// Assigns `new`, and tells whether that makes the entry another actor.
+///
+/// The bits of one class mean something else to another, so an actor that changes class starts from
+/// its defaults, as with `Replace`. A blank or unknown name has no class, and keeps the bits.
+pub(super) fn assign_or_replace<'p>(
+    editor: &mut Editor<'_, 'p>,
+    args: &Args<'p>,
+    at: &Handle,
+    new: &Term,
+) -> Outcome<bool> {
+    let old = editor.workspace.files.entry(at, &new.span)?;
+    let renamed = || {
+        let field =
+            old.record().actor_field().filter(|_| !args.exact && !args.id.patch.is_format_1())?;
+        let (value, mut entry) = (new.member(field.name())?.value()?, old.to_buf());
+        entry.as_mut().set_field(field, &value).ok()?;
+        let (actor, class) = (entry.as_entry().actor()?, entry.as_entry().class()?);
+        let changes_class = old.class().is_some_and(|old| old.name != class.name);
+        (entry.as_entry() != old).then_some((&actor.name, changes_class))
+    };
+    let renamed = renamed();
+    let Some((name, true)) = renamed else {
+        return editor.assign(args, at, new, None).map(|()| renamed.is_some());
+    };
+    let mut entry = old.to_buf();
+    entry.as_mut().set_actor(name).map_err(|error| new.refusal(error))?;
+    let files = &editor.workspace.files;
+    let message = format!(
+        "{} becomes {name:?}, of another class, and starts from its defaults",
+        files.describe(at)
+    );
+    editor.log.chose(files, at, ("name", name.clone().into()), message);
+    editor.assign(args, at, new, Some(entry.as_entry())).map(|()| true)
 }
 
 /// Carries over the field with this name, or else every field that has this role.

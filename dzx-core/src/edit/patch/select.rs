@@ -1,70 +1,141 @@
-//! Finds the entries that a step works on, and holds them to its `count` and its `old`.
+//! Finds the entries that a step works on, and checks them against its `count` and `old`.
 
 use std::ops::Range;
 
 use super::{
-    Key, Step, Term,
+    Key, Term,
+    args::{Args, Expected},
     assign::{Assignment, has_values},
-    engine::Engine,
-    error::{Fault, Outcome},
-    file::{File, Target},
-    place::Place,
+    draft::{ChunkAt, Drafts, Handle},
+    editor::Editor,
+    error::Outcome,
+    no_match,
+    predicate::Predicate,
+    scope::StepScope,
+    validate::{self, Validator},
 };
 use crate::{
-    analysis::query::{EntryRef, Item, Query},
+    analysis::query::{self, Item},
     diagnostic::Diagnostic,
     model::layout::{Entry, EntryBuf},
-    syntax::tree::Member,
 };
 
-/// What `where` asks of an entry.
-pub(super) enum Test {
-    Query(Query),
-    Values { index: Option<usize>, members: Vec<Member> },
-    Label(Target),
-}
-
-/// How many of something a step expects.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Count {
-    Exactly(usize),
-    All,
-    Any,
-}
-
-impl Count {
-    pub fn allows(self, found: usize) -> bool {
-        self == Self::Any || self == Self::Exactly(found) || self == Self::All && found > 0
+pub(super) fn select(editor: &mut Editor, args: &Args, scope: &StepScope) -> Outcome<Vec<Handle>> {
+    let Editor { workspace, bindings, conflicts, log, .. } = editor;
+    let predicate = Predicate::of(args, scope, bindings, &workspace.files)?;
+    let centre = args.get(Key::Nearest).map(point).transpose()?;
+    let nth = args.nth.or(centre.map(|_| 0));
+    // The matches before the nth matter only for sorting, or if another patch may have added them.
+    let window = match nth.filter(|_| centre.is_none()) {
+        Some(nth) if conflicts.positions.may_conflict(args) => 0..nth + 1,
+        Some(nth) => nth..nth + 1,
+        None => 0..usize::MAX,
+    };
+    let mut matches = Matches { window: window.clone(), total: 0, kept: Vec::new() };
+    let mut chunks = Vec::new();
+    match &predicate {
+        Predicate::Label(at) => matches.add(1, |_| at.clone()),
+        _ => chunks = scope.chunks(workspace, args)?,
     }
+    if scope.magics.is_empty() && args.get(Key::Where).is_some_and(|it| it.member("name").is_some())
+    {
+        chunks.retain(|&(file, at)| !query::is_name_list(&workspace.files[file].layout.chunks[at]));
+    }
+    chunks.iter().for_each(|&chunk| matches.scan(&mut workspace.files, chunk, &predicate));
+    let (files, Matches { total, mut kept, .. }) = (&workspace.files, matches);
+    if let Predicate::Query(query) = &predicate {
+        let games = chunks.iter().map(|chunk| files[chunk.0].layout.schema());
+        validate::query(args.id.patch, args.step, query, games.collect())?;
+    }
+
+    let blamed = (args, args.span(Key::Where));
+    let distance_of = |at: &Handle| distance(files.lookup(at)?.1, centre?);
+    if centre.is_some() {
+        kept.retain(|at| distance_of(at).is_some());
+        // The bits of a float that is not negative sort as the float does.
+        kept.sort_by_cached_key(|at| distance_of(at).map(f64::to_bits));
+    }
+    if let Some(nth) = nth {
+        kept.truncate(nth + 1 - window.start);
+        if args.count.is_none() {
+            conflicts.positions.check_counted(files, blamed, &kept)?;
+        }
+        kept = Vec::from_iter(kept.into_iter().nth(nth - window.start));
+    }
+
+    let searched = (&predicate, &chunks[..]);
+    let expected = match nth {
+        Some(nth) if kept.is_empty() && args.count != Some(Expected::Any) => Err(nth + 1),
+        Some(_) => Ok(args.count.unwrap_or(Expected::Any)),
+        None => Ok(args.count.unwrap_or(Expected::Exactly(1))),
+    };
+    if !expected.is_ok_and(|expected| expected.allows(total)) {
+        let expected = expected.unwrap_or_else(Expected::Exactly);
+        let conflict = match expected {
+            Expected::Exactly(n) if n <= total => {
+                conflicts.positions.check_counted(files, blamed, &kept).err()
+            }
+            _ => conflicts.fields.explain_lost_match(files, args, searched, |_, _, _| true),
+        };
+        let miss =
+            || no_match::wrong_count(files, (args, scope), searched, (expected, total), &kept);
+        return Err(conflict.unwrap_or_else(miss).into());
+    }
+    conflicts.positions.check_matches(files, args, (&predicate, &kept))?;
+    // A step that takes one of several must not get the next because an earlier patch took its own.
+    if let (Some(_), None, [taken]) = (nth, args.count, &kept[..]) {
+        let own = &files[taken.file];
+        let rank =
+            (own.location(), own.chunk_index(taken.chunk_id), files.key(taken).map(|it| it.2));
+        let came_first = |(file, chunk): ChunkAt, serial, lost: Entry| match centre {
+            Some(centre) => distance(lost, centre).is_some_and(|it| Some(it) <= distance_of(taken)),
+            None => (files[file].location(), Some(chunk), Some(serial)) < rank,
+        };
+        conflicts
+            .fields
+            .explain_lost_match(files, args, searched, came_first)
+            .map_or(Ok(()), Err)?;
+    }
+    if total == 0 {
+        Validator::new(workspace, log, args.id.patch).unmatched(args, scope, Some(&predicate))?;
+    }
+    let selected = list_items(files, args, kept)?;
+    for (at, old) in selected.iter().filter_map(|at| Some((at, args.get(Key::Old)?))) {
+        if !has_values(files.entry(at, &old.span)?, old.struct_members(Key::Old)?, false)? {
+            return Err(no_match::wrong_old(files, &conflicts.fields, args, (at, old))?.into());
+        }
+    }
+    Ok(selected)
 }
 
 /// Counts the matches, and keeps those in a window.
-pub(super) struct Matches {
+struct Matches {
     window: Range<usize>,
-    pub total: usize,
-    pub kept: Vec<Target>,
+    total: usize,
+    kept: Vec<Handle>,
 }
 
 impl Matches {
-    fn add(&mut self, count: usize, nth: impl Fn(usize) -> Target) {
+    fn add(&mut self, count: usize, nth: impl Fn(usize) -> Handle) {
         let [from, to] = [self.window.start, self.window.end];
         let [from, to] = [from, to].map(|end| end.saturating_sub(self.total).min(count));
         self.kept.extend((from..to).map(nth));
         self.total += count;
     }
 
-    fn scan(&mut self, file: &mut File, (id, place): (usize, usize), test: &Test) {
-        let (chunk, sheet_id) = (&file.layout.chunks[place], file.sheets[place].id);
-        let target = |index| Target { file: id, sheet: sheet_id, index, within: Vec::new() };
+    fn scan(&mut self, files: &mut Drafts, (id, at): ChunkAt, predicate: &Predicate) {
+        let file = &mut files[id];
+        let (chunk, chunk_id) = (&file.layout.chunks[at], file.edits[at].id);
+        let handle = |index| Handle::new(id, chunk_id, index);
         let Some(table) = chunk.table() else { return };
-        let (index, members) = match test {
-            Test::Values { index, members } => (index, members),
-            Test::Label(_) => return,
-            Test::Query(query) => {
-                let (sheet, at) = (&file.sheets[place], file.place());
-                for (index, entry) in table.entries().enumerate().filter(|it| sheet.is_live(it.0)) {
-                    query.outermost(at.site(chunk, index, entry), &mut |site| {
-                        self.add(1, |_| Target { within: site.within.clone(), ..target(index) });
+        let (index, members) = match predicate {
+            Predicate::Values { index, members } => (index, members),
+            Predicate::Label(_) => return,
+            Predicate::Query(query) => {
+                let (edits, place) = (&file.edits[at], file.place());
+                for (index, entry) in table.entries().enumerate().filter(|it| edits.is_live(it.0)) {
+                    query.outermost(place.site(chunk, index, entry), &mut |found| {
+                        self.add(1, |_| Handle { within: found.within.clone(), ..handle(index) });
                     });
                 }
                 return;
@@ -73,248 +144,46 @@ impl Matches {
         let fits = |&index: &usize| {
             table.entry(index).is_ok_and(|entry| has_values(entry, members, true) == Ok(true))
         };
-        let sheet = &mut file.sheets[place];
+        let edits = &mut file.edits[at];
         if let Some(index) = *index {
-            return self.add(usize::from(sheet.is_live(index) && fits(&index)), |_| target(index));
+            return self.add(usize::from(edits.is_live(index) && fits(&index)), |_| handle(index));
         }
+        // Assigning the values to a blank entry shows which bits a match must have.
         let (blank, mut probe) = (EntryBuf::new(table.record()), EntryBuf::new(table.record()));
         let mut wanted = Assignment::new(blank.as_entry());
         wanted.is_test = true;
         let is_known = wanted.apply(&mut probe.as_mut(), members).is_ok();
         if !is_known {
-            wanted.firm.fill(0);
+            wanted.constant.fill(0);
         }
-        let candidates = sheet.look_up(table, &wanted.firm, probe.as_entry().bytes());
-        let is_firm = wanted.firm == wanted.touched && wanted.pending.is_empty();
-        if is_known && is_firm && !wanted.touches_lists {
-            return self.add(candidates.len(), |nth| target(candidates[nth]));
+        let candidates = edits.look_up(table, &wanted.constant, probe.as_entry().bytes());
+        let is_constant = wanted.constant == wanted.touched && wanted.pending.is_empty();
+        if is_known && is_constant && !wanted.touches_lists {
+            return self.add(candidates.len(), |nth| handle(candidates[nth]));
         }
-        candidates.iter().copied().filter(fits).for_each(|index| self.add(1, |_| target(index)));
+        candidates.iter().copied().filter(fits).for_each(|index| self.add(1, |_| handle(index)));
     }
 }
 
-impl Engine<'_, '_> {
-    pub(super) fn entry(&self, target: &Target, blamed: &Term) -> Outcome<Entry<'_>> {
-        let found = self.workspace.files[target.file].get(target);
-        Ok(found.ok_or_else(|| blamed.error("this entry is no longer there"))?.1)
-    }
-
-    pub(super) fn describe(&self, target: &Target) -> String {
-        self.workspace.files[target.file].describe(target)
-    }
-
-    pub(super) fn count(&mut self, step: &Step) -> Outcome<Option<Count>> {
-        Ok(match self.setting(step, Key::Count)? {
-            Some(term) if term.is_word("All") => Some(Count::All),
-            Some(term) if term.is_word("Any") => Some(Count::Any),
-            Some(term) if term.as_int().is_none() => {
-                return Err(term.error("`count` takes a number, All or Any").into());
-            }
-            _ => self.number(step, Key::Count)?.map(Count::Exactly),
-        })
-    }
-
-    /// The file and the place of each chunk that a step looks in.
-    pub(super) fn chunks(
-        &mut self,
-        step: &Step,
-        place: &Place,
-        count: Option<Count>,
-    ) -> Outcome<Vec<(usize, usize)>> {
-        let (repeat, mut found) = (self.number(step, Key::Repeat)?, Vec::new());
-        for id in self.files(step, place, count == Some(Count::Any))? {
-            let File { layout, sheets, .. } = &self.workspace.files[id];
-            let held = (0..sheets.len())
-                .filter(|&at| !sheets[at].is_dropped && place.holds(&layout.chunks[at]));
-            let held = held.enumerate().filter(|(nth, _)| repeat.is_none_or(|it| it == *nth));
-            found.extend(held.map(|(_, at)| (id, at)));
+/// The items that `list` and `item` pick, unless the step adds to the list.
+fn list_items(files: &Drafts, args: &Args, owners: Vec<Handle>) -> Result<Vec<Handle>, Diagnostic> {
+    let Some(name) = args.get(Key::List).filter(|_| args.get(Key::Entry).is_none()) else {
+        return args.get(Key::Item).map_or(Ok(owners), |it| Err(it.error("`item` needs a `list`")));
+    };
+    let mut items = Vec::new();
+    for owner in owners {
+        let entry = files.entry(&owner, &name.span)?;
+        let table = entry.list(name.text(Key::List)?).map_err(|error| name.refusal(error))?;
+        if let Some((index, term)) = args.item.zip(args.get(Key::Item)) {
+            table.entry(index).map_err(|error| term.refusal(error))?;
         }
-        Ok(found)
-    }
-
-    /// The entries of a step.
-    pub(super) fn select(&mut self, step: &Step, place: &Place) -> Outcome<Vec<Target>> {
-        let (count, test) = (self.count(step)?, self.test(step)?);
-        let nearest = self.setting(step, Key::Nearest)?;
-        let nth = self.number(step, Key::Nth)?.or(nearest.as_ref().map(|_| 0));
-        // Those before the one that it takes matter only if another patch may have added them.
-        let first = nth.filter(|_| nearest.is_none() && !self.follows_a_shift()).unwrap_or(0);
-        let window = first..nth.filter(|_| nearest.is_none()).map_or(usize::MAX, |nth| nth + 1);
-        let mut matches = Matches { window, total: 0, kept: Vec::new() };
-        let chunks = match &test {
-            Test::Label(target) => {
-                matches.add(1, |_| target.clone());
-                Vec::new()
-            }
-            _ => self.chunks(step, place, count)?,
-        };
-        for &chunk in &chunks {
-            matches.scan(&mut self.workspace.files[chunk.0], chunk, &test);
-        }
-        self.check_query(step, &test, &chunks)?;
-        let centre = nearest.as_deref().map(point).transpose()?;
-        if let Some(centre) = centre {
-            matches.kept = self.by_distance(matches.kept, centre);
-        }
-        let blamed = step.get(Key::Where).map_or(&step.span, |term| &term.span).clone();
-        if let Some(nth) = nth {
-            matches.kept.truncate(nth + 1 - first);
-            if let Some(conflict) =
-                self.conflict_of_counting(&blamed, &matches.kept).filter(|_| count.is_none())
-            {
-                return Err(conflict.into());
-            }
-            matches.kept = Vec::from_iter(matches.kept.into_iter().nth(nth - first));
-        }
-
-        let expected = count.unwrap_or(if nth.is_some() { Count::Any } else { Count::Exactly(1) });
-        let lacks_nth = nth.is_some() && matches.kept.is_empty() && count != Some(Count::Any);
-        if !expected.allows(matches.total) || lacks_nth {
-            let wanted = nth.filter(|_| lacks_nth).map_or(expected, |nth| Count::Exactly(nth + 1));
-            let is_short =
-                wanted == Count::All || matches!(wanted, Count::Exactly(n) if n > matches.total);
-            let conflict = if is_short {
-                self.conflict_of_miss(&test, &chunks, &blamed, |_, _, _| true)
-            } else {
-                self.conflict_of_counting(&blamed, &matches.kept)
-            };
-            return Err(match conflict {
-                Some(conflict) => conflict,
-                None => self.miss(blamed, &matches, wanted, (&test, &chunks, place)),
-            }
-            .into());
-        }
-        self.refuse_displaced_matches(step, &test, &matches.kept)?;
-        // A step that takes one of several must not get the next because an earlier patch took its own.
-        if let (Some(_), None, [taken]) = (nth, count, &matches.kept[..]) {
-            let came_first = |chunk, serial, lost: Entry| {
-                self.ranks_before((chunk, serial, lost), taken, centre)
-            };
-            if let Some(conflict) = self.conflict_of_miss(&test, &chunks, &blamed, came_first) {
-                return Err(conflict.into());
-            }
-        }
-        if matches.total == 0 {
-            if let Test::Query(query) = &test {
-                self.vet_query(step, query)?;
-            }
-            let wanted = self.setting(step, Key::Where)?;
-            self.vet_values(step, wanted.as_deref(), place)?;
-        }
-        let targets = self.descend(step, matches.kept)?;
-        if let Some(old) = self.setting(step, Key::Old)? {
-            targets.iter().try_for_each(|target| self.check_old(target, &old))?;
-        }
-        Ok(targets)
-    }
-
-    fn test(&mut self, step: &Step) -> Outcome<Test> {
-        let Some(term) = self.setting(step, Key::Where)? else {
-            return Ok(Test::Values { index: None, members: Vec::new() });
-        };
-        if let Some([label]) = term.arguments("Label") {
-            return Ok(Test::Label(self.labelled(label)?));
-        } else if let Some(text) = term.as_str() {
-            let text = self.expand(text, &term)?;
-            return Query::parse(&text)
-                .map(Test::Query)
-                .map_err(|all| self.in_query(step, &text, all));
-        }
-        let wrong =
-            || term.error("`where` takes a query in quotes, exact values or Label(\"name\")");
-        let mut members = term.members().ok_or_else(wrong)?.to_vec();
-        let index = members.iter().position(|member| member.name.eq_ignore_ascii_case("index"));
-        let index = index.map(|place| members.remove(place).term).map(|term| {
-            let index = term.as_int().and_then(|index| usize::try_from(index).ok());
-            index.ok_or_else(|| term.error("`index` takes a whole number, from 0"))
-        });
-        Ok(Test::Values { index: index.transpose()?, members })
-    }
-
-    fn check_query(&mut self, step: &Step, test: &Test, chunks: &[(usize, usize)]) -> Outcome {
-        let Test::Query(query) = test else { return Ok(()) };
-        let mut games: Vec<_> =
-            chunks.iter().map(|chunk| self.workspace.files[chunk.0].layout.schema()).collect();
-        games.sort_by_key(|schema| schema.game());
-        games.dedup_by_key(|schema| schema.game());
-        let mistakes = if games.is_empty() { Ok(()) } else { query.check(&games) };
-        mistakes.map_err(|mistakes| self.in_query(step, query.text(), mistakes))
-    }
-
-    pub(super) fn in_query(&self, step: &Step, query: &str, mistakes: Vec<Diagnostic>) -> Fault {
-        Fault::Here(self.move_to_patch(step, query, mistakes))
-    }
-
-    /// Moves mistakes from a query's text to the patch's, if the query stands there as it is.
-    pub(super) fn move_to_patch(
-        &self,
-        step: &Step,
-        query: &str,
-        mut mistakes: Vec<Diagnostic>,
-    ) -> Vec<Diagnostic> {
-        let whole = step.get(Key::Where).map_or(&step.span, |term| &term.span);
-        let start = self.patch.text().get(whole.clone()).and_then(|text| text.rfind(query));
-        for Diagnostic { span, .. } in &mut mistakes {
-            let start = start.map(|start| whole.start + start);
-            *span = start.map_or(whole.clone(), |start| start + span.start..start + span.end);
-        }
-        mistakes
-    }
-
-    fn by_distance(&self, targets: Vec<Target>, centre: [f64; 3]) -> Vec<Target> {
-        let placed = targets.into_iter().filter_map(|target| {
-            Some((distance(self.workspace.files[target.file].get(&target)?.1, centre)?, target))
-        });
-        let mut placed: Vec<_> = placed.collect();
-        placed.sort_by(|a, b| a.0.total_cmp(&b.0));
-        placed.into_iter().map(|placed| placed.1).collect()
-    }
-
-    /// Whether an entry, with its file, chunk and serial, would have been counted before `taken`.
-    fn ranks_before(
-        &self,
-        ((id, chunk), serial, entry): ((usize, usize), usize, Entry),
-        taken: &Target,
-        centre: Option<[f64; 3]>,
-    ) -> bool {
-        let files = &self.workspace.files;
-        let own = &files[taken.file];
-        match centre {
-            Some(centre) => distance(entry, centre)
-                .zip(own.get(taken).and_then(|it| distance(it.1, centre)))
-                .is_some_and(|(lost, taken)| lost <= taken),
-            None => {
-                (files[id].location(), Some(chunk), Some(serial))
-                    < (own.location(), own.chunk_place(taken.sheet), own.key(taken).map(|it| it.2))
-            }
+        for list in entry.record().lists().iter().filter(|list| name.is_word(list.name())) {
+            items.extend(args.item.map_or(0..table.len(), |item| item..item + 1).map(|index| {
+                Handle { within: [&owner.within[..], &[Item { list, index }]].concat(), ..owner }
+            }));
         }
     }
-
-    /// The items that `list` and `item` pick, unless the step adds to the list.
-    fn descend(&mut self, step: &Step, targets: Vec<Target>) -> Outcome<Vec<Target>> {
-        let (name, item) = (self.setting(step, Key::List)?, self.number(step, Key::Item)?);
-        let Some(name) = name.filter(|_| step.get(Key::Entry).is_none()) else {
-            let stray = step.get(Key::Item).map(|item| item.error("`item` needs a `list`").into());
-            return stray.map_or(Ok(targets), Err);
-        };
-        let mut items = Vec::new();
-        for target in targets {
-            let entry = self.entry(&target, &name)?;
-            let table = entry.list(name.text(Key::List)?).map_err(|error| name.refusal(error))?;
-            let blamed = step.get(Key::Item).unwrap_or(&name);
-            item.map(|item| table.entry(item))
-                .transpose()
-                .map_err(|error| blamed.refusal(error))?;
-            let lists = entry.record().lists().iter().filter(|list| name.is_word(list.name()));
-            for list in lists {
-                items.extend(item.map_or(0..table.len(), |item| item..item + 1).map(|index| {
-                    let within = [&target.within[..], &[Item { list, index }]].concat();
-                    Target { within, ..target }
-                }));
-            }
-        }
-        Ok(items)
-    }
+    Ok(items)
 }
 
 fn point(term: &Term) -> Result<[f64; 3], Diagnostic> {
@@ -328,18 +197,4 @@ fn point(term: &Term) -> Result<[f64; 3], Diagnostic> {
 fn distance(entry: Entry, centre: [f64; 3]) -> Option<f64> {
     let steps = entry.position()?.into_iter().zip(centre).map(|(from, to)| f64::from(from) - to);
     Some(steps.map(|step| step * step).sum::<f64>().abs())
-}
-
-impl Test {
-    /// Whether an entry that is in no table would pass, were it at this site.
-    pub fn passes(&self, site: &EntryRef) -> bool {
-        match self {
-            Self::Query(query) => query.matches(site) || site.items().any(|it| self.passes(&it)),
-            Self::Values { index, members } => {
-                index.is_none_or(|index| index == site.index)
-                    && has_values(site.entry, members, true) == Ok(true)
-            }
-            Self::Label(_) => false,
-        }
-    }
 }

@@ -109,7 +109,7 @@ named! {
         Blank = "blank",
         /// `false` leaves every index that points into the table as it is, and refuses nothing.
         Renumber = "renumber",
-        /// Gives a new actor no id, and does not add its name to the list of code to load.
+        /// Writes only the values given: no id, room or dependency, and no defaults for a new class.
         Exact = "exact",
         /// The name by which later steps use the entry.
         Label = "label",
@@ -127,7 +127,7 @@ impl Action {
     fn keys(self) -> impl Iterator<Item = Key> {
         use Key::*;
         let own: [&[Key]; 2] = match self {
-            Self::Set => [SELECTING, &[List, Item, New, Label]],
+            Self::Set => [SELECTING, &[List, Item, New, Exact, Label]],
             Self::Add => [SELECTING, &[List, Entry, Before, Renumber, Exact, Label]],
             Self::Remove => [SELECTING, &[List, Item, Blank, Renumber]],
             Self::Copy | Self::Move => [SELECTING, &[To, New, Before, Renumber, Exact, Label]],
@@ -159,17 +159,8 @@ impl Action {
 }
 
 /// One step of a patch. It prints as RON.
-///
-/// ```
-/// use dzx_core::patch::{Action, Key, Step, Term};
-///
-/// let step = Step::new(Action::Set)
-///     .with(Key::Where, "name = Link")
-///     .with(Key::New, Term::fields([("pos.z", Term::call("By", [1000.into()]))]));
-/// assert_eq!(step.to_string(), r#"Set(where: "name = Link", new: (pos: (z: By(1000))))"#);
-/// ```
 #[derive(Clone, Debug)]
-pub struct Step {
+pub(crate) struct Step {
     pub(super) action: Action,
     pub(super) settings: Vec<(Key, Term)>,
     pub(super) steps: Vec<Step>,
@@ -203,19 +194,9 @@ impl Step {
         Self { comment: Some(comment.into()), ..self }
     }
 
-    /// What it does.
-    pub fn action(&self) -> Action {
-        self.action
-    }
-
     /// One of its settings.
     pub fn get(&self, key: Key) -> Option<&Term> {
         self.settings.iter().find(|setting| setting.0 == key).map(|setting| &setting.1)
-    }
-
-    /// The steps within it.
-    pub fn steps(&self) -> &[Self] {
-        &self.steps
     }
 
     /// Reads a list of steps, adding its mistakes to `problems`.

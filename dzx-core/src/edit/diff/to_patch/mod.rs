@@ -29,9 +29,7 @@ use crate::{
 #[non_exhaustive]
 pub enum PatchError {
     /// Only one source has this layout.
-    #[error(
-        "{0}: a patch cannot add or remove a whole layout; leave it out with --stage, --room or --member"
-    )]
+    #[error("{0}: a patch cannot add or remove a whole layout; compare only the others")]
     WholeLayout(String),
     /// The new source has two versions of one layout.
     #[error("{0} and {1} change one layout in different ways; compare with only one of them")]

@@ -25,7 +25,10 @@ use crate::{
         diff::{ChangeKind, Diff, EntryChange},
         patch::{Action, Key, Step, Term},
     },
-    model::{layout::Entry, schema::Framing},
+    model::{
+        layout::Entry,
+        schema::{Field, Framing},
+    },
     util::subsequence,
 };
 
@@ -125,7 +128,7 @@ impl<'a> Plan<'a> {
                 self.edits.push(describe(unnumbered(step, tables), tables.entries[OLD][place]));
             } else if tables.order == Order::Free {
                 let step = self.moved(&mut work, place, change);
-                self.edits.push(exact(step, tables));
+                self.edits.push(keep_bits(exact(step, tables), change));
             }
         }
         let arriving = || coming.iter().filter(|it| !stays(NEW, it.0, it.1));
@@ -239,7 +242,7 @@ impl<'a> Plan<'a> {
             }
         }
         if !values.is_empty() {
-            self.edits.push(describe(values.add_to(step), old));
+            self.edits.push(describe(keep_bits(values.add_to(step), change), old));
         }
     }
 
@@ -334,6 +337,18 @@ fn exact(step: Step, tables: &TablePair) -> Step {
         Framing::Scene => tables.record.places_actors() || tables.chunk.layer().is_some(),
     };
     if is_helped { step.with(Key::Exact, true) } else { step }
+}
+
+/// A step that renames an actor spells out each bit that changes, and so wants no defaults.
+fn keep_bits(step: Step, change: &EntryChange) -> Step {
+    let is_name =
+        |it: &&'static Field| change.fields.iter().any(|own| std::ptr::eq(own.field, *it));
+    let name = entries(change).and_then(|[old, _]| old.record().actor_field().filter(is_name));
+    if name.is_some() && step.get(Key::Exact).is_none() {
+        step.with(Key::Exact, true)
+    } else {
+        step
+    }
 }
 
 fn describe(step: Step, entry: Entry) -> Step {

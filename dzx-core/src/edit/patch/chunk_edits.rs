@@ -1,7 +1,7 @@
 //! What a patch has done to one chunk so far.
 //!
 //! Entries keep their positions while a patch runs: a removed one is only marked, and a new one goes
-//! last. [`Sheet::order`] says where each belongs at the end.
+//! last. [`ChunkEdits::compact`] puts them in their final order.
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -13,14 +13,15 @@ use foldhash::{HashMap, HashMapExt};
 use crate::model::layout::{Chunk, Table};
 
 /// A chunk is indexed by at most so many sets of fields at once.
-const MAX_LOOKUPS: usize = 64;
+const MAX_INDEXES: usize = 64;
 
-pub(super) struct Sheet {
-    /// Never reused within its file. A chunk that was there at the start has its place then.
+pub(super) struct ChunkEdits {
+    /// Never reused within its file. A chunk that was there at the start has its index then.
     pub id: usize,
-    /// For each entry, a number that is never reused. Those below `found` are first positions.
+    /// For each entry, a number that is never reused. An original entry's is its first position.
     pub serials: Vec<usize>,
-    pub found: usize,
+    /// How many entries the chunk had at the start, unless it is new.
+    pub original_len: Option<usize>,
     next_serial: usize,
     /// The positions of removed entries, and the steps that removed them.
     pub removed: BTreeMap<usize, Range<usize>>,
@@ -28,27 +29,18 @@ pub(super) struct Sheet {
     pub inserted: Vec<(usize, usize)>,
     /// The chunk itself goes at the end.
     pub is_dropped: bool,
-    pub shift: Option<Shift>,
-    lookups: VecDeque<Lookup>,
+    indexes: VecDeque<HashIndex>,
 }
 
-/// How the steps that move entries of a chunk want references to be treated.
-#[derive(Clone)]
-pub(super) struct Shift {
-    /// The first such step.
-    pub span: Range<usize>,
-    pub renumbers: bool,
-}
-
-/// The positions of the live entries, in order, by some of their bits.
-struct Lookup {
+/// Maps some bits of an entry to the positions of the live entries that have them, in order.
+struct HashIndex {
     mask: Vec<u8>,
     /// The one entry that has been asked for so far. Until another is, only those like it are kept.
     only: Option<Vec<u8>>,
     positions: HashMap<Vec<u8>, VecDeque<usize>>,
 }
 
-impl Lookup {
+impl HashIndex {
     fn key(&self, entry: &[u8]) -> Vec<u8> {
         let masked = entry.iter().zip(&self.mask).filter(|(_, mask)| **mask != 0);
         let mut key = Vec::with_capacity(entry.len());
@@ -77,20 +69,18 @@ impl Lookup {
     }
 }
 
-impl Sheet {
-    /// For a chunk that the file had at the start, or else a new one.
-    pub fn new(id: usize, chunk: &Chunk, was_found: bool) -> Self {
+impl ChunkEdits {
+    pub fn new(id: usize, chunk: &Chunk, is_original: bool) -> Self {
         let len = chunk.table().map_or(0, Table::len);
         Self {
             id,
             serials: (0..len).collect(),
-            found: if was_found { len } else { 0 },
+            original_len: is_original.then_some(len),
             next_serial: len,
             removed: BTreeMap::new(),
             inserted: Vec::new(),
             is_dropped: false,
-            shift: None,
-            lookups: VecDeque::new(),
+            indexes: VecDeque::new(),
         }
     }
 
@@ -100,53 +90,63 @@ impl Sheet {
 
     /// The position that the entry had at the start, unless it is new.
     pub fn origin(&self, position: usize) -> Option<usize> {
-        Some(self.serials[position]).filter(|&serial| serial < self.found)
+        Some(self.serials[position]).filter(|&serial| serial < self.original_len.unwrap_or(0))
     }
 
-    /// Hears that an entry was added at the end.
-    pub fn push(&mut self, entry: &[u8]) {
-        self.update(self.serials.len(), None, Some(entry));
+    pub fn index_of(&self, serial: usize) -> Option<usize> {
+        self.serials.iter().position(|&other| other == serial)
+    }
+
+    /// Tracks an entry that was appended, and gives its position.
+    pub fn push(&mut self, entry: &[u8]) -> usize {
+        self.reindex(self.serials.len(), None, Some(entry));
         self.serials.push(self.next_serial);
         self.next_serial += 1;
+        self.serials.len() - 1
     }
 
-    /// Hears that an entry came, changed or went.
-    pub fn update(&mut self, position: usize, old: Option<&[u8]>, new: Option<&[u8]>) {
-        self.lookups.iter_mut().for_each(|lookup| lookup.update(position, old, new));
+    /// Updates the indexes after an insert, change or removal.
+    pub fn reindex(&mut self, position: usize, old: Option<&[u8]>, new: Option<&[u8]>) {
+        self.indexes.iter_mut().for_each(|index| index.update(position, old, new));
     }
 
     /// The positions of the live entries that agree with `wanted` in the bits of `mask`.
     pub fn look_up(&mut self, table: &Table, mask: &[u8], wanted: &[u8]) -> &VecDeque<usize> {
         static NONE: VecDeque<usize> = VecDeque::new();
-        let known = self.lookups.iter().position(|lookup| lookup.mask == mask);
-        let place =
-            known.filter(|&place| self.lookups[place].covers(wanted)).unwrap_or_else(|| {
-                let is_first = known.and_then(|place| self.lookups.remove(place)).is_none();
-                let positions = HashMap::with_capacity(if is_first { 1 } else { table.len() });
-                let mut lookup = Lookup {
-                    mask: mask.to_vec(),
-                    only: is_first.then(|| wanted.to_vec()),
-                    positions,
-                };
-                for (position, entry) in table.entries().enumerate().filter(|it| self.is_live(it.0))
-                {
-                    lookup.update(position, None, Some(entry.bytes()));
-                }
-                self.lookups.truncate(MAX_LOOKUPS - 1);
-                self.lookups.push_front(lookup);
-                0
-            });
-        let lookup = &self.lookups[place];
-        lookup.positions.get(&lookup.key(wanted)).unwrap_or(&NONE)
+        let known = self.indexes.iter().position(|index| index.mask == mask);
+        let slot = known.filter(|&slot| self.indexes[slot].covers(wanted)).unwrap_or_else(|| {
+            let is_first = known.and_then(|slot| self.indexes.remove(slot)).is_none();
+            let positions = HashMap::with_capacity(if is_first { 1 } else { table.len() });
+            let mut index = HashIndex {
+                mask: mask.to_vec(),
+                only: is_first.then(|| wanted.to_vec()),
+                positions,
+            };
+            for (position, entry) in table.entries().enumerate().filter(|it| self.is_live(it.0)) {
+                index.update(position, None, Some(entry.bytes()));
+            }
+            self.indexes.truncate(MAX_INDEXES - 1);
+            self.indexes.push_front(index);
+            0
+        });
+        let index = &self.indexes[slot];
+        index.positions.get(&index.key(wanted)).unwrap_or(&NONE)
     }
 
     /// The positions of the live entries, in the order that they will have.
-    pub fn order(&self) -> Vec<usize> {
+    fn order(&self) -> Vec<usize> {
         let mut order: Vec<_> = (0..self.serials.len()).filter(|&it| self.is_live(it)).collect();
         let inserted = self.inserted.iter().enumerate();
         let ranks: HashMap<_, _> = inserted.map(|(step, it)| (it.0, (it.1, step))).collect();
         order.sort_by_key(|it| ranks.get(it).copied().unwrap_or((*it, usize::MAX)));
         order
+    }
+
+    /// For each position, the final one, unless the entry is removed.
+    pub fn final_indexes(&self) -> Vec<Option<usize>> {
+        let mut goals = vec![None; self.serials.len()];
+        self.order().into_iter().enumerate().for_each(|(new, old)| goals[old] = Some(new));
+        goals
     }
 
     /// Puts the entries in their order.
@@ -160,7 +160,6 @@ impl Sheet {
         self.serials = order.into_iter().map(|position| self.serials[position]).collect();
         self.removed.clear();
         self.inserted.clear();
-        self.lookups.clear();
-        self.shift = None;
+        self.indexes.clear();
     }
 }

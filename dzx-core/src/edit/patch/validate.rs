@@ -1,12 +1,17 @@
-//! Holds a step that touches no entry to the game's schemas, so that a misspelling is not taken for
-//! a condition that fails or for an entry that is absent.
+//! Validates a step that touches no entry against the game's schemas, so that a misspelling is not
+//! taken for a condition that fails or for an entry that is absent.
 
 use super::{
-    Key, Step, Term,
+    Key, Patch, Step, Term,
+    args::{Args, Resolved, StepId},
     assign::flatten,
-    engine::Engine,
-    error::Outcome,
-    place::{KEYS, Place},
+    bindings::Bindings,
+    draft::Drafts,
+    error::{Fault, Outcome},
+    log::Log,
+    predicate::{Predicate, into_patch, parse_query},
+    scope::StepScope,
+    workspace::Workspace,
 };
 use crate::{
     analysis::query::Query,
@@ -15,100 +20,109 @@ use crate::{
         layout::EntryBuf,
         schema::{Field, GameSchema, Magic, Record},
     },
-    syntax::tree::{Form, Member},
+    syntax::tree::Member,
 };
 
-impl Term {
-    /// Whether its value depends on nothing that a run supplies.
-    fn is_plain(&self) -> bool {
-        let supplied = ["Var", "Index", "Of", "Free", "Sum"];
-        !self.any(&|term| supplied.iter().any(|form| term.arguments(form).is_some()))
-    }
+/// Refuses a query whose names or values mean nothing in any of `games`, unless there are none.
+pub(super) fn query(
+    patch: &Patch,
+    step: &Step,
+    query: &Query,
+    mut games: Vec<&'static GameSchema>,
+) -> Outcome {
+    games.sort_by_key(|schema| schema.game());
+    games.dedup_by_key(|schema| schema.game());
+    let result = if games.is_empty() { Ok(()) } else { query.check(&games) };
+    result.map_err(|all| Fault::Here(into_patch(patch.text(), step, query.text(), all)))
 }
 
-impl Engine<'_, '_> {
-    fn schema(&self) -> Option<&'static GameSchema> {
-        match (self.workspace.source, self.patch.game()) {
-            (Some(source), Some(game)) => Some(source.options().schemas.game(game)),
-            _ => Some(self.workspace.files.first()?.layout.schema()),
+pub(super) struct Validator<'a> {
+    files: &'a Drafts,
+    log: &'a mut Log,
+    patch: &'a Patch,
+    schema: Option<&'static GameSchema>,
+}
+
+impl<'a> Validator<'a> {
+    pub fn new(workspace: &'a Workspace, log: &'a mut Log, patch: &'a Patch) -> Self {
+        Self {
+            files: &workspace.files,
+            log,
+            patch,
+            schema: workspace.schema(patch.game()).map(|it| it.in_format(patch.format)),
         }
     }
 
-    /// Judges what a step that does not run spells out. `in_rows`: it has variables unknown here.
-    pub(super) fn vet_skipped(&mut self, step: &Step, outer: &Place, in_rows: bool) -> Outcome {
-        if !self.vetted.insert(step.span.start) {
-            return Ok(());
+    /// A step that ran and found nothing.
+    pub fn unmatched(
+        &mut self,
+        args: &Args,
+        scope: &StepScope,
+        predicate: Option<&Predicate>,
+    ) -> Outcome {
+        if let Some(Predicate::Query(query)) = predicate {
+            self.query(args.step, query)?;
         }
-        let in_rows = in_rows || step.get(Key::Rows).is_some();
-        if !in_rows {
-            step.settings.iter().try_for_each(|setting| self.vet_variables(&setting.1))?;
-        }
-        let plain = |key| step.get(key).filter(|term| term.is_plain());
-        let mut place = outer.clone();
-        for key in KEYS {
-            match plain(key) {
-                Some(term) => place.set(key, term)?,
-                None if key == Key::Chunk && step.get(key).is_some() => place.magics.clear(),
-                None => {}
-            }
-        }
-        for (key, term) in step.settings.iter().filter(|setting| setting.1.is_plain()) {
-            match key {
-                Key::Count => drop(self.count(step)?),
-                Key::Repeat | Key::Nth | Key::Item | Key::Before => drop(self.number(step, *key)?),
-                Key::Blank | Key::Renumber | Key::Exact => drop(self.switch(step, *key)?),
-                Key::To => drop(Place::default().towards(term)?),
-                _ => {}
-            }
-        }
-        let query = plain(Key::Where).and_then(Term::as_str).filter(|text| !text.contains('$'));
-        if let Some(text) = query {
-            let query = Query::parse(text).map_err(|all| self.in_query(step, text, all))?;
-            self.vet_query(step, &query)?;
-        }
-        self.vet_values(step, step.get(Key::Where), &place)?;
-        step.steps.iter().try_for_each(|inner| self.vet_skipped(inner, &place, in_rows))
+        self.values(args.step, args.get(Key::Where), scope)
     }
 
-    fn vet_variables(&mut self, term: &Term) -> Outcome {
-        match &term.form {
-            Form::Value(..) | Form::Error => Ok(()),
-            Form::Struct(members) => members.iter().try_for_each(|it| self.vet_variables(&it.term)),
-            Form::Tuple(items) | Form::List(items) => {
-                items.iter().try_for_each(|item| self.vet_variables(item))
-            }
-            Form::Tagged(_, inner) => match term.arguments("Var") {
-                Some([name]) => self.variable(name).map(drop),
-                _ => self.vet_variables(inner),
-            },
+    /// A step that does not run, as far as it is spelt out. Inside a loop over rows, the variables
+    /// are not known.
+    pub fn skipped(
+        &mut self,
+        step: &Step,
+        outer: &StepScope,
+        bindings: Option<&Bindings>,
+    ) -> Outcome {
+        let bindings = bindings.filter(|_| step.get(Key::Rows).is_none());
+        let unknown = |term: &Term| match term.arguments("Var") {
+            Some([name]) => bindings?.variable(name).err(),
+            _ => None,
+        };
+        let mut terms =
+            step.settings.iter().filter_map(|it| it.1.find(&|it| unknown(it).is_some()));
+        terms.next().and_then(unknown).map_or(Ok(()), Err)?;
+
+        let mut literal = Step { span: step.span.clone(), ..Step::new(step.action) };
+        let settings =
+            step.settings.iter().filter(|it| !it.1.calls(&["Var", "Index", "Of", "Free", "Sum"]));
+        literal.settings.extend(settings.cloned());
+        let mut scope = outer.narrowed(|key| literal.get(key))?;
+        if step.get(Key::Chunk).is_some() && literal.get(Key::Chunk).is_none() {
+            scope.magics.clear();
         }
+        Args::new(
+            &literal,
+            StepId { patch: self.patch, order: 0, span: 0..0 },
+            Resolved::default(),
+        )?;
+        literal.get(Key::To).map(|to| StepScope::default().towards(to)).transpose()?;
+        if let Some(text) =
+            literal.get(Key::Where).and_then(Term::as_str).filter(|it| !it.contains('$'))
+        {
+            self.query(step, &parse_query(self.patch.text(), step, text)?)?;
+        }
+        self.values(step, step.get(Key::Where), &scope)?;
+        step.steps.iter().try_for_each(|inner| self.skipped(inner, &scope, bindings))
     }
 
-    pub(super) fn vet_query(&mut self, step: &Step, query: &Query) -> Outcome {
-        let games = Vec::from_iter(self.schema());
-        if games.is_empty() {
-            return Ok(());
-        }
-        query.check(&games).map_err(|all| self.in_query(step, query.text(), all))?;
-        let doubts = self.move_to_patch(step, query.text(), query.doubts(&games));
-        doubts.into_iter().for_each(|doubt| self.warn(doubt));
+    fn query(&mut self, step: &Step, query: &Query) -> Outcome {
+        let Some(schema) = self.schema else { return Ok(()) };
+        self::query(self.patch, step, query, vec![schema])?;
+        let warnings = into_patch(self.patch.text(), step, query.text(), query.warnings(&[schema]));
+        warnings.into_iter().for_each(|warning| self.log.warn(warning));
         Ok(())
     }
 
-    /// Judges the place of a step, its exact `wanted` values, and the fields that it would set.
-    pub(super) fn vet_values(
-        &mut self,
-        step: &Step,
-        wanted: Option<&Term>,
-        place: &Place,
-    ) -> Outcome {
-        let Some(schema) = self.schema() else { return Ok(()) };
-        self.vet_place(step, schema, place)?;
+    /// Checks the scope of a step, the exact values that it wants, and the fields that it would set.
+    fn values(&mut self, step: &Step, wanted: Option<&Term>, scope: &StepScope) -> Outcome {
+        let Some(schema) = self.schema else { return Ok(()) };
+        self.scope(step, schema, scope);
         let family = |magic: &Magic| {
             let known = schema.chunk(*magic, None).map(|it| it.0.base());
             known.unwrap_or(*magic)
         };
-        let families: Vec<_> = place.magics.iter().map(family).collect();
+        let families: Vec<_> = scope.magics.iter().map(family).collect();
         let chunks = schema.chunks().filter(|chunk| families.contains(&chunk.base()));
         let mut records: Vec<_> = chunks.flat_map(|chunk| chunk.records()).copied().collect();
         if records.is_empty() || [Key::List, Key::To].iter().any(|&key| step.get(key).is_some()) {
@@ -118,20 +132,20 @@ impl Engine<'_, '_> {
         for term in given.into_iter().chain([wanted]).flatten() {
             // The `old` of a whole chunk names no field.
             let members = term.members().filter(|_| term.member("digest").is_none());
-            members.into_iter().try_for_each(|it| self.vet_members(schema, &records, it))?;
+            members.into_iter().try_for_each(|it| self.members(schema, &records, it))?;
         }
         Ok(())
     }
 
-    fn vet_place(&mut self, step: &Step, schema: &'static GameSchema, place: &Place) -> Outcome {
+    fn scope(&mut self, step: &Step, schema: &'static GameSchema, scope: &StepScope) {
         let span = |key| step.get(key).map_or(&step.span, |term| &term.span).clone();
-        let files = &self.workspace.files;
+        let files = self.files;
         let is_known = |magic: Magic| {
             let mut held = files.iter().flat_map(|file| file.layout.chunks());
             schema.magics().any(|it| it == magic) || held.any(|it| it.magic() == magic)
         };
         // Mods add chunks and stages of their own.
-        let magic = place.magics.iter().find(|&&magic| !is_known(magic)).map(|magic| {
+        let magic = scope.magics.iter().find(|&&magic| !is_known(magic)).map(|magic| {
             Diagnostic::warning(span(Key::Chunk), format!("the retail game has no chunk {magic}"))
                 .help(schema.magic_hint(&magic.to_string()))
         });
@@ -140,16 +154,15 @@ impl Engine<'_, '_> {
             let mut known = names().chain(files.iter().filter_map(|it| it.stage.as_deref()));
             !stage.contains(['*', '?']) && !known.any(|it| it.eq_ignore_ascii_case(stage))
         };
-        let stage = place.stages.iter().find(is_odd).and_then(|stage| {
+        let stage = scope.stages.iter().find(is_odd).and_then(|stage| {
             let help = format!("did you mean {:?}?", suggest::nearest(stage, names())?);
             let message = format!("the retail game has no stage {stage:?}");
             Some(Diagnostic::warning(span(Key::Stage), message).help(help))
         });
-        magic.into_iter().chain(stage).for_each(|doubt| self.warn(doubt));
-        Ok(())
+        magic.into_iter().chain(stage).for_each(|warning| self.log.warn(warning));
     }
 
-    fn vet_members(
+    fn members(
         &mut self,
         schema: &'static GameSchema,
         records: &[&'static Record],
@@ -160,11 +173,10 @@ impl Engine<'_, '_> {
             let outer = member.name.split('.').next().unwrap_or_default();
             lists.iter().any(|list| list.name().eq_ignore_ascii_case(outer))
         };
-        let is_place = |member: &Member| member.name.eq_ignore_ascii_case("index");
+        let is_index = |member: &Member| member.name.eq_ignore_ascii_case("index");
         let own: Vec<_> =
-            members.iter().filter(|it| !list_of(it) && !is_place(it)).cloned().collect();
-        let mut leaves = Vec::new();
-        records.first().inspect(|record| flatten(record, "", &own, &mut leaves));
+            members.iter().filter(|it| !list_of(it) && !is_index(it)).cloned().collect();
+        let leaves = records.first().map(|record| flatten(record, &own)).unwrap_or_default();
 
         let name = own.iter().find(|it| it.name.eq_ignore_ascii_case("name")).map(|it| &it.term);
         let class = name.and_then(|name| Some(schema.actor(name.as_str()?)?.0));
@@ -174,7 +186,7 @@ impl Engine<'_, '_> {
         {
             let message = format!("the retail game has no actor {name}");
             let help = format!("did you mean {nearest:?}?");
-            self.warn(Diagnostic::warning(name.span.clone(), message).help(help));
+            self.log.warn(Diagnostic::warning(name.span.clone(), message).help(help));
         }
         // Classes are decoded one by one, so a search that ends early is cheap.
         let groups = || {

@@ -1,4 +1,4 @@
-//! One comparison, tied to the fields of each record and class when that is first met.
+//! One comparison, bound to the fields of each record and class when that is first met.
 
 use std::sync::{
     PoisonError, RwLock,
@@ -9,8 +9,8 @@ use wildmatch::WildMatch;
 
 use super::{
     EntryRef,
-    subject::{Fact, Owner, Sort, Subject, has},
-    test::{Literal, Operator, Test, Wanted, equal_if},
+    field_test::{FieldTest, Literal, Operand, Operator, equal_if},
+    subject::{Fact, FieldOwner, Subject, SubjectKind, has},
 };
 use crate::{
     Game, Value,
@@ -21,7 +21,7 @@ use crate::{
 };
 
 #[derive(Debug)]
-pub(super) struct Comparison {
+pub(super) struct Clause {
     pub subject: Subject,
     pub operator: Operator,
     pub literals: Vec<Literal>,
@@ -30,75 +30,82 @@ pub(super) struct Comparison {
     /// For `~` on a fact.
     pattern: Option<WildMatch>,
     /// By the address of a record's fields or a class's parameters.
-    ties: RwLock<foldhash::HashMap<usize, Tie>>,
+    bindings: RwLock<foldhash::HashMap<usize, Binding>>,
     /// By game: a field was met that takes all the values, so there is nothing left to check.
-    proven: [AtomicBool; Game::ALL.len()],
+    validated: [AtomicBool; Game::ALL.len()],
 }
 
 /// What a comparison comes to among some fields.
 #[derive(Debug, Default)]
-struct Tie {
-    named: Option<Test>,
-    referrers: Vec<Test>,
+struct Binding {
+    named: Option<FieldTest>,
+    referrers: Vec<FieldTest>,
     is_role: bool,
 }
 
-impl Comparison {
+impl Clause {
     pub fn new(subject: Subject, operator: Operator, literals: Vec<Literal>) -> Self {
         let pattern = literals.first().filter(|_| operator == Operator::Like).map(|literal| {
-            match subject.sort {
-                Sort::Fact(Fact::Chunk) => WildMatch::new(&literal.letters),
+            match subject.kind {
+                SubjectKind::Fact(Fact::Chunk) => WildMatch::new(&literal.letters),
                 _ => WildMatch::new_case_insensitive(&literal.letters),
             }
         });
-        let (ties, proven) = Default::default();
-        Self { subject, operator, literals, by_family: false, pattern, ties, proven }
+        let (bindings, validated) = Default::default();
+        Self { subject, operator, literals, by_family: false, pattern, bindings, validated }
     }
 
-    pub fn is_proven(&self, game: Game) -> bool {
-        self.proven[game as usize].load(Relaxed)
+    pub fn is_validated(&self, game: Game) -> bool {
+        self.validated[game as usize].load(Relaxed)
     }
 
-    pub fn holds(&self, site: &EntryRef) -> bool {
-        if let Sort::Fact(fact) = self.subject.sort {
-            return self.fact_holds(fact, site);
+    /// Whether it asks for the chunk that the entry is in.
+    pub fn picks_chunk_of(&self, at: &EntryRef) -> bool {
+        self.subject.kind == SubjectKind::Fact(Fact::Chunk)
+            && self.operator != Operator::Unequal
+            && self.holds(at)
+    }
+
+    pub fn holds(&self, at: &EntryRef) -> bool {
+        if let SubjectKind::Fact(fact) = self.subject.kind {
+            return self.fact_holds(fact, at);
         }
-        let entry = site.entry;
-        let ties = self.ties.read().unwrap_or_else(PoisonError::into_inner);
-        let tied = |fields: &'static [Field], owner| {
-            ties.get(&fields.as_ptr().addr()).ok_or((fields, owner))
+        let entry = at.entry;
+        let bindings = self.bindings.read().unwrap_or_else(PoisonError::into_inner);
+        let bound = |fields: &'static [Field], owner| {
+            bindings.get(&fields.as_ptr().addr()).ok_or((fields, owner))
         };
-        let known = self.holds_with(entry, tied);
+        let known = self.holds_with(entry, bound);
         known.unwrap_or_else(|(fields, owner)| {
-            drop(ties);
-            self.tie(fields, owner, entry.record().schema());
-            self.holds(site)
+            drop(bindings);
+            self.bind(fields, owner, entry.record().schema());
+            self.holds(at)
         })
     }
 
-    fn holds_with<'t, Untied>(
+    fn holds_with<'t, Unbound>(
         &self,
         entry: Entry,
-        tied: impl Fn(&'static [Field], Owner) -> Result<&'t Tie, Untied>,
-    ) -> Result<bool, Untied> {
-        let own = tied(entry.record().fields(), Owner::Record)?;
+        bound: impl Fn(&'static [Field], FieldOwner) -> Result<&'t Binding, Unbound>,
+    ) -> Result<bool, Unbound> {
+        let own = bound(entry.record().fields(), FieldOwner::Record)?;
         let named = own.named.as_ref().filter(|test| entry.means(test.field));
         if let (Some(test), false) = (named, own.is_role) {
             return Ok(test.holds(entry));
         }
-        let params = tied(entry.all_params(), Owner::Class)?;
+        let params = bound(entry.all_params(), FieldOwner::Class)?;
         let named = named.or(params.named.as_ref().filter(|test| has(entry, test.field)));
         Ok(named.is_some_and(|test| test.holds(entry))
             || own.referrers.iter().chain(&params.referrers).any(|test| self.refers(test, entry))
             || self.subject.fixed_flags(entry).any(|flag| {
-                let standing =
+                let compare =
                     |literal: &Literal| (flag as f64).partial_cmp(&literal.value.as_f64()?);
-                self.operator.accepts(self.literals.iter().map(standing))
+                self.operator.accepts(self.literals.iter().map(compare))
             }))
     }
 
     /// A field that holds "none" refers to nothing, and only `= None` finds it.
-    fn refers(&self, test: &Test, entry: Entry) -> bool {
+    fn refers(&self, test: &FieldTest, entry: Entry) -> bool {
         let is_ours = |field: &Field, role: &str| {
             std::ptr::eq(field, test.field) && role == self.subject.name
         };
@@ -115,40 +122,40 @@ impl Comparison {
             .any(|number| test.holds_for(number))
     }
 
-    fn tie(&self, fields: &'static [Field], owner: Owner, schema: &GameSchema) {
+    fn bind(&self, fields: &'static [Field], owner: FieldOwner, schema: &GameSchema) {
         let test = |field| self.test(field, schema.game());
-        let tie = Tie {
+        let binding = Binding {
             named: self.subject.field_among(fields, owner, schema).map(test),
             referrers: self.subject.referrers_among(fields).map(test).collect(),
             is_role: self.subject.is_role(schema),
         };
-        self.ties
+        self.bindings
             .write()
             .unwrap_or_else(PoisonError::into_inner)
-            .insert(fields.as_ptr().addr(), tie);
+            .insert(fields.as_ptr().addr(), binding);
     }
 
-    fn test(&self, field: &'static Field, game: Game) -> Test {
+    fn test(&self, field: &'static Field, game: Game) -> FieldTest {
         let (mask, literals) = (self.subject.mask, self.literals.iter());
         let wanted: Vec<_> =
-            literals.filter_map(|it| Wanted::new(field, mask, self.operator, it).ok()).collect();
+            literals.filter_map(|it| Operand::new(field, mask, self.operator, it).ok()).collect();
         if wanted.len() == self.literals.len() {
-            self.proven[game as usize].store(true, Relaxed);
+            self.validated[game as usize].store(true, Relaxed);
         }
-        Test::new(field, mask, self.operator, wanted)
+        FieldTest::new(field, mask, self.operator, wanted)
     }
 
-    fn fact_holds(&self, fact: Fact, site: &EntryRef) -> bool {
+    fn fact_holds(&self, fact: Fact, at: &EntryRef) -> bool {
         if fact == Fact::Chunk && self.pattern.is_none() {
-            let family = self.by_family.then(|| site.chunk.base());
-            let pool = site.within.last().and_then(|item| item.list.pool);
-            let magics = [Some(site.chunk.magic()), family, pool];
+            let family = self.by_family.then(|| at.chunk.base());
+            let pool = at.within.last().and_then(|item| item.list.pool);
+            let magics = [Some(at.chunk.magic()), family, pool];
             let is_it =
                 |it: &Literal| Magic::new(&it.letters).is_some_and(|it| magics.contains(&Some(it)));
             return self.operator.accepts(self.literals.iter().map(|it| equal_if(is_it(it))));
         }
-        let Some(held) = fact.value(site) else { return false };
-        let title = site.place.retail.filter(|_| fact == Fact::Stage).map(|stage| &*stage.title);
+        let Some(held) = fact.value(at) else { return false };
+        let title = at.place.retail.filter(|_| fact == Fact::Stage).map(|stage| &*stage.title);
         let mut names = held.as_str().into_iter().chain(title.filter(|title| !title.is_empty()));
         if let Some(pattern) = &self.pattern {
             return names.any(|name| pattern.matches(name));

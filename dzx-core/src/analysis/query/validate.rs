@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::{
-    compare::Comparison,
-    subject::{FACTS, Fact, Owner, Sort, Subject},
-    test::{Literal, Operator, Wanted},
+    clause::Clause,
+    field_test::{Literal, Operand, Operator},
+    subject::{FACTS, Fact, FieldOwner, Subject, SubjectKind},
 };
 use crate::{
     Kind, Value,
@@ -15,20 +15,20 @@ use crate::{
 
 type Games<'a> = &'a [&'static GameSchema];
 
-pub(super) fn comparison(comparison: &Comparison, games: Games) -> Option<Diagnostic> {
-    let Comparison { subject, operator, literals, .. } = comparison;
+pub(super) fn comparison(comparison: &Clause, games: Games) -> Option<Diagnostic> {
+    let Clause { subject, operator, literals, .. } = comparison;
     if let Some(error) = games.iter().find_map(|schema| subject.rules(schema)?.as_ref().err()) {
         let help = "`dzx flags` shows the mistake".to_owned();
         return Some(Diagnostic::error(subject.span.clone(), error.to_string()).help(help));
-    } else if games.iter().any(|schema| comparison.is_proven(schema.game())) {
+    } else if games.iter().any(|schema| comparison.is_validated(schema.game())) {
         return None;
     }
     if let Some(mistake) = self::subject(subject, games) {
         return Some(mistake);
     }
     literals.iter().find_map(|literal| {
-        let error = match subject.sort {
-            Sort::Fact(fact) => fact_refuses(fact, subject, *operator, literal, games),
+        let error = match subject.kind {
+            SubjectKind::Fact(fact) => fact_refuses(fact, subject, *operator, literal, games),
             _ => fields_refuse(subject, *operator, literal, games),
         }?;
         Some(Diagnostic::error(literal.span.clone(), error.problem).help(error.help))
@@ -37,7 +37,7 @@ pub(super) fn comparison(comparison: &Comparison, games: Games) -> Option<Diagno
 
 pub(super) fn subject(subject: &Subject, games: Games) -> Option<Diagnostic> {
     let (name, span) = (subject.written(), subject.span.clone());
-    if let Sort::Fact(_) = subject.sort {
+    if let SubjectKind::Fact(_) = subject.kind {
         return subject.mask.map(|_| Diagnostic::error(span, format!("`{name}` takes no mask")));
     }
     if fields(subject, games).next().is_some() {
@@ -45,7 +45,7 @@ pub(super) fn subject(subject: &Subject, games: Games) -> Option<Diagnostic> {
     }
     let titles: Vec<_> = games.iter().map(|schema| &*schema.about().title).collect();
     let message = format!("nothing in {} is named `{name}`", titles.join(" or "));
-    let help = suggest::nearest(&subject.name, names(subject.sort, games))
+    let help = suggest::nearest(&subject.name, names(subject.kind, games))
         .map(|nearest| {
             format!("did you mean `{}{nearest}`?", &name[..name.len() - subject.name.len()])
         })
@@ -53,20 +53,22 @@ pub(super) fn subject(subject: &Subject, games: Games) -> Option<Diagnostic> {
     Some(Diagnostic::error(span, message).help(help))
 }
 
-pub(super) fn doubts(comparison: &Comparison, games: Games) -> Vec<Diagnostic> {
+pub(super) fn warnings(comparison: &Clause, games: Games) -> Vec<Diagnostic> {
     let stages = || games.iter().flat_map(|schema| schema.stages());
-    let doubt = |Literal { value, letters, span }: &Literal| {
-        let (noun, nearest) = match (comparison.subject.sort, &*comparison.subject.name) {
+    let warning = |Literal { value, letters, span }: &Literal| {
+        let (noun, nearest) = match (comparison.subject.kind, &*comparison.subject.name) {
             _ if comparison.operator != Operator::Equal || letters.is_empty() => return None,
-            (Sort::Fact(Fact::Stage), _) => {
+            (SubjectKind::Fact(Fact::Stage), _) => {
                 let mut names = stages().flat_map(|stage| [&*stage.name, &*stage.title]);
                 if names.clone().any(|name| name.eq_ignore_ascii_case(letters)) {
                     return None;
                 }
                 ("stage", suggest::nearest(letters, &mut names))
             }
-            (Sort::Plain, "name") if matches!(value, Value::Int(_)) => return None,
-            (Sort::Plain, "name") if games.iter().all(|schema| schema.actor(letters).is_none()) => {
+            (SubjectKind::Plain, "name") if matches!(value, Value::Int(_)) => return None,
+            (SubjectKind::Plain, "name")
+                if games.iter().all(|schema| schema.actor(letters).is_none()) =>
+            {
                 ("actor", games.iter().find_map(|schema| schema.nearest_actor(letters)))
             }
             _ => return None,
@@ -75,7 +77,7 @@ pub(super) fn doubts(comparison: &Comparison, games: Games) -> Vec<Diagnostic> {
         let help = nearest.map(|nearest| format!("did you mean {nearest:?}?"));
         Some(Diagnostic::warning(span.clone(), message).help(help))
     };
-    comparison.literals.iter().filter_map(doubt).collect()
+    comparison.literals.iter().filter_map(warning).collect()
 }
 
 /// Every field that the subject can mean. Classes come last and one by one, since a search that
@@ -88,7 +90,8 @@ fn fields<'a>(subject: &'a Subject, games: Games<'a>) -> impl Iterator<Item = &'
             .chain(subject.referrers_among(fields))
     };
     games.iter().flat_map(move |&schema| {
-        let own = schema.records().flat_map(move |it| among(it.fields(), Owner::Record, schema));
+        let own =
+            schema.records().flat_map(move |it| among(it.fields(), FieldOwner::Record, schema));
         let classes = schema.classes().filter(move |class| {
             class.params.iter().any(|param| {
                 param.name == subject.name || param.refers.iter().any(|it| it.role == subject.name)
@@ -96,21 +99,21 @@ fn fields<'a>(subject: &'a Subject, games: Games<'a>) -> impl Iterator<Item = &'
         });
         own.chain(classes.flat_map(move |class| {
             let records = schema.records().filter(|record| record.places_actors());
-            records.flat_map(move |it| among(it.params_of(&class.name), Owner::Class, schema))
+            records.flat_map(move |it| among(it.params_of(&class.name), FieldOwner::Class, schema))
         }))
     })
 }
 
-fn names(sort: Sort, games: Games) -> BTreeSet<&'static str> {
+fn names(kind: SubjectKind, games: Games) -> BTreeSet<&'static str> {
     let mut names = BTreeSet::new();
     for &schema in games {
-        if sort != Sort::Param {
+        if kind != SubjectKind::Param {
             names.extend(schema.roles().iter().map(|role| &*role.name));
         }
-        if sort != Sort::Role {
+        if kind != SubjectKind::Role {
             names.extend(schema.classes().flat_map(|class| &class.params).map(|it| &*it.name));
         }
-        if sort == Sort::Plain {
+        if kind == SubjectKind::Plain {
             let fields = schema.records().flat_map(|record| record.fields());
             names.extend(fields.flat_map(|it| it.parts().iter().chain([it])).map(Field::name));
             names.extend(FACTS.map(|fact| fact.0));
@@ -128,7 +131,7 @@ fn fields_refuse(
 ) -> Option<ValueError> {
     let mut best: Option<(_, &Field, Box<ValueError>)> = None;
     for field in fields(subject, games) {
-        let error = Wanted::new(field, subject.mask, operator, literal).err()?;
+        let error = Operand::new(field, subject.mask, operator, literal).err()?;
         let suggests = error.help.as_ref().is_some_and(|help| help.starts_with("did you mean"));
         let rank = (suggests, field.values().is_some(), field.bits.size);
         if best.as_ref().is_none_or(|best| rank > best.0) {

@@ -36,23 +36,23 @@ pub(super) struct Literal {
 
 /// A value in the terms of one field.
 #[derive(Debug)]
-pub(super) enum Wanted {
+pub(super) enum Operand {
     Number(i64),
     Float(f32),
     /// Text, which ends at a NUL as it does for the game.
     Text(Vec<u8>),
     Bytes(Vec<u8>),
-    Parts(Vec<Wanted>),
+    Parts(Vec<Operand>),
     Pattern(WildMatch),
 }
 
 /// A comparison in the terms of one field. Values that the field cannot hold are left out.
 #[derive(Debug)]
-pub(super) struct Test {
+pub(super) struct FieldTest {
     pub field: &'static Field,
     operator: Operator,
     mask: Option<u32>,
-    wanted: Vec<Wanted>,
+    wanted: Vec<Operand>,
 }
 
 impl Operator {
@@ -61,16 +61,16 @@ impl Operator {
     }
 
     /// Whether it holds, given how a value stands to each of those on the right.
-    pub fn accepts(self, mut standings: impl Iterator<Item = Option<Ordering>>) -> bool {
+    pub fn accepts(self, mut orderings: impl Iterator<Item = Option<Ordering>>) -> bool {
         let holds = match self {
-            Self::Unequal => return standings.all(|it| it != Some(Ordering::Equal)),
+            Self::Unequal => return orderings.all(|it| it != Some(Ordering::Equal)),
             Self::Equal | Self::Like => Ordering::is_eq,
             Self::Less => Ordering::is_lt,
             Self::AtMost => Ordering::is_le,
             Self::More => Ordering::is_gt,
             Self::AtLeast => Ordering::is_ge,
         };
-        standings.flatten().any(holds)
+        orderings.flatten().any(holds)
     }
 }
 
@@ -78,7 +78,7 @@ pub(super) fn equal_if(same: bool) -> Option<Ordering> {
     same.then_some(Ordering::Equal)
 }
 
-impl Wanted {
+impl Operand {
     pub fn new(
         field: &Field,
         mask: Option<u32>,
@@ -157,7 +157,7 @@ impl Wanted {
         })
     }
 
-    fn standing(&self, field: &Field, entry: &[u8]) -> Option<Ordering> {
+    fn compare(&self, field: &Field, entry: &[u8]) -> Option<Ordering> {
         let bytes = || entry.get(field.bytes()).unwrap_or_default();
         match self {
             Self::Float(wanted) => {
@@ -170,17 +170,17 @@ impl Wanted {
                 wanted
                     .iter()
                     .zip(field.parts())
-                    .all(|(wanted, part)| wanted.standing(part, entry) == Some(Ordering::Equal)),
+                    .all(|(wanted, part)| wanted.compare(part, entry) == Some(Ordering::Equal)),
             ),
             Self::Pattern(pattern) if field.shape() == Shape::Text => {
                 let text = encoding_rs::SHIFT_JIS.decode_without_bom_handling(until_nul(bytes())).0;
                 equal_if(pattern.matches(&text))
             }
-            _ => self.standing_of(field.bits.get(entry), field),
+            _ => self.compare_number(field.bits.get(entry), field),
         }
     }
 
-    fn standing_of(&self, number: i64, field: &Field) -> Option<Ordering> {
+    fn compare_number(&self, number: i64, field: &Field) -> Option<Ordering> {
         match self {
             Self::Number(wanted) => Some(number.cmp(wanted)),
             Self::Pattern(pattern) => equal_if(pattern.matches(field.values()?.name_of(number)?)),
@@ -189,12 +189,12 @@ impl Wanted {
     }
 }
 
-impl Test {
+impl FieldTest {
     pub fn new(
         field: &'static Field,
         mask: Option<u32>,
         operator: Operator,
-        wanted: Vec<Wanted>,
+        wanted: Vec<Operand>,
     ) -> Self {
         Self { field, operator, mask, wanted }
     }
@@ -204,8 +204,8 @@ impl Test {
         match entry.number(self.field) {
             Some(number) => self.holds_for(number),
             None => {
-                let standings = self.wanted.iter().map(|it| it.standing(self.field, entry.bytes()));
-                self.operator.accepts(standings)
+                let orderings = self.wanted.iter().map(|it| it.compare(self.field, entry.bytes()));
+                self.operator.accepts(orderings)
             }
         }
     }
@@ -219,7 +219,7 @@ impl Test {
             }
             None => number,
         };
-        self.operator.accepts(self.wanted.iter().map(|it| it.standing_of(number, self.field)))
+        self.operator.accepts(self.wanted.iter().map(|it| it.compare_number(number, self.field)))
     }
 }
 

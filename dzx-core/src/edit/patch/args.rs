@@ -1,0 +1,157 @@
+//! A step that is ready to run: its settings, with variables and labels resolved.
+
+use std::ops::Range;
+
+use super::{Key, Patch, Step, Term, draft::Handle};
+use crate::diagnostic::{Diagnostic, Remedy};
+
+/// Identifies a step among all the patches of a run.
+#[derive(Clone)]
+pub(super) struct StepId<'p> {
+    pub patch: &'p Patch,
+    /// The position of its patch in the run.
+    pub order: usize,
+    pub span: Range<usize>,
+}
+
+impl StepId<'_> {
+    pub fn error(&self, message: impl ToString) -> Diagnostic {
+        Diagnostic::error(self.span.clone(), message.to_string())
+    }
+
+    /// The error for a later patch that, at `span`, conflicts with this step.
+    pub fn conflict(&self, span: &Range<usize>, what: String) -> Diagnostic {
+        let message = format!("this conflicts with {}: {what}", self.patch.line(&self.span));
+        Diagnostic::error(span.clone(), message)
+    }
+}
+
+/// How many matches a step expects.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Expected {
+    Exactly(usize),
+    All,
+    Any,
+}
+
+impl Expected {
+    pub fn allows(self, found: usize) -> bool {
+        self == Self::Any || self == Self::Exactly(found) || self == Self::All && found > 0
+    }
+}
+
+/// What resolving the settings of a step has produced.
+#[derive(Default)]
+pub(super) struct Resolved {
+    /// The settings that had something to resolve.
+    pub settings: Vec<(Key, Term)>,
+    /// Where `Of(..)` or a named `Free(..)` stood.
+    pub derived: Vec<Range<usize>>,
+    /// Each `Index(..)`: the entry, and where it stood.
+    pub indexes: Vec<(Handle, Range<usize>)>,
+}
+
+pub(super) struct Args<'p> {
+    pub step: &'p Step,
+    pub id: StepId<'p>,
+    pub resolved: Resolved,
+    pub count: Option<Expected>,
+    pub repeat: Option<usize>,
+    pub nth: Option<usize>,
+    pub item: Option<usize>,
+    pub before: Option<usize>,
+    pub blank: bool,
+    pub renumber: bool,
+    pub exact: bool,
+}
+
+impl<'p> Args<'p> {
+    pub fn new(step: &'p Step, id: StepId<'p>, resolved: Resolved) -> Result<Self, Diagnostic> {
+        let get = |key| setting(step, &resolved, key);
+        let wrong = |term: &Term, key: Key, what| term.error(format!("`{}` {what}", key.name()));
+        let number = |key| {
+            let read = |it: &Term| {
+                it.as_index().ok_or_else(|| wrong(it, key, "takes a whole number, from 0"))
+            };
+            get(key).map(read).transpose()
+        };
+        let switch = |key, default| match get(key).map(|term| (term, term.value())) {
+            None => Ok(default),
+            Some((_, Some(crate::Value::Bool(on)))) => Ok(on),
+            Some((term, _)) => Err(wrong(term, key, "takes true or false")),
+        };
+        let count = match get(Key::Count) {
+            Some(term) if term.is_word("All") => Some(Expected::All),
+            Some(term) if term.is_word("Any") => Some(Expected::Any),
+            Some(term) if term.as_int().is_none() => {
+                return Err(wrong(term, Key::Count, "takes a number, All or Any"));
+            }
+            _ => number(Key::Count)?.map(Expected::Exactly),
+        };
+        Ok(Self {
+            step,
+            id,
+            count,
+            repeat: number(Key::Repeat)?,
+            nth: number(Key::Nth)?,
+            item: number(Key::Item)?,
+            before: number(Key::Before)?,
+            blank: switch(Key::Blank, false)?,
+            renumber: switch(Key::Renumber, true)?,
+            exact: switch(Key::Exact, false)?,
+            resolved,
+        })
+    }
+
+    pub fn get(&self, key: Key) -> Option<&Term> {
+        setting(self.step, &self.resolved, key)
+    }
+
+    /// Whether `count`, which is 1 unless given, allows so many.
+    pub fn allows(&self, found: usize) -> bool {
+        self.count.unwrap_or(Expected::Exactly(1)).allows(found)
+    }
+
+    /// Whether even the files that the step names may be absent.
+    pub fn allows_none(&self) -> bool {
+        self.count == Some(Expected::Any)
+    }
+
+    /// A setting that the action cannot do without.
+    pub fn required(&self, key: Key) -> Result<&Term, Diagnostic> {
+        let missing = || format!("`{}` needs `{}`", self.step.action.name(), key.name());
+        self.get(key).ok_or_else(|| self.error(missing()))
+    }
+
+    /// Where a setting is written, or else the step.
+    pub fn span(&self, key: Key) -> &'p Range<usize> {
+        self.step.get(key).map_or(&self.step.span, |term| &term.span)
+    }
+
+    pub fn error(&self, message: impl ToString) -> Diagnostic {
+        self.id.error(message)
+    }
+
+    /// Adds a cure: these words in a patch, and otherwise a remedy for the front end to word.
+    pub fn advise(&self, error: Diagnostic, in_patch: &str, remedy: Remedy) -> Diagnostic {
+        match (self.id.patch.game(), &error.help) {
+            (None, _) => error.remedy(remedy),
+            (_, None) => error.help(in_patch.to_owned()),
+            (_, Some(help)) => Diagnostic { help: Some(format!("{help}; {in_patch}")), ..error },
+        }
+    }
+
+    /// Whether `term` has its value, or a part of it, from another entry or a named flag.
+    pub fn is_derived(&self, term: &Term) -> bool {
+        self.resolved.derived.iter().any(|span| term.span.contains(&span.start))
+    }
+
+    /// Whether `term` has its value from `Index(..)`.
+    pub fn is_label_index(&self, term: &Term) -> bool {
+        self.resolved.indexes.iter().any(|(_, span)| term.span.contains(&span.start))
+    }
+}
+
+fn setting<'a>(step: &'a Step, resolved: &'a Resolved, key: Key) -> Option<&'a Term> {
+    resolved.settings.iter().find(|it| it.0 == key).map(|it| &it.1).or_else(|| step.get(key))
+}

@@ -1,0 +1,283 @@
+//! Layouts while patches edit them, and handles to their entries.
+
+use std::{
+    collections::HashMap,
+    fmt::Write,
+    ops::{Deref, DerefMut, Range},
+};
+
+use super::chunk_edits::ChunkEdits;
+use crate::{
+    Layout,
+    analysis::{
+        entry_ref::{Item, Place},
+        references::{EntryId, Resolver, StageLayout},
+    },
+    diagnostic::{Diagnostic, Diagnostics},
+    model::{
+        layout::{self, Chunk, Entry, EntryMut},
+        schema::FORMAT,
+    },
+    project::source::{Document, Location},
+};
+
+/// What a patch may do with a file.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Permission {
+    /// It is in the source: steps select in it.
+    Select,
+    /// The source was narrowed to other files: only its indexes are kept right.
+    Renumber,
+    /// It is outside the source, and shows only what it refers to.
+    Read,
+}
+
+/// A working copy of a layout.
+pub(super) struct Draft {
+    pub layout: Layout,
+    /// One for each chunk.
+    pub edits: Vec<ChunkEdits>,
+    next_chunk_id: usize,
+    /// As it was read, unless the layout was given in memory.
+    pub document: Option<Document>,
+    pub stage: Option<String>,
+    pub room: Option<u8>,
+    pub permission: Permission,
+    pub is_touched: bool,
+    /// By chunk id and serial: where each entry that a step moved here was at the start, and
+    /// whether that is in this file.
+    pub moved: HashMap<(usize, usize), (EntryId, bool)>,
+}
+
+/// An entry, or an item of one of its lists. It is valid until its patch ends.
+#[derive(Clone)]
+pub(super) struct Handle {
+    pub file: usize,
+    /// A [`ChunkEdits::id`].
+    pub chunk_id: usize,
+    pub index: usize,
+    pub within: Vec<Item>,
+}
+
+impl Handle {
+    pub fn new(file: usize, chunk_id: usize, index: usize) -> Self {
+        Self { file, chunk_id, index, within: Vec::new() }
+    }
+
+    /// The entry itself, or the one whose list holds the item.
+    pub fn owner(&self) -> Self {
+        Self::new(self.file, self.chunk_id, self.index)
+    }
+}
+
+/// The file, the chunk id and the serial of an entry, which last from one patch to the next.
+pub(super) type EntryKey = (usize, usize, usize);
+
+/// A file, and the index of a chunk in its layout.
+pub(super) type ChunkAt = (usize, usize);
+
+impl Draft {
+    pub fn new(layout: Layout, document: Option<Document>, permission: Permission) -> Self {
+        let chunks = layout.chunks().iter().enumerate();
+        let edits: Vec<_> = chunks.map(|(id, chunk)| ChunkEdits::new(id, chunk, true)).collect();
+        let location = document.as_ref().map(|document| &document.location);
+        Self {
+            next_chunk_id: edits.len(),
+            stage: location.and_then(Location::stage).map(str::to_owned),
+            room: location.and_then(Location::room),
+            layout,
+            edits,
+            document,
+            permission,
+            is_touched: false,
+            moved: HashMap::new(),
+        }
+    }
+
+    pub fn location(&self) -> Option<&Location> {
+        self.document.as_ref().map(|document| &document.location)
+    }
+
+    pub fn name(&self) -> &str {
+        self.location().map_or("the layout", Location::path)
+    }
+
+    pub fn place(&self) -> Place<'_> {
+        Place::new(&self.layout, self.stage.as_deref(), self.room)
+    }
+
+    /// The index in the layout of the chunk with this id.
+    pub fn chunk_index(&self, id: usize) -> Option<usize> {
+        self.edits.iter().position(|edits| edits.id == id)
+    }
+
+    /// The index of a chunk, which is added if it is missing.
+    pub fn chunk_or_add(&mut self, magic: &str, layer: Option<u8>) -> Result<usize, layout::Error> {
+        if let Some(at) = self.layout.position(magic, layer) {
+            self.edits[at].is_dropped = false;
+            return Ok(at);
+        }
+        let at = self.layout.add_chunk(magic, layer)?;
+        // The chunk that holds the layers may have come with it.
+        let holder = self.layout.chunks.iter().position(Chunk::holds_layers);
+        let holder = holder.filter(|_| self.layout.chunks.len() > self.edits.len() + 1);
+        let mut added: Vec<_> = holder.into_iter().chain([at]).collect();
+        added.sort_unstable();
+        added.into_iter().for_each(|at| self.track_chunk(at));
+        Ok(at)
+    }
+
+    /// Starts tracking a chunk that was inserted at this index.
+    pub fn track_chunk(&mut self, at: usize) {
+        self.edits.insert(at, ChunkEdits::new(self.next_chunk_id, &self.layout.chunks[at], false));
+        self.next_chunk_id += 1;
+        self.is_touched = true;
+    }
+
+    pub fn remove_chunk(&mut self, at: usize) -> Result<(), layout::Error> {
+        self.layout.remove_chunk(at)?;
+        self.edits.remove(at);
+        self.is_touched = true;
+        Ok(())
+    }
+}
+
+/// The files that have been read. A file is known by its index here.
+#[derive(Default)]
+pub(super) struct Drafts {
+    files: Vec<Draft>,
+    /// The format whose schemas they are viewed with, once a patch has set it.
+    format: Option<u32>,
+}
+
+impl Deref for Drafts {
+    type Target = [Draft];
+
+    fn deref(&self) -> &[Draft] {
+        &self.files
+    }
+}
+
+impl DerefMut for Drafts {
+    fn deref_mut(&mut self) -> &mut [Draft] {
+        &mut self.files
+    }
+}
+
+impl Drafts {
+    pub fn push(&mut self, mut file: Draft) {
+        self.format.inspect(|&format| file.layout.set_format(format));
+        self.files.push(file);
+    }
+
+    /// Views every file, and those read later, with the names and defaults of this format.
+    pub fn set_format(&mut self, format: u32) {
+        self.format = Some(format);
+        self.iter_mut().for_each(|file| file.layout.set_format(format));
+    }
+
+    /// The files, in the current format.
+    pub fn into_vec(mut self) -> Vec<Draft> {
+        self.set_format(FORMAT);
+        self.files
+    }
+
+    pub fn handle(&self, (file, chunk): ChunkAt, index: usize) -> Handle {
+        Handle::new(file, self[file].edits[chunk].id, index)
+    }
+
+    pub fn edits_of(&self, at: &Handle) -> Option<&ChunkEdits> {
+        self[at.file].edits.iter().find(|edits| edits.id == at.chunk_id)
+    }
+
+    pub fn key(&self, at: &Handle) -> Option<EntryKey> {
+        Some((at.file, at.chunk_id, *self.edits_of(at)?.serials.get(at.index)?))
+    }
+
+    /// The chunk and the entry, unless either has been removed.
+    pub fn lookup(&self, at: &Handle) -> Option<(&Chunk, Entry<'_>)> {
+        let file = &self[at.file];
+        let index = file.chunk_index(at.chunk_id).filter(|&it| file.edits[it].is_live(at.index))?;
+        let chunk = &file.layout.chunks[index];
+        let entry = chunk.table()?.entry(at.index).ok()?;
+        let item = at.within.iter().try_fold(entry, |entry, item| {
+            entry.list(item.list.name()).ok()?.entry(item.index).ok()
+        });
+        Some((chunk, item?))
+    }
+
+    /// The entry, or an error at `span`.
+    pub fn entry(&self, at: &Handle, span: &Range<usize>) -> Result<Entry<'_>, Diagnostic> {
+        let gone = || Diagnostic::error(span.clone(), "this entry is no longer there");
+        Ok(self.lookup(at).ok_or_else(gone)?.1)
+    }
+
+    /// Changes an entry or an item that is there.
+    pub fn edit<T>(&mut self, at: &Handle, edit: impl FnOnce(EntryMut) -> T) -> Option<T> {
+        let file = &mut self[at.file];
+        let chunk = file.chunk_index(at.chunk_id)?;
+        let table = file.layout.chunks[chunk].table_mut().ok()?;
+        let old = table.entry(at.index).ok()?.bytes().to_vec();
+        let mut entry = table.entry_mut(at.index).ok()?;
+        for Item { list, index } in &at.within {
+            let EntryMut { record, lists, .. } = entry;
+            let own = record.lists().iter().position(|own| own.name() == list.name())?;
+            entry = lists[own].entry_mut(*index).ok()?;
+        }
+        let result = edit(entry);
+        file.edits[chunk].reindex(at.index, Some(&old), Some(table.entry(at.index).ok()?.bytes()));
+        file.is_touched = true;
+        Some(result)
+    }
+
+    /// Overwrites an entry, if it differs.
+    pub fn store(&mut self, at: &Handle, new: Entry) {
+        if self.lookup(at).is_some_and(|(_, now)| now != new) {
+            self.edit(at, |entry| {
+                entry.bytes.copy_from_slice(new.bytes);
+                entry.lists.clone_from_slice(new.lists);
+            });
+        }
+    }
+
+    pub fn append(&mut self, (id, chunk): ChunkAt, entry: Entry) -> Result<Handle, layout::Error> {
+        let file = &mut self[id];
+        file.layout.chunks[chunk].table_mut()?.push(entry)?;
+        file.is_touched = true;
+        let index = file.edits[chunk].push(entry.bytes());
+        Ok(self.handle((id, chunk), index))
+    }
+
+    /// Remembers where a moved entry was at the start, for the tally and for its comments.
+    pub fn record_move(&mut self, from: &Handle, to: &Handle) -> Option<()> {
+        let ((file, chunk, serial), (_, to_chunk, to_serial)) = (self.key(from)?, self.key(to)?);
+        let own = self.edits_of(from)?.origin(from.index);
+        let earlier = self[file].moved.get(&(chunk, serial)).map(|it| it.0);
+        let first = own.map(|index| EntryId { file, chunk, index }).or(earlier)?;
+        self[to.file].moved.insert((to_chunk, to_serial), (first, first.file == to.file));
+        Some(())
+    }
+
+    /// A resolver whose file `n` is `stage[n]`.
+    pub fn resolver(&self, stage: &[usize]) -> Result<Resolver<'_>, Diagnostics> {
+        Resolver::new(self.stage_layouts(stage))
+    }
+
+    pub fn stage_layouts(&self, stage: &[usize]) -> Vec<StageLayout<'_>> {
+        let layout = |&id: &usize| StageLayout { layout: &self[id].layout, room: self[id].room };
+        stage.iter().map(layout).collect()
+    }
+
+    /// What messages call an entry: `ACTR 3 "Bk" in sea/Room44.arc/dzr/room.dzr`.
+    pub fn describe(&self, at: &Handle) -> String {
+        let file = &self[at.file];
+        let chunk = file.chunk_index(at.chunk_id).map(|index| &file.layout.chunks[index]);
+        let mut words = format!("{} {}", chunk.map(Chunk::name).unwrap_or_default(), at.index);
+        at.within.iter().for_each(|item| _ = write!(words, ".{item}"));
+        let entry = chunk.and_then(|chunk| chunk.table()?.entry(at.index).ok());
+        if let Some(name) = entry.and_then(|it| Some(it.value(it.record().actor_field()?))) {
+            _ = write!(words, " {name}");
+        }
+        words + " in " + file.name()
+    }
+}

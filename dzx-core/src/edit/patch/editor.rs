@@ -1,0 +1,203 @@
+//! The four edits that every step is made of: assign, insert, remove and edit a list.
+//!
+//! Each is checked for conflicts with earlier patches before it reaches its draft.
+
+use super::{
+    Action, Key, Term,
+    args::Args,
+    assign::Assignment,
+    autofill::Autofill,
+    bindings::Bindings,
+    conflicts::Conflicts,
+    draft::{ChunkAt, Handle},
+    error::Outcome,
+    flag_alloc::{FlagAllocator, Request},
+    log::Log,
+    renumber::Renumberer,
+    warnings,
+    workspace::Workspace,
+};
+use crate::{
+    diagnostic::Diagnostic,
+    formats::layout::binary,
+    model::{
+        layout::{self, Entry, EntryMut, Table},
+        schema::Field,
+    },
+};
+
+/// The state of a run of patches, in parts that each have one job.
+pub(super) struct Editor<'s, 'p> {
+    pub workspace: Workspace<'s>,
+    pub bindings: Bindings,
+    pub conflicts: Conflicts<'p>,
+    pub flags: FlagAllocator,
+    pub autofill: Autofill,
+    pub renumberer: Renumberer<'p>,
+    pub log: Log,
+}
+
+impl<'s, 'p> Editor<'s, 'p> {
+    pub fn new(workspace: Workspace<'s>, flags: FlagAllocator, is_stacked: bool) -> Self {
+        let conflicts = Conflicts { is_stacked, ..Conflicts::default() };
+        let (bindings, autofill, renumberer, log) = Default::default();
+        Self { workspace, bindings, conflicts, flags, autofill, renumberer, log }
+    }
+
+    /// Gives an entry the values of the struct `new`. With `start`, it becomes that entry first.
+    pub fn assign(
+        &mut self,
+        args: &Args<'p>,
+        at: &Handle,
+        new: &Term,
+        start: Option<Entry>,
+    ) -> Outcome {
+        let before = self.workspace.files.entry(at, &new.span)?.to_buf();
+        let mut after = start.unwrap_or(before.as_entry()).to_buf();
+        let mut assignment = Assignment::new(before.as_entry());
+        assignment.apply(&mut after.as_mut(), new.struct_members(Key::New)?)?;
+        for (field, mut term) in std::mem::take(&mut assignment.pending) {
+            // The allocator has to see the fields that are already set.
+            self.workspace.files.store(at, after.as_entry());
+            self.allocate_flags(at, (after.as_entry(), field), &mut term)?;
+            assignment.field(&mut after.as_mut(), field, &term)?;
+            self.workspace.files.store(at, before.as_entry());
+        }
+        self.flags.track(&self.workspace.files, args, at, new);
+        self.claim(args, at, Some(after.as_entry()), &assignment.touched)?;
+        self.workspace.files.store(at, after.as_entry());
+        Ok(())
+    }
+
+    /// Puts a flag in the place of each `Free(..)` in `term`.
+    fn allocate_flags(
+        &mut self,
+        at: &Handle,
+        (entry, field): (Entry, &'static Field),
+        term: &mut Term,
+    ) -> Outcome {
+        let Some(arguments) = term.arguments("Free") else {
+            return term.each_child(|child| self.allocate_flags(at, (entry, field), child));
+        };
+        let wrong = || term.error("write Free(), Free(\"name\") or Free(\"name\", 3) for a run");
+        let name = arguments.first().map(|name| name.as_str().ok_or_else(wrong)).transpose()?;
+        let len = match arguments {
+            [] | [_] => 1,
+            [_, len] => len.as_int().filter(|len| (1..=256).contains(len)).ok_or_else(wrong)?,
+            _ => return Err(wrong().into()),
+        };
+        let value = match name.and_then(|name| self.bindings.flags.get(name)) {
+            Some(&value) => value,
+            None => {
+                let request = Request { at, entry, field, len, term };
+                let new = self.flags.allocate(&mut self.workspace, request)?;
+                self.log.chose(
+                    &self.workspace.files,
+                    at,
+                    (field.name(), new.flag.into()),
+                    new.message,
+                );
+                new.value
+            }
+        };
+        name.inspect(|name| self.bindings.flags.set(name, value));
+        *term = Term::from(value).at(&term.span);
+        Ok(())
+    }
+
+    /// Adds an entry to a chunk: last, or where the step's `before` says.
+    pub fn insert(&mut self, args: &Args<'p>, chunk: ChunkAt, entry: Entry) -> Outcome<Handle> {
+        let files = &mut self.workspace.files;
+        let table = files[chunk.0].layout.chunks[chunk.1].table();
+        if table.is_some_and(|table| table.bytes.len() >= binary::MAX_SIZE) {
+            return Err(args.error(binary::WriteError::TooLarge).into());
+        }
+        let at = files.append(chunk, entry).map_err(|error| args.error(error))?;
+        if self.conflicts.is_stacked {
+            self.conflicts.positions.added.extend(files.key(&at).map(|key| (key, args.id.clone())));
+        }
+        warnings::shared_body(&mut self.log, files, args, &at);
+        self.reposition(args, &at)?;
+        Ok(at)
+    }
+
+    /// Has an entry go where the step's `before` says, once the patch ends.
+    pub fn reposition(&mut self, args: &Args<'p>, at: &Handle) -> Outcome {
+        let Some(before) = args.before else { return Ok(()) };
+        let files = &mut self.workspace.files;
+        let next = Handle { index: before, ..at.owner() };
+        self.conflicts.positions.check_index(files, (args, &args.id.span), &next)?;
+        let chunk = self.renumberer.schedule(files, args, at)?;
+        let edits = &mut files[at.file].edits[chunk];
+        if before > edits.serials.len() || before > at.index && args.step.action != Action::Move {
+            let message = format!("there is no index {before} to go before");
+            return Err(Diagnostic::error(args.span(Key::Before).clone(), message).into());
+        }
+        edits.inserted.push((at.index, before));
+        Ok(())
+    }
+
+    /// Marks an entry as removed. It keeps its index until the patch ends.
+    pub fn remove(&mut self, args: &Args<'p>, at: &Handle) -> Outcome {
+        self.claim(args, at, None, &[])?;
+        let chunk = self.renumberer.schedule(&mut self.workspace.files, args, at)?;
+        let file = &mut self.workspace.files[at.file];
+        let entry = file.layout.chunks[chunk].table().and_then(|it| it.entry(at.index).ok());
+        file.edits[chunk].reindex(at.index, entry.map(Entry::bytes), None);
+        file.edits[chunk].removed.insert(at.index, args.id.span.clone());
+        Ok(())
+    }
+
+    /// Edits a list in place, since a copy for each item would make long lists slow.
+    pub fn edit_list(
+        &mut self,
+        args: &Args<'p>,
+        (owner, list): (&Handle, &str),
+        blamed: &Term,
+        edit: impl Fn(&mut Table) -> Result<(), layout::Error>,
+    ) -> Outcome {
+        let edit = |mut entry: EntryMut| {
+            entry.list_mut(list).and_then(&edit).map_err(|error| blamed.refusal(error))
+        };
+        let mut changed = None;
+        if self.conflicts.is_stacked {
+            let entry = self.workspace.files.entry(owner, &blamed.span)?;
+            edit(changed.insert(entry.to_buf()).as_mut())?;
+        }
+        self.claim(args, owner, changed.as_ref().map(|it| it.as_entry()), &[])?;
+        Ok(self.workspace.files.edit(owner, edit).unwrap_or(Ok(()))?)
+    }
+
+    /// Announces that an entry is about to become `new`, or to be removed.
+    fn claim(
+        &mut self,
+        args: &Args<'p>,
+        at: &Handle,
+        new: Option<Entry>,
+        touched: &[u8],
+    ) -> Outcome {
+        let files = &self.workspace.files;
+        warnings::shared_body(&mut self.log, files, args, at);
+        if !self.conflicts.is_stacked {
+            return Ok(());
+        }
+        self.conflicts.fields.claim(files, args, at, new, touched)?;
+        let old = files.entry(at, &args.id.span)?.to_buf();
+        new.map_or(Ok(()), |new| self.claim_references(args, at, (Some(old.as_entry()), new)))
+    }
+
+    /// Checks the flags and indexes that an entry gains against those of earlier patches.
+    pub fn claim_references(
+        &mut self,
+        args: &Args<'p>,
+        at: &Handle,
+        change: (Option<Entry>, Entry),
+    ) -> Outcome {
+        let Self { workspace, conflicts, flags, .. } = self;
+        if conflicts.is_stacked {
+            conflicts.flags.claim(workspace, flags, (&args.id, at.file), change)?;
+            conflicts.positions.check_references(workspace, (args, at), change)?;
+        }
+        Ok(())
+    }
+}

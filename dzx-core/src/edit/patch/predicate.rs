@@ -1,0 +1,81 @@
+//! What `where` asks of an entry.
+
+use super::{
+    Key, Step,
+    args::Args,
+    assign::has_values,
+    bindings::Bindings,
+    draft::{Drafts, Handle},
+    error::{Fault, Outcome},
+    scope::StepScope,
+};
+use crate::{
+    analysis::query::{EntryRef, Query},
+    diagnostic::Diagnostic,
+    syntax::tree::Member,
+};
+
+pub(super) enum Predicate {
+    Query(Query),
+    Values { index: Option<usize>, members: Vec<Member> },
+    Label(Handle),
+}
+
+impl Predicate {
+    pub fn of(
+        args: &Args,
+        scope: &StepScope,
+        bindings: &Bindings,
+        files: &Drafts,
+    ) -> Outcome<Self> {
+        let Some(term) = args.get(Key::Where) else {
+            return Ok(Self::Values { index: None, members: Vec::new() });
+        };
+        if let Some([label]) = term.arguments("Label") {
+            return Ok(Self::Label(bindings.labelled(files, label)?.clone()));
+        } else if let Some(text) = term.as_str() {
+            let query =
+                parse_query(args.id.patch.text(), args.step, &bindings.interpolate(text, term)?);
+            return Ok(Self::Query(query?.with_name_lists(!scope.magics.is_empty())));
+        }
+        let wrong =
+            || term.error("`where` takes a query in quotes, exact values or Label(\"name\")");
+        let mut members = term.members().ok_or_else(wrong)?.to_vec();
+        let index = members.iter().position(|member| member.name.eq_ignore_ascii_case("index"));
+        let index = index.map(|at| members.remove(at).term).map(|term| {
+            term.as_index().ok_or_else(|| term.error("`index` takes a whole number, from 0"))
+        });
+        Ok(Self::Values { index: index.transpose()?, members })
+    }
+
+    /// Whether an entry, or an item of its lists, would match at this position.
+    pub fn matches(&self, at: &EntryRef) -> bool {
+        match self {
+            Self::Query(query) => query.matches(at) || at.items().any(|item| self.matches(&item)),
+            Self::Values { index, members } => {
+                index.is_none_or(|index| index == at.index)
+                    && has_values(at.entry, members, true) == Ok(true)
+            }
+            Self::Label(_) => false,
+        }
+    }
+}
+
+pub(super) fn parse_query(patch: &str, step: &Step, query: &str) -> Outcome<Query> {
+    Query::parse(query).map_err(|all| Fault::Here(into_patch(patch, step, query, all)))
+}
+
+/// Moves diagnostics from a query's text to the patch's, if the query stands there verbatim.
+pub(super) fn into_patch(
+    patch: &str,
+    step: &Step,
+    query: &str,
+    mut diagnostics: Vec<Diagnostic>,
+) -> Vec<Diagnostic> {
+    let whole = step.get(Key::Where).map_or(&step.span, |term| &term.span);
+    let start = patch.get(whole.clone()).and_then(|text| Some(whole.start + text.rfind(query)?));
+    for Diagnostic { span, .. } in &mut diagnostics {
+        *span = start.map_or(whole.clone(), |start| start + span.start..start + span.end);
+    }
+    diagnostics
+}

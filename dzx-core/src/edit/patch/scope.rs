@@ -1,0 +1,212 @@
+//! Where a step looks: its files and its chunks.
+
+use wildmatch::WildMatch;
+
+use super::{
+    Key, Term,
+    args::Args,
+    draft::{ChunkAt, Draft, Drafts},
+    error::Outcome,
+    workspace::Workspace,
+};
+use crate::{
+    Value,
+    diagnostic::{Diagnostic, Remedy, suggest},
+    model::{layout::Chunk, schema::Magic},
+    project::source::{Room, Selection},
+};
+
+const KEYS: [Key; 5] = [Key::Stage, Key::Room, Key::Member, Key::Chunk, Key::Layer];
+
+/// What a step and the groups around it say. An empty list is no limit.
+#[derive(Clone, Default)]
+pub(super) struct StepScope {
+    pub stages: Vec<String>,
+    pub rooms: Vec<Option<u8>>,
+    member: Option<String>,
+    /// The one file for which a group is being run.
+    file: Option<usize>,
+    pub magics: Vec<Magic>,
+    /// If this is said, a magic stands for its family.
+    pub layers: Option<Vec<Option<u8>>>,
+}
+
+impl StepScope {
+    /// This scope with the settings of a step inside it.
+    pub fn narrowed<'t>(
+        &self,
+        setting: impl Fn(Key) -> Option<&'t Term>,
+    ) -> Result<Self, Diagnostic> {
+        let mut scope = self.clone();
+        KEYS.into_iter()
+            .try_for_each(|key| setting(key).map_or(Ok(()), |it| scope.set(key, it)))?;
+        Ok(scope)
+    }
+
+    fn set(&mut self, key: Key, term: &Term) -> Result<(), Diagnostic> {
+        let texts = |what: &str| {
+            let texts = term.one_or_many().iter().map(|it| it.as_str().map(str::to_owned));
+            let texts = texts.collect::<Option<Vec<_>>>().filter(|texts| !texts.is_empty());
+            texts.ok_or_else(|| term.error(format!("`{}` takes {what}, or a list", key.name())))
+        };
+        match key {
+            Key::Stage => self.stages = texts("a name such as \"sea\"")?,
+            Key::Room => self.rooms = numbers(key, term)?,
+            Key::Member => self.member = Some(term.text(key)?.to_owned()),
+            Key::Layer => self.layers = Some(numbers(key, term)?),
+            _ => {
+                let magic = |term: &Term| {
+                    let magic = match term.value() {
+                        Some(Value::Bytes(bytes)) => Magic::new(bytes),
+                        _ => term.as_str().and_then(Magic::new),
+                    };
+                    magic.ok_or_else(|| {
+                        term.error("a magic has three or four letters, as in \"ACTR\"")
+                    })
+                };
+                let items = term.items().filter(|items| !items.is_empty());
+                let items = items.unwrap_or(std::slice::from_ref(term));
+                self.magics = items.iter().map(magic).collect::<Result<_, _>>()?;
+            }
+        }
+        if matches!(key, Key::Stage | Key::Room | Key::Member) {
+            self.file = None;
+        }
+        Ok(())
+    }
+
+    /// This scope, changed by the struct that `to` holds.
+    pub fn towards(mut self, to: &Term) -> Result<Self, Diagnostic> {
+        for member in to.struct_members(Key::To)? {
+            let key = KEYS.into_iter().find(|key| key.name().eq_ignore_ascii_case(&member.name));
+            let key = key.ok_or_else(|| {
+                Diagnostic::error(member.span.clone(), format!("`to` has no `{}`", member.name))
+                    .help(suggest::hint(&member.name, KEYS.map(Key::name)))
+            })?;
+            self.set(key, &member.term)?;
+        }
+        Ok(self)
+    }
+
+    /// The scope of one file, in which a step may then name another room of the same stage.
+    pub fn of_file(&self, files: &Drafts, file: usize) -> Self {
+        let known = &files[file];
+        let is_stage = known.layout.kind() == Some(crate::Kind::Stage);
+        let rooms = if is_stage || known.room.is_some() { vec![known.room] } else { Vec::new() };
+        Self {
+            stages: Vec::from_iter(known.stage.clone()),
+            rooms,
+            file: Some(file),
+            ..self.clone()
+        }
+    }
+
+    /// Its files. One that is named outright has to be there, unless `may_be_absent`.
+    pub fn files(
+        &self,
+        workspace: &mut Workspace,
+        args: &Args,
+        may_be_absent: bool,
+    ) -> Outcome<Vec<usize>> {
+        if let Some(file) = self.file {
+            return Ok(vec![file]);
+        }
+        let stages = self.stages.iter().map(Some).chain(self.stages.is_empty().then_some(None));
+        let rooms = self.rooms.iter().map(|room| Some(room.map_or(Room::None, Room::Number)));
+        let rooms = rooms.chain(self.rooms.is_empty().then_some(None));
+        let mut files = Vec::new();
+        for (stage, room) in stages.flat_map(|stage| rooms.clone().map(move |room| (stage, room))) {
+            let pattern = stage.filter(|stage| stage.contains(['*', '?']));
+            let stage = stage.filter(|_| pattern.is_none()).cloned();
+            let selection = Selection { stage, room, member: self.member.clone() };
+            let mut found = workspace.select(&selection)?;
+            if let Some(pattern) = pattern.map(|it| WildMatch::new_case_insensitive(it)) {
+                let stage = |file: usize| workspace.files[file].stage.as_deref();
+                found.retain(|&file| stage(file).is_some_and(|stage| pattern.matches(stage)));
+            } else if found.is_empty() && !may_be_absent {
+                return Err(no_file(args, &selection).into());
+            }
+            files.extend(found);
+        }
+        if self.stages.len() > 1 || self.rooms.len() > 1 {
+            files.sort_by_key(|&file| workspace.files[file].location().cloned());
+            files.dedup();
+        }
+        if let Some((game, term)) = &args.id.patch.game {
+            let is_ours = |&file: &usize| workspace.files[file].layout.game() == *game;
+            if let Some(other) = files.first().filter(|_| !files.iter().any(is_ours)) {
+                let other = &workspace.files[*other];
+                let (name, found) = (other.name(), other.layout.game());
+                let message = format!("this patch is for {game}, but {name} is of {found}");
+                return Err(term.error(message).into());
+            }
+            files.retain(is_ours);
+        }
+        Ok(files)
+    }
+
+    /// The chunks that a step looks in.
+    pub fn chunks(&self, workspace: &mut Workspace, args: &Args) -> Outcome<Vec<ChunkAt>> {
+        let mut found = Vec::new();
+        for id in self.files(workspace, args, args.allows_none())? {
+            let Draft { layout, edits, .. } = &workspace.files[id];
+            let held = (0..edits.len())
+                .filter(|&at| !edits[at].is_dropped && self.holds(&layout.chunks[at]));
+            let held = held.enumerate().filter(|(nth, _)| args.repeat.is_none_or(|it| it == *nth));
+            found.extend(held.map(|(_, at)| (id, at)));
+        }
+        Ok(found)
+    }
+
+    fn holds(&self, chunk: &Chunk) -> bool {
+        let is_it = |magic: &Magic| {
+            *magic == chunk.magic() || self.layers.is_some() && *magic == chunk.base()
+        };
+        (self.magics.is_empty() || self.magics.iter().any(is_it))
+            && self.layers.iter().all(|layers| layers.is_empty() || layers.contains(&chunk.layer()))
+    }
+}
+
+/// `3`, `None`, `Range(1, 6)` or a list of them. `Any` gives an empty list.
+fn numbers(key: Key, term: &Term) -> Result<Vec<Option<u8>>, Diagnostic> {
+    if term.is_word("Any") {
+        return Ok(Vec::new());
+    }
+    let wrong = |term: &Term| {
+        term.error(format!("`{}` cannot be {term}", key.name()))
+            .help("it takes a number, None, Range(1, 6), a list of those, or Any".to_owned())
+    };
+    let number = |term: &Term| term.as_int()?.try_into().ok();
+    let mut numbers = Vec::new();
+    for item in term.one_or_many() {
+        match (item.arguments("Range"), number(item)) {
+            (Some([first, last]), _) => {
+                let ends = number(first).zip(number(last)).filter(|(first, last)| first <= last);
+                let (first, last): (u8, u8) = ends.ok_or_else(|| wrong(item))?;
+                numbers.extend((first..=last).map(Some));
+            }
+            (_, Some(number)) => numbers.push(Some(number)),
+            _ if item.value() == Some(Value::None) => numbers.push(None),
+            _ => return Err(wrong(item)),
+        }
+    }
+    if numbers.is_empty() { Err(wrong(term)) } else { Ok(numbers) }
+}
+
+fn no_file(args: &Args, Selection { stage, room, member }: &Selection) -> Diagnostic {
+    let words = [
+        stage.as_ref().map(|stage| format!("stage {stage:?}")),
+        room.map(|room| match room {
+            Room::None => "the stage file".to_owned(),
+            Room::Number(room) => format!("room {room}"),
+        }),
+        member.as_ref().map(|member| format!("member {member:?}")),
+    ];
+    let words: Vec<_> = words.into_iter().flatten().collect();
+    let message = match words[..] {
+        [] => "the source holds no layout".to_owned(),
+        _ => format!("the source has no layout for {}", words.join(", ")),
+    };
+    let help = "`dzx list` shows the stage and room of each layout".to_owned();
+    args.error(message).help(help).remedy(Remedy::GiveBaseline)
+}
