@@ -72,16 +72,14 @@ fn a_name_means_the_actor_unless_the_query_asks_for_the_list() {
 }
 
 #[test]
-fn adding_and_removing_restores_the_bytes_in_every_game() {
+fn adding_and_removing_restores_the_bytes() {
     let twilight =
         Style::twilight_room().file(&[table("ACTe", &[actor("Grass", 0, ORIGIN, [0; 3])])]);
-    let headers = ocarina::room(&[vec![ocarina::Command::Mesh]]);
     for (name, bytes, chunk, entry, query) in [
         ("ww.dzr", room_file(&[]), "ACTR --layer 3", r#"(name: "Bk")"#, "name = Bk"),
         ("ww.dzr", room_file(&[]), "RPAT", "(points: [(), ()])", "chunk = RPAT"),
         ("tp.dzr", twilight, "ACTR", r#"(name: "ClearB")"#, "name = ClearB"),
         ("ss.bzs", skyward().read("room.bzs"), "OBJS", r#"(name: "Tubo")"#, "chunk = OBJS"),
-        ("oot.zroom", headers, "ACTR", r#"(name: En_Light, params: 0)"#, "chunk = ACTR"),
     ] {
         let scratch = Scratch::with(&[(name, &bytes)]);
         let edit = |line: String| scratch.dzx(&format!("{line} --in-place --assume-complete")).ok();

@@ -126,7 +126,7 @@ const EDITS: [&str; 14] = [
     r#"Remove(chunk: "ACTR", nth: 1, count: Any)"#,
     r#"Remove(chunk: "ACTR", count: Any)"#,
     r#"Remove(chunk: "ACTR", nth: 0, count: Any, blank: true)"#,
-    r#"Add(chunk: "ACTR", entry: (name: "takara"))"#,
+    r#"Add(chunk: "ACTR", entry: (name: "takara", params: (opened_flag: 1)))"#,
     r#"Add(chunk: "ACTR", before: 0, entry: (name: "Bk"))"#,
     r#"Move(chunk: "ACTR", nth: 0, count: Any, to: (layer: 4))"#,
     r#"Move(chunk: "SCLS", nth: 1, count: Any, to: (), before: 0)"#,

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet, hash_map};
 
+use dzx_schemas::definition::Resource;
 use serde::Deserialize;
 
 use super::{
@@ -18,7 +19,7 @@ use crate::{
     analysis::{ocarina, references},
     model::{
         layout::{Entry, EntryBuf},
-        schema::{Field, GameSchema, Magic, Resource},
+        schema::{Field, GameSchema, Magic},
     },
 };
 
