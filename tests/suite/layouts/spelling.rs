@@ -25,7 +25,7 @@ fn spacing_comments_case_and_encoding_change_nothing() {
         edited(&clean, "(name: \"Bk\"", "Actor(r#name: r#\"Bk\"#"),
         edited(&clean, "(1234.5, 0.0, -50.0)", "[+1_234.50, 0x0, -5e1,]"),
         edited(&clean, "spawn_id: 1", "spawn_id: Some(0b1)"),
-        edited(&clean, "0x4000", "16384.0"),
+        edited(&clean, "0x4000", "Deg(90.0)"),
         edited(&edited(&clean, "format: 2", "format: 2.0"), "index: 0", "index: 0.0"),
         edited(&clean, "\"sea\"", "\"s\\u{65}a\""),
     ];
@@ -43,7 +43,10 @@ fn spacing_comments_case_and_encoding_change_nothing() {
 #[test]
 fn json_survives_tools_that_sort_keys_and_reprint_numbers() {
     for (name, bytes) in fixtures::all() {
-        let text = text::write(&read(&bytes), &text::Options { json: true, raw_params: false });
+        let text = text::write(
+            &read(&bytes),
+            &text::Options { json: true, raw_params: false, full: false },
+        );
         let mut json: serde_json::Value = serde_json::from_str(&text).unwrap();
         json.sort_all_objects();
         assert_eq!(pack(&json.to_string().replace(".0,", ",")), bytes, "{name}");
