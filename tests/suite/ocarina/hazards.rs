@@ -11,6 +11,8 @@ use crate::{
 };
 
 const ZELDA_OBJECT: u16 = 0x0060;
+const ZELDA_ANIMATIONS: u16 = 0x014F;
+const KOKIRI_ANIMATIONS: u16 = 0x00C5;
 const SHIELD_LIST: usize = 0x224F8;
 
 #[test]
@@ -82,7 +84,8 @@ fn the_burnt_shield_is_reported_beside_zelda_and_the_tentacles() {
     ];
     for (age, placed, culprit) in cases {
         let (actor, object) = placed.unzip();
-        let scratch = folder(&[dungeon(1)], &[room_of(object.as_slice(), actor.as_slice())]);
+        let objects = [object.as_slice(), &[ZELDA_ANIMATIONS, KOKIRI_ANIMATIONS]].concat();
+        let scratch = folder(&[dungeon(1)], &[room_of(&objects, actor.as_slice())]);
         let expected = culprit.map(|culprit| {
             format!(
                 "segment-crash: as child, Item_Shield reads segment 0C as a display list (at 0x224F8 of \
@@ -99,7 +102,7 @@ fn the_burnt_shield_is_reported_beside_zelda_and_the_tentacles() {
 
 #[test]
 fn the_shields_own_list_is_believed_where_it_can_be_seen() {
-    let scratch = folder(&[dungeon(1)], &[room_of(&[ZELDA_OBJECT], &[ZELDA])]);
+    let scratch = folder(&[dungeon(1)], &[room_of(&[ZELDA_OBJECT, ZELDA_ANIMATIONS], &[ZELDA])]);
     // Link's other lists read 0C too, and are not the shield's.
     let others = (0, &[call(0x0C00_0000), END][..]);
     let cases: [(&[_], _); 3] = [(&[call(0x0C00_0000), END], 1), (&[TRIANGLE, END], 0), (&[], 1)];
@@ -121,7 +124,7 @@ fn custom(category: &str, more: &str, list: &[[u32; 2]], rooms: &[Vec<u8>]) -> V
 
 #[test]
 fn a_modders_table_describes_a_custom_actor() {
-    let with_zelda = [room_of(&[0x0300, ZELDA_OBJECT], &[0x0300, ZELDA])];
+    let with_zelda = [room_of(&[0x0300, ZELDA_OBJECT, ZELDA_ANIMATIONS], &[0x0300, ZELDA])];
     let jumps = [call(0x0C00_0000), END];
     let found = custom("Prop", "", &jumps, &with_zelda);
     assert!(
@@ -152,21 +155,36 @@ fn spawned_actors_and_those_of_the_room_behind_count() {
     let spawns_zelda = |loaded: &[u16]| {
         custom("Prop", "spawns: [0x0179]", &jumps, &[room_of(loaded, &[0x0300])]).len()
     };
-    assert_eq!((spawns_zelda(&[0x0300, ZELDA_OBJECT]), spawns_zelda(&[0x0300])), (1, 0));
+    assert_eq!(
+        (spawns_zelda(&[0x0300, ZELDA_OBJECT, ZELDA_ANIMATIONS]), spawns_zelda(&[0x0300])),
+        (1, 0)
+    );
 
-    let behind = room_of(&[ZELDA_OBJECT], &[ZELDA]);
-    let found =
-        custom("Prop", "", &jumps, &[behind.clone(), room_of(&[ZELDA_OBJECT, 0x0300], &[0x0300])]);
+    let behind = room_of(&[ZELDA_OBJECT, ZELDA_ANIMATIONS], &[ZELDA]);
+    let found = custom(
+        "Prop",
+        "",
+        &jumps,
+        &[behind.clone(), room_of(&[ZELDA_OBJECT, ZELDA_ANIMATIONS, 0x0300], &[0x0300])],
+    );
     assert!(found.len() == 1 && found[0].contains("on the way from room 0 to 1"), "{found:?}");
     assert_eq!(
-        custom("Prop", "", &jumps, &[behind, room_of(&[0x0300, ZELDA_OBJECT], &[0x0300])]),
+        custom(
+            "Prop",
+            "",
+            &jumps,
+            &[behind, room_of(&[0x0300, ZELDA_OBJECT, ZELDA_ANIMATIONS], &[0x0300])]
+        ),
         [""; 0]
     );
 }
 
 #[test]
 fn a_skeleton_leads_to_its_lists_and_a_replaced_object_is_a_guess() {
-    let scratch = folder(&[dungeon(1)], &[room_of(&[0x0300, ZELDA_OBJECT], &[0x0300, ZELDA])]);
+    let scratch = folder(
+        &[dungeon(1)],
+        &[room_of(&[0x0300, ZELDA_OBJECT, ZELDA_ANIMATIONS], &[0x0300, ZELDA])],
+    );
     scratch.write(
         "own/ocarina-of-time/tables/actors.ron",
         "[(id: 0x0300, category: Prop, object: 0x0300)]",

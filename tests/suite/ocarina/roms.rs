@@ -13,7 +13,7 @@ use crate::{
 };
 
 fn rooms() -> Vec<Vec<u8>> {
-    vec![room_of(&[0x0E], &[CHEST]), room_of(&[0x60, 0x1A0], &[ZELDA, 0x01E0])]
+    vec![room_of(&[0x0E], &[CHEST]), room_of(&[0x60, 0x14F, 0x1A0], &[ZELDA, 0x01E0])]
 }
 
 fn hack(compressed: bool) -> Rom {
@@ -24,6 +24,7 @@ fn hack(compressed: bool) -> Rom {
         (0x14, 0x50),
         (0x15, 0x40),
         (0x60, 0x60),
+        (0x14F, 0x10),
         (0x1A0, 0x70),
     ];
     Rom {
@@ -63,7 +64,7 @@ fn every_byte_order_gives_the_same_files_compressed_or_not() {
 fn sizes_and_profiles_are_the_roms() {
     let scratch = Scratch::with(&[("hack.z64", &hack(true).z64())]);
     let rows = scratch.dzx("objects hack.z64 --scene 2 --room 1 --json").ok().json();
-    assert_eq!([&rows[0]["used"], &rows[1]["used"]], [&json!(0x230), &json!(0x240)]);
+    assert_eq!([&rows[0]["used"], &rows[1]["used"]], [&json!(0x240), &json!(0x250)]);
     assert!(
         scratch
             .dzx("objects hack.z64 --stage Jabu-Jabu")
@@ -134,9 +135,9 @@ fn other_and_damaged_roms_get_a_clear_error() {
     with(&|rom| rom.truncate(0x1100)).fails("no file table");
     with(&|rom| rom.truncate(rom.len() - 0x40)).fails("lies past its end");
     with(&|rom| set_word(rom, 0x1244, 0x7000_0000)).fails("more than the limit");
-    // The first room follows the three system files, seven objects and six actors.
+    // The first room follows the three system files, eight objects and six actors.
     let run = with(&|rom| {
-        let stored = word(rom, 0x1200 + 16 * 16 + 8);
+        let stored = word(rom, 0x1200 + 17 * 16 + 8);
         rom[stored] = 0;
     });
     assert!(run.fails("bdan_room_0.zroom: the ROM is damaged").stdout.contains("4 of"));

@@ -92,7 +92,7 @@ const CASES: [(&str, Case); 19] = [
         scene_with(transitions(&vec![transition(PLANE, 0, 1, 0); pick(bad, 65, 64)]))
     }),
     ("door-params-overflow", |bad| {
-        scene_with(transitions(&[transition(PLANE, 0, 1, pick(bad, 0x400, 0x3FF))]))
+        scene_with(transitions(&[transition(PLANE, 0, 1, pick(bad, 0x400, 0x3BF))]))
     }),
     ("too-many-actors", |bad| loading(&[], &vec![0x0008; pick(bad, 201, 200)])),
     ("exit-out-of-range", |bad| scene_with(Collision(pick(bad, 1, 0)))),

@@ -15,7 +15,7 @@ use crate::{
 };
 
 const START: usize = 0x0200_0000;
-const GROW: (&str, &str) = ("(name: En_Box", "(name: En_Kusa), (name: En_Box");
+const GROW: (&str, &str) = ("(name: En_Box", "(name: En_Light), (name: En_Box");
 
 /// Two rooms, and a scene whose two layers each have a list of their real addresses.
 fn built() -> Scratch {
@@ -188,7 +188,7 @@ fn a_scene_holds_its_own_collision() {
 #[test]
 fn a_renamed_room_is_compared_with_the_one_that_is_named() {
     let scratch = folder(&[dungeon(1)], &[room_of(&[], &[CHEST])]);
-    scratch.write("mine.zroom", room_of(&[], &[CHEST, ZELDA]));
+    scratch.write("mine.zroom", room_of(&[0x14F], &[CHEST, ZELDA]));
     let found = findings(&scratch, "mine.zroom --baseline 0x02-Belly/room_0.zroom");
     assert_eq!(found, ["missing-object: En_Zl3 needs object_zl2, which is not loaded in room 0"]);
     scratch.dzx("map mine.zroom --baseline 0x02-Belly/room_0.zroom -o map.svg").ok();
