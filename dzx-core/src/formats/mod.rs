@@ -2,4 +2,5 @@
 
 pub mod collision;
 pub(crate) mod events;
+pub(crate) mod file_type;
 pub mod layout;

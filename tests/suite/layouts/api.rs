@@ -127,7 +127,7 @@ fn what_cannot_be_done_is_a_typed_error() {
     assert!(matches!(actors.push(exit.as_entry()), Err(Error::OtherRecord { .. })));
     assert!(matches!(actors.remove(2), Err(Error::NoSuchIndex { index: 2, len: 2 })));
     assert!(matches!(
-        read(&fixtures::named("old-size-events")).table_or_add("EVNT", None),
+        read(&fixtures::named("shared-body")).table_or_add("SCOB", None),
         Err(Error::NotATable(_))
     ));
     assert!(matches!(

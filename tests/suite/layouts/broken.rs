@@ -75,3 +75,48 @@ fn a_list_too_long_for_its_count_is_refused() {
     pack(&rooms(255));
     assert!(refusal(&rooms(256)).contains("entry 0 has 256 `rooms`, and the most is 255"));
 }
+
+#[test]
+fn a_file_of_another_type_is_named() {
+    let words = |words: &[u32]| {
+        words.iter().fold(Be::new(), |it, &word| it.u32(word)).bytes(&[0x7F; 900]).0
+    };
+    let cases = [
+        (words(&[3, 0x34, 1, 0x58]), "collision (DZB)"),
+        (words(&[0x38, 0x5C, 0x8C, 0xAC]), "collision (KCL)"),
+        (words(&[0x40, 2, 0x1A0, 3]), "an event list"),
+        (b"J3D2bdl4\0\0\0\x20".to_vec(), "a model"),
+        (b"\x89PNG\r\n\x1A\n\0\0\0\r".to_vec(), "an image"),
+        (b"// A room\n#include \"ultra64.h\"\n".to_vec(), "C source"),
+        (b"Remember the milk.\n".to_vec(), "text"),
+    ];
+    for (bytes, what) in cases {
+        let error = binary::read(&bytes, &Default::default()).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("this is {what}")), "{error}");
+    }
+}
+
+/// Three retail test stages have the first, and one has the second.
+#[test]
+fn a_null_offset_and_early_events_are_entries() {
+    let event =
+        |next| Be::new().bytes(&[next]).text("MapToolCamera", 15).bytes(&[2, 0x14, 0, 0xFF]).0;
+    let chunks = [chunk("LBNK", 12, []), table("EVNT", &[event(1), event(2), event(0xFF)])];
+    let bytes = poke(&file(&chunks), 12, &[0; 4]);
+    let options = binary::Options { game: Some(dzx_core::Game::WindWaker), ..Default::default() };
+    let mut layout = binary::read(&bytes, &options).unwrap();
+    assert_eq!(layout.hex_chunks().count(), 0);
+    assert_eq!(layout.chunk("EVNT").unwrap().entries().count(), 3);
+    assert_eq!(pack(&text::write(&layout, &Default::default())), bytes);
+
+    let old = format!(
+        r#"Layout(format: 1, game: WindWaker, kind: Room, chunks: [
+            (magic: "LBNK", offset: 0x00, count: 12, hex: ""), (magic: "EVNT", count: 3, hex: "{}")])"#,
+        hex::encode(&bytes[28..88])
+    );
+    assert_eq!(pack(&old), bytes);
+
+    layout.table_or_add("LBNK", None).unwrap().add();
+    let again = binary::read(&binary::write(&layout).unwrap(), &options).unwrap();
+    assert_eq!(again.chunk("LBNK").unwrap().entries().count(), 1);
+}

@@ -136,6 +136,8 @@ fn frozen_text_uses_every_name_and_default() {
         frozen.iter().flat_map(|file| file.1.lines().map(|line| (&file.0, code(line)))).collect();
     // A fixture from after the release has no frozen file.
     wanted.retain(|file| file.0.ends_with("-names.ron") || folder(RELEASED).join(&file.0).exists());
+    // These were hex, and are now read as entries. Their frozen texts still pack.
+    wanted.retain(|file| !["entries-at-offset-0.ron", "old-size-events.ron"].contains(&&*file.0));
     for (name, text) in &wanted {
         // The first release did not escape what is not ASCII.
         let missing = text

@@ -80,10 +80,10 @@ fn the_kind_is_told_by_content_and_a_wrong_game_is_named() {
     assert_eq!(layout.oddities(), [""; 0]);
 
     let error = binary::read(&house(), &named(Some(Game::WindWaker))).unwrap_err();
-    assert!(error.to_string().contains("--game ocarina-of-time"), "{error}");
+    assert!(error.to_string().contains("looks like OcarinaOfTime"), "{error}");
     let other = [words(&[1]), b"FILI".to_vec(), words(&[1, 16, 0, 0x1400_0000])].concat();
     let error = binary::read(&other, &named(Some(Game::OcarinaOfTime))).unwrap_err();
-    assert!(error.to_string().contains("--game wind-waker"), "{error}");
+    assert!(error.to_string().contains("looks like WindWaker"), "{error}");
     let error = binary::read(&house()[..0x20], &named(Some(Game::OcarinaOfTime))).unwrap_err();
     assert!(error.to_string().contains("no command ends the header"), "{error}");
 }

@@ -1,5 +1,6 @@
 //! Ocarina of Time.
 
+mod assets;
 mod flags;
 mod framing;
 mod hazards;

@@ -7,7 +7,7 @@ use crate::{
     diagnostic::Diagnostics,
     formats::layout::{
         binary::{
-            Place, {self},
+            ChunkRange, {self},
         },
         text,
     },
@@ -36,31 +36,20 @@ pub struct Difference {
     pub place: String,
 }
 
-/// A layout whose own text could not be packed. This is a fault in dzx or in a schema.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The text could not be read.
-    #[error("its text could not be read back:\n{0}")]
-    Text(#[from] Diagnostics),
-    /// The text could not be written as bytes.
-    #[error("its text could not be packed: {0}")]
-    Write(#[from] binary::WriteError),
-}
-
 /// Writes `layout` as text, reads that, packs it, and compares the result with `original`, the bytes
 /// that `layout` was read from with `schemas`.
 ///
 /// # Errors
-/// The text could not be packed at all.
+/// The text could not be packed at all, which is a fault in dzx or in a schema.
 pub fn round_trip(
     layout: &Layout,
     original: &[u8],
     schemas: Schemas,
     options: &text::Options,
-) -> Result<Option<Difference>, Error> {
-    let parsed = text::read("its text", &text::write(layout, options), schemas)?;
-    Ok(first_difference(layout, original, &binary::write(&parsed.layout)?))
+) -> Result<Option<Difference>, Diagnostics> {
+    let (file, text) = ("its text", text::write(layout, options));
+    let bytes = text::read(file, &text, schemas)?.to_bytes(file, &text)?;
+    Ok(first_difference(layout, original, &bytes))
 }
 
 /// Where `found` first differs from `expected`, named by the parts of `layout`, which was read from
@@ -98,7 +87,7 @@ pub fn first_difference(layout: &Layout, expected: &[u8], found: &[u8]) -> Optio
 }
 
 impl Difference {
-    fn name_within(&mut self, chunk: &Chunk, place: &Place) -> String {
+    fn name_within(&mut self, chunk: &Chunk, place: &ChunkRange) -> String {
         self.chunk = Some(chunk.magic());
         let name = chunk.name();
         if place.header.contains(&self.offset) {

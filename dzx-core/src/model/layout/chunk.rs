@@ -157,6 +157,15 @@ impl Chunk {
         self.schema.map_or(Storage::Plain, |schema| schema.about.storage)
     }
 
+    /// Whether it spells out the command that ends a scene's or room's header, as it must when that
+    /// has stray bytes.
+    pub(crate) fn ends_header(&self) -> bool {
+        const END: u8 = 0x14;
+        let command = self.schema.and_then(|schema| schema.about.command.as_ref());
+        command.is_some_and(|command| command.1 == crate::model::schema::Form::Raw)
+            && self.table().is_some_and(|table| table.bytes.first() == Some(&END))
+    }
+
     pub(crate) fn holds_layers(&self) -> bool {
         self.storage() == Storage::Layers && self.slot.is_none()
     }

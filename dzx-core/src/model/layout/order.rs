@@ -12,11 +12,14 @@ fn rank(chunk: &Chunk, order: &[String]) -> Option<(Option<u8>, usize)> {
     Some((chunk.layer(), place?))
 }
 
-/// The position for a new chunk's header: before the first chunk that retail files put later.
+/// The position for a new chunk's header: before the first chunk that retail files put later, or
+/// that ends its header.
 pub(super) fn usual_header_position(layout: &Layout, new: &Chunk) -> usize {
     let order = layout.kind_def().map_or(&[][..], |kind| &kind.order);
+    let is_end = |chunk: &Chunk| chunk.slot == new.slot && chunk.ends_header();
     let new = rank(new, order).unwrap_or((new.layer(), usize::MAX));
-    let is_later = |chunk: &Chunk| rank(chunk, order).is_some_and(|rank| rank > new);
+    let is_later =
+        |chunk: &Chunk| is_end(chunk) || rank(chunk, order).is_some_and(|rank| rank > new);
     layout.chunks.iter().position(is_later).unwrap_or(layout.chunks.len())
 }
 

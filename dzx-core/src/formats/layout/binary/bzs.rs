@@ -1,24 +1,15 @@
-//! The framing of `.bzs`: tables of nodes, with a table for each layer inside `LAY `. An offset
-//! counts from the node or slot that holds it.
+//! The headers of `.bzs` files: tables of nodes, with a table for each layer inside `LAY `. An
+//! offset counts from the node or slot that holds it.
 
 use std::{io::Cursor, ops::Range};
 
 use binrw::{BinRead, BinWrite};
 
-use super::{
-    HEADER_SIZE, Header, Options, ReadError, WriteError, Written, bodies::Reader, detect,
-    writer::Writer,
-};
-use crate::{
-    Layout,
-    model::{
-        layout::FileNotes,
-        schema::{Framing, Magic},
-    },
-};
+use super::{HEADER_SIZE, Header, ReadError, WriteError};
+use crate::model::{layout::FileNotes, schema::Magic};
 
 pub(super) const ROOT: [u8; 4] = *b"V001";
-const SLOT_SIZE: usize = 8;
+pub(super) const SLOT_SIZE: usize = 8;
 
 /// A layer's table starts on a multiple of this.
 pub(super) const TABLE_ALIGN: usize = 4;
@@ -41,20 +32,16 @@ struct Node {
 
 const EMPTY_SLOT: Slot = Slot { count: 0, filler: FileNotes::FILLER, offset: 0 };
 
-pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, ReadError> {
+/// The root node, and the table that it points at.
+pub(super) fn root(bytes: &[u8]) -> Result<(Header, Vec<Header>), ReadError> {
     let len = bytes.len();
     let root = nodes(bytes, 0, 1).ok_or(ReadError::NoCount(len))?[0];
-    let lead =
-        bytes.get(HEADER_SIZE..root.start.min(len)).ok_or(ReadError::RootOverlap(root.offset))?;
+    if root.start < HEADER_SIZE {
+        return Err(ReadError::RootOverlap(root.offset));
+    }
     let needed = root.start as u64 + HEADER_SIZE as u64 * u64::from(root.count);
     let cut = ReadError::TableCut { at: 4, count: root.count.into(), needed, len };
-    let headers = nodes(bytes, root.start, root.count as usize).ok_or(cut)?;
-    detect::read_as_best_fit(bytes, &headers, Framing::Bzs, options, |mut layout| {
-        (layout.notes.filler, layout.notes.lead) = (root.filler, lead.to_vec());
-        let mut reader = Reader::new(bytes, layout);
-        reader.root(&headers, needed as usize)?;
-        Ok(reader.finish())
-    })
+    Ok((root, nodes(bytes, root.start, root.count as usize).ok_or(cut)?))
 }
 
 fn nodes(bytes: &[u8], at: usize, count: usize) -> Option<Vec<Header>> {
@@ -130,53 +117,20 @@ pub(super) fn layers_escape(body: &[u8], slots: u32) -> bool {
     (0..slots as usize).any(|layer| stays_inside(layer).is_none())
 }
 
-fn write_node(header: Header, out: &mut Cursor<&mut [u8]>) -> Option<()> {
-    let filler = header.filler.unwrap_or(FileNotes::FILLER);
-    let body = Slot { count: header.count.try_into().ok()?, filler, offset: header.offset };
-    Node { tag: header.magic.0, body }.write(out).ok()
+/// Writes a table of nodes over the start of `out`.
+pub(super) fn store_nodes(headers: &[Header], out: &mut [u8]) -> Result<(), WriteError> {
+    let mut out = Cursor::new(out);
+    let stored = headers.iter().try_for_each(|header| {
+        let filler = header.filler.unwrap_or(FileNotes::FILLER);
+        let body = Slot { count: header.count.try_into().ok()?, filler, offset: header.offset };
+        Node { tag: header.magic.0, body }.write(&mut out).ok()
+    });
+    stored.ok_or(WriteError::TooLarge)
 }
 
-pub(super) fn write(layout: &Layout) -> Result<Written, WriteError> {
-    let mut writer = Writer::new(layout)?;
-    writer.relative = true;
-    writer.out.resize(HEADER_SIZE, 0);
-    writer.out.extend(&layout.notes.lead);
-    let start = writer.out.len();
-    let count = writer.table(None, write_node)?;
-    let root = Header {
-        magic: Magic(ROOT),
-        count,
-        offset: start as u32,
-        start,
-        filler: layout.notes.filler,
-    };
-    write_node(root, &mut Cursor::new(&mut writer.out[..])).ok_or(WriteError::TooLarge)?;
-    writer.finish()
-}
-
-/// Writes the body of `LAY `: the slots, then each layer's table and bodies.
-pub(super) fn write_layers(writer: &mut Writer, slots: u16) -> Result<(), WriteError> {
-    let start = writer.out.len();
-    writer.out.resize(start + usize::from(slots) * SLOT_SIZE, 0);
-    let mut used = [false; 256];
-    writer
-        .layout
-        .chunks
-        .iter()
-        .filter_map(|chunk| chunk.slot)
-        .for_each(|layer| used[usize::from(layer)] = true);
-    for layer in 0..usize::from(slots) {
-        let at = start + layer * SLOT_SIZE;
-        let mut slot = EMPTY_SLOT;
-        if used.get_mut(layer).is_some_and(std::mem::take) {
-            writer.pad_to(TABLE_ALIGN);
-            slot.offset = (writer.out.len() - at) as u32;
-            slot.count = writer
-                .table(Some(layer as u8), write_node)?
-                .try_into()
-                .map_err(|_| WriteError::TooLarge)?;
-        }
-        slot.write(&mut Cursor::new(&mut writer.out[at..])).map_err(|_| WriteError::TooLarge)?;
-    }
-    Ok(())
+/// Writes the slot of a layer whose `count` nodes start `offset` bytes on.
+pub(super) fn store_slot(count: usize, offset: usize, out: &mut [u8]) -> Result<(), WriteError> {
+    let count = count.try_into().map_err(|_| WriteError::TooLarge)?;
+    let slot = Slot { count, offset: offset as u32, ..EMPTY_SLOT };
+    slot.write(&mut Cursor::new(out)).map_err(|_| WriteError::TooLarge)
 }

@@ -17,20 +17,16 @@ pub(super) fn read_as_best_fit(
     headers: &[Header],
     framing: Framing,
     options: &Options,
-    read: impl Fn(Layout) -> Result<Layout, ReadError>,
+    read: impl Fn(Layout) -> Layout,
 ) -> Result<Layout, ReadError> {
-    let file = File { bytes, headers, spans: std::cell::OnceCell::new() };
+    let file = Evidence { bytes, headers, spans: std::cell::OnceCell::new() };
     let read_as = |schema: &'static GameSchema| {
         let kind =
             options.kind.filter(|&kind| schema.kind(kind).is_some()).or_else(|| file.kind(schema));
         read(Layout::of(schema, kind))
     };
     let expected = options.game.or(options.likely_game).map(|game| options.schemas.game(game));
-    let expected = match expected
-        .filter(|schema| schema.about().framing == framing)
-        .map(read_as)
-        .transpose()?
-    {
+    let expected = match expected.filter(|schema| schema.about().framing == framing).map(read_as) {
         Some(layout) if is_ordinary(&layout) => return Ok(layout),
         other => other,
     };
@@ -42,7 +38,7 @@ pub(super) fn read_as_best_fit(
     let top = fits.iter().map(|game| score(&game.1)).max();
     let mut best: Vec<_> = fits.iter().filter(|game| Some(score(&game.1)) == top).collect();
     if let Some(layout) = expected {
-        // Another game is believed only if it explains all that this one does, and more.
+        // Another game is chosen only if it explains all that this one does, and more.
         let own =
             fits.iter().find(|game| game.0.game() == layout.game()).map_or(&[][..], |game| &game.1);
         best.retain(|game| {
@@ -54,7 +50,7 @@ pub(super) fn read_as_best_fit(
         return match (best.iter().find_map(|game| Some((game.0, telling(&game.1)?))), options.game)
         {
             (None, _) => Ok(layout),
-            (Some((likely, _)), None) => read_as(likely),
+            (Some((likely, _)), None) => Ok(read_as(likely)),
             (Some((likely, place)), Some(named)) => {
                 let evidence = match (headers.get(place), own[place]) {
                     (Some(header), Fit::Unknown) => {
@@ -68,14 +64,13 @@ pub(super) fn read_as_best_fit(
         };
     }
 
-    let layouts = best.iter().map(|game| Ok((read_as(game.0)?, &game.1)));
-    let mut layouts = layouts.collect::<Result<Vec<_>, ReadError>>()?;
+    let mut layouts: Vec<_> = best.iter().map(|game| (read_as(game.0), &game.1)).collect();
     layouts.sort_by_cached_key(|(layout, fits)| {
         let known = layout.entries().filter(|entry| entry.2.actor().is_some()).count();
         Reverse((known, fits.iter().filter(|&&fit| fit == Fit::Exact).count()))
     });
     let fallback = || read_as(options.schemas.game(Game::ALL[0]));
-    let layout = layouts.into_iter().next().map_or_else(fallback, |best| Ok(best.0))?;
+    let layout = layouts.into_iter().next().map_or_else(fallback, |best| best.0);
     match options.game {
         Some(named) => Err(ReadError::OtherGame {
             named,
@@ -103,13 +98,13 @@ enum Fit {
     Exact,
 }
 
-struct File<'a> {
+struct Evidence<'a> {
     bytes: &'a [u8],
     headers: &'a [Header],
     spans: std::cell::OnceCell<Vec<&'a [u8]>>,
 }
 
-impl<'a> File<'a> {
+impl<'a> Evidence<'a> {
     /// The bytes from each header's body to the next body.
     fn spans(&self) -> &[&'a [u8]] {
         self.spans.get_or_init(|| {

@@ -38,9 +38,9 @@ pub enum ReadError {
         "the chunk count at 0x0 is little-endian; the games read only big-endian layouts, so save it again as such"
     )]
     LittleEndian,
-    /// Git left a stand-in for the file.
-    #[error("this is a Git LFS pointer, not the file itself; run `git lfs pull`")]
-    LfsPointer,
+    /// It is a file of another type, which this names.
+    #[error("this is {0}, not a layout")]
+    OtherType(&'static str),
     /// A chunk with entries starts outside the file.
     #[error(
         "{magic} has {count} entries at {start:#x}, but the file ends at {len:#x}: it is cut short or damaged"
@@ -64,7 +64,7 @@ pub enum ReadError {
     )]
     NoEnd(usize),
     /// The bytes plainly belong to another game than the one named.
-    #[error("this is not a {named} layout: {evidence}; it looks like {likely}, so use `--game {}` or leave `--game` out", likely.slug())]
+    #[error("this is not a {named} layout: {evidence}; it looks like {likely}")]
     OtherGame {
         /// The game named.
         named: Game,

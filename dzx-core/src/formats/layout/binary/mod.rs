@@ -3,7 +3,6 @@
 //! Whatever [`read`] accepts, [`write()`] gives back byte for byte. What a schema cannot explain is
 //! kept as bytes for that chunk alone.
 
-mod bodies;
 mod bzs;
 mod detect;
 mod dzx;
@@ -12,16 +11,20 @@ mod lists;
 mod padding;
 mod pointers;
 mod pools;
+mod reader;
 mod scene;
 mod writer;
 
 use std::ops::Range;
 
+use binrw::binrw;
 pub use error::{ReadError, WriteError};
-pub(crate) use scene::{highest_exit, kind_of as scene_kind};
+pub use scene::{Overrun, assets_differ, overruns, with_assets_of};
+pub(crate) use scene::{highest_exit, keep_overrun_data, kind_of as scene_kind};
 
 use crate::{
     Game, Kind, Layout, Schemas,
+    formats::file_type,
     model::schema::{Framing, Magic},
 };
 
@@ -42,15 +45,23 @@ pub struct Options {
     pub kind: Option<Kind>,
 }
 
-/// One header of a table of chunks.
+/// A chunk's header, as `.dzr` and `.dzs` files store it. A `.bzs` node converts to it.
+#[binrw]
+#[brw(big)]
 #[derive(Clone, Copy)]
 struct Header {
+    #[br(map = Magic)]
+    #[bw(map = |magic| magic.0)]
     magic: Magic,
     count: u32,
     /// As stored.
     offset: u32,
-    /// From the start of the file.
+    /// The body's offset from the start of the file.
+    #[br(calc = offset as usize)]
+    #[bw(ignore)]
     start: usize,
+    /// The unused word of a `.bzs` node, unless it is the usual one.
+    #[brw(ignore)]
     filler: Option<u16>,
 }
 
@@ -62,33 +73,29 @@ const HEADER_SIZE: usize = 12;
 /// # Errors
 /// The bytes are no layout, or not one of the game named.
 pub fn read(bytes: &[u8], options: &Options) -> Result<Layout, ReadError> {
-    if bytes.len() > MAX_SIZE {
-        return Err(ReadError::TooLarge(bytes.len()));
-    }
-    if scene_kind(bytes).is_some() {
-        return scene::read(bytes, options);
-    } else if options.game.or(options.likely_game) != Some(Game::OcarinaOfTime) {
-        return read_table(bytes, options);
-    }
-    // A damaged scene or room is only known by its name.
-    match read_table(bytes, options) {
-        Ok(layout) if !layout.chunks.is_empty() => Ok(layout),
-        Err(error @ (ReadError::Empty | ReadError::LfsPointer | ReadError::OtherGame { .. })) => {
-            Err(error)
-        }
-        _ => scene::read(bytes, options),
-    }
+    read_any(bytes, options).map_err(|error| match error {
+        ReadError::OtherGame { .. } => error,
+        _ => file_type::by_content(bytes).map_or(error, ReadError::OtherType),
+    })
 }
 
-/// Reads a file that starts with a table of chunks.
-fn read_table(bytes: &[u8], options: &Options) -> Result<Layout, ReadError> {
-    let mut layout = if bytes.starts_with(&bzs::ROOT) {
-        bzs::read(bytes, options)
-    } else {
-        dzx::read(bytes, options)
-    }?;
-    pointers::pin(&mut layout);
-    Ok(layout)
+fn read_any(bytes: &[u8], options: &Options) -> Result<Layout, ReadError> {
+    match bytes.len() {
+        0 => return Err(ReadError::Empty),
+        len if len > MAX_SIZE => return Err(ReadError::TooLarge(len)),
+        _ if scene_kind(bytes).is_some() => return scene::read(bytes, options),
+        _ => {}
+    }
+    let is_ocarina = options.game.or(options.likely_game) == Some(Game::OcarinaOfTime);
+    match reader::read(bytes, options) {
+        Ok(mut layout) if !(is_ocarina && layout.chunks.is_empty()) => {
+            pointers::pin(&mut layout, writer::write);
+            Ok(layout)
+        }
+        Err(error) if !is_ocarina || matches!(error, ReadError::OtherGame { .. }) => Err(error),
+        // A damaged scene or room is only known by its name.
+        _ => scene::read(bytes, options),
+    }
 }
 
 /// The bytes of a layout.
@@ -104,12 +111,12 @@ pub fn write(layout: &Layout) -> Result<Vec<u8>, WriteError> {
 pub(crate) struct Written {
     pub bytes: Vec<u8>,
     /// By chunk.
-    pub places: Vec<Place>,
+    pub places: Vec<ChunkRange>,
 }
 
 /// Where a chunk lies in its file.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Place {
+pub(crate) struct ChunkRange {
     pub header: Range<usize>,
     pub body: Range<usize>,
     /// The header's count.
@@ -118,15 +125,10 @@ pub(crate) struct Place {
 
 pub(crate) fn write_mapped(layout: &Layout) -> Result<Written, WriteError> {
     let layout = pools::with_every_pool(layout);
-    let written = write_framed(&layout)?;
+    let written = match layout.schema().about().framing {
+        Framing::Bzs | Framing::Dzx => writer::write(&layout),
+        Framing::Scene => scene::write(&layout),
+    }?;
     pointers::check_pins(&layout, &written)?;
     Ok(written)
-}
-
-fn write_framed(layout: &Layout) -> Result<Written, WriteError> {
-    match layout.schema().about().framing {
-        Framing::Bzs => bzs::write(layout),
-        Framing::Dzx => dzx::write(layout),
-        Framing::Scene => scene::write(layout),
-    }
 }

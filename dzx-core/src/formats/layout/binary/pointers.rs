@@ -25,9 +25,10 @@ pub(super) fn note(chunk: &mut Chunk, start: usize, len: usize) {
     }
 }
 
-pub(super) fn pin(layout: &mut Layout) {
+/// Records where every body lies, as `write` places them, in the chunks that [`note`] pinned.
+pub(super) fn pin(layout: &mut Layout, write: fn(&Layout) -> Result<Written, WriteError>) {
     if layout.chunks.iter().any(|chunk| chunk.notes.pinned.is_some()) {
-        let digest = super::write_framed(layout).map_or(0, |written| digest(&written));
+        let digest = write(layout).map_or(0, |written| digest(&written));
         layout
             .chunks
             .iter_mut()
@@ -57,7 +58,7 @@ fn digest(written: &Written) -> u32 {
     crate::util::bytes::fnv1a(words.flat_map(|word| (word as u32).to_be_bytes()))
 }
 
-/// Mends the file offsets in `body`, the bytes of a hex chunk that now lies at `start`.
+/// Adjusts the file offsets in `body`, the bytes of a hex chunk that now lies at `start`.
 pub(super) fn relocate(chunk: &Chunk, body: &mut [u8], start: usize) -> Option<()> {
     let Some(at) = chunk.notes.at.filter(|&at| at as usize != start) else { return Some(()) };
     for (place, bits) in Pointers::find(chunk, at as usize, 0).file_offsets {
@@ -109,7 +110,7 @@ impl<'a> Pointers<'a> {
             (Storage::Single, Some(record)) => found.entries(record, 0, 1),
             (Storage::Plain, Some(record)) => found.entries(record, 0, count as usize),
         }
-        // Words that overlap cannot be mended one by one.
+        // Words that overlap cannot be adjusted one by one.
         let words = || {
             found.file_offsets.iter().map(|(&place, bits)| place..place + usize::from(bits.width))
         };

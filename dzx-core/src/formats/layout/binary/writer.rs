@@ -1,45 +1,63 @@
-//! Writes a table of headers and the bodies that follow it.
+//! Writes a file that has a table of chunks: the bodies first, then the headers that point at them.
 
-use std::{collections::HashMap, io::Cursor};
+use std::collections::HashMap;
 
 use super::{
-    HEADER_SIZE, Header, MAX_SIZE, Place, WriteError, Written, bzs, lists, pointers, pools,
+    ChunkRange, HEADER_SIZE, Header, MAX_SIZE, WriteError, Written, bzs, dzx, lists, pointers,
+    pools,
 };
 use crate::{
     Layout,
-    model::layout::{Body, FileNotes, order},
+    model::{
+        layout::{Body, FileNotes, order},
+        schema::{Framing, Magic, Storage},
+    },
 };
 
-pub(super) struct Writer<'a> {
-    pub layout: &'a Layout,
-    pub out: Vec<u8>,
-    /// Offsets count from their header, not from the start of the file.
-    pub relative: bool,
+pub(super) fn write(layout: &Layout) -> Result<Written, WriteError> {
+    let mut writer = Writer::new(layout)?;
+    if writer.is_bzs {
+        writer.out.resize(HEADER_SIZE, 0);
+        writer.out.extend(&layout.notes.lead);
+        let (start, filler) = (writer.out.len(), layout.notes.filler);
+        let count = writer.nodes(None)? as u32;
+        let root = Header { magic: Magic(bzs::ROOT), count, offset: start as u32, start, filler };
+        bzs::store_nodes(&[root], &mut writer.out)?;
+    } else if let Some(place) = layout.chunks.iter().position(|chunk| chunk.slot.is_some()) {
+        return Err(WriteError::chunk(layout, place, "in this game the magic names the layer"));
+    } else {
+        writer.out.resize(dzx::COUNT_SIZE, 0);
+        dzx::FileHeader { chunks: writer.table(None)? }.store(&mut writer.out)?;
+    }
+    writer.finish()
+}
+
+struct Writer<'a> {
+    layout: &'a Layout,
+    out: Vec<u8>,
+    /// Offsets count from their header, not from the start of the file, and counts have 16 bits.
+    is_bzs: bool,
     has_layers: bool,
     flattened: Vec<Option<Vec<u8>>>,
-    places: Vec<Place>,
+    places: Vec<ChunkRange>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(layout: &'a Layout) -> Result<Self, WriteError> {
+    fn new(layout: &'a Layout) -> Result<Self, WriteError> {
         const SPARE_FOR_EACH_CHUNK: usize = 96;
         let sizes = layout
             .chunks
             .iter()
             .map(|chunk| chunk.table().map_or(0, |table| table.bytes.len()) + SPARE_FOR_EACH_CHUNK);
         let out = Vec::with_capacity(sizes.sum::<usize>().min(MAX_SIZE));
-        let places = vec![Place::default(); layout.chunks.len()];
+        let places = vec![ChunkRange::default(); layout.chunks.len()];
         let flattened = pools::flatten(layout)?;
-        Ok(Self { layout, out, relative: false, has_layers: false, flattened, places })
+        let is_bzs = layout.schema().about().framing == Framing::Bzs;
+        Ok(Self { layout, out, is_bzs, has_layers: false, flattened, places })
     }
 
-    /// Writes the chunks of the root or of one layer, and gives their number. `put` stores a header,
-    /// if it fits.
-    pub fn table(
-        &mut self,
-        slot: Option<u8>,
-        put: fn(Header, &mut Cursor<&mut [u8]>) -> Option<()>,
-    ) -> Result<u32, WriteError> {
+    /// Writes the bodies of the root or of one layer, after room for their headers, and gives those.
+    fn table(&mut self, slot: Option<u8>) -> Result<Vec<Header>, WriteError> {
         let layout = self.layout;
         let members = order::body_order(layout, slot);
         let in_table = self.places.iter_mut().zip(&layout.chunks).filter(|it| it.1.slot == slot);
@@ -65,19 +83,35 @@ impl<'a> Writer<'a> {
                 ));
             }
         }
-        for &place in &members {
-            let header = self.header(place, &labels)?;
-            let too_many = || {
-                WriteError::chunk(
-                    layout,
-                    place,
-                    format!("a count of {} does not fit its header", header.count),
-                )
-            };
-            put(header, &mut Cursor::new(&mut self.out[self.places[place].header.clone()]))
-                .ok_or_else(too_many)?;
+        let mut headers = Vec::with_capacity(members.len());
+        for place in (0..layout.chunks.len()).filter(|&place| layout.chunks[place].slot == slot) {
+            headers.push(self.header(place, &labels)?);
         }
-        Ok(members.len() as u32)
+        Ok(headers)
+    }
+
+    /// Writes a `.bzs` table with its bodies, and gives the number of its nodes.
+    fn nodes(&mut self, slot: Option<u8>) -> Result<usize, WriteError> {
+        let (start, headers) = (self.out.len(), self.table(slot)?);
+        bzs::store_nodes(&headers, &mut self.out[start..]).map(|()| headers.len())
+    }
+
+    /// Writes the body of `LAY `: the slots, then each layer's table and bodies.
+    fn layers(&mut self, slots: usize) -> Result<(), WriteError> {
+        let (start, mut is_used) = (self.out.len(), [false; 256]);
+        self.out.resize(start + slots * bzs::SLOT_SIZE, 0);
+        let layers = self.layout.chunks.iter().filter_map(|chunk| chunk.slot);
+        layers.for_each(|layer| is_used[usize::from(layer)] = true);
+        for layer in 0..slots {
+            let (at, mut count, mut offset) = (start + layer * bzs::SLOT_SIZE, 0, 0);
+            if is_used.get(layer) == Some(&true) {
+                self.pad_to(bzs::TABLE_ALIGN);
+                offset = self.out.len() - at;
+                count = self.nodes(Some(layer as u8))?;
+            }
+            bzs::store_slot(count, offset, &mut self.out[at..])?;
+        }
+        Ok(())
     }
 
     fn body(&mut self, place: usize) -> Result<(), WriteError> {
@@ -93,7 +127,9 @@ impl<'a> Writer<'a> {
             }
             (Body::Table(table), None) => {
                 lists::encode(table, chunk.storage(), &mut self.out).map_err(failed)?;
-                chunk.notes.count.filter(|_| !table.is_empty()).unwrap_or(table.len() as u32)
+                // The note is a single tree's unused count, or else the count of a null pointer.
+                let applies = (chunk.storage() == Storage::Single) != table.is_empty();
+                chunk.notes.count.filter(|_| applies).unwrap_or(table.len() as u32)
             }
             (Body::Hex { count, bytes }, _) => {
                 self.out.extend_from_slice(bytes);
@@ -107,7 +143,7 @@ impl<'a> Writer<'a> {
                         "an earlier chunk holds the layers; remove this one".into(),
                     ));
                 }
-                bzs::write_layers(self, *slots)?;
+                self.layers((*slots).into())?;
                 (*slots).into()
             }
             (Body::Shared { .. }, _) => 0,
@@ -140,21 +176,25 @@ impl<'a> Writer<'a> {
             }
             _ => (own.body.start, own.count),
         };
-        let origin = if self.relative { own.header.start } else { 0 };
+        if self.is_bzs && count > u16::MAX.into() {
+            let problem = format!("a count of {count} does not fit its header");
+            return Err(WriteError::chunk(self.layout, place, problem));
+        }
+        let origin = if self.is_bzs { own.header.start } else { 0 };
         let stale = chunk.notes.offset.filter(|_| own.body.is_empty());
         let offset = stale.unwrap_or(start.saturating_sub(origin) as u32);
         Ok(Header { magic: chunk.magic, count, offset, start, filler: chunk.notes.filler })
     }
 
     #[inline]
-    pub fn pad_to(&mut self, align: usize) {
+    fn pad_to(&mut self, align: usize) {
         // Alignments are powers of two.
         let padding = self.out.len().wrapping_neg() & (align - 1);
         self.out
             .resize(self.out.len() + padding, self.layout.notes.fill.unwrap_or(FileNotes::FILL));
     }
 
-    pub fn finish(mut self) -> Result<Written, WriteError> {
+    fn finish(mut self) -> Result<Written, WriteError> {
         let layout = self.layout;
         if let Some(place) = self.places.iter().position(|place| place.header.is_empty()) {
             return Err(WriteError::chunk(

@@ -149,15 +149,7 @@ pub fn read_partial(text: &str, schemas: Schemas) -> (Option<Parsed>, Vec<Diagno
 /// The text holds mistakes, or a chunk cannot be written.
 pub fn pack(file: &str, text: &str, schemas: Schemas) -> Result<Packed, Diagnostics> {
     let parsed = read(file, text, schemas)?;
-    let bytes = binary::write(&parsed.layout).map_err(|error| {
-        let span = match error {
-            WriteError::Chunk { place, .. } => {
-                Spans::new(text, &parsed.layout).find(place, None, &[], None)
-            }
-            _ => 0..0,
-        };
-        Diagnostics::new(file, text, vec![Diagnostic::error(span, error.to_string())])
-    })?;
+    let bytes = parsed.to_bytes(file, text)?;
     Ok(Packed { warnings: parsed.warnings(file, text), layout: parsed.layout, bytes })
 }
 
@@ -192,6 +184,19 @@ pub fn template(schemas: Schemas, game: Game, kind: Kind) -> Option<Layout> {
 }
 
 impl Parsed {
+    /// Its bytes. `text` is what was read, in which an error is shown.
+    pub(crate) fn to_bytes(&self, file: &str, text: &str) -> Result<Vec<u8>, Diagnostics> {
+        binary::write(&self.layout).map_err(|error| {
+            let span = match error {
+                WriteError::Chunk { place, .. } => {
+                    Spans::new(text, &self.layout).find(place, None, &[], None)
+                }
+                _ => 0..0,
+            };
+            Diagnostics::new(file, text, vec![Diagnostic::error(span, error.to_string())])
+        })
+    }
+
     /// What the text is allowed to say but probably does not mean. `text` is what was read.
     pub fn warnings(&self, file: &str, text: &str) -> Diagnostics {
         Diagnostics::new(file, text, warnings::of(&self.layout, text))

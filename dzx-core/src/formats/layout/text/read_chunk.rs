@@ -214,7 +214,10 @@ fn body(
             .or(Some("describe it in a schema of your own, or give it `count` and `hex`".into()));
         return Err((format!("{game} has no chunk `{magic}`"), help));
     }
-    if draft.notes.count.is_some() && chunk.storage() != Storage::Single {
+    if draft.notes.count.is_some()
+        && chunk.storage() != Storage::Single
+        && draft.notes.offset != Some(0)
+    {
         return refuse("dzx counts the entries, so leave `count` out");
     }
     if chunk.holds_layers() && draft.list.is_none() {

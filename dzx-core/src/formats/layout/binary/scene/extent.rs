@@ -3,9 +3,11 @@
 //! Such a list stops where the next known thing starts, or sooner. What is not taken stays as
 //! bytes, so a wrong guess loses nothing.
 
-use std::collections::BTreeMap;
+use std::{cell::OnceCell, collections::BTreeMap, ops::Range};
 
-use super::{Command, File, MAX_ENTRIES, MAX_EXITS, SEAL, code, exit_size, header, meaning};
+use super::{
+    Command, File, MAX_ENTRIES, MAX_EXITS, SEAL, code, exit_size, header, meaning, mesh_parts, word,
+};
 use crate::{
     Kind,
     model::schema::{Form, GameSchema},
@@ -14,12 +16,17 @@ use crate::{
 pub(super) const PATH_SIZE: usize = 8;
 pub(super) const POINT_SIZE: usize = 6;
 
+/// Files pad their lists to at most this.
+const PADDING: usize = 16;
+
 /// Where a collision header keeps its vertices, polygons, surfaces, cameras and water.
 const COLLISION_POINTERS: [usize; 5] = [0x10, 0x18, 0x1C, 0x20, 0x28];
 
 /// Tools point an empty list at whatever comes next. Of two things at one place, the surer is there.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Claim {
+    /// Data that is not layout.
+    Asset,
     Certain,
     Spawns,
     Paths,
@@ -29,16 +36,21 @@ enum Claim {
 /// Every place at which something is known to start.
 pub(super) struct Starts<'a> {
     file: File<'a>,
-    known: BTreeMap<usize, Claim>,
+    /// By offset, with the code of the command that leads there.
+    known: BTreeMap<usize, (Claim, u8)>,
+    /// What the display lists and the mesh point at. It is only searched for when needed.
+    drawn: OnceCell<Vec<usize>>,
 }
 
 impl<'a> Starts<'a> {
     pub fn new(file: File<'a>) -> Self {
-        Self { file, known: BTreeMap::from([(file.bytes.len(), Claim::Certain)]) }
+        let known = BTreeMap::from([(file.bytes.len(), (Claim::Certain, code::END))]);
+        Self { file, known, drawn: OnceCell::new() }
     }
 
-    fn add(&mut self, at: Option<usize>, claim: Claim) {
+    fn add(&mut self, at: Option<usize>, claim: Claim, code: u8) {
         if let Some(at) = at {
+            let claim = (claim, code);
             self.known.entry(at).and_modify(|known| *known = claim.min(*known)).or_insert(claim);
         }
     }
@@ -46,7 +58,7 @@ impl<'a> Starts<'a> {
     /// Notes the header at `at`, and what its commands point at.
     pub fn add_header(&mut self, schema: &'static GameSchema, at: usize, commands: &[Command]) {
         let file = self.file;
-        self.add(Some(at), Claim::Certain);
+        self.add(Some(at), Claim::Certain, code::END);
         for command in commands {
             let Some(target) = file.target(command) else { continue };
             let claim = match meaning(schema, command[0]).map(|meaning| meaning.1) {
@@ -55,15 +67,57 @@ impl<'a> Starts<'a> {
                 Some(Form::Spawns) => Claim::Spawns,
                 Some(Form::Paths) => Claim::Paths,
                 Some(Form::Exits) => Claim::Exits,
-                _ => Claim::Certain,
+                Some(Form::Counted | Form::Headers) => Claim::Certain,
+                _ => Claim::Asset,
             };
-            self.add(Some(target), claim);
-            if command[0] == code::COLLISION {
-                for pointer in COLLISION_POINTERS {
-                    self.add(file.follow(target + pointer), Claim::Certain);
-                }
+            self.add(Some(target), claim, command[0]);
+            let pointers: &[usize] = match command[0] {
+                code::COLLISION => &COLLISION_POINTERS,
+                code::MESH => &[4],
+                _ => &[],
+            };
+            for pointer in pointers {
+                self.add(file.follow(target + pointer), Claim::Asset, command[0]);
             }
         }
+    }
+
+    /// The end of the zeros at `at`, if they are only padding before something known.
+    pub fn past_padding(&self, at: usize) -> Option<usize> {
+        let next = self.next(at);
+        (next - at < PADDING && self.file.bytes[at..next].iter().all(|&it| it == 0)).then_some(next)
+    }
+
+    /// Where a list of the command `code` runs into other data, and the code that leads to that.
+    /// Layers may share a list, or its end.
+    pub fn overrun(&self, list: &Range<usize>, code: u8) -> Option<(usize, u8)> {
+        let known = self.known.range(list.clone()).find_map(|(&at, &(claim, other))| {
+            (claim == Claim::Asset || at > list.start && other != code).then_some((at, other))
+        });
+        let drawn = match self.past_padding(list.end) {
+            Some(_) if known.is_none() => return None,
+            _ => self.drawn.get_or_init(|| self.find_drawn()).as_slice(),
+        };
+        let drawn =
+            drawn.get(drawn.partition_point(|&at| at < list.start)).filter(|&&at| at < list.end);
+        known.into_iter().chain(drawn.map(|&at| (at, code::MESH))).min()
+    }
+
+    fn find_drawn(&self) -> Vec<usize> {
+        // Loads vertices, calls a display list, or names a texture.
+        let is_load = |it: &&Command| matches!(it, [0x01, _, _, 1..=0xFF, ..] | [0xDE | 0xFD, ..]);
+        let file = self.file;
+        if file.segment == super::segment(Kind::Stage) {
+            return Vec::new();
+        }
+        let meshes = self.known.iter().filter(|start| start.1.1 == code::MESH);
+        let tables = meshes.filter_map(|(&at, _)| mesh_parts(file, at)?.1);
+        let lists = tables.flat_map(|table| table.step_by(4)).filter_map(|at| file.follow(at));
+        let commands = file.bytes.as_chunks().0.iter().filter(is_load);
+        let loaded = commands.filter_map(|command| file.offset(word(command)));
+        let mut all: Vec<_> = lists.chain(loaded).collect();
+        all.sort_unstable();
+        all
     }
 
     /// The first start at or after `at`.
@@ -73,7 +127,7 @@ impl<'a> Starts<'a> {
 
     /// The most that a list at `at` can take.
     fn span(&self, at: usize, claim: Claim) -> &'a [u8] {
-        let is_taken = self.known.get(&at).is_some_and(|&known| known < claim);
+        let is_taken = self.known.get(&at).is_some_and(|known| known.0 < claim);
         &self.file.bytes[at..if is_taken { at } else { self.next(at + 1) }]
     }
 
@@ -117,9 +171,9 @@ impl<'a> Starts<'a> {
     }
 
     /// Notes the points of the paths at `at`.
-    pub fn add_points(&mut self, at: usize, floor: usize) {
+    pub fn add_points(&mut self, at: usize, floor: usize, code: u8) {
         for (points, count) in self.paths(at, floor) {
-            self.add((count > 0).then_some(points), Claim::Certain);
+            self.add((count > 0).then_some(points), Claim::Certain, code);
         }
     }
 
@@ -145,7 +199,6 @@ fn entries(
     expected: std::ops::RangeInclusive<usize>,
     is_plausible: impl Fn(&[u8]) -> bool,
 ) -> Vec<&[u8]> {
-    const PADDING: usize = 16;
     let is_zero = |bytes: &[u8]| bytes.iter().all(|&byte| byte == 0);
     let mut entries = Vec::new();
     while entries.len() < *expected.end() && !span.starts_with(&SEAL) {

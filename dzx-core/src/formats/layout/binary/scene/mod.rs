@@ -4,18 +4,26 @@
 //! afresh. Each list remembers its place, and every byte that no list has to itself is kept where
 //! it is.
 
-mod canvas;
+mod assets;
 mod extent;
+mod placement;
 mod read;
 mod write;
 
+use std::ops::Range;
+
+pub(crate) use assets::keep_overrun_data;
+pub use assets::{assets_differ, overruns, with_assets_of};
 pub(crate) use extent::highest_exit;
 pub(super) use write::write;
 
 use super::{Options, ReadError};
 use crate::{
     Game, Kind, Layout,
-    model::schema::{ChunkSchema, Form, GameSchema},
+    model::{
+        layout::Chunk,
+        schema::{ChunkSchema, Form, GameSchema},
+    },
 };
 
 const COMMAND_SIZE: usize = 8;
@@ -41,6 +49,17 @@ mod code {
 type Command = [u8; COMMAND_SIZE];
 
 const END: Command = [code::END, 0, 0, 0, 0, 0, 0, 0];
+
+/// A list whose count makes it run into other data, which the game then reads as entries.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Overrun {
+    /// The index of its chunk in [`Layout::chunks`].
+    pub chunk: usize,
+    /// The first entry that lies on the other data.
+    pub index: usize,
+    /// What that is, such as `the data of MESH`.
+    pub into: String,
+}
 
 /// A scene's or room's bytes, and the segment through which its addresses reach them.
 #[derive(Clone, Copy)]
@@ -99,8 +118,32 @@ fn main_header(bytes: &[u8]) -> Option<&[Command]> {
     header(bytes, 0).filter(|header| header[0][0] != code::PLAYERS || header[0][4] < 0x10)
 }
 
+/// Whether it is a room with no header, which starts with its mesh: the retail `syotes_room_0`.
+fn is_bare_mesh(bytes: &[u8]) -> bool {
+    let file = File::new(bytes, Kind::Room);
+    let table = mesh_parts(file, 0).and_then(|parts| parts.1);
+    table.is_some_and(|table| table.start == 12 && file.follow(8) == Some(table.end))
+}
+
+/// The header of the mesh at `at`, and its table of display lists if it has one.
+fn mesh_parts(file: File, at: usize) -> Option<(Range<usize>, Option<Range<usize>>)> {
+    let (head_size, table_size) = match *file.bytes.get(at..)?.first_chunk()? {
+        [0, count] => (12, usize::from(count) * 8),
+        [2, count] => (12, usize::from(count) * 16),
+        // A prerendered background, or several.
+        [1, 1] => (32, 0),
+        [1, 2] => (16, 0),
+        _ => return None,
+    };
+    let range = |at, size| (size > 0 && at + size <= file.bytes.len()).then_some(at..at + size);
+    Some((range(at, head_size)?, file.follow(at + 4).and_then(|at| range(at, table_size))))
+}
+
 /// The kind of file, if the bytes are plainly a scene or a room.
 pub(crate) fn kind_of(bytes: &[u8]) -> Option<Kind> {
+    if is_bare_mesh(bytes) {
+        return Some(Kind::Room);
+    }
     let header = main_header(bytes)?;
     [Kind::Stage, Kind::Room].into_iter().find(|&kind| {
         header.iter().any(|command| (command[0], command[4]) == (essential(kind), segment(kind)))
@@ -114,16 +157,28 @@ pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, ReadError>
         let evidence = "it starts with header commands".into();
         return Err(ReadError::OtherGame { named, likely, evidence });
     }
+    if is_bare_mesh(bytes) {
+        let mut layout = Layout::empty(options.schemas, likely, Some(Kind::Room));
+        layout.notes.data = vec![(0, bytes.to_vec())];
+        return Ok(layout);
+    }
     let header = main_header(bytes).ok_or(ReadError::NoEnd(MAX_COMMANDS))?;
     let votes = |&kind: &Kind| header.iter().filter(|it| it[4] == segment(kind)).count();
     let kind = kind_of(bytes)
         .or(options.kind.filter(|&kind| kind != Kind::Map))
         .unwrap_or_else(|| std::cmp::max_by_key(Kind::Stage, Kind::Room, votes));
-    Ok(read::layout(
-        File::new(bytes, kind),
-        header,
-        Layout::empty(options.schemas, likely, Some(kind)),
-    ))
+    let empty = Layout::empty(options.schemas, likely, Some(kind));
+    Ok(read::decode(File::new(bytes, kind), header, empty).layout)
+}
+
+/// The code of a chunk's command, and how the command holds it.
+fn form(chunk: &Chunk) -> Option<(u8, &'static Form)> {
+    chunk.schema()?.about.command.as_ref().map(|(code, form)| (*code, form))
+}
+
+/// Whether the chunk is a command's eight bytes, as they are.
+fn is_raw(chunk: &Chunk) -> bool {
+    matches!(form(chunk), Some((_, Form::Raw)))
 }
 
 /// The chunk that stands for a command, and how the command holds it.

@@ -3,20 +3,25 @@
 use std::{cell::OnceCell, ops::Range};
 
 use super::{
-    COMMAND_SIZE, Command, END, File, code,
+    COMMAND_SIZE, Command, END, File, Overrun, code,
     extent::{PATH_SIZE, POINT_SIZE, Starts},
-    header, highest_exit, meaning, used_bytes, word,
+    form, header, highest_exit, meaning, used_bytes, word,
 };
 use crate::{
     Layout,
     model::{
         layout::{Body, Chunk, Table},
-        schema::{ChunkSchema, Form, Record},
+        schema::{ChunkSchema, Form},
     },
 };
 
-/// Files pad their lists to at most this.
-const PADDING: usize = 16;
+/// A file, read.
+pub(super) struct Decoded {
+    pub layout: Layout,
+    /// The headers and the lists, up to where those run into other data.
+    pub layout_bytes: Vec<Range<usize>>,
+    pub overruns: Vec<Overrun>,
+}
 
 struct Reader<'a> {
     file: File<'a>,
@@ -26,6 +31,9 @@ struct Reader<'a> {
     floor: usize,
     /// What the chunks account for.
     claimed: Vec<Range<usize>>,
+    /// The parts of lists that lie on other data.
+    overlaps: Vec<Range<usize>>,
+    overruns: Vec<Overrun>,
     /// The bytes that lists may still take. Every layer can share every list, but no more.
     allowance: usize,
 }
@@ -38,7 +46,7 @@ struct Header<'a> {
 }
 
 /// Fills in `layout` from a file whose main header is `main`.
-pub(super) fn layout<'a>(file: File<'a>, main: &'a [Command], layout: Layout) -> Layout {
+pub(super) fn decode<'a>(file: File<'a>, main: &'a [Command], layout: Layout) -> Decoded {
     let (schema, floor) = (layout.schema(), main.len() * COMMAND_SIZE);
     let layers = usize::from(schema.about().layers);
     let targets = |commands: &'a [Command], wanted: Form| {
@@ -60,12 +68,13 @@ pub(super) fn layout<'a>(file: File<'a>, main: &'a [Command], layout: Layout) ->
             headers.push((Some(layer), at, commands));
         }
     }
-    for (_, at) in headers.iter().flat_map(|header| targets(header.2, Form::Paths)) {
-        starts.add_points(at, floor);
+    for (command, at) in headers.iter().flat_map(|header| targets(header.2, Form::Paths)) {
+        starts.add_points(at, floor, command[0]);
     }
 
     let allowance = layers * file.bytes.len();
-    let mut reader = Reader { file, layout, starts, floor, claimed: Vec::new(), allowance };
+    let (claimed, overlaps, overruns) = Default::default();
+    let mut reader = Reader { file, layout, starts, floor, claimed, overlaps, overruns, allowance };
     for (layer, at, commands) in headers {
         let header = Header { commands, layer, exits_used: OnceCell::new() };
         let first = reader.layout.chunks.len();
@@ -142,20 +151,24 @@ impl Reader<'_> {
         let (file, record) = (self.file, chunk.usual_record()?);
         let at = file.target(command).filter(|&at| at >= self.floor)?;
         let table = match form {
-            Form::Spawns => self.entries(at, record, &self.starts.spawns(at, header.commands))?,
+            Form::Spawns => self.entries(at, chunk, &self.starts.spawns(at, header.commands))?,
             Form::Exits => {
                 let used = header.exits_used.get_or_init(|| {
                     let collision = header.commands.iter().rfind(|it| it[0] == code::COLLISION);
                     collision.and_then(|it| highest_exit(file.bytes, word(it))).unwrap_or(0)
                 });
-                self.entries(at, record, &self.starts.exits(at, *used))?
+                self.entries(at, chunk, &self.starts.exits(at, *used))?
             }
             Form::Paths => {
                 let paths = self.starts.paths(at, self.floor);
                 let point = record.lists().first()?.record();
                 let points = paths.iter().map(|&(at, count)| at..at + count * POINT_SIZE);
                 let own = at..at + paths.len() * PATH_SIZE;
-                self.claim(points.clone().chain([own]).collect())?;
+                self.spend(points.clone().map(|it| it.len()).sum::<usize>() + own.len())?;
+                for (index, points) in points.clone().enumerate() {
+                    self.claim(chunk, points, |_| index);
+                }
+                self.claim(chunk, own, |within| within / PATH_SIZE);
                 chunk.notes.points_at = paths.iter().map(|path| path.0 as u32).collect();
                 let mut table = Table::of(record, vec![0; paths.len() * record.size()]);
                 table.lists = points.map(|it| Table::of(point, file.bytes[it].to_vec())).collect();
@@ -163,7 +176,7 @@ impl Reader<'_> {
             }
             _ => {
                 let bytes = file.bytes[at..].get(..usize::from(command[1]) * record.size())?;
-                self.entries(at, record, &bytes.chunks(record.size()).collect::<Vec<_>>())?
+                self.entries(at, chunk, &bytes.chunks(record.size()).collect::<Vec<_>>())?
             }
         };
         chunk.notes.at = Some(at as u32);
@@ -171,39 +184,53 @@ impl Reader<'_> {
     }
 
     /// The table of the `entries` at `at`. One that is shorter than its record is widened as a number.
-    fn entries(&mut self, at: usize, record: &'static Record, entries: &[&[u8]]) -> Option<Table> {
+    fn entries(&mut self, at: usize, chunk: &Chunk, entries: &[&[u8]]) -> Option<Table> {
+        let record = chunk.usual_record()?;
         let mut bytes = Vec::with_capacity(entries.len() * record.size());
         for entry in entries {
             bytes.resize(bytes.len() + record.size().checked_sub(entry.len())?, 0);
             bytes.extend_from_slice(entry);
         }
         let whole = at..at + entries.iter().map(|entry| entry.len()).sum::<usize>();
-        self.claim(Vec::from([whole]))?;
+        self.spend(whole.len())?;
+        self.claim(chunk, whole, |within| within / entries[0].len());
         Some(Table::of(record, bytes))
     }
 
-    fn claim(&mut self, ranges: Vec<Range<usize>>) -> Option<()> {
-        self.allowance = self.allowance.checked_sub(ranges.iter().map(Range::len).sum())?;
-        self.claimed.extend(ranges);
-        Some(())
+    fn spend(&mut self, bytes: usize) -> Option<()> {
+        self.allowance.checked_sub(bytes).map(|left| self.allowance = left)
     }
 
-    /// Keeps the bytes that no chunk claims, and those that several do: a list that no longer agrees
-    /// with these moves out, and leaves them to the others.
-    fn finish(mut self) -> Layout {
+    /// Accounts for a list of the next chunk. `index` gives the entry at an offset within it.
+    fn claim(&mut self, chunk: &Chunk, mut list: Range<usize>, index: impl Fn(usize) -> usize) {
+        if let Some((at, code)) = form(chunk).and_then(|own| self.starts.overrun(&list, own.0)) {
+            let into = match meaning(self.layout.schema(), code) {
+                Some((other, _)) => format!("the data of {}", other.base()),
+                None if code == code::END => "a header".into(),
+                None => format!("the data of command {code:#04X}"),
+            };
+            let (chunk, index) = (self.layout.chunks.len(), index(at - list.start));
+            self.overruns.push(Overrun { chunk, index, into });
+            self.overlaps.push(at..list.end);
+            list.end = at;
+        }
+        self.claimed.push(list);
+    }
+
+    /// Keeps the bytes that no chunk claims, those that several do, and those that a list runs into:
+    /// a list that no longer agrees with these moves out, and leaves them to the others.
+    fn finish(mut self) -> Decoded {
         let bytes = self.file.bytes;
-        let claimed = self.claimed.iter().filter(|range| !range.is_empty());
+        let claimed = self.claimed.iter().chain(&self.overlaps).chain(&self.overlaps);
+        let claimed = claimed.filter(|range| !range.is_empty());
         let mut edges: Vec<_> = claimed.flat_map(|it| [(it.start, 1), (it.end, -1)]).collect();
         edges.push((bytes.len(), 0));
         edges.sort_unstable();
         let (mut from, mut claims) = (0, 0);
         let data = &mut self.layout.notes.data;
         for (to, step) in edges {
-            let next = self.starts.next(from);
-            let is_padding =
-                || next - from < PADDING && bytes[from..next].iter().all(|&it| it == 0);
-            if claims == 0 && next <= to && is_padding() {
-                from = next;
+            if claims == 0 {
+                from = self.starts.past_padding(from).filter(|&next| next <= to).unwrap_or(from);
             }
             match data.last_mut() {
                 _ if claims == 1 || from == to => {}
@@ -215,6 +242,6 @@ impl Reader<'_> {
             (from, claims) = (to, claims + step);
         }
         self.layout.notes.size = Some(bytes.len() as u32);
-        self.layout
+        Decoded { layout: self.layout, layout_bytes: self.claimed, overruns: self.overruns }
     }
 }

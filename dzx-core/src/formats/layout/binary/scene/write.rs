@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    COMMAND_SIZE, Command, END, File, MAX_COMMANDS, MAX_ENTRIES, MAX_EXITS, SEAL, canvas::Canvas,
-    code, essential, exit_size, header, read, segment, used_bytes, word,
+    COMMAND_SIZE, Command, END, File, MAX_COMMANDS, MAX_ENTRIES, MAX_EXITS, SEAL, code, essential,
+    exit_size, form, header, is_raw, mesh_parts, placement::Placement, read, segment, used_bytes,
+    word,
 };
 use crate::{
     Kind, Layout,
-    formats::layout::binary::{Place, WriteError, Written},
+    formats::layout::binary::{ChunkRange, WriteError, Written},
     model::{
         layout::{Body, Chunk, Table},
         schema::Form,
@@ -20,7 +21,7 @@ const DANGLING: &str = "it reaches past the end of the file, where this edit wou
 
 /// What it takes for a list that has no count to be read back at its true length.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Remedy {
+enum Repair {
     Nothing,
     Seal,
     SealAndMove,
@@ -33,21 +34,21 @@ pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<Writt
     if let Some((note, _)) = layout.notes.list().next() {
         return Err(WriteError::File(format!("`{note}` has no meaning in this game")));
     }
-    let mut remedies = vec![Remedy::Nothing; layout.chunks.len()];
+    let mut repairs = vec![Repair::Nothing; layout.chunks.len()];
     loop {
-        let written = Writer::new(layout, kind, &remedies)?.write()?;
+        let written = Writer::new(layout, kind, &repairs)?.write()?;
         let misread = misread(layout, kind, &written.bytes);
         if misread.is_empty() {
             return Ok(written);
         }
         for place in misread {
-            remedies[place] = match remedies[place] {
+            repairs[place] = match repairs[place] {
                 _ if is_raw(&layout.chunks[place]) => {
                     return Err(WriteError::chunk(layout, place, DANGLING));
                 }
-                Remedy::Nothing => Remedy::Seal,
-                Remedy::Seal => Remedy::SealAndMove,
-                Remedy::SealAndMove => {
+                Repair::Nothing => Repair::Seal,
+                Repair::Seal => Repair::SealAndMove,
+                Repair::SealAndMove => {
                     let problem = "it has no count, and would be read back with other entries; \
                                    the file is damaged, so export it again";
                     return Err(WriteError::chunk(layout, place, problem));
@@ -55,14 +56,6 @@ pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<Writt
             };
         }
     }
-}
-
-fn form(chunk: &Chunk) -> Option<(u8, &'static Form)> {
-    chunk.schema()?.about.command.as_ref().map(|(code, form)| (*code, form))
-}
-
-fn is_raw(chunk: &Chunk) -> bool {
-    matches!(form(chunk), Some((_, Form::Raw)))
 }
 
 /// The places of the chunks that `bytes` would not give back as they are in `layout`: lists with no
@@ -79,7 +72,8 @@ fn misread(layout: &Layout, kind: Kind, bytes: &[u8]) -> Vec<usize> {
     let Some(main) = header(bytes, 0).filter(|_| layout.chunks.iter().any(is_at_risk)) else {
         return Vec::new();
     };
-    let again = read::layout(File::new(bytes, kind), main, Layout::of(layout.schema(), Some(kind)));
+    let again =
+        read::decode(File::new(bytes, kind), main, Layout::of(layout.schema(), Some(kind))).layout;
     let layers = |of: &Layout| of.chunks.iter().map(|chunk| chunk.slot).collect::<BTreeSet<_>>();
     if let Some(holder) = layout.chunks.iter().position(Chunk::holds_layers)
         && layers(&again) != layers(layout)
@@ -101,15 +95,15 @@ fn misread(layout: &Layout, kind: Kind, bytes: &[u8]) -> Vec<usize> {
 struct Writer<'a> {
     layout: &'a Layout,
     kind: Kind,
-    remedies: &'a [Remedy],
-    canvas: Canvas,
-    places: Vec<Place>,
+    repairs: &'a [Repair],
+    placement: Placement,
+    places: Vec<ChunkRange>,
     /// The address that the mesh had, and the one that it has since it made way for the header.
     moved_mesh: Option<(u32, [u8; 4])>,
 }
 
 impl<'a> Writer<'a> {
-    fn new(layout: &'a Layout, kind: Kind, remedies: &'a [Remedy]) -> Result<Self, WriteError> {
+    fn new(layout: &'a Layout, kind: Kind, repairs: &'a [Repair]) -> Result<Self, WriteError> {
         let mut reserved = BTreeSet::new();
         for chunk in &layout.chunks {
             let is_empty = chunk.table().map_or(chunk.body == Body::Layers(0), Table::is_empty);
@@ -119,9 +113,9 @@ impl<'a> Writer<'a> {
             let all = own.into_iter().flatten().chain(points.map(|points| *points.0));
             reserved.extend(all.map(|at| at as usize));
         }
-        let canvas = Canvas::new(&layout.notes, segment(kind), reserved)?;
-        let places = vec![Place::default(); layout.chunks.len()];
-        Ok(Self { layout, kind, remedies, canvas, places, moved_mesh: None })
+        let placement = Placement::new(&layout.notes, segment(kind), reserved)?;
+        let places = vec![ChunkRange::default(); layout.chunks.len()];
+        Ok(Self { layout, kind, repairs, placement, places, moved_mesh: None })
     }
 
     fn error(&self, place: usize, problem: impl Into<String>) -> WriteError {
@@ -129,6 +123,10 @@ impl<'a> Writer<'a> {
     }
 
     fn write(mut self) -> Result<Written, WriteError> {
+        // A room that is only a mesh has no header.
+        if self.layout.chunks.is_empty() && self.placement.holds_data(0..1) {
+            return Ok(Written { bytes: self.placement.finish(), places: self.places });
+        }
         let mut headers = self.headers()?;
         let main = headers.remove(&None).unwrap_or_default();
         self.make_room(&main)?;
@@ -141,16 +139,16 @@ impl<'a> Writer<'a> {
                                chunks; in the text, copy them and give each this `layer`";
                 return Err(self.error(members[0], problem));
             }
-            let at = self.canvas.place(commands.as_flattened(), wanted)?;
+            let at = self.placement.place(commands.as_flattened(), wanted)?;
             self.note_header(members, at);
             slots.resize(layer.map_or(0, usize::from) - 1, [0; 4]);
-            slots.push(self.canvas.address(at));
+            slots.push(self.placement.address(at));
         }
         let commands = self.commands(&main, &slots)?;
-        self.canvas.put(0, commands.as_flattened());
+        self.placement.put(0, commands.as_flattened());
         self.note_header(&main, 0);
         self.refuse_dangling()?;
-        Ok(Written { bytes: self.canvas.finish(), places: self.places })
+        Ok(Written { bytes: self.placement.finish(), places: self.places })
     }
 
     /// An address past the end of a cut file must not come to point at a list that was appended.
@@ -158,7 +156,7 @@ impl<'a> Writer<'a> {
         let is_caught = |chunk: &Chunk| {
             let address = chunk.table().and_then(|table| table.bytes.last_chunk());
             matches!(form(chunk), Some((_, Form::Address | Form::Raw)))
-                && address.is_some_and(|&it| self.canvas.is_appended(u32::from_be_bytes(it)))
+                && address.is_some_and(|&it| self.placement.is_appended(u32::from_be_bytes(it)))
         };
         self.layout
             .chunks
@@ -182,10 +180,10 @@ impl<'a> Writer<'a> {
                         .into()
                 }
                 _ if chunk.holds_layers() && holder != Some(place) => "a file has only one".into(),
-                _ if members.len() + usize::from(!self.is_end(place)) >= MAX_COMMANDS => {
+                _ if members.len() + usize::from(!chunk.ends_header()) >= MAX_COMMANDS => {
                     format!("a header has at most {MAX_COMMANDS} commands")
                 }
-                _ if members.last().is_some_and(|&last| self.is_end(last)) => {
+                _ if members.last().is_some_and(|&last| chunks[last].ends_header()) => {
                     "it follows the command that ends its header; move it up".into()
                 }
                 _ => {
@@ -198,32 +196,26 @@ impl<'a> Writer<'a> {
         Ok(headers)
     }
 
-    /// Whether the chunk spells out the command that ends a header.
-    fn is_end(&self, place: usize) -> bool {
-        let chunk = &self.layout.chunks[place];
-        is_raw(chunk) && chunk.table().is_some_and(|table| table.bytes.first() == Some(&code::END))
-    }
-
     /// Claims the start of the file for the main header. Lists there will move by themselves.
     fn make_room(&mut self, main: &[usize]) -> Result<(), WriteError> {
-        let has_end = main.last().is_some_and(|&last| self.is_end(last));
+        let has_end = main.last().is_some_and(|&last| self.layout.chunks[last].ends_header());
         let size = (main.len() + usize::from(!has_end)) * COMMAND_SIZE;
-        let mesh = self.canvas.holds_data(0..size).then(|| self.cut_mesh(main, size)).flatten();
-        if self.canvas.holds_data(0..size) {
+        let mesh = self.placement.holds_data(0..size).then(|| self.cut_mesh(main, size)).flatten();
+        if self.placement.holds_data(0..size) {
             return Err(WriteError::File(format!(
                 "the main header needs {size:#X} bytes, and would run into `data` that dzx cannot \
                  move; remove a command, or export the file again with the new one"
             )));
         }
-        self.canvas.put(0, &vec![0; size]);
+        self.placement.put(0, &vec![0; size]);
         if let Some((address, mut head, entries)) = mesh {
             if let Some(entries) = entries {
-                let at = self.canvas.place(&entries, None)?;
-                let ends = [at, at + entries.len()].map(|at| self.canvas.address(at));
+                let at = self.placement.place(&entries, None)?;
+                let ends = [at, at + entries.len()].map(|at| self.placement.address(at));
                 head[4..].copy_from_slice(ends.as_flattened());
             }
-            let at = self.canvas.place(&head, None)?;
-            self.moved_mesh = Some((address, self.canvas.address(at)));
+            let at = self.placement.place(&head, None)?;
+            self.moved_mesh = Some((address, self.placement.address(at)));
         }
         Ok(())
     }
@@ -234,18 +226,11 @@ impl<'a> Writer<'a> {
         let mut chunks = main.iter().map(|&place| &self.layout.chunks[place]);
         let mesh = chunks.find(|chunk| form(chunk) == Some((code::MESH, &Form::Address)))?;
         let address = u32::from_be_bytes(*mesh.table()?.bytes.first_chunk()?);
-        let file = self.canvas.file();
+        let file = self.placement.file();
         let at = file.offset(address).filter(|&at| at < size)?;
-        let (head_size, entries_size) = match *file.bytes[at..].first_chunk()? {
-            [0, count] => (12, usize::from(count) * 8),
-            [2, count] => (12, usize::from(count) * 16),
-            [1, 1] => (32, 0),
-            [1, 2] => (16, 0),
-            _ => return None,
-        };
-        let entries = file.follow(at + 4).filter(|&at| at < size && entries_size > 0);
-        let head = self.canvas.cut(at..at + head_size)?;
-        Some((address, head, entries.and_then(|at| self.canvas.cut(at..at + entries_size))))
+        let (head, table) = mesh_parts(file, at)?;
+        let (head, table) = (self.placement.cut(head)?, table.filter(|table| table.start < size));
+        Some((address, head, table.and_then(|table| self.placement.cut(table))))
     }
 
     fn note_header(&mut self, members: &[usize], at: usize) {
@@ -309,20 +294,20 @@ impl<'a> Writer<'a> {
         slots.resize(if slots.len() > count { most } else { count.min(most) }, [0; 4]);
         let at = self.store(place, slots.concat())?;
         self.places[place].body = at..at + 4 * slots.len();
-        Ok(self.canvas.address(at).to_vec())
+        Ok(self.placement.address(at).to_vec())
     }
 
-    /// Stores the list of a chunk with its remedy, and says where.
+    /// Stores the list of a chunk with its repair, and says where.
     fn store(&mut self, place: usize, mut bytes: Vec<u8>) -> Result<usize, WriteError> {
-        let remedy = self.remedies[place];
-        bytes.extend(SEAL.iter().filter(|_| remedy != Remedy::Nothing));
-        let wanted = self.layout.chunks[place].notes.at.filter(|_| remedy != Remedy::SealAndMove);
-        self.canvas.place(&bytes, wanted)
+        let repair = self.repairs[place];
+        bytes.extend(SEAL.iter().filter(|_| repair != Repair::Nothing));
+        let wanted = self.layout.chunks[place].notes.at.filter(|_| repair != Repair::SealAndMove);
+        self.placement.place(&bytes, wanted)
     }
 
     /// Stores a list, and gives what its command says about it.
     fn list(&mut self, place: usize, form: &Form, table: &Table) -> Result<Vec<u8>, WriteError> {
-        let (notes, remedy) = (&self.layout.chunks[place].notes, self.remedies[place]);
+        let (notes, repair) = (&self.layout.chunks[place].notes, self.repairs[place]);
         let most = if *form == Form::Exits { MAX_EXITS } else { MAX_ENTRIES };
         if table.len() > most {
             let problem = format!("it has {} entries, and the most is {most}", table.len());
@@ -336,13 +321,13 @@ impl<'a> Writer<'a> {
         let size = bytes.len();
         let mut payload = Vec::from_iter((*form == Form::Counted).then_some(table.len() as u8));
         let has_no_place =
-            if remedy == Remedy::Nothing { notes.at.is_none() } else { *form == Form::Counted };
+            if repair == Repair::Nothing { notes.at.is_none() } else { *form == Form::Counted };
         if size == 0 && has_no_place {
             payload.extend([0; 4]);
         } else {
             let at = self.store(place, bytes)?;
             self.places[place].body = at..at + size;
-            payload.extend(self.canvas.address(at));
+            payload.extend(self.placement.address(at));
         }
         // An exit's place in the file is not its index times its size, so no field is named there.
         self.places[place].count = if size == table.bytes.len() { table.len() as u32 } else { 0 };
@@ -377,8 +362,8 @@ impl<'a> Writer<'a> {
                 self.error(place, format!("entry {index} has more than {MAX_ENTRIES} `points`"))
             })?;
             let wanted = self.layout.chunks[place].notes.points_at.get(index).copied();
-            let at = self.canvas.place(&points.bytes, wanted)?;
-            bytes.extend([[count, 0, 0, 0], self.canvas.address(at)].as_flattened());
+            let at = self.placement.place(&points.bytes, wanted)?;
+            bytes.extend([[count, 0, 0, 0], self.placement.address(at)].as_flattened());
         }
         Ok(bytes)
     }

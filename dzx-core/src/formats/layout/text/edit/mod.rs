@@ -40,7 +40,7 @@ pub(crate) fn rewrite(
     origins: Option<Vec<Origin>>,
 ) -> Result<Vec<u8>, WriteError> {
     let refusal = |message: &str| WriteError::File(message.into());
-    let (text, wanted) = (decode(stored), binary::write(new)?);
+    let text = decode(stored);
     if encode(&text, stored) != stored {
         return Err(refusal(
             "it is not all UTF-8 or UTF-16, so an edit would garble it; save it as UTF-8",
@@ -54,6 +54,8 @@ pub(crate) fn rewrite(
     // The text keeps its format, so the edit is spelt with that format's names.
     let new = &mut new.clone();
     new.set_format(old.schema().format());
+    binary::keep_overrun_data(&old, new);
+    let wanted = binary::write(new)?;
     let root = Term::outline(&text, ENTRY_DEPTH).0;
     let origins =
         origins.unwrap_or_else(|| origins::infer(&old, new, || comments_in(&text, &root, &old)));

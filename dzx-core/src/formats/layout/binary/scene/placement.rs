@@ -1,4 +1,4 @@
-//! A scene or room being written: each part goes where it was if it can, and else at the end.
+//! Places the parts of a scene or room being written: each where it was if it can, else at the end.
 
 use std::{collections::BTreeSet, ops::Range};
 
@@ -21,7 +21,7 @@ enum Use {
     Taken,
 }
 
-pub(super) struct Canvas {
+pub(super) struct Placement {
     bytes: Vec<u8>,
     uses: Vec<Use>,
     segment: u8,
@@ -31,7 +31,7 @@ pub(super) struct Canvas {
     reserved: BTreeSet<usize>,
 }
 
-impl Canvas {
+impl Placement {
     pub fn new(
         notes: &FileNotes,
         segment: u8,
@@ -42,19 +42,19 @@ impl Canvas {
         if size > MAX_SIZE {
             return Err(WriteError::TooLarge);
         }
-        let mut canvas =
+        let mut placement =
             Self { bytes: vec![0; size], uses: vec![Use::Free; size], segment, size, reserved };
         for (at, bytes) in &notes.data {
             let range = *at as usize..*at as usize + bytes.len();
-            if canvas.holds_data(range.clone()) {
+            if placement.holds_data(range.clone()) {
                 let problem =
                     format!("the `data` at {at:#X} overlaps another; each keeps its size");
                 return Err(WriteError::File(problem));
             }
-            canvas.bytes[range.clone()].copy_from_slice(bytes);
-            canvas.uses[range].fill(Use::Data);
+            placement.bytes[range.clone()].copy_from_slice(bytes);
+            placement.uses[range].fill(Use::Data);
         }
-        Ok(canvas)
+        Ok(placement)
     }
 
     pub fn file(&self) -> File<'_> {

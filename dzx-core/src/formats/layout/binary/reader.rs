@@ -1,4 +1,4 @@
-//! Shares a file's bytes out among the headers of a table, and decodes each share.
+//! Reads a file that has a table of chunks: divides its bytes among them, and decodes each.
 //!
 //! No size is stored anywhere, so a chunk's span runs to the next body. What its entries leave of
 //! the span is a gap, which `padding` explains.
@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::{
-    Header, ReadError, bzs, lists,
+    HEADER_SIZE, Header, Options, ReadError, bzs, detect, dzx, lists,
     padding::{
         Gap, Next, {self},
     },
@@ -16,11 +16,36 @@ use crate::{
     Layout,
     model::{
         layout::{Body, Chunk, FileNotes, Table, order},
-        schema::Storage,
+        schema::{Framing, Storage},
     },
 };
 
-pub(super) struct Reader<'a> {
+pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, ReadError> {
+    let (framing, root, headers) = if bytes.starts_with(&bzs::ROOT) {
+        bzs::root(bytes).map(|(root, headers)| (Framing::Bzs, Some(root), headers))?
+    } else {
+        (Framing::Dzx, None, dzx::FileHeader::parse(bytes)?.chunks)
+    };
+    let (len, table_start) = (bytes.len(), root.map_or(dzx::COUNT_SIZE, |root| root.start));
+    if let Some(&Header { magic, count, start, .. }) =
+        headers.iter().find(|header| header.count > 0 && header.start > len)
+    {
+        return Err(ReadError::PastTheEnd { magic, count, start, len });
+    }
+    detect::read_as_best_fit(bytes, &headers, framing, options, |mut layout| {
+        if let Some(root) = root {
+            layout.notes.filler = root.filler;
+            layout.notes.lead = bytes[HEADER_SIZE..table_start].to_vec();
+        }
+        let mut reader = Reader { bytes, layout, gaps: Vec::new(), has_layers: false };
+        let bodies = table_start + HEADER_SIZE * headers.len()..len;
+        let (owner, end) = reader.table(&headers, bodies, None);
+        reader.gaps.push(Gap { bytes: end..len, owner, next: Next::End });
+        reader.finish()
+    })
+}
+
+struct Reader<'a> {
     bytes: &'a [u8],
     layout: Layout,
     gaps: Vec<Gap>,
@@ -28,25 +53,8 @@ pub(super) struct Reader<'a> {
     has_layers: bool,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(bytes: &'a [u8], layout: Layout) -> Self {
-        Self { bytes, layout, gaps: Vec::new(), has_layers: false }
-    }
-
-    /// Reads the file's own table, whose headers end at `table_end`.
-    pub fn root(&mut self, headers: &[Header], table_end: usize) -> Result<(), ReadError> {
-        let len = self.bytes.len();
-        if let Some(&Header { magic, count, start, .. }) =
-            headers.iter().find(|header| header.count > 0 && header.start > len)
-        {
-            return Err(ReadError::PastTheEnd { magic, count, start, len });
-        }
-        let (owner, end) = self.table(headers, table_end..len, None);
-        self.gaps.push(Gap { bytes: end..len, owner, next: Next::End });
-        Ok(())
-    }
-
-    pub fn finish(mut self) -> Layout {
+impl Reader<'_> {
+    fn finish(mut self) -> Layout {
         padding::explain(self.bytes, &self.gaps, &mut self.layout);
         order::shorten_notes(&mut self.layout);
         pools::nest(&mut self.layout);
@@ -160,6 +168,11 @@ impl<'a> Reader<'a> {
         chunk.notes.offset = Some(header.offset);
         chunk.body = match chunk.usual_record() {
             Some(record) if header.count == 0 => Body::Table(Table::new(record)),
+            // To the game an offset of 0 is a null pointer, whatever the count.
+            Some(record) if header.start == 0 && chunk.storage() == Storage::Plain => {
+                chunk.notes.count = Some(header.count);
+                Body::Table(Table::new(record))
+            }
             _ => Body::Hex { count: header.count, bytes: Vec::new() },
         };
     }
