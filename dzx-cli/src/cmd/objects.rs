@@ -10,7 +10,7 @@ use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dzx_core::{
     Schemas,
-    ocarina::{self, Age, DisplayList, Load, Origin, Report, Rom, RoomChange, Version},
+    ocarina::{self, Age, Load, ObjectPart, Origin, Report, Rom, RoomChange, Version},
     words::counted,
 };
 use serde::Serialize;
@@ -29,12 +29,12 @@ Examples:
   dzx objects my-z64rom-project/ --age adult
   dzx objects room_3.zroom --rom hack.z64        one room, with the sizes of a ROM
   dzx objects scene.zscene --budget 0x200000 --json
-  dzx objects object.zobj                        its display lists and their segments";
+  dzx objects object.zobj                        its display lists, textures, skeletons and more";
 
 /// The cells in the bar of use.
 const BAR: u64 = 30;
 
-/// Show what fills Ocarina of Time's Object Space, or an object's display lists
+/// Show what fills Ocarina of Time's Object Space, or what an object file holds
 #[derive(clap::Args)]
 #[command(after_long_help = EXAMPLES)]
 pub struct Objects {
@@ -45,7 +45,7 @@ pub struct Objects {
     #[arg(long)]
     segments: bool,
 
-    /// Print a line of JSON for each room, layer and age, or for each display list
+    /// Print a line of JSON for each room, layer and age, or for each part of an object
     #[arg(long)]
     json: bool,
 
@@ -108,17 +108,17 @@ struct LoadRow<'a> {
 }
 
 #[derive(Serialize)]
-struct ListRow<'a> {
+struct PartRow<'a> {
     file: &'a str,
     #[serde(flatten)]
-    list: &'a DisplayList,
+    part: &'a ObjectPart,
 }
 
 impl Objects {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         console.set_json(self.json);
         if self.source.extension().is_some_and(|it| it.eq_ignore_ascii_case("zobj")) {
-            return display_lists(&self.source, console);
+            return object_parts(&self.source, console);
         }
         let source = self.reading.open_whole(&self.source, schemas)?;
         let options =
@@ -144,31 +144,22 @@ impl Objects {
     }
 }
 
-fn display_lists(path: &Path, console: &mut Console) -> anyhow::Result<()> {
-    let (file, lists) = (path.to_string_lossy(), ocarina::read_display_lists(path)?);
-    let row = |list: &DisplayList| {
-        let reads: Vec<_> = list
-            .reads
-            .iter()
-            .map(|(segment, content)| format!("{segment:02X} as {content}"))
-            .collect();
-        let caller = if list.is_root { "outside" } else { "a list" };
-        [
-            format!("0x{:06X}", list.offset),
-            list.commands.to_string(),
-            caller.into(),
-            reads.join(", "),
-        ]
+fn object_parts(path: &Path, console: &mut Console) -> anyhow::Result<()> {
+    let (file, parts) = (path.to_string_lossy(), ocarina::read_object_parts(path)?);
+    let row = |part: &ObjectPart| {
+        let reads = if let ObjectPart::DisplayList(list) = part { &list.reads[..] } else { &[] };
+        let reads: Vec<_> =
+            reads.iter().map(|(segment, content)| format!("{segment:02X} as {content}")).collect();
+        [format!("0x{:06X}", part.offset()), part.to_string(), reads.join(", ")]
     };
     if console.is_json() {
-        lists.iter().for_each(|list| console.json(&ListRow { file: &file, list }));
-    } else if !lists.is_empty() {
-        console.table(
-            &["offset", "commands", "called from", "reads"],
-            &lists.iter().map(row).collect::<Vec<_>>(),
-        );
+        parts.iter().for_each(|part| console.json(&PartRow { file: &file, part }));
+    } else if !parts.is_empty() {
+        console.table(&["offset", "part", "reads"], &parts.iter().map(row).collect::<Vec<_>>());
     }
-    console.summary(counted(lists.len(), "display list"));
+    let lists = parts.iter().filter(|part| matches!(part, ObjectPart::DisplayList(_))).count();
+    let others = counted(parts.len() - lists, "other part");
+    console.summary(format_args!("{} and {others}", counted(lists, "display list")));
     Ok(())
 }
 
@@ -182,14 +173,15 @@ fn print_load(load: &Load, console: &mut Console) {
     let filled = (used * BAR).div_ceil(*budget.max(&1)).min(BAR) as usize;
     let bar = format!("[{:.<width$}]", "#".repeat(filled), width = BAR as usize);
     let unknown = if slots.iter().any(|slot| slot.size.is_none()) { "at least " } else { "" };
-    let rest =
-        format!("{:#X} {}", used.abs_diff(*budget), if used > budget { "OVER" } else { "free" });
+    let rest = |used: &u64| {
+        format!("{:#X} {}", used.abs_diff(*budget), if used > budget { "OVER" } else { "free" })
+    };
     let count = format!(
         "{} of {slot_limit} slots{}",
         slots.len(),
         if slots.len() > *slot_limit { ", OVER" } else { "" }
     );
-    let line = format!("{bar} {unknown}{used:#X} of {budget:#X} bytes, {rest}; {count}");
+    let line = format!("{bar} {unknown}{used:#X} of {budget:#X} bytes, {}; {count}", rest(used));
     console
         .raw(&(console.paint(if load.overflows { BAD } else { Default::default() }, &line) + "\n"));
 
@@ -213,6 +205,10 @@ fn print_load(load: &Load, console: &mut Console) {
         &["slot", "offset", "size", "size from", "object"],
         &slots.iter().enumerate().map(row).collect::<Vec<_>>(),
     );
+    let pause = &load.pause_screen;
+    let line = format!("the pause screen reuses {pause:#X} bytes, {}", rest(pause));
+    console
+        .raw(&(console.paint(if pause > budget { BAD } else { Default::default() }, &line) + "\n"));
     load.changes.iter().for_each(|change| console.line(describe(change)));
     load.segments.iter().flatten().for_each(|read| console.line(read));
     console.line("");

@@ -4,3 +4,4 @@ pub mod collision;
 pub(crate) mod events;
 pub(crate) mod file_type;
 pub mod layout;
+pub(crate) mod mesh;

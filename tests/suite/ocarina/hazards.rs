@@ -32,6 +32,58 @@ fn an_object_lists_its_display_lists_and_their_segments() {
 }
 
 #[test]
+fn an_object_lists_its_textures_skeletons_animations_and_collision() {
+    // A 16x8 ci4 texture with its palette, loaded as gsDPLoadTextureBlock_4b and gsDPLoadTLUT do.
+    let material = [
+        [0xFD50_0000, 0x0600_0000],
+        [0xF550_0000, 0x0700_0000],
+        [0xF300_0000, 0x0701_F800],
+        [0xF540_0200, 0],
+        [0xF200_0000, 0x0003_C01C],
+        [0xFD10_0000, 0x0600_0040],
+        [0xF000_0000, 0x0703_C000],
+        END,
+    ];
+    let limbs = [[0, 0x01FF], [0x0600_0060, 0], [0xFFFF, 0], [0x0600_0100, 0x0600_010C]];
+    let skeleton = [[0x0600_0118, 2 << 24]];
+    let animation = [[20 << 16, 0x0600_0130], [0x0600_0140, 3 << 16]];
+    // Its last words would pass for an animation.
+    let collision =
+        [[0, 0], [0, 4 << 16], [0x0600_0180, 2 << 16], [0x0600_01A0, 0x0600_01C0], [0, 0], [0, 0]];
+    let parts: [(_, &[_]); 5] = [
+        (0x60, &material),
+        (0x100, &limbs),
+        (0x120, &skeleton),
+        (0x160, &animation),
+        (0x1D0, &collision),
+    ];
+    let scratch = Scratch::with(&[("a.zobj", &object(0x200, &parts))]);
+    let mut found = scratch.dzx("objects a.zobj --json").json();
+    found.iter_mut().for_each(|part| _ = part.as_object_mut().unwrap().remove("file"));
+    assert_eq!(found.remove(2)["type"], "display_list");
+    let expected = serde_json::json!([
+        {"type": "texture", "offset": 0, "format": "ci4", "width": 16, "height": 8},
+        {"type": "palette", "offset": 0x40, "colors": 16},
+        {"type": "skeleton", "offset": 0x120, "limbs": 2},
+        {"type": "animation", "offset": 0x160, "frames": 20},
+        {"type": "collision", "offset": 0x1D0, "vertices": 4, "polygons": 2},
+    ]);
+    assert_eq!(serde_json::json!(found), expected);
+}
+
+#[test]
+fn explain_shows_an_actors_segments_and_an_objects_size() {
+    let explain = |name| {
+        let said = Scratch::with(&[]).dzx(&format!("explain {name} --json")).json();
+        said[0]["notes"].to_string()
+    };
+    assert!(explain("En_Box").contains("Its object is object_box, of 0x6000 bytes."));
+    assert!(explain("En_Box").contains("translucent pass it sets segment 08 (a display list)"));
+    assert!(explain("Item_Shield").contains("reads, and does not set, segment 0C"));
+    assert!(explain("object_link_boy").contains("It takes 0x37800 bytes"));
+}
+
+#[test]
 fn a_call_is_believed_over_data_that_looks_like_a_command() {
     let bytes =
         object(0x40, &[(0, &[texture(0x0900_0000), TRIANGLE, END]), (0x20, &[jump(0x0600_0008)])]);
@@ -60,6 +112,7 @@ proptest! {
             [END, call(own & !7), jump(own), [0, 0], [word, word], [0xDB06_0000 | (word % 0x100), 0], texture(word >> 4)][kind]
         };
         let bytes = words(picks.iter().map(command).collect::<Vec<_>>().as_flattened());
+        prop_assert!(dzx_core::ocarina::object_parts(&bytes).iter().all(|it| it.offset() < bytes.len()));
         let mut end = 0;
         for list in display_lists(&bytes) {
             prop_assert!(list.offset >= end);

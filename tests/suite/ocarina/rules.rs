@@ -127,7 +127,13 @@ fn each_rule_about_lists_fires_alone() {
 #[test]
 fn every_rule_has_a_case() {
     // These are tested with the hazards and the ROMs.
-    let elsewhere = ["segment-crash", "segment-mismatch", "unknown-actor", "unknown-object"];
+    let elsewhere = [
+        "pause-screen-overflow",
+        "segment-crash",
+        "segment-mismatch",
+        "unknown-actor",
+        "unknown-object",
+    ];
     let tested: BTreeSet<_> = CASES.iter().map(|case| case.0).chain(elsewhere).collect();
     let rules = check::rules(Schemas::builtin(), Game::OcarinaOfTime).unwrap();
     assert_eq!(rules.iter().map(|rule| &*rule.code).collect::<BTreeSet<_>>(), tested);
@@ -176,6 +182,21 @@ fn a_rule_with_no_checks_is_off() {
         r#"(code: "object-space-overflow", severity: Error, fault: "", effect: "", cure: "")"#;
     scratch.write("own/ocarina-of-time/tables/rules.ron", format!("(format: 1, rules: [{rule}])"));
     assert_eq!(findings(&scratch, "0x02-Belly --schemas own"), [""; 0]);
+}
+
+#[test]
+fn a_budget_too_small_for_the_pause_screen_is_an_error() {
+    // In a dungeon: 0x3800 + 0x5000 + Link's 0x37800 + 0x90 + 0x888A0 + 0xB400 + 0x1D80 + 0xDC80 + 0x2A00.
+    let scratch = loading(&[], &[]);
+    assert_eq!(scratch.dzx("objects . --age adult --json").json()[0]["pause_screen"], 0xE6130);
+    assert_eq!(findings(&scratch, ". --budget 0xE6130"), [""; 0]);
+    let message = "as adult, the pause screen takes 0xE6130 of 0xE612F bytes: 0x1 too many";
+    assert_eq!(
+        findings(&scratch, ". --budget 0xE612F"),
+        [format!("pause-screen-overflow: {message}")]
+    );
+    let grown = with_object(scratch, "object_link_boy.zobj", 0x37800 + 0x14000);
+    assert!(findings(&grown, ".")[0].starts_with("pause-screen-overflow"));
 }
 
 #[test]

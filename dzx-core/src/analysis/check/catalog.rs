@@ -313,10 +313,8 @@ pub(super) enum SceneCheck {
         code: Setting,
         below: i64,
     },
-    /// No counted list runs into another, or into what the chunks in `addresses` point at.
-    ListsApart {
-        addresses: Vec<String>,
-    },
+    /// No list runs into other data.
+    ListsApart,
     /// The list of layers has so many slots.
     LayerSlots {
         least: usize,
@@ -340,6 +338,8 @@ pub(super) enum SceneCheck {
         direct: (String, String),
     },
 
+    /// The pause screen fits in Object Space.
+    PauseScreen,
     /// A room's objects fit, at the ages that usually meet them or at the others.
     ObjectBytes {
         usual_age: bool,

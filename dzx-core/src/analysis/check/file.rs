@@ -101,7 +101,8 @@ impl File {
             }
         }
         let header = |(place, chunk): (usize, &Chunk)| {
-            let binary::Place { body, count, .. } = places.get(place).cloned().unwrap_or_default();
+            let binary::ChunkRange { body, count, .. } =
+                places.get(place).cloned().unwrap_or_default();
             let is_repeat =
                 counting.get(&(chunk.magic(), chunk.layer())).is_some_and(|&it| it != place);
             let is_read = chunk.schema().is_some_and(|it| {

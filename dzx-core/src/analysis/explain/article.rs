@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::{
     Game,
-    analysis::check::Rule,
+    analysis::{check::Rule, ocarina},
     diagnostic::words::join,
     formats::layout::text,
     model::{
@@ -170,6 +170,7 @@ impl Article {
             article.note(format!("The class tells {} by the subtype {subtype}.", actor.name));
         }
         super::needs::sentences(schema, class, actor).into_iter().for_each(|it| article.note(it));
+        article.notes.extend(ocarina::explain::actor(schema, &actor.name).unwrap_or_default());
         let params = record.params_of(&class.name);
         if params.is_empty() {
             article.note("None of its parameters is known, so `params` is a plain number.");
@@ -270,6 +271,7 @@ impl Article {
     ) -> Self {
         let mut article = Self::new(schema, Topic::Value, name, title);
         article.note(format!("It is {number} ({number:#04X}) in `{}`.", values.name()));
+        article.notes.extend(ocarina::explain::object(schema, name));
         article
     }
 

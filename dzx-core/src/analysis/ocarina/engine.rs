@@ -25,9 +25,22 @@ pub(crate) struct Engine {
     pub sky_segments: Vec<u8>,
     pub transition_id: Id,
     pub transition_off: Id,
+    pub pause: Pause,
     pub chunks: Chunks,
     pub sky: Setting,
     pub no_sky: Setting,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Pause {
+    pub portrait: u64,
+    pub fixed: Vec<u64>,
+    pub world_map: u64,
+    pub dungeon_map: u64,
+    pub dungeons: Vec<u8>,
+    pub pal_extra: u64,
+    pub pal_versions: Vec<String>,
 }
 
 /// A command that has one entry, and a field of that.

@@ -14,13 +14,12 @@ use serde::{Deserialize, Serialize};
 use super::{
     Content,
     assets::{Actor, Assets},
-    display_list::Object,
     engine::ENGINE,
     scene::{Part, Row},
     space::Play,
     tables::{Draws, Id, Use},
 };
-use crate::diagnostic::Diagnostics;
+use crate::{diagnostic::Diagnostics, formats::mesh::display_list::Object};
 
 /// One of the two lists to which actors draw. All of the first runs before any of the second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -192,7 +191,7 @@ impl<'a> Hazards<'a> {
 
     /// Adds the reads of the lists that `draws` names, and says whether they were all there.
     fn scan(&self, draws: &Draws, bytes: &[u8], reads: &mut Vec<Read>) -> bool {
-        let object = Object::new(bytes);
+        let object = Object::new(bytes, &ENGINE.own_segments);
         let is_master_quest = self.assets.is_master_quest(draws.object, bytes.len());
         let offset = |&usual: &u32| {
             let moved = draws.master_quest.iter().find(|it| is_master_quest && it.0 == usual);

@@ -14,8 +14,8 @@
 //! ```
 
 pub(crate) mod assets;
-mod display_list;
 pub(crate) mod engine;
+pub(crate) mod explain;
 pub(crate) mod hazards;
 mod project;
 mod report;
@@ -26,12 +26,38 @@ pub(crate) mod tables;
 use std::{fmt, sync::Arc};
 
 pub use assets::Origin;
-pub use display_list::{Content, DisplayList, display_lists, read_display_lists};
 pub use hazards::{Inheritance, Pass, Verdict};
 pub use report::{Load, Report, RoomChange, Slot, object_space};
 
+pub use crate::formats::mesh::{
+    display_list::{Content, DisplayList},
+    parts::ObjectPart,
+};
 pub use crate::project::source::rom::{Rom, Version};
-use crate::{diagnostic::Diagnostics, project::source};
+use crate::{
+    diagnostic::Diagnostics,
+    formats::mesh::{display_list::Object, parts},
+    project::source,
+};
+
+/// The display lists of an object file, in the order of their offsets.
+pub fn display_lists(object: &[u8]) -> Vec<DisplayList> {
+    Object::new(object, &engine::ENGINE.own_segments).lists()
+}
+
+/// The display lists, textures, palettes, skeletons, animations and collision that can be identified
+/// in an object file, in the order of their offsets.
+pub fn object_parts(object: &[u8]) -> Vec<ObjectPart> {
+    parts::find(&Object::new(object, &engine::ENGINE.own_segments))
+}
+
+/// The [`object_parts`] of the file at `path`.
+///
+/// # Errors
+/// The file cannot be read, or is larger than a segment.
+pub fn read_object_parts(path: &std::path::Path) -> Result<Vec<ObjectPart>, source::Error> {
+    Ok(object_parts(&source::read_object(path)?))
+}
 
 /// What the files do not say about the game that they are for.
 #[derive(Clone, Debug, Default)]

@@ -56,6 +56,8 @@ pub struct Load {
     pub used: u64,
     /// The bytes that there are.
     pub budget: u64,
+    /// The bytes that the pause screen takes of the budget, in place of the objects.
+    pub pause_screen: u64,
     /// The slots that there are.
     pub slot_limit: usize,
     /// There are too many bytes or too many slots.
@@ -199,6 +201,7 @@ fn load<'a>(play: &Play<'a>, room: usize, hazards: Option<&Hazards<'a>>) -> Load
         is_usual: scene.is_usual(part, play.layer, play.age),
         used,
         budget: play.budget(),
+        pause_screen: play.pause_screen(),
         slot_limit: ENGINE.slots,
         overflows: !play.has_room_for(used) || loaded.len() > ENGINE.slots,
         address: address(),

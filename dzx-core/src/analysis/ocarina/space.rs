@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::{
-    Age,
+    Age, Version,
     assets::Assets,
     engine::ENGINE,
     scene::{Part, Row, Scene},
@@ -138,6 +138,18 @@ impl<'a> Play<'a> {
 
     pub fn budget(&self) -> u64 {
         self.assets.budget(self.scene.id, self.layer).into()
+    }
+
+    /// The bytes that the pause screen takes, in place of the objects.
+    pub fn pause_screen(&self) -> u64 {
+        let pause = &ENGINE.pause;
+        let is_dungeon = self.scene.id.is_some_and(|id| pause.dungeons.contains(&id));
+        let is_pal = |version: &Version| pause.pal_versions.iter().any(|it| it == version.name());
+        let own = pause.fixed.iter().sum::<u64>()
+            + self.footprint(ENGINE.link_as(self.age).object)
+            + if is_dungeon { pause.dungeon_map } else { pause.world_map }
+            + if self.assets.version.is_some_and(is_pal) { pause.pal_extra } else { 0 };
+        pause.portrait + own.max(self.footprint(ENGINE.keep))
     }
 
     /// Whether so many bytes fit. A debug build halts unless one is left.

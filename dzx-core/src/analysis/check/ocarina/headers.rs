@@ -12,10 +12,7 @@ use crate::{
         references::is_room_list,
     },
     formats::layout::binary,
-    model::{
-        layout::{Body, Chunk},
-        schema::Form,
-    },
+    model::layout::Body,
     project::source::rom::room_list,
 };
 
@@ -28,6 +25,14 @@ pub fn headers<'a>(checker: &mut Checker<'a>, check: &SceneCheck, scene: &'a Sce
 
 /// The checks that no layer bears on.
 fn commands<'a>(checker: &mut Checker<'a>, check: &SceneCheck, part: &'a Part<'a>) {
+    if *check == SceneCheck::ListsApart {
+        for binary::Overrun { chunk, index, into } in binary::overruns(part.layout, &part.bytes) {
+            let own = &part.layout.chunks()[chunk];
+            let (magic, count) = (own.magic(), own.entries().count());
+            let message = format!("the count of {magic} is {count}, which runs into {into}");
+            checker.report(check, At(part.location, Some(chunk), Some(index)), "", message);
+        }
+    }
     for (place, chunk) in part.layout.chunks().iter().enumerate() {
         let message = match check {
             SceneCheck::ListsRead { code: (magic, field), below } if chunk.magic() == **magic => {
@@ -40,7 +45,6 @@ fn commands<'a>(checker: &mut Checker<'a>, check: &SceneCheck, part: &'a Part<'a
                     format!("the list of command {code:#04X} is not where the command says")
                 })
             }
-            SceneCheck::ListsApart { addresses } => overrun(part, place, addresses),
             SceneCheck::LayerSlots { least } if matches!(chunk.body, Body::Layers(_)) => {
                 let layer = part.lists.get(place).map_or(0, |list| list.len() / 4) + 1;
                 (layer <= *least).then(|| {
@@ -202,24 +206,4 @@ pub fn exits<'a>(
             checker.report(check, exit, "", message);
         }
     }
-}
-
-/// Whether the list of a chunk runs into another list, or into what one of `addresses` points at.
-fn overrun(part: &Part, place: usize, addresses: &[String]) -> Option<String> {
-    let (own, chunks) = (part.lists.get(place)?, part.layout.chunks());
-    let is_counted = chunks[place].schema()?.about.command.as_ref()?.1 == Form::Counted;
-    let start = |(other, chunk): (usize, &Chunk)| {
-        if addresses.iter().any(|magic| chunk.magic() == **magic) {
-            let entry = chunk.entries().next()?;
-            return Some(entry.number(entry.fields().next()?)? as usize & 0xFF_FFFF);
-        }
-        // Layers may share the end of one list.
-        let list = part.lists.get(other).filter(|_| chunk.magic() != chunks[place].magic())?;
-        (!list.is_empty()).then_some(list.start)
-    };
-    let is_inside =
-        |it: &(usize, &Chunk)| start(*it).is_some_and(|at| own.start < at && at < own.end);
-    let (_, other) = chunks.iter().enumerate().find(is_inside).filter(|_| is_counted)?;
-    let (magic, count) = (chunks[place].magic(), chunks[place].entries().count());
-    Some(format!("the count of {magic} is {count}, which runs into the data of {}", other.magic()))
 }

@@ -16,6 +16,7 @@ use crate::analysis::ocarina::{
 
 pub fn play<'a>(checker: &mut Checker<'a>, play: &Play<'a>, hazards: Option<&Hazards<'a>>) {
     let mut in_one_room = HashSet::new();
+    pause_screen(checker, play);
     for (place, visits) in play.visits.iter().enumerate() {
         let room = play.room(place);
         let placed = play.scene.placed(room, play.layer);
@@ -46,6 +47,23 @@ pub fn play<'a>(checker: &mut Checker<'a>, play: &Play<'a>, hazards: Option<&Haz
                 &format!(", on the way from room {from} to {to}"),
             );
         }
+    }
+}
+
+fn pause_screen<'a>(checker: &mut Checker<'a>, play: &Play<'a>) {
+    let (needed, budget, age) = (play.pause_screen(), play.budget(), play.age);
+    let is_played = ENGINE.link_as(age).layers.contains(&play.layer) || play.layer == 0;
+    if let Some(first) = play.scene.parts().next().filter(|_| needed > budget && is_played) {
+        let message = format!(
+            "as {age}, the pause screen takes {needed:#X} of {budget:#X} bytes: {:#X} too many",
+            needed - budget
+        );
+        checker.report(
+            &SceneCheck::PauseScreen,
+            At(first.location, None, None),
+            &age.to_string(),
+            message,
+        );
     }
 }
 

@@ -1,13 +1,10 @@
 //! Finds the F3DZEX2 display lists of an object file, and the segments that they read.
 //!
-//! An object has no index, so a list is known by its looks: a run of well-formed commands that ends.
+//! A list is recognised as a run of well-formed commands that ends.
 
-use std::{fmt, path::Path};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
-
-use super::engine::ENGINE;
-use crate::project::source;
 
 const COMMAND_SIZE: usize = 8;
 
@@ -51,19 +48,6 @@ pub struct DisplayList {
     pub reads: Vec<(u8, Content)>,
 }
 
-/// The display lists of an object file, in the order of their offsets.
-pub fn display_lists(object: &[u8]) -> Vec<DisplayList> {
-    Object::new(object).lists()
-}
-
-/// The [`display_lists`] of the object file at `path`.
-///
-/// # Errors
-/// The file cannot be read, or is larger than a segment.
-pub fn read_display_lists(path: &Path) -> Result<Vec<DisplayList>, source::Error> {
-    Ok(display_lists(&source::read_object(path)?))
-}
-
 /// Segments and what they are read as: eight bits for each segment.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Reads(u128);
@@ -80,13 +64,13 @@ impl Reads {
 }
 
 #[derive(Clone, Copy)]
-struct Command(u32, u32);
+pub(super) struct Command(pub u32, pub u32);
 
 impl Command {
     const END: u32 = 0xDF00_0000;
     const JUMP: u32 = 0xDE01_0000;
 
-    fn opcode(self) -> u8 {
+    pub fn opcode(self) -> u8 {
         (self.0 >> 24) as u8
     }
 
@@ -132,15 +116,16 @@ impl Command {
 }
 
 /// An object file, with what is read from each command on to the end of its list.
-pub(super) struct Object<'a> {
-    bytes: &'a [u8],
+pub(crate) struct Object<'a> {
+    pub bytes: &'a [u8],
     segment: u8,
     /// By command; `None` where no list goes on from there.
     reads: Vec<Option<Reads>>,
 }
 
 impl<'a> Object<'a> {
-    pub fn new(bytes: &'a [u8]) -> Self {
+    /// Its own segment is the one of `segments` from which it loads the most vertices.
+    pub fn new(bytes: &'a [u8], segments: &[u8]) -> Self {
         let mut object = Self { bytes, segment: 0, reads: vec![None; bytes.len() / COMMAND_SIZE] };
         let mut vertex_loads = [0_usize; 16];
         for place in (0..object.reads.len()).rev() {
@@ -153,15 +138,28 @@ impl<'a> Object<'a> {
                 }
             }
         }
-        let own =
-            ENGINE.own_segments.iter().copied().max_by_key(|&it| vertex_loads[usize::from(it)]);
+        let own = segments.iter().copied().max_by_key(|&it| vertex_loads[usize::from(it)]);
         object.segment = own.unwrap_or_default();
         object.spread_reads();
         object
     }
 
-    fn word(&self, at: usize) -> Option<u32> {
+    pub fn word(&self, at: usize) -> Option<u32> {
         Some(u32::from_be_bytes(*self.bytes.get(at..)?.first_chunk()?))
+    }
+
+    /// The offset that an address stands for, if it is in the object's own segment.
+    pub fn offset(&self, address: u32) -> Option<usize> {
+        (address >> 24 == u32::from(self.segment)).then_some((address & 0x00FF_FFFF) as usize)
+    }
+
+    /// Where the address stored at `at` points.
+    pub fn follow(&self, at: usize) -> Option<usize> {
+        self.offset(self.word(at)?)
+    }
+
+    pub(super) fn commands(&self, list: &DisplayList) -> impl Iterator<Item = Command> {
+        (list.offset / COMMAND_SIZE..).take(list.commands).map(|place| self.command(place))
     }
 
     fn command(&self, place: usize) -> Command {
@@ -234,20 +232,26 @@ impl<'a> Object<'a> {
         self.reads[place].map(Reads::each)
     }
 
-    /// The offsets of the lists of the limbs of the skeleton at `offset`, if there is one.
-    pub fn skeleton(&self, offset: usize) -> Option<Vec<usize>> {
-        let follow = |at: usize| {
-            let address =
-                self.word(at).filter(|address| address >> 24 == u32::from(self.segment))?;
-            Some((address & 0x00FF_FFFF) as usize)
-        };
-        let (table, count) = (follow(offset)?, usize::from(*self.bytes.get(offset + 4)?));
-        let limbs = (0..count).map(|limb| follow(table + 4 * limb)).collect::<Option<Vec<_>>>()?;
-        // A limb with two levels of detail has a second list; after any other, no list's address follows.
-        let lists = limbs.iter().flat_map(|limb| [8, 12].map(|at| follow(limb + at))).flatten();
-        (count > 0).then(|| lists.filter(|&at| self.list_at(at).is_some()).collect())
+    /// The offsets of the limbs of the skeleton at `offset`, if there is one.
+    pub fn limbs(&self, offset: usize) -> Option<Vec<usize>> {
+        let (table, count) =
+            (self.follow(offset)?, self.bytes.get(offset + 4).filter(|it| **it > 0)?);
+        (0..usize::from(*count)).map(|limb| self.follow(table + 4 * limb)).collect()
     }
 
+    /// The offsets of the lists of those limbs.
+    pub fn skeleton(&self, offset: usize) -> Option<Vec<usize>> {
+        // A limb with two levels of detail has a second list; after any other, no list's address follows.
+        let lists = self.limbs(offset)?.into_iter().flat_map(|limb| [limb + 8, limb + 12]);
+        Some(
+            lists
+                .filter_map(|at| self.follow(at))
+                .filter(|&at| self.list_at(at).is_some())
+                .collect(),
+        )
+    }
+
+    /// In the order of their offsets.
     pub fn lists(&self) -> Vec<DisplayList> {
         let places = || (0..self.reads.len()).filter(|&place| self.is_in_list(place));
         let mut is_called = vec![false; self.reads.len()];
@@ -255,7 +259,7 @@ impl<'a> Object<'a> {
         let (mut lists, mut first) = (Vec::new(), None);
         for place in places() {
             let command = self.command(place);
-            // Data before a list can pass for commands, so a call is believed over the scan.
+            // Data before a list can pass for commands, so a call counts for more than the scan.
             let is_surer = |first: usize| is_called[place] && !is_called[first];
             if first.map_or(is_called[place] || !command.is_blank(), is_surer) {
                 first = Some(place);
