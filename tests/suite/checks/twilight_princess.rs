@@ -48,6 +48,8 @@ pub const TEXT: &[TextCase] = &[
     ("invalid-chest-flag", "map0 TRES (flag: <64|63>)"),
     ("invalid-item-flag", r#"room0 ACTR (name: "item", params: (item_flag: <0xD0|0xCF>))"#),
     ("shared-chest-flag", r#"room0 TRES*2 (name: "tboxA0", params: (opened_flag: <0|#>))"#),
+    // A monkey is placed in every room that it visits, with one marker for the map.
+    ("shared-chest-flag", r#"room0 ACTR*2 (name: "<tboxA0|Npc_ks>")"#),
     ("shared-item-flag", r#"room0 ACTR*2 (name: "item", params: (item_flag: <0|#>))"#),
     ("path-out-of-range", "room0 RPAT (points: [()]); room0 SOND (path: <1|0>)"),
     ("next-path-out-of-range", "room0 RPAT (next: <1|0>, points: [()])"),

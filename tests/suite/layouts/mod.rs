@@ -16,6 +16,7 @@ mod short_dumps;
 mod skyward_sword;
 mod spelling;
 mod syntax;
+mod twilight_princess;
 
 use dzx_core::{Layout, Schemas, binary, text};
 
