@@ -17,6 +17,7 @@ mod skyward_sword;
 mod spelling;
 mod syntax;
 mod twilight_princess;
+mod wind_waker;
 
 use dzx_core::{Layout, Schemas, binary, text};
 
