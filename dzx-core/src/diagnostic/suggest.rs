@@ -1,6 +1,6 @@
 //! "Did you mean" for misspelt names.
 
-/// The candidate nearest to `wanted`, if any is near enough to be a slip.
+/// The candidate nearest to `wanted`, if any is near enough to be a typo.
 pub(crate) fn nearest<T: AsRef<str>>(
     wanted: &str,
     candidates: impl IntoIterator<Item = T>,
@@ -17,7 +17,7 @@ pub(crate) fn nearest<T: AsRef<str>>(
         let is_part = (wanted.len() >= 3 && name.contains(&wanted))
             || (name.len() >= 3 && wanted.starts_with(&name));
         let is_near = distance <= allowed || is_part;
-        // Among equals, slips are commoner at the end of a word.
+        // Among equals, typos are commoner at the end of a word.
         let common = wanted.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();
         is_near.then_some(((distance, std::cmp::Reverse(common)), candidate))
     });

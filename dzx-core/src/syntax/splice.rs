@@ -1,4 +1,4 @@
-//! Adds and removes the items of a bracketed list in a text, in the manner of those around them.
+//! Adds and removes the items of a bracketed list in a text, in the style of those around them.
 
 use std::ops::Range;
 
@@ -77,7 +77,7 @@ impl<'a> Splices<'a> {
         }
     }
 
-    /// No replacements yet, in another text of the same manner.
+    /// No replacements yet, in another text of the same style.
     pub fn alike<'b>(&self, text: &'b str) -> Splices<'b> {
         Splices { text, list: Vec::new(), ..*self }
     }
@@ -170,7 +170,7 @@ impl<'a> Splices<'a> {
     }
 
     /// The end of a block comment that follows `at` and ends its line or its list; or else `at`.
-    fn past_remark(&self, at: usize) -> usize {
+    fn past_comment(&self, at: usize) -> usize {
         let rest = self.text[at..].trim_start_matches([' ', '\t']);
         let after = rest.starts_with("/*").then(|| token::comment(rest.as_bytes()).ok()).flatten();
         let is_last = |&end: &usize| {
@@ -218,7 +218,7 @@ impl<'a> Splices<'a> {
                         Some(after) if !needs_comma => self.put(after - 1..after, String::new()),
                         _ => {}
                     }
-                    (next, anchor) = (kept + 1, self.past_remark(comma.unwrap_or(end)));
+                    (next, anchor) = (kept + 1, self.past_comment(comma.unwrap_or(end)));
                 }
                 Item::New(text, comment) => {
                     let comma = if needs_comma { "," } else { "" };

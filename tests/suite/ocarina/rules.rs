@@ -148,7 +148,8 @@ fn an_overflow_fails_the_check_as_the_options_say() {
     scratch.dzx("check . --scene 0x4F").ok();
     CASES[1].1(true).dzx("check . --age adult").exits(1);
 
-    let exactly_full = format!("check . --budget {}", 0x567B0 + 0x17AF0 + 0x37800);
+    let exactly_full =
+        format!("check . --allow pause-screen-overflow --budget {}", 0x567B0 + 0x17AF0 + 0x37800);
     loading(&[], &[]).dzx(&format!("{exactly_full} --game-version gc-eu-mq")).ok();
     loading(&[], &[]).dzx(&format!("{exactly_full} --game-version gc-eu-mq-dbg")).exits(1);
 }

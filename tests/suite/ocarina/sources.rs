@@ -248,7 +248,7 @@ fn a_debug_build_overflows_when_it_is_exactly_full() {
         let budget = format!("--budget {}", row("")["used"]);
         assert_eq!(row(&budget)["overflows"], overflows);
         assert_eq!(
-            findings(&scratch, &format!("{options} {budget}")).len(),
+            findings(&scratch, &format!("{options} {budget} --allow pause-screen-overflow")).len(),
             usize::from(overflows)
         );
     }

@@ -1,4 +1,4 @@
-//! Tells a file's game and kind from its magics, the room that its entries take, and its actors.
+//! Detects a file's game and kind from its magics, the space that its entries take, and its actors.
 
 use std::cmp::Reverse;
 
@@ -44,10 +44,10 @@ pub(super) fn read_as_best_fit(
         best.retain(|game| {
             game.1.iter().zip(own).all(|(&other, &own)| other >= own.min(Fit::Loose))
         });
-        let telling = |fits: &[Fit]| {
+        let decisive = |fits: &[Fit]| {
             fits.iter().zip(own).position(|(&other, &own)| own < Fit::Loose && other == Fit::Exact)
         };
-        return match (best.iter().find_map(|game| Some((game.0, telling(&game.1)?))), options.game)
+        return match (best.iter().find_map(|game| Some((game.0, decisive(&game.1)?))), options.game)
         {
             (None, _) => Ok(layout),
             (Some((likely, _)), None) => Ok(read_as(likely)),

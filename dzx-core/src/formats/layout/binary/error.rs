@@ -88,7 +88,7 @@ pub enum WriteError {
     /// One chunk cannot be written.
     #[error("{name}: {problem}")]
     Chunk {
-        /// Its place in [`crate::Layout::chunks`].
+        /// Its index in [`crate::Layout::chunks`].
         place: usize,
         /// Its [`crate::model::layout::Chunk::name`].
         name: String,

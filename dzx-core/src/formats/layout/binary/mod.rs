@@ -2,6 +2,9 @@
 //!
 //! Whatever [`read`] accepts, [`write()`] gives back byte for byte. What a schema cannot explain is
 //! kept as bytes for that chunk alone.
+//!
+//! `dzx` and `bzs` hold the headers of the two framings with a table of chunks, which share `reader`
+//! and `writer`. `scene` is Ocarina of Time's framing.
 
 mod bzs;
 mod detect;
@@ -41,7 +44,7 @@ pub struct Options {
     /// The game that a disc id or the file's name suggests. Bytes that plainly belong to another
     /// are read as that one.
     pub likely_game: Option<Game>,
-    /// The kind of file that its name gives; otherwise it is told from the chunks.
+    /// The kind of file that its name gives; otherwise it is detected from the chunks.
     pub kind: Option<Kind>,
 }
 
@@ -68,7 +71,7 @@ struct Header {
 /// The bytes in a header, in both framings that have them.
 const HEADER_SIZE: usize = 12;
 
-/// Reads a loose layout file, telling its game and kind unless `options` does.
+/// Reads a loose layout file, detecting its game and kind unless `options` gives them.
 ///
 /// # Errors
 /// The bytes are no layout, or not one of the game named.

@@ -21,7 +21,7 @@ pub(super) enum Next {
     End,
 }
 
-/// One thing that the usual padding does not account for.
+/// A deviation from the usual padding, which needs a note.
 enum Oddity<'a> {
     After(Option<usize>, &'a [u8]),
     Align(usize, usize),

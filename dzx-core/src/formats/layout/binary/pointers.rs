@@ -1,4 +1,4 @@
-//! Keeps the pointers of a chunk that is only kept as bytes from going stale.
+//! Relocates the pointers inside a chunk that is only kept as bytes.
 //!
 //! File offsets that point within the chunk move with it. If any points elsewhere in the file,
 //! the chunk pins the file: no body may move.

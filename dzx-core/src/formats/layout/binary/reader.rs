@@ -101,7 +101,7 @@ impl Reader<'_> {
                 || (start == limit && next_body < starts.len());
             let has_place = has_body || (is_in_line && (end..=limit).contains(&start));
             if !has_place {
-                self.leave_stale(header, place);
+                self.bodiless(header, place);
                 continue;
             }
             self.gaps.push(Gap { bytes: end..start, owner, next: Next::Body(place) });
@@ -162,8 +162,8 @@ impl Reader<'_> {
         self.layout.chunks[place].body = Body::Shared { label, count };
     }
 
-    /// For a header that points at no body of its own.
-    fn leave_stale(&mut self, header: &Header, place: usize) {
+    /// Records a header that points at no body of its own.
+    fn bodiless(&mut self, header: &Header, place: usize) {
         let chunk = &mut self.layout.chunks[place];
         chunk.notes.offset = Some(header.offset);
         chunk.body = match chunk.usual_record() {

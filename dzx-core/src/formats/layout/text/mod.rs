@@ -2,10 +2,6 @@
 
 pub(crate) mod edit;
 mod read;
-mod read_chunk;
-mod read_dumped;
-mod read_entry;
-mod read_params;
 mod spans;
 mod warnings;
 mod write;
@@ -112,8 +108,9 @@ pub fn read_partial(text: &str, schemas: Schemas) -> (Option<Parsed>, Vec<Diagno
         return (None, vec![Diagnostic::error(0..0, message)]);
     }
     let read = |text: &str| {
-        let (parsed, errors) =
-            Reader::run_partial(text, |reader| reader.layout(&|game| schemas.game(game)));
+        let (parsed, errors) = Reader::run_partial(text, |reader| {
+            read::read_layout(reader, &|game| schemas.game(game))
+        });
         let mut parsed = parsed.flatten();
         parsed.iter_mut().for_each(|parsed| parsed.layout.set_format(FORMAT));
         (parsed, errors)
@@ -159,13 +156,13 @@ pub fn pack(file: &str, text: &str, schemas: Schemas) -> Result<Packed, Diagnost
 /// The text holds mistakes.
 pub fn read_entry(text: &str, record: &'static Record) -> Result<EntryBuf, Vec<Diagnostic>> {
     let mut table = Table::new(record);
-    Reader::run(text, |reader| reader.entry(table.add_blank()))?;
+    Reader::run(text, |reader| read::read_entry(reader, table.add_blank()))?;
     Ok(EntryBuf(table))
 }
 
 /// Reads one chunk that could be added to `layout`, written as in layout text.
 pub(crate) fn read_chunk(text: &str, layout: &Layout) -> Result<Chunk, Vec<Diagnostic>> {
-    let read = Reader::run(text, |reader| reader.chunk(layout))?;
+    let read = Reader::run(text, |reader| read::read_chunk(reader, layout))?;
     read.ok_or_else(|| vec![Diagnostic::error(0..text.len(), "this is no chunk")])
 }
 

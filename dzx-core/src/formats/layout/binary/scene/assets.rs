@@ -4,7 +4,9 @@
 
 use std::collections::HashMap;
 
-use super::{File, Overrun, SEAL, code, form, is_raw, main_header, mesh_parts, read, word, write};
+use super::{
+    File, Overrun, TERMINATOR, code, form, is_raw, main_header, mesh_parts, read, word, write,
+};
 use crate::{
     Layout,
     formats::layout::binary::WriteError,
@@ -47,8 +49,9 @@ impl Assets {
         let decoded = decode(layout, &file)?;
         let (mut rest, mut mesh) = (file.clone(), Vec::new());
         for range in decoded.layout_bytes {
-            let seal = if file[range.end..].starts_with(&SEAL) { SEAL.len() } else { 0 };
-            rest[range.start..range.end + seal].fill(0);
+            let terminator =
+                if file[range.end..].starts_with(&TERMINATOR) { TERMINATOR.len() } else { 0 };
+            rest[range.start..range.end + terminator].fill(0);
         }
         let view = File::new(&file, layout.kind()?);
         let command = main_header(&file)?.iter().find(|it| it[0] == code::MESH);

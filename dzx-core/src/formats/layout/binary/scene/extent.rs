@@ -6,7 +6,8 @@
 use std::{cell::OnceCell, collections::BTreeMap, ops::Range};
 
 use super::{
-    Command, File, MAX_ENTRIES, MAX_EXITS, SEAL, code, exit_size, header, meaning, mesh_parts, word,
+    Command, File, MAX_ENTRIES, MAX_EXITS, TERMINATOR, code, exit_size, header, meaning,
+    mesh_parts, word,
 };
 use crate::{
     Kind,
@@ -22,7 +23,8 @@ const PADDING: usize = 16;
 /// Where a collision header keeps its vertices, polygons, surfaces, cameras and water.
 const COLLISION_POINTERS: [usize; 5] = [0x10, 0x18, 0x1C, 0x20, 0x28];
 
-/// Tools point an empty list at whatever comes next. Of two things at one place, the surer is there.
+/// Tools point an empty list at whatever comes next, so where two things start at one offset, the
+/// earlier variant owns it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Claim {
     /// Data that is not layout.
@@ -192,7 +194,7 @@ impl<'a> Starts<'a> {
 }
 
 /// The entries at the start of `span`. Past the least number expected they must be plausible, and
-/// zeros at the end are padding, unless a seal marks the end.
+/// zeros at the end are padding, unless a terminator marks the end.
 fn entries(
     mut span: &[u8],
     size: fn(u8) -> usize,
@@ -201,13 +203,14 @@ fn entries(
 ) -> Vec<&[u8]> {
     let is_zero = |bytes: &[u8]| bytes.iter().all(|&byte| byte == 0);
     let mut entries = Vec::new();
-    while entries.len() < *expected.end() && !span.starts_with(&SEAL) {
+    while entries.len() < *expected.end() && !span.starts_with(&TERMINATOR) {
         let split = span.first().and_then(|&first| span.split_at_checked(size(first)));
         let Some((entry, rest)) = split else { break };
         entries.push(entry);
         span = rest;
     }
-    if span.strip_prefix(&SEAL).is_some_and(|rest| is_zero(&rest[..rest.len().min(PADDING)])) {
+    if span.strip_prefix(&TERMINATOR).is_some_and(|rest| is_zero(&rest[..rest.len().min(PADDING)]))
+    {
         return entries;
     }
     let least = entries.len().min(*expected.start());

@@ -33,8 +33,8 @@ const MAX_COMMANDS: usize = 128;
 const MAX_EXITS: usize = 31;
 /// The most entries that a count can say, which also bounds the lists that have none.
 const MAX_ENTRIES: usize = 255;
-/// Ends a list that has no count, where its length could not be told otherwise.
-const SEAL: [u8; 2] = [0xFF; 2];
+/// A terminator for a list that has no count, where its length would otherwise be ambiguous.
+const TERMINATOR: [u8; 2] = [0xFF; 2];
 
 /// The codes that the framing itself depends on. The schemas name the rest.
 mod code {

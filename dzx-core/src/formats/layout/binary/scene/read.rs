@@ -35,7 +35,7 @@ struct Reader<'a> {
     overlaps: Vec<Range<usize>>,
     overruns: Vec<Overrun>,
     /// The bytes that lists may still take. Every layer can share every list, but no more.
-    allowance: usize,
+    budget: usize,
 }
 
 /// One header, with what is worked out from all of its commands.
@@ -72,9 +72,9 @@ pub(super) fn decode<'a>(file: File<'a>, main: &'a [Command], layout: Layout) ->
         starts.add_points(at, floor, command[0]);
     }
 
-    let allowance = layers * file.bytes.len();
+    let budget = layers * file.bytes.len();
     let (claimed, overlaps, overruns) = Default::default();
-    let mut reader = Reader { file, layout, starts, floor, claimed, overlaps, overruns, allowance };
+    let mut reader = Reader { file, layout, starts, floor, claimed, overlaps, overruns, budget };
     for (layer, at, commands) in headers {
         let header = Header { commands, layer, exits_used: OnceCell::new() };
         let first = reader.layout.chunks.len();
@@ -198,7 +198,7 @@ impl Reader<'_> {
     }
 
     fn spend(&mut self, bytes: usize) -> Option<()> {
-        self.allowance.checked_sub(bytes).map(|left| self.allowance = left)
+        self.budget.checked_sub(bytes).map(|left| self.budget = left)
     }
 
     /// Accounts for a list of the next chunk. `index` gives the entry at an offset within it.

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    COMMAND_SIZE, Command, END, File, MAX_COMMANDS, MAX_ENTRIES, MAX_EXITS, SEAL, code, essential,
-    exit_size, form, header, is_raw, mesh_parts, placement::Placement, read, segment, used_bytes,
-    word,
+    COMMAND_SIZE, Command, END, File, MAX_COMMANDS, MAX_ENTRIES, MAX_EXITS, TERMINATOR, code,
+    essential, exit_size, form, header, is_raw, mesh_parts, placement::Placement, read, segment,
+    used_bytes, word,
 };
 use crate::{
     Kind, Layout,
@@ -23,8 +23,8 @@ const DANGLING: &str = "it reaches past the end of the file, where this edit wou
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Repair {
     Nothing,
-    Seal,
-    SealAndMove,
+    Terminate,
+    TerminateAndMove,
 }
 
 pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<Written, WriteError> {
@@ -46,9 +46,9 @@ pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<Writt
                 _ if is_raw(&layout.chunks[place]) => {
                     return Err(WriteError::chunk(layout, place, DANGLING));
                 }
-                Repair::Nothing => Repair::Seal,
-                Repair::Seal => Repair::SealAndMove,
-                Repair::SealAndMove => {
+                Repair::Nothing => Repair::Terminate,
+                Repair::Terminate => Repair::TerminateAndMove,
+                Repair::TerminateAndMove => {
                     let problem = "it has no count, and would be read back with other entries; \
                                    the file is damaged, so export it again";
                     return Err(WriteError::chunk(layout, place, problem));
@@ -300,8 +300,9 @@ impl<'a> Writer<'a> {
     /// Stores the list of a chunk with its repair, and says where.
     fn store(&mut self, place: usize, mut bytes: Vec<u8>) -> Result<usize, WriteError> {
         let repair = self.repairs[place];
-        bytes.extend(SEAL.iter().filter(|_| repair != Repair::Nothing));
-        let wanted = self.layout.chunks[place].notes.at.filter(|_| repair != Repair::SealAndMove);
+        bytes.extend(TERMINATOR.iter().filter(|_| repair != Repair::Nothing));
+        let wanted =
+            self.layout.chunks[place].notes.at.filter(|_| repair != Repair::TerminateAndMove);
         self.placement.place(&bytes, wanted)
     }
 
@@ -339,7 +340,7 @@ impl<'a> Writer<'a> {
         for (index, exit) in table.entries().enumerate() {
             match *exit.bytes() {
                 [0, 0, high, low] if exit_size(high) == 2 => bytes.extend([high, low]),
-                [first, second, ..] if exit_size(first) == 4 && [first, second] != SEAL => {
+                [first, second, ..] if exit_size(first) == 4 && [first, second] != TERMINATOR => {
                     bytes.extend_from_slice(exit.bytes())
                 }
                 _ => {

@@ -7,7 +7,12 @@ use std::ops::Range;
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 pub(crate) use origins::Origin;
 
-use super::{Options, decode, read::Reader, spans::ENTRY_DEPTH, write, write_entry};
+use super::{
+    Options, decode,
+    read::{self, Reader},
+    spans::ENTRY_DEPTH,
+    write, write_entry,
+};
 use crate::{
     Layout, Schemas,
     formats::layout::binary::{self, WriteError},
@@ -48,7 +53,9 @@ pub(crate) fn rewrite(
     }
     let schema =
         |game| if game == new.game() { new.schema() } else { Schemas::builtin().game(game) };
-    let read = |text: &str| Some(Reader::run(text, |reader| reader.layout(&schema)).ok()??.layout);
+    let read = |text: &str| {
+        Some(Reader::run(text, |reader| read::read_layout(reader, &schema)).ok()??.layout)
+    };
     let old = read(&text)
         .ok_or_else(|| refusal("its text has mistakes, so it cannot take an edit; mend them"))?;
     // The text keeps its format, so the edit is spelt with that format's names.
@@ -302,7 +309,7 @@ impl Editor<'_> {
             let mut splices = self.splices.alike(&self.splices.text[..span.end]);
             merge(&mut splices, &own, was, &wanted, &text)?;
             let (merged, mut table) = (splices.finish(span.start), Table::new(new.record()));
-            Reader::run(&merged, |reader| reader.entry(table.add_blank())).ok()?;
+            Reader::run(&merged, |reader| read::read_entry(reader, table.add_blank())).ok()?;
             (table.entry(0).ok()? == new).then_some(merged)
         })
     }

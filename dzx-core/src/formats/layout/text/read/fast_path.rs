@@ -1,8 +1,8 @@
-//! A short cut over the fields of an entry that are spelt, spaced and ordered as in a dump, which is
+//! The fast path, for the fields of an entry that are spelt, spaced and ordered as in a dump, which is
 //! nearly all of any text. It reports nothing: at the first thing that is otherwise, or wrong, it
 //! stops, and the general rules go on from there.
 
-use super::{read::Seen, read_entry::Filled, read_params::Given};
+use super::{Filled, Seen, params::Given};
 use crate::{
     model::{
         layout::EntryMut,
