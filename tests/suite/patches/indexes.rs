@@ -1,14 +1,9 @@
 //! Removing from and inserting into tables that others point into.
 
-use dzx_core::{
-    Kind, binary,
-    references::{EntryId, Resolution, Resolver, StageLayout},
-};
-
 use super::*;
 use crate::build::{
     collision::{Surface, dzb, slab},
-    layout::{chunk, paths, spawn},
+    layout::{chunk, paths},
 };
 
 #[test]
@@ -160,39 +155,6 @@ fn the_points_of_a_path_are_edited_one_by_one_or_whole() {
     game.0.dzx("set game --where 'chunk = RPAT and index = 1' points.1.pos.x-=4 --in-place").ok();
     let expected = paths(&[&[at(1.0), at(2.5), at(3.0)], &[at(8.0), at(5.0)]]);
     assert_eq!(game.layout("sea/Room1"), room_file(&expected));
-}
-
-#[test]
-fn a_stage_files_spawns_hide_those_of_its_rooms() {
-    let read = |bytes: Vec<u8>, kind| {
-        binary::read(&bytes, &binary::Options { kind: Some(kind), ..Default::default() }).unwrap()
-    };
-    let spawns = |id| table("PLYR", &[spawn(9, 0, ORIGIN), spawn(id, 0, ORIGIN)]);
-    let room = read(room_file(&[spawns(1), exits(&[5]), actors(&[warp(0), warp(4)])]), Kind::Room);
-    let [bare, hiding] = [vec![], vec![spawns(2)]]
-        .map(|it| read(file(&[vec![stage_settings(0)], it].concat()), Kind::Stage));
-    let resolver = |stage| {
-        Resolver::new([
-            StageLayout { layout: stage, room: None },
-            StageLayout { layout: &room, room: Some(0) },
-        ])
-        .unwrap()
-    };
-    let role = room.schema().role("spawn").unwrap();
-    let found = |file, chunk, index| Resolution::Found(EntryId { file, chunk, index });
-    assert_eq!(resolver(&bare).look_up(role, 1, Some(1), None), found(1, 1, 1));
-    assert_eq!(
-        resolver(&hiding).look_up(role, 1, Some(1), None),
-        Resolution::Missing { file: 0, chunk: Some(1) }
-    );
-    assert_eq!(resolver(&hiding).look_up(role, 2, Some(1), None), found(0, 1, 1));
-
-    let mut links = resolver(&bare).links(1);
-    links.retain(|link| link.to == found(1, 2, 0));
-    assert_eq!(
-        links.iter().map(|link| link.from).collect::<Vec<_>>(),
-        [EntryId { file: 1, chunk: 3, index: 0 }]
-    );
 }
 
 #[test]

@@ -155,6 +155,11 @@ fn a_chunk_that_was_empty_stays() {
 }
 
 #[test]
+fn a_float_is_no_step_for_an_angle() {
+    game().0.dzx("set game --where 'name = takara' rot.y+=90.0 -n").fails("Deg(90)");
+}
+
+#[test]
 fn no_value_is_dropped_silently() {
     let game = game();
     game.0

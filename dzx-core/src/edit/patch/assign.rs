@@ -11,7 +11,7 @@ use crate::{
         layout::{
             Entry, EntryBuf, EntryMut, {self},
         },
-        schema::{Field, Record, Shape},
+        schema::{Field, Record, Shape, ValueError},
     },
     syntax::tree::{Form, Member},
 };
@@ -183,7 +183,8 @@ impl<'a> Assignment<'a> {
         let mut mask = u32::MAX;
         let value = if let Some(steps) = term.arguments("By") {
             let step = if let [only] = steps { only.clone() } else { Term::list(steps.to_vec()) };
-            relative(entry.as_entry(), field, &self.value(&step)?).map_err(|it| term.error(it))?
+            let new = relative(entry.as_entry(), field, &self.value(&step)?);
+            new.map_err(|error| term.error(error.problem).help(error.help))?
         } else if let Some([wanted, bits]) = term.arguments("Masked") {
             let word = |term: &Term| term.as_int().and_then(|number| u32::try_from(number).ok());
             let now = entry.as_entry().number(field);
@@ -285,7 +286,11 @@ pub(super) fn mark(bits: &mut [u8], field: &Field, mask: u32) {
 }
 
 /// The value of a field after a step. Angles turn full circle; all else has to fit.
-fn relative(entry: Entry, field: &'static Field, step: &Value) -> Result<Value<'static>, String> {
+fn relative(
+    entry: Entry,
+    field: &'static Field,
+    step: &Value,
+) -> Result<Value<'static>, Box<ValueError>> {
     let now = entry.value(field);
     let new = match (step, field.shape()) {
         (Value::Tuple(steps), Shape::Tuple) if steps.len() == field.parts().len() => {
@@ -297,10 +302,8 @@ fn relative(entry: Entry, field: &'static Field, step: &Value) -> Result<Value<'
             return Err(field.refuse(step).to_string());
         }
         (_, Shape::Angle) => {
-            let step =
-                if let Value::Int(step) = step { Some(*step) } else { field.number_of(step) };
-            step.zip(entry.number(field))
-                .map(|(step, now)| Value::Int(now.wrapping_add(step) & 0xFFFF))
+            let turn = step.as_int().or(field.number_of(step)).ok_or_else(|| field.refuse(step))?;
+            entry.number(field).map(|now| Value::Int(now.wrapping_add(turn) & 0xFFFF))
         }
         (Value::Int(_), Shape::Number) if now != Value::None => {
             let new = entry.number(field).and_then(|now| sum(&now.into(), step));
@@ -310,7 +313,8 @@ fn relative(entry: Entry, field: &'static Field, step: &Value) -> Result<Value<'
         _ => None,
     };
     let (name, now) = (field.name(), field.spell(&now));
-    new.ok_or_else(|| format!("`{name}` is {now}, which cannot change by {step}"))
+    let problem = || format!("`{name}` is {now}, which cannot change by {step}");
+    new.ok_or_else(|| Box::new(ValueError { problem: problem(), help: None }))
 }
 
 pub(super) fn read_entry(

@@ -5,6 +5,7 @@ use std::{fmt, ops::Range};
 use super::Term;
 use crate::{
     diagnostic::{Diagnostic, suggest},
+    model::literal,
     syntax::tree::Form,
 };
 
@@ -277,6 +278,7 @@ impl Step {
         write!(f, "{}(", self.action.name())?;
         let mut comma = "";
         for (key, value) in &self.settings {
+            let value = literal::ascii(value.to_string());
             write!(f, "{}{}: {value}", std::mem::replace(&mut comma, ", "), key.name())?;
         }
         if self.action.is_group() {
@@ -284,11 +286,5 @@ impl Step {
             Self::write_all(&self.steps, depth, f)?;
         }
         f.write_str(")")
-    }
-}
-
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write(0, f)
     }
 }

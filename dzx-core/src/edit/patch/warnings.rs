@@ -15,13 +15,14 @@ use crate::{
     },
 };
 
-/// Refuses an edit that would give a wrong game. In format 1 this was a warning, and stays one.
+/// Refuses an edit that would give a wrong game, unless its step says `exact`. Format 1 only warns.
 fn refuse(log: &mut Log, args: &Args, error: Diagnostic) -> Result<(), Diagnostic> {
-    if args.id.patch.is_format_1() || args.exact {
+    if args.id.patch.is_format_1() {
         log.warn(Diagnostic { severity: Severity::Warning, ..error });
-        return Ok(());
+    } else if !args.exact {
+        return Err(error);
     }
-    Err(error)
+    Ok(())
 }
 
 /// A name that the retail game lacks may be a mod's own. A blank one is how tools remove an actor.

@@ -11,12 +11,12 @@ use crate::{
 
 /// The `old` and `new` of a step.
 #[derive(Default)]
-pub(super) struct Assignments {
+pub(super) struct OldAndNew {
     old: Vec<(&'static str, Term)>,
     new: Vec<(&'static str, Term)>,
 }
 
-impl Assignments {
+impl OldAndNew {
     /// What makes `changes`. The old values of `known`, which select the entry, are not repeated.
     pub fn of(old: Entry, new: Entry, changes: &[FieldChange], known: &[&Field]) -> Self {
         let mut all = Self::default();
@@ -107,7 +107,7 @@ fn overlap(a: &Field, b: &Field) -> bool {
 }
 
 /// What shows that an item of a list is the one expected: its position, or else its first field.
-pub(super) fn landmark(item: Entry) -> Term {
+pub(super) fn fingerprint(item: Entry) -> Term {
     let field = item.record().field("pos").or_else(|| item.fields().next());
     Term::fields(values(item, field.as_slice()))
 }
@@ -115,7 +115,7 @@ pub(super) fn landmark(item: Entry) -> Term {
 /// The name and the value that test the position of the first item of an entry's list.
 pub(super) fn first_item(entry: Entry) -> Option<(&'static str, Term)> {
     let (list, item) = super::select::first_point(entry)?;
-    Some((list, Term::fields([("0", landmark(item))])))
+    Some((list, Term::fields([("0", fingerprint(item))])))
 }
 
 /// The old and the new entry, if there are both.

@@ -1,6 +1,6 @@
 //! The steps that edit a list, such as a path's points.
 
-use super::assign::{Assignments, entries, is_settable, landmark};
+use super::assign::{OldAndNew, entries, fingerprint, is_settable};
 use crate::edit::{
     diff::{ChangeKind, EntryChange, ListChange},
     patch::{Action, Key, Step, Term},
@@ -18,9 +18,9 @@ pub(super) fn steps(list: &ListChange, on_owner: impl Fn(Action) -> Step) -> Vec
         let on_item = |action| step(action).with(Key::Item, old.pos.index);
         steps.push(match entries(item).filter(|_| stays(item)) {
             Some([old, new]) => {
-                Assignments::of(old, new, &item.fields, &[]).add_to(on_item(Action::Set))
+                OldAndNew::of(old, new, &item.fields, &[]).add_to(on_item(Action::Set))
             }
-            None => on_item(Action::Remove).with(Key::Old, landmark(old.entry.as_entry())),
+            None => on_item(Action::Remove).with(Key::Old, fingerprint(old.entry.as_entry())),
         });
     }
     let coming = list.items.iter().filter(|item| !stays(item));

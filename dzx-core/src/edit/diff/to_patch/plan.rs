@@ -7,13 +7,13 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{
     assign::{
-        Assignments, entries, is_settable, {self},
+        OldAndNew, entries, is_settable, {self},
     },
     chunks::{
         in_chunk, {self},
     },
     guards, items,
-    select::{Selecting, Selector},
+    select::{Selector, SelectorFinder},
 };
 use crate::{
     Layout,
@@ -25,14 +25,11 @@ use crate::{
         diff::{ChangeKind, Diff, EntryChange},
         patch::{Action, Key, Step, Term},
     },
-    model::{
-        layout::Entry,
-        schema::{Field, Framing},
-    },
+    model::layout::Entry,
     util::subsequence,
 };
 
-struct Plan<'a> {
+struct StepWriter<'a> {
     layouts: [&'a Layout; 2],
     pairs: Pairs,
     /// By side and pos.
@@ -56,7 +53,7 @@ pub(super) fn steps(diff: &Diff, stored: [&Layout; 2]) -> Vec<Step> {
         let pos = |change: &EntryChange| Some([&change.old, &change.new][side].as_ref()?.pos);
         diff.entries().filter_map(|change| Some((pos(change)?, change))).collect()
     });
-    let mut plan = Plan {
+    let mut writer = StepWriter {
         targets: targets.filter_map(|pos| pairs.old_of(pos)).collect(),
         replaced: chunks::replaced(diff, stored[OLD], layouts),
         layouts,
@@ -67,25 +64,25 @@ pub(super) fn steps(diff: &Diff, stored: [&Layout; 2]) -> Vec<Step> {
         additions: Vec::new(),
     };
     for tables in &all_tables {
-        if !plan.replaced.contains(&address(tables.chunk)) {
-            plan.tables(tables);
+        if !writer.replaced.contains(&address(tables.chunk)) {
+            writer.tables(tables);
         }
     }
-    let whole = chunks::replacements(&plan.replaced, stored[OLD], &new);
-    [plan.guards, whole, plan.edits, plan.additions].into_iter().flatten().collect()
+    let whole = chunks::replacements(&writer.replaced, stored[OLD], &new);
+    [writer.guards, whole, writer.edits, writer.additions].into_iter().flatten().collect()
 }
 
 /// One pair of tables, while its steps are written.
-struct Work<'a> {
+struct TableState<'a> {
     tables: &'a TablePair<'a>,
-    selecting: Selecting<'a>,
+    finder: SelectorFinder<'a>,
     /// The places of the old chunks with its magic.
     repeats: Vec<usize>,
     /// Entries of an ordered table come, go or change places.
     is_reshaped: bool,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> StepWriter<'a> {
     fn tables(&mut self, tables: &'a TablePair<'a>) {
         let changed = |side: usize| {
             let positions = tables.positions[side].iter().enumerate();
@@ -107,9 +104,9 @@ impl<'a> Plan<'a> {
         };
         let chunks = self.layouts[OLD].chunks();
         let arrivals = coming.iter().filter(|it| is_edited(it.1) || !stays(NEW, it.0, it.1));
-        let mut work = Work {
+        let mut state = TableState {
             tables,
-            selecting: Selecting::new(
+            finder: SelectorFinder::new(
                 tables,
                 arrivals.map(|it| tables.entries[NEW][it.0]).collect(),
             ),
@@ -122,29 +119,29 @@ impl<'a> Plan<'a> {
 
         for &(place, change) in &going {
             if stays(OLD, place, change) {
-                self.set(&mut work, place, change);
-            } else if !self.can_move(&work, change) {
-                let (step, _) = self.selected(&mut work, Action::Remove, place, None);
+                self.set(&mut state, place, change);
+            } else if !self.can_move(&state, change) {
+                let (step, _) = self.selected(&mut state, Action::Remove, place, None);
                 self.edits.push(describe(unnumbered(step, tables), tables.entries[OLD][place]));
             } else if tables.order == Order::Free {
-                let step = self.moved(&mut work, place, change);
-                self.edits.push(keep_bits(exact(step, tables), change));
+                let step = self.moved(&mut state, place, change);
+                self.edits.push(exact(step, tables));
             }
         }
         let arriving = || coming.iter().filter(|it| !stays(NEW, it.0, it.1));
         let next = |place| kept.get(kept.partition_point(|pair| pair[NEW] < place));
         // Only a `before` moves an entry to the end, and then what is added there needs one too.
         let moves_to_end =
-            work.is_reshaped && arriving().any(|it| it.1.old.is_some() && next(it.0).is_none());
+            state.is_reshaped && arriving().any(|it| it.1.old.is_some() && next(it.0).is_none());
         let end = tables.positions[OLD]
             .last()
             .filter(|_| moves_to_end)
             .map(|last| EntryPos { index: last.index + 1, ..*last });
         for &(place, change) in arriving() {
             let next = next(place).map(|pair| tables.positions[OLD][pair[OLD]]).or(end);
-            self.arrive(&mut work, tables.entries[NEW][place], change, next);
+            self.arrive(&mut state, tables.entries[NEW][place], change, next);
         }
-        self.guard(&mut work, &pinned, &kept);
+        self.guard(&mut state, &pinned, &kept);
     }
 
     /// The pairs of an ordered table that keep their order, and so need not be moved.
@@ -171,38 +168,38 @@ impl<'a> Plan<'a> {
         )
     }
 
-    fn can_move(&self, work: &Work, change: &EntryChange) -> bool {
+    fn can_move(&self, state: &TableState, change: &EntryChange) -> bool {
         let mut ends = change.old.iter().chain(&change.new);
         is_settable(change)
             && change.lists.is_empty()
-            && (work.tables.order == Order::Free || work.repeats.len() == 1)
+            && (state.tables.order == Order::Free || state.repeats.len() == 1)
             && !ends.any(|end| self.replaced.contains(&(end.magic, end.slot)))
     }
 
     /// A step that selects the old entry at `place`, and how it does.
     fn selected(
         &mut self,
-        work: &mut Work,
+        state: &mut TableState,
         action: Action,
         place: usize,
         becomes: Option<Entry>,
     ) -> (Step, Selector) {
-        let change = self.changes[OLD].get(&work.tables.positions[OLD][place]);
+        let change = self.changes[OLD].get(&state.tables.positions[OLD][place]);
         let keeps_first = action != Action::Set || change.is_none_or(|it| items::keeps_first(it));
-        let mut selector = work.selecting.select(place, becomes, keeps_first);
-        selector.needs_index |= work.is_reshaped && work.tables.order == Order::Indexed;
+        let mut selector = state.finder.select(place, becomes, keeps_first);
+        selector.needs_index |= state.is_reshaped && state.tables.order == Order::Indexed;
         // The first item cannot select its owner for steps that may change that item.
         if selector.needs_index && !selector.by_first_item {
-            self.pin_first_item(work, place);
+            self.pin_first_item(state, place);
         }
-        (self.step(work, action, place, &selector), selector)
+        (self.step(state, action, place, &selector), selector)
     }
 
-    fn step(&self, work: &Work, action: Action, place: usize, selector: &Selector) -> Step {
-        let (entry, pos) = (work.tables.entries[OLD][place], work.tables.positions[OLD][place]);
-        let mut step = in_chunk(action, self.layouts[OLD], work.tables.chunk);
+    fn step(&self, state: &TableState, action: Action, place: usize, selector: &Selector) -> Step {
+        let (entry, pos) = (state.tables.entries[OLD][place], state.tables.positions[OLD][place]);
+        let mut step = in_chunk(action, self.layouts[OLD], state.tables.chunk);
         if selector.needs_index {
-            step = work.in_repeat(step, pos.chunk);
+            step = state.in_repeat(step, pos.chunk);
         }
         let index = selector.needs_index.then(|| ("index", pos.index.into()));
         let mut values: Vec<_> =
@@ -218,43 +215,47 @@ impl<'a> Plan<'a> {
     }
 
     /// Paths differ only by their points, so one that is chosen by position must show its first.
-    fn pin_first_item(&mut self, work: &Work, place: usize) {
-        if assign::first_item(work.tables.entries[OLD][place]).is_some() {
+    fn pin_first_item(&mut self, state: &TableState, place: usize) {
+        if assign::first_item(state.tables.entries[OLD][place]).is_some() {
             let selector =
                 Selector { needs_index: true, by_first_item: true, ..Selector::default() };
-            self.guards.push(self.step(work, Action::Find, place, &selector));
+            self.guards.push(self.step(state, Action::Find, place, &selector));
         }
     }
 
-    fn set(&mut self, work: &mut Work, place: usize, change: &EntryChange) {
+    fn set(&mut self, state: &mut TableState, place: usize, change: &EntryChange) {
         let Some([old, new]) = entries(change) else { return };
         if !is_edited(change) {
             return;
         }
-        let (step, selector) = self.selected(work, Action::Set, place, Some(new));
-        let mut values = Assignments::of(old, new, &change.fields, &selector.fields);
+        let (step, selector) = self.selected(state, Action::Set, place, Some(new));
+        let mut values = OldAndNew::of(old, new, &change.fields, &selector.fields);
         for list in &change.lists {
             if list.items.iter().all(|item| item.lists.is_empty()) {
-                let steps = items::steps(list, |action| self.step(work, action, place, &selector));
+                let steps = items::steps(list, |action| self.step(state, action, place, &selector));
                 self.edits.extend(steps);
             } else {
                 values.replace_list(list.name, old, new);
             }
         }
         if !values.is_empty() {
-            self.edits.push(describe(keep_bits(values.add_to(step), change), old));
+            // A renamed actor has every bit spelt out, and so wants no defaults.
+            let is_renamed =
+                old.record().actor_field().is_some_and(|it| old.value(it) != new.value(it));
+            let step = values.add_to(step);
+            self.edits
+                .push(describe(if is_renamed { exact(step, state.tables) } else { step }, old));
         }
     }
 
-    fn moved(&mut self, work: &mut Work, place: usize, change: &EntryChange) -> Step {
-        let (old, new) = (work.tables.entries[OLD][place], change.new.as_ref());
-        let (step, selector) = self.selected(work, Action::Move, place, None);
+    fn moved(&mut self, state: &mut TableState, place: usize, change: &EntryChange) -> Step {
+        let (old, new) = (state.tables.entries[OLD][place], change.new.as_ref());
+        let (step, selector) = self.selected(state, Action::Move, place, None);
         let Some(new) = new else { return step };
         let to = chunks::settings(self.layouts[NEW], &self.layouts[NEW].chunks()[new.pos.chunk]);
         let step = step.with(Key::To, Term::fields(to.map(|(key, term)| (key.name(), term))));
         describe(
-            Assignments::of(old, new.entry.as_entry(), &change.fields, &selector.fields)
-                .add_to(step),
+            OldAndNew::of(old, new.entry.as_entry(), &change.fields, &selector.fields).add_to(step),
             old,
         )
     }
@@ -262,22 +263,22 @@ impl<'a> Plan<'a> {
     /// Puts an entry in the table, before the old entry `next` or else last.
     fn arrive(
         &mut self,
-        work: &mut Work,
+        state: &mut TableState,
         entry: Entry,
         change: &EntryChange,
         next: Option<EntryPos>,
     ) {
-        let tables = work.tables;
+        let tables = state.tables;
         let from =
             change.old.as_ref().and_then(|old| tables.positions[OLD].binary_search(&old.pos).ok());
         let step = match from {
-            _ if self.can_move(work, change) && tables.order == Order::Free => return,
-            Some(place) if self.can_move(work, change) => self.moved(work, place, change),
+            _ if self.can_move(state, change) && tables.order == Order::Free => return,
+            Some(place) if self.can_move(state, change) => self.moved(state, place, change),
             _ => {
                 let mut step = in_chunk(Action::Add, self.layouts[OLD], tables.chunk);
-                let chunk = next.map(|next| next.chunk).or(work.repeats.last().copied());
+                let chunk = next.map(|next| next.chunk).or(state.repeats.last().copied());
                 if let Some(chunk) = chunk.filter(|_| tables.order != Order::Free) {
-                    step = work.in_repeat(step, chunk);
+                    step = state.in_repeat(step, chunk);
                 }
                 describe(step.with(Key::Entry, Term::of_entry(entry)), entry)
             }
@@ -289,15 +290,14 @@ impl<'a> Plan<'a> {
         self.additions.push(exact(step, tables));
     }
 
-    fn guard(&mut self, work: &mut Work, pinned: &[usize], kept: &[[usize; 2]]) {
-        let (tables, layout) = (work.tables, self.layouts[OLD]);
+    fn guard(&mut self, state: &mut TableState, pinned: &[usize], kept: &[[usize; 2]]) {
+        let (tables, layout) = (state.tables, self.layouts[OLD]);
         for &place in pinned {
-            let selector =
-                Selector { needs_index: true, ..work.selecting.select(place, None, true) };
-            let step = self.step(work, Action::Find, place, &selector);
+            let selector = Selector { needs_index: true, ..state.finder.select(place, None, true) };
+            let step = self.step(state, Action::Find, place, &selector);
             self.guards.push(step.with_comment("something will point at it"));
         }
-        if tables.order == Order::Indexed && work.is_reshaped {
+        if tables.order == Order::Indexed && state.is_reshaped {
             let first = kept.iter().enumerate().take_while(|(at, pair)| **pair == [*at; 2]).count();
             if first < tables.entries[OLD].len() {
                 self.guards.extend(guards::referrers(layout, tables.chunk, first));
@@ -307,7 +307,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-impl Work<'_> {
+impl TableState<'_> {
     fn in_repeat(&self, step: Step, chunk: usize) -> Step {
         match self.repeats.binary_search(&chunk) {
             Ok(repeat) if self.repeats.len() > 1 => step.with(Key::Repeat, repeat),
@@ -329,26 +329,12 @@ fn unnumbered(step: Step, tables: &TablePair) -> Step {
     }
 }
 
-/// The patch itself says what becomes of a layer's list of actor names, or of its header.
+/// The patch itself spells out an actor's id, room and dependencies, and a layer's header.
 fn exact(step: Step, tables: &TablePair) -> Step {
-    let is_helped = match tables.record.schema().about().framing {
-        Framing::Dzx => false,
-        Framing::Bzs => tables.record.places_actors(),
-        Framing::Scene => tables.record.places_actors() || tables.chunk.layer().is_some(),
-    };
-    if is_helped { step.with(Key::Exact, true) } else { step }
-}
-
-/// A step that renames an actor spells out each bit that changes, and so wants no defaults.
-fn keep_bits(step: Step, change: &EntryChange) -> Step {
-    let is_name =
-        |it: &&'static Field| change.fields.iter().any(|own| std::ptr::eq(own.field, *it));
-    let name = entries(change).and_then(|[old, _]| old.record().actor_field().filter(is_name));
-    if name.is_some() && step.get(Key::Exact).is_none() {
-        step.with(Key::Exact, true)
-    } else {
-        step
-    }
+    let about = tables.record.schema().about();
+    let is_needed =
+        tables.record.places_actors() || about.layers_replace && tables.chunk.layer().is_some();
+    if is_needed { step.with(Key::Exact, true) } else { step }
 }
 
 fn describe(step: Step, entry: Entry) -> Step {

@@ -28,7 +28,7 @@ pub(super) struct Selector {
 
 /// The entries that have one set of values.
 #[derive(Default)]
-struct Matches {
+struct Group {
     /// Their places among the old entries.
     old: Vec<usize>,
     /// How many more have them once the patch has changed or added them.
@@ -42,20 +42,20 @@ struct Matches {
 /// Stands for the first item among the names of fields.
 const FIRST_ITEM: &str = "0";
 
-type Census = HashMap<Vec<u8>, Matches>;
+type Groups = HashMap<Vec<u8>, Group>;
 
 /// Selects among the entries of one table.
-pub(super) struct Selecting<'a> {
+pub(super) struct SelectorFinder<'a> {
     tables: &'a TablePair<'a>,
     /// What the patch puts in the table.
     arrivals: Vec<Entry<'a>>,
     /// By the names of the fields.
-    censuses: HashMap<Vec<&'static str>, Census>,
+    groups_by_fields: HashMap<Vec<&'static str>, Groups>,
 }
 
-impl<'a> Selecting<'a> {
+impl<'a> SelectorFinder<'a> {
     pub fn new(tables: &'a TablePair<'a>, arrivals: Vec<Entry<'a>>) -> Self {
-        Self { tables, arrivals, censuses: HashMap::new() }
+        Self { tables, arrivals, groups_by_fields: HashMap::new() }
     }
 
     /// Selects the old entry at `place`, which `becomes` one of the arrivals. Identical must be asked for
@@ -96,22 +96,22 @@ impl<'a> Selecting<'a> {
         }
     }
 
-    fn matches(&mut self, names: Vec<&'static str>, entry: Entry) -> &mut Matches {
+    fn matches(&mut self, names: Vec<&'static str>, entry: Entry) -> &mut Group {
         let wanted = key(&names, entry);
-        let census = self.censuses.entry(names).or_insert_with_key(|names| {
-            let (mut census, entries) = (Census::new(), &self.tables.entries[OLD]);
+        let groups = self.groups_by_fields.entry(names).or_insert_with_key(|names| {
+            let (mut groups, entries) = (Groups::new(), &self.tables.entries[OLD]);
             for (place, &entry) in entries.iter().enumerate() {
-                let matches = census.entry(key(names, entry)).or_default();
+                let matches = groups.entry(key(names, entry)).or_default();
                 matches.is_mixed |=
                     matches.old.first().is_some_and(|&first| entries[first] != entry);
                 matches.old.push(place);
             }
             for &entry in &self.arrivals {
-                census.get_mut(&key(names, entry)).into_iter().for_each(|it| it.later += 1);
+                groups.get_mut(&key(names, entry)).into_iter().for_each(|it| it.later += 1);
             }
-            census
+            groups
         });
-        census.entry(wanted).or_default()
+        groups.entry(wanted).or_default()
     }
 }
 
