@@ -117,7 +117,11 @@ impl Diff {
     }
 
     fn write_patch(&self, comparison: &Comparison, console: &mut Console) -> anyhow::Result<()> {
-        let text = comparison.to_patch()?.to_string();
+        let patch = comparison.to_patch()?;
+        for what in patch.left_out() {
+            console.warning(format_args!("the patch is incomplete: it cannot carry {what}"));
+        }
+        let text = patch.to_string();
         let Some(path) = self.output.as_ref().filter(|path| !is_stdout(path)) else {
             console.raw(&text);
             return Ok(());

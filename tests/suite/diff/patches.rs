@@ -90,7 +90,9 @@ fn an_ocarina_room_is_patched_in_each_header() {
     let (patch, mut patched) = (diff.to_patch(&old, &new).unwrap(), old.clone());
     patch.apply_to(&mut patched).unwrap();
     let patched = read(Game::OcarinaOfTime, &binary::write(&patched).unwrap());
-    assert!(Diff::between(&patched, &new).is_empty());
+    // The builder puts the mesh after the lists, so the two have it at different addresses.
+    assert_eq!(Diff::between(&patched, &new).changes.len(), 1);
+    assert_eq!(patch.left_out().count(), 1);
     let with_mesh = read(
         Game::OcarinaOfTime,
         &room(&[vec![Command::Mesh], vec![objects(&[1]), Command::Mesh]]),
@@ -99,6 +101,25 @@ fn an_ocarina_room_is_patched_in_each_header() {
     let refusal = Diff::between(&without, &with_mesh).to_patch(&without, &with_mesh).unwrap_err();
     assert!(refusal.to_string().contains("MESH (layer 1) points at data"), "{refusal}");
     assert_snapshot!(format!("{diff}\n{patch}"));
+}
+
+#[test]
+fn a_changed_mesh_is_a_difference_that_a_patch_says_it_leaves_out() {
+    use crate::build::ocarina::{CHEST, Command, actors, room};
+    let [old, mut new] =
+        [1, 2].map(|params| room(&[vec![actors(&[(CHEST, params)]), Command::Mesh]]));
+    let scratch = crate::support::Scratch::with(&[("a.zroom", &old), ("b.zroom", &new)]);
+    assert!(!scratch.dzx("diff a.zroom b.zroom").exits(1).stdout.contains("assets"));
+    let end_of_list = new.iter().rposition(|&byte| byte == 0xDF).unwrap();
+    new[end_of_list + 7] = 1;
+    scratch.write("b.zroom", new);
+    assert!(scratch.dzx("diff a.zroom b.zroom").exits(1).stdout.contains("~ assets: the mesh"));
+    assert_eq!(scratch.dzx("diff a.zroom b.zroom --json").json()[1]["assets"], true);
+    let written = scratch.dzx("diff a.zroom b.zroom --patch -o mod.ron").exits(1);
+    let applied = scratch.dzx("apply a.zroom mod.ron -n").ok();
+    for said in [written.stderr, scratch.text("mod.ron"), applied.stderr] {
+        assert!(said.contains("is incomplete"), "{said}");
+    }
 }
 
 #[test]

@@ -144,7 +144,7 @@ fn the_other_commands_take_scenes_and_rooms() {
         .dzx("add 0x02-Belly --room 0 --chunk ACTR '(name: En_Zl3, pos: (1, 2, 3))' --in-place")
         .ok();
     scratch.dzx("set 0x02-Belly --where 'room = 1 and name = En_Box' item_id=Bow --in-place").ok();
-    assert_eq!(sizes(&scratch, "0x02-Belly"), [0x60; 3]);
+    assert_eq!(sizes(&scratch, "0x02-Belly"), [0x80; 3], "her objects are listed too");
     let found = scratch.dzx("find 'name ~ \"En_Zl*\" or item = Bow' 0x02-Belly --json").ok().json();
     assert_eq!(found.iter().map(|it| it["room"].as_u64()).collect::<Vec<_>>(), [Some(0), Some(1)]);
     scratch.dzx("map 0x02-Belly -o map.svg").ok();

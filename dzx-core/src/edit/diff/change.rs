@@ -24,6 +24,8 @@ pub enum Difference {
     Entry(EntryChange),
     /// A chunk that is only kept as bytes came, went or changed.
     Hex(HexChange),
+    /// What an Ocarina of Time file holds besides its layout differs: a mesh, collision or the like.
+    Assets,
 }
 
 /// What happened to an entry.
@@ -103,7 +105,7 @@ impl Diff {
     pub fn entries(&self) -> impl Iterator<Item = &EntryChange> {
         self.changes.iter().filter_map(|change| match change {
             Difference::Entry(change) => Some(change),
-            Difference::Hex(_) => None,
+            _ => None,
         })
     }
 
@@ -127,7 +129,7 @@ impl Diff {
                 change.fields.retain(|field| !field.is_drift);
                 !change.is_nothing()
             }
-            Difference::Hex(_) => true,
+            _ => true,
         });
     }
 }
@@ -139,7 +141,7 @@ impl Difference {
             Self::Entry(change) => change.sort,
             Self::Hex(HexChange { old: None, .. }) => ChangeKind::Added,
             Self::Hex(HexChange { new: None, .. }) => ChangeKind::Removed,
-            Self::Hex(_) => ChangeKind::Changed,
+            Self::Hex(_) | Self::Assets => ChangeKind::Changed,
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::{
         normalize, sequence,
         table_pairs::{address, table_pairs},
     },
+    formats::layout::binary,
     model::layout::{Body, Chunk, Entry, FileNotes},
 };
 
@@ -20,6 +21,9 @@ type Found<'a> = (Entry<'a>, &'a Chunk, EntryPos);
 impl Diff {
     /// Compares two layouts, in time nearly proportional to their size.
     pub fn between(old: &Layout, new: &Layout) -> Self {
+        let are_both_there = !old.chunks().is_empty() && !new.chunks().is_empty();
+        let assets =
+            (are_both_there && binary::assets_differ(old, new)).then_some(Difference::Assets);
         let [old, new] = normalize::comparable(old, new);
         let layouts = [&*old, &*new];
         let pairs = Pairs::of(layouts);
@@ -41,7 +45,9 @@ impl Diff {
             }
         }
         let hex = hex_changes(layouts).into_iter().map(Difference::Hex);
-        Self { changes: changes.into_iter().map(Difference::Entry).chain(hex).collect() }
+        Self {
+            changes: changes.into_iter().map(Difference::Entry).chain(hex).chain(assets).collect(),
+        }
     }
 }
 

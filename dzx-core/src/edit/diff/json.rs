@@ -16,6 +16,10 @@ impl Serialize for Difference {
         match self {
             Self::Entry(change) => write_entry(&mut map, change, true)?,
             Self::Hex(change) => write_hex(&mut map, change)?,
+            Self::Assets => {
+                ["chunk", "index"].iter().try_for_each(|key| map.serialize_entry(key, &()))?;
+                map.serialize_entry("assets", &true)?;
+            }
         }
         map.end()
     }

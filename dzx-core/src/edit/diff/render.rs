@@ -35,6 +35,9 @@ impl Display for Difference {
         match self {
             Self::Entry(change) => write_change(f, change, None, 0),
             Self::Hex(change) => write_hex(f, change),
+            Self::Assets => {
+                f.write_str("assets: the mesh, the collision or other data beside the layout")
+            }
         }
     }
 }

@@ -298,11 +298,11 @@ fn relative(
             let parts: Result<_, _> = parts.map(|(it, step)| relative(entry, it, step)).collect();
             Some(Value::Tuple(parts?))
         }
-        (Value::Float(_), Shape::Angle) if field.number_of(step).is_none() => {
-            return Err(field.refuse(step).to_string());
-        }
         (_, Shape::Angle) => {
-            let turn = step.as_int().or(field.number_of(step)).ok_or_else(|| field.refuse(step))?;
+            let turn = match step {
+                Value::Int(turn) => *turn,
+                _ => field.number_of(step).ok_or_else(|| field.refuse(step))?,
+            };
             entry.number(field).map(|now| Value::Int(now.wrapping_add(turn) & 0xFFFF))
         }
         (Value::Int(_), Shape::Number) if now != Value::None => {

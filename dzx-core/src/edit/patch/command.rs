@@ -1,6 +1,6 @@
 //! A patch of one step, made from the arguments of a command line.
 
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
 
 use super::{Action, Key, Patch, Step, Term};
 use crate::{
@@ -97,13 +97,14 @@ impl Command {
                 self.step.settings.push((key, Term { form: Form::Struct(members), span }));
             }
         }
-        let origin = Some(Arc::new((NAME.to_owned(), self.text)));
+        let (steps, name) = (vec![self.step], NAME.to_owned());
         Ok(Patch {
             format: FORMAT,
             game: None,
             variables: Vec::new(),
-            steps: vec![self.step],
-            origin,
+            steps,
+            name,
+            text: self.text,
         })
     }
 

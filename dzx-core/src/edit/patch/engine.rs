@@ -4,8 +4,6 @@
 //! changes them through the [`Editor`], and when its patch ends the indexes are
 //! [renumbered](super::renumber).
 
-use std::borrow::Cow;
-
 use super::{
     Action, Applied, Error, Key, Options, Patch, Step, Term, actions,
     args::{Args, StepId},
@@ -31,7 +29,6 @@ pub(super) fn run<'s>(
     patches: &[Patch],
     options: &Options,
 ) -> Result<(Workspace<'s>, Applied), Error> {
-    let patches = patches.iter().map(Patch::with_text).collect::<Result<Vec<Cow<_>>, _>>()?;
     let declared = || patches.iter().flat_map(|patch| &patch.variables).map(|it| &it.0);
     let is_declared = |name: &str| declared().any(|known| known.eq_ignore_ascii_case(name));
     if let Some((name, _)) = options.variables.iter().find(|given| !is_declared(&given.0)) {
@@ -76,6 +73,10 @@ impl<'p> Engine<'_, '_, 'p> {
             let given = options.variables.iter().rfind(|it| it.0.eq_ignore_ascii_case(name));
             let value = given.map_or_else(|| default.clone(), |given| given.1.clone().at(&(0..0)));
             self.editor.bindings.variables.set(name, value);
+        }
+        for what in self.patch.left_out() {
+            let message = format!("this patch is incomplete: it does not carry {what}");
+            self.editor.log.warn(Diagnostic::warning(0..0, message));
         }
         self.steps(&self.patch.steps, &StepScope::default())?;
         let Some(first) = self.patch.steps.first().map(|step| self.id(step)) else { return Ok(()) };

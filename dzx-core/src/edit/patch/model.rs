@@ -1,20 +1,22 @@
 //! A whole patch, to and from text.
 
-use std::{borrow::Cow, fmt, sync::Arc};
+use std::fmt;
 
 use super::{Step, Term};
 use crate::{
     Game,
-    diagnostic::{Diagnostic, Diagnostics, suggest},
+    diagnostic::{Diagnostic, Diagnostics, printable, suggest},
     formats::layout::text,
     model::schema::{FORMAT, check_format},
     syntax::tree::Form,
 };
 
+/// Starts each line that names a difference which a patch from a diff cannot carry.
+const INCOMPLETE: &str = "// This patch is incomplete: it cannot carry ";
 /// A patch is reported to have at most so many mistakes.
 const MAX_PROBLEMS: usize = 100;
 
-/// Steps that change the layouts of one game, in order. It prints as RON.
+/// Steps that change the layouts of one game, in order. It displays as it was written.
 #[derive(Clone, Debug)]
 pub struct Patch {
     pub(super) format: u32,
@@ -22,15 +24,25 @@ pub struct Patch {
     pub(super) game: Option<(Game, Term)>,
     pub(super) variables: Vec<(String, Term)>,
     pub(super) steps: Vec<Step>,
-    /// The name and the text to which its spans refer, unless a program built it.
-    pub(super) origin: Option<Arc<(String, String)>>,
+    /// What messages call it.
+    pub(super) name: String,
+    /// What its spans refer to.
+    pub(super) text: String,
 }
 
 impl Patch {
-    /// A patch of these steps.
-    pub(crate) fn new(game: Game, steps: Vec<Step>) -> Self {
-        let game = Some((game, Term::word(&game.to_string())));
-        Self { format: FORMAT, game, variables: Vec::new(), steps, origin: None }
+    /// A patch of these steps. Its first lines say which differences it has `left_out`.
+    pub(crate) fn new(
+        game: Game,
+        steps: &[Step],
+        left_out: &[String],
+    ) -> Result<Self, Diagnostics> {
+        let notes = left_out.iter().map(|what| format!("{INCOMPLETE}{}\n", printable(what)));
+        let (notes, steps) =
+            (notes.collect::<String>(), fmt::from_fn(|f| Step::write_all(steps, 1, f)));
+        let text =
+            format!("{notes}Patch(\n    format: {FORMAT},\n    game: {game},\n    {steps},\n)\n");
+        Self::read("<patch>", &text)
     }
 
     /// Reads RON or JSON, which messages call `file`.
@@ -48,7 +60,7 @@ impl Patch {
         problems.truncate(MAX_PROBLEMS);
         match patch {
             Ok(patch) if problems.is_empty() => {
-                Ok(Self { origin: Some(Arc::new((file.to_owned(), text.to_owned()))), ..patch })
+                Ok(Self { name: file.to_owned(), text: text.to_owned(), ..patch })
             }
             Ok(_) => Err(Diagnostics::new(file, text, problems)),
             Err(fatal) => Err(Diagnostics::new(file, text, fatal)),
@@ -60,9 +72,12 @@ impl Patch {
         self.game.as_ref().map(|game| game.0)
     }
 
-    /// Whether it has no steps.
-    pub fn is_empty(&self) -> bool {
-        self.steps.is_empty()
+    /// The differences that it says it does not carry, if it was made from a diff.
+    pub fn left_out(&self) -> impl Iterator<Item = &str> {
+        self.text
+            .trim_start_matches('\u{FEFF}')
+            .lines()
+            .map_while(|line| line.strip_prefix(INCOMPLETE))
     }
 
     /// Whether it was written for format 1, whose results never change. `docs/patches.md` lists
@@ -71,21 +86,8 @@ impl Patch {
         self.format == 1
     }
 
-    /// Messages point into a text, so a patch that was built is given one.
-    pub(super) fn with_text(&self) -> Result<Cow<'_, Self>, Diagnostics> {
-        match self.origin {
-            Some(_) => Ok(Cow::Borrowed(self)),
-            None => Self::read("<patch>", &self.to_string()).map(Cow::Owned),
-        }
-    }
-
-    /// The text to which its spans refer.
-    pub(super) fn text(&self) -> &str {
-        self.origin.as_ref().map_or("", |origin| &origin.1)
-    }
-
     pub(super) fn locate(&self, mistakes: Vec<Diagnostic>) -> Diagnostics {
-        Diagnostics::new(self.origin.as_ref().map_or("", |origin| &origin.0), self.text(), mistakes)
+        Diagnostics::new(&self.name, &self.text, mistakes)
     }
 
     /// `mod.ron:12`.
@@ -132,7 +134,8 @@ impl Patch {
             game: Some((read_game(&game)?, game)),
             variables: variables.map_or(Ok(Vec::new()), |term| read_variables(&term))?,
             steps: Step::read_all(steps, problems),
-            origin: None,
+            name: String::new(),
+            text: String::new(),
         })
     }
 }
@@ -162,15 +165,6 @@ pub(super) fn read_variables(term: &Term) -> Result<Vec<(String, Term)>, Diagnos
 
 impl fmt::Display for Patch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Patch(\n    format: {},", self.format)?;
-        if let Some(game) = self.game() {
-            writeln!(f, "    game: {game},")?;
-        }
-        if !self.variables.is_empty() {
-            writeln!(f, "    variables: {},", Term::fields(self.variables.iter().cloned()))?;
-        }
-        f.write_str("    ")?;
-        Step::write_all(&self.steps, 1, f)?;
-        writeln!(f, ",\n)")
+        f.write_str(&self.text)
     }
 }

@@ -35,7 +35,7 @@ impl Predicate {
             return Ok(Self::Label(bindings.labelled(files, label)?.clone()));
         } else if let Some(text) = term.as_str() {
             let query =
-                parse_query(args.id.patch.text(), args.step, &bindings.interpolate(text, term)?);
+                parse_query(&args.id.patch.text, args.step, &bindings.interpolate(text, term)?);
             return Ok(Self::Query(query?.with_name_lists(!scope.magics.is_empty())));
         }
         let wrong =

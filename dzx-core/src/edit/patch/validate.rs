@@ -33,7 +33,7 @@ pub(super) fn query(
     games.sort_by_key(|schema| schema.game());
     games.dedup_by_key(|schema| schema.game());
     let result = if games.is_empty() { Ok(()) } else { query.check(&games) };
-    result.map_err(|all| Fault::Here(into_patch(patch.text(), step, query.text(), all)))
+    result.map_err(|all| Fault::Here(into_patch(&patch.text, step, query.text(), all)))
 }
 
 pub(super) struct Validator<'a> {
@@ -100,7 +100,7 @@ impl<'a> Validator<'a> {
         if let Some(text) =
             literal.get(Key::Where).and_then(Term::as_str).filter(|it| !it.contains('$'))
         {
-            self.query(step, &parse_query(self.patch.text(), step, text)?)?;
+            self.query(step, &parse_query(&self.patch.text, step, text)?)?;
         }
         self.values(step, step.get(Key::Where), &scope)?;
         step.steps.iter().try_for_each(|inner| self.skipped(inner, &scope, bindings))
@@ -109,7 +109,7 @@ impl<'a> Validator<'a> {
     fn query(&mut self, step: &Step, query: &Query) -> Outcome {
         let Some(schema) = self.schema else { return Ok(()) };
         self::query(self.patch, step, query, vec![schema])?;
-        let warnings = into_patch(self.patch.text(), step, query.text(), query.warnings(&[schema]));
+        let warnings = into_patch(&self.patch.text, step, query.text(), query.warnings(&[schema]));
         warnings.into_iter().for_each(|warning| self.log.warn(warning));
         Ok(())
     }

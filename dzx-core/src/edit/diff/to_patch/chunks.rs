@@ -23,6 +23,7 @@ pub(super) fn replaced(diff: &Diff, stored: &Layout, layouts: [&Layout; 2]) -> B
     let mut differing = BTreeSet::new();
     for change in &diff.changes {
         match change {
+            Difference::Assets => {}
             Difference::Hex(change) => differing.extend([(change.magic, change.slot)]),
             Difference::Entry(change) => {
                 differing

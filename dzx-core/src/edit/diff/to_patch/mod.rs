@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::{Comparison, Diff, FileDiff};
+use super::{Comparison, Diff, Difference, FileDiff};
 use crate::{
     Game, Kind, Layout,
     analysis::matching::{
@@ -53,7 +53,8 @@ impl Diff {
     /// # Errors
     /// A change cannot be made by a patch.
     pub fn to_patch(&self, old: &Layout, new: &Layout) -> Result<Patch, PatchError> {
-        Ok(Patch::new(old.game(), self.steps([old, new], "the new layout")?))
+        let file = "the new layout";
+        patch(old.game(), &self.steps([old, new], file)?, self.left_out(file).as_slice())
     }
 
     fn steps(&self, layouts: [&Layout; 2], file: &str) -> Result<Vec<Step>, PatchError> {
@@ -73,15 +74,26 @@ impl Diff {
         Ok(steps)
     }
 
+    fn left_out(&self, file: &str) -> Option<String> {
+        let differs = matches!(self.changes.last(), Some(Difference::Assets));
+        differs.then(|| format!("the mesh and other assets of {file}"))
+    }
+
     fn has_drift(&self) -> bool {
         self.entries().flat_map(|change| &change.fields).any(|field| field.is_drift)
     }
 }
 
+fn patch(game: Game, steps: &[Step], left_out: &[String]) -> Result<Patch, PatchError> {
+    Patch::new(game, steps, left_out).map_err(|error| PatchError::Inexpressible {
+        file: "the new source".to_owned(),
+        problem: error.iter().map(|it| &*it.diagnostic.message).take(1).collect(),
+    })
+}
+
 /// Applies the steps, as they would be read from a file, and compares the result.
 fn prove(steps: &[Step], [old, new]: [&Layout; 2], with_drift: bool) -> Result<(), String> {
-    let text = Patch::new(old.game(), steps.to_vec()).to_string();
-    let patch = Patch::read("patch", &text).map_err(|error| error.to_string())?;
+    let patch = Patch::new(old.game(), steps, &[]).map_err(|error| error.to_string())?;
     let mut patched = old.clone();
     patch.apply_to(&mut patched).map_err(|error| error.to_string())?;
     let bytes = binary::write(&patched).map_err(|error| error.to_string())?;
@@ -94,6 +106,7 @@ fn prove(steps: &[Step], [old, new]: [&Layout; 2], with_drift: bool) -> Result<(
         let wanted = binary::write(new).map_err(|error| error.to_string())?;
         left.changes.extend(Diff::between(&read(&bytes)?, &read(&wanted)?).changes);
     }
+    left.changes.retain(|change| !matches!(change, Difference::Assets));
     if !with_drift {
         left.drop_drift();
     }
@@ -133,7 +146,7 @@ impl Comparison {
             };
             let own = file.diff.steps([&old.layout, &new.layout], new.location.path())?;
             let place = self.place(old, new, &by_stage);
-            if place.is_empty() {
+            if place.is_empty() || own.is_empty() {
                 return Ok(own);
             }
             let group =
@@ -144,7 +157,11 @@ impl Comparison {
         for own in self.files.par_iter().map(steps_for).collect::<Vec<_>>() {
             steps.extend(own?);
         }
-        Ok(Patch::new(game, steps))
+        let left_out = self
+            .files
+            .iter()
+            .filter_map(|it| it.diff.left_out(it.new.as_ref()?.location.tree_path()));
+        patch(game, &steps, &left_out.collect::<Vec<_>>())
     }
 
     /// The settings that pick the old layout out of its source, or out of the game. `by_stage` has
