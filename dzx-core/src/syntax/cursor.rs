@@ -289,8 +289,8 @@ impl<'a> Cursor<'a> {
             let name = ahead.eat(b'{').then(|| ahead.name())??.name;
             return name.starts_with(char::is_uppercase).then_some(name);
         }
-        let word = ahead.take(token::word)?;
-        (word.starts_with(char::is_alphabetic) && ahead.peek() == b'(').then_some(word)
+        let word = ahead.peek().is_ascii_alphabetic().then(|| ahead.take(token::word))??;
+        (ahead.peek() == b'(').then_some(word)
     }
 
     pub fn value(&mut self) -> Syntax<Value<'a>> {

@@ -17,19 +17,9 @@ use super::{
     engine::ENGINE,
     scene::{Part, Row},
     space::Play,
-    tables::{Draws, Id, Use},
+    tables::{Draws, Id, Pass, Use},
 };
 use crate::{diagnostic::Diagnostics, formats::mesh::display_list::Object};
-
-/// One of the two lists to which actors draw. All of the first runs before any of the second.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all(serialize = "lowercase"))]
-pub enum Pass {
-    /// Solid things.
-    Opaque,
-    /// What can be seen through.
-    Translucent,
-}
 
 /// What can come of reading a segment that was left by another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -100,7 +90,7 @@ pub(crate) struct Reading {
 
 /// An actor that can be alive, with the entry that places it or whatever spawns it.
 #[derive(Clone, Copy)]
-pub(crate) struct Member<'a> {
+pub(crate) struct LiveActor<'a> {
     pub id: Id,
     actor: Actor<'a>,
     pub row: Option<Row<'a>>,
@@ -111,7 +101,7 @@ pub(crate) struct Member<'a> {
 enum Setter<'a> {
     Nobody,
     Scene(&'static str, Content),
-    Actor(Member<'a>, Content),
+    Actor(LiveActor<'a>, Content),
 }
 
 pub(crate) struct Hazards<'a> {
@@ -135,7 +125,7 @@ impl<'a> Hazards<'a> {
     }
 
     /// Link, the actors of `rows` and all that they can spawn, if their objects are `loaded`.
-    pub fn population(&self, rows: &[Row<'a>], loaded: &[Id]) -> Vec<Member<'a>> {
+    pub fn population(&self, rows: &[Row<'a>], loaded: &[Id]) -> Vec<LiveActor<'a>> {
         let placed = rows.iter().filter_map(|&row| Some((row.actor()?, Some(row))));
         let mut pending: std::collections::VecDeque<_> =
             [(ENGINE.link, None)].into_iter().chain(placed).collect();
@@ -143,7 +133,7 @@ impl<'a> Hazards<'a> {
         while let Some((id, row)) = pending.pop_front() {
             let actor = self.assets.actor(id).filter(|it| loaded.contains(&it.profile.object));
             if let Some(actor) = actor.filter(|_| !members.contains_key(&id)) {
-                members.insert(id, Member { id, actor, row });
+                members.insert(id, LiveActor { id, actor, row });
                 pending.extend(actor.code.iter().flat_map(|it| &it.spawns).map(|&id| (id, row)));
             }
         }
@@ -151,7 +141,7 @@ impl<'a> Hazards<'a> {
     }
 
     /// What an actor's lists read and it does not set itself.
-    pub fn reading(&self, member: &Member) -> Rc<Reading> {
+    pub fn reading(&self, member: &LiveActor) -> Rc<Reading> {
         let read = || {
             let Some(code) = member.actor.code else { return Rc::default() };
             let draws = self.draws.get(&member.id).map_or(&[][..], Vec::as_slice);
@@ -240,7 +230,7 @@ impl<'a> Hazards<'a> {
         &self,
         play: &Play<'a>,
         room: &Part,
-        members: &[Member<'a>],
+        members: &[LiveActor<'a>],
         loaded: &[Id],
     ) -> Vec<(Inheritance, Option<Row<'a>>)> {
         let mut found = BTreeMap::new();
@@ -300,7 +290,7 @@ impl<'a> Hazards<'a> {
         &self,
         play: &Play,
         room: &Part,
-        members: &[Member<'a>],
+        members: &[LiveActor<'a>],
         (pass, segment): (Pass, u8),
         category: u8,
     ) -> Vec<Setter<'a>> {
@@ -349,7 +339,7 @@ impl<'a> Hazards<'a> {
     }
 }
 
-impl Member<'_> {
+impl LiveActor<'_> {
     /// Whether a table says what its code does.
     pub fn is_described(&self) -> bool {
         self.actor.code.is_some()

@@ -26,8 +26,9 @@ pub(crate) mod tables;
 use std::{fmt, sync::Arc};
 
 pub use assets::Origin;
-pub use hazards::{Inheritance, Pass, Verdict};
+pub use hazards::{Inheritance, Verdict};
 pub use report::{Load, Report, RoomChange, Slot, object_space};
+pub use tables::Pass;
 
 pub use crate::formats::mesh::{
     display_list::{Content, DisplayList},

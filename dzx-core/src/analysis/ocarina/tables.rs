@@ -1,12 +1,22 @@
 //! The shapes of the game's files in `schemas/ocarina-of-time/tables/`.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Content, Pass};
+use super::Content;
 use crate::{Game, diagnostic::Diagnostics, model::schema::GameSchema};
 
 /// An object's or an actor's number.
 pub(crate) type Id = u16;
+
+/// One of the two lists to which actors draw. All of the first runs before any of the second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all(serialize = "lowercase"))]
+pub enum Pass {
+    /// Solid things.
+    Opaque,
+    /// What can be seen through.
+    Translucent,
+}
 
 /// On this list, this segment holds or is read as this.
 pub(crate) type Use = (Pass, u8, Content);

@@ -120,8 +120,7 @@ impl Parser<'_> {
 
     fn term(&mut self) -> Term {
         let (next, start, previous_end) = (self.peek(), self.cursor.at, self.end);
-        if next == b',' || self.is_past_bracket() || self.is_in_struct() && self.cursor.is_at_key()
-        {
+        if next == b',' || self.is_past_bracket() || self.is_in_struct() && self.is_at_key(next) {
             self.expected("a value");
             return Term { form: Form::Error, span: previous_end..previous_end };
         }
@@ -222,6 +221,11 @@ impl Parser<'_> {
         is_name && !(ahead.eat(b',') && self.is_in_struct()) && ahead.is_at_key()
     }
 
+    /// Whether a field's name is where a value should be. `next` spares most values the look ahead.
+    fn is_at_key(&self, next: u8) -> bool {
+        (next.is_ascii_alphabetic() || next == b'"' && self.cursor.json) && self.cursor.is_at_key()
+    }
+
     fn is_in_struct(&self) -> bool {
         self.open.last().is_some_and(|bracket| bracket.is_struct)
     }
@@ -244,7 +248,7 @@ impl Parser<'_> {
             } else if next == b',' && needs_comma {
                 self.advance_to(self.cursor.at + 1);
                 needs_comma = false;
-            } else if self.is_past_bracket() || ends_at_key && self.cursor.is_at_key() {
+            } else if self.is_past_bracket() || ends_at_key && self.is_at_key(next) {
                 self.missing(close, close);
                 break;
             } else {

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use super::{
-    File, Overrun, TERMINATOR, code, form, is_raw, main_header, mesh_parts, read, word, write,
+    Overrun, Segment, TERMINATOR, code, form, is_raw, main_header, mesh_parts, read, word, write,
 };
 use crate::{
     Layout,
@@ -20,7 +20,7 @@ use crate::{
 fn decode(layout: &Layout, bytes: &[u8]) -> Option<read::Decoded> {
     let kind = layout.kind().filter(|_| layout.schema().about().framing == Framing::Scene)?;
     let empty = Layout::of(layout.schema(), Some(kind));
-    Some(read::decode(File::new(bytes, kind), main_header(bytes)?, empty))
+    Some(read::decode(Segment::new(bytes, kind), main_header(bytes)?, empty))
 }
 
 /// The lists of an Ocarina of Time scene or room whose counts make them run into other data.
@@ -35,7 +35,7 @@ pub fn overruns(layout: &Layout, bytes: &[u8]) -> Vec<Overrun> {
 }
 
 /// A file as far as it is not layout.
-struct Assets {
+struct NonLayout {
     file: Vec<u8>,
     /// The file, with its headers and lists zeroed.
     rest: Vec<u8>,
@@ -43,7 +43,7 @@ struct Assets {
     mesh: Vec<u8>,
 }
 
-impl Assets {
+impl NonLayout {
     fn of(layout: &Layout) -> Option<Self> {
         let file = write(layout).ok()?.bytes;
         let decoded = decode(layout, &file)?;
@@ -53,7 +53,7 @@ impl Assets {
                 if file[range.end..].starts_with(&TERMINATOR) { TERMINATOR.len() } else { 0 };
             rest[range.start..range.end + terminator].fill(0);
         }
-        let view = File::new(&file, layout.kind()?);
+        let view = Segment::new(&file, layout.kind()?);
         let command = main_header(&file)?.iter().find(|it| it[0] == code::MESH);
         if let Some((head, table)) = command.and_then(|it| mesh_parts(view, view.offset(word(it))?))
         {
@@ -71,7 +71,7 @@ pub fn assets_differ(old: &Layout, new: &Layout) -> bool {
     if old.notes.data == new.notes.data {
         return false;
     }
-    let Some((old, new)) = Assets::of(old).zip(Assets::of(new)) else { return true };
+    let Some((old, new)) = NonLayout::of(old).zip(NonLayout::of(new)) else { return true };
     let differs =
         |old: &[u8], new: &[u8], at| old.get(at).unwrap_or(&0) != new.get(at).unwrap_or(&0);
     // A list that moved out of shared bytes leaves them behind unchanged.

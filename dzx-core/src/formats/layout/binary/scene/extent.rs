@@ -6,7 +6,7 @@
 use std::{cell::OnceCell, collections::BTreeMap, ops::Range};
 
 use super::{
-    Command, File, MAX_ENTRIES, MAX_EXITS, TERMINATOR, code, exit_size, header, meaning,
+    Command, MAX_ENTRIES, MAX_EXITS, Segment, TERMINATOR, code, exit_size, header, meaning,
     mesh_parts, word,
 };
 use crate::{
@@ -37,7 +37,7 @@ enum Claim {
 
 /// Every place at which something is known to start.
 pub(super) struct Starts<'a> {
-    file: File<'a>,
+    file: Segment<'a>,
     /// By offset, with the code of the command that leads there.
     known: BTreeMap<usize, (Claim, u8)>,
     /// What the display lists and the mesh point at. It is only searched for when needed.
@@ -45,7 +45,7 @@ pub(super) struct Starts<'a> {
 }
 
 impl<'a> Starts<'a> {
-    pub fn new(file: File<'a>) -> Self {
+    pub fn new(file: Segment<'a>) -> Self {
         let known = BTreeMap::from([(file.bytes.len(), (Claim::Certain, code::END))]);
         Self { file, known, drawn: OnceCell::new() }
     }
@@ -225,7 +225,7 @@ fn entries(
 pub(crate) fn highest_exit(bytes: &[u8], address: u32) -> Option<usize> {
     const POLYGON_SIZE: usize = 16;
     const SURFACE_SIZE: usize = 8;
-    let file = File::new(bytes, Kind::Stage);
+    let file = Segment::new(bytes, Kind::Stage);
     let collision = file.offset(address)?;
     let count = (file.word(collision + 0x14)? >> 16) as usize;
     let (polygons, surfaces) = (file.follow(collision + 0x18)?, file.follow(collision + 0x1C)?);

@@ -63,12 +63,12 @@ pub struct Overrun {
 
 /// A scene's or room's bytes, and the segment through which its addresses reach them.
 #[derive(Clone, Copy)]
-struct File<'a> {
+struct Segment<'a> {
     bytes: &'a [u8],
     segment: u8,
 }
 
-impl<'a> File<'a> {
+impl<'a> Segment<'a> {
     fn new(bytes: &'a [u8], kind: Kind) -> Self {
         Self { bytes, segment: segment(kind) }
     }
@@ -120,13 +120,13 @@ fn main_header(bytes: &[u8]) -> Option<&[Command]> {
 
 /// Whether it is a room with no header, which starts with its mesh: the retail `syotes_room_0`.
 fn is_bare_mesh(bytes: &[u8]) -> bool {
-    let file = File::new(bytes, Kind::Room);
+    let file = Segment::new(bytes, Kind::Room);
     let table = mesh_parts(file, 0).and_then(|parts| parts.1);
     table.is_some_and(|table| table.start == 12 && file.follow(8) == Some(table.end))
 }
 
 /// The header of the mesh at `at`, and its table of display lists if it has one.
-fn mesh_parts(file: File, at: usize) -> Option<(Range<usize>, Option<Range<usize>>)> {
+fn mesh_parts(file: Segment, at: usize) -> Option<(Range<usize>, Option<Range<usize>>)> {
     let (head_size, table_size) = match *file.bytes.get(at..)?.first_chunk()? {
         [0, count] => (12, usize::from(count) * 8),
         [2, count] => (12, usize::from(count) * 16),
@@ -168,7 +168,7 @@ pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, ReadError>
         .or(options.kind.filter(|&kind| kind != Kind::Map))
         .unwrap_or_else(|| std::cmp::max_by_key(Kind::Stage, Kind::Room, votes));
     let empty = Layout::empty(options.schemas, likely, Some(kind));
-    Ok(read::decode(File::new(bytes, kind), header, empty).layout)
+    Ok(read::decode(Segment::new(bytes, kind), header, empty).layout)
 }
 
 /// The code of a chunk's command, and how the command holds it.

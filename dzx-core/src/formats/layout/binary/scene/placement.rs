@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::File;
+use super::Segment;
 use crate::{
     formats::layout::binary::{MAX_SIZE, WriteError},
     model::layout::FileNotes,
@@ -57,8 +57,8 @@ impl Placement {
         Ok(placement)
     }
 
-    pub fn file(&self) -> File<'_> {
-        File { bytes: &self.bytes, segment: self.segment }
+    pub fn file(&self) -> Segment<'_> {
+        Segment { bytes: &self.bytes, segment: self.segment }
     }
 
     /// The address by which the game reaches an offset.

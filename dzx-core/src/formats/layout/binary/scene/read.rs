@@ -3,7 +3,7 @@
 use std::{cell::OnceCell, ops::Range};
 
 use super::{
-    COMMAND_SIZE, Command, END, File, Overrun, code,
+    COMMAND_SIZE, Command, END, Overrun, Segment, code,
     extent::{PATH_SIZE, POINT_SIZE, Starts},
     form, header, highest_exit, meaning, used_bytes, word,
 };
@@ -24,7 +24,7 @@ pub(super) struct Decoded {
 }
 
 struct Reader<'a> {
-    file: File<'a>,
+    file: Segment<'a>,
     layout: Layout,
     starts: Starts<'a>,
     /// Where the main header ends. A list that starts sooner is not read.
@@ -46,7 +46,7 @@ struct Header<'a> {
 }
 
 /// Fills in `layout` from a file whose main header is `main`.
-pub(super) fn decode<'a>(file: File<'a>, main: &'a [Command], layout: Layout) -> Decoded {
+pub(super) fn decode<'a>(file: Segment<'a>, main: &'a [Command], layout: Layout) -> Decoded {
     let (schema, floor) = (layout.schema(), main.len() * COMMAND_SIZE);
     let layers = usize::from(schema.about().layers);
     let targets = |commands: &'a [Command], wanted: Form| {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    COMMAND_SIZE, Command, END, File, MAX_COMMANDS, MAX_ENTRIES, MAX_EXITS, TERMINATOR, code,
+    COMMAND_SIZE, Command, END, MAX_COMMANDS, MAX_ENTRIES, MAX_EXITS, Segment, TERMINATOR, code,
     essential, exit_size, form, header, is_raw, mesh_parts, placement::Placement, read, segment,
     used_bytes, word,
 };
@@ -73,7 +73,8 @@ fn misread(layout: &Layout, kind: Kind, bytes: &[u8]) -> Vec<usize> {
         return Vec::new();
     };
     let again =
-        read::decode(File::new(bytes, kind), main, Layout::of(layout.schema(), Some(kind))).layout;
+        read::decode(Segment::new(bytes, kind), main, Layout::of(layout.schema(), Some(kind)))
+            .layout;
     let layers = |of: &Layout| of.chunks.iter().map(|chunk| chunk.slot).collect::<BTreeSet<_>>();
     if let Some(holder) = layout.chunks.iter().position(Chunk::holds_layers)
         && layers(&again) != layers(layout)
