@@ -616,15 +616,17 @@ pub struct Fault {
     pub doc: String,
 }
 
-/// The upright cylinder around an actor in which it takes the player away, with no button pressed.
+/// The area around an actor in which it takes the player away, with no button pressed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Warp {
-    /// The cylinder's radius.
+    /// The radius of an upright cylinder.
     pub radius: f32,
     /// How far it reaches above and below the actor; without limit if left out.
     pub height: Option<f32>,
-    /// The radius is multiplied by the entry's `scale.x`, and the height by `scale.y`, in tenths.
+    /// It is a box instead, which stands on the actor, turns with it and is twice the radius wide.
+    pub square: bool,
+    /// Its size is multiplied by the entry's `scale`.
     pub scaled: bool,
     /// It warps only while all of these hold.
     pub when: Vec<ConditionDef>,

@@ -1,11 +1,14 @@
 //! Faults that users have met in other tools. Those that a topic's own tests cover are left there.
 
+use dzx_core::Game;
+
 use crate::{
     build::{
         archive::{Noise, rarc, read_rarc},
         disc,
         layout::{Chunk, actor, chunk, entries, exit, file, headers, paths, table},
     },
+    checks::game,
     support::Scratch,
 };
 
@@ -122,4 +125,70 @@ fn a_stage_with_events_of_an_older_size_stops_no_search() {
     ]);
     assert!(scratch.dzx("verify game").ok().stdout.contains("stage.dzs: EVNT"));
     assert_eq!(scratch.dzx("find name=Bk game --json").ok().json().len(), 2);
+}
+
+/// The codes of what `dzx check` finds in the small game after `edits`.
+fn found(game: Game, edits: &str) -> Vec<String> {
+    game::codes(&game::as_text(game, edits))
+}
+
+#[test]
+fn a_floormaster_with_no_exit_needs_spawn_0_in_its_room() {
+    let enemy = r#"ACTR (name: "Fmastr2", params: (link_captured_exit: None))"#;
+    let has = |room| {
+        found(Game::WindWaker, &format!("{room} {enemy}")).contains(&"missing-fallback".into())
+    };
+    assert_eq!((has("room1"), has("room0")), (true, false));
+}
+
+#[test]
+fn an_actor_list_that_runs_into_the_mesh_is_reported() {
+    use crate::build::ocarina::{Command, actors, room};
+    let mut bytes = room(&[vec![actors(&[(0x0008, 0)]), Command::Mesh]]);
+    let check =
+        |bytes: &[u8]| Scratch::with(&[("room_0.zroom", bytes)]).dzx("check room_0.zroom").stdout;
+    assert!(check(&bytes).starts_with("0 errors and 0 warnings"));
+    bytes[1] += 1;
+    assert!(check(&bytes).contains("[chunk-overrun]"), "{}", check(&bytes));
+}
+
+#[test]
+fn a_door_to_a_room_that_the_stage_lacks_is_reported_in_part_of_a_game_too() {
+    for file in ["room0", "stage"] {
+        let door = format!(r#"{file} TGDR (name: "door10", params: (to_room_num: 7))"#);
+        let run = game::as_text(Game::WindWaker, &door).dzx("check game/files/res/Stage/Isle");
+        assert!(run.stdout.contains("[missing-door-room]"), "{run}");
+    }
+}
+
+#[test]
+fn an_enemy_needs_its_particles_in_the_bank_of_the_stage() {
+    // Of the ChuChus, only the dark one has effects outside the common bank.
+    let with = |bank| {
+        let edits = format!(
+            r#"stage STAG (particle_bank: {bank}); room0 ACTR (name: "c_green", params: (chuchu_type: 3))"#
+        );
+        found(Game::WindWaker, &edits)
+    };
+    // The banks of the pirate ship and of the Earth Temple.
+    assert_eq!(with(11), ["missing-particles"]);
+    assert_eq!(with(60), [""; 0]);
+}
+
+#[test]
+fn an_archive_that_is_listed_on_the_wrong_layer_is_reported() {
+    let pot = r#"room0 OBJ@1 (name: "Tubo"); room0 OBJN@1 (name: "Tubo")"#;
+    let with =
+        |layer| found(Game::SkywardSword, &format!(r#"{pot}; room0 ARCN@{layer} (name: "Tubo")"#));
+    assert_eq!(with(2), ["missing-archive"]);
+    assert_eq!(with(1), [""; 0]);
+}
+
+#[test]
+fn a_spawn_point_on_a_warp_is_reported() {
+    let has = |x| {
+        let warp = format!(r#"room0 ACTR (name: "Warpmj", pos: ({x}, 0, 0))"#);
+        found(Game::WindWaker, &warp).contains(&"spawn-on-warp".into())
+    };
+    assert_eq!((has(0), has(1000)), (true, false));
 }

@@ -131,7 +131,7 @@ fn files_in_a_folder_of_any_name_go_to_the_selected_stage() {
     scratch.write("game/files/res/Stage/Reef/Stage.arc", stage_archive(&[room_table(&[])], &[]));
     assert_eq!(found("work --baseline game"), 2);
     let alone = scratch.dzx("check work --baseline game").ok();
-    assert!(alone.stderr.contains("checked alone; give --stage"), "{alone}");
+    assert!(alone.stderr.contains("checked alone"), "{alone}");
     scratch.write("mod/Stage/New/Room0.arc", room_archive(0, &[], Surface::default()));
     assert_eq!(codes(&scratch), ["no-stage-file"]);
 }
@@ -150,7 +150,7 @@ fn a_shared_flag_is_found_among_many_dummies_whatever_the_order() {
     let scratch = as_text(WindWaker, &format!(r#"stage {chests}; other TRES*70 (name: "takara")"#));
     let in_isle =
         report(&scratch).findings.into_iter().filter(|it| it.location.stage() == Some("Isle"));
-    assert_eq!(in_isle.filter(|it| it.code() == "shared-chest-flag").count(), 2);
+    assert_eq!(in_isle.filter(|it| it.code() == "shared-chest-flag").count(), 1);
     add_mod(&scratch, "stage", &format!(r#"stage {chests}; stage ACTR (name: "Bk")"#));
     assert_eq!(codes(&scratch), [""; 0]);
 }

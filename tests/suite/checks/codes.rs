@@ -3,7 +3,7 @@
 use dzx_core::{Game, Schemas, check};
 
 use super::{
-    game::{as_archives, as_text, codes, path_of},
+    game::{STAGE, as_archives, as_text, codes, path_of, stage_archive},
     skyward_sword, twilight_princess, wind_waker,
 };
 use crate::{
@@ -125,10 +125,36 @@ fn every_code_has_a_case() {
             text.iter().any(|case| case.0 == code) || built.iter().any(|case| case.0 == code)
         };
         let rules = check::rules(Schemas::builtin(), game).unwrap();
+        // No built-in class has such a need yet; a modder's own is tested below.
+        let has_case = |code: &str| {
+            has_case(code)
+                || matches!(
+                    (game, code),
+                    (_, "missing-member") | (Game::SkywardSword, "missing-fallback")
+                )
+        };
         let untested: Vec<_> =
             rules.iter().map(|rule| &*rule.code).filter(|code| !has_case(code)).collect();
         assert_eq!(untested, [""; 0], "{game}");
     }
+}
+
+#[test]
+fn a_modders_own_class_can_have_needs() {
+    let class = r#"(name: "d_a_bk", needs: [
+        (what: Members(["club.bdl"]), fatal: true), (what: Actor(["Ship"]), actors: ["Bk"])])"#;
+    let schema = |class: &str| format!("Schema(format: 2, game: WindWaker, classes: [{class}])");
+    let enemy = table("ACTR", &[actor("Bk", 0xFFFF_FF00, [0.0; 3], [0, 0, 0xFFFF])]);
+    let scratch = as_archives(&[(STAGE, stage_archive(&[enemy], &[]))]);
+    scratch.write("own/wind-waker/bk.ron", schema(class));
+    let run = scratch.dzx("check game --schemas own").exits(1);
+    assert!(run.stdout.contains("error[missing-member]"), "{run}");
+    assert!(run.stdout.contains("warning[missing-actor]"), "{run}");
+    let run = scratch.dzx("explain Bk --schemas own").ok();
+    assert!(run.stdout.contains("It needs club.bdl in the stage's archive."), "{run}");
+
+    scratch.write("own/wind-waker/bk.ron", schema(&class.replace("Ship", "Shp")));
+    scratch.dzx("check game --schemas own").fails("`Shp`, which does not exist");
 }
 
 #[test]

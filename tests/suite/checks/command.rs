@@ -85,9 +85,14 @@ fn a_damaged_room_is_not_a_missing_one() {
 
 #[test]
 fn a_field_whose_meaning_is_inferred_gives_a_warning() {
-    let scratch =
-        as_text(WindWaker, r#"room0 ACTR (name: "Sss", params: (enable_spawn_switch: 0xF0))"#);
-    let found = scratch.dzx("check game --json").ok().json();
+    let scratch = as_text(WindWaker, r#"room0 ACTR (name: "Mine", params: (switch: 0xF0))"#);
+    let field = r#"(name: "switch", mask: 0xFF, refers: [(role: "switch", inferred: true)])"#;
+    let class = format!(r#"(name: "mine", actors: [(name: "Mine")], params: [{field}])"#);
+    scratch.write(
+        "own/wind-waker/mine.ron",
+        format!("Schema(format: 2, game: WindWaker, classes: [{class}])"),
+    );
+    let found = scratch.dzx("check game --json --schemas own").ok().json();
     assert_eq!(
         (&found[0]["code"], &found[0]["severity"]),
         (&"invalid-switch".into(), &"warning".into())

@@ -92,7 +92,7 @@ pub fn texts(game: Game, edits: &str) -> BTreeMap<String, String> {
         (
             path,
             format!(
-                "Layout(format: 1, game: {game}, kind: {kind}, chunks: [\n{}\n])\n",
+                "Layout(format: 2, game: {game}, kind: {kind}, chunks: [\n{}\n])\n",
                 chunks.join(",\n")
             ),
         )
@@ -111,6 +111,17 @@ pub fn as_text(game: Game, edits: &str) -> Scratch {
     let scratch = Scratch::new();
     add_system_files(&scratch, "game", game);
     texts(game, edits).iter().for_each(|(path, text)| scratch.write(&format!("game/{path}"), text));
+    scratch
+}
+
+/// The small game after `edits`, and in the folder `mod` the files that `more` then changes.
+pub fn with_mod(game: Game, edits: &str, more: &str) -> Scratch {
+    let (scratch, old) = (as_text(game, edits), texts(game, edits));
+    for (path, text) in texts(game, &format!("{edits}; {more}")) {
+        if old.get(&path) != Some(&text) {
+            scratch.write(&format!("mod/{path}"), text);
+        }
+    }
     scratch
 }
 

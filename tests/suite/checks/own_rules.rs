@@ -83,3 +83,15 @@ fn one_number_in_two_roles_is_resolved_in_each() {
     let found = scratch.dzx("check game --schemas own --json").json();
     assert_eq!(found.iter().map(|it| &it["field"]).collect::<Vec<_>>(), ["near", "far"]);
 }
+
+#[test]
+fn a_rule_of_format_1_keeps_the_names_of_its_day() {
+    let scratch =
+        as_text(Game::WindWaker, r#"stage TGDR (name: "door10", params: (front_switch: 9))"#);
+    let check = r#"Range(of: (classes: ["d_a_door10"]), field: "switch_1", allowed: [(0, 8)])"#;
+    let rule = format!(
+        r#"(code: "x", severity: Error, fault: "", effect: "", cure: "", checks: [{check}])"#
+    );
+    scratch.write("own/wind-waker/tables/rules.ron", format!("(format: 1, rules: [{rule}])"));
+    assert_eq!(codes(&scratch.dzx("check game --schemas own --json")), ["error x"]);
+}

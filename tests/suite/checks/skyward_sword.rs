@@ -4,7 +4,7 @@ use dzx_core::Game;
 
 use super::{
     codes::{BuiltCase, TextCase, with_binary},
-    game::as_text,
+    game::{as_text, with_mod},
 };
 use crate::{
     build::layout::{Be, Chunk, bzs, chunk, poke, word},
@@ -23,6 +23,17 @@ pub const TEXT: &[TextCase] = &[
     ("unlisted-actor", r#"room0 OBJ@1 (name: "TBox"); stage OBJN@<2|0> (name: "TBox")"#),
     ("duplicate-set-id", r#"room0 OBJ@1 (name: "TBox", set_id: 1); room0 OBJS@<0|2> (name: "TBox", set_id: 1)"#),
     ("layer-out-of-range", "stage LYSE (use_layer: <29|28>)"),
+    ("missing-layer", r#"room0 SCEN (dest_stage: "Isle", dest_layer: 3); room1 OBJN@<2|3> (name: "TBox")"#),
+    // A cutscene's layer needs nothing on it.
+    ("missing-layer", r#"room0 SCEN (dest_stage: "Isle", dest_layer: 13); stage LYLT (for_layer: <14|13>)"#),
+    ("missing-archive", r#"room0 OBJ@1 (name: "BigTubo"); stage ARCN@<2|0> (name: "TuboBig")"#),
+    ("missing-actor", r#"room0 STAG@1 (name: "BarrlTg"); room1 STAG@<2|1> (name: "BarPsTg")"#),
+    ("bad-setting", r#"room0 OBJ@0 (name: "Tubo", params: (drop_table: <54|53>))"#),
+    ("missing-door-room", r#"room0 OBJS@0 (name: "Door", params: (joins_rooms: 1, back_room: <2|1>))"#),
+    ("spawn-on-warp", r#"room0 STAG (name: "ScChang", pos: (0, 0, 90), scale: (200, 50, 20), rot: (0, <0x4000|0>, 0))"#),
+    ("no-spawn-points", "room1 PLY <|()>"),
+    // A placeholder has neither a room nor a layer.
+    ("missing-room", r#"room0 SCEN (dest_stage: "Isle", dest_room: <254|None>, dest_layer: None)"#),
     ("missing-stage", r#"room0 SCEN (dest_stage: "<Isl|Isle>")"#),
     ("missing-room", r#"room0 SCEN (dest_stage: "Isle", dest_room: <2|1>)"#),
     ("missing-spawn", r#"room0 SCEN (dest_stage: "Isle", spawn_id: <1|0>)"#),
@@ -53,6 +64,14 @@ fn path(count: u16) -> [Chunk; 2] {
 }
 
 pub const BUILT: &[BuiltCase] = &[
+    ("shared-switch", |game, broken| {
+        let chest = |room, switch| {
+            format!(r#"room{room} OBJS@0 (name: "TBox", params: (opened_switch: {switch}))"#)
+        };
+        // Switches from 0x80 up are not saved.
+        let switch = if broken { 0x7F } else { 0x80 };
+        with_mod(game, &chest(0, switch), &chest(1, switch))
+    }),
     ("room-out-of-range", |game, broken| {
         // In a whole game the missing room is an error, which hides this.
         let scratch =

@@ -4,7 +4,7 @@ use dzx_core::Game;
 
 use super::{
     codes::{BuiltCase, TextCase, with_binary},
-    game::as_text,
+    game::{as_text, with_mod},
     wind_waker::loose_points,
 };
 use crate::{
@@ -27,6 +27,13 @@ pub const TEXT: &[TextCase] = &[
     ("unknown-chunk", r#"room0 +(magic: "ACT<f|e>", count: 0, hex: "")"#),
     ("repeated-chunk", r#"room0 SCOB; room0 +(magic: "<SCOB|SCOb>", entries: [])"#),
     ("unknown-actor", r#"room0 ACTR (name: "<Bk|item>")"#),
+    ("bad-setting", r#"stage Door (name: "door", params: (front_option: 2, front_switch: <None|5>))"#),
+    // A map file's doors are only drawn.
+    ("bad-setting", r#"<room0|map0> Door (name: "door", params: (front_option: 2, front_switch: None))"#),
+    ("missing-actor", r#"room0 ACT1 (name: "TagGe"); room1 ACT<2|R> (name: "E_ge")"#),
+    ("missing-fallback", r#"room0 ACTR (name: "E_th"); room0 SCLS*<4|5> (index: #, dest_stage: "Isle")"#),
+    ("missing-door-room", r#"stage Door (name: "door", params: (back_room: <2|1>))"#),
+    ("spawn-on-warp", r#"room0 SCOB (name: "scnChg", pos: (0, 0, 149), scale: (10, 10, <20|19>))"#),
     ("set-id-out-of-range", r#"room0 ACTR (name: "item", set_id: <128|127>)"#),
     ("duplicate-set-id", r#"room0 ACTR*2 (name: "item", set_id: <1|#>)"#),
     ("missing-stage", r#"room0 SCLS (dest_stage: "<Isl|Isle>")"#),
@@ -88,6 +95,16 @@ fn with_archive(edits: &str, model: usize) -> Scratch {
 }
 
 pub const BUILT: &[BuiltCase] = &[
+    ("shared-switch", |game, broken| {
+        // A door belongs to both of its rooms.
+        let door = |file, front| {
+            format!(
+                r#"{file} Door (name: "door", params: (front_room: {front}, back_room: 1, front_switch: 5))"#
+            )
+        };
+        let old = r#"room0 Door (name: "door", params: (front_room: 0, back_room: None, front_switch: 5))"#;
+        with_mod(game, old, &door("stage", u8::from(broken)))
+    }),
     ("missing-listed-room", |_, broken| {
         with_archive(&format!("stage RTBL (rooms: [(room: {})])", if broken { 2 } else { 1 }), 0)
     }),

@@ -2,7 +2,9 @@
 
 use super::{
     codes::{BuiltCase, TextCase},
-    game::{OTHER_ROOM, ROOM, STAGE, as_archives, room_archive, room_layout, stage_archive},
+    game::{
+        OTHER_ROOM, ROOM, STAGE, as_archives, room_archive, room_layout, stage_archive, with_mod,
+    },
 };
 use crate::{
     build::{
@@ -37,6 +39,18 @@ pub const TEXT: &[TextCase] = &[
     ("duplicate-set-id", r#"room0 ACT0 (name: "Bk", set_id: 1); room0 <ACTR|ACT1> (name: "Bk", set_id: 1)"#),
     ("actor-needs-room", r#"<stage|room0> ACTR (name: "kusax1")"#),
     ("unreachable-layer", r#"room0 ACT<2|1> (name: "Bk")"#),
+    // The retail game keeps its discarded actors on layer 7.
+    ("unreachable-layer", r#"room0 ACT<6|7> (name: "Bk")"#),
+    ("bad-setting", r#"room0 TRES (name: "takara", params: (behavior_type: 1, appear_condition_switch: <None|5>))"#),
+    ("bad-setting", r#"stage TGDR (name: "keyshut", params: (front_switch: <None|5>))"#),
+    ("missing-actor", r#"room0 ACT0 (name: "NpcSo"); room0 SCO<1|0> (name: "TagSo")"#),
+    ("missing-fallback", r#"room0 SCOB (name: "Pitfall", params: (exit_index: None)); room0 PLYR (params: (spawn_id: <1|0>))"#),
+    ("missing-particles", r#"room0 ACTR (name: "Warpmj"); stage STAG (particle_bank: <None|43>)"#),
+    // A room's bank counts only if the stage asks for none.
+    ("missing-particles", r#"room0 ACTR (name: "Warpmj"); room0 FILI (particle_bank: 43); stage STAG (particle_bank: <11|None>)"#),
+    ("spawn-on-warp", r#"room0 ACTR (name: "Warpgn", pos: (<199|201>, 0, 0))"#),
+    ("spawn-on-warp", r#"room0 ACTR (name: "Warpgn"); room0 PLYR (params: (event: <None|0>))"#),
+    ("missing-door-room", r#"stage TGDR (name: "door10", params: (to_room_num: <2|1>))"#),
     ("unknown-chest-behavior", r#"room0 TRES (name: "takara", params: (behavior_type: <9|8>))"#),
     ("chest-always-there", r#"room0 TRES (name: "takara", params: (behavior_type: 1, chest_type: <BigKey|Metal>))"#),
     ("invalid-salvage", r#"room1 SCOB (name: "Salvag2", params: (salvage_flag: <16|15>))"#),
@@ -56,16 +70,19 @@ pub const TEXT: &[TextCase] = &[
     ("spawn-not-link", r#"room0 PLYR (name: "<link|Link>")"#),
     ("spawn-in-other-room", "room1 PLYR (params: (room: <0|1>))"),
     ("chest-in-other-room", r#"room1 TRES (name: "takara", params: (room_num: <0|1>))"#),
-    ("spawn-without-boat", r#"room0 PLYR (params: (spawn_type: OnBoat)); <room1|stage> ACTR (name: "Ship")"#),
+    ("spawn-without-boat", r#"room0 PLYR (params: (spawn_type: OnBoat)); <other|stage> ACTR (name: "Ship")"#),
     ("missing-mooring", "room0 PLYR (params: (ship_id: 3)); room0 SHIP (ship_id: <0|3>)"),
     ("exit-out-of-range", r#"room0 SCLS (dest_stage: "Isle"); room0 ACTR (name: "Pitfall", params: (exit_index: <1|0>))"#),
     ("no-exit-table", r#"<stage|room0> SCLS (dest_stage: "Isle"); room0 ACTR (name: "Pitfall", params: (exit_index: 0))"#),
     ("no-resume-point", r#"stage STAG (stage_type: Sea); stage SCLS*<195|196> (index: #, dest_stage: "Isle")"#),
     ("no-resume-point", r#"stage STAG (stage_type: Boss); <room0|stage> SCLS (dest_stage: "Isle")"#),
     ("no-resume-point", "stage STAG (save_slot: 11); <room0|stage> 2DMA ()"),
-    ("sector-out-of-range", "stage 2DMA (sector_z: <-4|-3>)"),
+    ("sector-out-of-range", "stage STAG (save_slot: 11); stage 2DMA (sector_z: <-4|-3>)"),
+    // Elsewhere a saved game does not resume by the sector.
+    ("sector-out-of-range", "stage STAG (save_slot: <11|9>); stage 2DMA (sector_x: 4, sector_z: 4)"),
 
     ("room-out-of-range", "stage MECO (room_num: <64|63>)"),
+    ("room-out-of-range", r#"room0 SCLS (dest_stage: "Isle", dest_room: <254|255>); stage PLYR (params: (spawn_id: 0))"#),
     ("too-many-memory-blocks", "stage MEMA*<17|16> (index: #)"),
     ("memory-block-out-of-range", "stage MECO (block: <16|15>)"),
     ("missing-memory-block", "stage MEMA (); stage MECO (block: <1|0>)"),
@@ -84,6 +101,11 @@ pub const TEXT: &[TextCase] = &[
     ("room-flag-without-room", r#"stage ACTR (name: "item", params: (enable_spawn_switch: <0xC0|0xBF>))"#),
     ("room-flag-without-room", r#"stage TRES <(name: "item", params: (item_pickup_flag: 0x40))|(name: "takara", params: (switch_to_set: 0xC0))>"#),
     ("switch-set-elsewhere", r#"room0 ACTR (name: "item", params: (enable_spawn_switch: 0xC0)); room1 TRES (name: "takara", params: (switch_to_set: 0xC0, room_num: <1|0>))"#),
+    // A third room with the same number makes it a coincidence.
+    ("switch-set-elsewhere", r#"room0 ACTR (name: "item", params: (enable_spawn_switch: 0xC0)); room1 TRES (name: "takara", params: (switch_to_set: 0xC0, room_num: 1))<|, (name: "takara", params: (switch_to_set: 0xC0, room_num: 2))>"#),
+    ("room-flag-without-room", r#"stage ACTR (name: "<item|amos>", params: (<enable_spawn_switch|spawn_condition_switch>: 0xC0))"#),
+    // Nothing is lost to a flag that is not saved.
+    ("shared-item-flag", r#"room0 ACTR*2 (name: "item", params: (item_pickup_flag: <6|0x40>))"#),
     ("shared-chest-flag", r#"room0 TRES (name: "takara"); other TRES (name: "takara", pos: (1, 0, 0), params: (item_id: 2)); <|other STAG (save_slot: 1)>"#),
     // A chest and the dummy that shows it on another stage's map.
     ("shared-chest-flag", r#"room0 TRES (name: "takara"); <stage|other> TRES (name: "takara", pos: (1, 0, 0))"#),
@@ -142,6 +164,13 @@ pub fn enemies(count: usize) -> Chunk {
 }
 
 pub const BUILT: &[BuiltCase] = &[
+    ("shared-switch", |game, broken| {
+        let chest = |file: &str, room| {
+            format!(r#"{file} TRES (name: "takara", params: (switch_to_set: 5, room_num: {room}))"#)
+        };
+        let added = if broken { chest("room1", 1) } else { chest("stage", 0) };
+        with_mod(game, &chest("room0", 0), &added)
+    }),
     ("missing-door-model", |_, broken| {
         let door =
             table("TGDR", &[scaled(actor("door10", 0x0FFF_F0FF, [0.0; 3], [0; 3]), [10; 3])]);

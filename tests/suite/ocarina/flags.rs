@@ -50,3 +50,10 @@ fn switches_that_no_field_shows_are_taken() {
     assert_eq!(taken_by(TEMPLE_WATER, 0x1804), [0x18]);
     assert_eq!(taken_by(BLOCK_TIMER, 0x1002), [0x10, 0x11, 0x12]);
 }
+
+#[test]
+fn any_six_bits_of_an_unknown_actor_may_be_a_switch() {
+    // Switch 5 lies across the two bytes.
+    assert_eq!(taken_by(0x0300, 0x0140), [1, 2, 5, 10, 16, 20, 32, 40]);
+    assert_eq!(taken_by(0x0300, 0xFFFF), [0; 0]);
+}

@@ -48,7 +48,7 @@ fn pick<T>(faulty: bool, fault: T, near_miss: T) -> T {
     if faulty { fault } else { near_miss }
 }
 
-const CASES: [(&str, Case); 19] = [
+const CASES: &[(&str, Case)] = &[
     ("object-space-overflow", |bad| {
         with_object(loading(&[0x0E], &[]), "object_box.zobj", SPARE + pick(bad, 1, 0))
     }),
@@ -104,7 +104,48 @@ const CASES: [(&str, Case); 19] = [
             &[room(&[vec![Mesh, objects(&[0x11F]), actors(&[(0x0130, pick(bad, 1, 0))])]])],
         )
     }),
+    ("chunk-overrun", |bad| {
+        let mut bytes = room(&[vec![actors(&[(0x0008, 0)]), Mesh]]);
+        bytes[1] += pick(bad, 1, 0);
+        folder(&[dungeon(1)], &[bytes])
+    }),
+    ("bad-setting", |bad| placing(&[0x2C], &[(0x0049, pick(bad, 0x7000, 0x6000))])),
+    ("missing-actor", |bad| {
+        // A guard, and the gate that he opens.
+        placing(&[0x97, 0xF0], &[(0x00B3, 2), (0x00F8, 0)][..pick(bad, 1, 2)])
+    }),
+    ("missing-object", |bad| placing(pick(bad, &[], &[0xCB]), &[(0x0015, 0x15)])),
+    ("spawn-on-warp", |bad| placing(&[2], &[(0x009B, pick(bad, 0x1000, 0x1100))])),
+    ("shared-chest-flag", |bad| placing(&[0x0E], &[(CHEST, 3), (CHEST, pick(bad, 3, 4))])),
+    ("shared-item-flag", |bad| placing(&[], &[(0x0015, pick(bad, 0x1F00, 0x2000)); 2])),
+    // The player meets neither an actor nor an exit in a cutscene's layer.
+    ("missing-object", |bad| {
+        let mut headers = vec![vec![Mesh], vec![], vec![], vec![], vec![]];
+        headers[pick(bad, 3, 4)] = vec![Shared(0x0A), actors(&[(CHEST, 0)])];
+        room_with(&headers)
+    }),
 ];
+
+fn placing(loaded: &[u16], placed: &[(u16, u16)]) -> Scratch {
+    room_with(&[vec![Mesh, objects(loaded), actors(placed)]])
+}
+
+#[test]
+fn a_mod_may_not_set_a_saved_switch_from_a_second_room() {
+    let floor_switch = |switch: u16| room(&[vec![Mesh, actors(&[(0x012A, switch << 8)])]]);
+    let with = |switch| folder(&[dungeon(2)], &[floor_switch(5), floor_switch(switch)]);
+    let old = with(6);
+    let against = |new| findings(&new, &format!(". --baseline '{}'", old.path("").display()));
+    assert!(against(with(5))[0].starts_with("shared-switch"));
+    assert_eq!((against(with(7)), findings(&with(5), ".")), (vec![], vec![]));
+}
+
+#[test]
+fn ganondorfs_room_has_more_object_space() {
+    let scratch = CASES[0].1(true);
+    scratch.dzx("check . --scene 0x19").ok();
+    scratch.dzx("check . --scene 0x18").exits(1);
+}
 
 fn fires_alone(cases: &[(&str, Case)]) {
     for (code, case) in cases {
@@ -126,11 +167,12 @@ fn each_rule_about_lists_fires_alone() {
 
 #[test]
 fn every_rule_has_a_case() {
-    // These are tested with the hazards and the ROMs.
+    // These are tested with the hazards, the ROMs and a baseline.
     let elsewhere = [
         "pause-screen-overflow",
         "segment-crash",
         "segment-mismatch",
+        "shared-switch",
         "unknown-actor",
         "unknown-object",
     ];
@@ -170,7 +212,7 @@ fn what_is_unknown_is_said_and_is_no_fault() {
         "objects are unknown (in all that was read: 0x0300)",
         "unknown actors",
         "may need",
-        "--rom",
+        "no ROM",
     ] {
         assert!(run.stderr.contains(words), "{words}: {run}");
     }

@@ -149,12 +149,11 @@ fn every_role_of_flags_has_its_ranges() {
         let schema = Schemas::builtin().game(game);
         let rules = Rules::load(schema).unwrap();
         for role in schema.roles().iter().filter(|role| matches!(role.target, Target::Flag)) {
-            let ranges = &rules.kind(&role.name).unwrap().ranges;
-            assert!(
-                ranges.windows(2).all(|pair| pair[0].last < pair[1].first),
-                "{game} {}",
-                role.name
-            );
+            rules.kind(&role.name).unwrap();
+            let survey = dzx_core::flags::Survey::new(&rules, []);
+            let free = survey.free(&role.name, &survey.home(Default::default()));
+            let is_sorted = free.is_sorted_by(|a, b| a.flags.end <= b.flags.start);
+            assert!(is_sorted, "{game} {}", role.name);
         }
         assert!(
             dzx_core::flags::Survey::new(&rules, [])

@@ -88,7 +88,11 @@ fn whatever_is_doubtful_counts_as_used_and_is_named() {
     let apart = file(&[table("ACTR", &[button(0x64), button(0xFF)]), chunk("SCOB", 1, [])]);
     let shared = poke(&apart, 24, &(headers(&apart)[0].2 as u32).to_be_bytes());
     scratch.write("game/M_Dra09/Room3/dzr/room.dzr", shared);
-    assert_eq!(taken(&scratch, "--stage M_NewD2", 0xC0), [0x2A, 0x60, 0x61, 0x62, 0x63, 0x64]);
+    // The unknown actors' 0x60 and 0x61 count at every shift.
+    let shifted = [0x01, 0x03, 0x06, 0x08, 0x0C, 0x10, 0x18, 0x20, 0x30, 0x40, 0x80, 0x84];
+    let mut expected = [&[0x2A, 0x60, 0x61, 0x62, 0x63, 0x64], &shifted[..]].concat();
+    expected.sort_unstable();
+    assert_eq!(taken(&scratch, "--stage M_NewD2", 0xC0), expected);
 
     scratch.write("game/M_Dra09/Room4/dzr/room.dzr", [0, 0, 1]);
     insta::assert_snapshot!(transcript(

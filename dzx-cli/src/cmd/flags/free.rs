@@ -39,15 +39,13 @@ impl Answer<'_> {
             });
             return Ok(());
         } else if !console.is_json() {
-            let ranges = by_scope
-                .values()
-                .flat_map(|it| it.1.chunk_by(|a, b| std::ptr::eq(a.range, b.range)));
+            let ranges = by_scope.values().flat_map(|it| it.1.chunk_by(|a, b| a.doc == b.doc));
             let rows: Vec<_> = ranges.map(|runs| self.free_row(only, runs)).collect();
             console.table(&["scope", "kept", "count", "free"], &rows);
         } else {
             for (scope, (home, runs)) in &by_scope {
                 let (doubts, room) = (&self.survey.doubts([scope]), scope.room());
-                for Free { flags, range, .. } in runs {
+                for Free { flags, saved, .. } in runs {
                     for flag in only.map_or(flags.start..=flags.end - least, |it| it..=it) {
                         console.json(&FreeReport {
                             stage: Some(&*home.stage).filter(|it| room.is_some() && !it.is_empty()),
@@ -57,7 +55,7 @@ impl Answer<'_> {
                             flag,
                             scope: scope.sort(),
                             run: flags.end - flag,
-                            saved: range.saved,
+                            saved: *saved,
                             doubts,
                         });
                     }
@@ -77,7 +75,7 @@ impl Answer<'_> {
         };
         [
             runs[0].scope.to_string(),
-            runs[0].range.doc.clone(),
+            runs[0].doc.to_owned(),
             runs.iter().map(ends).map(|(first, last)| last + 1 - first).sum::<i64>().to_string(),
             runs.iter().map(ends).map(spell).collect::<Vec<_>>().join(", "),
         ]

@@ -118,6 +118,6 @@ fn basis(basis: Basis) -> &'static str {
         Basis::Code => "fixed in code",
         Basis::Inferred => "inferred",
         Basis::Recovered => "from a damaged chunk",
-        Basis::Guess => "an unknown byte holds this number",
+        Basis::Guess => "unknown bits hold this number",
     }
 }

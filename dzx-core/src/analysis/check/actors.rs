@@ -43,7 +43,8 @@ pub fn known_actors(run: &mut Run, file: &File) {
             run.report(
                 file.at(place, index).field(field),
                 format!("the game has no actor {}{help}", field.spell(&name)),
-            );
+            )
+            .group = Some(name.to_string());
         }
     }
 }

@@ -168,9 +168,11 @@ pub(super) enum Check {
         field: String,
     },
 
-    /// No two actors set one flag.
+    /// No two actors set one flag. With `if_saved`, sharing one that is not saved is harmless.
     OwnFlags {
         role: String,
+        #[serde(default)]
+        if_saved: bool,
     },
     /// A mod does not set a saved flag that is also set in another place.
     NewSetters {

@@ -13,7 +13,7 @@ use super::{
     finding::Finding,
     flags::{self, Setters},
     headers, needs, ocarina, paths,
-    reach::Reachability,
+    reach::StageGraph,
     references, rooms,
     run::Run,
     surfaces, values,
@@ -21,7 +21,7 @@ use super::{
 use crate::{diagnostic::Severity, formats::layout::text};
 
 pub(super) fn run(context: &Context) -> Report {
-    let reach = Reachability::new(context);
+    let reach = StageGraph::new(context);
     let setters = Setters::gather(context, &reach);
     let one = |stage: &Stage| {
         let (mut report, resolver) = (Report::default(), stage.resolver(context));
@@ -108,7 +108,7 @@ fn check_file<'a>(run: &mut Run<'_, 'a>, file: &'a File, check: &Check, setters:
         FitsBlock { spare } => rooms::fits_block(run, file, *spare),
         Growth { bytes } => rooms::growth(run, file, *bytes),
         LoadedOnce { lists, chunks, field } => rooms::loaded_once(run, file, lists, chunks, field),
-        OwnFlags { role } => flags::own_flags(run, file, role, setters),
+        OwnFlags { role, if_saved } => flags::own_flags(run, file, role, *if_saved, setters),
         NewSetters { role } => flags::new_setters(run, file, role, setters),
         FlagsHaveRooms { roles } => flags::flags_have_rooms(run, file, roles),
         Points(fault) => paths::points(run, file, *fault),

@@ -1,12 +1,12 @@
 //! Where exits lead, and the spawn points that they need.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, f32::consts::TAU};
 
 use super::{
     catalog::ExitFault,
     context::{Room, Stage},
     file::{Exit, File, Spot},
-    finding::Reach as PlayerReach,
+    finding::Reachability,
     loading::files_loaded_with,
     reach::NamedExits,
     run::{NO_OTHER_FILE, Run},
@@ -73,7 +73,7 @@ pub fn exits<'a>(run: &mut Run<'_, 'a>, file: &'a File, fault: ExitFault) {
             finding.detail = format!("{} {} {}", exit.stage, exit.room.number, exit.spawn.number);
             // With no room either, it is a placeholder that keeps the indexes of later exits.
             if exit.room.number == 0xFF && search == SpawnSearch::RoomAlone {
-                finding.reach = PlayerReach::Harmless;
+                finding.reach = Reachability::Harmless;
             }
         }
     }
@@ -203,8 +203,8 @@ pub fn used_exits<'a>(run: &mut Run<'_, 'a>, file: &'a File) {
     if named_by(run, file).is_none() {
         return;
     }
-    let (named, count) = (NamedExits::of(run.stage, file).indexes, chunk.entries().count());
-    let unused: Vec<_> = (0..count).filter(|&index| !named.contains(&(index as i64))).collect();
+    let (named, count) = (NamedExits::of(run.stage, file), chunk.entries().count());
+    let unused: Vec<_> = (0..count).filter(|&index| !named.may_name(index)).collect();
     // Code and moving floors take many of a retail stage's exits by number, above all the first.
     // There, only one that was appended to a table in full use stands out.
     let is_retail = run.stage.name.is_some_and(|name| file.layout.schema().stage(name).is_some());
@@ -212,9 +212,8 @@ pub fn used_exits<'a>(run: &mut Run<'_, 'a>, file: &'a File) {
     for index in unused {
         let message = "no floor of the room and no known field of an actor names this exit";
         let finding = run.report(file.at(place, index), message);
-        finding.group = Some(String::new());
         if is_retail && !is_appended {
-            finding.reach = PlayerReach::Harmless;
+            finding.reach = Reachability::Harmless;
         }
     }
 }
@@ -247,7 +246,8 @@ pub fn layers_exist(run: &mut Run, file: &File, of: &Select, name: &str, or_name
             let finding =
                 run.report(spot, format!("{states}, and no file of {stage} has that layer"));
             // A stage picks an empty layer on purpose, to show layer 0 alone.
-            finding.reach = if exit.is_some() { PlayerReach::Open } else { PlayerReach::Harmless };
+            finding.reach =
+                if exit.is_some() { Reachability::Open } else { Reachability::Harmless };
         }
     }
 }
@@ -281,11 +281,24 @@ pub fn off_warps<'a>(run: &mut Run<'_, 'a>, file: &'a File, of: &Select) {
 fn covers(warp: Spot, [x, y, z]: [f32; 3]) -> Option<bool> {
     let entry = warp.entry()?;
     let area = entry.class()?.warp.as_ref().filter(|it| entry.meets(&it.when, &it.actors))?;
-    let scale =
-        |part| entry.number_named(part).filter(|_| area.scaled).map_or(1.0, |it| it as f32 / 10.0);
+    // A scale that is a whole number counts tenths.
+    let scale = |name| match entry.find(name).filter(|_| area.scaled) {
+        Some(part) if part.is_whole_number() => Some(entry.number(part)? as f32 / 10.0),
+        Some(part) => Some(entry.value(part).as_f64()? as f32),
+        None => Some(1.0),
+    };
     let [own_x, own_y, own_z] = entry.position()?;
+    let (x, y, z) = (x - own_x, y - own_y, z - own_z);
+    let (width, height) =
+        (area.radius * scale("scale.x")?, area.height.unwrap_or(f32::INFINITY) * scale("scale.y")?);
+    if !area.square {
+        return Some(x.hypot(z) < width && y.abs() < height);
+    }
+    let (sin, cos) = (entry.number_named("rot.y")? as f32 * TAU / 65536.0).sin_cos();
+    let depth = area.radius * scale("scale.z")?;
     Some(
-        (x - own_x).hypot(z - own_z) < area.radius * scale("scale.x")
-            && area.height.is_none_or(|height| (y - own_y).abs() < height * scale("scale.y")),
+        (x * cos - z * sin).abs() < width
+            && (x * sin + z * cos).abs() < depth
+            && (0.0..height).contains(&y),
     )
 }

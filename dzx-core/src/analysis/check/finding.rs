@@ -47,12 +47,12 @@ pub struct Finding {
     pub(super) detail: String,
     /// Findings of one rule and file that have the same group are reported as one.
     pub(super) group: Option<String>,
-    pub(super) reach: Reach,
+    pub(super) reach: Reachability,
 }
 
 /// Whether the player can run into a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Reach {
+pub(super) enum Reachability {
     Open,
     /// Only by code that dzx does not know, such as an exit that nothing names.
     Doubtful,
@@ -101,7 +101,7 @@ impl Finding {
             message,
             detail: value.unwrap_or_default(),
             group: rule.once_per_file.then(String::new),
-            reach: Reach::Open,
+            reach: Reachability::Open,
         }
     }
 

@@ -6,8 +6,8 @@ use super::{
     catalog::Check,
     context::{Context, Stage},
     file::{File, Spot},
-    finding::Reach,
-    reach::{Reachability, is_on_unused_layer},
+    finding::Reachability,
+    reach::{StageGraph, is_on_unused_layer},
     run::Run,
     values::states,
 };
@@ -35,7 +35,7 @@ pub(super) struct Setters<'a>(HashMap<Key, Vec<(usize, Spot<'a>)>>);
 type Key = (Game, usize, Option<usize>, &'static str, Scope, i64);
 
 /// One flag that one field uses.
-struct Use<'a> {
+struct FlagUse<'a> {
     spot: Spot<'a>,
     referral: Referral,
     flag: i64,
@@ -43,7 +43,7 @@ struct Use<'a> {
     is_saved: bool,
 }
 
-impl Use<'_> {
+impl FlagUse<'_> {
     fn does(&self, access: Access) -> bool {
         self.referral.reference.about.access.contains(&access)
     }
@@ -74,7 +74,7 @@ impl Use<'_> {
     }
 }
 
-fn uses<'a>(context: &Context, stage: &Stage<'a>, file: &'a File, role: &str) -> Vec<Use<'a>> {
+fn uses<'a>(context: &Context, stage: &Stage<'a>, file: &'a File, role: &str) -> Vec<FlagUse<'a>> {
     let mut referrals = file.referrals(role).peekable();
     let kind = referrals.peek().and_then(|_| context.flags.get(&stage.game)?.kind(role).ok());
     let Some(kind) = kind else { return Vec::new() };
@@ -84,7 +84,7 @@ fn uses<'a>(context: &Context, stage: &Stage<'a>, file: &'a File, role: &str) ->
     for (spot, referral) in referrals {
         let Some(entry) = spot.entry() else { continue };
         let home = home.of_reference(entry, referral.reference);
-        uses.extend(flags::run(entry, referral).map(|flag| Use {
+        uses.extend(flags::run(entry, referral).map(|flag| FlagUse {
             spot,
             referral,
             flag,
@@ -96,22 +96,23 @@ fn uses<'a>(context: &Context, stage: &Stage<'a>, file: &'a File, role: &str) ->
 }
 
 impl<'a> Setters<'a> {
-    pub fn gather(context: &Context<'a>, reach: &Reachability) -> Self {
+    pub fn gather(context: &Context<'a>, reach: &StageGraph) -> Self {
         let mut setters: HashMap<_, Vec<_>> = HashMap::new();
         for (game, rules) in &context.rules {
-            let role = |check| match check {
-                &Check::OwnFlags { ref role } => Some(role),
-                Check::NewSetters { role } => context.original.map(|_| role),
-                _ => None,
-            };
-            let roles: HashSet<_> =
-                rules.iter().flat_map(|it| &it.checks).filter_map(role).collect();
+            let checks = rules.iter().flat_map(|rule| &rule.checks);
+            let roles: HashSet<_> = checks
+                .filter_map(|check| match check {
+                    Check::OwnFlags { role, .. } => Some(role),
+                    Check::NewSetters { role } => context.original.map(|_| role),
+                    _ => None,
+                })
+                .collect();
             for (place, stage) in
                 context.stages().iter().enumerate().filter(|it| it.1.game == *game)
             {
                 for &file in &stage.files {
                     let all = roles.iter().flat_map(|role| uses(context, stage, file, role));
-                    let mut owners = all.filter(Use::owns).peekable();
+                    let mut owners = all.filter(FlagUse::owns).peekable();
                     // What is never loaded takes no flag from anyone, unless a mod changed it.
                     if owners.peek().is_none()
                         || file.replaces.is_none() && reach.is_closed(place, file)
@@ -130,7 +131,7 @@ impl<'a> Setters<'a> {
     }
 
     /// The entries that set the same flag as `used`, those of its own stage first.
-    fn rivals(&self, used: &Use, stage: &Stage) -> impl Iterator<Item = Spot<'a>> {
+    fn rivals(&self, used: &FlagUse, stage: &Stage) -> impl Iterator<Item = Spot<'a>> {
         let setters = self.0.get(&used.key(stage)).map_or(&[][..], Vec::as_slice);
         let own = std::ptr::from_ref(stage).addr();
         let (before, rest) = setters.split_at(setters.partition_point(|it| it.0 < own));
@@ -143,18 +144,25 @@ impl<'a> Setters<'a> {
 fn are_twins(own: Spot, other: Spot) -> bool {
     let Some((a, b)) = own.entry().zip(other.entry()) else { return false };
     let [item, other_item] = [a, b].map(|entry| entry.referral("item").map(|it| it.number));
+    let is_chest = a.class().is_some_and(|class| class.category == Category::Chest);
+    let is_one_chest = is_chest && a.position() == b.position();
     if std::ptr::eq(own.file, other.file) {
         return (own.place, own.index) == (other.place, other.index)
-            || item == other_item && !own.loads_with(other);
+            || (item == other_item || is_one_chest) && !own.loads_with(other);
     }
-    let is_chest = a.class().is_some_and(|class| class.category == Category::Chest);
     let is_elsewhere = own.file.address.stage != other.file.address.stage;
-    let is_dummy = item.zip(other_item).is_none_or(|(a, b)| a == b) || a.position() == b.position();
+    let is_dummy = item.zip(other_item).is_none_or(|(a, b)| a == b) || is_one_chest;
     is_chest && is_elsewhere && is_dummy
 }
 
-pub fn own_flags<'a>(run: &mut Run<'_, 'a>, file: &'a File, role: &str, setters: &Setters<'a>) {
-    for used in uses(run.context, run.stage, file, role).into_iter().filter(Use::owns) {
+pub fn own_flags<'a>(
+    run: &mut Run<'_, 'a>,
+    file: &'a File,
+    role: &str,
+    if_saved: bool,
+    setters: &Setters<'a>,
+) {
+    for used in uses(run.context, run.stage, file, role).into_iter().filter(FlagUse::owns) {
         if matches!(used.scope, Scope::Slot(_) | Scope::AnySlot(_))
             && !run.context.extent.is_whole_game
         {
@@ -169,8 +177,11 @@ pub fn own_flags<'a>(run: &mut Run<'_, 'a>, file: &'a File, role: &str, setters:
             let message = format!("{}, as in {}", used.describe(), rival.seen_from(file));
             let finding = run.report(used.spot, message);
             finding.group = Some(format!("{role} {}", used.flag));
-            // Nothing is lost for good to a flag that is not saved.
-            finding.reach = if used.is_saved { Reach::Open } else { Reach::Harmless };
+            finding.reach = if used.is_saved || !if_saved {
+                Reachability::Open
+            } else {
+                Reachability::Harmless
+            };
         }
     }
 }
@@ -186,7 +197,8 @@ pub fn new_setters<'a>(run: &mut Run<'_, 'a>, file: &'a File, role: &str, setter
         return;
     }
     let olds = old.into_iter().flat_map(|(stage, old)| uses(original, stage, old, role));
-    let olds: HashSet<_> = olds.filter(Use::owns).map(|it| (it.flag, rooms_of(it.spot))).collect();
+    let olds: HashSet<_> =
+        olds.filter(FlagUse::owns).map(|it| (it.flag, rooms_of(it.spot))).collect();
     for used in uses(run.context, run.stage, file, role) {
         let rooms = rooms_of(used.spot);
         if !used.owns() || !used.is_saved || olds.contains(&(used.flag, rooms.clone())) {
@@ -198,7 +210,9 @@ pub fn new_setters<'a>(run: &mut Run<'_, 'a>, file: &'a File, role: &str, setter
                 rooms.is_empty() || theirs.is_empty() || rooms.iter().any(|it| theirs.contains(it));
             !(is_in_both && run.stage.place_of(other.file).is_some())
         };
-        let code = || run.context.flags[&run.stage.game].set_by_code(role, used.flag, &used.scope);
+        let code = || {
+            flags::set_by_code(&run.context.flags[&run.stage.game], role, used.flag, &used.scope)
+        };
         let rival =
             setters.rivals(&used, run.stage).find(is_unrelated).map(|it| it.seen_from(file));
         if let Some(rival) = rival.or_else(|| code().then(|| "the game's code".into())) {
@@ -237,8 +251,8 @@ pub fn flags_meet(run: &mut Run, role: &str) {
     for used in all.filter(|it| matches!(it.scope, Scope::Room(..))) {
         by_flag.entry(used.flag).or_default().entry(used.scope.clone()).or_default().push(used);
     }
-    let only_reads = |it: &Use| it.does(Access::Reads) && !it.does(Access::Sets);
-    let waits = |it: &&Use| !it.referral.reference.about.optional;
+    let only_reads = |it: &FlagUse| it.does(Access::Reads) && !it.does(Access::Sets);
+    let waits = |it: &&FlagUse| !it.referral.reference.about.optional;
     for (flag, rooms) in by_flag {
         let Some(setter) = rooms.values().flatten().find(|it| it.does(Access::Sets)) else {
             continue;
@@ -254,7 +268,7 @@ pub fn flags_meet(run: &mut Run, role: &str) {
                 format!("{own}; nothing here is known to set it, and {setter} sets its own room's");
             let finding = run.report(used.spot, message);
             finding.group = Some(flag.to_string());
-            finding.reach = if is_pair { Reach::Open } else { Reach::Harmless };
+            finding.reach = if is_pair { Reachability::Open } else { Reachability::Harmless };
         }
     }
 }

@@ -56,7 +56,7 @@ use crate::{
     },
 };
 use context::Context;
-use finding::Reach;
+use finding::Reachability;
 use load::Loaded;
 
 /// How to check.
@@ -100,7 +100,7 @@ impl Report {
     fn finish(&mut self, options: &Options) {
         // A mod has its reasons to change a place, so what is new there counts in full.
         if options.baseline.is_none() {
-            for finding in self.findings.iter_mut().filter(|it| it.reach != Reach::Open) {
+            for finding in self.findings.iter_mut().filter(|it| it.reach != Reachability::Open) {
                 if std::mem::replace(&mut finding.severity, Severity::Warning) == Severity::Error {
                     finding.message.push_str(" (nothing that dzx knows leads here)");
                 }
@@ -110,7 +110,7 @@ impl Report {
         if options.baseline.is_none() && !options.leftovers {
             // Whoever picks one stage wants to hear about it, even if nothing leads there.
             let is_one_stage = self.layouts.iter().all(|it| it.stage() == self.layouts[0].stage());
-            let least = if is_one_stage { Reach::Harmless } else { Reach::Unentered };
+            let least = if is_one_stage { Reachability::Harmless } else { Reachability::Unentered };
             self.leftovers = self.findings.extract_if(.., |it| it.reach >= least).count();
         }
         finding::fold(&mut self.findings);

@@ -19,7 +19,11 @@ use crate::{Kind, diagnostic::Severity, util::bytes::until_nul};
 
 /// Checks the needs of one kind that the schemas give for the selected actors.
 pub fn needs<'a>(run: &mut Run<'_, 'a>, file: &'a File, kind: &NeedKind, of: &Select) {
-    let (mut names, mut bank) = (None, None);
+    let (mut names, mut bank) = (Names::default(), None);
+    if let NeedKind::Archives(chunk) = kind {
+        names = Names::of(&run.stage.files, chunk);
+        on_other_layer(run, file, &names, of);
+    }
     let needy =
         file.actors.iter().filter(|actor| actor.2.needs.iter().any(|it| kind.has(&it.what)));
     for spot in needy.map(|actor| file.at(actor.0, actor.1)).filter(|&spot| of.has(spot)) {
@@ -32,7 +36,6 @@ pub fn needs<'a>(run: &mut Run<'_, 'a>, file: &'a File, kind: &NeedKind, of: &Se
                     all.iter().for_each(|name| _ = member(run, spot, name));
                 }
                 (Resource::Archives(all), NeedKind::Archives(chunk)) => {
-                    let names = names.get_or_insert_with(|| Names::of(&run.stage.files, chunk));
                     for name in all.iter().filter(|name| !names.has(spot, name.as_bytes())) {
                         let what = format!("{}needs the archive {name}, which", spot.actor());
                         unlisted(run, spot, &what, chunk).group_by(name.clone());
@@ -51,6 +54,29 @@ pub fn needs<'a>(run: &mut Run<'_, 'a>, file: &'a File, kind: &NeedKind, of: &Se
                     finding.severity = Severity::Warning;
                 }
             }
+        }
+    }
+}
+
+/// An archive with an actor's own name is listed for that actor, whatever the schemas know of it.
+fn on_other_layer<'a>(run: &mut Run<'_, 'a>, file: &'a File, all: &Names, of: &Select) {
+    let listed: HashSet<_> = all.0.iter().map(|it| it.1).collect();
+    for spot in file.actors.iter().map(|actor| file.at(actor.0, actor.1)) {
+        let Some((entry, actor)) = spot.entry().and_then(|it| Some((it, it.actor()?))) else {
+            continue;
+        };
+        let name = actor.name.as_bytes();
+        let is_need = |it: &Resource| matches!(it, Resource::Archives(_));
+        if listed.contains(name)
+            && !all.has(spot, name)
+            && !entry.needs().any(|need| is_need(&need.what))
+            && of.has(spot)
+        {
+            let message =
+                format!("the archive {0} is listed only for layers without this {0}", actor.name);
+            let finding = run.report(spot, message);
+            finding.group_by(&actor.name);
+            finding.severity = Severity::Warning;
         }
     }
 }
@@ -143,6 +169,7 @@ fn unlisted<'r>(run: &'r mut Run, spot: Spot, what: &str, magic: &str) -> &'r mu
 }
 
 /// The names in some files' lists, each with the layer on which it loads.
+#[derive(Default)]
 struct Names<'a>(HashSet<(Option<u8>, &'a [u8])>);
 
 impl<'a> Names<'a> {

@@ -16,10 +16,12 @@ use crate::Game;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Table {
+struct ParticleTable {
     /// The chunks, and the field of their first entry, by which a stage or a room asks for a bank.
     chunks: Vec<String>,
     field: String,
+    /// A bank's file on the disc, with its number as three digits.
+    path: String,
     /// The effects that each retail bank is known to hold.
     retail: HashMap<i64, HashSet<u16>>,
 }
@@ -33,7 +35,8 @@ pub(super) struct Bank {
 impl Bank {
     /// `None` if that cannot be told.
     pub fn of<'a>(run: &mut Run<'_, 'a>, file: &'a File) -> Option<Self> {
-        static TABLES: [OnceLock<Option<Table>>; Game::ALL.len()] = [const { OnceLock::new() }; _];
+        static TABLES: [OnceLock<Option<ParticleTable>>; Game::ALL.len()] =
+            [const { OnceLock::new() }; _];
         let game = run.stage.game;
         let table = TABLES[game as usize].get_or_init(|| dzx_schemas::table(game, "particles"));
         let table = table.as_ref()?;

@@ -10,20 +10,20 @@ use dzx_schemas::definition::Resource;
 use super::{
     context::{Context, Stage},
     file::{Exit, File, Spot},
-    finding::{Finding, Reach},
+    finding::{Finding, Reachability},
     loading::{self, Loading},
     select::Select,
 };
 use crate::{Kind, model::layout::Entry};
 
-/// The places of a source to which nothing leads.
-pub(super) struct Reachability<'c, 'a> {
+/// Which stages and rooms of a source something leads to.
+pub(super) struct StageGraph<'c, 'a> {
     context: &'c Context<'a>,
     /// By stage: it is one that the retail game never enters, and no exit here changes that.
     unentered: OnceLock<Vec<bool>>,
 }
 
-impl<'c, 'a> Reachability<'c, 'a> {
+impl<'c, 'a> StageGraph<'c, 'a> {
     pub fn new(context: &'c Context<'a>) -> Self {
         Self { context, unentered: OnceLock::new() }
     }
@@ -48,13 +48,13 @@ impl<'c, 'a> Reachability<'c, 'a> {
                     if it.tests_entries() { it.has(spot) } else { it.has_chunk_of(spot) }
                 };
                 if finding.rule.harmless_in.iter().any(is_harmless) || is_on_unused_layer(spot) {
-                    finding.reach = Reach::Harmless;
+                    finding.reach = Reachability::Harmless;
                 } else if is_closed {
-                    finding.reach = finding.reach.max(Reach::Unentered);
+                    finding.reach = finding.reach.max(Reachability::Unentered);
                 } else if let Some(index) = spot.index.filter(|_| spot.place == exits) {
                     let stage = &self.context.stages()[stage];
                     if named.get_or_insert_with(|| NamedExits::of(stage, file)).doubts(index) {
-                        finding.reach = finding.reach.max(Reach::Doubtful);
+                        finding.reach = finding.reach.max(Reachability::Doubtful);
                     }
                 }
             }
@@ -112,7 +112,9 @@ pub(super) fn is_never_loaded(context: &Context, stage: &Stage, room: u8) -> boo
 
 /// The exits of one file that a floor, a field, an actor's code or the engine takes.
 pub(super) struct NamedExits {
-    pub indexes: HashSet<i64>,
+    indexes: HashSet<i64>,
+    /// Those that the stage file names for whichever room the player is in.
+    in_any_room: HashSet<i64>,
     /// Every floor that could name one has been seen, or floors would not settle it.
     is_conclusive: bool,
 }
@@ -121,7 +123,7 @@ impl NamedExits {
     pub fn of(stage: &Stage, file: &File) -> Self {
         let (loading, is_main) = (Loading::of(stage.game), file.is(Kind::Stage));
         let mut indexes: HashSet<_> = named_by_entries(file, "exit").map(|it| it.1).collect();
-        let mut has_floors = true;
+        let (mut has_floors, mut in_any_room) = (true, HashSet::new());
         if is_main {
             let has_entry = |it: &&(Select, _)| !it.0.entries(file).is_empty();
             indexes.extend(loading.engine_exits.iter().filter(has_entry).flat_map(|it| 0..it.1));
@@ -129,15 +131,18 @@ impl NamedExits {
                 indexes.extend(named_by_entries(other, "stage_exit").map(|it| it.1));
             }
         } else if let Some(main) = stage.main() {
-            // A door of the stage file acts in the rooms that it names, and anything else in any.
-            let acts_here = |entry: &Entry| {
-                let rooms = entry.references().filter(|it| it.reference.role.name == "room");
-                let rooms: Vec<_> = rooms.map(|it| it.number).collect();
-                rooms.is_empty() || file.address.room.is_none_or(|it| rooms.contains(&it.into()))
-            };
-            indexes.extend(
-                named_by_entries(main, "exit").filter(|it| acts_here(&it.0)).map(|it| it.1),
-            );
+            // A door of the stage file acts in the rooms that it names.
+            for (entry, index) in named_by_entries(main, "exit") {
+                let mut rooms =
+                    entry.references().filter(|it| it.reference.role.name == "room").peekable();
+                if rooms.peek().is_none() {
+                    in_any_room.insert(index);
+                } else if rooms
+                    .any(|it| file.address.room.is_none_or(|own| it.number == i64::from(own)))
+                {
+                    indexes.insert(index);
+                }
+            }
         }
         let rooms = if is_main { stage.rooms().values().copied().collect() } else { vec![file] };
         for room in &rooms {
@@ -147,7 +152,11 @@ impl NamedExits {
             }
         }
         let is_conclusive = has_floors && !rooms.is_empty() || loading.scripts_take_exits;
-        Self { indexes, is_conclusive }
+        Self { indexes, in_any_room, is_conclusive }
+    }
+
+    pub fn may_name(&self, index: usize) -> bool {
+        [&self.indexes, &self.in_any_room].iter().any(|it| it.contains(&(index as i64)))
     }
 
     fn doubts(&self, index: usize) -> bool {

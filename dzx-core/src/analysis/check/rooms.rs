@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::{
     context::Room,
     file::File,
-    finding::Reach,
+    finding::Reachability,
     loading::{is_unlisted, room_lists, rooms_loaded_with},
     reach::is_never_loaded,
     run::{NO_OTHER_FILE, Run},
@@ -107,7 +107,7 @@ pub fn per_room(run: &mut Run, file: &File, magic: &str) {
             let is_closed = is_never_loaded(run.context, run.stage, *room);
             let finding = run.report(file.in_chunk(place), message);
             finding.detail = room.to_string();
-            finding.reach = if is_closed { Reach::Unentered } else { Reach::Open };
+            finding.reach = if is_closed { Reachability::Unentered } else { Reachability::Open };
         }
     }
 }

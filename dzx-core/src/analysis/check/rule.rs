@@ -4,11 +4,15 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{catalog::Check, select::Select, validate::unknown_names};
+use super::{
+    catalog::Check,
+    select::Select,
+    validate::{unknown_names, upgrade},
+};
 use crate::{
     Game, Schemas,
     diagnostic::{Diagnostic, Diagnostics, Severity, span_of},
-    model::schema::{GameSchema, check_format},
+    model::schema::{FORMAT, GameSchema, check_format},
 };
 
 /// One way to break a game.
@@ -49,7 +53,7 @@ enum SeverityName {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Table {
+struct RuleTable {
     format: u32,
     rules: Vec<Rule>,
 }
@@ -61,10 +65,15 @@ struct Table {
 /// A modder's own rules have mistakes, such as a chunk or a field that the game does not have.
 pub fn rules(schemas: Schemas, game: Game) -> Result<Vec<Arc<Rule>>, Diagnostics> {
     let schema = schemas.game(game);
-    let tables = schema.tables::<Table>("rules")?;
+    let mut tables = schema.tables::<RuleTable>("rules")?;
     let builtin = usize::from(dzx_schemas::text(game, "tables/rules.ron").is_some());
     let mut mistakes = Diagnostics::default();
-    for (table, (file, text)) in tables.iter().zip(schema.table_texts("rules")).skip(builtin) {
+    for (table, (file, text)) in tables.iter_mut().zip(schema.table_texts("rules")).skip(builtin) {
+        if (1..FORMAT).contains(&table.format) {
+            let old = schema.in_format(table.format);
+            let checks = table.rules.iter_mut().flat_map(|rule| &mut rule.checks);
+            checks.for_each(|check| upgrade(check, old, schema));
+        }
         mistakes.append(Diagnostics::new(&file, text, table.mistakes(schema, text)));
     }
     if !mistakes.is_empty() {
@@ -80,7 +89,7 @@ pub fn rules(schemas: Schemas, game: Game) -> Result<Vec<Arc<Rule>>, Diagnostics
     Ok(rules)
 }
 
-impl Table {
+impl RuleTable {
     fn mistakes(&self, schema: &'static GameSchema, text: &str) -> Vec<Diagnostic> {
         let at = |word: &str, from| span_of(word, text, from);
         let mut mistakes =

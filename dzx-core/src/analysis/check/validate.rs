@@ -1,4 +1,4 @@
-//! Whether the names in a modder's own check are ones that the game has.
+//! The names in a modder's own check: whether the game has them, and what they are called today.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use super::catalog::Check;
 use crate::{
     Game,
     diagnostic::suggest,
-    model::schema::{Field, GameSchema},
+    model::schema::{ClassDef, Field, GameSchema},
 };
 
 /// A name in a rule that the game's schemas do not have.
@@ -32,33 +32,71 @@ fn sort_of(key: &str, position: usize) -> Option<&'static str> {
     })
 }
 
-/// Gathers the names in a check. A selection without classes counts as the sort "any class".
-fn gather<'v>(
-    value: &'v Value,
+/// Visits each name in a check, with its sort. A selection without classes is an "any class".
+fn visit(
+    value: &mut Value,
     key: &str,
     position: usize,
-    names: &mut Vec<(&'static str, &'v str)>,
+    see: &mut impl FnMut(&'static str, &mut String),
 ) {
     match value {
-        Value::String(name) => names.extend(sort_of(key, position).map(|sort| (sort, &**name))),
+        Value::String(name) => sort_of(key, position).into_iter().for_each(|sort| see(sort, name)),
         Value::Array(items) if items.is_empty() && key == "classes" => {
-            names.push(("any class", ""))
+            see("any class", &mut String::new())
         }
-        Value::Array(items) => items.iter().zip(0..).for_each(|it| gather(it.0, key, it.1, names)),
-        Value::Object(arguments) => arguments.iter().for_each(|it| gather(it.1, it.0, 0, names)),
+        Value::Array(items) => items.iter_mut().zip(0..).for_each(|it| visit(it.0, key, it.1, see)),
+        Value::Object(arguments) => arguments.iter_mut().for_each(|it| visit(it.1, it.0, 0, see)),
         _ => {}
+    }
+}
+
+/// The check as a tree, and the names in it.
+fn names_in(check: &Check) -> (Value, Vec<(&'static str, String)>) {
+    let (mut tree, mut names) = (serde_json::to_value(check).unwrap_or_default(), Vec::new());
+    visit(&mut tree, "", 0, &mut |sort, name| names.push((sort, name.clone())));
+    (tree, names)
+}
+
+/// The classes whose parameters a check with these names can mean.
+fn owners<'s>(names: &[(&str, String)], schema: &'s GameSchema) -> Vec<&'s ClassDef> {
+    let has = |sort| names.iter().any(|name| name.0 == sort);
+    let is_named = |class: &ClassDef| names.iter().any(|it| it.0 == "class" && it.1 == class.name);
+    schema.classes().filter(|class| has("any class") || !has("class") || is_named(class)).collect()
+}
+
+/// Gives the fields of a check that was written for `old` the names of the same bits in `new`.
+pub(super) fn upgrade(check: &mut Check, old: &'static GameSchema, new: &'static GameSchema) {
+    let (mut tree, names) = names_in(check);
+    let mut pairs = Vec::new();
+    for (was, is) in old
+        .records()
+        .filter_map(|was| Some((was, new.records().find(|it| it.name() == was.name())?)))
+    {
+        pairs.push((was.fields(), is.fields()));
+        let classes = owners(&names, old).into_iter().filter(|_| was.places_actors());
+        pairs.extend(classes.map(|class| (was.params_of(&class.name), is.params_of(&class.name))));
+    }
+    visit(&mut tree, "", 0, &mut |sort, name| {
+        let renamed = pairs.iter().filter(|_| sort == "field").find_map(|(was, is)| {
+            let was =
+                was.iter().find(|field| field.name() == name.trim_start_matches("params."))?;
+            let mut same = is.iter().filter(|it| it.bytes() == was.bytes() && it.bits == was.bits);
+            same.clone().find(|it| it.name() == was.name()).or_else(|| same.next()).zip(Some(was))
+        });
+        if let Some((is, was)) = renamed {
+            *name = name.replace(was.name(), is.name());
+        }
+    });
+    if let Ok(upgraded) = serde_json::from_value(tree) {
+        *check = upgraded;
     }
 }
 
 /// A misspelt name would make a check that never fails.
 pub(super) fn unknown_names(check: &Check, schema: &'static GameSchema) -> Vec<Unknown> {
-    let (tree, mut names) = (serde_json::to_value(check).unwrap_or_default(), Vec::new());
-    gather(&tree, "", 0, &mut names);
-    let has = |sort| names.iter().any(|name| name.0 == sort);
-    let owners = schema.classes().filter(|class| {
-        has("any class") || !has("class") || names.contains(&("class", &class.name))
-    });
-    let params = owners.flat_map(|class| &class.params).map(|param| &param.name);
+    let names = names_in(check).1;
+    let params =
+        owners(&names, schema).into_iter().flat_map(|class| &class.params).map(|it| &it.name);
     let mut fields: BTreeSet<_> =
         params.flat_map(|it| [it.clone(), format!("params.{it}")]).collect();
     for record in schema.records() {
@@ -80,7 +118,7 @@ pub(super) fn unknown_names(check: &Check, schema: &'static GameSchema) -> Vec<U
     for (sort, known) in known {
         for (_, name) in names.iter().filter(|it| it.0 == sort && !known.contains(it.1.trim_end()))
         {
-            unknown.push(Unknown { sort, name: (*name).into(), help: suggest::hint(name, &known) });
+            unknown.push(Unknown { sort, name: name.clone(), help: suggest::hint(name, &known) });
         }
     }
     unknown

@@ -270,7 +270,8 @@ pub fn unique(run: &mut Run, file: &File, of: &Select, names: &[String]) {
             run.report(
                 spot,
                 format!("{}, as in {}", states(spot, field, value), first.seen_from(file)),
-            );
+            )
+            .group = Some(value.to_string());
         }
         if firsts.iter().all(|first| first.layer() != spot.layer()) {
             firsts.push(spot);

@@ -18,7 +18,7 @@ pub(super) fn sentences(schema: &GameSchema, class: &ClassDef, actor: &Actor) ->
     if let Some(warp) = class.warp.as_ref().filter(|warp| applies(&warp.actors)) {
         let scaled = if warp.scaled { " times its scale" } else { "" };
         let (radius, when) = (warp.radius, condition(&warp.when));
-        sentences.push(format!("It takes Link away within {radius} units{scaled}{when}."));
+        sentences.push(format!("It takes Link away within a distance of {radius}{scaled}{when}."));
     }
     sentences.into_iter().map(|sentence| sentence.trim_end().to_owned()).collect()
 }

@@ -13,7 +13,7 @@ use crate::{
 
 /// Something that may hide the use of a flag.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Gap {
+pub(crate) enum Gap {
     /// The file with this path could not be read.
     UnreadFile(String),
     /// The layouts are not known to be a whole game.

@@ -29,14 +29,15 @@ mod uses;
 
 use std::ops::Range;
 
-pub use gaps::Gap;
+pub(crate) use gaps::Gap;
 pub use inventory::Inventory;
 pub use report::Report;
-pub use rules::{Error, FlagKind, FlagRange, Rules, SharedBy};
+pub use rules::{Error, FlagKind, Rules};
 pub(crate) use scope::save_slot;
 pub use scope::{Home, Scope};
-pub(crate) use survey::Earlier;
+pub(crate) use survey::SurveyCache;
 pub use survey::{Free, NoneFree, Survey};
+pub(crate) use uses::set_by_code;
 pub use uses::{Basis, Use, User};
 
 use crate::model::layout::{Entry, Referral};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use super::{Error, FlagKind, Free, Home, Scope, SharedBy, Survey, Use};
+use super::{Error, FlagKind, Free, Home, Scope, Survey, Use, rules::SharedBy};
 
 /// The flags of one kind that concern some layouts of a survey.
 #[derive(Clone, Debug)]

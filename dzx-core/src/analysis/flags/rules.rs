@@ -90,14 +90,13 @@ pub struct FlagKind {
     #[serde(default)]
     pub mostly_unseen: bool,
     /// The numbers that exist.
-    pub ranges: Vec<FlagRange>,
+    pub(crate) ranges: Vec<FlagBlock>,
 }
 
 /// Flags that the game keeps together.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct FlagRange {
+pub(crate) struct FlagBlock {
     /// The lowest.
     pub first: u16,
     /// The highest.
@@ -113,7 +112,7 @@ pub struct FlagRange {
 
 /// Where the same number is the same flag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub enum SharedBy {
+pub(crate) enum SharedBy {
     /// Everywhere.
     Game,
     /// In the stages that have one save slot.
@@ -249,7 +248,7 @@ impl FlagKind {
     }
 
     /// The range that holds `flag`.
-    pub fn range(&self, flag: i64) -> Option<&FlagRange> {
+    pub(crate) fn range(&self, flag: i64) -> Option<&FlagBlock> {
         self.ranges.iter().find(|range| range.flags().contains(&flag))
     }
 
@@ -259,7 +258,7 @@ impl FlagKind {
     }
 }
 
-impl FlagRange {
+impl FlagBlock {
     /// Its flags.
     pub fn flags(&self) -> RangeInclusive<i64> {
         self.first.into()..=self.last.into()

@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{FlagKind, SharedBy};
+use super::rules::{FlagKind, SharedBy};
 use crate::{
     Kind, Layout,
     analysis::{entry_ref::Place, references},

@@ -8,7 +8,12 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{FlagKind, FlagRange, Gap, Home, Rules, Scope, Use, gaps, save_slot, uses::Share};
+use super::{
+    gaps::{self, Gap},
+    rules::{FlagKind, Rules},
+    scope::{Home, Scope, save_slot},
+    uses::{LayoutUses, Use, standing_uses},
+};
 use crate::{
     Layout,
     analysis::{entry_ref::Place, references},
@@ -21,8 +26,8 @@ pub struct Survey<'r> {
     /// By the stage's name in lower case.
     slots: HashMap<String, u16>,
     homes: Vec<Home>,
-    /// By layout, as they were made: there are too many uses to copy.
-    shares: Vec<Arc<Share>>,
+    /// Shared with the cache: there are too many uses to copy.
+    by_layout: Vec<Arc<LayoutUses>>,
     /// The uses that the game makes whatever is placed.
     standing: Vec<Use>,
     /// The files that stages lack, each with a layout of its stage.
@@ -31,9 +36,9 @@ pub struct Survey<'r> {
     is_whole: bool,
 }
 
-/// What an earlier survey found in each layout, to spare a later one those that have not changed.
+/// Caches each layout's uses between surveys.
 #[derive(Default)]
-pub(crate) struct Earlier(Vec<Option<(Layout, Home, Arc<Share>)>>);
+pub(crate) struct SurveyCache(Vec<Option<(Layout, Home, Arc<LayoutUses>)>>);
 
 /// Why no flag can be chosen.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -58,8 +63,10 @@ pub struct Free<'r> {
     pub flags: Range<i64>,
     /// The set to which they belong.
     pub scope: Scope,
-    /// The range in which they lie.
-    pub range: &'r FlagRange,
+    /// They are written to the save file.
+    pub saved: bool,
+    /// How long they last.
+    pub doc: &'r str,
 }
 
 impl<'r> Survey<'r> {
@@ -69,8 +76,8 @@ impl<'r> Survey<'r> {
         rules: &'r Rules,
         layouts: impl IntoIterator<Item = (&'a Layout, Place<'a>)>,
     ) -> Self {
-        Self::with_shares(rules, layouts, |number, layout, home| {
-            Share::of(rules, number, layout, home).into()
+        Self::build(rules, layouts, |number, layout, home| {
+            LayoutUses::of(rules, number, layout, home).into()
         })
     }
 
@@ -78,35 +85,31 @@ impl<'r> Survey<'r> {
     pub(crate) fn again<'a>(
         rules: &'r Rules,
         layouts: impl IntoIterator<Item = (&'a Layout, Place<'a>)>,
-        earlier: &mut Earlier,
+        earlier: &mut SurveyCache,
     ) -> Self {
         let layouts: Vec<_> = layouts.into_iter().collect();
         earlier.0.resize(layouts.len(), None);
         let survey =
-            Self::with_shares(rules, layouts.clone(), |number, layout, home| {
-                match &earlier.0[number] {
-                    Some((old, old_home, share))
-                        if old_home == home && old.has_same_chunks(layout) =>
-                    {
-                        share.clone()
-                    }
-                    _ => Share::of(rules, number, layout, home).into(),
+            Self::build(rules, layouts.clone(), |number, layout, home| match &earlier.0[number] {
+                Some((old, old_home, found)) if old_home == home && old.has_same_chunks(layout) => {
+                    found.clone()
                 }
+                _ => LayoutUses::of(rules, number, layout, home).into(),
             });
         for (number, kept) in earlier.0.iter_mut().enumerate() {
-            let share = &survey.shares[number];
-            if kept.as_ref().is_none_or(|kept| !Arc::ptr_eq(&kept.2, share)) {
+            let found = &survey.by_layout[number];
+            if kept.as_ref().is_none_or(|kept| !Arc::ptr_eq(&kept.2, found)) {
                 *kept =
-                    Some((layouts[number].0.clone(), survey.homes[number].clone(), share.clone()));
+                    Some((layouts[number].0.clone(), survey.homes[number].clone(), found.clone()));
             }
         }
         survey
     }
 
-    fn with_shares<'a>(
+    fn build<'a>(
         rules: &'r Rules,
         layouts: impl IntoIterator<Item = (&'a Layout, Place<'a>)>,
-        share_of: impl Fn(usize, &Layout, &Home) -> Arc<Share> + Sync,
+        uses_of: impl Fn(usize, &Layout, &Home) -> Arc<LayoutUses> + Sync,
     ) -> Self {
         let layouts: Vec<_> = layouts.into_iter().collect();
         let settings = layouts
@@ -116,8 +119,8 @@ impl<'r> Survey<'r> {
             rules,
             slots: settings.collect(),
             homes: Vec::new(),
-            shares: Vec::new(),
-            standing: rules.standing_uses(),
+            by_layout: Vec::new(),
+            standing: standing_uses(rules),
             missing: Vec::new(),
             unread: Vec::new(),
             is_whole: false,
@@ -137,10 +140,10 @@ impl<'r> Survey<'r> {
             Home { slot: save_slot(layout).or(home.slot), ..home }
         };
         survey.homes = layouts.iter().map(home).collect();
-        let share = |number: usize| share_of(number, layouts[number].0, &survey.homes[number]);
-        survey.shares = match layouts.len() {
-            1 => vec![share(0)],
-            count => (0..count).into_par_iter().map(share).collect(),
+        let found = |number: usize| uses_of(number, layouts[number].0, &survey.homes[number]);
+        survey.by_layout = match layouts.len() {
+            1 => vec![found(0)],
+            count => (0..count).into_par_iter().map(found).collect(),
         };
         survey
     }
@@ -166,16 +169,16 @@ impl<'r> Survey<'r> {
 
     /// The uses in each layout, and then those that the game makes whatever is placed.
     pub fn uses(&self) -> impl Iterator<Item = &Use> {
-        self.shares.iter().flat_map(|share| &share.uses).chain(&self.standing)
+        self.by_layout.iter().flat_map(|found| &found.uses).chain(&self.standing)
     }
 
     /// The uses of [`Basis::Guess`](super::Basis::Guess).
     pub fn guesses(&self) -> impl Iterator<Item = &Use> {
-        self.shares.iter().flat_map(|share| &share.guesses)
+        self.by_layout.iter().flat_map(|found| &found.guesses)
     }
 
     /// Every flag of this role that these layouts leave free at `home`, lowest first. A doubtful use
-    /// counts as one, but one in a [gap](Self::gaps) cannot: [`Self::first_free`] is the safe choice.
+    /// counts as one, but one in a [gap](Self::doubts) cannot: [`Self::first_free`] is the safe choice.
     /// No flag of a kind that is [mostly unseen](super::FlagKind::mostly_unseen) is free.
     pub fn free(&self, role: &str, home: &Home) -> Vec<Free<'r>> {
         let Some(kind) = self.rules.of_role(role).filter(|kind| !kind.mostly_unseen) else {
@@ -184,17 +187,18 @@ impl<'r> Survey<'r> {
         let mut free: Vec<Free> = Vec::new();
         for range in &kind.ranges {
             let scope = home.scope(kind, range.first.into());
-            let uses = self.uses().chain(self.guesses());
+            let (first, uses) = (free.len(), self.uses().chain(self.guesses()));
             let here = uses.filter(|it| it.scope.may_meet(&scope) && it.role == role);
             let taken: HashSet<_> = here.map(|it| it.flag).collect();
             for flag in
                 range.flags().filter(|flag| scope != Scope::Invalid && !taken.contains(flag))
             {
-                match free.last_mut() {
-                    Some(last) if last.flags.end == flag && std::ptr::eq(last.range, range) => {
-                        last.flags.end += 1
+                match free[first..].last_mut() {
+                    Some(last) if last.flags.end == flag => last.flags.end += 1,
+                    _ => {
+                        let (scope, saved, doc) = (scope.clone(), range.saved, &range.doc);
+                        free.push(Free { flags: flag..flag + 1, scope, saved, doc })
                     }
-                    _ => free.push(Free { flags: flag..flag + 1, scope: scope.clone(), range }),
                 }
             }
         }
@@ -215,7 +219,7 @@ impl<'r> Survey<'r> {
         fits: impl Fn(i64, &Scope) -> bool,
     ) -> Result<(i64, Scope), NoneFree> {
         let lowest = self.rules.of_role(role).is_some_and(FlagKind::is_guessed).into();
-        let mut saved = self.free(role, home).into_iter().filter(|free| free.range.saved);
+        let mut saved = self.free(role, home).into_iter().filter(|free| free.saved);
         let found = saved.find_map(|Free { flags, scope, .. }| {
             let mut firsts = flags.start.max(lowest)..=flags.end.saturating_sub(count);
             Some((firsts.find(|&first| fits(first, &scope))?, scope))
@@ -235,14 +239,14 @@ impl<'r> Survey<'r> {
         unseen.map_or(Ok((first, scope)), Err)
     }
 
-    /// The [gaps](Self::gaps) of these scopes, as a sentence for each sort.
+    /// What may hide a use in these scopes, such as a missing file, as a sentence for each sort.
     pub fn doubts<'s>(&self, scopes: impl IntoIterator<Item = &'s Scope>) -> Vec<String> {
         gaps::sentences(self.gaps(scopes))
     }
 
     /// What may hide a use in these scopes; sorted. What scripts and unread code do, a survey cannot
     /// tell.
-    pub fn gaps<'s>(&self, scopes: impl IntoIterator<Item = &'s Scope>) -> Vec<Gap> {
+    pub(crate) fn gaps<'s>(&self, scopes: impl IntoIterator<Item = &'s Scope>) -> Vec<Gap> {
         // Slots sort first, and most layouts are settled by theirs.
         let scopes: BTreeSet<_> = scopes.into_iter().collect();
         let bears: Vec<_> = self
@@ -257,7 +261,7 @@ impl<'r> Survey<'r> {
                 scopes.iter().any(|scope| own.iter().any(|own| own.may_meet(scope)))
             })
             .collect();
-        let found = self.shares.iter().zip(&bears).filter(|it| *it.1).flat_map(|it| &it.0.gaps);
+        let found = self.by_layout.iter().zip(&bears).filter(|it| *it.1).flat_map(|it| &it.0.gaps);
         let mut gaps: BTreeSet<_> = BTreeSet::from_iter(found).into_iter().cloned().collect();
         gaps.extend(self.unread.iter().cloned().chain((!self.is_whole).then_some(Gap::PartOfGame)));
         let missing = self.missing.iter().filter(|(layout, _)| bears[*layout]);

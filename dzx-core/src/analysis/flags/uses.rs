@@ -4,7 +4,12 @@ use std::{borrow::Cow, collections::BTreeSet, sync::Arc};
 
 use serde::Serialize;
 
-use super::{Gap, Home, Rules, Scope, gaps, rules::Fixed, run};
+use super::{
+    gaps::{self, Gap},
+    rules::{Fixed, Rules},
+    run,
+    scope::{Home, Scope},
+};
 use crate::{
     Layout, Value,
     analysis::entry_ref::{
@@ -77,28 +82,28 @@ pub struct User {
     actor_field: Option<&'static Field>,
 }
 
-/// What one layout adds to a survey.
+/// The uses, guesses and gaps of one layout.
 #[derive(Clone, Debug)]
-pub(super) struct Share {
+pub(super) struct LayoutUses {
     pub uses: Vec<Use>,
     pub guesses: Vec<Use>,
     pub gaps: BTreeSet<Gap>,
 }
 
-impl Share {
+impl LayoutUses {
     /// `number` is the layout's in the survey.
     pub fn of(rules: &Rules, number: usize, layout: &Layout, home: &Home) -> Self {
         let (mut uses, mut guesses) = (Vec::new(), Vec::new());
         let mut gaps: BTreeSet<_> = gaps::unread_chunks(layout).collect();
         each_entry(layout, &mut |site, chunk, is_recovered| {
             let user = |field| Some(Arc::new(User::new(site, number, chunk, field)));
-            rules.add_uses(site.entry, user, is_recovered, home, &mut uses);
+            add_uses(rules, site.entry, user, is_recovered, home, &mut uses);
             let Some((gap, words)) = gaps::unexplained(site.entry) else { return };
             gaps.insert(gap);
             let user = user(None);
             for kind in rules.kinds().iter().filter(|kind| kind.is_guessed()) {
                 let guess =
-                    |flag| rules.plain_use(&kind.role, flag, home, Basis::Guess, user.clone());
+                    |flag| plain_use(rules, &kind.role, flag, home, Basis::Guess, user.clone());
                 let flags = gaps::candidates(&words, kind.field_bits).into_iter();
                 guesses.extend(flags.filter_map(guess).filter(|it| it.scope != Scope::Invalid));
             }
@@ -107,85 +112,83 @@ impl Share {
     }
 }
 
-impl Rules {
-    /// Runs are spelt out, and a field that refers to one flag in several ways is one use.
-    fn add_uses(
-        &self,
-        entry: Entry,
-        user: impl Fn(Option<&'static Field>) -> Option<Arc<User>>,
-        is_recovered: bool,
-        home: &Home,
-        uses: &mut Vec<Use>,
-    ) {
-        let first = uses.len();
-        let referrals =
-            entry.references().filter(|it| matches!(it.reference.role.target, Target::Flag));
-        referrals.for_each(|referral| {
-            let (role, about) = (&referral.reference.role.name, &referral.reference.about);
-            let Some(kind) = self.of_role(role) else { return };
-            let home = home.of_reference(entry, referral.reference);
-            let basis = match (is_recovered, about.inferred) {
-                (true, _) => Basis::Recovered,
-                (_, true) => Basis::Inferred,
-                _ => Basis::Field,
+/// Runs are spelt out, and a field that refers to one flag in several ways is one use.
+fn add_uses(
+    rules: &Rules,
+    entry: Entry,
+    user: impl Fn(Option<&'static Field>) -> Option<Arc<User>>,
+    is_recovered: bool,
+    home: &Home,
+    uses: &mut Vec<Use>,
+) {
+    let first = uses.len();
+    let referrals =
+        entry.references().filter(|it| matches!(it.reference.role.target, Target::Flag));
+    referrals.for_each(|referral| {
+        let (role, about) = (&referral.reference.role.name, &referral.reference.about);
+        let Some(kind) = rules.of_role(role) else { return };
+        let home = home.of_reference(entry, referral.reference);
+        let basis = match (is_recovered, about.inferred) {
+            (true, _) => Basis::Recovered,
+            (_, true) => Basis::Inferred,
+            _ => Basis::Field,
+        };
+        let (earlier, mut shared) = (first..uses.len(), None);
+        // A run that reaches the number for "none" uses no flag there.
+        for flag in run(entry, referral).filter(|&flag| referral.field.none() != Some(flag)) {
+            let scope = home.scope(kind, flag);
+            let is_same = |known: &&mut Use| {
+                let field = known.user.as_ref().and_then(|user| user.field);
+                (known.flag, known.role, &known.scope) == (flag, role, &scope)
+                    && field.is_some_and(|field| std::ptr::eq(field, referral.field))
             };
-            let (earlier, mut shared) = (first..uses.len(), None);
-            // A run that reaches the number for "none" uses no flag there.
-            for flag in run(entry, referral).filter(|&flag| referral.field.none() != Some(flag)) {
-                let scope = home.scope(kind, flag);
-                let is_same = |known: &&mut Use| {
-                    let field = known.user.as_ref().and_then(|user| user.field);
-                    (known.flag, known.role, &known.scope) == (flag, role, &scope)
-                        && field.is_some_and(|field| std::ptr::eq(field, referral.field))
-                };
-                if let Some(known) = uses[earlier.clone()].iter_mut().find(is_same) {
-                    known.access = sorted(known.access, &about.access);
-                    known.basis = known.basis.min(basis);
-                    continue;
-                }
-                let user = shared.get_or_insert_with(|| user(Some(referral.field))).clone();
-                let (slot, access, doc) = (home.slot, sorted(&about.access, &[]), String::new());
-                uses.push(Use { role, flag, scope, slot, access, basis, user, doc });
+            if let Some(known) = uses[earlier.clone()].iter_mut().find(is_same) {
+                known.access = sorted(known.access, &about.access);
+                known.basis = known.basis.min(basis);
+                continue;
             }
-        });
-        for row in self.fixed_by(entry) {
-            uses.extend(self.fixed_uses(row, home, user(None)));
+            let user = shared.get_or_insert_with(|| user(Some(referral.field))).clone();
+            let (slot, access, doc) = (home.slot, sorted(&about.access, &[]), String::new());
+            uses.push(Use { role, flag, scope, slot, access, basis, user, doc });
         }
+    });
+    for row in rules.fixed_by(entry) {
+        uses.extend(fixed_uses(rules, row, home, user(None)));
     }
+}
 
-    /// Whether the game's code sets this flag, whatever is placed.
-    pub(crate) fn set_by_code(&self, role: &str, flag: i64, scope: &Scope) -> bool {
-        let is_it = |it: &Use| it.role == role && it.flag == flag && it.scope == *scope;
-        self.standing_uses().iter().any(|it| is_it(it) && it.access.contains(&Access::Sets))
-    }
+/// Whether the game's code sets this flag, whatever is placed.
+pub(crate) fn set_by_code(rules: &Rules, role: &str, flag: i64, scope: &Scope) -> bool {
+    let is_it = |it: &Use| it.role == role && it.flag == flag && it.scope == *scope;
+    standing_uses(rules).iter().any(|it| is_it(it) && it.access.contains(&Access::Sets))
+}
 
-    /// The uses that the game makes whatever is placed.
-    pub(super) fn standing_uses(&self) -> Vec<Use> {
-        let anywhere = Home { stage: "".into(), slot: None, room: None, is_stage_file: false };
-        self.standing.iter().flat_map(|row| self.fixed_uses(row, &anywhere, None)).collect()
-    }
+/// The uses that the game makes whatever is placed.
+pub(super) fn standing_uses(rules: &Rules) -> Vec<Use> {
+    let anywhere = Home { stage: "".into(), slot: None, room: None, is_stage_file: false };
+    rules.standing.iter().flat_map(|row| fixed_uses(rules, row, &anywhere, None)).collect()
+}
 
-    fn fixed_uses(&self, row: &Fixed, home: &Home, user: Option<Arc<User>>) -> Vec<Use> {
-        let home = Home { slot: row.save_slot.or(home.slot), ..home.clone() };
-        let uses = row.flags.iter().filter_map(|&flag| {
-            let known = self.plain_use(&row.role, flag.into(), &home, Basis::Code, user.clone())?;
-            Some(Use { access: sorted(&row.access, &[]), doc: row.doc.clone(), ..known })
-        });
-        uses.collect()
-    }
+fn fixed_uses(rules: &Rules, row: &Fixed, home: &Home, user: Option<Arc<User>>) -> Vec<Use> {
+    let home = Home { slot: row.save_slot.or(home.slot), ..home.clone() };
+    let uses = row.flags.iter().filter_map(|&flag| {
+        let known = plain_use(rules, &row.role, flag.into(), &home, Basis::Code, user.clone())?;
+        Some(Use { access: sorted(&row.access, &[]), doc: row.doc.clone(), ..known })
+    });
+    uses.collect()
+}
 
-    fn plain_use(
-        &self,
-        role: &str,
-        flag: i64,
-        home: &Home,
-        basis: Basis,
-        user: Option<Arc<User>>,
-    ) -> Option<Use> {
-        let scope = home.scope(self.of_role(role)?, flag);
-        let (role, access, doc) = (&self.schema.role(role)?.name, &[][..], String::new());
-        Some(Use { role, flag, scope, slot: home.slot, access, basis, user, doc })
-    }
+fn plain_use(
+    rules: &Rules,
+    role: &str,
+    flag: i64,
+    home: &Home,
+    basis: Basis,
+    user: Option<Arc<User>>,
+) -> Option<Use> {
+    let scope = home.scope(rules.of_role(role)?, flag);
+    let (role, access, doc) = (&rules.schema.role(role)?.name, &[][..], String::new());
+    Some(Use { role, flag, scope, slot: home.slot, access, basis, user, doc })
 }
 
 impl User {

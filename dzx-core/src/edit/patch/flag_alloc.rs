@@ -70,7 +70,7 @@ pub(super) struct FlagAllocator {
     /// The flags that an earlier attempt saw written as numbers.
     reserved: Vec<FlagRange>,
     /// By format.
-    caches: HashMap<u32, flags::Earlier>,
+    caches: HashMap<u32, flags::SurveyCache>,
 }
 
 impl FlagAllocator {
