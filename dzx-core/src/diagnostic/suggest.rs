@@ -34,10 +34,11 @@ pub(crate) fn by_title<'a>(
     fn words(text: &str) -> impl Iterator<Item = &str> {
         text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
     }
-    let letters = |text| words(text).collect::<String>().to_lowercase();
+    let letters =
+        |text| words(text).collect::<String>().to_lowercase().trim_end_matches('s').to_owned();
     let bare = letters(wanted);
     let score = |name: &str, title| {
-        let slips = (bare.len().abs_diff(words(title).map(str::len).sum()) <= 1)
+        let slips = (bare.len().abs_diff(words(title).map(str::len).sum()) <= 2)
             .then(|| strsim::osa_distance(&bare, &letters(title)));
         let has = |word: &str| words(title).any(|own| own.eq_ignore_ascii_case(word));
         match slips {

@@ -13,7 +13,7 @@ pub(crate) fn cut(text: &str, span: &Range<usize>) -> String {
     Splices::of_dump(text).unindent(&text[span.clone()], span.start)
 }
 
-fn edit_struct(splices: &mut Splices, own: &Term, items: Vec<Item>) -> Option<()> {
+pub(crate) fn edit_struct(splices: &mut Splices, own: &Term, items: Vec<Item>) -> Option<()> {
     let brackets = if let Form::Tagged(_, inner) = &own.form { &inner.span } else { &own.span };
     let spans: Vec<_> = own.members()?.iter().map(Member::extent).collect();
     splices.edit_list(brackets, &spans, items);

@@ -31,7 +31,7 @@ impl Comment {
     }
 
     /// As it is written within a line.
-    fn inline(&self) -> String {
+    pub fn inline(&self) -> String {
         match self {
             Self::Title(_) => String::new(),
             Self::Own(words) => {

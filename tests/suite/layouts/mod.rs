@@ -9,6 +9,7 @@ mod fixtures;
 mod frozen;
 mod mistakes;
 mod near_misses;
+mod old_formats;
 mod own_schemas;
 mod parameters;
 mod properties;

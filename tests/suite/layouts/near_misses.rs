@@ -32,7 +32,7 @@ fn commands_follow_a_title_too() {
     for (line, help) in [
         ("find 'name = Bokoblin' Room0.dzr", "\"Bk\""),
         ("add Room0.dzr --chunk ACTR '(name: \"Bokoblin\")' -n", "\"Bk\""),
-        ("add Room0.dzr --chunk exits '()' -n", "`SCLS`"),
+        ("find 'chunk = exit' Room0.dzr", "`SCLS`"),
     ] {
         let said = scratch.dzx(line).stderr;
         assert!(said.contains(&format!("did you mean {help}?")), "{line}: {said}");

@@ -354,7 +354,7 @@ impl Compiler<'_> {
 /// Whether a field of this name says nothing while it has its default.
 fn is_quiet(name: &str) -> bool {
     let first_word = name.split('_').next();
-    matches!(first_word, Some("pad" | "unused")) || matches!(name, "rot" | "set_id")
+    matches!(first_word, Some("pad" | "unused")) || matches!(name, "rot" | "scale" | "set_id")
 }
 
 pub(super) fn conditions(tests: &[ConditionDef]) -> Vec<Condition> {

@@ -103,6 +103,9 @@ impl Record {
                 fields[..=place].rotate_right(1);
             }
         }
+        for field in fields.iter_mut().filter(|_| def.actor.is_some() || def.class.is_some()) {
+            field.is_quiet |= field.none() == Some(field.details.default);
+        }
         if lists.len() > compile::MAX_LISTS {
             compiler.mistake(
                 "",

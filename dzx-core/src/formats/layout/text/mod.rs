@@ -3,6 +3,7 @@
 pub(crate) mod edit;
 mod read;
 mod spans;
+mod upgrade;
 mod warnings;
 mod write;
 
@@ -10,6 +11,7 @@ use std::borrow::Cow;
 
 pub use edit::update;
 pub use spans::Spans;
+pub use upgrade::upgrade;
 pub use write::{write, write_entry};
 
 use crate::{

@@ -94,11 +94,11 @@ fn comments_in(text: &str, root: &Term, layout: &Layout) -> Vec<(usize, usize, S
     all
 }
 
-fn items<'t>(owner: &'t Term, list: &str) -> &'t [Term] {
+pub(super) fn items<'t>(owner: &'t Term, list: &str) -> &'t [Term] {
     owner.member(list).and_then(Term::items).unwrap_or_default()
 }
 
-fn comments_within(entry: &str) -> Vec<String> {
+pub(super) fn comments_within(entry: &str) -> Vec<String> {
     let (mut cursor, mut found) = (Cursor::new(entry), Vec::new());
     cursor.at = 0;
     while let Some(skipped) = cursor.rest().find(['/', '"']) {
@@ -116,7 +116,7 @@ fn comments_within(entry: &str) -> Vec<String> {
 }
 
 /// `text` with the encoding and the byte-order mark of `like`.
-fn encode(text: &str, like: &[u8]) -> Vec<u8> {
+pub(super) fn encode(text: &str, like: &[u8]) -> Vec<u8> {
     let (encoding, mark) = Encoding::for_bom(like).unzip();
     let mut bytes = like[..mark.unwrap_or(0)].to_vec();
     match encoding {
