@@ -15,7 +15,7 @@ use dzx_core::{
 
 const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/game");
 
-const MOD: &str = r#"Patch(format: 1, game: WindWaker, steps: [
+const MOD: &str = r#"Patch(format: 2, game: WindWaker, steps: [
     In(stage: "Cove", room: 0, steps: [
         Add(chunk: "RPAT", label: "beat", entry: (closed: true, points: [
             (pos: (-750, 506, 150)),

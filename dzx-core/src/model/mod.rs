@@ -1,6 +1,7 @@
 //! Schemas, values, and entries as views on their bytes.
 
 pub mod layout;
-pub(crate) mod literal;
 pub mod schema;
 pub(crate) mod value;
+
+pub(crate) use value::literal;

@@ -43,6 +43,7 @@ fn commands_follow_a_title_too() {
         assert!(found.iter().any(|it| it["name"] == magic), "{game}: {found:?}");
     }
     assert_eq!(scratch.dzx("explain bokoblin --game ww --json").ok().json()[0]["name"], "Bk");
+    assert_eq!(scratch.dzx("explain Bokoblin --game tp --json").ok().json()[0]["name"], "E_oc");
 }
 
 #[test]

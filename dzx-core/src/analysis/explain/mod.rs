@@ -13,7 +13,7 @@ use crate::{
         Rule, {self},
     },
     diagnostic::{Diagnostics, suggest},
-    model::schema::{GameSchema, Magic},
+    model::schema::{ClassDef, GameSchema, Magic},
 };
 
 /// What players and other tools call a thing, and the word that the schemas' titles use.
@@ -69,8 +69,12 @@ pub fn look_up(schemas: Schemas, games: &[Game], name: &str) -> Result<Answer, D
         each.flatten().collect()
     };
     let name = name.trim();
-    let exact = named(&|_, known| known == name);
+    let mut exact = named(&|_, known| known == name);
     if !exact.is_empty() {
+        // A value such as `Bokoblin` must not hide the actor of that title.
+        if exact.iter().all(|article| article.topic == Topic::Value) {
+            exact.splice(0..0, known.iter().flat_map(|(schema, _)| titled_actors(schema, name)));
+        }
         return Ok(Answer::Articles(exact));
     }
 
@@ -87,6 +91,17 @@ pub fn look_up(schemas: Schemas, games: &[Game], name: &str) -> Result<Answer, D
         [only] => Answer::Articles(named(&|game, known| game == only.game && known == only.name)),
         _ => Answer::Mentions(found),
     })
+}
+
+/// The first actor of each class whose title is `title`.
+fn titled_actors(schema: &'static GameSchema, title: &str) -> Vec<Article> {
+    let article = |class: &ClassDef| {
+        let has_title =
+            |own: &str| title.eq_ignore_ascii_case(if own.is_empty() { &class.title } else { own });
+        let actor = class.actors.iter().find(|actor| has_title(&actor.title))?;
+        Some(Article::actor(schema, class, Some(actor)))
+    };
+    schema.classes().filter_map(article).collect()
 }
 
 /// Those that hold every word of `phrase` or of its synonym. Titles that are the phrase come first.

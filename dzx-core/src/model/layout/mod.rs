@@ -3,7 +3,6 @@
 //! An entry is its bytes, and a field is a view on them, so bits with no name survive any edit.
 
 mod chunk;
-mod entry;
 mod error;
 mod notes;
 pub(crate) mod order;
@@ -12,10 +11,9 @@ mod tally;
 
 pub(crate) use chunk::Body;
 pub use chunk::Chunk;
-pub use entry::{Entry, EntryBuf, EntryMut, Referral};
 pub use error::Error;
 pub(crate) use notes::{ChunkNotes, FileNotes, Note};
-pub use table::Table;
+pub use table::{Entry, EntryBuf, EntryMut, Referral, Table};
 pub use tally::Tally;
 
 use crate::{

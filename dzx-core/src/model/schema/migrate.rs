@@ -10,7 +10,7 @@ use dzx_schemas::{
 
 use super::{
     ChunkSchema, GameSchema,
-    game::Item,
+    item::Item,
     overlay::{agrees, has_same_bits},
 };
 

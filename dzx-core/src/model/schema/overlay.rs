@@ -13,7 +13,7 @@ use dzx_schemas::{
 use super::{
     ChunkSchema, GameSchema, Magic,
     compile::{MAX_FIELDS, Mistake},
-    game::Item,
+    item::Item,
 };
 
 /// Adds the items of `file` to `schema`. One that is refused is left out.

@@ -12,6 +12,7 @@ use super::{
     migrate::migrate,
     overlay::overlay,
     user::{self, Error, UserFiles},
+    validate::find_mistakes,
 };
 use crate::{Game, diagnostic::Diagnostics};
 
@@ -120,7 +121,7 @@ impl Schemas {
             for format in (1..=FORMAT).filter(|&it| files.iter().any(|f| f.schema.format == it)) {
                 let (schema, mut mistakes) = schemas.build(game, format);
                 let schema = schemas.slot(game, format).get_or_init(|| schema);
-                mistakes.extend(schema.find_mistakes(is_own));
+                mistakes.extend(find_mistakes(schema, is_own));
                 let located =
                     mistakes.into_iter().filter_map(|it| user::locate(it, &files, format));
                 located.take(MAX_MISTAKES).for_each(|located| problems.append(located));

@@ -16,42 +16,34 @@ const RESERVED: [&str; 9] = ["None", "null", "Some", "Bits", "Deg", "true", "fal
 /// Lists may nest this deep.
 const MAX_LIST_DEPTH: usize = 8;
 
-impl GameSchema {
-    /// Describes every mistake. There are none in schemas that loaded, built-in ones aside:
-    /// those are too many to check on each run, so the tests call this.
-    pub fn mistakes(&'static self) -> Vec<String> {
-        let describe = |Mistake { path, message, help }| {
-            format!("{}: {message}{}", path.join(": "), suggest::tail(&help))
-        };
-        self.find_mistakes(|_| true).into_iter().map(describe).collect()
+/// The mistakes in everything but the classes that `wanted` passes over.
+pub(super) fn find_mistakes(
+    schema: &'static GameSchema,
+    wanted: impl Fn(&str) -> bool,
+) -> Vec<Mistake> {
+    let mut mistakes = Vec::new();
+    for item in &schema.records {
+        Record::compile(schema, &item.def(), &mut mistakes);
     }
-
-    /// The mistakes in everything but the classes that `wanted` passes over.
-    pub(super) fn find_mistakes(&'static self, wanted: impl Fn(&str) -> bool) -> Vec<Mistake> {
-        let mut mistakes = Vec::new();
-        for item in &self.records {
-            Record::compile(self, &item.def(), &mut mistakes);
-        }
-        let mut check = |item: &str, check: &dyn Fn(&mut Compiler)| {
-            check(&mut Compiler { schema: self, item, mistakes: &mut mistakes })
-        };
-        for record in self.records() {
-            check(record.name(), &|compiler| check_lists(record, compiler));
-        }
-        for chunk in self.chunks() {
-            check(&chunk.about.magic, &|compiler| check_chunk(chunk, compiler));
-        }
-        for item in &self.enums {
-            check(item.name, &|compiler| check_enum(&item.def(), compiler));
-        }
-        for role in &self.roles {
-            check(&role.name, &|compiler| check_target(&role.target, compiler));
-        }
-        for (place, name) in self.class_names().enumerate().filter(|class| wanted(class.1)) {
-            check(name, &|compiler| check_class(place, compiler));
-        }
-        mistakes
+    let mut check = |item: &str, check: &dyn Fn(&mut Compiler)| {
+        check(&mut Compiler { schema, item, mistakes: &mut mistakes })
+    };
+    for record in schema.records() {
+        check(record.name(), &|compiler| check_lists(record, compiler));
     }
+    for chunk in schema.chunks() {
+        check(&chunk.about.magic, &|compiler| check_chunk(chunk, compiler));
+    }
+    for item in &schema.enums {
+        check(item.name, &|compiler| check_enum(&item.def(), compiler));
+    }
+    for role in &schema.roles {
+        check(&role.name, &|compiler| check_target(&role.target, compiler));
+    }
+    for (place, name) in schema.class_names().enumerate().filter(|class| wanted(class.1)) {
+        check(name, &|compiler| check_class(place, compiler));
+    }
+    mistakes
 }
 
 fn check_lists(record: &'static Record, compiler: &mut Compiler) {

@@ -1,8 +1,12 @@
 //! The entries of a chunk or of a list.
 
+mod entry;
+
 use std::ops::Range;
 
-use super::{Entry, EntryBuf, EntryMut, Error};
+pub use entry::{Entry, EntryBuf, EntryMut, Referral};
+
+use super::Error;
 use crate::model::schema::Record;
 
 /// Entries of one shape: those of a chunk, or of a list that an entry owns.
@@ -153,12 +157,12 @@ impl Table {
     }
 
     #[inline]
-    pub(super) fn entry_at(&self, index: usize) -> Entry<'_> {
+    fn entry_at(&self, index: usize) -> Entry<'_> {
         let (bytes, lists) = self.ranges(index);
         Entry { record: self.record, bytes: &self.bytes[bytes], lists: &self.lists[lists] }
     }
 
-    pub(super) fn entry_mut_at(&mut self, index: usize) -> EntryMut<'_> {
+    fn entry_mut_at(&mut self, index: usize) -> EntryMut<'_> {
         let (bytes, lists) = self.ranges(index);
         EntryMut {
             record: self.record,

@@ -1,5 +1,7 @@
 //! The value of a field, as a program or a text gives it.
 
+pub(crate) mod literal;
+
 use std::borrow::Cow;
 
 use serde::{Serialize, Serializer, ser::SerializeMap};
@@ -142,7 +144,7 @@ impl Eq for Value<'_> {}
 
 impl std::fmt::Display for Value<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(&crate::model::literal::spell(self, None))
+        f.pad(&literal::spell(self, None))
     }
 }
 

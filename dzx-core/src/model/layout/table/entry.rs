@@ -2,10 +2,11 @@
 
 use dzx_schemas::definition::{ConditionDef, Need};
 
-use super::{Error, Table};
+use super::Table;
 use crate::{
     Value,
     diagnostic::suggest,
+    model::layout::Error,
     model::schema::{Actor, ClassDef, Condition, Field, List, Record, Reference, Shape},
 };
 

@@ -1,7 +1,10 @@
 //! A field: a named view on some bits of an entry.
 
+mod codec;
+
 use std::{fmt, num::NonZeroU8, ops::Range};
 
+pub use codec::ValueError;
 use dzx_schemas::definition::{ConditionDef, ReferenceDef, Role};
 
 use super::{Bits, Enum, GameSchema};

@@ -7,11 +7,11 @@ use dzx_schemas::{
     packed::actor_key,
 };
 
-use super::{
+use crate::diagnostic::printable;
+use crate::model::schema::{
     Bits, Field, GameSchema, Record, Shape,
     compile::{Compiler, MAX_FIELDS, Mistake},
 };
-use crate::diagnostic::printable;
 
 /// The most words of an entry that hold parameters.
 const MAX_WORDS: usize = 6;
@@ -101,7 +101,7 @@ impl Shown {
 }
 
 impl Params {
-    pub(super) fn compile(
+    pub(in crate::model::schema) fn compile(
         schema: &'static GameSchema,
         record: &Record,
         class: usize,

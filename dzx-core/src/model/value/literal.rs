@@ -5,7 +5,7 @@
 
 use std::io::Write;
 
-use crate::{Value, model::value::Scalar};
+use super::{Scalar, Value};
 
 /// `value` in RON; a whole number in hex with at least `hex_digits` digits, if that is given.
 pub(crate) fn spell(value: &Value, hex_digits: Option<u8>) -> String {

@@ -1,14 +1,17 @@
 //! The shape of an entry: its fields, the lists that it owns, and the actor that it places.
 
+mod params;
+
 use std::sync::OnceLock;
 
 use dzx_schemas::{
     definition::{Actor, ClassDef, ListDef, Origin, RecordDef},
     packed::actor_key,
 };
+pub(crate) use params::{Params, Words};
 
 use super::{
-    Bits, Condition, Field, GameSchema, Magic, Params, Shape,
+    Bits, Condition, Field, GameSchema, Magic, Shape,
     compile::{
         Compiler, Mistake, {self},
     },
@@ -198,7 +201,7 @@ impl Record {
     }
 
     #[inline]
-    pub(super) fn key(&self, entry: &[u8]) -> Option<u64> {
+    fn key(&self, entry: &[u8]) -> Option<u64> {
         let field = self.actor_field()?;
         let id = field.is_whole_number().then(|| field.bits.word(entry) as u16);
         Some(actor_key(entry.get(field.bytes())?, id))
