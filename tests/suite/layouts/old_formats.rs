@@ -210,7 +210,7 @@ fn an_untouched_dump_upgrades_to_a_fresh_one() {
 #[test]
 fn an_upgrade_keeps_comments_spelling_and_encoding() {
     let old = old_room(
-        "// The way out.\n(name: \"door10\", pos: (1, 2, 3), params: (\n    switch_1: 0x21, // opened by the torch\n    event_index: 3, // fanfare\n)),\n(NAME: \"door10\", params: 7, rot: (0, Deg(90), 0)), // plain\n(name: \"door10\", params: 7, rot: (0, 90.0, 0)),",
+        "// The way out.\n(name: \"door10\", pos: (1, 2, 3), params: (\n    switch_1: 0x21, // opened by the torch\n    event_index: 3, // fanfare\n)),\n(NAME: \"door10\", params: 7, rot: (0, Deg(90), 0)), // plain\n(name: \"door10\", params: 7, rot: (0, 90.0, 0)),\n(name: \"bonbori\", params: (\n    rest: 0, // unlit\n), rot: (0, 90.0, 0)),",
     );
     let new = upgraded(&old);
     insta::assert_snapshot!(new);

@@ -1,6 +1,6 @@
 //! A dump leaves out what says nothing, and is plain ASCII.
 
-use dzx_core::{Game, Layout, Schemas, Value, binary, patch::Patch, text};
+use dzx_core::{Game, Layout, Schemas, Value, binary, diff::Diff, text};
 
 use super::{FULL, dump, fixtures, pack, read};
 use crate::{build::layout::*, support::Scratch};
@@ -90,8 +90,7 @@ fn dumps_and_patches_are_ascii() {
     }
     let japanese = file(&[table("ACTR", &[actor(b"\x82\xA0", 0, [0.0; 3], [0; 3])])]);
     assert!(dump(&japanese).contains(r#""\u{3042}""#));
-    let patch =
-        "(format: 2, game: WindWaker, steps: [Set(where: (name: \"あ\"), new: (name: \"い\"))])";
-    let printed = Patch::read("", patch).unwrap().to_string();
-    assert!(printed.is_ascii() && printed.contains(r"\u{3044}"), "{printed}");
+    let (old, new) = (read(&file(&[table("ACTR", &[])])), read(&japanese));
+    let printed = Diff::between(&old, &new).to_patch(&old, &new).unwrap().to_string();
+    assert!(printed.is_ascii() && printed.contains(r"\u{3042}"), "{printed}");
 }

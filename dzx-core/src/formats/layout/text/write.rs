@@ -173,7 +173,7 @@ impl Writer {
             self.key("index");
             literal::write_decimal(&mut self.out, index as i64);
         }
-        match params.filter(|params| !self.raw_params && !params.fields.is_empty()) {
+        match params.filter(|_| !self.raw_params) {
             Some(params) => self.actor(entry, params),
             None => {
                 let is_full = self.full;
@@ -210,6 +210,8 @@ impl Writer {
                 if field.applies(entry.bytes) && !says_nothing {
                     self.field_in(field, &base);
                 }
+            } else if has_base && params.fields.is_empty() {
+                self.field_in(field, &base);
             } else if has_base || !needed.is_empty() {
                 self.field_key(field);
                 self.open();
