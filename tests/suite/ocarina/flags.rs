@@ -57,3 +57,36 @@ fn any_six_bits_of_an_unknown_actor_may_be_a_switch() {
     assert_eq!(taken_by(0x0300, 0x0140), [1, 2, 5, 10, 16, 20, 32, 40]);
     assert_eq!(taken_by(0x0300, 0xFFFF), [0; 0]);
 }
+
+#[test]
+fn an_owl_in_a_cutscene_takes_no_switch() {
+    const OWL: u16 = 0x014D;
+    assert_eq!(taken_by(OWL, 0x0045), [5]);
+    assert!(taken_by(OWL, 0x0005).is_empty());
+}
+
+/// Whether `query` matches this actor.
+fn matches(id: u16, params: u16, query: &str) -> bool {
+    let scratch = folder(&[dungeon(1)], &[room(&[vec![actors(&[(id, params)])]])]);
+    let run = scratch.dzx(&format!("find '{query}' . --count"));
+    run.stdout.trim().parse::<u32>().unwrap_or_else(|_| panic!("{run}")) > 0
+}
+
+#[test]
+fn a_pot_has_an_item_flag_only_if_it_drops_a_pickup() {
+    const POT: u16 = 0x0111;
+    let has_flag = |drop: u16| {
+        let scratch = folder(&[dungeon(1)], &[room(&[vec![actors(&[(POT, 5 << 9 | drop)])]])]);
+        !scratch.dzx("flags . --kind item --json").json().is_empty()
+    };
+    // A heart, a fairy, and the first number that is no pickup.
+    assert_eq!([0x03, 0x12, 0x1A].map(has_flag), [true, false, false]);
+}
+
+#[test]
+fn bits_that_only_drawing_or_other_actors_read_have_names() {
+    const FAIRY_BEAM: u16 = 0x0184;
+    const BOMBCHU: u16 = 0x00DA;
+    assert!(matches(FAIRY_BEAM, 1, "color = Cyan"));
+    assert!(matches(BOMBCHU, 1, "state = Explosion"));
+}
