@@ -41,3 +41,20 @@ fn the_first_switch_of_an_action_tag_disables_it() {
     let params = 0xFFC0_0004 | 0x12 << 6 | 0x34 << 14;
     assert!(matches("ActTag", [params, !0], 0, "disable_switch = 0x12 and enable_switch = 0x34"));
 }
+
+#[test]
+fn enemies_refer_to_their_paths() {
+    assert!(matches("EBc", [0xD980_500D | 7 << 15, !0], !0, "path = 7 and equipment = Bow"));
+    // The Silent Realm's enemies use the second set of paths.
+    assert!(matches("EPo", [0xFFFF_F07F, !0], 0, "second_path = 7"));
+}
+
+#[test]
+fn a_skulltula_without_settings_uses_no_switch() {
+    assert!(!matches("Est", [0xFFFF_FF00, !0], 0, "switch = 0xF0"));
+}
+
+#[test]
+fn a_heart_container_uses_two_switches() {
+    assert!(matches("HeartCo", [0xFFFF_6665, !0], 0, "switch = 0x65 and switch = 0x66"));
+}
