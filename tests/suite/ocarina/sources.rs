@@ -19,10 +19,10 @@ const GROW: (&str, &str) = ("(name: En_Box", "(name: En_Light), (name: En_Box");
 
 /// Two rooms, and a scene whose two layers each have a list of their real addresses.
 fn built() -> Scratch {
-    let room = room_of(&[0x0E], &[CHEST]);
+    let rooms = [0, 1].map(|flag| room(&[vec![Mesh, objects(&[0x0E]), actors(&[(CHEST, flag)])]]));
     let mut header = dungeon(2);
-    header[0] = rooms_at(START as u32, &[&room, &room]);
-    folder(&[header.clone(), header, vec![], vec![]], &[room.clone(), room])
+    header[0] = rooms_at(START as u32, &[&rooms[0], &rooms[1]]);
+    folder(&[header.clone(), header, vec![], vec![]], &rooms)
 }
 
 /// The size that each layer's list gives room 0, and then the size of its file.

@@ -53,7 +53,7 @@ fn the_budget_follows_the_scene_the_layer_and_the_version() {
     let budgets =
         |arguments| column(&loads(&scratch, &format!(". --age adult {arguments}")), "budget");
     assert_eq!(budgets("--scene 0x4F"), json!([0x11F800, 0xFA000]));
-    assert_eq!(budgets("--scene 24 --game-version PAL-1.1"), json!([0x105800, 0x105800]));
+    assert_eq!(budgets("--scene 25 --game-version PAL-1.1"), json!([0x105800, 0x105800]));
     assert_eq!(budgets("--scene 0x4F --budget 4096"), json!([4096, 4096]));
     let used = column(&loads(&scratch, ". --age child --game-version gc-eu-mq"), "used");
     assert_eq!(used[0], PERMANENT - 0x5BCE0 + 0x567B0);
