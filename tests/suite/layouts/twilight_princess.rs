@@ -46,3 +46,18 @@ fn an_unset_color_set_and_the_unread_last_byte_are_no_mistake() {
     };
     assert_eq!([254, 255].map(is_reported), [true, false]);
 }
+
+#[test]
+fn poison_fog_sends_link_through_an_exit() {
+    assert!(matches("Mist", 0x0200_00FF, 0xFF, "exit = 2"));
+    assert!(!matches("Mist", 0x0200_00FF, 0xFF, "spawn = 2"));
+}
+
+#[test]
+fn a_tightrope_takes_its_whole_word_as_its_path() {
+    let rope = r#"(name: "Crope", params: (path: 3))"#;
+    let file = pack(&format!(
+        r#"(format: 2, game: TwilightPrincess, chunks: [(magic: "ACTR", entries: [{rope}])])"#
+    ));
+    assert_eq!(word(entries(&file, "ACTR", 0x20)[0], 8), 3);
+}

@@ -136,6 +136,13 @@ fn each_side_of_a_twilight_princess_door_has_its_own_room() {
 }
 
 #[test]
+fn a_portal_of_another_area_tests_a_switch_of_that_area() {
+    let portal = actor("DK_tag", 0x15 << 16 | 5 << 8, HERE, [0, 0, 0x06FF]);
+    let found = uses(Game::TwilightPrincess, &file(&[table("ACTR", &[portal])]), "switch");
+    assert_eq!(found, "15 slot 6");
+}
+
+#[test]
 fn skyward_sword_has_story_flags() {
     let mut knight = object("NpcSenp", [u32::MAX; 2], HERE, 1);
     knight[..4].copy_from_slice(&(0xFFE0_03FF_u32 | 0x123 << 10).to_be_bytes());
