@@ -47,7 +47,7 @@ fn a_room_of_twilight_princess_is_told_without_being_named() {
     let room = file(&[exits, table("ACTc", &[actor("E_wb", 0, [0.0; 3], [0; 3])])]);
     let scratch = Scratch::with(&[("room.dzr", &room)]);
     assert!(scratch.dzx("dump room.dzr").ok().stdout.contains("game: TwilightPrincess"));
-    scratch.dzx("dump room.dzr --game wind-waker").fails("--game twilight-princess");
+    scratch.dzx("dump room.dzr --game wind-waker").fails("looks like TwilightPrincess");
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn a_stage_with_events_of_an_older_size_stops_no_search() {
         ("game/Old/stage.dzs", &old),
         ("game/sea/Room1/room.dzr", &file(&[enemies(&[2.0])])),
     ]);
-    assert!(scratch.dzx("verify game").ok().stdout.contains("stage.dzs: EVNT"));
+    scratch.dzx("verify game --strict").ok();
     assert_eq!(scratch.dzx("find name=Bk game --json").ok().json().len(), 2);
 }
 
