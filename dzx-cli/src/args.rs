@@ -1,12 +1,19 @@
 //! Arguments that several subcommands share.
 
-use std::path::Path;
+use std::{
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use dzx_core::{
-    Game, Schemas,
-    source::{self, Room, Selection, Source},
+    Error, Game, Project, Schemas,
+    files::Job,
+    project::{OpenOptions, Room, Selection},
+    words::{counted, first_of},
 };
+
+use crate::console::Console;
 
 /// Parses a game's name, in full or by its initials.
 pub fn game_parser() -> impl TypedValueParser<Value = Game> {
@@ -49,6 +56,13 @@ pub struct SourceArgs {
     /// The game, where it is not to be told from the files
     #[arg(long, value_parser = game_parser(), ignore_case = true, help_heading = "Source")]
     game: Option<Game>,
+
+    /// The game that the source is a mod of; whatever the source lacks is read from it
+    #[arg(long, value_name = "GAME", help_heading = "Source")]
+    baseline: Option<PathBuf>,
+
+    #[arg(skip)]
+    opened_baseline: OnceLock<Project>,
 }
 
 impl SourceArgs {
@@ -56,14 +70,72 @@ impl SourceArgs {
         Selection { stage: self.stage.clone(), room: self.room, member: self.member.clone() }
     }
 
-    /// Opens a SOURCE, narrowed.
-    pub fn open(&self, path: &Path, schemas: Schemas) -> Result<Source, source::Error> {
-        Ok(self.open_whole(path, schemas)?.narrow(&self.selection()))
+    pub fn baseline(&self) -> Option<&Path> {
+        self.baseline.as_deref()
     }
 
-    /// Opens a SOURCE without narrowing it.
-    pub fn open_whole(&self, path: &Path, schemas: Schemas) -> Result<Source, source::Error> {
-        Source::open_with(path, source::Options { schemas, game: self.game })
+    /// Opens a SOURCE over its baseline, narrowed.
+    pub fn open(
+        &self,
+        path: &Path,
+        schemas: Schemas,
+        console: &mut Console,
+    ) -> Result<Project, Error> {
+        Ok(self.open_whole(path, schemas, console)?.narrow(&self.selection()))
+    }
+
+    /// Opens a SOURCE over its baseline, without narrowing it.
+    pub fn open_whole(
+        &self,
+        path: &Path,
+        schemas: Schemas,
+        console: &mut Console,
+    ) -> Result<Project, Error> {
+        if let Some(game) = self.baseline().filter(|_| self.opened_baseline.get().is_none()) {
+            let game = self.open_alone(game, schemas, console)?;
+            self.opened_baseline.get_or_init(|| game);
+        }
+        let project = self.open_alone(path, schemas, console)?;
+        Ok(self
+            .opened_baseline
+            .get()
+            .map(|game| project.over(game, &self.selection()))
+            .unwrap_or(project))
+    }
+
+    /// Opens a path with no baseline, and says what it holds that the game would not load.
+    pub fn open_alone(
+        &self,
+        path: &Path,
+        schemas: Schemas,
+        console: &mut Console,
+    ) -> Result<Project, Error> {
+        let project = Project::open_with(path, OpenOptions { schemas, game: self.game })?;
+        if let copies @ [_, ..] = &project.passed_over()[..] {
+            let count = counted(copies.len(), "file");
+            console.note(format_args!(
+                "passed over {count} that the game would not load: {}",
+                first_of(copies, 5)
+            ));
+        }
+        Ok(project)
+    }
+
+    /// The job of doing `action` to what is selected of `sources`, with the `edits` in these files.
+    pub fn job(&self, action: &str, sources: &[&Path], edits: &[&Path]) -> Job {
+        let room = self.room.map(|room| match room {
+            Room::None => "none".to_owned(),
+            Room::Number(number) => number.to_string(),
+        });
+        let options = [("stage", &self.stage), ("room", &room), ("member", &self.member)];
+        let options = options
+            .iter()
+            .filter_map(|(name, value)| Some(format!(" --{name} {}", value.as_ref()?)));
+        Job {
+            action: format!("{action}{}", options.collect::<String>()),
+            sources: sources.iter().copied().chain(self.baseline()).map(Path::to_owned).collect(),
+            edits: edits.iter().copied().map(Path::to_owned).collect(),
+        }
     }
 }
 

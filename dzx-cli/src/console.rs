@@ -12,9 +12,9 @@ use std::{
 use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
 use dzx_core::{
+    Error,
     diagnostic::{Diagnostics, Remedy, printable},
-    map, ocarina, patch, schema,
-    source::{self, Cause, Location},
+    project::Location,
 };
 use serde::Serialize;
 
@@ -42,9 +42,9 @@ pub struct Console {
 /// The fields with which every JSON report says where it is. Flatten it into the report.
 #[derive(Serialize)]
 pub struct Place<'a> {
-    file: &'a str,
-    stage: Option<&'a str>,
-    room: Option<u8>,
+    pub file: &'a str,
+    pub stage: Option<&'a str>,
+    pub room: Option<u8>,
 }
 
 impl<'a> From<&'a Location> for Place<'a> {
@@ -121,10 +121,24 @@ impl Console {
 
     /// Prints one object on one line.
     pub fn json(&mut self, value: &impl Serialize) {
-        self.write(|out| {
-            serde_json::to_writer(&mut *out, value)?;
-            out.write_all(b"\n")
-        });
+        self.json_text(&serde_json::to_string(value).expect("every key is a string"));
+    }
+
+    /// The same, for an object that is JSON already. What is not ASCII is escaped, so that no
+    /// terminal obeys it and no code page garbles it.
+    pub fn json_text(&mut self, mut json: &str) {
+        while let Some((at, letter)) =
+            (!json.is_ascii()).then(|| json.char_indices().find(|it| !it.1.is_ascii())).flatten()
+        {
+            self.raw(&json[..at]);
+            letter
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .for_each(|unit| self.raw(&format!("\\u{unit:04x}")));
+            json = &json[at + letter.len_utf8()..];
+        }
+        self.raw(json);
+        self.raw("\n");
     }
 
     /// Prints a binary file, unless that would garble a terminal.
@@ -168,9 +182,17 @@ impl Console {
     pub fn error(&mut self, error: impl Into<anyhow::Error>) {
         let error = error.into();
         self.status = Status::Failed;
-        match diagnostics_in(&error) {
+        let own = error.downcast_ref::<Error>();
+        match own.and_then(Error::diagnostics).or_else(|| error.downcast_ref()) {
             Some(diagnostics) => self.diagnostics(diagnostics),
-            None => self.labelled(BAD, "error", format_args!("{error:#}")),
+            None => {
+                let advice = own.and_then(Error::remedy).map(|it| format!("; {}", advice(it)));
+                self.labelled(
+                    BAD,
+                    "error",
+                    format_args!("{error:#}{}", advice.unwrap_or_default()),
+                );
+            }
         }
     }
 
@@ -217,7 +239,7 @@ pub fn advice(remedy: Remedy) -> &'static str {
         Remedy::GiveRom => "give a ROM with --rom",
         Remedy::PackInto => "`dzx pack TEXT --into SOURCE` writes those",
         Remedy::ConfirmTarget => "if you mean it, name the target with --room or --stage",
-        Remedy::WriteCopy => "write a copy with -o",
+        Remedy::WriteCopy => "write somewhere else with -o",
         Remedy::WriteFolder => "use -o DIR for the changed files",
         Remedy::EditInPlace => "name another output, or use --in-place to change a source",
         Remedy::AddToOutput => {
@@ -225,27 +247,6 @@ pub fn advice(remedy: Remedy) -> &'static str {
              (on an image, with -o NEW.iso); or name another output, or discard it with --force"
         }
         Remedy::Overwrite => "name another output, or discard it with --force",
-    }
-}
-
-/// The mistakes in a text, if that is what the error is about.
-fn diagnostics_in(error: &anyhow::Error) -> Option<&Diagnostics> {
-    let source = match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
-        (Some(patch::Error::Step(found)), ..)
-        | (_, Some(map::Error::Table(found)), _)
-        | (.., Some(schema::Error::Invalid(found))) => return Some(found),
-        (Some(patch::Error::Source(source)), ..) | (_, Some(map::Error::Source(source)), _) => {
-            Some(source)
-        }
-        _ => match error.downcast_ref() {
-            Some(ocarina::Error::Source(source)) => Some(source),
-            Some(ocarina::Error::Table(found)) => return Some(found),
-            _ => error.downcast_ref::<source::Error>(),
-        },
-    };
-    match source.map(|error| &*error.cause) {
-        Some(Cause::Text(found)) => Some(found),
-        _ => error.chain().find_map(|cause| cause.downcast_ref()),
     }
 }
 

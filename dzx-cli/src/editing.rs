@@ -1,12 +1,12 @@
 //! What `set`, `add`, `remove` and `apply` share: running patches, and saying what they did.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use dzx_core::{
     Schemas, Value,
     diff::Diff,
+    files::{Job, WriteOptions},
     patch::{self, Choice, Command, Options, Patch},
-    source::{Source, Writing},
 };
 use serde::Serialize;
 
@@ -28,11 +28,6 @@ pub struct EditArgs {
     /// shifts or a flag that is chosen
     #[arg(long)]
     assume_complete: bool,
-
-    /// The game of which SOURCE is a mod. Free() takes a flag that neither uses, and a mod's folder
-    /// gains the game's files that the edit changes
-    #[arg(long, value_name = "SOURCE")]
-    baseline: Option<PathBuf>,
 
     /// Report each changed layout, and each choice, as a line of JSON
     #[arg(long)]
@@ -72,9 +67,12 @@ impl EditArgs {
         schemas: Schemas,
         console: &mut Console,
     ) -> anyhow::Result<()> {
-        self.run(path, (&[command.finish()?], Options::default(), &[]), schemas, console)
+        let job = self.reading.job(&command.to_string(), &[path], &[]);
+        let patch = command.finish()?;
+        self.run_job(path, &[patch], Options::default(), &job, schemas, console)
     }
 
+    /// `inputs` are the files that the patches and their variables came from.
     pub fn run(
         &self,
         path: &Path,
@@ -82,18 +80,29 @@ impl EditArgs {
         schemas: Schemas,
         console: &mut Console,
     ) -> anyhow::Result<()> {
+        self.run_job(
+            path,
+            patches,
+            options,
+            &self.reading.job("apply", &[path], inputs),
+            schemas,
+            console,
+        )
+    }
+
+    fn run_job(
+        &self,
+        path: &Path,
+        patches: &[Patch],
+        options: Options,
+        job: &Job,
+        schemas: Schemas,
+        console: &mut Console,
+    ) -> anyhow::Result<()> {
         console.set_json(self.json);
-        if !self.dry_run {
-            self.writing.destination()?;
-        }
-        let baseline = self.baseline.as_ref().map(|path| self.reading.open_whole(path, schemas));
-        let baseline = baseline.transpose()?;
-        let source = match &baseline {
-            Some(game) => Source::open_over(path, game)?.narrow(&self.reading.selection()),
-            None => self.reading.open(path, schemas)?,
-        };
-        let options = Options { assume_complete: self.assume_complete, baseline, ..options };
-        let inputs = &[inputs, self.baseline.as_deref().as_slice()].concat();
+        let _lock = if self.dry_run { None } else { self.writing.lock(path)? };
+        let source = self.reading.open(path, schemas, console)?;
+        let options = Options { assume_complete: self.assume_complete, ..options };
         let applied = patch::apply(&source, patches, &options)?;
         console.diagnostics(&applied.warnings);
         if self.dry_run {
@@ -105,7 +114,11 @@ impl EditArgs {
             self.writing.commit(
                 &source,
                 edits,
-                Writing { inputs, update: applied.update, ..Writing::default() },
+                WriteOptions {
+                    job: Some(job),
+                    exclusive: applied.exclusive,
+                    ..WriteOptions::default()
+                },
                 console,
             )?;
         }

@@ -62,6 +62,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    progress::survive_size_limit();
     let cli = Cli::parse();
     let mut console = Console::new(cli.color, cli.quiet);
     // An empty variable counts as one that is not set.

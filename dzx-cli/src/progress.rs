@@ -3,13 +3,16 @@
 use std::{
     ops::ControlFlow,
     sync::{
-        Mutex,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
     time::{Duration, Instant},
 };
 
-use dzx_core::source::{Error, Progress, Step, Writing, Written};
+use dzx_core::{
+    Error,
+    files::{Progress, Step, WriteOptions, Written},
+};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::console::Console;
@@ -17,16 +20,26 @@ use crate::console::Console;
 /// Work that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(300);
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// Past a limit on file size, a write then fails as on a full disk, and can be undone.
+pub fn survive_size_limit() {
+    #[cfg(unix)]
+    let _ =
+        signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)));
+}
 
 /// Calls `write` with `writing` and a listener for progress, then prints its notes.
 pub fn watched(
     console: &mut Console,
-    writing: Writing,
-    write: impl FnOnce(&Writing) -> Result<Written, Error>,
+    writing: WriteOptions,
+    write: impl FnOnce(&WriteOptions) -> Result<Written, Error>,
 ) -> Result<Written, Error> {
-    // Until now Ctrl-C could simply end the program. A second write finds the handler in place.
-    let _ = ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
+    // Until now Ctrl-C could simply end the program.
+    let interrupted = Arc::new(AtomicBool::new(false));
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGHUP, interrupted.clone());
+    for &signal in signal_hook::consts::TERM_SIGNALS {
+        let _ = signal_hook::flag::register(signal, interrupted.clone());
+    }
     let (start, shown) = (Instant::now(), console.shows_progress());
     let bar: Mutex<Option<(Step, ProgressBar)>> = Mutex::new(None);
     let listen = |progress: Progress| {
@@ -39,13 +52,13 @@ pub fn watched(
                 .1
                 .set_position(progress.done);
         }
-        if INTERRUPTED.load(Ordering::Relaxed) {
+        if interrupted.load(Ordering::Relaxed) {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
         }
     };
-    let written = write(&Writing { progress: Some(&listen), ..writing });
+    let written = write(&WriteOptions { progress: Some(&listen), ..writing });
     drop(bar);
     written.inspect(|written| written.notes.iter().for_each(|note| console.warning(note)))
 }

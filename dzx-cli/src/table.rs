@@ -51,6 +51,13 @@ impl Rows {
     }
 }
 
+/// Whether a spreadsheet would run the cell. A leading `'` makes it text.
+fn is_formula(cell: &str) -> bool {
+    let cell = cell.trim_start_matches([' ', '"']);
+    let is_numeric = || cell.split(',').all(|part| part.trim().parse::<f64>().is_ok());
+    cell.starts_with(['=', '+', '-', '@']) && !is_numeric()
+}
+
 impl Console {
     /// Prints rows under their headings, in aligned columns.
     pub fn table<R: AsRef<[String]>>(&mut self, headings: &[&str], rows: &[R]) {
@@ -101,6 +108,7 @@ impl Console {
     pub fn tabbed(&mut self, headings: &[&str], rows: &[Rows]) {
         for rows in [&Rows::of(headings)].into_iter().chain(rows) {
             rows.each(headings.len(), |column, cell, _| {
+                self.raw(if is_formula(cell) { "'" } else { "" });
                 self.raw(cell);
                 self.raw(if column + 1 < headings.len() { "\t" } else { "\n" });
             });

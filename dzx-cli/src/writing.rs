@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 use dzx_core::{
+    Error, Project,
     check::{self, Finding},
-    diagnostic::Diagnostics,
+    files::{Job, Lock, Plan, WriteOptions, slashed},
     layout::Tally,
-    source::{Change, Destination, Source, Writing, slashed},
+    project::{Change, Destination},
     words::counted,
 };
 use serde::Serialize;
@@ -53,13 +54,21 @@ impl WriteArgs {
         }
     }
 
-    /// Writes the edits as one transaction, and reports what each did. `writing` gives the other
-    /// inputs and the rule for a mod's folder.
+    /// Makes other runs that write to the same place wait. Take it before reading the source.
+    pub fn lock(&self, source: &Path) -> anyhow::Result<Option<Lock>> {
+        let place = match self.destination()? {
+            Destination::InPlace => source.to_owned(),
+            Destination::Path(path) => path,
+        };
+        Ok((!is_stdout(&place)).then(|| Lock::acquire(&place)).transpose()?)
+    }
+
+    /// Writes the edits as one transaction, and reports what each did.
     pub fn commit(
         &self,
-        source: &Source,
+        source: &Project,
         edits: impl IntoIterator<Item = (Change, Tally)>,
-        writing: Writing,
+        writing: WriteOptions,
         console: &mut Console,
     ) -> anyhow::Result<()> {
         let (changes, tallies): (Vec<_>, Vec<_>) = edits.into_iter().unzip();
@@ -80,14 +89,15 @@ impl WriteArgs {
             return Ok(());
         }
 
-        let writing = Writing { force: self.force, ..writing };
+        let writing = WriteOptions { force: self.force, ..writing };
         let written =
             watched(console, writing, |writing| source.write(&changes, &destination, writing))?;
         for &(change, tally) in &made {
+            let (location, file) = (&change.location, &source.stored_path(&change.location));
             if console.is_json() {
-                console.json(&EditReport { place: (&change.location).into(), tally });
+                console.json(&EditReport { place: Place { file, ..location.into() }, tally });
             } else {
-                console.summary(format_args!("{}: {tally}", change.location));
+                console.summary(format_args!("{file}: {tally}"));
             }
         }
         if made.is_empty() {
@@ -111,8 +121,21 @@ pub fn print_file(
     Ok(())
 }
 
-/// Says what an `-o` received.
-pub fn report_written(files: &[PathBuf], output: &Path, console: &mut Console) {
+/// Writes the output of a job that is no edit, and says what `-o` received.
+pub fn write_plan(
+    plan: &Plan,
+    job: Option<&Job>,
+    force: bool,
+    output: &Path,
+    console: &mut Console,
+) -> Result<(), Error> {
+    let options = WriteOptions { force, job, ..WriteOptions::default() };
+    let written = watched(console, options, |options| plan.commit(options))?;
+    report_written(&written.files, output, console);
+    Ok(())
+}
+
+fn report_written(files: &[PathBuf], output: &Path, console: &mut Console) {
     match files {
         [] => console.summary(format_args!("nothing new to write to {}", slashed(output))),
         [only] => console.summary(format_args!("wrote {}", slashed(only))),
@@ -125,7 +148,7 @@ pub fn report_written(files: &[PathBuf], output: &Path, console: &mut Console) {
 }
 
 /// Shows the errors that an edit causes. The edit stands, and the exit code stays.
-pub fn warn_of(findings: Result<Vec<Finding>, Diagnostics>, console: &mut Console) {
+pub fn warn_of(findings: Result<Vec<Finding>, Error>, console: &mut Console) {
     match findings {
         Ok(findings) => {
             for finding in findings {
@@ -134,8 +157,11 @@ pub fn warn_of(findings: Result<Vec<Finding>, Diagnostics>, console: &mut Consol
                 console.note(format_args!("in the game: {} Cure: {}", rule.effect, rule.cure));
             }
         }
-        Err(mistakes) => {
-            console.diagnostics(&mistakes);
+        Err(error) => {
+            match error.diagnostics() {
+                Some(mistakes) => console.diagnostics(mistakes),
+                None => console.warning(error),
+            }
             console.warning("the edit was not checked, because the rules have mistakes");
         }
     }

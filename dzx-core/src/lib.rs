@@ -16,32 +16,33 @@
 //!
 //! | To | Start from |
 //! |---|---|
-//! | open and save a file, an archive, a folder or a disc | [`source::Source`] |
+//! | open and save a file, an archive, a folder or a disc | [`Project`] |
 //! | read and set fields, add and remove entries and chunks | [`Layout`] |
 //! | convert to and from bytes, RON and JSON | [`binary`], [`text`] |
 //! | search, edit, compare | [`query`], [`patch`], [`diff`] |
 //! | find used and free flags, faults, and places | [`flags`], [`check`], [`map`], [`ocarina`] |
 //! | learn what a chunk, an actor or a field is; add your own | [`Schemas`], [`explain`] |
 //!
-//! Nothing here prints, panics on bad input or uses `unsafe`. Each module has its own error type.
+//! Nothing here prints, panics on bad input or uses `unsafe`.
 
 mod analysis;
 pub mod container;
 pub mod diagnostic;
 mod edit;
+pub mod files;
 mod formats;
 mod model;
-mod project;
+pub mod project;
 mod render;
 mod syntax;
 mod util;
 
 pub use analysis::{check, explain, flags, ocarina, query, references};
-pub use diagnostic::words;
+pub use diagnostic::{Error, words};
 pub use dzx_schemas::definition::{Game, Kind};
-pub use edit::{diff, patch};
+pub use edit::{convert, diff, patch};
 pub use formats::{
-    collision,
+    Member, MemberKind, Outgoing, collision,
     layout::{binary, text, verify},
 };
 pub use model::{
@@ -53,5 +54,13 @@ pub use model::{
     },
     value::Value,
 };
-pub use project::source;
+pub use project::Project;
 pub use render::map;
+
+/// Opening one path and writing it back. [`project`] has the rest.
+pub mod source {
+    pub use crate::project::Destination;
+
+    /// A [`Project`](crate::Project), by the name that the command line gives to what it opens.
+    pub type Source = crate::Project;
+}

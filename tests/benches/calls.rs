@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use divan::Bencher;
 use dzx_core::{
-    Game, Kind, Schemas, check,
+    Game, Kind, Project, Schemas, check, convert,
     diff::Comparison,
+    files::WriteOptions,
     flags::Inventory,
     map::{self, Map},
     ocarina,
     patch::{self, Action, Command, Key, Patch},
+    project::{Change, Destination, Selection},
     query::Query,
-    source::{Change, Destination, Selection, Source, Writing},
     text,
 };
 use tempfile::TempDir;
@@ -36,15 +37,15 @@ const SOURCES: [&str; 16] = [
     "ocarina-of-time.z64",
 ];
 
-fn open(path: impl AsRef<Path>) -> Source {
-    Source::open(path).unwrap()
+fn open(path: impl AsRef<Path>) -> Project {
+    Project::open(path).unwrap()
 }
 
-fn source(name: &str) -> Source {
+fn source(name: &str) -> Project {
     open(crate::corpus().path(name))
 }
 
-fn time<T>(bencher: Bencher, name: &str, call: impl Fn(&Source) -> T) {
+fn time<T>(bencher: Bencher, name: &str, call: impl Fn(&Project) -> T) {
     let path = crate::corpus().path(name);
     bencher.bench_local(|| drop(call(&open(&path))));
 }
@@ -75,15 +76,17 @@ fn command(name: &str, action: Action) -> Patch {
     command.finish().unwrap()
 }
 
-fn changes(source: &Source, patch: &Patch) -> Vec<Change> {
+fn changes(source: &Project, patch: &Patch) -> Vec<Change> {
     let applied = patch::apply(source, std::slice::from_ref(patch), &Default::default()).unwrap();
     assert!(!applied.edits.is_empty());
     applied.edits.into_iter().map(|edit| edit.change).collect()
 }
 
-fn save(source: &Source, changes: &[Change]) -> TempDir {
+fn save(source: &Project, changes: &[Change]) -> TempDir {
     let folder = TempDir::new().unwrap();
-    source.write(changes, &Destination::Path(folder.path().into()), &Writing::default()).unwrap();
+    source
+        .write(changes, &Destination::Path(folder.path().into()), &WriteOptions::default())
+        .unwrap();
     folder
 }
 
@@ -97,26 +100,27 @@ fn modded(name: &str) -> (PathBuf, TempDir) {
 
 #[divan::bench(args = SOURCES)]
 fn list(bencher: Bencher, name: &str) {
-    time(bencher, name, |source| all(source.scan(|found| found.layout())));
+    time(bencher, name, |source| all(source.scan(|found| found.read::<dzx_core::Layout>())));
 }
 
 #[divan::bench(args = SOURCES)]
 fn verify(bencher: Bencher, name: &str) {
-    time(bencher, name, |source| all(source.verify()));
+    time(bencher, name, |source| all(convert::verify(source)));
 }
 
 #[divan::bench(args = SOURCES)]
 fn dump(bencher: Bencher, name: &str) {
-    time(bencher, name, |source| all(source.dump(&Default::default())));
+    time(bencher, name, |source| all(convert::dump(source, &Default::default())));
 }
 
 #[divan::bench(args = SOURCES)]
 fn pack(bencher: Bencher, name: &str) {
     let (path, folder) = modded(name);
     let (modded, text) = (open(&path), folder.path().join(".text"));
-    modded.write_dumps(all(modded.dump(&Default::default())), &text, &Writing::default()).unwrap();
+    let dumps = all(convert::dump(&modded, &Default::default()));
+    convert::plan_dumps(&modded, dumps, &text).unwrap().commit(&WriteOptions::default()).unwrap();
     let binary = name.trim_end_matches("-text");
-    time(bencher, binary, |source| all(source.replacements(&open(&text).texts().documents)).len());
+    time(bencher, binary, |source| all(convert::pack_into(&open(&text), source, false)).len());
 }
 
 #[divan::bench(args = SOURCES)]
@@ -130,7 +134,7 @@ fn find(bencher: Bencher, name: &str) {
 #[divan::bench(args = SOURCES)]
 fn flags(bencher: Bencher, name: &str) {
     time(bencher, name, |source| {
-        let inventory = Inventory::load(std::slice::from_ref(source));
+        let inventory = Inventory::load(source);
         inventory.survey(&inventory.rules().unwrap()).uses().count()
     });
 }
@@ -142,7 +146,7 @@ fn check(bencher: Bencher, name: &str) {
 
 #[divan::bench(args = SOURCES)]
 fn map_picture(bencher: Bencher, name: &str) {
-    let first = source(name).load().documents.swap_remove(0).location;
+    let first = source(name).load().documents.swap_remove(0).location.clone();
     let selection = Selection { stage: first.stage().map(Into::into), ..Default::default() };
     let options = map::Options { selection, ..Default::default() };
     time(bencher, name, |source| Map::read(source, options.clone()).unwrap().svg().unwrap());

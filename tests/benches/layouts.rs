@@ -3,7 +3,7 @@
 use std::{collections::HashMap, hint::black_box, sync::LazyLock};
 
 use divan::{Bencher, counter::BytesCount};
-use dzx_core::{Layout, Schemas, binary, source::Source, text, verify};
+use dzx_core::{Layout, Project, Schemas, binary, text, verify};
 
 const INPUTS: [&str; 5] = [
     "wind-waker-loose",
@@ -23,10 +23,10 @@ struct File {
 
 static FILES: LazyLock<HashMap<&str, Vec<File>>> = LazyLock::new(|| {
     let read = |name| {
-        let files = Source::open(crate::corpus().path(name)).unwrap().scan(|found| {
-            let layout = found.layout()?;
+        let files = Project::open(crate::corpus().path(name)).unwrap().scan(|found| {
+            let layout = found.read::<dzx_core::Layout>()?;
             let text = text::write(&layout, &text::Options::default());
-            Ok(File { bytes: found.bytes().into(), options: found.binary_options(), layout, text })
+            Ok(File { bytes: found.bytes().into(), options: found.read_options(), layout, text })
         });
         (name, files.into_iter().map(Result::unwrap).collect())
     };

@@ -3,9 +3,8 @@
 use std::sync::LazyLock;
 
 use dzx_core::{
-    Game, Kind, Layout, Schemas, binary,
+    Game, Kind, Layout, Project, Schemas, binary,
     diagnostic::{Diagnostic, Diagnostics},
-    source::Source,
     text, verify,
 };
 use tempfile::TempDir;
@@ -43,10 +42,10 @@ pub fn assert_exact(layout: &Layout, bytes: &[u8], schemas: Schemas) {
 }
 
 /// Opens `bytes` as a file in a new folder, since only a path can be an image or a ROM.
-pub fn open_as_file(bytes: &[u8]) -> Option<(Source, TempDir)> {
+pub fn open_as_file(bytes: &[u8]) -> Option<(Project, TempDir)> {
     let folder = TempDir::new().unwrap();
     std::fs::write(folder.path().join("input"), bytes).unwrap();
-    let source = Source::open(folder.path().join("input")).ok()?;
+    let source = Project::open(folder.path().join("input")).ok()?;
     source.is_tree().then_some((source, folder))
 }
 

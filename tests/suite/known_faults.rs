@@ -47,7 +47,9 @@ fn a_room_of_twilight_princess_is_told_without_being_named() {
     let room = file(&[exits, table("ACTc", &[actor("E_wb", 0, [0.0; 3], [0; 3])])]);
     let scratch = Scratch::with(&[("room.dzr", &room)]);
     assert!(scratch.dzx("dump room.dzr").ok().stdout.contains("game: TwilightPrincess"));
-    scratch.dzx("dump room.dzr --game wind-waker").fails("looks like TwilightPrincess");
+    scratch
+        .dzx("dump room.dzr --game wind-waker")
+        .fails("it looks like TwilightPrincess; say which game with --game");
 }
 
 #[test]

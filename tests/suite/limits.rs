@@ -1,6 +1,6 @@
 //! Stated limits, each tried at its value and just past it.
 
-use dzx_core::{Schemas, binary, container::Archive, source::Source, text};
+use dzx_core::{Project, Schemas, binary, container::Archive, text};
 
 use crate::{
     build::{archive, disc, layout::*, ocarina},
@@ -101,7 +101,7 @@ fn the_length_of_a_path() {
     }
     limit(512, "512 bytes", |len| {
         let scratch = Scratch::with(&[("a.iso", &disc::gamecube("GZLE01", &[(&name(len), b"")]))]);
-        Source::open(scratch.path("a.iso"))
+        Project::open(scratch.path("a.iso"))
     });
 }
 
@@ -109,7 +109,7 @@ fn the_length_of_a_path() {
 fn the_depth_of_folders() {
     limit(64, "64 deep", |depth| {
         let scratch = Scratch::with(&[(&format!("{}room.dzr", "a/".repeat(depth)), &file(&[]))]);
-        Source::open(scratch.path(""))?.single()
+        Project::open(scratch.path(""))?.single()
     });
 }
 

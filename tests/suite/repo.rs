@@ -36,6 +36,7 @@ const LAYERS: &str =
 fn layer(name: &str) -> usize {
     let module = match name {
         "Game" | "Kind" => return 0,
+        "Error" => "diagnostic",
         "Value" | "Schemas" | "Layout" => "model",
         other => other,
     };

@@ -61,10 +61,9 @@ fn every_command_has_a_manual_page() {
     scratch.dzx("man unpack").fails("there is no command `unpack`");
 
     scratch.edit("man1/dzx.1", ".TH dzx", ".TH older");
-    scratch.dzx("man -o man1").ok();
-    assert_eq!(scratch.files("man1"), pages);
-    scratch.write("man1/dzx.1", "someone's notes");
     scratch.dzx("man -o man1").fails("dzx.1");
+    scratch.dzx("man -o man1 --force").ok();
+    assert_eq!(scratch.files("man1"), pages);
 }
 
 #[test]

@@ -58,7 +58,7 @@ impl Scratch {
         self.write(name, text.replacen(old, new, 1));
     }
 
-    /// Every file below a folder, hidden ones included, by its path from there.
+    /// Every file below a folder by its path from there: hidden ones too, but for dzx's records.
     pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
         let root = self.path(folder);
         let found =
@@ -66,7 +66,7 @@ impl Scratch {
         let name =
             |path: &PathBuf| path.strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/");
         found
-            .filter(|path| path.is_file())
+            .filter(|path| path.is_file() && !path.parent().unwrap().ends_with(".dzx"))
             .map(|path| (name(&path), fs::read(path).unwrap()))
             .collect()
     }

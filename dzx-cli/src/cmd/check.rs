@@ -10,7 +10,7 @@ use dzx_core::{
     Schemas,
     check::{self, Finding, Report},
     diagnostic::Severity,
-    source::Location,
+    project::Location,
     words::counted,
 };
 
@@ -36,10 +36,6 @@ Examples:
 pub struct Check {
     /// A layout, its text, an archive, a folder or a disc image; - is standard input
     source: PathBuf,
-
-    /// Lay SOURCE over this original, and report only what is new
-    #[arg(long, value_name = "ORIGINAL")]
-    baseline: Option<PathBuf>,
 
     /// Treat a code as an error; `warnings` means all of them
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
@@ -83,14 +79,9 @@ impl Check {
         let format = if self.json { Format::Json } else { self.format };
         console.set_json(format == Format::Json);
         let levels = check::Levels::new(schemas, &self.allow, &self.deny)?;
-        let source = self.reading.open_whole(&self.source, schemas)?;
-        let baseline = self
-            .baseline
-            .as_deref()
-            .map(|path| self.reading.open_whole(path, schemas))
-            .transpose()?;
+        let source = self.reading.open_whole(&self.source, schemas, console)?;
         let options = check::Options {
-            baseline: baseline.as_ref(),
+            baseline: None,
             selection: self.reading.selection(),
             levels,
             leftovers: self.leftovers,
@@ -136,7 +127,7 @@ impl Check {
         if errors > 0 {
             console.answer_no();
         }
-        let new = if self.baseline.is_some() { "new " } else { "" };
+        let new = if self.reading.baseline().is_some() { "new " } else { "" };
         let caveat = match (console.has_failed(), unchecked.is_empty()) {
             (true, _) => "; not everything could be read",
             (_, false) => "; not everything could be checked",

@@ -1,12 +1,13 @@
 //! `dzx diff`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::styling::{AnsiColor, Style};
 use dzx_core::{
     Schemas,
     diff::{self, ChangeKind, Comparison, FileDiff},
-    source::{self, Output, Replaces, Writing},
+    files::Plan,
+    project::OtherDifference,
     words::counted,
 };
 use serde::Serialize;
@@ -14,7 +15,7 @@ use serde::Serialize;
 use crate::{
     args::{SourceArgs, is_stdout},
     console::{Console, HEADING, Place},
-    writing::report_written,
+    writing::write_plan,
 };
 
 const EXAMPLES: &str = "\
@@ -24,6 +25,7 @@ Padding, the order of chunks and the order of actors are ignored.
 Examples:
   dzx diff Room44.arc edited/Room44.arc     what did the editor's user do?
   dzx diff game.rvz mod/                    what does this mod change?
+  dzx diff mod/ --baseline game.rvz         the same
   dzx diff game.rvz room.ron --stage sea --room 44
   dzx diff game.rvz mod/ --patch -o mod.ron share it without the game's files
 
@@ -37,9 +39,9 @@ pub struct Diff {
     #[arg(value_name = "A")]
     old: PathBuf,
 
-    /// The new one, which may hold only the files that it changes
-    #[arg(value_name = "B")]
-    new: PathBuf,
+    /// The new one, which may hold only the files that it changes. Without it, A is compared with its --baseline
+    #[arg(value_name = "B", required_unless_present = "baseline")]
+    new: Option<PathBuf>,
 
     /// Write the changes as a patch for `dzx apply`
     #[arg(long, conflicts_with = "json", help_heading = "Output")]
@@ -89,13 +91,14 @@ struct WholeFile {
 impl Diff {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         console.set_json(self.json);
-        let paths = [&self.old, &self.new];
+        let paths = self.paths();
         anyhow::ensure!(
-            paths.iter().any(|path| path.as_os_str() != "-"),
+            paths.iter().any(|path| !is_stdout(path)),
             "only one of A and B can be standard input"
         );
-        let sources = console.keep_good(paths.map(|path| self.reading.open_whole(path, schemas)));
-        let [old, new] = &sources[..] else { return Ok(()) };
+        let open = if self.new.is_some() { SourceArgs::open_whole } else { SourceArgs::open_alone };
+        let sources = paths.map(|path| open(&self.reading, path, schemas, console));
+        let [old, new] = &console.keep_good(sources)[..] else { return Ok(()) };
         let options = diff::Options {
             selection: self.reading.selection(),
             whole: self.whole,
@@ -103,17 +106,26 @@ impl Diff {
         };
         let mut comparison = Comparison::between(old, new, &options);
         comparison.errors.drain(..).for_each(|error| console.error(error));
-        if !comparison.files.is_empty() {
+        if !comparison.files.is_empty() || !comparison.others.is_empty() {
             console.answer_no();
         }
         if !self.patch {
             comparison.files.iter().for_each(|file| report(file, console));
+            comparison.others.iter().for_each(|other| report_other(other, console));
             summarise(&comparison, console);
         } else if !console.has_failed() {
             self.write_patch(&comparison, console)?;
         }
         add_notes(&comparison, console);
         Ok(())
+    }
+
+    /// The old source and the new.
+    fn paths(&self) -> [&Path; 2] {
+        match (&self.new, self.reading.baseline()) {
+            (None, Some(game)) => [game, &self.old],
+            (new, _) => [&self.old, new.as_ref().unwrap_or(&self.old)],
+        }
     }
 
     fn write_patch(&self, comparison: &Comparison, console: &mut Console) -> anyhow::Result<()> {
@@ -126,12 +138,9 @@ impl Diff {
             console.raw(&text);
             return Ok(());
         };
-        let output = Output { path: path.clone(), bytes: text.into(), replaces: Replaces::Nothing };
-        let writing =
-            Writing { force: self.force, inputs: &[&self.old, &self.new], ..Writing::default() };
-        let written = source::write_files(&[output], &writing)?;
         summarise(comparison, console);
-        report_written(&written.files, path, console);
+        let job = self.reading.job("diff --patch", &self.paths(), &[]);
+        write_plan(&Plan::text(path, text), Some(&job), self.force, path, console)?;
         Ok(())
     }
 }
@@ -173,6 +182,15 @@ fn report(file: &FileDiff, console: &mut Console) {
     }
     for change in &file.diff.changes {
         console.json(&Report { place: location.into(), old_file, change });
+    }
+}
+
+/// Prints a file that differs and is no layout.
+pub fn report_other(other: &OtherDifference, console: &mut Console) {
+    if console.is_json() {
+        console.json(other);
+    } else {
+        console.raw(&(console.paint(HEADING, &other.to_string()) + "\n"));
     }
 }
 

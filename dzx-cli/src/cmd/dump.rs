@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use dzx_core::{Schemas, source::Writing, text};
+use dzx_core::{Schemas, convert, text};
 
 use crate::{
     args::{SourceArgs, is_stdout, wants_json},
     console::{Console, hex_list},
-    progress::watched,
-    writing::report_written,
+    writing::write_plan,
 };
 
 const EXAMPLES: &str = "\
@@ -52,19 +51,19 @@ pub struct Dump {
 
 impl Dump {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
-        let source = self.reading.open(&self.source, schemas)?;
+        let source = self.reading.open(&self.source, schemas, console)?;
         let output = self.output.filter(|path| !is_stdout(path));
+        let is_many = source.is_tree() || source.baseline().is_some_and(|game| game.is_tree());
         ensure!(
-            output.is_some() || !source.is_tree() || source.is_narrowed(),
+            output.is_some() || !is_many || source.is_narrowed(),
             "{}: a folder or disc dumps to a tree; give -o DIR, or pick one layout with --stage and --room",
             self.source.display()
         );
         let json = wants_json(self.json, output.as_deref());
-        let dumps = console.keep_good(source.dump(&text::Options {
-            json,
-            raw_params: self.raw_params,
-            full: self.full,
-        }));
+        let dumps = console.keep_good(convert::dump(
+            &source,
+            &text::Options { json, raw_params: self.raw_params, full: self.full },
+        ));
         for dump in &dumps {
             console.diagnostics(&dump.warnings);
             if !dump.hex_chunks.is_empty() {
@@ -79,12 +78,16 @@ impl Dump {
         match output {
             _ if dumps.is_empty() => {}
             Some(path) => {
-                let writing = Writing { force: self.force, ..Writing::default() };
-                let written =
-                    watched(console, writing, |writing| source.write_dumps(dumps, &path, writing))?;
-                report_written(&written.files, &path, console);
+                let job = self.reading.job("dump", &[&self.source], &[]);
+                write_plan(
+                    &convert::plan_dumps(&source, dumps, &path)?,
+                    Some(&job),
+                    self.force,
+                    &path,
+                    console,
+                )?;
             }
-            None if source.is_tree() && dumps.len() > 1 => {
+            None if is_many && dumps.len() > 1 => {
                 return Err(source.several(dumps.iter().map(|dump| &dump.location)).into());
             }
             // Git hands over whole archives, so all of one's layouts are printed.

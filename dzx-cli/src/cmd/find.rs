@@ -5,9 +5,9 @@ use std::{borrow::Cow, collections::BTreeMap, path::PathBuf};
 use dzx_core::{
     Kind, Schemas,
     diagnostic::{Diagnostic, Diagnostics},
+    project::Location,
     query::{self, Cell, Column, EntryRef, Query},
     schema::Magic,
-    source::Location,
     text,
 };
 use serde::{Serialize, Serializer};
@@ -137,8 +137,9 @@ impl Find {
         let named = Column::parse_list(names).map_err(in_names)?;
         let columns = self.columns(&query, &named);
 
-        let sources =
-            console.keep_good(self.sources.iter().map(|it| self.reading.open(it, schemas)));
+        let sources: Vec<_> =
+            self.sources.iter().map(|it| self.reading.open(it, schemas, console)).collect();
+        let sources = console.keep_good(sources);
         let wanted = |place: query::Place| !(self.skip_test_stages && place.is_test_stage());
         let search = query.search(&sources, wanted, |at, site| self.show(at, site, &columns));
         let query::Search { matches: found, games, errors, unread, .. } =
@@ -219,7 +220,7 @@ impl Find {
         let head = to_json(&report(location, site));
         let mut line = String::with_capacity(head.len() + fields.len() + 12);
         line.extend([&head[..head.len() - 1], ",\"fields\":"]);
-        line.extend(fields.split('\n').map(str::trim_start).chain(["}\n"]));
+        line.extend(fields.split('\n').map(str::trim_start).chain(["}"]));
         line
     }
 
@@ -230,7 +231,7 @@ impl Find {
             match shown {
                 Match::Counted => {}
                 Match::Groups(own) => groups.extend(own),
-                Match::Json(line) => console.raw(&line),
+                Match::Json(line) => console.json_text(&line),
                 Match::Row(row, is_unclear) => {
                     rows.push(row);
                     needs_file |= is_unclear;

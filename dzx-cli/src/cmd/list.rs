@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use dzx_core::{
     Game, Kind, Schemas,
     layout::Chunk,
-    source::{Document, Location},
+    project::{Document, Location},
 };
 use serde::Serialize;
 
@@ -56,13 +56,15 @@ struct ChunkReport {
 
 impl List {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
-        let source = self.reading.open(&self.source, schemas)?;
+        let source = self.reading.open(&self.source, schemas, console)?;
         let documents = console.keep_good(source.scan(|found| found.document()));
         if self.json {
             documents.iter().for_each(|document| console.json(&report(document)));
         } else if !documents.is_empty() {
-            let rows: Vec<_> =
-                documents.iter().map(|document| row(document, source.is_tree())).collect();
+            let rows: Vec<_> = documents
+                .iter()
+                .map(|document| row(document, source.is_tree() && source.baseline().is_none()))
+                .collect();
             console.table(&["file", "game", "kind", "stage", "room", "entries", "title"], &rows);
             if let [only] = &documents[..] {
                 console.line("");

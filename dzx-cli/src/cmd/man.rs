@@ -6,10 +6,10 @@ use anyhow::Context;
 use clap::CommandFactory;
 use dzx_core::{
     Schemas,
-    source::{self, Output, Replaces, Writing},
+    files::{Job, Plan},
 };
 
-use crate::{Cli, console::Console, writing::report_written};
+use crate::{Cli, console::Console, writing::write_plan};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,6 +27,10 @@ pub struct Man {
     /// Write dzx.1 and a page for each command into this folder
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
+
+    /// Replace pages that dzx has no record of writing
+    #[arg(long, requires = "output")]
+    force: bool,
 }
 
 impl Man {
@@ -39,35 +43,21 @@ impl Man {
                     format!("there is no command `{name}`; `dzx --help` lists them")
                 })
             })?;
-            console.raw(str::from_utf8(&page(command)?.1)?);
+            console.raw(&page(command)?.1);
             return Ok(());
         };
-        let mut outputs = Vec::new();
-        for command in std::iter::once(&dzx).chain(dzx.get_subcommands()) {
-            let (name, bytes) = page(command)?;
-            outputs.push(Output {
-                path: folder.join(name),
-                bytes,
-                replaces: Replaces::StartingWith(PAGE_START),
-            });
-        }
-        report_written(
-            &source::write_files(&outputs, &Writing::default())?.files,
-            &folder,
-            console,
-        );
-        Ok(())
+        let pages = std::iter::once(&dzx).chain(dzx.get_subcommands()).map(page);
+        let plan = Plan::texts(&folder, pages.collect::<anyhow::Result<Vec<_>>>()?);
+        let job = Job { action: "man".into(), ..Job::default() };
+        Ok(write_plan(&plan, Some(&job), self.force, &folder, console)?)
     }
 }
 
-/// How a generated page begins, so that an older one is replaced and nothing else is.
-const PAGE_START: &[u8] = br".ie \n(.g";
-
 /// The name of the page's file, and its roff.
-fn page(command: &clap::Command) -> anyhow::Result<(String, Vec<u8>)> {
+fn page(command: &clap::Command) -> anyhow::Result<(String, String)> {
     let page =
         clap_mangen::Man::new(command.clone()).source(concat!("dzx ", env!("CARGO_PKG_VERSION")));
     let mut roff = Vec::new();
     page.render(&mut roff)?;
-    Ok((page.get_filename(), roff))
+    Ok((page.get_filename(), String::from_utf8(roff)?))
 }

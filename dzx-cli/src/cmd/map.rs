@@ -7,18 +7,20 @@ use clap::ValueEnum;
 use dzx_core::{
     Schemas,
     diagnostic::Diagnostics,
-    map::{self, HTML_START, Layer, SVG_START},
+    files::{Job, Plan},
+    map::{self, Layer},
     query::Query,
-    source::{Output, Replaces, Writing, write_files},
 };
 
 use crate::{
     args::{SourceArgs, is_stdout},
     console::Console,
-    writing::report_written,
+    writing::write_plan,
 };
 
 const EXAMPLES: &str = "\
+With --baseline, what the mod added, moved, changed and removed is marked.
+
 Examples:
   dzx map Room44.arc -o outset.svg                  a picture of one room
   dzx map game.rvz --stage sea --room 44 --layer 0 -o day.svg
@@ -41,7 +43,7 @@ pub struct Map {
     #[arg(long, ignore_case = true, help_heading = "Output")]
     format: Option<Format>,
 
-    /// Replace an output that dzx map did not write
+    /// Replace an output that is not an untouched map of this source
     #[arg(long, help_heading = "Output")]
     force: bool,
 
@@ -52,10 +54,6 @@ pub struct Map {
     /// Only the entries that match
     #[arg(long = "where", value_name = "QUERY")]
     query: Option<String>,
-
-    /// Mark what was added, moved, changed and removed since this version
-    #[arg(long, value_name = "SOURCE")]
-    baseline: Option<PathBuf>,
 
     #[command(flatten)]
     reading: SourceArgs,
@@ -76,26 +74,20 @@ impl Map {
         })?;
         let in_query = |list| Diagnostics::new("query", self.query.as_deref().unwrap_or(""), list);
         let query = self.query.as_deref().map(Query::parse).transpose().map_err(in_query)?;
-        let open = |path: &PathBuf| self.reading.open_whole(path, schemas);
-        let (source, baseline) =
-            (open(&self.source)?, self.baseline.as_ref().map(open).transpose()?);
-
+        let source = self.reading.open_whole(&self.source, schemas, console)?;
         let options = map::Options {
             selection: self.reading.selection(),
             layer: self.layer,
             query: query.as_ref(),
-            baseline: baseline.as_ref(),
+            baseline: None,
         };
-        let mut map = map::Map::read(&source, options).map_err(|error| match error {
-            map::Error::Query(mistakes) => anyhow::Error::from(in_query(mistakes)),
-            error => error.into(),
-        })?;
+        let mut map = map::Map::read(&source, options)?;
         if let Some(query) = &query {
             console.diagnostics(&in_query(query.warnings(&map.games())));
         }
-        let (text, start) = match format {
-            Format::Svg => (map.svg(), SVG_START),
-            Format::Html => (map.html(), HTML_START),
+        let text = match format {
+            Format::Svg => map.svg(),
+            Format::Html => map.html(),
         };
         map.errors.into_iter().for_each(|error| console.error(error));
         let text = text?;
@@ -104,11 +96,9 @@ impl Map {
             console.raw(&text);
             return Ok(());
         }
-        let replaces = Replaces::StartingWith(start.as_bytes());
-        let output = Output { path: self.output.clone(), bytes: text.into(), replaces };
-        let inputs = Vec::from_iter([&*self.source].into_iter().chain(self.baseline.as_deref()));
-        let writing = Writing { force: self.force, inputs: &inputs, ..Writing::default() };
-        report_written(&write_files(&[output], &writing)?.files, &self.output, console);
+        // A picture holds no work, so any view of the source may replace any other.
+        let job = Job { action: "map".into(), ..self.reading.job("", &[&self.source], &[]) };
+        write_plan(&Plan::text(&self.output, text), Some(&job), self.force, &self.output, console)?;
         Ok(())
     }
 }

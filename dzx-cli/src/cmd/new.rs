@@ -4,16 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use dzx_core::{
-    Game, Kind, Schemas,
-    source::{Output, Replaces, Writing, write_files},
-    text,
-};
+use dzx_core::{Game, Kind, Schemas, files::Plan, text};
 
 use crate::{
     args::{game_parser, is_stdout, wants_json},
     console::Console,
-    writing::report_written,
+    writing::write_plan,
 };
 
 const EXAMPLES: &str = "\
@@ -65,13 +61,7 @@ impl New {
         let text = text::write(&layout, &text::Options { json, ..Default::default() });
         match self.output.filter(|path| !is_stdout(path)) {
             None => console.raw(&text),
-            Some(path) => {
-                let output =
-                    Output { path: path.clone(), bytes: text.into(), replaces: Replaces::Nothing };
-                let written =
-                    write_files(&[output], &Writing { force: self.force, ..Writing::default() })?;
-                report_written(&written.files, &path, console);
-            }
+            Some(path) => write_plan(&Plan::text(&path, text), None, self.force, &path, console)?,
         }
         Ok(())
     }

@@ -120,7 +120,7 @@ impl Objects {
         if self.source.extension().is_some_and(|it| it.eq_ignore_ascii_case("zobj")) {
             return object_parts(&self.source, console);
         }
-        let source = self.reading.open_whole(&self.source, schemas)?;
+        let source = self.reading.open_whole(&self.source, schemas, console)?;
         let options =
             ocarina::Options { segments: self.segments, ..self.ocarina.options(schemas)? };
         let mut report = ocarina::object_space(&source, &options)?;

@@ -2,17 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
-use dzx_core::{
-    Schemas, check, diff,
-    source::{Document, Source, Writing},
-};
+use anyhow::bail;
+use dzx_core::{Project, Schemas, check, convert, files::WriteOptions};
 
 use crate::{
     args::{SourceArgs, is_stdout},
     console::Console,
-    progress::watched,
-    writing::{WriteArgs, print_file, report_written, warn_of},
+    writing::{WriteArgs, print_file, warn_of, write_plan},
 };
 
 const EXAMPLES: &str = "\
@@ -47,47 +43,40 @@ pub struct Pack {
 impl Pack {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         console.set_json(self.json);
-        if self.into.is_some() {
-            self.writing.destination()?;
-        } else if self.writing.output.is_none() {
-            bail!("say where the result goes: -o OUT, or --into SOURCE with -o OUT or --in-place");
-        }
-        let mut text = self.reading.open_whole(&self.text, schemas)?;
-        // For one text, the selection says where it goes.
-        if text.is_tree() {
-            text = text.narrow(&self.reading.selection());
-        }
-        let texts = text.texts();
-        if self.into.is_none() {
-            texts.documents.iter().for_each(|text| console.diagnostics(&text.warnings));
-        }
-        texts.errors.into_iter().for_each(|error| console.error(error));
-        match &self.into {
-            _ if console.has_failed() => Ok(()),
-            Some(into) => {
-                self.pack_into(&text, &texts.documents, &self.reading.open(into, schemas)?, console)
-            }
-            None => self.pack_loose(&text, &texts.documents, console),
+        match (&self.into, &self.writing.output) {
+            (Some(into), _) => self.pack_into(into, schemas, console),
+            (None, Some(output)) => self.pack_loose(output, schemas, console),
+            _ => bail!(
+                "say where the result goes: -o OUT, or --into SOURCE with -o OUT or --in-place"
+            ),
         }
     }
 
     fn pack_loose(
         &self,
-        text: &Source,
-        texts: &[Document],
+        output: &Path,
+        schemas: Schemas,
         console: &mut Console,
     ) -> anyhow::Result<()> {
-        let output = self.writing.output.as_deref().context("no output")?;
+        let mut text = self.reading.open_whole(&self.text, schemas, console)?;
+        if text.is_tree() {
+            text = text.narrow(&self.reading.selection());
+        }
+        let texts = convert::texts(&text);
+        texts.documents.iter().for_each(|text| console.diagnostics(&text.warnings));
+        texts.errors.into_iter().for_each(|error| console.error(error));
+        if console.has_failed() {
+            return Ok(());
+        }
         let previous = (!is_stdout(output) && (output.is_file() || output.is_dir()))
-            .then(|| Source::open_with(output, text.options()).ok());
-        let caused = check::newly_packed(text, texts, previous.flatten().as_ref());
+            .then(|| Project::open_with(output, text.options()).ok());
+        let caused = check::newly_packed(&text, previous.flatten().as_ref());
         if is_stdout(output) {
-            print_file(text.to_packed(texts)?, console)?;
+            print_file(convert::to_packed(&text, &texts.documents)?, console)?;
         } else {
-            let writing = Writing { force: self.writing.force, ..Writing::default() };
-            let written =
-                watched(console, writing, |writing| text.write_packed(texts, output, writing))?;
-            report_written(&written.files, output, console);
+            let plan = convert::plan_packed(&text, &texts.documents, output)?;
+            let job = self.reading.job("pack", &[], &[&self.text]);
+            write_plan(&plan, Some(&job), self.writing.force, output, console)?;
         }
         warn_of(caused, console);
         Ok(())
@@ -95,12 +84,15 @@ impl Pack {
 
     fn pack_into(
         &self,
-        text: &Source,
-        texts: &[Document],
-        target: &Source,
+        into: &Path,
+        schemas: Schemas,
         console: &mut Console,
     ) -> anyhow::Result<()> {
-        let replacements = console.keep_good(target.replacements(texts));
+        let text = self.reading.open_alone(&self.text, schemas, console)?;
+        let _lock = self.writing.lock(into)?;
+        let target = self.reading.open(into, schemas, console)?;
+        let replacements =
+            console.keep_good(convert::pack_into(&text, &target, self.writing.force));
         if console.has_failed() {
             return Ok(());
         }
@@ -108,13 +100,12 @@ impl Pack {
         let edited =
             replacements.iter().filter(|it| !text.is_tree() || it.change.changes_anything());
         edited.for_each(|it| console.diagnostics(&it.text.warnings));
-        let tallies = diff::tallies(&replacements);
-        let edits = replacements.into_iter().map(|it| it.change).zip(tallies);
-        let inputs: [&Path; 1] = [&self.text];
+        let edits = replacements.into_iter().map(|it| (it.change, it.tally));
+        let job = self.reading.job("pack", &[into], &[&self.text]);
         self.writing.commit(
-            target,
+            &target,
             edits,
-            Writing { update: text.update(), inputs: &inputs, ..Writing::default() },
+            WriteOptions { job: Some(&job), ..WriteOptions::default() },
             console,
         )
     }

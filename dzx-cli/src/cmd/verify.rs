@@ -2,7 +2,11 @@
 
 use std::path::PathBuf;
 
-use dzx_core::{Schemas, source::Verdict, words::counted};
+use dzx_core::{
+    Schemas,
+    convert::{self, Verdict},
+    words::counted,
+};
 use serde::Serialize;
 
 use crate::{
@@ -53,27 +57,32 @@ struct Totals {
     exact: usize,
     inexact: usize,
     with_hex: usize,
+    others: usize,
 }
 
 impl Verify {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         console.set_json(self.json);
-        let against =
-            self.against.as_deref().map(|path| self.reading.open(path, schemas)).transpose()?;
+        let against = self
+            .against
+            .as_deref()
+            .map(|path| self.reading.open(path, schemas, console))
+            .transpose()?;
         let mut totals = Totals::default();
         for path in &self.sources {
-            let Some(source) = console.keep_good([self.reading.open_whole(path, schemas)]).pop()
-            else {
-                continue;
+            // With --against, the baseline and the selection are that source's.
+            let open = if against.is_some() { SourceArgs::open_alone } else { SourceArgs::open };
+            let source = open(&self.reading, path, schemas, console);
+            let Some(source) = console.keep_good([source]).pop() else { continue };
+            let (verdicts, others) = match &against {
+                Some(against) => convert::verify_against(&source, against),
+                None => (convert::verify(&source), Vec::new()),
             };
-            // For one text, the selection says what it is compared with.
-            let source = if against.is_none() || source.is_tree() {
-                source.narrow(&self.reading.selection())
-            } else {
-                source
-            };
-            let verdicts =
-                against.as_ref().map_or_else(|| source.verify(), |it| source.verify_against(it));
+            for other in &others {
+                totals.others += 1;
+                console.answer_no();
+                super::diff::report_other(other, console);
+            }
             for verdict in console.keep_good(verdicts) {
                 self.report(&verdict, &mut totals, console);
             }
@@ -126,10 +135,14 @@ impl Verify {
             0 => String::new(),
             count => format!(", {count} with chunks kept as hex"),
         };
+        let others = match totals.others {
+            0 => String::new(),
+            count => format!(", and {} not", counted(count, "other file")),
+        };
         let unread = if console.has_failed() { "; not everything could be read" } else { "" };
         if all > 0 {
             console.summary(format_args!(
-                "{} of {} {word}{hex}{unread}",
+                "{} of {} {word}{hex}{others}{unread}",
                 totals.exact,
                 counted(all, "layout")
             ));

@@ -9,7 +9,7 @@ use crate::{
         literal,
         schema::{Field, Framing, GameSchema, List, Stage},
     },
-    project::source::Location,
+    project::{Location, leading_id},
 };
 
 /// Where a layout is in its game.
@@ -49,12 +49,6 @@ pub struct Item {
     pub list: &'static List,
     /// The item's index in it.
     pub index: usize,
-}
-
-/// The number that starts a name such as `0x2A-Windmill`.
-pub(crate) fn leading_id(name: &str) -> Option<u16> {
-    let digits = name.strip_prefix("0x").or(name.strip_prefix("0X"))?;
-    u16::from_str_radix(digits.split(|c: char| !c.is_ascii_hexdigit()).next()?, 16).ok()
 }
 
 fn stage_number(schema: &GameSchema, name: &str) -> Option<u8> {

@@ -13,6 +13,7 @@ use crate::{
     Kind, Layout,
     analysis::entry_ref::Item,
     diagnostic::Diagnostics,
+    formats::layout::room_list::is_room_list,
     model::{
         layout::{Body, Chunk, Entry, Referral},
         schema::{Field, GameSchema, Reach, Reference, Role, Target},
@@ -147,11 +148,6 @@ pub(crate) fn roles_into(layout: &Layout, chunk: &Chunk) -> Vec<(&'static Role, 
         _ => None,
     };
     layout.schema().roles().iter().filter_map(reach).collect()
-}
-
-/// Whether `chunk` has an entry for each room of its stage.
-pub(crate) fn is_room_list(schema: &GameSchema, chunk: &Chunk) -> bool {
-    schema.about().room_list.as_ref().is_some_and(|magic| chunk.magic() == **magic)
 }
 
 /// Where layers replace: the layer whose header the game takes for `layer`. `None` is the main one.

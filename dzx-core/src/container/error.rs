@@ -77,3 +77,9 @@ impl Error {
         Self::Cut { part: part.into(), offset, needed, len: file.len() }
     }
 }
+
+impl From<Error> for crate::diagnostic::Cause {
+    fn from(error: Error) -> Self {
+        Self::Format(error.into(), None)
+    }
+}

@@ -5,6 +5,7 @@
 
 mod archive;
 mod bfres;
+mod compare;
 mod compression;
 mod error;
 mod format;
@@ -16,6 +17,7 @@ mod table;
 mod u8_archive;
 
 pub use archive::{Archive, is_archive};
+pub(crate) use compare::compare;
 pub use compression::decompress;
 pub use error::Error;
 pub(crate) use format::Format;

@@ -1,5 +1,6 @@
 //! Mistakes in a text that a person wrote, each shown at its place as rustc does.
 
+mod error;
 mod remedy;
 pub(crate) mod suggest;
 pub mod words;
@@ -7,6 +8,7 @@ pub mod words;
 use std::{fmt, ops::Range};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+pub use error::{Cause, Error};
 pub use remedy::Remedy;
 use serde::Serialize;
 
@@ -137,7 +139,7 @@ impl Diagnostics {
             let Diagnostic { severity, message, help, remedy, .. } = &located.diagnostic;
             let level = if *severity == Severity::Error { Level::ERROR } else { Level::WARNING };
             let snippet = Snippet::source(&located.excerpt)
-                .path(&located.file)
+                .path(printable(&located.file))
                 .line_start(located.line)
                 .annotation(AnnotationKind::Primary.span(located.marked.clone()));
             let advice = advice.zip(*remedy).map(|(advice, remedy)| advice(remedy));

@@ -1,4 +1,5 @@
 //! Edits by meaning, and the differences that they make.
 
+pub mod convert;
 pub mod diff;
 pub mod patch;

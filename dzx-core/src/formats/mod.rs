@@ -1,7 +1,131 @@
-//! The kinds of member that a stage's archives hold.
+//! The kinds of member that a stage's archives hold, behind one interface: [`Member`].
 
 pub mod collision;
 pub(crate) mod events;
 pub(crate) mod file_type;
 pub mod layout;
 pub(crate) mod mesh;
+pub(crate) mod names;
+
+use crate::{
+    Game, Kind, Schemas,
+    diagnostic::{Cause, Diagnostics},
+    model::schema::GameSchema,
+};
+
+/// A kind of file that dzx understands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MemberKind {
+    /// The layout of a stage, a room or a map.
+    Layout,
+    /// The collision of a room.
+    Collision,
+    /// The event list of a stage.
+    Events,
+}
+
+impl MemberKind {
+    /// The kind that a file's name tells.
+    pub fn of(path: &str) -> Option<Self> {
+        [Self::Layout, Self::Collision, Self::Events].into_iter().find(|kind| kind.matches(path))
+    }
+
+    /// What messages call it.
+    pub fn noun(self) -> &'static str {
+        ["layout", "collision", "event list"][self as usize]
+    }
+
+    pub(crate) fn matches(self, path: &str) -> bool {
+        let mut usual = Game::ALL.into_iter().filter_map(|game| self.usual_path(game));
+        match self {
+            Self::Layout => names::is_layout(path),
+            _ => usual.any(|usual| names::ends_with_names(path, names::file_name(usual))),
+        }
+    }
+
+    /// Its path in an archive of `game`, if it has only one.
+    pub(crate) fn usual_path(self, game: Game) -> Option<&'static str> {
+        match self {
+            Self::Layout => None,
+            Self::Collision => names::of(game)?.collision.as_deref(),
+            Self::Events => names::of(game)?.events.as_deref(),
+        }
+    }
+}
+
+/// What is known about a file before it is read.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReadOptions {
+    /// The schemas to read it with.
+    pub schemas: Schemas,
+    /// The game that the user named. Bytes that plainly belong to another are refused.
+    pub game: Option<Game>,
+    /// The game that a disc id or the file's name suggests. Bytes that plainly belong to another
+    /// are read as that one.
+    pub likely_game: Option<Game>,
+    /// The kind of layout that its name gives; otherwise it is told from the chunks.
+    pub kind: Option<Kind>,
+}
+
+impl ReadOptions {
+    /// The schema for a file whose bytes do not tell their game.
+    fn schema(&self) -> &'static GameSchema {
+        self.schemas.game(self.game.or(self.likely_game).unwrap_or(Game::ALL[0]))
+    }
+}
+
+/// An entry of a layout that a member points at, by position or by id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outgoing<'a> {
+    /// The name of its role, such as `exit`.
+    pub role: &'a str,
+    /// Its index or id.
+    pub number: i64,
+    /// It is looked up in the stage file, and not in a room's.
+    pub in_stage: bool,
+}
+
+/// The contents of a file of one [`MemberKind`]. A kind that is only read leaves out the methods
+/// that write.
+pub trait Member: Sized {
+    /// Its kind.
+    const KIND: MemberKind;
+
+    /// Reads its binary form.
+    ///
+    /// # Errors
+    /// The bytes are damaged, or of another kind.
+    fn read(bytes: &[u8], options: &ReadOptions) -> Result<Self, Cause>;
+
+    /// The entries of layouts that it points at.
+    fn outgoing(&self) -> Vec<Outgoing<'_>>;
+
+    /// Its binary form.
+    ///
+    /// # Errors
+    /// It does not fit the format, or its kind is only read.
+    fn write(&self) -> Result<Vec<u8>, Cause> {
+        Err(read_only(Self::KIND))
+    }
+
+    /// Reads its text, which messages call `file`, and gives the warnings about that.
+    ///
+    /// # Errors
+    /// The text has mistakes, or its kind has no text.
+    fn from_text(_file: &str, _text: &str, _: &ReadOptions) -> Result<(Self, Diagnostics), Cause> {
+        Err(read_only(Self::KIND))
+    }
+
+    /// Its text.
+    ///
+    /// # Errors
+    /// Its kind has no text.
+    fn to_text(&self, _: &layout::text::Options) -> Result<String, Cause> {
+        Err(read_only(Self::KIND))
+    }
+}
+
+fn read_only(kind: MemberKind) -> Cause {
+    Cause::refused(format!("dzx only reads a binary {}", kind.noun()))
+}

@@ -1,4 +1,486 @@
-//! A game with any mods over it. The only loader.
+//! A game with any mods over it, and the only code that loads its files.
+//!
+//! ```no_run
+//! use dzx_core::Project;
+//!
+//! let project = Project::open("sea/Room44.arc")?;
+//! let mut room = project.single()?;
+//! // ... change `room.layout` ...
+//! project.save(&mut room)?;
+//! # Ok::<(), dzx_core::Error>(())
+//! ```
 
-pub(crate) mod collision;
-pub mod source;
+mod backups;
+mod document;
+pub(crate) mod hack_folder;
+mod location;
+mod mount;
+pub(crate) mod other_files;
+pub(crate) mod overlay;
+mod pairing;
+mod path_info;
+mod placement;
+mod save;
+mod scan;
+mod select;
+mod stages;
+mod whole_game;
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+pub(crate) use document::Siblings;
+pub use document::{Document, Loaded};
+pub use location::Location;
+use mount::Mount;
+pub use other_files::OtherDifference;
+pub(crate) use overlay::{Compared, Reading, Version};
+pub(crate) use path_info::{PathInfo, leading_id};
+pub(crate) use save::room_lists;
+pub use save::{Change, Destination};
+pub use scan::Found;
+pub(crate) use select::Storage;
+pub use select::{Filter, Room, Selection};
+pub(crate) use stages::{StageGroup, stages};
+
+use crate::{
+    Game, Schemas,
+    diagnostic::{Cause, Error, Remedy, words::some_of},
+    files::{PathKind, Plan, WriteOptions, Written, memory::Memory, rom::Rom},
+    formats::MemberKind,
+};
+
+/// How the layouts of a project are read.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct OpenOptions {
+    /// What their bytes mean.
+    pub schemas: Schemas,
+    /// The game, if it is not to be told from the disc id, the names and the bytes.
+    pub game: Option<Game>,
+}
+
+/// The layouts at a path: a loose one, its text, an archive, a folder, a disc image or a ROM; and
+/// the game that lies [under](Self::over) them, if they are a mod.
+///
+/// Opening it lists its files, and nothing is read until it is asked for. It is cheap to clone, and
+/// clones share what has been loaded.
+#[derive(Clone, Debug)]
+pub struct Project {
+    top: Arc<Mount>,
+    /// The rest of a lone file's stage, which is only read.
+    neighbours: Option<Arc<Mount>>,
+    baseline: Option<Arc<Self>>,
+    filter: Filter,
+}
+
+/// Opening, and other views of the same files.
+impl Project {
+    /// Opens a file, folder or disc image with the built-in schemas. `-` is standard input.
+    ///
+    /// # Errors
+    /// The path cannot be read, or is an image that is damaged or not supported.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_with(path, OpenOptions::default())
+    }
+
+    /// Like [`open`](Self::open), with other schemas or a game that is not to be guessed.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn open_with(path: impl AsRef<Path>, options: OpenOptions) -> Result<Self, Error> {
+        Mount::open(path.as_ref(), options).map(Self::of)
+    }
+
+    /// One file that is already in memory. `name` serves as its path.
+    pub fn from_bytes(name: &str, bytes: Vec<u8>, options: OpenOptions) -> Self {
+        let files = Arc::new(Memory::new([(name.to_owned(), bytes)]));
+        Self::of(Mount::new(
+            name.as_ref(),
+            files,
+            PathKind::File,
+            String::new(),
+            String::new(),
+            options,
+        ))
+    }
+
+    fn of(mount: Mount) -> Self {
+        Self { top: Arc::new(mount), neighbours: None, baseline: None, filter: Filter::default() }
+    }
+
+    /// The game with this mod over it: each of its layouts takes the place of the game's, and the
+    /// others are read from the game, which is never written to. Where its paths do not tell a
+    /// stage or room, such as for a lone `Room0.arc`, `hint` does.
+    #[must_use]
+    pub fn over(&self, game: &Self, hint: &Selection) -> Self {
+        match &self.baseline {
+            Some(own) => self.without_baseline().over(&own.over(game, hint), hint),
+            None => {
+                let top = Arc::new(self.top.placed(placement::find(self, game, hint, true)));
+                Self {
+                    top,
+                    neighbours: None,
+                    baseline: Some(Arc::new(Self {
+                        top: game.top.without(&self.top),
+                        ..game.clone()
+                    })),
+                    filter: self.filter.clone(),
+                }
+            }
+        }
+    }
+
+    /// The same, with the stages, rooms and paths that its files have in `game`, for comparing the two.
+    pub(crate) fn placed_in(&self, game: &Self, hint: &Selection) -> Self {
+        let placement = self.baseline.is_none().then(|| placement::find(self, game, hint, false));
+        let top = placement.map_or_else(|| self.top.clone(), |it| Arc::new(self.top.placed(it)));
+        Self { top, neighbours: None, ..self.clone() }
+    }
+
+    /// Its own files, without the game under them.
+    #[must_use]
+    pub fn without_baseline(&self) -> Self {
+        Self { baseline: None, ..self.clone() }
+    }
+
+    /// Leaves out the layouts that are not selected. Files that cannot hold one are never read.
+    #[must_use]
+    pub fn narrow(self, selection: &Selection) -> Self {
+        let filter = self.filter(selection).stored_as(self.filter.storage);
+        self.filtered(&filter)
+    }
+
+    /// The same, no longer narrowed.
+    pub(crate) fn whole(&self) -> Self {
+        self.filtered(&Filter::default())
+    }
+
+    /// Only the layouts that are stored in this way.
+    pub(crate) fn only(&self, storage: Storage) -> Self {
+        self.filtered(&self.filter.clone().stored_as(Some(storage)))
+    }
+
+    fn filtered(&self, filter: &Filter) -> Self {
+        let baseline = self.baseline.as_ref().map(|game| Arc::new(game.filtered(filter)));
+        Self { baseline, filter: filter.clone(), ..self.clone() }
+    }
+
+    /// A lone file together with the other files of its stage that lie around it. Where a game
+    /// lies under it, that has them instead.
+    pub(crate) fn with_neighbours(&self) -> Self {
+        match &self.baseline {
+            _ if self.neighbours.is_some() => self.clone(),
+            Some(game) if game.is_tree() => self.clone(),
+            game => Self {
+                neighbours: self.top.neighbours().map(Arc::new),
+                baseline: game.as_ref().map(|game| Arc::new(game.with_neighbours())),
+                ..self.clone()
+            },
+        }
+    }
+
+    /// The same for an Ocarina of Time scene or room, which says little without the rest of its scene.
+    pub(crate) fn with_its_scene(&self) -> Self {
+        let is_scene =
+            |file: &mount::GameFile| self.top.info(file).game == Some(Game::OcarinaOfTime);
+        if !self.is_tree() && self.top.index.iter().all(is_scene) {
+            self.with_neighbours()
+        } else {
+            self.clone()
+        }
+    }
+
+    /// The same with other contents for some files, such as an editor's unsaved buffers. Each is
+    /// given by its path below the project's folder, and may be new.
+    #[must_use]
+    pub fn with_unsaved(&self, files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
+        Self { top: Arc::new(self.top.with_unsaved(files.into_iter().collect())), ..self.clone() }
+    }
+}
+
+/// What it is.
+impl Project {
+    /// The path that it was opened with.
+    pub fn path(&self) -> &Path {
+        &self.top.path
+    }
+
+    /// What messages call it.
+    pub(crate) fn name(&self) -> String {
+        self.top.name()
+    }
+
+    /// The paths that it reads, which no output may replace.
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        self.stack()
+            .map(|it| it.path().to_owned())
+            .filter(|it| !crate::files::is_stdin(it))
+            .collect()
+    }
+
+    /// The options that it was opened with.
+    pub fn options(&self) -> OpenOptions {
+        self.top.options
+    }
+
+    /// The game that it is laid [over](Self::over).
+    pub fn baseline(&self) -> Option<&Self> {
+        self.baseline.as_deref()
+    }
+
+    /// Itself, and then each baseline under it.
+    pub(crate) fn stack(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |project| project.baseline())
+    }
+
+    fn mounts(&self) -> impl Iterator<Item = &Mount> {
+        self.stack().flat_map(|it| [&it.top].into_iter().chain(&it.neighbours)).map(|it| &**it)
+    }
+
+    /// The id of a disc or of an extracted one, such as `GZLE01`.
+    pub fn disc_id(&self) -> Option<&str> {
+        self.mounts().find_map(|mount| mount.disc_id.as_deref())
+    }
+
+    /// Whether its path is a folder or an image, and not one layout or archive.
+    pub fn is_tree(&self) -> bool {
+        self.top.is_tree()
+    }
+
+    pub(crate) fn is_image(&self) -> bool {
+        self.top.kind == PathKind::Image
+    }
+
+    pub(crate) fn rom(&self) -> Option<&Rom> {
+        self.top.files.rom()
+    }
+
+    /// Whether it has been [narrowed](Self::narrow).
+    pub fn is_narrowed(&self) -> bool {
+        *self.selection() != Selection::default()
+    }
+
+    pub(crate) fn selection(&self) -> &Selection {
+        &self.filter.selection
+    }
+
+    /// Whether a scan sees all of a game: it is not narrowed, and is or lies over a disc, a whole
+    /// extracted disc, or a folder with the stage file and the rooms of every stage that a game uses.
+    pub fn is_whole_game(&self) -> bool {
+        !self.is_narrowed() && self.mounts().any(whole_game::is_whole)
+    }
+
+    /// Whether it is a mod whose place in its baseline nothing tells.
+    pub(crate) fn is_unplaced(&self) -> bool {
+        self.top.placement.is_unknown
+    }
+
+    /// Whether the layout is in its own files.
+    pub fn holds(&self, location: &Location) -> bool {
+        location.0.mount == self.top.id
+    }
+
+    /// The tree path that a layout of its own has when it is opened without its game.
+    pub(crate) fn own_path(&self, location: &Location) -> String {
+        let (file, member) =
+            (&self.top.index[location.0.file], &location.0.tree[location.0.tree_member_start..]);
+        let outer = if self.is_tree() { file.own_path() } else { "" };
+        crate::files::paths::join(crate::formats::names::strip_text(outer).unwrap_or(outer), member)
+    }
+
+    /// The path that a layout has once an edit to it is stored in place: the mod's, not the game's.
+    pub fn stored_path(&self, location: &Location) -> String {
+        let name = self.top.own_name(location.tree_path()).filter(|_| !self.holds(location));
+        name.map_or_else(
+            || location.to_string(),
+            |name| crate::files::paths::join(&self.name(), &name),
+        )
+    }
+
+    pub(crate) fn disc_game(&self) -> Option<Game> {
+        self.mounts().find_map(|mount| mount.disc_game)
+    }
+
+    /// Whether an edit to the layout could be stored. A folder gains the game's files that change.
+    pub(crate) fn can_store(&self, location: &Location) -> bool {
+        self.holds(location) || self.is_tree()
+    }
+
+    /// Whether the layout was only read because it lies beside a lone room.
+    pub(crate) fn is_only_context(&self, location: &Location) -> bool {
+        let is_neighbour =
+            self.stack().flat_map(|it| &it.neighbours).any(|it| it.id == location.0.mount);
+        is_neighbour && self.top.index.iter().all(|file| self.top.info(file).room.is_some())
+    }
+
+    /// The files that it has and the game would not load, such as `Room0 - Copy.arc`. No scan reads them.
+    pub fn passed_over(&self) -> Vec<String> {
+        self.top.backups().collect()
+    }
+
+    /// A test of locations, for narrowing a report while still reading everything.
+    pub fn filter(&self, selection: &Selection) -> Filter {
+        Filter::new(selection, self.stage_names(), self.options().schemas)
+    }
+
+    fn stage_names(&self) -> impl Iterator<Item = &str> {
+        self.mounts().flat_map(Mount::infos).filter_map(|info| info.stage.as_deref())
+    }
+
+    /// The rooms that have a file or an archive, by stage in lower case, told from names alone.
+    pub(crate) fn rooms(&self) -> HashMap<String, HashSet<u8>> {
+        let mut rooms = HashMap::<_, HashSet<_>>::new();
+        let mounts = if overlay::stands_alone(self) { 1 } else { usize::MAX };
+        for info in self.mounts().take(mounts).flat_map(Mount::infos) {
+            info.stage
+                .as_ref()
+                .inspect(|stage| rooms.entry(stage.to_lowercase()).or_default().extend(info.room));
+        }
+        rooms
+    }
+}
+
+/// Reading and writing.
+impl Project {
+    /// Calls `visit` with every layout, on all cores, and keeps none of them in memory.
+    ///
+    /// The results are in the order of the paths. A file that cannot be read gives an error and
+    /// stops nothing. Where there is no layout there is one error, so the list is never empty.
+    pub fn scan<T: Send>(
+        &self,
+        visit: impl Fn(&Found) -> Result<T, Error> + Sync,
+    ) -> Vec<Result<T, Error>> {
+        let mut results = self.scan_members(MemberKind::Layout, visit);
+        if results.is_empty() {
+            results.push(Err(self.nothing_found()));
+        }
+        results
+    }
+
+    /// As [`scan`](Self::scan), for any kind of member. The list may be empty.
+    pub fn scan_members<T: Send>(
+        &self,
+        kind: MemberKind,
+        visit: impl Fn(&Found) -> Result<T, Error> + Sync,
+    ) -> Vec<Result<T, Error>> {
+        let read =
+            |mount: &Mount, file, filter: &Filter| scan::walk(mount, file, kind, filter, &visit).0;
+        let found = overlay::current(self, &|_, _| true, &read);
+        found.into_iter().map(|result| result.map(|(_, value)| value)).collect()
+    }
+
+    /// Parses every layout. A file is read once, until it is written or [invalidated](Self::invalidate).
+    pub fn load(&self) -> Loaded {
+        let mut loaded = self.load_only(Reading::default());
+        if loaded.documents.is_empty() && loaded.errors.is_empty() {
+            loaded.errors.push(self.nothing_found());
+        }
+        loaded
+    }
+
+    /// As [`load`](Self::load), with no error for finding nothing.
+    pub(crate) fn load_only(&self, reading: Reading) -> Loaded {
+        overlay::load(self, reading)
+    }
+
+    /// Every layout, with what the baseline has in its place.
+    pub(crate) fn versions(&self, reading: Reading) -> Compared {
+        match self.baseline() {
+            Some(game) => overlay::compare(&self.without_baseline(), game, reading),
+            None => {
+                let Loaded { documents, errors } = self.load_only(reading);
+                Compared { versions: documents.into_iter().map(Version::Kept).collect(), errors }
+            }
+        }
+    }
+
+    /// What lies beside a layout; for a mod's text or loose layout, beside the one that it replaces.
+    pub(crate) fn siblings(&self, location: &Location) -> Result<Arc<Siblings>, Error> {
+        overlay::siblings(self, location)
+    }
+
+    /// The file with this path on the disc, from the mod or else from its game.
+    pub(crate) fn game_file(&self, path: &str) -> Option<Result<Vec<u8>, Error>> {
+        self.mounts().find_map(|mount| Some(mount.read(mount.find(path)?)))
+    }
+
+    /// Forgets what was loaded from one file, which has changed on disk.
+    pub fn invalidate(&self, path: &Path) {
+        self.mounts().for_each(|mount| mount.invalidate(path));
+    }
+
+    /// The only layout, read afresh.
+    ///
+    /// # Errors
+    /// There is none, there are several, or a file cannot be read.
+    pub fn single(&self) -> Result<Document, Error> {
+        let documents: Vec<_> =
+            self.scan(|found| found.document()).into_iter().collect::<Result<_, _>>()?;
+        let only = <[_; 1]>::try_from(documents).map(|[only]| only);
+        only.map_err(|all| self.several(all.iter().map(|document| &document.location)))
+    }
+
+    /// The files that these changes make. `docs/sources.md` has the rules for each destination.
+    ///
+    /// # Errors
+    /// The destination does not suit the project, or an archive cannot take a change.
+    pub fn plan(
+        &self,
+        changes: &[Change],
+        to: &Destination,
+        options: &WriteOptions,
+    ) -> Result<Plan, Error> {
+        save::plan(self, changes, to, options)
+    }
+
+    /// Writes all the changes, or none.
+    ///
+    /// # Errors
+    /// As for [`plan`](Self::plan) and [`Plan::commit`]. Every file is then as it was.
+    pub fn write(
+        &self,
+        changes: &[Change],
+        to: &Destination,
+        options: &WriteOptions,
+    ) -> Result<Written, Error> {
+        let written = self.plan(changes, to, options)?.commit(options)?;
+        written.files.iter().for_each(|path| self.invalidate(path));
+        Ok(written)
+    }
+
+    /// Writes one layout back in place. Text keeps its comments.
+    ///
+    /// # Errors
+    /// As for [`Document::change`] and [`write`](Self::write).
+    pub fn save(&self, document: &mut Document) -> Result<Written, Error> {
+        let changes = [document.change()?];
+        let written = self.write(&changes, &Destination::InPlace, &WriteOptions::default())?;
+        [Change { bytes: document.original, .. }] = changes;
+        Ok(written)
+    }
+
+    /// Its one file with the changes made, and the notes that [`Written`] would have.
+    ///
+    /// # Errors
+    /// It is a folder or a disc, or an archive cannot take a change.
+    pub fn to_bytes(&self, changes: &[Change]) -> Result<(Vec<u8>, Vec<String>), Error> {
+        save::to_bytes(self, changes)
+    }
+
+    /// The error for holding these layouts where one was needed.
+    pub fn several<'a>(&self, locations: impl ExactSizeIterator<Item = &'a Location>) -> Error {
+        let (count, paths) = (locations.len(), some_of(locations.map(Location::tree_path)));
+        self.error(Cause::needs(format!("it holds {count} layouts ({paths})"), Remedy::Select))
+    }
+
+    pub(crate) fn nothing_found(&self) -> Error {
+        self.error(Cause::NoLayout(self.filter.describe_miss(self.stage_names())))
+    }
+
+    pub(crate) fn error(&self, cause: Cause) -> Error {
+        Error::new(self.name(), cause)
+    }
+}

@@ -27,7 +27,7 @@ use build::{
     archive::{Files, Noise, rarc, yaz0},
     disc::{converted, gamecube},
 };
-use dzx_core::source::Source;
+use dzx_core::{Project, convert};
 use tempfile::TempDir;
 
 const FULL_SIZE: u64 = 1_459_978_240;
@@ -88,9 +88,12 @@ fn generate(corpus: &Corpus, name: &str, path: &Path) {
         "wind-waker.iso" => write(path, &image()),
         "wind-waker.rvz" => write(path, &converted(&image(), nod::common::Format::Rvz)),
         "wind-waker-text" => {
-            let game = Source::open(corpus.path("wind-waker")).unwrap();
-            let dumps = game.dump(&Default::default()).into_iter().map(Result::unwrap);
-            game.write_dumps(dumps.collect(), path, &Default::default()).unwrap();
+            let game = Project::open(corpus.path("wind-waker")).unwrap();
+            let dumps = convert::dump(&game, &Default::default()).into_iter().map(Result::unwrap);
+            convert::plan_dumps(&game, dumps.collect(), path)
+                .unwrap()
+                .commit(&Default::default())
+                .unwrap();
         }
         "large/10000-actors.dzr" => write(path, &games::crowd(10_000)),
         "large/100000-actors.dzr" => write(path, &games::crowd(100_000)),

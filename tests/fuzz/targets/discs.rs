@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use dzx_core::source::{Destination, Source};
+use dzx_core::{Project, project::Destination};
 use dzx_fuzz::open_as_file;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -24,11 +24,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut expected = contents(&source);
     let path = documents[index].location.tree_path();
     expected.iter_mut().find(|layout| layout.0 == path).unwrap().1 = edited;
-    let found = contents(&Source::open(output).expect("the written image opens"));
+    let found = contents(&Project::open(output).expect("the written image opens"));
     assert!(expected.iter().all(|layout| found.contains(layout)), "replacing {path}");
 });
 
-fn contents(source: &Source) -> Vec<(String, Vec<u8>)> {
+fn contents(source: &Project) -> Vec<(String, Vec<u8>)> {
     let read = source.scan(|found| Ok((found.location().tree_path().into(), found.bytes().into())));
     read.into_iter().flatten().collect()
 }

@@ -170,13 +170,11 @@ fn a_file_that_is_there_twice_is_not_blamed_for_it() {
     let chest = r#"room0 TRES (name: "takara")"#;
     let scratch = as_text(WindWaker, chest);
     let room = scratch.read(&format!("game/{}", path_of(WindWaker, "room0").0));
-    let has_only_a_note = |arguments: &str, note| {
-        let run = scratch.dzx(&format!("check {arguments} --deny warnings")).ok();
-        assert!(run.stderr.contains(note), "{run}");
-    };
     for copy in ["a", "b"] {
         scratch.write(&format!("two/{copy}/Isle/Room0/room.dzr.ron"), &room);
     }
-    has_only_a_note("two --baseline game", "replaces the same original");
-    has_only_a_note("two/a --baseline two", "the baseline has it several times");
+    scratch.dzx("check two --baseline game --deny warnings").ok();
+    scratch.dzx("check game --baseline two").fails("give one copy of the game");
+    scratch.edit("two/b/Isle/Room0/room.dzr.ron", "takara", "takara2");
+    scratch.dzx("check two --baseline game").fails("in different ways");
 }

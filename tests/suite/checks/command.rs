@@ -40,7 +40,7 @@ fn allow_and_deny_set_the_exit_code() {
     assert_eq!(count("--allow warnings,missing-spawn --deny shared-item-flag", 1), 2);
     scratch.dzx("check game --allow missing-spwan").fails("did you mean `missing-spawn`?");
     scratch.dzx("check game --allow warnings --deny warnings").fails("both allowed and denied");
-    scratch.dzx("check game --stage Isel").fails("did you mean --stage Isle?");
+    scratch.dzx("check game --stage Isel").fails("did you mean Isle?");
 }
 
 #[test]

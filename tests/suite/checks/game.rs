@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dzx_core::{Game, check, source::Source};
+use dzx_core::{Game, Project, check};
 
 use crate::{
     build::{
@@ -175,8 +175,8 @@ pub fn as_archives(files: &[(&str, Vec<u8>)]) -> Scratch {
 /// Checks the folder `mod` over `game`, or else `game` alone.
 #[track_caller]
 pub fn report(scratch: &Scratch) -> check::Report {
-    let game = Source::open(scratch.path("game")).unwrap();
-    let report = match Source::open(scratch.path("mod")) {
+    let game = Project::open(scratch.path("game")).unwrap();
+    let report = match Project::open(scratch.path("mod")) {
         Ok(changed) => {
             check::run(&changed, &check::Options { baseline: Some(&game), ..Default::default() })
         }

@@ -71,7 +71,7 @@ fn a_lone_room_is_compared_with_the_stage_that_is_named() {
     scratch.write("game/Reef/Room0.arc", scratch.read("game/Cove/Room1.arc"));
     scratch.write("work/Room0.arc", scratch.read("game/Cove/Room0.arc"));
     scratch.dzx("set work --where 'name = takara3' pos.x=-900 --in-place").ok();
-    scratch.dzx("map work/Room0.arc --baseline game -o out.svg").fails("give --stage");
+    scratch.dzx("map work/Room0.arc --baseline game -o out.svg").fails("pick one with --stage");
     let titles =
         super::Picture::of(&scratch, "work/Room0.arc --baseline game --stage Cove").titles();
     let marked = |word| titles.iter().filter(|title| title.contains(word)).count();

@@ -1,6 +1,6 @@
 //! ROMs as sources.
 
-use dzx_core::{Schemas, source::Source};
+use dzx_core::{Project, Schemas};
 use serde_json::json;
 
 use super::findings;
@@ -51,7 +51,7 @@ fn every_byte_order_gives_the_same_files_compressed_or_not() {
         let scratch =
             Scratch::with(&[("a.z64", &rom.v64()), ("b.v64", &rom.n64()), ("c", &rom.z64())]);
         for name in ["a.z64", "b.v64", "c"] {
-            let documents = Source::open(scratch.path(name)).unwrap().load().documents;
+            let documents = Project::open(scratch.path(name)).unwrap().load().documents;
             let paths: Vec<_> = documents.iter().map(|it| it.location.tree_path()).collect();
             assert_eq!(paths[..3], ["bdan_room_0.zroom", "bdan_room_1.zroom", "bdan_scene.zscene"]);
             assert_eq!((paths.len(), &documents[1].original), (5, &rooms()[1]));
@@ -160,8 +160,8 @@ fn no_damage_to_the_tables_causes_a_panic() {
             set_word(&mut bytes, used[noise.below(used.len())], value);
         }
         scratch.write("a.z64", bytes);
-        let options = dzx_core::source::Options { schemas: Schemas::builtin(), game: None };
-        let Ok(source) = Source::open_with(scratch.path("a.z64"), options) else { continue };
+        let options = dzx_core::project::OpenOptions { schemas: Schemas::builtin(), game: None };
+        let Ok(source) = Project::open_with(scratch.path("a.z64"), options) else { continue };
         opened += dzx_core::check::run(&source, &Default::default()).unwrap().layouts.len().min(1);
     }
     assert!(opened > 10, "{opened}");

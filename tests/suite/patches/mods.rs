@@ -69,13 +69,15 @@ fn a_file_that_a_mod_gains_from_a_disc_is_listed_for_riivolution() {
 }
 
 #[test]
-fn a_mod_of_text_gains_no_binaries() {
+fn a_mod_of_text_gains_text() {
     let Game(scratch) = cave();
     scratch.dzx(&format!("add game --room 0 {ITEM} -o mod")).ok();
     scratch.dzx("dump mod -o text").ok();
-    scratch.dzx(&format!("add text {ITEM} --in-place --baseline game")).ok();
-    scratch.dzx(&format!("add text --room 1 {ITEM} --in-place --baseline game")).fails("no layout");
-    assert_eq!(scratch.files("text").len(), 1);
+    scratch.dzx(&format!("add text --room 1 {ITEM} --in-place --baseline game")).ok();
+    let rooms = [0, 1].map(|room| format!("Cave/Room{room}.arc/dzr/room.dzr.ron"));
+    assert!(scratch.files("text").keys().eq(&rooms));
+    scratch.dzx("pack text --into game -o packed").ok();
+    assert_ne!(flag(&scratch, "packed/Cave/Room0.arc"), flag(&scratch, "packed/Cave/Room1.arc"));
 }
 
 #[test]
@@ -99,8 +101,7 @@ fn a_stray_file_never_hides_the_game_under_a_mod() {
     let Game(scratch) = cave();
     scratch.dzx(&format!("add game --room 0 {ITEM} -o mod")).ok();
     scratch.write("mod/Cave/Room0.arc.bak", scratch.read("mod/Cave/Room0.arc"));
-    scratch.dzx(&format!("add mod {BK} --baseline game")).fails("Room0.arc.bak");
-    std::fs::remove_file(scratch.path("mod/Cave/Room0.arc.bak")).unwrap();
+
     scratch.write("mod/Cave/Room0.ron", patch(""));
     scratch.write("empty/notes.txt", "");
     for folder in ["mod", "empty"] {

@@ -138,8 +138,9 @@ fn a_mod_takes_its_free_flags_from_its_baseline_too() {
 #[test]
 fn no_flag_is_called_free_from_part_of_a_game() {
     let line = "set game/Cave/Room0.arc --where 'item_id = BlueRupee' 'item_pickup_flag=Free()' -n";
-    game()
-        .0
+    let Game(alone) = game();
+    std::fs::remove_file(alone.path("game/Cave/Stage.arc")).unwrap();
+    alone
         .dzx(line)
         .fails("which item_flag is free cannot be told: the stage file of Cave was not given");
     assert!(

@@ -1,9 +1,9 @@
 //! Which flags are free. Calling a used one free breaks saves.
 
 use dzx_core::{
+    Project,
     flags::{Inventory, NoneFree},
     query::Place,
-    source::Source,
 };
 
 use super::{HERE, button, game, put_room, transcript};
@@ -107,9 +107,9 @@ fn a_mod_is_laid_over_the_game() {
     scratch.write("mod/M_NewD2/Room3/dzr/room.dzr", file(&[table("ACTR", &[button(7)])]));
     assert_eq!(taken(&scratch, "--stage M_Dra09", 0x80), [0x2A]);
     assert_eq!(taken(&scratch, "mod --stage M_Dra09", 0x80), [7]);
-    // Layouts of unknown place replace nothing.
-    scratch.write("a/room.dzr", file(&[table("ACTR", &[button(8)])]));
-    scratch.write("b/room.dzr", file(&[table("ACTR", &[button(9)])]));
+    // Layouts of unknown place replace only those of the same path.
+    scratch.write("a/one.dzr", file(&[table("ACTR", &[button(8)])]));
+    scratch.write("b/two.dzr", file(&[table("ACTR", &[button(9)])]));
     assert_eq!(taken(&scratch, "a b --stage M_Dra09", 0x80), [8, 9, 0x2A]);
 }
 
@@ -134,7 +134,7 @@ fn first_free(inventory: &Inventory, assume_complete: bool, count: i64) -> Resul
 
 #[test]
 fn the_first_free_run_is_saved_and_is_not_switch_0() {
-    let inventory = Inventory::load(&[Source::open(game().path("game")).unwrap()]);
+    let inventory = Inventory::load(&Project::open(game().path("game")).unwrap());
     let firsts = [1, 2, 36, 37].map(|count| first_free(&inventory, true, count));
     assert_eq!(firsts, [Ok(2), Ok(4), Ok(4), Err(NoneFree::AllTaken)]);
 }
@@ -142,7 +142,7 @@ fn the_first_free_run_is_saved_and_is_not_switch_0() {
 #[test]
 fn the_library_calls_no_flag_free_that_an_unseen_file_may_use() {
     let scratch = game();
-    let load = || Inventory::load(&[Source::open(scratch.path("game")).unwrap()]);
+    let load = || Inventory::load(&Project::open(scratch.path("game")).unwrap());
     assert!(matches!(first_free(&load(), false, 1), Err(NoneFree::NotGiven(_))));
     scratch.write("game/sea/Room9.arc", b"RARC, cut short");
     assert!(matches!(first_free(&load(), true, 1), Err(NoneFree::Unread(_))));

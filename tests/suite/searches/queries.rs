@@ -1,10 +1,10 @@
 //! The query language, through the library.
 
 use dzx_core::{
-    Game, Layout, Schemas, binary,
+    Game, Layout, Project, Schemas, binary,
     diagnostic::Diagnostics,
+    project::Document,
     query::{Place, Query},
-    source::{Document, Source},
 };
 use proptest::prelude::*;
 
@@ -14,8 +14,8 @@ use crate::{
     repo,
 };
 
-fn documents() -> Vec<Document> {
-    Source::open(game().path("game")).unwrap().load().documents
+fn documents() -> Vec<std::sync::Arc<Document>> {
+    Project::open(game().path("game")).unwrap().load().documents
 }
 
 fn found(layout: &Layout, place: Place, query: &str) -> Vec<String> {
@@ -36,7 +36,7 @@ fn assert_finds(layout: &Layout, place: Place, cases: &[(&str, &str)]) {
 fn assert_in_room(room: u8, cases: &[(&str, &str)]) {
     let documents = documents();
     let Document { layout, location, .. } =
-        documents.iter().find(|it| it.location.room() == Some(room)).unwrap();
+        &**documents.iter().find(|it| it.location.room() == Some(room)).unwrap();
     assert_finds(layout, Place::of(layout, location), cases);
 }
 
@@ -199,7 +199,7 @@ fn every_address_picks_just_its_own_entry() {
             .map(|it| found(&it.layout, Place::of(&it.layout, &it.location), query));
         each.flatten().collect::<Vec<_>>()
     };
-    for Document { layout, location, .. } in &documents {
+    for Document { layout, location, .. } in documents.iter().map(|it| &**it) {
         for owner in Place::of(layout, location).sites(layout) {
             for site in owner.items().chain([owner.clone()]) {
                 assert_eq!(

@@ -163,12 +163,10 @@ fn an_output_replaces_only_what_cannot_be_someones_work() {
         ("notes", b"notes".to_vec()),
         ("zeros", vec![0; 64]),
     ];
-    for (into, new, replaced) in
-        [("", room(&[45.5]), "layout"), ("--into sea/Room44.arc", room_archive(&[45.5]), "archive")]
-    {
+    for (into, new) in [("", room(&[45.5])), ("--into sea/Room44.arc", room_archive(&[45.5]))] {
         for (name, bytes) in &old {
             scratch.write(name, bytes);
-            let allowed = ["empty", replaced].contains(name);
+            let allowed = *name == "empty";
             scratch.dzx(&format!("pack room.ron {into} -o {name}")).exits(if allowed {
                 0
             } else {
@@ -276,7 +274,7 @@ fn a_tree_does_not_land_on_another_stage() {
         }
     }
     scratch.dzx("dump sea -o text/sea").ok();
-    scratch.dzx("pack text/sea --into kaze --in-place").fails("no layout in kaze");
+    scratch.dzx("pack text/sea --into kaze --in-place").fails("its path says that it is sea");
     assert_eq!(scratch.read("kaze/Room0.arc"), room_archive(&[2.5]));
     // A folder that is not named after a stage says nothing.
     scratch.dzx("dump sea -o work").ok();

@@ -173,7 +173,7 @@ fn an_extracted_disc_becomes_an_image() {
     let mut expected = game();
     expected.insert(ROOM_44.to_owned(), room_archive(&[45.5]));
     for folder in ["game", "rebuilder"] {
-        scratch.dzx(&format!("pack text --into {folder} -o mod.iso")).ok();
+        scratch.dzx(&format!("pack text --into {folder} -o mod.iso --force")).ok();
         assert_eq!(disc::read_gamecube(&scratch.read("mod.iso")), expected);
         let disc =
             nod::read::DiscReader::new(scratch.path("mod.iso"), &Default::default()).unwrap();
@@ -192,11 +192,11 @@ fn images_are_guarded() {
     scratch.write("other.iso", disc::gamecube("GZ2E01", &[]));
     let before = scratch.files("");
     for (output, words) in [
-        ("-o other.iso", "an image of another game"),
+        ("-o other.iso", "no record of writing it"),
         ("--in-place", "never changed in place"),
         ("-o ./game.iso --force", "also an input"),
         ("-o mod.rvz", "only as ISO"),
-        ("-o notes.iso", "another kind of file"),
+        ("-o notes.iso", "no record of writing it"),
         ("-o -", "cannot go to standard output"),
     ] {
         scratch.dzx(&format!("pack text --into game.iso {output}")).fails(words);
@@ -239,11 +239,11 @@ fn damaged_images_never_panic() {
             damaged[start + noise.below(length)] = noise.below(256) as u8;
         }
         scratch.write("a.iso", damaged);
-        let Ok(source) = dzx_core::source::Source::open(scratch.path("a.iso")) else { continue };
+        let Ok(source) = dzx_core::Project::open(scratch.path("a.iso")) else { continue };
         opened += 1;
         let changes: Vec<_> =
             source.load().documents.iter().map(|it| it.replace(room(&[1.0, 2.0]))).collect();
-        let to = dzx_core::source::Destination::Path(scratch.path("b.iso"));
+        let to = dzx_core::project::Destination::Path(scratch.path("b.iso"));
         if source.write(&changes, &to, &Default::default()).is_ok() {
             std::fs::remove_file(scratch.path("b.iso")).unwrap();
         }

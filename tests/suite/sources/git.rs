@@ -59,10 +59,11 @@ fn git_diff_shows_an_edit_as_lines() {
 fn the_workflow_fails_when_text_and_files_disagree() {
     let command = block("yaml").lines().last().unwrap().split_once("run: dzx ").unwrap().1;
     let scratch = with_game();
-    scratch.write(&format!("mod/{ROOM_44}"), &game()[ROOM_44]);
     scratch.dzx("dump game.iso --room 44 -o stages").ok();
+    scratch.edit(&text_of(ROOM_44).replace("text/", "stages/"), "44.5", "46.5");
+    scratch.dzx("pack stages --into game.iso -o mod").ok();
     scratch.dzx(command).ok();
-    scratch.edit(&text_of(ROOM_44).replace("text/", "stages/"), "44.5", "45.5");
+    scratch.edit(&text_of(ROOM_44).replace("text/", "stages/"), "46.5", "45.5");
     scratch.dzx(command).exits(1);
     scratch.dzx("pack stages --into game.iso -o mod").ok();
     scratch.dzx(command).ok();

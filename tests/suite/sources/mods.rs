@@ -1,6 +1,11 @@
 //! `-o DIR`: a folder of changed files.
 
-use dzx_core::source::{Cause, Destination, Selection, Source, Writing};
+use dzx_core::{
+    Project,
+    diagnostic::Cause,
+    files::WriteOptions,
+    project::{Destination, Selection},
+};
 
 use super::*;
 
@@ -82,7 +87,7 @@ fn a_model_in_a_mod_is_not_lost() {
         ("dzr/room.dzr", &room(&[45.5])),
     ]);
     scratch.write(IN_MOD, &own);
-    scratch.dzx("pack text --into game.iso -o mod").fails("more than its layouts");
+    scratch.dzx("pack text --into game.iso -o mod").fails("bdl/model.bdl would be lost");
     assert_eq!(scratch.read(IN_MOD), own);
     scratch.dzx("pack text --into game.iso -o mod --force").ok();
     assert_eq!(scratch.read(IN_MOD), room_archive(&[45.5]));
@@ -92,13 +97,13 @@ fn a_model_in_a_mod_is_not_lost() {
 fn other_edits_do_not_replace_a_file_that_differs() {
     let scratch = with_mod();
     let selection = Selection { room: "44".parse().ok(), ..Selection::default() };
-    let source = Source::open(scratch.path("game.iso")).unwrap().narrow(&selection);
+    let source = Project::open(scratch.path("game.iso")).unwrap().narrow(&selection);
     let write = |x| {
         let changes = [source.single().unwrap().replace(room(&[x]))];
-        source.write(&changes, &Destination::Path(scratch.path("mod")), &Writing::default())
+        source.write(&changes, &Destination::Path(scratch.path("mod")), &WriteOptions::default())
     };
     assert!(write(45.5).unwrap().files.is_empty());
-    assert!(matches!(*write(46.5).unwrap_err().cause, Cause::HoldsEdits(_)));
+    assert!(matches!(*write(46.5).unwrap_err().cause, Cause::WouldLose(..)));
     assert_eq!(scratch.read(IN_MOD), room_archive(&[45.5]));
 }
 
@@ -139,7 +144,8 @@ fn packing_one_layout_keeps_the_edit_to_another_of_its_archive() {
             pack("a.dzr", &format!("{source} -o mod/")).ok();
         }
         scratch.edit("text/two.arc/dzr/b.dzr.ron", "2.5", "5.5");
-        pack("b.dzr", &format!("{source} -o mod/")).fails("with --in-place to add to them");
+        pack("b.dzr", &format!("{source} -o mod/"))
+            .fails("to add to it, run the command on it with --in-place");
         assert_eq!(scratch.read("mod/two.arc"), two(4.5, 2.5));
         pack("b.dzr", "mod --in-place").ok();
         assert_eq!(scratch.read("mod/two.arc"), two(4.5, 5.5));
@@ -151,12 +157,12 @@ fn one_archive_goes_into_a_folder_by_the_same_rules() {
     let scratch = Scratch::with(&[("Room1.arc", &room_archive(&[1.0]))]);
     let set = |field: &str| scratch.dzx(&format!("set Room1.arc --where name=Bk {field} -o mod/"));
     set("pos.x=2").ok();
-    set("pos.y=3").fails("it holds other edits");
+    set("pos.y=3").fails("holds the work of another job (set --where name=Bk pos.x=2)");
     assert_eq!(scratch.files("mod"), [("Room1.arc".to_owned(), room_archive(&[2.0]))].into());
 
     let own = rarc(&[("bdl/model.bdl", b"my model"), ("dzr/room.dzr", &room(&[1.0]))]);
     scratch.write("mod/Room1.arc", &own);
     scratch.dzx("dump Room1.arc -o room.ron").ok();
-    scratch.dzx("pack room.ron --into Room1.arc -o mod").fails("more than its layouts");
+    scratch.dzx("pack room.ron --into Room1.arc -o mod").fails("bdl/model.bdl");
     assert_eq!(scratch.read("mod/Room1.arc"), own);
 }

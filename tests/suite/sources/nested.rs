@@ -1,6 +1,10 @@
 //! Each game's chain of archives.
 
-use dzx_core::source::{Destination, Selection, Source, Writing};
+use dzx_core::{
+    Project,
+    files::WriteOptions,
+    project::{Destination, Selection},
+};
 
 use super::*;
 use crate::build::archive::{
@@ -78,7 +82,7 @@ fn skyward_sword_is_edited_through_lz11_and_two_u8_archives() {
 
     for (name, has_xml) in [("game.iso", true), ("hd", false)] {
         let selection = Selection { room: "1".parse().ok(), ..Selection::default() };
-        let source = Source::open(scratch.path(name)).unwrap().narrow(&selection);
+        let source = Project::open(scratch.path(name)).unwrap().narrow(&selection);
         let found = source.single().unwrap();
         assert_eq!(
             (found.location.stage(), found.layout.game()),
@@ -88,7 +92,7 @@ fn skyward_sword_is_edited_through_lz11_and_two_u8_archives() {
         let written = source.write(
             &[found.replace(bzs(4))],
             &Destination::Path(folder.clone()),
-            &Writing::default(),
+            &WriteOptions::default(),
         );
         let packed = std::fs::read(&written.unwrap().files[0]).unwrap();
         assert_eq!((packed[0], read_u8(&packed)), (0x11, read_u8(&stage(4))));
@@ -117,7 +121,7 @@ fn an_edit_to_the_map_file_that_is_not_read_gets_a_note() {
         ("game/res/Stage/D_MN05/STG_00.arc", &stage(1)),
         ("game/res/Stage/F_SP00/STG_00.arc", &stage(6)),
     ]);
-    let source = Source::open(scratch.path("game")).unwrap();
+    let source = Project::open(scratch.path("game")).unwrap();
     let loaded = source.load();
     let notes = |edited: &[&str]| {
         let maps = loaded
@@ -126,7 +130,7 @@ fn an_edit_to_the_map_file_that_is_not_read_gets_a_note() {
             .filter(|it| edited.iter().any(|end| it.location.path().ends_with(end)));
         let changes: Vec<_> = maps.map(|it| it.replace(map(2.0))).collect();
         assert_eq!(changes.len(), edited.len());
-        let writing = Writing { force: true, ..Writing::default() };
+        let writing = WriteOptions { force: true, ..WriteOptions::default() };
         source
             .write(&changes, &Destination::Path(scratch.path("mod")), &writing)
             .unwrap()

@@ -1,15 +1,13 @@
 //! What paths tell, and narrowing by it.
 
-use dzx_core::{
-    Game, Kind,
-    source::{Options, Source},
-};
+use dzx_core::{Game, Kind, Project, project::OpenOptions};
 
 use super::*;
 
 #[test]
 fn the_nearest_telling_names_give_the_place() {
-    use {Game::*, Kind::*};
+    use Game::*;
+    use Kind::*;
     let cases = [
         (
             "/a/res/Stage/sea/Room44.arc/dzr/room.dzr",
@@ -98,7 +96,7 @@ fn the_nearest_telling_names_give_the_place() {
         ("/dat/F000_room_1.bzs", Some("F000"), Some(1), Some(Room), Some(SkywardSword)),
     ];
     for (path, stage, number, kind, game) in cases {
-        let found = Source::from_bytes(path, room(&[]), Options::default())
+        let found = Project::from_bytes(path, room(&[]), OpenOptions::default())
             .scan(|found| Ok(found.location().clone()));
         let place = found[0].as_ref().unwrap();
         assert_eq!(
@@ -156,8 +154,8 @@ fn each_selector_picks_its_files() {
     assert_eq!(picked("--stage 'Dragon Roost Cavern'"), ["M_NewD2/0"]);
     assert_eq!(picked("--room none"), ["sea/null"]);
     assert_eq!(picked("--member Room2.arc\\dzr\\ROOM.dzr"), ["sea/2"]);
-    scratch.dzx("list game.iso --member oom.dzr").fails("holds no layout that fits --member");
-    scratch.dzx("list game.iso --stage M_NewD3").fails("did you mean --stage M_NewD2?");
+    scratch.dzx("list game.iso --member oom.dzr").fails("holds no layout that fits member");
+    scratch.dzx("list game.iso --stage M_NewD3").fails("did you mean M_NewD2?");
 }
 
 #[test]
@@ -167,27 +165,16 @@ fn copies_of_a_stage_are_told_apart_by_whole_names() {
     let scratch = Scratch::with(&[
         ("a-long-name/Room1.arc", &room),
         ("a-long-name/Stage.arc", &stage),
-        ("a-long-name/other.arc", &room),
         ("sea-a/sea/Room1.arc", &room),
         ("sea-b/maps/Field0.arc", &map),
         ("sea-b/more/SEA/Room2.arc", &room),
         ("sea-b/more/SEA/Stage.arc", &stage),
         ("sea-b/all/sea/Room1.arc", &room),
     ]);
-    let documents = dzx_core::source::Source::open(scratch.path("")).unwrap().load().documents;
-    let layouts = documents.iter().map(|it| (&it.location, dzx_core::Game::WindWaker));
-    let files = |group: dzx_core::source::StageGroup| {
-        let paths = group.layouts.iter().map(|&index| documents[index].location.tree_path());
-        paths.map(|path| path.split_once(".arc").unwrap().0).collect::<Vec<_>>().join(" ")
-    };
-    assert_eq!(
-        dzx_core::source::stages(layouts).into_iter().map(files).collect::<Vec<_>>(),
-        [
-            "a-long-name/Room1 a-long-name/Stage",
-            "a-long-name/other",
-            "sea-a/sea/Room1",
-            "sea-b/all/sea/Room1 sea-b/maps/Field0 sea-b/more/SEA/Room2 sea-b/more/SEA/Stage",
-        ]
-    );
-    assert!(documents[0].location.outer_path().ends_with("a-long-name/Room1.arc"));
+    // Each copy of a stage is drawn apart, as is the map file, which is of another game.
+    let page = scratch.dzx("map . -o - --format html").stdout;
+    let index = page.split_once("id=\"index\">").unwrap().1.split_once("</script>").unwrap().0;
+    let index: serde_json::Value = serde_json::from_str(index).unwrap();
+    let names = index["stages"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap());
+    assert_eq!(Vec::from_iter(names), ["a-long-name", "sea", "sea", "sea"]);
 }

@@ -1,15 +1,12 @@
 //! Finding the layouts of folders and archives.
 
-use dzx_core::{
-    Game,
-    source::{Companion, Selection, Source},
-};
+use dzx_core::{Game, MemberKind, Project, project::Selection};
 
 use super::*;
 use crate::build::archive::{MRAM, YAZ0, rarc_with_flags};
 
 fn tree_paths(scratch: &Scratch, source: &str) -> Vec<String> {
-    let results = Source::open(scratch.path(source))
+    let results = Project::open(scratch.path(source))
         .unwrap()
         .scan(|found| Ok(found.location().tree_path().to_owned()));
     results.into_iter().map(Result::unwrap).collect()
@@ -31,7 +28,7 @@ fn every_form_of_a_game_has_the_same_tree_paths() {
 #[test]
 fn only_a_disc_or_all_its_files_are_a_whole_game() {
     let scratch = with_dump();
-    let open = |source| Source::open(scratch.path(source)).unwrap();
+    let open = |source| Project::open(scratch.path(source)).unwrap();
     let whole = ["game.iso", "game", "game/files/res/Stage/sea", "text"]
         .map(|source| open(source).is_whole_game());
     assert_eq!(whole, [true, true, false, false]);
@@ -110,24 +107,24 @@ fn compression_is_told_by_content() {
 }
 
 #[test]
-fn companions_come_from_the_archive_or_from_beside_a_loose_file() {
+fn any_kind_of_member_is_found_and_replaced() {
     let scratch = with_game();
-    scratch.write("loose/dzr/room.dzr", room(&[1.0]));
     scratch.write("loose/dzb/room.dzb", "loose floor");
-    let companions = |source, which| {
-        let source = Source::open(scratch.path(source)).unwrap();
-        let read = source.scan(|found| {
-            Ok(found
-                .companion(Game::WindWaker, which)?
-                .unwrap_or_default()
-                .escape_ascii()
-                .to_string())
-        });
+    let found = |source, kind| {
+        let project = Project::open(scratch.path(source)).unwrap();
+        let read = project.scan_members(kind, |found| Ok(found.bytes().escape_ascii().to_string()));
         read.into_iter().map(Result::unwrap).collect::<Vec<_>>()
     };
-    assert_eq!(companions("game.iso", Companion::Collision), ["floor", "floor", "floor", ""]);
-    assert_eq!(companions("game", Companion::Events), ["", "", "", "events"]);
-    assert_eq!(companions("loose", Companion::Collision), ["loose floor"]);
+    assert_eq!(found("game.iso", MemberKind::Collision), ["floor"; 3]);
+    assert_eq!(found("game", MemberKind::Events), ["events"]);
+    assert_eq!(found("loose", MemberKind::Collision), ["loose floor"]);
+
+    let room = Selection { room: "2".parse().ok(), ..Selection::default() };
+    let project = Project::open(scratch.path("game")).unwrap().narrow(&room);
+    let changes = project.scan_members(MemberKind::Collision, |found| Ok(found.replace("new")));
+    let changes: Vec<_> = changes.into_iter().map(Result::unwrap).collect();
+    project.write(&changes, &dzx_core::project::Destination::InPlace, &Default::default()).unwrap();
+    assert_eq!(found("game", MemberKind::Collision), ["floor", "new", "floor"]);
 }
 
 #[test]

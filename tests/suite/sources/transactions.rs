@@ -2,12 +2,17 @@
 
 use std::{fs, ops::ControlFlow};
 
-use dzx_core::source::{Cause, Change, Destination, Progress, Source, Step, Writing};
+use dzx_core::{
+    Project,
+    diagnostic::Cause,
+    files::{Progress, Step, WriteOptions},
+    project::{Change, Destination},
+};
 
 use super::*;
 
 /// A change to every room.
-fn changes(source: &Source) -> Vec<Change> {
+fn changes(source: &Project) -> Vec<Change> {
     let rooms = source.load().documents.into_iter().filter(|it| it.location.room().is_some());
     rooms.map(|it| it.replace(room(&[1.0, 2.0]))).collect()
 }
@@ -15,7 +20,7 @@ fn changes(source: &Source) -> Vec<Change> {
 #[test]
 fn a_program_opens_edits_and_saves() -> Result<(), Box<dyn std::error::Error>> {
     let scratch = Scratch::with(&[("Room44.arc", &room_archive(&[1.0]))]);
-    let source = Source::open(scratch.path("Room44.arc"))?;
+    let source = Project::open(scratch.path("Room44.arc"))?;
     let mut room = source.single()?;
     for x in [2.0, 3.0] {
         room.layout.table_or_add("ACTR", None)?.entry_mut(0)?.set("pos.x", x)?;
@@ -43,7 +48,7 @@ fn stopping_at_any_moment_leaves_everything_as_it_was() {
         ("game", Destination::InPlace),
     ];
     for (source, destination) in cases {
-        let source = Source::open(scratch.path(source)).unwrap();
+        let source = Project::open(scratch.path(source)).unwrap();
         let changes = changes(&source);
         let finished_at = (0..).find(|&stop_at| {
             let calls = std::sync::atomic::AtomicUsize::new(0);
@@ -51,7 +56,8 @@ fn stopping_at_any_moment_leaves_everything_as_it_was() {
                 call if call == stop_at => ControlFlow::Break(()),
                 _ => ControlFlow::Continue(()),
             };
-            let writing = Writing { progress: Some(&listen), ..Writing::default() };
+            let writing =
+                WriteOptions { force: true, progress: Some(&listen), ..WriteOptions::default() };
             let Err(error) = source.write(&changes, &destination, &writing) else { return true };
             assert!(matches!(*error.cause, Cause::Interrupted), "{error}");
             assert!(
@@ -69,7 +75,7 @@ fn stopping_at_any_moment_leaves_everything_as_it_was() {
 #[test]
 fn a_failed_rename_puts_the_earlier_files_back() {
     let scratch = with_game();
-    let source = Source::open(scratch.path("game")).unwrap();
+    let source = Project::open(scratch.path("game")).unwrap();
     let last = format!("files/{ROOM_44}");
     let blocked = scratch.path(&format!("game/{last}"));
     let mut before = scratch.files("game");
@@ -80,7 +86,7 @@ fn a_failed_rename_puts_the_earlier_files_back() {
         }
         ControlFlow::Continue(())
     };
-    let writing = Writing { progress: Some(&block), ..Writing::default() };
+    let writing = WriteOptions { progress: Some(&block), ..WriteOptions::default() };
     let error = source.write(&changes(&source), &Destination::InPlace, &writing).unwrap_err();
     assert!(
         error.file.ends_with("Room44.arc") && matches!(*error.cause, Cause::Write(_)),

@@ -3,12 +3,12 @@
 mod free;
 mod uses;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use dzx_core::{
     Schemas,
     flags::{FlagKind, Inventory, Report, Survey},
-    source::Document,
+    project::Document,
 };
 
 use crate::{
@@ -77,23 +77,26 @@ struct Answer<'a> {
     survey: &'a Survey<'a>,
     report: Report<'a>,
     kind: &'a FlagKind,
-    documents: &'a [Document],
+    documents: &'a [Arc<Document>],
 }
 
 impl Flags {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         console.set_json(self.json);
-        let sources = self.sources.iter().map(|path| self.reading.open_whole(path, schemas));
-        let sources = sources.collect::<Result<Vec<_>, _>>()?;
-        let mut inventory = Inventory::load(&sources);
+        let selection = self.reading.selection();
+        let mut project = self.reading.open_whole(&self.sources[0], schemas, console)?;
+        for path in &self.sources[1..] {
+            project = self.reading.open_alone(path, schemas, console)?.over(&project, &selection);
+        }
+        let mut inventory = Inventory::load(&project);
         inventory.errors.drain(..).for_each(|error| console.error(error));
         if inventory.documents.is_empty() {
             return Ok(());
         }
-        let (rules, selection) = (inventory.rules()?, self.reading.selection());
-        let filter = sources[0].filter(&selection);
+        let rules = inventory.rules()?;
+        let filter = project.filter(&selection);
         if !inventory.documents.iter().any(|it| filter.matches(&it.location)) {
-            console.keep_good(sources[0].clone().narrow(&selection).scan(|_| Ok(())));
+            console.keep_good(project.narrow(&selection).scan(|_| Ok(())));
             return Ok(());
         } else if self.skip_test_stages {
             inventory.skip_test_stages();

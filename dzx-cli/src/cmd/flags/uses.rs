@@ -4,8 +4,8 @@ use dzx_core::{
     Kind, Value,
     flags::{Basis, Use, User},
     layout::Chunk,
+    project::{Document, Location},
     schema::{Field, Magic},
-    source::{Document, Location},
 };
 use serde::Serialize;
 
@@ -72,7 +72,7 @@ impl<'a> Answer<'a> {
     }
 
     fn rows(&self, uses: &[&'a Use]) -> Rows {
-        let names: Vec<_> = self.documents.iter().map(names).collect();
+        let names: Vec<_> = self.documents.iter().map(|it| names(it)).collect();
         let (mut rows, mut access, mut entry) = (Rows::default(), String::new(), String::new());
         for in_scope in uses.chunk_by(|a, b| a.scope == b.scope) {
             let scope = in_scope[0].scope.to_string();

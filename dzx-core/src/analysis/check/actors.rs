@@ -103,7 +103,7 @@ pub fn settings(run: &mut Run, file: &File) {
 
 pub fn scripted(run: &mut Run, file: &File, of: &Select, name: &str) {
     for (spot, entry, field) in fields(file, of, name) {
-        let Some(events) = &file.beside.events else {
+        let Some(events) = &file.siblings.events else {
             return run
                 .skip(file, "event names: there is no readable event list beside the layout");
         };

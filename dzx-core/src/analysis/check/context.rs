@@ -1,4 +1,4 @@
-//! The files of a source, gathered into stages.
+//! The files of a project, gathered into stages.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
@@ -7,8 +7,8 @@ use std::{
 
 use super::{
     Options,
+    extent::Extent,
     file::File,
-    load::Extent,
     rule::{Rule, rules},
 };
 use crate::{
@@ -19,15 +19,14 @@ use crate::{
             ReferenceRules, Resolver, {self},
         },
     },
-    diagnostic::{Diagnostic, Diagnostics},
-    project::source::{
-        Source, StageGroup, {self},
-    },
+    diagnostic::Error,
+    formats::collision,
+    project::{self, Project, StageGroup},
 };
 
 /// All that is being checked.
 pub(super) struct Context<'a> {
-    pub source: &'a Source,
+    pub project: &'a Project,
     pub options: &'a Options<'a>,
     pub rules: BTreeMap<Game, Vec<Arc<Rule>>>,
     pub flags: BTreeMap<Game, Arc<flags::Rules>>,
@@ -47,7 +46,7 @@ pub(super) struct Stage<'a> {
     pub game: Game,
     pub name: Option<&'a str>,
     pub files: Vec<&'a File>,
-    /// Which copy of the game it is in, where a source holds several.
+    /// Which copy of the game it is in, where a project holds several.
     pub copy: usize,
     main: Option<&'a File>,
     rooms: BTreeMap<u8, &'a File>,
@@ -67,45 +66,40 @@ pub(super) enum Room<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(
-        source: &'a Source,
+        project: &'a Project,
         options: &'a Options<'a>,
         files: impl Iterator<Item = &'a File>,
         extent: &'a Extent,
-    ) -> Result<Self, Diagnostics> {
-        let mut context = Self::without_rules(source, options, files.collect(), extent);
+    ) -> Result<Self, Error> {
+        let mut context = Self::without_rules(project, options, files.collect(), extent);
         for game in context.stages.iter().map(|stage| stage.game).collect::<BTreeSet<_>>() {
-            let schemas = source.options().schemas;
+            let schemas = project.options().schemas;
             context.habits.insert(game, Arc::new(ReferenceRules::of(schemas.game(game))?));
             crate::analysis::ocarina::tables::check_own(schemas.game(game))?;
             context.rules.insert(game, rules(schemas, game)?);
-            let flags = flags::Rules::load(schemas.game(game)).map_err(|error| match error {
-                flags::Error::Table(mistakes) => mistakes,
-                other => {
-                    Diagnostics::new("tables", "", vec![Diagnostic::error(0..0, other.to_string())])
-                }
-            });
-            context.flags.insert(game, Arc::new(flags?));
+            collision::Reader::check_table(schemas.game(game))?;
+            context.flags.insert(game, Arc::new(flags::Rules::load(schemas.game(game))?));
         }
         Ok(context)
     }
 
-    /// The same rules and source, with other files.
-    pub fn with(&self, files: Vec<&'a File>, extent: &'a Extent) -> Self {
+    /// The same rules, for other files.
+    pub fn with(&self, project: &'a Project, files: Vec<&'a File>, extent: &'a Extent) -> Self {
         Self {
             rules: self.rules.clone(),
             flags: self.flags.clone(),
             habits: self.habits.clone(),
-            ..Self::without_rules(self.source, self.options, files, extent)
+            ..Self::without_rules(project, self.options, files, extent)
         }
     }
 
     fn without_rules(
-        source: &'a Source,
+        project: &'a Project,
         options: &'a Options<'a>,
         files: Vec<&'a File>,
         extent: &'a Extent,
     ) -> Self {
-        let groups = source::stages(files.iter().map(|it| (&it.address.like, it.layout.game())));
+        let groups = project::stages(files.iter().map(|it| (&it.location, it.layout.game())));
         let stage = |group: &StageGroup| {
             Stage::of(group.layouts.iter().map(|&it| files[it]).collect(), group.copy)
         };
@@ -115,7 +109,7 @@ impl<'a> Context<'a> {
         };
         let by_name = stages.iter().enumerate().filter_map(key).collect();
         Self {
-            source,
+            project,
             options,
             rules: BTreeMap::new(),
             flags: BTreeMap::new(),
@@ -127,10 +121,10 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The sources that its files come from, the uppermost first.
-    pub fn sources(&self) -> Vec<&'a Source> {
-        let is_baseline = self.options.baseline.is_some() && self.original.is_none();
-        (!is_baseline).then_some(self.source).into_iter().chain(self.options.baseline).collect()
+    /// The file with this path on the disc, if the project has one that can be read.
+    #[expect(dead_code)]
+    pub fn game_file(&self, path: &str) -> Option<Vec<u8>> {
+        self.project.game_file(path)?.ok()
     }
 
     pub fn stages(&self) -> &[Stage<'a>] {
@@ -146,7 +140,7 @@ impl<'a> Context<'a> {
     pub fn is_complete(&self, stage: &Stage) -> bool {
         let Some(name) = stage.name.map(str::to_lowercase) else { return false };
         self.extent.is_whole_game
-            && !stage.files.iter().any(|file| file.address.is_stray)
+            && !stage.files.iter().any(|file| file.is_stray)
             && !self.extent.damaged.iter().any(|path| path.contains(&name))
     }
 
@@ -165,7 +159,7 @@ impl<'a> Context<'a> {
             Room::Unknown
         } else if place.as_ref().is_some_and(is_held) {
             Room::Bare
-        } else if stage.files.iter().any(|file| file.beside.archive.is_some()) {
+        } else if stage.files.iter().any(|file| file.siblings.archive.is_some()) {
             Room::Missing
         } else {
             Room::NoLayout
@@ -178,8 +172,8 @@ impl<'a> Stage<'a> {
         let first = *files.first()?;
         let main = files.iter().copied().find(|file| file.is(Kind::Stage));
         let rooms = files.iter().rev().filter(|file| file.is(Kind::Room));
-        let rooms = rooms.filter_map(|&file| Some((file.address.room?, file))).collect();
-        let (game, name) = (first.layout.game(), first.address.stage.as_deref());
+        let rooms = rooms.filter_map(|&file| Some((file.location.room()?, file))).collect();
+        let (game, name) = (first.layout.game(), first.location.stage());
         Some(Self { game, name, files, copy, main, rooms })
     }
 
@@ -197,7 +191,7 @@ impl<'a> Stage<'a> {
     pub fn resolver(&self, context: &Context) -> Resolver<'a> {
         let file = |file: &&'a File| references::StageLayout {
             layout: &file.layout,
-            room: file.address.room,
+            room: file.location.room(),
         };
         Resolver::with(
             self.files.iter().map(file).collect(),

@@ -1,147 +1,130 @@
 //! The errors that an edit causes in the files that it touches.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use rayon::prelude::*;
 
-use super::{
-    Context, Finding, Options,
-    baseline::keep_new,
-    engine,
-    file::{Beside, File},
-    load::{Extent, Loader},
-};
+use super::{Context, Finding, Options, baseline::Files, engine, extent::Extent, file::File};
 use crate::{
     Kind, Layout,
-    diagnostic::{Diagnostics, Severity},
-    formats::layout::{binary, text},
-    project::source::{Change, Document, Location, Pairing, Selection, Source},
+    diagnostic::{Error, Severity},
+    formats::{Member, ReadOptions, layout::text},
+    project::{Change, Document, PathInfo, Project, Reading, Selection, Storage, Version, overlay},
 };
 
-/// The errors that the changed layouts have and did not have before. Of `source`, only the files
-/// that bear on them are read. Call it before the changes are written.
+/// The errors that the changed layouts have and did not have before. Only the files that bear on
+/// them are read. Call it before the changes are written.
 ///
 /// # Errors
 /// A modder's own rules have mistakes.
-pub fn newly_caused(source: &Source, changes: &[Change]) -> Result<Vec<Finding>, Diagnostics> {
-    let source = source.clone().narrow(&Selection::default());
-    let changed = changes.par_iter().filter(|change| change.changes_anything());
-    let both = |it: &Change| {
-        let old = parse(&source, &it.location, &it.original, None)?;
-        parse(&source, &it.location, &it.bytes, Some(&old.layout)).map(|new| (old, new))
+pub fn newly_caused(project: &Project, changes: &[Change]) -> Result<Vec<Finding>, Error> {
+    let project = project.whole();
+    let both = |change: &Change| {
+        let old = parse(&project, change, &change.original, None)?;
+        let mut new = parse(&project, change, &change.bytes, Some(&old.layout))?;
+        new.replaces = Some(old.location.clone());
+        Some((old, new))
     };
-    let (mut old, mut new): (Vec<_>, Vec<_>) = changed.filter_map(both).unzip();
-    if new.is_empty() {
-        return Ok(Vec::new());
-    }
-
-    let (loader, wanted) = (Loader::default(), bearing(&old, &new));
+    let changed: Vec<_> = changes.iter().filter(|change| change.changes_anything()).collect();
+    let mut changed: Vec<_> = match changed[..] {
+        [] => return Ok(Vec::new()),
+        [only] => both(only).into_iter().collect(),
+        _ => changed.into_par_iter().filter_map(both).collect(),
+    };
+    let wanted = bearing(&changed);
     let is_wanted = |stage: &str, room| {
         wanted.get(&stage.to_lowercase()).is_some_and(|it| it.all || it.rooms.contains(&room))
     };
-    let results = source.scan_places(is_wanted, |found| loader.read(found));
-    let mut around = loader.finish(&source, results)?;
-    let rooms = around
-        .extent
-        .rooms
-        .iter()
-        .flat_map(|(stage, rooms)| rooms.iter().map(move |&room| (stage, room)));
-    around.extent.passed_over = rooms
-        .filter(|(stage, room)| !is_wanted(stage, Some(*room)))
-        .map(|(stage, room)| (stage.clone(), room))
-        .collect();
-    let places: HashMap<_, _> =
-        old.iter().enumerate().map(|(place, file)| (file.location.clone(), place)).collect();
-    around.files.retain(|file| {
-        places.get(&file.location).map(|&place| old[place].beside = file.beside.clone()).is_none()
-    });
-    new.iter_mut().zip(&old).for_each(|(new, old)| new.take_place_of(old));
-    errors_between(&source, &old, &new, &around.files, &around.extent)
+    let bears =
+        |info: &PathInfo| info.stage.as_ref().is_some_and(|stage| is_wanted(stage, info.room));
+    let mut around =
+        project.versions(Reading { siblings: true, files: Some(&bears), ..Reading::default() });
+    let mut extent = Extent::of(&project, &around.errors);
+    let rooms =
+        extent.rooms.iter().flat_map(|(stage, rooms)| rooms.iter().map(move |&room| (stage, room)));
+    let unread = rooms.filter(|(stage, room)| !is_wanted(stage, Some(*room)));
+    extent.passed_over = unread.map(|(stage, room)| (stage.clone(), room)).collect();
+
+    let positions: HashMap<_, _> =
+        changed.iter().enumerate().map(|(at, it)| (it.0.location.clone(), at)).collect();
+    let mut others = Vec::new();
+    for version in around.versions.drain(..) {
+        let Some(document) = version.current() else { continue };
+        match positions.get(&document.location).map(|&at| &mut changed[at]) {
+            Some((old, new)) => {
+                [old, new].into_iter().for_each(|it| it.set_siblings(version.siblings()))
+            }
+            None => others.push(Version::Kept(File::new(document.clone(), version.siblings()))),
+        }
+    }
+    let changed = changed.into_iter().map(|(old, new)| Version::Replaced { old, new });
+    new_errors(&project, &Files(changed.chain(others).collect()), &extent)
 }
 
-/// The errors of texts that are packed to loose files, but for those that `previous`, the output of
-/// an earlier run, has too.
+/// The errors of a project's texts that are packed to loose files, but for those that `previous`,
+/// the output of an earlier run, has too.
 ///
 /// # Errors
 /// A modder's own rules have mistakes.
-pub fn newly_packed(
-    source: &Source,
-    texts: &[Document],
-    previous: Option<&Source>,
-) -> Result<Vec<Finding>, Diagnostics> {
-    let file = |it: &Document| {
-        File::new(
-            it.location.clone(),
-            it.layout.clone(),
-            it.text().map(Into::into),
-            Beside::default(),
-        )
-    };
-    let (mut new, extent): (Vec<_>, _) =
-        (texts.iter().map(file).collect(), Extent::of(source, &[]));
-    let findings = errors_between(source, &[], &new, &[], &extent)?;
+pub fn newly_packed(project: &Project, previous: Option<&Project>) -> Result<Vec<Finding>, Error> {
+    let (texts, extent) = (project.only(Storage::Text), Extent::of(project, &[]));
+    let added = texts.load_only(Reading::default()).documents.into_iter().map(Version::Added);
+    let findings = new_errors(project, &Files::new(project, &added.collect::<Vec<_>>()), &extent)?;
     let Some(previous) = previous.filter(|_| !findings.is_empty()) else { return Ok(findings) };
-
-    let mut old: Vec<_> = previous.load().documents.iter().map(file).collect();
-    let olds = || old.iter().map(|it| &it.location);
-    let pairing = Pairing::new(olds());
-    let alone = |text| (texts.len() == 1).then(|| previous.only_fit(text, olds()))?;
-    let partners: Vec<_> =
-        texts.iter().map(|text| pairing.find(&text.location).or_else(|| alone(text))).collect();
-    for (new, partner) in
-        new.iter_mut().zip(partners).filter_map(|(new, partner)| Some((new, partner?)))
-    {
-        old[partner].address = new.address.clone();
-        new.take_place_of(&old[partner]);
-    }
-    errors_between(source, &old, &new, &[], &extent)
+    let previous = previous.placed_in(&texts, &Selection::default());
+    let mut compared =
+        overlay::compare(&texts, &previous, Reading { pairs_lone: true, ..Reading::default() });
+    compared.versions.retain(|it| matches!(it, Version::Added(_) | Version::Replaced { .. }));
+    new_errors(project, &Files::new(project, &compared.versions), &extent)
 }
 
-fn errors_between(
-    source: &Source,
-    old: &[File],
-    new: &[File],
-    around: &[File],
-    extent: &Extent,
-) -> Result<Vec<Finding>, Diagnostics> {
+/// The errors that the added and replacing files have, and did not have before.
+fn new_errors(project: &Project, files: &Files, extent: &Extent) -> Result<Vec<Finding>, Error> {
     let options = Options::default();
-    let mut context = Context::new(source, &options, new.iter().chain(around), extent)?;
+    let mut context = Context::new(project, &options, files.current(), extent)?;
     context
         .rules
         .values_mut()
         .for_each(|rules| rules.retain(|rule| rule.severity == Severity::Error));
-    let touched: HashSet<_> = new.iter().map(|file| &file.location).collect();
+    let touched =
+        files.0.iter().filter(|it| !matches!(it, Version::Kept(_))).filter_map(Version::current);
+    let touched: HashSet<_> = touched.map(|file| &file.location).collect();
     let mut findings = engine::run(&context).findings;
     findings.retain(|it| it.severity == Severity::Error && touched.contains(&it.location));
     if !findings.is_empty() {
-        let before = engine::run(&context.with(old.iter().chain(around).collect(), extent));
-        keep_new(&mut findings, &before.findings, new, old);
+        let before = engine::run(&context.with(project, files.old().collect(), extent));
+        files.keep_new(&mut findings, &before.findings);
     }
     Ok(findings)
 }
 
-/// A layout as it is stored at `location`. An edit never changes the game or kind of file.
+/// One side of a change. An edit never changes the game or kind of file.
 fn parse(
-    source: &Source,
-    location: &Location,
+    project: &Project,
+    change: &Change,
     bytes: &[u8],
     before: Option<&Layout>,
 ) -> Option<File> {
-    let schemas = source.options().schemas;
-    let text = location.is_text().then(|| text::decode(bytes).into_owned());
-    let layout = match &text {
-        Some(text) => text::read(location.path(), text, schemas).ok()?.layout,
-        None => {
-            let likely_game = before.map(Layout::game).or(location.likely_game());
-            let kind = before.and_then(Layout::kind).or(location.kind());
-            binary::read(
-                bytes,
-                &binary::Options { schemas, game: source.options().game, likely_game, kind },
-            )
-            .ok()?
-        }
+    let (location, told) =
+        (change.location.clone(), change.location.read_options(project.options()));
+    let layout = if location.is_text() {
+        text::read(location.path(), &text::decode(bytes), told.schemas).ok()?.layout
+    } else {
+        let likely_game = before.map(Layout::game).or(told.likely_game);
+        let kind = before.and_then(Layout::kind).or(told.kind);
+        Layout::read(bytes, &ReadOptions { likely_game, kind, ..told }).ok()?
     };
-    Some(File::new(location.clone(), layout, text, Beside::default()))
+    let document = Document {
+        location,
+        layout,
+        original: bytes.to_vec(),
+        warnings: Default::default(),
+        siblings: None,
+    };
+    Some(File::new(Arc::new(document), Arc::default()))
 }
 
 /// The files of one stage that are to be read. `None` is the stage file.
@@ -152,10 +135,10 @@ struct Wanted {
 }
 
 /// The files that can decide a new error, by stage in lower case.
-fn bearing(old: &[File], new: &[File]) -> HashMap<String, Wanted> {
+fn bearing(changed: &[(File, File)]) -> HashMap<String, Wanted> {
     let mut wanted: HashMap<_, Wanted> = HashMap::new();
-    for (old, new) in old.iter().zip(new) {
-        if let Some(stage) = &new.address.stage {
+    for (old, new) in changed {
+        if let Some(stage) = new.location.stage() {
             let own = wanted.entry(stage.to_lowercase()).or_default();
             own.all |= !new.is(Kind::Room);
             own.rooms.insert(None);
@@ -163,7 +146,7 @@ fn bearing(old: &[File], new: &[File]) -> HashMap<String, Wanted> {
             if exit_count(new) < exit_count(old)
                 || exit_count(old).is_none() && exit_count(new).is_some()
             {
-                own.rooms.insert(new.address.room);
+                own.rooms.insert(new.location.room());
             }
         }
         let mut known: HashSet<_> = old.exits().map(|exit| exit.entry).collect();

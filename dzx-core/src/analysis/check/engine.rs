@@ -140,13 +140,13 @@ fn tidy(findings: &mut Vec<Finding>) {
 fn add_spans(files: &[&File], findings: &mut [Finding]) {
     let texts: HashMap<_, _> = files
         .iter()
-        .filter_map(|file| Some((&file.location, (file.text.as_deref()?, &file.layout))))
+        .filter_map(|file| Some((&file.location, (file.text()?, &file.layout))))
         .collect();
     if texts.is_empty() {
         return;
     }
     findings.par_chunk_by_mut(|a, b| a.location == b.location).for_each(|findings| {
-        let Some(&(text, layout)) = texts.get(&findings[0].location) else { return };
+        let Some((text, layout)) = texts.get(&findings[0].location) else { return };
         let spans = text::Spans::new(text, layout);
         let breaks: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         for finding in findings {

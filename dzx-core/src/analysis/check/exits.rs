@@ -85,7 +85,7 @@ fn missing_stage(run: &mut Run, exit: &Exit) -> Option<String> {
     // A dump has no trace of a stage without layouts, such as the file menu.
     let retail = file.layout.schema().stage(exit.stage);
     let is_held = extent.rooms.contains_key(&exit.stage.to_lowercase())
-        || file.beside.archive.is_none() && retail.is_some_and(|it| it.save_slot.is_none());
+        || file.siblings.archive.is_none() && retail.is_some_and(|it| it.save_slot.is_none());
     if is_held || !extent.is_whole_game {
         if is_held || retail.is_some() {
             run.skip(file, "exits to other stages: those are not in the source");
@@ -269,7 +269,7 @@ pub fn off_warps<'a>(run: &mut Run<'_, 'a>, file: &'a File, of: &Select) {
         let room = spawn.referral("room").map(|it| it.number).filter(|_| file.is(Kind::Stage));
         let is_near = |warp: &Spot| {
             warp.loads_with(spot)
-                && room.zip(warp.file.address.room).is_none_or(|it| it.0 == i64::from(it.1))
+                && room.zip(warp.file.location.room()).is_none_or(|it| it.0 == i64::from(it.1))
         };
         let covers = |warp: &Spot| spawn.position().and_then(|it| covers(*warp, it)) == Some(true);
         if let Some(warp) = warps.iter().find(|warp| is_near(warp) && covers(warp)) {

@@ -1,30 +1,30 @@
 //! A layout with what the checks need to know about it.
 
 use std::{
-    collections::{BTreeSet, HashSet},
-    ops::Range,
+    collections::BTreeSet,
+    ops::{Deref, Range},
     sync::{Arc, OnceLock},
 };
 
-use super::surface_uses::{SurfaceUse, Surfaces};
+use super::surface_uses::SurfaceUse;
 use crate::{
-    Kind, Layout,
+    Kind,
     analysis::references::{ExitTarget, header_for},
     formats::{collision::Collision, layout::binary},
     model::{
         layout::{Chunk, Entry, Referral},
         schema::{ClassDef, Field, Framing, Role, Target},
     },
-    project::source::Location,
+    project::{Document, Location, Siblings},
 };
 
 pub(super) struct File {
-    pub location: Location,
-    pub layout: Layout,
-    /// The text that it was read from.
-    pub text: Option<String>,
-    pub address: Address,
-    pub beside: Beside,
+    pub document: Arc<Document>,
+    pub siblings: Arc<Siblings>,
+    /// What its collision names, if that could be read.
+    surface_uses: Option<Vec<SurfaceUse>>,
+    /// Its stage may be just the name of a folder, so nothing can be said to be missing from it.
+    pub is_stray: bool,
     /// The layout of the baseline whose place it takes.
     pub replaces: Option<Location>,
     /// Its size in binary.
@@ -42,35 +42,6 @@ pub(super) struct File {
 /// A chunk's place, an entry's index, and a field of it that refers.
 type Referrer = (usize, usize, Referral);
 
-/// Where a file belongs. That of a mod has its original's.
-#[derive(Clone)]
-pub(super) struct Address {
-    pub stage: Option<String>,
-    pub room: Option<u8>,
-    /// The layout that it is grouped as: itself, or one of the original.
-    pub like: Location,
-    /// Its stage may be just the name of a folder, so nothing can be said to be missing from it.
-    pub is_stray: bool,
-}
-
-/// What lies beside a layout in its archive.
-#[derive(Clone, Default)]
-pub(super) struct Beside {
-    pub surfaces: Option<Arc<Surfaces>>,
-    /// The properties of a room's surfaces, where the game keeps those in a file of their own.
-    pub plc: Option<Arc<[u8]>>,
-    /// The names in its stage's event list.
-    pub events: Option<Arc<HashSet<Vec<u8>>>>,
-    pub archive: Option<Arc<Holder>>,
-}
-
-pub(super) struct Holder {
-    /// The size of the expanded archive without the layout, if it is one that a GameCube mounts.
-    pub other_bytes: Option<usize>,
-    /// The file names of its members.
-    pub members: Vec<String>,
-}
-
 pub(super) struct Header {
     pub count: usize,
     pub body: Range<usize>,
@@ -79,16 +50,18 @@ pub(super) struct Header {
     pub is_repeat: bool,
 }
 
-impl Address {
-    pub fn of(location: &Location) -> Self {
-        let (stage, room) = (location.stage().map(str::to_owned), location.room());
-        Self { stage, room, like: location.clone(), is_stray: false }
+impl Deref for File {
+    type Target = Document;
+
+    fn deref(&self) -> &Document {
+        &self.document
     }
 }
 
 impl File {
-    pub fn new(location: Location, layout: Layout, text: Option<String>, beside: Beside) -> Self {
-        let (size, places) = binary::write_mapped(&layout)
+    pub fn new(document: Arc<Document>, siblings: Arc<Siblings>) -> Self {
+        let layout = &document.layout;
+        let (size, places) = binary::write_mapped(layout)
             .map_or_else(|_| Default::default(), |it| (it.bytes.len(), it.places));
         // Of chunks that are alike, a table's first counts and a header's last.
         let mut counting = foldhash::HashMap::default();
@@ -137,13 +110,11 @@ impl File {
                 });
             }
         }
-        let address = Address::of(&location);
         Self {
-            location,
-            layout,
-            text,
-            address,
-            beside,
+            surface_uses: surface_uses(&siblings),
+            document,
+            siblings,
+            is_stray: false,
             replaces: None,
             size,
             headers,
@@ -152,6 +123,10 @@ impl File {
             destinations: OnceLock::new(),
             referrals,
         }
+    }
+
+    pub fn set_siblings(&mut self, siblings: Arc<Siblings>) {
+        (self.surface_uses, self.siblings) = (surface_uses(&siblings), siblings);
     }
 
     pub fn whole(&self) -> Spot<'_> {
@@ -172,7 +147,7 @@ impl File {
 
     /// What findings in other files call it.
     pub fn name(&self) -> String {
-        match (&self.address.stage, self.address.room) {
+        match (self.location.stage(), self.location.room()) {
             (Some(stage), Some(room)) => format!("{stage} room {room}"),
             (Some(stage), None) if self.is(Kind::Stage) => format!("{stage}'s stage file"),
             _ => self.location.to_string(),
@@ -210,7 +185,7 @@ impl File {
 
     /// The size of its expanded archive.
     pub fn archive_size(&self) -> Option<usize> {
-        Some(self.beside.archive.as_ref()?.other_bytes? + self.size)
+        Some(self.siblings.archive.as_ref()?.other_bytes? + self.size)
     }
 
     /// A field of the first entry of one of these chunks, unless it is "none".
@@ -257,16 +232,20 @@ impl File {
     }
 
     pub fn collision(&self) -> Option<&Collision> {
-        Some(&self.beside.surfaces.as_ref()?.0.as_ref().ok()?.0)
+        self.siblings.collision.as_ref()?.as_deref().ok()
     }
 
     /// What its collision names, or `None` if that is not known.
     pub fn surface_uses(&self) -> Option<&[SurfaceUse]> {
-        match &self.beside.surfaces {
-            Some(surfaces) => Some(&surfaces.0.as_ref().ok()?.1),
-            None => self.beside.archive.as_ref().map(|_| &[][..]),
+        match &self.siblings.collision {
+            Some(_) => self.surface_uses.as_deref(),
+            None => self.siblings.archive.as_ref().map(|_| &[][..]),
         }
     }
+}
+
+fn surface_uses(siblings: &Siblings) -> Option<Vec<SurfaceUse>> {
+    Some(SurfaceUse::all(siblings.collision.as_ref()?.as_ref().ok()?))
 }
 
 fn each_referral(entry: Entry, visit: &mut impl FnMut(Referral)) {

@@ -14,7 +14,7 @@ use crate::{
         layout::Chunk,
         schema::{Field, Magic},
     },
-    project::source::Location,
+    project::Location,
 };
 
 /// A rule that is broken at one place. It displays as one line, and serialises as one flat object.

@@ -79,7 +79,7 @@ fn uses<'a>(context: &Context, stage: &Stage<'a>, file: &'a File, role: &str) ->
     let kind = referrals.peek().and_then(|_| context.flags.get(&stage.game)?.kind(role).ok());
     let Some(kind) = kind else { return Vec::new() };
     let slot = stage.main_for(file).and_then(|main| flags::save_slot(&main.layout));
-    let home = Home::new(Place::new(&file.layout, stage.name, file.address.room), slot);
+    let home = Home::new(Place::new(&file.layout, stage.name, file.location.room()), slot);
     let mut uses = Vec::new();
     for (spot, referral) in referrals {
         let Some(entry) = spot.entry() else { continue };
@@ -150,7 +150,7 @@ fn are_twins(own: Spot, other: Spot) -> bool {
         return (own.place, own.index) == (other.place, other.index)
             || (item == other_item || is_one_chest) && !own.loads_with(other);
     }
-    let is_elsewhere = own.file.address.stage != other.file.address.stage;
+    let is_elsewhere = own.file.location.stage() != other.file.location.stage();
     let is_dummy = item.zip(other_item).is_none_or(|(a, b)| a == b) || is_one_chest;
     is_chest && is_elsewhere && is_dummy
 }
@@ -225,7 +225,7 @@ pub fn new_setters<'a>(run: &mut Run<'_, 'a>, file: &'a File, role: &str, setter
 fn rooms_of(spot: Spot) -> Vec<i64> {
     let named = spot.entry().into_iter().flat_map(|entry| entry.references());
     let named = named.filter(|it| it.reference.role.name == "room").map(|it| it.number);
-    spot.file.address.room.map(i64::from).into_iter().chain(named).collect()
+    spot.file.location.room().map(i64::from).into_iter().chain(named).collect()
 }
 
 pub fn flags_have_rooms<'a>(run: &mut Run<'_, 'a>, file: &'a File, roles: &[String]) {

@@ -69,7 +69,7 @@ pub(super) fn files_loaded_with<'a>(stage: &Stage<'a>, file: &'a File) -> Vec<&'
     if file.is(Kind::Stage) || loading.loads_all_rooms {
         return stage.files.clone();
     }
-    let known = stage.main().zip(file.address.room);
+    let known = stage.main().zip(file.location.room());
     let rooms = known.map(|(main, room)| rooms_loaded_with(main, &loading.room_lists, room.into()));
     let rooms = rooms.into_iter().flatten().filter_map(|room| u8::try_from(room).ok());
     let rooms = rooms.filter_map(|room| stage.rooms().get(&room).copied());

@@ -1,9 +1,9 @@
 //! Finds what would halt, crash or misbehave in the game. `docs/checks.md` lists the codes.
 //!
 //! ```no_run
-//! use dzx_core::{check, source::Source};
+//! use dzx_core::{Project, check};
 //!
-//! let report = check::run(&Source::open("game.iso")?, &check::Options::default())?;
+//! let report = check::run(&Project::open("game.iso")?, &check::Options::default())?;
 //! for finding in &report.findings {
 //!     println!("{finding}");
 //! }
@@ -19,18 +19,17 @@ mod context;
 mod edit;
 mod engine;
 mod exits;
+mod extent;
 mod file;
 mod finding;
 mod flags;
 mod headers;
 mod levels;
-mod load;
 mod loading;
 mod needs;
 mod ocarina;
 mod particles;
 mod paths;
-pub(crate) mod placing;
 mod reach;
 mod references;
 mod rooms;
@@ -42,28 +41,24 @@ mod surfaces;
 mod validate;
 mod values;
 
-use std::collections::HashMap;
-
 pub use edit::{newly_caused, newly_packed};
 pub use finding::{Finding, Unchecked};
 pub use levels::{CodeError, Levels};
 pub use rule::{Rule, rules};
 
 use crate::{
-    diagnostic::{Diagnostics, Severity},
-    project::source::{
-        Location, Selection, Source, {self},
-    },
+    diagnostic::{Error, Severity},
+    project::{Location, Project, Reading, Selection},
 };
 use context::Context;
+use extent::Extent;
 use finding::Reachability;
-use load::Loaded;
 
 /// How to check.
 #[derive(Clone, Debug, Default)]
 pub struct Options<'a> {
-    /// The original of a mod. The source is laid over it, and only what is new is reported.
-    pub baseline: Option<&'a Source>,
+    /// A game to lay the project [over](Project::over) first.
+    pub baseline: Option<&'a Project>,
     /// What to report on. It also says which stage of the baseline files belong to, if their paths
     /// do not.
     pub selection: Selection,
@@ -85,7 +80,7 @@ pub struct Report {
     /// How many findings were left out as [leftovers](Options::leftovers).
     pub leftovers: usize,
     /// The files that could not be read.
-    pub errors: Vec<source::Error>,
+    pub errors: Vec<Error>,
     /// The layouts that were checked, those of the baseline under a mod included.
     pub layouts: Vec<Location>,
 }
@@ -97,9 +92,9 @@ impl Report {
     }
 
     /// Applies the options to what the rules found.
-    fn finish(&mut self, options: &Options) {
+    fn finish(&mut self, options: &Options, is_mod: bool) {
         // A mod has its reasons to change a place, so what is new there counts in full.
-        if options.baseline.is_none() {
+        if !is_mod {
             for finding in self.findings.iter_mut().filter(|it| it.reach != Reachability::Open) {
                 if std::mem::replace(&mut finding.severity, Severity::Warning) == Severity::Error {
                     finding.message.push_str(" (nothing that dzx knows leads here)");
@@ -107,7 +102,7 @@ impl Report {
             }
         }
         options.levels.apply(&mut self.findings);
-        if options.baseline.is_none() && !options.leftovers {
+        if !is_mod && !options.leftovers {
             // Whoever picks one stage wants to hear about it, even if nothing leads there.
             let is_one_stage = self.layouts.iter().all(|it| it.stage() == self.layouts[0].stage());
             let least = if is_one_stage { Reachability::Harmless } else { Reachability::Unentered };
@@ -124,40 +119,38 @@ impl Report {
     }
 }
 
-/// Checks every layout of `source`. The more of a game it holds, the more can be decided, so
-/// narrow with [`Options::selection`] and not the source.
+/// Checks every layout of a project; for a mod over its game, only what is new is reported. The more
+/// of a game it holds, the more can be decided, so narrow with [`Options::selection`] alone.
 ///
 /// # Errors
-/// A modder's own rules have mistakes.
-pub fn run(source: &Source, options: &Options) -> Result<Report, Diagnostics> {
-    let (whole, asked) = source.with_its_scene();
-    let baseline = options.baseline.map(Source::with_its_scene);
-    let original = || baseline.as_ref().map(|baseline| Loaded::all(&baseline.0));
-    let (loaded, original) = rayon::join(|| Loaded::all(&whole), original);
-    let mut loaded = loaded?;
-    let filter = options.baseline.unwrap_or(source).filter(&options.selection);
-    let mut report = match baseline.as_ref().zip(original.transpose()?) {
-        Some(((_, named), mut original)) => {
-            let is_selected = |it: &Location| named.matches(it) && filter.matches(it);
-            let report = baseline::compare(source, options, &mut loaded, &original, is_selected)?;
-            loaded.errors.append(&mut original.errors);
+/// A modder's own rules have mistakes, or a mod is for another game than its baseline.
+pub fn run(project: &Project, options: &Options) -> Result<Report, Error> {
+    let laid = options.baseline.map(|game| project.over(game, &options.selection));
+    let project = &laid.as_ref().unwrap_or(project).with_its_scene();
+    let compared = project.versions(Reading { siblings: true, ..Reading::default() });
+    compared.require_one_game()?;
+    let (before, extent) = (project.baseline(), Extent::of(project, &compared.errors));
+    let files = baseline::Files::new(project, &compared.versions);
+    let mut context = Context::new(project, options, files.current(), &extent)?;
+    let mut report = match before {
+        Some(game) => {
+            let extent = Extent::of(game, &compared.errors);
+            let before = context.with(game, files.old().collect(), &extent);
+            context.original = Some(&before);
+            let (old, mut report) = rayon::join(|| engine::run(&before), || engine::run(&context));
+            files.keep_new(&mut report.findings, &old.findings);
+            report.unchecked.extend(files.doubts());
             report
         }
-        None => engine::run(&Context::new(source, options, loaded.files.iter(), &loaded.extent)?),
+        None => engine::run(&context),
     };
-    let placed: HashMap<_, _> =
-        loaded.files.iter().map(|file| (&file.location, &file.address.like)).collect();
-    report.narrow(|location| {
-        let is_selected = |it: &&Location| filter.matches(it);
-        asked.matches(location)
-            && (is_selected(&location) || placed.get(location).is_some_and(is_selected))
-    });
-    report.finish(options);
-    report.errors = loaded.errors;
-    if report.layouts.is_empty() && options.selection != Selection::default() {
-        // A scan of nothing gives the error that says why.
-        let scanned = source.clone().narrow(&options.selection).scan(|_| Ok(()));
-        report.errors.extend(scanned.into_iter().filter_map(Result::err));
+    let filter = project.filter(&options.selection);
+    let is_stray = |location: &Location| project.is_unplaced() && project.holds(location);
+    report.narrow(|it| !project.is_only_context(it) && (filter.matches(it) || is_stray(it)));
+    report.finish(options, before.is_some());
+    report.errors = compared.errors;
+    if report.layouts.is_empty() && report.errors.is_empty() {
+        report.errors.extend(project.clone().narrow(&options.selection).load().errors);
     }
     Ok(report)
 }

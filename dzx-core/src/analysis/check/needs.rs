@@ -135,7 +135,7 @@ pub fn member<'a>(run: &mut Run<'_, 'a>, spot: Spot<'a>, name: &str) {
     let Some(main) = run.stage.main_for(spot.file) else {
         return run.skip(spot.file, NO_OTHER_FILE);
     };
-    let Some(archive) = &main.beside.archive else {
+    let Some(archive) = &main.siblings.archive else {
         return run
             .skip(spot.file, "the models of doors: the stage's archive is not in the source");
     };

@@ -65,7 +65,7 @@ impl<'c, 'a> StageGraph<'c, 'a> {
     pub fn is_closed(&self, stage: usize, file: &File) -> bool {
         let own = &self.context.stages()[stage];
         is_test_stage(own) && self.unentered.get_or_init(|| self.find_unentered())[stage]
-            || file.address.room.is_some_and(|room| is_never_loaded(self.context, own, room))
+            || file.location.room().is_some_and(|room| is_never_loaded(self.context, own, room))
     }
 
     fn find_unentered(&self) -> Vec<bool> {
@@ -138,7 +138,7 @@ impl NamedExits {
                 if rooms.peek().is_none() {
                     in_any_room.insert(index);
                 } else if rooms
-                    .any(|it| file.address.room.is_none_or(|own| it.number == i64::from(own)))
+                    .any(|it| file.location.room().is_none_or(|own| it.number == i64::from(own)))
                 {
                     indexes.insert(index);
                 }
@@ -185,7 +185,8 @@ fn floor_exits(room: &File, plc_mask: u32, of_stage: bool) -> Option<Vec<i64>> {
         return Some(exits.map(|it| it.number).collect());
     }
     // `SPLC`, the size of an entry, their count, and then the entries.
-    let (head, entries) = room.beside.plc.as_deref()?.strip_prefix(b"SPLC")?.split_first_chunk()?;
+    let (head, entries) =
+        room.siblings.files.first()?.1.strip_prefix(b"SPLC")?.split_first_chunk()?;
     let [size, count] = [u32::from_be_bytes(*head) >> 16, u32::from_be_bytes(*head) & 0xFFFF];
     let entries = entries.chunks(size.max(1) as usize).take(count as usize);
     let exits = entries.filter_map(|it| Some(u32::from_be_bytes(*it.first_chunk()?) & plc_mask));

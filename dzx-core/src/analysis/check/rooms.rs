@@ -80,7 +80,7 @@ pub fn rooms_exist(run: &mut Run, file: &File, of: &Select, optional_layout: boo
 }
 
 pub fn own_room(run: &mut Run, file: &File, of: &Select) {
-    let Some(own) = file.address.room else { return };
+    let Some(own) = file.location.room() else { return };
     // The stage file's spawn points hide a room's.
     let hides = |magic: &String| {
         run.context.habits[&run.stage.game].hiding.contains(magic)
@@ -129,7 +129,7 @@ pub fn own_blocks(run: &mut Run, file: &File, lists: &str) {
 
 /// The index and size of the block of a room's file.
 fn block_of(run: &mut Run, file: &File) -> Option<(i64, usize)> {
-    let room = file.address.room.filter(|_| file.is(Kind::Room))?;
+    let room = file.location.room().filter(|_| file.is(Kind::Room))?;
     let Some(main) = run.stage.main() else {
         run.skip(file, NO_OTHER_FILE);
         return None;
@@ -164,7 +164,7 @@ pub fn growth(run: &mut Run, file: &File, bytes: usize) {
         old.archive_size().zip(file.archive_size()).unwrap_or((old.size, file.size));
     let old_block = old_stage
         .main()
-        .zip(old.address.room)
+        .zip(old.location.room())
         .and_then(|(main, room)| blocks(main).remove(&room.into()));
     if after >= before + bytes && old_block.is_some_and(|old| size <= old.1) {
         run.report(
@@ -179,7 +179,7 @@ pub fn loaded_once(run: &mut Run, file: &File, lists: &str, chunks: &[String], n
         return;
     };
     let Some(main) = run.stage.main() else { return run.skip(file, NO_OTHER_FILE) };
-    let own = file.address.room.map(i64::from);
+    let own = file.location.room().map(i64::from);
     let others = own.into_iter().flat_map(|own| rooms_loaded_with(main, lists, own));
     let mut rooms = others
         .filter(|&room| Some(room) != own)

@@ -36,15 +36,15 @@ fn admits<T>(only: &[T], except: &[T], is_it: impl Fn(&T) -> bool) -> bool {
 
 impl Select {
     pub fn has_file(&self, file: &File) -> bool {
-        let address = &file.address;
+        let location = &file.location;
         // A file whose path does not tell its stage might be one of the exceptions.
         let is_told =
-            self.except_stages.is_empty() || address.stage.is_some() || self.layers.is_empty();
+            self.except_stages.is_empty() || location.stage().is_some() || self.layers.is_empty();
         is_told
             && self.kind.is_none_or(|kind| file.is(kind))
-            && admits(&self.rooms, &self.except_rooms, |&room| address.room == Some(room))
+            && admits(&self.rooms, &self.except_rooms, |&room| location.room() == Some(room))
             && admits(&self.stages, &self.except_stages, |name| {
-                address.stage.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name))
+                location.stage().is_some_and(|own| own.eq_ignore_ascii_case(name))
             })
     }
 

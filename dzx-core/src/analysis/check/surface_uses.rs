@@ -1,13 +1,10 @@
-//! A room's collision, with the entries of the layouts that its surfaces name.
+//! The entries of the layouts that the surfaces of a room's collision name.
 
 use std::fmt;
 
-use crate::formats::collision::{self, Collision};
+use crate::formats::collision::Collision;
 
-/// The collision and its uses, or why it could not be read.
-pub(super) struct Surfaces(pub Result<(Collision, Vec<SurfaceUse>), String>);
-
-/// An owned [`collision::Use`].
+/// An owned [`Use`](crate::formats::collision::Use).
 pub(super) struct SurfaceUse {
     pub role: String,
     pub field: String,
@@ -16,20 +13,16 @@ pub(super) struct SurfaceUse {
     position: [f32; 3],
 }
 
-impl Surfaces {
-    pub fn of(read: Result<Collision, collision::Error>) -> Self {
-        let with_uses = |collision: Collision| {
-            let named = collision.uses().into_iter().map(|it| SurfaceUse {
-                role: it.role.into(),
-                field: it.field.into(),
-                number: it.number.into(),
-                room: it.room,
-                position: it.position,
-            });
-            let named = named.collect();
-            (collision, named)
-        };
-        Self(read.map(with_uses).map_err(|error| error.to_string()))
+impl SurfaceUse {
+    pub fn all(collision: &Collision) -> Vec<Self> {
+        let uses = collision.uses().into_iter().map(|it| Self {
+            role: it.role.into(),
+            field: it.field.into(),
+            number: it.number.into(),
+            room: it.room,
+            position: it.position,
+        });
+        uses.collect()
     }
 }
 

@@ -8,7 +8,7 @@ use super::{
     references::lack,
     run::{NO_OTHER_FILE, Run},
     select::Select,
-    surface_uses::{SurfaceUse, Surfaces},
+    surface_uses::SurfaceUse,
 };
 use crate::{Kind, formats::collision::STEP_HEIGHT};
 
@@ -16,14 +16,14 @@ const NO_COLLISION: &str = "what depends on collision, such as the exits that fl
 
 /// What a room's collision names, or `None` if that is not known.
 pub fn named_by<'a>(run: &mut Run<'_, 'a>, file: &'a File) -> Option<&'a [SurfaceUse]> {
-    if file.is(Kind::Room) && file.beside.surfaces.is_none() && file.beside.archive.is_none() {
+    if file.is(Kind::Room) && file.siblings.collision.is_none() && file.siblings.archive.is_none() {
         run.skip(file, NO_COLLISION);
     }
     file.surface_uses()
 }
 
 pub fn collision_reads(run: &mut Run, file: &File) {
-    if let Some(Surfaces(Err(problem))) = file.beside.surfaces.as_deref() {
+    if let Some(Err(problem)) = &file.siblings.collision {
         run.report(file.whole(), problem);
     }
 }
@@ -41,7 +41,7 @@ pub fn surfaces_resolve<'a>(
         let Some(role) = file.layout.schema().role(&named.role) else {
             continue;
         };
-        let holder = match (named.room, file.address.room) {
+        let holder = match (named.room, file.location.room()) {
             (None, _) => resolver.stage_file(),
             (Some(room), Some(own)) if room != u16::from(own) => {
                 room.try_into().ok().and_then(|room| resolver.room_file(room))
@@ -60,7 +60,7 @@ pub fn surfaces_resolve<'a>(
 }
 
 pub fn surfaces_stay_loaded<'a>(run: &mut Run<'_, 'a>, file: &'a File, lists: &str) {
-    let Some((named, room)) = named_by(run, file).zip(file.address.room) else { return };
+    let Some((named, room)) = named_by(run, file).zip(file.location.room()) else { return };
     let Some(main) = run.stage.main() else { return run.skip(file, NO_OTHER_FILE) };
     let all = room_lists(main, lists);
     for named in named.iter().filter(|named| named.role == "room_list") {
@@ -80,7 +80,8 @@ pub fn grounded<'a>(run: &mut Run<'_, 'a>, file: &'a File, of: &Select, lists: &
         if holds(file) {
             continue;
         }
-        let own = file.address.room.map(i64::from).or(entry.referral("room").map(|it| it.number));
+        let own =
+            file.location.room().map(i64::from).or(entry.referral("room").map(|it| it.number));
         let numbers = run.stage.main().zip(own).map(|it| rooms_loaded_with(it.0, lists, it.1));
         let rooms: Vec<_> =
             numbers.into_iter().flatten().map(|it| run.context.room(run.stage, it)).collect();

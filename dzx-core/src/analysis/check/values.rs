@@ -138,7 +138,7 @@ pub fn capacity(run: &mut Run, of: &Select, most: usize, whole_stage: bool) {
     let mut groups: BTreeMap<_, Vec<Spot>> = BTreeMap::new();
     let mut copies = BTreeMap::new();
     for (place, file) in run.stage.files.iter().enumerate() {
-        let copy = copies.entry((file.layout.kind(), file.address.room)).or_insert(0);
+        let copy = copies.entry((file.layout.kind(), file.location.room())).or_insert(0);
         *copy += 1;
         let layers_replace = file.layout.schema().about().layers_replace;
         for (spot, _) in of.entries(file) {

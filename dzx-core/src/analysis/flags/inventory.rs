@@ -1,34 +1,31 @@
 //! The layouts of a game and its mods, read for a survey.
 
-use super::{Error, Gap, Rules, Survey};
+use std::sync::Arc;
+
+use super::{Gap, Rules, Survey};
 use crate::{
     analysis::entry_ref::Place,
-    project::source::{
-        Document, Loaded, Selection, Source, {self},
-    },
+    diagnostic::{Cause, Error, Remedy},
+    project::{Document, Loaded, Project},
 };
 
-/// The layouts that the game would load from some sources, and what is known to be missing.
+/// The layouts that the game would load from a project, and what is known to be missing.
 #[derive(Debug)]
 pub struct Inventory {
     /// The layouts. [`User::layout`](super::User::layout) counts them in this order.
-    pub documents: Vec<Document>,
+    pub documents: Vec<Arc<Document>>,
     /// The files that could not be read.
-    pub errors: Vec<source::Error>,
+    pub errors: Vec<Error>,
     /// Their names, which stay when a caller takes the errors.
     unread: Vec<String>,
     is_whole: bool,
 }
 
 impl Inventory {
-    /// Reads all of each source, narrowed or not. Each is a mod laid over those before it.
-    pub fn load(sources: &[Source]) -> Self {
-        let (mut loaded, mut is_whole) = (Loaded::default(), false);
-        for source in sources.iter().map(|it| it.clone().narrow(&Selection::default())) {
-            loaded.overlay(source.load());
-            is_whole |= source.is_whole_game();
-        }
-        let Loaded { documents, errors } = loaded;
+    /// Reads all of a project, narrowed or not.
+    pub fn load(project: &Project) -> Self {
+        let whole = project.whole();
+        let (Loaded { documents, errors }, is_whole) = (whole.load(), whole.is_whole_game());
         let unread = errors.iter().map(|error| error.file.clone()).collect();
         Self { documents, errors, unread, is_whole }
     }
@@ -43,11 +40,17 @@ impl Inventory {
     /// # Errors
     /// The layouts are not of exactly one game, or a modder's own table has a mistake.
     pub fn rules(&self) -> Result<Rules, Error> {
-        let first = self.documents.first().ok_or(Error::NoLayout)?;
+        let first = self.documents.first().ok_or(Cause::refused("no layout could be read"))?;
         match self.documents.iter().find(|it| it.layout.game() != first.layout.game()) {
-            Some(other) => Err(Error::SeveralGames(
-                [first, other].map(|it| (it.location.to_string(), it.layout.game())),
-            )),
+            Some(other) => {
+                let [first, other] =
+                    [first, other].map(|it| format!("{} is for {}", it.location, it.layout.game()));
+                Err(Cause::needs(
+                    format!("{first} and {other}; give one game at a time"),
+                    Remedy::NameGame,
+                )
+                .into())
+            }
             None => Rules::load(first.layout.schema()),
         }
     }

@@ -32,7 +32,7 @@ use std::ops::Range;
 pub(crate) use gaps::Gap;
 pub use inventory::Inventory;
 pub use report::Report;
-pub use rules::{Error, FlagKind, Rules};
+pub use rules::{FlagKind, Rules};
 pub(crate) use scope::save_slot;
 pub use scope::{Home, Scope};
 pub(crate) use survey::SurveyCache;

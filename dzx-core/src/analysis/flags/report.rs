@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use super::{Error, FlagKind, Free, Home, Scope, Survey, Use, rules::SharedBy};
+use super::{FlagKind, Free, Home, Scope, Survey, Use, rules::SharedBy};
+use crate::diagnostic::{Cause, Error};
 
 /// The flags of one kind that concern some layouts of a survey.
 #[derive(Clone, Debug)]
@@ -83,7 +84,7 @@ impl<'a> Report<'a> {
     pub fn free(&self, least: i64) -> Result<BTreeMap<Scope, Runs<'_>>, Error> {
         let Self { survey, kind, homes, .. } = self;
         if kind.mostly_unseen {
-            return Err(Error::MostlyUnseen(kind.name().into()));
+            return Err(Cause::refused(format!("layouts cannot show that a {} flag is free: the game's code and scripts use most of them", kind.name())).into());
         }
         let fits = |Free { flags, .. }: &Free| {
             flags.end - flags.start >= least && self.flag.is_none_or(|flag| flags.contains(&flag))

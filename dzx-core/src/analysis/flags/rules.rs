@@ -6,58 +6,12 @@ use dzx_schemas::definition::ConditionDef;
 use serde::Deserialize;
 
 use crate::{
-    Game,
-    diagnostic::{Diagnostics, suggest},
+    diagnostic::{Cause, Error, suggest},
     model::{
         layout::Entry,
         schema::{Access, GameSchema, Target},
     },
 };
-
-/// Why a game's flags cannot be told.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// A modder's own table is not valid RON of the right shape.
-    #[error("a table of flags cannot be read")]
-    Table(#[from] Diagnostics),
-    /// A table names something that the schemas lack.
-    #[error("tables/{table}.ron: there is no {noun} `{name}`{}", suggest::tail(help))]
-    UnknownName {
-        /// The table's name.
-        table: &'static str,
-        /// What sort of name it is.
-        noun: &'static str,
-        /// The name.
-        name: String,
-        /// What was probably meant.
-        help: Option<String>,
-    },
-    /// No layout could be read.
-    #[error("no layout could be read")]
-    NoLayout,
-    /// These two layouts are of different games.
-    #[error(
-        "{} is for {} and {} for {}; give one game at a time, or name it with --game",
-        .0[0].0, .0[0].1, .0[1].0, .0[1].1
-    )]
-    SeveralGames([(String, Game); 2]),
-    /// Layouts cannot show that a flag of this kind is free.
-    #[error(
-        "layouts cannot show that a {0} flag is free: the game's code and scripts use most of them"
-    )]
-    MostlyUnseen(String),
-    /// The game has no flags of this kind.
-    #[error("{game} has no flags of the kind `{name}`{}", suggest::tail(help))]
-    UnknownKind {
-        /// The game.
-        game: Game,
-        /// The kind asked for.
-        name: String,
-        /// What was probably meant.
-        help: Option<String>,
-    },
-}
 
 /// The flags of one game.
 #[derive(Clone, Debug)]
@@ -174,7 +128,8 @@ impl Rules {
                 return Ok(());
             }
             let help = suggest::hint(name, known);
-            Err(Error::UnknownName { table, noun, name: name.to_owned(), help })
+            let why = format!("there is no {noun} `{name}`{}", suggest::tail(&help));
+            Err(Error::new(format_args!("tables/{table}.ron"), Cause::refused(why)))
         }
         let roles = self.schema.roles().iter().filter(|role| matches!(role.target, Target::Flag));
         for kind in &self.kinds {
@@ -208,10 +163,13 @@ impl Rules {
         let is_it = |kind: &&FlagKind| {
             [kind.name(), &kind.role].iter().any(|known| known.eq_ignore_ascii_case(name))
         };
-        self.kinds.iter().find(is_it).ok_or_else(|| Error::UnknownKind {
-            game: self.schema.game(),
-            name: name.to_owned(),
-            help: suggest::hint(name, self.kinds.iter().map(FlagKind::name)),
+        self.kinds.iter().find(is_it).ok_or_else(|| {
+            let help = suggest::tail(&suggest::hint(name, self.kinds.iter().map(FlagKind::name)));
+            Cause::refused(format!(
+                "{} has no flags of the kind `{name}`{help}",
+                self.schema.game()
+            ))
+            .into()
         })
     }
 

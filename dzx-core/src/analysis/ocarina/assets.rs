@@ -9,7 +9,6 @@ use std::{
 
 use super::{
     Options,
-    project::Project,
     tables::{
         Id, Use, {self},
     },
@@ -17,12 +16,12 @@ use super::{
 use crate::{
     Game,
     diagnostic::Diagnostics,
-    model::schema::GameSchema,
-    project::source::{
-        Source,
+    files::{
+        self,
         rom::{Profile, Rom, Version},
-        {self},
     },
+    model::schema::GameSchema,
+    project::{Project, hack_folder::HackFolder},
 };
 
 /// Where the size of an object was found.
@@ -47,7 +46,7 @@ impl fmt::Display for Origin {
 
 enum Provider<'a> {
     Rom(&'a Rom),
-    Folder(Project),
+    Folder(HackFolder),
 }
 
 /// An actor, as far as it is known.
@@ -76,13 +75,12 @@ pub(crate) struct Assets<'a> {
 }
 
 impl<'a> Assets<'a> {
-    /// `sources` are the one with the scenes, and then any that it is laid over.
-    pub fn new(sources: &[&'a Source], options: &'a Options) -> Result<Self, Diagnostics> {
-        let schema = sources[0].options().schemas.game(Game::OcarinaOfTime);
+    pub fn new(project: &'a Project, options: &'a Options) -> Result<Self, Diagnostics> {
+        let schema = project.options().schemas.game(Game::OcarinaOfTime);
         let mut providers = Vec::from_iter(options.rom.as_deref().map(Provider::Rom));
-        providers.extend(sources.iter().map(|source| match source.rom() {
+        providers.extend(project.stack().map(|source| match source.rom() {
             Some(rom) => Provider::Rom(rom),
-            None => Provider::Folder(Project::of(source, schema.enum_named("object"))),
+            None => Provider::Folder(HackFolder::of(source, schema.enum_named("object"))),
         }));
         let mut assets = Self {
             schema,
@@ -139,7 +137,7 @@ impl<'a> Assets<'a> {
             .find_map(|it| if let Provider::Rom(rom) = it { Some(*rom) } else { None })
     }
 
-    fn projects(&self) -> impl Iterator<Item = &Project> {
+    fn projects(&self) -> impl Iterator<Item = &HackFolder> {
         self.providers
             .iter()
             .filter_map(|it| if let Provider::Folder(it) = it { Some(it) } else { None })
@@ -187,7 +185,7 @@ impl<'a> Assets<'a> {
                 rom.bytes_at(rom.tables.objects.get(usize::from(id))?.clone()).ok().map(Cow::from)
             }
             Provider::Folder(project) => {
-                source::read_object(&project.objects.get(&id)?.0).ok().map(Cow::from)
+                files::read_path(&project.objects.get(&id)?.0).ok().map(Cow::from)
             }
         })
     }

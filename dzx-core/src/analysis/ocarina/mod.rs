@@ -4,9 +4,9 @@
 //! the guide.
 //!
 //! ```no_run
-//! use dzx_core::{ocarina, source::Source};
+//! use dzx_core::{Project, ocarina};
 //!
-//! let report = ocarina::object_space(&Source::open("hack.z64")?, &ocarina::Options::default())?;
+//! let report = ocarina::object_space(&Project::open("hack.z64")?, &ocarina::Options::default())?;
 //! for load in report.loads.iter().filter(|load| load.overflows) {
 //!     println!("{} overflows as {}", load.location, load.age);
 //! }
@@ -17,7 +17,6 @@ pub(crate) mod assets;
 pub(crate) mod engine;
 pub(crate) mod explain;
 pub(crate) mod hazards;
-mod project;
 mod report;
 pub(crate) mod scene;
 pub(crate) mod space;
@@ -30,15 +29,16 @@ pub use hazards::{Inheritance, Verdict};
 pub use report::{Load, Report, RoomChange, Slot, object_space};
 pub use tables::Pass;
 
+pub use crate::files::rom::{Rom, Version};
 pub use crate::formats::mesh::{
     display_list::{Content, DisplayList},
     parts::ObjectPart,
 };
-pub use crate::project::source::rom::{Rom, Version};
 use crate::{
-    diagnostic::Diagnostics,
+    diagnostic::Error,
+    files,
+    formats::layout::binary,
     formats::mesh::{display_list::Object, parts},
-    project::source,
 };
 
 /// The display lists of an object file, in the order of their offsets.
@@ -56,8 +56,9 @@ pub fn object_parts(object: &[u8]) -> Vec<ObjectPart> {
 ///
 /// # Errors
 /// The file cannot be read, or is larger than a segment.
-pub fn read_object_parts(path: &std::path::Path) -> Result<Vec<ObjectPart>, source::Error> {
-    Ok(object_parts(&source::read_object(path)?))
+pub fn read_object_parts(path: &std::path::Path) -> Result<Vec<ObjectPart>, Error> {
+    let read = files::read_path_if(path, &|_| Some(binary::MAX_SIZE as u64));
+    Ok(object_parts(&read.map_err(|cause| files::error_at(path, cause))?.unwrap_or_default()))
 }
 
 /// What the files do not say about the game that they are for.
@@ -97,24 +98,4 @@ impl Options {
     fn ages(&self) -> impl Iterator<Item = Age> {
         [Age::Child, Age::Adult].into_iter().filter(|&age| self.age.is_none_or(|only| only == age))
     }
-}
-
-/// Why a source's scenes could not be worked through.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// A file could not be read.
-    #[error(transparent)]
-    Source(#[from] source::Error),
-    /// A modder's own table has mistakes.
-    #[error("{0}")]
-    Table(#[from] Diagnostics),
-    /// There is nothing to report on.
-    #[error("{file}: it holds no room of {what}")]
-    NoRoom {
-        /// The source.
-        file: String,
-        /// The game, or the scene that was asked for.
-        what: String,
-    },
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::{
-    Age, Error, Inheritance, Options, Origin,
+    Age, Inheritance, Options, Origin,
     assets::Assets,
     engine::ENGINE,
     hazards::Hazards,
@@ -16,9 +16,8 @@ use super::{
 use crate::{
     Game,
     analysis::entry_ref::Place,
-    project::source::{
-        Document, Location, Source, {self},
-    },
+    diagnostic::{Cause, Error},
+    project::{self, Document, Loaded, Location, Project},
 };
 
 /// The Object Space of every room of a source.
@@ -34,7 +33,7 @@ pub struct Report {
     /// The source is a z64rom project, so the budget is that of z64rom's engine.
     pub has_z64rom_budget: bool,
     /// The files that could not be read.
-    pub errors: Vec<source::Error>,
+    pub errors: Vec<Error>,
 }
 
 /// What is loaded in one room, in one layer, at one age.
@@ -120,20 +119,21 @@ pub struct RoomChange {
 ///
 /// # Errors
 /// The source has no room, or a modder's own table has mistakes.
-pub fn object_space(source: &Source, options: &Options) -> Result<Report, Error> {
-    let assets = Assets::new(&[source], options)?;
+pub fn object_space(source: &Project, options: &Options) -> Result<Report, Error> {
+    let assets = Assets::new(source, options)?;
     let hazards = options.segments.then(|| Hazards::new(&assets)).transpose()?;
-    let (whole, asked) = source.with_its_scene();
-    let source::Loaded { documents, mut errors } = whole.load();
+    let whole = source.with_its_scene();
+    let Loaded { documents, mut errors } = whole.load();
     let files = documents.iter().filter(|it| it.layout.game() == Game::OcarinaOfTime);
     let files: Vec<_> = files
+        .map(|it| &**it)
         .map(|Document { location, layout, .. }| Member {
             location,
             layout,
             place: Place::of(layout, location),
         })
         .collect();
-    let groups = source::stages(files.iter().map(|it| (it.location, Game::OcarinaOfTime)));
+    let groups = project::stages(files.iter().map(|it| (it.location, Game::OcarinaOfTime)));
     let groups = groups.iter().map(|group| group.layouts.iter().map(|&it| files[it]).collect());
     let mut scenes = Scene::all(groups.collect(), options.scene);
     scenes.retain(|scene| scene.is_picked(options));
@@ -142,15 +142,16 @@ pub fn object_space(source: &Source, options: &Options) -> Result<Report, Error>
     let mut loads = Vec::new();
     for scene in &scenes {
         let plays: Vec<_> = Play::all(&assets, scene).collect();
-        for room in (0..scene.rooms.len()).filter(|&room| asked.matches(scene.rooms[room].location))
+        for room in (0..scene.rooms.len())
+            .filter(|&room| !whole.is_only_context(scene.rooms[room].location))
         {
             loads.extend(plays.iter().map(|play| load(play, room, hazards.as_ref())));
         }
     }
     if loads.is_empty() {
         let what = options.scene.map_or("Ocarina of Time".into(), |id| format!("scene {id:#04X}"));
-        let nothing = Error::NoRoom { file: source.path().display().to_string(), what };
-        return Err(if errors.is_empty() { nothing } else { errors.swap_remove(0).into() });
+        let nothing = source.error(Cause::refused(format!("it holds no room of {what}")));
+        return Err(if errors.is_empty() { nothing } else { errors.swap_remove(0) });
     }
     Ok(Report {
         loads,

@@ -12,7 +12,7 @@ use crate::{
     analysis::{entry_ref::Place, references},
     formats::layout::binary,
     model::layout::{Chunk, Entry},
-    project::source::Location,
+    project::Location,
 };
 
 /// A file, with the stage and the room that it stands for.

@@ -59,6 +59,11 @@ enum Node {
 }
 
 impl Query {
+    /// Shows mistakes at their places in its text.
+    pub fn locate(&self, mistakes: Vec<Diagnostic>) -> crate::diagnostic::Diagnostics {
+        crate::diagnostic::Diagnostics::new("query", &self.text, mistakes)
+    }
+
     /// Reads a query. Its names and values are judged by [`Self::check`], once the game is known.
     ///
     /// # Errors

@@ -3,11 +3,9 @@
 use super::{EntryRef, Place, Query};
 use crate::{
     Game,
-    diagnostic::Diagnostic,
+    diagnostic::{Diagnostic, Error},
     model::schema::GameSchema,
-    project::source::{
-        Location, Source, {self},
-    },
+    project::{Location, Project},
 };
 
 /// What a [search](Query::search) found.
@@ -19,7 +17,7 @@ pub struct Search<T> {
     /// The games that the layouts are of.
     pub games: Vec<&'static GameSchema>,
     /// The files that could not be read.
-    pub errors: Vec<source::Error>,
+    pub errors: Vec<Error>,
     /// The file and the name of each chunk that could not be decoded, and so was not searched.
     pub unread: Vec<(Location, String)>,
 }
@@ -31,13 +29,13 @@ impl Query {
     /// The query fails its [check](Self::check) for the games that were met.
     pub fn search<T: Send>(
         &self,
-        sources: &[Source],
+        sources: &[Project],
         wanted: impl Fn(Place) -> bool + Sync,
         each: impl Fn(&Location, &EntryRef) -> T + Sync,
     ) -> Result<Search<T>, Vec<Diagnostic>> {
-        let scan = |source: &Source| {
+        let scan = |source: &Project| {
             source.scan(|found| {
-                let (layout, location) = (found.layout()?, found.location());
+                let (layout, location) = (found.read::<crate::Layout>()?, found.location());
                 let (place, schema) = (Place::of(&layout, location), layout.schema());
                 if !wanted(place) {
                     return Ok((schema, Vec::new(), Vec::new()));

@@ -8,9 +8,7 @@ use std::{
 use super::EntryRef;
 use crate::{
     Game, Value,
-    analysis::flags::{
-        Rules, {self},
-    },
+    analysis::flags::Rules,
     model::{
         layout::Entry,
         schema::{Field, GameSchema, Target},
@@ -31,7 +29,7 @@ pub(super) struct Subject {
     rules: Arc<[OnceLock<Option<LoadedRules>>; Game::ALL.len()]>,
 }
 
-type LoadedRules = Result<Rules, flags::Error>;
+type LoadedRules = Result<Rules, crate::Error>;
 
 /// What a name is taken for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

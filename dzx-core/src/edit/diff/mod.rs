@@ -28,7 +28,7 @@ mod sources;
 mod to_patch;
 
 pub use change::{ChangeKind, Diff, Difference, EntryChange, EntryVersion, HexChange, ListChange};
-pub use sources::{Comparison, FileDiff, Options, tallies};
+pub use sources::{Comparison, FileDiff, Options};
 pub use to_patch::PatchError;
 
 pub use crate::analysis::matching::{EntryPos, FieldChange, Pairs};

@@ -1,6 +1,6 @@
 //! A patch of one step, made from the arguments of a command line.
 
-use std::ops::Range;
+use std::{fmt, ops::Range};
 
 use super::{Action, Key, Patch, Step, Term};
 use crate::{
@@ -118,6 +118,14 @@ impl Command {
             self.step.span = span.clone();
         }
         span
+    }
+}
+
+/// The action and its arguments, on one line.
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let action = format!("{:?}", self.step.action).to_lowercase();
+        write!(f, "{action} {}", self.text.replace('\n', " "))
     }
 }
 

@@ -4,6 +4,7 @@ use std::{
     collections::HashMap,
     fmt::Write,
     ops::{Deref, DerefMut, Range},
+    sync::Arc,
 };
 
 use super::chunk_edits::ChunkEdits;
@@ -18,7 +19,7 @@ use crate::{
         layout::{self, Chunk, Entry, EntryMut},
         schema::FORMAT,
     },
-    project::source::{Document, Location},
+    project::{Document, Location},
 };
 
 /// What a patch may do with a file.
@@ -39,7 +40,7 @@ pub(super) struct Draft {
     pub edits: Vec<ChunkEdits>,
     next_chunk_id: usize,
     /// As it was read, unless the layout was given in memory.
-    pub document: Option<Document>,
+    pub document: Option<Arc<Document>>,
     pub stage: Option<String>,
     pub room: Option<u8>,
     pub permission: Permission,
@@ -77,7 +78,7 @@ pub(super) type EntryKey = (usize, usize, usize);
 pub(super) type ChunkAt = (usize, usize);
 
 impl Draft {
-    pub fn new(layout: Layout, document: Option<Document>, permission: Permission) -> Self {
+    pub fn new(layout: Layout, document: Option<Arc<Document>>, permission: Permission) -> Self {
         let chunks = layout.chunks().iter().enumerate();
         let edits: Vec<_> = chunks.map(|(id, chunk)| ChunkEdits::new(id, chunk, true)).collect();
         let location = document.as_ref().map(|document| &document.location);

@@ -19,7 +19,7 @@ use super::{
     validate::Validator,
     workspace::Workspace,
 };
-use crate::diagnostic::{Diagnostic, suggest};
+use crate::diagnostic::{Cause, Diagnostic, suggest};
 
 /// Loops within loops stop after so many steps.
 const MAX_STEPS: usize = 10_000_000;
@@ -33,7 +33,11 @@ pub(super) fn run<'s>(
     let is_declared = |name: &str| declared().any(|known| known.eq_ignore_ascii_case(name));
     if let Some((name, _)) = options.variables.iter().find(|given| !is_declared(&given.0)) {
         let help = suggest::hint(name, declared());
-        return Err(Error::UnknownVariable { name: name.clone(), help });
+        return Err(Cause::refused(format!(
+            "no patch has a variable `{name}`{}",
+            suggest::tail(&help)
+        ))
+        .into());
     }
 
     // Each retry reserves a flag that the last attempt allocated, so this ends.
@@ -49,7 +53,8 @@ pub(super) fn run<'s>(
         }
         flags = editor.flags;
         if !flags.needs_retry(&mut editor.workspace.files) {
-            (applied.choices, applied.update) = (editor.log.choices, editor.workspace.update);
+            (applied.choices, applied.exclusive) =
+                (editor.log.choices, editor.workspace.depends_on_others);
             return Ok((editor.workspace, applied));
         }
     }

@@ -8,11 +8,10 @@ use super::{Edited, Error, chunk_edits::ChunkEdits, draft::Draft};
 use crate::{
     Layout,
     analysis::references::EntryId,
-    formats::layout::{
-        binary,
-        text::edit::{
-            Origin, {self},
-        },
+    diagnostic::Cause,
+    formats::Member,
+    formats::layout::text::edit::{
+        Origin, {self},
     },
     model::layout::{Chunk, Tally},
 };
@@ -87,19 +86,19 @@ fn origins(file: &Draft, found: usize, comments: &Comments) -> Vec<Origin> {
 
 /// The change that stores a file, if it has one.
 fn finish(mut file: Draft, comments: &Comments) -> Result<Option<Edited>, Error> {
-    let Some(mut document) = file.document.take() else { return Ok(None) };
+    let Some(document) = file.document.take() else { return Ok(None) };
     let tally = tally(&file, &document.layout);
     let origins = origins(&file, document.layout.chunks.len(), comments);
-    let old = std::mem::replace(&mut document.layout, file.layout);
-    let mut bytes = document.to_binary()?;
+    let failed = |cause| Error::new(&document.location, cause);
+    let (old, new) = (&document.layout, file.layout);
+    let mut bytes = new.write().map_err(failed)?;
     if document.location.is_text() {
-        if binary::write(&old).is_ok_and(|old| old == bytes) {
+        if old.write().is_ok_and(|old| old == bytes) {
             return Ok(None);
         }
-        let file = document.location.to_string();
-        bytes = edit::rewrite(&document.original, &document.layout, Some(origins))
-            .map_err(|cause| Error::Text { file, cause: cause.to_string() })?;
+        let rewritten = edit::rewrite(&document.original, &new, Some(origins));
+        bytes = rewritten.map_err(|error| failed(Cause::Format(error.into(), None)))?;
     }
     let change = document.replace(bytes);
-    Ok(change.changes_anything().then_some(Edited { change, tally, old, new: document.layout }))
+    Ok(change.changes_anything().then(|| Edited { change, tally, old: old.clone(), new }))
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::draft::{Drafts, Handle};
-use crate::{Value, diagnostic::Diagnostic, model::schema::Magic, project::source::Location};
+use crate::{Value, diagnostic::Diagnostic, model::schema::Magic, project::Location};
 
 /// A patch gives at most so many warnings.
 const MAX_WARNINGS: usize = 20;

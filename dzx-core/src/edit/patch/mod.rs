@@ -14,7 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`apply`] stacks patches on a whole [`Source`], and [`Applied::write`] stores the result.
+//! [`apply`] stacks patches on a whole [`Project`], and [`Applied::write`] stores the result.
 
 mod actions;
 mod args;
@@ -49,7 +49,6 @@ mod workspace;
 use std::path::Path;
 
 pub use command::Command;
-pub use error::Error;
 pub use log::Choice;
 pub use model::Patch;
 pub(crate) use step::Step;
@@ -58,11 +57,10 @@ pub use step::{Action, Key};
 pub use crate::syntax::tree::Term;
 use crate::{
     Layout,
-    diagnostic::Diagnostics,
+    diagnostic::{Diagnostics, Error},
+    files::{self, WriteOptions, Written},
     model::layout::Tally,
-    project::source::{
-        Change, Destination, Source, Update, Writing, Written, {self},
-    },
+    project::{Change, Destination, Project},
 };
 use workspace::Workspace;
 
@@ -71,12 +69,9 @@ use workspace::Workspace;
 pub struct Options {
     /// Values for the patches' variables. A later one wins over an earlier one.
     pub variables: Vec<(String, Term)>,
-    /// Takes it that nothing outside the source, and no collision that dzx cannot read, uses an
+    /// Takes it that nothing outside the project, and no collision that dzx cannot read, uses an
     /// index that shifts or a flag that is chosen.
     pub assume_complete: bool,
-    /// The game of which the source is a mod. It is only read, to learn which flags are free.
-    /// [`Source::open_over`] lets steps edit it too.
-    pub baseline: Option<Source>,
 }
 
 impl Options {
@@ -85,7 +80,7 @@ impl Options {
     /// # Errors
     /// The file cannot be read, or is not a struct.
     pub fn open_variables(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let (file, text) = source::read_text(path.as_ref())?;
+        let (file, text) = files::read_text(path.as_ref())?;
         let read = |term| model::read_variables(&term).map_err(|mistake| vec![mistake]);
         let variables = Term::read(&text).and_then(read);
         self.variables.extend(variables.map_err(|all| Diagnostics::new(&file, &text, all))?);
@@ -104,7 +99,7 @@ impl Options {
     }
 }
 
-/// What patches would do to a source. Nothing has been written.
+/// What patches would do to a project. Nothing has been written.
 #[derive(Clone, Debug, Default)]
 pub struct Applied {
     /// The layouts that change, in the order of their paths.
@@ -113,25 +108,29 @@ pub struct Applied {
     pub choices: Vec<Choice>,
     /// What was done, but may not be meant.
     pub warnings: Diagnostics,
-    /// What the edits ask of the files that a mod's folder already has.
-    pub update: Update,
+    /// What to give as [`WriteOptions::exclusive`].
+    pub exclusive: bool,
 }
 
 impl Applied {
-    /// Writes the edits, all or none. `source` is the one that the patches were applied to.
+    /// Writes the edits, all or none. `project` is the one that the patches were applied to.
     ///
     /// # Errors
-    /// As for [`Source::write`].
-    pub fn write(&self, source: &Source, to: &Destination) -> Result<Written, source::Error> {
+    /// As for [`Project::write`].
+    pub fn write(&self, project: &Project, to: &Destination) -> Result<Written, Error> {
         let changes: Vec<_> = self.edits.iter().map(|edit| edit.change.clone()).collect();
-        source.write(&changes, to, &Writing { update: self.update, ..Writing::default() })
+        project.write(
+            &changes,
+            to,
+            &WriteOptions { exclusive: self.exclusive, ..WriteOptions::default() },
+        )
     }
 }
 
 /// A layout that changes.
 #[derive(Clone, Debug)]
 pub struct Edited {
-    /// Its new bytes or text, for [`Source::write`].
+    /// Its new bytes or text, for [`Project::write`].
     pub change: Change,
     /// How many entries were added, changed and removed.
     pub tally: Tally,
@@ -141,14 +140,14 @@ pub struct Edited {
     pub new: Layout,
 }
 
-/// Applies patches in order, in memory. Files are read as steps need them. If `source` is narrowed,
+/// Applies patches in order, in memory. Files are read as steps need them. If `project` is narrowed,
 /// steps select only within it, but references from the rest of a stage are still kept right.
 ///
 /// # Errors
 /// A step misses or is wrong, two patches conflict, or a file that is needed cannot be read.
-pub fn apply(source: &Source, patches: &[Patch], options: &Options) -> Result<Applied, Error> {
+pub fn apply(project: &Project, patches: &[Patch], options: &Options) -> Result<Applied, Error> {
     let (workspace, mut applied) =
-        engine::run(|| Workspace::of_source(source, options), patches, options)?;
+        engine::run(|| Workspace::of_project(project, options), patches, options)?;
     applied.edits = finish::edits(workspace.files.into_vec())?;
     Ok(applied)
 }
@@ -159,7 +158,7 @@ impl Patch {
     /// # Errors
     /// The file cannot be read, or as for [`read`](Self::read).
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (file, text) = source::read_text(path.as_ref())?;
+        let (file, text) = files::read_text(path.as_ref())?;
         Ok(Self::read(&file, &text)?)
     }
 

@@ -78,7 +78,7 @@ impl Reorder {
         self.check_positional(&workspace.files)?;
         if self.concerns_rooms(&workspace.files) {
             workspace.read_stage(self.chunk.0)?;
-            workspace.depend_on_others();
+            workspace.depends_on_others = true;
         }
         self.known_referrers(workspace)
     }

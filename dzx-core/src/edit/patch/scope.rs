@@ -13,7 +13,7 @@ use crate::{
     Value,
     diagnostic::{Diagnostic, Remedy, suggest},
     model::{layout::Chunk, schema::Magic},
-    project::source::{Room, Selection},
+    project::{Room, Selection},
 };
 
 const KEYS: [Key; 5] = [Key::Stage, Key::Room, Key::Member, Key::Chunk, Key::Layer];

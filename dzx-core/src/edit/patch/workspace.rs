@@ -1,25 +1,24 @@
-//! The engine's only contact with sources: files, each read when a step first needs it, the rest
+//! The engine's only contact with the project: files, each read when a step first needs it, the rest
 //! of their game, and their collision.
 
 use std::{
     cell::OnceCell,
     collections::{HashMap, HashSet},
-    path::Path,
     rc::Rc,
+    sync::Arc,
 };
 
 use super::{
-    Error, Options,
+    Options,
     draft::{Draft, Drafts, Permission},
 };
 use crate::{
     Game, Kind, Layout,
     analysis::references::ReferenceRules,
-    formats::collision,
+    diagnostic::Error,
+    formats::Member,
     model::schema::GameSchema,
-    project::source::{
-        self, Cause, Companion, Document, Location, Pairing, Room, Selection, Source, Update,
-    },
+    project::{self, Document, Location, Project, Reading, Room, Selection},
 };
 
 /// The indexes in a room's collision, as far as they can be seen.
@@ -31,7 +30,7 @@ pub(super) enum CollisionRefs {
     Unreadable(String),
 }
 
-/// After so many separate reads, reading everything is cheaper than listing the source again.
+/// After so many separate reads, reading everything is cheaper than listing the project again.
 const MANY_READS: usize = 32;
 
 /// The stage, room and member of a selection.
@@ -39,17 +38,13 @@ type SelectionKey = (Option<String>, Option<Option<u8>>, Option<String>);
 
 #[derive(Default)]
 pub(super) struct Workspace<'a> {
-    source: Option<&'a Source>,
-    /// [`Options::baseline`], until it has been read.
-    unread_baseline: Option<&'a Source>,
-    baseline: Option<&'a Source>,
+    project: Option<&'a Project>,
     /// [`Options::assume_complete`].
     pub assumes_complete: bool,
-    /// What the edits ask of the files that a mod's folder already has.
-    pub update: Update,
-    /// The source as it was before it was narrowed.
-    whole: OnceCell<Option<Source>>,
-    is_whole_game: OnceCell<bool>,
+    /// The result is right only together with the other files as they were read.
+    pub depends_on_others: bool,
+    /// The project before it was narrowed, with the neighbours of a lone file.
+    whole: OnceCell<Option<Project>>,
     pub files: Drafts,
     known: HashSet<Location>,
     /// By the name of the stage's folder, in lower case.
@@ -73,65 +68,49 @@ impl<'a> Workspace<'a> {
         workspace
     }
 
-    pub fn of_source(source: &'a Source, options: &'a Options) -> Result<Self, Error> {
-        let baseline = options.baseline.as_ref().filter(|_| source.underlay().is_none());
+    pub fn of_project(project: &'a Project, options: &Options) -> Result<Self, Error> {
         let mut workspace = Self {
-            source: Some(source),
-            baseline,
-            unread_baseline: baseline,
+            project: Some(project),
             assumes_complete: options.assume_complete,
             ..Self::default()
         };
-        if source.is_narrowed() || !source.is_tree() {
-            workspace.keep(source.documents()?, Permission::Select);
+        // A lone file cannot take in edits to its game.
+        let selectable =
+            if project.is_tree() { project.clone() } else { project.without_baseline() };
+        if project.is_narrowed() || !project.is_tree() {
+            let loaded = selectable.load();
+            loaded.errors.into_iter().next().map_or(Ok(()), Err)?;
+            workspace.keep(loaded.documents);
             workspace.has_all_selectable = true;
         }
         Ok(workspace)
     }
 
     fn is_tree(&self) -> bool {
-        self.source.is_some_and(Source::is_tree)
+        self.project.is_some_and(Project::is_tree)
     }
 
-    fn whole(&self) -> Option<&Source> {
-        self.whole.get_or_init(|| Some(self.source?.clone().narrow(&Selection::default()))).as_ref()
+    fn whole(&self) -> Option<&Project> {
+        self.whole.get_or_init(|| Some(self.project?.whole().with_neighbours())).as_ref()
     }
 
     /// Whether nothing of the game is missing, or that is to be taken on trust.
     pub fn is_complete(&self) -> bool {
-        let is_whole = |it: &Source| {
-            it.underlay().unwrap_or(it).clone().narrow(&Selection::default()).is_whole_game()
-        };
-        self.assumes_complete
-            || *self
-                .is_whole_game
-                .get_or_init(|| self.source.into_iter().chain(self.baseline).any(is_whole))
+        self.assumes_complete || self.whole().is_some_and(Project::is_whole_game)
     }
 
     /// The schemas of `game`, or else those of the first file.
     pub fn schema(&self, game: Option<Game>) -> Option<&'static GameSchema> {
-        match self.source.zip(game) {
-            Some((source, game)) => Some(source.options().schemas.game(game)),
+        match self.project.zip(game) {
+            Some((project, game)) => Some(project.options().schemas.game(game)),
             None => Some(self.files.first()?.layout.schema()),
         }
     }
 
-    /// Notes that the result is right only together with the other files as they were read.
-    pub fn depend_on_others(&mut self) {
-        self.update = Update::Alone;
-    }
-
-    /// Reads every layout of the source and of its game.
+    /// Reads every layout of the project.
     pub fn read_game(&mut self) -> Result<(), Error> {
-        self.depend_on_others();
-        self.read_around(&Selection::default())?;
-        if let Some(baseline) = self.unread_baseline.take() {
-            let mut documents = baseline.clone().narrow(&Selection::default()).documents()?;
-            let over = Pairing::new(self.files.iter().filter_map(Draft::location));
-            documents.retain(|it| over.find(&it.location).is_none());
-            self.keep(documents, Permission::Read);
-        }
-        Ok(())
+        self.depends_on_others = true;
+        self.read_around(&Selection::default())
     }
 
     /// The selectable files that fit, in the order of their paths.
@@ -148,12 +127,11 @@ impl<'a> Workspace<'a> {
         if files.is_empty() && !self.is_tree() {
             files = self.adopt(selection);
         }
-        files.retain(|&file| self.files[file].permission == Permission::Select);
         self.answers.insert(key, files.clone());
         Ok(files)
     }
 
-    /// Reads the files that fit, whether or not the source was narrowed to others.
+    /// Reads the files that fit, whether or not the project was narrowed to others.
     fn read_around(&mut self, selection: &Selection) -> Result<(), Error> {
         // A room is without its map file unless a member is named, so it does not cover a member.
         let covers = |known: &Selection| {
@@ -181,7 +159,7 @@ impl<'a> Workspace<'a> {
             // Only a layout that is given in memory has no location, and it is alone.
             let layouts =
                 self.files.iter().filter_map(|it| Some((it.location()?, it.layout.game())));
-            for stage in source::stages(layouts) {
+            for stage in project::stages(layouts) {
                 let files = Rc::<[usize]>::from(stage.layouts);
                 self.stages.extend(files.iter().map(|&file| (file, files.clone())));
             }
@@ -194,73 +172,65 @@ impl<'a> Workspace<'a> {
         file: usize,
         rules: &ReferenceRules,
     ) -> Result<CollisionRefs, Error> {
-        let file = &self.files[file];
-        let source = if file.permission == Permission::Read { self.baseline } else { self.whole() };
-        let Some((source, location)) = source.zip(file.location()) else {
+        let Some((project, location)) = self.whole().zip(self.files[file].location()) else {
             return Ok(CollisionRefs::Absent);
         };
-        let schema = file.layout.schema();
-        let found = source.revisit(location, |found| {
-            let Some(bytes) = found.companion(schema.game(), Companion::Collision)? else {
-                let mut names = rules.collision_members.iter();
-                let is_there = match found.archive() {
-                    Some(archive) => {
-                        names.any(|name| archive.members().iter().any(|it| it.path.ends_with(name)))
-                    }
-                    None if names.any(|name| lies_near(found.location().path().as_ref(), name)) => {
-                        true
-                    }
-                    None => return Ok(None),
-                };
-                return Ok(Some(match is_there {
-                    true => CollisionRefs::Unreadable("dzx does not know its format".to_owned()),
-                    false => CollisionRefs::Read(Vec::new()),
-                }));
-            };
-            Ok(Some(match collision::Reader::new(schema).and_then(|reader| reader.read(&bytes)) {
-                Ok(collision) => {
-                    let uses = collision.uses().into_iter();
-                    CollisionRefs::Read(
-                        uses.map(|it| (it.role.to_owned(), it.number, it.room.is_none())).collect(),
-                    )
-                }
-                Err(error) => CollisionRefs::Unreadable(error.to_string()),
-            }))
-        });
-        Ok(found?.unwrap_or(CollisionRefs::Absent))
+        let siblings = project.siblings(location)?;
+        let members = siblings.archive.iter().flat_map(|it| &it.members).map(|it| &**it);
+        let mut names = members.chain(siblings.files.iter().map(|it| it.0));
+        let is_unknown = names.any(|name| rules.collision_members.iter().any(|it| it == name));
+        Ok(match &siblings.collision {
+            Some(Ok(collision)) => {
+                let outgoing = collision.outgoing().into_iter();
+                CollisionRefs::Read(
+                    outgoing
+                        .map(|it| (it.role.to_owned(), it.number as u32, it.in_stage))
+                        .collect(),
+                )
+            }
+            Some(Err(problem)) => CollisionRefs::Unreadable(problem.clone()),
+            None if is_unknown => {
+                CollisionRefs::Unreadable("dzx does not know its format".to_owned())
+            }
+            None if siblings.archive.is_some() => CollisionRefs::Read(Vec::new()),
+            None => CollisionRefs::Absent,
+        })
     }
 
     fn read(&mut self, selection: &Selection) -> Result<(), Error> {
-        let Some(source) = self.source else { return Ok(()) };
-        let mut results = source.clone().narrow(selection).scan(|found| found.document());
-        let is_nothing = |error: &source::Error| matches!(*error.cause, Cause::NoLayout(_));
-        results.retain(|result| !result.as_ref().is_err_and(is_nothing));
-        let permission =
-            if self.has_all_selectable { Permission::Renumber } else { Permission::Select };
-        self.keep(results.into_iter().collect::<Result<_, _>>()?, permission);
+        let Some(whole) = self.whole() else { return Ok(()) };
+        let loaded = whole.clone().narrow(selection).load_only(Reading::default());
+        loaded.errors.into_iter().next().map_or(Ok(()), Err)?;
+        self.keep(loaded.documents);
         self.read.push(selection.clone());
         Ok(())
     }
 
-    fn keep(&mut self, documents: Vec<Document>, permission: Permission) {
+    fn keep(&mut self, documents: Vec<Arc<Document>>) {
         for document in documents.into_iter().filter(|it| self.known.insert(it.location.clone())) {
             if let Some(stage) = document.location.stage() {
                 self.by_stage.entry(stage.to_ascii_lowercase()).or_default().push(self.files.len());
             }
+            let permission = match self.project.is_some_and(|it| it.can_store(&document.location)) {
+                false => Permission::Read,
+                true if self.has_all_selectable => Permission::Renumber,
+                true => Permission::Select,
+            };
             self.files.push(Draft::new(document.layout.clone(), Some(document), permission));
             self.stages.clear();
         }
     }
 
     fn matching(&self, selection: &Selection) -> Vec<usize> {
-        let Some(source) = self.source else { return Vec::new() };
-        // A folder's name needs no looking up, which would list the whole source.
+        let Some(project) = self.project else { return Vec::new() };
+        // A folder's name needs no looking up, which would list the whole project.
         let in_folder =
             selection.stage.as_ref().and_then(|name| self.by_stage.get(&name.to_ascii_lowercase()));
         let stage = selection.stage.clone().filter(|_| in_folder.is_none());
-        let filter = source.filter(&Selection { stage, ..selection.clone() });
+        let filter = project.filter(&Selection { stage, ..selection.clone() });
         let mut found = in_folder.cloned().unwrap_or_else(|| (0..self.files.len()).collect());
         found.retain(|&file| self.files[file].location().is_some_and(|it| filter.matches(it)));
+        found.retain(|&file| self.files[file].permission == Permission::Select);
         found.sort_unstable_by_key(|&file| self.files[file].location());
         found
     }
@@ -269,7 +239,8 @@ impl<'a> Workspace<'a> {
     /// does not say otherwise. A folder such as `mod` says nothing against a retail stage.
     fn adopt(&mut self, wanted: &Selection) -> Vec<usize> {
         let Some(first) = self.files.first() else { return Vec::new() };
-        let is_alone = self.files.len() == 1;
+        let is_alone =
+            self.files.iter().filter(|it| it.permission == Permission::Select).count() == 1;
         let is_retail = |name: &str| first.layout.schema().stage(name).is_some();
         let told = first.location().and_then(Location::stage);
         let is_open = told
@@ -299,7 +270,7 @@ impl<'a> Workspace<'a> {
             room: wanted.room.filter(|_| adopted.room.is_none()),
             member: wanted.member.clone().filter(|_| adopted.member.is_none()),
         };
-        let files = match self.source {
+        let files = match self.project {
             Some(_) => self.matching(&rest),
             None => Vec::from_iter((rest == Selection::default()).then_some(0)),
         };
@@ -326,10 +297,4 @@ impl<'a> Workspace<'a> {
         let location = self.files.first()?.location()?;
         location.stage().and(self.adopted.stage.as_deref()).map(|stage| (location.path(), stage))
     }
-}
-
-/// Whether a file is beside a loose layout, or in the next folder that is named after its extension.
-fn lies_near(layout: &Path, name: &str) -> bool {
-    let own = Path::new("..").join(Path::new(name).extension().unwrap_or_default()).join(name);
-    layout.with_file_name(name).is_file() || layout.with_file_name(own).is_file()
 }

@@ -14,7 +14,13 @@ mod dzb;
 mod scene;
 mod table;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use super::{Member, MemberKind, Outgoing, ReadOptions};
+use crate::diagnostic::Cause;
 
 use table::{Meanings, Word};
 
@@ -101,7 +107,7 @@ pub enum Terrain {
     Air,
 }
 
-/// Reads the collision of one game. Make one and keep it.
+/// Reads the collision of one game.
 #[derive(Clone, Debug)]
 pub struct Reader(Arc<Meanings>);
 
@@ -110,8 +116,24 @@ impl Reader {
     ///
     /// # Errors
     /// The game has no such table, or a modder's own has a mistake.
-    pub fn new(schema: &GameSchema) -> Result<Self, Error> {
-        Ok(Self(Arc::new(Meanings::load(schema)?)))
+    pub fn new(schema: &'static GameSchema) -> Result<Self, Error> {
+        // Every room of a scan asks, so each table is parsed once.
+        static LOADED: Mutex<Vec<(&GameSchema, Reader)>> = Mutex::new(Vec::new());
+        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        match loaded.iter().find(|known| std::ptr::eq(known.0, schema)) {
+            Some(known) => Ok(known.1.clone()),
+            None => {
+                Ok(loaded.push_mut((schema, Self(Arc::new(Meanings::load(schema)?)))).1.clone())
+            }
+        }
+    }
+
+    /// Refuses a modder's own table that has mistakes.
+    pub(crate) fn check_table(schema: &'static GameSchema) -> Result<(), Diagnostics> {
+        match schema.has_own_tables().then(|| Self::new(schema)) {
+            Some(Err(Error::Table(mistakes))) => Err(mistakes),
+            _ => Ok(()),
+        }
     }
 
     /// Reads a `room.dzb`.
@@ -237,6 +259,33 @@ impl Collision {
             }
         }
         uses.into_values().collect()
+    }
+}
+
+impl Member for Collision {
+    const KIND: MemberKind = MemberKind::Collision;
+
+    fn read(bytes: &[u8], options: &ReadOptions) -> Result<Self, Cause> {
+        Ok(Reader::new(options.schema())?.read(bytes)?)
+    }
+
+    fn outgoing(&self) -> Vec<Outgoing<'_>> {
+        let uses = self.uses().into_iter();
+        uses.map(|it| Outgoing {
+            role: it.role,
+            number: it.number.into(),
+            in_stage: it.room.is_none(),
+        })
+        .collect()
+    }
+}
+
+impl From<Error> for Cause {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Table(mistakes) => Self::Text(mistakes),
+            other => Self::Format(other.into(), None),
+        }
     }
 }
 

@@ -37,7 +37,6 @@ pub use record::{List, Record};
 pub(crate) use record::{Params, Words};
 use serde::de::DeserializeOwned;
 pub use set::Schemas;
-pub use user::Error;
 
 use crate::{
     Game, Kind, Value,

@@ -1,17 +1,13 @@
 //! The schemas of every game and format, each built when it is first wanted.
 
-use std::{
-    fs,
-    path::Path,
-    sync::{Mutex, OnceLock, PoisonError},
-};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::{
     FORMAT, GameSchema,
     compile::{MAX_MISTAKES, Mistake},
     migrate::migrate,
     overlay::overlay,
-    user::{self, Error, UserFiles},
+    user::{self, UserFiles},
     validate::find_mistakes,
 };
 use crate::{Game, diagnostic::Diagnostics};
@@ -40,34 +36,6 @@ impl Schemas {
     pub fn builtin() -> Self {
         static BUILTIN: Set = Set::new(UserFiles::NONE);
         Self(&BUILTIN)
-    }
-
-    /// The built-in schemas with every `.ron` file under `folder` laid over them.
-    ///
-    /// # Errors
-    /// A file cannot be read or holds mistakes.
-    pub fn with_folder(folder: impl AsRef<Path>) -> Result<Self, Error> {
-        let failed = |path: &Path, cause| Error::Io { path: path.to_owned(), cause };
-        let mut files = Vec::new();
-        // As in a scan, `.git` and the `._` files of macOS are left out.
-        let is_shown = |it: &walkdir::DirEntry| {
-            it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".")
-        };
-        let walk = walkdir::WalkDir::new(&folder).follow_links(true).sort_by_file_name();
-        for found in walk.into_iter().filter_entry(is_shown) {
-            let found = found.map_err(|error| failed(folder.as_ref(), error.into()))?;
-            let path = found.path();
-            if path.is_file()
-                && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
-            {
-                let bytes = fs::read(path).map_err(|cause| failed(path, cause))?;
-                files.push((
-                    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
-                    encoding_rs::UTF_8.decode(&bytes).0.into_owned(),
-                ));
-            }
-        }
-        Ok(Self::with_texts(files.iter().map(|(name, text)| (&**name, &**text)))?)
     }
 
     /// The built-in schemas with these files, each a path and its text, laid over them.

@@ -1,9 +1,6 @@
 //! Reads a modder's own schema files and tables, and locates their mistakes.
 
-use std::{
-    io,
-    path::{Path, PathBuf},
-};
+use std::path::Path;
 
 use dzx_schemas::definition::{Schema, Storage, from_ron};
 
@@ -12,23 +9,6 @@ use crate::{
     Game,
     diagnostic::{Diagnostic, Diagnostics, span_of, suggest},
 };
-
-/// A folder of schemas that cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The folder or one of its files cannot be read.
-    #[error("{}: {cause}", path.display())]
-    Io {
-        /// The folder or file.
-        path: PathBuf,
-        /// What the system said.
-        cause: io::Error,
-    },
-    /// The files hold mistakes.
-    #[error(transparent)]
-    Invalid(#[from] Diagnostics),
-}
 
 /// The most bytes in one schema file.
 const MAX_SIZE: usize = 4 << 20;

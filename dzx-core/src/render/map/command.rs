@@ -2,22 +2,21 @@
 
 use crate::{
     model::layout::{Chunk, Entry},
-    project::source::{Location, Source},
+    project::{Location, Project},
 };
 
 /// The words before the query and after the new position, for entries of one file. There are none
 /// for standard input, or for a path that a terminal would not pass on as it is.
-pub(super) fn around(source: &Source, location: &Location) -> Option<[String; 2]> {
-    let path = source.path().to_str().filter(|&path| path != "-")?;
+pub(super) fn around(source: &Project, location: &Location) -> Option<[String; 2]> {
+    let path = source.path().to_str().filter(|&path| path != "-" && source.holds(location))?;
     let path = if cfg!(windows) { path.replace('\\', "/") } else { path.to_owned() };
     let mut words = vec![if path.starts_with('-') { format!("./{path}") } else { path }];
     if source.is_tree() || location.member().is_some() {
-        words.push(format!("--member={}", location.tree_path()));
+        words.push(format!("--member={}", source.own_path(location)));
     }
     words.extend(source.options().game.map(|game| format!("--game={}", game.slug())));
     let words: Vec<_> = words.iter().map(|word| quoted(word)).collect::<Option<_>>()?;
-    let is_image = source.is_tree() && !source.path().is_dir();
-    let destination = if is_image { "-o mod" } else { "--in-place" };
+    let destination = if source.is_image() { "-o mod" } else { "--in-place" };
     Some([format!("dzx set {} --where", words.join(" ")), destination.to_owned()])
 }
 

@@ -9,9 +9,9 @@ use super::{
     floor::Floor,
     geometry::{Bounds, flat, is_drawable},
     heights::{Bands, Tiers, extremes, shade},
-    load::{File, Stage},
     marks::{Mark, anchor},
     relief::{Region, relief},
+    stage::{Stage, StageFile},
     style::{Change, Kind, Paint},
     vector_map,
 };
@@ -38,7 +38,7 @@ pub(super) struct Drawing<'a> {
 impl<'a> Drawing<'a> {
     pub fn of(stage: &'a Stage, options: &Options) -> Self {
         let selected: Vec<_> = stage.files.iter().filter(|file| file.is_selected).collect();
-        let outlined = |file: &&File| {
+        let outlined = |file: &&StageFile| {
             Some(vector_map::regions(
                 &file.document.layout,
                 file.room(),
@@ -73,7 +73,7 @@ impl<'a> Drawing<'a> {
 
     /// The floor, from the lowest up. It is large, so a page holds few stages' at a time.
     pub fn regions(&self) -> Vec<Region> {
-        let floors = self.stage.files.par_iter().filter_map(File::floor);
+        let floors = self.stage.files.par_iter().filter_map(StageFile::floor);
         let sliced = |(floor, room)| relief(floor, room, self.bands, &self.tiers);
         let mut regions = self.outlined.clone();
         regions.par_extend(floors.flat_map_iter(sliced));

@@ -12,8 +12,6 @@ const MOST_SPOKES: usize = 16;
 pub(super) struct Floor {
     pub vertices: Vec<[f32; 3]>,
     pub patches: Vec<Patch>,
-    /// It serves every room, whichever file holds it.
-    pub is_shared: bool,
 }
 
 /// The triangles that are alike to the player.
@@ -121,11 +119,7 @@ impl Floor {
             triangles: triangles.to_vec(),
         };
         let patches = patches.into_iter().map(patch).collect();
-        Self { vertices: collision.vertices().to_vec(), patches, is_shared: false }
-    }
-
-    pub fn shared(self) -> Self {
-        Self { is_shared: true, ..self }
+        Self { vertices: collision.vertices().to_vec(), patches }
     }
 
     /// How many triangles it has.

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use super::{floor::Floor, geometry::round_step, load::File, style::SHADES, table::StoreyRule};
+use super::{
+    floor::Floor, geometry::round_step, stage::StageFile, style::SHADES, table::StoreyRule,
+};
 use crate::Kind;
 
 /// More would be no dungeon, and each one cuts every slope again.
@@ -80,7 +82,7 @@ impl Tiers {
     /// The dungeon's own floors; else those that the outlines have; else one for each band.
     pub fn of(
         rule: Option<&StoreyRule>,
-        files: &[File],
+        files: &[StageFile],
         outlined: &[i32],
         bands: Option<Bands>,
     ) -> Self {

@@ -2,9 +2,9 @@
 //! `docs/map.md` describes both.
 //!
 //! ```no_run
-//! use dzx_core::{map::{Map, Options}, source::Source};
+//! use dzx_core::{Project, map::{Map, Options}};
 //!
-//! let source = Source::open("examples/game")?;
+//! let source = Project::open("examples/game")?;
 //! let mut map = Map::read(&source, Options::default())?;
 //! std::fs::write("cove.svg", map.svg()?)?;
 //! std::fs::write("cove.html", map.html()?)?;
@@ -16,11 +16,11 @@ mod drawing;
 mod floor;
 mod geometry;
 mod heights;
-mod load;
 mod marks;
 mod outline;
 mod page;
 mod relief;
+mod stage;
 mod style;
 mod svg;
 mod table;
@@ -30,18 +30,10 @@ use std::{collections::HashSet, str::FromStr};
 
 use crate::{
     analysis::query::Query,
-    diagnostic::{Diagnostic, Diagnostics},
-    formats::collision,
+    diagnostic::{Cause, Error, Remedy},
     model::schema::GameSchema,
-    project::source::{
-        Location, Selection, Source, {self},
-    },
+    project::{Project, Selection},
 };
-
-/// How every picture from [`Map::svg`] begins.
-pub const SVG_START: &str = "<!-- Drawn by dzx map -->";
-/// How every page from [`Map::html`] begins.
-pub const HTML_START: &str = "<!DOCTYPE html><!-- Drawn by dzx map -->";
 
 /// What to draw.
 #[derive(Clone, Debug, Default)]
@@ -52,8 +44,8 @@ pub struct Options<'a> {
     pub layer: Option<Layer>,
     /// Only the entries that match.
     pub query: Option<&'a Query>,
-    /// An earlier version, against which entries are marked as added, moved, changed or removed.
-    pub baseline: Option<&'a Source>,
+    /// A game to lay the project [over](Project::over) first.
+    pub baseline: Option<&'a Project>,
 }
 
 /// A choice of layer.
@@ -77,83 +69,38 @@ impl FromStr for Layer {
     }
 }
 
-/// Why there is no map, or why a part of one is missing.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// A file could not be read.
-    #[error(transparent)]
-    Source(#[from] source::Error),
-    /// A room's collision could not be read, so it has no floor.
-    #[error("{0}: {1}")]
-    Collision(Location, collision::Error),
-    /// One of a modder's own tables has a mistake.
-    #[error("a table of the schemas has a mistake")]
-    Table(#[from] Diagnostics),
-    /// A modder's own table of flags has a mistake.
-    #[error(transparent)]
-    Flags(#[from] crate::analysis::flags::Error),
-    /// A layout could not be compared with the baseline.
-    #[error(
-        "{0}: its path does not tell which layout of the baseline it replaces; \
-         give --stage, and --room if need be, with a baseline that has it once"
-    )]
-    Stray(Location),
-    /// The query names something that no game of the source has.
-    #[error("the query has a mistake")]
-    Query(Vec<Diagnostic>),
-    /// No game of the source has the layer.
-    #[error("there is no layer {layer}: the last is {}", layers.saturating_sub(1))]
-    NoSuchLayer {
-        /// The layer asked for.
-        layer: u8,
-        /// How many there are.
-        layers: u8,
-    },
-    /// A picture was asked of several stages.
-    #[error(
-        "a picture shows one stage, but there are {count}, such as {example}; \
-         choose one with --stage or --member, or write an .html page"
-    )]
-    SeveralStages {
-        /// How many there are.
-        count: usize,
-        /// The name of the first.
-        example: String,
-    },
-}
-
-/// The layouts and floors of a source, ready to be drawn.
+/// The layouts and floors of a project, ready to be drawn.
 #[derive(Debug)]
 pub struct Map<'a> {
-    source: &'a Source,
+    project: Project,
     options: Options<'a>,
-    stages: Vec<load::Stage>,
+    stages: Vec<stage::Stage>,
     /// What could not be read. The map shows the rest.
     pub errors: Vec<Error>,
 }
 
 impl<'a> Map<'a> {
-    /// Reads what is selected. Give it a source that is not narrowed: a page's flags and findings
-    /// come from all of it.
+    /// Reads what is selected. Give it a project that is not narrowed: a page's flags and findings
+    /// come from all of it. A mod's entries are marked as added, moved, changed or removed.
     ///
     /// # Errors
     /// No selected layout can be read, the baseline cannot be read, there is no such layer, or the
     /// query or a modder's own table has a mistake.
-    pub fn read(source: &'a Source, options: Options<'a>) -> Result<Self, Error> {
-        let (stages, mut errors) = load::stages(source, &options)?;
-        if stages.is_empty() && !errors.is_empty() {
-            return Err(errors.swap_remove(0));
-        }
-        let map = Self { source, options, stages, errors };
+    pub fn read(project: &Project, options: Options<'a>) -> Result<Self, Error> {
+        let laid = options.baseline.map(|game| project.over(game, &options.selection));
+        let project = laid.as_ref().unwrap_or(project).with_its_scene();
+        let (stages, errors) = stage::stages(&project, &options.selection)?;
+        let map = Self { project, options, stages, errors };
         if let Some(query) = map.options.query {
-            query.check(&map.games()).map_err(Error::Query)?;
+            query.check(&map.games()).map_err(|mistakes| query.locate(mistakes))?;
         }
         let layers = map.games().iter().map(|game| game.about().layers).max().unwrap_or(0);
         match map.options.layer {
-            Some(Layer::Number(layer)) if layer >= layers => {
-                Err(Error::NoSuchLayer { layer, layers })
-            }
+            Some(Layer::Number(layer)) if layer >= layers => Err(Cause::refused(format!(
+                "there is no layer {layer}: the last is {}",
+                layers.saturating_sub(1)
+            ))
+            .into()),
             _ => Ok(map),
         }
     }
@@ -172,16 +119,24 @@ impl<'a> Map<'a> {
     /// It has several stages.
     pub fn svg(&self) -> Result<String, Error> {
         match &self.stages[..] {
-            [stage] => Ok(svg::picture(&drawing::Drawing::of(stage, &self.options), &self.options)),
-            stages => Err(Error::SeveralStages {
-                count: stages.len(),
-                example: stages.first().map(|stage| stage.name.clone()).unwrap_or_default(),
-            }),
+            [stage] => Ok(svg::picture(
+                &drawing::Drawing::of(stage, &self.options),
+                &self.options,
+                self.project.baseline().is_some(),
+            )),
+            stages => {
+                let (count, example) =
+                    (stages.len(), stages.first().map_or("", |stage| &stage.name));
+                let why = format!(
+                    "a picture shows one stage, unlike a page, but there are {count}, such as {example}"
+                );
+                Err(Cause::needs(why, Remedy::Select).into())
+            }
         }
     }
 
     /// One page that needs nothing else, with every stage, its flags and its findings. Those come
-    /// from the whole source and the baseline, so [`errors`](Self::errors) may grow.
+    /// from the whole project, so [`errors`](Self::errors) may grow.
     ///
     /// # Errors
     /// One of a modder's own tables has a mistake.
@@ -189,7 +144,7 @@ impl<'a> Map<'a> {
         let (page, errors) = page::page(self)?;
         let known: HashSet<_> = self.errors.iter().map(Error::to_string).collect();
         let new = errors.into_iter().filter(|error| !known.contains(&error.to_string()));
-        self.errors.extend(new.map(Error::from));
+        self.errors.extend(new);
         Ok(page)
     }
 }

@@ -4,16 +4,13 @@ use std::collections::HashMap;
 
 use super::{At, Checker, SceneCheck};
 use crate::{
-    analysis::{
-        ocarina::{
-            engine::ENGINE,
-            scene::{Part, Row, Scene},
-        },
-        references::is_room_list,
+    analysis::ocarina::{
+        engine::ENGINE,
+        scene::{Part, Row, Scene},
     },
     formats::layout::binary,
+    formats::layout::room_list::{self, is_room_list},
     model::layout::Body,
-    project::source::rom::room_list,
 };
 
 pub fn headers<'a>(checker: &mut Checker<'a>, check: &SceneCheck, scene: &'a Scene<'a>) {

@@ -28,7 +28,7 @@ use crate::{
         },
     },
     diagnostic::Diagnostics,
-    project::source::Location,
+    project::{Document, Location},
 };
 
 /// What these checks find, and the layouts of the scenes that the options do not pick.
@@ -53,7 +53,7 @@ pub(super) fn check<'a>(context: &Context<'a>) -> (Report, HashSet<&'a Location>
     });
     let checks: Vec<_> = checks.collect();
     let run = || -> Result<_, Diagnostics> {
-        let assets = Assets::new(&context.sources(), options)?;
+        let assets = Assets::new(context.project, options)?;
         let checker = Checker {
             checks: &checks,
             assets: &assets,
@@ -75,8 +75,8 @@ pub(super) fn check<'a>(context: &Context<'a>) -> (Report, HashSet<&'a Location>
 }
 
 fn member(file: &File) -> Member<'_> {
-    let File { location, layout, address, .. } = file;
-    Member { location, layout, place: Place::new(layout, address.stage.as_deref(), address.room) }
+    let Document { location, layout, .. } = &*file.document;
+    Member { location, layout, place: Place::of(layout, location) }
 }
 
 /// A file, and a chunk and an entry of it as far as there are any.

@@ -21,7 +21,7 @@ use crate::{
     edit::patch::{Action, Key, Patch, Step, Term},
     formats::layout::binary,
     model::layout::Chunk,
-    project::source::{Document, Location},
+    project::{Document, Location},
 };
 
 /// Why differences cannot be written as a patch.
@@ -161,6 +161,7 @@ impl Comparison {
             .files
             .iter()
             .filter_map(|it| it.diff.left_out(it.new.as_ref()?.location.tree_path()));
+        let left_out = left_out.chain(self.others.iter().map(|other| other.in_game()));
         patch(game, &steps, &left_out.collect::<Vec<_>>())
     }
 

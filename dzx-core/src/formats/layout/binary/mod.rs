@@ -20,33 +20,20 @@ mod writer;
 
 use std::ops::Range;
 
+pub use crate::formats::ReadOptions as Options;
 use binrw::binrw;
 pub use error::{ReadError, WriteError};
 pub use scene::{Overrun, assets_differ, overruns, with_assets_of};
 pub(crate) use scene::{highest_exit, keep_overrun_data, kind_of as scene_kind};
 
 use crate::{
-    Game, Kind, Layout, Schemas,
+    Game, Layout,
     formats::file_type,
     model::schema::{Framing, Magic},
 };
 
 /// The most bytes in a layout.
 pub const MAX_SIZE: usize = 16 << 20;
-
-/// What is known about a file before it is read.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// The schemas to read it with.
-    pub schemas: Schemas,
-    /// The game that the user named. Bytes that plainly belong to another are refused.
-    pub game: Option<Game>,
-    /// The game that a disc id or the file's name suggests. Bytes that plainly belong to another
-    /// are read as that one.
-    pub likely_game: Option<Game>,
-    /// The kind of file that its name gives; otherwise it is detected from the chunks.
-    pub kind: Option<Kind>,
-}
 
 /// A chunk's header, as `.dzr` and `.dzs` files store it. A `.bzs` node converts to it.
 #[binrw]

@@ -186,9 +186,9 @@ pub(super) fn stage<'a>(
         json.extend((index > 0).then_some(b','));
         _ = serde_json::to_writer(&mut json, &details);
     }
-    let file = |file: &crate::render::map::load::File| FileDetails {
+    let file = |file: &crate::render::map::stage::StageFile| FileDetails {
         path: printable(file.document.location.tree_path()).into_owned(),
-        command: command::around(atlas.map.source, &file.document.location),
+        command: command::around(&atlas.map.project, &file.document.location),
     };
     let content = Content {
         bounds: drawing.bounds(regions),

@@ -1,6 +1,6 @@
-//! The flags that the page's entries use, each with all its users in the source and the baseline.
+//! The flags that the page's entries use, each with all its users in the project.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Address, Atlas, Notes};
@@ -10,10 +10,9 @@ use crate::{
         query::Place,
         references::EntryId,
     },
-    diagnostic::printable,
+    diagnostic::{Error, printable},
     model::schema::Access,
-    project::source::{Document, Selection},
-    render::map::Error,
+    project::Document,
 };
 
 #[derive(Serialize)]
@@ -35,28 +34,19 @@ struct User {
 pub(super) fn gather(atlas: &Atlas, notes: &mut [Notes]) -> Result<Vec<Flag>, Error> {
     let map = atlas.map;
     // A flag may be set in a stage that is not on the page.
-    let sources = Vec::from_iter(map.options.baseline.into_iter().chain([map.source]).cloned());
-    let is_all_read = map.options.selection == Selection::default() && sources.len() == 1;
-    let everything = (!is_all_read).then(|| Inventory::load(&sources));
-    let documents: Vec<_> = match &everything {
-        Some(inventory) => {
-            // A file that was placed in the baseline stands for another, whatever its path.
-            let files = map.stages.iter().flat_map(|stage| &stage.files);
-            let replaced: HashSet<_> =
-                files.filter(|it| it.is_replacing()).map(|it| &it.like).collect();
-            inventory.documents.iter().filter(|it| !replaced.contains(&it.location)).collect()
-        }
-        None => {
-            map.stages.iter().flat_map(|stage| &stage.files).map(|file| &file.document).collect()
-        }
-    };
-    let place = |it| place(atlas, it);
+    let documents = Inventory::load(&map.project).documents;
     let mut flags = Vec::new();
     for schema in map.games() {
         let rules = Rules::load(schema)?;
-        let documents: Vec<_> =
-            documents.iter().copied().filter(|it| it.layout.game() == schema.game()).collect();
-        let survey = Survey::new(&rules, documents.iter().map(|it| (&it.layout, place(it))));
+        let documents: Vec<_> = documents
+            .iter()
+            .map(|it| &**it)
+            .filter(|it| it.layout.game() == schema.game())
+            .collect();
+        let survey = Survey::new(
+            &rules,
+            documents.iter().map(|it| (&it.layout, Place::of(&it.layout, &it.location))),
+        );
         let address = |used: &Use| {
             let user = used.user.as_ref()?;
             let &(stage, file) = atlas.files.get(&documents[user.layout].location)?;
@@ -89,13 +79,6 @@ pub(super) fn gather(atlas: &Atlas, notes: &mut [Notes]) -> Result<Vec<Flag>, Er
         }
     }
     Ok(flags)
-}
-
-fn place<'a>(atlas: &Atlas<'a>, document: &'a Document) -> Place<'a> {
-    match atlas.files.get(&document.location) {
-        Some(&(stage, file)) => atlas.map.stages[stage].files[file].place(),
-        None => Place::of(&document.layout, &document.location),
-    }
 }
 
 /// `Kbota_A switch_to_set, Cove room 1`

@@ -10,8 +10,8 @@ use crate::{
     render::map::{
         floor::{Floor, Mesh, Side},
         geometry::{FARTHEST, Line},
-        load::{File, Stage},
         relief::Region,
+        stage::{Stage, StageFile},
     },
 };
 
@@ -83,7 +83,7 @@ pub(super) fn meshes(stage: &Stage) -> Vec<u8> {
         }
         stream.0
     };
-    stage.files.par_iter().filter_map(File::floor).map(pack).collect::<Vec<_>>().concat()
+    stage.files.par_iter().filter_map(StageFile::floor).map(pack).collect::<Vec<_>>().concat()
 }
 
 /// Goes from triangle to triangle, so that each needs only its third corner and two bits: whether

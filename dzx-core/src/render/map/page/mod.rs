@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{
-    Error, HTML_START, Map,
+    Map,
     drawing::Drawing,
     floor::Floor,
     style::{CHANGES, HATCHES, KINDS, POINTER, RAMPS, TILE},
@@ -27,10 +27,8 @@ use crate::{
             EntryId, Resolver, {self},
         },
     },
-    diagnostic::{Severity, printable},
-    project::source::{
-        Location, {self},
-    },
+    diagnostic::{Error, Severity, printable},
+    project::Location,
 };
 
 const SCRIPT: &str = concat!(
@@ -75,13 +73,13 @@ struct Notes<'a> {
 }
 
 /// The page, and what could not be read for its findings and flags.
-pub(super) fn page(map: &Map) -> Result<(String, Vec<source::Error>), Error> {
-    let (baseline, selection) = (map.options.baseline, map.options.selection.clone());
-    let options = check::Options { baseline, selection, ..check::Options::default() };
+pub(super) fn page(map: &Map) -> Result<(String, Vec<Error>), Error> {
+    let options =
+        check::Options { selection: map.options.selection.clone(), ..check::Options::default() };
     let mut notes: Vec<Notes> = map.stages.iter().map(|_| Notes::default()).collect();
     let surveyed =
         || Atlas::of(map).and_then(|it| Ok((json_of(&flags::gather(&it, &mut notes)?), it)));
-    let (atlas, report) = rayon::join(surveyed, || check::run(map.source, &options));
+    let (atlas, report) = rayon::join(surveyed, || check::run(&map.project, &options));
     let ((flags, atlas), report) = (atlas?, report?);
     for finding in &report.findings {
         let Some(&(stage, file)) = atlas.files.get(&finding.location) else { continue };
@@ -139,7 +137,7 @@ pub(super) fn page(map: &Map) -> Result<(String, Vec<source::Error>), Error> {
     let index = json!({
         "kinds": KINDS, "hatches": HATCHES, "changes": CHANGES, "ramps": RAMPS, "tile": TILE,
         "parts": floors::PARTS, "pointer": POINTER,
-        "isCompared": map.options.baseline.is_some(), "stages": stages, "fields": fields,
+        "isCompared": map.project.baseline().is_some(), "stages": stages, "fields": fields,
     });
 
     add_data(&mut page, "index", &json_of(&index));
@@ -150,7 +148,7 @@ pub(super) fn page(map: &Map) -> Result<(String, Vec<source::Error>), Error> {
 
 /// All that comes before the data.
 fn start(map: &Map) -> String {
-    let name = map.source.path().file_name().unwrap_or_default().to_string_lossy();
+    let name = map.project.path().file_name().unwrap_or_default().to_string_lossy();
     let name =
         if let [only] = &map.stages[..] { only.name.as_str().into() } else { printable(&name) };
     let head = html! {
@@ -161,7 +159,14 @@ fn start(map: &Map) -> String {
         title { (name) " · dzx map" }
         style { (PreEscaped(include_str!("page.css"))) }
     };
-    [HTML_START, "\n<html lang=\"en\">", &head.0, "\n", include_str!("body.html")].concat()
+    [
+        "<!DOCTYPE html><!-- Drawn by dzx map -->",
+        "\n<html lang=\"en\">",
+        &head.0,
+        "\n",
+        include_str!("body.html"),
+    ]
+    .concat()
 }
 
 /// More than most stages take, since a page that outgrows its memory is copied.
@@ -186,7 +191,7 @@ impl<'a> Atlas<'a> {
         let drawings: Vec<_> =
             map.stages.par_iter().map(|stage| Drawing::of(stage, &map.options)).collect();
         let resolver =
-            |stage: &'a super::load::Stage| {
+            |stage: &'a super::stage::Stage| {
                 let files = stage.files.iter();
                 Resolver::new(files.map(|it| references::StageLayout {
                     layout: &it.document.layout,

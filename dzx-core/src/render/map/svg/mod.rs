@@ -9,7 +9,7 @@ use std::fmt::Write;
 use maud::{Markup, PreEscaped, html};
 
 use super::{
-    Layer, Options, SVG_START,
+    Layer, Options,
     drawing::Drawing,
     geometry::{Point, flat},
     marks::Mark,
@@ -23,17 +23,17 @@ use labels::Wanted;
 /// With more areas than this, their fills would hide the floor.
 const MOST_FILLED_AREAS: usize = 25;
 
-pub(super) fn picture(drawing: &Drawing, options: &Options) -> String {
+pub(super) fn picture(drawing: &Drawing, options: &Options, is_compared: bool) -> String {
     let regions = drawing.regions();
     let frame = Frame::around(drawing.bounds(&regions));
     let mut marks: Vec<_> = drawing.marks.iter().filter(|mark| mark.pos.is_some()).collect();
     marks.sort_by_cached_key(|mark| (mark.change.is_none(), mark.kind));
-    let canvas = Canvas { frame: &frame, marks: &marks, is_compared: options.baseline.is_some() };
+    let canvas = Canvas { frame: &frame, marks: &marks, is_compared };
     let [width, height] = frame.size;
     let (legend, bottom) = legend::legend(drawing, &regions, &marks, &frame, TOP + height + 4.0);
     let (heading, right) = (heading(drawing), LEFT + width + 20.0);
     let PreEscaped(text) = html! {
-        (PreEscaped(SVG_START)) "\n"
+        (PreEscaped("<!-- Drawn by dzx map -->")) "\n"
         svg xmlns="http://www.w3.org/2000/svg" width=(right) height=(bottom) viewBox={ "0 0 " (right) " " (bottom) } {
             title { (heading) } "\n"
             style { (PreEscaped(style_sheet())) }

@@ -1,0 +1,56 @@
+//! The members in which two archives differ.
+
+use std::collections::HashMap;
+
+use super::{Archive, Error, MAX_DEPTH};
+
+/// A member that only one archive has, or that has other bytes in each.
+pub(crate) struct MemberDifference {
+    /// With nested archives as folders.
+    pub path: String,
+    pub in_old: bool,
+    pub in_new: bool,
+}
+
+/// Pairs members by path, in any letter case, and looks into those that are archives.
+pub(crate) fn compare(old: &[u8], new: &[u8]) -> Result<Vec<MemberDifference>, Error> {
+    compare_within(old, new, 0)
+}
+
+fn compare_within(old: &[u8], new: &[u8], depth: usize) -> Result<Vec<MemberDifference>, Error> {
+    let (old, new) = (Archive::open(old)?, Archive::open(new)?);
+    let mut unpaired = HashMap::<_, Vec<_>>::new();
+    for (index, member) in old.members().iter().enumerate().rev() {
+        unpaired.entry(member.path.to_lowercase()).or_default().push(index);
+    }
+    let mut differences = Vec::new();
+    for (index, member) in new.members().iter().enumerate() {
+        let whole = |in_old| MemberDifference { path: member.path.clone(), in_old, in_new: true };
+        let Some(partner) = unpaired.get_mut(&member.path.to_lowercase()).and_then(Vec::pop) else {
+            differences.push(whole(false));
+            continue;
+        };
+        let (before, after) = (old.read(partner)?, new.read(index)?);
+        if before == after {
+            continue;
+        }
+        match (depth < MAX_DEPTH).then(|| compare_within(&before, &after, depth + 1)) {
+            Some(Ok(inner)) => {
+                differences.extend(inner.into_iter().map(|it| MemberDifference {
+                    path: format!("{}/{}", member.path, it.path),
+                    ..it
+                }))
+            }
+            _ => differences.push(whole(true)),
+        }
+    }
+    let mut removed: Vec<_> = unpaired.into_values().flatten().collect();
+    removed.sort_unstable();
+    let path = |index: usize| old.members()[index].path.clone();
+    differences.extend(removed.into_iter().map(|it| MemberDifference {
+        path: path(it),
+        in_old: true,
+        in_new: false,
+    }));
+    Ok(differences)
+}

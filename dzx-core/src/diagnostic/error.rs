@@ -1,0 +1,106 @@
+//! Why a job failed, and the file that it concerns.
+
+use std::{fmt, io};
+
+use super::{Diagnostics, Remedy};
+
+/// A failure, with the file that it concerns.
+#[derive(Debug)]
+pub struct Error {
+    /// The file's path, with archives and discs as folders. Empty if no one file is at fault.
+    pub file: String,
+    /// What went wrong.
+    pub cause: Box<Cause>,
+}
+
+/// What went wrong.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The system could not read the file.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// Its bytes are damaged or of another format, or the format cannot hold an edit. The error of
+    /// that format is inside.
+    #[error("{0}")]
+    Format(Box<dyn std::error::Error + Send + Sync>, Option<Remedy>),
+    /// A text has mistakes: a layout, a patch, a query or a schema.
+    #[error(transparent)]
+    Text(#[from] Diagnostics),
+    /// It is past a limit of size.
+    #[error("it is larger than the limit of {} MiB", .0 >> 20)]
+    TooLarge(u64),
+    /// The source holds no layout, or none that was asked for.
+    #[error("it holds no layout{0}")]
+    NoLayout(String),
+    /// The job cannot be done as it was asked.
+    #[error("{0}")]
+    Refused(String, Option<Remedy>),
+    /// Replacing the output would lose what it holds.
+    #[error("it exists, and {0}")]
+    WouldLose(String, Remedy),
+    /// Something else wrote the file after it was read.
+    #[error("it has changed since it was read, so nothing was written; try again")]
+    Stale,
+    /// A write failed, and everything was put back.
+    #[error("{0}; nothing was changed")]
+    Write(io::Error),
+    /// The progress callback asked to stop, and everything was put back.
+    #[error("interrupted; nothing was changed")]
+    Interrupted,
+}
+
+impl Cause {
+    pub(crate) fn refused(why: impl Into<String>) -> Self {
+        Self::Refused(why.into(), None)
+    }
+
+    pub(crate) fn needs(why: impl Into<String>, remedy: Remedy) -> Self {
+        Self::Refused(why.into(), Some(remedy))
+    }
+
+    pub(crate) fn wrong_game(
+        found: crate::Game,
+        other: impl fmt::Display,
+        expected: crate::Game,
+    ) -> Self {
+        Self::refused(format!("it is a {found} layout, but {other} is {expected}"))
+    }
+}
+
+impl Error {
+    pub(crate) fn new(file: impl fmt::Display, cause: impl Into<Cause>) -> Self {
+        Self { file: file.to_string(), cause: Box::new(cause.into()) }
+    }
+
+    /// What the caller can give or allow instead.
+    pub fn remedy(&self) -> Option<Remedy> {
+        match *self.cause {
+            Cause::Format(_, remedy) | Cause::Refused(_, remedy) => remedy,
+            Cause::WouldLose(_, remedy) => Some(remedy),
+            _ => None,
+        }
+    }
+
+    /// The mistakes, if a text is at fault.
+    pub fn diagnostics(&self) -> Option<&Diagnostics> {
+        if let Cause::Text(mistakes) = &*self.cause { Some(mistakes) } else { None }
+    }
+}
+
+impl<C: Into<Cause>> From<C> for Error {
+    fn from(cause: C) -> Self {
+        Self::new("", cause)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &*self.file {
+            "" => self.cause.fmt(f),
+            file => write!(f, "{file}: {}", self.cause),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,227 @@
+//! Turns text back into binary: loose, or into the project that it came from.
+
+use std::{path::Path, sync::Arc};
+
+use rayon::prelude::*;
+
+use crate::{
+    Layout,
+    diagnostic::{Cause, Error, Remedy},
+    edit::diff::Diff,
+    files::{Contents, Plan},
+    formats::{Member, ReadOptions, names},
+    model::layout::Tally,
+    project::{
+        Change, Compared, Document, Loaded, Location, Project, Reading, Storage, Version, overlay,
+        room_lists,
+    },
+};
+
+/// A layout of a project, and the text that is to take its place.
+#[derive(Debug)]
+pub struct Replacement {
+    /// The text.
+    pub text: Arc<Document>,
+    /// What is there now.
+    pub old: Arc<Document>,
+    /// What to write. Its two sets of bytes are equal if the text holds no edit.
+    pub change: Change,
+    /// How many entries the text adds, changes and removes.
+    pub tally: Tally,
+}
+
+/// Parses the layouts that are stored as text, passing over any binary ones.
+pub fn texts(project: &Project) -> Loaded {
+    let mut loaded = project.only(Storage::Text).load_only(Reading::default());
+    if loaded.documents.is_empty() && loaded.errors.is_empty() {
+        loaded.errors.push(no_text(project));
+    }
+    loaded
+}
+
+fn no_text(project: &Project) -> Error {
+    match project.is_narrowed() {
+        true => project.nothing_found(),
+        false => project.error(Cause::refused("it is not layout text; `dzx dump` makes that")),
+    }
+}
+
+/// The files for a project's [`texts`] as loose binaries: one at `path`, or a tree under it.
+///
+/// # Errors
+/// A text cannot become bytes, or the path names an archive or a disc.
+pub fn plan_packed(project: &Project, texts: &[Arc<Document>], path: &Path) -> Result<Plan, Error> {
+    let (packed, notes) = room_lists::pack_texts(texts);
+    let output = |(text, bytes): (&Arc<Document>, Result<_, Error>)| {
+        let mut name = text.location.tree_path().to_owned();
+        let usual = names::layout_extension(text.layout.game(), text.layout.kind());
+        if let Some(extension) = usual.filter(|_| !names::is_layout(&name)) {
+            name = format!("{name}.{extension}");
+        }
+        Ok((name, Contents::Binary(bytes?)))
+    };
+    let outputs = texts.iter().zip(packed).map(output).collect::<Result<_, Error>>()?;
+    Ok(Plan { notes, ..super::plan_converted(project, outputs, path)? })
+}
+
+/// Like [`plan_packed`], for one text: its bytes, and the notes about them.
+///
+/// # Errors
+/// There is more than one text, or it cannot become bytes.
+pub fn to_packed(
+    project: &Project,
+    texts: &[Arc<Document>],
+) -> Result<(Vec<u8>, Vec<String>), Error> {
+    let (packed, notes) = room_lists::pack_texts(texts);
+    let [bytes] = <[_; 1]>::try_from(packed)
+        .map_err(|_| project.several(texts.iter().map(|text| &text.location)))?;
+    Ok((bytes?, notes))
+}
+
+/// Finds the layout of `target` that each text replaces. Only files that could hold one are read.
+///
+/// There is an error for each bad file, and for each text that has no counterpart or is of another
+/// game or kind than it. So there is for one whose path names another room or stage, unless `target`
+/// is narrowed to that or `is_confirmed`.
+pub fn pack_into(
+    text: &Project,
+    target: &Project,
+    is_confirmed: bool,
+) -> Vec<Result<Replacement, Error>> {
+    let (placed, Compared { versions, mut errors }) = pair(&text.only(Storage::Text), target);
+    let (mut texts, mut olds, mut unpaired) = (Vec::new(), Vec::new(), Vec::new());
+    for version in versions {
+        match version {
+            Version::Replaced { old, new } => {
+                olds.push(old);
+                texts.push(new);
+            }
+            Version::Added(new) => unpaired.push(new),
+            Version::Kept(_) | Version::Removed(_) => {}
+        }
+    }
+    // The faults of an archive that no text needs are not the text's.
+    errors.retain(|error| !unpaired.is_empty() || is_within(&error.file, &placed));
+    if errors.is_empty() && texts.is_empty() {
+        errors.extend(nothing_pairs(text, target, &unpaired));
+    }
+    if errors.is_empty() {
+        errors.extend(unpaired.iter().map(|text| no_counterpart(&text.location, target)));
+    }
+    let replace =
+        |((text, old), bytes): ((&Arc<Document>, Arc<Document>), Result<Vec<u8>, Error>)| {
+            let old = as_the_same_game(text, old, target)?;
+            if !is_confirmed {
+                refuse_other_place(text, &old.location, target)?;
+            }
+            let change = old.replace(bytes?);
+            let tally =
+                change.changes_anything().then(|| Diff::between(&old.layout, &text.layout).tally());
+            Ok(Replacement { text: text.clone(), old, change, tally: tally.unwrap_or_default() })
+        };
+    let work: Vec<_> = texts.iter().zip(olds).zip(room_lists::pack_texts(&texts).0).collect();
+    // One file is not worth starting threads for.
+    let replacements: Vec<_> = if work.len() == 1 {
+        work.into_iter().map(replace).collect()
+    } else {
+        work.into_par_iter().map(replace).collect()
+    };
+    errors.into_iter().map(Err).chain(replacements).collect()
+}
+
+/// Places `new` in the binary layouts of `target`, and lays it over those.
+pub(super) fn pair(new: &Project, target: &Project) -> (Project, Compared) {
+    let target = target.only(Storage::Binary);
+    // For one file, the selection says where it goes.
+    let placed = new.placed_in(&target, target.selection());
+    let placed = if new.is_tree() { placed.narrow(target.selection()) } else { placed };
+    let compared = overlay::compare(
+        &placed,
+        &target,
+        Reading { only_replaced: true, pairs_lone: true, ..Reading::default() },
+    );
+    (placed, compared)
+}
+
+/// Whether the upper side of a comparison has any layout, readable or not.
+pub(super) fn has_own(compared: &Compared) -> bool {
+    let is_own =
+        |version: &Version| matches!(version, Version::Added(_) | Version::Replaced { .. });
+    compared.versions.iter().any(is_own) || !compared.errors.is_empty()
+}
+
+fn is_within(file: &str, project: &Project) -> bool {
+    file.is_empty() || file.starts_with(&project.name())
+}
+
+/// One error for all of the texts, where there is a simpler cause than that each has no counterpart.
+fn nothing_pairs(text: &Project, target: &Project, texts: &[Arc<Document>]) -> Option<Error> {
+    let Some(first) = texts.first() else {
+        return Some(no_text(&text.clone().narrow(target.selection())));
+    };
+    if let Some(game) = target.disc_game().filter(|&game| game != first.layout.game()) {
+        return Some(Error::new(
+            &first.location,
+            Cause::wrong_game(first.layout.game(), target.name(), game),
+        ));
+    }
+    let all = target.load();
+    let Some(other) = all.documents.first() else { return all.errors.into_iter().next() };
+    if all.documents.iter().all(|it| it.location.is_text()) {
+        return Some(target.error(Cause::refused(
+            "it is text, and a binary layout or its archive is needed here",
+        )));
+    }
+    let (found, expected) = (first.layout.game(), other.layout.game());
+    (found != expected)
+        .then(|| Error::new(&first.location, Cause::wrong_game(found, target.name(), expected)))
+}
+
+pub(in crate::edit) fn no_counterpart(file: &impl std::fmt::Display, other: &Project) -> Error {
+    let why =
+        format!("no layout in {} has the same path, or the same stage and room", other.name());
+    Error::new(file, Cause::needs(why, Remedy::Select))
+}
+
+/// `old`, unless it is another game's or another kind of file than `text`.
+pub(super) fn as_the_same_game(
+    text: &Document,
+    mut old: Arc<Document>,
+    target: &Project,
+) -> Result<Arc<Document>, Error> {
+    let game = text.layout.game();
+    // Where neither names nor bytes tell the target's game, it is the text's.
+    if old.layout.game() != game && old.location.likely_game().is_none() {
+        let options =
+            ReadOptions { likely_game: Some(game), ..old.location.read_options(target.options()) };
+        let layout = Layout::read(&old.original, &options)
+            .map_err(|cause| Error::new(&old.location, cause))?;
+        Arc::make_mut(&mut old).layout = layout;
+    }
+    let cause = match text.layout.kind().zip(old.layout.kind()) {
+        _ if old.layout.game() != game => Cause::wrong_game(game, &old.location, old.layout.game()),
+        Some((found, expected)) if found != expected => Cause::refused(format!(
+            "it is a {found} file, but {} is a {expected} file",
+            old.location
+        )),
+        _ => return Ok(old),
+    };
+    Err(Error::new(&text.location, cause))
+}
+
+/// Refuses a text whose path names another room or stage than the target's does. A folder of text
+/// may have any name, so only the game's own stages count.
+fn refuse_other_place(text: &Document, old: &Location, target: &Project) -> Result<(), Error> {
+    let (own, picked) = (&text.location, target.selection());
+    let stage = |location: &Location| Some(&text.layout.schema().stage(location.stage()?)?.name);
+    let [from, to] = match (own.room().zip(old.room()), stage(own).zip(stage(old))) {
+        _ if picked.member.is_some() => return Ok(()),
+        (Some((from, to)), _) if from != to && picked.room.is_none() => {
+            [from, to].map(|it| format!("room {it}"))
+        }
+        (_, Some((from, to))) if from != to && picked.stage.is_none() => [from.clone(), to.clone()],
+        _ => return Ok(()),
+    };
+    let why = format!("its path says that it is {from}, and it would replace {old}, which is {to}");
+    Err(Error::new(own, Cause::needs(why, Remedy::ConfirmTarget)))
+}

@@ -1,0 +1,205 @@
+//! What each game's `tables/files.ron` says about file names.
+
+use std::{collections::BTreeSet, sync::LazyLock};
+
+use serde::Deserialize;
+
+use crate::{Game, Kind};
+
+/// One game's names.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Names {
+    pub layouts: Vec<LayoutName>,
+    pub holders: Vec<Holder>,
+    /// A layout whose own name tells no stage belongs to the one that its folder is named after.
+    pub folder_is_stage: bool,
+    pub archives: Vec<String>,
+    pub inner_folders: Vec<String>,
+    pub disc_folders: Vec<String>,
+    pub hd_folders: Vec<String>,
+    pub collision: Option<String>,
+    pub events: Option<String>,
+    /// Other members that are read with a layout of their archive.
+    pub siblings: Vec<String>,
+    pub shared_maps: Option<SharedMaps>,
+    pub size_lists: Option<SizeLists>,
+}
+
+/// The name of a layout file.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LayoutName {
+    pub name: Pattern,
+    pub kind: Option<Kind>,
+}
+
+/// The name, without extensions, of an archive or folder that holds layouts.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Holder {
+    pub name: Pattern,
+    /// It is a stage's, and the stage's rooms are inside it.
+    #[serde(default)]
+    pub holds_rooms: bool,
+    /// It belongs to no one stage.
+    #[serde(default)]
+    pub many_stages: bool,
+}
+
+/// The archive from which a stage reads its map files when a field has one of some values.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SharedMaps {
+    pub archive: String,
+    pub chunk: String,
+    pub field: String,
+    pub values: Vec<i64>,
+}
+
+/// The files in which a game lists the sizes of its others.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SizeLists {
+    /// The folder that holds them, from which their paths count.
+    pub folder: String,
+    pub stored: String,
+    pub decoded: String,
+}
+
+/// Every game that has a table.
+pub(crate) static GAMES: LazyLock<Vec<(Game, Names)>> = LazyLock::new(|| {
+    let table = |game| dzx_schemas::table(game, "files");
+    Game::ALL.into_iter().filter_map(|game| Some((game, table(game)?))).collect()
+});
+
+pub(crate) fn of(game: Game) -> Option<&'static Names> {
+    GAMES.iter().find(|table| table.0 == game).map(|table| &table.1)
+}
+
+/// The last part of a path.
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+pub(crate) fn has_extension(name: &str, wanted: &str) -> bool {
+    let tail = name.len().checked_sub(wanted.len() + 1).map(|dot| &name.as_bytes()[dot..]);
+    matches!(tail, Some([b'.', found @ ..]) if found.eq_ignore_ascii_case(wanted.as_bytes()))
+}
+
+/// The name without its `.ron` or `.json`, if it has one. Notepad and browsers add `.txt`.
+pub(crate) fn strip_text(name: &str) -> Option<&str> {
+    let (stem, extension) = name.rsplit_once('.')?;
+    if extension.eq_ignore_ascii_case("txt") {
+        return strip_text(stem).or(is_layout(stem).then_some(stem));
+    }
+    ["ron", "json"].iter().any(|text| extension.eq_ignore_ascii_case(text)).then_some(stem)
+}
+
+pub(crate) fn is_layout(name: &str) -> bool {
+    static EXTENSIONS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+        let layouts = GAMES.iter().flat_map(|(_, names)| &names.layouts);
+        layouts.map(|layout| layout.name.extension()).collect()
+    });
+    EXTENSIONS.iter().any(|known| has_extension(name, known))
+}
+
+pub(crate) fn is_archive(name: &str) -> bool {
+    GAMES.iter().any(|(_, names)| names.archives.iter().any(|known| has_extension(name, known)))
+}
+
+/// The usual extension of a layout.
+pub(crate) fn layout_extension(game: Game, kind: Option<Kind>) -> Option<&'static str> {
+    let layouts = &of(game)?.layouts;
+    let layout = layouts.iter().find(|layout| layout.kind == kind).or(layouts.first())?;
+    Some(layout.name.extension())
+}
+
+/// What follows `folder/` at the start of a path, in any letter case.
+pub(crate) fn strip_folder<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let (start, rest) = path.split_at_checked(folder.len())?;
+    rest.strip_prefix('/').filter(|_| start.eq_ignore_ascii_case(folder))
+}
+
+/// Whether a path ends in these whole names, in any letter case.
+pub(crate) fn ends_with_names(path: &str, tail: &str) -> bool {
+    let split = path.len().checked_sub(tail.len()).and_then(|at| path.split_at_checked(at));
+    split.is_some_and(|(start, end)| {
+        end.eq_ignore_ascii_case(tail) && (start.is_empty() || start.ends_with('/'))
+    })
+}
+
+/// A name with `*`, `#` for digits, `{stage}` and `{room}` in it. Letter case is ignored.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Pattern(String);
+
+/// What a name had in the places of `{stage}` and `{room}`.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Captured<'a> {
+    pub stage: Option<&'a str>,
+    pub room: Option<u8>,
+}
+
+/// No file system allows a longer name. The bound keeps matching quick on a damaged archive.
+const LONGEST_NAME: usize = 255;
+
+impl Pattern {
+    fn extension(&self) -> &str {
+        self.0.rsplit_once('.').map_or("", |(_, extension)| extension)
+    }
+
+    /// Whether a name that fits is one that the game or its tools give, and not just any.
+    pub fn is_specific(&self) -> bool {
+        !self.0.contains('*') && !self.0.starts_with("{stage}.")
+    }
+
+    pub fn capture<'a>(&self, name: &'a str) -> Option<Captured<'a>> {
+        // Most names fail on the plain letters at the end, and testing those first saves the search.
+        let ending =
+            self.0.bytes().rev().take_while(|letter| !matches!(letter, b'*' | b'#' | b'}'));
+        let may_fit = ending.zip(name.bytes().rev()).all(|(a, b)| a.eq_ignore_ascii_case(&b));
+        (may_fit && name.len() <= LONGEST_NAME).then(|| capture(self.0.as_bytes(), name, 0))?
+    }
+}
+
+fn capture<'a>(mut pattern: &[u8], name: &'a str, mut at: usize) -> Option<Captured<'a>> {
+    let bytes = name.as_bytes();
+    // Most places fail on the next letter, and testing that first saves the call.
+    let capture = |rest: &[u8], at: usize| match (rest.first(), bytes.get(at)) {
+        (None, Some(_)) => None,
+        (Some(letter), Some(byte))
+            if !matches!(letter, b'*' | b'#' | b'{') && !letter.eq_ignore_ascii_case(byte) =>
+        {
+            None
+        }
+        _ => capture(rest, name, at),
+    };
+    loop {
+        match pattern {
+            [] => return (at == bytes.len()).then(Captured::default),
+            [b'*', rest @ ..] => {
+                return (at..=bytes.len()).find_map(|end| capture(rest, end));
+            }
+            [b'#', rest @ ..] => {
+                let digits = bytes[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+                return capture(rest, at + digits).filter(|_| digits > 0);
+            }
+            [b'{', b's', b't', b'a', b'g', b'e', b'}', rest @ ..] => {
+                return (at + 1..=bytes.len()).rev().find_map(|end| {
+                    let after = capture(rest, end)?;
+                    Some(Captured { stage: name.get(at..end), ..after })
+                });
+            }
+            [b'{', b'r', b'o', b'o', b'm', b'}', rest @ ..] => {
+                let end = at + bytes[at..].iter().take_while(|b| b.is_ascii_digit()).count();
+                let room = Some(name.get(at..end)?.parse().ok()?);
+                return Some(Captured { room, ..capture(rest, end)? });
+            }
+            [letter, rest @ ..] if bytes.get(at)?.eq_ignore_ascii_case(letter) => {
+                (pattern, at) = (rest, at + 1);
+            }
+            _ => return None,
+        }
+    }
+}

@@ -1,0 +1,386 @@
+//! One opened path: its files in order, and what their names tell.
+
+use std::{
+    borrow::Cow,
+    collections::HashMap,
+    fmt,
+    path::{Path, PathBuf},
+    sync::{
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+use super::{Document, OpenOptions, backups, path_info::PathInfo};
+use crate::{
+    Game, Kind,
+    diagnostic::Error,
+    files::{
+        self, Files, PathKind, disc,
+        folder::Folder,
+        memory::Memory,
+        paths::{self, Distinct, join, slashed},
+    },
+    formats::names::{self, GAMES, strip_folder},
+};
+
+#[derive(Clone)]
+pub(super) struct Mount {
+    /// Tells its locations from those of the other mounts in this process.
+    pub id: usize,
+    pub path: PathBuf,
+    pub kind: PathKind,
+    pub files: Arc<dyn Files>,
+    /// In the order of their paths.
+    pub index: Vec<GameFile>,
+    pub options: OpenOptions,
+    pub disc_id: Option<String>,
+    pub disc_game: Option<Game>,
+    /// The folder or image that holds its files, as it was given.
+    shown: String,
+    /// The same from the root, since those names may tell a stage. Empty for an image.
+    pub absolute: String,
+    pub placement: Placement,
+    pub is_whole_game: OnceLock<bool>,
+    cache: Arc<Mutex<Cache>>,
+}
+
+/// All the layouts of each file that has been loaded, by its position in the index.
+type Cache = HashMap<usize, Vec<Arc<Document>>>;
+
+#[derive(Clone, Default)]
+pub(super) struct GameFile {
+    /// Below the mount, with `/` between names.
+    pub name: String,
+    /// Its index in [`Mount::files`].
+    pub stored: usize,
+    /// How much of `name` is the folder that stands for a disc's root.
+    pub root: usize,
+    /// Its path in a dumped tree, where that is not just the end of `name`.
+    pub renamed: Option<String>,
+    pub status: Status,
+    pub is_unsaved: bool,
+    info: OnceLock<PathInfo>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Status {
+    #[default]
+    Scanned,
+    /// It lies outside the game's stage folders.
+    Elsewhere,
+    /// The game would not load it.
+    Backup,
+}
+
+/// Where a mod's files lie in their game, as far as their own paths do not say.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(super) struct Placement {
+    pub stage: Option<String>,
+    pub room: Option<u8>,
+    pub kind: Option<Kind>,
+    /// A folder of the mod, and the folder of the game that it stands for. For a lone file, the
+    /// second is the path of what it replaces.
+    pub own_root: String,
+    pub game_root: String,
+    /// The mod's folder that stands for a disc's root, such as `files/`.
+    pub disc_root: String,
+    /// Nothing tells its stage.
+    pub is_unknown: bool,
+}
+
+impl GameFile {
+    /// Its path in a dumped tree of its own mount.
+    pub fn own_path(&self) -> &str {
+        self.renamed.as_deref().unwrap_or(&self.name[self.root..])
+    }
+}
+
+impl Mount {
+    pub fn open(path: &Path, options: OpenOptions) -> Result<Self, Error> {
+        let name = if files::is_stdin(path) { files::STDIN.as_ref() } else { path };
+        let failed = |cause| files::error_at(name, cause);
+        let (files, kind) = files::open(path, options.schemas).map_err(failed)?;
+        let folder = if kind == PathKind::File { name.parent().unwrap_or(name) } else { name };
+        let absolute = match kind == PathKind::Image || files::is_stdin(path) {
+            true => String::new(),
+            false => slashed(&paths::absolute(folder).map_err(|error| failed(error.into()))?),
+        };
+        Ok(Self::new(path, files, kind, slashed(folder), absolute, options))
+    }
+
+    pub fn new(
+        path: &Path,
+        files: Arc<dyn Files>,
+        kind: PathKind,
+        shown: String,
+        absolute: String,
+        options: OpenOptions,
+    ) -> Self {
+        static OPENED: AtomicUsize = AtomicUsize::new(0);
+        let disc_id = disc::id(&*files);
+        let disc_game = disc_id.as_deref().and_then(|id| {
+            let ids = |game: Game| &options.schemas.game(game).about().disc_ids;
+            Game::ALL.into_iter().find(|&game| ids(game).iter().any(|known| id.starts_with(known)))
+        });
+        Self {
+            id: OPENED.fetch_add(1, Ordering::Relaxed),
+            path: path.to_owned(),
+            index: index(files.names(), kind),
+            placement: Placement::default(),
+            is_whole_game: OnceLock::new(),
+            cache: Arc::default(),
+            kind,
+            files,
+            options,
+            disc_id,
+            disc_game,
+            shown,
+            absolute,
+        }
+    }
+
+    /// The same files, taken to lie where `placement` says.
+    pub fn placed(&self, placement: Placement) -> Self {
+        let mut mount = self.clone();
+        if placement != self.placement {
+            mount.index.iter_mut().for_each(|file| file.info = OnceLock::new());
+            (mount.placement, mount.cache) = (placement, Arc::default());
+        }
+        mount
+    }
+
+    /// Leaves out a mod's folder that lies within this one.
+    pub fn without(self: &Arc<Self>, inner: &Self) -> Arc<Self> {
+        let are_folders = [self.kind, inner.kind] == [PathKind::Folder; 2];
+        let [own, other] = [&self.path, &inner.path].map(|path| paths::resolved(path));
+        let Some(within) = other.strip_prefix(own).ok().filter(|_| are_folders) else {
+            return self.clone();
+        };
+        let (mut mount, within) = (Self::clone(self), slashed(within));
+        for file in mount.index.iter_mut().filter(|it| strip_folder(&it.name, &within).is_some()) {
+            file.status = Status::Elsewhere;
+        }
+        Arc::new(mount)
+    }
+
+    pub fn with_unsaved(&self, unsaved: Vec<(String, Vec<u8>)>) -> Self {
+        let mut mount = self.clone();
+        for (name, _) in &unsaved {
+            match mount.index.iter_mut().find(|file| file.name.eq_ignore_ascii_case(name)) {
+                Some(file) => file.is_unsaved = true,
+                // Last, so that the locations of the others stay as they are.
+                None => mount.index.push(GameFile {
+                    is_unsaved: true,
+                    ..game_file(mount.index.len(), name, self.kind)
+                }),
+            }
+        }
+        Self { files: Arc::new(Memory::over(self.files.clone(), unsaved)), ..mount }
+    }
+
+    /// For a lone file on disk, the other files of its stage that lie around it.
+    pub fn neighbours(&self) -> Option<Self> {
+        let file =
+            self.index.first().filter(|file| !self.is_tree() && self.disk_path(file).is_some())?;
+        let own = PathInfo::of(&[&self.absolute, &file.name]);
+        let height = own.height.filter(|_| own.room.is_some() || own.kind == Some(Kind::Stage))?;
+        // The name that tells the stage is its folder, or lies in its folder.
+        let telling = self.absolute.rsplit('/').nth(height.wrapping_sub(1));
+        let levels = height + usize::from(telling.is_none() || telling != own.stage.as_deref());
+        let mut folder = self.path.clone();
+        for _ in 0..levels {
+            if folder.file_name().is_none() || !folder.pop() {
+                folder.push("..");
+            }
+        }
+        // Unpacked archives are a few folders deep.
+        let depth = if levels == 1 { 0 } else { levels + 1 };
+        let files = Arc::new(Folder::open(&Path::new(".").join(&folder), Some(depth)).ok()?);
+        let absolute = slashed(&paths::absolute(&folder).ok()?);
+        let mut mount =
+            Self::new(&folder, files, PathKind::Folder, slashed(&folder), absolute, self.options);
+        let is_text = |file: &GameFile| names::strip_text(&file.name).is_some();
+        for other in &mut mount.index {
+            let info = PathInfo::of(&[&mount.absolute, &other.name]);
+            let is_sibling = (info.game, &info.stage) == (own.game, &own.stage)
+                && is_text(other) == is_text(file)
+                && (info.room, info.kind) != (own.room, own.kind)
+                && (info.room.is_some() || info.kind == Some(Kind::Stage));
+            if !is_sibling {
+                other.status = Status::Elsewhere;
+            }
+        }
+        mount.placement.stage.clone_from(&self.placement.stage);
+        mount.is_whole_game = false.into();
+        Some(mount)
+    }
+
+    pub fn is_tree(&self) -> bool {
+        self.kind != PathKind::File
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> String {
+        if self.is_tree() { self.shown.clone() } else { self.show(&self.index[0]) }
+    }
+
+    /// The path to show for a file.
+    pub fn show(&self, file: &GameFile) -> String {
+        join(&self.shown, &file.name)
+    }
+
+    /// A file's path in the game. That of a lone file is empty, unless it replaces another.
+    pub fn tree_path<'a>(&'a self, file: &'a GameFile) -> Cow<'a, str> {
+        if self.is_tree() {
+            self.game_path(file.own_path())
+        } else {
+            (&self.placement.game_root).into()
+        }
+    }
+
+    /// The path in the game of what has this path in the mod.
+    pub fn game_path<'a>(&self, own: &'a str) -> Cow<'a, str> {
+        let Placement { own_root, game_root, .. } = &self.placement;
+        rebase(own, own_root, game_root).unwrap_or(own.into())
+    }
+
+    /// The name that the mod would give to what has this path in the game, if it has a place for it.
+    pub fn own_name(&self, in_game: &str) -> Option<String> {
+        let Placement { own_root, game_root, disc_root, .. } = &self.placement;
+        Some([&**disc_root, &rebase(in_game, game_root, own_root)?].concat())
+    }
+
+    /// The file with this path in the game.
+    pub fn find(&self, path: &str) -> Option<&GameFile> {
+        self.index.iter().find(|file| self.tree_path(file).eq_ignore_ascii_case(path))
+    }
+
+    pub fn info<'a>(&self, file: &'a GameFile) -> &'a PathInfo {
+        file.info.get_or_init(|| self.member_info(file, ""))
+    }
+
+    pub fn member_info(&self, file: &GameFile, member: &str) -> PathInfo {
+        let told = PathInfo::of(&[&self.absolute, &file.name, member]);
+        let Placement { stage, room, kind, .. } = &self.placement;
+        PathInfo {
+            game: self.disc_game.or(told.game),
+            stage: stage.clone().or(told.stage),
+            room: told.room.or(room.filter(|_| told.kind != Some(Kind::Stage))),
+            kind: told.kind.or(*kind),
+            ..told
+        }
+    }
+
+    /// The files that a scan looks at, each with its position.
+    pub fn scanned(&self) -> impl Iterator<Item = (usize, &GameFile)> {
+        self.index.iter().enumerate().filter(|(_, file)| file.status == Status::Scanned)
+    }
+
+    pub fn infos(&self) -> impl Iterator<Item = &PathInfo> {
+        self.scanned().map(|(_, file)| self.info(file))
+    }
+
+    pub fn backups(&self) -> impl Iterator<Item = String> {
+        let backups = self.index.iter().filter(|file| file.status == Status::Backup);
+        backups.filter(|file| backups::may_hold_layouts(&file.name)).map(|file| self.show(file))
+    }
+
+    pub fn read(&self, file: &GameFile) -> Result<Vec<u8>, Error> {
+        self.files.read(file.stored).map_err(|cause| Error::new(self.show(file), cause))
+    }
+
+    pub fn disk_path(&self, file: &GameFile) -> Option<&Path> {
+        self.files.disk_path(file.stored)
+    }
+
+    /// The folder that holds a file, even one that is not saved yet.
+    pub fn folder_on_disk(&self, file: &GameFile) -> Option<PathBuf> {
+        let is_on_disk = !self.absolute.is_empty();
+        is_on_disk.then(|| Path::new(&self.absolute).join(paths::parent(&file.name)))
+    }
+
+    pub fn cache(&self) -> MutexGuard<'_, Cache> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn invalidate(&self, path: &Path) {
+        let is_it = |own: &Path| {
+            own == path || own.file_name() == path.file_name() && paths::is_same_file(own, path)
+        };
+        self.cache().retain(|&file, _| !self.disk_path(&self.index[file]).is_some_and(is_it));
+    }
+}
+
+impl fmt::Debug for Mount {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.fmt(f)
+    }
+}
+
+/// `path` with its leading folder `from` changed to `to`.
+fn rebase<'a>(path: &'a str, from: &str, to: &str) -> Option<Cow<'a, str>> {
+    let rest = if from.is_empty() { path } else { strip_folder(path, from)? };
+    Some(if to.is_empty() { rest.into() } else { join(to, rest).into() })
+}
+
+fn game_file(stored: usize, name: &str, kind: PathKind) -> GameFile {
+    let on_disc = disc::extraction::strip_root(name).filter(|_| kind == PathKind::Folder);
+    let root = name.len() - on_disc.unwrap_or(name).len();
+    GameFile { name: name.to_owned(), stored, root, ..GameFile::default() }
+}
+
+fn index(names: &[String], kind: PathKind) -> Vec<GameFile> {
+    let mut files: Vec<_> =
+        names.iter().enumerate().map(|(at, name)| game_file(at, name, kind)).collect();
+    if kind == PathKind::File {
+        return files;
+    }
+    files.sort_unstable_by(|a, b| {
+        natural_order(&a.name[a.root..], &b.name[b.root..])
+            .then_with(|| (&a.name, a.stored).cmp(&(&b.name, b.stored)))
+    });
+    // A game has thousands of archives of models and sounds, which need not be unpacked.
+    let known =
+        GAMES.iter().flat_map(|(_, names)| names.disc_folders.iter().chain(&names.hd_folders));
+    let within =
+        |file: &GameFile, folder: &str| strip_folder(&file.name[file.root..], folder).is_some();
+    let folders: Vec<_> =
+        known.filter(|folder| files.iter().any(|file| within(file, folder))).collect();
+    let mut distinct = Distinct::default();
+    for file in &mut files {
+        let top = |folder: &&String| within(file, folder.split('/').next().unwrap_or_default());
+        let in_game = !folders.is_empty()
+            && (kind == PathKind::Image || file.root > 0 || folders.iter().any(top));
+        if in_game
+            && !folders.iter().any(|folder| within(file, folder))
+            && !names::is_layout(names::strip_text(&file.name).unwrap_or(&file.name))
+        {
+            file.status = Status::Elsewhere;
+        }
+        if let Cow::Owned(renamed) = distinct.claim(paths::portable(&file.name[file.root..])) {
+            file.renamed = Some(renamed);
+        }
+    }
+    if kind == PathKind::Folder {
+        let mut scanned: Vec<_> =
+            files.iter_mut().filter(|file| file.status == Status::Scanned).collect();
+        for backup in backups::among(&Vec::from_iter(scanned.iter().map(|file| &*file.name))) {
+            scanned[backup].status = Status::Backup;
+        }
+    }
+    files
+}
+
+/// Orders `Room2` before `Room10`.
+fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let start = shared - a[..shared].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    let digits =
+        |name: &[u8]| name[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    match (digits(a), digits(b)) {
+        (in_a @ 1.., in_b @ 1..) if in_a != in_b => in_a.cmp(&in_b),
+        _ => a[start..].cmp(&b[start..]),
+    }
+}

@@ -1,0 +1,152 @@
+//! Turns changed members into the files that are to be written: in place, or as a copy, a mod's
+//! folder or an image.
+
+mod mod_folder;
+mod rebuild;
+mod riivolution;
+pub(crate) mod room_lists;
+mod shared_maps;
+mod size_lists;
+
+use std::path::{Path, PathBuf};
+
+use rebuild::Rebuilt;
+
+use super::{Location, Project};
+use crate::{
+    diagnostic::{Cause, Error, Remedy},
+    files::{
+        Contents, Output, OverwritePolicy, PathKind, Plan, WriteOptions,
+        paths::{NO_ROM_WRITING, OutputKind},
+    },
+    formats::names,
+};
+
+/// New contents for one member. [`Document::change`](super::Document::change) makes one.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// The member, from the project that is to write it.
+    pub location: Location,
+    /// The bytes that were read. If others are there by now, the write is refused.
+    pub original: Vec<u8>,
+    /// The new bytes: binary, or text if [`Location::is_text`].
+    pub bytes: Vec<u8>,
+}
+
+impl Change {
+    /// Whether the new bytes differ from the old.
+    pub fn changes_anything(&self) -> bool {
+        self.bytes != self.original
+    }
+}
+
+/// Where a changed project goes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Destination {
+    /// Over its own files. A mod's folder gains those of its game that change. An image is refused.
+    InPlace,
+    /// For one file, its changed copy. For a folder or disc, a whole GameCube image if the name ends
+    /// in `.iso` or `.gcm`, and otherwise a folder that receives only the changed files.
+    Path(PathBuf),
+}
+
+pub(super) fn plan(
+    project: &Project,
+    changes: &[Change],
+    to: &Destination,
+    options: &WriteOptions,
+) -> Result<Plan, Error> {
+    let (files, notes) = prepare(project, changes, *to == Destination::InPlace)?;
+    let mut plan = match to {
+        Destination::InPlace => in_place(project, files)?,
+        Destination::Path(path) => match OutputKind::of(path)? {
+            kind if project.rom().is_some() && kind.require_folder(path).is_err() => {
+                return Err(project.error(Cause::needs(NO_ROM_WRITING, Remedy::WriteFolder)));
+            }
+            OutputKind::Image => image(project, files, path)?,
+            kind if project.is_tree() || kind == OutputKind::Folder => {
+                kind.require_folder(path)?;
+                mod_folder::plan(project, files, changes, path, options)?
+            }
+            _ => Plan::of(path, [(path.clone(), Contents::Binary(only_file(project, files)?))]),
+        },
+    };
+    plan.inputs = project.inputs();
+    let changed = changes.iter().filter(|change| change.changes_anything());
+    plan.changed = changed.map(|change| change.location.tree_path().to_owned()).collect();
+    plan.is_mod = true;
+    plan.notes.extend(notes);
+    Ok(plan)
+}
+
+pub(super) fn to_bytes(
+    project: &Project,
+    changes: &[Change],
+) -> Result<(Vec<u8>, Vec<String>), Error> {
+    if project.is_tree() {
+        let why = "a folder or disc cannot go to standard output";
+        return Err(project.error(Cause::needs(why, Remedy::WriteFolder)));
+    }
+    let (files, notes) = prepare(project, changes, false)?;
+    Ok((only_file(project, files)?, notes))
+}
+
+/// The files that change, with whatever follows from the changes, and what to tell the user.
+fn prepare<'a>(
+    project: &'a Project,
+    changes: &[Change],
+    in_place: bool,
+) -> Result<(Vec<Rebuilt<'a>>, Vec<String>), Error> {
+    let (changes, mut notes) = room_lists::with_room_lists(project, changes)?;
+    notes.extend(shared_maps::notes(project, &changes));
+    let mut files = rebuild::files(project, &changes)?;
+    size_lists::update(project, &mut files, in_place, &mut notes)?;
+    Ok((files, notes))
+}
+
+fn only_file(project: &Project, mut files: Vec<Rebuilt>) -> Result<Vec<u8>, Error> {
+    files.pop().map_or_else(|| project.top.read(&project.top.index[0]), |file| Ok(file.bytes))
+}
+
+fn in_place(project: &Project, files: Vec<Rebuilt>) -> Result<Plan, Error> {
+    let top = &*project.top;
+    let refuse = |why| Err(project.error(Cause::needs(why, Remedy::WriteCopy)));
+    if project.rom().is_some() {
+        return Err(project.error(Cause::needs(NO_ROM_WRITING, Remedy::WriteFolder)));
+    } else if top.kind == PathKind::Image {
+        return refuse("an image is never changed in place");
+    } else if !top.is_tree() && top.disk_path(&top.index[0]).is_none() {
+        return refuse("it is not a file, so it cannot be changed in place");
+    }
+    let (mut plan, mut names) =
+        (Plan { is_in_place: true, ..Plan::of(project.path(), []) }, Vec::new());
+    for Rebuilt { name, bytes, stamp, mount, file } in files {
+        let (path, stamp) = match mount.disk_path(file).filter(|_| mount.id == top.id) {
+            Some(path) => (path.to_owned(), stamp),
+            None => (project.path().join(&name), None),
+        };
+        plan.outputs.push(Output {
+            path,
+            contents: Contents::Binary(bytes),
+            policy: OverwritePolicy::Unchanged(stamp),
+        });
+        names.push(name);
+    }
+    if top.is_tree() && top.files.find(riivolution::FILE).is_some() {
+        riivolution::add_to(&mut plan, project, names, false)?;
+    }
+    Ok(plan)
+}
+
+fn image(project: &Project, files: Vec<Rebuilt>, path: &Path) -> Result<Plan, Error> {
+    let top = &*project.top;
+    if !top.is_tree() || files.iter().any(|file| file.mount.id != top.id) {
+        let why = "an image needs a disc or a whole extracted one as its source";
+        return Err(project.error(Cause::refused(why)));
+    } else if let Some(text) = files.iter().find(|it| names::strip_text(&it.name).is_some()) {
+        let why = "it is text, which the game cannot load from an image";
+        return Err(Error::new(top.show(text.file), Cause::needs(why, Remedy::PackInto)));
+    }
+    let changed = files.into_iter().map(|file| (file.file.stored, file.bytes)).collect();
+    Ok(Plan::of(path, [(path.to_owned(), Contents::Image(top.files.clone(), changed))]))
+}

@@ -1,0 +1,75 @@
+//! The changed files, for a mod's folder that may hold earlier work.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::Path,
+};
+
+use super::{
+    Change,
+    rebuild::{Rebuilt, name_in_mod},
+    riivolution,
+};
+use crate::{
+    diagnostic::{Cause, Error, Remedy},
+    files::{self, Contents, Plan, Stamp, WriteOptions, paths::slashed},
+    formats::names,
+    project::Project,
+};
+
+pub(super) fn plan(
+    project: &Project,
+    files: Vec<Rebuilt>,
+    changes: &[Change],
+    folder: &Path,
+    options: &WriteOptions,
+) -> Result<Plan, Error> {
+    let mut outputs: BTreeMap<_, _> =
+        files.into_iter().map(|file| (file.name, file.bytes)).collect();
+    if !project.is_tree() && outputs.is_empty() {
+        let copy = Rebuilt::read(project, &project.top, &project.top.index[0])?;
+        outputs.insert(copy.name, copy.bytes);
+    }
+    // An edit that was since undone must not linger. The job speaks for the files that it wrote
+    // before, and for those that it has text for.
+    let earlier: HashSet<_> = files::earlier_outputs(folder, options.job).into_iter().collect();
+    let given: HashSet<_> =
+        changes.iter().map(|it| (it.location.0.mount, it.location.0.file)).collect();
+    let (mut notes, mut seen) = (Vec::new(), HashSet::new());
+    let all = project
+        .mounts()
+        .flat_map(|mount| mount.index.iter().enumerate().map(move |it| (mount, it)));
+    for (mount, (position, file)) in all.filter(|_| folder.is_dir()) {
+        let Some(name) = name_in_mod(project, mount, file) else { continue };
+        let is_own = earlier.contains(&name) || given.contains(&(mount.id, position));
+        let is_stage = || {
+            mount.info(file).kind.is_some()
+                || names::is_archive(&name) && file.status == Default::default()
+        };
+        let path = folder.join(&name);
+        if !(is_own || options.exclusive && !options.force && is_stage())
+            || outputs.contains_key(&name)
+            || !seen.insert(name.clone())
+            || Stamp::of(&path).is_none()
+        {
+            continue;
+        }
+        let original = mount.read(file)?;
+        if files::read_path(&path).is_ok_and(|old| old == original) {
+            continue;
+        } else if !is_own {
+            let why = "holds other edits, which may use a flag that this one takes or an index that it shifts";
+            return Err(files::error_at(&path, Cause::WouldLose(why.into(), Remedy::AddToOutput)));
+        }
+        notes.push(format!("{}: its edits are gone, so it is the original again", slashed(&path)));
+        outputs.insert(name, original);
+    }
+    let names = outputs.keys().cloned().collect();
+    let outputs =
+        outputs.into_iter().map(|(name, bytes)| (folder.join(name), Contents::Binary(bytes)));
+    let mut plan = Plan { notes, ..Plan::of(folder, outputs) };
+    if project.is_tree() {
+        riivolution::add_to(&mut plan, project, names, options.force)?;
+    }
+    Ok(plan)
+}

@@ -1,0 +1,153 @@
+//! The XML with which Dolphin or a Wii lays a mod's files over the untouched disc.
+
+use std::collections::{BTreeSet, HashMap};
+
+use maud::{PreEscaped, html};
+
+use crate::{
+    diagnostic::{Cause, Error, Remedy, printable},
+    files::{
+        self, Contents, Files, Output, OverwritePolicy, Plan, Stamp,
+        disc::extraction::strip_root,
+        folder::Folder,
+        paths::{self, join},
+    },
+    formats::names::{self, strip_folder},
+    project::{Project, path_info::PathInfo},
+    util::bytes::fnv1a,
+};
+
+pub(super) const FILE: &str = "riivolution.xml";
+/// The first line of an XML that dzx wrote. A checksum of the rest follows it, so that a copy or a
+/// clone of the mod still shows whether anyone has edited it.
+const START: &str = "<!-- Written by dzx, which replaces it whenever it writes to this folder. -->";
+const CHECKSUM: &str = "<!-- checksum ";
+
+/// Adds the XML for the files that the plan's folder has and for the `new` ones, if they are a disc's.
+pub(super) fn add_to(
+    plan: &mut Plan,
+    project: &Project,
+    new: Vec<String>,
+    force: bool,
+) -> Result<(), Error> {
+    let path = plan.root.join(FILE);
+    let stamp = Stamp::of(&path);
+    let old = stamp.map(|_| files::read_text(&path)).transpose()?.map(|(_, text)| text);
+    let mut names = BTreeSet::from_iter(new);
+    names.extend(Folder::open(&plan.root, None).iter().flat_map(|folder| folder.names().to_vec()));
+    let patches = patches(project, &names);
+    if patches.is_empty() {
+        return Ok(());
+    }
+    // A mod's folder does not tell its disc, but its XML may.
+    let known_id = old.as_ref().and_then(|old| old.split_once("<id game=\"")?.1.get(..4));
+    let id = project.disc_id().map(|id| &id[..4]).or(known_id);
+    let folder = paths::absolute(&plan.root)?;
+    let xml = document(
+        &printable(&folder.file_name().unwrap_or("mod".as_ref()).to_string_lossy()),
+        id,
+        &patches,
+    );
+    match old {
+        Some(old) if old.lines().eq(xml.lines()) => {}
+        Some(old) if !force && !is_untouched(&old) => {
+            // The user's own XML will do, as long as it names every file.
+            if let Some((_, missing)) =
+                patches.iter().find(|it| !old.contains(names::file_name(it.1)))
+            {
+                let why = format!(
+                    "was written or changed by someone else, and does not list {missing}; add that to it, or rename it so that dzx can write its own"
+                );
+                return Err(files::error_at(&path, Cause::WouldLose(why, Remedy::Overwrite)));
+            }
+        }
+        _ => plan.outputs.push(Output {
+            path,
+            contents: Contents::Text(xml),
+            policy: OverwritePolicy::Unchanged(stamp),
+        }),
+    }
+    Ok(())
+}
+
+fn checksum<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    format!("{CHECKSUM}{:08x} -->", fnv1a(lines.flat_map(str::bytes)))
+}
+
+fn is_untouched(xml: &str) -> bool {
+    let mut lines = xml.lines();
+    lines.next() == Some(START)
+        && lines.next().is_some_and(|line| !line.starts_with(CHECKSUM) || line == checksum(lines))
+}
+
+/// The path on the disc of each file of the mod that has one, and its name in the mod.
+fn patches<'a>(project: &Project, names: &'a BTreeSet<String>) -> Vec<(String, &'a str)> {
+    let game = project.mounts().filter(|mount| mount.is_tree()).last().unwrap_or(&project.top);
+    let in_game = |name: &str| match game.id == project.top.id {
+        true => join(&game.absolute, name),
+        false => join(&game.absolute, &project.top.game_path(strip_root(name).unwrap_or(name))),
+    };
+    // Text and loose layouts lie in folders that are named like archives.
+    let is_loadable = |name: &&String| {
+        names::strip_text(name).is_none() && !paths::parent(name).split('/').any(names::is_archive)
+    };
+    let names = names.iter().filter(is_loadable);
+    let mut archives = names.clone().filter(|name| names::is_archive(name));
+    let Some(root) = archives.find_map(|name| disc_root(&in_game(name))) else { return Vec::new() };
+    // The disc's own names for the files that had to be renamed to be written.
+    let renamed = game.index.iter().filter(|_| game.files.disc().is_some());
+    let spellings: HashMap<_, _> =
+        renamed.filter_map(|file| Some((file.renamed.as_ref()?, &file.name))).collect();
+    let patch = |name: &'a String| {
+        let on_disc = in_game(name).strip_prefix(&root)?.to_owned();
+        // A mod keeps its README at its top, where a disc has little but its banner.
+        let is_games =
+            on_disc.contains('/') || game.disc_id.is_some() && game.find(&on_disc).is_some();
+        is_games.then(|| {
+            (format!("/{}", spellings.get(&on_disc).copied().unwrap_or(&on_disc)), &**name)
+        })
+    };
+    names.filter_map(patch).collect()
+}
+
+fn document(name: &str, id: Option<&str>, patches: &[(String, &str)]) -> String {
+    let line = |indent| PreEscaped(format!("\n{:indent$}", ""));
+    let xml = html! {
+        wiidisc version="1" {
+            @if let Some(id) = id { (line(2)) id game=(id) {} }
+            (line(2)) options {
+                (line(4)) section name=(name) {
+                    (line(6)) option name=(name) default="1" {
+                        (line(8)) choice name="Enabled" { patch id="layouts" {} }
+                        (line(6))
+                    }
+                    (line(4))
+                }
+                (line(2))
+            }
+            (line(2)) patch id="layouts" {
+                // Without `create`, a file that the disc lacks is skipped.
+                @for (disc, external) in patches {
+                    (line(4)) file disc=(printable(disc)) external=(printable(external)) create="true" {}
+                }
+                (line(2))
+            }
+            (line(0))
+        }
+        (line(0))
+    };
+    format!("{START}\n{}\n{}", checksum(xml.0.lines()), xml.0)
+}
+
+/// The start of a path that stands for the disc's root, if the file is one of a disc's archives.
+fn disc_root(path: &str) -> Option<String> {
+    let names = names::of(PathInfo::of(&[path]).game?)?;
+    let starts = path.rmatch_indices('/').map(|(slash, _)| slash + 1).chain([0]);
+    let start_of = |folders: &[String]| {
+        starts.clone().find(|&start| {
+            folders.iter().any(|folder| strip_folder(&path[start..], folder).is_some())
+        })
+    };
+    let start = start_of(&names.disc_folders).filter(|_| start_of(&names.hd_folders).is_none())?;
+    Some(path[..start].to_owned())
+}

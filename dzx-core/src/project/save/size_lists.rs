@@ -1,0 +1,115 @@
+//! Twilight Princess HD lists the size of each file, and reads no more of it than that.
+//!
+//! Both lists are fields that end in NUL. One has a path and a size for each file; the other a stored
+//! size, a decoded size, the saving and a path for each compressed file.
+
+use super::rebuild::Rebuilt;
+use crate::{
+    container::Archive,
+    diagnostic::{Cause, Error, Remedy},
+    files::paths::{self, join},
+    formats::names::{self, SizeLists, ends_with_names, strip_folder},
+    project::Project,
+};
+
+/// A file whose size changes: its path below the lists' folder, and its stored and decoded sizes.
+struct Resized {
+    path: String,
+    old: [usize; 2],
+    new: [usize; 2],
+}
+
+/// Adds the lists to `files`, brought up to date, if any of those is in them.
+pub(super) fn update<'a>(
+    project: &'a Project,
+    files: &mut Vec<Rebuilt<'a>>,
+    in_place: bool,
+    notes: &mut Vec<String>,
+) -> Result<(), Error> {
+    let (mut resized, mut lists) = (Vec::new(), None);
+    for file in files.iter().filter(|it| names::is_archive(&it.name)) {
+        let Some((table, path)) = listed_path(project, file) else { continue };
+        let sizes =
+            |bytes: &[u8]| [bytes.len(), Archive::open(bytes).map_or(0, |it| it.decoded_len())];
+        let (old, new) = (sizes(&file.mount.read(file.file)?), sizes(&file.bytes));
+        if old != new {
+            resized.push(Resized { path, old, new });
+            lists = Some((table, file.mount.show(file.file)));
+        }
+    }
+    let Some((table, shown)) = lists else { return Ok(()) };
+    let Some(stored) = find(project, &table.stored)? else {
+        let why = format!(
+            "its size changes, which {} must then say, and that is not at hand",
+            join(&table.folder, &table.stored)
+        );
+        if in_place || project.is_tree() {
+            let why = format!("{why}; edit the folder that holds both");
+            return Err(Error::new(shown, Cause::needs(why, Remedy::GiveBaseline)));
+        }
+        // A lone copy is not in any game yet.
+        notes.push(format!("{shown}: {why}"));
+        return Ok(());
+    };
+    let decoded = find(project, &table.decoded)?;
+    for (mut list, width) in [(stored, 2)].into_iter().chain(decoded.map(|list| (list, 4))) {
+        let bytes = updated(&list.bytes, width, &resized);
+        if bytes != list.bytes {
+            list.bytes = bytes;
+            files.push(list);
+        }
+    }
+    Ok(())
+}
+
+/// The lists that a file belongs in, and its path there.
+fn listed_path(project: &Project, file: &Rebuilt) -> Option<(&'static SizeLists, String)> {
+    let table = names::of(file.mount.info(file.file).game?)?.size_lists.as_ref()?;
+    let below = |path: &str| {
+        let mut starts = path.rmatch_indices('/').map(|(slash, _)| slash + 1).chain([0]);
+        starts.find_map(|start| strip_folder(&path[start..], &table.folder)).map(str::to_owned)
+    };
+    let (in_game, on_disk) =
+        (file.mount.tree_path(file.file), join(&file.mount.absolute, &file.file.name));
+    // The folder may have another name, where it holds the lists.
+    let beside = project.mounts().find_map(|mount| {
+        let list = mount.index.iter().find(|it| ends_with_names(&it.name, &table.stored))?;
+        let folder = paths::parent(&mount.tree_path(list)).to_owned();
+        Some(if folder.is_empty() { &in_game } else { strip_folder(&in_game, &folder)? }.to_owned())
+    });
+    let names = names::of(file.mount.info(file.file).game?)?;
+    let is_hd =
+        |path: &String| names.disc_folders.iter().any(|it| strip_folder(path, it).is_some());
+    Some((table, beside.or_else(|| below(&on_disk)).filter(is_hd)?))
+}
+
+fn find<'a>(project: &'a Project, name: &str) -> Result<Option<Rebuilt<'a>>, Error> {
+    let mut files =
+        project.mounts().flat_map(|mount| mount.index.iter().map(move |it| (mount, it)));
+    let found = files.find(|it| ends_with_names(&it.1.name, name)).filter(|_| project.is_tree());
+    found.map(|(mount, file)| Rebuilt::read(project, mount, file)).transpose()
+}
+
+/// A list whose records have `width` fields, with the new sizes.
+fn updated(list: &[u8], width: usize, resized: &[Resized]) -> Vec<u8> {
+    let mut fields: Vec<_> = list.split(|&byte| byte == 0).map(<[u8]>::to_vec).collect();
+    let spell = |size: usize| size.to_string().into_bytes();
+    let find = |path: &[u8]| {
+        resized.iter().find(|it| ends_with_names(&String::from_utf8_lossy(path), &it.path))
+    };
+    for record in fields.chunks_exact_mut(width) {
+        match record {
+            // Tools disagree on which size a compressed archive has here, so the old entry decides.
+            [path, size] if let Some(Resized { old, new, .. }) = find(path) => {
+                *size = spell(new[usize::from(*size == spell(old[1]) && old[0] != old[1])]);
+            }
+            [stored, decoded, saving, path] if let Some(Resized { new, .. }) = find(path) => {
+                let percent = 100.0 * (1.0 - new[0] as f64 / new[1] as f64);
+                (*stored, *decoded, *saving) =
+                    (spell(new[0]), spell(new[1]), format!("{percent:.1}%").into());
+            }
+            _ => {}
+        }
+    }
+    fields.join(&0)
+}

@@ -1,0 +1,324 @@
+//! Visits the members of one kind in a file, through every archive around them.
+
+use std::{borrow::Cow, io, sync::Arc};
+
+use super::{
+    Change, Document, Filter, Location,
+    location::Address,
+    mount::{GameFile, Mount},
+    overlay::Results,
+    path_info::PathInfo,
+};
+use crate::{
+    Layout,
+    container::{self, Archive},
+    diagnostic::{Cause, Diagnostics, Error},
+    files::{
+        self, FILE_LIMIT,
+        paths::{self, Distinct, join},
+    },
+    formats::{
+        Member, MemberKind, ReadOptions,
+        layout::{binary, text},
+        names,
+    },
+};
+
+/// How many archives may lie within one another.
+const DEEPEST: usize = 32;
+/// How much may be unpacked from one file, however many members share their bytes.
+const UNPACK_LIMIT: usize = 1 << 30;
+/// What a member counts for at the least.
+const MEMBER_COST: usize = 4 << 10;
+
+/// A member that a scan has met, not yet parsed.
+pub struct Found<'a> {
+    mount: &'a Mount,
+    location: Location,
+    bytes: &'a [u8],
+    archive: Option<&'a Archive<'a>>,
+}
+
+impl<'a> Found<'a> {
+    /// Where it is.
+    pub fn location(&self) -> &Location {
+        &self.location
+    }
+
+    /// Its bytes as they are stored: binary, or text if [`Location::is_text`].
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// The innermost archive that holds it, already decoded.
+    pub fn archive(&self) -> Option<&'a Archive<'a>> {
+        self.archive
+    }
+
+    /// Parses it, from binary or from text.
+    ///
+    /// # Errors
+    /// It is damaged or of another kind, or its text has mistakes.
+    pub fn read<M: Member>(&self) -> Result<M, Error> {
+        Ok(self.read_with_warnings()?.0)
+    }
+
+    /// Parses a layout and keeps what is needed to write it back.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn document(&self) -> Result<Document, Error> {
+        let (layout, warnings) = self.read_with_warnings::<Layout>()?;
+        let location = self.location.clone();
+        Ok(Document { location, layout, original: self.bytes.to_vec(), warnings, siblings: None })
+    }
+
+    /// The change that stores other bytes in its place.
+    pub fn replace(&self, bytes: impl Into<Vec<u8>>) -> Change {
+        Change {
+            location: self.location.clone(),
+            original: self.bytes.to_vec(),
+            bytes: bytes.into(),
+        }
+    }
+
+    /// What is known about it before it is read.
+    pub fn read_options(&self) -> ReadOptions {
+        self.location.read_options(self.mount.options)
+    }
+
+    pub(crate) fn read_with_warnings<M: Member>(&self) -> Result<(M, Diagnostics), Error> {
+        let read = match self.location.is_text() {
+            true => {
+                M::from_text(self.location.path(), &text::decode(self.bytes), &self.read_options())
+            }
+            false => {
+                M::read(self.bytes, &self.read_options()).map(|it| (it, Diagnostics::default()))
+            }
+        };
+        read.map_err(|cause| Error::new(&self.location, cause))
+    }
+
+    /// The member with this usual path, from the same archive or unpacked archive.
+    pub(super) fn sibling(&self, path: &str) -> Result<Option<Cow<'a, [u8]>>, Error> {
+        // The games look a member up by its name alone.
+        let name = names::file_name(path);
+        if let Some(archive) = self.archive {
+            let index =
+                archive.members().iter().position(|it| names::ends_with_names(&it.path, name));
+            let read = index.map(|index| archive.read(index)).transpose();
+            return read.map_err(|cause| Error::new(&self.location, cause));
+        }
+        // A lone file's folder is not listed, so this asks the disk.
+        let Some(folder) = self.mount.folder_on_disk(&self.mount.index[self.location.0.file])
+        else {
+            return Ok(None);
+        };
+        let mut paths = [folder.join(name), folder.join("..").join(path)].into_iter();
+        let Some(path) = paths.find(|path| files::Stamp::of(path).is_some()) else {
+            return Ok(None);
+        };
+        files::read_path(&path)
+            .map(|it| Some(it.into()))
+            .map_err(|cause| files::error_at(&path, cause))
+    }
+}
+
+type Visit<'a, T> = &'a dyn Fn(&Found) -> Result<T, Error>;
+
+/// Visits the selected members of the file at `position`, and says whether those were all of them.
+pub(super) fn walk<T>(
+    mount: &Mount,
+    position: usize,
+    kind: MemberKind,
+    filter: &Filter,
+    visit: Visit<T>,
+) -> (Results<T>, bool) {
+    let file = &mount.index[position];
+    let mut walk = Walk {
+        mount,
+        position,
+        file,
+        kind,
+        filter,
+        visit,
+        results: Vec::new(),
+        spent: 0,
+        is_all: true,
+    };
+    if let Err(cause) = walk.file() {
+        walk.results.push(Err(Error::new(mount.show(file), cause)));
+    }
+    (walk.results, walk.is_all)
+}
+
+struct Walk<'a, T> {
+    mount: &'a Mount,
+    position: usize,
+    file: &'a GameFile,
+    kind: MemberKind,
+    filter: &'a Filter,
+    visit: Visit<'a, T>,
+    results: Results<T>,
+    /// How much has been unpacked.
+    spent: usize,
+    is_all: bool,
+}
+
+/// A member, at any depth within a file.
+#[derive(Default)]
+struct Within {
+    indexes: Vec<usize>,
+    path: String,
+    tree: String,
+}
+
+impl<T> Walk<'_, T> {
+    fn file(&mut self) -> Result<(), Cause> {
+        let (mount, name) = (self.mount, names::file_name(&self.file.name));
+        let (stem, is_alone) = (names::strip_text(name), !mount.is_tree());
+        let is_named = self.kind.matches(stem.unwrap_or(name));
+        let Some(bytes) = self.read(name, is_alone || is_named || names::is_archive(name))? else {
+            return Ok(());
+        };
+        let is_archive = container::is_archive(&bytes);
+        let wants_layouts = self.kind == MemberKind::Layout;
+        let is_text = match stem {
+            // Most binary layouts start with a zero, which spares decoding them as text.
+            None => !is_archive && !bytes.starts_with(&[0]) && text::is_text(&bytes),
+            Some(_) => is_alone || is_named || is_layout_text(&bytes),
+        };
+        let misnamed =
+            || is_alone && (is_text || binary::read(&bytes, &ReadOptions::default()).is_ok());
+        if is_archive || names::is_archive(name) && !misnamed() {
+            return self.members(&Archive::open(bytes)?, &Within::default());
+        } else if is_named || wants_layouts && (is_alone || is_text) {
+            let tree = Some(mount.tree_path(self.file)).filter(|path| !path.is_empty());
+            let tree = tree.unwrap_or_else(|| paths::portable(name));
+            let tree = names::strip_text(&tree).unwrap_or(&tree).to_owned();
+            let location =
+                self.locate(&Within::default(), tree, mount.info(self.file).clone(), is_text);
+            self.meet(Found { mount, location, bytes: &bytes, archive: None });
+        }
+        Ok(())
+    }
+
+    /// The file's bytes, if its name or its first bytes promise something.
+    fn read(&self, name: &str, is_promising: bool) -> Result<Option<Vec<u8>>, Cause> {
+        let limit = |head: &[u8]| match container::is_archive(head) {
+            false if names::is_layout(name) => Some(binary::MAX_SIZE as u64),
+            is_archive => (is_promising || is_archive || names::strip_text(name).is_some())
+                .then_some(FILE_LIMIT),
+        };
+        match self.mount.files.read_if(self.file.stored, &limit) {
+            // A dead link with some other name is none of our business.
+            Err(Cause::Io(error)) if !is_promising && error.kind() == io::ErrorKind::NotFound => {
+                Ok(None)
+            }
+            read => read,
+        }
+    }
+
+    /// An error here ends the file; a bad member that spares the others is only recorded.
+    fn members(&mut self, archive: &Archive, outer: &Within) -> Result<(), Cause> {
+        if outer.indexes.len() == DEEPEST {
+            return Err(Cause::refused(format!("it is nested more than {DEEPEST} deep")));
+        }
+        self.spend(archive.decoded_len())?;
+        let mut distinct = Distinct::default();
+        for (index, member) in archive.members().iter().enumerate() {
+            let is_wanted = self.kind.matches(&member.path);
+            if !is_wanted && !names::is_archive(&member.path) {
+                continue;
+            }
+            let within = Within {
+                indexes: [&outer.indexes[..], &[index]].concat(),
+                path: join(&outer.path, &member.path),
+                tree: join(&outer.tree, &distinct.claim(paths::portable(&member.path))),
+            };
+            let info = self.mount.member_info(self.file, &within.path);
+            if !if is_wanted { self.filter.fits(&info) } else { self.filter.may_be_within(&info) } {
+                self.is_all = false;
+                continue;
+            }
+            let bytes = match archive.read(index) {
+                Ok(bytes) => bytes,
+                Err(cause) => {
+                    self.results.push(Err(Error::new(self.path(outer), cause)));
+                    continue;
+                }
+            };
+            self.spend(bytes.len())?;
+            if is_wanted {
+                let tree = join(&self.mount.tree_path(self.file), &within.tree);
+                let location = self.locate(&within, tree, info, false);
+                self.meet(Found {
+                    mount: self.mount,
+                    location,
+                    bytes: &bytes,
+                    archive: Some(archive),
+                });
+            } else if container::is_archive(&bytes) {
+                match Archive::open(bytes) {
+                    Ok(inner) => self.members(&inner, &within)?,
+                    Err(cause) => self.results.push(Err(Error::new(self.path(&within), cause))),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), Cause> {
+        self.spent += bytes.max(MEMBER_COST);
+        if self.spent > UNPACK_LIMIT {
+            let limit = UNPACK_LIMIT >> 20;
+            return Err(Cause::refused(format!(
+                "what it holds unpacks to more than the limit of {limit} MiB"
+            )));
+        }
+        Ok(())
+    }
+
+    fn path(&self, within: &Within) -> String {
+        let file = self.mount.show(self.file);
+        if within.indexes.is_empty() { file } else { [&file, "/", &within.path].concat() }
+    }
+
+    fn locate(&self, within: &Within, tree: String, info: PathInfo, is_text: bool) -> Location {
+        let path = self.path(within);
+        Location(Arc::new(Address {
+            mount: self.mount.id,
+            file: self.position,
+            members: within.indexes.clone(),
+            member_start: path.len() - within.path.len(),
+            tree_member_start: tree.len() - within.tree.len(),
+            path,
+            tree,
+            info,
+            is_text,
+        }))
+    }
+
+    fn meet(&mut self, found: Found) {
+        if self.filter.matches(&found.location) {
+            self.results.push((self.visit)(&found).map(|value| (found.location, value)));
+        } else {
+            self.is_all = false;
+        }
+    }
+}
+
+/// Tells layout text from a folder's other RON and JSON, such as patches, schemas and settings.
+fn is_layout_text(bytes: &[u8]) -> bool {
+    let text = text::decode(bytes).to_ascii_lowercase();
+    let has = |key| text.contains(&format!("{key}:"));
+    match text::first_word(&text) {
+        "patch" | "schema" => false,
+        "layout" => text.contains("chunks"),
+        // Its name may be left out, misspelt, or below a mistake.
+        _ => {
+            ["game", "chunks", "magic", "entries"].into_iter().all(has)
+                || ["\"format\"", "\"chunks\""].iter().all(|key| text.contains(key))
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! The files to draw, sorted into stages.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::Arc,
+};
+
+use rayon::prelude::*;
+
+use super::{floor::Floor, table::Table};
+use crate::{
+    Kind, Layout,
+    analysis::query::Place,
+    diagnostic::{Cause, Error, Remedy, printable},
+    formats::collision,
+    model::schema::GameSchema,
+    project::{self, Compared, Document, PathInfo, Project, Reading, Selection, Siblings, Version},
+};
+
+/// Every file of a stage that has something to draw.
+#[derive(Debug)]
+pub(super) struct Stage {
+    /// Its folder; if no path tells one, that of its first layout.
+    pub name: String,
+    pub schema: &'static GameSchema,
+    pub table: Arc<Table>,
+    /// Which copy of the game it is in.
+    pub copy: usize,
+    pub files: Vec<StageFile>,
+}
+
+#[derive(Debug)]
+pub(super) struct StageFile {
+    pub document: Arc<Document>,
+    pub floor: Option<Floor>,
+    /// Otherwise it is only there to be referred to.
+    pub is_selected: bool,
+    /// For a mod's layout, what the baseline has in its place. It is empty if that is nothing.
+    pub old: Option<Layout>,
+}
+
+impl StageFile {
+    pub fn place(&self) -> Place<'_> {
+        Place::of(&self.document.layout, &self.document.location)
+    }
+
+    pub fn room(&self) -> Option<u8> {
+        self.document.location.room()
+    }
+
+    /// Its floor, and the room that this is for unless it serves all.
+    pub fn floor(&self) -> Option<(&Floor, Option<u8>)> {
+        self.floor.as_ref().map(|floor| (floor, self.room()))
+    }
+}
+
+/// The stages of the selected layouts, and what could not be read. Of a mod, those are its own
+/// layouts, unless the selection has none of them.
+pub(super) fn stages(
+    project: &Project,
+    selection: &Selection,
+) -> Result<(Vec<Stage>, Vec<Error>), Error> {
+    let narrowed = project.clone().narrow(selection);
+    let reading = Reading { siblings: true, only_replaced: true, ..Reading::default() };
+    let mut selected = narrowed.versions(reading);
+    selected.require_one_game()?;
+    let is_own =
+        |version: &Version| matches!(version, Version::Added(_) | Version::Replaced { .. });
+    if selected.versions.iter().any(is_own) {
+        selected.versions.retain(is_own);
+    } else if project.baseline().is_some() {
+        selected = narrowed.versions(Reading { only_replaced: false, ..reading });
+    }
+    let Compared { versions, mut errors } = selected;
+    // A layout whose original cannot be read would be drawn as all new.
+    if !errors.is_empty() && versions.iter().any(|it| matches!(it, Version::Added(_))) {
+        return Err(errors.swap_remove(0));
+    }
+    if project.is_unplaced() && versions.iter().all(|it| it.old().is_none()) && errors.is_empty() {
+        let why = "its path does not tell which layout of the baseline it replaces";
+        return Err(project.error(Cause::needs(why, Remedy::Select)));
+    }
+    let selected = versions.iter().filter_map(|it| Some((&it.current()?.location, it.siblings())));
+    let selected: HashMap<_, _> = selected.filter(|it| !project.is_only_context(it.0)).collect();
+    if selected.is_empty() {
+        return Err(errors.into_iter().next().unwrap_or_else(|| narrowed.nothing_found()));
+    }
+
+    // The rest of their stages is what they refer to.
+    let names: HashSet<_> =
+        selected.keys().filter_map(|it| it.stage()).map(str::to_lowercase).collect();
+    let is_around =
+        |info: &PathInfo| info.stage.as_ref().is_none_or(|it| names.contains(&it.to_lowercase()));
+    let around = project.versions(Reading { files: Some(&is_around), ..Reading::default() });
+    let known: HashSet<_> = errors.iter().map(|error| error.file.clone()).collect();
+    errors.extend(around.errors.into_iter().filter(|error| !known.contains(&error.file)));
+    let file = |version: &Version| {
+        let document = version.current()?.clone();
+        let siblings = selected.get(&document.location);
+        let (floor, error) = match floor(&document.layout, siblings) {
+            Ok(floor) => (floor, None),
+            Err(cause) => (None, Some(Error::new(&document.location, cause))),
+        };
+        let empty = || Layout::of(document.layout.schema(), document.layout.kind());
+        let old =
+            is_own(version).then(|| version.old().map_or_else(empty, |old| old.layout.clone()));
+        Some((StageFile { floor, is_selected: siblings.is_some(), old, document }, error))
+    };
+    let (files, bad): (Vec<_>, Vec<_>) = around.versions.par_iter().filter_map(file).unzip();
+    errors.extend(bad.into_iter().flatten());
+    let mut stages = grouped(files)?;
+    stages.retain(|stage| stage.files.iter().any(|file| file.is_selected));
+    if selection.member.is_none() {
+        stages.iter_mut().for_each(Stage::select_map_files);
+    }
+    Ok((stages, errors))
+}
+
+/// A room's floor lies beside it. A scene holds its own, which serves all of its rooms.
+fn floor(layout: &Layout, siblings: Option<&Arc<Siblings>>) -> Result<Option<Floor>, Cause> {
+    if let Some(read) = siblings.and_then(|it| it.collision.as_ref()) {
+        return read.as_ref().map(|collision| Some(Floor::of(collision))).map_err(Cause::refused);
+    }
+    let reader =
+        collision::Reader::new(layout.schema()).ok().filter(|_| layout.kind() == Some(Kind::Stage));
+    Ok(reader.and_then(|reader| reader.read_scene(layout)).transpose()?.as_ref().map(Floor::of))
+}
+
+fn grouped(files: Vec<StageFile>) -> Result<Vec<Stage>, Error> {
+    let groups =
+        project::stages(files.iter().map(|it| (&it.document.location, it.document.layout.game())));
+    let mut files: Vec<_> = files.into_iter().map(Some).collect();
+    let (mut stages, mut tables) = (Vec::new(), HashMap::new());
+    for group in groups {
+        let files: Vec<_> = group.layouts.iter().filter_map(|&it| files[it].take()).collect();
+        let Some(Document { location, layout, .. }) = files.first().map(|it| &*it.document) else {
+            continue;
+        };
+        let (schema, path) = (layout.schema(), location.tree_path());
+        let outer = location.member().and_then(|member| path.strip_suffix(member));
+        let folder = outer.and_then(|it| it.trim_end_matches('/').rsplit_once('/')).map(|it| it.0);
+        let name = printable(location.stage().or(folder).unwrap_or(path)).into_owned();
+        let table = match tables.get(&schema.game()) {
+            Some(table) => Arc::clone(table),
+            None => {
+                collision::Reader::check_table(schema)?;
+                tables.entry(schema.game()).or_insert(Arc::new(Table::load(schema)?)).clone()
+            }
+        };
+        stages.push(Stage { name, schema, table, copy: group.copy, files });
+    }
+    stages.sort_by_cached_key(|stage| (stage.schema.game(), stage.name.to_lowercase()));
+    Ok(stages)
+}
+
+impl Stage {
+    /// The rooms of its selected files, in order.
+    pub fn rooms(&self) -> BTreeSet<u8> {
+        self.files.iter().filter(|file| file.is_selected).filter_map(StageFile::room).collect()
+    }
+
+    /// What the retail game's stage of this name is called.
+    pub fn retail(&self) -> Option<&'static crate::model::schema::Stage> {
+        self.schema.stage(&self.name)
+    }
+
+    pub fn room_title(&self, room: u8) -> Option<&'static str> {
+        self.retail()?.room_title(room)
+    }
+
+    fn select_map_files(&mut self) {
+        let rooms = self.rooms();
+        for file in &mut self.files {
+            let is_map = file.document.layout.kind() == Some(Kind::Map);
+            file.is_selected |= is_map && file.room().is_some_and(|room| rooms.contains(&room));
+        }
+    }
+}
