@@ -62,9 +62,9 @@ pub struct StageLayout<'a> {
 /// Where an entry is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EntryId {
-    /// The place of its file among those given to [`Resolver::new`].
+    /// The index of its file among those given to [`Resolver::new`].
     pub file: usize,
-    /// The place of its chunk in [`Layout::chunks`].
+    /// The index of its chunk in [`Layout::chunks`].
     pub chunk: usize,
     /// Its position in the chunk.
     pub index: usize,
@@ -157,7 +157,7 @@ pub(crate) fn header_for(layout: &Layout, layer: u8) -> Option<u8> {
     std::iter::once(layer).chain(fallbacks.map(|it| it.1)).find(has)
 }
 
-/// Where layers replace: the chunks that run in `layer`, in order, each with its place. Those that
+/// Where layers replace: the chunks that run in `layer`, in order, each with its index. Those that
 /// come before the list of layers run in all of them.
 pub(crate) fn running(layout: &Layout, layer: u8) -> impl Iterator<Item = (usize, &Chunk)> {
     let of = |layer| layout.chunks().iter().enumerate().filter(move |it| it.1.layer() == layer);
@@ -210,21 +210,21 @@ impl<'a> Resolver<'a> {
         Self { files, stage, rules, ids: Mutex::default() }
     }
 
-    /// The place of the stage file.
+    /// The index of the stage file.
     pub(crate) fn stage_file(&self) -> Option<usize> {
         self.stage
     }
 
-    /// The place of a room's file, which is not its map file.
+    /// The index of a room's file, which is not its map file.
     pub(crate) fn room_file(&self, room: u8) -> Option<usize> {
         let is_it =
             |file: &StageLayout| file.room == Some(room) && file.layout.kind() != Some(Kind::Map);
         self.files.iter().position(is_it)
     }
 
-    /// The entry at a spot.
-    pub fn entry(&self, spot: EntryId) -> Option<Entry<'a>> {
-        self.files.get(spot.file)?.layout.chunks().get(spot.chunk)?.table()?.entry(spot.index).ok()
+    /// The entry at this id.
+    pub fn entry(&self, id: EntryId) -> Option<Entry<'a>> {
+        self.files.get(id.file)?.layout.chunks().get(id.chunk)?.table()?.entry(id.index).ok()
     }
 
     /// What one of the references of `entry` leads to. The entry is in `chunk` of this `file`.

@@ -1,6 +1,6 @@
 //! Pairs old entries with new ones, in passes from the surest likeness to the least sure.
 //!
-//! A pass groups the entries still single by a key. Only small groups are compared each with each,
+//! A pass groups the entries still unpaired by a key. Only small groups are compared pairwise,
 //! out of a budget that grows with the input, so the work stays near linear.
 
 use std::{collections::HashMap, hash::Hash, ops::Range};
@@ -30,12 +30,12 @@ pub(crate) enum Similarity {
 pub(crate) struct Matcher<'a> {
     pub entries: [&'a [Entry<'a>]; 2],
     contents: &'a [Contents; 2],
-    /// For each entry, the place of its partner on the other side.
+    /// For each entry, the index of its partner on the other side.
     pub partners: [Vec<Option<usize>>; 2],
     budget: &'a mut Budget,
 }
 
-/// How many more pairs of entries may be weighed.
+/// How many more pairs of entries may be compared.
 pub(crate) struct Budget(usize);
 
 impl Budget {
@@ -67,7 +67,7 @@ impl<'a> Matcher<'a> {
         self.partners[NEW][new] = Some(old);
     }
 
-    /// Pairs what stayed where it was, so that twins keep their places.
+    /// Pairs what stayed where it was, so that duplicates keep their indexes.
     pub fn align(&mut self, [old, new]: [Range<usize>; 2]) {
         let in_step = old.len() == new.len();
         let mut prefix = 0;
@@ -89,39 +89,40 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Pairs single entries that have the same key, which is given their side and place.
+    /// Pairs unpaired entries that have the same key, which is given their side and index.
     pub fn pass<K: Hash + Eq>(
         &mut self,
-        need: Similarity,
+        similarity: Similarity,
         key: impl Fn(usize, usize) -> Option<K>,
     ) {
-        self.each_group(key, |matcher, old, new| matcher.settle(need, old, new));
+        self.each_group(key, |matcher, old, new| matcher.pair_group(similarity, old, new));
     }
 
     pub fn each_group<K: Hash + Eq>(
         &mut self,
         key: impl Fn(usize, usize) -> Option<K>,
-        mut settle: impl FnMut(&mut Self, &[usize], &[usize]),
+        mut pair_group: impl FnMut(&mut Self, &[usize], &[usize]),
     ) {
-        let single = |side: usize| {
+        let unpaired = |side: usize| {
             let partners = &self.partners[side];
             (0..partners.len()).filter(|&index| partners[index].is_none())
         };
-        if single(NEW).next().is_none() {
+        if unpaired(NEW).next().is_none() {
             return;
         }
-        // A member is its group, its side and its place.
+        // A member is its group, its side and its index.
         let mut members = Vec::new();
-        let mut groups = HashMap::with_capacity(single(OLD).count());
-        for index in single(OLD) {
+        let mut groups = HashMap::with_capacity(unpaired(OLD).count());
+        for index in unpaired(OLD) {
             let next = groups.len();
             members.extend(
                 key(OLD, index).map(|key| (*groups.entry(key).or_insert(next), OLD, index)),
             );
         }
         if !groups.is_empty() {
-            members
-                .extend(single(NEW).filter_map(|at| Some((*groups.get(&key(NEW, at)?)?, NEW, at))));
+            members.extend(
+                unpaired(NEW).filter_map(|at| Some((*groups.get(&key(NEW, at)?)?, NEW, at))),
+            );
         }
         members.sort_unstable();
         let places: Vec<_> = members.iter().map(|member| member.2).collect();
@@ -131,14 +132,14 @@ impl<'a> Matcher<'a> {
             (both, rest) = rest.split_at(group.len());
             let (old, new) = both.split_at(group.partition_point(|member| member.1 == OLD));
             if !new.is_empty() {
-                settle(self, old, new);
+                pair_group(self, old, new);
             }
         }
     }
 
-    pub fn settle(&mut self, need: Similarity, old: &[usize], new: &[usize]) {
-        if need == Similarity::Identical || old.len() + new.len() == 2 {
-            return self.link_each(need, in_step(old, new));
+    pub fn pair_group(&mut self, similarity: Similarity, old: &[usize], new: &[usize]) {
+        if similarity == Similarity::Identical || old.len() + new.len() == 2 {
+            return self.link_each(similarity, in_step(old, new));
         }
         if self.budget.spend(old.len().saturating_mul(new.len())) {
             let pairs = old.iter().flat_map(|&old| new.iter().map(move |&new| (old, new)));
@@ -146,9 +147,9 @@ impl<'a> Matcher<'a> {
                 .map(|(old, new)| (self.cost(old, new), old.abs_diff(new), old, new))
                 .collect();
             pairs.sort_unstable();
-            return self.link_each(need, pairs.into_iter().map(|(.., old, new)| (old, new)));
+            return self.link_each(similarity, pairs.into_iter().map(|(.., old, new)| (old, new)));
         }
-        // Too many to weigh: either the file's order or the order in space has probably held.
+        // Too many to compare: either the file's order or the order in space has probably held.
         let sorted = [(OLD, old), (NEW, new)].map(|(side, places)| {
             let mut places = places.to_vec();
             places
@@ -161,13 +162,13 @@ impl<'a> Matcher<'a> {
         };
         let best = [[old, new], [&sorted[OLD], &sorted[NEW]]].into_iter().min_by_key(total);
         let [old, new] = best.unwrap_or_default();
-        self.link_each(need, in_step(old, new));
+        self.link_each(similarity, in_step(old, new));
     }
 
-    fn link_each(&mut self, need: Similarity, pairs: impl Iterator<Item = (usize, usize)>) {
+    fn link_each(&mut self, similarity: Similarity, pairs: impl Iterator<Item = (usize, usize)>) {
         for (old, new) in pairs {
             if self.partners[OLD][old].or(self.partners[NEW][new]).is_none()
-                && (need != Similarity::Alike
+                && (similarity != Similarity::Alike
                     || fields::are_alike(self.entries[OLD][old], self.entries[NEW][new]))
             {
                 self.link(old, new);

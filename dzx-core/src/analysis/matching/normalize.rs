@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Both layouts with shared bodies and lists spelt out, with relocations undone, and with points
-/// under their paths unless neither has them so. Every chunk keeps its place.
+/// under their paths unless neither has them so. Every chunk keeps its index.
 pub(crate) fn comparable<'a>(old: &'a Layout, new: &'a Layout) -> [Cow<'a, Layout>; 2] {
     let mut both = [normalise(old, new), normalise(new, old)];
     relocation::undo_relocation(old, &mut both[NEW]);

@@ -34,12 +34,12 @@ impl Pairs {
         Self::of([&old, &new])
     }
 
-    /// What the entry at this pos of the new layout was in the old; `None` if it was added.
+    /// What the entry at this position of the new layout was in the old; `None` if it was added.
     pub fn old_of(&self, new: EntryPos) -> Option<EntryPos> {
         Some(self.link(NEW, new)?.partner)
     }
 
-    /// What the entry at this pos of the old layout became; `None` if it was removed.
+    /// What the entry at this position of the old layout became; `None` if it was removed.
     pub fn new_of(&self, old: EntryPos) -> Option<EntryPos> {
         Some(self.link(OLD, old)?.partner)
     }
@@ -87,14 +87,14 @@ impl Pairs {
     fn pair_free(&mut self, all_tables: &[&TablePair], budget: &mut Budget) {
         let mut entries: [Vec<Entry>; 2] = Default::default();
         let mut positions: [Vec<EntryPos>; 2] = Default::default();
-        let mut homes: [Vec<usize>; 2] = Default::default();
+        let mut table_of: [Vec<usize>; 2] = Default::default();
         let mut ranges = Vec::new();
-        for (home, tables) in all_tables.iter().enumerate() {
+        for (table, tables) in all_tables.iter().enumerate() {
             ranges.push([OLD, NEW].map(|side| {
                 let start = entries[side].len();
                 entries[side].extend(&tables.entries[side]);
                 positions[side].extend(&tables.positions[side]);
-                homes[side].resize(entries[side].len(), home);
+                table_of[side].resize(entries[side].len(), table);
                 start..entries[side].len()
             }));
         }
@@ -105,10 +105,10 @@ impl Pairs {
             all_tables.iter().map(|tables| KeyRanges::of(tables, all_tables)).collect();
         for (match_key, scope) in PASSES {
             matcher.pass(match_key.need(), |side, index| {
-                let home = homes[side][index];
-                let ranges = &key_ranges[home];
+                let table = table_of[side][index];
+                let ranges = &key_ranges[table];
                 let key = ranges.key(match_key, entries[side][index], contents[side].get(index))?;
-                Some((if scope == Within::Chunk { home } else { ranges.family }, key))
+                Some((if scope == Within::Chunk { table } else { ranges.family }, key))
             });
         }
         for (old, new) in matcher.partners[OLD].iter().enumerate() {
@@ -168,7 +168,7 @@ struct KeyRanges {
 
 impl KeyRanges {
     fn of(tables: &TablePair, all_tables: &[&TablePair]) -> Self {
-        let is_kin = |other: &&TablePair| {
+        let is_same_family = |other: &&TablePair| {
             std::ptr::eq(*other, tables)
                 || (tables.record.places_actors() && other.record == tables.record)
         };
@@ -176,7 +176,7 @@ impl KeyRanges {
             name: tables.record.actor_field().map_or(0..0, Field::bytes),
             position: position_bytes(tables.record),
             id: tables.id,
-            family: all_tables.iter().position(is_kin).unwrap_or_default(),
+            family: all_tables.iter().position(is_same_family).unwrap_or_default(),
         }
     }
 

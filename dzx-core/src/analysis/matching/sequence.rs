@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{model::layout::Entry, util::subsequence::longest_increasing};
 
-/// For each entry of each side, the place of its partner.
+/// For each entry of each side, the index of its partner.
 pub(crate) fn pair(entries: [&[Entry]; 2], budget: &mut Budget) -> [Vec<Option<usize>>; 2] {
     let contents = entries.map(Contents::of);
     let mut matcher = Matcher::new(entries, &contents, budget);
@@ -22,7 +22,7 @@ pub(crate) fn pair(entries: [&[Entry]; 2], budget: &mut Budget) -> [Vec<Option<u
         |matcher, old, new| {
             let is_appended = old.len() < new.len() && gap(OLD, old[0]) == kept.len();
             let in_step = old.len() == new.len() || is_appended;
-            matcher.settle(
+            matcher.pair_group(
                 if in_step { Similarity::Identical } else { Similarity::Closest },
                 old,
                 new,

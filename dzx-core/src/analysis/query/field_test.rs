@@ -60,7 +60,7 @@ impl Operator {
         matches!(self, Self::Less | Self::AtMost | Self::More | Self::AtLeast)
     }
 
-    /// Whether it holds, given how a value stands to each of those on the right.
+    /// Whether it holds, given how a value compares with each of those on the right.
     pub fn accepts(self, mut orderings: impl Iterator<Item = Option<Ordering>>) -> bool {
         let holds = match self {
             Self::Unequal => return orderings.all(|it| it != Some(Ordering::Equal)),

@@ -64,7 +64,7 @@ impl Query {
         crate::diagnostic::Diagnostics::new("query", &self.text, mistakes)
     }
 
-    /// Reads a query. Its names and values are judged by [`Self::check`], once the game is known.
+    /// Reads a query. Its names and values are validated by [`Self::check`], once the game is known.
     ///
     /// # Errors
     /// The syntax is wrong. Spans count the bytes of `text`.

@@ -38,7 +38,7 @@ pub enum ChangeKind {
     Removed,
     /// Its fields or lists differ.
     Changed,
-    /// It is in another chunk or layer, or at another place where order counts. It may differ too.
+    /// It is in another chunk or layer, or at another index where order counts. It may differ too.
     Moved,
 }
 
@@ -60,7 +60,7 @@ pub struct EntryChange {
 /// An entry and where it is. An item of a list has its owner's chunk and its own index.
 #[derive(Clone, Debug)]
 pub struct EntryVersion {
-    /// Its place in the layout.
+    /// Its index in the layout.
     pub pos: EntryPos,
     /// The magic of its chunk.
     pub magic: Magic,
@@ -109,7 +109,7 @@ impl Diff {
         })
     }
 
-    /// How many changes there are of each sort. A move counts as a change.
+    /// How many changes there are of each kind. A move counts as a change.
     pub fn tally(&self) -> Tally {
         let mut tally = Tally::default();
         for change in &self.changes {

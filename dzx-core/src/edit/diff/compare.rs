@@ -15,7 +15,7 @@ use crate::{
     model::layout::{Body, Chunk, Entry, FileNotes},
 };
 
-/// An entry, its chunk and its pos.
+/// An entry, its chunk and its position.
 type Found<'a> = (Entry<'a>, &'a Chunk, EntryPos);
 
 impl Diff {

@@ -23,26 +23,19 @@ use crate::{
     syntax::tree::Form,
 };
 
-pub(super) fn set<'p>(
-    editor: &mut Editor<'_, 'p>,
-    args: &Args<'p>,
-    scope: &StepScope,
-) -> Outcome<Vec<Handle>> {
-    let (entries, new) = (select(editor, args, scope)?, args.required(Key::New)?);
+pub(super) fn set(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
+    let (entries, new) = (select(editor, args)?, args.required(Key::New)?);
     for at in &entries {
         if replace::assign_or_replace(editor, args, at, new)? {
-            autofill(editor, args, at, Some(new), true)?;
+            editor.set_room(args, at)?;
+            editor.register(args, at)?;
         }
         warnings::unknown_actor(&mut editor.log, editor.workspace.files.entry(at, &new.span)?, new);
     }
     Ok(entries)
 }
 
-pub(super) fn add<'p>(
-    editor: &mut Editor<'_, 'p>,
-    args: &Args<'p>,
-    scope: &StepScope,
-) -> Outcome<Vec<Handle>> {
+pub(super) fn add(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
     // A flag can be allocated only once the entry is in its file.
     let given = args.required(Key::Entry)?;
     let mut known = given.clone();
@@ -52,23 +45,22 @@ pub(super) fn add<'p>(
     let mut added = Vec::new();
     let selectors = [Key::Where, Key::Nearest, Key::Nth, Key::Old];
     if let Some(list) = args.get(Key::List) {
-        for owner in select(editor, args, scope)? {
+        for owner in select(editor, args)? {
             added.push(add_item(editor, args, (owner, list), read)?);
         }
     } else if let Some(stray) = selectors.into_iter().find_map(|key| args.get(key)) {
         return Err(stray.error("`Add` selects entries only to add to a `list` of theirs").into());
     } else {
-        for file in receivers(editor, args, scope)? {
-            let chunk = destination(editor, args, file, scope)?;
+        for file in receivers(editor, args)? {
+            let chunk = destination(editor, args, file, &args.scope)?;
             let table = editor.workspace.files[file].layout.chunks[chunk.1].table_mut();
             let new = read(table.map_err(|error| args.error(error))?.record())?;
             added.push(editor.insert(args, chunk, new.as_entry())?);
         }
     }
     for at in &added {
-        let Editor { workspace, flags, autofill, log, .. } = &mut *editor;
-        flags.track(&workspace.files, args, at, &known);
-        autofill.set_room(&mut workspace.files, log, (args, Some(given)), at)?;
+        editor.flags.track(&editor.workspace.files, args, at, &known);
+        editor.set_room(args, at)?;
         if let Some(free) = &free {
             editor.assign(args, at, free, None)?;
         }
@@ -76,13 +68,13 @@ pub(super) fn add<'p>(
         editor.claim_references(args, at, (None, entry.as_entry()))?;
         warnings::unknown_actor(&mut editor.log, entry.as_entry(), given);
         warnings::default_flag(&mut editor.log, args, entry.as_entry(), given)?;
-        self::autofill(editor, args, at, Some(given), false)?;
+        editor.register(args, at)?;
 
         let (files, index) = (&editor.workspace.files, args.before.unwrap_or(at.index));
         warnings::misplaced(&mut editor.log, files, at, (given, index));
         // A command has no labels, so it says by which index others can point at its new entry.
         if let Some((chunk, _)) = files.lookup(at).filter(|_| at.within.is_empty())
-            && args.id.patch.game().is_none()
+            && args.id.patch.is_command()
             && chunk.schema().is_some_and(|it| it.about.indexed)
         {
             let message =
@@ -91,21 +83,6 @@ pub(super) fn add<'p>(
         }
     }
     Ok(added)
-}
-
-/// Gives an actor its id and what it depends on, and with `room` its room.
-fn autofill(
-    editor: &mut Editor,
-    args: &Args,
-    at: &Handle,
-    given: Option<&Term>,
-    room: bool,
-) -> Outcome {
-    let Editor { workspace, autofill, log, .. } = editor;
-    if room {
-        autofill.set_room(&mut workspace.files, log, (args, given), at)?;
-    }
-    autofill.register(&mut workspace.files, log, (args, given), at)
 }
 
 /// Moves the fields that hold `Free(..)` out of a struct and into a new one, if there are any.
@@ -132,19 +109,14 @@ fn take_free(values: &mut Term) -> Option<Term> {
 }
 
 /// The files that a step adds to: one, unless its `count` says otherwise.
-pub(super) fn receivers(
-    editor: &mut Editor,
-    args: &Args,
-    scope: &StepScope,
-) -> Outcome<Vec<usize>> {
-    let files = scope.files(&mut editor.workspace, args, args.allows_none())?;
+pub(super) fn receivers(editor: &mut Editor, args: &Args) -> Outcome<Vec<usize>> {
+    let files = args.scope.files(&mut editor.workspace, &args.id, args.allows_none())?;
     if !args.allows(files.len()) {
         let error = args.error(format!("this would add to {} layouts", files.len()));
         let help = "name one with `stage`, `room` or `member`, or say `count: All`";
         return Err(args.advise(error, help, Remedy::Select).into());
     } else if files.is_empty() {
-        Validator::new(&editor.workspace, &mut editor.log, args.id.patch)
-            .unmatched(args, scope, None)?;
+        Validator::new(&editor.workspace, &mut editor.log, &args.id.patch).unmatched(args, None)?;
     }
     Ok(files)
 }
@@ -179,9 +151,9 @@ fn destination(editor: &mut Editor, args: &Args, id: usize, scope: &StepScope) -
     Ok((id, chunk.ok_or_else(|| wrong(format!("{} has fewer {magic} chunks", file.name())))?))
 }
 
-fn add_item<'p>(
-    editor: &mut Editor<'_, 'p>,
-    args: &Args<'p>,
+fn add_item(
+    editor: &mut Editor,
+    args: &Args,
     (mut owner, name): (Handle, &Term),
     read: impl Fn(&'static Record) -> Outcome<EntryBuf>,
 ) -> Outcome<Handle> {
@@ -198,13 +170,9 @@ fn add_item<'p>(
     Ok(owner)
 }
 
-pub(super) fn remove<'p>(
-    editor: &mut Editor<'_, 'p>,
-    args: &Args<'p>,
-    scope: &StepScope,
-) -> Outcome {
+pub(super) fn remove(editor: &mut Editor, args: &Args) -> Outcome {
     // From the back, since the items of a list close up at once.
-    for mut at in select(editor, args, scope)?.into_iter().rev() {
+    for mut at in select(editor, args)?.into_iter().rev() {
         let (files, span) = (&editor.workspace.files, &args.id.span);
         if args.blank {
             let name = files.entry(&at, span)?.record().actor_field();
@@ -224,13 +192,9 @@ pub(super) fn remove<'p>(
 }
 
 /// Copies or moves.
-pub(super) fn copy<'p>(
-    editor: &mut Editor<'_, 'p>,
-    args: &Args<'p>,
-    scope: &StepScope,
-) -> Outcome<Vec<Handle>> {
+pub(super) fn copy(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
     let (to, is_move, mut made) = (args.get(Key::To), args.step.action == Action::Move, Vec::new());
-    for from in select(editor, args, scope)? {
+    for from in select(editor, args)? {
         let files = &editor.workspace.files;
         let Some((chunk, entry)) = files.lookup(&from).filter(|_| from.within.is_empty()) else {
             return Err(args.error("the item of a list cannot be copied or moved").into());
@@ -245,7 +209,7 @@ pub(super) fn copy<'p>(
         if goal.magics.is_empty() {
             goal.magics.push(chunk.base());
         }
-        let files = goal.files(&mut editor.workspace, args, false)?;
+        let files = goal.files(&mut editor.workspace, &args.id, false)?;
         if files.len() != 1 && (is_move || goal.rooms.len() < 2) {
             return Err(args.error(format!("`to` names {} layouts, not one", files.len())).into());
         }
@@ -260,9 +224,9 @@ pub(super) fn copy<'p>(
     Ok(made)
 }
 
-fn copy_into<'p>(
-    editor: &mut Editor<'_, 'p>,
-    args: &Args<'p>,
+fn copy_into(
+    editor: &mut Editor,
+    args: &Args,
     (from, original): (&Handle, &EntryBuf),
     chunk: ChunkAt,
 ) -> Outcome<Handle> {
@@ -277,20 +241,20 @@ fn copy_into<'p>(
         is_move.then(|| editor.remove(args, from)).transpose()?;
         editor.insert(args, chunk, original.as_entry())?
     };
-    let Editor { workspace, flags, autofill, log, .. } = &mut *editor;
-    flags.track_copy(&workspace.files, from, &at);
+    editor.flags.track_copy(&editor.workspace.files, from, &at);
     if !is_same_file {
-        autofill.set_room(&mut workspace.files, log, (args, new), &at)?;
+        editor.set_room(args, &at)?;
     }
     let is_renamed =
         new.map_or(Ok(false), |new| replace::assign_or_replace(editor, args, &at, new))?;
     let files = &mut editor.workspace.files;
     if !is_same_file {
         let source = (from.file, original.as_entry());
-        warnings::foreign_index(&mut editor.log, files, (args, new), source, &at)?;
+        warnings::foreign_index(&mut editor.log, files, args, source, &at)?;
     }
     if is_move && (!stays || args.before.is_some()) {
         files.record_move(from, &at);
     }
-    self::autofill(editor, args, &at, new, is_renamed).map(|()| at)
+    is_renamed.then(|| editor.set_room(args, &at)).transpose()?;
+    editor.register(args, &at).map(|()| at)
 }

@@ -2,29 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Key, Patch, Step, Term, draft::Handle};
+use super::{Key, Step, Term, draft::Handle, origin::StepId, scope::StepScope};
 use crate::diagnostic::{Diagnostic, Remedy};
-
-/// Identifies a step among all the patches of a run.
-#[derive(Clone)]
-pub(super) struct StepId<'p> {
-    pub patch: &'p Patch,
-    /// The position of its patch in the run.
-    pub order: usize,
-    pub span: Range<usize>,
-}
-
-impl StepId<'_> {
-    pub fn error(&self, message: impl ToString) -> Diagnostic {
-        Diagnostic::error(self.span.clone(), message.to_string())
-    }
-
-    /// The error for a later patch that, at `span`, conflicts with this step.
-    pub fn conflict(&self, span: &Range<usize>, what: String) -> Diagnostic {
-        let message = format!("this conflicts with {}: {what}", self.patch.line(&self.span));
-        Diagnostic::error(span.clone(), message)
-    }
-}
 
 /// How many matches a step expects.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +32,8 @@ pub(super) struct Resolved {
 
 pub(super) struct Args<'p> {
     pub step: &'p Step,
-    pub id: StepId<'p>,
+    pub id: StepId,
+    pub scope: StepScope,
     pub resolved: Resolved,
     pub count: Option<Expected>,
     pub repeat: Option<usize>,
@@ -66,7 +46,12 @@ pub(super) struct Args<'p> {
 }
 
 impl<'p> Args<'p> {
-    pub fn new(step: &'p Step, id: StepId<'p>, resolved: Resolved) -> Result<Self, Diagnostic> {
+    pub fn new(
+        step: &'p Step,
+        id: StepId,
+        outer: &StepScope,
+        resolved: Resolved,
+    ) -> Result<Self, Diagnostic> {
         let get = |key| setting(step, &resolved, key);
         let wrong = |term: &Term, key: Key, what| term.error(format!("`{}` {what}", key.name()));
         let number = |key| {
@@ -91,6 +76,7 @@ impl<'p> Args<'p> {
         Ok(Self {
             step,
             id,
+            scope: outer.narrowed(get)?,
             count,
             repeat: number(Key::Repeat)?,
             nth: number(Key::Nth)?,
@@ -123,6 +109,11 @@ impl<'p> Args<'p> {
         self.get(key).ok_or_else(|| self.error(missing()))
     }
 
+    /// The struct that gives an entry its values.
+    pub fn values(&self) -> Option<&Term> {
+        self.get(Key::New).or(self.get(Key::Entry))
+    }
+
     /// Where a setting is written, or else the step.
     pub fn span(&self, key: Key) -> &'p Range<usize> {
         self.step.get(key).map_or(&self.step.span, |term| &term.span)
@@ -134,11 +125,12 @@ impl<'p> Args<'p> {
 
     /// Adds a cure: these words in a patch, and otherwise a remedy for the front end to word.
     pub fn advise(&self, error: Diagnostic, in_patch: &str, remedy: Remedy) -> Diagnostic {
-        match (self.id.patch.game(), &error.help) {
-            (None, _) => error.remedy(remedy),
-            (_, None) => error.help(in_patch.to_owned()),
-            (_, Some(help)) => Diagnostic { help: Some(format!("{help}; {in_patch}")), ..error },
+        if self.id.patch.is_command() {
+            return error.remedy(remedy);
         }
+        let help =
+            error.help.as_ref().map_or(in_patch.to_owned(), |help| format!("{help}; {in_patch}"));
+        error.help(help)
     }
 
     /// Whether `term` has its value, or a part of it, from another entry or a named flag.

@@ -7,12 +7,13 @@ use dzx_schemas::definition::Resource;
 use serde::Deserialize;
 
 use super::{
-    Action, Term,
-    args::{Args, StepId},
+    Action,
+    args::Args,
     assign::gives,
     draft::{Draft, Drafts, Handle},
     error::Outcome,
     log::Log,
+    origin::StepId,
 };
 use crate::{
     Game, Kind, Value,
@@ -104,12 +105,12 @@ impl Autofill {
         Ok(self.rules(file)?.only_in_layers.iter().any(|known| magic == **known))
     }
 
-    /// Sets the parameter that names an actor's own room, unless `given` does.
+    /// Sets the parameter that names an actor's own room, unless the step does.
     pub fn set_room(
         &mut self,
         files: &mut Drafts,
         log: &mut Log,
-        (args, given): (&Args, Option<&Term>),
+        args: &Args,
         at: &Handle,
     ) -> Outcome {
         let rules = self.rules(&files[at.file])?;
@@ -119,7 +120,7 @@ impl Autofill {
             && let Some((_, name)) = rules.own_room.iter().find(|it| it.0 == class.name)
             && let Some(field) = entry.find(name).filter(|it| it.bits.place(room).is_some())
             && entry.number(field) != Some(room)
-            && !gives(given, entry, field)
+            && !gives(args.values(), entry, field)
         {
             files.edit(at, |entry| field.bits.set(entry.bytes, room));
             let message = format!("set `{}` to {room} for {}", field.name(), files.describe(at));
@@ -128,12 +129,12 @@ impl Autofill {
         Ok(())
     }
 
-    /// Gives an actor an id, unless `given` has one, and notes it for [`Self::list_dependencies`].
+    /// Gives an actor an id, unless the step has one, and notes it for [`Self::list_dependencies`].
     pub fn register(
         &mut self,
         files: &mut Drafts,
         log: &mut Log,
-        (args, given): (&Args, Option<&Term>),
+        args: &Args,
         at: &Handle,
     ) -> Outcome {
         let Some((chunk, entry)) = files.lookup(at).filter(|_| !args.exact) else { return Ok(()) };
@@ -142,7 +143,7 @@ impl Autofill {
         let id_field = rules
             .id_field
             .as_deref()
-            .filter(|&it| given.is_none_or(|given| given.member(it).is_none()));
+            .filter(|&it| args.values().is_none_or(|given| given.member(it).is_none()));
         let id_field = id_field.and_then(|name| entry.record().field(name));
         let dependencies = rules.dependencies(entry, name).into_iter();
         self.wanted.extend(dependencies.map(|it| (at.file, chunk.layer(), it)));

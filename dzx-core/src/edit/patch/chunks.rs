@@ -6,14 +6,13 @@ use super::{
     editor::Editor,
     error::{Fault, Outcome},
     referrers::Reorder,
-    renumber,
-    scope::StepScope,
+    renumber, select,
 };
 use crate::{diagnostic::Diagnostic, formats::layout::text};
 
-pub(super) fn add(editor: &mut Editor, args: &Args, scope: &StepScope) -> Outcome {
+pub(super) fn add(editor: &mut Editor, args: &Args) -> Outcome {
     let body = args.required(Key::Body)?;
-    for id in actions::receivers(editor, args, scope)? {
+    for id in actions::receivers(editor, args)? {
         let file = &mut editor.workspace.files[id];
         let read = |text: &str| text::read_chunk(text, &file.layout);
         let chunk = body.read_as_text(read).map_err(Fault::Here)?;
@@ -40,15 +39,11 @@ pub(super) fn add(editor: &mut Editor, args: &Args, scope: &StepScope) -> Outcom
     Ok(())
 }
 
-pub(super) fn remove<'p>(
-    editor: &mut Editor<'_, 'p>,
-    args: &Args<'p>,
-    scope: &StepScope,
-) -> Outcome {
-    if scope.magics.is_empty() {
+pub(super) fn remove(editor: &mut Editor, args: &Args) -> Outcome {
+    if args.scope.magics.is_empty() {
         return Err(args.error("`RemoveChunk` needs `chunk`").into());
     }
-    let chunks = scope.chunks(&mut editor.workspace, args)?;
+    let chunks = select::chunks(&mut editor.workspace, args)?;
     if !args.allows(chunks.len()) {
         let help = "say how many with `count`, or which with `repeat`".to_owned();
         return Err(args.error(format!("{} chunks match", chunks.len())).help(help).into());

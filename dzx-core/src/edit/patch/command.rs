@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::Range};
 
-use super::{Action, Key, Patch, Step, Term};
+use super::{Action, Key, Patch, Step, Term, origin::PatchSource};
 use crate::{
     Value,
     diagnostic::{Diagnostic, Diagnostics},
@@ -97,15 +97,9 @@ impl Command {
                 self.step.settings.push((key, Term { form: Form::Struct(members), span }));
             }
         }
-        let (steps, name) = (vec![self.step], NAME.to_owned());
-        Ok(Patch {
-            format: FORMAT,
-            game: None,
-            variables: Vec::new(),
-            steps,
-            name,
-            text: self.text,
-        })
+        let source =
+            PatchSource { name: NAME.to_owned(), text: self.text, format: FORMAT, game: None };
+        Ok(Patch { source: source.into(), variables: Vec::new(), steps: vec![self.step] })
     }
 
     /// Adds a line, and gives the span of its value.

@@ -27,17 +27,17 @@ use crate::{
 };
 
 /// The state of a run of patches, in parts that each have one job.
-pub(super) struct Editor<'s, 'p> {
+pub(super) struct Editor<'s> {
     pub workspace: Workspace<'s>,
     pub bindings: Bindings,
-    pub conflicts: Conflicts<'p>,
+    pub conflicts: Conflicts,
     pub flags: FlagAllocator,
     pub autofill: Autofill,
-    pub renumberer: Renumberer<'p>,
+    pub renumberer: Renumberer,
     pub log: Log,
 }
 
-impl<'s, 'p> Editor<'s, 'p> {
+impl<'s> Editor<'s> {
     pub fn new(workspace: Workspace<'s>, flags: FlagAllocator, is_stacked: bool) -> Self {
         let conflicts = Conflicts { is_stacked, ..Conflicts::default() };
         let (bindings, autofill, renumberer, log) = Default::default();
@@ -47,7 +47,7 @@ impl<'s, 'p> Editor<'s, 'p> {
     /// Gives an entry the values of the struct `new`. With `start`, it becomes that entry first.
     pub fn assign(
         &mut self,
-        args: &Args<'p>,
+        args: &Args,
         at: &Handle,
         new: &Term,
         start: Option<Entry>,
@@ -106,7 +106,7 @@ impl<'s, 'p> Editor<'s, 'p> {
     }
 
     /// Adds an entry to a chunk: last, or where the step's `before` says.
-    pub fn insert(&mut self, args: &Args<'p>, chunk: ChunkAt, entry: Entry) -> Outcome<Handle> {
+    pub fn insert(&mut self, args: &Args, chunk: ChunkAt, entry: Entry) -> Outcome<Handle> {
         let files = &mut self.workspace.files;
         let table = files[chunk.0].layout.chunks[chunk.1].table();
         if table.is_some_and(|table| table.bytes.len() >= binary::MAX_SIZE) {
@@ -122,7 +122,7 @@ impl<'s, 'p> Editor<'s, 'p> {
     }
 
     /// Has an entry go where the step's `before` says, once the patch ends.
-    pub fn reposition(&mut self, args: &Args<'p>, at: &Handle) -> Outcome {
+    pub fn reposition(&mut self, args: &Args, at: &Handle) -> Outcome {
         let Some(before) = args.before else { return Ok(()) };
         let files = &mut self.workspace.files;
         let next = Handle { index: before, ..at.owner() };
@@ -138,7 +138,7 @@ impl<'s, 'p> Editor<'s, 'p> {
     }
 
     /// Marks an entry as removed. It keeps its index until the patch ends.
-    pub fn remove(&mut self, args: &Args<'p>, at: &Handle) -> Outcome {
+    pub fn remove(&mut self, args: &Args, at: &Handle) -> Outcome {
         self.claim(args, at, None, &[])?;
         let chunk = self.renumberer.schedule(&mut self.workspace.files, args, at)?;
         let file = &mut self.workspace.files[at.file];
@@ -151,7 +151,7 @@ impl<'s, 'p> Editor<'s, 'p> {
     /// Edits a list in place, since a copy for each item would make long lists slow.
     pub fn edit_list(
         &mut self,
-        args: &Args<'p>,
+        args: &Args,
         (owner, list): (&Handle, &str),
         blamed: &Term,
         edit: impl Fn(&mut Table) -> Result<(), layout::Error>,
@@ -168,14 +168,18 @@ impl<'s, 'p> Editor<'s, 'p> {
         Ok(self.workspace.files.edit(owner, edit).unwrap_or(Ok(()))?)
     }
 
+    /// See [`Autofill::set_room`].
+    pub fn set_room(&mut self, args: &Args, at: &Handle) -> Outcome {
+        self.autofill.set_room(&mut self.workspace.files, &mut self.log, args, at)
+    }
+
+    /// See [`Autofill::register`].
+    pub fn register(&mut self, args: &Args, at: &Handle) -> Outcome {
+        self.autofill.register(&mut self.workspace.files, &mut self.log, args, at)
+    }
+
     /// Announces that an entry is about to become `new`, or to be removed.
-    fn claim(
-        &mut self,
-        args: &Args<'p>,
-        at: &Handle,
-        new: Option<Entry>,
-        touched: &[u8],
-    ) -> Outcome {
+    fn claim(&mut self, args: &Args, at: &Handle, new: Option<Entry>, touched: &[u8]) -> Outcome {
         let files = &self.workspace.files;
         warnings::shared_body(&mut self.log, files, args, at);
         if !self.conflicts.is_stacked {
@@ -189,7 +193,7 @@ impl<'s, 'p> Editor<'s, 'p> {
     /// Checks the flags and indexes that an entry gains against those of earlier patches.
     pub fn claim_references(
         &mut self,
-        args: &Args<'p>,
+        args: &Args,
         at: &Handle,
         change: (Option<Entry>, Entry),
     ) -> Outcome {

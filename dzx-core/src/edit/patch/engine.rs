@@ -5,19 +5,10 @@
 //! [renumbered](super::renumber).
 
 use super::{
-    Action, Applied, Error, Key, Options, Patch, Step, Term, actions,
-    args::{Args, StepId},
-    bindings::Bindings,
-    chunks,
-    editor::Editor,
-    error::Outcome,
-    flag_alloc::FlagAllocator,
-    model::read_variables,
-    replace,
-    scope::StepScope,
-    select::select,
-    validate::Validator,
-    workspace::Workspace,
+    Action, Applied, Error, Key, Options, Patch, Step, Term, actions, args::Args,
+    bindings::Bindings, chunks, editor::Editor, error::Outcome, flag_alloc::FlagAllocator,
+    model::read_variables, origin::StepId, replace, scope::StepScope, select::select,
+    validate::Validator, workspace::Workspace,
 };
 use crate::diagnostic::{Cause, Diagnostic, suggest};
 
@@ -48,8 +39,8 @@ pub(super) fn run<'s>(
         for (order, patch) in patches.iter().enumerate() {
             let mut engine =
                 Engine { editor: &mut editor, patch, order, steps_run: 0, validated: Vec::new() };
-            engine.run(options).map_err(|fault| fault.locate(patch))?;
-            applied.warnings.append(patch.locate(std::mem::take(&mut editor.log.warnings)));
+            engine.run(options).map_err(|fault| fault.locate(&patch.source))?;
+            applied.warnings.append(patch.source.locate(std::mem::take(&mut editor.log.warnings)));
         }
         flags = editor.flags;
         if !flags.needs_retry(&mut editor.workspace.files) {
@@ -61,18 +52,18 @@ pub(super) fn run<'s>(
 }
 
 /// One patch at work.
-struct Engine<'e, 's, 'p> {
-    editor: &'e mut Editor<'s, 'p>,
-    patch: &'p Patch,
+struct Engine<'e, 's> {
+    editor: &'e mut Editor<'s>,
+    patch: &'e Patch,
     order: usize,
     steps_run: usize,
     /// The start of each skipped step that has been validated, in order.
     validated: Vec<usize>,
 }
 
-impl<'p> Engine<'_, '_, 'p> {
+impl Engine<'_, '_> {
     fn run(&mut self, options: &Options) -> Outcome {
-        self.editor.workspace.files.set_format(self.patch.format);
+        self.editor.workspace.files.set_format(self.patch.source.format);
         self.editor.bindings = Bindings::default();
         for (name, default) in &self.patch.variables {
             let given = options.variables.iter().rfind(|it| it.0.eq_ignore_ascii_case(name));
@@ -95,24 +86,22 @@ impl<'p> Engine<'_, '_, 'p> {
         Ok(())
     }
 
-    fn id(&self, step: &Step) -> StepId<'p> {
-        StepId { patch: self.patch, order: self.order, span: step.span.clone() }
+    fn id(&self, step: &Step) -> StepId {
+        StepId { patch: self.patch.source.clone(), order: self.order, span: step.span.clone() }
     }
 
-    fn resolve(&self, step: &'p Step, outer: &StepScope) -> Outcome<(Args<'p>, StepScope)> {
+    fn resolve<'a>(&self, step: &'a Step, outer: &StepScope) -> Outcome<Args<'a>> {
         let is_argument = |key| !matches!(key, Key::When | Key::Unless | Key::Rows);
         let resolved =
             self.editor.bindings.resolve(&self.editor.workspace.files, step, is_argument)?;
-        let args = Args::new(step, self.id(step), resolved)?;
-        let scope = outer.narrowed(|key| args.get(key))?;
-        Ok((args, scope))
+        Ok(Args::new(step, self.id(step), outer, resolved)?)
     }
 
-    fn steps(&mut self, steps: &'p [Step], outer: &StepScope) -> Outcome {
+    fn steps(&mut self, steps: &[Step], outer: &StepScope) -> Outcome {
         steps.iter().try_for_each(|step| self.step(step, outer))
     }
 
-    fn step(&mut self, step: &'p Step, outer: &StepScope) -> Outcome {
+    fn step(&mut self, step: &Step, outer: &StepScope) -> Outcome {
         self.count(step)?;
         let Editor { workspace, bindings, .. } = &*self.editor;
         if !bindings.enables(&workspace.files, step)? {
@@ -122,19 +111,19 @@ impl<'p> Engine<'_, '_, 'p> {
         if let Some(rows) = bindings.setting(&workspace.files, step, Key::Rows)? {
             return self.for_rows(step, outer, &rows);
         }
-        let (ref args, ref scope) = self.resolve(step, outer)?;
+        let args = &self.resolve(step, outer)?;
         let editor = &mut *self.editor;
         let entries = match step.action {
-            Action::In => return self.steps(&step.steps, scope),
-            Action::For => return self.for_files(args, scope),
-            Action::AddChunk => return chunks::add(editor, args, scope),
-            Action::RemoveChunk => return chunks::remove(editor, args, scope),
-            Action::Remove => return actions::remove(editor, args, scope),
-            Action::Find => select(editor, args, scope)?,
-            Action::Set => actions::set(editor, args, scope)?,
-            Action::Add => actions::add(editor, args, scope)?,
-            Action::Copy | Action::Move => actions::copy(editor, args, scope)?,
-            Action::Replace => replace::run(editor, args, scope)?,
+            Action::In => return self.steps(&step.steps, &args.scope),
+            Action::For => return self.for_files(args),
+            Action::AddChunk => return chunks::add(editor, args),
+            Action::RemoveChunk => return chunks::remove(editor, args),
+            Action::Remove => return actions::remove(editor, args),
+            Action::Find => select(editor, args)?,
+            Action::Set => actions::set(editor, args)?,
+            Action::Add => actions::add(editor, args)?,
+            Action::Copy | Action::Move => actions::copy(editor, args)?,
+            Action::Replace => replace::run(editor, args)?,
         };
         editor.renumberer.track_label_indexes(&editor.workspace.files, args, &entries);
         if let Some(label) = args.get(Key::Label) {
@@ -163,10 +152,10 @@ impl<'p> Engine<'_, '_, 'p> {
         let Err(at) = self.validated.binary_search(&step.span.start) else { return Ok(()) };
         self.validated.insert(at, step.span.start);
         let Editor { workspace, bindings, log, .. } = &mut *self.editor;
-        Validator::new(workspace, log, self.patch).skipped(step, outer, Some(bindings))
+        Validator::new(workspace, log, &self.patch.source).skipped(step, outer, Some(bindings))
     }
 
-    fn for_rows(&mut self, step: &'p Step, outer: &StepScope, rows: &Term) -> Outcome {
+    fn for_rows(&mut self, step: &Step, outer: &StepScope, rows: &Term) -> Outcome {
         let rows = rows.items().ok_or_else(|| rows.error("`rows` takes a list of structs"))?;
         if rows.is_empty() {
             return self.skip(step, outer);
@@ -177,15 +166,17 @@ impl<'p> Engine<'_, '_, 'p> {
             for (name, term) in read_variables(row)? {
                 self.editor.bindings.variables.set(&name, term);
             }
-            let result = self.resolve(step, outer).and_then(|it| self.steps(&step.steps, &it.1));
+            let result =
+                self.resolve(step, outer).and_then(|it| self.steps(&step.steps, &it.scope));
             result.map_err(|fault| fault.during(&format!("row {number}, {row}")))?;
             self.editor.bindings.leave_scope();
         }
         Ok(())
     }
 
-    fn for_files(&mut self, args: &Args<'p>, scope: &StepScope) -> Outcome {
-        let files = scope.files(&mut self.editor.workspace, args, false)?;
+    fn for_files(&mut self, args: &Args) -> Outcome {
+        let scope = &args.scope;
+        let files = scope.files(&mut self.editor.workspace, &args.id, false)?;
         if files.is_empty() {
             return self.skip(args.step, scope);
         }

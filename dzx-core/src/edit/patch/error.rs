@@ -1,6 +1,6 @@
 //! A failure while a patch runs.
 
-use super::Patch;
+use super::origin::PatchSource;
 use crate::diagnostic::{Diagnostic, Error};
 
 /// A failure within one patch, whose text the engine adds.
@@ -32,7 +32,7 @@ impl Fault {
         self
     }
 
-    pub fn locate(self, patch: &Patch) -> Error {
+    pub fn locate(self, patch: &PatchSource) -> Error {
         match self {
             Self::Here(mistakes) => patch.locate(mistakes).into(),
             Self::Elsewhere(error) => error,

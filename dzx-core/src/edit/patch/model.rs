@@ -1,8 +1,8 @@
 //! A whole patch, to and from text.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
-use super::{Step, Term};
+use super::{Step, Term, origin::PatchSource};
 use crate::{
     Game,
     diagnostic::{Diagnostic, Diagnostics, printable, suggest},
@@ -19,15 +19,9 @@ const MAX_PROBLEMS: usize = 100;
 /// Steps that change the layouts of one game, in order. It displays as it was written.
 #[derive(Clone, Debug)]
 pub struct Patch {
-    pub(super) format: u32,
-    /// A patch made from a command line suits any game.
-    pub(super) game: Option<(Game, Term)>,
+    pub(super) source: Arc<PatchSource>,
     pub(super) variables: Vec<(String, Term)>,
     pub(super) steps: Vec<Step>,
-    /// What messages call it.
-    pub(super) name: String,
-    /// What its spans refer to.
-    pub(super) text: String,
 }
 
 impl Patch {
@@ -55,13 +49,12 @@ impl Patch {
             let message = format!("a patch holds at most {} MiB", text::MAX_SIZE >> 20);
             Err(vec![Diagnostic::error(0..0, message)])
         } else {
-            Term::read(text).and_then(|term| Self::of(term, &mut problems).map_err(|it| vec![it]))
+            Term::read(text)
+                .and_then(|term| Self::of(term, (file, text), &mut problems).map_err(|it| vec![it]))
         };
         problems.truncate(MAX_PROBLEMS);
         match patch {
-            Ok(patch) if problems.is_empty() => {
-                Ok(Self { name: file.to_owned(), text: text.to_owned(), ..patch })
-            }
+            Ok(patch) if problems.is_empty() => Ok(patch),
             Ok(_) => Err(Diagnostics::new(file, text, problems)),
             Err(fatal) => Err(Diagnostics::new(file, text, fatal)),
         }
@@ -69,34 +62,23 @@ impl Patch {
 
     /// The game that it is for, unless it suits any.
     pub fn game(&self) -> Option<Game> {
-        self.game.as_ref().map(|game| game.0)
+        self.source.game.as_ref().map(|game| game.0)
     }
 
     /// The differences that it says it does not carry, if it was made from a diff.
     pub fn left_out(&self) -> impl Iterator<Item = &str> {
-        self.text
+        self.source
+            .text
             .trim_start_matches('\u{FEFF}')
             .lines()
             .map_while(|line| line.strip_prefix(INCOMPLETE))
     }
 
-    /// Whether it was written for format 1, whose results never change. `docs/patches.md` lists
-    /// what differs.
-    pub(super) fn is_format_1(&self) -> bool {
-        self.format == 1
-    }
-
-    pub(super) fn locate(&self, mistakes: Vec<Diagnostic>) -> Diagnostics {
-        Diagnostics::new(&self.name, &self.text, mistakes)
-    }
-
-    /// `mod.ron:12`.
-    pub(super) fn line(&self, span: &std::ops::Range<usize>) -> String {
-        let located = self.locate(vec![Diagnostic::error(span.clone(), "")]);
-        located.iter().map(|it| format!("{}:{}", it.file, it.line)).collect()
-    }
-
-    fn of(term: Term, problems: &mut Vec<Diagnostic>) -> Result<Self, Diagnostic> {
+    fn of(
+        term: Term,
+        (file, text): (&str, &str),
+        problems: &mut Vec<Diagnostic>,
+    ) -> Result<Self, Diagnostic> {
         const KEYS: [&str; 4] = ["format", "game", "variables", "steps"];
         let start = term.span.start..term.span.start + 1;
         let shape = format!("a patch is `Patch(format: {FORMAT}, game: WindWaker, steps: […])`");
@@ -129,14 +111,11 @@ impl Patch {
         let [_, game, variables, steps] = given;
         let game = game.ok_or_else(|| missing("this patch has no `game`"))?;
         let steps = steps.ok_or_else(|| missing("this patch has no `steps`"))?;
-        Ok(Self {
-            format: number,
-            game: Some((read_game(&game)?, game)),
-            variables: variables.map_or(Ok(Vec::new()), |term| read_variables(&term))?,
-            steps: Step::read_all(steps, problems),
-            name: String::new(),
-            text: String::new(),
-        })
+        let (name, text, game) =
+            (file.to_owned(), text.to_owned(), Some((read_game(&game)?, game.span)));
+        let variables = variables.map_or(Ok(Vec::new()), |term| read_variables(&term))?;
+        let source = Arc::new(PatchSource { name, text, format: number, game });
+        Ok(Self { source, variables, steps: Step::read_all(steps, problems) })
     }
 }
 
@@ -165,6 +144,6 @@ pub(super) fn read_variables(term: &Term) -> Result<Vec<(String, Term)>, Diagnos
 
 impl fmt::Display for Patch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
+        f.write_str(&self.source.text)
     }
 }

@@ -16,7 +16,7 @@ const SHOWN: usize = 4;
 
 pub(super) fn wrong_count(
     files: &Drafts,
-    (args, scope): (&Args, &StepScope),
+    args: &Args,
     searched: (&Predicate, &[ChunkAt]),
     (expected, total): (Expected, usize),
     matches: &[Handle],
@@ -36,7 +36,7 @@ pub(super) fn wrong_count(
     let (error, listed) =
         (Diagnostic::error(args.span(Key::Where).clone(), message), listed.join(", "));
     match expected {
-        _ if listed.is_empty() => error.help(likely_cause(files, scope, searched)),
+        _ if listed.is_empty() => error.help(likely_cause(files, &args.scope, searched)),
         Expected::Exactly(wanted) if wanted > total => error.help(format!("found {listed}")),
         _ => args.advise(
             error.help(listed),

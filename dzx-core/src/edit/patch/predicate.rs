@@ -7,7 +7,6 @@ use super::{
     bindings::Bindings,
     draft::{Drafts, Handle},
     error::{Fault, Outcome},
-    scope::StepScope,
 };
 use crate::{
     analysis::query::{EntryRef, Query},
@@ -22,12 +21,7 @@ pub(super) enum Predicate {
 }
 
 impl Predicate {
-    pub fn of(
-        args: &Args,
-        scope: &StepScope,
-        bindings: &Bindings,
-        files: &Drafts,
-    ) -> Outcome<Self> {
+    pub fn of(args: &Args, bindings: &Bindings, files: &Drafts) -> Outcome<Self> {
         let Some(term) = args.get(Key::Where) else {
             return Ok(Self::Values { index: None, members: Vec::new() });
         };
@@ -36,7 +30,7 @@ impl Predicate {
         } else if let Some(text) = term.as_str() {
             let query =
                 parse_query(&args.id.patch.text, args.step, &bindings.interpolate(text, term)?);
-            return Ok(Self::Query(query?.with_name_lists(!scope.magics.is_empty())));
+            return Ok(Self::Query(query?.with_name_lists(!args.scope.magics.is_empty())));
         }
         let wrong =
             || term.error("`where` takes a query in quotes, exact values or Label(\"name\")");

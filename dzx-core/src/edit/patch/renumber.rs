@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::{
     Key,
-    args::{Args, StepId},
+    args::Args,
     conflicts::Conflicts,
     draft::{ChunkAt, Drafts, EntryKey, Handle, Permission},
     error::Outcome,
+    origin::StepId,
     referrers::{Referrer, Reorder},
     workspace::Workspace,
 };
@@ -20,22 +21,22 @@ use crate::{
 };
 
 #[derive(Default)]
-pub(super) struct Renumberer<'p> {
+pub(super) struct Renumberer {
     /// By file and chunk id: the first step of this patch that shifts entries, and its `renumber`.
-    pending: BTreeMap<(usize, usize), (StepId<'p>, bool)>,
-    label_indexes: Vec<LabelIndex<'p>>,
+    pending: BTreeMap<(usize, usize), (StepId, bool)>,
+    label_indexes: Vec<LabelIndex>,
 }
 
 /// An `Index("label")` that a step of this patch or an earlier one gave to a field.
-struct LabelIndex<'p> {
-    call: StepId<'p>,
+struct LabelIndex {
+    call: StepId,
     target: EntryKey,
     holders: Vec<EntryKey>,
 }
 
-impl<'p> Renumberer<'p> {
+impl Renumberer {
     /// Notes that entries will shift in the chunk of `at`, and gives the index of that chunk.
-    pub fn schedule(&mut self, files: &mut Drafts, args: &Args<'p>, at: &Handle) -> Outcome<usize> {
+    pub fn schedule(&mut self, files: &mut Drafts, args: &Args, at: &Handle) -> Outcome<usize> {
         let file = &mut files[at.file];
         let chunk = file.chunk_index(at.chunk_id).ok_or_else(|| args.error("its chunk is gone"))?;
         let first = || (args.id.clone(), args.renumber);
@@ -54,11 +55,11 @@ impl<'p> Renumberer<'p> {
     }
 
     /// Remembers the indexes that labels gave to the `holders` in this step.
-    pub fn track_label_indexes(&mut self, files: &Drafts, args: &Args<'p>, holders: &[Handle]) {
+    pub fn track_label_indexes(&mut self, files: &Drafts, args: &Args, holders: &[Handle]) {
         let Some(values) = args.step.get(Key::New).or(args.step.get(Key::Entry)) else { return };
         for (at, span) in &args.resolved.indexes {
             if at.within.is_empty() && values.span.contains(&span.start) {
-                let call = StepId { span: span.clone(), ..args.id };
+                let call = StepId { span: span.clone(), ..args.id.clone() };
                 let holders = holders.iter().filter_map(|it| files.key(it)).collect();
                 self.label_indexes.extend(files.key(at).map(|target| LabelIndex {
                     call,
@@ -69,7 +70,7 @@ impl<'p> Renumberer<'p> {
         }
     }
 
-    pub fn commit(&mut self, workspace: &mut Workspace, conflicts: &mut Conflicts<'p>) -> Outcome {
+    pub fn commit(&mut self, workspace: &mut Workspace, conflicts: &mut Conflicts) -> Outcome {
         let pending = std::mem::take(&mut self.pending);
         // Everything is checked before anything is renumbered.
         let mut changes = Vec::new();

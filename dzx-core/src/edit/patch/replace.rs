@@ -1,9 +1,6 @@
 //! Turns an actor into another, carrying over the values that a step keeps.
 
-use super::{
-    Key, Term, args::Args, draft::Handle, editor::Editor, error::Outcome, scope::StepScope,
-    select::select,
-};
+use super::{Key, Term, args::Args, draft::Handle, editor::Editor, error::Outcome, select::select};
 use crate::{
     diagnostic::{Diagnostic, suggest},
     model::{
@@ -12,12 +9,8 @@ use crate::{
     },
 };
 
-pub(super) fn run<'p>(
-    editor: &mut Editor<'_, 'p>,
-    args: &Args<'p>,
-    scope: &StepScope,
-) -> Outcome<Vec<Handle>> {
-    let (entries, actor) = (select(editor, args, scope)?, args.required(Key::Actor)?);
+pub(super) fn run(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
+    let (entries, actor) = (select(editor, args)?, args.required(Key::Actor)?);
     let (name, nothing) = (actor.text(Key::Actor)?, Term::fields::<&str>([]).at(&actor.span));
     let new = args.get(Key::New).unwrap_or(&nothing);
     for at in &entries {
@@ -33,9 +26,8 @@ pub(super) fn run<'p>(
         kept.try_for_each(|name| carry(old, &mut entry, name))?;
         editor.flags.track_replacement(&editor.workspace.files, at);
         editor.assign(args, at, new, Some(entry.as_entry()))?;
-        let Editor { workspace, autofill, log, .. } = &mut *editor;
-        autofill.set_room(&mut workspace.files, log, (args, Some(new)), at)?;
-        autofill.register(&mut workspace.files, log, (args, None), at)?;
+        editor.set_room(args, at)?;
+        editor.register(args, at)?;
     }
     Ok(entries)
 }
@@ -44,9 +36,9 @@ pub(super) fn run<'p>(
 ///
 /// The bits of one class mean something else to another, so an actor that changes class starts from
 /// its defaults, as with `Replace`. A blank or unknown name has no class, and keeps the bits.
-pub(super) fn assign_or_replace<'p>(
-    editor: &mut Editor<'_, 'p>,
-    args: &Args<'p>,
+pub(super) fn assign_or_replace(
+    editor: &mut Editor,
+    args: &Args,
     at: &Handle,
     new: &Term,
 ) -> Outcome<bool> {

@@ -2,13 +2,7 @@
 
 use wildmatch::WildMatch;
 
-use super::{
-    Key, Term,
-    args::Args,
-    draft::{ChunkAt, Draft, Drafts},
-    error::Outcome,
-    workspace::Workspace,
-};
+use super::{Key, Term, draft::Drafts, error::Outcome, origin::StepId, workspace::Workspace};
 use crate::{
     Value,
     diagnostic::{Diagnostic, Remedy, suggest},
@@ -105,7 +99,7 @@ impl StepScope {
     pub fn files(
         &self,
         workspace: &mut Workspace,
-        args: &Args,
+        step: &StepId,
         may_be_absent: bool,
     ) -> Outcome<Vec<usize>> {
         if let Some(file) = self.file {
@@ -124,7 +118,7 @@ impl StepScope {
                 let stage = |file: usize| workspace.files[file].stage.as_deref();
                 found.retain(|&file| stage(file).is_some_and(|stage| pattern.matches(stage)));
             } else if found.is_empty() && !may_be_absent {
-                return Err(no_file(args, &selection).into());
+                return Err(no_file(step, &selection).into());
             }
             files.extend(found);
         }
@@ -132,33 +126,20 @@ impl StepScope {
             files.sort_by_key(|&file| workspace.files[file].location().cloned());
             files.dedup();
         }
-        if let Some((game, term)) = &args.id.patch.game {
+        if let Some((game, span)) = &step.patch.game {
             let is_ours = |&file: &usize| workspace.files[file].layout.game() == *game;
             if let Some(other) = files.first().filter(|_| !files.iter().any(is_ours)) {
                 let other = &workspace.files[*other];
                 let (name, found) = (other.name(), other.layout.game());
                 let message = format!("this patch is for {game}, but {name} is of {found}");
-                return Err(term.error(message).into());
+                return Err(Diagnostic::error(span.clone(), message).into());
             }
             files.retain(is_ours);
         }
         Ok(files)
     }
 
-    /// The chunks that a step looks in.
-    pub fn chunks(&self, workspace: &mut Workspace, args: &Args) -> Outcome<Vec<ChunkAt>> {
-        let mut found = Vec::new();
-        for id in self.files(workspace, args, args.allows_none())? {
-            let Draft { layout, edits, .. } = &workspace.files[id];
-            let held = (0..edits.len())
-                .filter(|&at| !edits[at].is_dropped && self.holds(&layout.chunks[at]));
-            let held = held.enumerate().filter(|(nth, _)| args.repeat.is_none_or(|it| it == *nth));
-            found.extend(held.map(|(_, at)| (id, at)));
-        }
-        Ok(found)
-    }
-
-    fn holds(&self, chunk: &Chunk) -> bool {
+    pub fn holds(&self, chunk: &Chunk) -> bool {
         let is_it = |magic: &Magic| {
             *magic == chunk.magic() || self.layers.is_some() && *magic == chunk.base()
         };
@@ -193,7 +174,7 @@ fn numbers(key: Key, term: &Term) -> Result<Vec<Option<u8>>, Diagnostic> {
     if numbers.is_empty() { Err(wrong(term)) } else { Ok(numbers) }
 }
 
-fn no_file(args: &Args, Selection { stage, room, member }: &Selection) -> Diagnostic {
+fn no_file(step: &StepId, Selection { stage, room, member }: &Selection) -> Diagnostic {
     let words = [
         stage.as_ref().map(|stage| format!("stage {stage:?}")),
         room.map(|room| match room {
@@ -208,5 +189,5 @@ fn no_file(args: &Args, Selection { stage, room, member }: &Selection) -> Diagno
         _ => format!("the source has no layout for {}", words.join(", ")),
     };
     let help = "`dzx list` shows the stage and room of each layout".to_owned();
-    args.error(message).help(help).remedy(Remedy::GiveBaseline)
+    step.error(message).help(help).remedy(Remedy::GiveBaseline)
 }

@@ -6,13 +6,13 @@ use super::{
     Key, Term,
     args::{Args, Expected},
     assign::{Assignment, has_values},
-    draft::{ChunkAt, Drafts, Handle},
+    draft::{ChunkAt, Draft, Drafts, Handle},
     editor::Editor,
     error::Outcome,
     no_match,
     predicate::Predicate,
-    scope::StepScope,
     validate::{self, Validator},
+    workspace::Workspace,
 };
 use crate::{
     analysis::query::{self, Item},
@@ -20,9 +20,9 @@ use crate::{
     model::layout::{Entry, EntryBuf},
 };
 
-pub(super) fn select(editor: &mut Editor, args: &Args, scope: &StepScope) -> Outcome<Vec<Handle>> {
+pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
     let Editor { workspace, bindings, conflicts, log, .. } = editor;
-    let predicate = Predicate::of(args, scope, bindings, &workspace.files)?;
+    let predicate = Predicate::of(args, bindings, &workspace.files)?;
     let centre = args.get(Key::Nearest).map(point).transpose()?;
     let nth = args.nth.or(centre.map(|_| 0));
     // The matches before the nth matter only for sorting, or if another patch may have added them.
@@ -35,9 +35,10 @@ pub(super) fn select(editor: &mut Editor, args: &Args, scope: &StepScope) -> Out
     let mut chunks = Vec::new();
     match &predicate {
         Predicate::Label(at) => matches.add(1, |_| at.clone()),
-        _ => chunks = scope.chunks(workspace, args)?,
+        _ => chunks = self::chunks(workspace, args)?,
     }
-    if scope.magics.is_empty() && args.get(Key::Where).is_some_and(|it| it.member("name").is_some())
+    if args.scope.magics.is_empty()
+        && args.get(Key::Where).is_some_and(|it| it.member("name").is_some())
     {
         chunks.retain(|&(file, at)| !query::is_name_list(&workspace.files[file].layout.chunks[at]));
     }
@@ -45,7 +46,7 @@ pub(super) fn select(editor: &mut Editor, args: &Args, scope: &StepScope) -> Out
     let (files, Matches { total, mut kept, .. }) = (&workspace.files, matches);
     if let Predicate::Query(query) = &predicate {
         let games = chunks.iter().map(|chunk| files[chunk.0].layout.schema());
-        validate::query(args.id.patch, args.step, query, games.collect())?;
+        validate::query(&args.id.patch, args.step, query, games.collect())?;
     }
 
     let blamed = (args, args.span(Key::Where));
@@ -77,8 +78,7 @@ pub(super) fn select(editor: &mut Editor, args: &Args, scope: &StepScope) -> Out
             }
             _ => conflicts.fields.explain_lost_match(files, args, searched, |_, _, _| true),
         };
-        let miss =
-            || no_match::wrong_count(files, (args, scope), searched, (expected, total), &kept);
+        let miss = || no_match::wrong_count(files, args, searched, (expected, total), &kept);
         return Err(conflict.unwrap_or_else(miss).into());
     }
     conflicts.positions.check_matches(files, args, (&predicate, &kept))?;
@@ -97,7 +97,7 @@ pub(super) fn select(editor: &mut Editor, args: &Args, scope: &StepScope) -> Out
             .map_or(Ok(()), Err)?;
     }
     if total == 0 {
-        Validator::new(workspace, log, args.id.patch).unmatched(args, scope, Some(&predicate))?;
+        Validator::new(workspace, log, &args.id.patch).unmatched(args, Some(&predicate))?;
     }
     let selected = list_items(files, args, kept)?;
     for (at, old) in selected.iter().filter_map(|at| Some((at, args.get(Key::Old)?))) {
@@ -106,6 +106,19 @@ pub(super) fn select(editor: &mut Editor, args: &Args, scope: &StepScope) -> Out
         }
     }
     Ok(selected)
+}
+
+/// The chunks that a step looks in.
+pub(super) fn chunks(workspace: &mut Workspace, args: &Args) -> Outcome<Vec<ChunkAt>> {
+    let mut found = Vec::new();
+    for id in args.scope.files(workspace, &args.id, args.allows_none())? {
+        let Draft { layout, edits, .. } = &workspace.files[id];
+        let held = (0..edits.len())
+            .filter(|&at| !edits[at].is_dropped && args.scope.holds(&layout.chunks[at]));
+        let held = held.enumerate().filter(|(nth, _)| args.repeat.is_none_or(|it| it == *nth));
+        found.extend(held.map(|(_, at)| (id, at)));
+    }
+    Ok(found)
 }
 
 /// Counts the matches, and keeps those in a window.

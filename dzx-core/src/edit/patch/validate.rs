@@ -1,14 +1,17 @@
 //! Validates a step that touches no entry against the game's schemas, so that a misspelling is not
 //! taken for a condition that fails or for an entry that is absent.
 
+use std::sync::Arc;
+
 use super::{
-    Key, Patch, Step, Term,
-    args::{Args, Resolved, StepId},
+    Key, Step, Term,
+    args::{Args, Resolved},
     assign::flatten,
     bindings::Bindings,
     draft::Drafts,
     error::{Fault, Outcome},
     log::Log,
+    origin::{PatchSource, StepId},
     predicate::{Predicate, into_patch, parse_query},
     scope::StepScope,
     workspace::Workspace,
@@ -25,7 +28,7 @@ use crate::{
 
 /// Refuses a query whose names or values mean nothing in any of `games`, unless there are none.
 pub(super) fn query(
-    patch: &Patch,
+    patch: &PatchSource,
     step: &Step,
     query: &Query,
     mut games: Vec<&'static GameSchema>,
@@ -39,31 +42,28 @@ pub(super) fn query(
 pub(super) struct Validator<'a> {
     files: &'a Drafts,
     log: &'a mut Log,
-    patch: &'a Patch,
+    patch: &'a Arc<PatchSource>,
     schema: Option<&'static GameSchema>,
 }
 
 impl<'a> Validator<'a> {
-    pub fn new(workspace: &'a Workspace, log: &'a mut Log, patch: &'a Patch) -> Self {
+    pub fn new(workspace: &'a Workspace, log: &'a mut Log, patch: &'a Arc<PatchSource>) -> Self {
         Self {
             files: &workspace.files,
             log,
             patch,
-            schema: workspace.schema(patch.game()).map(|it| it.in_format(patch.format)),
+            schema: workspace
+                .schema(patch.game.as_ref().map(|it| it.0))
+                .map(|it| it.in_format(patch.format)),
         }
     }
 
     /// A step that ran and found nothing.
-    pub fn unmatched(
-        &mut self,
-        args: &Args,
-        scope: &StepScope,
-        predicate: Option<&Predicate>,
-    ) -> Outcome {
+    pub fn unmatched(&mut self, args: &Args, predicate: Option<&Predicate>) -> Outcome {
         if let Some(Predicate::Query(query)) = predicate {
             self.query(args.step, query)?;
         }
-        self.values(args.step, args.get(Key::Where), scope)
+        self.values(args.step, args.get(Key::Where), &args.scope)
     }
 
     /// A step that does not run, as far as it is spelt out. Inside a loop over rows, the variables
@@ -87,15 +87,11 @@ impl<'a> Validator<'a> {
         let settings =
             step.settings.iter().filter(|it| !it.1.calls(&["Var", "Index", "Of", "Free", "Sum"]));
         literal.settings.extend(settings.cloned());
-        let mut scope = outer.narrowed(|key| literal.get(key))?;
+        let id = StepId { patch: self.patch.clone(), order: 0, span: 0..0 };
+        let mut scope = Args::new(&literal, id, outer, Resolved::default())?.scope;
         if step.get(Key::Chunk).is_some() && literal.get(Key::Chunk).is_none() {
             scope.magics.clear();
         }
-        Args::new(
-            &literal,
-            StepId { patch: self.patch, order: 0, span: 0..0 },
-            Resolved::default(),
-        )?;
         literal.get(Key::To).map(|to| StepScope::default().towards(to)).transpose()?;
         if let Some(text) =
             literal.get(Key::Where).and_then(Term::as_str).filter(|it| !it.contains('$'))

@@ -112,7 +112,7 @@ pub(super) fn shared_body(log: &mut Log, files: &Drafts, args: &Args, at: &Handl
 pub(super) fn foreign_index(
     log: &mut Log,
     files: &Drafts,
-    (args, new): (&Args, Option<&Term>),
+    args: &Args,
     (from, original): (usize, Entry),
     at: &Handle,
 ) -> Result<(), Diagnostic> {
@@ -123,7 +123,7 @@ pub(super) fn foreign_index(
             entry
                 .references()
                 .any(|now| std::ptr::eq(now.field, it.field) && now.number == it.number)
-                && !gives(new, entry, it.field)
+                && !gives(args.values(), entry, it.field)
         }
         _ => false,
     });

@@ -32,7 +32,7 @@ use crate::{
 struct StepWriter<'a> {
     layouts: [&'a Layout; 2],
     pairs: Pairs,
-    /// By side and pos.
+    /// By side and position.
     changes: [HashMap<EntryPos, &'a EntryChange>; 2],
     /// The chunks that are replaced whole.
     replaced: BTreeSet<ChunkKey>,
@@ -76,7 +76,7 @@ pub(super) fn steps(diff: &Diff, stored: [&Layout; 2]) -> Vec<Step> {
 struct TableState<'a> {
     tables: &'a TablePair<'a>,
     finder: SelectorFinder<'a>,
-    /// The places of the old chunks with its magic.
+    /// The indexes of the old chunks with its magic.
     repeats: Vec<usize>,
     /// Entries of an ordered table come, go or change places.
     is_reshaped: bool,
@@ -208,7 +208,7 @@ impl<'a> StepWriter<'a> {
         if !values.is_empty() {
             step = step.with(Key::Where, Term::fields(values));
         }
-        match selector.twin {
+        match selector.duplicate {
             Some((nth, count)) if count > 1 => step.with(Key::Nth, nth).with(Key::Count, count),
             _ => step,
         }

@@ -23,13 +23,13 @@ pub(super) struct Selector {
     /// The fields are not enough, or position is what the entry means.
     pub needs_index: bool,
     /// Identical entries match too: which one to take, and how many there are.
-    pub twin: Option<(usize, usize)>,
+    pub duplicate: Option<(usize, usize)>,
 }
 
 /// The entries that have one set of values.
 #[derive(Default)]
 struct Group {
-    /// Their places among the old entries.
+    /// Their indexes among the old entries.
     old: Vec<usize>,
     /// How many more have them once the patch has changed or added them.
     later: usize,
@@ -58,7 +58,7 @@ impl<'a> SelectorFinder<'a> {
         Self { tables, arrivals, groups_by_fields: HashMap::new() }
     }
 
-    /// Selects the old entry at `place`, which `becomes` one of the arrivals. Identical must be asked for
+    /// Selects the old entry at `place`, which `becomes` one of the arrivals. Duplicates must be asked for
     /// in their order, each once.
     pub fn select(
         &mut self,
@@ -75,16 +75,21 @@ impl<'a> SelectorFinder<'a> {
             let names: Vec<_> = names.chain(by_first_item.then_some(FIRST_ITEM)).collect();
             let is_own = becomes.is_some_and(|new| key(&names, new) == key(&names, entry));
             let matches = self.matches(names, entry);
-            let found =
-                |twin| Selector { fields: fields.clone(), by_first_item, needs_index: false, twin };
+            let found = |duplicate| Selector {
+                fields: fields.clone(),
+                by_first_item,
+                needs_index: false,
+                duplicate,
+            };
             if matches.old.len() == 1 && matches.later == usize::from(is_own) {
                 return found(None);
             }
             if is_free && !matches.is_mixed && matches.later == 0 {
                 let rank = matches.old.partition_point(|&other| other < place);
-                let twin = (rank.saturating_sub(matches.taken), matches.old.len() - matches.taken);
+                let duplicate =
+                    (rank.saturating_sub(matches.taken), matches.old.len() - matches.taken);
                 matches.taken += 1;
-                return found(Some(twin));
+                return found(Some(duplicate));
             }
         }
         let fields = candidates.into_iter().find(|fields| by_first_item || !fields.is_empty());
@@ -92,7 +97,7 @@ impl<'a> SelectorFinder<'a> {
             fields: fields.unwrap_or_default(),
             by_first_item,
             needs_index: true,
-            twin: None,
+            duplicate: None,
         }
     }
 

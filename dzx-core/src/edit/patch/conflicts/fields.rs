@@ -10,9 +10,10 @@ use crate::{
     diagnostic::Diagnostic,
     edit::patch::{
         Key,
-        args::{Args, StepId},
+        args::Args,
         assign::has_bits_of,
         draft::{ChunkAt, Drafts, Handle},
+        origin::StepId,
         predicate::Predicate,
     },
     model::{
@@ -23,11 +24,11 @@ use crate::{
 
 /// By file and chunk id, and then by serial; in the order of the steps.
 #[derive(Default)]
-pub struct FieldClaims<'p>(HashMap<(usize, usize), BTreeMap<usize, Vec<Claim<'p>>>>);
+pub struct FieldClaims(HashMap<(usize, usize), BTreeMap<usize, Vec<Claim>>>);
 
 /// What one step did to one entry.
-struct Claim<'p> {
-    step: StepId<'p>,
+struct Claim {
+    step: StepId,
     /// The index that the entry had then, and the item that was changed.
     index: usize,
     within: Vec<Item>,
@@ -37,7 +38,7 @@ struct Claim<'p> {
     changes_lists: bool,
 }
 
-impl Claim<'_> {
+impl Claim {
     /// What the entry was, in the format of the patch that now runs.
     fn before_in(&self, chunk: &Chunk) -> Entry<'_> {
         let (entry, table) =
@@ -50,14 +51,14 @@ impl Claim<'_> {
     }
 }
 
-impl<'p> FieldClaims<'p> {
-    fn on(&self, files: &Drafts, at: &Handle) -> &[Claim<'p>] {
+impl FieldClaims {
+    fn on(&self, files: &Drafts, at: &Handle) -> &[Claim] {
         let claims = |(file, chunk, serial)| self.0.get(&(file, chunk))?.get(&serial);
         files.key(at).and_then(claims).map_or(&[], |claims| claims)
     }
 
     /// The last step that gave this field of the entry a value.
-    pub fn writer(&self, files: &Drafts, at: &Handle, field: &Field) -> Option<&StepId<'p>> {
+    pub fn writer(&self, files: &Drafts, at: &Handle, field: &Field) -> Option<&StepId> {
         let wrote = |it: &&Claim| {
             if it.within == at.within { it.covers(field) } else { it.changes_lists }
         };
@@ -71,7 +72,7 @@ impl<'p> FieldClaims<'p> {
     pub fn claim(
         &mut self,
         files: &Drafts,
-        args: &Args<'p>,
+        args: &Args,
         at: &Handle,
         new: Option<Entry>,
         touched: &[u8],

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use crate::{
     analysis::flags::{self, Home, Scope},
-    edit::patch::{args::StepId, error::Outcome, flag_alloc::FlagAllocator, workspace::Workspace},
+    edit::patch::{
+        error::Outcome, flag_alloc::FlagAllocator, origin::StepId, workspace::Workspace,
+    },
     model::{
         layout::Entry,
         schema::{Access, Reference, Target},
@@ -13,7 +15,7 @@ use crate::{
 
 /// By role and number.
 #[derive(Default)]
-pub struct FlagClaims<'p>(HashMap<(&'static str, i64), Vec<(Scope, StepId<'p>)>>);
+pub struct FlagClaims(HashMap<(&'static str, i64), Vec<(Scope, StepId)>>);
 
 fn flags_set_by(entry: Entry) -> Vec<(&'static Reference, i64)> {
     let setting = entry.references().filter(|it| {
@@ -23,13 +25,13 @@ fn flags_set_by(entry: Entry) -> Vec<(&'static Reference, i64)> {
     setting.flat_map(|it| flags::run(entry, it).map(move |flag| (it.reference, flag))).collect()
 }
 
-impl<'p> FlagClaims<'p> {
+impl FlagClaims {
     /// Claims the flags that `new`, an entry of `file`, may set and `old` did not.
     pub fn claim(
         &mut self,
         workspace: &mut Workspace,
         allocator: &mut FlagAllocator,
-        (step, file): (&StepId<'p>, usize),
+        (step, file): (&StepId, usize),
         (old, new): (Option<Entry>, Entry),
     ) -> Outcome {
         let (had, mut gained) = (old.map(flags_set_by).unwrap_or_default(), flags_set_by(new));

@@ -11,10 +11,10 @@ pub(super) use flags::FlagClaims;
 pub(super) use positions::PositionClaims;
 
 #[derive(Default)]
-pub(super) struct Conflicts<'p> {
+pub(super) struct Conflicts {
     /// The run has several patches.
     pub is_stacked: bool,
-    pub fields: FieldClaims<'p>,
-    pub flags: FlagClaims<'p>,
-    pub positions: PositionClaims<'p>,
+    pub fields: FieldClaims,
+    pub flags: FlagClaims,
+    pub positions: PositionClaims,
 }

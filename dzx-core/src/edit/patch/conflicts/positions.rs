@@ -8,9 +8,10 @@ use crate::{
     diagnostic::Diagnostic,
     edit::patch::{
         Key,
-        args::{Args, StepId},
+        args::Args,
         draft::{Drafts, EntryKey, Handle},
         error::Outcome,
+        origin::StepId,
         predicate::Predicate,
         workspace::Workspace,
     },
@@ -23,21 +24,21 @@ use crate::{
 const HELP: &str = "name the entry by its values or a label; if this patch was written for the result of the other, apply them in separate runs";
 
 #[derive(Default)]
-pub struct PositionClaims<'p> {
+pub struct PositionClaims {
     /// By file and chunk id: the first step that removed, inserted or reordered entries.
-    pub shifts: HashMap<(usize, usize), StepId<'p>>,
+    pub shifts: HashMap<(usize, usize), StepId>,
     /// The step that added each new entry.
-    pub added: HashMap<EntryKey, StepId<'p>>,
+    pub added: HashMap<EntryKey, StepId>,
 }
 
-impl<'p> PositionClaims<'p> {
+impl PositionClaims {
     /// Whether an earlier patch may have changed what a position means.
     pub fn may_conflict(&self, args: &Args) -> bool {
         args.id.order > 0 && !(self.shifts.is_empty() && self.added.is_empty())
     }
 
     /// The step that added the entry.
-    pub fn adder(&self, files: &Drafts, at: &Handle) -> Option<&StepId<'p>> {
+    pub fn adder(&self, files: &Drafts, at: &Handle) -> Option<&StepId> {
         self.added.get(&files.key(at)?)
     }
 
@@ -105,8 +106,8 @@ impl<'p> PositionClaims<'p> {
             let is_same = |had: Referral| {
                 had.reference.role.name == it.reference.role.name && had.number == it.number
             };
-            let structs = [Key::New, Key::Entry].into_iter().filter_map(|key| args.get(key));
-            let structs = structs.flat_map(|it| [it, it.member("params").unwrap_or(it)]);
+            let structs =
+                args.values().into_iter().flat_map(|it| [it, it.member("params").unwrap_or(it)]);
             let mut terms = structs.filter_map(|values| values.member(it.field.name()));
             matches!(it.reference.role.target, Target::Index { .. })
                 && !old.iter().flat_map(|old| old.references()).any(is_same)

@@ -1,0 +1,60 @@
+//! Where a step comes from, for messages and for the rules of its format.
+
+use std::{ops::Range, sync::Arc};
+
+use crate::{
+    Game,
+    diagnostic::{Diagnostic, Diagnostics},
+};
+
+/// A patch without its steps.
+#[derive(Debug)]
+pub(super) struct PatchSource {
+    /// What messages call it.
+    pub name: String,
+    /// What its spans refer to.
+    pub text: String,
+    pub format: u32,
+    /// The game, and where it is named. A patch made from a command line suits any.
+    pub game: Option<(Game, Range<usize>)>,
+}
+
+impl PatchSource {
+    /// Whether it was written for format 1, whose results never change. `docs/patches.md` lists
+    /// what differs.
+    pub fn is_format_1(&self) -> bool {
+        self.format == 1
+    }
+
+    pub fn is_command(&self) -> bool {
+        self.game.is_none()
+    }
+
+    pub fn locate(&self, mistakes: Vec<Diagnostic>) -> Diagnostics {
+        Diagnostics::new(&self.name, &self.text, mistakes)
+    }
+}
+
+/// Identifies a step among all the patches of a run.
+#[derive(Clone)]
+pub(super) struct StepId {
+    pub patch: Arc<PatchSource>,
+    /// The position of its patch in the run.
+    pub order: usize,
+    pub span: Range<usize>,
+}
+
+impl StepId {
+    pub fn error(&self, message: impl ToString) -> Diagnostic {
+        Diagnostic::error(self.span.clone(), message.to_string())
+    }
+
+    /// The error for a later patch that, at `span`, conflicts with this step.
+    pub fn conflict(&self, span: &Range<usize>, what: String) -> Diagnostic {
+        let line: usize = self.patch.locate(vec![self.error("")]).iter().map(|it| it.line).sum();
+        Diagnostic::error(
+            span.clone(),
+            format!("this conflicts with {}:{line}: {what}", self.patch.name),
+        )
+    }
+}
