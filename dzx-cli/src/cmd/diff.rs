@@ -149,13 +149,13 @@ impl Diff {
 pub fn print(diff: &diff::Diff, console: &mut Console) {
     for change in &diff.changes {
         for line in change.to_string().lines() {
-            console.raw(&(console.paint(style(change.sort()), line) + "\n"));
+            console.raw(&(console.paint(style(change.kind()), line) + "\n"));
         }
     }
 }
 
-fn style(sort: ChangeKind) -> Style {
-    match sort {
+fn style(kind: ChangeKind) -> Style {
+    match kind {
         ChangeKind::Added => AnsiColor::Green.on_default(),
         ChangeKind::Removed => AnsiColor::Red.on_default(),
         ChangeKind::Changed => AnsiColor::Yellow.on_default(),
@@ -165,7 +165,7 @@ fn style(sort: ChangeKind) -> Style {
 
 fn report(file: &FileDiff, console: &mut Console) {
     let [old, new] = [&file.old, &file.new].map(|side| side.as_ref().map(|it| &it.location));
-    let (location, heading, sort) = match (old, new) {
+    let (location, heading, kind) = match (old, new) {
         (Some(old), Some(new)) => (new, format!("{old} → {new}"), None),
         (None, Some(new)) => (new, format!("{new}: added"), Some(ChangeKind::Added)),
         (Some(old), None) => (old, format!("{old}: removed"), Some(ChangeKind::Removed)),
@@ -176,7 +176,7 @@ fn report(file: &FileDiff, console: &mut Console) {
         return print(&file.diff, console);
     }
     let old_file = old.map(|old| old.path());
-    if let Some(change) = sort {
+    if let Some(change) = kind {
         let change = WholeFile { change, chunk: (), index: () };
         console.json(&Report { place: location.into(), old_file, change });
     }
@@ -205,8 +205,7 @@ fn summarise(comparison: &Comparison, console: &mut Console) {
 }
 
 fn add_notes(comparison: &Comparison, console: &mut Console) {
-    let changes = comparison.files.iter().flat_map(|file| file.diff.entries());
-    let drifted = changes.filter(|change| change.fields.iter().any(|field| field.is_drift)).count();
+    let drifted: usize = comparison.files.iter().map(|file| file.diff.drifted()).sum();
     if drifted > 0 {
         console.note(format_args!(
             "{} may be only an editor's rounding; --ignore-drift leaves that out",

@@ -140,6 +140,10 @@ impl Find {
         let sources: Vec<_> =
             self.sources.iter().map(|it| self.reading.open(it, schemas, console)).collect();
         let sources = console.keep_good(sources);
+        let mut lacks_objects = false;
+        for column in query.columns().iter().chain(&columns) {
+            lacks_objects |= column.read_objects(&sources)?;
+        }
         let wanted = |place: query::Place| !(self.skip_test_stages && place.is_test_stage());
         let search = query.search(&sources, wanted, |at, site| self.show(at, site, &columns));
         let query::Search { matches: found, games, errors, unread, .. } =
@@ -158,6 +162,9 @@ impl Find {
             console.warning(format_args!(
                 "{file}: {chunk} could not be decoded, and was not searched"
             ));
+        }
+        if lacks_objects {
+            console.warning("actors whose object files were not given may read more segments; search a ROM, or a project with its objects");
         }
         let count = found.len();
         if count == 0 {

@@ -7,4 +7,4 @@ pub mod flags;
 pub(crate) mod matching;
 pub mod ocarina;
 pub mod query;
-pub mod references;
+pub(crate) mod references;

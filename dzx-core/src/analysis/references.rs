@@ -52,7 +52,7 @@ impl ReferenceRules {
 
 /// One file of a stage.
 #[derive(Clone, Copy, Debug)]
-pub struct StageLayout<'a> {
+pub(crate) struct StageLayout<'a> {
     /// What it holds. Its kind tells the stage file from the rooms.
     pub layout: &'a Layout,
     /// The number of its room.
@@ -61,7 +61,7 @@ pub struct StageLayout<'a> {
 
 /// Where an entry is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct EntryId {
+pub(crate) struct EntryId {
     /// The index of its file among those given to [`Resolver::new`].
     pub file: usize,
     /// The index of its chunk in [`Layout::chunks`].
@@ -72,7 +72,7 @@ pub struct EntryId {
 
 /// What a reference leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Resolution {
+pub(crate) enum Resolution {
     /// This entry.
     Found(EntryId),
     /// Nothing: the index is past the end, no entry has the id, or there is no such chunk.
@@ -90,7 +90,7 @@ pub enum Resolution {
 
 /// A field that points at an entry.
 #[derive(Clone, Debug)]
-pub struct Link {
+pub(crate) struct Link {
     /// The entry that holds the field, or that owns the list that does.
     pub from: EntryId,
     /// The way from there down to the item that holds the field.
@@ -103,7 +103,7 @@ pub struct Link {
 
 /// Where an exit leads.
 #[derive(Clone, Debug)]
-pub struct ExitTarget {
+pub(crate) struct ExitTarget {
     /// The stage's folder.
     pub stage: String,
     /// The field that names it.
@@ -186,7 +186,7 @@ type Ids = HashMap<(usize, usize, &'static str), HashMap<i64, usize>>;
 
 /// Resolves references among the files of one stage.
 #[derive(Debug)]
-pub struct Resolver<'a> {
+pub(crate) struct Resolver<'a> {
     files: Vec<StageLayout<'a>>,
     stage: Option<usize>,
     rules: Arc<ReferenceRules>,

@@ -150,9 +150,9 @@ fn a_crowd_that_moved_pairs_in_any_order() {
     let diff =
         Diff::between(&room(&[table("ACTR", &crowd(0.0))]), &room(&[table("ACTR", &shuffled)]));
     assert_eq!(diff.changes.len(), COUNT);
-    for change in diff.entries() {
-        let [old, new] = [&change.fields[0].old, &change.fields[0].new]
-            .map(|it| it.as_ref().unwrap().as_f64().unwrap());
-        assert_eq!((change.sort, new - old), (ChangeKind::Changed, 0.5));
+    for change in &diff.changes {
+        let field = &serde_json::to_value(change).unwrap()["fields"][0];
+        let step = field["new"].as_f64().unwrap() - field["old"].as_f64().unwrap();
+        assert_eq!((change.kind(), step), (ChangeKind::Changed, 0.5));
     }
 }

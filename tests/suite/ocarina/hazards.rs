@@ -257,3 +257,27 @@ fn a_skeleton_leads_to_its_lists_and_a_replaced_object_is_a_guess() {
     assert_eq!(check(skeleton, 0x0600_0020), [""; 0]);
     assert!(check([0, 0], 0x0600_0020)[0].ends_with("(a guess: the object was replaced)"));
 }
+
+#[test]
+fn one_query_finds_who_sets_or_reads_a_segment() {
+    let (shield, flag) = (0x00EE, 0x0026);
+    let scratch = Scratch::with(&[("room_0.zroom", &room_of(&[], &[ZELDA, shield, flag, CHEST]))]);
+    let names = |query: &str| {
+        let found = scratch.dzx(&format!("find '{query}' . --json")).ok().json();
+        Vec::from_iter(found.iter().map(|it| it["fields"]["name"].clone()))
+    };
+    assert_eq!(names("segment = 0C"), ["En_Zl3", "Item_Shield"]);
+    assert_eq!(names("sets_segment = 0x0C"), ["En_Zl3"]);
+    assert_eq!(names("reads_segment = 12"), ["Item_Shield"]);
+    assert!(scratch.dzx("find 'segment = 0C' .").stderr.contains("may read more"));
+    scratch.dzx("find 'segment = 16' .").fails("0 to 15");
+
+    // The flag's object is replaced by one whose list calls segment 0C.
+    scratch.write(
+        "objects/object_hata.zobj",
+        object(0x100, &[(0x10, &[call(0x0C00_0000), vertices(0x0600_0000), TRIANGLE, END])]),
+    );
+    assert_eq!(names("reads_segment = 0C"), ["Item_Shield", "En_Hata"]);
+    let shown = scratch.dzx("find 'name = En_Hata' . --fields reads_segment --json").ok().json();
+    assert_eq!(shown[0]["fields"]["reads_segment"], serde_json::json!([12]));
+}

@@ -13,7 +13,7 @@ use crate::{
 
 /// A field that differs.
 #[derive(Clone, Debug)]
-pub struct FieldChange {
+pub(crate) struct FieldChange {
     /// Its name: `item_id`, `pos`, or `pos.x` if no other part differs. The bits that no parameter
     /// covers are `params.rest` and `rot`, as in a dump.
     pub name: Cow<'static, str>,

@@ -13,7 +13,7 @@ pub(crate) mod sequence;
 pub(crate) mod table_pairs;
 mod tolerance;
 
-pub use fields::FieldChange;
+pub(crate) use fields::FieldChange;
 pub use pairs::Pairs;
 
 /// The index of the old and of the new side in an array of two.

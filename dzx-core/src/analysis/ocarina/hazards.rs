@@ -88,6 +88,12 @@ pub(crate) struct Reading {
     pub is_partial: bool,
 }
 
+impl Reading {
+    pub fn segments(&self) -> impl Iterator<Item = u8> {
+        self.reads.iter().map(|read| read.segment)
+    }
+}
+
 /// An actor that can be alive, with the entry that places it or whatever spawns it.
 #[derive(Clone, Copy)]
 pub(crate) struct LiveActor<'a> {
@@ -122,6 +128,10 @@ impl<'a> Hazards<'a> {
             draws.extend(by_actor);
         }
         Ok(Self { assets, draws, readings: RefCell::default() })
+    }
+
+    pub fn member(&self, id: Id, row: Option<Row<'a>>) -> Option<LiveActor<'a>> {
+        Some(LiveActor { id, actor: self.assets.actor(id)?, row })
     }
 
     /// Link, the actors of `rows` and all that they can spawn, if their objects are `loaded`.

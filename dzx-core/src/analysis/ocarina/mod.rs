@@ -19,6 +19,7 @@ pub(crate) mod explain;
 pub(crate) mod hazards;
 mod report;
 pub(crate) mod scene;
+pub(crate) mod segments;
 pub(crate) mod space;
 pub(crate) mod tables;
 

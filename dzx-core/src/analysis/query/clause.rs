@@ -44,7 +44,14 @@ struct Binding {
 }
 
 impl Clause {
-    pub fn new(subject: Subject, operator: Operator, literals: Vec<Literal>) -> Self {
+    pub fn new(subject: Subject, operator: Operator, mut literals: Vec<Literal>) -> Self {
+        if let SubjectKind::Fact(Fact::Segment(_)) = subject.kind {
+            // Modders write a segment as two hex digits: `0C`.
+            for it in literals.iter_mut().filter(|it| it.letters.starts_with('0')) {
+                it.value =
+                    i64::from_str_radix(&it.letters, 16).map_or(it.value.clone(), Value::Int);
+            }
+        }
         let pattern = literals.first().filter(|_| operator == Operator::Like).map(|literal| {
             match subject.kind {
                 SubjectKind::Fact(Fact::Chunk) => WildMatch::new(&literal.letters),
@@ -97,11 +104,12 @@ impl Clause {
         let named = named.or(params.named.as_ref().filter(|test| has(entry, test.field)));
         Ok(named.is_some_and(|test| test.holds(entry))
             || own.referrers.iter().chain(&params.referrers).any(|test| self.refers(test, entry))
-            || self.subject.fixed_flags(entry).any(|flag| {
-                let compare =
-                    |literal: &Literal| (flag as f64).partial_cmp(&literal.value.as_f64()?);
-                self.operator.accepts(self.literals.iter().map(compare))
-            }))
+            || self.subject.fixed_flags(entry).any(|flag| self.holds_for(flag)))
+    }
+
+    fn holds_for(&self, number: i64) -> bool {
+        let compare = |literal: &Literal| (number as f64).partial_cmp(&literal.value.as_f64()?);
+        self.operator.accepts(self.literals.iter().map(compare))
     }
 
     /// A field that holds "none" refers to nothing, and only `= None` finds it.
@@ -153,6 +161,9 @@ impl Clause {
             let is_it =
                 |it: &Literal| Magic::new(&it.letters).is_some_and(|it| magics.contains(&Some(it)));
             return self.operator.accepts(self.literals.iter().map(|it| equal_if(is_it(it))));
+        }
+        if let Some(segments) = self.subject.segments(at.entry) {
+            return segments.into_iter().any(|segment| self.holds_for(segment.into()));
         }
         let Some(held) = fact.value(at) else { return false };
         let title = at.place.retail.filter(|_| fact == Fact::Stage).map(|stage| &*stage.title);

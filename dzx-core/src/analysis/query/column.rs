@@ -4,17 +4,18 @@ use std::{borrow::Cow, cmp::Ordering, collections::BTreeMap};
 
 use super::{
     EntryRef, parse,
-    subject::{FieldOwner, Subject, SubjectKind, has},
+    subject::{Fact, FieldOwner, Subject, SubjectKind, has},
     validate,
 };
 use crate::{
     Value,
     analysis::entry_ref::plain_text,
-    diagnostic::Diagnostic,
+    diagnostic::{Diagnostic, Diagnostics},
     model::{
         layout::Entry,
         schema::{Field, GameSchema},
     },
+    project::Project,
 };
 
 /// A field, a place or a role, perhaps with a mask.
@@ -49,6 +50,15 @@ impl Column {
         validate::subject(&self.0, games).map_or(Ok(()), Err)
     }
 
+    /// Scans the object files of the first source, if it shows the segments that actors read. Tells whether
+    /// some are missing, so that actors may read more than it shows.
+    ///
+    /// # Errors
+    /// A modder's own table has a mistake.
+    pub fn read_objects(&self, sources: &[Project]) -> Result<bool, Diagnostics> {
+        self.0.read_objects(sources)
+    }
+
     /// Its heading.
     #[expect(clippy::misnamed_getters, reason = "the subject's name lacks its prefix and mask")]
     pub fn name(&self) -> &str {
@@ -59,7 +69,10 @@ impl Column {
     /// fields.
     pub fn cells(&self, at: &EntryRef) -> Vec<Cell> {
         let (subject, entry) = (&self.0, at.entry);
-        if let SubjectKind::Fact(fact) = subject.kind {
+        if let Some(segments) = subject.segments(entry) {
+            let cell = |it: u8| Cell { text: format!("{it:#04X}"), ..Cell::new(it.into(), None) };
+            return segments.into_iter().map(cell).collect();
+        } else if let SubjectKind::Fact(fact) = subject.kind {
             return fact.value(at).map(|value| Cell::new(value, None)).into_iter().collect();
         }
         let schema = entry.record().schema();
@@ -123,6 +136,7 @@ impl Column {
     /// Whether it can have several values for one entry.
     pub fn is_role(&self, at: &EntryRef) -> bool {
         self.0.is_role(at.entry.record().schema())
+            || matches!(self.0.kind, SubjectKind::Fact(Fact::Segment(_)))
     }
 
     /// The field that it names outright, if the entry has that.

@@ -3,7 +3,7 @@
 use super::{EntryRef, Place, Query};
 use crate::{
     Game,
-    diagnostic::{Diagnostic, Error},
+    diagnostic::{Diagnostic, Diagnostics, Error},
     model::schema::GameSchema,
     project::{Location, Project},
 };
@@ -33,6 +33,12 @@ impl Query {
         wanted: impl Fn(Place) -> bool + Sync,
         each: impl Fn(&Location, &EntryRef) -> T + Sync,
     ) -> Result<Search<T>, Vec<Diagnostic>> {
+        for clause in self.comparisons() {
+            let wrong = |it: Diagnostics| {
+                vec![Diagnostic::error(clause.subject.span.clone(), it.to_string())]
+            };
+            clause.subject.read_objects(sources).map_err(wrong)?;
+        }
         let scan = |source: &Project| {
             source.scan(|found| {
                 let (layout, location) = (found.read::<crate::Layout>()?, found.location());

@@ -8,11 +8,16 @@ use std::{
 use super::EntryRef;
 use crate::{
     Game, Value,
-    analysis::flags::Rules,
+    analysis::{
+        flags::Rules,
+        ocarina::{assets::Assets, segments::SegmentUses},
+    },
+    diagnostic::Diagnostics,
     model::{
         layout::Entry,
         schema::{Field, GameSchema, Target},
     },
+    project::Project,
 };
 
 /// A name, perhaps with a mask.
@@ -27,6 +32,7 @@ pub(super) struct Subject {
     pub span: Range<usize>,
     /// By game, if it names a role of flags there.
     rules: Arc<[OnceLock<Option<LoadedRules>>; Game::ALL.len()]>,
+    segments: Arc<OnceLock<SegmentUses>>,
 }
 
 type LoadedRules = Result<Rules, crate::Error>;
@@ -57,9 +63,11 @@ pub(super) enum Fact {
     TestStage,
     Class,
     Category,
+    /// A segment of Ocarina of Time, and whether to count those that an actor sets, and reads.
+    Segment([bool; 2]),
 }
 
-pub(super) const FACTS: [(&str, Fact); 11] = [
+pub(super) const FACTS: [(&str, Fact); 14] = [
     ("stage", Fact::Stage),
     ("room", Fact::Room),
     ("chunk", Fact::Chunk),
@@ -71,6 +79,9 @@ pub(super) const FACTS: [(&str, Fact); 11] = [
     ("test_stage", Fact::TestStage),
     ("class", Fact::Class),
     ("category", Fact::Category),
+    ("segment", Fact::Segment([true, true])),
+    ("sets_segment", Fact::Segment([true, false])),
+    ("reads_segment", Fact::Segment([false, true])),
 ];
 
 /// The fields of a record, or the parameters of a class.
@@ -91,12 +102,20 @@ impl Subject {
             _ => (SubjectKind::Plain, &*written),
         };
         let title = mask.map_or(written.clone(), |mask| format!("{written} & {mask:#X}"));
-        Self { title, name: name.to_owned(), kind, mask, span, rules: Arc::default() }
+        Self {
+            title,
+            name: name.to_owned(),
+            kind,
+            mask,
+            span,
+            rules: Arc::default(),
+            segments: Arc::default(),
+        }
     }
 
     /// Whether every report shows it anyway.
     pub fn is_address(&self) -> bool {
-        matches!(self.kind, SubjectKind::Fact(fact) if !matches!(fact, Fact::Class | Fact::Category))
+        matches!(self.kind, SubjectKind::Fact(fact) if !matches!(fact, Fact::Class | Fact::Category | Fact::Segment(_)))
     }
 
     /// The name as it was written, without the mask.
@@ -123,6 +142,26 @@ impl Subject {
         let rules = self.rules(entry.record().schema()).into_iter().flatten();
         let flags = rules.flat_map(move |rules| rules.fixed_flags(entry, &self.name));
         flags.map(|flag| self.mask.map_or(flag, |mask| flag & i64::from(mask)))
+    }
+
+    /// The segments that it asks about, if it does.
+    pub fn segments(&self, entry: Entry) -> Option<Vec<u8>> {
+        let SubjectKind::Fact(Fact::Segment(which)) = self.kind else { return None };
+        let (schema, name) = (entry.record().schema(), entry.record().actor_field());
+        // Only Ocarina of Time numbers its actors.
+        let actor = name.and_then(|name| entry.number(name)?.try_into().ok());
+        let uses = || self.segments.get_or_init(|| SegmentUses::known(schema).unwrap_or_default());
+        Some(actor.map(|actor| uses().of(actor, which)).unwrap_or_default())
+    }
+
+    /// Scans the object files of the first source, if it asks about segments. Tells whether some that
+    /// matter are missing.
+    pub fn read_objects(&self, sources: &[Project]) -> Result<bool, Diagnostics> {
+        let SubjectKind::Fact(Fact::Segment([_, true])) = self.kind else { return Ok(false) };
+        if let Some(first) = sources.first().filter(|_| self.segments.get().is_none()) {
+            _ = self.segments.set(SegmentUses::scan(&Assets::new(first, &Default::default())?)?);
+        }
+        Ok(self.segments.get().is_some_and(|uses| uses.is_partial))
     }
 
     /// The one of `fields` that it names outright.
@@ -182,11 +221,12 @@ impl Fact {
             Self::FileKind => name(at.place.kind?.to_string()),
             Self::TestStage => at.place.is_test_stage().into(),
             Self::Class => Value::Name(at.entry.class()?.name.as_str().into()),
+            Self::Segment(_) => return None,
             Self::Category => name(format!("{:?}", at.entry.class()?.category)),
         })
     }
 
     pub fn is_number(self) -> bool {
-        matches!(self, Self::Room | Self::Layer | Self::Index | Self::ListIndex)
+        matches!(self, Self::Room | Self::Layer | Self::Index | Self::ListIndex | Self::Segment(_))
     }
 }

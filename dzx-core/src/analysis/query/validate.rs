@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Kind, Value,
     diagnostic::{Diagnostic, suggest},
-    model::schema::{Category, Field, GameSchema, Magic, ValueError},
+    model::schema::{Category, Field, Framing, GameSchema, Magic, ValueError},
 };
 
 type Games<'a> = &'a [&'static GameSchema];
@@ -186,6 +186,10 @@ fn fact_refuses(
             unless_below(layers.into(), ", or None for what always loads")
         }
         Fact::Index | Fact::ListIndex => unless_below(i64::MAX, ""),
+        Fact::Segment(_) if games.iter().all(|it| it.about().framing != Framing::Scene) => {
+            return misuse("is known only for Ocarina of Time");
+        }
+        Fact::Segment(_) => unless_below(16, ""),
         Fact::TestStage => (!matches!(literal.value, Value::Bool(_)))
             .then(|| Some("it takes true or false".into())),
         Fact::Chunk => {

@@ -17,9 +17,12 @@ pub struct Diff {
     pub changes: Vec<Difference>,
 }
 
-/// One difference between two layouts.
+/// One difference between two layouts. It displays and serialises as `docs/diff.md` describes.
 #[derive(Clone, Debug)]
-pub enum Difference {
+pub struct Difference(pub(crate) Detail);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Detail {
     /// An entry came, went, moved or changed.
     Entry(EntryChange),
     /// A chunk that is only kept as bytes came, went or changed.
@@ -44,9 +47,9 @@ pub enum ChangeKind {
 
 /// An entry of a chunk, or an item of a list, that came, went, moved or changed.
 #[derive(Clone, Debug)]
-pub struct EntryChange {
+pub(crate) struct EntryChange {
     /// What happened.
-    pub sort: ChangeKind,
+    pub kind: ChangeKind,
     /// What it was, unless it was added.
     pub old: Option<EntryVersion>,
     /// What it is, unless it was removed.
@@ -59,7 +62,7 @@ pub struct EntryChange {
 
 /// An entry and where it is. An item of a list has its owner's chunk and its own index.
 #[derive(Clone, Debug)]
-pub struct EntryVersion {
+pub(crate) struct EntryVersion {
     /// Its index in the layout.
     pub pos: EntryPos,
     /// The magic of its chunk.
@@ -74,7 +77,7 @@ pub struct EntryVersion {
 
 /// A list that differs, such as a path's points.
 #[derive(Clone, Debug)]
-pub struct ListChange {
+pub(crate) struct ListChange {
     /// Its name.
     pub name: &'static str,
     /// The items that differ.
@@ -83,7 +86,7 @@ pub struct ListChange {
 
 /// A chunk that is only kept as bytes, and differs.
 #[derive(Clone, Debug)]
-pub struct HexChange {
+pub(crate) struct HexChange {
     /// Its magic.
     pub magic: Magic,
     /// Its layer.
@@ -102,9 +105,9 @@ impl Diff {
     }
 
     /// The changes to entries, without those to chunks kept as bytes.
-    pub fn entries(&self) -> impl Iterator<Item = &EntryChange> {
-        self.changes.iter().filter_map(|change| match change {
-            Difference::Entry(change) => Some(change),
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &EntryChange> {
+        self.changes.iter().filter_map(|change| match &change.0 {
+            Detail::Entry(change) => Some(change),
             _ => None,
         })
     }
@@ -113,7 +116,7 @@ impl Diff {
     pub fn tally(&self) -> Tally {
         let mut tally = Tally::default();
         for change in &self.changes {
-            *match change.sort() {
+            *match change.kind() {
                 ChangeKind::Added => &mut tally.added,
                 ChangeKind::Removed => &mut tally.removed,
                 ChangeKind::Changed | ChangeKind::Moved => &mut tally.changed,
@@ -122,10 +125,15 @@ impl Diff {
         tally
     }
 
-    /// Forgets the angles that [only drifted](FieldChange::is_drift).
+    /// How many entries have an angle that differs only as by an editor's rounding.
+    pub fn drifted(&self) -> usize {
+        self.entries().filter(|change| change.fields.iter().any(|field| field.is_drift)).count()
+    }
+
+    /// Forgets those angles.
     pub fn drop_drift(&mut self) {
-        self.changes.retain_mut(|change| match change {
-            Difference::Entry(change) => {
+        self.changes.retain_mut(|change| match &mut change.0 {
+            Detail::Entry(change) => {
                 change.fields.retain(|field| !field.is_drift);
                 !change.is_nothing()
             }
@@ -136,18 +144,18 @@ impl Diff {
 
 impl Difference {
     /// What happened.
-    pub fn sort(&self) -> ChangeKind {
-        match self {
-            Self::Entry(change) => change.sort,
-            Self::Hex(HexChange { old: None, .. }) => ChangeKind::Added,
-            Self::Hex(HexChange { new: None, .. }) => ChangeKind::Removed,
-            Self::Hex(_) | Self::Assets => ChangeKind::Changed,
+    pub fn kind(&self) -> ChangeKind {
+        match &self.0 {
+            Detail::Entry(change) => change.kind,
+            Detail::Hex(HexChange { old: None, .. }) => ChangeKind::Added,
+            Detail::Hex(HexChange { new: None, .. }) => ChangeKind::Removed,
+            Detail::Hex(_) | Detail::Assets => ChangeKind::Changed,
         }
     }
 }
 
 impl EntryChange {
     pub(super) fn is_nothing(&self) -> bool {
-        self.sort == ChangeKind::Changed && self.fields.is_empty() && self.lists.is_empty()
+        self.kind == ChangeKind::Changed && self.fields.is_empty() && self.lists.is_empty()
     }
 }

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{ChangeKind, Diff, Difference, EntryChange, EntryVersion, HexChange, ListChange};
+use super::{
+    ChangeKind, Detail, Diff, Difference, EntryChange, EntryVersion, HexChange, ListChange,
+};
 use crate::{
     Layout,
     analysis::matching::{
@@ -22,8 +24,7 @@ impl Diff {
     /// Compares two layouts, in time nearly proportional to their size.
     pub fn between(old: &Layout, new: &Layout) -> Self {
         let are_both_there = !old.chunks().is_empty() && !new.chunks().is_empty();
-        let assets =
-            (are_both_there && binary::assets_differ(old, new)).then_some(Difference::Assets);
+        let assets = (are_both_there && binary::assets_differ(old, new)).then_some(Detail::Assets);
         let [old, new] = normalize::comparable(old, new);
         let layouts = [&*old, &*new];
         let pairs = Pairs::of(layouts);
@@ -44,9 +45,15 @@ impl Diff {
                 changes.extend(compare(None, found(NEW, pos), false, budget));
             }
         }
-        let hex = hex_changes(layouts).into_iter().map(Difference::Hex);
+        let hex = hex_changes(layouts).into_iter().map(Detail::Hex);
         Self {
-            changes: changes.into_iter().map(Difference::Entry).chain(hex).chain(assets).collect(),
+            changes: changes
+                .into_iter()
+                .map(Detail::Entry)
+                .chain(hex)
+                .chain(assets)
+                .map(Difference)
+                .collect(),
         }
     }
 }
@@ -57,7 +64,7 @@ fn compare(
     is_renumbered: bool,
     budget: &mut Budget,
 ) -> Option<EntryChange> {
-    let (sort, fields, lists) = match (old, new) {
+    let (kind, fields, lists) = match (old, new) {
         (Some(old), Some(new)) => {
             let moved = is_renumbered || address(old.1) != address(new.1);
             let fields = if old.0.bytes() == new.0.bytes() {
@@ -74,7 +81,7 @@ fn compare(
         (Some(_), None) => (ChangeKind::Removed, Vec::new(), Vec::new()),
         (None, _) => (ChangeKind::Added, Vec::new(), Vec::new()),
     };
-    let change = EntryChange { sort, old: None, new: None, fields, lists };
+    let change = EntryChange { kind, old: None, new: None, fields, lists };
     (!change.is_nothing()).then(|| EntryChange {
         old: old.map(place),
         new: new.map(place),

@@ -6,17 +6,17 @@ use serde::{
 };
 use serde_json::json;
 
-use super::{Difference, EntryChange, EntryVersion, FieldChange, HexChange, ListChange};
+use super::{Detail, Difference, EntryChange, EntryVersion, FieldChange, HexChange, ListChange};
 use crate::formats::layout::text;
 
 impl Serialize for Difference {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("change", &self.sort())?;
-        match self {
-            Self::Entry(change) => write_entry(&mut map, change, true)?,
-            Self::Hex(change) => write_hex(&mut map, change)?,
-            Self::Assets => {
+        map.serialize_entry("change", &self.kind())?;
+        match &self.0 {
+            Detail::Entry(change) => write_entry(&mut map, change, true)?,
+            Detail::Hex(change) => write_hex(&mut map, change)?,
+            Detail::Assets => {
                 ["chunk", "index"].iter().try_for_each(|key| map.serialize_entry(key, &()))?;
                 map.serialize_entry("assets", &true)?;
             }
@@ -44,7 +44,7 @@ struct Item<'a>(&'a ListChange, &'a EntryChange);
 impl Serialize for Item<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("change", &self.1.sort)?;
+        map.serialize_entry("change", &self.1.kind)?;
         map.serialize_entry("list", self.0.name)?;
         write_entry(&mut map, self.1, false)?;
         map.end()

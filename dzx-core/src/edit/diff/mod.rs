@@ -27,8 +27,11 @@ mod render;
 mod sources;
 mod to_patch;
 
-pub use change::{ChangeKind, Diff, Difference, EntryChange, EntryVersion, HexChange, ListChange};
+pub use change::{ChangeKind, Diff, Difference};
+pub(crate) use change::{Detail, EntryChange};
+use change::{EntryVersion, HexChange, ListChange};
 pub use sources::{Comparison, FileDiff, Options};
 pub use to_patch::PatchError;
 
-pub use crate::analysis::matching::{EntryPos, FieldChange, Pairs};
+use crate::analysis::matching::FieldChange;
+pub use crate::analysis::matching::{EntryPos, Pairs};

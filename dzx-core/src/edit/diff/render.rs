@@ -4,7 +4,9 @@ use std::fmt::{
     Display, Formatter, {self},
 };
 
-use super::{ChangeKind, Diff, Difference, EntryChange, EntryVersion, FieldChange, HexChange};
+use super::{
+    ChangeKind, Detail, Diff, Difference, EntryChange, EntryVersion, FieldChange, HexChange,
+};
 use crate::{
     formats::layout::text,
     model::{layout::Entry, schema::Magic},
@@ -31,11 +33,11 @@ impl Display for Diff {
 /// One line, and an indented one for each item of a list.
 impl Display for Difference {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ", self.sort().sign())?;
-        match self {
-            Self::Entry(change) => write_change(f, change, None, 0),
-            Self::Hex(change) => write_hex(f, change),
-            Self::Assets => {
+        write!(f, "{} ", self.kind().sign())?;
+        match &self.0 {
+            Detail::Entry(change) => write_change(f, change, None, 0),
+            Detail::Hex(change) => write_hex(f, change),
+            Detail::Assets => {
                 f.write_str("assets: the mesh, the collision or other data beside the layout")
             }
         }
@@ -67,12 +69,12 @@ fn write_change(
     let Some(placed) = change.old.as_ref().or(change.new.as_ref()) else { return Ok(()) };
     let entry = placed.entry.as_entry();
     write_place(f, placed)?;
-    if matches!(change.sort, ChangeKind::Added | ChangeKind::Removed) {
+    if matches!(change.kind, ChangeKind::Added | ChangeKind::Removed) {
         return write!(f, ": {}", text::write_entry(entry, None, depth, &text::Options::default()));
     }
     write_label(f, entry)?;
     let mut separator = ": ";
-    if let Some(new) = change.new.as_ref().filter(|_| change.sort == ChangeKind::Moved) {
+    if let Some(new) = change.new.as_ref().filter(|_| change.kind == ChangeKind::Moved) {
         f.write_str(": now ")?;
         write_place(f, new)?;
         separator = ", ";
@@ -84,7 +86,7 @@ fn write_change(
     }
     for list in &change.lists {
         for item in &list.items {
-            write!(f, "\n{:indent$}{} ", "", item.sort.sign(), indent = 4 * (depth + 1))?;
+            write!(f, "\n{:indent$}{} ", "", item.kind.sign(), indent = 4 * (depth + 1))?;
             write_change(f, item, Some(list.name), depth + 1)?;
         }
     }

@@ -23,7 +23,7 @@ pub struct Options {
     pub selection: Selection,
     /// Each project is complete, so a layout that one lacks was added or removed.
     pub whole: bool,
-    /// Leave out angles that [only drifted](super::FieldChange::is_drift).
+    /// Leave out angles that [only drifted](Diff::drifted).
     pub ignore_drift: bool,
 }
 

@@ -189,7 +189,7 @@ fn layers_of(layout: &Layout) -> BTreeSet<u8> {
 fn compare<'a>(marks: &mut Vec<Mark<'a>>, olds: Vec<Mark<'a>>, diff: &Diff) {
     let (mut by_new, mut gone) = (HashMap::new(), HashMap::new());
     for change in &diff.changes {
-        let diff::Difference::Entry(entry) = change else { continue };
+        let diff::Detail::Entry(entry) = &change.0 else { continue };
         let (side, placed) = match (&entry.old, &entry.new) {
             (_, Some(new)) => (&mut by_new, new),
             (Some(old), None) => (&mut gone, old),
@@ -204,7 +204,7 @@ fn compare<'a>(marks: &mut Vec<Mark<'a>>, olds: Vec<Mark<'a>>, diff: &Diff) {
         let before = entry.old.as_ref().and_then(|old| anchor(old.entry.as_entry()));
         mark.was = before.filter(|&before| mark.pos.is_some_and(|now| now != before));
         mark.difference = Some(words.trim().to_owned());
-        mark.change = Some(match entry.sort {
+        mark.change = Some(match entry.kind {
             ChangeKind::Added => Change::Added,
             ChangeKind::Removed => Change::Removed,
             _ if mark.was.is_some() => Change::Moved,

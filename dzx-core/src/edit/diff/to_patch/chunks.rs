@@ -9,7 +9,7 @@ use crate::{
         table_pairs::{ChunkKey, address},
     },
     edit::{
-        diff::{Diff, Difference},
+        diff::{Detail, Diff},
         patch::{Action, Key, Step, Term},
     },
     model::{
@@ -22,10 +22,10 @@ use crate::{
 pub(super) fn replaced(diff: &Diff, stored: &Layout, layouts: [&Layout; 2]) -> BTreeSet<ChunkKey> {
     let mut differing = BTreeSet::new();
     for change in &diff.changes {
-        match change {
-            Difference::Assets => {}
-            Difference::Hex(change) => differing.extend([(change.magic, change.slot)]),
-            Difference::Entry(change) => {
+        match &change.0 {
+            Detail::Assets => {}
+            Detail::Hex(change) => differing.extend([(change.magic, change.slot)]),
+            Detail::Entry(change) => {
                 differing
                     .extend(change.old.iter().chain(&change.new).map(|it| (it.magic, it.slot)));
             }

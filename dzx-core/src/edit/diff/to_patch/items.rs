@@ -11,7 +11,7 @@ use crate::edit::{
 /// Items shift at once, so they go from the last and come from the first.
 pub(super) fn steps(list: &ListChange, on_owner: impl Fn(Action) -> Step) -> Vec<Step> {
     let step = |action| on_owner(action).with(Key::List, list.name);
-    let stays = |item: &EntryChange| item.sort == ChangeKind::Changed && is_settable(item);
+    let stays = |item: &EntryChange| item.kind == ChangeKind::Changed && is_settable(item);
     let mut steps = Vec::new();
     for item in list.items.iter().rev() {
         let Some(old) = &item.old else { continue };

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::{Comparison, Diff, Difference, FileDiff};
+use super::{Comparison, Detail, Diff, Difference, FileDiff};
 use crate::{
     Game, Kind, Layout,
     analysis::matching::{
@@ -67,7 +67,7 @@ impl Diff {
             return Err(PatchError::Inexpressible { file: file.to_owned(), problem });
         }
         let steps = plan::steps(self, layouts);
-        prove(&steps, layouts, self.has_drift()).map_err(|problem| {
+        prove(&steps, layouts, self.drifted() > 0).map_err(|problem| {
             let problem = problem.lines().next().unwrap_or_default().to_owned();
             PatchError::Inexpressible { file: file.to_owned(), problem }
         })?;
@@ -75,12 +75,8 @@ impl Diff {
     }
 
     fn left_out(&self, file: &str) -> Option<String> {
-        let differs = matches!(self.changes.last(), Some(Difference::Assets));
+        let differs = matches!(self.changes.last(), Some(Difference(Detail::Assets)));
         differs.then(|| format!("the mesh and other assets of {file}"))
-    }
-
-    fn has_drift(&self) -> bool {
-        self.entries().flat_map(|change| &change.fields).any(|field| field.is_drift)
     }
 }
 
@@ -106,7 +102,7 @@ fn prove(steps: &[Step], [old, new]: [&Layout; 2], with_drift: bool) -> Result<(
         let wanted = binary::write(new).map_err(|error| error.to_string())?;
         left.changes.extend(Diff::between(&read(&bytes)?, &read(&wanted)?).changes);
     }
-    left.changes.retain(|change| !matches!(change, Difference::Assets));
+    left.changes.retain(|change| !matches!(change.0, Detail::Assets));
     if !with_drift {
         left.drop_drift();
     }

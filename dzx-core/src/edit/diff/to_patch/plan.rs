@@ -99,7 +99,7 @@ impl<'a> StepWriter<'a> {
         }
         let kept = self.kept(tables);
         let stays = |side: usize, place: usize, change: &EntryChange| match tables.order {
-            Order::Free => change.sort == ChangeKind::Changed && is_settable(change),
+            Order::Free => change.kind == ChangeKind::Changed && is_settable(change),
             _ => kept.binary_search_by_key(&place, |pair| pair[side]).is_ok(),
         };
         let chunks = self.layouts[OLD].chunks();
