@@ -236,6 +236,10 @@ pub fn advice(remedy: Remedy) -> &'static str {
         Remedy::NameGame => "say which game with --game, or leave that out",
         Remedy::GiveBaseline => "give the game with --baseline GAME",
         Remedy::AssumeComplete => "give the game with --baseline GAME, or say --assume-complete",
+        Remedy::AllowShifts => {
+            "`dzx add` and `dzx remove` on the stage renumber what they can; new entries are safe at \
+             the end of their chunk; --allow-shifts packs the text as it is"
+        }
         Remedy::GiveRom => "give a ROM with --rom",
         Remedy::PackInto => "`dzx pack TEXT --into SOURCE` writes those",
         Remedy::ConfirmTarget => "if you mean it, name the target with --room or --stage",

@@ -29,6 +29,10 @@ pub struct Pack {
     #[arg(long, value_name = "SOURCE")]
     into: Option<PathBuf>,
 
+    /// Pack text that moves or removes exits, paths, events and the like, whatever points at them
+    #[arg(long, requires = "into")]
+    allow_shifts: bool,
+
     /// Report each changed layout as a line of JSON
     #[arg(long)]
     json: bool,
@@ -95,6 +99,9 @@ impl Pack {
             console.keep_good(convert::pack_into(&text, &target, self.writing.force));
         if console.has_failed() {
             return Ok(());
+        }
+        if !self.allow_shifts {
+            convert::check_shifts(&target, &replacements)?;
         }
         // The retail game has odd names of its own, in rooms that the user never opened.
         let edited =

@@ -16,6 +16,8 @@ pub enum Remedy {
     GiveBaseline,
     /// Give the game under the mod, or vouch that nothing else is affected.
     AssumeComplete,
+    /// Insert or remove entries with an edit that renumbers, or accept the new indexes.
+    AllowShifts,
     /// Give a ROM.
     GiveRom,
     /// Name the source whose layouts the text replaces.

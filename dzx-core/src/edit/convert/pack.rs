@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::{
     Layout,
     diagnostic::{Cause, Error, Remedy},
-    edit::diff::Diff,
+    edit::{diff::Diff, patch::shifts},
     files::{Contents, Plan},
     formats::{Member, ReadOptions, names},
     model::layout::Tally,
@@ -127,6 +127,16 @@ pub fn pack_into(
         work.into_par_iter().map(replace).collect()
     };
     errors.into_iter().map(Err).chain(replacements).collect()
+}
+
+/// Refuses replacements that move or remove an entry of an indexed table while the collision or
+/// another file of `target` still points at it, or while that cannot be told.
+///
+/// # Errors
+/// They do, or a file of such a stage cannot be read.
+pub fn check_shifts(target: &Project, replacements: &[Replacement]) -> Result<(), Error> {
+    let changed = replacements.iter().filter(|it| it.change.changes_anything());
+    shifts::check(target, &changed.map(|it| (&it.old, &*it.text)).collect::<Vec<_>>())
 }
 
 /// Places `new` in the binary layouts of `target`, and lays it over those.

@@ -31,7 +31,6 @@ pub use change::{ChangeKind, Diff, Difference};
 pub(crate) use change::{Detail, EntryChange};
 use change::{EntryVersion, HexChange, ListChange};
 pub use sources::{Comparison, FileDiff, Options};
-pub use to_patch::PatchError;
 
 use crate::analysis::matching::FieldChange;
 pub use crate::analysis::matching::{EntryPos, Pairs};

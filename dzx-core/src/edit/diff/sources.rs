@@ -6,13 +6,12 @@ use rayon::prelude::*;
 
 use super::Diff;
 use crate::{
-    Game, Layout,
+    Layout,
     diagnostic::{Cause, Error},
     edit::convert::no_counterpart,
     model::layout::Tally,
     project::{
-        Document, Location, OtherDifference, Project, Reading, Selection, Version, other_files,
-        overlay,
+        Document, OtherDifference, Project, Reading, Selection, Version, other_files, overlay,
     },
 };
 
@@ -40,12 +39,10 @@ pub struct Comparison {
     pub left_out: usize,
     /// The files that could not be read or compared.
     pub errors: Vec<Error>,
-    /// The game of the old project's first layout.
-    pub(super) game: Option<Game>,
     /// The old project is a folder or a disc.
     pub(super) is_tree: bool,
     /// Every layout of the old project, from which a patch must tell those that it changes.
-    pub(super) old_locations: Vec<Location>,
+    pub(super) olds: Vec<Arc<Document>>,
 }
 
 /// A layout that differs between two projects.
@@ -82,12 +79,8 @@ impl Comparison {
         let adds = options.whole || is_placed && (!removes || old.is_whole_game());
 
         let olds = compared.versions.iter().filter_map(Version::old);
-        let mut comparison = Self {
-            game: olds.clone().next().map(|old| old.layout.game()),
-            is_tree: old.is_tree(),
-            old_locations: olds.map(|old| old.location.clone()).collect(),
-            ..Self::default()
-        };
+        let mut comparison =
+            Self { is_tree: old.is_tree(), olds: olds.cloned().collect(), ..Self::default() };
         let replacing =
             compared.versions.iter().filter(|it| matches!(it, Version::Replaced { .. }));
         let archives: std::collections::HashSet<_> =

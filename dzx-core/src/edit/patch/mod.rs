@@ -41,6 +41,7 @@ mod renumber;
 mod replace;
 mod scope;
 mod select;
+pub(crate) mod shifts;
 mod step;
 mod terms;
 mod validate;

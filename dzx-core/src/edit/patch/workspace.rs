@@ -107,6 +107,15 @@ impl<'a> Workspace<'a> {
         }
     }
 
+    /// The file of a layout that has been read elsewhere.
+    pub fn file_of(&mut self, document: &Arc<Document>) -> usize {
+        self.keep(vec![document.clone()]);
+        self.files
+            .iter()
+            .rposition(|it| it.location() == Some(&document.location))
+            .unwrap_or_default()
+    }
+
     /// Reads every layout of the project.
     pub fn read_game(&mut self) -> Result<(), Error> {
         self.depends_on_others = true;

@@ -1,5 +1,7 @@
 //! Steps that change nothing, but stop a patch where a position would mean something else.
 
+use std::collections::BTreeMap;
+
 use super::chunks::in_chunk;
 use crate::{
     Layout,
@@ -10,12 +12,12 @@ use crate::{
         },
     },
     edit::{
-        diff::{EntryChange, EntryPos},
+        diff::{Diff, EntryChange, EntryPos},
         patch::{Action, Key, Step, Term},
     },
     model::{
         layout::{Chunk, Referral},
-        schema::Target,
+        schema::{Reach, Role, Target},
     },
 };
 
@@ -28,17 +30,36 @@ pub(super) fn length(layout: &Layout, chunk: &Chunk, len: usize) -> Step {
 
 /// Insists that nothing else points at the entries from `first` on, which the patch renumbers.
 pub(super) fn referrers(layout: &Layout, chunk: &Chunk, first: usize) -> Vec<Step> {
-    let guard = |role: &str| {
-        let text = format!("{role} >= {first}");
-        let query = Query::parse(&text).ok()?;
-        // A role that only collision has is no name in a query.
-        query.check(&[layout.schema()]).ok()?;
-        let count = query.find(layout, Place::new(layout, None, None)).len();
-        let step = Step::new(Action::Find).with(Key::Layer, Term::word("Any"));
-        let step = step.with(Key::Where, text.as_str()).with(Key::Count, count);
-        Some(step.with_comment("all that the renumbering concerns"))
-    };
-    references::roles_into(layout, chunk).iter().filter_map(|role| guard(&role.0.name)).collect()
+    let roles = references::roles_into(layout, chunk).into_iter();
+    roles.filter_map(|(role, _)| count_of(role, first, &[layout])).collect()
+}
+
+/// The same for the tables of a stage file, across all the layouts of its `stage`.
+pub(super) fn referrers_in_rooms(layout: &Layout, diff: &Diff, stage: &[&Layout]) -> Vec<Step> {
+    let mut firsts = BTreeMap::new();
+    for EntryChange { old, new, .. } in diff.entries() {
+        let stays = |old: &EntryPos| new.as_ref().is_some_and(|new| new.pos.index == old.index);
+        if let Some(old) = old.as_ref().map(|old| old.pos).filter(|old| !stays(old)) {
+            firsts.entry(old.chunk).or_insert(old.index);
+        }
+    }
+    let guards = firsts.into_iter().flat_map(|(chunk, first)| {
+        let roles = references::roles_into(layout, &layout.chunks()[chunk]).into_iter();
+        roles.filter(|it| it.1 != Reach::Own).filter_map(move |it| count_of(it.0, first, stage))
+    });
+    guards.collect()
+}
+
+fn count_of(role: &Role, first: usize, layouts: &[&Layout]) -> Option<Step> {
+    let text = format!("{} >= {first}", role.name);
+    let query = Query::parse(&text).ok()?;
+    // A role that only collision has is no name in a query.
+    query.check(&[layouts.first()?.schema()]).ok()?;
+    let count: usize =
+        layouts.iter().map(|it| query.find(it, Place::new(it, None, None)).len()).sum();
+    let step = Step::new(Action::Find).with(Key::Layer, Term::word("Any"));
+    let step = step.with(Key::Where, text.as_str()).with(Key::Count, count);
+    Some(step.with_comment("all that the renumbering concerns"))
 }
 
 /// The entries of `new` at which these changes make a field point by position.

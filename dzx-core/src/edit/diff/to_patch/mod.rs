@@ -13,64 +13,40 @@ use rayon::prelude::*;
 
 use super::{Comparison, Detail, Diff, Difference, FileDiff};
 use crate::{
-    Game, Kind, Layout,
+    Kind, Layout,
     analysis::matching::{
         relocation,
         table_pairs::{address, first},
     },
+    diagnostic::{Cause, Error, Remedy},
     edit::patch::{Action, Key, Patch, Step, Term},
     formats::layout::binary,
     model::layout::Chunk,
-    project::{Document, Location},
+    project::Document,
 };
-
-/// Why differences cannot be written as a patch.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum PatchError {
-    /// Only one source has this layout.
-    #[error("{0}: a patch cannot add or remove a whole layout; compare only the others")]
-    WholeLayout(String),
-    /// The new source has two versions of one layout.
-    #[error("{0} and {1} change one layout in different ways; compare with only one of them")]
-    TwoVersions(String, String),
-    /// The layouts are of several games, or none was compared.
-    #[error("a patch is for the layouts of exactly one game")]
-    NotOneGame,
-    /// No steps were found that make this change.
-    #[error("{file}: a patch cannot make this change; share the layout's text instead: {problem}")]
-    Inexpressible {
-        /// The new layout.
-        file: String,
-        /// What the steps left different, or why they were refused.
-        problem: String,
-    },
-}
 
 impl Diff {
     /// The patch that makes these changes. `old` and `new` are the layouts that were compared.
     ///
     /// # Errors
     /// A change cannot be made by a patch.
-    pub fn to_patch(&self, old: &Layout, new: &Layout) -> Result<Patch, PatchError> {
+    pub fn to_patch(&self, old: &Layout, new: &Layout) -> Result<Patch, Error> {
         let file = "the new layout";
-        patch(old.game(), &self.steps([old, new], file)?, self.left_out(file).as_slice())
+        Ok(Patch::new(old.game(), &self.steps([old, new], file)?, self.left_out(file).as_slice())?)
     }
 
-    fn steps(&self, layouts: [&Layout; 2], file: &str) -> Result<Vec<Step>, PatchError> {
+    fn steps(&self, layouts: [&Layout; 2], file: &str) -> Result<Vec<Step>, Error> {
         let [old, new] = layouts;
         let is_dangling = |chunk: &&Chunk| {
             relocation::points_at_new_data(old, new, chunk) && first(old, address(chunk)).is_none()
         };
         if let Some(chunk) = new.chunks().iter().find(is_dangling) {
             let problem = format!("{} points at data that only the new file has", chunk.name());
-            return Err(PatchError::Inexpressible { file: file.to_owned(), problem });
+            return Err(inexpressible(file, &problem));
         }
         let steps = plan::steps(self, layouts);
-        prove(&steps, layouts, self.drifted() > 0).map_err(|problem| {
-            let problem = problem.lines().next().unwrap_or_default().to_owned();
-            PatchError::Inexpressible { file: file.to_owned(), problem }
-        })?;
+        prove(&steps, layouts, self.drifted() > 0)
+            .map_err(|problem| inexpressible(file, &problem))?;
         Ok(steps)
     }
 
@@ -80,11 +56,11 @@ impl Diff {
     }
 }
 
-fn patch(game: Game, steps: &[Step], left_out: &[String]) -> Result<Patch, PatchError> {
-    Patch::new(game, steps, left_out).map_err(|error| PatchError::Inexpressible {
-        file: "the new source".to_owned(),
-        problem: error.iter().map(|it| &*it.diagnostic.message).take(1).collect(),
-    })
+fn inexpressible(file: &str, problem: &str) -> Error {
+    let problem = problem.lines().next().unwrap_or_default();
+    let why =
+        format!("a patch cannot make this change; share the layout's text instead: {problem}");
+    Error::new(file, Cause::refused(why))
 }
 
 /// Applies the steps, as they would be read from a file, and compares the result.
@@ -115,28 +91,34 @@ impl Comparison {
     /// # Errors
     /// A layout was added or removed, the layouts are of several games, or a change cannot be made
     /// by a patch.
-    pub fn to_patch(&self) -> Result<Patch, PatchError> {
-        let mut games = self.files.iter().filter_map(|file| Some(file.old.as_ref()?.layout.game()));
-        let game: Game = games.next().or(self.game).ok_or(PatchError::NotOneGame)?;
-        if games.any(|other| other != game) {
-            return Err(PatchError::NotOneGame);
-        }
+    pub fn to_patch(&self) -> Result<Patch, Error> {
+        let changed = self.files.iter().filter_map(|file| file.old.as_ref());
+        let mut games = changed.map(|old| old.layout.game());
+        let game = games.next().or(self.olds.first().map(|old| old.layout.game()));
+        let game = game.filter(|&game| games.all(|other| other == game));
+        let game = game.ok_or(Cause::refused("a patch is for the layouts of exactly one game"))?;
         let mut versions = HashMap::new();
         for (old, new) in self.files.iter().filter_map(|it| it.old.as_ref().zip(it.new.as_ref())) {
             if let Some(first) = versions.insert(&old.location, &new.location) {
-                return Err(PatchError::TwoVersions(first.to_string(), new.location.to_string()));
+                let why = format!(
+                    "{first} and {} change one layout in different ways; compare with only one of them",
+                    new.location
+                );
+                return Err(Cause::refused(why).into());
             }
         }
         let mut by_stage: HashMap<_, Vec<_>> = HashMap::new();
-        for location in &self.old_locations {
-            by_stage.entry(None).or_default().push(location);
-            location.stage().inspect(|&it| by_stage.entry(Some(it)).or_default().push(location));
+        for old in self.olds.iter().map(|old| &**old) {
+            by_stage.entry(None).or_default().push(old);
+            old.location.stage().inspect(|&it| by_stage.entry(Some(it)).or_default().push(old));
         }
         let steps_for = |file: &FileDiff| {
             let (old, new) = match (&file.old, &file.new) {
                 (Some(old), Some(new)) => (old, new),
                 (Some(only), None) | (None, Some(only)) => {
-                    return Err(PatchError::WholeLayout(only.location.to_string()));
+                    let why =
+                        "a patch cannot add or remove a whole layout; compare only the others";
+                    return Err(Error::new(&only.location, Cause::needs(why, Remedy::Select)));
                 }
                 (None, None) => return Ok(Vec::new()),
             };
@@ -149,7 +131,19 @@ impl Comparison {
                 place.into_iter().fold(Step::new(Action::In), |step, it| step.with(it.0, it.1));
             Ok(vec![group.with_steps(own)])
         };
+        // Rooms point into their stage file, and are edited before it, so these come first.
         let mut steps = Vec::new();
+        for file in &self.files {
+            if let Some((old, new)) = file.old.as_ref().zip(file.new.as_ref())
+                && old.layout.kind() == Some(Kind::Stage)
+                && let Some((Key::Stage, name)) = self.place(old, new, &by_stage).first()
+            {
+                let stage =
+                    Vec::from_iter(by_stage[&old.location.stage()].iter().map(|it| &it.layout));
+                let guards = guards::referrers_in_rooms(&old.layout, &file.diff, &stage);
+                steps.extend(guards.into_iter().map(|step| step.with(Key::Stage, name.clone())));
+            }
+        }
         for own in self.files.par_iter().map(steps_for).collect::<Vec<_>>() {
             steps.extend(own?);
         }
@@ -158,7 +152,7 @@ impl Comparison {
             .iter()
             .filter_map(|it| it.diff.left_out(it.new.as_ref()?.location.tree_path()));
         let left_out = left_out.chain(self.others.iter().map(|other| other.in_game()));
-        patch(game, &steps, &left_out.collect::<Vec<_>>())
+        Ok(Patch::new(game, &steps, &left_out.collect::<Vec<_>>())?)
     }
 
     /// The settings that pick the old layout out of its source, or out of the game. `by_stage` has
@@ -167,7 +161,7 @@ impl Comparison {
         &self,
         old: &Document,
         new: &Document,
-        by_stage: &HashMap<Option<&str>, Vec<&Location>>,
+        by_stage: &HashMap<Option<&str>, Vec<&Document>>,
     ) -> Vec<(Key, Term)> {
         let location = &old.location;
         // The folder that a lone room happens to lie in, such as `original`, is no stage.
@@ -179,8 +173,9 @@ impl Comparison {
         });
         let has_room =
             location.room().is_some() || (stage.is_some() && location.kind() == Some(Kind::Stage));
-        let is_rival = |other: &&Location| {
-            *other != location
+        let is_rival = |other: &&Document| {
+            let other = &other.location;
+            other != location
                 && (!has_room || other.room() == location.room() && other.kind() != Some(Kind::Map))
         };
         let mut place = Vec::new();

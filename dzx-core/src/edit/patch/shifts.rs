@@ -1,0 +1,102 @@
+//! Checks whole new layouts, as from packed text, for entries that move while others point at them.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::{
+    Options,
+    error::{Fault, Outcome},
+    referrers::{Referrer, Reorder},
+    workspace::Workspace,
+};
+use crate::{
+    Layout,
+    analysis::matching::{EntryPos, Pairs},
+    diagnostic::{Cause, Error, Remedy},
+    model::layout::Chunk,
+    project::{Document, Location, Project},
+};
+
+/// By the location of each layout that changes: what it becomes, and which entry is which.
+type Replaced<'a> = HashMap<&'a Location, (&'a Layout, Pairs)>;
+
+/// Refuses to replace each old layout of `project` with its new one, if that moves or removes an
+/// entry at which the collision or another file would still point, or might.
+pub(crate) fn check(project: &Project, edits: &[(&Arc<Document>, &Document)]) -> Result<(), Error> {
+    let is_reindexed = |(old, new): &&(&Arc<Document>, &Document)| {
+        let is_kept = |chunk: &Chunk| {
+            new.layout
+                .chunks()
+                .iter()
+                .any(|it| it.magic == chunk.magic && it.slot == chunk.slot && it.body == chunk.body)
+        };
+        !indexed_chunks(&old.layout).all(|(_, chunk)| is_kept(chunk))
+    };
+    if !edits.iter().any(|it| is_reindexed(&it)) {
+        return Ok(());
+    }
+    let pairs = |(old, new): &(&Arc<Document>, &Document)| Pairs::between(&old.layout, &new.layout);
+    let replaced: Replaced =
+        edits.iter().map(|it| (&it.0.location, (&it.1.layout, pairs(it)))).collect();
+    let mut workspace = Workspace::of_project(project, &Options::default())?;
+    for (old, new) in edits.iter().filter(is_reindexed) {
+        check_file(&mut workspace, old, &replaced).map_err(|fault| match fault {
+            Fault::Here(mut all) => Error::new(
+                &new.location,
+                Cause::needs(all.swap_remove(0).message, Remedy::AllowShifts),
+            ),
+            Fault::Elsewhere(error) => error,
+        })?;
+    }
+    Ok(())
+}
+
+/// The tables that are pointed into by index. The points of paths are not: they go with their path.
+fn indexed_chunks(layout: &Layout) -> impl Iterator<Item = (usize, &Chunk)> {
+    let is_pool = |chunk: &Chunk| {
+        let records = layout.chunks().iter().filter_map(Chunk::usual_record);
+        records.flat_map(|record| record.lists()).any(|list| list.pool == Some(chunk.magic))
+    };
+    let chunks = layout.chunks().iter().enumerate();
+    chunks.filter(move |(_, it)| it.schema().is_some_and(|it| it.about.indexed) && !is_pool(it))
+}
+
+fn check_file(workspace: &mut Workspace, old: &Arc<Document>, replaced: &Replaced) -> Outcome {
+    let (file, (_, pairs)) = (workspace.file_of(old), &replaced[&old.location]);
+    for (chunk, table) in indexed_chunks(&old.layout) {
+        let goal = |index| Some(pairs.new_of(EntryPos { chunk, index })?.index);
+        let goals = (0..table.entries().count()).map(goal).collect();
+        let reorder = Reorder::new(&workspace.files, (file, chunk), goals, 0..0)?;
+        if reorder.moved().next().is_none() {
+            continue;
+        }
+        // What the new layout itself holds is taken as written.
+        for referrer in reorder.referrers(workspace)?.iter().filter(|it| it.holder.file != file) {
+            let files = &workspace.files;
+            let new = files[referrer.holder.file].location().and_then(|it| replaced.get(it));
+            if new.is_none_or(|new| keeps_its_index(referrer, new) == Some(true)) {
+                return Err(reorder
+                    .error(files, referrer.index, &referrer.describe(files), "")
+                    .into());
+            }
+        }
+        reorder.check_hidden_referrers(workspace)?;
+    }
+    Ok(())
+}
+
+/// Whether the field has the same number in the new version of its file, if it is still there.
+fn keeps_its_index(referrer: &Referrer, (new, pairs): &(&Layout, Pairs)) -> Option<bool> {
+    let Referrer { holder, referral, .. } = referrer;
+    // No chunk of a draft has moved, so its id is its index.
+    let at = pairs.new_of(EntryPos { chunk: holder.chunk_id, index: holder.index })?;
+    let mut entry = new.chunks()[at.chunk].table()?.entry(at.index).ok()?;
+    for item in &holder.within {
+        entry = entry.list(item.list.name()).ok()?.entry(item.index).ok()?;
+    }
+    let role = &referral.reference.role.name;
+    Some(entry.references().any(|it| {
+        it.reference.role.name == *role
+            && it.field.name() == referral.field.name()
+            && it.number == referral.number
+    }))
+}
