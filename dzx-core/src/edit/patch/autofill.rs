@@ -57,7 +57,7 @@ impl AddingRules {
         Ok(rules)
     }
 
-    fn dependencies(&self, actor: Entry, name: &Field) -> Vec<Dependency> {
+    fn dependencies(&self, actor: Entry, name: &'static Field) -> Vec<Dependency> {
         let own = actor.number(name).and_then(|id| self.objects.get(&id));
         let mut all = Vec::from_iter(own.copied().map(Dependency::Object));
         for need in actor.needs() {
@@ -72,7 +72,9 @@ impl AddingRules {
         all.retain(
             |it| !matches!(it, Dependency::Object(id) if self.resident_objects.contains(id)),
         );
-        let code = name.get(actor.bytes()).as_str().filter(|it| !it.is_empty()).map(str::to_owned);
+        let name = self.name_list.as_ref().map(|_| actor.value(name));
+        let code =
+            name.as_ref().and_then(Value::as_str).filter(|it| !it.is_empty()).map(str::to_owned);
         all.into_iter().chain(code.map(Dependency::Code)).collect()
     }
 }
@@ -167,18 +169,19 @@ impl Autofill {
     ) -> Outcome {
         for (id, layer, dependency) in std::mem::take(&mut self.wanted) {
             let (rules, layout) = (self.rules(&files[id])?, &files[id].layout);
-            let (magic, value, what): (_, Value, _) = match dependency {
-                Dependency::Code(name) => (&rules.name_list, name.into(), "code"),
-                Dependency::Archive(name) => (&rules.archive_list, name.into(), "archive"),
+            let about = layout.schema().about();
+            // An archive of a layer that always loads serves all. A name goes in its actor's own
+            // layer, as in retail files.
+            let always = [None, about.lasting_layer];
+            let (magic, value, what, others): (_, Value, _, &[_]) = match dependency {
+                Dependency::Code(name) => (&rules.name_list, name.into(), "code", &[]),
+                Dependency::Archive(name) => (&rules.archive_list, name.into(), "archive", &always),
                 Dependency::Object(_) if layout.kind() == Some(Kind::Stage) => continue,
-                Dependency::Object(id) => (&rules.object_list, i64::from(id).into(), "object"),
+                Dependency::Object(id) => (&rules.object_list, i64::from(id).into(), "object", &[]),
             };
             let Some(magic) = magic else { continue };
-            let about = layout.schema().about();
-            // Retail files repeat an actor's name in each layer, but not its archives.
-            let others = [None, about.lasting_layer].into_iter().filter(|_| what == "archive");
             let mut lists: Vec<_> =
-                others.filter_map(|layer| layout.position(magic, layer)).collect();
+                others.iter().filter_map(|&layer| layout.position(magic, layer)).collect();
             let running =
                 about.layers_replace.then(|| references::target_chunk(layout, magic, layer));
             let at = running.flatten().map_or_else(|| files[id].chunk_or_add(magic, layer), Ok);

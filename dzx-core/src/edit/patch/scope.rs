@@ -55,7 +55,8 @@ impl StepScope {
                         _ => term.as_str().and_then(Magic::new),
                     };
                     magic.ok_or_else(|| {
-                        term.error("a magic has three or four letters, as in \"ACTR\"")
+                        let help = format!("`dzx explain {term}` finds a chunk by its title");
+                        term.error("a magic has three or four letters, as in \"ACTR\"").help(help)
                     })
                 };
                 let items = term.items().filter(|items| !items.is_empty());
