@@ -44,7 +44,9 @@ fn pack_sees_the_collision_of_the_archive() {
         "room.ron",
         &texts(WindWaker, r#"room0 SCLS (dest_stage: "Isle")"#)[&path_of(WindWaker, "room0").0],
     );
-    let run = scratch.dzx(&format!("pack room.ron --into game/{ROOM} -o new.arc")).ok();
+    let pack = format!("pack room.ron --into game/{ROOM} -o new.arc");
+    scratch.dzx(&pack).fails("the collision of");
+    let run = scratch.dzx(&format!("{pack} --allow-shifts")).ok();
     assert!(run.stderr.contains("error[exit-out-of-range]"), "{run}");
 }
 
