@@ -107,6 +107,12 @@ impl Pack {
         let edited =
             replacements.iter().filter(|it| !text.is_tree() || it.change.changes_anything());
         edited.for_each(|it| console.diagnostics(&it.text.warnings));
+        for kept in replacements.iter().filter(|it| it.keeps_assets) {
+            console.note(format_args!(
+                "{} keeps its own mesh and other `data`, which differ from those in {}",
+                kept.old.location, kept.text.location
+            ));
+        }
         let edits = replacements.into_iter().map(|it| (it.change, it.tally));
         let job = self.reading.job("pack", &[into], &[&self.text]);
         self.writing.commit(

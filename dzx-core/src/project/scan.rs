@@ -88,6 +88,12 @@ impl<'a> Found<'a> {
     }
 
     pub(crate) fn read_with_warnings<M: Member>(&self) -> Result<(M, Diagnostics), Error> {
+        if M::KIND == MemberKind::Layout
+            && let Some(what) = self.other_type()
+        {
+            let cause = Cause::Format(binary::ReadError::OtherType(what).into(), None);
+            return Err(Error::new(&self.location, cause));
+        }
         let read = match self.location.is_text() {
             true => {
                 M::from_text(self.location.path(), &text::decode(self.bytes), &self.read_options())
@@ -97,6 +103,21 @@ impl<'a> Found<'a> {
             }
         };
         read.map_err(|cause| Error::new(&self.location, cause))
+    }
+
+    /// What its name says that it is, unless it is a layout after all. Most bytes that start with
+    /// zeros would pass for a layout with no chunks.
+    fn other_type(&self) -> Option<&'static str> {
+        let path = Some(self.location.path()).filter(|path| !names::is_layout(path))?;
+        let (what, options) = (crate::formats::file_type::by_name(path)?, self.read_options());
+        let layout = match self.location.is_text() {
+            true => {
+                text::read_partial(&text::decode(self.bytes), options.schemas).0.map(|it| it.layout)
+            }
+            false => binary::read(self.bytes, &options).ok(),
+        };
+        let has_chunks = |layout: Layout| layout.chunks().iter().any(|it| it.schema().is_some());
+        (!layout.is_some_and(has_chunks)).then_some(what)
     }
 
     /// The member with this usual path, from the same archive or unpacked archive.

@@ -3,9 +3,12 @@
 use dzx_core::{Kind, Layout, Schemas, binary, text};
 
 use super::framing::{dump, house, read, village};
-use crate::build::{
-    archive::word,
-    ocarina::{Command::*, *},
+use crate::{
+    build::{
+        archive::word,
+        ocarina::{Command::*, *},
+    },
+    support::Scratch,
 };
 
 const TWO: [(u16, u16); 2] = [(0x000A, 1), (0x000A, 2)];
@@ -101,6 +104,35 @@ fn text_packed_into_a_room_exported_again_leaves_its_mesh() {
         let refusal = binary::with_assets_of(text, target).unwrap_err().to_string();
         assert!(refusal.contains("has a CUTS"), "{refusal}");
     }
+}
+
+#[test]
+fn pack_into_never_brings_an_old_mesh_back() {
+    let old = room(&[vec![actors(&TWO), Mesh]]);
+    let exported = [room(&[vec![actors(&TWO), Mesh]]), vec![0xAB; 32]].concat();
+    let scratch = Scratch::with(&[("room_0.zroom", &exported)]);
+    scratch.write("old.ron", dump(&old));
+    let run = scratch.dzx("pack old.ron --into room_0.zroom --in-place").ok();
+    assert!(run.stderr.contains("keeps its own mesh"), "{run}");
+    assert_eq!(scratch.read("room_0.zroom"), exported);
+
+    scratch.write("old.ron", text::write(&without_last(read(&old), "ACTR"), &Default::default()));
+    scratch.dzx("pack old.ron --into room_0.zroom --in-place").ok();
+    assert_eq!(scratch.read("room_0.zroom"), bytes(&without_last(read(&exported), "ACTR")));
+
+    scratch.write("room_0.zroom", room(&[vec![Mesh, List(0x17, 0, vec![1; 8])]]));
+    scratch.dzx("pack old.ron --into room_0.zroom --in-place").fails("has a CUTS");
+}
+
+#[test]
+fn a_file_is_named_by_its_extension_unless_it_is_a_layout() {
+    let scratch = Scratch::with(&[("a.zobj", &[0; 64]), ("b.zobj", &house())]);
+    scratch.write("a.c", "/* A room */ SceneCmd commands[];");
+    scratch.write("room.DZB", [0; 0x34]);
+    scratch.dzx("dump a.zobj").fails("this is an Ocarina of Time object, not a layout");
+    scratch.dzx("list a.c").fails("this is C source");
+    scratch.dzx("dump room.DZB").fails("this is collision (DZB)");
+    scratch.dzx("dump b.zobj").ok();
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::{
     diagnostic::{Cause, Error, Remedy},
     edit::{diff::Diff, patch::shifts},
     files::{Contents, Plan},
-    formats::{Member, ReadOptions, names},
+    formats::{Member, ReadOptions, layout::binary, names},
     model::layout::Tally,
     project::{
         Change, Compared, Document, Loaded, Location, Project, Reading, Storage, Version, overlay,
@@ -28,6 +28,8 @@ pub struct Replacement {
     pub change: Change,
     /// How many entries the text adds, changes and removes.
     pub tally: Tally,
+    /// The text holds another mesh or other assets than the target, which keeps its own.
+    pub keeps_assets: bool,
 }
 
 /// Parses the layouts that are stored as text, passing over any binary ones.
@@ -108,18 +110,28 @@ pub fn pack_into(
     if errors.is_empty() {
         errors.extend(unpaired.iter().map(|text| no_counterpart(&text.location, target)));
     }
-    let replace =
-        |((text, old), bytes): ((&Arc<Document>, Arc<Document>), Result<Vec<u8>, Error>)| {
-            let old = as_the_same_game(text, old, target)?;
-            if !is_confirmed {
-                refuse_other_place(text, &old.location, target)?;
-            }
-            let change = old.replace(bytes?);
-            let tally =
-                change.changes_anything().then(|| Diff::between(&old.layout, &text.layout).tally());
-            Ok(Replacement { text: text.clone(), old, change, tally: tally.unwrap_or_default() })
-        };
-    let work: Vec<_> = texts.iter().zip(olds).zip(room_lists::pack_texts(&texts).0).collect();
+    let kept: Vec<_> =
+        texts.iter_mut().zip(&olds).map(|(text, old)| keep_assets(text, old)).collect();
+    type Work<'a> =
+        (((&'a Arc<Document>, Arc<Document>), Result<Vec<u8>, Error>), Result<bool, Error>);
+    let replace = |(((text, old), bytes), keeps_assets): Work| {
+        let old = as_the_same_game(text, old, target)?;
+        if !is_confirmed {
+            refuse_other_place(text, &old.location, target)?;
+        }
+        let (change, keeps_assets) = (old.replace(bytes?), keeps_assets?);
+        let tally =
+            change.changes_anything().then(|| Diff::between(&old.layout, &text.layout).tally());
+        Ok(Replacement {
+            text: text.clone(),
+            old,
+            change,
+            tally: tally.unwrap_or_default(),
+            keeps_assets,
+        })
+    };
+    let packed = room_lists::pack_texts(&texts).0;
+    let work: Vec<_> = texts.iter().zip(olds).zip(packed).zip(kept).collect();
     // One file is not worth starting threads for.
     let replacements: Vec<_> = if work.len() == 1 {
         work.into_iter().map(replace).collect()
@@ -137,6 +149,13 @@ pub fn pack_into(
 pub fn check_shifts(target: &Project, replacements: &[Replacement]) -> Result<(), Error> {
     let changed = replacements.iter().filter(|it| it.change.changes_anything());
     shifts::check(target, &changed.map(|it| (&it.old, &*it.text)).collect::<Vec<_>>())
+}
+
+/// Gives the text of a scene or room the assets of `old`, and says whether it had others.
+fn keep_assets(text: &mut Arc<Document>, old: &Document) -> Result<bool, Error> {
+    let merged = binary::with_assets_of(&text.layout, &old.layout)
+        .map_err(|error| Error::new(&old.location, Cause::Format(error.into(), None)))?;
+    Ok(merged.map(|layout| Arc::make_mut(text).layout = layout).is_some())
 }
 
 /// Places `new` in the binary layouts of `target`, and lays it over those.
