@@ -3,7 +3,8 @@
 use super::{
     codes::{BuiltCase, TextCase},
     game::{
-        OTHER_ROOM, ROOM, STAGE, as_archives, room_archive, room_layout, stage_archive, with_mod,
+        OTHER_ROOM, ROOM, STAGE, as_archives, as_text, room_archive, room_layout, stage_archive,
+        with_mod,
     },
 };
 use crate::{
@@ -163,7 +164,34 @@ pub fn enemies(count: usize) -> Chunk {
     table("ACTR", &vec![actor("Bk", 0xFFFF_FFFF, [0.0; 3], [0, 0, 0xFFFF]); count])
 }
 
+/// A particle bank whose effects have one block each.
+fn particle_bank(effects: &[u16]) -> Vec<u8> {
+    let head = Be::new().bytes(b"JPAC1-00").u16(effects.len() as u16).bytes(&[0; 0x16]);
+    let effect = |bank: Be, &id: &u16| {
+        let head = bank.bytes(b"JEFFjpa1").u32(0).u32(1).bytes(&[0; 8]).u16(id).bytes(&[0; 6]);
+        head.bytes(b"BEM1").u32(0x20).bytes(&[0; 0x18])
+    };
+    effects.iter().fold(head, effect).0
+}
+
 pub const BUILT: &[BuiltCase] = &[
+    // The bank's file outranks what is known of the retail one, which has both effects.
+    ("missing-particles", |game, broken| {
+        let scratch =
+            as_text(game, r#"room0 ACTR (name: "Warpmj"); stage STAG (particle_bank: 43)"#);
+        let effects = [0x83FD, if broken { 0x8000 } else { 0x83FE }];
+        scratch.write("game/files/res/Particle/Pscene043.jpc", particle_bank(&effects));
+        scratch
+    }),
+    // A mod's own bank, over a game without one.
+    ("missing-particles", |game, broken| {
+        let scratch =
+            with_mod(game, "stage STAG (particle_bank: 11)", r#"room0 ACTR (name: "Warpmj")"#);
+        let bank = particle_bank(&[0x83FD, 0x83FE]);
+        let length = if broken { 0x70 } else { bank.len() };
+        scratch.write("mod/files/res/Particle/Pscene011.jpc", &bank[..length]);
+        scratch
+    }),
     ("shared-switch", |game, broken| {
         let chest = |file: &str, room| {
             format!(r#"{file} TRES (name: "takara", params: (switch_to_set: 5, room_num: {room}))"#)

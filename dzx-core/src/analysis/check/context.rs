@@ -1,8 +1,8 @@
 //! The files of a project, gathered into stages.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
-    sync::Arc,
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    sync::{Arc, Mutex},
 };
 
 use super::{
@@ -30,10 +30,12 @@ pub(super) struct Context<'a> {
     pub options: &'a Options<'a>,
     pub rules: BTreeMap<Game, Vec<Arc<Rule>>>,
     pub flags: BTreeMap<Game, Arc<flags::Rules>>,
-    pub habits: BTreeMap<Game, Arc<ReferenceRules>>,
+    pub reference_rules: BTreeMap<Game, Arc<ReferenceRules>>,
     pub extent: &'a Extent,
     /// The game before the mod.
     pub original: Option<&'a Context<'a>>,
+    /// The effects in each particle bank that has been looked for, if the project has it.
+    pub particle_banks: Mutex<HashMap<i64, Option<HashSet<u16>>>>,
     stages: Vec<Stage<'a>>,
     by_name: HashMap<Key, usize>,
 }
@@ -74,7 +76,7 @@ impl<'a> Context<'a> {
         let mut context = Self::without_rules(project, options, files.collect(), extent);
         for game in context.stages.iter().map(|stage| stage.game).collect::<BTreeSet<_>>() {
             let schemas = project.options().schemas;
-            context.habits.insert(game, Arc::new(ReferenceRules::of(schemas.game(game))?));
+            context.reference_rules.insert(game, Arc::new(ReferenceRules::of(schemas.game(game))?));
             crate::analysis::ocarina::tables::check_own(schemas.game(game))?;
             context.rules.insert(game, rules(schemas, game)?);
             collision::Reader::check_table(schemas.game(game))?;
@@ -88,7 +90,7 @@ impl<'a> Context<'a> {
         Self {
             rules: self.rules.clone(),
             flags: self.flags.clone(),
-            habits: self.habits.clone(),
+            reference_rules: self.reference_rules.clone(),
             ..Self::without_rules(project, self.options, files, extent)
         }
     }
@@ -113,18 +115,13 @@ impl<'a> Context<'a> {
             options,
             rules: BTreeMap::new(),
             flags: BTreeMap::new(),
-            habits: BTreeMap::new(),
+            reference_rules: BTreeMap::new(),
             extent,
             original: None,
+            particle_banks: Mutex::default(),
             stages,
             by_name,
         }
-    }
-
-    /// The file with this path on the disc, if the project has one that can be read.
-    #[expect(dead_code)]
-    pub fn game_file(&self, path: &str) -> Option<Vec<u8>> {
-        self.project.game_file(path)?.ok()
     }
 
     pub fn stages(&self) -> &[Stage<'a>] {
@@ -195,7 +192,7 @@ impl<'a> Stage<'a> {
         };
         Resolver::with(
             self.files.iter().map(file).collect(),
-            context.habits.get(&self.game).cloned().unwrap_or_default(),
+            context.reference_rules.get(&self.game).cloned().unwrap_or_default(),
         )
     }
 

@@ -7,7 +7,10 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{Context, Finding, Options, baseline::Files, engine, extent::Extent, file::File};
+use super::{
+    Context, Finding, Options, baseline::Files, engine, extent::Extent, file::File,
+    finding::Reachability,
+};
 use crate::{
     Kind, Layout,
     diagnostic::{Error, Severity},
@@ -72,8 +75,13 @@ pub fn newly_caused(project: &Project, changes: &[Change]) -> Result<Vec<Finding
 pub fn newly_packed(project: &Project, previous: Option<&Project>) -> Result<Vec<Finding>, Error> {
     let (texts, extent) = (project.only(Storage::Text), Extent::of(project, &[]));
     let added = texts.load_only(Reading::default()).documents.into_iter().map(Version::Added);
-    let findings = new_errors(project, &Files::new(project, &added.collect::<Vec<_>>()), &extent)?;
-    let Some(previous) = previous.filter(|_| !findings.is_empty()) else { return Ok(findings) };
+    let mut findings =
+        new_errors(project, &Files::new(project, &added.collect::<Vec<_>>()), &extent)?;
+    let Some(previous) = previous.filter(|_| !findings.is_empty()) else {
+        // With nothing to compare with, the game's own leftovers would pass for new.
+        findings.retain(|it| it.reach == Reachability::Open);
+        return Ok(findings);
+    };
     let previous = previous.placed_in(&texts, &Selection::default());
     let mut compared =
         overlay::compare(&texts, &previous, Reading { pairs_lone: true, ..Reading::default() });

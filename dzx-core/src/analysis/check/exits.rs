@@ -54,7 +54,7 @@ fn has_spawn(file: &File, id: i64) -> bool {
 }
 
 pub fn exits<'a>(run: &mut Run<'_, 'a>, file: &'a File, fault: ExitFault) {
-    let Some(rules) = run.context.habits.get(&run.stage.game) else { return };
+    let Some(rules) = run.context.reference_rules.get(&run.stage.game) else { return };
     let search = SpawnSearch::of(file.layout.schema(), rules);
     for exit in file.exits() {
         let stage = run.context.stage(run.stage, exit.stage);

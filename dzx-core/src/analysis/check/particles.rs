@@ -1,8 +1,8 @@
 //! The particle bank that is loaded with a file, and the effects in it: `tables/particles.ron`.
 
 use std::{
-    collections::{HashMap, HashSet},
-    sync::OnceLock,
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::{OnceLock, PoisonError},
 };
 
 use serde::Deserialize;
@@ -28,8 +28,10 @@ struct ParticleTable {
 
 /// The banks that may be loaded with one file.
 pub(super) struct Bank {
-    numbers: Vec<i64>,
+    numbers: BTreeSet<i64>,
     effects: HashSet<u16>,
+    /// The effects are those of the banks' files, and not just what retail actors take from them.
+    is_read: bool,
 }
 
 impl Bank {
@@ -46,22 +48,28 @@ impl Bank {
         };
         let asked = |file: &File| Some(file.setting(&table.chunks, &table.field)?.1);
         // Only the first bank that is asked for is loaded, and the stage asks first.
-        let numbers: Vec<_> = match asked(main).or_else(|| asked(file)) {
-            Some(number) => vec![number],
+        let numbers: BTreeSet<_> = match asked(main).or_else(|| asked(file)) {
+            Some(number) => [number].into(),
             None => files_loaded_with(run.stage, file).into_iter().filter_map(asked).collect(),
         };
-        let mut effects = HashSet::new();
-        for number in &numbers {
-            let Some(known) = table.retail.get(number) else {
+        let (mut effects, mut is_read) = (HashSet::new(), true);
+        let mut banks = run.context.particle_banks.lock().unwrap_or_else(PoisonError::into_inner);
+        for &number in &numbers {
+            let read = banks.entry(number).or_insert_with(|| {
+                let path = table.path.replace("{bank}", &format!("{number:03}"));
+                effects_in(&run.context.project.game_file(&path)?.ok()?)
+            });
+            is_read &= read.is_some();
+            let Some(known) = read.as_ref().or(table.retail.get(&number)) else {
                 run.skip(
                     file,
-                    "particles: the stage's bank is neither in the source nor a retail one",
+                    "particles: the bank is neither readable in the source nor a retail one",
                 );
                 return None;
             };
             effects.extend(known);
         }
-        Some(Self { numbers, effects })
+        Some(Self { numbers, effects, is_read })
     }
 
     pub fn check(&self, run: &mut Run, spot: Spot, needed: &[u16]) {
@@ -70,13 +78,32 @@ impl Bank {
         if missing.is_empty() {
             return;
         }
-        let lack = match self.numbers[..] {
-            [] => "and no particle bank loads with it".to_owned(),
-            [number] => format!("which no retail actor takes from particle bank {number}"),
-            _ => "which no retail actor takes from the rooms' particle banks".to_owned(),
+        let banks = self.numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(" or ");
+        let lack = match (self.numbers.is_empty(), self.is_read) {
+            (true, _) => "and no particle bank loads with it".to_owned(),
+            (_, true) => format!("which are not in particle bank {banks}"),
+            (_, false) => format!("which no retail actor takes from particle bank {banks}"),
         };
         let missing = missing.join(", ");
         let message = format!("{}needs the particles {missing}, {lack}", spot.actor());
         run.report(spot, message).group_by(missing);
     }
+}
+
+/// The ids of the effects in a bank's file, as JPAEmitterLoader.cpp walks it; `None` if it is damaged.
+fn effects_in(bytes: &[u8]) -> Option<HashSet<u16>> {
+    const HEADER: usize = 0x20;
+    let half = |at: usize| Some(u16::from_be_bytes(*bytes.get(at..)?.first_chunk()?));
+    let word = |at: usize| Some(u32::from_be_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
+    let (mut effects, mut at) = (HashSet::new(), HEADER);
+    for _ in 0..half(8).filter(|_| bytes.starts_with(b"JPAC1-00"))? {
+        effects.insert(half(at + 0x18)?);
+        let blocks = word(at + 0x0C)?;
+        at += HEADER;
+        for _ in 0..blocks {
+            // A size of 0 would never reach the end.
+            at += word(at + 4).filter(|size| (1..=bytes.len()).contains(size))?;
+        }
+    }
+    Some(effects)
 }

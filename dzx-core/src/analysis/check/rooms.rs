@@ -83,7 +83,7 @@ pub fn own_room(run: &mut Run, file: &File, of: &Select) {
     let Some(own) = file.location.room() else { return };
     // The stage file's spawn points hide a room's.
     let hides = |magic: &String| {
-        run.context.habits[&run.stage.game].hiding.contains(magic)
+        run.context.reference_rules[&run.stage.game].hiding.contains(magic)
             && run.stage.main().is_some_and(|main| main.chunk(&[magic]).is_some())
     };
     if of.chunks.iter().any(hides) {
