@@ -91,7 +91,7 @@ fn check_file<'a>(run: &mut Run<'_, 'a>, file: &'a File, check: &Check, setters:
         Needs { what, of } => needs::needs(run, file, what, of),
         Accompanied { of, by } => needs::accompanied(run, file, of, by),
         NeedsMember { of, name } => {
-            of.entries(file).into_iter().for_each(|it| _ = needs::member(run, it.0, name));
+            of.entries(file).into_iter().for_each(|it| needs::member(run, it.0, name));
         }
         Listed { chunk } => needs::listed(run, file, chunk),
         Exits(fault) => exits::exits(run, file, *fault),

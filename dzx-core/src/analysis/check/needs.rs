@@ -33,7 +33,7 @@ pub fn needs<'a>(run: &mut Run<'_, 'a>, file: &'a File, kind: &NeedKind, of: &Se
                 (Resource::Actor(any), NeedKind::Actor) => actor(run, spot, any),
                 (Resource::Entry(role, number), NeedKind::Entry) => entry(run, spot, role, *number),
                 (Resource::Members(all), NeedKind::Members) => {
-                    all.iter().for_each(|name| _ = member(run, spot, name));
+                    all.iter().for_each(|name| member(run, spot, name));
                 }
                 (Resource::Archives(all), NeedKind::Archives(chunk)) => {
                     for name in all.iter().filter(|name| !names.has(spot, name.as_bytes())) {
