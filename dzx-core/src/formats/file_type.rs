@@ -1,7 +1,9 @@
 //! Says what a file is when it is no layout, so that it is not called a damaged one.
 
 /// What it is, its extensions, and the bytes that it can start with.
-const TYPES: &[(&str, &[&str], &[&[u8]])] = &[
+type FileType = (&'static str, &'static [&'static str], &'static [&'static [u8]]);
+
+const TYPES: &[FileType] = &[
     (
         "a Git LFS pointer (`git lfs pull` fetches the file itself)",
         &[],
