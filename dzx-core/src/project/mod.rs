@@ -311,9 +311,13 @@ impl Project {
 
     /// Whether the layout was only read because it lies beside a lone room.
     pub(crate) fn is_only_context(&self, location: &Location) -> bool {
-        let is_neighbour =
-            self.stack().flat_map(|it| &it.neighbours).any(|it| it.id == location.0.mount);
-        is_neighbour && self.top.index.iter().all(|file| self.top.info(file).room.is_some())
+        self.is_neighbour(location)
+            && self.top.index.iter().all(|file| self.top.info(file).room.is_some())
+    }
+
+    /// Whether the layout was read because it lies beside a lone file.
+    pub(crate) fn is_neighbour(&self, location: &Location) -> bool {
+        self.stack().flat_map(|it| &it.neighbours).any(|it| it.id == location.0.mount)
     }
 
     /// The files that it has and the game would not load, such as `Room0 - Copy.arc`. No scan reads them.

@@ -1,5 +1,4 @@
-//! A stored patch of format 1 gives the bytes that it always gave. The expected values here were
-//! confirmed with the release that wrote format 1.
+//! A stored patch of format 1 gives the bytes that it always gave.
 
 use super::*;
 use crate::build::layout::{bzs, names, object};
@@ -45,5 +44,21 @@ fn each_patch_of_a_stack_has_the_field_names_of_its_own_format() {
     let (old, new) = (format_1(&set("switch_1: 5")), patch(&set("back_switch: 6")));
     for stack in [[old.clone(), new.clone()], [new, old]] {
         assert_eq!(applied("room.dzr", &door(0), &stack), door(0x0060_0005));
+    }
+}
+
+#[test]
+fn a_free_flag_for_a_lone_room_does_not_depend_on_its_neighbours() {
+    let rupee = actor("item", 0x00FF_0001, ORIGIN, [0, 0, 0xFF]);
+    let Game(scratch) = Game::new().stage("Cave", &[0, 1], &[]).room("Cave", 0, &[]).room(
+        "Cave",
+        1,
+        &[actors(&[rupee])],
+    );
+    let add = r#"Add(chunk: "ACTR", entry: (name: "item", params: (item_pickup_flag: Free())))"#;
+    for (text, flag) in [(format_1(add), 0), (patch(add), 1)] {
+        scratch.write("mod.ron", text);
+        let run = scratch.dzx("apply game/Cave/Room0.arc mod.ron --assume-complete -n --json").ok();
+        assert_eq!(run.json()[1]["chosen"], flag);
     }
 }

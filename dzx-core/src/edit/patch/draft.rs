@@ -9,7 +9,7 @@ use std::{
 
 use super::chunk_edits::ChunkEdits;
 use crate::{
-    Layout,
+    Game, Layout,
     analysis::{
         entry_ref::{Item, Place},
         references::{EntryId, Resolver, StageLayout},
@@ -29,8 +29,10 @@ pub(super) enum Permission {
     Select,
     /// The source was narrowed to other files: only its indexes are kept right.
     Renumber,
-    /// It is outside the source, and shows only what it refers to.
-    Read,
+    /// It is in the game under a lone file, and shows only what it refers to.
+    Baseline,
+    /// The same for a file that lies beside a lone one.
+    Neighbour,
 }
 
 /// A working copy of a layout.
@@ -101,6 +103,12 @@ impl Draft {
 
     pub fn name(&self) -> &str {
         self.location().map_or("the layout", Location::path)
+    }
+
+    /// Whether `Free()` looks at it for a flag of `game`. Format 1 never read a file's neighbours.
+    pub fn has_flags_of(&self, game: Game) -> bool {
+        self.layout.game() == game
+            && (self.permission != Permission::Neighbour || self.layout.schema().format() > 1)
     }
 
     pub fn place(&self) -> Place<'_> {

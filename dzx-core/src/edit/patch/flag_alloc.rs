@@ -103,7 +103,7 @@ impl FlagAllocator {
         workspace.read_game()?;
         let (files, own) = (&workspace.files, &workspace.files[at.file]);
         let rules = self.rules(own)?;
-        let layouts = files.iter().filter(|it| it.layout.game() == own.layout.game());
+        let layouts = files.iter().filter(|it| it.has_flags_of(own.layout.game()));
         let layouts = layouts.map(|file| (&file.layout, file.place()));
         let mut survey = Survey::again(
             &rules,
@@ -180,8 +180,7 @@ impl FlagAllocator {
         let mut written = Vec::new();
         for ((game, format), rules) in self.rules.iter().filter(|_| !self.allocated.is_empty()) {
             files.set_format(*format);
-            let ids =
-                Vec::from_iter((0..files.len()).filter(|&id| files[id].layout.game() == *game));
+            let ids = Vec::from_iter((0..files.len()).filter(|&id| files[id].has_flags_of(*game)));
             let survey =
                 Survey::new(rules, ids.iter().map(|&id| (&files[id].layout, files[id].place())));
             let is_literal = |found: &&Use| {

@@ -154,7 +154,12 @@ fn new_index(files: &Drafts, reorder: &Reorder, referrer: &Referrer) -> Outcome<
     let help = match goal.filter(|&it| references::can_hold(referral.field, referral.reference, it))
     {
         None => "change or remove that first",
-        Some(_) if files[holder.file].permission == Permission::Read => {
+        Some(_)
+            if matches!(
+                files[holder.file].permission,
+                Permission::Baseline | Permission::Neighbour
+            ) =>
+        {
             "that file is outside the source; edit a folder that holds both"
         }
         Some(goal) => return Ok(goal),

@@ -216,12 +216,18 @@ impl<'a> Workspace<'a> {
     }
 
     fn keep(&mut self, documents: Vec<Arc<Document>>) {
-        for document in documents.into_iter().filter(|it| self.known.insert(it.location.clone())) {
+        for document in documents {
+            if !self.known.insert(document.location.clone()) {
+                continue;
+            }
             if let Some(stage) = document.location.stage() {
                 self.by_stage.entry(stage.to_ascii_lowercase()).or_default().push(self.files.len());
             }
             let permission = match self.project.is_some_and(|it| it.can_store(&document.location)) {
-                false => Permission::Read,
+                false if self.whole().is_some_and(|it| it.is_neighbour(&document.location)) => {
+                    Permission::Neighbour
+                }
+                false => Permission::Baseline,
                 true if self.has_all_selectable => Permission::Renumber,
                 true => Permission::Select,
             };
