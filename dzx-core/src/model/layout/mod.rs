@@ -100,7 +100,7 @@ impl Layout {
         self.chunks.iter().find(|owner| owner.notes.label.as_ref() == Some(label)).unwrap_or(chunk)
     }
 
-    /// The place in [`Self::chunks`] of the first chunk with this magic. With a `layer`, it is that
+    /// The index in [`Self::chunks`] of the first chunk with this magic. With a `layer`, it is that
     /// layer's chunk of the family: `ACT3` for `ACTR` and 3.
     pub fn position(&self, magic: &str, layer: Option<u8>) -> Option<usize> {
         let (magic, slot) = self.address(Magic::new(magic)?, layer).ok()?;
@@ -117,7 +117,7 @@ impl Layout {
         self.chunks[place].table_mut()
     }
 
-    /// Adds an empty chunk where the retail game would have it, and gives its place.
+    /// Adds an empty chunk where the retail game would have it, and gives its index.
     ///
     /// # Errors
     /// The game has no such chunk or layer, or the layout already has it.
@@ -146,7 +146,7 @@ impl Layout {
         Ok(place)
     }
 
-    /// Removes the chunk at this place in [`Self::chunks`]. Indexes that point into it are not mended.
+    /// Removes the chunk at this index in [`Self::chunks`]. Indexes that point into it are not mended.
     ///
     /// # Errors
     /// There is no such chunk, or other chunks are stored in it.

@@ -49,7 +49,7 @@ impl ChunkSchema {
     pub(super) fn ready(&self, schema: &'static GameSchema) -> &Self {
         self.records.get_or_init(|| {
             let names = [&self.about.record].into_iter().chain(&self.about.other_records);
-            names.filter_map(|name| Some(schema.record_at(schema.record_place(name)?))).collect()
+            names.filter_map(|name| Some(schema.record_at(schema.record_index(name)?))).collect()
         });
         self
     }

@@ -51,7 +51,7 @@ pub(super) fn migrate(file: &mut Schema, old: &GameSchema, new: &mut GameSchema)
                 }
             }
             None => {
-                if let Some(place) = new.class_place(&own.name) {
+                if let Some(place) = new.class_index(&own.name) {
                     let name = format!("builtin_{}", own.name);
                     new.classes[place] =
                         Item::own(&name.clone(), ClassDef { name, ..new.classes[place].def() });
@@ -91,9 +91,9 @@ fn adapt_fields(fields: &mut [FieldDef], old: &GameSchema, new: &mut GameSchema)
 
 /// The positions of the classes that now stand for `was`, which may have been renamed or split.
 fn successors(was: &ClassDef, new: &GameSchema) -> Vec<usize> {
-    let mut places: Vec<_> = new.class_place(&was.name).into_iter().collect();
+    let mut places: Vec<_> = new.class_index(&was.name).into_iter().collect();
     for actor in &was.actors {
-        let now = new.actor_place(actor_key(actor.name.as_bytes(), actor.id)).map(|it| it.0);
+        let now = new.actor_index(actor_key(actor.name.as_bytes(), actor.id)).map(|it| it.0);
         places.extend(now.filter(|place| !places.contains(place)));
     }
     places

@@ -21,10 +21,10 @@ use std::ops::Range;
 pub(crate) use bits::Bits;
 pub use chunk::ChunkSchema;
 use compile::Mistake;
-pub use dzx_schemas::definition::{
-    About, Access, Actor, Category, ChunkDef, ClassDef, FORMAT, Form, Framing, KindDef, Origin,
-    Reach, ReferenceDef, Role, Stage, Storage, Target,
+pub(crate) use dzx_schemas::definition::{
+    About, ChunkDef, Form, Framing, KindDef, Origin, Reach, Storage,
 };
+pub use dzx_schemas::definition::{Access, Actor, Category, ClassDef, FORMAT, Role, Stage, Target};
 use dzx_schemas::{
     definition::{EnumDef, RecordDef, from_ron},
     packed::actor_key,
@@ -67,7 +67,7 @@ pub struct GameSchema {
     records: Vec<Item<RecordDef, Record>>,
     enums: Vec<Item<EnumDef, Enum>>,
     classes: Vec<Item<ClassDef, ClassDef>>,
-    /// Each actor's class and place in the class, by key.
+    /// Each actor's class and index in the class, by key.
     actors: foldhash::HashMap<u64, (u32, u32)>,
     stages: Item<Vec<Stage>, Vec<Stage>>,
     /// The name and text of each of the modder's own tables.
@@ -205,13 +205,13 @@ impl GameSchema {
 
     /// The class with this name.
     pub fn class(&self, name: &str) -> Option<&ClassDef> {
-        self.class_place(name).map(|place| self.class_at(place))
+        self.class_index(name).map(|place| self.class_at(place))
     }
 
     /// The actor with this name, and its class. Letter case matters, as it does to the game.
     pub fn actor(&self, name: &str) -> Option<(&ClassDef, &Actor)> {
         let by_key =
-            self.actor_place(actor_key(name.as_bytes(), None)).map(|place| self.class_at(place.0));
+            self.actor_index(actor_key(name.as_bytes(), None)).map(|place| self.class_at(place.0));
         let mut classes = by_key.into_iter().chain(self.classes());
         classes
             .find_map(|class| Some((class, class.actors.iter().find(|actor| actor.name == name)?)))
@@ -313,16 +313,16 @@ impl GameSchema {
     }
 
     #[inline]
-    fn actor_place(&self, key: u64) -> Option<(usize, usize)> {
+    fn actor_index(&self, key: u64) -> Option<(usize, usize)> {
         let &(class, within) = self.actors.get(&key)?;
         Some((class as usize, within as usize))
     }
 
-    fn record_place(&self, name: &str) -> Option<usize> {
+    fn record_index(&self, name: &str) -> Option<usize> {
         self.record_names().position(|other| other == name)
     }
 
-    fn class_place(&self, name: &str) -> Option<usize> {
+    fn class_index(&self, name: &str) -> Option<usize> {
         self.class_names().position(|other| other == name)
     }
 

@@ -48,7 +48,7 @@ impl Overlay<'_> {
             }
         }
         for record in &file.records {
-            match self.schema.record_place(&record.name) {
+            match self.schema.record_index(&record.name) {
                 Some(_) => self
                     .taken(&[&record.name], format!("there is already a record `{}`", record.name)),
                 None => self.schema.records.push(Item::own(&record.name, record.clone())),
@@ -93,7 +93,7 @@ impl Overlay<'_> {
     }
 
     fn add_class(&mut self, own: &ClassDef) {
-        let place = self.schema.class_place(&own.name);
+        let place = self.schema.class_index(&own.name);
         let mut class = match place {
             Some(place) => self.schema.classes[place].def(),
             None => ClassDef { actors: Vec::new(), params: Vec::new(), ..own.clone() },

@@ -93,7 +93,7 @@ fn check_chunk(chunk: &ChunkSchema, compiler: &mut Compiler) {
         return;
     }
     for name in [&about.record].into_iter().chain(&about.other_records) {
-        if schema.record_place(name).is_none() {
+        if schema.record_index(name).is_none() {
             compiler.mistake(
                 name,
                 format!("there is no record `{name}`"),

@@ -23,7 +23,7 @@ pub struct Field {
     pub(crate) key: Option<Key>,
     /// The number that means "unused", or [`NO_NONE`].
     pub(super) none: i64,
-    /// For a parameter, the place of its word among those of its class.
+    /// For a parameter, the index of its word among those of its class.
     pub(super) word: u8,
     pub(super) has_values: bool,
     pub(super) is_conditional: bool,
@@ -180,7 +180,7 @@ impl Field {
         &self.details.when
     }
 
-    /// For a parameter, the place of its word among those of its class.
+    /// For a parameter, the index of its word among those of its class.
     #[inline(always)]
     pub(crate) fn word(&self) -> usize {
         self.word.into()

@@ -35,9 +35,9 @@ pub struct Record {
 
 /// How a record places an actor.
 pub(crate) struct Placement {
-    /// The place of the field that names the actor.
+    /// The index of the field that names the actor.
     pub name: Option<usize>,
-    /// The place of the field `params`.
+    /// The index of the field `params`.
     pub params: usize,
     fixed_class: Option<usize>,
     /// By class.
@@ -174,7 +174,7 @@ impl Record {
 
     /// The parameters that an entry of this class has, as views on this record.
     pub fn params_of(&'static self, class: &str) -> &'static [Field] {
-        let params = self.schema.class_place(class).and_then(|class| self.compiled(class));
+        let params = self.schema.class_index(class).and_then(|class| self.compiled(class));
         params.map_or(&[], |params| &params.fields)
     }
 
@@ -208,7 +208,7 @@ impl Record {
     }
 
     pub(crate) fn actor(&self, entry: &[u8]) -> Option<&'static Actor> {
-        let (class, within) = self.schema.actor_place(self.key(entry)?)?;
+        let (class, within) = self.schema.actor_index(self.key(entry)?)?;
         self.schema.class_at(class).actors.get(within)
     }
 
@@ -219,7 +219,7 @@ impl Record {
         entry: &[u8],
     ) -> (Option<&'static Params>, Option<&'static str>) {
         let Some(placement) = &self.placement else { return (None, None) };
-        let named = self.key(entry).and_then(|key| self.schema.actor_place(key));
+        let named = self.key(entry).and_then(|key| self.schema.actor_index(key));
         let params = named.and_then(|(class, _)| self.compiled(class));
         let title = params.zip(named).and_then(|(params, (_, within))| params.titles.get(within));
         (
@@ -229,19 +229,19 @@ impl Record {
     }
 
     #[inline]
-    fn class_place(&self, entry: &[u8]) -> Option<usize> {
-        let by_name = || Some(self.schema.actor_place(self.key(entry)?)?.0);
+    fn class_index(&self, entry: &[u8]) -> Option<usize> {
+        let by_name = || Some(self.schema.actor_index(self.key(entry)?)?.0);
         self.placement.as_ref()?.fixed_class.or_else(by_name)
     }
 
     pub(crate) fn class(&self, entry: &[u8]) -> Option<&'static ClassDef> {
-        self.class_place(entry).map(|class| self.schema.class_at(class))
+        self.class_index(entry).map(|class| self.schema.class_at(class))
     }
 
     /// The parameters of the actor that `entry` places.
     #[inline]
     pub(crate) fn params(&'static self, entry: &[u8]) -> Option<&'static Params> {
-        self.compiled(self.class_place(entry)?)
+        self.compiled(self.class_index(entry)?)
     }
 
     #[inline]
@@ -320,7 +320,7 @@ impl Placement {
         let params = place("params", |f| {
             f.scalars().len() <= 2 && f.scalars().iter().all(Field::is_whole_number)
         })?;
-        let fixed_class = def.class.as_ref().and_then(|class| schema.class_place(class));
+        let fixed_class = def.class.as_ref().and_then(|class| schema.class_index(class));
         if let (Some(class), None) = (&def.class, fixed_class) {
             compiler.mistake(
                 "",
@@ -341,7 +341,7 @@ impl List {
         compiler.tie(&def.name, &mut when, &[fields]);
         let count = compiler.number_field(&def.name, &def.count, &[fields]);
         let offset = compiler.number_field(&def.name, &def.offset, &[fields]);
-        let record = schema.record_place(&def.record);
+        let record = schema.record_index(&def.record);
         if record.is_none() {
             let help = suggest::hint(&def.record, schema.record_names());
             compiler.mistake(&def.name, format!("there is no record `{}`", def.record), help);

@@ -33,7 +33,7 @@ pub(crate) struct Params {
 /// A word that holds parameters.
 pub(crate) struct Word {
     pub bits: Bits,
-    /// The place of the record's field that it is, or is part of.
+    /// The index of the record's field that it is, or is part of.
     pub field: usize,
 }
 
@@ -124,7 +124,7 @@ impl Params {
         };
         let rest = record.field("params").map_or(&[][..], Field::scalars);
         for word in rest {
-            params.word_place(record, word);
+            params.word_index(record, word);
         }
         let mut since = Vec::new();
         // A record may lack a word, as a door with only a heading lacks `rot.x`. It then has
@@ -139,7 +139,7 @@ impl Params {
             let Some(word) = word_of(def).filter(|_| !tests.any(|test| lacks(&*test.field))) else {
                 continue;
             };
-            let Some(place) = params.word_place(record, word) else {
+            let Some(place) = params.word_index(record, word) else {
                 compiler.mistake(
                     &def.name,
                     format!("parameters can lie in at most {MAX_WORDS} words"),
@@ -168,7 +168,7 @@ impl Params {
         params
     }
 
-    fn word_place(&mut self, record: &Record, word: &Field) -> Option<usize> {
+    fn word_index(&mut self, record: &Record, word: &Field) -> Option<usize> {
         let known = self.words.iter().position(|known| known.bits == word.bits);
         if known.is_some() || self.words.len() == MAX_WORDS {
             return known;
