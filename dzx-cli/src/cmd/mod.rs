@@ -14,6 +14,7 @@ mod map;
 mod new;
 mod objects;
 mod pack;
+mod upgrade;
 mod verify;
 
 use dzx_core::Schemas;
@@ -25,6 +26,7 @@ pub enum Command {
     Dump(dump::Dump),
     Pack(pack::Pack),
     Verify(verify::Verify),
+    Upgrade(upgrade::Upgrade),
     List(list::List),
     Explain(explain::Explain),
     New(new::New),
@@ -48,6 +50,7 @@ impl Command {
             Self::Dump(command) => command.run(schemas, console),
             Self::Pack(command) => command.run(schemas, console),
             Self::Verify(command) => command.run(schemas, console),
+            Self::Upgrade(command) => command.run(schemas, console),
             Self::List(command) => command.run(schemas, console),
             Self::Explain(command) => command.run(schemas, console),
             Self::Find(command) => command.run(schemas, console),

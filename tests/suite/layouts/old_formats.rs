@@ -10,7 +10,7 @@ use dzx_core::{
 };
 
 use super::{dump, edited, fixtures, pack, read};
-use crate::{build::layout::*, repo};
+use crate::{build::layout::*, repo, support::Scratch};
 
 fn old_room(entries: &str) -> String {
     format!(
@@ -223,4 +223,29 @@ fn an_upgrade_keeps_comments_spelling_and_encoding() {
     let garbled = [b"// caf\xE9\n", old.as_bytes()].concat();
     let refusal = text::upgrade("", &garbled, Schemas::builtin()).unwrap_err();
     assert!(refusal.to_string().contains("cannot be upgraded"));
+}
+
+#[test]
+fn the_command_upgrades_a_whole_tree_or_nothing() {
+    let old = old_room(r#"(name: "door10", params: (switch_1: 0x21)), // mine"#);
+    let patch = "Patch(format: 1, game: WindWaker, steps: [])";
+    let scratch = Scratch::with(&[
+        ("mod/Cove/Room0.arc/dzr/room.dzr.ron", old.as_bytes()),
+        ("mod/Cove/Room1.arc/dzr/room.dzr.ron", edited(&old, "switch_1", "switch_9").as_bytes()),
+        ("mod/Cove/Room2.arc/dzr/room.dzr", &pack(&old)),
+        ("mod/patch.ron", patch.as_bytes()),
+    ]);
+    let before = scratch.files("mod");
+    scratch.dzx("upgrade mod").fails("no field `switch_9`");
+    assert_eq!(scratch.files("mod"), before);
+
+    scratch.edit("mod/Cove/Room1.arc/dzr/room.dzr.ron", "switch_9", "switch_1");
+    assert_eq!(scratch.dzx("upgrade mod -n").ok().stdout.lines().count(), 2);
+    assert_eq!(scratch.text("mod/Cove/Room0.arc/dzr/room.dzr.ron"), old);
+    assert_eq!(scratch.dzx("upgrade mod").ok().stdout, "upgraded 2 files to format 2\n");
+    assert_eq!(scratch.text("mod/Cove/Room1.arc/dzr/room.dzr.ron"), upgraded(&old));
+    for path in ["mod", "mod/patch.ron"] {
+        assert!(scratch.dzx(&format!("upgrade {path}")).ok().stdout.contains("stay valid"));
+    }
+    assert_eq!((scratch.text("mod/patch.ron"), scratch.files("mod").len()), (patch.into(), 4));
 }

@@ -2,6 +2,7 @@
 
 mod dump;
 mod pack;
+mod upgrade;
 mod verify;
 
 use std::path::Path;
@@ -9,6 +10,7 @@ use std::path::Path;
 pub use dump::{Dump, dump, plan_dumps};
 pub(super) use pack::no_counterpart;
 pub use pack::{Replacement, check_shifts, pack_into, plan_packed, texts, to_packed};
+pub use upgrade::upgrade;
 pub use verify::{Verdict, verify, verify_against};
 
 use crate::{
