@@ -35,6 +35,7 @@ fn meaning(schema: &'static GameSchema) -> Vec<String> {
             let mut tests = field.conditions().to_vec();
             for reference in field.refers() {
                 let it = &reference.about;
+                assert!(!(it.current_room || it.optional || it.shared), "a later key in {place:?}");
                 let flags = (&it.access, &it.run_field, it.run, it.offset, it.save_slot);
                 write!(text, "{:?}", (&it.role, &it.actors, it.below, &it.room_field, flags))
                     .unwrap();
