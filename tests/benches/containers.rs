@@ -33,7 +33,7 @@ static INPUT: LazyLock<Input> = LazyLock::new(|| {
 /// Inserts an entry's worth of bytes in the middle of the room.
 fn edit(file: &[u8]) -> Vec<u8> {
     let archive = Archive::open(black_box(file)).unwrap();
-    let index = archive.members().iter().position(|member| member.path == ROOM).unwrap();
+    let index = archive.members().iter().position(|member| member == ROOM).unwrap();
     let room = archive.read(index).unwrap();
     let (before, after) = room.split_at(room.len() / 2);
     archive.replace(&[(index, &[before, &Noise(4).bytes(32), after].concat())]).unwrap()

@@ -3,11 +3,12 @@
 use std::{borrow::Cow, fmt};
 
 use super::{
-    Error, Format, Member, check_size,
+    Error, Format, check_size,
     compression::{Compression, Decoded},
     rewrite::rewrite,
     table::Table,
 };
+use crate::diagnostic::Cause;
 
 /// Whether a file that starts with `head` is an archive, plain or compressed. 64 bytes suffice.
 ///
@@ -27,7 +28,7 @@ pub fn is_archive(head: &[u8]) -> bool {
 /// use dzx_core::container::Archive;
 ///
 /// let archive = Archive::open(std::fs::read("Room44.arc")?)?;
-/// if let Some(index) = archive.members().iter().position(|m| m.path == "dzr/room.dzr") {
+/// if let Some(index) = archive.members().iter().position(|path| path == "dzr/room.dzr") {
 ///     let room = std::fs::read("room.dzr")?;
 ///     std::fs::write("Room44.new.arc", archive.replace(&[(index, &room)])?)?;
 /// }
@@ -36,7 +37,6 @@ pub fn is_archive(head: &[u8]) -> bool {
 pub struct Archive<'a> {
     file: Cow<'a, [u8]>,
     decoded: Option<Decoded>,
-    format: Format,
     table: Table,
 }
 
@@ -46,22 +46,21 @@ impl<'a> Archive<'a> {
     /// # Errors
     /// If the bytes are no archive, are damaged, or pass a limit: 256 MiB decoded, 65,536 entries,
     /// folders 32 deep, or a path of 1,024 bytes.
-    pub fn open(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Self, Error> {
+    pub fn open(bytes: impl Into<Cow<'a, [u8]>>) -> Result<Self, Cause> {
         let file = bytes.into();
         if !is_archive(&file) {
-            return Err(Error::NotAnArchive);
+            return Err(Error::NotAnArchive.into());
         }
         let decoded = Compression::of(&file).map(|kind| kind.decode(&file)).transpose()?;
         let plain = decoded.as_ref().map_or(&*file, |decoded| &decoded.data);
         check_size(plain.len())?;
-        let format = Format::of(plain).ok_or(Error::NotAnArchive)?;
-        let table = format.read_table(plain)?;
-        Ok(Self { file, decoded, format, table })
+        let table = Format::of(plain).ok_or(Error::NotAnArchive)?.read_table(plain)?;
+        Ok(Self { file, decoded, table })
     }
 
     /// The kind of archive.
     pub(crate) fn format(&self) -> Format {
-        self.format
+        self.table.format
     }
 
     /// The archive's size in bytes without compression, which is what it takes in memory.
@@ -69,8 +68,11 @@ impl<'a> Archive<'a> {
         self.plain().len()
     }
 
-    /// The files, in the order of the archive's tables. Folders are not listed.
-    pub fn members(&self) -> &[Member] {
+    /// The path of each file, such as `dzr/room.dzr`, in the order of the archive's tables.
+    ///
+    /// A name that is not valid text has its bytes beyond ASCII written as `%XX`. Paths come from
+    /// the file: two may be equal, and one may hold `..` or control characters.
+    pub fn members(&self) -> &[String] {
         &self.table.members
     }
 
@@ -78,7 +80,7 @@ impl<'a> Archive<'a> {
     ///
     /// # Errors
     /// If there is no such member, or its own compressed stream is damaged.
-    pub fn read(&self, index: usize) -> Result<Cow<'_, [u8]>, Error> {
+    pub fn read(&self, index: usize) -> Result<Cow<'_, [u8]>, Cause> {
         let (stored, decoded) = self.load(index)?;
         Ok(decoded.map_or(stored.into(), |decoded| decoded.data.into()))
     }
@@ -91,23 +93,22 @@ impl<'a> Archive<'a> {
     /// # Errors
     /// If an index is wrong or repeated, a changed member shares its bytes with something else,
     /// or the result would pass the size limit.
-    pub fn replace(&self, changes: &[(usize, &[u8])]) -> Result<Vec<u8>, Error> {
+    pub fn replace(&self, changes: &[(usize, &[u8])]) -> Result<Vec<u8>, Cause> {
         let mut stored_changes = vec![None; self.table.extents.len()];
         let mut named = vec![false; self.members().len()];
         for &(index, data) in changes {
             check_size(data.len())?;
-            let stored = self.new_stored(index, data)?;
-            stored_changes[index] = stored;
+            stored_changes[index] = self.new_stored(index, data)?;
             if std::mem::replace(&mut named[index], true) {
-                return Err(Error::ReplacedTwice { path: self.members()[index].path.clone() });
+                return Err(Error::ReplacedTwice { path: self.members()[index].clone() }.into());
             }
         }
         if stored_changes.iter().all(Option::is_none) {
             return Ok(self.file.to_vec());
         }
-        let plain = rewrite(self.plain(), self.format, &self.table, &stored_changes)?;
+        let plain = rewrite(self.plain(), &self.table, &stored_changes)?;
         match &self.decoded {
-            Some(decoded) => decoded.encode_changed(&self.file, &plain),
+            Some(decoded) => Ok(decoded.encode_changed(&self.file, &plain)?),
             None => Ok(plain),
         }
     }
@@ -131,19 +132,19 @@ impl<'a> Archive<'a> {
     /// A member's stored bytes, and their decoding if it is compressed on its own.
     fn load(&self, index: usize) -> Result<(&[u8], Option<Decoded>), Error> {
         let count = self.members().len();
-        let member = self.members().get(index).ok_or(Error::NoSuchMember { index, count })?;
+        let path = self.members().get(index).ok_or(Error::NoSuchMember { index, count })?;
         let stored = &self.plain()[self.table.extents[index].range.clone()];
         let decoded = self
             .own_compression(index, stored)
             .map(|kind| kind.decode(stored))
             .transpose()
-            .map_err(|cause| Error::InMember { path: member.path.clone(), cause: cause.into() })?;
+            .map_err(|cause| Error::InMember { path: path.clone(), cause: cause.into() })?;
         Ok((stored, decoded))
     }
 
     /// Some packers set the compressed flag on plain data, so the signature of `stored` decides.
     fn own_compression(&self, index: usize, stored: &[u8]) -> Option<Compression> {
-        let is_marked = self.members()[index].compressed;
+        let is_marked = self.table.extents[index].is_compressed;
         Compression::of(stored).filter(|&kind| is_marked && kind != Compression::Lz11)
     }
 }
@@ -151,7 +152,7 @@ impl<'a> Archive<'a> {
 impl fmt::Debug for Archive<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Archive")
-            .field("format", &self.format)
+            .field("format", &self.table.format)
             .field("compression", &self.decoded.as_ref().map(|decoded| decoded.compression))
             .field("members", &self.members())
             .finish_non_exhaustive()

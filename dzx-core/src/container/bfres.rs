@@ -6,17 +6,19 @@ use binrw::{BinRead, Endian::Big};
 use encoding_rs::UTF_8;
 
 use super::{
-    Error,
-    rewritten::Rewritten,
-    table::{Extent, Member, Record, Table, check_declared_size, span},
+    Error, Format,
+    table::{Extent, Rewritten, Table, check_declared_size, read, span},
 };
 
+const HEADER_LEN: usize = 0x6C;
+const ENTRY_LEN: usize = 16;
+const FILE_RECORD_LEN: usize = 8;
 const FILE_SIZE_AT: usize = 0x0C;
 const STRINGS_AT: usize = 0x1C;
 const GROUPS_AT: usize = 0x20;
 const EMBEDDED_GROUP_AT: usize = 0x4C;
 /// A group's length and count, and the root of its search tree.
-const GROUP_HEADER_SIZE: usize = 0x18;
+const GROUP_HEADER_LEN: usize = 0x18;
 const ENTRY_NAME_AT: usize = 8;
 const ENTRY_FILE_AT: usize = 12;
 const FILE_RECORD_SIZE_AT: usize = 4;
@@ -36,11 +38,6 @@ struct Header {
     embedded_count: u16,
 }
 
-impl Record for Header {
-    const NAME: &str = "the BFRES header";
-    const SIZE: usize = 0x6C;
-}
-
 #[derive(BinRead)]
 struct Entry {
     #[br(pad_before = 8)]
@@ -48,20 +45,10 @@ struct Entry {
     file: i32,
 }
 
-impl Record for Entry {
-    const NAME: &str = "a BFRES entry";
-    const SIZE: usize = 16;
-}
-
 #[derive(BinRead)]
 struct EmbeddedFile {
     data: i32,
     size: u32,
-}
-
-impl Record for EmbeddedFile {
-    const NAME: &str = "a BFRES file record";
-    const SIZE: usize = 8;
 }
 
 fn follow(field: usize, offset: i32) -> Result<usize, Error> {
@@ -71,35 +58,36 @@ fn follow(field: usize, offset: i32) -> Result<usize, Error> {
 }
 
 pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
-    let header = Header::at(file, 0, Big)?;
+    let header: Header = read(file, "the BFRES header", 0..HEADER_LEN, Big)?;
     if header.byte_order != 0xFEFF {
         return Err(Error::ForeignBfres);
     }
     check_declared_size(file, header.file_size)?;
     let alignment = header.alignment.clamp(32, 0x2000).next_power_of_two() as usize;
-    let mut table = Table::new(Big, 0..header.file_size as usize, alignment);
-    table.claim(file, Header::NAME, 0..Header::SIZE)?;
+    let mut table = Table::new(Format::Bfres, Big, 0..header.file_size as usize, alignment);
+    table.claim(file, "the BFRES header", 0..HEADER_LEN)?;
     let strings = span(follow(STRINGS_AT, header.strings)?, header.strings_size as usize);
     table.claim(file, "the BFRES string table", strings)?;
     for (field, offset) in (GROUPS_AT..).step_by(4).zip(header.groups) {
-        table.claim(file, "a BFRES group", span(follow(field, offset)?, GROUP_HEADER_SIZE))?;
+        table.claim(file, "a BFRES group", span(follow(field, offset)?, GROUP_HEADER_LEN))?;
     }
 
     let [.., embedded] = header.groups;
     if embedded == 0 {
         return Ok(table);
     }
-    let first = follow(EMBEDDED_GROUP_AT, embedded)? + GROUP_HEADER_SIZE;
-    let entries = span(first, usize::from(header.embedded_count) * Entry::SIZE);
+    let first = follow(EMBEDDED_GROUP_AT, embedded)? + GROUP_HEADER_LEN;
+    let entries = span(first, usize::from(header.embedded_count) * ENTRY_LEN);
     table.claim(file, "the BFRES table of embedded files", entries.clone())?;
-    for at in entries.step_by(Entry::SIZE) {
-        let entry = Entry::at(file, at, Big)?;
+    for at in entries.step_by(ENTRY_LEN) {
+        let entry: Entry = read(file, "a BFRES entry", span(at, ENTRY_LEN), Big)?;
         let path = table.path(file, "", follow(at + ENTRY_NAME_AT, entry.name)?, UTF_8)?;
         let record = follow(at + ENTRY_FILE_AT, entry.file)?;
-        let stored = EmbeddedFile::at(file, record, Big)?;
-        table.claim(file, EmbeddedFile::NAME, span(record, EmbeddedFile::SIZE))?;
+        let stored: EmbeddedFile =
+            read(file, "a BFRES file record", span(record, FILE_RECORD_LEN), Big)?;
+        table.claim(file, "a BFRES file record", span(record, FILE_RECORD_LEN))?;
         let range = span(follow(record, stored.data)?, stored.size as usize);
-        table.add(file, Member { path, compressed: false }, Extent { range, record })?;
+        table.add(file, path, Extent { range, record, is_compressed: false })?;
     }
     Ok(table)
 }

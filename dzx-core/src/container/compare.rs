@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Archive, Error, MAX_DEPTH};
+use super::{Archive, MAX_DEPTH};
+use crate::diagnostic::Cause;
 
 /// A member that only one archive has, or that has other bytes in each.
 pub(crate) struct MemberDifference {
@@ -13,20 +14,20 @@ pub(crate) struct MemberDifference {
 }
 
 /// Pairs members by path, in any letter case, and looks into those that are archives.
-pub(crate) fn compare(old: &[u8], new: &[u8]) -> Result<Vec<MemberDifference>, Error> {
+pub(crate) fn compare(old: &[u8], new: &[u8]) -> Result<Vec<MemberDifference>, Cause> {
     compare_within(old, new, 0)
 }
 
-fn compare_within(old: &[u8], new: &[u8], depth: usize) -> Result<Vec<MemberDifference>, Error> {
+fn compare_within(old: &[u8], new: &[u8], depth: usize) -> Result<Vec<MemberDifference>, Cause> {
     let (old, new) = (Archive::open(old)?, Archive::open(new)?);
     let mut unpaired = HashMap::<_, Vec<_>>::new();
-    for (index, member) in old.members().iter().enumerate().rev() {
-        unpaired.entry(member.path.to_lowercase()).or_default().push(index);
+    for (index, path) in old.members().iter().enumerate().rev() {
+        unpaired.entry(path.to_lowercase()).or_default().push(index);
     }
     let mut differences = Vec::new();
-    for (index, member) in new.members().iter().enumerate() {
-        let whole = |in_old| MemberDifference { path: member.path.clone(), in_old, in_new: true };
-        let Some(partner) = unpaired.get_mut(&member.path.to_lowercase()).and_then(Vec::pop) else {
+    for (index, path) in new.members().iter().enumerate() {
+        let whole = |in_old| MemberDifference { path: path.clone(), in_old, in_new: true };
+        let Some(partner) = unpaired.get_mut(&path.to_lowercase()).and_then(Vec::pop) else {
             differences.push(whole(false));
             continue;
         };
@@ -35,22 +36,19 @@ fn compare_within(old: &[u8], new: &[u8], depth: usize) -> Result<Vec<MemberDiff
             continue;
         }
         match (depth < MAX_DEPTH).then(|| compare_within(&before, &after, depth + 1)) {
-            Some(Ok(inner)) => {
-                differences.extend(inner.into_iter().map(|it| MemberDifference {
-                    path: format!("{}/{}", member.path, it.path),
-                    ..it
-                }))
-            }
+            Some(Ok(inner)) => differences.extend(
+                inner
+                    .into_iter()
+                    .map(|it| MemberDifference { path: format!("{path}/{}", it.path), ..it }),
+            ),
             _ => differences.push(whole(true)),
         }
     }
     let mut removed: Vec<_> = unpaired.into_values().flatten().collect();
     removed.sort_unstable();
-    let path = |index: usize| old.members()[index].path.clone();
-    differences.extend(removed.into_iter().map(|it| MemberDifference {
-        path: path(it),
-        in_old: true,
-        in_new: false,
-    }));
+    for index in removed {
+        let path = old.members()[index].clone();
+        differences.push(MemberDifference { path, in_old: true, in_new: false });
+    }
     Ok(differences)
 }

@@ -7,67 +7,48 @@ use super::{MAX_DEPTH, MAX_ENTRIES, MAX_PATH, MAX_SIZE};
 /// An offset counts from the start of the compressed file in errors about a stream, and from the
 /// start of the decoded archive in the others.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's message explains its fields")]
-pub enum Error {
-    /// The bytes, once decoded, are no archive that dzx knows.
+pub(crate) enum Error {
     #[error("not a RARC, U8, SARC or BFRES archive")]
     NotAnArchive,
-    /// The bytes have no compression header.
     #[error("not a Yaz0, Yay0 or LZ11 stream")]
     NotCompressed,
-    /// A BFRES file for another console.
     #[error("this BFRES file is not in the Wii U's format; take it from a Wii U dump")]
     ForeignBfres,
-    /// The data is past the size limit.
     #[error("a size of {size} bytes is over the limit of {} MiB for an archive", MAX_SIZE >> 20)]
     TooLarge { size: usize },
-    /// The archive has too many entries.
     #[error("the archive declares {count} entries, over the limit of {MAX_ENTRIES}")]
     TooManyEntries { count: usize },
-    /// Folders are nested too deeply.
     #[error("the folder at {offset:#x} is nested more than {MAX_DEPTH} deep")]
     TooDeep { offset: usize },
-    /// A member's path is too long.
     #[error("the name at {offset:#x} makes a path of more than {MAX_PATH} bytes")]
     PathTooLong { offset: usize },
-    /// Something lies past the end of the file.
     #[error(
         "the file is cut short or damaged: {part} at {offset:#x} needs {needed} bytes, but the \
          file ends at {len:#x}"
     )]
     Cut { part: String, offset: usize, needed: usize, len: usize },
-    /// An archive's tables contradict themselves.
     #[error("the archive is damaged at {offset:#x}: {cause}")]
     Damaged { offset: usize, cause: &'static str },
-    /// A stream ends before it has produced its declared size.
     #[error(
         "the {compression} stream is cut short: it ends at {offset:#x}, before the {size} bytes \
          that it declares are decoded"
     )]
     StreamCut { compression: &'static str, offset: usize, size: usize },
-    /// A stream asks for bytes that it has not produced.
     #[error("the {compression} stream is damaged at {offset:#x}: it copies from before the start")]
     CopyBeforeStart { compression: &'static str, offset: usize },
-    /// A stream produces more than its declared size.
     #[error("the {compression} stream is damaged at {offset:#x}: it copies past its declared size")]
     CopyPastEnd { compression: &'static str, offset: usize },
-    /// A member that is compressed on its own could not be decoded or encoded.
     #[error("{path}: {cause}")]
     InMember { path: String, cause: Box<Error> },
-    /// Changing the member would change something else too.
     #[error(
         "{path} at {offset:#x} shares its bytes with {other}, so the edit would change both; \
          rebuild the archive so that each member has bytes of its own"
     )]
     Overlap { path: String, offset: usize, other: String },
-    /// The caller's index is not one of [`Archive::members`](super::Archive::members).
     #[error("there is no member {index}: the archive has {count}")]
     NoSuchMember { index: usize, count: usize },
-    /// The caller gave two replacements for one member.
     #[error("{path} is replaced twice in one change")]
     ReplacedTwice { path: String },
-    /// The new file did not read back as intended, so it was discarded.
     #[error("the changed archive did not read back as intended, so it was discarded")]
     ReadBack,
 }

@@ -8,10 +8,8 @@ mod bfres;
 mod compare;
 mod compression;
 mod error;
-mod format;
 mod rarc;
 mod rewrite;
-mod rewritten;
 mod sarc;
 mod table;
 mod u8_archive;
@@ -19,9 +17,8 @@ mod u8_archive;
 pub use archive::{Archive, is_archive};
 pub(crate) use compare::compare;
 pub use compression::decompress;
-pub use error::Error;
-pub(crate) use format::Format;
-pub use table::Member;
+use error::Error;
+use table::{Rewritten, Table};
 
 /// The largest archive or decoded stream, in bytes.
 const MAX_SIZE: usize = 256 << 20;
@@ -31,6 +28,50 @@ const MAX_DEPTH: usize = 32;
 const MAX_ENTRIES: usize = 1 << 16;
 /// The longest path of a member, in bytes.
 const MAX_PATH: usize = 1024;
+
+/// A kind of archive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    /// The archive of The Wind Waker and Twilight Princess.
+    Rarc,
+    /// The archive of Skyward Sword.
+    U8,
+    /// The archive and pack of The Wind Waker HD, in either byte order.
+    Sarc,
+    /// A Wii U resource file. Its members are its embedded files.
+    Bfres,
+}
+
+impl Format {
+    fn of(bytes: &[u8]) -> Option<Self> {
+        match bytes.first_chunk()? {
+            b"RARC" => Some(Self::Rarc),
+            b"\x55\xAA\x38\x2D" => Some(Self::U8),
+            b"SARC" => Some(Self::Sarc),
+            b"FRES" => Some(Self::Bfres),
+            _ => None,
+        }
+    }
+
+    fn read_table(self, bytes: &[u8]) -> Result<Table, Error> {
+        match self {
+            Self::Rarc => rarc::read_table(bytes),
+            Self::U8 => u8_archive::read_table(bytes),
+            Self::Sarc => sarc::read_table(bytes),
+            Self::Bfres => bfres::read_table(bytes),
+        }
+    }
+
+    /// Brings the offsets and sizes in `new` up to date with where its members now lie.
+    fn update_table(self, table: &Table, new: &mut Rewritten) {
+        match self {
+            Self::Rarc => rarc::update_table(table, new),
+            Self::U8 => u8_archive::update_table(table, new),
+            Self::Sarc => sarc::update_table(table, new),
+            Self::Bfres => bfres::update_table(table, new),
+        }
+    }
+}
 
 fn check_size(size: usize) -> Result<(), Error> {
     if size > MAX_SIZE { Err(Error::TooLarge { size }) } else { Ok(()) }

@@ -4,11 +4,14 @@ use binrw::{BinRead, Endian::Big};
 use encoding_rs::SHIFT_JIS;
 
 use super::{
-    Error, MAX_DEPTH,
-    rewritten::Rewritten,
-    table::{Extent, Member, Record, Table, check_declared_size, checked_count, past, span},
+    Error, Format, MAX_DEPTH,
+    table::{Extent, Rewritten, Table, check_declared_size, checked_count, past, read, span},
 };
 
+const HEADER_LEN: usize = 0x20;
+const INFO_LEN: usize = 0x20;
+const NODE_LEN: usize = 0x10;
+const ENTRY_LEN: usize = 0x14;
 const FILE_SIZE_AT: usize = 0x04;
 const DATA_SIZE_AT: usize = 0x10;
 /// Each place that a member can load to (main memory, audio memory, left on disc): its flag, and
@@ -30,11 +33,6 @@ struct Header {
     data_size: u32,
 }
 
-impl Record for Header {
-    const NAME: &str = "the RARC header";
-    const SIZE: usize = 0x20;
-}
-
 /// Its offsets, and the header's data offset, count from its own start.
 #[derive(BinRead)]
 struct Info {
@@ -46,21 +44,11 @@ struct Info {
     name_offset: u32,
 }
 
-impl Record for Info {
-    const NAME: &str = "the RARC info block";
-    const SIZE: usize = 0x20;
-}
-
 #[derive(BinRead)]
 struct Node {
     #[br(pad_before = 10)]
     entry_count: u16,
     first_entry: u32,
-}
-
-impl Record for Node {
-    const NAME: &str = "a RARC folder";
-    const SIZE: usize = 0x10;
 }
 
 #[derive(BinRead)]
@@ -70,11 +58,6 @@ struct Entry {
     /// A file's offset in the data, or a folder's node.
     target: u32,
     size: u32,
-}
-
-impl Record for Entry {
-    const NAME: &str = "a RARC entry";
-    const SIZE: usize = 0x14;
 }
 
 impl Entry {
@@ -94,18 +77,18 @@ struct Walk<'a> {
 }
 
 pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
-    let header = Header::at(file, 0, Big)?;
+    let header: Header = read(file, "the RARC header", 0..HEADER_LEN, Big)?;
     check_declared_size(file, header.file_size)?;
     let base = header.info_offset as usize;
-    let info = Info::at(file, base, Big)?;
+    let info: Info = read(file, "the RARC info block", span(base, INFO_LEN), Big)?;
     let (nodes, node_count) = (past(base, info.node_offset), checked_count(info.node_count)?);
     let (entries, entry_count) = (past(base, info.entry_offset), checked_count(info.entry_count)?);
 
     let data = span(past(base, header.data_offset), header.data_size as usize);
-    let mut table = Table::new(Big, data, 32);
-    table.claim(file, Info::NAME, span(base, Info::SIZE))?;
-    table.claim(file, "the RARC folder table", span(nodes, node_count * Node::SIZE))?;
-    table.claim(file, "the RARC entry table", span(entries, entry_count * Entry::SIZE))?;
+    let mut table = Table::new(Format::Rarc, Big, data, 32);
+    table.claim(file, "the RARC info block", span(base, INFO_LEN))?;
+    table.claim(file, "the RARC folder table", span(nodes, node_count * NODE_LEN))?;
+    table.claim(file, "the RARC entry table", span(entries, entry_count * ENTRY_LEN))?;
 
     let mut walk = Walk {
         file,
@@ -129,8 +112,8 @@ impl Walk<'_> {
         }
         let faults = ["a folder is missing from the table", "a folder loops or is listed twice"];
         visit(&mut self.seen_nodes, index, link, faults)?;
-        let offset = self.nodes + index * Node::SIZE;
-        let node = Node::at(self.file, offset, Big)?;
+        let offset = self.nodes + index * NODE_LEN;
+        let node: Node = read(self.file, "a RARC folder", span(offset, NODE_LEN), Big)?;
 
         for index in span(node.first_entry as usize, node.entry_count.into()) {
             let faults = ["a folder runs past the last entry", "two folders list the same entry"];
@@ -139,8 +122,7 @@ impl Walk<'_> {
             let name = past(self.names, entry.flags_and_name & 0xFF_FFFF);
             let child = self.table.path(self.file, path, name, SHIFT_JIS)?;
             if !entry.has(FOLDER) {
-                let member = Member { path: child, compressed: entry.has(COMPRESSED) };
-                self.table.add(self.file, member, extent)?;
+                self.table.add(self.file, child, extent)?;
             } else if !matches!(&child[path.len()..], "." | "..") {
                 self.folder(entry.target as usize, extent.record, &(child + "/"), depth + 1)?;
             }
@@ -162,10 +144,11 @@ impl Walk<'_> {
     }
 
     fn entry(&self, index: usize) -> Result<(Entry, Extent), Error> {
-        let record = self.entries + index * Entry::SIZE;
-        let entry = Entry::at(self.file, record, Big)?;
+        let record = self.entries + index * ENTRY_LEN;
+        let entry: Entry = read(self.file, "a RARC entry", span(record, ENTRY_LEN), Big)?;
         let range = span(past(self.table.data.start, entry.target), entry.size as usize);
-        Ok((entry, Extent { range, record }))
+        let is_compressed = entry.has(COMPRESSED);
+        Ok((entry, Extent { range, record, is_compressed }))
     }
 }
 

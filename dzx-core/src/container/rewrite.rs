@@ -4,8 +4,7 @@ use std::{borrow::Cow, ops::Range};
 
 use super::{
     Error, Format, bfres, check_size,
-    rewritten::Rewritten,
-    table::{Extent, Table},
+    table::{Extent, Rewritten, Table},
 };
 
 /// What a last member is padded to, if it is padded at all.
@@ -15,39 +14,29 @@ const END_ALIGNMENT: usize = 32;
 pub(super) type Changes<'a> = [Option<Cow<'a, [u8]>>];
 
 /// The whole archive, with `changes` made.
-pub(super) fn rewrite(
-    file: &[u8],
-    format: Format,
-    table: &Table,
-    changes: &Changes,
-) -> Result<Vec<u8>, Error> {
+pub(super) fn rewrite(file: &[u8], table: &Table, changes: &Changes) -> Result<Vec<u8>, Error> {
     let mut order: Vec<usize> = (0..table.extents.len()).collect();
     order.sort_by_key(|&index| (table.extents[index].range.start, table.extents[index].range.end));
     // From here on `order` holds only what takes up room, or is about to.
     let (order, empty): (Vec<_>, Vec<_>) = order
         .into_iter()
         .partition(|&index| changes[index].is_some() || !table.extents[index].range.is_empty());
-    refuse_overlaps(format, table, changes, &order)?;
+    refuse_overlaps(table, changes, &order)?;
 
-    let mut new = place_members(file, format, table, changes, &order);
+    let mut new = place_members(file, table, changes, &order);
     place_empty_members(table, &order, &empty, &mut new);
     check_size(new.bytes.len())?;
-    format.update_table(table, &mut new);
+    table.format.update_table(table, &mut new);
     refuse_tables_in_members(file, table, changes, &new)?;
-    if reads_back(format, table, changes, &new) { Ok(new.bytes) } else { Err(Error::ReadBack) }
+    if reads_back(table, changes, &new) { Ok(new.bytes) } else { Err(Error::ReadBack) }
 }
 
-fn refuse_overlaps(
-    format: Format,
-    table: &Table,
-    changes: &Changes,
-    order: &[usize],
-) -> Result<(), Error> {
+fn refuse_overlaps(table: &Table, changes: &Changes, order: &[usize]) -> Result<(), Error> {
     let range = |index: usize| &table.extents[index].range;
     let mut farthest: Option<usize> = None;
     for &index in order {
         let changed = changes[index].is_some();
-        if changed && format != Format::Bfres && range(index).start < table.tables_end {
+        if changed && table.format != Format::Bfres && range(index).start < table.tables_end {
             return Err(overlap(table, index, None));
         }
         if let Some(earlier) = farthest.filter(|&other| range(other).end > range(index).start) {
@@ -84,7 +73,7 @@ fn refuse_tables_in_members(
 
 /// The error for an extent that overlaps another, or else the tables.
 fn overlap(table: &Table, index: usize, other: Option<usize>) -> Error {
-    let name = |index: usize| table.members.get(index).map_or("an unlisted file", |m| &m.path);
+    let name = |index: usize| table.members.get(index).map_or("an unlisted file", String::as_str);
     Error::Overlap {
         path: name(index).to_owned(),
         offset: table.extents[index].range.start,
@@ -92,14 +81,9 @@ fn overlap(table: &Table, index: usize, other: Option<usize>) -> Error {
     }
 }
 
-fn place_members(
-    file: &[u8],
-    format: Format,
-    table: &Table,
-    changes: &Changes,
-    order: &[usize],
-) -> Rewritten {
-    let movable_from = if format == Format::Bfres { bfres::movable_from(file, table) } else { 0 };
+fn place_members(file: &[u8], table: &Table, changes: &Changes, order: &[usize]) -> Rewritten {
+    let movable_from =
+        if table.format == Format::Bfres { bfres::movable_from(file, table) } else { 0 };
     let most_added: usize = changes.iter().flatten().map(|data| data.len() + table.alignment).sum();
     let mut bytes = Vec::with_capacity(file.len() + most_added);
     let mut places: Vec<_> = table.extents.iter().map(|extent| extent.range.clone()).collect();
@@ -121,7 +105,7 @@ fn place_members(
             Some(next) => repad(old.len(), next - old.end, data.len(), table.alignment),
             None => {
                 let gap = table.data.end.min(file.len()).saturating_sub(old.end);
-                let padded = gap > 0 || pads_last_member(format, table, old);
+                let padded = gap > 0 || pads_last_member(table, old);
                 repad(old.len(), gap, data.len(), if padded { END_ALIGNMENT } else { 1 })
             }
         };
@@ -148,9 +132,9 @@ fn place_members(
 
 /// Whether to pad a last member that has no padding to go by. RARC packers pad it and the others
 /// do not, unless an empty member follows.
-fn pads_last_member(format: Format, table: &Table, last: &Range<usize>) -> bool {
+fn pads_last_member(table: &Table, last: &Range<usize>) -> bool {
     let is_followed = table.extents.iter().any(|extent| extent.range.start > last.start);
-    is_followed || format == Format::Rarc && last.len().is_multiple_of(END_ALIGNMENT)
+    is_followed || table.format == Format::Rarc && last.len().is_multiple_of(END_ALIGNMENT)
 }
 
 /// How much of the `gap` after a member is its padding, and how much padding its new length needs
@@ -180,12 +164,14 @@ fn place_empty_members(table: &Table, order: &[usize], empty: &[usize], new: &mu
 }
 
 /// Verifies the result, since updating a table that overlaps another, or a member, corrupts it.
-fn reads_back(format: Format, table: &Table, changes: &Changes, new: &Rewritten) -> bool {
+fn reads_back(table: &Table, changes: &Changes, new: &Rewritten) -> bool {
     let holds = |(data, place): (&Option<Cow<[u8]>>, &Range<usize>)| {
         data.as_deref().is_none_or(|data| new.bytes[place.clone()] == *data)
     };
-    format.read_table(&new.bytes).is_ok_and(|read| {
+    let is_same = |(old, new): (&Extent, &Extent)| old.is_compressed == new.is_compressed;
+    table.format.read_table(&new.bytes).is_ok_and(|read| {
         read.members == table.members
+            && table.extents.iter().zip(&read.extents).all(is_same)
             && read.extents.iter().map(|extent| &extent.range).eq(&new.places)
             && changes.iter().zip(&new.places).all(holds)
     })

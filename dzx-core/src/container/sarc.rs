@@ -4,17 +4,18 @@ use binrw::{BinRead, Endian};
 use encoding_rs::UTF_8;
 
 use super::{
-    Error,
-    rewritten::Rewritten,
-    table::{Extent, Member, Record, Table, check_declared_size, past, span},
+    Error, Format,
+    table::{Extent, Rewritten, Table, check_declared_size, past, read, span},
 };
 
+const HEADER_LEN: usize = 0x20;
+const NODE_LEN: usize = 16;
 const BYTE_ORDER_AT: usize = 6;
 const FILE_SIZE_AT: usize = 8;
 const NODE_TAG_AT: usize = 0x14;
 const NODE_START_AT: usize = 8;
 const NODE_END_AT: usize = 12;
-const NAMES_HEADER_SIZE: usize = 8;
+const NAMES_HEADER_LEN: usize = 8;
 /// The file does not say what its members need, so keep the most that any is known to.
 const ALIGNMENT: usize = 0x2000;
 
@@ -30,11 +31,6 @@ struct Header {
     count: u16,
 }
 
-impl Record for Header {
-    const NAME: &str = "the SARC header";
-    const SIZE: usize = 0x20;
-}
-
 #[derive(BinRead)]
 struct Node {
     hash: u32,
@@ -42,11 +38,6 @@ struct Node {
     name: u32,
     start: u32,
     end: u32,
-}
-
-impl Record for Node {
-    const NAME: &str = "a SARC node";
-    const SIZE: usize = 16;
 }
 
 pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
@@ -58,19 +49,19 @@ pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
             return Err(Error::Damaged { offset: BYTE_ORDER_AT, cause });
         }
     };
-    let header = Header::at(file, 0, endian)?;
+    let header: Header = read(file, "the SARC header", 0..HEADER_LEN, endian)?;
     check_declared_size(file, header.file_size)?;
     if &header.node_tag != b"SFAT" {
         return Err(Error::Damaged { offset: NODE_TAG_AT, cause: "the SFAT table is missing" });
     }
     let data = header.data_offset as usize;
-    let nodes = span(Header::SIZE, usize::from(header.count) * Node::SIZE);
-    let names = nodes.end + NAMES_HEADER_SIZE;
-    let mut table = Table::new(endian, data..header.file_size as usize, ALIGNMENT);
+    let nodes = span(HEADER_LEN, usize::from(header.count) * NODE_LEN);
+    let names = nodes.end + NAMES_HEADER_LEN;
+    let mut table = Table::new(Format::Sarc, endian, data..header.file_size as usize, ALIGNMENT);
     table.claim(file, "the SARC node table", nodes.start..names)?;
 
-    for record in nodes.step_by(Node::SIZE) {
-        let node = Node::at(file, record, endian)?;
+    for record in nodes.step_by(NODE_LEN) {
+        let node: Node = read(file, "a SARC node", span(record, NODE_LEN), endian)?;
         if node.end < node.start {
             return Err(Error::Damaged { offset: record, cause: "a member ends before it starts" });
         }
@@ -78,8 +69,12 @@ pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
             0 => format!("{:08X}", node.hash),
             name => table.path(file, "", past(names, (name & 0xFF_FFFF) * 4), UTF_8)?,
         };
-        let extent = Extent { range: past(data, node.start)..past(data, node.end), record };
-        table.add(file, Member { path, compressed: false }, extent)?;
+        let extent = Extent {
+            range: past(data, node.start)..past(data, node.end),
+            record,
+            is_compressed: false,
+        };
+        table.add(file, path, extent)?;
     }
     Ok(table)
 }

@@ -1,36 +1,25 @@
-//! An archive's table of members, in a form common to all formats, and bounds-checked reads.
+//! An archive's table of members, in a form common to all formats, and the reads and writes of its fields.
 
 use std::{io::Cursor, ops::Range};
 
 use binrw::{BinRead, Endian};
 use encoding_rs::Encoding;
 
-use super::{Error, MAX_ENTRIES, MAX_PATH};
-
-/// A file in an archive.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Member {
-    /// Its folders and name, joined by `/`, without the root's name: `dzr/room.dzr`.
-    ///
-    /// A name that is not valid text has its bytes beyond ASCII written as `%XX`. Paths come from
-    /// the file: two may be equal, and one may hold `..` or control characters.
-    pub path: String,
-    /// Whether the archive marks it as compressed on its own.
-    pub compressed: bool,
-}
+use super::{Error, Format, MAX_ENTRIES, MAX_PATH};
 
 /// Where a file's bytes are stored.
-#[derive(Debug, PartialEq, Eq)]
 pub(super) struct Extent {
     pub range: Range<usize>,
     /// The offset of the record that points to them.
     pub record: usize,
+    /// The archive marks them as compressed on their own.
+    pub is_compressed: bool,
 }
 
-#[derive(Debug)]
 pub(super) struct Table {
-    pub members: Vec<Member>,
+    pub format: Format,
+    /// The path of each member.
+    pub members: Vec<String>,
     /// One for each member, then any that no folder lists, which must still move with the rest.
     pub extents: Vec<Extent>,
     pub endian: Endian,
@@ -43,17 +32,18 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn new(endian: Endian, data: Range<usize>, alignment: usize) -> Self {
-        Self { members: Vec::new(), extents: Vec::new(), endian, tables_end: 0, data, alignment }
+    pub fn new(format: Format, endian: Endian, data: Range<usize>, alignment: usize) -> Self {
+        let (members, extents) = Default::default();
+        Self { format, members, extents, endian, tables_end: 0, data, alignment }
     }
 
     /// Lists a member, once its bytes are known to lie inside `file`.
-    pub fn add(&mut self, file: &[u8], member: Member, extent: Extent) -> Result<(), Error> {
+    pub fn add(&mut self, file: &[u8], path: String, extent: Extent) -> Result<(), Error> {
         if extent.range.end > file.len() {
-            let part = format!("member {}", member.path);
+            let part = format!("member {path}");
             return Err(Error::cut(part, extent.range.start, extent.range.len(), file));
         }
-        self.members.push(member);
+        self.members.push(path);
         self.extents.push(extent);
         Ok(())
     }
@@ -99,16 +89,19 @@ fn escaped(&byte: &u8) -> String {
     if byte.is_ascii() { char::from(byte).into() } else { format!("%{byte:02X}") }
 }
 
-/// A header or table row of fixed size.
-pub(super) trait Record: for<'a> BinRead<Args<'a> = ()> {
-    const NAME: &str;
-    const SIZE: usize;
-
-    fn at(file: &[u8], offset: usize, endian: Endian) -> Result<Self, Error> {
-        file.get(span(offset, Self::SIZE))
-            .and_then(|bytes| Self::read_options(&mut Cursor::new(bytes), endian, ()).ok())
-            .ok_or_else(|| Error::cut(Self::NAME, offset, Self::SIZE, file))
-    }
+/// Parses the header or table row that lies in `range`. `part` names it in an error.
+pub(super) fn read<T>(
+    file: &[u8],
+    part: &str,
+    range: Range<usize>,
+    endian: Endian,
+) -> Result<T, Error>
+where
+    T: for<'a> BinRead<Args<'a> = ()>,
+{
+    file.get(range.clone())
+        .and_then(|bytes| T::read_options(&mut Cursor::new(bytes), endian, ()).ok())
+        .ok_or_else(|| Error::cut(part, range.start, range.len(), file))
 }
 
 /// `len` bytes from `start`. A sum too large for the machine lies outside every file.
@@ -132,4 +125,47 @@ pub(super) fn check_declared_size(file: &[u8], declared: u32) -> Result<(), Erro
         return Err(Error::cut("the archive", 0, declared as usize, file));
     }
     Ok(())
+}
+
+/// An archive whose members have moved, and whose tables are still out of date.
+pub(super) struct Rewritten {
+    pub bytes: Vec<u8>,
+    /// By extent, how much more room it takes, padding included.
+    pub growth: Vec<isize>,
+    /// By extent, its new byte range.
+    pub places: Vec<Range<usize>>,
+    pub endian: Endian,
+}
+
+impl Rewritten {
+    /// Each extent whose start or size has changed, with its new place.
+    pub fn moved<'t>(&self, table: &'t Table) -> Vec<(&'t Extent, Range<usize>)> {
+        let all = table.extents.iter().zip(self.places.iter().cloned());
+        all.filter(|(extent, place)| extent.range != *place).collect()
+    }
+
+    pub fn total_growth(&self) -> isize {
+        self.growth.iter().sum()
+    }
+
+    /// The 32-bit field at `offset`.
+    pub fn get(&self, offset: usize) -> usize {
+        let field = std::array::from_fn(|index| self.bytes[offset + index]);
+        match self.endian {
+            Endian::Big => u32::from_be_bytes(field) as usize,
+            Endian::Little => u32::from_le_bytes(field) as usize,
+        }
+    }
+
+    pub fn set(&mut self, offset: usize, value: usize) {
+        let field = match self.endian {
+            Endian::Big => (value as u32).to_be_bytes(),
+            Endian::Little => (value as u32).to_le_bytes(),
+        };
+        self.bytes[offset..offset + field.len()].copy_from_slice(&field);
+    }
+
+    pub fn grow(&mut self, offset: usize, growth: isize) {
+        self.set(offset, self.get(offset).saturating_add_signed(growth));
+    }
 }

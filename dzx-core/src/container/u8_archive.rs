@@ -4,11 +4,12 @@ use binrw::{BinRead, Endian::Big};
 use encoding_rs::SHIFT_JIS;
 
 use super::{
-    Error, MAX_DEPTH,
-    rewritten::Rewritten,
-    table::{Extent, Member, Record, Table, checked_count, past, span},
+    Error, Format, MAX_DEPTH,
+    table::{Extent, Rewritten, Table, checked_count, past, read, span},
 };
 
+const HEADER_LEN: usize = 0x20;
+const NODE_LEN: usize = 12;
 const NODE_OFFSET_AT: usize = 4;
 const NODE_SIZE_AT: usize = 8;
 
@@ -20,11 +21,6 @@ struct Header {
     data_offset: u32,
 }
 
-impl Record for Header {
-    const NAME: &str = "the U8 header";
-    const SIZE: usize = 0x20;
-}
-
 #[derive(BinRead)]
 struct Node {
     kind_and_name: u32,
@@ -33,33 +29,30 @@ struct Node {
     size: u32,
 }
 
-impl Record for Node {
-    const NAME: &str = "a U8 node";
-    const SIZE: usize = 12;
-}
-
 pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
-    let header = Header::at(file, 0, Big)?;
+    let header: Header = read(file, "the U8 header", 0..HEADER_LEN, Big)?;
     let first = header.node_offset as usize;
-    let count = checked_count(Node::at(file, first, Big)?.size)?;
-    let nodes = span(first, count * Node::SIZE);
+    let node_at = |offset| read::<Node>(file, "a U8 node", span(offset, NODE_LEN), Big);
+    let count = checked_count(node_at(first)?.size)?;
+    let nodes = span(first, count * NODE_LEN);
     let names = nodes.end;
-    let mut table = Table::new(Big, header.data_offset as usize..file.len(), 32);
+    let mut table = Table::new(Format::U8, Big, header.data_offset as usize..file.len(), 32);
     table.claim(file, "the U8 node table", nodes)?;
 
     let mut open_folders: Vec<(usize, String)> = Vec::new();
     for index in 1..count {
         while open_folders.pop_if(|(end, _)| *end <= index).is_some() {}
         let (end, folder) = open_folders.last().map_or((count, ""), |(end, path)| (*end, path));
-        let record = first + index * Node::SIZE;
-        let node = Node::at(file, record, Big)?;
+        let record = first + index * NODE_LEN;
+        let node = node_at(record)?;
         let size = node.size as usize;
         let name = past(names, node.kind_and_name & 0xFF_FFFF);
         let path = table.path(file, folder, name, SHIFT_JIS)?;
 
         if node.kind_and_name >> 24 == 0 {
-            let extent = Extent { range: span(node.offset as usize, size), record };
-            table.add(file, Member { path, compressed: false }, extent)?;
+            let extent =
+                Extent { range: span(node.offset as usize, size), record, is_compressed: false };
+            table.add(file, path, extent)?;
         } else if size <= index || size > end {
             let cause = "a folder ends before it starts or outside its parent";
             return Err(Error::Damaged { offset: record, cause });

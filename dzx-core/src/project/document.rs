@@ -115,11 +115,7 @@ impl Siblings {
             let other_bytes = archive.decoded_len().saturating_sub(found.bytes().len());
             Arc::new(ArchiveInfo {
                 other_bytes: (archive.format() == Format::Rarc).then_some(other_bytes),
-                members: archive
-                    .members()
-                    .iter()
-                    .map(|it| names::file_name(&it.path).into())
-                    .collect(),
+                members: archive.members().iter().map(|it| names::file_name(it).into()).collect(),
             })
         });
         Ok(siblings)

@@ -125,8 +125,7 @@ impl<'a> Found<'a> {
         // The games look a member up by its name alone.
         let name = names::file_name(path);
         if let Some(archive) = self.archive {
-            let index =
-                archive.members().iter().position(|it| names::ends_with_names(&it.path, name));
+            let index = archive.members().iter().position(|it| names::ends_with_names(it, name));
             let read = index.map(|index| archive.read(index)).transpose();
             return read.map_err(|cause| Error::new(&self.location, cause));
         }
@@ -248,14 +247,14 @@ impl<T> Walk<'_, T> {
         self.spend(archive.decoded_len())?;
         let mut distinct = Distinct::default();
         for (index, member) in archive.members().iter().enumerate() {
-            let is_wanted = self.kind.matches(&member.path);
-            if !is_wanted && !names::is_archive(&member.path) {
+            let is_wanted = self.kind.matches(member);
+            if !is_wanted && !names::is_archive(member) {
                 continue;
             }
             let within = Within {
                 indexes: [&outer.indexes[..], &[index]].concat(),
-                path: join(&outer.path, &member.path),
-                tree: join(&outer.tree, &distinct.claim(paths::portable(&member.path))),
+                path: join(&outer.path, member),
+                tree: join(&outer.tree, &distinct.claim(paths::portable(member))),
             };
             let info = self.mount.member_info(self.file, &within.path);
             if !if is_wanted { self.filter.fits(&info) } else { self.filter.may_be_within(&info) } {

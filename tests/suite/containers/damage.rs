@@ -1,6 +1,9 @@
 //! Damaged and oversized input gets an error that names the cause, and never a panic.
 
-use dzx_core::container::{Archive, Error, decompress, is_archive};
+use dzx_core::{
+    container::{Archive, decompress, is_archive},
+    diagnostic::Cause,
+};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -29,7 +32,7 @@ fn nested(depth: usize) -> String {
     "d/".repeat(depth) + "file"
 }
 
-fn report<T>(cases: impl IntoIterator<Item = (&'static str, Result<T, Error>)>) -> String {
+fn report<T>(cases: impl IntoIterator<Item = (&'static str, Result<T, Cause>)>) -> String {
     let line =
         |(name, result): (_, Result<T, _>)| format!("{name}: {}\n", result.err().expect(name));
     cases.into_iter().map(line).collect()
@@ -106,7 +109,7 @@ fn reading_and_replacing_name_the_cause() {
 fn folders_may_nest_up_to_the_limit() {
     for build in [rarc, u8_archive] {
         let archive = Archive::open(build(&[(&nested(32), b"")])).unwrap();
-        assert_eq!(archive.members()[0].path, nested(32));
+        assert_eq!(archive.members()[0], nested(32));
     }
 }
 

@@ -12,7 +12,7 @@ use crate::repo::seeded;
 use crate::build::archive::Files;
 
 fn index_of(archive: &Archive, path: &str) -> usize {
-    archive.members().iter().position(|member| member.path == path).expect(path)
+    archive.members().iter().position(|member| member == path).expect(path)
 }
 
 /// The file with one member replaced by dzx.
@@ -25,7 +25,7 @@ fn replaced(file: &[u8], path: &str, data: &[u8]) -> Vec<u8> {
 fn contents(file: &[u8]) -> Files {
     let archive = Archive::open(file).unwrap();
     let members = archive.members().iter().enumerate();
-    sorted(members.map(|(i, m)| (m.path.clone(), archive.read(i).unwrap().into())).collect())
+    sorted(members.map(|(i, m)| (m.clone(), archive.read(i).unwrap().into())).collect())
 }
 
 fn sorted(mut files: Files) -> Files {

@@ -6,18 +6,16 @@
 mod bits;
 mod codec;
 mod decode;
-mod lz11;
 mod matcher;
 mod spans;
 mod splice;
 mod tokens;
 mod trailer;
 mod yay0;
-mod yaz0;
 
 use super::Error;
-use lz11::Lz11;
-use yaz0::Yaz0;
+use crate::diagnostic::Cause;
+use codec::{Lz11, Yaz0};
 
 /// How far back a copy can reach.
 const WINDOW: usize = 0x1000;
@@ -39,7 +37,7 @@ pub(super) enum Compression {
 ///
 /// # Errors
 /// If the bytes are no such stream, are damaged, or declare more than 256 MiB.
-pub fn decompress(bytes: &[u8]) -> Result<Vec<u8>, Error> {
+pub fn decompress(bytes: &[u8]) -> Result<Vec<u8>, Cause> {
     Ok(Compression::of(bytes).ok_or(Error::NotCompressed)?.decode(bytes)?.data)
 }
 
@@ -55,7 +53,7 @@ impl Compression {
         match bytes {
             [b'Y', b'a', b'z', b'0', ..] => Some(Self::Yaz0),
             [b'Y', b'a', b'y', b'0', ..] => Some(Self::Yay0),
-            [lz11::SIGNATURE, ..] => Some(Self::Lz11),
+            [Lz11::SIGNATURE, ..] => Some(Self::Lz11),
             _ => None,
         }
     }
@@ -64,7 +62,7 @@ impl Compression {
         let (data, index) = match self {
             Self::Yaz0 => decode::decode::<Yaz0>(stream)?,
             Self::Lz11 => decode::decode::<Lz11>(stream)?,
-            Self::Yay0 => (yay0::decode(stream, usize::MAX)?, decode::Index::default()),
+            Self::Yay0 => (yay0::decode(stream, usize::MAX)?.0, decode::Index::default()),
         };
         Ok(Decoded { compression: self, data, index })
     }
@@ -75,7 +73,7 @@ impl Compression {
         match self {
             Self::Yaz0 => decode::decode_start::<Yaz0>(head, SIGNATURE),
             Self::Lz11 => decode::decode_start::<Lz11>(head, SIGNATURE),
-            Self::Yay0 => yay0::decode(head, SIGNATURE),
+            Self::Yay0 => Ok(yay0::decode(head, SIGNATURE)?.0),
         }
     }
 }

@@ -4,21 +4,16 @@
 
 use super::{
     Error,
-    codec::Codec,
+    codec::{Codec, Yaz0},
     decode::{check_declared_size, checked_copy},
     matcher::Matcher,
     trailer::Trailer,
-    yaz0::Yaz0,
 };
 
 const HEADER_LEN: usize = 16;
 
-/// The first `limit` bytes of the data, or all of it if it is shorter.
-pub(super) fn decode(stream: &[u8], limit: usize) -> Result<Vec<u8>, Error> {
-    Ok(decode_with_end(stream, limit)?.0)
-}
-
-fn decode_with_end(stream: &[u8], limit: usize) -> Result<(Vec<u8>, usize), Error> {
+/// The first `limit` bytes of the data, or all of it if it is shorter, and where their tokens end.
+pub(super) fn decode(stream: &[u8], limit: usize) -> Result<(Vec<u8>, usize), Error> {
     let compression = "Yay0";
     let Some(&[_, size, copies, bytes]) = stream.as_chunks().0.first_chunk() else {
         return Err(Error::cut("the Yay0 header", 0, HEADER_LEN, stream));
@@ -83,10 +78,7 @@ pub(super) fn encode_like(old: &[u8], data: &[u8]) -> Result<Vec<u8>, Error> {
         out.extend_from_slice(&(word as u32).to_be_bytes());
     }
     out.extend(is_literal.chunks(8).map(pack).chain(copies).chain(bytes));
-    Trailer::of(old, decode_with_end(old, usize::MAX)?.1).write(&mut out);
-    if decode(&out, usize::MAX).is_ok_and(|read| read == data) {
-        Ok(out)
-    } else {
-        Err(Error::ReadBack)
-    }
+    Trailer::of(old, decode(old, usize::MAX)?.1).write(&mut out);
+    let reads_back = decode(&out, usize::MAX).is_ok_and(|(read, _)| read == data);
+    if reads_back { Ok(out) } else { Err(Error::ReadBack) }
 }
