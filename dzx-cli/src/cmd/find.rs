@@ -3,8 +3,8 @@
 use std::{borrow::Cow, collections::BTreeMap, path::PathBuf};
 
 use dzx_core::{
-    Kind, Schemas,
-    diagnostic::{Diagnostic, Diagnostics},
+    Kind, Schemas, Value,
+    diagnostic::Diagnostics,
     project::Location,
     query::{self, Cell, Column, EntryRef, Query},
     schema::Magic,
@@ -104,9 +104,11 @@ struct GroupReport<'a> {
 /// Cells by their columns' names. One that the entry lacks is left out.
 struct Named<'a>(Vec<(&'a str, Cells)>);
 
+#[derive(Serialize)]
+#[serde(untagged)]
 enum Cells {
-    One(Cell),
-    Many(Vec<Cell>),
+    One(Value<'static>),
+    Many(Vec<Value<'static>>),
 }
 
 impl Serialize for Named<'_> {
@@ -115,26 +117,17 @@ impl Serialize for Named<'_> {
     }
 }
 
-impl Serialize for Cells {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::One(cell) => cell.value.serialize(serializer),
-            Self::Many(cells) => serializer.collect_seq(cells.iter().map(|cell| &cell.value)),
-        }
-    }
-}
-
 impl Find {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         console.set_json(self.json);
-        let in_query = |list: Vec<Diagnostic>| Diagnostics::new("query", &self.query, list);
+        let in_query = |list| Diagnostics::new("query", &self.query, list);
         let query = Query::parse(&self.query).map_err(in_query)?;
         let (option, names) = match (&self.by, &self.fields) {
             (Some(names), _) => ("--by", &**names),
             (_, names) => ("--fields", names.as_deref().unwrap_or("pos")),
         };
         let in_names = |list| Diagnostics::new(option, names, list);
-        let named = Column::parse_list(names).map_err(in_names)?;
+        let named = query::parse_columns(names).map_err(in_names)?;
         let columns = self.columns(&query, &named);
 
         let sources: Vec<_> =
@@ -152,11 +145,7 @@ impl Find {
         if games.is_empty() {
             return Ok(());
         }
-        let mistakes: Vec<_> =
-            named.iter().filter_map(|column| column.check(&games).err()).collect();
-        if !mistakes.is_empty() {
-            return Err(in_names(mistakes).into());
-        }
+        query::check_columns(&named, &games).map_err(in_names)?;
 
         for (file, chunk) in unread {
             console.warning(format_args!(
@@ -186,8 +175,8 @@ impl Find {
         let asked = query.columns().into_iter().filter(|_| !is_chosen);
         let mut columns: Vec<Column> = Vec::new();
         for column in asked.chain(named.iter().cloned()) {
-            let is_shown = self.by.is_none() && !self.json && ADDRESS.contains(&column.name());
-            if !is_shown && columns.iter().all(|known| known.name() != column.name()) {
+            let is_shown = self.by.is_none() && !self.json && ADDRESS.contains(&column.title());
+            if !is_shown && columns.iter().all(|known| known.title() != column.title()) {
                 columns.push(column);
             }
         }
@@ -197,7 +186,7 @@ impl Find {
     fn show(&self, location: &Location, site: &EntryRef, columns: &[Column]) -> Match {
         match () {
             () if self.count => Match::Counted,
-            () if self.by.is_some() => Match::Groups(Column::groups(columns, site)),
+            () if self.by.is_some() => Match::Groups(query::groups(columns, site)),
             () if self.json => Match::Json(self.json_of(location, site, columns)),
             () => {
                 let query::Place { stage, room, kind, .. } = site.place;
@@ -210,12 +199,12 @@ impl Find {
     fn json_of(&self, location: &Location, site: &EntryRef, columns: &[Column]) -> String {
         let fields = if self.fields.is_some() {
             let named = columns.iter().filter_map(|column| {
-                let mut cells = column.cells(site);
-                let is_role = column.is_role(site);
-                Some((
-                    column.name(),
-                    if is_role { Cells::Many(cells) } else { Cells::One(cells.pop()?) },
-                ))
+                let mut values = column.cells(site).into_iter().map(|cell| cell.value);
+                let cells = match column.is_multiple(site) {
+                    true => Cells::Many(values.collect()),
+                    false => Cells::One(values.next_back()?),
+                };
+                Some((column.title(), cells))
             });
             to_json(&Named(named.collect()))
         } else {
@@ -232,12 +221,14 @@ impl Find {
     }
 
     fn print(&self, found: Vec<Match>, columns: &[Column], console: &mut Console) {
-        let (mut rows, mut groups, mut needs_file) =
-            (Vec::new(), Vec::new(), self.sources.len() > 1);
+        let (mut rows, mut groups) = (Vec::new(), BTreeMap::<_, usize>::new());
+        let mut needs_file = self.sources.len() > 1;
         for shown in found {
             match shown {
                 Match::Counted => {}
-                Match::Groups(own) => groups.extend(own),
+                Match::Groups(own) => {
+                    own.into_iter().for_each(|it| *groups.entry(it).or_default() += 1)
+                }
                 Match::Json(line) => console.json_text(&line),
                 Match::Row(row, is_unclear) => {
                     rows.push(row);
@@ -245,11 +236,12 @@ impl Find {
                 }
             }
         }
-        let names = || columns.iter().map(Column::name);
-        for (group, count) in Column::count(groups) {
+        let names = || columns.iter().map(Column::title);
+        for (group, count) in groups {
             if self.json {
-                let named =
-                    names().zip(group).filter_map(|(name, cell)| Some((name, Cells::One(cell?))));
+                let named = names()
+                    .zip(group)
+                    .filter_map(|(name, cell)| Some((name, Cells::One(cell?.value))));
                 console.json(&GroupReport { count, fields: Named(named.collect()) });
             } else {
                 let cells =
@@ -285,7 +277,7 @@ fn report<'a>(location: &'a Location, site: &EntryRef) -> Report<'a> {
         chunk: site.chunk.magic(),
         layer: site.chunk.layer(),
         index: site.index,
-        within: site.within.iter().map(|item| (item.list.name(), item.index)).collect(),
+        within: site.item_path(),
         address: site.address(),
     }
 }

@@ -1,13 +1,13 @@
 //! An entry together with where it is.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt};
 
 use crate::{
     Kind, Layout, Value,
     model::{
         layout::{Chunk, Entry},
         literal,
-        schema::{Field, Framing, GameSchema, List, Stage},
+        schema::{Field, Framing, List, Stage},
     },
     project::{Location, leading_id},
 };
@@ -37,22 +37,16 @@ pub struct EntryRef<'a> {
     /// Its index in the chunk; for the item of a list, that of the entry that owns it.
     pub index: usize,
     /// The way from that entry down to the item of a list. Empty for the entry itself.
-    pub within: Vec<Item>,
+    pub(crate) within: Vec<Item>,
     /// The entry, or the item.
     pub entry: Entry<'a>,
 }
 
 /// A step from an entry to an item of one of its lists. It displays as `points.2`.
 #[derive(Clone, Copy)]
-pub struct Item {
-    /// The list.
+pub(crate) struct Item {
     pub list: &'static List,
-    /// The item's index in it.
     pub index: usize,
-}
-
-fn stage_number(schema: &GameSchema, name: &str) -> Option<u8> {
-    leading_id(name).filter(|_| schema.about().numbered_stages)?.try_into().ok()
 }
 
 /// A value as `field` spells it, but text without its quotes.
@@ -74,8 +68,9 @@ impl<'a> Place<'a> {
     /// The place of `layout`, which is this room of this stage as far as is known.
     pub fn new(layout: &Layout, stage: Option<&'a str>, room: Option<u8>) -> Self {
         let retail = stage.and_then(|name| layout.schema().stage(name));
-        let numbered = stage.and_then(|name| stage_number(layout.schema(), name));
-        let save_slot = numbered.or_else(|| retail?.save_slot);
+        let numbered = stage.filter(|_| layout.schema().about().numbered_stages);
+        let number = numbered.and_then(|name| leading_id(name)?.try_into().ok());
+        let save_slot = number.or_else(|| retail?.save_slot);
         Self { stage, room, kind: layout.kind(), retail, save_slot }
     }
 
@@ -101,6 +96,11 @@ impl<'a> Place<'a> {
 }
 
 impl<'a> EntryRef<'a> {
+    /// For an item, each list and index on the way down from the entry that owns it.
+    pub fn item_path(&self) -> Vec<(&'static str, usize)> {
+        self.within.iter().map(|item| (item.list.name(), item.index)).collect()
+    }
+
     /// The items of its own lists.
     pub fn items(&self) -> impl Iterator<Item = EntryRef<'a>> {
         self.entry.lists().flat_map(move |(list, items)| {
@@ -159,8 +159,8 @@ impl<'a> EntryRef<'a> {
     }
 }
 
-impl std::fmt::Debug for Item {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Debug for Item {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Item({self})")
     }
 }
@@ -171,8 +171,8 @@ impl PartialEq for Item {
     }
 }
 
-impl std::fmt::Display for Item {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Item {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.list.name(), self.index)
     }
 }

@@ -53,9 +53,8 @@ impl ReferenceRules {
 /// One file of a stage.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct StageLayout<'a> {
-    /// What it holds. Its kind tells the stage file from the rooms.
+    /// Its kind tells the stage file from the rooms.
     pub layout: &'a Layout,
-    /// The number of its room.
     pub room: Option<u8>,
 }
 
@@ -66,14 +65,12 @@ pub(crate) struct EntryId {
     pub file: usize,
     /// The index of its chunk in [`Layout::chunks`].
     pub chunk: usize,
-    /// Its position in the chunk.
     pub index: usize,
 }
 
 /// What a reference leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Resolution {
-    /// This entry.
     Found(EntryId),
     /// Nothing: the index is past the end, no entry has the id, or there is no such chunk.
     Missing {
@@ -95,9 +92,7 @@ pub(crate) struct Link {
     pub from: EntryId,
     /// The way from there down to the item that holds the field.
     pub within: Vec<Item>,
-    /// The field.
     pub referral: Referral,
-    /// What it leads to.
     pub to: Resolution,
 }
 
@@ -205,18 +200,18 @@ impl<'a> Resolver<'a> {
         Ok(Self::with(files, Arc::new(rules.unwrap_or_default())))
     }
 
-    pub(crate) fn with(files: Vec<StageLayout<'a>>, rules: Arc<ReferenceRules>) -> Self {
+    pub fn with(files: Vec<StageLayout<'a>>, rules: Arc<ReferenceRules>) -> Self {
         let stage = files.iter().position(|file| file.layout.kind() == Some(Kind::Stage));
         Self { files, stage, rules, ids: Mutex::default() }
     }
 
     /// The index of the stage file.
-    pub(crate) fn stage_file(&self) -> Option<usize> {
+    pub fn stage_file(&self) -> Option<usize> {
         self.stage
     }
 
     /// The index of a room's file, which is not its map file.
-    pub(crate) fn room_file(&self, room: u8) -> Option<usize> {
+    pub fn room_file(&self, room: u8) -> Option<usize> {
         let is_it =
             |file: &StageLayout| file.room == Some(room) && file.layout.kind() != Some(Kind::Map);
         self.files.iter().position(is_it)
@@ -228,7 +223,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// What one of the references of `entry` leads to. The entry is in `chunk` of this `file`.
-    pub(crate) fn resolve(
+    pub fn resolve(
         &self,
         file: usize,
         chunk: &Chunk,
@@ -320,11 +315,10 @@ impl<'a> Resolver<'a> {
         number: i64,
         from: Option<&Chunk>,
     ) -> Resolution {
-        let Some((file, StageLayout { layout, .. })) =
-            file.and_then(|it| Some((it, self.files.get(it)?)))
-        else {
+        let Some(file) = file.filter(|&it| it < self.files.len()) else {
             return Resolution::Unknown;
         };
+        let layout = self.files[file].layout;
         let layer = from.and_then(Chunk::layer);
         let lacks_layer = |magic: &String| {
             self.rules.only_layered.contains(magic) && layout.position(magic, layer).is_none()

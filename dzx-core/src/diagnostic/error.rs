@@ -59,6 +59,11 @@ impl Cause {
         Self::Refused(why.into(), Some(remedy))
     }
 
+    pub(crate) fn no_counterpart(other: impl fmt::Display) -> Self {
+        let why = format!("no layout in {other} has the same path, or the same stage and room");
+        Self::needs(why, Remedy::Select)
+    }
+
     pub(crate) fn wrong_game(
         found: crate::Game,
         other: impl fmt::Display,

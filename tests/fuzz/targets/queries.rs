@@ -4,12 +4,12 @@
 
 use std::hint::black_box;
 
-use dzx_core::query::{Column, Place, Query};
+use dzx_core::query::{Place, Query, parse_columns};
 use dzx_fuzz::{SAMPLES, assert_locatable};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let layout = &SAMPLES[text.len() % SAMPLES.len()];
-    if let Err(mistakes) = Column::parse_list(text) {
+    if let Err(mistakes) = parse_columns(text) {
         assert_locatable(text, mistakes);
     }
     let query = match Query::parse(text) {
@@ -26,5 +26,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         assert!(Query::parse(&site.address()).unwrap().matches(site), "{}", site.address());
     }
     assert_locatable(text, query.check(&[layout.schema()]).err().unwrap_or_default());
-    assert_locatable(text, query.doubts(&[layout.schema()]));
+    assert_locatable(text, query.warnings(&[layout.schema()]));
 });

@@ -74,7 +74,7 @@ pub struct User {
     /// Its index in the chunk.
     pub index: usize,
     /// The way down to the item of a list, as in [`EntryRef::within`].
-    pub within: Vec<Item>,
+    pub(crate) within: Vec<Item>,
     /// The name of the actor or the event.
     pub name: Option<Value<'static>>,
     /// The field that holds the flag or the start of its run, unless code fixes the number.

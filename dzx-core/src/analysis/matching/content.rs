@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
-use crate::model::{
-    layout::Entry,
-    schema::{Field, Record, Shape},
+use crate::{
+    model::{
+        layout::Entry,
+        schema::{Field, Record, Shape},
+    },
+    util::bytes::until_nul,
 };
 
 /// Schemas call filler `pad`. What is merely not known to be read has another name, and counts.
@@ -23,10 +26,9 @@ pub(crate) fn write(entry: Entry, out: &mut Vec<u8>) {
         } else if is_padding(field) {
             bytes[field.bytes()].fill(0);
         } else if field.shape() == Shape::Text {
-            bytes[field.bytes()]
-                .iter_mut()
-                .skip_while(|byte| **byte != 0)
-                .for_each(|byte| *byte = 0);
+            let text = &mut bytes[field.bytes()];
+            let len = until_nul(text).len();
+            text[len..].fill(0);
         }
     }
     for list in entry.lists {
@@ -35,27 +37,15 @@ pub(crate) fn write(entry: Entry, out: &mut Vec<u8>) {
     }
 }
 
-/// The contents of several entries.
-#[derive(Default)]
-pub(crate) struct Contents {
-    bytes: Vec<u8>,
-    ends: Vec<usize>,
-}
-
-impl Contents {
-    pub fn of(entries: &[Entry]) -> Self {
-        let mut contents = Self::default();
-        for &entry in entries {
-            write(entry, &mut contents.bytes);
-            contents.ends.push(contents.bytes.len());
-        }
-        contents
+/// The contents of each of `entries`, which are kept in `buffer`.
+pub(super) fn of_all<'b>(entries: &[Entry], buffer: &'b mut Vec<u8>) -> Vec<&'b [u8]> {
+    let mut ranges = Vec::with_capacity(entries.len());
+    for &entry in entries {
+        let start = buffer.len();
+        write(entry, buffer);
+        ranges.push(start..buffer.len());
     }
-
-    pub fn get(&self, index: usize) -> &[u8] {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.bytes[start..self.ends[index]]
-    }
+    ranges.into_iter().map(|range| &buffer[range]).collect()
 }
 
 /// The bytes of a record's position; empty if it has none.

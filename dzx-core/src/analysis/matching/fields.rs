@@ -2,7 +2,10 @@
 
 use std::{borrow::Cow, ptr};
 
-use super::{NEW, OLD, content, tolerance};
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::{NEW, OLD, content};
 use crate::{
     Value,
     model::{
@@ -11,19 +14,28 @@ use crate::{
     },
 };
 
+/// How far, in steps of 1/65536 turn, an angle strays on its way through a quaternion and back.
+const MAX_DRIFT: u16 = 2;
+const HALF_TURN: u16 = 0x8000;
+
 /// A field that differs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct FieldChange {
     /// Its name: `item_id`, `pos`, or `pos.x` if no other part differs. The bits that no parameter
     /// covers are `params.rest` and `rot`, as in a dump.
+    #[serde(rename = "field")]
     pub name: Cow<'static, str>,
     /// The field; the new entry's, if that has it.
+    #[serde(skip)]
     pub field: &'static Field,
     /// The old value, unless the entry had no such field.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub old: Option<Value<'static>>,
     /// The new value, unless the entry has no such field now.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub new: Option<Value<'static>>,
     /// These are angles that mean the same turn but for rounding, as an editor may leave them.
+    #[serde(rename = "drift", skip_serializing_if = "std::ops::Not::not")]
     pub is_drift: bool,
 }
 
@@ -43,7 +55,6 @@ pub(crate) fn changes(old: Entry, new: Entry) -> Vec<FieldChange> {
     let mut changes = Vec::new();
     for field in record.fields() {
         let is_params = record.places_actors() && field.name() == "params";
-        let first = changes.len() + if is_params { params.len() } else { 0 };
         if is_params {
             changes.append(&mut params);
         }
@@ -52,31 +63,31 @@ pub(crate) fn changes(old: Entry, new: Entry) -> Vec<FieldChange> {
             part.get(&bytes[OLD]) != part.get(&bytes[NEW])
                 && !(is_other_class && part.get(&kept) == part.get(&bytes[NEW]))
         };
-        let change = |part: &'static Field| {
-            let [old, new] =
-                [OLD, NEW].map(|side| has[side].then(|| part.get(&bytes[side]).into_owned()));
-            FieldChange { name: part.name().into(), field: part, old, new, is_drift: false }
+        let changed = match has {
+            [false, false] => continue,
+            // A part is named if it alone differs.
+            [true, true] => match field.scalars().iter().filter(differs).at_most_one() {
+                Ok(None) => continue,
+                Ok(Some(part)) => part,
+                Err(_) => field,
+            },
+            _ => field,
         };
-        match has {
-            [false, false] => {}
-            [true, true] => {
-                let mut parts = field.scalars().iter().filter(differs);
-                match (parts.next(), parts.next()) {
-                    (Some(part), None) => changes.push(change(part)),
-                    (Some(_), Some(_)) => changes.push(change(field)),
-                    (None, _) => {}
-                }
-            }
-            _ => changes.push(change(field)),
+        let mut name = Cow::from(changed.name());
+        if is_params && !(old.all_params().is_empty() && new.all_params().is_empty()) {
+            name = name.replacen("params", "params.rest", 1).into();
         }
-        for change in &mut changes[first..] {
-            if is_params && !(old.all_params().is_empty() && new.all_params().is_empty()) {
-                change.name = change.name.replacen("params", "params.rest", 1).into();
-            }
-            change.is_drift = field.scalars()[0].shape() == Shape::Angle
-                && has == [true, true]
-                && tolerance::is_drift(field, [old, new], &bytes);
-        }
+        let is_drift = field.scalars()[0].shape() == Shape::Angle
+            && has == [true, true]
+            && is_drift(field, [old, new], &bytes);
+        let value = |side: usize| has[side].then(|| changed.get(&bytes[side]).into_owned());
+        changes.push(FieldChange {
+            name,
+            field: changed,
+            old: value(OLD),
+            new: value(NEW),
+            is_drift,
+        });
     }
     changes
 }
@@ -114,4 +125,25 @@ fn param_changes(old: Entry, new: Entry, bytes: &mut [Vec<u8>; 2]) -> Vec<FieldC
 /// Whether at least half of their fields agree.
 pub(crate) fn are_alike(old: Entry, new: Entry) -> bool {
     2 * changes(old, new).len() <= 1 + new.fields().count() + new.params().count()
+}
+
+/// Whether a field of angles means nearly the same turn in both, with no word of parameters touched.
+/// `bytes` are the entries' without their named parameters.
+fn is_drift(field: &Field, [old, new]: [Entry; 2], bytes: &[Vec<u8>; 2]) -> bool {
+    let parts = field.scalars();
+    let angles = |side: usize| parts.iter().map(|it| it.bits.word(&bytes[side]) as u16).collect();
+    let [before, after]: [Vec<u16>; 2] = [OLD, NEW].map(angles);
+    let holds_param = |part: &Field| {
+        old.all_params().iter().chain(new.all_params()).any(|param| param.bytes() == part.bytes())
+    };
+    let is_close = |(a, b): (&u16, &u16)| (a.wrapping_sub(*b) as i16).unsigned_abs() <= MAX_DRIFT;
+    let is_near = |angles: &[u16]| angles.iter().zip(&after).all(is_close);
+    // Each rotation has two triples of Euler angles.
+    let is_other_triple = match before[..] {
+        [x, y, z] => is_near(&[x ^ HALF_TURN, HALF_TURN.wrapping_sub(y), z ^ HALF_TURN]),
+        _ => false,
+    };
+    let keeps_params =
+        (0..parts.len()).all(|at| before[at] == after[at] || !holds_param(&parts[at]));
+    keeps_params && (is_near(&before) || is_other_triple)
 }

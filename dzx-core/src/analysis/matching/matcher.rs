@@ -5,12 +5,10 @@
 
 use std::{collections::HashMap, hash::Hash, ops::Range};
 
-use super::{
-    NEW, OLD,
-    content::{Contents, position_bytes},
-    fields,
-};
-use crate::model::layout::Entry;
+use itertools::Itertools;
+
+use super::{NEW, OLD, content, fields};
+use crate::{model::layout::Entry, util::subsequence};
 
 /// Comparisons allowed whatever the size: enough for the largest real room.
 const BASE_BUDGET: usize = 1 << 16;
@@ -18,18 +16,18 @@ const BUDGET_PER_ENTRY: usize = 2;
 
 /// How much alike two entries of a group must be to pair.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Similarity {
-    /// The key says that they are the same.
-    Identical,
+pub(super) enum Similarity {
+    /// The key is enough; they pair in order.
+    Any,
     /// The key is enough; the closest pair first.
     Closest,
     /// Half of their fields must agree as well.
     Alike,
 }
 
-pub(crate) struct Matcher<'a> {
-    pub entries: [&'a [Entry<'a>]; 2],
-    contents: &'a [Contents; 2],
+pub(super) struct Matcher<'a> {
+    entries: [&'a [Entry<'a>]; 2],
+    contents: [&'a [&'a [u8]]; 2],
     /// For each entry, the index of its partner on the other side.
     pub partners: [Vec<Option<usize>>; 2],
     budget: &'a mut Budget,
@@ -52,40 +50,25 @@ impl Budget {
 impl<'a> Matcher<'a> {
     pub fn new(
         entries: [&'a [Entry<'a>]; 2],
-        contents: &'a [Contents; 2],
+        contents: [&'a [&'a [u8]]; 2],
         budget: &'a mut Budget,
     ) -> Self {
         Self { entries, contents, partners: entries.map(|side| vec![None; side.len()]), budget }
     }
 
-    pub fn content(&self, side: usize, index: usize) -> &'a [u8] {
-        self.contents[side].get(index)
-    }
-
-    pub fn link(&mut self, old: usize, new: usize) {
+    fn link(&mut self, old: usize, new: usize) {
         self.partners[OLD][old] = Some(new);
         self.partners[NEW][new] = Some(old);
     }
 
-    /// Pairs what stayed where it was, so that duplicates keep their indexes.
-    pub fn align(&mut self, [old, new]: [Range<usize>; 2]) {
-        let in_step = old.len() == new.len();
-        let mut prefix = 0;
-        for (old, new) in old.clone().zip(new.clone()) {
-            if self.content(OLD, old) == self.content(NEW, new) {
-                self.link(old, new);
-                prefix += 1;
-            } else if !in_step {
-                break;
-            }
-        }
-        if !in_step {
-            for (old, new) in old.skip(prefix).rev().zip(new.skip(prefix).rev()) {
-                if self.content(OLD, old) != self.content(NEW, new) {
-                    break;
-                }
-                self.link(old, new);
-            }
+    /// Pairs the entries in these ranges whose contents are equal. Duplicates keep their indexes.
+    pub fn pair_equal(&mut self, [old, new]: [Range<usize>; 2]) {
+        let origins = subsequence::pair_equal(
+            &self.contents[OLD][old.clone()],
+            &self.contents[NEW][new.clone()],
+        );
+        for (new, origin) in new.zip(origins) {
+            origin.inspect(|origin| self.link(old.start + origin, new));
         }
     }
 
@@ -98,7 +81,7 @@ impl<'a> Matcher<'a> {
         self.each_group(key, |matcher, old, new| matcher.pair_group(similarity, old, new));
     }
 
-    pub fn each_group<K: Hash + Eq>(
+    fn each_group<K: Hash + Eq>(
         &mut self,
         key: impl Fn(usize, usize) -> Option<K>,
         mut pair_group: impl FnMut(&mut Self, &[usize], &[usize]),
@@ -113,20 +96,18 @@ impl<'a> Matcher<'a> {
         // A member is its group, its side and its index.
         let mut members = Vec::new();
         let mut groups = HashMap::with_capacity(unpaired(OLD).count());
-        for index in unpaired(OLD) {
+        for (index, key) in unpaired(OLD).filter_map(|index| Some((index, key(OLD, index)?))) {
             let next = groups.len();
-            members.extend(
-                key(OLD, index).map(|key| (*groups.entry(key).or_insert(next), OLD, index)),
-            );
+            members.push((*groups.entry(key).or_insert(next), OLD, index));
         }
-        if !groups.is_empty() {
-            members.extend(
-                unpaired(NEW).filter_map(|at| Some((*groups.get(&key(NEW, at)?)?, NEW, at))),
-            );
+        if groups.is_empty() {
+            return;
         }
+        members
+            .extend(unpaired(NEW).filter_map(|at| Some((*groups.get(&key(NEW, at)?)?, NEW, at))));
         members.sort_unstable();
-        let places: Vec<_> = members.iter().map(|member| member.2).collect();
-        let mut rest = &places[..];
+        let indexes: Vec<_> = members.iter().map(|member| member.2).collect();
+        let mut rest = &indexes[..];
         for group in members.chunk_by(|a, b| a.0 == b.0) {
             let both;
             (both, rest) = rest.split_at(group.len());
@@ -137,24 +118,21 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    pub fn pair_group(&mut self, similarity: Similarity, old: &[usize], new: &[usize]) {
-        if similarity == Similarity::Identical || old.len() + new.len() == 2 {
+    fn pair_group(&mut self, similarity: Similarity, old: &[usize], new: &[usize]) {
+        if similarity == Similarity::Any || old.len() + new.len() == 2 {
             return self.link_each(similarity, in_step(old, new));
         }
         if self.budget.spend(old.len().saturating_mul(new.len())) {
-            let pairs = old.iter().flat_map(|&old| new.iter().map(move |&new| (old, new)));
-            let mut pairs: Vec<_> = pairs
-                .map(|(old, new)| (self.cost(old, new), old.abs_diff(new), old, new))
-                .collect();
-            pairs.sort_unstable();
-            return self.link_each(similarity, pairs.into_iter().map(|(.., old, new)| (old, new)));
+            let ranked =
+                |(&old, &new): (&usize, &usize)| (self.cost(old, new), old.abs_diff(new), old, new);
+            let pairs = old.iter().cartesian_product(new).map(ranked).sorted_unstable();
+            return self.link_each(similarity, pairs.map(|(.., old, new)| (old, new)));
         }
         // Too many to compare: either the file's order or the order in space has probably held.
-        let sorted = [(OLD, old), (NEW, new)].map(|(side, places)| {
-            let mut places = places.to_vec();
-            places
-                .sort_by_cached_key(|&at| self.entries[side][at].position().map(|at| at.map(rank)));
-            places
+        let sorted = [(OLD, old), (NEW, new)].map(|(side, indexes)| {
+            let position =
+                |&index: &usize| self.entries[side][index].position().map(|it| it.map(rank));
+            indexes.iter().copied().sorted_by_cached_key(position).collect_vec()
         });
         let total = |[old, new]: &[&[usize]; 2]| {
             let costs = in_step(old, new).map(|(old, new)| self.cost(old, new));
@@ -180,14 +158,41 @@ impl<'a> Matcher<'a> {
     fn cost(&self, old: usize, new: usize) -> (usize, u64) {
         // Lists may be long, and their starts tell them apart.
         const MOST_BYTES: usize = 512;
-        let position = position_bytes(self.entries[OLD][old].record());
-        let [a, b] = [self.content(OLD, old), self.content(NEW, new)];
+        let position = content::position_bytes(self.entries[OLD][old].record());
+        let [a, b] = [self.contents[OLD][old], self.contents[NEW][new]];
         let bytes = a.iter().zip(b).take(MOST_BYTES).enumerate();
         let differing = bytes.filter(|(at, (a, b))| a != b && !position.contains(at)).count();
         let ends = self.entries[OLD][old].position().zip(self.entries[NEW][new].position());
         let distance: f32 = ends.map_or(0.0, |(a, b)| (0..3).map(|at| (a[at] - b[at]).abs()).sum());
         (differing + a.len().abs_diff(b.len()), u64::from(distance as u32))
     }
+}
+
+/// Aligns two lists whose order means something: for each entry of each, the index of its partner.
+pub(crate) fn align(entries: [&[Entry]; 2], budget: &mut Budget) -> [Vec<Option<usize>>; 2] {
+    let [old, new] = &mut [Vec::new(), Vec::new()];
+    let contents = [content::of_all(entries[OLD], old), content::of_all(entries[NEW], new)];
+    let mut matcher = Matcher::new(entries, [&contents[OLD], &contents[NEW]], budget);
+    matcher.pair_equal(entries.map(|side| 0..side.len()));
+
+    // What is left lies in gaps between the pairs that kept their order.
+    let kept = subsequence::longest_increasing(&matcher.partners[OLD]);
+    let gap = |side: usize, index| kept.partition_point(|pair: &[usize; 2]| pair[side] < index);
+    let pair_gap = |matcher: &mut Matcher, old: &[usize], new: &[usize]| {
+        let is_appended = old.len() < new.len() && gap(OLD, old[0]) == kept.len();
+        let in_step = old.len() == new.len() || is_appended;
+        matcher.pair_group(if in_step { Similarity::Any } else { Similarity::Closest }, old, new);
+    };
+    matcher.each_group(|side, index| Some(gap(side, index)), pair_gap);
+    matcher.pass(Similarity::Any, |_, index| Some(index));
+    matcher.partners
+}
+
+/// For each old entry, whether it has a partner that has passed, or been passed by, others.
+pub(crate) fn out_of_order(partners: &[Option<usize>]) -> Vec<bool> {
+    let mut moved: Vec<_> = partners.iter().map(Option::is_some).collect();
+    subsequence::longest_increasing(partners).into_iter().for_each(|pair| moved[pair[OLD]] = false);
+    moved
 }
 
 fn in_step<'p>(old: &'p [usize], new: &'p [usize]) -> impl Iterator<Item = (usize, usize)> + 'p {

@@ -1,17 +1,14 @@
 //! Works out which entry of one layout is which entry of another, by content.
 //!
 //! Both layouts are [normalised](normalize) and split into [pairs of tables](table_pairs). The
-//! [`matcher`] then pairs the entries of unordered tables by keys, and [`sequence`] aligns the rest.
+//! [`matcher`] then pairs the entries of unordered tables by keys, and aligns the rest as sequences.
 
 pub(crate) mod content;
 pub(crate) mod fields;
 pub(crate) mod matcher;
 pub(crate) mod normalize;
 mod pairs;
-pub(crate) mod relocation;
-pub(crate) mod sequence;
 pub(crate) mod table_pairs;
-mod tolerance;
 
 pub(crate) use fields::FieldChange;
 pub use pairs::Pairs;

@@ -3,15 +3,17 @@
 use std::ops::Range;
 
 use super::{
-    EntryPos, NEW, OLD,
-    content::{Contents, position_bytes},
-    matcher::{Budget, Matcher, Similarity},
-    normalize, sequence,
+    EntryPos, NEW, OLD, content,
+    matcher::{self, Budget, Matcher, Similarity},
+    normalize,
     table_pairs::{Order, TablePair, table_pairs},
 };
 use crate::{
     Layout,
-    model::{layout::Entry, schema::Field},
+    model::{
+        layout::{Chunk, Entry, Table},
+        schema::Field,
+    },
 };
 
 /// The entries of two layouts, paired by content. A pair may differ, and lie in different chunks.
@@ -49,12 +51,9 @@ impl Pairs {
     }
 
     pub(crate) fn of(layouts: [&Layout; 2]) -> Self {
-        let links = layouts.map(|layout| {
-            let lengths =
-                layout.chunks().iter().map(|chunk| chunk.table().map_or(0, |it| it.len()));
-            lengths.map(|length| vec![None; length]).collect()
-        });
-        let mut pairs = Self { links };
+        let unpaired = |chunk: &Chunk| vec![None; chunk.table().map_or(0, Table::len)];
+        let mut pairs =
+            Self { links: layouts.map(|it| it.chunks().iter().map(unpaired).collect()) };
         let all_tables = table_pairs(layouts);
         let count = all_tables.iter().flat_map(|tables| &tables.entries).map(Vec::len).sum();
         let budget = &mut Budget::new(count);
@@ -63,11 +62,10 @@ impl Pairs {
         pairs.pair_free(&free, budget);
         for tables in ordered {
             let [partners, _] =
-                sequence::pair([&tables.entries[OLD], &tables.entries[NEW]], budget);
-            let out_of_order = sequence::out_of_order(&partners);
-            for (old, new) in
-                partners.iter().enumerate().filter_map(|(old, &new)| Some((old, new?)))
-            {
+                matcher::align([&tables.entries[OLD], &tables.entries[NEW]], budget);
+            let out_of_order = matcher::out_of_order(&partners);
+            for (old, new) in partners.into_iter().enumerate() {
+                let Some(new) = new else { continue };
                 let moved =
                     if tables.order == Order::Indexed { old != new } else { out_of_order[old] };
                 pairs.join([tables.positions[OLD][old], tables.positions[NEW][new]], moved);
@@ -98,16 +96,18 @@ impl Pairs {
                 start..entries[side].len()
             }));
         }
-        let contents = [Contents::of(&entries[OLD]), Contents::of(&entries[NEW])];
-        let mut matcher = Matcher::new([&entries[OLD], &entries[NEW]], &contents, budget);
-        ranges.into_iter().for_each(|ranges| matcher.align(ranges));
+        let [old, new] = &mut [Vec::new(), Vec::new()];
+        let contents = [content::of_all(&entries[OLD], old), content::of_all(&entries[NEW], new)];
+        let mut matcher =
+            Matcher::new([&entries[OLD], &entries[NEW]], [&contents[OLD], &contents[NEW]], budget);
+        ranges.into_iter().for_each(|ranges| matcher.pair_equal(ranges));
         let key_ranges: Vec<_> =
             all_tables.iter().map(|tables| KeyRanges::of(tables, all_tables)).collect();
-        for (match_key, scope) in PASSES {
-            matcher.pass(match_key.need(), |side, index| {
+        for (match_key, scope, similarity) in PASSES {
+            matcher.pass(similarity, |side, index| {
                 let table = table_of[side][index];
                 let ranges = &key_ranges[table];
-                let key = ranges.key(match_key, entries[side][index], contents[side].get(index))?;
+                let key = ranges.key(match_key, entries[side][index], contents[side][index])?;
                 Some((if scope == Within::Chunk { table } else { ranges.family }, key))
             });
         }
@@ -135,27 +135,17 @@ enum Within {
     Family,
 }
 
-const PASSES: [(MatchKey, Within); 9] = [
-    (MatchKey::Everything, Within::Chunk),
-    (MatchKey::Everything, Within::Family),
-    (MatchKey::Id, Within::Chunk),
-    (MatchKey::NameAndPosition, Within::Chunk),
-    (MatchKey::NameAndPosition, Within::Family),
-    (MatchKey::AllButPosition, Within::Chunk),
-    (MatchKey::Position, Within::Chunk),
-    (MatchKey::Name, Within::Chunk),
-    (MatchKey::AllButPosition, Within::Family),
+/// What is tried, in order, for the entries that have no equal in their own chunk.
+const PASSES: [(MatchKey, Within, Similarity); 8] = [
+    (MatchKey::Everything, Within::Family, Similarity::Any),
+    (MatchKey::Id, Within::Chunk, Similarity::Closest),
+    (MatchKey::NameAndPosition, Within::Chunk, Similarity::Closest),
+    (MatchKey::NameAndPosition, Within::Family, Similarity::Closest),
+    (MatchKey::AllButPosition, Within::Chunk, Similarity::Closest),
+    (MatchKey::Position, Within::Chunk, Similarity::Closest),
+    (MatchKey::Name, Within::Chunk, Similarity::Alike),
+    (MatchKey::AllButPosition, Within::Family, Similarity::Closest),
 ];
-
-impl MatchKey {
-    fn need(self) -> Similarity {
-        match self {
-            Self::Everything => Similarity::Identical,
-            Self::Name => Similarity::Alike,
-            _ => Similarity::Closest,
-        }
-    }
-}
 
 /// Where the keys lie in the entries of a table.
 struct KeyRanges {
@@ -174,7 +164,7 @@ impl KeyRanges {
         };
         Self {
             name: tables.record.actor_field().map_or(0..0, Field::bytes),
-            position: position_bytes(tables.record),
+            position: content::position_bytes(tables.record),
             id: tables.id,
             family: all_tables.iter().position(is_same_family).unwrap_or_default(),
         }

@@ -1,6 +1,6 @@
 //! Two layouts as pairs of tables, however their files happen to store them.
 
-use std::collections::HashMap;
+use indexmap::IndexMap;
 
 use super::EntryPos;
 use crate::{
@@ -36,21 +36,18 @@ pub(crate) struct TablePair<'a> {
 
 /// In the order of the old layout's chunks, and then of the new one's.
 pub(crate) fn table_pairs<'a>(layouts: [&'a Layout; 2]) -> Vec<TablePair<'a>> {
-    let (mut all_tables, mut places) = (Vec::new(), HashMap::new());
+    let mut all_tables = IndexMap::new();
     for (side, layout) in layouts.into_iter().enumerate() {
         for (place, chunk) in layout.chunks().iter().enumerate() {
             let Some(table) = chunk.table().filter(|table| !table.is_empty()) else { continue };
-            let tables = *places.entry((address(chunk), table.record())).or_insert_with(|| {
-                all_tables.push(TablePair::new(layout, chunk, table.record()));
-                all_tables.len() - 1
-            });
-            let tables = &mut all_tables[tables];
+            let new = || TablePair::new(layout, chunk, table.record());
+            let tables = all_tables.entry((chunk_key(chunk), table.record())).or_insert_with(new);
             tables.entries[side].extend(table.entries());
             tables.positions[side]
                 .extend((0..table.len()).map(|index| EntryPos { chunk: place, index }));
         }
     }
-    all_tables
+    all_tables.into_values().collect()
 }
 
 impl<'a> TablePair<'a> {
@@ -68,24 +65,18 @@ impl<'a> TablePair<'a> {
         } else {
             Order::Relative
         };
-        Self {
-            chunk,
-            record,
-            order,
-            id,
-            entries: Default::default(),
-            positions: Default::default(),
-        }
+        let (entries, positions) = Default::default();
+        Self { chunk, record, order, id, entries, positions }
     }
 }
 
-/// What tells a chunk from all but its repeats.
+/// A magic and a layer slot. Only the repeats of a chunk share its key.
 pub(crate) type ChunkKey = (Magic, Option<u8>);
 
-pub(crate) fn address(chunk: &Chunk) -> ChunkKey {
+pub(crate) fn chunk_key(chunk: &Chunk) -> ChunkKey {
     (chunk.magic(), chunk.slot)
 }
 
-pub(crate) fn first(layout: &Layout, wanted: ChunkKey) -> Option<usize> {
-    layout.chunks().iter().position(|chunk| address(chunk) == wanted)
+pub(crate) fn find_chunk(layout: &Layout, wanted: ChunkKey) -> Option<usize> {
+    layout.chunks().iter().position(|chunk| chunk_key(chunk) == wanted)
 }

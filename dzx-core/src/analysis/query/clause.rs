@@ -9,20 +9,22 @@ use wildmatch::WildMatch;
 
 use super::{
     EntryRef,
+    column::{Column, ColumnKind, FieldOwner, has},
+    fact::Fact,
     field_test::{FieldTest, Literal, Operand, Operator, equal_if},
-    subject::{Fact, FieldOwner, Subject, SubjectKind, has},
 };
 use crate::{
     Game, Value,
+    analysis::flags,
     model::{
-        layout::Entry,
+        layout::{Entry, Referral},
         schema::{Field, GameSchema, Magic},
     },
 };
 
 #[derive(Debug)]
 pub(super) struct Clause {
-    pub subject: Subject,
+    pub column: Column,
     pub operator: Operator,
     pub literals: Vec<Literal>,
     /// `chunk` stands beside a test of `layer`, so a base magic names its whole family.
@@ -35,7 +37,7 @@ pub(super) struct Clause {
     validated: [AtomicBool; Game::ALL.len()],
 }
 
-/// What a comparison comes to among some fields.
+/// A comparison, resolved against the fields of one record or class.
 #[derive(Debug, Default)]
 struct Binding {
     named: Option<FieldTest>,
@@ -44,8 +46,8 @@ struct Binding {
 }
 
 impl Clause {
-    pub fn new(subject: Subject, operator: Operator, mut literals: Vec<Literal>) -> Self {
-        if let SubjectKind::Fact(Fact::Segment(_)) = subject.kind {
+    pub fn new(column: Column, operator: Operator, mut literals: Vec<Literal>) -> Self {
+        if let ColumnKind::Fact(Fact::Segment(_)) = column.kind {
             // Modders write a segment as two hex digits: `0C`.
             for it in literals.iter_mut().filter(|it| it.letters.starts_with('0')) {
                 it.value =
@@ -53,13 +55,13 @@ impl Clause {
             }
         }
         let pattern = literals.first().filter(|_| operator == Operator::Like).map(|literal| {
-            match subject.kind {
-                SubjectKind::Fact(Fact::Chunk) => WildMatch::new(&literal.letters),
+            match column.kind {
+                ColumnKind::Fact(Fact::Chunk) => WildMatch::new(&literal.letters),
                 _ => WildMatch::new_case_insensitive(&literal.letters),
             }
         });
         let (bindings, validated) = Default::default();
-        Self { subject, operator, literals, by_family: false, pattern, bindings, validated }
+        Self { column, operator, literals, by_family: false, pattern, bindings, validated }
     }
 
     pub fn is_validated(&self, game: Game) -> bool {
@@ -68,13 +70,13 @@ impl Clause {
 
     /// Whether it asks for the chunk that the entry is in.
     pub fn picks_chunk_of(&self, at: &EntryRef) -> bool {
-        self.subject.kind == SubjectKind::Fact(Fact::Chunk)
+        self.column.kind == ColumnKind::Fact(Fact::Chunk)
             && self.operator != Operator::Unequal
             && self.holds(at)
     }
 
     pub fn holds(&self, at: &EntryRef) -> bool {
-        if let SubjectKind::Fact(fact) = self.subject.kind {
+        if let ColumnKind::Fact(fact) = self.column.kind {
             return self.fact_holds(fact, at);
         }
         let entry = at.entry;
@@ -104,7 +106,7 @@ impl Clause {
         let named = named.or(params.named.as_ref().filter(|test| has(entry, test.field)));
         Ok(named.is_some_and(|test| test.holds(entry))
             || own.referrers.iter().chain(&params.referrers).any(|test| self.refers(test, entry))
-            || self.subject.fixed_flags(entry).any(|flag| self.holds_for(flag)))
+            || self.column.fixed_flags(entry).any(|flag| self.holds_for(flag)))
     }
 
     fn holds_for(&self, number: i64) -> bool {
@@ -114,43 +116,37 @@ impl Clause {
 
     /// A field that holds "none" refers to nothing, and only `= None` finds it.
     fn refers(&self, test: &FieldTest, entry: Entry) -> bool {
-        let is_ours = |field: &Field, role: &str| {
-            std::ptr::eq(field, test.field) && role == self.subject.name
+        let is_ours = |it: &Referral| {
+            std::ptr::eq(it.field, test.field) && it.reference.role.name == self.column.name
         };
         if entry.number(test.field) == test.field.none() {
             return self.operator == Operator::Equal
                 && test.holds(entry)
-                && entry
-                    .possible_references()
-                    .any(|it| is_ours(it.field, &it.reference.role.name));
+                && entry.possible_references().any(|it| is_ours(&it));
         }
-        let referrals = entry.references().filter(|it| is_ours(it.field, &it.reference.role.name));
-        referrals
-            .flat_map(|it| crate::analysis::flags::run(entry, it))
-            .any(|number| test.holds_for(number))
+        let mut numbers = entry.references().filter(is_ours).flat_map(|it| flags::run(entry, it));
+        numbers.any(|number| test.holds_for(number))
     }
 
     fn bind(&self, fields: &'static [Field], owner: FieldOwner, schema: &GameSchema) {
         let test = |field| self.test(field, schema.game());
         let binding = Binding {
-            named: self.subject.field_among(fields, owner, schema).map(test),
-            referrers: self.subject.referrers_among(fields).map(test).collect(),
-            is_role: self.subject.is_role(schema),
+            named: self.column.field_among(fields, owner, schema).map(test),
+            referrers: self.column.referrers_among(fields).map(test).collect(),
+            is_role: self.column.is_role(schema),
         };
-        self.bindings
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(fields.as_ptr().addr(), binding);
+        let mut bindings = self.bindings.write().unwrap_or_else(PoisonError::into_inner);
+        bindings.insert(fields.as_ptr().addr(), binding);
     }
 
     fn test(&self, field: &'static Field, game: Game) -> FieldTest {
-        let (mask, literals) = (self.subject.mask, self.literals.iter());
+        let (mask, literals) = (self.column.mask, self.literals.iter());
         let wanted: Vec<_> =
             literals.filter_map(|it| Operand::new(field, mask, self.operator, it).ok()).collect();
         if wanted.len() == self.literals.len() {
             self.validated[game as usize].store(true, Relaxed);
         }
-        FieldTest::new(field, mask, self.operator, wanted)
+        FieldTest { field, mask, operator: self.operator, wanted }
     }
 
     fn fact_holds(&self, fact: Fact, at: &EntryRef) -> bool {
@@ -162,7 +158,7 @@ impl Clause {
                 |it: &Literal| Magic::new(&it.letters).is_some_and(|it| magics.contains(&Some(it)));
             return self.operator.accepts(self.literals.iter().map(|it| equal_if(is_it(it))));
         }
-        if let Some(segments) = self.subject.segments(at.entry) {
+        if let Some(segments) = self.column.segments(at.entry) {
             return segments.into_iter().any(|segment| self.holds_for(segment.into()));
         }
         let Some(held) = fact.value(at) else { return false };

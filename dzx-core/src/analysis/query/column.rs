@@ -1,94 +1,196 @@
-//! What a report shows of each entry, named as on the left side of a comparison.
+//! What is asked about an entry: the left side of a comparison, or a column of a report.
 
-use std::{borrow::Cow, cmp::Ordering, collections::BTreeMap};
+use std::{
+    borrow::Cow,
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use super::{
-    EntryRef, parse,
-    subject::{Fact, FieldOwner, Subject, SubjectKind, has},
-    validate,
+    Cell, EntryRef,
+    fact::{FACTS, Fact},
 };
 use crate::{
-    Value,
-    analysis::entry_ref::plain_text,
-    diagnostic::{Diagnostic, Diagnostics},
+    Game, Value,
+    analysis::{
+        entry_ref::plain_text,
+        flags::{self, Rules},
+        ocarina::{assets::Assets, segments::SegmentUses},
+    },
+    diagnostic::Diagnostics,
     model::{
         layout::Entry,
-        schema::{Field, GameSchema},
+        schema::{Field, GameSchema, Shape, Target},
     },
     project::Project,
 };
 
 /// A field, a place or a role, perhaps with a mask.
 #[derive(Clone, Debug)]
-pub struct Column(pub(super) Subject);
+pub struct Column {
+    /// In lower case, as it is shown: `params & 0xFF`.
+    title: String,
+    /// In lower case, without its prefix.
+    pub(super) name: String,
+    pub(super) kind: ColumnKind,
+    pub(super) mask: Option<u32>,
+    pub(super) span: Range<usize>,
+    /// By game, if it names a role of flags there.
+    rules: Arc<[OnceLock<Option<LoadedRules>>; Game::ALL.len()]>,
+    segments: Arc<OnceLock<SegmentUses>>,
+}
 
-/// A value of a column. Cells sort by their numbers, and then by their text.
-#[derive(Clone, Debug)]
-pub struct Cell {
-    /// The value.
-    pub value: Value<'static>,
-    /// The value as a dump spells it, but text without its quotes.
-    pub text: String,
-    number: Option<f64>,
+type LoadedRules = Result<Rules, crate::Error>;
+
+/// What a name is taken for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ColumnKind {
+    Fact(Fact),
+    /// A role or a field of the record, and failing those a parameter.
+    Plain,
+    /// `params.NAME`.
+    Param,
+    /// `refers.NAME`.
+    Role,
+}
+
+/// The fields of a record, or the parameters of a class.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FieldOwner {
+    Record,
+    Class,
 }
 
 impl Column {
-    /// Reads names with commas between them: `name, pos.y, params & 0xFF`.
-    ///
-    /// # Errors
-    /// The syntax is wrong. Spans count the bytes of `text`.
-    pub fn parse_list(text: &str) -> Result<Vec<Self>, Vec<Diagnostic>> {
-        let subjects = parse::subjects(text).map_err(|mistake| vec![*mistake])?;
-        Ok(subjects.into_iter().map(Self).collect())
+    pub(super) fn new(written: &str, mask: Option<u32>, span: Range<usize>) -> Self {
+        let written = written.to_ascii_lowercase();
+        let fact = FACTS.iter().find(|fact| fact.0 == written);
+        let (kind, name) = match (fact, written.split_once('.')) {
+            (Some(fact), _) => (ColumnKind::Fact(fact.1), &*written),
+            (_, Some(("params", name))) => (ColumnKind::Param, name),
+            (_, Some(("refers", name))) => (ColumnKind::Role, name),
+            _ => (ColumnKind::Plain, &*written),
+        };
+        let title = mask.map_or(written.clone(), |mask| format!("{written} & {mask:#X}"));
+        let (rules, segments) = Default::default();
+        Self { title, name: name.to_owned(), kind, mask, span, rules, segments }
     }
 
-    /// Makes sure that one of these games has the name.
-    ///
-    /// # Errors
-    /// None has.
-    pub fn check(&self, games: &[&'static GameSchema]) -> Result<(), Diagnostic> {
-        validate::subject(&self.0, games).map_or(Ok(()), Err)
+    /// Whether every report shows it anyway.
+    pub(super) fn is_address(&self) -> bool {
+        let ColumnKind::Fact(fact) = self.kind else { return false };
+        !matches!(fact, Fact::Class | Fact::Category | Fact::Segment(_))
     }
 
-    /// Scans the object files of the first source, if it shows the segments that actors read. Tells whether
-    /// some are missing, so that actors may read more than it shows.
+    /// The name as it was written, without the mask.
+    pub(super) fn written(&self) -> &str {
+        self.title.split(' ').next().unwrap_or_default()
+    }
+
+    pub(super) fn is_role(&self, schema: &GameSchema) -> bool {
+        matches!(self.kind, ColumnKind::Plain | ColumnKind::Role)
+            && schema.role(&self.name).is_some()
+    }
+
+    /// The game's flags, if it names a role of theirs.
+    pub(super) fn rules(&self, schema: &'static GameSchema) -> Option<&LoadedRules> {
+        let load = || {
+            let role = schema.role(&self.name).filter(|_| self.is_role(schema))?;
+            matches!(role.target, Target::Flag).then(|| Rules::load(schema))
+        };
+        self.rules[schema.game() as usize].get_or_init(load).as_ref()
+    }
+
+    /// The flags of its role that the actor's code uses, with the mask applied.
+    pub(super) fn fixed_flags(&self, entry: Entry) -> impl Iterator<Item = i64> {
+        let rules = self.rules(entry.record().schema()).into_iter().flatten();
+        let flags = rules.flat_map(move |rules| rules.fixed_flags(entry, &self.name));
+        flags.map(|flag| self.mask.map_or(flag, |mask| flag & i64::from(mask)))
+    }
+
+    /// The segments that it asks about, if it does.
+    pub(super) fn segments(&self, entry: Entry) -> Option<Vec<u8>> {
+        let ColumnKind::Fact(Fact::Segment(which)) = self.kind else { return None };
+        let (schema, name) = (entry.record().schema(), entry.record().actor_field());
+        // Only Ocarina of Time numbers its actors.
+        let actor = name.and_then(|name| entry.number(name)?.try_into().ok());
+        let uses = || self.segments.get_or_init(|| SegmentUses::known(schema).unwrap_or_default());
+        Some(actor.map(|actor| uses().of(actor, which)).unwrap_or_default())
+    }
+
+    /// Scans the object files of the first source, if it asks which segments actors read. Returns
+    /// whether some are missing, so that actors may read more than it shows.
     ///
     /// # Errors
     /// A modder's own table has a mistake.
     pub fn read_objects(&self, sources: &[Project]) -> Result<bool, Diagnostics> {
-        self.0.read_objects(sources)
+        let ColumnKind::Fact(Fact::Segment([_, true])) = self.kind else { return Ok(false) };
+        if let Some(first) = sources.first().filter(|_| self.segments.get().is_none()) {
+            _ = self.segments.set(SegmentUses::scan(&Assets::new(first, &Default::default())?)?);
+        }
+        Ok(self.segments.get().is_some_and(|uses| uses.is_partial))
+    }
+
+    /// The one of `fields` that it names outright.
+    pub(super) fn field_among(
+        &self,
+        fields: &'static [Field],
+        owner: FieldOwner,
+        schema: &GameSchema,
+    ) -> Option<&'static Field> {
+        match (self.kind, owner) {
+            // Where `params` is two words, those are its parts.
+            (ColumnKind::Plain | ColumnKind::Param, FieldOwner::Record) => {
+                Field::find(fields, self.written())
+            }
+            (ColumnKind::Plain | ColumnKind::Param, FieldOwner::Class) if !self.is_role(schema) => {
+                Field::find(fields, &self.name)
+            }
+            _ => None,
+        }
+    }
+
+    /// Those of `fields` that can have the role that it names.
+    pub(super) fn referrers_among(
+        &self,
+        fields: &'static [Field],
+    ) -> impl Iterator<Item = &'static Field> {
+        let may_be_role = matches!(self.kind, ColumnKind::Plain | ColumnKind::Role);
+        fields.iter().flat_map(Field::scalars).filter(move |field| {
+            may_be_role
+                && field.is_whole_number()
+                && field.refers().iter().any(|reference| reference.role.name == self.name)
+        })
     }
 
     /// Its heading.
-    #[expect(clippy::misnamed_getters, reason = "the subject's name lacks its prefix and mask")]
-    pub fn name(&self) -> &str {
-        &self.0.title
+    pub fn title(&self) -> &str {
+        &self.title
     }
 
     /// Its values for one entry: none if the entry lacks it, and several if a role is in several
     /// fields.
     pub fn cells(&self, at: &EntryRef) -> Vec<Cell> {
-        let (subject, entry) = (&self.0, at.entry);
-        if let Some(segments) = subject.segments(entry) {
+        let entry = at.entry;
+        if let Some(segments) = self.segments(entry) {
             let cell = |it: u8| Cell { text: format!("{it:#04X}"), ..Cell::new(it.into(), None) };
             return segments.into_iter().map(cell).collect();
-        } else if let SubjectKind::Fact(fact) = subject.kind {
+        } else if let ColumnKind::Fact(fact) = self.kind {
             return fact.value(at).map(|value| Cell::new(value, None)).into_iter().collect();
         }
         let schema = entry.record().schema();
         let field = self.field(entry);
         let mut cells = Vec::from_iter(field.and_then(|field| match entry.number(field) {
             Some(number) => Some(self.whole(number, field)),
-            None => subject.mask.is_none().then(|| Cell::new(entry.value(field), Some(field))),
+            None => self.mask.is_none().then(|| Cell::new(entry.value(field), Some(field))),
         }));
-        if subject.is_role(schema) {
-            for referral in entry.references().filter(|it| it.reference.role.name == subject.name) {
-                let numbers = crate::analysis::flags::run(entry, referral);
+        if self.is_role(schema) {
+            for referral in entry.references().filter(|it| it.reference.role.name == self.name) {
+                let numbers = flags::run(entry, referral);
                 cells.extend(numbers.map(|number| self.whole(number, referral.field)));
             }
-            let kind =
-                subject.rules(schema).and_then(|it| it.as_ref().ok()?.kind(&subject.name).ok());
-            cells.extend(subject.fixed_flags(entry).filter_map(|flag| {
+            let kind = self.rules(schema).and_then(|it| it.as_ref().ok()?.kind(&self.name).ok());
+            cells.extend(self.fixed_flags(entry).filter_map(|flag| {
                 Some(Cell { text: kind?.spell(flag), ..Cell::new(flag.into(), None) })
             }));
             cells.sort();
@@ -99,10 +201,10 @@ impl Column {
 
     /// The text of those values, with commas between them.
     pub fn text<'a>(&self, at: &EntryRef<'a>) -> Cow<'a, str> {
-        let is_lone = |field: &&Field| !field.is_whole_number() && self.0.mask.is_none();
+        let is_lone = |field: &&Field| !field.is_whole_number() && self.mask.is_none();
         match self.field(at.entry).filter(is_lone) {
             // A position is shown for every match, so it is spared the making of a cell.
-            Some(field) if !self.is_role(at) => plain_text(at.entry.value(field), Some(field)),
+            Some(field) if !self.is_multiple(at) => plain_text(at.entry.value(field), Some(field)),
             _ => {
                 let texts = self.cells(at).into_iter().map(|cell| cell.text);
                 texts.reduce(|all, text| all + ", " + &text).unwrap_or_default().into()
@@ -110,39 +212,16 @@ impl Column {
         }
     }
 
-    /// The groups to which an entry belongs when entries are counted by `columns`: one for each
-    /// choice among its values. A column that it lacks is `None`.
-    pub fn groups(columns: &[Self], at: &EntryRef) -> Vec<Vec<Option<Cell>>> {
-        columns.iter().fold(vec![Vec::new()], |groups, column| {
-            let mut choices: Vec<_> = column.cells(at).into_iter().map(Some).collect();
-            choices.resize(choices.len().max(1), None);
-            let longer = |group: &Vec<_>| {
-                let with = |choice| [&group[..], std::slice::from_ref(choice)].concat();
-                choices.iter().map(with).collect::<Vec<_>>()
-            };
-            groups.iter().flat_map(longer).collect()
-        })
-    }
-
-    /// Each distinct one of these [groups](Self::groups), in order, and how often it comes.
-    pub fn count(
-        groups: impl IntoIterator<Item = Vec<Option<Cell>>>,
-    ) -> BTreeMap<Vec<Option<Cell>>, usize> {
-        let mut counts = BTreeMap::new();
-        groups.into_iter().for_each(|group| *counts.entry(group).or_default() += 1);
-        counts
-    }
-
     /// Whether it can have several values for one entry.
-    pub fn is_role(&self, at: &EntryRef) -> bool {
-        self.0.is_role(at.entry.record().schema())
-            || matches!(self.0.kind, SubjectKind::Fact(Fact::Segment(_)))
+    pub fn is_multiple(&self, at: &EntryRef) -> bool {
+        self.is_role(at.entry.record().schema())
+            || matches!(self.kind, ColumnKind::Fact(Fact::Segment(_)))
     }
 
     /// The field that it names outright, if the entry has that.
     fn field(&self, entry: Entry) -> Option<&'static Field> {
         let named = |fields, owner| {
-            let field = self.0.field_among(fields, owner, entry.record().schema());
+            let field = self.field_among(fields, owner, entry.record().schema());
             field.filter(|field| has(entry, field))
         };
         named(entry.record().fields(), FieldOwner::Record)
@@ -150,9 +229,9 @@ impl Column {
     }
 
     fn whole(&self, number: i64, field: &Field) -> Cell {
-        let Some(mask) = self.0.mask else {
+        let Some(mask) = self.mask else {
             let value = match field.shape() {
-                crate::model::schema::Shape::Bool => Value::Bool(number != 0),
+                Shape::Bool => Value::Bool(number != 0),
                 _ => field.value_of(number),
             };
             let number = (value != Value::None).then_some(number as f64);
@@ -163,36 +242,7 @@ impl Column {
     }
 }
 
-impl Cell {
-    fn new(value: Value, field: Option<&Field>) -> Self {
-        let text = plain_text(value.clone(), field).into_owned();
-        Self { number: value.as_f64(), value: value.into_owned(), text }
-    }
+/// Whether the entry has this field of its record or class: it has its meaning, or a dump shows it.
+pub(super) fn has(entry: Entry, field: &'static Field) -> bool {
+    entry.means(field) || entry.params().any(|shown| std::ptr::eq(shown, field))
 }
-
-impl Ord for Cell {
-    fn cmp(&self, other: &Self) -> Ordering {
-        match (self.number, other.number) {
-            // One number can be spelt in hex by one field and in decimal by another.
-            (Some(ours), Some(theirs)) => {
-                ours.total_cmp(&theirs).then_with(|| self.value.as_str().cmp(&other.value.as_str()))
-            }
-            (None, None) => self.text.cmp(&other.text),
-            (ours, theirs) => ours.is_some().cmp(&theirs.is_some()),
-        }
-    }
-}
-
-impl PartialOrd for Cell {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Cell {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Cell {}

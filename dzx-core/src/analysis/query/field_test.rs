@@ -1,7 +1,8 @@
-//! The right side of a comparison, and what it comes to for one field.
+//! The right side of a comparison, converted to the type of one field.
 
 use std::{cmp::Ordering, ops::Range};
 
+use itertools::Itertools;
 use wildmatch::WildMatch;
 
 use crate::{
@@ -50,9 +51,9 @@ pub(super) enum Operand {
 #[derive(Debug)]
 pub(super) struct FieldTest {
     pub field: &'static Field,
-    operator: Operator,
-    mask: Option<u32>,
-    wanted: Vec<Operand>,
+    pub operator: Operator,
+    pub mask: Option<u32>,
+    pub wanted: Vec<Operand>,
 }
 
 impl Operator {
@@ -92,7 +93,7 @@ impl Operand {
         match (mask, value) {
             (Some(_), _) if !field.is_whole_number() => refuse(
                 format!("`{name}` is not one whole number, so it takes no mask"),
-                parts_or(field, takes),
+                name_a_part(field).unwrap_or_else(takes),
             ),
             (Some(mask), &Value::Int(number)) if operator != Operator::Like => {
                 if operator.is_ordering() || number & !i64::from(mask) == 0 {
@@ -125,7 +126,7 @@ impl Operand {
                 }
                 None => refuse(
                     format!("`{name}` is not one number, so it has no order"),
-                    parts_or(field, || "use `=`, `!=`, `in` or `~`".into()),
+                    name_a_part(field).unwrap_or_else(|| "use `=`, `!=`, `in` or `~`".into()),
                 ),
             },
             (_, Value::Bytes(_)) => Self::exactly(field, value),
@@ -144,11 +145,7 @@ impl Operand {
         Ok(match (field.shape(), value) {
             (Shape::Tuple, Value::Tuple(values)) => {
                 let parts = field.parts().iter().zip(values);
-                Self::Parts(
-                    parts
-                        .map(|(part, value)| Self::exactly(part, value))
-                        .collect::<Result<_, _>>()?,
-                )
+                Self::Parts(parts.map(|(part, value)| Self::exactly(part, value)).try_collect()?)
             }
             (Shape::Text, Value::Text(_)) => Self::Text(until_nul(bytes).to_vec()),
             (Shape::Text | Shape::Bytes, _) => Self::Bytes(bytes.to_vec()),
@@ -166,12 +163,10 @@ impl Operand {
             }
             Self::Text(wanted) => equal_if(until_nul(bytes()) == wanted),
             Self::Bytes(wanted) => equal_if(bytes() == wanted),
-            Self::Parts(wanted) => equal_if(
-                wanted
-                    .iter()
-                    .zip(field.parts())
-                    .all(|(wanted, part)| wanted.compare(part, entry) == Some(Ordering::Equal)),
-            ),
+            Self::Parts(wanted) => {
+                let mut parts = wanted.iter().zip(field.parts());
+                equal_if(parts.all(|(it, part)| it.compare(part, entry) == Some(Ordering::Equal)))
+            }
             Self::Pattern(pattern) if field.shape() == Shape::Text => {
                 let text = encoding_rs::SHIFT_JIS.decode_without_bom_handling(until_nul(bytes())).0;
                 equal_if(pattern.matches(&text))
@@ -190,15 +185,6 @@ impl Operand {
 }
 
 impl FieldTest {
-    pub fn new(
-        field: &'static Field,
-        mask: Option<u32>,
-        operator: Operator,
-        wanted: Vec<Operand>,
-    ) -> Self {
-        Self { field, operator, mask, wanted }
-    }
-
     /// Whether it holds for an entry that has the field.
     pub fn holds(&self, entry: Entry) -> bool {
         match entry.number(self.field) {
@@ -223,9 +209,6 @@ impl FieldTest {
     }
 }
 
-fn parts_or(field: &Field, otherwise: impl FnOnce() -> String) -> String {
-    field
-        .parts()
-        .first()
-        .map_or_else(otherwise, |part| format!("name a part, such as `{}`", part.name()))
+fn name_a_part(field: &Field) -> Option<String> {
+    Some(format!("name a part, such as `{}`", field.parts().first()?.name()))
 }

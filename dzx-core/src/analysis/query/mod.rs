@@ -15,27 +15,30 @@
 //! # Ok::<(), dzx_core::layout::Error>(())
 //! ```
 
+mod cell;
 mod clause;
 mod column;
+mod fact;
 mod field_test;
 mod parse;
-mod search;
-mod subject;
 mod validate;
 
-use std::{fmt, sync::Arc};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
-pub use column::{Cell, Column};
-pub use search::Search;
+pub use cell::Cell;
+pub use column::Column;
+use itertools::Itertools;
 
-pub use crate::analysis::entry_ref::{EntryRef, Item, Place};
+pub(crate) use crate::analysis::entry_ref::Item;
+pub use crate::analysis::entry_ref::{EntryRef, Place};
 use crate::{
     Layout,
-    diagnostic::Diagnostic,
+    diagnostic::{Diagnostic, Diagnostics, Error},
     model::{
         layout::Chunk,
         schema::{GameSchema, Storage},
     },
+    project::{Location, Project},
 };
 use clause::Clause;
 
@@ -49,6 +52,20 @@ pub struct Query {
     skips_name_lists: bool,
 }
 
+/// What a [search](Query::search) found.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Search<T> {
+    /// What was made of each match, in the order of the sources, their paths and their entries.
+    pub matches: Vec<T>,
+    /// The games that the layouts are of.
+    pub games: Vec<&'static GameSchema>,
+    /// The files that could not be read.
+    pub errors: Vec<Error>,
+    /// The file and the name of each chunk that could not be decoded, and so was not searched.
+    pub unread: Vec<(Location, String)>,
+}
+
 #[derive(Debug)]
 enum Node {
     All(Vec<Node>),
@@ -60,8 +77,8 @@ enum Node {
 
 impl Query {
     /// Shows mistakes at their places in its text.
-    pub fn locate(&self, mistakes: Vec<Diagnostic>) -> crate::diagnostic::Diagnostics {
-        crate::diagnostic::Diagnostics::new("query", &self.text, mistakes)
+    pub fn locate(&self, mistakes: Vec<Diagnostic>) -> Diagnostics {
+        Diagnostics::new("query", &self.text, mistakes)
     }
 
     /// Reads a query. Its names and values are validated by [`Self::check`], once the game is known.
@@ -69,9 +86,9 @@ impl Query {
     /// # Errors
     /// The syntax is wrong. Spans count the bytes of `text`.
     pub fn parse(text: &str) -> Result<Self, Vec<Diagnostic>> {
-        let root = parse::query(text).map_err(|mistake| vec![*mistake])?;
+        let root = parse::query(text).map_err(|mistake| vec![mistake])?;
         let query = Self { text: text.into(), root: Arc::new(root), skips_name_lists: false };
-        let skips_name_lists = query.comparisons().iter().any(|it| it.subject.written() == "name");
+        let skips_name_lists = query.clauses().iter().any(|it| it.column.written() == "name");
         Ok(Self { skips_name_lists, ..query })
     }
 
@@ -86,21 +103,20 @@ impl Query {
     /// # Errors
     /// A name that none of the games has, or a value that no field of that name can hold.
     pub fn check(&self, games: &[&'static GameSchema]) -> Result<(), Vec<Diagnostic>> {
-        let comparisons = self.comparisons().into_iter();
-        let mistakes: Vec<_> =
-            comparisons.filter_map(|it| validate::comparison(it, games)).collect();
+        let clauses = self.clauses().into_iter();
+        let mistakes = clauses.filter_map(|it| validate::clause(it, games)).collect_vec();
         if mistakes.is_empty() { Ok(()) } else { Err(mistakes) }
     }
 
     /// Warnings that may explain why nothing matched: names of actors and stages that are allowed,
     /// but that the retail games do not have.
     pub fn warnings(&self, games: &[&'static GameSchema]) -> Vec<Diagnostic> {
-        self.comparisons().into_iter().flat_map(|it| validate::warnings(it, games)).collect()
+        self.clauses().into_iter().flat_map(|it| validate::warnings(it, games)).collect()
     }
 
     /// Whether it holds for one entry.
     pub fn matches(&self, at: &EntryRef) -> bool {
-        let is_asked_for = || self.comparisons().iter().any(|it| it.picks_chunk_of(at));
+        let is_asked_for = || self.clauses().iter().any(|it| it.picks_chunk_of(at));
         self.root.holds(at) && (!self.skips_name_lists || !is_name_list(at.chunk) || is_asked_for())
     }
 
@@ -113,16 +129,53 @@ impl Query {
         found
     }
 
+    /// Calls `each` with every match in the layouts whose place is `wanted`, on all cores.
+    ///
+    /// # Errors
+    /// The query fails its [check](Self::check) for the games that were met.
+    pub fn search<T: Send>(
+        &self,
+        sources: &[Project],
+        wanted: impl Fn(Place) -> bool + Sync,
+        each: impl Fn(&Location, &EntryRef) -> T + Sync,
+    ) -> Result<Search<T>, Vec<Diagnostic>> {
+        for clause in self.clauses() {
+            let wrong = |it: Diagnostics| {
+                vec![Diagnostic::error(clause.column.span.clone(), it.to_string())]
+            };
+            clause.column.read_objects(sources).map_err(wrong)?;
+        }
+        let scan = |source: &Project| {
+            source.scan(|found| {
+                let (layout, location) = (found.read::<Layout>()?, found.location());
+                let (place, schema) = (Place::of(&layout, location), layout.schema());
+                if !wanted(place) {
+                    return Ok((schema, Vec::new(), Vec::new()));
+                }
+                let unread = layout.hex_chunks().filter(|chunk| chunk.schema().is_some());
+                let unread = unread.map(|chunk| (location.clone(), chunk.name())).collect();
+                let sites = self.find(&layout, place);
+                Ok((schema, sites.iter().map(|at| each(location, at)).collect(), unread))
+            })
+        };
+        let (read, errors): (Vec<_>, _) = sources.iter().flat_map(scan).partition_result();
+        let (mut games, mut matches, mut unread) = (BTreeMap::new(), Vec::new(), Vec::new());
+        for (schema, own_matches, own_unread) in read {
+            games.insert(schema.game() as usize, schema);
+            matches.extend(own_matches);
+            unread.extend(own_unread);
+        }
+        let games = games.into_values().collect_vec();
+        if !games.is_empty() {
+            self.check(&games)?;
+        }
+        Ok(Search { matches, games, errors, unread })
+    }
+
     /// What it asks about, besides the place: the columns that show why an entry matched.
     pub fn columns(&self) -> Vec<Column> {
-        let mut columns: Vec<Column> = Vec::new();
-        for subject in self.comparisons().into_iter().map(|comparison| &comparison.subject) {
-            let column = Column(subject.clone());
-            if !subject.is_address() && columns.iter().all(|known| known.name() != column.name()) {
-                columns.push(column);
-            }
-        }
-        columns
+        let columns = self.clauses().into_iter().map(|clause| &clause.column);
+        columns.filter(|it| !it.is_address()).unique_by(|it| it.title()).cloned().collect()
     }
 
     /// The query as it was written.
@@ -139,18 +192,45 @@ impl Query {
         }
     }
 
-    fn comparisons(&self) -> Vec<&Clause> {
+    fn clauses(&self) -> Vec<&Clause> {
         let (mut found, mut pending) = (Vec::new(), vec![&*self.root]);
         while let Some(node) = pending.pop() {
             match node {
                 Node::All(nodes) | Node::Any(nodes) => pending.extend(nodes.iter().rev()),
                 Node::Not(node) => pending.push(node),
                 Node::Near { .. } => {}
-                Node::Compare(comparison) => found.push(&**comparison),
+                Node::Compare(clause) => found.push(&**clause),
             }
         }
         found
     }
+}
+
+/// Reads names with commas between them: `name, pos.y, params & 0xFF`.
+///
+/// # Errors
+/// The syntax is wrong. Spans count the bytes of `text`.
+pub fn parse_columns(text: &str) -> Result<Vec<Column>, Vec<Diagnostic>> {
+    parse::columns(text).map_err(|mistake| vec![mistake])
+}
+
+/// Makes sure that one of these games has the name of each column.
+///
+/// # Errors
+/// None has.
+pub fn check_columns(
+    columns: &[Column],
+    games: &[&'static GameSchema],
+) -> Result<(), Vec<Diagnostic>> {
+    let mistakes = columns.iter().filter_map(|it| validate::column(it, games)).collect_vec();
+    if mistakes.is_empty() { Ok(()) } else { Err(mistakes) }
+}
+
+/// The groups to which an entry belongs when entries are counted by `columns`: one for each choice
+/// among its values. A column that it lacks is `None`.
+pub fn groups(columns: &[Column], at: &EntryRef) -> Vec<Vec<Option<Cell>>> {
+    let choices = |column: &Column| column.cells(at).into_iter().map(Some).pad_using(1, |_| None);
+    columns.iter().map(choices).multi_cartesian_product().collect()
 }
 
 /// Whether a chunk only lists what to load, as `OBJN` does, so that `name` does not mean its rows.
@@ -170,7 +250,7 @@ impl Node {
                 let steps = position.iter().zip(centre).map(|(&from, to)| f64::from(from) - to);
                 steps.map(|step| step * step).sum::<f64>() <= radius * radius
             }),
-            Self::Compare(comparison) => comparison.holds(at),
+            Self::Compare(clause) => clause.holds(at),
         }
     }
 }

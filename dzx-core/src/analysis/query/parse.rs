@@ -3,9 +3,9 @@
 use nom::{
     IResult, Parser,
     branch::alt,
-    bytes::complete::{is_not, tag, take_till, take_till1, take_while, take_while1},
+    bytes::complete::{is_not, tag, take_till, take_till1, take_while1},
     character::complete::{anychar, char},
-    combinator::{opt, recognize, value},
+    combinator::{not, opt, recognize, value, verify},
     multi::many0_count,
     sequence::{delimited, preceded},
 };
@@ -13,8 +13,9 @@ use nom::{
 use super::{
     Node,
     clause::Clause,
+    column::{Column, ColumnKind},
+    fact::Fact,
     field_test::{Literal, Operator},
-    subject::{Fact, Subject, SubjectKind},
 };
 use crate::{
     Value,
@@ -25,22 +26,22 @@ use crate::{
 /// Brackets and `not` may nest this deep.
 const MAX_DEPTH: usize = 32;
 
-type Syntax<T> = Result<T, Box<Diagnostic>>;
+type Syntax<T> = Result<T, Diagnostic>;
 type Token<'a, T = &'a str> = IResult<&'a str, T, ()>;
 
 pub(super) fn query(text: &str) -> Syntax<Node> {
-    let mut reader = QueryParser { text, rest: text, depth: 0 };
-    let root = reader.any()?;
-    reader.end("`and`, `or` or the end of the query").map(|()| root)
+    let mut parser = QueryParser { text, rest: text, depth: 0 };
+    let root = parser.any()?;
+    parser.end("`and`, `or` or the end of the query").map(|()| root)
 }
 
-pub(super) fn subjects(text: &str) -> Syntax<Vec<Subject>> {
-    let mut reader = QueryParser { text, rest: text, depth: 0 };
-    let mut subjects = vec![reader.subject()?];
-    while reader.eat(',') {
-        subjects.push(reader.subject()?);
+pub(super) fn columns(text: &str) -> Syntax<Vec<Column>> {
+    let mut parser = QueryParser { text, rest: text, depth: 0 };
+    let mut columns = vec![parser.column()?];
+    while parser.eat(',') {
+        columns.push(parser.column()?);
     }
-    reader.end("`,` or the end of the list").map(|()| subjects)
+    parser.end("`,` or the end of the list").map(|()| columns)
 }
 
 fn name(input: &str) -> Token<'_> {
@@ -95,8 +96,7 @@ impl<'a> QueryParser<'a> {
 
     /// Moves to the next token and gives its place.
     fn start(&mut self) -> usize {
-        let blank: Token = take_while(|c: char| c.is_whitespace() || c == '\u{FEFF}')(self.rest);
-        self.rest = blank.map_or(self.rest, |(rest, _)| rest);
+        self.rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
         self.at()
     }
 
@@ -112,8 +112,7 @@ impl<'a> QueryParser<'a> {
     }
 
     fn keyword(&mut self, word: &str) -> bool {
-        self.take(nom::combinator::verify(name, |found: &str| found.eq_ignore_ascii_case(word)))
-            .is_some()
+        self.take(verify(name, |found: &str| found.eq_ignore_ascii_case(word))).is_some()
     }
 
     fn expect(&mut self, mark: char, what: &str) -> Syntax<()> {
@@ -124,15 +123,12 @@ impl<'a> QueryParser<'a> {
         if self.start() == self.text.len() { Ok(()) } else { Err(self.expected(what)) }
     }
 
-    fn expected(&mut self, what: &str) -> Box<Diagnostic> {
+    fn expected(&mut self, what: &str) -> Diagnostic {
         let start = self.start();
         let Ok((_, found)) = alt((tag("&&"), tag("||"), bare, recognize(anychar))).parse(self.rest)
         else {
             let end = self.text.trim_end().len();
-            return Box::new(Diagnostic::error(
-                end..end,
-                format!("expected {what}, found the end"),
-            ));
+            return Diagnostic::error(end..end, format!("expected {what}, found the end"));
         };
         let help = match found {
             "&&" | "," => Some("join tests with `and`"),
@@ -144,9 +140,7 @@ impl<'a> QueryParser<'a> {
             _ => None,
         };
         let message = format!("expected {what}, found `{}`", printable(found));
-        Box::new(
-            Diagnostic::error(start..start + found.len(), message).help(help.map(String::from)),
-        )
+        Diagnostic::error(start..start + found.len(), message).help(help.map(String::from))
     }
 
     fn any(&mut self) -> Syntax<Node> {
@@ -190,7 +184,7 @@ impl<'a> QueryParser<'a> {
     fn nested(&mut self, start: usize, inner: fn(&mut Self) -> Syntax<Node>) -> Syntax<Node> {
         if self.depth == MAX_DEPTH {
             let message = format!("brackets and `not` nest more than {MAX_DEPTH} deep");
-            return Err(Box::new(Diagnostic::error(start..self.at(), message)));
+            return Err(Diagnostic::error(start..self.at(), message));
         }
         self.depth += 1;
         let node = inner(self);
@@ -200,22 +194,16 @@ impl<'a> QueryParser<'a> {
 
     fn near(&mut self, start: usize) -> Syntax<Node> {
         let numbers: Vec<_> = self.list()?.iter().map(|it| it.value.as_f64()).collect();
-        match numbers[..] {
-            [Some(x), Some(y), Some(z), Some(radius @ 0.0..)] => {
-                Ok(Node::Near { centre: [x, y, z], radius })
-            }
-            _ => Err(Box::new(
-                Diagnostic::error(
-                    start..self.at(),
-                    "`near` takes a point and a distance from 0 up",
-                )
-                .help("write `near(x, y, z, radius)`".to_owned()),
-            )),
-        }
+        let [Some(x), Some(y), Some(z), Some(radius @ 0.0..)] = numbers[..] else {
+            let message = "`near` takes a point and a distance from 0 up";
+            let help = "write `near(x, y, z, radius)`".to_owned();
+            return Err(Diagnostic::error(start..self.at(), message).help(help));
+        };
+        Ok(Node::Near { centre: [x, y, z], radius })
     }
 
     fn comparison(&mut self) -> Syntax<Node> {
-        let subject = self.subject()?;
+        let column = self.column()?;
         let (operator, literals) = if let Some(operator) = self.take(operator) {
             (operator, vec![self.literal()?])
         } else if self.keyword("in") {
@@ -227,26 +215,26 @@ impl<'a> QueryParser<'a> {
             (Operator::Unequal, self.list()?)
         } else {
             let mut mistake = self.expected("`=`, `!=`, `<`, `<=`, `>`, `>=`, `~` or `in`");
-            if subject.span.len() == self.text.trim().len() {
+            if column.span.len() == self.text.trim().len() {
                 let word = self.text.trim();
                 mistake.help = Some(format!("to find an actor by name, write `name = {word}`"));
             }
             return Err(mistake);
         };
-        Ok(Node::Compare(Box::new(Clause::new(subject, operator, literals))))
+        Ok(Node::Compare(Box::new(Clause::new(column, operator, literals))))
     }
 
-    fn subject(&mut self) -> Syntax<Subject> {
+    fn column(&mut self) -> Syntax<Column> {
         let start = self.start();
         let name = self.take(name).ok_or_else(|| self.expected("the name of a field"))?;
         let span = start..self.at();
-        if self.take((char('&'), nom::combinator::not(char('&')))).is_none() {
-            return Ok(Subject::new(name, None, span));
+        if self.take((char('&'), not(char('&')))).is_none() {
+            return Ok(Column::new(name, None, span));
         }
         let mask = self.literal()?;
         match mask.value {
-            Value::Int(bits @ 1..=0xFFFF_FFFF) => Ok(Subject::new(name, Some(bits as u32), span)),
-            _ => Err(Box::new(Diagnostic::error(mask.span, "a mask is from 1 to 0xFFFFFFFF"))),
+            Value::Int(bits @ 1..=0xFFFF_FFFF) => Ok(Column::new(name, Some(bits as u32), span)),
+            _ => Err(Diagnostic::error(mask.span, "a mask is from 1 to 0xFFFFFFFF")),
         }
     }
 
@@ -290,6 +278,6 @@ fn asks_for_layer(node: &Node) -> bool {
         Node::All(nodes) | Node::Any(nodes) => nodes.iter().all(asks_for_layer),
         Node::Not(node) => asks_for_layer(node),
         Node::Near { .. } => false,
-        Node::Compare(comparison) => comparison.subject.kind == SubjectKind::Fact(Fact::Layer),
+        Node::Compare(comparison) => comparison.column.kind == ColumnKind::Fact(Fact::Layer),
     }
 }

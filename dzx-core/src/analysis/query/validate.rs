@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use super::{
     clause::Clause,
+    column::{Column, ColumnKind, FieldOwner},
+    fact::{FACTS, Fact},
     field_test::{Literal, Operand, Operator},
-    subject::{FACTS, Fact, FieldOwner, Subject, SubjectKind},
 };
 use crate::{
     Kind, Value,
@@ -15,58 +16,58 @@ use crate::{
 
 type Games<'a> = &'a [&'static GameSchema];
 
-pub(super) fn comparison(comparison: &Clause, games: Games) -> Option<Diagnostic> {
-    let Clause { subject, operator, literals, .. } = comparison;
-    if let Some(error) = games.iter().find_map(|schema| subject.rules(schema)?.as_ref().err()) {
+pub(super) fn clause(clause: &Clause, games: Games) -> Option<Diagnostic> {
+    let Clause { column, operator, literals, .. } = clause;
+    if let Some(error) = games.iter().find_map(|schema| column.rules(schema)?.as_ref().err()) {
         let help = "`dzx flags` shows the mistake".to_owned();
-        return Some(Diagnostic::error(subject.span.clone(), error.to_string()).help(help));
-    } else if games.iter().any(|schema| comparison.is_validated(schema.game())) {
+        return Some(Diagnostic::error(column.span.clone(), error.to_string()).help(help));
+    } else if games.iter().any(|schema| clause.is_validated(schema.game())) {
         return None;
     }
-    if let Some(mistake) = self::subject(subject, games) {
+    if let Some(mistake) = self::column(column, games) {
         return Some(mistake);
     }
     literals.iter().find_map(|literal| {
-        let error = match subject.kind {
-            SubjectKind::Fact(fact) => fact_refuses(fact, subject, *operator, literal, games),
-            _ => fields_refuse(subject, *operator, literal, games),
+        let error = match column.kind {
+            ColumnKind::Fact(fact) => fact_error(fact, column, *operator, literal, games),
+            _ => field_error(column, *operator, literal, games),
         }?;
         Some(Diagnostic::error(literal.span.clone(), error.problem).help(error.help))
     })
 }
 
-pub(super) fn subject(subject: &Subject, games: Games) -> Option<Diagnostic> {
-    let (name, span) = (subject.written(), subject.span.clone());
-    if let SubjectKind::Fact(_) = subject.kind {
-        return subject.mask.map(|_| Diagnostic::error(span, format!("`{name}` takes no mask")));
+pub(super) fn column(column: &Column, games: Games) -> Option<Diagnostic> {
+    let (name, span) = (column.written(), column.span.clone());
+    if let ColumnKind::Fact(_) = column.kind {
+        return column.mask.map(|_| Diagnostic::error(span, format!("`{name}` takes no mask")));
     }
-    if fields(subject, games).next().is_some() {
+    if fields(column, games).next().is_some() {
         return None;
     }
     let titles: Vec<_> = games.iter().map(|schema| &*schema.about().title).collect();
     let message = format!("nothing in {} is named `{name}`", titles.join(" or "));
-    let help = suggest::nearest(&subject.name, names(subject.kind, games))
+    let help = suggest::nearest(&column.name, names(column.kind, games))
         .map(|nearest| {
-            format!("did you mean `{}{nearest}`?", &name[..name.len() - subject.name.len()])
+            format!("did you mean `{}{nearest}`?", &name[..name.len() - column.name.len()])
         })
         .unwrap_or_else(|| "`dzx explain NAME` lists the fields of a chunk or an actor".to_owned());
     Some(Diagnostic::error(span, message).help(help))
 }
 
-pub(super) fn warnings(comparison: &Clause, games: Games) -> Vec<Diagnostic> {
+pub(super) fn warnings(clause: &Clause, games: Games) -> Vec<Diagnostic> {
     let stages = || games.iter().flat_map(|schema| schema.stages());
     let warning = |Literal { value, letters, span }: &Literal| {
-        let (noun, nearest) = match (comparison.subject.kind, &*comparison.subject.name) {
-            _ if comparison.operator != Operator::Equal || letters.is_empty() => return None,
-            (SubjectKind::Fact(Fact::Stage), _) => {
+        let (noun, nearest) = match (clause.column.kind, &*clause.column.name) {
+            _ if clause.operator != Operator::Equal || letters.is_empty() => return None,
+            (ColumnKind::Fact(Fact::Stage), _) => {
                 let mut names = stages().flat_map(|stage| [&*stage.name, &*stage.title]);
                 if names.clone().any(|name| name.eq_ignore_ascii_case(letters)) {
                     return None;
                 }
                 ("stage", suggest::nearest(letters, &mut names))
             }
-            (SubjectKind::Plain, "name") if matches!(value, Value::Int(_)) => return None,
-            (SubjectKind::Plain, "name")
+            (ColumnKind::Plain, "name") if matches!(value, Value::Int(_)) => return None,
+            (ColumnKind::Plain, "name")
                 if games.iter().all(|schema| schema.actor(letters).is_none()) =>
             {
                 ("actor", games.iter().find_map(|schema| schema.nearest_actor(letters)))
@@ -77,24 +78,22 @@ pub(super) fn warnings(comparison: &Clause, games: Games) -> Vec<Diagnostic> {
         let help = nearest.map(|nearest| format!("did you mean {nearest:?}?"));
         Some(Diagnostic::warning(span.clone(), message).help(help))
     };
-    comparison.literals.iter().filter_map(warning).collect()
+    clause.literals.iter().filter_map(warning).collect()
 }
 
-/// Every field that the subject can mean. Classes come last and one by one, since a search that
+/// Every field that the column can mean. Classes come last and one by one, since a search that
 /// ends early need not decode them.
-fn fields<'a>(subject: &'a Subject, games: Games<'a>) -> impl Iterator<Item = &'static Field> {
+fn fields<'a>(column: &'a Column, games: Games<'a>) -> impl Iterator<Item = &'static Field> {
     let among = move |fields, owner, schema| {
-        subject
-            .field_among(fields, owner, schema)
-            .into_iter()
-            .chain(subject.referrers_among(fields))
+        let named = column.field_among(fields, owner, schema);
+        named.into_iter().chain(column.referrers_among(fields))
     };
     games.iter().flat_map(move |&schema| {
         let own =
             schema.records().flat_map(move |it| among(it.fields(), FieldOwner::Record, schema));
         let classes = schema.classes().filter(move |class| {
             class.params.iter().any(|param| {
-                param.name == subject.name || param.refers.iter().any(|it| it.role == subject.name)
+                param.name == column.name || param.refers.iter().any(|it| it.role == column.name)
             })
         });
         own.chain(classes.flat_map(move |class| {
@@ -104,16 +103,16 @@ fn fields<'a>(subject: &'a Subject, games: Games<'a>) -> impl Iterator<Item = &'
     })
 }
 
-fn names(kind: SubjectKind, games: Games) -> BTreeSet<&'static str> {
+fn names(kind: ColumnKind, games: Games) -> BTreeSet<&'static str> {
     let mut names = BTreeSet::new();
     for &schema in games {
-        if kind != SubjectKind::Param {
+        if kind != ColumnKind::Param {
             names.extend(schema.roles().iter().map(|role| &*role.name));
         }
-        if kind != SubjectKind::Role {
+        if kind != ColumnKind::Role {
             names.extend(schema.classes().flat_map(|class| &class.params).map(|it| &*it.name));
         }
-        if kind == SubjectKind::Plain {
+        if kind == ColumnKind::Plain {
             let fields = schema.records().flat_map(|record| record.fields());
             names.extend(fields.flat_map(|it| it.parts().iter().chain([it])).map(Field::name));
             names.extend(FACTS.map(|fact| fact.0));
@@ -122,16 +121,16 @@ fn names(kind: SubjectKind, games: Games) -> BTreeSet<&'static str> {
     names
 }
 
-/// Of the refusals, the first that suggests a name; else that of the widest field.
-fn fields_refuse(
-    subject: &Subject,
+/// Why no field takes the value. Of the errors, the first that suggests a name; else that of the widest field.
+fn field_error(
+    column: &Column,
     operator: Operator,
     literal: &Literal,
     games: Games,
 ) -> Option<ValueError> {
     let mut best: Option<(_, &Field, Box<ValueError>)> = None;
-    for field in fields(subject, games) {
-        let error = Operand::new(field, subject.mask, operator, literal).err()?;
+    for field in fields(column, games) {
+        let error = Operand::new(field, column.mask, operator, literal).err()?;
         let suggests = error.help.as_ref().is_some_and(|help| help.starts_with("did you mean"));
         let rank = (suggests, field.values().is_some(), field.bits.size);
         if best.as_ref().is_none_or(|best| rank > best.0) {
@@ -139,18 +138,18 @@ fn fields_refuse(
         }
     }
     let (_, field, error) = best?;
-    let [theirs, ours] = [field.name(), subject.written()].map(|name| format!("`{name}`"));
+    let [theirs, ours] = [field.name(), column.written()].map(|name| format!("`{name}`"));
     Some(ValueError { problem: error.problem.replacen(&theirs, &ours, 1), ..*error })
 }
 
-fn fact_refuses(
+fn fact_error(
     fact: Fact,
-    subject: &Subject,
+    column: &Column,
     operator: Operator,
     literal: &Literal,
     games: Games,
 ) -> Option<ValueError> {
-    let (name, letters) = (&subject.name, &literal.letters);
+    let (name, letters) = (&column.name, &literal.letters);
     let has_letters = !fact.is_number() && fact != Fact::TestStage;
     let misuse =
         |problem: &str| Some(ValueError { problem: format!("`{name}` {problem}"), help: None });
@@ -170,10 +169,9 @@ fn fact_refuses(
             Value::None => !or.is_empty() && !operator.is_ordering(),
             _ => false,
         };
-        let range = if bound == i64::MAX {
-            "a number from 0".into()
-        } else {
-            format!("0 to {}", bound - 1)
+        let range = match bound {
+            i64::MAX => "a number from 0".into(),
+            _ => format!("0 to {}", bound - 1),
         };
         (!fits).then(|| Some(format!("it takes {range}{or}")))
     };

@@ -8,7 +8,6 @@ mod verify;
 use std::path::Path;
 
 pub use dump::{Dump, dump, plan_dumps};
-pub(super) use pack::no_counterpart;
 pub use pack::{Replacement, check_shifts, pack_into, plan_packed, texts, to_packed};
 pub use upgrade::upgrade;
 pub use verify::{Verdict, verify, verify_against};

@@ -108,7 +108,11 @@ pub fn pack_into(
         errors.extend(nothing_pairs(text, target, &unpaired));
     }
     if errors.is_empty() {
-        errors.extend(unpaired.iter().map(|text| no_counterpart(&text.location, target)));
+        errors.extend(
+            unpaired
+                .iter()
+                .map(|text| Error::new(&text.location, Cause::no_counterpart(target.name()))),
+        );
     }
     let kept: Vec<_> =
         texts.iter_mut().zip(&olds).map(|(text, old)| keep_assets(text, old)).collect();
@@ -204,12 +208,6 @@ fn nothing_pairs(text: &Project, target: &Project, texts: &[Arc<Document>]) -> O
     let (found, expected) = (first.layout.game(), other.layout.game());
     (found != expected)
         .then(|| Error::new(&first.location, Cause::wrong_game(found, target.name(), expected)))
-}
-
-pub(in crate::edit) fn no_counterpart(file: &impl std::fmt::Display, other: &Project) -> Error {
-    let why =
-        format!("no layout in {} has the same path, or the same stage and room", other.name());
-    Error::new(file, Cause::needs(why, Remedy::Select))
 }
 
 /// `old`, unless it is another game's or another kind of file than `text`.

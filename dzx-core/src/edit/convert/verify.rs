@@ -3,7 +3,7 @@
 use super::pack;
 use crate::{
     Game, Kind, Layout,
-    diagnostic::{Diagnostics, Error},
+    diagnostic::{Cause, Diagnostics, Error},
     formats::{
         Member, ReadOptions,
         layout::{
@@ -117,10 +117,7 @@ pub fn verify_against(
     let verdicts =
         texts.iter().zip(olds).zip(room_lists::pack_texts(&texts).0).map(|((text, old), bytes)| {
             let Some(old) = old else {
-                return Ok(judge(
-                    text,
-                    Err(pack::no_counterpart(&text.location, other).cause.to_string()),
-                ));
+                return Ok(judge(text, Err(Cause::no_counterpart(other.name()).to_string())));
             };
             let old = pack::as_the_same_game(text, old.clone(), other)?;
             let difference = proof::first_difference(&old.layout, &old.original, &bytes?);

@@ -3,11 +3,8 @@
 use serde::Serialize;
 
 use crate::{
-    analysis::matching::{EntryPos, FieldChange},
-    model::{
-        layout::{EntryBuf, Tally},
-        schema::Magic,
-    },
+    analysis::matching::{EntryPos, FieldChange, table_pairs::ChunkKey},
+    model::layout::{Entry, EntryBuf, Tally},
 };
 
 /// What differs between two layouts. It displays as `dzx diff` prints it, a change to a line.
@@ -48,50 +45,32 @@ pub enum ChangeKind {
 /// An entry of a chunk, or an item of a list, that came, went, moved or changed.
 #[derive(Clone, Debug)]
 pub(crate) struct EntryChange {
-    /// What happened.
     pub kind: ChangeKind,
+    /// For an item, the name of its list.
+    pub list: Option<&'static str>,
     /// What it was, unless it was added.
     pub old: Option<EntryVersion>,
     /// What it is, unless it was removed.
     pub new: Option<EntryVersion>,
-    /// The fields that differ.
     pub fields: Vec<FieldChange>,
-    /// The lists that differ.
-    pub lists: Vec<ListChange>,
+    /// The items that differ, list by list.
+    pub items: Vec<EntryChange>,
 }
 
 /// An entry and where it is. An item of a list has its owner's chunk and its own index.
 #[derive(Clone, Debug)]
 pub(crate) struct EntryVersion {
-    /// Its index in the layout.
     pub pos: EntryPos,
-    /// The magic of its chunk.
-    pub magic: Magic,
-    /// The layer of its chunk.
+    pub chunk: ChunkKey,
     pub layer: Option<u8>,
-    /// The layer, where the magic does not tell it.
-    pub(super) slot: Option<u8>,
-    /// The entry.
     pub entry: EntryBuf,
-}
-
-/// A list that differs, such as a path's points.
-#[derive(Clone, Debug)]
-pub(crate) struct ListChange {
-    /// Its name.
-    pub name: &'static str,
-    /// The items that differ.
-    pub items: Vec<EntryChange>,
 }
 
 /// A chunk that is only kept as bytes, and differs.
 #[derive(Clone, Debug)]
 pub(crate) struct HexChange {
-    /// Its magic.
-    pub magic: Magic,
-    /// Its layer.
+    pub chunk: ChunkKey,
     pub layer: Option<u8>,
-    pub(super) slot: Option<u8>,
     /// The count in its header and its bytes, unless it was added.
     pub old: Option<(u32, Vec<u8>)>,
     /// The same now, unless it was removed.
@@ -135,7 +114,7 @@ impl Diff {
         self.changes.retain_mut(|change| match &mut change.0 {
             Detail::Entry(change) => {
                 change.fields.retain(|field| !field.is_drift);
-                !change.is_nothing()
+                change.kind != ChangeKind::Changed || change.is_edited()
             }
             _ => true,
         });
@@ -155,7 +134,17 @@ impl Difference {
 }
 
 impl EntryChange {
-    pub(super) fn is_nothing(&self) -> bool {
-        self.kind == ChangeKind::Changed && self.fields.is_empty() && self.lists.is_empty()
+    /// Whether any field or item differs.
+    pub(super) fn is_edited(&self) -> bool {
+        !(self.fields.is_empty() && self.items.is_empty())
+    }
+
+    /// The old and the new entry, if there are both.
+    pub(super) fn entries(&self) -> Option<[Entry<'_>; 2]> {
+        Some([self.old.as_ref()?.entry.as_entry(), self.new.as_ref()?.entry.as_entry()])
+    }
+
+    pub(super) fn versions(&self) -> impl Iterator<Item = &EntryVersion> {
+        self.old.iter().chain(&self.new)
     }
 }

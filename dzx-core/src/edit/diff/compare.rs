@@ -1,17 +1,16 @@
 //! Turns pairs of entries into changes.
 
-use std::collections::HashMap;
+use indexmap::IndexMap;
+use itertools::Itertools;
 
-use super::{
-    ChangeKind, Detail, Diff, Difference, EntryChange, EntryVersion, HexChange, ListChange,
-};
+use super::{ChangeKind, Detail, Diff, Difference, EntryChange, EntryVersion, HexChange};
 use crate::{
     Layout,
     analysis::matching::{
         EntryPos, NEW, OLD, Pairs, fields,
-        matcher::Budget,
-        normalize, sequence,
-        table_pairs::{address, table_pairs},
+        matcher::{self, Budget},
+        normalize,
+        table_pairs::{chunk_key, table_pairs},
     },
     formats::layout::binary,
     model::layout::{Body, Chunk, Entry, FileNotes},
@@ -45,16 +44,9 @@ impl Diff {
                 changes.extend(compare(None, found(NEW, pos), false, budget));
             }
         }
+        let entries = changes.into_iter().map(Detail::Entry);
         let hex = hex_changes(layouts).into_iter().map(Detail::Hex);
-        Self {
-            changes: changes
-                .into_iter()
-                .map(Detail::Entry)
-                .chain(hex)
-                .chain(assets)
-                .map(Difference)
-                .collect(),
-        }
+        Self { changes: entries.chain(hex).chain(assets).map(Difference).collect() }
     }
 }
 
@@ -64,92 +56,81 @@ fn compare(
     is_renumbered: bool,
     budget: &mut Budget,
 ) -> Option<EntryChange> {
-    let (kind, fields, lists) = match (old, new) {
-        (Some(old), Some(new)) => {
-            let moved = is_renumbered || address(old.1) != address(new.1);
-            let fields = if old.0.bytes() == new.0.bytes() {
-                Vec::new()
-            } else {
-                fields::changes(old.0, new.0)
-            };
-            (
-                if moved { ChangeKind::Moved } else { ChangeKind::Changed },
-                fields,
-                lists(old, new, budget),
-            )
-        }
-        (Some(_), None) => (ChangeKind::Removed, Vec::new(), Vec::new()),
-        (None, _) => (ChangeKind::Added, Vec::new(), Vec::new()),
+    let kind = match (old, new) {
+        (None, _) => ChangeKind::Added,
+        (_, None) => ChangeKind::Removed,
+        _ if is_renumbered => ChangeKind::Moved,
+        (Some(old), Some(new)) if chunk_key(old.1) != chunk_key(new.1) => ChangeKind::Moved,
+        _ => ChangeKind::Changed,
     };
-    let change = EntryChange { kind, old: None, new: None, fields, lists };
-    (!change.is_nothing()).then(|| EntryChange {
-        old: old.map(place),
-        new: new.map(place),
-        ..change
+    let (mut fields, mut items) = (Vec::new(), Vec::new());
+    if let Some((old, new)) = old.zip(new) {
+        if old.0.bytes() != new.0.bytes() {
+            fields = fields::changes(old.0, new.0);
+        }
+        items = item_changes(old, new, budget);
+    }
+    if kind == ChangeKind::Changed && fields.is_empty() && items.is_empty() {
+        return None;
+    }
+    let version = |(entry, chunk, pos): Found| EntryVersion {
+        pos,
+        chunk: chunk_key(chunk),
+        layer: chunk.layer(),
+        entry: entry.to_buf(),
+    };
+    Some(EntryChange {
+        kind,
+        list: None,
+        old: old.map(version),
+        new: new.map(version),
+        fields,
+        items,
     })
 }
 
-fn place((entry, chunk, pos): Found) -> EntryVersion {
-    EntryVersion {
-        pos,
-        magic: chunk.magic(),
-        layer: chunk.layer(),
-        slot: chunk.slot,
-        entry: entry.to_buf(),
-    }
-}
-
-fn lists(old: Found, new: Found, budget: &mut Budget) -> Vec<ListChange> {
-    let mut lists = Vec::new();
-    for (list, tables) in old.0.record().lists().iter().zip(old.0.lists.iter().zip(new.0.lists)) {
-        if tables.0 == tables.1 {
+fn item_changes(old: Found, new: Found, budget: &mut Budget) -> Vec<EntryChange> {
+    let mut changes = Vec::new();
+    for (list, before, after) in itertools::izip!(old.0.record().lists(), old.0.lists, new.0.lists)
+    {
+        if before == after {
             continue;
         }
-        let entries: [Vec<_>; 2] = [tables.0, tables.1].map(|table| table.entries().collect());
-        let partners = sequence::pair([&entries[OLD], &entries[NEW]], budget);
+        let entries = [before, after].map(|table| table.entries().collect_vec());
+        let partners = matcher::align([&entries[OLD], &entries[NEW]], budget);
         let item = |side: usize, index: usize| {
             let (_, chunk, pos) = [old, new][side];
             (entries[side][index], chunk, EntryPos { index, ..pos })
         };
-        let mut items = Vec::new();
-        for (index, moved) in sequence::out_of_order(&partners[OLD]).into_iter().enumerate() {
+        let in_list = |change| EntryChange { list: Some(list.name()), ..change };
+        for (index, moved) in matcher::out_of_order(&partners[OLD]).into_iter().enumerate() {
             let partner = partners[OLD][index].map(|index| item(NEW, index));
-            items.extend(compare(Some(item(OLD, index)), partner, moved, budget));
+            changes.extend(compare(Some(item(OLD, index)), partner, moved, budget).map(in_list));
         }
-        for index in (0..entries[NEW].len()).filter(|&index| partners[NEW][index].is_none()) {
-            items.extend(compare(None, Some(item(NEW, index)), false, budget));
-        }
-        if !items.is_empty() {
-            lists.push(ListChange { name: list.name(), items });
+        for index in partners[NEW].iter().positions(Option::is_none) {
+            changes.extend(compare(None, Some(item(NEW, index)), false, budget).map(in_list));
         }
     }
-    lists
+    changes
 }
 
 /// Chunks with no entries to compare pair by magic and layer, repeats in their order.
 fn hex_changes(layouts: [&Layout; 2]) -> Vec<HexChange> {
-    let (mut groups, mut places) = (Vec::new(), HashMap::new());
+    let mut groups = IndexMap::<_, (_, [Vec<_>; 2])>::new();
     for (side, layout) in layouts.into_iter().enumerate() {
         for (chunk, body) in layout.chunks().iter().filter_map(|it| Some((it, opaque_body(it)?))) {
-            let place = *places.entry(address(chunk)).or_insert(groups.len());
-            if place == groups.len() {
-                groups.push((chunk, [Vec::new(), Vec::new()]));
-            }
-            groups[place].1[side].push(body);
+            let (_, bodies) =
+                groups.entry(chunk_key(chunk)).or_insert((chunk.layer(), Default::default()));
+            bodies[side].push(body);
         }
     }
-    let mut changes = Vec::new();
-    for (chunk, bodies) in groups {
-        for index in 0..bodies[OLD].len().max(bodies[NEW].len()) {
-            let [old, new] = [OLD, NEW].map(|side| bodies[side].get(index).copied());
-            if !old
-                .zip(new)
-                .is_some_and(|(old, new)| is_same(old, new, layouts[NEW].usual_trailer()))
-            {
+    let (mut changes, trailer) = (Vec::new(), layouts[NEW].usual_trailer());
+    for (chunk, (layer, [olds, news])) in groups {
+        for (old, new) in olds.into_iter().zip_longest(news).map(|pair| pair.left_and_right()) {
+            if !old.zip(new).is_some_and(|(old, new)| is_same(old, new, trailer)) {
                 let [old, new] =
                     [old, new].map(|body| body.map(|(count, it)| (count, it.to_vec())));
-                let (magic, slot) = address(chunk);
-                changes.push(HexChange { magic, layer: chunk.layer(), slot, old, new });
+                changes.push(HexChange { chunk, layer, old, new });
             }
         }
     }

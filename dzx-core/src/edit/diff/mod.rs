@@ -29,7 +29,7 @@ mod to_patch;
 
 pub use change::{ChangeKind, Diff, Difference};
 pub(crate) use change::{Detail, EntryChange};
-use change::{EntryVersion, HexChange, ListChange};
+use change::{EntryVersion, HexChange};
 pub use sources::{Comparison, FileDiff, Options};
 
 use crate::analysis::matching::FieldChange;

@@ -8,13 +8,14 @@ use super::{
     ChangeKind, Detail, Diff, Difference, EntryChange, EntryVersion, FieldChange, HexChange,
 };
 use crate::{
+    analysis::matching::table_pairs::ChunkKey,
     formats::layout::text,
-    model::{layout::Entry, schema::Magic},
+    model::{layout::Entry, schema::Shape},
 };
 
 impl ChangeKind {
     /// The mark that starts its line.
-    pub fn sign(self) -> char {
+    fn sign(self) -> char {
         match self {
             Self::Added => '+',
             Self::Removed => '-',
@@ -35,7 +36,7 @@ impl Display for Difference {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{} ", self.kind().sign())?;
         match &self.0 {
-            Detail::Entry(change) => write_change(f, change, None, 0),
+            Detail::Entry(change) => write_change(f, change, 0),
             Detail::Hex(change) => write_hex(f, change),
             Detail::Assets => {
                 f.write_str("assets: the mesh, the collision or other data beside the layout")
@@ -52,23 +53,17 @@ impl Display for FieldChange {
     }
 }
 
-/// `list` names the list that the entry is an item of.
-fn write_change(
-    f: &mut Formatter,
-    change: &EntryChange,
-    list: Option<&str>,
-    depth: usize,
-) -> fmt::Result {
-    let write_place = |f: &mut Formatter, placed: &EntryVersion| {
-        match list {
+fn write_change(f: &mut Formatter, change: &EntryChange, depth: usize) -> fmt::Result {
+    let write_place = |f: &mut Formatter, version: &EntryVersion| {
+        match change.list {
             Some(list) => f.write_str(list)?,
-            None => write_chunk(f, placed.magic, placed.slot)?,
+            None => write_chunk(f, version.chunk)?,
         }
-        write!(f, " {}", placed.pos.index)
+        write!(f, " {}", version.pos.index)
     };
-    let Some(placed) = change.old.as_ref().or(change.new.as_ref()) else { return Ok(()) };
-    let entry = placed.entry.as_entry();
-    write_place(f, placed)?;
+    let Some(version) = change.versions().next() else { return Ok(()) };
+    let entry = version.entry.as_entry();
+    write_place(f, version)?;
     if matches!(change.kind, ChangeKind::Added | ChangeKind::Removed) {
         return write!(f, ": {}", text::write_entry(entry, None, depth, &text::Options::default()));
     }
@@ -84,23 +79,21 @@ fn write_change(
         write!(f, "{separator}{field}")?;
         separator = ", ";
     }
-    for list in &change.lists {
-        for item in &list.items {
-            write!(f, "\n{:indent$}{} ", "", item.kind.sign(), indent = 4 * (depth + 1))?;
-            write_change(f, item, Some(list.name), depth + 1)?;
-        }
+    for item in &change.items {
+        write!(f, "\n{:indent$}{} ", "", item.kind.sign(), indent = 4 * (depth + 1))?;
+        write_change(f, item, depth + 1)?;
     }
     Ok(())
 }
 
-fn write_chunk(f: &mut Formatter, magic: Magic, slot: Option<u8>) -> fmt::Result {
+fn write_chunk(f: &mut Formatter, (magic, slot): ChunkKey) -> fmt::Result {
     write!(f, "{magic}")?;
     slot.map_or(Ok(()), |layer| write!(f, " (layer {layer})"))
 }
 
 /// The actor's name, or else the entry's first text, such as an event's name.
 fn write_label(f: &mut Formatter, entry: Entry) -> fmt::Result {
-    let text = || entry.fields().find(|field| field.shape() == crate::model::schema::Shape::Text);
+    let text = || entry.fields().find(|field| field.shape() == Shape::Text);
     let Some(field) = entry.record().actor_field().or_else(text) else { return Ok(()) };
     let name = entry.value(field);
     match name.as_str().filter(|name| !name.is_empty()) {
@@ -110,31 +103,26 @@ fn write_label(f: &mut Formatter, entry: Entry) -> fmt::Result {
 }
 
 fn write_hex(f: &mut Formatter, change: &HexChange) -> fmt::Result {
-    write_chunk(f, change.magic, change.slot)?;
+    write_chunk(f, change.chunk)?;
     f.write_str(" (hex): ")?;
-    match (&change.old, &change.new) {
-        (Some(old), Some(new)) => {
-            let mut parts = Vec::new();
-            if old.0 != new.0 {
-                parts.push(format!("count {} → {}", old.0, new.0));
-            }
-            if old.1.len() != new.1.len() {
-                parts.push(format!("{} → {} bytes", old.1.len(), new.1.len()));
-            }
-            let mut differing = old.1.iter().zip(&new.1).enumerate().filter(|(_, (a, b))| a != b);
-            if let Some((at, (old, new))) = differing.next() {
-                parts.push(format!("byte {at:#X} {old:#04X} → {new:#04X}"));
-                parts.extend(
-                    Some(differing.count())
-                        .filter(|&more| more > 0)
-                        .map(|more| format!("and {more} more")),
-                );
-            }
-            f.write_str(&parts.join(", "))
-        }
-        (Some((count, bytes)), None) | (None, Some((count, bytes))) => {
-            write!(f, "count {count}, {} bytes", bytes.len())
-        }
-        (None, None) => Ok(()),
+    let (Some((old_count, old)), Some((new_count, new))) = (&change.old, &change.new) else {
+        let mut only = change.old.iter().chain(&change.new);
+        return only
+            .try_for_each(|(count, bytes)| write!(f, "count {count}, {} bytes", bytes.len()));
+    };
+    let mut parts = Vec::new();
+    if old_count != new_count {
+        parts.push(format!("count {old_count} → {new_count}"));
     }
+    if old.len() != new.len() {
+        parts.push(format!("{} → {} bytes", old.len(), new.len()));
+    }
+    let mut differing = old.iter().zip(new).enumerate().filter(|(_, (a, b))| a != b);
+    if let Some((at, (old, new))) = differing.next() {
+        parts.push(format!("byte {at:#X} {old:#04X} → {new:#04X}"));
+    }
+    if let more @ 1.. = differing.count() {
+        parts.push(format!("and {more} more"));
+    }
+    f.write_str(&parts.join(", "))
 }

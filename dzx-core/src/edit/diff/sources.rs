@@ -1,14 +1,14 @@
 //! Compares two projects, layout by layout.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::Diff;
 use crate::{
     Layout,
     diagnostic::{Cause, Error},
-    edit::convert::no_counterpart,
     model::layout::Tally,
     project::{
         Document, OtherDifference, Project, Reading, Selection, Version, other_files, overlay,
@@ -56,6 +56,13 @@ pub struct FileDiff {
     pub diff: Diff,
 }
 
+impl FileDiff {
+    /// The old and the new document, if there are both.
+    pub(super) fn both(&self) -> Option<(&Document, &Document)> {
+        self.old.as_deref().zip(self.new.as_deref())
+    }
+}
+
 impl Comparison {
     /// Lays `new` over `old`, and compares each layout with the one that it replaces.
     ///
@@ -78,13 +85,9 @@ impl Comparison {
         let removes = options.whole || new.is_whole_game();
         let adds = options.whole || is_placed && (!removes || old.is_whole_game());
 
-        let olds = compared.versions.iter().filter_map(Version::old);
-        let mut comparison =
-            Self { is_tree: old.is_tree(), olds: olds.cloned().collect(), ..Self::default() };
         let replacing =
             compared.versions.iter().filter(|it| matches!(it, Version::Replaced { .. }));
-        let archives: std::collections::HashSet<_> =
-            replacing.filter_map(|it| archive(it.current()?)).collect();
+        let archives: HashSet<_> = replacing.filter_map(|it| archive(it.current()?)).collect();
         // A file that could not be read is not one that is missing.
         let is_all_read = compared.errors.is_empty();
         let pairs = compared.versions.iter().filter_map(|version| match version {
@@ -96,31 +99,25 @@ impl Comparison {
                 (is_all_read && (adds || in_archive)).then_some([None, Some(new)])
             }
         });
-        let mut pairs: Vec<_> = pairs.collect();
-        pairs.sort_by_key(|[_, new]| (new.is_none(), new.map(|it| &it.location)));
-        comparison.left_out = compared.versions.len() - pairs.len();
-        let results: Vec<_> = pairs.par_iter().map(|&pair| compare(pair, options)).collect();
+        let pairs = pairs.sorted_by_key(|[_, new]| (new.is_none(), new.map(|it| &it.location)));
+        let results: Vec<_> =
+            pairs.as_slice().par_iter().map(|&pair| compare(pair, options)).collect();
+        let left_out = compared.versions.len() - results.len();
         let others = other_files::compare([&narrow_new, &narrow_old], &compared, [adds, removes]);
 
-        comparison.errors.append(&mut compared.errors);
-        if results.is_empty() && others.is_empty() && comparison.errors.is_empty() {
+        let mut errors = std::mem::take(&mut compared.errors);
+        if results.is_empty() && others.is_empty() && errors.is_empty() {
             let empty = [narrow_old, narrow_new].into_iter().find_map(|it| it.load().errors.pop());
-            comparison.errors.push(empty.unwrap_or_else(|| no_counterpart(&new.name(), old)));
+            let unpaired = || Error::new(new.name(), Cause::no_counterpart(old.name()));
+            errors.push(empty.unwrap_or_else(unpaired));
         }
-        for result in results {
-            match result {
-                Ok(Some(file)) => comparison.files.push(file),
-                Ok(None) => comparison.same += 1,
-                Err(error) => comparison.errors.push(error),
-            }
-        }
-        for result in others {
-            match result {
-                Ok(difference) => comparison.others.push(difference),
-                Err(error) => comparison.errors.push(error),
-            }
-        }
-        comparison
+        let (mut files, failed): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
+        let (others, unread): (Vec<_>, Vec<_>) = others.into_iter().partition_result();
+        errors.extend(failed.into_iter().chain(unread));
+        let is_same = |file: &mut FileDiff| file.diff.is_empty() && file.both().is_some();
+        let same = files.extract_if(.., is_same).count();
+        let olds = compared.versions.iter().filter_map(Version::old).cloned().collect();
+        Self { files, others, same, left_out, errors, is_tree: old.is_tree(), olds }
     }
 
     /// How many entries were added, changed and removed in all.
@@ -136,10 +133,7 @@ fn archive(document: &Document) -> Option<&str> {
     document.location.member().map(|_| document.location.outer_path())
 }
 
-fn compare(
-    pair: [Option<&Arc<Document>>; 2],
-    options: &Options,
-) -> Result<Option<FileDiff>, Error> {
+fn compare(pair: [Option<&Arc<Document>>; 2], options: &Options) -> Result<FileDiff, Error> {
     let empty = |it: &Document| Layout::of(it.layout.schema(), it.layout.kind());
     let mut diff = match pair {
         [Some(old), Some(new)] if old.layout.game() != new.layout.game() => {
@@ -157,5 +151,5 @@ fn compare(
         diff.drop_drift();
     }
     let [old, new] = pair.map(Option::<&Arc<Document>>::cloned);
-    Ok((!diff.is_empty() || old.is_none() || new.is_none()).then_some(FileDiff { old, new, diff }))
+    Ok(FileDiff { old, new, diff })
 }

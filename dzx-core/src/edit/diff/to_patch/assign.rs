@@ -1,10 +1,12 @@
-//! The values that a step expects and gives.
+//! The values that a step expects and gives, and the steps that edit an entry's lists.
+
+use itertools::Itertools;
 
 use crate::{
     analysis::matching::content::is_padding,
     edit::{
-        diff::{EntryChange, FieldChange},
-        patch::{Key, Step, Term},
+        diff::{ChangeKind, EntryChange, FieldChange},
+        patch::{Action, Key, Step, Term},
     },
     model::{layout::Entry, schema::Field},
 };
@@ -107,7 +109,7 @@ fn overlap(a: &Field, b: &Field) -> bool {
 }
 
 /// What shows that an item of a list is the one expected: its position, or else its first field.
-pub(super) fn fingerprint(item: Entry) -> Term {
+fn fingerprint(item: Entry) -> Term {
     let field = item.record().field("pos").or_else(|| item.fields().next());
     Term::fields(values(item, field.as_slice()))
 }
@@ -118,16 +120,35 @@ pub(super) fn first_item(entry: Entry) -> Option<(&'static str, Term)> {
     Some((list, Term::fields([("0", fingerprint(item))])))
 }
 
-/// The old and the new entry, if there are both.
-pub(super) fn entries(change: &EntryChange) -> Option<[Entry<'_>; 2]> {
-    Some([change.old.as_ref()?.entry.as_entry(), change.new.as_ref()?.entry.as_entry()])
-}
-
 /// Whether setting fields can make the change: the entry has the same fields and lists as before.
 pub(super) fn is_settable(change: &EntryChange) -> bool {
-    entries(change).is_some_and(|[old, new]| {
+    change.entries().is_some_and(|[old, new]| {
         let mut lists = old.record().lists().iter();
         old.fields().map(std::ptr::from_ref).eq(new.fields().map(std::ptr::from_ref))
             && lists.all(|list| list.applies(old.bytes()) == list.applies(new.bytes()))
     })
+}
+
+/// The steps for the changed `items` of one list. `step` starts one that selects that list.
+///
+/// Items shift at once, so they go from the last and come from the first.
+pub(super) fn item_steps(items: &[EntryChange], step: impl Fn(Action) -> Step) -> Vec<Step> {
+    let stays = |item: &EntryChange| item.kind == ChangeKind::Changed && is_settable(item);
+    let mut steps = Vec::new();
+    for item in items.iter().rev() {
+        let Some(old) = &item.old else { continue };
+        let on_item = |action| step(action).with(Key::Item, old.pos.index);
+        steps.push(match item.entries().filter(|_| stays(item)) {
+            Some([old, new]) => {
+                OldAndNew::of(old, new, &item.fields, &[]).add_to(on_item(Action::Set))
+            }
+            None => on_item(Action::Remove).with(Key::Old, fingerprint(old.entry.as_entry())),
+        });
+    }
+    let added = items.iter().filter(|item| !stays(item)).filter_map(|item| item.new.as_ref());
+    for new in added.sorted_by_key(|new| new.pos.index) {
+        let entry = Term::of_entry(new.entry.as_entry());
+        steps.push(step(Action::Add).with(Key::Before, new.pos.index).with(Key::Entry, entry));
+    }
+    steps
 }

@@ -6,7 +6,7 @@ use crate::{
     Layout,
     analysis::matching::{
         NEW,
-        table_pairs::{ChunkKey, address},
+        table_pairs::{ChunkKey, chunk_key},
     },
     edit::{
         diff::{Detail, Diff},
@@ -24,24 +24,21 @@ pub(super) fn replaced(diff: &Diff, stored: &Layout, layouts: [&Layout; 2]) -> B
     for change in &diff.changes {
         match &change.0 {
             Detail::Assets => {}
-            Detail::Hex(change) => differing.extend([(change.magic, change.slot)]),
-            Detail::Entry(change) => {
-                differing
-                    .extend(change.old.iter().chain(&change.new).map(|it| (it.magic, it.slot)));
-            }
+            Detail::Hex(change) => differing.extend([change.chunk]),
+            Detail::Entry(change) => differing.extend(change.versions().map(|it| it.chunk)),
         }
     }
     let (mut replaced, mut records) = (changed_commands(layouts), HashMap::new());
     let stored = stored.chunks().iter().map(|chunk| (chunk, true));
     for (chunk, is_old) in stored.chain(layouts[NEW].chunks().iter().map(|chunk| (chunk, false))) {
-        if !differing.contains(&address(chunk)) {
+        if !differing.contains(&chunk_key(chunk)) {
             continue;
         }
         let record = chunk.table().map(Table::record);
         // A chunk that the engine has to add gets the usual record.
         let expected = if is_old { record } else { chunk.usual_record() };
-        if record.is_none() || record != *records.entry(address(chunk)).or_insert(expected) {
-            replaced.insert(address(chunk));
+        if record.is_none() || record != *records.entry(chunk_key(chunk)).or_insert(expected) {
+            replaced.insert(chunk_key(chunk));
             let lists = chunk.usual_record().map_or(&[][..], |record| record.lists());
             replaced.extend(lists.iter().filter_map(|list| Some((list.pool?, chunk.slot))));
         }
@@ -57,26 +54,20 @@ fn changed_commands(layouts: [&Layout; 2]) -> BTreeSet<ChunkKey> {
             layout.schema().about().framing == Framing::Scene && !chunk.holds_layers()
         };
         for chunk in layout.chunks().iter().filter(is_command) {
-            counts.entry((address(chunk), chunk.storage() == Storage::Single)).or_default()
-                [side] += 1;
+            let is_single = chunk.storage() == Storage::Single;
+            counts.entry((chunk_key(chunk), is_single)).or_default()[side] += 1;
         }
     }
-    let changed = counts
-        .into_iter()
-        .filter(|&((_, is_single), [old, new])| old > new || (is_single && old < new));
-    changed.map(|((address, _), _)| address).collect()
+    counts.retain(|&(_, is_single), [old, new]| old > new || (is_single && old < new));
+    counts.into_keys().map(|(key, _)| key).collect()
 }
 
 pub(super) fn replacements(replaced: &BTreeSet<ChunkKey>, old: &Layout, new: &Layout) -> Vec<Step> {
-    let is_replaced = |chunk: &&Chunk| replaced.contains(&address(chunk));
+    let is_replaced = |chunk: &&Chunk| replaced.contains(&chunk_key(chunk));
     let mut steps = Vec::new();
     for chunk in old.chunks().iter().filter(is_replaced) {
-        steps.push(
-            in_chunk(Action::RemoveChunk, old, chunk)
-                .with(Key::Repeat, 0)
-                .with(Key::Old, Term::digest_of(chunk))
-                .with(Key::Renumber, false),
-        );
+        let step = in_chunk(Action::RemoveChunk, old, chunk).with(Key::Repeat, 0);
+        steps.push(step.with(Key::Old, Term::digest_of(chunk)).with(Key::Renumber, false));
     }
     let has_body = |chunk: &&Chunk| chunk.hex() != Some((0, &[]));
     for chunk in new.chunks().iter().filter(is_replaced).filter(has_body) {

@@ -21,14 +21,14 @@ use crate::{
     },
 };
 
-/// Insists on the length of a table, so that an entry added to it gets the same index.
+/// Asserts the length of a table, so that an entry added to it gets the same index.
 pub(super) fn length(layout: &Layout, chunk: &Chunk, len: usize) -> Step {
     in_chunk(Action::Find, layout, chunk)
         .with(Key::Count, len)
         .with_comment("positions matter here")
 }
 
-/// Insists that nothing else points at the entries from `first` on, which the patch renumbers.
+/// Asserts that nothing else points at the entries from `first` on, which the patch renumbers.
 pub(super) fn referrers(layout: &Layout, chunk: &Chunk, first: usize) -> Vec<Step> {
     let roles = references::roles_into(layout, chunk).into_iter();
     roles.filter_map(|(role, _)| count_of(role, first, &[layout])).collect()
@@ -63,17 +63,14 @@ fn count_of(role: &Role, first: usize, layouts: &[&Layout]) -> Option<Step> {
 }
 
 /// The entries of `new` at which these changes make a field point by position.
-pub(super) fn targets<'a>(
-    new: &Layout,
-    changes: impl Iterator<Item = &'a EntryChange>,
-) -> Vec<EntryPos> {
+pub(super) fn targets(new: &Layout, diff: &Diff) -> Vec<EntryPos> {
     let Ok(resolver) = Resolver::new([StageLayout { layout: new, room: None }]) else {
         return Vec::new();
     };
     let mut targets = Vec::new();
-    for change in changes {
-        let Some(placed) = &change.new else { continue };
-        let (entry, chunk) = (placed.entry.as_entry(), &new.chunks()[placed.pos.chunk]);
+    for change in diff.entries() {
+        let Some(version) = &change.new else { continue };
+        let (entry, chunk) = (version.entry.as_entry(), &new.chunks()[version.pos.chunk]);
         let is_new = |now: &Referral| {
             let mut before = change.old.iter().flat_map(|old| old.entry.as_entry().references());
             !before.any(|old| std::ptr::eq(old.field, now.field) && old.number == now.number)
@@ -86,7 +83,5 @@ pub(super) fn targets<'a>(
             }
         }
     }
-    targets.sort_unstable();
-    targets.dedup();
     targets
 }

@@ -1,9 +1,8 @@
-//! Writes differences as a patch, and proves the patch by applying it.
+//! Writes differences as a patch, and verifies the patch by applying it.
 
 mod assign;
 mod chunks;
 mod guards;
-mod items;
 mod plan;
 mod select;
 
@@ -15,8 +14,8 @@ use super::{Comparison, Detail, Diff, Difference, FileDiff};
 use crate::{
     Kind, Layout,
     analysis::matching::{
-        relocation,
-        table_pairs::{address, first},
+        normalize,
+        table_pairs::{chunk_key, find_chunk},
     },
     diagnostic::{Cause, Error, Remedy},
     edit::patch::{Action, Key, Patch, Step, Term},
@@ -38,15 +37,16 @@ impl Diff {
     fn steps(&self, layouts: [&Layout; 2], file: &str) -> Result<Vec<Step>, Error> {
         let [old, new] = layouts;
         let is_dangling = |chunk: &&Chunk| {
-            relocation::points_at_new_data(old, new, chunk) && first(old, address(chunk)).is_none()
+            normalize::points_at_new_data(old, new, chunk)
+                && find_chunk(old, chunk_key(chunk)).is_none()
         };
         if let Some(chunk) = new.chunks().iter().find(is_dangling) {
             let problem = format!("{} points at data that only the new file has", chunk.name());
             return Err(inexpressible(file, &problem));
         }
         let steps = plan::steps(self, layouts);
-        prove(&steps, layouts, self.drifted() > 0)
-            .map_err(|problem| inexpressible(file, &problem))?;
+        let verified = verify(&steps, layouts, self.drifted() > 0);
+        verified.map_err(|problem| inexpressible(file, &problem.to_string()))?;
         Ok(steps)
     }
 
@@ -64,25 +64,27 @@ fn inexpressible(file: &str, problem: &str) -> Error {
 }
 
 /// Applies the steps, as they would be read from a file, and compares the result.
-fn prove(steps: &[Step], [old, new]: [&Layout; 2], with_drift: bool) -> Result<(), String> {
-    let patch = Patch::new(old.game(), steps, &[]).map_err(|error| error.to_string())?;
+fn verify(
+    steps: &[Step],
+    [old, new]: [&Layout; 2],
+    with_drift: bool,
+) -> Result<(), Box<dyn std::error::Error>> {
     let mut patched = old.clone();
-    patch.apply_to(&mut patched).map_err(|error| error.to_string())?;
-    let bytes = binary::write(&patched).map_err(|error| error.to_string())?;
+    Patch::new(old.game(), steps, &[])?.apply_to(&mut patched)?;
+    let bytes = binary::write(&patched)?;
     let mut left = Diff::between(&patched, new);
     // Where a chunk is kept as bytes, padding or a neighbour can become part of it once it is stored.
     if new.hex_chunks().next().is_some() {
         let options =
             binary::Options { game: Some(new.game()), kind: new.kind(), ..Default::default() };
-        let read = |bytes: &[u8]| binary::read(bytes, &options).map_err(|error| error.to_string());
-        let wanted = binary::write(new).map_err(|error| error.to_string())?;
-        left.changes.extend(Diff::between(&read(&bytes)?, &read(&wanted)?).changes);
+        let read = |bytes: &[u8]| binary::read(bytes, &options);
+        left.changes.extend(Diff::between(&read(&bytes)?, &read(&binary::write(new)?)?).changes);
     }
     left.changes.retain(|change| !matches!(change.0, Detail::Assets));
     if !with_drift {
         left.drop_drift();
     }
-    left.changes.first().map_or(Ok(()), |change| Err(change.to_string()))
+    left.changes.first().map_or(Ok(()), |change| Err(change.to_string().into()))
 }
 
 impl Comparison {
@@ -98,7 +100,7 @@ impl Comparison {
         let game = game.filter(|&game| games.all(|other| other == game));
         let game = game.ok_or(Cause::refused("a patch is for the layouts of exactly one game"))?;
         let mut versions = HashMap::new();
-        for (old, new) in self.files.iter().filter_map(|it| it.old.as_ref().zip(it.new.as_ref())) {
+        for (old, new) in self.files.iter().filter_map(FileDiff::both) {
             if let Some(first) = versions.insert(&old.location, &new.location) {
                 let why = format!(
                     "{first} and {} change one layout in different ways; compare with only one of them",
@@ -123,20 +125,20 @@ impl Comparison {
                 (None, None) => return Ok(Vec::new()),
             };
             let own = file.diff.steps([&old.layout, &new.layout], new.location.path())?;
-            let place = self.place(old, new, &by_stage);
-            if place.is_empty() || own.is_empty() {
+            let selection = self.selection(old, new, &by_stage);
+            if selection.is_empty() || own.is_empty() {
                 return Ok(own);
             }
             let group =
-                place.into_iter().fold(Step::new(Action::In), |step, it| step.with(it.0, it.1));
+                selection.into_iter().fold(Step::new(Action::In), |step, it| step.with(it.0, it.1));
             Ok(vec![group.with_steps(own)])
         };
         // Rooms point into their stage file, and are edited before it, so these come first.
         let mut steps = Vec::new();
         for file in &self.files {
-            if let Some((old, new)) = file.old.as_ref().zip(file.new.as_ref())
+            if let Some((old, new)) = file.both()
                 && old.layout.kind() == Some(Kind::Stage)
-                && let Some((Key::Stage, name)) = self.place(old, new, &by_stage).first()
+                && let Some((Key::Stage, name)) = self.selection(old, new, &by_stage).first()
             {
                 let stage =
                     Vec::from_iter(by_stage[&old.location.stage()].iter().map(|it| &it.layout));
@@ -147,17 +149,18 @@ impl Comparison {
         for own in self.files.par_iter().map(steps_for).collect::<Vec<_>>() {
             steps.extend(own?);
         }
+        let assets = |it: &FileDiff| it.diff.left_out(it.new.as_ref()?.location.tree_path());
         let left_out = self
             .files
             .iter()
-            .filter_map(|it| it.diff.left_out(it.new.as_ref()?.location.tree_path()));
-        let left_out = left_out.chain(self.others.iter().map(|other| other.in_game()));
+            .filter_map(assets)
+            .chain(self.others.iter().map(|other| other.in_game()));
         Ok(Patch::new(game, &steps, &left_out.collect::<Vec<_>>())?)
     }
 
     /// The settings that pick the old layout out of its source, or out of the game. `by_stage` has
     /// the old layouts of each stage, and all of them for none.
-    fn place(
+    fn selection(
         &self,
         old: &Document,
         new: &Document,
@@ -178,15 +181,15 @@ impl Comparison {
             other != location
                 && (!has_room || other.room() == location.room() && other.kind() != Some(Kind::Map))
         };
-        let mut place = Vec::new();
-        place.extend(stage.map(|stage| (Key::Stage, stage.into())));
-        place.extend(has_room.then(|| (Key::Room, location.room().into())));
+        let mut selection = Vec::new();
+        selection.extend(stage.map(|stage| (Key::Stage, stage.into())));
+        selection.extend(has_room.then(|| (Key::Room, location.room().into())));
         // A room's number means its own file, not its map file.
         let is_map = location.kind() == Some(Kind::Map);
         let has_rival = by_stage.get(&stage).is_some_and(|all| all.iter().any(is_rival));
-        if (is_map && has_room) || has_rival || (self.is_tree && place.is_empty()) {
-            place.push((Key::Member, location.tree_path().into()));
+        if (is_map && has_room) || has_rival || (self.is_tree && selection.is_empty()) {
+            selection.push((Key::Member, location.tree_path().into()));
         }
-        place
+        selection
     }
 }

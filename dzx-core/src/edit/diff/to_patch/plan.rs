@@ -5,21 +5,23 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use itertools::Itertools;
+
 use super::{
     assign::{
-        OldAndNew, entries, is_settable, {self},
+        OldAndNew, is_settable, {self},
     },
     chunks::{
         in_chunk, {self},
     },
-    guards, items,
+    guards,
     select::{Selector, SelectorFinder},
 };
 use crate::{
     Layout,
     analysis::matching::{
         EntryPos, NEW, OLD, Pairs, normalize,
-        table_pairs::{ChunkKey, Order, TablePair, address, table_pairs},
+        table_pairs::{ChunkKey, Order, TablePair, chunk_key, table_pairs},
     },
     edit::{
         diff::{ChangeKind, Diff, EntryChange},
@@ -48,7 +50,7 @@ pub(super) fn steps(diff: &Diff, stored: [&Layout; 2]) -> Vec<Step> {
     let [old, new] = normalize::comparable(stored[OLD], stored[NEW]);
     let layouts = [&*old, &*new];
     let (pairs, all_tables) = (Pairs::of(layouts), table_pairs(layouts));
-    let targets = guards::targets(&new, diff.entries()).into_iter();
+    let targets = guards::targets(&new, diff).into_iter();
     let changes = [OLD, NEW].map(|side| {
         let pos = |change: &EntryChange| Some([&change.old, &change.new][side].as_ref()?.pos);
         diff.entries().filter_map(|change| Some((pos(change)?, change))).collect()
@@ -64,7 +66,7 @@ pub(super) fn steps(diff: &Diff, stored: [&Layout; 2]) -> Vec<Step> {
         additions: Vec::new(),
     };
     for tables in &all_tables {
-        if !writer.replaced.contains(&address(tables.chunk)) {
+        if !writer.replaced.contains(&chunk_key(tables.chunk)) {
             writer.tables(tables);
         }
     }
@@ -78,68 +80,60 @@ struct TableState<'a> {
     finder: SelectorFinder<'a>,
     /// The indexes of the old chunks with its magic.
     repeats: Vec<usize>,
-    /// Entries of an ordered table come, go or change places.
+    /// Entries of an ordered table come, go or are reordered.
     is_reshaped: bool,
 }
 
 impl<'a> StepWriter<'a> {
     fn tables(&mut self, tables: &'a TablePair<'a>) {
-        let changed = |side: usize| {
+        let [olds, news] = [OLD, NEW].map(|side| {
             let positions = tables.positions[side].iter().enumerate();
             positions
-                .filter_map(|(place, pos)| Some((place, *self.changes[side].get(pos)?)))
-                .collect::<Vec<_>>()
-        };
-        let [going, coming] = [OLD, NEW].map(changed);
-        let pinned: Vec<_> = (0..tables.positions[OLD].len())
-            .filter(|&at| self.targets.contains(&tables.positions[OLD][at]))
-            .collect();
-        if going.is_empty() && coming.is_empty() && pinned.is_empty() {
+                .filter_map(|(at, pos)| Some((at, *self.changes[side].get(pos)?)))
+                .collect_vec()
+        });
+        let pinned = tables.positions[OLD].iter().positions(|pos| self.targets.contains(pos));
+        let pinned = pinned.collect_vec();
+        if olds.is_empty() && news.is_empty() && pinned.is_empty() {
             return;
         }
         let kept = self.kept(tables);
-        let stays = |side: usize, place: usize, change: &EntryChange| match tables.order {
+        let stays = |side: usize, index: usize, change: &EntryChange| match tables.order {
             Order::Free => change.kind == ChangeKind::Changed && is_settable(change),
-            _ => kept.binary_search_by_key(&place, |pair| pair[side]).is_ok(),
+            _ => kept.binary_search_by_key(&index, |pair| pair[side]).is_ok(),
         };
-        let chunks = self.layouts[OLD].chunks();
-        let arrivals = coming.iter().filter(|it| is_edited(it.1) || !stays(NEW, it.0, it.1));
+        let arrivals = news.iter().filter(|it| it.1.is_edited() || !stays(NEW, it.0, it.1));
+        let arrivals = arrivals.map(|it| tables.entries[NEW][it.0]).collect();
+        let keys = self.layouts[OLD].chunks().iter().map(chunk_key);
         let mut state = TableState {
             tables,
-            finder: SelectorFinder::new(
-                tables,
-                arrivals.map(|it| tables.entries[NEW][it.0]).collect(),
-            ),
-            repeats: (0..chunks.len())
-                .filter(|&at| address(&chunks[at]) == address(tables.chunk))
-                .collect(),
+            finder: SelectorFinder::new(tables, arrivals),
+            repeats: keys.positions(|key| key == chunk_key(tables.chunk)).collect(),
             is_reshaped: tables.order != Order::Free
                 && tables.entries.iter().any(|side| side.len() != kept.len()),
         };
 
-        for &(place, change) in &going {
-            if stays(OLD, place, change) {
-                self.set(&mut state, place, change);
+        for &(index, change) in &olds {
+            if stays(OLD, index, change) {
+                self.set(&mut state, index, change);
             } else if !self.can_move(&state, change) {
-                let (step, _) = self.selected(&mut state, Action::Remove, place, None);
-                self.edits.push(describe(unnumbered(step, tables), tables.entries[OLD][place]));
+                let (step, _) = self.selected(&mut state, Action::Remove, index, None);
+                self.edits.push(describe(unnumbered(step, tables), tables.entries[OLD][index]));
             } else if tables.order == Order::Free {
-                let step = self.moved(&mut state, place, change);
+                let step = self.moved(&mut state, index, change);
                 self.edits.push(exact(step, tables));
             }
         }
-        let arriving = || coming.iter().filter(|it| !stays(NEW, it.0, it.1));
-        let next = |place| kept.get(kept.partition_point(|pair| pair[NEW] < place));
+        let arriving = || news.iter().filter(|it| !stays(NEW, it.0, it.1));
+        let next = |index| kept.get(kept.partition_point(|pair| pair[NEW] < index));
         // Only a `before` moves an entry to the end, and then what is added there needs one too.
         let moves_to_end =
             state.is_reshaped && arriving().any(|it| it.1.old.is_some() && next(it.0).is_none());
-        let end = tables.positions[OLD]
-            .last()
-            .filter(|_| moves_to_end)
-            .map(|last| EntryPos { index: last.index + 1, ..*last });
-        for &(place, change) in arriving() {
-            let next = next(place).map(|pair| tables.positions[OLD][pair[OLD]]).or(end);
-            self.arrive(&mut state, tables.entries[NEW][place], change, next);
+        let last = tables.positions[OLD].last().filter(|_| moves_to_end);
+        let end = last.map(|last| EntryPos { index: last.index + 1, ..*last });
+        for &(index, change) in arriving() {
+            let next = next(index).map(|pair| tables.positions[OLD][pair[OLD]]).or(end);
+            self.arrive(&mut state, tables.entries[NEW][index], change, next);
         }
         self.guard(&mut state, &pinned, &kept);
     }
@@ -151,59 +145,60 @@ impl<'a> StepWriter<'a> {
         }
         // An entry that did not change has no step, so whatever would pass it must be what moves.
         let unchanged = [OLD, NEW].map(|side| {
-            let positions = tables.positions[side].iter().enumerate();
-            positions
-                .filter(|it| !self.changes[side].contains_key(it.1))
-                .map(|it| it.0)
-                .collect::<Vec<_>>()
+            let is_unchanged = |pos| !self.changes[side].contains_key(pos);
+            tables.positions[side].iter().positions(is_unchanged).collect_vec()
         });
-        let passed = |side: usize, place| unchanged[side].partition_point(|&other| other < place);
+        let passed = |side: usize, index| unchanged[side].partition_point(|&other| other < index);
         let partner = |(old, pos): (usize, &EntryPos)| {
             let new = tables.positions[NEW].binary_search(&self.pairs.new_of(*pos)?).ok()?;
             let is_settable = self.changes[OLD].get(pos).is_none_or(|change| is_settable(change));
             (is_settable && passed(OLD, old) == passed(NEW, new)).then_some(new)
         };
-        subsequence::longest_increasing(
-            &tables.positions[OLD].iter().enumerate().map(partner).collect::<Vec<_>>(),
-        )
+        let partners = tables.positions[OLD].iter().enumerate().map(partner).collect_vec();
+        subsequence::longest_increasing(&partners)
     }
 
     fn can_move(&self, state: &TableState, change: &EntryChange) -> bool {
-        let mut ends = change.old.iter().chain(&change.new);
         is_settable(change)
-            && change.lists.is_empty()
+            && change.items.is_empty()
             && (state.tables.order == Order::Free || state.repeats.len() == 1)
-            && !ends.any(|end| self.replaced.contains(&(end.magic, end.slot)))
+            && !change.versions().any(|it| self.replaced.contains(&it.chunk))
     }
 
-    /// A step that selects the old entry at `place`, and how it does.
+    /// A step that selects the old entry at `index`, and how it does.
     fn selected(
         &mut self,
         state: &mut TableState,
         action: Action,
-        place: usize,
+        index: usize,
         becomes: Option<Entry>,
     ) -> (Step, Selector) {
-        let change = self.changes[OLD].get(&state.tables.positions[OLD][place]);
-        let keeps_first = action != Action::Set || change.is_none_or(|it| items::keeps_first(it));
-        let mut selector = state.finder.select(place, becomes, keeps_first);
-        selector.needs_index |= state.is_reshaped && state.tables.order == Order::Indexed;
+        let change = self.changes[OLD].get(&state.tables.positions[OLD][index]);
         // The first item cannot select its owner for steps that may change that item.
-        if selector.needs_index && !selector.by_first_item {
-            self.pin_first_item(state, place);
+        let mut items = change.iter().flat_map(|it| &it.items).flat_map(EntryChange::versions);
+        let keeps_first = action != Action::Set || items.all(|item| item.pos.index > 0);
+        let mut selector = state.finder.select(index, becomes, keeps_first);
+        selector.needs_index |= state.is_reshaped && state.tables.order == Order::Indexed;
+        // Paths differ only by their points, so one that is chosen by index must show its first.
+        if selector.needs_index
+            && !selector.by_first_item
+            && assign::first_item(state.tables.entries[OLD][index]).is_some()
+        {
+            let guard = Selector { needs_index: true, by_first_item: true, ..Selector::default() };
+            self.guards.push(self.step(state, Action::Find, index, &guard));
         }
-        (self.step(state, action, place, &selector), selector)
+        (self.step(state, action, index, &selector), selector)
     }
 
-    fn step(&self, state: &TableState, action: Action, place: usize, selector: &Selector) -> Step {
-        let (entry, pos) = (state.tables.entries[OLD][place], state.tables.positions[OLD][place]);
+    fn step(&self, state: &TableState, action: Action, index: usize, selector: &Selector) -> Step {
+        let (entry, pos) = (state.tables.entries[OLD][index], state.tables.positions[OLD][index]);
         let mut step = in_chunk(action, self.layouts[OLD], state.tables.chunk);
         if selector.needs_index {
             step = state.in_repeat(step, pos.chunk);
         }
-        let index = selector.needs_index.then(|| ("index", pos.index.into()));
+        let by_index = selector.needs_index.then(|| ("index", pos.index.into()));
         let mut values: Vec<_> =
-            index.into_iter().chain(assign::values(entry, &selector.fields)).collect();
+            by_index.into_iter().chain(assign::values(entry, &selector.fields)).collect();
         values.extend(assign::first_item(entry).filter(|_| selector.by_first_item));
         if !values.is_empty() {
             step = step.with(Key::Where, Term::fields(values));
@@ -214,28 +209,19 @@ impl<'a> StepWriter<'a> {
         }
     }
 
-    /// Paths differ only by their points, so one that is chosen by position must show its first.
-    fn pin_first_item(&mut self, state: &TableState, place: usize) {
-        if assign::first_item(state.tables.entries[OLD][place]).is_some() {
-            let selector =
-                Selector { needs_index: true, by_first_item: true, ..Selector::default() };
-            self.guards.push(self.step(state, Action::Find, place, &selector));
-        }
-    }
-
-    fn set(&mut self, state: &mut TableState, place: usize, change: &EntryChange) {
-        let Some([old, new]) = entries(change) else { return };
-        if !is_edited(change) {
-            return;
-        }
-        let (step, selector) = self.selected(state, Action::Set, place, Some(new));
+    fn set(&mut self, state: &mut TableState, index: usize, change: &EntryChange) {
+        let Some([old, new]) = change.entries().filter(|_| change.is_edited()) else { return };
+        let (step, selector) = self.selected(state, Action::Set, index, Some(new));
         let mut values = OldAndNew::of(old, new, &change.fields, &selector.fields);
-        for list in &change.lists {
-            if list.items.iter().all(|item| item.lists.is_empty()) {
-                let steps = items::steps(list, |action| self.step(state, action, place, &selector));
+        for items in change.items.chunk_by(|a, b| a.list == b.list) {
+            let list = items[0].list.unwrap_or_default();
+            if items.iter().all(|item| item.items.is_empty()) {
+                let on_list =
+                    |action| self.step(state, action, index, &selector).with(Key::List, list);
+                let steps = assign::item_steps(items, on_list);
                 self.edits.extend(steps);
             } else {
-                values.replace_list(list.name, old, new);
+                values.replace_list(list, old, new);
             }
         }
         if !values.is_empty() {
@@ -248,16 +234,14 @@ impl<'a> StepWriter<'a> {
         }
     }
 
-    fn moved(&mut self, state: &mut TableState, place: usize, change: &EntryChange) -> Step {
-        let (old, new) = (state.tables.entries[OLD][place], change.new.as_ref());
-        let (step, selector) = self.selected(state, Action::Move, place, None);
+    fn moved(&mut self, state: &mut TableState, index: usize, change: &EntryChange) -> Step {
+        let (old, new) = (state.tables.entries[OLD][index], change.new.as_ref());
+        let (step, selector) = self.selected(state, Action::Move, index, None);
         let Some(new) = new else { return step };
         let to = chunks::settings(self.layouts[NEW], &self.layouts[NEW].chunks()[new.pos.chunk]);
         let step = step.with(Key::To, Term::fields(to.map(|(key, term)| (key.name(), term))));
-        describe(
-            OldAndNew::of(old, new.entry.as_entry(), &change.fields, &selector.fields).add_to(step),
-            old,
-        )
+        let values = OldAndNew::of(old, new.entry.as_entry(), &change.fields, &selector.fields);
+        describe(values.add_to(step), old)
     }
 
     /// Puts an entry in the table, before the old entry `next` or else last.
@@ -273,7 +257,7 @@ impl<'a> StepWriter<'a> {
             change.old.as_ref().and_then(|old| tables.positions[OLD].binary_search(&old.pos).ok());
         let step = match from {
             _ if self.can_move(state, change) && tables.order == Order::Free => return,
-            Some(place) if self.can_move(state, change) => self.moved(state, place, change),
+            Some(index) if self.can_move(state, change) => self.moved(state, index, change),
             _ => {
                 let mut step = in_chunk(Action::Add, self.layouts[OLD], tables.chunk);
                 let chunk = next.map(|next| next.chunk).or(state.repeats.last().copied());
@@ -292,9 +276,9 @@ impl<'a> StepWriter<'a> {
 
     fn guard(&mut self, state: &mut TableState, pinned: &[usize], kept: &[[usize; 2]]) {
         let (tables, layout) = (state.tables, self.layouts[OLD]);
-        for &place in pinned {
-            let selector = Selector { needs_index: true, ..state.finder.select(place, None, true) };
-            let step = self.step(state, Action::Find, place, &selector);
+        for &index in pinned {
+            let selector = Selector { needs_index: true, ..state.finder.select(index, None, true) };
+            let step = self.step(state, Action::Find, index, &selector);
             self.guards.push(step.with_comment("something will point at it"));
         }
         if tables.order == Order::Indexed && state.is_reshaped {
@@ -314,10 +298,6 @@ impl TableState<'_> {
             _ => step,
         }
     }
-}
-
-fn is_edited(change: &EntryChange) -> bool {
-    !(change.fields.is_empty() && change.lists.is_empty())
 }
 
 /// The patch itself says what becomes of each reference to the table.

@@ -58,58 +58,48 @@ impl<'a> SelectorFinder<'a> {
         Self { tables, arrivals, groups_by_fields: HashMap::new() }
     }
 
-    /// Selects the old entry at `place`, which `becomes` one of the arrivals. Duplicates must be asked for
+    /// Selects the old entry at `index`, which `becomes` one of the arrivals. Duplicates must be asked for
     /// in their order, each once.
     pub fn select(
         &mut self,
-        place: usize,
+        index: usize,
         becomes: Option<Entry>,
         keeps_first_item: bool,
     ) -> Selector {
-        let entry = self.tables.entries[OLD][place];
+        let entry = self.tables.entries[OLD][index];
         let is_free = self.tables.order == Order::Free && entry.record().lists().is_empty();
         let by_first_item = keeps_first_item && first_point(entry).is_some();
         let candidates = candidates(self.tables, entry, by_first_item);
+        let by_fields = |fields| Selector { fields, by_first_item, ..Selector::default() };
         for fields in &candidates {
             let names = fields.iter().map(|field| field.name());
             let names: Vec<_> = names.chain(by_first_item.then_some(FIRST_ITEM)).collect();
             let is_own = becomes.is_some_and(|new| key(&names, new) == key(&names, entry));
             let matches = self.matches(names, entry);
-            let found = |duplicate| Selector {
-                fields: fields.clone(),
-                by_first_item,
-                needs_index: false,
-                duplicate,
-            };
             if matches.old.len() == 1 && matches.later == usize::from(is_own) {
-                return found(None);
+                return by_fields(fields.clone());
             }
             if is_free && !matches.is_mixed && matches.later == 0 {
-                let rank = matches.old.partition_point(|&other| other < place);
-                let duplicate =
+                let rank = matches.old.partition_point(|&other| other < index);
+                let (nth, count) =
                     (rank.saturating_sub(matches.taken), matches.old.len() - matches.taken);
                 matches.taken += 1;
-                return found(Some(duplicate));
+                return Selector { duplicate: Some((nth, count)), ..by_fields(fields.clone()) };
             }
         }
         let fields = candidates.into_iter().find(|fields| by_first_item || !fields.is_empty());
-        Selector {
-            fields: fields.unwrap_or_default(),
-            by_first_item,
-            needs_index: true,
-            duplicate: None,
-        }
+        Selector { needs_index: true, ..by_fields(fields.unwrap_or_default()) }
     }
 
     fn matches(&mut self, names: Vec<&'static str>, entry: Entry) -> &mut Group {
         let wanted = key(&names, entry);
         let groups = self.groups_by_fields.entry(names).or_insert_with_key(|names| {
             let (mut groups, entries) = (Groups::new(), &self.tables.entries[OLD]);
-            for (place, &entry) in entries.iter().enumerate() {
+            for (index, &entry) in entries.iter().enumerate() {
                 let matches = groups.entry(key(names, entry)).or_default();
                 matches.is_mixed |=
                     matches.old.first().is_some_and(|&first| entries[first] != entry);
-                matches.old.push(place);
+                matches.old.push(index);
             }
             for &entry in &self.arrivals {
                 groups.get_mut(&key(names, entry)).into_iter().for_each(|it| it.later += 1);
