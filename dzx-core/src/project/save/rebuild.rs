@@ -131,5 +131,5 @@ fn replace(stored: &[u8], changes: &[&Change], depth: usize) -> Result<Vec<u8>, 
         members.push((index, replace(&archive.read(index)?, group, depth + 1)?));
     }
     let members: Vec<_> = members.iter().map(|(index, bytes)| (*index, &bytes[..])).collect();
-    Ok(archive.replace(&members)?)
+    archive.replace(&members)
 }
