@@ -1,17 +1,14 @@
 //! Reading The Wind Waker's collision.
 
-use dzx_core::{
-    Game, Schemas,
-    collision::{Collision, Error, Reader, Terrain},
-};
+use dzx_core::{Game, Member, Schemas, collision::Collision, diagnostic::Cause};
 
 use crate::build::{
     collision::{LAVA, LIGHT_SHAFT, Surface, WATER, dzb, slab},
     layout::{poke, word},
 };
 
-fn read(bytes: &[u8]) -> Result<Collision, Error> {
-    Reader::new(Schemas::builtin().game(Game::WindWaker))?.read(bytes)
+fn read(bytes: &[u8]) -> Result<Collision, Cause> {
+    Collision::from_dzb(Schemas::builtin().game(Game::WindWaker), bytes)
 }
 
 /// One square for each surface, 100 units above the one before.
@@ -26,7 +23,7 @@ fn the_floor_is_the_highest_solid_one_strictly_below() {
     let passed = Surface { link_passes: true, ..plain };
     let flagged = [WATER, LAVA, LIGHT_SHAFT].map(Surface::flagged);
     let collision = read(&stack(&[&[plain, plain, passed][..], &flagged].concat())).unwrap();
-    let under = |point| collision.floor_under(point).map(|floor| floor.height);
+    let under = |point| collision.floor_under(point).map(|(height, _)| height);
     assert_eq!(under([10.0, 9000.0, 80.0]), Some(100.0));
     assert_eq!(under([90.0, 100.0, 90.0]), Some(0.0));
     assert_eq!(under([45.0, 0.0, 45.0]), None);
@@ -39,18 +36,14 @@ fn a_slope_has_its_own_height_and_a_ceiling_is_no_floor() {
     let slope = [[0.0, 0.0, 0.0], [0.0, 50.0, 100.0], [100.0, 200.0, 0.0]];
     let ceiling = [[0.0, 500.0, 0.0], [100.0, 500.0, 0.0], [0.0, 500.0, 100.0]];
     let collision = read(&dzb(0, &[slope, ceiling].map(|it| (it, Surface::default())))).unwrap();
-    assert_eq!(collision.floor_under([25.0, 900.0, 50.0]).unwrap().height, 75.0);
+    assert_eq!(collision.floor_under([25.0, 900.0, 50.0]).unwrap().0, 75.0);
 }
 
 #[test]
-fn terrain_comes_from_the_surface_and_the_branch() {
-    let void = Surface { void: true, ..Surface::default() };
-    let surfaces = [Surface::exit(0x3C), Surface::flagged(WATER), Surface::flagged(LAVA), void];
-    let collision = read(&stack(&surfaces)).unwrap();
-    let found: Vec<_> =
-        collision.triangles().step_by(2).map(|it| (it.terrain(), it.get("exit"))).collect();
-    let expected = [Terrain::Ground, Terrain::Water, Terrain::Lava, Terrain::Void];
-    assert_eq!(found, expected.into_iter().zip([Some(0x3C), None, None, None]).collect::<Vec<_>>());
+fn a_triangle_has_the_fields_of_its_surface_and_the_room_of_its_group() {
+    let collision = read(&stack(&[Surface::exit(0x3C), Surface::flagged(WATER)])).unwrap();
+    let found = collision.triangles().step_by(2).map(|it| (it.get("exit"), it.room()));
+    assert_eq!(Vec::from_iter(found), [(Some(0x3C), Some(7)), (None, Some(7))]);
 }
 
 #[test]
@@ -65,16 +58,16 @@ fn uses_name_each_entry_once_and_leave_out_special_exits() {
         ..Surface::exit(0x3A)
     };
     let collision = read(&stack(&[busy, Surface::exit(0x3B), Surface::exit(0x3A)])).unwrap();
-    let uses = collision.uses();
-    let found: Vec<_> = uses.iter().map(|it| (it.role, it.number, it.room, it.triangles)).collect();
+    let uses = collision.outgoing();
+    let found: Vec<_> = uses.iter().map(|it| (it.role, it.number, it.in_stage)).collect();
     let expected = [
-        ("camera", 1, None, 2),
-        ("exit", 0x3A, Some(7), 4),
-        ("environment", 3, None, 2),
-        ("spawn", 4, Some(7), 2),
-        ("camera", 2, Some(7), 2),
-        ("path", 5, Some(7), 2),
-        ("room_list", 6, None, 2),
+        ("camera", 1, true),
+        ("exit", 0x3A, false),
+        ("environment", 3, true),
+        ("spawn", 4, false),
+        ("camera", 2, false),
+        ("path", 5, false),
+        ("room_list", 6, true),
     ];
     assert_eq!(found, expected);
 }
@@ -86,9 +79,9 @@ fn a_modders_field_that_counts_from_one_names_the_entry_before() {
     let scratch = crate::support::Scratch::new();
     scratch.write("wind-waker/tables/collision.ron", format!("(fields: [{field}])"));
     let schemas = Schemas::with_folder(scratch.path("")).unwrap();
-    let reader = Reader::new(schemas.game(Game::WindWaker)).unwrap();
-    let collision = reader.read(&stack(&[Surface::exit(0), Surface::exit(3)])).unwrap();
-    assert_eq!(Vec::from_iter(collision.uses().iter().map(|it| it.number)), [2]);
+    let file = stack(&[Surface::exit(0), Surface::exit(3)]);
+    let collision = Collision::from_dzb(schemas.game(Game::WindWaker), &file).unwrap();
+    assert_eq!(Vec::from_iter(collision.outgoing().iter().map(|it| it.number)), [2]);
 }
 
 #[test]
@@ -121,11 +114,10 @@ fn damage_is_named() {
 #[test]
 fn no_changed_byte_causes_a_panic() {
     let file = stack(&[Surface::exit(1), Surface::flagged(WATER)]);
-    let reader = Reader::new(Schemas::builtin().game(Game::WindWaker)).unwrap();
     let mut refused = 0;
     for (at, byte) in (0..file.len()).flat_map(|at| [(at, 0x7F), (at, 0xFF)]) {
-        match reader.read(&poke(&file, at, &[byte])) {
-            Ok(collision) => drop((collision.uses(), collision.floor_under([9.0; 3]))),
+        match read(&poke(&file, at, &[byte])) {
+            Ok(collision) => drop((collision.outgoing(), collision.floor_under([9.0; 3]))),
             Err(_) => refused += 1,
         }
     }

@@ -2,7 +2,7 @@
 
 use dzx_core::{
     Game, Schemas,
-    explain::{self, Answer, Article},
+    explain::{self, Answer, Article, Mention},
 };
 
 use crate::{
@@ -54,18 +54,12 @@ impl Explain {
                 }
             }
             Answer::Mentions(mentions) => {
-                let row = |it: explain::Mention| {
-                    [it.game.slug().into(), it.topic.to_string(), it.name, it.title]
-                };
-                console.table(
-                    &["GAME", "WHAT", "NAME", "TITLE"],
-                    &mentions.into_iter().map(row).collect::<Vec<_>>(),
-                );
+                let row = |it: Mention| [it.game.slug().into(), it.topic.into(), it.name, it.title];
+                let rows: Vec<_> = mentions.into_iter().map(row).collect();
+                console.table(&["GAME", "WHAT", "NAME", "TITLE"], &rows);
             }
             Answer::Nothing(nearest) => {
-                let hint = nearest
-                    .map(|nearest| format!("; did you mean `{nearest}`?"))
-                    .unwrap_or_default();
+                let hint = nearest.map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
                 console.note(format_args!("nothing is called `{name}`{hint}"));
                 console.answer_no();
             }

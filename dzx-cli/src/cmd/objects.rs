@@ -10,7 +10,7 @@ use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dzx_core::{
     Schemas,
-    ocarina::{self, Age, Load, ObjectPart, Origin, Report, Rom, RoomChange, Version},
+    ocarina::{self, Age, Load, ObjectPart, Report, Rom, Version},
     words::counted,
 };
 use serde::Serialize;
@@ -176,14 +176,11 @@ fn print_load(load: &Load, console: &mut Console) {
     let rest = |used: &u64| {
         format!("{:#X} {}", used.abs_diff(*budget), if used > budget { "OVER" } else { "free" })
     };
-    let count = format!(
-        "{} of {slot_limit} slots{}",
-        slots.len(),
-        if slots.len() > *slot_limit { ", OVER" } else { "" }
-    );
+    let over = if slots.len() > *slot_limit { ", OVER" } else { "" };
+    let count = format!("{} of {slot_limit} slots{over}", slots.len());
     let line = format!("{bar} {unknown}{used:#X} of {budget:#X} bytes, {}; {count}", rest(used));
-    console
-        .raw(&(console.paint(if load.overflows { BAD } else { Default::default() }, &line) + "\n"));
+    let style = |is_bad| if is_bad { BAD } else { Default::default() };
+    console.raw(&(console.paint(style(load.overflows), &line) + "\n"));
 
     let row = |(place, slot): (usize, &ocarina::Slot)| {
         let start =
@@ -197,62 +194,26 @@ fn print_load(load: &Load, console: &mut Console) {
             place.to_string(),
             format!("0x{:06X}{start}", slot.offset),
             slot.size.map_or("unknown".into(), |size| format!("0x{size:05X}")),
-            slot.size_from.map_or("-".into(), |origin| origin.to_string()),
+            slot.size_source().unwrap_or("-".into()),
             format!("{}{kind}", slot.name),
         ]
     };
-    console.table(
-        &["slot", "offset", "size", "size from", "object"],
-        &slots.iter().enumerate().map(row).collect::<Vec<_>>(),
-    );
+    let rows: Vec<_> = slots.iter().enumerate().map(row).collect();
+    console.table(&["slot", "offset", "size", "size from", "object"], &rows);
     let pause = &load.pause_screen;
     let line = format!("the pause screen reuses {pause:#X} bytes, {}", rest(pause));
-    console
-        .raw(&(console.paint(if pause > budget { BAD } else { Default::default() }, &line) + "\n"));
-    load.changes.iter().for_each(|change| console.line(describe(change)));
-    load.segments.iter().flatten().for_each(|read| console.line(read));
+    console.raw(&(console.paint(style(pause > budget), &line) + "\n"));
+    load.notes().for_each(|note| console.line(note));
     console.line("");
 }
 
-fn describe(change: &RoomChange) -> String {
-    let parts = [
-        ("keeps", &change.keeps),
-        ("keeps unasked", &change.lingers),
-        ("reloads", &change.reloads),
-        ("loads", &change.loads),
-        ("drops", &change.drops),
-        ("kills", &change.kills),
-    ];
-    let parts = parts.iter().filter(|part| !part.1.is_empty());
-    let parts: Vec<_> = parts.map(|(verb, names)| format!("{verb} {}", names.join(", "))).collect();
-    format!(
-        "from room {}: {}",
-        change.from,
-        if parts.is_empty() { "no change".into() } else { parts.join("; ") }
-    )
-}
-
 fn summarise(report: &Report, console: &mut Console) {
-    let slots = || report.loads.iter().flat_map(|load| &load.slots);
-    let origins: BTreeSet<_> = slots().filter_map(|slot| slot.size_from).collect();
-    let origin = |origin| match origin {
-        Origin::Rom => format!("the ROM ({})", report.rom_version.unwrap_or("an unknown version")),
-        Origin::Folder => "the folder's object files".into(),
-        Origin::OwnTable => "your own table".into(),
-        Origin::BuiltIn => format!(
-            "the built-in {} table",
-            report.built_in_sizes.to_uppercase().replacen('-', " ", 1)
-        ),
-    };
-    console.summary(format_args!(
-        "sizes from {}",
-        origins.into_iter().map(origin).collect::<Vec<_>>().join(" and ")
-    ));
+    console.summary(format_args!("sizes from {}", report.size_sources()));
     let over = report.loads.iter().filter(|load| load.overflows).count();
     console.summary(format_args!("overflows: {over} in {}", counted(report.loads.len(), "case")));
 
-    let unknown: BTreeSet<_> =
-        slots().filter(|slot| slot.size.is_none()).map(|slot| &*slot.name).collect();
+    let slots = report.loads.iter().flat_map(|load| &load.slots);
+    let unknown: BTreeSet<_> = slots.filter(|it| it.size.is_none()).map(|it| &*it.name).collect();
     if !unknown.is_empty() {
         let names = Vec::from_iter(unknown).join(", ");
         console.note(format_args!(

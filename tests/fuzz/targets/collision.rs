@@ -2,24 +2,21 @@
 
 #![no_main]
 
-use std::{hint::black_box, sync::LazyLock};
+use std::hint::black_box;
 
-use dzx_core::{Game, Schemas, collision::Reader};
-
-static READER: LazyLock<Reader> =
-    LazyLock::new(|| Reader::new(Schemas::builtin().game(Game::WindWaker)).unwrap());
+use dzx_core::{Game, Member, Schemas, collision::Collision};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let collision = match READER.read(bytes) {
+    let collision = match Collision::from_dzb(Schemas::builtin().game(Game::WindWaker), bytes) {
         Ok(collision) => collision,
         Err(error) => return dzx_fuzz::assert_printable(&error),
     };
     for triangle in collision.triangles() {
-        black_box((triangle.terrain(), triangle.room(), triangle.normal()));
+        black_box((triangle.is_solid(), triangle.room(), triangle.normal()));
     }
-    for [x, y, z] in collision.triangles().take(4).map(|triangle| triangle.middle()) {
+    for [x, y, z] in collision.triangles().take(4).map(|triangle| triangle.centroid()) {
         let floor = collision.floor_under([x, y + 1.0, z]);
-        assert!(floor.is_none_or(|floor| floor.height < y + 1.0 && floor.triangle.faces_up()));
+        assert!(floor.is_none_or(|(height, floor)| height < y + 1.0 && floor.faces_up()));
     }
-    assert!(collision.uses().iter().all(|it| it.triangles <= collision.triangles().len()));
+    black_box(collision.outgoing());
 });

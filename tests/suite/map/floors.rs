@@ -4,7 +4,7 @@ use super::{Picture, example};
 use crate::{
     build::{
         archive::{Noise, rarc},
-        collision::{Surface, Triangle, WATER, dzb, slab},
+        collision::{LAVA, Surface, Triangle, WATER, dzb, slab},
         layout::{file, room_settings},
     },
     support::Scratch,
@@ -30,6 +30,17 @@ fn many_triangles_become_one_outline() {
     };
     let picture = floor_of(&(0..400).flat_map(square).collect::<Vec<_>>());
     assert_eq!(fills(&picture), ["h5 M0 0l0 1000 1000 0 0-1000z"]);
+}
+
+#[test]
+fn terrain_comes_from_the_surface_and_the_branch() {
+    let void = Surface { void: true, ..Surface::default() };
+    let cases =
+        [(Surface::flagged(WATER), "Water"), (Surface::flagged(LAVA), "Lava"), (void, "Void")];
+    for (surface, terrain) in cases {
+        let picture = floor_of(&slab([0.0; 2], [90.0; 2], 0.0, surface));
+        assert_eq!(fills(&picture), [format!("{terrain} M0 0l0 90 90 0 0-90z")]);
+    }
 }
 
 #[test]

@@ -1,9 +1,6 @@
 //! Loose scenes and rooms: their names, and the room list when a room changes size.
 
-use dzx_core::{
-    binary,
-    collision::{Reader, Terrain},
-};
+use dzx_core::{binary, collision};
 
 use super::{findings, folder};
 use crate::{
@@ -172,17 +169,16 @@ fn only_the_last_of_what_the_game_counts_can_be_removed() {
 
 #[test]
 fn a_scene_holds_its_own_collision() {
-    use dzx_core::{Game, Schemas, collision::Reader};
-
-    let reader = Reader::new(Schemas::builtin().game(Game::OcarinaOfTime)).unwrap();
-    let read = |header: Vec<Command>| reader.read_scene(&super::framing::read(&scene(&[header])));
+    let read = |header: Vec<Command>| {
+        collision::Collision::from_scene(&super::framing::read(&scene(&[header])))
+    };
     for (stored, exit) in [(0, None), (3, Some(2))] {
         let collision = read(vec![rooms(1), Collision(stored)]).unwrap().unwrap();
-        let floor = collision.floor_under([0.0, 50.0, 0.0]).unwrap();
-        assert_eq!((floor.height, floor.triangle.get("exit")), (0.0, exit));
+        let (height, floor) = collision.floor_under([0.0, 50.0, 0.0]).unwrap();
+        assert_eq!((height, floor.get("exit")), (0.0, exit));
     }
-    assert!(read(vec![rooms(1)]).is_none());
-    assert!(read(vec![rooms(1), List(0x03, 0, vec![2; 0x2C])]).unwrap().is_err());
+    assert!(read(vec![rooms(1)]).unwrap().is_none());
+    assert!(read(vec![rooms(1), List(0x03, 0, vec![2; 0x2C])]).is_err());
 }
 
 #[test]
@@ -210,15 +206,15 @@ fn the_floor_is_the_scenes_collision() {
     let mut bytes = scratch.read("0x02-Belly/scene.zscene");
     let read = |bytes: &[u8]| {
         let layout = binary::read(bytes, &binary::Options::default()).unwrap();
-        Reader::new(layout.schema()).unwrap().read_scene(&layout).unwrap()
+        collision::Collision::from_scene(&layout).map(Option::unwrap)
     };
     let collision = read(&bytes).unwrap();
     assert_eq!(
         collision.vertices(),
         [[-256.0, 0.0, -256.0], [0.0, 0.0, 256.0], [256.0, 0.0, -256.0]]
     );
-    let floor = collision.floor_under([0.0, 50.0, 0.0]).unwrap();
-    assert_eq!((floor.height, floor.triangle.get("exit")), (0.0, Some(2)));
+    let (height, floor) = collision.floor_under([0.0, 50.0, 0.0]).unwrap();
+    assert_eq!((height, floor.get("exit")), (0.0, Some(2)));
     assert!(collision.floor_under([250.0, 50.0, 250.0]).is_none());
     scratch.dzx("map 0x02-Belly/room_0.zroom -o map.svg").ok();
     assert!(scratch.text("map.svg").contains("M-256-256l256 512 256-512z"));
@@ -232,9 +228,12 @@ fn the_floor_is_the_scenes_collision() {
     assert!(read(&bytes).unwrap_err().to_string().contains("1 water boxes"));
     bytes.extend(halves(&[10, 20, 30, 100, 200, 0, 0, 0]));
     let flooded = read(&bytes).unwrap();
-    let water: Vec<_> = flooded.triangles().filter(|it| it.terrain() == Terrain::Water).collect();
+    let water: Vec<_> = flooded.triangles().filter(|it| !it.is_solid()).collect();
     assert_eq!(water[0].corners(), [[10.0, 20.0, 30.0], [10.0, 20.0, 230.0], [110.0, 20.0, 230.0]]);
-    assert!(water.len() == 2 && water.iter().all(|it| it.faces_up() && !it.is_solid()));
+    assert!(water.len() == 2 && water.iter().all(|it| it.faces_up()));
+    scratch.write("0x02-Belly/scene.zscene", bytes);
+    scratch.dzx("map 0x02-Belly/room_0.zroom -o wet.svg").ok();
+    assert!(scratch.text("wet.svg").contains("<title>Water</title>"));
 }
 
 #[test]

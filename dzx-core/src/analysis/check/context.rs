@@ -79,7 +79,7 @@ impl<'a> Context<'a> {
             context.reference_rules.insert(game, Arc::new(ReferenceRules::of(schemas.game(game))?));
             crate::analysis::ocarina::tables::check_own(schemas.game(game))?;
             context.rules.insert(game, rules(schemas, game)?);
-            collision::Reader::check_table(schemas.game(game))?;
+            collision::check_table(schemas.game(game))?;
             context.flags.insert(game, Arc::new(flags::Rules::load(schemas.game(game))?));
         }
         Ok(context)

@@ -11,47 +11,18 @@ use crate::{
         layout::{EntryBuf, Table},
         schema::{
             Actor, ChunkSchema, ClassDef, Condition, Enum, Field, GameSchema, Record, Role, Stage,
-            Target,
+            Storage, Target,
         },
     },
 };
-
-/// What sort of thing an article is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Topic {
-    /// A chunk, or a family of layered chunks.
-    Chunk,
-    /// An actor, or a class of them.
-    Actor,
-    /// The fields of one name.
-    Field,
-    /// Something that fields refer to.
-    Role,
-    /// Names for the values of a field.
-    Enum,
-    /// One named value.
-    Value,
-    /// A stage of the retail game.
-    Stage,
-    /// A rule of `check`.
-    Check,
-}
-
-impl std::fmt::Display for Topic {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
-    }
-}
 
 /// All that the schemas say about one thing.
 #[derive(Clone, Debug, Serialize)]
 pub struct Article {
     /// Its game.
     pub game: Game,
-    /// What sort of thing it is.
-    pub topic: Topic,
+    /// `chunk`, `actor`, `field`, `role`, `enum`, `value`, `stage` or `check`.
+    pub topic: &'static str,
     /// Its name.
     pub name: String,
     /// A few English words, which may be empty.
@@ -84,16 +55,9 @@ const FULL: text::Options = text::Options { json: false, raw_params: false, full
 const FEW_VALUES: usize = 16;
 
 impl Article {
-    fn new(schema: &GameSchema, topic: Topic, name: &str, title: &str) -> Self {
-        Self {
-            game: schema.game(),
-            topic,
-            name: name.into(),
-            title: title.into(),
-            notes: Vec::new(),
-            rows: Vec::new(),
-            entry: None,
-        }
+    fn new(schema: &GameSchema, topic: &'static str, name: &str, title: &str) -> Self {
+        let (game, name, title) = (schema.game(), name.into(), title.into());
+        Self { game, topic, name, title, notes: Vec::new(), rows: Vec::new(), entry: None }
     }
 
     fn note(&mut self, sentence: impl Into<String>) {
@@ -102,7 +66,7 @@ impl Article {
 
     pub(super) fn chunk(schema: &'static GameSchema, chunk: &ChunkSchema) -> Self {
         let about = &chunk.about;
-        let mut article = Self::new(schema, Topic::Chunk, &chunk.base().to_string(), &about.title);
+        let mut article = Self::new(schema, "chunk", &chunk.base().to_string(), &about.title);
         article.note(&about.doc);
         let kinds = join(about.read_in.iter().map(|kind| kind.to_string().to_lowercase()), " and ");
         article.note(if kinds.is_empty() {
@@ -110,16 +74,15 @@ impl Article {
         } else {
             format!("Read from {kinds} files.")
         });
-        if let Some((first, last)) =
-            chunk.magic_for(0).zip(chunk.magic_for(schema.about().layers - 1))
-        {
+        let last_layer = schema.about().layers - 1;
+        if let Some((first, last)) = chunk.magic_for(0).zip(chunk.magic_for(last_layer)) {
             article.note(format!("Its layers are {first} to {last}."));
         }
         if let Some(&record) = chunk.records().first() {
             let sizes =
                 join(chunk.records().iter().map(|record| format!("{:#X}", record.size())), " or ");
             let indexed = if about.indexed { ", and others point at it by its index" } else { "" };
-            if about.storage != crate::model::schema::Storage::Strings {
+            if about.storage != Storage::Strings {
                 article.note(format!("An entry takes {sizes} bytes{indexed}."));
             }
             article.add_fields(record, "");
@@ -129,21 +92,14 @@ impl Article {
     }
 
     fn add_fields(&mut self, record: &'static Record, prefix: &str) {
-        self.rows.extend(
-            record
-                .fields()
-                .iter()
-                .map(|field| Row::field(format!("{prefix}{}", field.name()), field, None)),
-        );
+        for field in record.fields() {
+            self.rows.push(Row::field(format!("{prefix}{}", field.name()), field, None));
+        }
         for list in record.lists() {
             let name = format!("{prefix}{}", list.name());
             let doc = format!("{}{}", list.doc(), only_while(list.conditions()));
-            self.rows.push(Row {
-                name: name.clone(),
-                place: String::new(),
-                takes: "a list".into(),
-                doc,
-            });
+            self.rows
+                .push(Row { takes: "a list".into(), ..Row::plain(&name, String::new(), &doc) });
             self.add_fields(list.record(), &format!("{name}[]."));
         }
     }
@@ -154,31 +110,26 @@ impl Article {
         actor: Option<&Actor>,
     ) -> Self {
         let name = actor.map_or(&class.name, |actor| &actor.name);
-        let mut article = Self::new(schema, Topic::Actor, name, &actor_title(class, actor));
+        let mut article = Self::new(schema, "actor", name, &actor_title(class, actor));
         article.note(&class.doc);
         let names = join(class.actors.iter().map(|actor| &actor.name), ", ");
         article.note(format!("Class {}, placed as {names}.", class.name));
-        let Some((record, actor)) = home(schema, class, actor) else { return article };
+        let Some((record, actor)) = usual_record(schema, class, actor) else { return article };
         if !actor.placed_in.is_empty() {
-            article.note(format!(
-                "{} belongs in {}.",
-                actor.name,
-                join(actor.placed_in.iter().map(|magic| magic.trim()), " or ")
-            ));
+            let chunks = join(actor.placed_in.iter().map(|magic| magic.trim()), " or ");
+            article.note(format!("{} belongs in {chunks}.", actor.name));
         }
         if let Some(subtype) = actor.subtype {
             article.note(format!("The class tells {} by the subtype {subtype}.", actor.name));
         }
-        super::needs::sentences(schema, class, actor).into_iter().for_each(|it| article.note(it));
+        article.notes.extend(super::needs::sentences(schema, class, actor));
         article.notes.extend(ocarina::explain::actor(schema, &actor.name).unwrap_or_default());
         let params = record.params_of(&class.name);
         if params.is_empty() {
             article.note("None of its parameters is known, so `params` is a plain number.");
         }
-        article.rows = params
-            .iter()
-            .map(|field| Row::field(field.name().into(), field, Some(record)))
-            .collect();
+        let row = |field: &Field| Row::field(field.name().into(), field, Some(record));
+        article.rows = params.iter().map(row).collect();
         let mut entry = EntryBuf::new(record);
         if entry.as_mut().set_actor(&actor.name).is_ok() {
             article.entry = Some(text::write_entry(entry.as_entry(), None, 0, &FULL));
@@ -191,32 +142,25 @@ impl Article {
         let mut found: Vec<(Row, &Field)> = Vec::new();
         let mut consider = |owners: &[&str], fields: &'static [Field], record| {
             for field in fields {
-                let named =
-                    owners.iter().map(|owner| format!("{owner}.{}", field.name())).enumerate();
-                found.extend(
-                    named
-                        .filter(|(place, name)| is(name) || (*place == 0 && is(field.name())))
-                        .take(1)
-                        .map(|(_, name)| (Row::field(name, field, record), field)),
-                );
+                let mut names = owners.iter().map(|owner| format!("{owner}.{}", field.name()));
+                if let Some(name) = names.find(|name| is(name) || is(field.name())) {
+                    found.push((Row::field(name, field, record), field));
+                }
             }
         };
         for chunk in schema.chunks() {
-            let record = chunk.records().first();
-            consider(
-                &[&chunk.base().to_string()],
-                record.map_or(&[], |record| record.fields()),
-                None,
-            );
+            if let Some(record) = chunk.records().first() {
+                consider(&[&chunk.base().to_string()], record.fields(), None);
+            }
         }
         for class in schema.classes().filter(|class| !class.params.is_empty()) {
             let owners: Vec<&str> =
                 class.actors.iter().map(|actor| &*actor.name).chain([&*class.name]).collect();
-            if let Some((record, _)) = home(schema, class, None) {
+            if let Some((record, _)) = usual_record(schema, class, None) {
                 consider(&owners, record.params_of(&class.name), Some(record));
             }
         }
-        let mut article = Self::new(schema, Topic::Field, found.first()?.1.name(), "");
+        let mut article = Self::new(schema, "field", found.first()?.1.name(), "");
         if let [(_, only)] = found[..]
             && let Some(values) =
                 only.values().filter(|values| values.values().count() > FEW_VALUES)
@@ -228,7 +172,7 @@ impl Article {
     }
 
     pub(super) fn role(schema: &GameSchema, role: &Role) -> Self {
-        let mut article = Self::new(schema, Topic::Role, &role.name, "");
+        let mut article = Self::new(schema, "role", &role.name, "");
         article.note(&role.doc);
         article.note(match &role.target {
             Target::Index { chunks, .. } => {
@@ -239,14 +183,14 @@ impl Article {
             }
             Target::Flag | Target::Outside => String::new(),
         });
-        article
-            .note(format!("In a query, `{}` stands for any field that refers to one.", role.name));
+        let name = &role.name;
+        article.note(format!("In a query, `{name}` stands for any field that refers to one."));
         article
     }
 
     pub(super) fn rule(schema: &GameSchema, rule: &Rule) -> Self {
         let severity = format!("{:?}", rule.severity).to_lowercase();
-        let mut article = Self::new(schema, Topic::Check, &rule.code, &severity);
+        let mut article = Self::new(schema, "check", &rule.code, &severity);
         article.note(&rule.fault);
         let parts = [("In the game", &rule.effect), ("Cure", &rule.cure), ("Source", &rule.source)];
         for (label, text) in parts.into_iter().filter(|part| !part.1.is_empty()) {
@@ -256,11 +200,10 @@ impl Article {
     }
 
     pub(super) fn values(schema: &GameSchema, values: &Enum) -> Self {
-        let mut article = Self::new(schema, Topic::Enum, values.name(), "");
-        article.rows = values
-            .values()
-            .map(|(number, name, title)| Row::plain(name, format!("{number:#04X}"), title))
-            .collect();
+        let mut article = Self::new(schema, "enum", values.name(), "");
+        for (number, name, title) in values.values() {
+            article.rows.push(Row::plain(name, format!("{number:#04X}"), title));
+        }
         article
     }
 
@@ -269,26 +212,21 @@ impl Article {
         values: &Enum,
         (number, name, title): (i64, &str, &str),
     ) -> Self {
-        let mut article = Self::new(schema, Topic::Value, name, title);
+        let mut article = Self::new(schema, "value", name, title);
         article.note(format!("It is {number} ({number:#04X}) in `{}`.", values.name()));
         article.notes.extend(ocarina::explain::object(schema, name));
         article
     }
 
     pub(super) fn stage(schema: &GameSchema, stage: &Stage) -> Self {
-        let mut article = Self::new(schema, Topic::Stage, &stage.name, &stage.title);
-        article.note(
-            stage
-                .save_slot
-                .map(|slot| format!("Its flags are in save slot {slot}."))
-                .unwrap_or_default(),
-        );
+        let mut article = Self::new(schema, "stage", &stage.name, &stage.title);
+        if let Some(slot) = stage.save_slot {
+            article.note(format!("Its flags are in save slot {slot}."));
+        }
         article.note(if stage.unused { "The game never enters it." } else { "" });
-        article.rows = stage
-            .rooms
-            .iter()
-            .map(|(room, title)| Row::plain(&format!("room {room}"), String::new(), title))
-            .collect();
+        for (room, title) in &stage.rooms {
+            article.rows.push(Row::plain(&format!("room {room}"), String::new(), title));
+        }
         article
     }
 }
@@ -314,15 +252,12 @@ impl Row {
             takes = takes.replace(&format!("a name from `{}`", values.name()), &join(names, ", "));
         }
         let mut doc = format!("{}{}", field.doc(), only_while(field.conditions()));
-        let mut referrals: Vec<_> = field
-            .refers()
-            .iter()
-            .map(|reference| {
-                let verbs = reference.about.access.iter().map(|access| access.verb());
-                let verbs = Some(join(verbs, ", ")).filter(|verbs| !verbs.is_empty());
-                format!("{} {}", verbs.as_deref().unwrap_or("refers to"), reference.role.name)
-            })
-            .collect();
+        let mut referrals = Vec::new();
+        for reference in field.refers() {
+            let verbs = join(reference.about.access.iter().map(|access| access.verb()), ", ");
+            let verbs = if verbs.is_empty() { "refers to" } else { &verbs };
+            referrals.push(format!("{verbs} {}", reference.role.name));
+        }
         referrals.dedup();
         if !referrals.is_empty() {
             doc += &format!(" [{}]", referrals.join("; "));
@@ -339,7 +274,7 @@ pub(super) fn actor_title(class: &ClassDef, actor: Option<&Actor>) -> String {
 }
 
 /// The record in which an actor of the class is usually placed.
-fn home<'c>(
+fn usual_record<'c>(
     schema: &'static GameSchema,
     class: &'c ClassDef,
     actor: Option<&'c Actor>,
@@ -347,15 +282,12 @@ fn home<'c>(
     let actor =
         actor.or_else(|| class.actors.iter().max_by_key(|actor| !actor.placed_in.is_empty()))?;
     let holders = || {
-        schema
-            .chunks()
-            .filter(|chunk| chunk.records().first().is_some_and(|record| record.places_actors()))
+        let records = schema.chunks().filter_map(|it| Some((it.base(), *it.records().first()?)));
+        records.filter(|(_, record)| record.places_actors())
     };
-    let usual =
-        actor.placed_in.first().and_then(|magic| holders().find(|chunk| chunk.base() == **magic));
-    let any =
-        || holders().find(|chunk| EntryBuf::new(chunk.records()[0]).as_entry().class().is_none());
-    Some((usual.or_else(any).or_else(|| holders().next())?.records()[0], actor))
+    let usual = actor.placed_in.first().and_then(|magic| holders().find(|it| it.0 == **magic));
+    let any = || holders().find(|it| EntryBuf::new(it.1).as_entry().class().is_none());
+    Some((usual.or_else(any).or_else(|| holders().next())?.1, actor))
 }
 
 /// An entry with one item in each of its lists.

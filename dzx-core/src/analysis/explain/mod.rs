@@ -5,15 +5,13 @@ mod needs;
 
 use std::sync::Arc;
 
-pub use article::{Article, Row, Topic};
+pub use article::{Article, Row};
 
 use crate::{
     Game, Schemas,
-    analysis::check::{
-        Rule, {self},
-    },
+    analysis::check::{self, Rule},
     diagnostic::{Diagnostics, suggest},
-    model::schema::{ClassDef, GameSchema, Magic},
+    model::schema::{ClassDef, GameSchema},
 };
 
 /// What players and other tools call a thing, and the word that the schemas' titles use.
@@ -46,8 +44,8 @@ pub enum Answer {
 pub struct Mention {
     /// Its game.
     pub game: Game,
-    /// What sort of thing it is.
-    pub topic: Topic,
+    /// As in an [`Article`].
+    pub topic: &'static str,
     /// The name to look up for more.
     pub name: String,
     /// A few English words.
@@ -63,16 +61,14 @@ pub fn look_up(schemas: Schemas, games: &[Game], name: &str) -> Result<Answer, D
     let known = games.iter().map(|&game| Ok((schemas.game(game), check::rules(schemas, game)?)));
     let known = known.collect::<Result<Vec<_>, Diagnostics>>()?;
     let named = |is: &dyn Fn(Game, &str) -> bool| -> Vec<_> {
-        let each = known
-            .iter()
-            .map(|(schema, rules)| articles(schema, rules, &|name| is(schema.game(), name)));
+        let each = known.iter().map(|(it, rules)| articles(it, rules, &|name| is(it.game(), name)));
         each.flatten().collect()
     };
     let name = name.trim();
     let mut exact = named(&|_, known| known == name);
     if !exact.is_empty() {
         // A value such as `Bokoblin` must not hide the actor of that title.
-        if exact.iter().all(|article| article.topic == Topic::Value) {
+        if exact.iter().all(|article| article.topic == "value") {
             exact.splice(0..0, known.iter().flat_map(|(schema, _)| titled_actors(schema, name)));
         }
         return Ok(Answer::Articles(exact));
@@ -131,12 +127,10 @@ fn articles(
     rules: &[Arc<Rule>],
     is: &dyn Fn(&str) -> bool,
 ) -> Vec<Article> {
-    let is_magic = |magic: Magic| is(&magic.to_string());
     let mut found = Vec::new();
     for chunk in schema.chunks() {
-        if is_magic(chunk.base())
-            || (0..schema.about().layers).filter_map(|layer| chunk.magic_for(layer)).any(is_magic)
-        {
+        let layered = (0..schema.about().layers).filter_map(|layer| chunk.magic_for(layer));
+        if layered.chain([chunk.base()]).any(|magic| is(&magic.to_string())) {
             found.push(Article::chunk(schema, chunk));
         }
     }
@@ -146,61 +140,44 @@ fn articles(
             found.push(Article::actor(schema, class, actor));
         }
     }
-    found.extend(
-        schema.roles().iter().filter(|role| is(&role.name)).map(|role| Article::role(schema, role)),
-    );
+    let roles = schema.roles().iter().filter(|role| is(&role.name));
+    found.extend(roles.map(|role| Article::role(schema, role)));
     for values in schema.enums() {
         if is(values.name()) {
             found.push(Article::values(schema, values));
         }
-        found.extend(
-            values
-                .values()
-                .filter(|value| is(value.1))
-                .map(|value| Article::value(schema, values, value)),
-        );
+        let named = values.values().filter(|value| is(value.1));
+        found.extend(named.map(|value| Article::value(schema, values, value)));
     }
-    found.extend(
-        schema
-            .stages()
-            .iter()
-            .filter(|stage| is(&stage.name))
-            .map(|stage| Article::stage(schema, stage)),
-    );
+    let stages = schema.stages().iter().filter(|stage| is(&stage.name));
+    found.extend(stages.map(|stage| Article::stage(schema, stage)));
     found.extend(Article::fields(schema, is));
-    found
-        .extend(rules.iter().filter(|rule| is(&rule.code)).map(|rule| Article::rule(schema, rule)));
+    found.extend(rules.iter().filter(|it| is(&it.code)).map(|rule| Article::rule(schema, rule)));
     found
 }
 
 fn mentions(schema: &'static GameSchema, rules: &[Arc<Rule>]) -> Vec<Mention> {
     let mut all = Vec::new();
     let mut add = |topic, name: &str, title: &str| {
-        all.push(Mention {
-            game: schema.game(),
-            topic,
-            name: name.to_owned(),
-            title: title.to_owned(),
-        });
+        all.push(Mention { game: schema.game(), topic, name: name.into(), title: title.into() });
     };
-    schema
-        .chunks()
-        .for_each(|chunk| add(Topic::Chunk, &chunk.base().to_string(), &chunk.about.title));
+    for chunk in schema.chunks() {
+        add("chunk", &chunk.base().to_string(), &chunk.about.title);
+    }
     for class in schema.classes() {
         for actor in &class.actors {
-            add(Topic::Actor, &actor.name, &article::actor_title(class, Some(actor)));
+            add("actor", &actor.name, &article::actor_title(class, Some(actor)));
         }
     }
-    schema
-        .enums()
-        .flat_map(|values| values.values())
-        .for_each(|(_, name, title)| add(Topic::Value, name, title));
+    for (_, name, title) in schema.enums().flat_map(|values| values.values()) {
+        add("value", name, title);
+    }
     for stage in schema.stages() {
-        add(Topic::Stage, &stage.name, &stage.title);
+        add("stage", &stage.name, &stage.title);
         for (room, title) in &stage.rooms {
-            add(Topic::Stage, &stage.name, &format!("{title} (room {room})"));
+            add("stage", &stage.name, &format!("{title} (room {room})"));
         }
     }
-    rules.iter().for_each(|rule| add(Topic::Check, &rule.code, &rule.fault));
+    rules.iter().for_each(|rule| add("check", &rule.code, &rule.fault));
     all
 }

@@ -2,7 +2,7 @@
 
 use dzx_schemas::definition::{Actor, ClassDef, ConditionDef, Resource};
 
-use crate::model::schema::GameSchema;
+use crate::{diagnostic::words::join, model::schema::GameSchema};
 
 /// A sentence for each need and fault of `actor`, and for its warp.
 pub(super) fn sentences(schema: &GameSchema, class: &ClassDef, actor: &Actor) -> Vec<String> {
@@ -24,13 +24,11 @@ pub(super) fn sentences(schema: &GameSchema, class: &ClassDef, actor: &Actor) ->
 }
 
 fn condition(tests: &[ConditionDef]) -> String {
-    let tests: Vec<_> = tests.iter().map(ConditionDef::to_string).collect();
-    if tests.is_empty() { String::new() } else { format!(" if {}", tests.join(" and ")) }
+    if tests.is_empty() { String::new() } else { format!(" if {}", join(tests, " and ")) }
 }
 
 fn describe(schema: &GameSchema, resource: &Resource) -> String {
-    let hex =
-        |ids: &[u16]| ids.iter().map(|id| format!("{id:#06X}")).collect::<Vec<_>>().join(", ");
+    let hex = |ids: &[u16]| join(ids.iter().map(|id| format!("{id:#06X}")), ", ");
     match resource {
         Resource::Actor(any) => {
             let names: Vec<_> = any.iter().map(|name| schema.placed_name(name)).collect();

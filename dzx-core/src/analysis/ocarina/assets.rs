@@ -9,9 +9,7 @@ use std::{
 
 use super::{
     Options,
-    tables::{
-        Id, Use, {self},
-    },
+    tables::{self, Id, SegmentUse},
 };
 use crate::{
     Game,
@@ -27,18 +25,15 @@ use crate::{
 /// Where the size of an object was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Origin {
-    /// The ROM's object table.
+pub(crate) enum SizeSource {
     Rom,
-    /// The object's file.
     Folder,
     /// A modder's own `tables/objects.ron`.
     OwnTable,
-    /// The sizes of the retail game that dzx knows.
     BuiltIn,
 }
 
-impl fmt::Display for Origin {
+impl fmt::Display for SizeSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(["ROM", "folder", "own table", "built-in"][*self as usize])
     }
@@ -51,7 +46,7 @@ enum Provider<'a> {
 
 /// An actor, as far as it is known.
 #[derive(Clone, Copy)]
-pub(crate) struct Actor<'a> {
+pub(crate) struct KnownActor<'a> {
     pub profile: Profile,
     /// What its code does, unless that is custom code that no table describes.
     pub code: Option<&'a tables::Actor>,
@@ -64,9 +59,9 @@ pub(crate) struct Assets<'a> {
     /// The version whose sizes the built-in table gives.
     pub sizes_of: &'static str,
     pub get_item: BTreeSet<Id>,
-    /// The first that has something is believed.
+    /// In order of precedence.
     providers: Vec<Provider<'a>>,
-    sizes: HashMap<Id, (u32, Origin)>,
+    sizes: HashMap<Id, (u32, SizeSource)>,
     /// The sizes that objects have in the Master Quest, where they differ.
     master_quest: HashMap<Id, u32>,
     scenes: Vec<tables::Scenes>,
@@ -96,51 +91,40 @@ impl<'a> Assets<'a> {
             profiles: RefCell::default(),
         };
         assets.version = options.version.or(assets.rom().and_then(|rom| rom.version));
-        assets.read_tables()?;
+        for (index, table) in schema.tables("objects")?.into_iter().enumerate() {
+            assets.add_objects(table, index == 0);
+        }
+        for (index, table) in schema.tables::<Vec<_>>("actors")?.into_iter().enumerate() {
+            let actor = |it: tables::Actor| (it.id, tables::Actor { is_own: index > 0, ..it });
+            assets.actors.extend(table.into_iter().map(actor));
+        }
         Ok(assets)
     }
 
-    fn read_tables(&mut self) -> Result<(), Diagnostics> {
-        for (place, table) in
-            self.schema.tables::<tables::Objects>("objects")?.into_iter().enumerate()
-        {
-            let origin = if place == 0 { Origin::BuiltIn } else { Origin::OwnTable };
-            let mut sizes = table.sizes;
-            if place == 0 {
-                self.sizes_of = Version::named(&table.version).map_or("", Version::name);
+    fn add_objects(&mut self, table: tables::Objects, is_built_in: bool) {
+        let (mut sizes, mut version) = (table.sizes, Version::named(&table.version));
+        for (names, differing) in &table.versions {
+            if self.version.is_some_and(|it| names.iter().any(|name| name == it.name())) {
+                version = self.version;
+                sizes.extend(differing);
             }
-            for (names, other) in table.versions {
-                if let Some(version) =
-                    self.version.filter(|it| names.iter().any(|name| name == it.name()))
-                {
-                    self.sizes_of = if place == 0 { version.name() } else { self.sizes_of };
-                    sizes.extend(&other);
-                }
-                self.master_quest.extend(other.into_iter().filter(|_| place == 0));
-            }
-            self.sizes.extend(sizes.into_iter().map(|(id, size)| (id, (size, origin))));
-            self.get_item.extend(table.get_item);
         }
-        for (place, table) in
-            self.schema.tables::<Vec<tables::Actor>>("actors")?.into_iter().enumerate()
-        {
-            self.actors.extend(
-                table.into_iter().map(|it| (it.id, tables::Actor { is_own: place > 0, ..it })),
-            );
+        if is_built_in {
+            self.sizes_of = version.map_or("", Version::name);
+            self.master_quest.extend(table.versions.into_iter().flat_map(|it| it.1));
         }
-        Ok(())
+        let source = if is_built_in { SizeSource::BuiltIn } else { SizeSource::OwnTable };
+        self.sizes.extend(sizes.into_iter().map(|(id, size)| (id, (size, source))));
+        self.get_item.extend(table.get_item);
     }
 
     pub fn rom(&self) -> Option<&'a Rom> {
-        self.providers
-            .iter()
-            .find_map(|it| if let Provider::Rom(rom) = it { Some(*rom) } else { None })
+        let rom = |it: &Provider<'a>| if let Provider::Rom(rom) = *it { Some(rom) } else { None };
+        self.providers.iter().find_map(rom)
     }
 
-    fn projects(&self) -> impl Iterator<Item = &HackFolder> {
-        self.providers
-            .iter()
-            .filter_map(|it| if let Provider::Folder(it) = it { Some(it) } else { None })
+    fn any_folder(&self, test: impl Fn(&HackFolder) -> bool) -> bool {
+        self.providers.iter().any(|it| matches!(it, Provider::Folder(folder) if test(folder)))
     }
 
     fn name(&self, values: &str, id: Id) -> String {
@@ -156,26 +140,26 @@ impl<'a> Assets<'a> {
         self.name("actor", id)
     }
 
-    pub fn size(&self, id: Id) -> Option<(u32, Origin)> {
+    pub fn size(&self, id: Id) -> Option<(u32, SizeSource)> {
         let provided = self.providers.iter().find_map(|provider| match provider {
             Provider::Rom(rom) => {
                 let range = rom.tables.objects.get(usize::from(id)).filter(|it| it.start > 0)?;
-                Some((range.len() as u32, Origin::Rom))
+                Some((range.len() as u32, SizeSource::Rom))
             }
-            Provider::Folder(project) => Some((project.objects.get(&id)?.1, Origin::Folder)),
+            Provider::Folder(folder) => Some((folder.objects.get(&id)?.1, SizeSource::Folder)),
         });
         provided.or(self.sizes.get(&id).copied())
     }
 
     /// Whether a ROM shows that there is no such object.
     pub fn lacks_object(&self, id: Id) -> bool {
-        self.rom().is_some() && self.size(id).is_none_or(|size| size.1 == Origin::BuiltIn)
+        self.rom().is_some() && self.size(id).is_none_or(|size| size.1 == SizeSource::BuiltIn)
     }
 
     /// Whether a ROM shows that there is no such actor.
     pub fn lacks_actor(&self, id: Id) -> bool {
         self.rom().and_then(|rom| rom.tables.has_actor(id)) == Some(false)
-            && self.projects().all(|project| project.profile(id).is_none())
+            && !self.any_folder(|folder| folder.profile(id).is_some())
     }
 
     /// The file of an object, if it is at hand.
@@ -184,9 +168,7 @@ impl<'a> Assets<'a> {
             Provider::Rom(rom) => {
                 rom.bytes_at(rom.tables.objects.get(usize::from(id))?.clone()).ok().map(Cow::from)
             }
-            Provider::Folder(project) => {
-                files::read_path(&project.objects.get(&id)?.0).ok().map(Cow::from)
-            }
+            Provider::Folder(it) => files::read_path(&it.objects.get(&id)?.0).ok().map(Cow::from),
         })
     }
 
@@ -195,11 +177,11 @@ impl<'a> Assets<'a> {
         self.master_quest.get(&id).is_some_and(|&known| known as usize == size)
     }
 
-    pub fn actor(&self, id: Id) -> Option<Actor<'_>> {
+    pub fn actor(&self, id: Id) -> Option<KnownActor<'_>> {
         let provided = *self.profiles.borrow_mut().entry(id).or_insert_with(|| {
             self.providers.iter().find_map(|provider| match provider {
                 Provider::Rom(rom) => rom.profile(id),
-                Provider::Folder(project) => project.profile(id),
+                Provider::Folder(folder) => folder.profile(id),
             })
         });
         let code = self.actors.get(&id);
@@ -207,7 +189,10 @@ impl<'a> Assets<'a> {
             code.map(|code| Profile { category: code.category as u8, object: code.object });
         let profile = provided.or(listed)?;
         // Another profile under a retail id means other code.
-        Some(Actor { profile, code: code.filter(|code| code.is_own || listed == Some(profile)) })
+        Some(KnownActor {
+            profile,
+            code: code.filter(|code| code.is_own || listed == Some(profile)),
+        })
     }
 
     /// Whether a modder's own table describes the actor.
@@ -217,7 +202,7 @@ impl<'a> Assets<'a> {
 
     /// Whether the budget is z64rom's, for want of one in the options.
     pub fn has_z64rom_budget(&self) -> bool {
-        self.options.budget.is_none() && self.projects().any(|project| project.is_z64rom)
+        self.options.budget.is_none() && self.any_folder(|folder| folder.is_z64rom)
     }
 
     pub fn budget(&self, scene: Option<u8>, layer: u8) -> u32 {
@@ -234,10 +219,10 @@ impl<'a> Assets<'a> {
     }
 
     /// The segments that a scene's draw config sets, if that is known.
-    pub fn draw_config(&self, scene: u8) -> Option<&[Use]> {
+    pub fn draw_config(&self, scene: u8) -> Option<&[SegmentUse]> {
         let provided = self.providers.iter().find_map(|provider| match provider {
             Provider::Rom(rom) => rom.tables.scenes.iter().find(|it| it.0 == scene).map(|it| it.2),
-            Provider::Folder(project) => project.draw_config(scene),
+            Provider::Folder(folder) => folder.draw_config(scene),
         });
         let mut configs = self.scenes.iter().rev().flat_map(|table| &table.draw_configs);
         let found =
@@ -247,7 +232,7 @@ impl<'a> Assets<'a> {
 
     /// Whether z64rom builds the scene, and so fills in its room list.
     pub fn is_built_by_z64rom(&self, scene: u8) -> bool {
-        self.projects().any(|project| project.has_scene(scene))
+        self.any_folder(|folder| folder.has_scene(scene))
     }
 
     /// The scene and spawn of each row of the entrance table.

@@ -7,33 +7,33 @@ use serde::Deserialize;
 use super::{Age, tables::Id};
 use crate::Game;
 
-pub(crate) static ENGINE: LazyLock<Engine> =
+pub(crate) static ENGINE: LazyLock<EngineConstants> =
     LazyLock::new(|| dzx_schemas::table(Game::OcarinaOfTime, "engine").unwrap_or_default());
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Engine {
+pub(crate) struct EngineConstants {
     pub slots: usize,
     pub align: u32,
     pub keep: Id,
     pub second_keeps: Vec<Id>,
     pub link: Id,
-    child: Link,
-    adult: Link,
+    child: LinkAtAge,
+    adult: LinkAtAge,
     pub own_segments: Vec<u8>,
     pub free_segments: Vec<u8>,
     pub sky_segments: Vec<u8>,
     pub transition_id: Id,
     pub transition_off: Id,
-    pub pause: Pause,
-    pub chunks: Chunks,
+    pub pause: PauseScreen,
+    pub chunks: CommandNames,
     pub sky: Setting,
     pub no_sky: Setting,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Pause {
+pub(crate) struct PauseScreen {
     pub portrait: u64,
     pub fixed: Vec<u64>,
     pub world_map: u64,
@@ -48,14 +48,14 @@ pub(crate) type Setting = (String, String);
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Link {
+pub(crate) struct LinkAtAge {
     pub object: Id,
     pub layers: Vec<u8>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Chunks {
+pub(crate) struct CommandNames {
     pub players: String,
     pub keep: String,
     pub spawns: String,
@@ -65,8 +65,8 @@ pub(crate) struct Chunks {
     pub animations: String,
 }
 
-impl Engine {
-    pub fn link_as(&self, age: Age) -> &Link {
+impl EngineConstants {
+    pub fn link_as(&self, age: Age) -> &LinkAtAge {
         if age == Age::Child { &self.child } else { &self.adult }
     }
 

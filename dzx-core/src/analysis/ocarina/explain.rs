@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    Pass,
-    tables::{Actor, Id, Objects, Use},
-};
+use super::tables::{Actor, Id, Objects, Pass};
 use crate::{Game, diagnostic::words::join, model::schema::GameSchema};
 
 fn id_of(schema: &GameSchema, values: &str, name: &str) -> Option<Id> {
@@ -36,14 +33,12 @@ pub(crate) fn actor(schema: &GameSchema, name: &str) -> Option<Vec<String>> {
     let sets = [&actor.sets[..], &actor.always_sets].concat();
     for (verb, uses) in [("sets", &sets), ("reads, and does not set,", &actor.reads)] {
         for (pass, name) in [(Pass::Opaque, "opaque"), (Pass::Translucent, "translucent")] {
-            let in_pass = uses.iter().filter(|it| it.0 == pass);
-            let segments: BTreeSet<_> =
-                in_pass.map(|&(_, segment, it): &Use| (segment, it)).collect();
+            let segments: BTreeSet<_> = uses.iter().filter(|it| it.0 == pass).collect();
             let each =
-                segments.iter().map(|(segment, content)| format!("{segment:02X} ({content})"));
-            if !segments.is_empty() {
-                sentences
-                    .push(format!("In the {name} pass it {verb} segment {}.", join(each, ", ")));
+                segments.iter().map(|(_, number, content)| format!("{number:02X} ({content})"));
+            let each = join(each, ", ");
+            if !each.is_empty() {
+                sentences.push(format!("In the {name} pass it {verb} segment {each}."));
             }
         }
     }

@@ -4,7 +4,7 @@
 
 use std::{
     cell::RefCell,
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
     fmt,
     rc::Rc,
 };
@@ -13,18 +13,18 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Content,
-    assets::{Actor, Assets},
+    assets::{Assets, KnownActor},
     engine::ENGINE,
     scene::{Part, Row},
     space::Play,
-    tables::{Draws, Id, Pass, Use},
+    tables::{Actor, Draws, Id, Pass, SegmentUse},
 };
 use crate::{diagnostic::Diagnostics, formats::mesh::display_list::Object};
 
 /// What can come of reading a segment that was left by another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all(serialize = "snake_case"))]
-pub enum Verdict {
+pub(crate) enum Verdict {
     /// Whatever can be there is of the right kind.
     Inherited,
     /// Data of one kind could be drawn as another.
@@ -35,17 +35,14 @@ pub enum Verdict {
 
 /// A segment that an actor reads and does not set. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
-#[non_exhaustive]
-pub struct Inheritance {
+pub(crate) struct Inheritance {
     /// The actor that reads.
     pub reader: String,
     /// The object and the offset of its list, where known.
     pub list: Option<(String, usize)>,
-    /// The segment.
     pub segment: u8,
     /// What it is read as.
     pub reads: Content,
-    /// What can come of it.
     pub verdict: Verdict,
     /// Who could leave the wrong thing there, and what. `None` if that is nobody's doing.
     pub culprit: Option<(String, Content)>,
@@ -69,9 +66,9 @@ impl fmt::Display for Inheritance {
     }
 }
 
-/// A read by one of an actor's lists.
+/// A read of a segment by one of an actor's lists.
 #[derive(Clone, Copy)]
-struct Read {
+struct SegmentRead {
     /// `None` if it could be either.
     pass: Option<Pass>,
     segment: u8,
@@ -82,13 +79,13 @@ struct Read {
 
 /// What an actor's lists read.
 #[derive(Default)]
-pub(crate) struct Reading {
-    reads: Vec<Read>,
+pub(crate) struct ActorReads {
+    reads: Vec<SegmentRead>,
     /// Some of its lists are in objects that are not at hand.
     pub is_partial: bool,
 }
 
-impl Reading {
+impl ActorReads {
     pub fn segments(&self) -> impl Iterator<Item = u8> {
         self.reads.iter().map(|read| read.segment)
     }
@@ -98,31 +95,27 @@ impl Reading {
 #[derive(Clone, Copy)]
 pub(crate) struct LiveActor<'a> {
     pub id: Id,
-    actor: Actor<'a>,
+    actor: KnownActor<'a>,
     pub row: Option<Row<'a>>,
 }
 
-/// Who set a segment.
-#[derive(Clone, Copy)]
-enum Setter<'a> {
-    Nobody,
-    Scene(&'static str, Content),
-    Actor(LiveActor<'a>, Content),
-}
+/// Who could leave the wrong thing in a segment, and what, unless it could be unset. With it goes
+/// the entry that places them.
+type Culprit<'a> = (Option<(String, Content)>, Option<Row<'a>>);
 
 pub(crate) struct Hazards<'a> {
     assets: &'a Assets<'a>,
     draws: HashMap<Id, Vec<Draws>>,
-    readings: RefCell<HashMap<Id, Rc<Reading>>>,
+    readings: RefCell<HashMap<Id, Rc<ActorReads>>>,
 }
 
 impl<'a> Hazards<'a> {
     pub fn new(assets: &'a Assets<'a>) -> Result<Self, Diagnostics> {
         let mut draws = HashMap::new();
-        for (place, table) in assets.schema.tables::<Vec<Draws>>("draws")?.into_iter().enumerate() {
+        for (index, table) in assets.schema.tables::<Vec<Draws>>("draws")?.into_iter().enumerate() {
             let mut by_actor: HashMap<_, Vec<_>> = HashMap::new();
             // The retail lists say nothing about code that a modder has described afresh.
-            for row in table.into_iter().filter(|it| place > 0 || !assets.is_redefined(it.actor)) {
+            for row in table.into_iter().filter(|it| index > 0 || !assets.is_redefined(it.actor)) {
                 by_actor.entry(row.actor).or_default().push(row);
             }
             draws.extend(by_actor);
@@ -137,60 +130,52 @@ impl<'a> Hazards<'a> {
     /// Link, the actors of `rows` and all that they can spawn, if their objects are `loaded`.
     pub fn population(&self, rows: &[Row<'a>], loaded: &[Id]) -> Vec<LiveActor<'a>> {
         let placed = rows.iter().filter_map(|&row| Some((row.actor()?, Some(row))));
-        let mut pending: std::collections::VecDeque<_> =
-            [(ENGINE.link, None)].into_iter().chain(placed).collect();
+        let mut pending: VecDeque<_> = [(ENGINE.link, None)].into_iter().chain(placed).collect();
         let mut members = BTreeMap::new();
         while let Some((id, row)) = pending.pop_front() {
-            let actor = self.assets.actor(id).filter(|it| loaded.contains(&it.profile.object));
-            if let Some(actor) = actor.filter(|_| !members.contains_key(&id)) {
-                members.insert(id, LiveActor { id, actor, row });
+            if let Some(member @ LiveActor { actor, .. }) = self.member(id, row)
+                && loaded.contains(&actor.profile.object)
+                && !members.contains_key(&id)
+            {
+                members.insert(id, member);
                 pending.extend(actor.code.iter().flat_map(|it| &it.spawns).map(|&id| (id, row)));
             }
         }
         members.into_values().collect()
     }
 
-    /// What an actor's lists read and it does not set itself.
-    pub fn reading(&self, member: &LiveActor) -> Rc<Reading> {
-        let read = || {
-            let Some(code) = member.actor.code else { return Rc::default() };
-            let draws = self.draws.get(&member.id).map_or(&[][..], Vec::as_slice);
-            let (mut reading, mut is_exact) = (Reading::default(), !draws.is_empty());
-            for draws in draws {
-                let bytes = self.assets.object(draws.object);
-                reading.is_partial |= bytes.is_none();
-                is_exact &= bytes.is_some_and(|bytes| self.scan(draws, &bytes, &mut reading.reads));
-            }
-            // A known read stands unless the very list has been seen, since a hack may have mended it.
-            let list = draws.first().and_then(|it| Some((it.object, *it.opaque.first()? as usize)));
-            let known = code.reads.iter().filter(|_| code.is_own || !is_exact);
-            reading.reads.extend(known.map(|&(pass, segment, content)| Read {
-                pass: Some(pass),
-                segment,
-                content,
-                list: list.filter(|_| !code.is_own),
-                is_guess: false,
-            }));
-            let mut seen = BTreeSet::new();
-            reading.reads.retain(|read| {
-                let provides =
-                    |set: &Use| set.1 == read.segment && read.pass.is_none_or(|it| it == set.0);
-                ENGINE.free_segments.contains(&read.segment)
-                    && !code.sets.iter().chain(&code.always_sets).any(provides)
-                    && seen.insert((
-                        read.pass,
-                        read.segment,
-                        read.content,
-                        read.list.map(|it| it.0),
-                    ))
-            });
-            Rc::new(reading)
-        };
-        self.readings.borrow_mut().entry(member.id).or_insert_with(read).clone()
+    /// What an actor's lists read and it does not set itself. Each actor is scanned once.
+    pub fn reading(&self, member: &LiveActor) -> Rc<ActorReads> {
+        let scan = || member.actor.code.map(|code| self.scan_actor(code)).unwrap_or_default();
+        self.readings.borrow_mut().entry(member.id).or_insert_with(|| scan().into()).clone()
+    }
+
+    fn scan_actor(&self, code: &Actor) -> ActorReads {
+        let draws = self.draws.get(&code.id).map_or(&[][..], Vec::as_slice);
+        let (mut reads, mut is_partial, mut is_exact) = (Vec::new(), false, !draws.is_empty());
+        for draws in draws {
+            let bytes = self.assets.object(draws.object);
+            is_partial |= bytes.is_none();
+            is_exact &= bytes.is_some_and(|bytes| self.scan_object(draws, &bytes, &mut reads));
+        }
+        // A known read stands unless the very list has been seen, since a hack may have mended it.
+        let list = draws.first().and_then(|it| Some((it.object, *it.opaque.first()? as usize)));
+        let list = list.filter(|_| !code.is_own);
+        for &(pass, segment, content) in code.reads.iter().filter(|_| code.is_own || !is_exact) {
+            reads.push(SegmentRead { pass: Some(pass), segment, content, list, is_guess: false });
+        }
+        let mut seen = BTreeSet::new();
+        reads.retain(|&SegmentRead { pass, segment, content, list, .. }| {
+            let provides = |set: &SegmentUse| set.1 == segment && pass.is_none_or(|it| it == set.0);
+            ENGINE.free_segments.contains(&segment)
+                && !code.sets.iter().chain(&code.always_sets).any(provides)
+                && seen.insert((pass, segment, content, list.map(|(object, _)| object)))
+        });
+        ActorReads { reads, is_partial }
     }
 
     /// Adds the reads of the lists that `draws` names, and says whether they were all there.
-    fn scan(&self, draws: &Draws, bytes: &[u8], reads: &mut Vec<Read>) -> bool {
+    fn scan_object(&self, draws: &Draws, bytes: &[u8], reads: &mut Vec<SegmentRead>) -> bool {
         let object = Object::new(bytes, &ENGINE.own_segments);
         let is_master_quest = self.assets.is_master_quest(draws.object, bytes.len());
         let offset = |&usual: &u32| {
@@ -222,14 +207,9 @@ impl<'a> Hazards<'a> {
         }
         for (pass, at) in lists {
             let list = Some((draws.object, at));
-            let found = object.reads_at(at).into_iter().flatten();
-            reads.extend(found.map(|(segment, content)| Read {
-                pass,
-                segment,
-                content,
-                list,
-                is_guess,
-            }));
+            for (segment, content) in object.reads_at(at).unwrap_or_default() {
+                reads.push(SegmentRead { pass, segment, content, list, is_guess });
+            }
         }
         is_exact
     }
@@ -245,40 +225,21 @@ impl<'a> Hazards<'a> {
     ) -> Vec<(Inheritance, Option<Row<'a>>)> {
         let mut found = BTreeMap::new();
         for reader in members {
-            let reading = self.reading(reader);
-            for read in
-                reading.reads.iter().filter(|it| it.list.is_none_or(|it| loaded.contains(&it.0)))
-            {
-                // Most lists of unknown pass are a skeleton's, and those are drawn opaque.
-                let pass = read.pass.unwrap_or(Pass::Opaque);
-                let setters = self.setters(
-                    play,
-                    room,
-                    members,
-                    (pass, read.segment),
-                    reader.actor.profile.category,
-                );
-                let wrong = setters.into_iter().filter_map(|setter| match setter {
-                    Setter::Scene(_, content) | Setter::Actor(_, content)
-                        if content == read.content =>
-                    {
-                        None
-                    }
-                    Setter::Nobody => Some((None, None)),
-                    Setter::Scene(name, content) => Some((Some((name.to_owned(), content)), None)),
-                    Setter::Actor(it, content) => {
-                        Some((Some((self.assets.actor_name(it.id), content)), it.row))
-                    }
-                });
-                let harm = if read.content == Content::List {
-                    Verdict::Crash
-                } else {
-                    Verdict::WrongGraphics
+            for &read in &self.reading(reader).reads {
+                if read.list.is_some_and(|(object, _)| !loaded.contains(&object)) {
+                    continue;
+                }
+                let mut culprits =
+                    self.culprits(play, room, members, read, reader.actor.profile.category);
+                let verdict = match read.content {
+                    _ if culprits.is_empty() => Verdict::Inherited,
+                    Content::List => Verdict::Crash,
+                    _ => Verdict::WrongGraphics,
                 };
-                let mut outcomes: Vec<_> =
-                    wrong.map(|(culprit, row)| (harm, culprit, row)).collect();
-                outcomes.extend(outcomes.is_empty().then_some((Verdict::Inherited, None, None)));
-                for (verdict, culprit, row) in outcomes {
+                if culprits.is_empty() {
+                    culprits.push((None, None));
+                }
+                for (culprit, row) in culprits {
                     let inheritance = Inheritance {
                         reader: self.assets.actor_name(reader.id),
                         list: read.list.map(|(object, at)| (self.assets.object_name(object), at)),
@@ -295,17 +256,27 @@ impl<'a> Hazards<'a> {
         found.into_iter().collect()
     }
 
-    /// Who can have set a segment last, by the time that actors of `category` draw to a list.
-    fn setters(
+    /// Who can have left the wrong thing for `read`, by the time that actors of `category` draw.
+    fn culprits(
         &self,
         play: &Play,
         room: &Part,
         members: &[LiveActor<'a>],
-        (pass, segment): (Pass, u8),
+        read: SegmentRead,
         category: u8,
-    ) -> Vec<Setter<'a>> {
-        let contents = |sets: &[Use]| -> Vec<_> {
+    ) -> Vec<Culprit<'a>> {
+        // Most lists of unknown pass are a skeleton's, and those are drawn opaque.
+        let (pass, segment) = (read.pass.unwrap_or(Pass::Opaque), read.segment);
+        let contents = |sets: &[SegmentUse]| -> Vec<_> {
             sets.iter().filter(|set| (set.0, set.1) == (pass, segment)).map(|set| set.2).collect()
+        };
+        let is_wrong = |content: &Content| *content != read.content;
+        let scenery = |name: &str, contents: Vec<_>| {
+            contents
+                .into_iter()
+                .filter(is_wrong)
+                .map(|it| (Some((name.into(), it)), None))
+                .collect()
         };
         let main = play.scene.main.as_ref();
         // Animated materials set segments of their own choosing.
@@ -316,18 +287,17 @@ impl<'a> Hazards<'a> {
         let has_sky =
             main.and_then(|main| main.setting(play.layer, &ENGINE.sky)).is_some_and(|sky| sky != 0)
                 && room.setting(play.layer, &ENGINE.no_sky).unwrap_or(0) == 0;
-        let mut setters = match config.map(contents) {
-            Some(set) if !set.is_empty() => {
-                set.iter().map(|&it| Setter::Scene("the scene's draw config", it)).collect()
-            }
+        let mut culprits = match config.map(contents) {
+            Some(set) if !set.is_empty() => scenery("the scene's draw config", set),
             _ if pass == Pass::Translucent => {
-                self.setters(play, room, members, (Pass::Opaque, segment), u8::MAX)
+                let earlier = SegmentRead { pass: Some(Pass::Opaque), ..read };
+                self.culprits(play, room, members, earlier, u8::MAX)
             }
             None => Vec::new(),
             Some(_) if has_sky && ENGINE.sky_segments.contains(&segment) => {
-                vec![Setter::Scene("the sky", Content::Texture)]
+                scenery("the sky", vec![Content::Texture])
             }
-            Some(_) => vec![Setter::Nobody],
+            Some(_) => vec![(None, None)],
         };
 
         let mut earlier: Vec<_> =
@@ -336,16 +306,17 @@ impl<'a> Hazards<'a> {
         for (member, code) in earlier.into_iter().filter_map(|it| Some((it, it.actor.code?))) {
             let always = contents(&code.always_sets);
             // Any other actor may be out of sight, and then sets nothing.
-            if member.id == ENGINE.link
-                && member.actor.profile.category < category
-                && !always.is_empty()
-            {
-                setters.clear();
+            let is_earlier_link =
+                member.id == ENGINE.link && member.actor.profile.category < category;
+            if is_earlier_link && !always.is_empty() {
+                culprits.clear();
             }
             let sets = if always.is_empty() { contents(&code.sets) } else { always };
-            setters.extend(sets.into_iter().map(|content| Setter::Actor(*member, content)));
+            for content in sets.into_iter().filter(is_wrong) {
+                culprits.push((Some((self.assets.actor_name(member.id), content)), member.row));
+            }
         }
-        setters
+        culprits
     }
 }
 

@@ -25,10 +25,8 @@ pub(crate) mod tables;
 
 use std::{fmt, sync::Arc};
 
-pub use assets::Origin;
-pub use hazards::{Inheritance, Verdict};
-pub use report::{Load, Report, RoomChange, Slot, object_space};
-pub use tables::Pass;
+pub(crate) use hazards::{Inheritance, Verdict};
+pub use report::{Load, Report, Slot, object_space};
 
 pub use crate::files::rom::{Rom, Version};
 pub use crate::formats::mesh::{
@@ -75,7 +73,7 @@ pub struct Options {
     pub version: Option<&'static Version>,
     /// A ROM that gives object sizes and actor profiles to loose files.
     pub rom: Option<Arc<Rom>>,
-    /// Fill in [`Load::segments`], which takes reading the object files.
+    /// Also find the segments that actors read and do not set, which takes reading the object files.
     pub segments: bool,
 }
 
@@ -92,11 +90,5 @@ pub enum Age {
 impl fmt::Display for Age {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(if *self == Self::Child { "child" } else { "adult" })
-    }
-}
-
-impl Options {
-    fn ages(&self) -> impl Iterator<Item = Age> {
-        [Age::Child, Age::Adult].into_iter().filter(|&age| self.age.is_none_or(|only| only == age))
     }
 }

@@ -1,35 +1,33 @@
 //! Object Space as data: the slots of each room, layer and age, and what each room change does.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, fmt};
 
 use serde::Serialize;
 
 use super::{
-    Age, Inheritance, Options, Origin,
-    assets::Assets,
+    Age, Inheritance, Options, Version,
+    assets::{Assets, SizeSource},
     engine::ENGINE,
     hazards::Hazards,
-    scene::{Member, Scene},
+    scene::Scene,
     space::{Crossing, Play},
     tables::Id,
 };
 use crate::{
     Game,
-    analysis::entry_ref::Place,
-    diagnostic::{Cause, Error},
-    project::{self, Document, Loaded, Location, Project},
+    diagnostic::{Cause, Error, words::join},
+    project::{self, Loaded, Location, Project},
 };
 
 /// The Object Space of every room of a source.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Report {
     /// By scene, room, layer and age.
     pub loads: Vec<Load>,
     /// The version that the ROM is or was made from, if there is a ROM that tells it.
-    pub rom_version: Option<&'static str>,
-    /// The version whose sizes are the [`Origin::BuiltIn`] ones.
-    pub built_in_sizes: &'static str,
+    rom_version: Option<&'static Version>,
+    /// The version whose sizes the built-in table gave.
+    built_in_sizes: &'static str,
     /// The source is a z64rom project, so the budget is that of z64rom's engine.
     pub has_z64rom_budget: bool,
     /// The files that could not be read.
@@ -38,7 +36,6 @@ pub struct Report {
 
 /// What is loaded in one room, in one layer, at one age.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Load {
     /// The room's file.
     #[serde(skip)]
@@ -70,15 +67,14 @@ pub struct Load {
     /// In the order of loading.
     pub slots: Vec<Slot>,
     /// Each way into the room from another.
-    pub changes: Vec<RoomChange>,
+    changes: Vec<RoomChange>,
     /// What its actors read and do not set, if [`Options::segments`] asks.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub segments: Option<Vec<Inheritance>>,
+    segments: Option<Vec<Inheritance>>,
 }
 
 /// One loaded object.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Slot {
     /// The object's id.
     pub id: u16,
@@ -89,29 +85,68 @@ pub struct Slot {
     /// In bytes, if it is known.
     pub size: Option<u32>,
     /// Where the size was found.
-    pub size_from: Option<Origin>,
+    size_from: Option<SizeSource>,
     /// It stays loaded in every room.
     pub is_permanent: bool,
 }
 
 /// What coming from another room does to the objects that are not permanent.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct RoomChange {
+#[derive(Clone, Debug, Serialize)]
+struct RoomChange {
     /// The room that Link leaves.
-    pub from: u8,
-    /// The objects that stay where they are.
-    pub keeps: Vec<String>,
-    /// Those of them that stay only because the game reads past the end of the new list.
-    pub lingers: Vec<String>,
+    from: u8,
+    keeps: Vec<String>,
+    /// The objects that are kept only because the game reads past the end of the new list.
+    lingers: Vec<String>,
     /// The objects that are dropped and loaded again, because an earlier slot differs.
-    pub reloads: Vec<String>,
-    /// The objects that are new.
-    pub loads: Vec<String>,
-    /// The objects that go.
-    pub drops: Vec<String>,
+    reloads: Vec<String>,
+    loads: Vec<String>,
+    drops: Vec<String>,
     /// The actors of the room left that vanish at once, with their objects.
-    pub kills: Vec<String>,
+    kills: Vec<String>,
+}
+
+impl Report {
+    /// Where the sizes of its objects were found, in words.
+    pub fn size_sources(&self) -> String {
+        let slots = self.loads.iter().flat_map(|load| &load.slots);
+        let sources: BTreeSet<_> = slots.filter_map(|slot| slot.size_from).collect();
+        let rom = self.rom_version.map_or("an unknown version", Version::name);
+        let built_in = self.built_in_sizes.to_uppercase().replacen('-', " ", 1);
+        let describe = |source| match source {
+            SizeSource::Rom => format!("the ROM ({rom})"),
+            SizeSource::Folder => "the folder's object files".into(),
+            SizeSource::OwnTable => "your own table".into(),
+            SizeSource::BuiltIn => format!("the built-in {built_in} table"),
+        };
+        join(sources.into_iter().map(describe), " and ")
+    }
+}
+
+impl Load {
+    /// A line on each way into the room, and on each segment that its actors read and do not set.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let segments = self.segments.iter().flatten().map(Inheritance::to_string);
+        self.changes.iter().map(RoomChange::to_string).chain(segments)
+    }
+}
+
+impl Slot {
+    /// Where its size was found, in a word or two.
+    pub fn size_source(&self) -> Option<String> {
+        self.size_from.map(|source| source.to_string())
+    }
+}
+
+impl fmt::Display for RoomChange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verbs = ["keeps", "keeps unasked", "reloads", "loads", "drops", "kills"];
+        let names =
+            [&self.keeps, &self.lingers, &self.reloads, &self.loads, &self.drops, &self.kills];
+        let parts = verbs.iter().zip(names).filter(|(_, names)| !names.is_empty());
+        let text = join(parts.map(|(verb, names)| format!("{verb} {}", names.join(", "))), "; ");
+        write!(f, "from room {}: {}", self.from, if text.is_empty() { "no change" } else { &text })
+    }
 }
 
 /// Works out what each room of `source` loads. For a lone scene or room, the other files of its
@@ -125,15 +160,8 @@ pub fn object_space(source: &Project, options: &Options) -> Result<Report, Error
     let whole = source.with_its_scene();
     let Loaded { documents, mut errors } = whole.load();
     let files = documents.iter().filter(|it| it.layout.game() == Game::OcarinaOfTime);
-    let files: Vec<_> = files
-        .map(|it| &**it)
-        .map(|Document { location, layout, .. }| Member {
-            location,
-            layout,
-            place: Place::of(layout, location),
-        })
-        .collect();
-    let groups = project::stages(files.iter().map(|it| (it.location, Game::OcarinaOfTime)));
+    let files: Vec<_> = files.map(|it| &**it).collect();
+    let groups = project::stages(files.iter().map(|it| (&it.location, Game::OcarinaOfTime)));
     let groups = groups.iter().map(|group| group.layouts.iter().map(|&it| files[it]).collect());
     let mut scenes = Scene::all(groups.collect(), options.scene);
     scenes.retain(|scene| scene.is_picked(options));
@@ -142,10 +170,10 @@ pub fn object_space(source: &Project, options: &Options) -> Result<Report, Error
     let mut loads = Vec::new();
     for scene in &scenes {
         let plays: Vec<_> = Play::all(&assets, scene).collect();
-        for room in (0..scene.rooms.len())
-            .filter(|&room| !whole.is_only_context(scene.rooms[room].location))
-        {
-            loads.extend(plays.iter().map(|play| load(play, room, hazards.as_ref())));
+        for (room, part) in scene.rooms.iter().enumerate() {
+            if !whole.is_only_context(part.location) {
+                loads.extend(plays.iter().map(|play| load(play, room, hazards.as_ref())));
+            }
         }
     }
     if loads.is_empty() {
@@ -155,7 +183,7 @@ pub fn object_space(source: &Project, options: &Options) -> Result<Report, Error
     }
     Ok(Report {
         loads,
-        rom_version: assets.rom().and_then(|rom| rom.version).map(super::Version::name),
+        rom_version: assets.rom().and_then(|rom| rom.version),
         built_in_sizes: assets.sizes_of,
         has_z64rom_budget: assets.has_z64rom_budget(),
         errors,
@@ -165,24 +193,16 @@ pub fn object_space(source: &Project, options: &Options) -> Result<Report, Error
 fn load<'a>(play: &Play<'a>, room: usize, hazards: Option<&Hazards<'a>>) -> Load {
     let (assets, scene, part) = (play.assets, play.scene, play.room(room));
     let listed = play.listed(room);
-    let fullest = play.visits[room]
-        .iter()
-        .max_by_key(|it| it.iter().map(|&id| play.footprint(id)).sum::<u64>());
+    let bytes = |objects: &&Vec<Id>| objects.iter().map(|&id| play.footprint(id)).sum::<u64>();
+    let fullest = play.visits[room].iter().max_by_key(bytes);
     let loaded = play.loaded(listed.as_ref().or(fullest).map_or(&[], Vec::as_slice));
-    let mut used = 0;
-    let slot = |(place, &id): (usize, &Id)| {
-        let (offset, (size, size_from)) = (used, assets.size(id).unzip());
+    let (mut slots, mut used) = (Vec::with_capacity(loaded.len()), 0);
+    for &id in &loaded {
+        let (name, (size, size_from)) = (assets.object_name(id), assets.size(id).unzip());
+        let is_permanent = slots.len() < play.permanent.len();
+        slots.push(Slot { id, name, offset: used, size, size_from, is_permanent });
         used += play.footprint(id);
-        Slot {
-            id,
-            name: assets.object_name(id),
-            offset,
-            size,
-            size_from,
-            is_permanent: place < play.permanent.len(),
-        }
-    };
-    let slots = loaded.iter().enumerate().map(slot).collect();
+    }
 
     let mut crossings: Vec<_> = play.crossings.iter().filter(|it| it.to == room).collect();
     crossings.sort_by_key(|crossing| crossing.from);

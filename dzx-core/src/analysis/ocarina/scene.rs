@@ -12,16 +12,8 @@ use crate::{
     analysis::{entry_ref::Place, references},
     formats::layout::binary,
     model::layout::{Chunk, Entry},
-    project::Location,
+    project::{Document, Location},
 };
-
-/// A file, with the stage and the room that it stands for.
-#[derive(Clone, Copy)]
-pub(crate) struct Member<'a> {
-    pub location: &'a Location,
-    pub layout: &'a Layout,
-    pub place: Place<'a>,
-}
 
 /// A scene's or a room's file.
 pub(crate) struct Part<'a> {
@@ -38,7 +30,7 @@ pub(crate) struct Part<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'a> {
     pub part: &'a Part<'a>,
-    /// That of its chunk.
+    /// The index of its chunk.
     pub place: usize,
     pub index: usize,
     pub entry: Entry<'a>,
@@ -80,16 +72,11 @@ impl Row<'_> {
 }
 
 impl<'a> Part<'a> {
-    fn new(&Member { location, layout, place }: &Member<'a>) -> Self {
+    fn new(Document { location, layout, .. }: &'a Document) -> Self {
         let written = binary::write_mapped(layout).ok();
         let (bytes, places) = written.map(|it| (it.bytes, it.places)).unwrap_or_default();
-        Self {
-            location,
-            layout,
-            room: place.room,
-            bytes,
-            lists: places.into_iter().map(|place| place.body).collect(),
-        }
+        let lists = places.into_iter().map(|place| place.body).collect();
+        Self { location, layout, room: location.room(), bytes, lists }
     }
 
     /// The layer whose header the game takes for `layer`; `None` is the main one.
@@ -97,7 +84,7 @@ impl<'a> Part<'a> {
         references::header_for(self.layout, layer)
     }
 
-    /// The commands that run in a layer, in order, each with its place.
+    /// The commands that run in a layer, in order, each with its index.
     pub fn commands(&self, layer: u8) -> impl Iterator<Item = (usize, &'a Chunk)> + use<'a> {
         references::running(self.layout, layer)
     }
@@ -113,12 +100,8 @@ impl<'a> Part<'a> {
     }
 
     pub fn rows_of(&'a self, (place, chunk): (usize, &'a Chunk)) -> impl Iterator<Item = Row<'a>> {
-        chunk.entries().enumerate().map(move |(index, entry)| Row {
-            part: self,
-            place,
-            index,
-            entry,
-        })
+        let entries = chunk.entries().enumerate();
+        entries.map(move |(index, entry)| Row { part: self, place, index, entry })
     }
 
     /// A field of a command that has one entry.
@@ -129,13 +112,19 @@ impl<'a> Part<'a> {
 
 impl<'a> Scene<'a> {
     /// One scene of each group of files. With `wanted`, a lone scene is given that id.
-    pub fn all(groups: Vec<Vec<Member<'a>>>, wanted: Option<u8>) -> Vec<Self> {
+    pub fn all(groups: Vec<Vec<&'a Document>>, wanted: Option<u8>) -> Vec<Self> {
         let is_alone = groups.len() == 1;
-        let scene = |files: Vec<Member<'a>>| {
-            let told = files.first().and_then(|it| it.place.save_slot);
-            let id = wanted.filter(|_| is_alone).or(told);
-            let of =
-                |kind| files.iter().filter(move |it| it.layout.kind() == Some(kind)).map(Part::new);
+        let scene = |files: Vec<&'a Document>| {
+            let by_name =
+                files.first().and_then(|it| Place::of(&it.layout, &it.location).save_slot);
+            let id = wanted.filter(|_| is_alone).or(by_name);
+            let of = |kind| {
+                files
+                    .iter()
+                    .copied()
+                    .filter(move |it| it.layout.kind() == Some(kind))
+                    .map(Part::new)
+            };
             let mut rooms: Vec<_> = of(Kind::Room).collect();
             rooms.sort_by_key(|part| part.room);
             Self { id, main: of(Kind::Stage).next(), rooms }
@@ -172,12 +161,8 @@ impl<'a> Scene<'a> {
 
     /// Whether Link meets the headers of `layer` at this age in ordinary play.
     pub fn is_usual(&self, room: &Part, layer: u8, age: Age) -> bool {
-        let is_same = |&other: &u8| {
-            self.main
-                .iter()
-                .chain([room])
-                .all(|part| part.header_for(other) == part.header_for(layer))
-        };
+        let parts = || self.main.iter().chain([room]);
+        let is_same = |&other: &u8| parts().all(|it| it.header_for(other) == it.header_for(layer));
         ENGINE.is_cutscene(layer) || ENGINE.link_as(age).layers.iter().any(is_same)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{
     assets::Assets,
     hazards::Hazards,
-    tables::{self, Id, Use},
+    tables::{self, Id, SegmentUse},
 };
 use crate::{diagnostic::Diagnostics, model::schema::GameSchema};
 
@@ -20,7 +20,7 @@ pub(crate) struct SegmentUses {
 impl SegmentUses {
     /// What the tables say.
     pub fn known(schema: &GameSchema) -> Result<Self, Diagnostics> {
-        let numbers = |uses: &[Use]| Vec::from_iter(uses.iter().map(|it| it.1));
+        let numbers = |uses: &[SegmentUse]| Vec::from_iter(uses.iter().map(|it| it.1));
         let actors = schema.tables::<Vec<tables::Actor>>("actors")?.into_iter().flatten();
         let by_actor = actors
             .map(|it| (it.id, [numbers(&[it.sets, it.always_sets].concat()), numbers(&it.reads)]));

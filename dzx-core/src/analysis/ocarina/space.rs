@@ -26,7 +26,7 @@ pub(crate) struct Play<'a> {
     pub crossings: Vec<Crossing>,
 }
 
-/// A change of room. The rooms are places in [`Scene::rooms`].
+/// A change of room. The rooms are indexes into [`Scene::rooms`].
 pub(crate) struct Crossing {
     pub from: usize,
     pub to: usize,
@@ -39,8 +39,9 @@ pub(crate) struct Crossing {
 impl<'a> Play<'a> {
     /// Every layer at every age that the options ask for.
     pub fn all(assets: &'a Assets<'a>, scene: &'a Scene<'a>) -> impl Iterator<Item = Self> {
-        let ages =
-            move |layer| assets.options.ages().map(move |age| Self::new(assets, scene, layer, age));
+        let ages = [Age::Child, Age::Adult].into_iter();
+        let ages = ages.filter(|&age| assets.options.age.is_none_or(|only| only == age));
+        let ages = move |layer| ages.clone().map(move |age| Self::new(assets, scene, layer, age));
         scene.layers().into_iter().flat_map(ages)
     }
 
@@ -65,20 +66,18 @@ impl<'a> Play<'a> {
     /// Starts from the spawns, and then from any room that they do not lead to.
     fn explore(&mut self) {
         let scene = self.scene;
-        let place = |room: u8| scene.rooms.iter().position(|it| it.room == Some(room));
+        let index_of = |room: u8| scene.rooms.iter().position(|it| it.room == Some(room));
         let doors = scene.rows(self.layer, &ENGINE.chunks.transitions);
         let sides = doors.iter().filter(|door| door.actor().is_some()).filter_map(|door| {
-            let mut sides = door.rooms().map(place);
+            let mut sides = door.rooms().map(index_of);
             sides.next()?.zip(sides.next()?).filter(|way| way.0 != way.1)
         });
         let ways: BTreeSet<_> =
             sides.flat_map(|(front, back)| [(front, back), (back, front)]).collect();
         let spawns = scene.rows(self.layer, &ENGINE.chunks.spawns);
-        let first_rooms = spawns.iter().flat_map(Row::rooms).filter_map(place);
-        let starts = first_rooms
-            .map(|room| (room, true))
-            .chain((0..scene.rooms.len()).map(|it| (it, false)));
-        for (start, has_spawn) in starts {
+        let first_rooms = spawns.iter().flat_map(Row::rooms).filter_map(index_of);
+        let any_room = (0..scene.rooms.len()).map(|room| (room, false));
+        for (start, has_spawn) in first_rooms.map(|room| (room, true)).chain(any_room) {
             if !has_spawn && !self.visits[start].is_empty() {
                 continue;
             }
@@ -111,13 +110,12 @@ impl<'a> Play<'a> {
     /// How many of the objects loaded `before` stay when a room loads, and what is loaded then.
     fn enter(&self, room: usize, before: &[Id]) -> (usize, Vec<Id>) {
         let part = self.room(room);
-        let (Some(listed), Some((place, _))) =
-            (self.listed(room), part.command(self.layer, &ENGINE.chunks.objects))
-        else {
+        let Some(command) = part.command(self.layer, &ENGINE.chunks.objects) else {
             return (before.len(), before.to_vec());
         };
+        let listed: Vec<_> = part.rows_of(command).flat_map(Row::objects).collect();
         // The game compares without regard to the count, and so reads on past the list.
-        let end = part.lists.get(place).map(|list| list.end).filter(|&end| end > 0);
+        let end = part.lists.get(command.0).map(|list| list.end).filter(|&end| end > 0);
         let beyond = end.and_then(|end| part.bytes.get(end..)).unwrap_or_default().as_chunks().0;
         let read = listed.iter().copied().chain(beyond.iter().map(|&id| Id::from_be_bytes(id)));
         let kept = before.iter().zip(read).take_while(|(old, new)| *old == new).count();
@@ -131,9 +129,8 @@ impl<'a> Play<'a> {
 
     /// The bytes that an object takes, as far as is known.
     pub fn footprint(&self, id: Id) -> u64 {
-        self.assets
-            .size(id)
-            .map_or(0, |size| u64::from(size.0).next_multiple_of(ENGINE.align.into()))
+        let size = self.assets.size(id).map_or(0, |(size, _)| u64::from(size));
+        size.next_multiple_of(ENGINE.align.into())
     }
 
     pub fn budget(&self) -> u64 {
@@ -158,23 +155,15 @@ impl<'a> Play<'a> {
         used + u64::from(is_debug) <= self.budget()
     }
 
-    /// The object without which the actor of `row` does not appear.
-    pub fn needs(&self, row: &Row) -> Option<Id> {
-        Some(self.assets.actor(row.actor()?)?.profile.object)
-    }
-
     /// The actors of the room that Link leaves, and whether each survives the crossing.
     pub fn left_behind(&self, crossing: &Crossing) -> Vec<(Row<'a>, bool)> {
         let before = self.loaded(&crossing.before);
         let fate = |row: Row<'a>| {
-            let object = self.needs(&row)?;
+            let object = self.assets.actor(row.actor()?)?.profile.object;
             let slot = before.iter().position(|&id| id == object)?;
             Some((row, slot < self.permanent.len() + crossing.kept))
         };
-        self.scene
-            .placed(self.room(crossing.from), self.layer)
-            .into_iter()
-            .filter_map(fate)
-            .collect()
+        let placed = self.scene.placed(self.room(crossing.from), self.layer);
+        placed.into_iter().filter_map(fate).collect()
     }
 }

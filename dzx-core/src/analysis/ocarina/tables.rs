@@ -1,6 +1,6 @@
 //! The shapes of the game's files in `schemas/ocarina-of-time/tables/`.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::Content;
 use crate::{Game, diagnostic::Diagnostics, model::schema::GameSchema};
@@ -9,17 +9,14 @@ use crate::{Game, diagnostic::Diagnostics, model::schema::GameSchema};
 pub(crate) type Id = u16;
 
 /// One of the two lists to which actors draw. All of the first runs before any of the second.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all(serialize = "lowercase"))]
-pub enum Pass {
-    /// Solid things.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub(crate) enum Pass {
     Opaque,
-    /// What can be seen through.
     Translucent,
 }
 
-/// On this list, this segment holds or is read as this.
-pub(crate) type Use = (Pass, u8, Content);
+/// In this pass, this segment holds or is read as this.
+pub(crate) type SegmentUse = (Pass, u8, Content);
 
 /// Refuses a modder's own tables if they have mistakes.
 pub(crate) fn check_own(schema: &GameSchema) -> Result<(), Diagnostics> {
@@ -63,7 +60,6 @@ pub(crate) struct Scenes {
 pub(crate) struct Budget {
     pub scene: u8,
     pub bytes: u32,
-    #[serde(default)]
     pub except_layer: Option<u8>,
 }
 
@@ -72,12 +68,12 @@ pub(crate) struct Budget {
 pub(crate) struct DrawConfig {
     pub id: u8,
     pub scenes: Vec<u8>,
-    pub sets: Vec<Use>,
+    pub sets: Vec<SegmentUse>,
 }
 
 /// The groups of actors, in the order in which they are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub(crate) enum Category {
+pub(crate) enum ActorCategory {
     Switch,
     Background,
     Player,
@@ -97,15 +93,15 @@ pub(crate) enum Category {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Actor {
     pub id: Id,
-    pub category: Category,
+    pub category: ActorCategory,
     pub object: Id,
     #[serde(default)]
-    pub sets: Vec<Use>,
+    pub sets: Vec<SegmentUse>,
     /// What Link sets whenever he is drawn.
     #[serde(default)]
-    pub always_sets: Vec<Use>,
+    pub always_sets: Vec<SegmentUse>,
     #[serde(default)]
-    pub reads: Vec<Use>,
+    pub reads: Vec<SegmentUse>,
     #[serde(default)]
     pub spawns: Vec<Id>,
     #[serde(default)]

@@ -1,11 +1,12 @@
 //! The tables of a DZB file. Its octree only speeds up the game's searches, and is not read.
 
-use super::Error;
+use super::damaged;
+use crate::diagnostic::Cause;
 
 const HEADER: usize = 0x34;
 const NONE: u16 = 0xFFFF;
-const MOST_ENTRIES: usize = 1 << 16;
-const DEEPEST: usize = 32;
+const MAX_ENTRIES: usize = 1 << 16;
+const MAX_DEPTH: usize = 32;
 
 /// Every index in it is in range, and every corner of a face is finite.
 #[derive(Clone, Debug)]
@@ -32,22 +33,20 @@ pub(super) struct Group {
     pub room: Option<u16>,
 }
 
-pub(super) fn read(file: &[u8]) -> Result<Mesh, Error> {
-    if file.len() < HEADER {
-        return Err(Error::NoHeader(file.len()));
-    }
+pub(super) fn read(file: &[u8]) -> Result<Mesh, Cause> {
+    header(file, HEADER)?;
     let vertices = table::<0x0C>(file, 0x00, "vertices")?.iter();
     let faces = table::<0x0A>(file, 0x08, "triangles")?.iter().map(|row| Face {
-        vertices: [0, 2, 4].map(|at| half(row, at)),
-        surface: half(row, 6),
-        group: half(row, 8),
+        vertices: [0, 2, 4].map(|at| u16_at(row, at)),
+        surface: u16_at(row, 6),
+        group: u16_at(row, 8),
     });
     let groups = table::<0x34>(file, 0x20, "groups")?;
     let surfaces = table::<0x10>(file, 0x28, "properties")?.iter();
     let mesh = Mesh {
-        vertices: vertices.map(|row| [0, 4, 8].map(|at| f32::from_bits(word(row, at)))).collect(),
+        vertices: vertices.map(|row| [0, 4, 8].map(|at| f32::from_bits(u32_at(row, at)))).collect(),
         faces: faces.collect(),
-        surfaces: surfaces.map(|row| [0, 4, 8, 12].map(|at| word(row, at))).collect(),
+        surfaces: surfaces.map(|row| [0, 4, 8, 12].map(|at| u32_at(row, at))).collect(),
         groups: (0..groups.len()).map(|index| group(groups, index)).collect::<Result<_, _>>()?,
     };
     for (index, face) in mesh.faces.iter().enumerate() {
@@ -57,7 +56,8 @@ pub(super) fn read(file: &[u8]) -> Result<Mesh, Error> {
         for vertex in face.vertices {
             let vertex = check("vertex", vertex, mesh.vertices.len())?;
             if !mesh.vertices[vertex].iter().all(|part| part.is_finite()) {
-                return Err(Error::NotFinite(vertex));
+                let why = format!("vertex {vertex} of the collision is not a finite position");
+                return Err(damaged(why));
             }
         }
     }
@@ -68,52 +68,66 @@ pub(super) fn read(file: &[u8]) -> Result<Mesh, Error> {
 fn table<'a, const SIZE: usize>(
     file: &'a [u8],
     at: usize,
-    table: &'static str,
-) -> Result<&'a [[u8; SIZE]], Error> {
-    let (count, offset) = (word(file, at) as usize, word(file, at + 4) as usize);
+    name: &str,
+) -> Result<&'a [[u8; SIZE]], Cause> {
+    let (count, offset) = (u32_at(file, at) as usize, u32_at(file, at + 4) as usize);
     let rows = file.get(offset..).unwrap_or_default().as_chunks().0;
     match rows.get(..count) {
-        None => Err(Error::Overrun { table, count, offset, fit: rows.len() }),
-        Some(_) if count > MOST_ENTRIES => Err(Error::TooMany { table, count }),
+        None => Err(overrun(name, count, offset, rows.len())),
+        Some(_) if count > MAX_ENTRIES => Err(too_many(name, count)),
         Some(rows) => Ok(rows),
     }
 }
 
-fn group(rows: &[[u8; 0x34]], index: usize) -> Result<Group, Error> {
-    let mut line = vec![index];
+fn group(rows: &[[u8; 0x34]], index: usize) -> Result<Group, Cause> {
+    let mut ancestry = vec![index];
     let mut top = index;
-    while half(&rows[top], 0x24) != NONE {
-        if line.len() > DEEPEST {
-            return Err(Error::TooDeep(index));
+    while u16_at(&rows[top], 0x24) != NONE {
+        if ancestry.len() > MAX_DEPTH {
+            let why = format!("has more than {MAX_DEPTH} groups above it, or is above itself");
+            return Err(damaged(format!("group {index} of the collision {why}")));
         }
-        top = within(("group", top), "parent group", half(&rows[top], 0x24), rows.len())?;
-        line.push(top);
+        top = within(("group", top), "parent group", u16_at(&rows[top], 0x24), rows.len())?;
+        ancestry.push(top);
     }
     Ok(Group {
-        info: word(&rows[index], 0x30),
-        branch_info: line.iter().nth_back(1).map_or(0, |&branch| word(&rows[branch], 0x30)),
-        room: line.get(2).map(|&above| half(&rows[above], 0x2A)).filter(|&room| room != NONE),
+        info: u32_at(&rows[index], 0x30),
+        branch_info: ancestry.iter().nth_back(1).map_or(0, |&branch| u32_at(&rows[branch], 0x30)),
+        room: ancestry.get(2).map(|&above| u16_at(&rows[above], 0x2A)).filter(|&room| room != NONE),
     })
 }
 
-pub(super) fn within(
-    (owner, index): (&'static str, usize),
-    target: &'static str,
-    number: u16,
-    len: usize,
-) -> Result<usize, Error> {
-    let number = usize::from(number);
-    if number < len {
-        Ok(number)
-    } else {
-        Err(Error::Dangling { owner, index, target, number, len })
-    }
+pub(super) fn header(bytes: &[u8], size: usize) -> Result<&[u8], Cause> {
+    let short = || format!("the collision has {} bytes, too few for its header", bytes.len());
+    bytes.get(..size).ok_or_else(|| damaged(short()))
 }
 
-pub(super) fn half(row: &[u8], at: usize) -> u16 {
+pub(super) fn overrun(table: &str, count: usize, offset: usize, fit: usize) -> Cause {
+    damaged(format!("the collision declares {count} {table} at {offset:#x}, but only {fit} fit"))
+}
+
+pub(super) fn too_many(table: &str, count: usize) -> Cause {
+    damaged(format!("the collision has {count} {table}, but the game can number only 65536"))
+}
+
+/// `number` as an index into a table of `len` entries. `owner` is the entry that holds it.
+pub(super) fn within(
+    owner: (&str, usize),
+    to: &str,
+    number: u16,
+    len: usize,
+) -> Result<usize, Cause> {
+    if usize::from(number) < len {
+        return Ok(number.into());
+    }
+    let why = format!("names {to} {number}, but there are only {len}");
+    Err(damaged(format!("{} {} of the collision {why}", owner.0, owner.1)))
+}
+
+pub(super) fn u16_at(row: &[u8], at: usize) -> u16 {
     u16::from_be_bytes([row[at], row[at + 1]])
 }
 
-pub(super) fn word(row: &[u8], at: usize) -> u32 {
-    u32::from(half(row, at)) << 16 | u32::from(half(row, at + 2))
+pub(super) fn u32_at(row: &[u8], at: usize) -> u32 {
+    u32::from(u16_at(row, at)) << 16 | u32::from(u16_at(row, at + 2))
 }

@@ -2,11 +2,11 @@
 //! entries of the layout that its surfaces name. dzx reads collision and never writes it.
 //!
 //! ```no_run
-//! use dzx_core::{Game, Schemas, collision::Reader};
+//! use dzx_core::{Game, Schemas, collision::Collision};
 //!
-//! let reader = Reader::new(Schemas::builtin().game(Game::WindWaker))?;
-//! let collision = reader.read(&std::fs::read("room.dzb")?)?;
-//! let height = collision.floor_under([0.0, 500.0, 0.0]).map(|floor| floor.height);
+//! let schema = Schemas::builtin().game(Game::WindWaker);
+//! let collision = Collision::from_dzb(schema, &std::fs::read("room.dzb")?)?;
+//! let height = collision.floor_under([0.0, 500.0, 0.0]).map(|(height, _)| height);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -14,19 +14,12 @@ mod dzb;
 mod scene;
 mod table;
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{collections::BTreeMap, fmt};
 
 use super::{Member, MemberKind, Outgoing, ReadOptions};
-use crate::diagnostic::Cause;
-
-use table::{Meanings, Word};
-
-use crate::{
-    Game, Layout, diagnostic::Diagnostics, formats::layout::binary, model::schema::GameSchema,
-};
+use crate::{Layout, diagnostic::Cause, formats::layout::binary, model::schema::GameSchema};
+use table::{CollisionTable, TerrainRule, Word};
+pub(crate) use table::{Terrain, check_table};
 
 /// How far above its feet an actor starts to look for the floor.
 pub const STEP_HEIGHT: f32 = 60.0;
@@ -35,132 +28,10 @@ const LEAST_FLOOR_NORMAL: f32 = 0.014;
 /// The game drops a triangle whose edges have a shorter cross product.
 const LEAST_AREA: f32 = 0.02;
 
-/// Why collision could not be read.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The game has no `tables/collision.ron`.
-    #[error("dzx cannot read the collision of {0}")]
-    Unsupported(Game),
-    /// A modder's own `tables/collision.ron` has a mistake.
-    #[error("{0}")]
-    Table(Diagnostics),
-    /// The file is shorter than its header.
-    #[error("the collision has {0} bytes, too few for its header")]
-    NoHeader(usize),
-    /// A table runs past the end of the file.
-    #[error("the collision declares {count} {table} at {offset:#x}, but only {fit} fit")]
-    Overrun {
-        /// What the table holds.
-        table: &'static str,
-        /// The count in the header.
-        count: usize,
-        /// The offset in the header.
-        offset: usize,
-        /// How many entries the file has room for.
-        fit: usize,
-    },
-    /// A table has more entries than the game can number.
-    #[error("the collision has {count} {table}, but the game can number only 65536")]
-    TooMany {
-        /// What the table holds.
-        table: &'static str,
-        /// The count in the header.
-        count: usize,
-    },
-    /// An entry names another that does not exist.
-    #[error("{owner} {index} of the collision names {target} {number}, but there are only {len}")]
-    Dangling {
-        /// `triangle` or `group`.
-        owner: &'static str,
-        /// Its place in its table.
-        index: usize,
-        /// The sort of entry that it names.
-        target: &'static str,
-        /// The number that it holds.
-        number: usize,
-        /// How many such entries there are.
-        len: usize,
-    },
-    /// A triangle's corner is infinite or not a number.
-    #[error("vertex {0} of the collision is not a finite position")]
-    NotFinite(usize),
-    /// Groups are each other's parents, or lie too deep.
-    #[error("group {0} of the collision has more than 32 groups above it, or is above itself")]
-    TooDeep(usize),
-}
-
-/// What a triangle is to the player.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
-pub enum Terrain {
-    /// An ordinary floor, wall or ceiling.
-    Ground,
-    /// The surface of water.
-    Water,
-    /// Lava.
-    Lava,
-    /// The surface of poison.
-    Poison,
-    /// A floor that ends a fall by starting the room again.
-    Void,
-    /// Something that the player passes through, such as a camera's barrier.
-    Air,
-}
-
-/// Reads the collision of one game.
-#[derive(Clone, Debug)]
-pub struct Reader(Arc<Meanings>);
-
-impl Reader {
-    /// Loads the game's `tables/collision.ron`.
-    ///
-    /// # Errors
-    /// The game has no such table, or a modder's own has a mistake.
-    pub fn new(schema: &'static GameSchema) -> Result<Self, Error> {
-        // Every room of a scan asks, so each table is parsed once.
-        static LOADED: Mutex<Vec<(&GameSchema, Reader)>> = Mutex::new(Vec::new());
-        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-        match loaded.iter().find(|known| std::ptr::eq(known.0, schema)) {
-            Some(known) => Ok(known.1.clone()),
-            None => {
-                Ok(loaded.push_mut((schema, Self(Arc::new(Meanings::load(schema)?)))).1.clone())
-            }
-        }
-    }
-
-    /// Refuses a modder's own table that has mistakes.
-    pub(crate) fn check_table(schema: &'static GameSchema) -> Result<(), Diagnostics> {
-        match schema.has_own_tables().then(|| Self::new(schema)) {
-            Some(Err(Error::Table(mistakes))) => Err(mistakes),
-            _ => Ok(()),
-        }
-    }
-
-    /// Reads a `room.dzb`.
-    ///
-    /// # Errors
-    /// The file is cut short, or one of its entries names another that does not exist.
-    pub fn read(&self, bytes: &[u8]) -> Result<Collision, Error> {
-        Ok(Collision { meanings: self.0.clone(), mesh: dzb::read(bytes)? })
-    }
-
-    /// Reads the collision within a scene of Ocarina of Time, if `layout` is one that has any.
-    ///
-    /// # Errors
-    /// As for [`read`](Self::read).
-    pub fn read_scene(&self, layout: &Layout) -> Option<Result<Collision, Error>> {
-        let header = self.0.header.as_ref()?;
-        let entry = layout.chunk(&header.chunk)?.entries().next()?;
-        let address = entry.number_named(&header.address)?;
-        let mesh = scene::read(&binary::write(layout).ok()?, address as u32);
-        Some(mesh.map(|mesh| Collision { meanings: self.0.clone(), mesh }))
-    }
-}
-
-/// The triangles of one room, in world space.
+/// The triangles of one room or scene, in world space.
 #[derive(Clone, Debug)]
 pub struct Collision {
-    meanings: Arc<Meanings>,
+    table: &'static CollisionTable,
     mesh: dzb::Mesh,
 }
 
@@ -171,34 +42,55 @@ pub struct Triangle<'a> {
     face: &'a dzb::Face,
 }
 
-/// The floor under a point.
-#[derive(Clone, Copy, Debug)]
-pub struct Floor<'a> {
-    /// Its height there.
-    pub height: f32,
-    /// The triangle.
-    pub triangle: Triangle<'a>,
-}
-
-/// An entry of a layout that some triangles name.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Use<'a> {
+/// An entry of a layout that some triangles refer to.
+pub(crate) struct Use {
     /// The role of the entry: `exit`, `camera`, `path`, `spawn`, `environment` or `room_list`.
-    pub role: &'a str,
-    /// The field of the surface that names it, such as `room_camera`.
-    pub field: &'a str,
+    pub role: &'static str,
+    /// The field of the surface that refers to it, such as `room_camera`.
+    pub field: &'static str,
     /// The entry's index, or for a spawn its id.
-    pub number: u32,
+    pub number: i64,
     /// The room whose file holds the entry, or `None` for the stage file. It is the room that the
     /// triangles' groups give, which is normally that of the archive.
     pub room: Option<u16>,
-    /// How many triangles name it.
-    pub triangles: usize,
-    /// The middle of the first of them.
+    /// The centroid of the first of the triangles.
     pub position: [f32; 3],
 }
 
+impl fmt::Display for Use {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [x, y, z] = self.position;
+        write!(f, "the collision at ({x:.0}, {y:.0}, {z:.0}) has {} {}", self.field, self.number)
+    }
+}
+
 impl Collision {
+    /// Reads a `room.dzb`.
+    ///
+    /// # Errors
+    /// The game has no `tables/collision.ron`, or a modder's own has a mistake. The file is cut
+    /// short, or one of its entries refers to another that does not exist.
+    pub fn from_dzb(schema: &'static GameSchema, bytes: &[u8]) -> Result<Self, Cause> {
+        let unsupported = || damaged(format!("dzx cannot read the collision of {}", schema.game()));
+        let table = CollisionTable::of(schema)?.ok_or_else(unsupported)?;
+        Ok(Self { table, mesh: dzb::read(bytes)? })
+    }
+
+    /// Reads the collision within a scene of Ocarina of Time, if `layout` is one that has any.
+    ///
+    /// # Errors
+    /// It is damaged, or a modder's own `tables/collision.ron` has a mistake.
+    pub fn from_scene(layout: &Layout) -> Result<Option<Self>, Cause> {
+        let read = |table: &'static CollisionTable| {
+            let header = table.header.as_ref()?;
+            let entry = layout.chunk(&header.chunk)?.entries().next()?;
+            let address = entry.number_named(&header.address)?;
+            let mesh = scene::read(&binary::write(layout).ok()?, address as u32);
+            Some(mesh.map(|mesh| Self { table, mesh }))
+        };
+        CollisionTable::of(layout.schema())?.and_then(read).transpose()
+    }
+
     /// The position of every vertex.
     pub fn vertices(&self) -> &[[f32; 3]] {
         &self.mesh.vertices
@@ -212,15 +104,15 @@ impl Collision {
     /// Each run of triangles that differ only in their corners, and the first of it.
     pub(crate) fn runs(
         &self,
-    ) -> impl Iterator<Item = (Triangle<'_>, impl ExactSizeIterator<Item = Triangle<'_>>)> {
+    ) -> impl Iterator<Item = (Triangle<'_>, impl Iterator<Item = Triangle<'_>>)> {
         let triangle = |face| Triangle { collision: self, face };
         let runs = self.mesh.faces.chunk_by(|a, b| (a.surface, a.group) == (b.surface, b.group));
         runs.map(move |faces| (triangle(&faces[0]), faces.iter().map(triangle)))
     }
 
-    /// The highest floor that is strictly below `point`. For the floor that an actor would find,
-    /// add [`STEP_HEIGHT`] to its height first.
-    pub fn floor_under(&self, [x, y, z]: [f32; 3]) -> Option<Floor<'_>> {
+    /// The highest floor that is strictly below `point`, and its height there. For the floor that
+    /// an actor would find, add [`STEP_HEIGHT`] to its height first.
+    pub fn floor_under(&self, [x, y, z]: [f32; 3]) -> Option<(f32, Triangle<'_>)> {
         // Most triangles lie wholly to one side of the point.
         let sides = |&[vx, _, vz]: &[f32; 3]| {
             u32::from_le_bytes([vx < x, vx > x, vz < z, vz > z].map(u8::from))
@@ -232,30 +124,27 @@ impl Collision {
         });
         let crossed = around.filter_map(|triangle| {
             let height = triangle.height_at(x, z)?;
-            (height < y && triangle.faces_up() && triangle.is_solid())
-                .then_some(Floor { height, triangle })
+            (height < y && triangle.faces_up() && triangle.is_solid()).then_some((height, triangle))
         });
-        crossed.max_by(|a, b| a.height.total_cmp(&b.height))
+        crossed.max_by(|a, b| a.0.total_cmp(&b.0))
     }
 
-    /// The entries that its surfaces name, in the order of the table's fields and then by number.
-    /// "None" and special values are left out.
-    pub fn uses(&self) -> Vec<Use<'_>> {
+    /// The entries that its surfaces refer to, in the order of the table's fields and then by
+    /// number. "None" and special values are left out.
+    pub(crate) fn uses(&self) -> Vec<Use> {
         let mut uses = BTreeMap::new();
-        for (triangle, run) in self.runs() {
-            for (place, field) in self.meanings.fields.iter().enumerate() {
+        for (triangle, _) in self.runs() {
+            for (order, field) in self.table.fields.iter().enumerate() {
                 let Some(role) = &field.role else { continue };
                 let Some(number) = field.index(triangle.word(field.word)) else { continue };
-                let room = triangle.room().filter(|_| !field.in_stage);
-                let first = || Use {
+                let (number, room) = (number.into(), triangle.room().filter(|_| !field.in_stage));
+                uses.entry((order, number, room)).or_insert_with(|| Use {
                     role,
                     field: &field.name,
                     number,
                     room,
-                    triangles: 0,
-                    position: triangle.middle(),
-                };
-                uses.entry((place, number, room)).or_insert_with(first).triangles += run.len();
+                    position: triangle.centroid(),
+                });
             }
         }
         uses.into_values().collect()
@@ -266,31 +155,22 @@ impl Member for Collision {
     const KIND: MemberKind = MemberKind::Collision;
 
     fn read(bytes: &[u8], options: &ReadOptions) -> Result<Self, Cause> {
-        Ok(Reader::new(options.schema())?.read(bytes)?)
+        Self::from_dzb(options.schema(), bytes)
     }
 
     fn outgoing(&self) -> Vec<Outgoing<'_>> {
-        let uses = self.uses().into_iter();
-        uses.map(|it| Outgoing {
-            role: it.role,
-            number: it.number.into(),
-            in_stage: it.room.is_none(),
-        })
-        .collect()
+        let outgoing =
+            |Use { role, number, room, .. }| Outgoing { role, number, in_stage: room.is_none() };
+        self.uses().into_iter().map(outgoing).collect()
     }
 }
 
-impl From<Error> for Cause {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Table(mistakes) => Self::Text(mistakes),
-            other => Self::Format(other.into(), None),
-        }
-    }
+fn damaged(message: String) -> Cause {
+    Cause::Format(message.into(), None)
 }
 
 impl Triangle<'_> {
-    /// Its corners, as places in [`Collision::vertices`].
+    /// Its corners, as indexes into [`Collision::vertices`].
     pub fn vertices(self) -> [u16; 3] {
         self.face.vertices
     }
@@ -302,7 +182,7 @@ impl Triangle<'_> {
     }
 
     /// The mean of its corners.
-    pub fn middle(self) -> [f32; 3] {
+    pub fn centroid(self) -> [f32; 3] {
         let [a, b, c] = self.corners();
         [0, 1, 2].map(|axis| (a[axis] + b[axis] + c[axis]) / 3.0)
     }
@@ -322,13 +202,13 @@ impl Triangle<'_> {
     }
 
     /// What it is to the player.
-    pub fn terrain(self) -> Terrain {
-        self.terrain_row().map_or(Terrain::Ground, |row| row.terrain)
+    pub(crate) fn terrain(self) -> Terrain {
+        self.terrain_rule().map_or(Terrain::Ground, |rule| rule.terrain)
     }
 
     /// Whether it holds the player up, as water does not.
     pub fn is_solid(self) -> bool {
-        self.terrain_row().is_none_or(|row| row.solid)
+        self.terrain_rule().is_none_or(|rule| rule.solid)
     }
 
     /// The room that its groups say it belongs to.
@@ -338,7 +218,7 @@ impl Triangle<'_> {
 
     /// A field of `tables/collision.ron`, such as `exit` or `material`, unless it holds "none".
     pub fn get(self, field: &str) -> Option<u32> {
-        let field = self.collision.meanings.fields.iter().find(|it| it.name == field)?;
+        let field = self.collision.table.fields.iter().find(|it| it.name == field)?;
         field.value(self.word(field.word))
     }
 
@@ -355,23 +235,20 @@ impl Triangle<'_> {
             .then(|| (height() / total) as f32)
     }
 
-    fn terrain_row(&self) -> Option<&table::TerrainRow> {
-        let meanings = &self.collision.meanings;
-        let fits = |(field, row): &&(usize, table::TerrainRow)| {
-            let field = &meanings.fields[*field];
-            row.is.contains(&field.number(self.word(field.word)))
-        };
-        meanings.terrains.iter().find(fits).map(|(_, row)| row)
+    fn terrain_rule(self) -> Option<&'static TerrainRule> {
+        let table = self.collision.table;
+        table.terrains.iter().find(|rule| {
+            let field = &table.fields[rule.field_index];
+            rule.is.contains(&field.number(self.word(field.word)))
+        })
     }
 
     fn word(self, word: Word) -> u32 {
         let mesh = &self.collision.mesh;
         let group = &mesh.groups[usize::from(self.face.group)];
+        let surface = &mesh.surfaces[usize::from(self.face.surface)];
         match word {
-            Word::Surface(place) => {
-                let words = &mesh.surfaces[usize::from(self.face.surface)];
-                words.get(usize::from(place)).copied().unwrap_or(0)
-            }
+            Word::Surface(index) => surface.get(usize::from(index)).copied().unwrap_or(0),
             Word::Group => group.info,
             Word::Branch => group.branch_info,
         }

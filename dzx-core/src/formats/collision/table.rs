@@ -1,33 +1,26 @@
 //! `tables/collision.ron`: what the bits of a surface mean.
 
+use std::sync::{Mutex, PoisonError};
+
 use serde::Deserialize;
 
-use super::{Error, Terrain};
 use crate::{
     diagnostic::{Diagnostic, Diagnostics, span_of},
     model::schema::GameSchema,
 };
 
-#[derive(Default, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct File {
-    header: Option<Header>,
-    fields: Vec<Field>,
-    terrains: Vec<TerrainRow>,
-}
-
-#[derive(Debug)]
-pub(super) struct Meanings {
-    pub header: Option<Header>,
-    pub fields: Vec<Field>,
-    /// Each with the place of the field that it tests.
-    pub terrains: Vec<(usize, TerrainRow)>,
+pub(super) struct CollisionTable {
+    pub header: Option<HeaderPointer>,
+    pub fields: Vec<SurfaceField>,
+    pub terrains: Vec<TerrainRule>,
 }
 
 /// The chunk and the field that say where a scene's own collision lies.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Header {
+pub(super) struct HeaderPointer {
     pub chunk: String,
     pub address: String,
 }
@@ -41,7 +34,7 @@ pub(super) enum Word {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Field {
+pub(super) struct SurfaceField {
     pub name: String,
     pub word: Word,
     mask: u32,
@@ -59,47 +52,76 @@ pub(super) struct Field {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct TerrainRow {
+pub(super) struct TerrainRule {
     field: String,
+    #[serde(skip)]
+    pub field_index: usize,
     pub is: Vec<u32>,
     pub terrain: Terrain,
     pub solid: bool,
 }
 
-impl Meanings {
+/// What a triangle is to the player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub(crate) enum Terrain {
+    Ground,
+    Water,
+    Lava,
+    Poison,
+    /// A floor that ends a fall by starting the room again.
+    Void,
+    /// Something that the player passes through, such as a camera's barrier.
+    Air,
+}
+
+/// Refuses a modder's own table that has mistakes.
+pub(crate) fn check_table(schema: &'static GameSchema) -> Result<(), Diagnostics> {
+    if schema.has_own_tables() { CollisionTable::of(schema).map(drop) } else { Ok(()) }
+}
+
+impl CollisionTable {
+    /// The game's table, if it has one. Every room asks, so it is parsed once and then lives as
+    /// long as its schema.
+    pub fn of(schema: &'static GameSchema) -> Result<Option<&'static Self>, Diagnostics> {
+        static CACHE: Mutex<Vec<(&GameSchema, Option<&CollisionTable>)>> = Mutex::new(Vec::new());
+        let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&(_, table)) = cache.iter().find(|known| std::ptr::eq(known.0, schema)) {
+            return Ok(table);
+        }
+        let table = Self::load(schema)?.map(|table| &*Box::leak(Box::new(table)));
+        cache.push((schema, table));
+        Ok(table)
+    }
+
     /// A modder's fields replace those of the same name, and their terrains are tried first.
-    pub fn load(schema: &GameSchema) -> Result<Self, Error> {
-        let files = schema.tables::<File>("collision").map_err(Error::Table)?;
-        if files.is_empty() {
-            return Err(Error::Unsupported(schema.game()));
+    fn load(schema: &GameSchema) -> Result<Option<Self>, Diagnostics> {
+        let mut tables = schema.tables::<Self>("collision")?.into_iter();
+        let Some(mut all) = tables.next() else { return Ok(None) };
+        for own in tables {
+            all.header = own.header.or(all.header);
+            all.fields.retain(|old| own.fields.iter().all(|new| new.name != old.name));
+            all.fields.extend(own.fields);
+            all.terrains.splice(..0, own.terrains);
         }
-        let (mut header, mut fields, mut rows) = (None, Vec::<Field>::new(), Vec::new());
-        for file in files {
-            header = file.header.or(header);
-            fields.retain(|old| file.fields.iter().all(|new| new.name != old.name));
-            fields.extend(file.fields);
-            rows.splice(..0, file.terrains);
+        for rule in &mut all.terrains {
+            let index = all.fields.iter().position(|field| field.name == rule.field);
+            rule.field_index = index.ok_or_else(|| unknown_field(schema, &rule.field))?;
         }
-        let place = |row: TerrainRow| match fields.iter().position(|it| it.name == row.field) {
-            Some(place) => Ok((place, row)),
-            None => Err(unknown_field(schema, &row.field)),
-        };
-        let terrains = rows.into_iter().map(place).collect::<Result<_, _>>()?;
-        Ok(Self { header, fields, terrains })
+        Ok(Some(all))
     }
 }
 
 /// Shown in the last table that names it.
-fn unknown_field(schema: &GameSchema, name: &str) -> Error {
+fn unknown_field(schema: &GameSchema, name: &str) -> Diagnostics {
     let quoted = format!("\"{name}\"");
     let mut texts = schema.table_texts("collision").into_iter();
     let (file, text) = texts.rfind(|it| it.1.contains(&quoted)).unwrap_or_default();
     let message = format!("a terrain tests `{name}`, which is not among the fields");
     let mistake = Diagnostic::error(span_of(&quoted, text, 0), message);
-    Error::Table(Diagnostics::new(&file, text, vec![mistake]))
+    Diagnostics::new(&file, text, vec![mistake])
 }
 
-impl Field {
+impl SurfaceField {
     pub fn number(&self, word: u32) -> u32 {
         (word & self.mask) >> (self.mask.trailing_zeros() % 32)
     }

@@ -50,9 +50,9 @@ pub struct DisplayList {
 
 /// Segments and what they are read as: eight bits for each segment.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Reads(u128);
+struct ReadSet(u128);
 
-impl Reads {
+impl ReadSet {
     fn one(segment: u8, content: Content) -> Self {
         Self(1 << (8 * segment + content as u8))
     }
@@ -64,9 +64,9 @@ impl Reads {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Command(pub u32, pub u32);
+pub(super) struct GfxCommand(pub u32, pub u32);
 
-impl Command {
+impl GfxCommand {
     const END: u32 = 0xDF00_0000;
     const JUMP: u32 = 0xDE01_0000;
 
@@ -120,7 +120,7 @@ pub(crate) struct Object<'a> {
     pub bytes: &'a [u8],
     segment: u8,
     /// By command; `None` where no list goes on from there.
-    reads: Vec<Option<Reads>>,
+    reads: Vec<Option<ReadSet>>,
 }
 
 impl<'a> Object<'a> {
@@ -128,12 +128,12 @@ impl<'a> Object<'a> {
     pub fn new(bytes: &'a [u8], segments: &[u8]) -> Self {
         let mut object = Self { bytes, segment: 0, reads: vec![None; bytes.len() / COMMAND_SIZE] };
         let mut vertex_loads = [0_usize; 16];
-        for place in (0..object.reads.len()).rev() {
-            let command = object.command(place);
-            let goes_on = command.ends_list() || object.is_in_list(place + 1);
+        for index in (0..object.reads.len()).rev() {
+            let command = object.command(index);
+            let goes_on = command.ends_list() || object.is_in_list(index + 1);
             if goes_on && (command.is_well_formed() || command.is_blank()) {
-                object.reads[place] = Some(Reads::default());
-                if let Some((segment, _, Content::Vertices)) = object.address(place) {
+                object.reads[index] = Some(ReadSet::default());
+                if let Some((segment, _, Content::Vertices)) = object.address(index) {
                     vertex_loads[usize::from(segment)] += 1;
                 }
             }
@@ -158,78 +158,79 @@ impl<'a> Object<'a> {
         self.offset(self.word(at)?)
     }
 
-    pub(super) fn commands(&self, list: &DisplayList) -> impl Iterator<Item = Command> {
-        (list.offset / COMMAND_SIZE..).take(list.commands).map(|place| self.command(place))
+    pub(super) fn commands(&self, list: &DisplayList) -> impl Iterator<Item = GfxCommand> {
+        (list.offset / COMMAND_SIZE..).take(list.commands).map(|index| self.command(index))
     }
 
-    fn command(&self, place: usize) -> Command {
-        let word = |at| self.word(COMMAND_SIZE * place + at).unwrap_or(0);
-        Command(word(0), word(4))
+    fn command(&self, index: usize) -> GfxCommand {
+        let word = |at| self.word(COMMAND_SIZE * index + at).unwrap_or(0);
+        GfxCommand(word(0), word(4))
     }
 
-    fn is_in_list(&self, place: usize) -> bool {
-        self.reads.get(place).is_some_and(Option::is_some)
+    fn is_in_list(&self, index: usize) -> bool {
+        self.reads.get(index).is_some_and(Option::is_some)
     }
 
     /// The segment and the offset that a command reads, and as what.
-    fn address(&self, place: usize) -> Option<(u8, usize, Content)> {
-        let command = self.command(place);
+    fn address(&self, index: usize) -> Option<(u8, usize, Content)> {
+        let command = self.command(index);
         let content = match command.opcode() {
             0x01 => Content::Vertices,
             0xDA => Content::Matrices,
             0xDC => Content::Other,
             0xDE => Content::List,
             // The first half of a branch by depth.
-            0xE1 if self.command(place + 1).opcode() == 0x04 => Content::List,
+            0xE1 if self.command(index + 1).opcode() == 0x04 => Content::List,
             0xFD => Content::Texture,
             _ => return None,
         };
         Some(((command.1 >> 24) as u8 & 0x0F, (command.1 & 0x00FF_FFFF) as usize, content))
     }
 
-    /// The place of the list at `offset`, if there is one.
+    /// The index of the list at `offset`, if there is one.
     fn list_at(&self, offset: usize) -> Option<usize> {
-        let place = offset / COMMAND_SIZE;
-        let is_list = offset.is_multiple_of(COMMAND_SIZE) && self.is_in_list(place);
-        is_list.then_some(place)
+        let index = offset / COMMAND_SIZE;
+        let is_list = offset.is_multiple_of(COMMAND_SIZE) && self.is_in_list(index);
+        is_list.then_some(index)
     }
 
     /// The list of this file that a command calls.
-    fn callee(&self, place: usize) -> Option<usize> {
-        let (segment, offset, content) = self.address(place)?;
+    fn callee(&self, index: usize) -> Option<usize> {
+        let (segment, offset, content) = self.address(index)?;
         self.list_at(offset).filter(|_| (segment, content) == (self.segment, Content::List))
     }
 
-    /// Carries each read back to the commands that lead to it. Reads only grow, so loops end.
+    /// Carries each read back to the commands that lead to it. ReadSet only grow, so loops end.
     fn spread_reads(&mut self) {
         let mut pending: Vec<_> = (0..self.reads.len()).filter(|&it| self.is_in_list(it)).collect();
         let mut callers: Vec<_> =
-            pending.iter().filter_map(|&place| Some((self.callee(place)?, place))).collect();
+            pending.iter().filter_map(|&index| Some((self.callee(index)?, index))).collect();
         callers.sort_unstable();
-        while let Some(place) = pending.pop() {
-            let command = self.command(place);
-            let own = self.address(place).map(|(segment, _, content)| Reads::one(segment, content));
-            let next = (!command.ends_list()).then_some(place + 1);
+        while let Some(index) = pending.pop() {
+            let command = self.command(index);
+            let own =
+                self.address(index).map(|(segment, _, content)| ReadSet::one(segment, content));
+            let next = (!command.ends_list()).then_some(index + 1);
             let onward =
-                [next, self.callee(place)].into_iter().flatten().filter_map(|it| self.reads[it]);
-            let mut reads = Reads(onward.chain(own).fold(0, |all, reads| all | reads.0));
+                [next, self.callee(index)].into_iter().flatten().filter_map(|it| self.reads[it]);
+            let mut reads = ReadSet(onward.chain(own).fold(0, |all, reads| all | reads.0));
             // A list that sets a segment itself does not depend on what was there.
             if command.0 & !0x3C == 0xDB06_0000 {
                 reads.0 &= !(0xFF << (2 * (command.0 & 0x3C)));
             }
-            if self.reads[place].replace(reads) != Some(reads) {
-                let first = callers.partition_point(|call| call.0 < place);
-                pending
-                    .extend(callers[first..].iter().take_while(|it| it.0 == place).map(|it| it.1));
-                pending.extend(place.checked_sub(1).filter(|&before| self.is_in_list(before)));
+            if self.reads[index].replace(reads) != Some(reads) {
+                let first = callers.partition_point(|call| call.0 < index);
+                let calls = callers[first..].iter().take_while(|call| call.0 == index);
+                pending.extend(calls.map(|call| call.1));
+                pending.extend(index.checked_sub(1).filter(|&before| self.is_in_list(before)));
             }
         }
     }
 
     /// What the list at `offset` reads, if there is one.
     pub fn reads_at(&self, offset: usize) -> Option<Vec<(u8, Content)>> {
-        let place = self.list_at(offset).filter(|&place| !self.command(place).is_blank())?;
-        self.reads[place].map(Reads::each)
+        let index = self.list_at(offset).filter(|&index| !self.command(index).is_blank())?;
+        self.reads[index].map(ReadSet::each)
     }
 
     /// The offsets of the limbs of the skeleton at `offset`, if there is one.
@@ -243,31 +244,29 @@ impl<'a> Object<'a> {
     pub fn skeleton(&self, offset: usize) -> Option<Vec<usize>> {
         // A limb with two levels of detail has a second list; after any other, no list's address follows.
         let lists = self.limbs(offset)?.into_iter().flat_map(|limb| [limb + 8, limb + 12]);
-        Some(
-            lists
-                .filter_map(|at| self.follow(at))
-                .filter(|&at| self.list_at(at).is_some())
-                .collect(),
-        )
+        let lists = lists.filter_map(|at| self.follow(at));
+        Some(lists.filter(|&at| self.list_at(at).is_some()).collect())
     }
 
     /// In the order of their offsets.
     pub fn lists(&self) -> Vec<DisplayList> {
-        let places = || (0..self.reads.len()).filter(|&place| self.is_in_list(place));
+        let indexes = || (0..self.reads.len()).filter(|&index| self.is_in_list(index));
         let mut is_called = vec![false; self.reads.len()];
-        places().filter_map(|place| self.callee(place)).for_each(|callee| is_called[callee] = true);
+        indexes()
+            .filter_map(|index| self.callee(index))
+            .for_each(|callee| is_called[callee] = true);
         let (mut lists, mut first) = (Vec::new(), None);
-        for place in places() {
-            let command = self.command(place);
+        for index in indexes() {
+            let command = self.command(index);
             // Data before a list can pass for commands, so a call counts for more than the scan.
-            let is_surer = |first: usize| is_called[place] && !is_called[first];
-            if first.map_or(is_called[place] || !command.is_blank(), is_surer) {
-                first = Some(place);
+            let is_surer = |first: usize| is_called[index] && !is_called[first];
+            if first.map_or(is_called[index] || !command.is_blank(), is_surer) {
+                first = Some(index);
             }
             if let Some(first) = first.take_if(|_| command.ends_list()) {
                 lists.push(DisplayList {
                     offset: first * COMMAND_SIZE,
-                    commands: place + 1 - first,
+                    commands: index + 1 - first,
                     is_root: !is_called[first],
                     reads: self.reads[first].unwrap_or_default().each(),
                 });

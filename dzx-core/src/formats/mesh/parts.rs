@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::Serialize;
 
-use super::display_list::{Command, DisplayList, Object};
+use super::display_list::{DisplayList, GfxCommand, Object};
 use crate::diagnostic::words::counted;
 
 /// Something in an object file. `offset` is that of its header, or of its pixels.
@@ -91,7 +91,7 @@ fn images_of(object: &Object, list: &DisplayList) -> Vec<ObjectPart> {
     const LOAD_TILE: u32 = 7;
     let (mut found, mut image, mut loaded, mut format) = (Vec::new(), None, None, 0);
     let fits = |offset: usize, bits: usize| offset + bits / 8 <= object.bytes.len();
-    for command @ Command(high, low) in object.commands(list) {
+    for command @ GfxCommand(high, low) in object.commands(list) {
         let field = |word: u32, shift: u32, bits: u32| (word >> shift & ((1 << bits) - 1)) as usize;
         let is_drawn_tile = low >> 24 & 7 != LOAD_TILE;
         match command.opcode() {

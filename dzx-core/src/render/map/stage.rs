@@ -121,9 +121,10 @@ fn floor(layout: &Layout, siblings: Option<&Arc<Siblings>>) -> Result<Option<Flo
     if let Some(read) = siblings.and_then(|it| it.collision.as_ref()) {
         return read.as_ref().map(|collision| Some(Floor::of(collision))).map_err(Cause::refused);
     }
-    let reader =
-        collision::Reader::new(layout.schema()).ok().filter(|_| layout.kind() == Some(Kind::Stage));
-    Ok(reader.and_then(|reader| reader.read_scene(layout)).transpose()?.as_ref().map(Floor::of))
+    if layout.kind() != Some(Kind::Stage) {
+        return Ok(None);
+    }
+    Ok(collision::Collision::from_scene(layout)?.as_ref().map(Floor::of))
 }
 
 fn grouped(files: Vec<StageFile>) -> Result<Vec<Stage>, Error> {
@@ -143,7 +144,7 @@ fn grouped(files: Vec<StageFile>) -> Result<Vec<Stage>, Error> {
         let table = match tables.get(&schema.game()) {
             Some(table) => Arc::clone(table),
             None => {
-                collision::Reader::check_table(schema)?;
+                collision::check_table(schema)?;
                 tables.entry(schema.game()).or_insert(Arc::new(Table::load(schema)?)).clone()
             }
         };

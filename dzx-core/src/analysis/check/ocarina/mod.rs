@@ -18,17 +18,14 @@ use super::{
 };
 use crate::{
     Game,
-    analysis::{
-        entry_ref::Place,
-        ocarina::{
-            assets::Assets,
-            hazards::Hazards,
-            scene::{Member, Part, Row, Scene},
-            space::Play,
-        },
+    analysis::ocarina::{
+        assets::Assets,
+        hazards::Hazards,
+        scene::{Part, Row, Scene},
+        space::Play,
     },
     diagnostic::Diagnostics,
-    project::{Document, Location},
+    project::Location,
 };
 
 /// What these checks find, and the layouts of the scenes that the options do not pick.
@@ -38,7 +35,7 @@ pub(super) fn check<'a>(context: &Context<'a>) -> (Report, HashSet<&'a Location>
     let Some(&first) = stages.first().and_then(|files| files.first()) else {
         return Default::default();
     };
-    let groups = stages.iter().map(|files| files.iter().copied().map(member).collect());
+    let groups = stages.iter().map(|files| files.iter().map(|&file| &*file.document).collect());
     let options = &context.options.ocarina;
     let scenes = Scene::all(groups.collect(), options.scene);
     let others = scenes.iter().filter(|scene| !scene.is_picked(options));
@@ -72,11 +69,6 @@ pub(super) fn check<'a>(context: &Context<'a>) -> (Report, HashSet<&'a Location>
         ..Report::default()
     });
     (report, passed_over)
-}
-
-fn member(file: &File) -> Member<'_> {
-    let Document { location, layout, .. } = &*file.document;
-    Member { location, layout, place: Place::of(layout, location) }
 }
 
 /// A file, and a chunk and an entry of it as far as there are any.
