@@ -200,7 +200,7 @@ impl<'a> Object<'a> {
         self.list_at(offset).filter(|_| (segment, content) == (self.segment, Content::List))
     }
 
-    /// Carries each read back to the commands that lead to it. ReadSet only grow, so loops end.
+    /// Carries each read back to the commands that lead to it. The sets only grow, so loops end.
     fn spread_reads(&mut self) {
         let mut pending: Vec<_> = (0..self.reads.len()).filter(|&it| self.is_in_list(it)).collect();
         let mut callers: Vec<_> =

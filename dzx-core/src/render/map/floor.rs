@@ -6,28 +6,29 @@ use super::geometry::{Bounds, flat, is_drawable};
 use crate::formats::collision::{Collision, Terrain};
 
 /// How many of a vertex's edges are searched for the other side of one.
-const MOST_SPOKES: usize = 16;
+const MAX_DEGREE: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Floor {
     pub vertices: Vec<[f32; 3]>,
-    pub patches: Vec<Patch>,
+    pub patches: Vec<FloorPatch>,
 }
 
 /// The triangles that are alike to the player.
 #[derive(Debug)]
-pub(super) struct Patch {
+pub(super) struct FloorPatch {
     pub terrain: Terrain,
     pub is_solid: bool,
     pub exit: Option<u8>,
     pub triangles: Vec<[u16; 3]>,
 }
 
-/// The side of a triangle that runs from one corner to the next.
+/// The side of a triangle that runs from one corner to the next: four times the triangle's index,
+/// plus the corner.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Side(u32);
+pub(super) struct HalfEdge(u32);
 
-impl Side {
+impl HalfEdge {
     const NONE: Self = Self(u32::MAX);
 
     pub fn of(triangle: usize, corner: usize) -> Self {
@@ -47,26 +48,26 @@ impl Side {
     }
 }
 
-/// A patch, and how its triangles are joined.
-pub(super) struct Mesh<'a> {
+/// A patch as a half-edge mesh.
+pub(super) struct PatchMesh<'a> {
     pub vertices: &'a [[f32; 3]],
     pub triangles: &'a [[u16; 3]],
-    twins: Vec<Side>,
+    twins: Vec<HalfEdge>,
 }
 
-impl<'a> Mesh<'a> {
-    pub fn of(floor: &'a Floor, patch: &'a Patch) -> Self {
+impl<'a> PatchMesh<'a> {
+    pub fn of(floor: &'a Floor, patch: &'a FloorPatch) -> Self {
         let (vertices, triangles) = (&floor.vertices[..], &patch.triangles[..]);
-        let mut twins = vec![Side::NONE; 4 * triangles.len()];
-        // For each vertex, a chain of the sides from it that have no twin yet: the first, and by
+        let mut twins = vec![HalfEdge::NONE; 4 * triangles.len()];
+        // For each vertex, a linked list of the sides from it that have no twin yet: the first, and by
         // side its other end and the next.
-        let mut first = vec![Side::NONE; vertices.len()];
-        let mut chain = vec![(0, Side::NONE); twins.len()];
+        let mut first = vec![HalfEdge::NONE; vertices.len()];
+        let mut chain = vec![(0, HalfEdge::NONE); twins.len()];
         for (triangle, &[a, b, c]) in triangles.iter().enumerate() {
             'sides: for (corner, [from, to]) in [[a, b], [b, c], [c, a]].into_iter().enumerate() {
-                let side = Side::of(triangle, corner);
-                let (mut before, mut other) = (Side::NONE, first[usize::from(to)]);
-                for _ in 0..MOST_SPOKES {
+                let side = HalfEdge::of(triangle, corner);
+                let (mut before, mut other) = (HalfEdge::NONE, first[usize::from(to)]);
+                for _ in 0..MAX_DEGREE {
                     let Some(&(end, after)) = chain.get(other.0 as usize) else { break };
                     if end == from {
                         match chain.get_mut(before.0 as usize) {
@@ -86,19 +87,19 @@ impl<'a> Mesh<'a> {
     }
 
     /// The same edge in the triangle beyond it, where it runs the other way.
-    pub fn twin(&self, side: Side) -> Option<Side> {
-        Some(self.twins[side.0 as usize]).filter(|&twin| twin != Side::NONE)
+    pub fn twin(&self, side: HalfEdge) -> Option<HalfEdge> {
+        Some(self.twins[side.0 as usize]).filter(|&twin| twin != HalfEdge::NONE)
     }
 
     /// The vertices at its start and its end.
-    pub fn ends(&self, side: Side) -> [usize; 2] {
+    pub fn ends(&self, side: HalfEdge) -> [usize; 2] {
         let corners = &self.triangles[side.triangle()];
         [corners[side.corner()].into(), corners[side.next().corner()].into()]
     }
 
     /// The sides that have no twin.
-    pub fn border(&self) -> impl Iterator<Item = Side> {
-        let sides = (0..self.twins.len() as u32).map(Side);
+    pub fn border(&self) -> impl Iterator<Item = HalfEdge> {
+        let sides = (0..self.twins.len() as u32).map(HalfEdge);
         sides.filter(|&side| side.corner() < 3 && self.twin(side).is_none())
     }
 }
@@ -112,27 +113,22 @@ impl Floor {
             patches.entry((first.terrain(), first.is_solid(), exit)).or_default().extend(seen);
         }
         patches.retain(|look, triangles| look.0 != Terrain::Air && !triangles.is_empty());
-        let patch = |((terrain, is_solid, exit), triangles): (_, Vec<_>)| Patch {
-            terrain,
-            is_solid,
-            exit,
-            triangles: triangles.to_vec(),
-        };
-        let patches = patches.into_iter().map(patch).collect();
-        Self { vertices: collision.vertices().to_vec(), patches }
-    }
-
-    /// How many triangles it has.
-    pub fn len(&self) -> usize {
-        self.patches.iter().map(|patch| patch.triangles.len()).sum()
+        let patches = patches.into_iter().map(|((terrain, is_solid, exit), mut triangles)| {
+            triangles.shrink_to_fit();
+            FloorPatch { terrain, is_solid, exit, triangles }
+        });
+        Self { vertices: collision.vertices().to_vec(), patches: patches.collect() }
     }
 
     /// The corners of each triangle of the patches that fit.
-    pub fn corners(&self, fits: impl Fn(&Patch) -> bool) -> impl Iterator<Item = [[f32; 3]; 3]> {
+    pub fn corners(
+        &self,
+        fits: impl Fn(&FloorPatch) -> bool,
+    ) -> impl Iterator<Item = [[f32; 3]; 3]> {
         self.triangles(fits).map(|triangle| self.corners_of(triangle))
     }
 
-    fn triangles(&self, fits: impl Fn(&Patch) -> bool) -> impl Iterator<Item = &[u16; 3]> {
+    fn triangles(&self, fits: impl Fn(&FloorPatch) -> bool) -> impl Iterator<Item = &[u16; 3]> {
         self.patches.iter().filter(move |patch| fits(patch)).flat_map(|patch| &patch.triangles)
     }
 
@@ -153,21 +149,21 @@ impl Floor {
         let pool = Bounds::of(water().flatten().filter(|it| it[1] == level).map(flat));
         let ground = self.triangles(|patch| patch.terrain == Terrain::Ground).step_by(stride);
         ground.flat_map(|triangle| self.corners_of(triangle)).filter(is_drawable).map(move |it| {
-            if pool.is_some_and(|pool| pool.holds(flat(it))) { it[1].max(level) } else { it[1] }
+            if pool.is_some_and(|pool| pool.contains(flat(it))) { it[1].max(level) } else { it[1] }
         })
     }
 
-    /// A place on the triangles of each exit, near their middle.
-    pub fn exit_places(&self) -> BTreeMap<u8, [f32; 3]> {
-        let place = |exit| {
+    /// A position on the triangles of each exit, near their middle.
+    pub fn exit_positions(&self) -> BTreeMap<u8, [f32; 3]> {
+        let position = |exit| {
             let triangles: Vec<_> = self.corners(|patch| patch.exit == Some(exit)).collect();
             let middle = mean(triangles.as_flattened());
             let is_on = |corners: &[[f32; 3]; 3]| {
-                Bounds::of(corners.map(flat)).is_some_and(|bounds| bounds.holds(flat(middle)))
+                Bounds::of(corners.map(flat)).is_some_and(|bounds| bounds.contains(flat(middle)))
             };
             (exit, if triangles.iter().any(is_on) { middle } else { mean(&triangles[0]) })
         };
-        self.patches.iter().filter_map(|patch| patch.exit).map(place).collect()
+        self.patches.iter().filter_map(|patch| patch.exit).map(position).collect()
     }
 }
 

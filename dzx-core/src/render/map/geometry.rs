@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Either;
 use serde::Serialize;
 
 /// An x and a z.
@@ -21,8 +22,8 @@ pub(super) fn flat([x, _, z]: [f32; 3]) -> Point {
     [x, z]
 }
 
-/// `point` turned about the origin, as the games turn an actor by its heading.
-pub(super) fn turned([x, z]: Point, radians: f32) -> Point {
+/// `point` rotated about the origin, as the games turn an actor by its heading.
+pub(super) fn rotated([x, z]: Point, radians: f32) -> Point {
     let (sin, cos) = radians.sin_cos();
     [x * cos + z * sin, z * cos - x * sin]
 }
@@ -34,7 +35,7 @@ pub(super) fn round_step(least: f32) -> f32 {
 }
 
 /// The least x and z, and the greatest.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub(super) struct Bounds(pub Point, pub Point);
 
 impl Bounds {
@@ -56,25 +57,25 @@ impl Bounds {
         Self([0, 1].map(|i| self.0[i] - by[i]), [0, 1].map(|i| self.1[i] + by[i]))
     }
 
-    pub fn holds(self, point: Point) -> bool {
+    pub fn contains(self, point: Point) -> bool {
         [0, 1].iter().all(|&axis| (self.0[axis]..=self.1[axis]).contains(&point[axis]))
     }
 }
 
 /// Points joined in turn. A contour is one line that two regions share, in opposite directions.
 #[derive(Clone, Debug)]
-pub(super) struct Line {
+pub(super) struct Polyline {
     pub shared: Arc<[Whole]>,
     pub is_reversed: bool,
 }
 
-impl Line {
+impl Polyline {
     pub fn of(points: impl IntoIterator<Item = Point>) -> Self {
         Self::of_whole(points.into_iter().map(|point| point.map(whole)))
     }
 
     pub fn of_whole(points: impl Iterator<Item = Whole>) -> Self {
-        Self { shared: straightened(points).into(), is_reversed: false }
+        Self { shared: simplified(points).into(), is_reversed: false }
     }
 
     pub fn reversed(&self) -> Self {
@@ -82,18 +83,16 @@ impl Line {
     }
 
     pub fn points(&self) -> impl Iterator<Item = Whole> {
-        let mut points = self.shared.iter().copied();
-        std::iter::from_fn(
-            move || if self.is_reversed { points.next_back() } else { points.next() },
-        )
+        let points = self.shared.iter().copied();
+        if self.is_reversed { Either::Left(points.rev()) } else { Either::Right(points) }
     }
 }
 
 /// The `d` of an SVG path.
 #[derive(Clone, Debug, Default, Serialize)]
-pub(super) struct Path(pub String);
+pub(super) struct SvgPath(pub String);
 
-impl Path {
+impl SvgPath {
     pub fn command(&mut self, letter: char, points: &[Point]) -> &mut Self {
         self.numbers(letter, points.as_flattened().iter().map(|&part| whole(part)))
     }
@@ -105,7 +104,7 @@ impl Path {
 
     /// An oval around `middle` with these radii, turned by a heading.
     pub fn oval(&mut self, middle: Point, radii: Point, heading: f32) {
-        let [x, z] = turned([radii[0], 0.0], heading);
+        let [x, z] = rotated([radii[0], 0.0], heading);
         self.command('M', &[[middle[0] - x, middle[1] - z]]);
         for side in [2.0, -2.0] {
             let arc = [radii[0], radii[1], -heading.to_degrees(), 0.0, 0.0, x * side, z * side];
@@ -115,13 +114,13 @@ impl Path {
     }
 
     /// A line that is not closed.
-    pub fn line(&mut self, line: &Line) -> &mut Self {
+    pub fn line(&mut self, line: &Polyline) -> &mut Self {
         self.through(&Vec::from_iter(line.points()))
     }
 
     /// Lines that each start where the last ends, and end where the first starts.
-    pub fn ring(&mut self, lines: &[Line]) -> &mut Self {
-        let points = straightened(lines.iter().flat_map(Line::points));
+    pub fn ring(&mut self, lines: &[Polyline]) -> &mut Self {
+        let points = simplified(lines.iter().flat_map(Polyline::points));
         self.through(&points[..points.len().saturating_sub(1)]).close()
     }
 
@@ -134,8 +133,8 @@ impl Path {
 
     fn numbers(&mut self, letter: char, numbers: impl IntoIterator<Item = i32>) -> &mut Self {
         self.0.push(letter);
-        for (place, number) in numbers.into_iter().enumerate() {
-            if place > 0 && number >= 0 {
+        for (index, number) in numbers.into_iter().enumerate() {
+            if index > 0 && number >= 0 {
                 self.0.push(' ');
             }
             self.0.push_str(itoa::Buffer::new().format(number));
@@ -152,8 +151,8 @@ fn step(from: Whole, to: Whole) -> Whole {
     [to[0] - from[0], to[1] - from[1]]
 }
 
-/// Without the points at which nothing turns.
-fn straightened(points: impl Iterator<Item = Whole>) -> Vec<Whole> {
+/// Without repeated and collinear points.
+fn simplified(points: impl Iterator<Item = Whole>) -> Vec<Whole> {
     let runs_on = |steps: [Whole; 2]| {
         let [[a, b], [c, d]] = steps.map(|step| step.map(i64::from));
         a * d == b * c && a * c + b * d >= 0

@@ -1,20 +1,19 @@
 //! How a stage's heights are divided: into bands, which are shaded, and into floors to choose from.
 
+use itertools::Itertools;
 use serde::Serialize;
 
-use super::{
-    floor::Floor, geometry::round_step, stage::StageFile, style::SHADES, table::StoreyRule,
-};
+use super::{geometry::round_step, stage::MapStage, style::SHADES, table::StoreyRule};
 use crate::Kind;
 
 /// More would be no dungeon, and each one cuts every slope again.
-const MOST_STOREYS: usize = 32;
+const MAX_STOREYS: usize = 32;
 
 /// About so many triangles are enough to fit the bands to.
 const SAMPLE: usize = 4096;
 
 /// Bands of equal height. The first and the last take in all that lies beyond them.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Bands {
     pub bottom: f32,
     pub step: f32,
@@ -23,10 +22,10 @@ pub(super) struct Bands {
 
 impl Bands {
     /// Fitted to nearly all the ground, so that a sea bed or one deep pit does not flatten the rest.
-    pub fn of<'a>(floors: impl Iterator<Item = &'a Floor> + Clone) -> Option<Self> {
-        let stride = (floors.clone().map(Floor::len).sum::<usize>() / SAMPLE) | 1;
-        let mut heights: Vec<_> = floors.flat_map(|floor| floor.dry_heights(stride)).collect();
-        let [low, high] = extremes(&mut heights, 200)?;
+    pub fn of(stage: &MapStage) -> Option<Self> {
+        let stride = (stage.triangle_count() / SAMPLE) | 1;
+        let heights = stage.floors().into_iter().flat_map(|(floor, _)| floor.dry_heights(stride));
+        let [low, high] = extremes(heights.collect(), 200)?;
         let step = round_step(((high - low) / SHADES as f32).max(10.0));
         let bottom = (low / step).floor() * step;
         Some(Self { bottom, step, count: (((high - bottom) / step) as usize + 1).min(SHADES) })
@@ -43,12 +42,10 @@ impl Bands {
 }
 
 /// The least and the greatest, but for one in every `rarity` at each end.
-pub(super) fn extremes(numbers: &mut [f32], rarity: usize) -> Option<[f32; 2]> {
+pub(super) fn extremes(mut numbers: Vec<f32>, rarity: usize) -> Option<[f32; 2]> {
     let (last, skipped) = (numbers.len().checked_sub(1)?, numbers.len() / rarity);
-    Some(
-        [skipped, last - skipped]
-            .map(|rank| *numbers.select_nth_unstable_by(rank, f32::total_cmp).1),
-    )
+    let nth = |rank| *numbers.select_nth_unstable_by(rank, f32::total_cmp).1;
+    Some([skipped, last - skipped].map(nth))
 }
 
 /// The shade of one of `count` steps. A few steps keep to the middle of the ramp.
@@ -58,7 +55,7 @@ pub(super) fn shade(step: usize, count: usize) -> usize {
     (spare / 2 + step * stride).min(SHADES - 1)
 }
 
-/// Something to choose as the floor. Marks and regions have a tier; it shows those of some tiers.
+/// An item of the page's floor menu. It shows the marks and regions of the tiers `first..=last`.
 #[derive(Debug, Serialize)]
 pub(super) struct Storey {
     pub name: String,
@@ -68,7 +65,7 @@ pub(super) struct Storey {
     pub top: Option<f32>,
 }
 
-/// The tiers of a stage.
+/// The numbered ranges of height into which a stage is divided.
 #[derive(Debug, Default)]
 pub(super) struct Tiers {
     pub storeys: Vec<Storey>,
@@ -80,17 +77,12 @@ pub(super) struct Tiers {
 
 impl Tiers {
     /// The dungeon's own floors; else those that the outlines have; else one for each band.
-    pub fn of(
-        rule: Option<&StoreyRule>,
-        files: &[StageFile],
-        outlined: &[i32],
-        bands: Option<Bands>,
-    ) -> Self {
-        let own = match rule {
+    pub fn of(stage: &MapStage, outlined: &[i32], bands: Option<Bands>) -> Self {
+        let mut layouts = stage.files.iter().map(|file| file.layout());
+        let own = match &stage.table.storeys {
             Some(StoreyRule::Listed { chunk, bottom, name }) => {
-                let mut by_kind: Vec<_> = files.iter().map(|file| &file.document.layout).collect();
-                by_kind.sort_by_key(|layout| layout.kind() != Some(Kind::Stage));
-                let list = by_kind.iter().find_map(|layout| layout.chunk(chunk));
+                let mut layouts = layouts.sorted_by_key(|it| it.kind() != Some(Kind::Stage));
+                let list = layouts.find_map(|layout| layout.chunk(chunk));
                 let entries = list.into_iter().flat_map(|list| list.entries());
                 Self::listed(entries.filter_map(|entry| {
                     let bottom = entry.get(bottom).ok()?.as_f64().filter(|it| it.is_finite())?;
@@ -98,9 +90,8 @@ impl Tiers {
                 }))
             }
             Some(StoreyRule::Spaced { chunk, gap }) => {
-                let gap = files.iter().find_map(|file| {
-                    file.document.layout.chunk(chunk)?.entries().next()?.get(gap).ok()?.as_f64()
-                });
+                let gap = layouts
+                    .find_map(|it| it.chunk(chunk)?.entries().next()?.get(gap).ok()?.as_f64());
                 Self::spaced(outlined, gap.filter(|&gap| gap > 0.0).map(|gap| gap as f32))
             }
             None => Self::spaced(outlined, None),
@@ -116,15 +107,10 @@ impl Tiers {
     }
 
     fn listed(floors: impl Iterator<Item = (f32, String)>) -> Self {
-        let mut floors: Vec<_> = floors.take(MOST_STOREYS).collect();
-        floors.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let cuts: Vec<_> = floors.iter().skip(1).map(|floor| floor.0).collect();
-        let storey = |((_, name), tier): (_, i32)| Storey {
-            name,
-            first: tier,
-            last: tier,
-            top: cuts.get(tier as usize).copied(),
-        };
+        let floors = floors.take(MAX_STOREYS).sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
+        let cuts = floors.iter().skip(1).map(|floor| floor.0).collect_vec();
+        let top = |tier: i32| cuts.get(tier as usize).copied();
+        let storey = |((_, name), tier)| Storey { name, first: tier, last: tier, top: top(tier) };
         Self { storeys: floors.into_iter().zip(0..).map(storey).collect(), cuts, lowest: Some(0) }
     }
 
@@ -133,18 +119,10 @@ impl Tiers {
         let (Some(&lowest), Some(&highest)) = (numbers.first(), numbers.last()) else {
             return Self::default();
         };
-        let storey = |&number: &i32| Storey {
-            name: if number < 0 { format!("B{}", -number) } else { format!("F{}", number + 1) },
-            first: number,
-            last: number,
-            top: None,
-        };
-        let cuts = (lowest + 1..=highest).filter_map(|number| Some(gap? * number as f32));
-        Self {
-            storeys: numbers.iter().map(storey).collect(),
-            cuts: cuts.collect(),
-            lowest: gap.map(|_| lowest),
-        }
+        let name = |it: i32| if it < 0 { format!("B{}", -it) } else { format!("F{}", it + 1) };
+        let storey = |&tier| Storey { name: name(tier), first: tier, last: tier, top: None };
+        let cuts = (lowest + 1..=highest).filter_map(|number| Some(gap? * number as f32)).collect();
+        Self { storeys: numbers.iter().map(storey).collect(), cuts, lowest: gap.map(|_| lowest) }
     }
 
     fn banded(bands: Bands) -> Self {

@@ -6,14 +6,14 @@ use serde::Serialize;
 
 use super::{
     Layer,
-    geometry::{Line, Path, Point, flat, is_drawable, turned},
-    style::{Change, Kind},
-    table::{AreaShape, Table},
+    geometry::{Point, Polyline, SvgPath, flat, is_drawable, rotated},
+    style::{MarkChange, MarkKind},
+    table::{AreaShape, MapTable},
 };
 use crate::{
     Value,
     analysis::{
-        query::Place,
+        entry_ref::Place,
         references::{EntryId, ExitTarget},
     },
     diagnostic::printable,
@@ -37,9 +37,9 @@ pub(super) struct Mark<'a> {
     pub chunk: &'a Chunk,
     /// For a removed entry, its chunk and index in the baseline.
     #[serde(skip)]
-    pub spot: EntryId,
+    pub id: EntryId,
     #[serde(skip)]
-    pub kind: Kind,
+    pub kind: MarkKind,
     /// The actor's name, or the chunk's and the index.
     pub name: Cow<'a, str>,
     /// English words for it.
@@ -56,9 +56,9 @@ pub(super) struct Mark<'a> {
     /// In degrees, from +z towards +x.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub heading: Option<f32>,
-    /// A trigger's area, or a path's course.
+    /// A trigger's area, or a path's line.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub shape: Option<Path>,
+    pub shape: Option<SvgPath>,
     /// The points of a path.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub points: Vec<[f32; 3]>,
@@ -71,7 +71,7 @@ pub(super) struct Mark<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tier: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub change: Option<Change>,
+    pub change: Option<MarkChange>,
     /// The change, as `dzx diff` words it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<String>,
@@ -83,62 +83,65 @@ pub(super) struct Mark<'a> {
 impl<'a> Mark<'a> {
     /// `kind` is the one that its chunk decides.
     pub fn of(
-        table: &Table,
-        spot: EntryId,
-        (chunk, kind): (&'a Chunk, Option<Kind>),
+        table: &MapTable,
+        id: EntryId,
+        (chunk, kind): (&'a Chunk, Option<MarkKind>),
         entry: Entry<'a>,
         place: Place,
     ) -> Self {
-        let points = course(entry);
+        let points = waypoints(entry);
         let kind = match kind {
             Some(kind) => kind,
             None if entry.record().actor_field().is_some() => {
-                entry.class().map_or(Kind::Object, |it| it.category.into())
+                entry.class().map_or(MarkKind::Object, |it| it.category.into())
             }
-            None if !points.is_empty() => Kind::Path,
-            None => Kind::Other,
+            None if !points.is_empty() => MarkKind::Path,
+            None => MarkKind::Other,
         };
-        let points: Vec<_> = points.into_iter().filter(|_| kind == Kind::Path).collect();
+        let points: Vec<_> = points.into_iter().filter(|_| kind == MarkKind::Path).collect();
         let pos = points.first().map_or(position(entry), |point| Some(point.0));
         let heading = HEADINGS.iter().find_map(|name| radians(entry, name));
-        let id = if kind == Kind::Spawn { spawn_id(entry) } else { None };
+        let spawn = if kind == MarkKind::Spawn { spawn_id(entry) } else { None };
         let title = entry.title();
-        let is_numbered = kind == Kind::Spawn && chunk.schema().is_some_and(|it| it.about.indexed);
+        let is_numbered =
+            kind == MarkKind::Spawn && chunk.schema().is_some_and(|it| it.about.indexed);
         let name = match (kind, entry.record().actor_field()) {
-            (Kind::Spawn, _) if let Some(id) = id => format!("Spawn {id}").into(),
-            (Kind::Exit | Kind::Path, _) => format!("{} {}", kind.style().title, spot.index).into(),
+            (MarkKind::Spawn, _) if let Some(id) = spawn => format!("Spawn {id}").into(),
+            (MarkKind::Exit | MarkKind::Path, _) => {
+                format!("{} {}", kind.style().title, id.index).into()
+            }
             (_, Some(field)) => text_of(entry, field),
-            (_, None) => format!("{} {}", chunk.magic().to_string().trim_end(), spot.index).into(),
+            (_, None) => format!("{} {}", chunk.magic().to_string().trim_end(), id.index).into(),
         };
         let rooms = entry.references().filter(|it| it.reference.role.name == "room");
         let named = || rooms.filter_map(|it| it.number.try_into().ok()).collect();
+        let label = match kind {
+            MarkKind::Chest | MarkKind::Pickup if let Some(item) = item(entry) => Some(item.into()),
+            MarkKind::Exit => {
+                ExitTarget::of(entry).map(|to| format!("to {}", seen_from(&to, place.stage)).into())
+            }
+            MarkKind::Spawn => None,
+            MarkKind::Other if let Some(field) = entry.find("name") => Some(text_of(entry, field)),
+            _ => title.filter(|title| title.len() <= LONGEST_LABEL).map(Cow::from),
+        };
+        let shape = match (kind, pos) {
+            (MarkKind::Path, _) => Some(route(table, entry, &points)),
+            (MarkKind::Trigger, Some(pos)) => area(table, entry, flat(pos), heading.unwrap_or(0.0)),
+            _ => None,
+        };
+        let heading = heading.filter(|&it| it != 0.0 || kind != MarkKind::Plant);
         Self {
             entry,
             chunk,
-            spot,
+            id,
             kind,
-            title: title.or(chunk.schema().map(|it| &*it.about.title)).unwrap_or_default(),
-            label: match kind {
-                Kind::Chest | Kind::Pickup if let Some(item) = item(entry) => Some(item.into()),
-                Kind::Exit => ExitTarget::of(entry)
-                    .map(|to| format!("to {}", seen_from(&to, place.stage)).into()),
-                Kind::Spawn => None,
-                Kind::Other if let Some(field) = entry.find("name") => Some(text_of(entry, field)),
-                _ => title.filter(|title| title.len() <= LONGEST_LABEL).map(Cow::from),
-            },
             name,
-            badge: id.or(is_numbered.then_some(spot.index as i64)),
+            title: title.or(chunk.schema().map(|it| &*it.about.title)).unwrap_or_default(),
+            label,
+            badge: spawn.or(is_numbered.then_some(id.index as i64)),
             pos,
-            heading: heading
-                .filter(|&it| it != 0.0 || kind != Kind::Plant)
-                .map(|it| it.to_degrees().round()),
-            shape: match kind {
-                Kind::Path => Some(route(table, entry, &points)),
-                Kind::Trigger => {
-                    pos.and_then(|pos| area(table, entry, flat(pos), heading.unwrap_or(0.0)))
-                }
-                _ => None,
-            },
+            heading: heading.map(|it| it.to_degrees().round()),
+            shape,
             points: points.iter().map(|point| point.0).collect(),
             rooms: if place.room.is_none() { named() } else { Vec::new() },
             layers: None,
@@ -149,13 +152,12 @@ impl<'a> Mark<'a> {
         }
     }
 
-    /// `ACT3 12`: the chunk and the index.
-    pub fn address(&self) -> String {
-        format!("{} {}", self.chunk.name().trim_end(), self.spot.index)
+    pub fn is_removed(&self) -> bool {
+        self.change == Some(MarkChange::Removed)
     }
 }
 
-/// `sea room 44, spawn 1`, without the stage if that is the reader's.
+/// `sea room 44, spawn 1`, without the stage if that is `stage`.
 pub(super) fn seen_from(to: &ExitTarget, stage: Option<&str>) -> String {
     let is_here = stage.is_some_and(|stage| stage.eq_ignore_ascii_case(&to.stage));
     let stage = if is_here { String::new() } else { format!("{} ", printable(&to.stage)) };
@@ -165,7 +167,7 @@ pub(super) fn seen_from(to: &ExitTarget, stage: Option<&str>) -> String {
 
 /// Where an entry is drawn: its `pos`, or the first point of a path.
 pub(super) fn anchor(entry: Entry) -> Option<[f32; 3]> {
-    position(entry).or_else(|| Some(course(entry).first()?.0))
+    position(entry).or_else(|| Some(waypoints(entry).first()?.0))
 }
 
 pub(super) fn radians(entry: Entry, name: &str) -> Option<f32> {
@@ -207,16 +209,16 @@ fn item(entry: Entry) -> Option<&'static str> {
 }
 
 /// The items of its lists that have positions.
-fn course(entry: Entry<'_>) -> Vec<([f32; 3], Entry<'_>)> {
+fn waypoints(entry: Entry<'_>) -> Vec<([f32; 3], Entry<'_>)> {
     let items = entry.lists().flat_map(|(_, items)| items.entries());
     items.filter_map(|item| Some((position(item)?, item))).collect()
 }
 
-fn route(table: &Table, entry: Entry, points: &[([f32; 3], Entry)]) -> Path {
+fn route(table: &MapTable, entry: Entry, points: &[([f32; 3], Entry)]) -> SvgPath {
     let is_closed = entry.number_named("closed") == Some(1);
     let again = points.first().filter(|_| is_closed);
     let stops: Vec<_> = points.iter().chain(again).collect();
-    let mut path = Path::default();
+    let mut path = SvgPath::default();
     stops.first().map(|first| path.command('M', &[flat(first.0)]));
     for &[&(_, from), &(end, to)] in stops.array_windows() {
         let handle = |point: Entry, name| point_of(point, point.find(name)?.parts());
@@ -229,16 +231,16 @@ fn route(table: &Table, entry: Entry, points: &[([f32; 3], Entry)]) -> Path {
     path
 }
 
-fn area(table: &Table, entry: Entry, middle: Point, heading: f32) -> Option<Path> {
+fn area(table: &MapTable, entry: Entry, middle: Point, heading: f32) -> Option<SvgPath> {
     let row = table.area(entry)?;
     let [x, z] = point_of(entry, entry.find("scale")?.parts())?.map(|it| it.abs() * row.reach);
-    let mut path = Path::default();
+    let mut path = SvgPath::default();
     match row.shape {
         AreaShape::Circle => path.oval(middle, [x, x], 0.0),
         AreaShape::Oval => path.oval(middle, [x, z], heading),
         AreaShape::Box => {
-            let corners = [[-x, -z], [x, -z], [x, z], [-x, z]].map(|it| turned(it, heading));
-            path.line(&Line::of(corners.map(|[x, z]| [middle[0] + x, middle[1] + z]))).close();
+            let corners = [[-x, -z], [x, -z], [x, z], [-x, z]].map(|it| rotated(it, heading));
+            path.line(&Polyline::of(corners.map(|[x, z]| [middle[0] + x, middle[1] + z]))).close();
         }
     }
     (x.max(z) >= 1.0).then_some(path)

@@ -11,7 +11,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod command;
 mod drawing;
 mod floor;
 mod geometry;
@@ -26,7 +25,9 @@ mod svg;
 mod table;
 mod vector_map;
 
-use std::{collections::HashSet, str::FromStr};
+use std::str::FromStr;
+
+use itertools::Itertools;
 
 use crate::{
     analysis::query::Query,
@@ -74,7 +75,8 @@ impl FromStr for Layer {
 pub struct Map<'a> {
     project: Project,
     options: Options<'a>,
-    stages: Vec<stage::Stage>,
+    /// By game, and then by name.
+    stages: Vec<stage::MapStage>,
     /// What could not be read. The map shows the rest.
     pub errors: Vec<Error>,
 }
@@ -95,22 +97,19 @@ impl<'a> Map<'a> {
             query.check(&map.games()).map_err(|mistakes| query.locate(mistakes))?;
         }
         let layers = map.games().iter().map(|game| game.about().layers).max().unwrap_or(0);
-        match map.options.layer {
-            Some(Layer::Number(layer)) if layer >= layers => Err(Cause::refused(format!(
-                "there is no layer {layer}: the last is {}",
-                layers.saturating_sub(1)
-            ))
-            .into()),
-            _ => Ok(map),
+        if let Some(Layer::Number(layer)) = map.options.layer
+            && layer >= layers
+        {
+            let why =
+                format!("there is no layer {layer}: the last is {}", layers.saturating_sub(1));
+            return Err(Cause::refused(why).into());
         }
+        Ok(map)
     }
 
     /// The games of its stages.
     pub fn games(&self) -> Vec<&'static GameSchema> {
-        let mut games: Vec<_> = self.stages.iter().map(|stage| stage.schema).collect();
-        games.sort_by_key(|schema| schema.game());
-        games.dedup_by_key(|schema| schema.game());
-        games
+        self.stages.iter().map(|stage| stage.schema).unique_by(|schema| schema.game()).collect()
     }
 
     /// A picture of its one stage, in light or dark as the viewer prefers.
@@ -118,21 +117,14 @@ impl<'a> Map<'a> {
     /// # Errors
     /// It has several stages.
     pub fn svg(&self) -> Result<String, Error> {
-        match &self.stages[..] {
-            [stage] => Ok(svg::picture(
-                &drawing::Drawing::of(stage, &self.options),
-                &self.options,
-                self.project.baseline().is_some(),
-            )),
-            stages => {
-                let (count, example) =
-                    (stages.len(), stages.first().map_or("", |stage| &stage.name));
-                let why = format!(
-                    "a picture shows one stage, unlike a page, but there are {count}, such as {example}"
-                );
-                Err(Cause::needs(why, Remedy::Select).into())
-            }
+        if let [stage] = &self.stages[..] {
+            return Ok(svg::picture(stage, &self.options, self.project.baseline().is_some()));
         }
+        let (count, example) = (self.stages.len(), self.stages.first().map_or("", |it| &it.name));
+        let why = format!(
+            "a picture shows one stage, unlike a page, but there are {count}, such as {example}"
+        );
+        Err(Cause::needs(why, Remedy::Select).into())
     }
 
     /// One page that needs nothing else, with every stage, its flags and its findings. Those come
@@ -142,9 +134,7 @@ impl<'a> Map<'a> {
     /// One of a modder's own tables has a mistake.
     pub fn html(&mut self) -> Result<String, Error> {
         let (page, errors) = page::page(self)?;
-        let known: HashSet<_> = self.errors.iter().map(Error::to_string).collect();
-        let new = errors.into_iter().filter(|error| !known.contains(&error.to_string()));
-        self.errors.extend(new);
+        self.errors = self.errors.drain(..).chain(errors).unique_by(Error::to_string).collect();
         Ok(page)
     }
 }

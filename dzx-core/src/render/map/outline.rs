@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use super::geometry::{Bounds, Line, Path, Whole, whole};
+use super::geometry::{Bounds, Polyline, SvgPath, Whole, whole};
 
 /// Polygons that all wind one way, given by their edges. An edge that two of them share cancels.
 /// Heights count, so that the top of a cliff keeps its edge.
@@ -19,8 +19,8 @@ pub(super) struct Union {
 struct Edge {
     from: Node,
     to: Node,
-    /// The course, if it is where the polygons were cut and not a side of one.
-    contour: Option<Line>,
+    /// The polyline, if it is where the polygons were cut and not a side of one.
+    contour: Option<Polyline>,
 }
 
 /// A position in whole units, as one number that is quick to hash and to compare.
@@ -38,12 +38,12 @@ impl Node {
     }
 }
 
-/// What a [`Union`] comes to.
+/// The boundary of a [`Union`].
 #[derive(Clone, Debug, Default)]
 pub(super) struct Outline {
-    pub rings: Vec<Vec<Line>>,
+    pub rings: Vec<Vec<Polyline>>,
     /// Walls and drops: the lines that are not contours.
-    pub rims: Vec<Line>,
+    pub rims: Vec<Polyline>,
 }
 
 impl Union {
@@ -58,7 +58,7 @@ impl Union {
         }
     }
 
-    pub fn add_contour(&mut self, from: [f32; 3], to: [f32; 3], line: Line) {
+    pub fn add_contour(&mut self, from: [f32; 3], to: [f32; 3], line: Polyline) {
         self.contours.push(Edge { from: Node::of(from), to: Node::of(to), contour: Some(line) });
     }
 
@@ -71,15 +71,15 @@ impl Union {
         }
         edges.sort_by_key(|edge| (edge.from, edge.to));
         // For each point, the first of its edges that has not been walked.
-        let places = edges.iter().enumerate().rev().map(|(place, edge)| (edge.from, place));
-        let mut unwalked: HashMap<_, _> = places.collect();
+        let starts = edges.iter().enumerate().rev().map(|(index, edge)| (edge.from, index));
+        let mut unwalked: HashMap<_, _> = starts.collect();
         let (mut outline, mut ring) = (Outline::default(), Vec::new());
         for mut at in edges.iter().map(|edge| edge.from) {
             ring.clear();
-            while let Some(place) = unwalked.get_mut(&at)
-                && let Some(next) = edges.get(*place).filter(|edge| edge.from == at)
+            while let Some(index) = unwalked.get_mut(&at)
+                && let Some(next) = edges.get(*index).filter(|edge| edge.from == at)
             {
-                *place += 1;
+                *index += 1;
                 ring.push(next);
                 at = next.to;
             }
@@ -94,7 +94,7 @@ impl Outline {
         let line = |run: &[&Edge]| {
             run[0].contour.clone().unwrap_or_else(|| {
                 let ends = [run[0].from].into_iter().chain(run.iter().map(|edge| edge.to));
-                self.rims.push_mut(Line::of_whole(ends.map(Node::ground))).clone()
+                self.rims.push_mut(Polyline::of_whole(ends.map(Node::ground))).clone()
             })
         };
         if !ring.is_empty() {
@@ -108,14 +108,14 @@ impl Outline {
         Bounds::of(lines.flat_map(|line| &*line.shared).map(|point| point.map(|it| it as f32)))
     }
 
-    pub fn fill_path(&self) -> Path {
-        let mut path = Path::default();
+    pub fn fill_path(&self) -> SvgPath {
+        let mut path = SvgPath::default();
         self.rings.iter().for_each(|ring| _ = path.ring(ring));
         path
     }
 
-    pub fn rim_path(&self) -> Path {
-        let mut path = Path::default();
+    pub fn rim_path(&self) -> SvgPath {
+        let mut path = SvgPath::default();
         self.rims.iter().for_each(|line| _ = path.line(line));
         path
     }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{
-    floor::{Floor, Mesh, Side},
-    geometry::{Bounds, Line, flat},
+    floor::{Floor, HalfEdge, PatchMesh},
+    geometry::{Bounds, Polyline, flat},
     heights::{Bands, Tiers},
     outline::{Outline, Union},
     style::Paint,
@@ -14,7 +15,7 @@ use super::{
 use crate::formats::collision::Terrain;
 
 /// How many levels of liquid in one room get an exact shore.
-const MOST_SHORES: usize = 16;
+const MAX_SHORES: usize = 16;
 
 /// A part of the floor with one look.
 #[derive(Clone, Debug, Serialize)]
@@ -53,10 +54,9 @@ pub(super) fn relief(
     tiers: &Tiers,
 ) -> Vec<Region> {
     let lowest = |[a, b, c]: [[f32; 3]; 3]| a[1].min(b[1]).min(c[1]);
-    let mut cuts = sorted(floor.corners(|patch| !patch.is_solid).map(lowest).collect());
-    cuts.truncate(MOST_SHORES);
-    cuts.extend(bands.into_iter().flat_map(Bands::cuts).chain(tiers.cuts.iter().copied()));
-    let slicer = Slicer::of(floor, sorted(cuts));
+    let shores = sorted(floor.corners(|patch| !patch.is_solid).map(lowest)).take(MAX_SHORES);
+    let cuts = bands.into_iter().flat_map(Bands::cuts).chain(tiers.cuts.iter().copied());
+    let slicer = Slicer::of(floor, sorted(shores.chain(cuts)).collect());
 
     let (mut painted, mut exits) = (BTreeMap::new(), BTreeMap::<_, Union>::new());
     for patch in &floor.patches {
@@ -68,7 +68,8 @@ pub(super) fn relief(
             Terrain::Void => Paint::Void,
         };
         let empty = || Vec::from_iter((0..=slicer.cuts.len()).map(|_| Union::default()));
-        let (mesh, slices) = (Mesh::of(floor, patch), painted.entry(paint).or_insert_with(empty));
+        let (mesh, slices) =
+            (PatchMesh::of(floor, patch), painted.entry(paint).or_insert_with(empty));
         slicer.add_border(&mesh, slices);
         slicer.add_contours(&mesh, slices);
         if let Some(union) = patch.exit.map(|exit| exits.entry(exit).or_default()) {
@@ -96,10 +97,8 @@ pub(super) fn relief(
     regions
 }
 
-fn sorted(mut heights: Vec<f32>) -> Vec<f32> {
-    heights.sort_unstable_by(f32::total_cmp);
-    heights.dedup();
-    heights
+fn sorted(heights: impl Iterator<Item = f32>) -> impl Iterator<Item = f32> {
+    heights.sorted_unstable_by(f32::total_cmp).dedup()
 }
 
 /// Cut `n` lies between slices `n` and `n + 1`. A vertex on a cut is in the slice above.
@@ -116,7 +115,7 @@ impl Slicer {
     }
 
     /// Gives each slice its pieces of the mesh's border.
-    fn add_border(&self, mesh: &Mesh, slices: &mut [Union]) {
+    fn add_border(&self, mesh: &PatchMesh, slices: &mut [Union]) {
         for side in mesh.border() {
             let [from, to] = mesh.ends(side);
             let (mut at, mut slice, last) =
@@ -134,13 +133,13 @@ impl Slicer {
     /// Follows each cut through the mesh, and gives the lines to the slices below and above it.
     /// A line enters a triangle by the side that rises through the cut, and leaves by the one that
     /// falls.
-    fn add_contours(&self, mesh: &Mesh, slices: &mut [Union]) {
+    fn add_contours(&self, mesh: &PatchMesh, slices: &mut [Union]) {
         let mut entries = vec![Vec::new(); self.cuts.len()];
         for (triangle, corners) in mesh.triangles.iter().enumerate() {
             let [a, b, c] = corners.map(|vertex| self.slices[usize::from(vertex)]);
             if a != b || b != c {
                 for (corner, rise) in [a..b, b..c, c..a].into_iter().enumerate() {
-                    rise.for_each(|cut| entries[cut].push(Side::of(triangle, corner)));
+                    rise.for_each(|cut| entries[cut].push(HalfEdge::of(triangle, corner)));
                 }
             }
         }
@@ -162,7 +161,7 @@ impl Slicer {
                     entry = mesh.twin(exit);
                 }
                 let (from, to) = (points[0], points[points.len() - 1]);
-                let line = Line::of(points.iter().copied().map(flat));
+                let line = Polyline::of(points.iter().copied().map(flat));
                 slices[cut + 1].add_contour(to, from, line.reversed());
                 slices[cut].add_contour(from, to, line);
             }
@@ -170,7 +169,7 @@ impl Slicer {
     }
 
     /// From the lower end, so that both triangles on an edge find the same point.
-    fn crossing(&self, mesh: &Mesh, side: Side, cut: usize) -> [f32; 3] {
+    fn crossing(&self, mesh: &PatchMesh, side: HalfEdge, cut: usize) -> [f32; 3] {
         let ([from, to], y) = (mesh.ends(side).map(|end| mesh.vertices[end]), self.cuts[cut]);
         let (low, high) = if from[1] < to[1] { (from, to) } else { (to, from) };
         let along = (y - low[1]) / (high[1] - low[1]);

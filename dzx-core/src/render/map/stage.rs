@@ -1,29 +1,28 @@
 //! The files to draw, sorted into stages.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet, hash_map::Entry},
     sync::Arc,
 };
 
 use rayon::prelude::*;
 
-use super::{floor::Floor, table::Table};
+use super::{floor::Floor, table::MapTable};
 use crate::{
     Kind, Layout,
-    analysis::query::Place,
     diagnostic::{Cause, Error, Remedy, printable},
-    formats::collision,
-    model::schema::GameSchema,
+    formats::collision::{self, Collision},
+    model::schema::{self, GameSchema},
     project::{self, Compared, Document, PathInfo, Project, Reading, Selection, Siblings, Version},
 };
 
 /// Every file of a stage that has something to draw.
 #[derive(Debug)]
-pub(super) struct Stage {
+pub(super) struct MapStage {
     /// Its folder; if no path tells one, that of its first layout.
     pub name: String,
     pub schema: &'static GameSchema,
-    pub table: Arc<Table>,
+    pub table: Arc<MapTable>,
     /// Which copy of the game it is in.
     pub copy: usize,
     pub files: Vec<StageFile>,
@@ -40,17 +39,13 @@ pub(super) struct StageFile {
 }
 
 impl StageFile {
-    pub fn place(&self) -> Place<'_> {
-        Place::of(&self.document.layout, &self.document.location)
+    pub fn layout(&self) -> &Layout {
+        &self.document.layout
     }
 
+    /// `None` for a file that serves all rooms.
     pub fn room(&self) -> Option<u8> {
         self.document.location.room()
-    }
-
-    /// Its floor, and the room that this is for unless it serves all.
-    pub fn floor(&self) -> Option<(&Floor, Option<u8>)> {
-        self.floor.as_ref().map(|floor| (floor, self.room()))
     }
 }
 
@@ -59,13 +54,12 @@ impl StageFile {
 pub(super) fn stages(
     project: &Project,
     selection: &Selection,
-) -> Result<(Vec<Stage>, Vec<Error>), Error> {
+) -> Result<(Vec<MapStage>, Vec<Error>), Error> {
     let narrowed = project.clone().narrow(selection);
     let reading = Reading { siblings: true, only_replaced: true, ..Reading::default() };
     let mut selected = narrowed.versions(reading);
     selected.require_one_game()?;
-    let is_own =
-        |version: &Version| matches!(version, Version::Added(_) | Version::Replaced { .. });
+    let is_own = |it: &Version| matches!(it, Version::Added(_) | Version::Replaced { .. });
     if selected.versions.iter().any(is_own) {
         selected.versions.retain(is_own);
     } else if project.baseline().is_some() {
@@ -86,7 +80,7 @@ pub(super) fn stages(
         return Err(errors.into_iter().next().unwrap_or_else(|| narrowed.nothing_found()));
     }
 
-    // The rest of their stages is what they refer to.
+    // They refer to the other files of their stages, so those are read too.
     let names: HashSet<_> =
         selected.keys().filter_map(|it| it.stage()).map(str::to_lowercase).collect();
     let is_around =
@@ -111,7 +105,7 @@ pub(super) fn stages(
     let mut stages = grouped(files)?;
     stages.retain(|stage| stage.files.iter().any(|file| file.is_selected));
     if selection.member.is_none() {
-        stages.iter_mut().for_each(Stage::select_map_files);
+        stages.iter_mut().for_each(MapStage::select_map_files);
     }
     Ok((stages, errors))
 }
@@ -124,12 +118,12 @@ fn floor(layout: &Layout, siblings: Option<&Arc<Siblings>>) -> Result<Option<Flo
     if layout.kind() != Some(Kind::Stage) {
         return Ok(None);
     }
-    Ok(collision::Collision::from_scene(layout)?.as_ref().map(Floor::of))
+    Ok(Collision::from_scene(layout)?.as_ref().map(Floor::of))
 }
 
-fn grouped(files: Vec<StageFile>) -> Result<Vec<Stage>, Error> {
+fn grouped(files: Vec<StageFile>) -> Result<Vec<MapStage>, Error> {
     let groups =
-        project::stages(files.iter().map(|it| (&it.document.location, it.document.layout.game())));
+        project::stages(files.iter().map(|it| (&it.document.location, it.layout().game())));
     let mut files: Vec<_> = files.into_iter().map(Some).collect();
     let (mut stages, mut tables) = (Vec::new(), HashMap::new());
     for group in groups {
@@ -141,27 +135,25 @@ fn grouped(files: Vec<StageFile>) -> Result<Vec<Stage>, Error> {
         let outer = location.member().and_then(|member| path.strip_suffix(member));
         let folder = outer.and_then(|it| it.trim_end_matches('/').rsplit_once('/')).map(|it| it.0);
         let name = printable(location.stage().or(folder).unwrap_or(path)).into_owned();
-        let table = match tables.get(&schema.game()) {
-            Some(table) => Arc::clone(table),
-            None => {
-                collision::check_table(schema)?;
-                tables.entry(schema.game()).or_insert(Arc::new(Table::load(schema)?)).clone()
-            }
-        };
-        stages.push(Stage { name, schema, table, copy: group.copy, files });
+        if let Entry::Vacant(slot) = tables.entry(schema.game()) {
+            collision::check_table(schema)?;
+            slot.insert(Arc::new(MapTable::load(schema)?));
+        }
+        let table = tables[&schema.game()].clone();
+        stages.push(MapStage { name, schema, table, copy: group.copy, files });
     }
     stages.sort_by_cached_key(|stage| (stage.schema.game(), stage.name.to_lowercase()));
     Ok(stages)
 }
 
-impl Stage {
+impl MapStage {
     /// The rooms of its selected files, in order.
     pub fn rooms(&self) -> BTreeSet<u8> {
         self.files.iter().filter(|file| file.is_selected).filter_map(StageFile::room).collect()
     }
 
-    /// What the retail game's stage of this name is called.
-    pub fn retail(&self) -> Option<&'static crate::model::schema::Stage> {
+    /// The retail game's stage of this name.
+    pub fn retail(&self) -> Option<&'static schema::Stage> {
         self.schema.stage(&self.name)
     }
 
@@ -169,10 +161,21 @@ impl Stage {
         self.retail()?.room_title(room)
     }
 
+    /// Each floor, and the room that it is for unless it serves all.
+    pub fn floors(&self) -> Vec<(&Floor, Option<u8>)> {
+        self.files.iter().filter_map(|file| Some((file.floor.as_ref()?, file.room()))).collect()
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        let patches = self.files.iter().flat_map(|file| &file.floor).flat_map(|it| &it.patches);
+        patches.map(|patch| patch.triangles.len()).sum()
+    }
+
+    /// A room's vector map is in a file of its own.
     fn select_map_files(&mut self) {
         let rooms = self.rooms();
         for file in &mut self.files {
-            let is_map = file.document.layout.kind() == Some(Kind::Map);
+            let is_map = file.layout().kind() == Some(Kind::Map);
             file.is_selected |= is_map && file.room().is_some_and(|room| rooms.contains(&room));
         }
     }

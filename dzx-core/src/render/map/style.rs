@@ -3,9 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-/// What sort of mark an entry gets. An earlier one is drawn on top, and is labelled first.
+/// What kind of mark an entry gets. An earlier one is drawn on top, and is labelled first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Kind {
+pub(super) enum MarkKind {
     Spawn,
     Exit,
     Chest,
@@ -23,17 +23,17 @@ pub(super) enum Kind {
 
 #[derive(Serialize)]
 pub(super) struct KindStyle {
-    pub kind: Kind,
+    pub kind: MarkKind,
     pub title: &'static str,
     /// A path around the origin, in pixels.
     pub glyph: &'static str,
     pub colour: &'static str,
 }
 
-/// In the order of [`Kind`].
+/// In the order of [`MarkKind`].
 pub(super) const KINDS: [KindStyle; 12] = {
     const fn style(
-        kind: Kind,
+        kind: MarkKind,
         title: &'static str,
         colour: &'static str,
         glyph: &'static str,
@@ -41,22 +41,22 @@ pub(super) const KINDS: [KindStyle; 12] = {
         KindStyle { kind, title, glyph, colour }
     }
     [
-        style(Kind::Spawn, "Spawn", "#12753a", "M-8 0a8 8 0 1 0 16 0a8 8 0 1 0-16 0z"),
-        style(Kind::Exit, "Exit", "#c71fb4", "M-7-3h6v-4.5l9 7.5-9 7.5v-4.5h-6z"),
-        style(Kind::Chest, "Chest", "#e8a200", "M-7 5v-6q0-4.5 4-4.5h6q4 0 4 4.5v6z"),
-        style(Kind::Door, "Door", "#9a5420", "M-9-3h18v6h-18z"),
-        style(Kind::Enemy, "Enemy", "#dc2828", "M0-7.5l7 12.5h-14z"),
-        style(Kind::Character, "Character", "#2468e0", "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0z"),
-        style(Kind::Pickup, "Pickup", "#00a3b0", "M0-7l5 7-5 7-5-7z"),
-        style(Kind::Path, "Path", "#e06a10", "M0-5l4.8 3.5-1.8 5.5h-6l-1.8-5.5z"),
-        style(Kind::Object, "Object", "#667085", "M-4-4h8v8h-8z"),
-        style(Kind::Trigger, "Trigger", "#8b5cf0", "M-2-6h4v4h4v4h-4v4h-4v-4h-4v-4h4z"),
-        style(Kind::Plant, "Plant", "#3f9b2f", "M-3 4l-3-7 4 2.5 2-6 2 6 4-2.5-3 7z"),
-        style(Kind::Other, "Other", "#8d8378", "M-4-4h8l-2.5 4 2.5 4h-8l2.5-4z"),
+        style(MarkKind::Spawn, "Spawn", "#12753a", "M-8 0a8 8 0 1 0 16 0a8 8 0 1 0-16 0z"),
+        style(MarkKind::Exit, "Exit", "#c71fb4", "M-7-3h6v-4.5l9 7.5-9 7.5v-4.5h-6z"),
+        style(MarkKind::Chest, "Chest", "#e8a200", "M-7 5v-6q0-4.5 4-4.5h6q4 0 4 4.5v6z"),
+        style(MarkKind::Door, "Door", "#9a5420", "M-9-3h18v6h-18z"),
+        style(MarkKind::Enemy, "Enemy", "#dc2828", "M0-7.5l7 12.5h-14z"),
+        style(MarkKind::Character, "Character", "#2468e0", "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0z"),
+        style(MarkKind::Pickup, "Pickup", "#00a3b0", "M0-7l5 7-5 7-5-7z"),
+        style(MarkKind::Path, "Path", "#e06a10", "M0-5l4.8 3.5-1.8 5.5h-6l-1.8-5.5z"),
+        style(MarkKind::Object, "Object", "#667085", "M-4-4h8v8h-8z"),
+        style(MarkKind::Trigger, "Trigger", "#8b5cf0", "M-2-6h4v4h4v4h-4v4h-4v-4h-4v-4h4z"),
+        style(MarkKind::Plant, "Plant", "#3f9b2f", "M-3 4l-3-7 4 2.5 2-6 2 6 4-2.5-3 7z"),
+        style(MarkKind::Other, "Other", "#8d8378", "M-4-4h8l-2.5 4 2.5 4h-8l2.5-4z"),
     ]
 };
 
-impl Kind {
+impl MarkKind {
     pub fn style(self) -> &'static KindStyle {
         &KINDS[self as usize]
     }
@@ -149,9 +149,9 @@ pub(super) const RAMPS: [[&str; SHADES]; 2] = [
     ],
 ];
 
-/// What became of an entry since the baseline.
+/// What became of an entry since the baseline. `Moved` means that its position differs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub(super) enum Change {
+pub(super) enum MarkChange {
     Added,
     Moved,
     Changed,
@@ -160,16 +160,16 @@ pub(super) enum Change {
 
 #[derive(Serialize)]
 pub(super) struct ChangeStyle {
-    pub change: Change,
+    pub change: MarkChange,
     /// Strokes within a disc of 6 pixels.
     pub sign: &'static str,
     pub colour: &'static str,
 }
 
-/// In the order of [`Change`].
+/// In the order of [`MarkChange`].
 pub(super) const CHANGES: [ChangeStyle; 4] = [
-    ChangeStyle { change: Change::Added, sign: "M-3.5 0h7M0-3.5v7", colour: "#16963f" },
-    ChangeStyle { change: Change::Moved, sign: "M-3.5 0h7M0-3l3.5 3-3.5 3", colour: "#1f76e8" },
-    ChangeStyle { change: Change::Changed, sign: "M-4 1q2-4 4-1t4-1", colour: "#b87800" },
-    ChangeStyle { change: Change::Removed, sign: "M-3-3l6 6M3-3l-6 6", colour: "#dc2828" },
+    ChangeStyle { change: MarkChange::Added, sign: "M-3.5 0h7M0-3.5v7", colour: "#16963f" },
+    ChangeStyle { change: MarkChange::Moved, sign: "M-3.5 0h7M0-3l3.5 3-3.5 3", colour: "#1f76e8" },
+    ChangeStyle { change: MarkChange::Changed, sign: "M-4 1q2-4 4-1t4-1", colour: "#b87800" },
+    ChangeStyle { change: MarkChange::Removed, sign: "M-3-3l6 6M3-3l-6 6", colour: "#dc2828" },
 ];

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::style::Kind;
+use super::style::MarkKind;
 use crate::{
     diagnostic::Diagnostics,
     model::{
@@ -13,11 +13,11 @@ use crate::{
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Table {
+pub(super) struct MapTable {
     chunks: Vec<ChunkRow>,
-    areas: Vec<Area>,
+    areas: Vec<AreaRow>,
     pub storeys: Option<StoreyRule>,
-    pub outline: Option<Outline>,
+    pub outline: Option<VectorMapNames>,
     /// The fields of a curve's point that hold the handles before and after it.
     pub handles: Option<(String, String)>,
 }
@@ -26,13 +26,13 @@ pub(super) struct Table {
 #[serde(deny_unknown_fields)]
 struct ChunkRow {
     magics: Vec<String>,
-    kind: Kind,
+    kind: MarkKind,
 }
 
 /// The ground that a trigger covers.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Area {
+pub(super) struct AreaRow {
     /// With none, the row fits every trigger.
     #[serde(default)]
     classes: Vec<String>,
@@ -60,7 +60,7 @@ pub(super) enum StoreyRule {
 /// The names of the lists and fields of a vector map.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Outline {
+pub(super) struct VectorMapNames {
     pub chunk: String,
     pub vertices: String,
     pub floors: String,
@@ -69,19 +69,19 @@ pub(super) struct Outline {
     pub lines: String,
     pub strips: String,
     pub corners: String,
-    pub placement: Option<Placement>,
+    pub placement: Option<VectorMapTransform>,
 }
 
 /// Where a file says how the world is turned and moved to lie on its vector map.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Placement {
+pub(super) struct VectorMapTransform {
     pub chunk: String,
     pub offset: String,
     pub yaw: String,
 }
 
-impl Table {
+impl MapTable {
     /// A modder's rows come before the built-in ones.
     pub fn load(schema: &GameSchema) -> Result<Self, Diagnostics> {
         let over = |old: Self, new: Self| Self {
@@ -95,24 +95,24 @@ impl Table {
     }
 
     /// The kind of every entry of a chunk, if the chunk decides it.
-    pub fn chunk_kind(&self, schema: &GameSchema, chunk: &Chunk) -> Option<Kind> {
+    pub fn chunk_kind(&self, schema: &GameSchema, chunk: &Chunk) -> Option<MarkKind> {
         let among = |magics: &[String]| magics.iter().any(|magic| chunk.base() == **magic);
         let holds = |role| schema.role(role).is_some_and(|role| among(role.target.chunks()));
-        let by_role = [("spawn", Kind::Spawn), ("exit", Kind::Exit)];
+        let by_role = [("spawn", MarkKind::Spawn), ("exit", MarkKind::Exit)];
         let by_row = self.chunks.iter().find(|row| among(&row.magics)).map(|row| row.kind);
         by_row.or_else(|| by_role.into_iter().find(|it| holds(it.0)).map(|it| it.1))
     }
 
-    pub fn area(&self, entry: Entry) -> Option<&Area> {
+    pub fn area(&self, entry: Entry) -> Option<&AreaRow> {
         let class = entry.class().map(|class| &class.name);
-        let fits = |row: &&Area| {
+        let fits = |row: &&AreaRow| {
             row.classes.is_empty() || class.is_some_and(|class| row.classes.contains(class))
         };
         self.areas.iter().find(fits)
     }
 }
 
-impl From<Category> for Kind {
+impl From<Category> for MarkKind {
     fn from(category: Category) -> Self {
         match category {
             Category::Object => Self::Object,

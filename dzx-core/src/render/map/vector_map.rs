@@ -1,23 +1,23 @@
 //! The floor as a layout's own vector map gives it.
 
 use super::{
-    geometry::{Line, Point, turned},
+    geometry::{Point, Polyline, rotated},
     marks::{point_of, radians},
     outline::{Outline, Union},
     relief::Region,
     style::Paint,
-    table,
+    table::VectorMapNames,
 };
 use crate::{Layout, model::layout::Entry};
 
 /// The regions of a file's vector maps: one for each floor, with its number as the tier.
-pub(super) fn regions(layout: &Layout, room: Option<u8>, names: &table::Outline) -> Vec<Region> {
+pub(super) fn regions(layout: &Layout, room: Option<u8>, names: &VectorMapNames) -> Vec<Region> {
     let placement = names.placement.as_ref().and_then(|names| {
         let entry = layout.chunk(&names.chunk)?.entries().next()?;
         Some((point_of(entry, entry.find(&names.offset)?.parts())?, radians(entry, &names.yaw)?))
     });
     let (offset, yaw) = placement.unwrap_or_default();
-    let to_world = |[x, z]: Point| turned([x - offset[0], z - offset[1]], -yaw);
+    let to_world = |[x, z]: Point| rotated([x - offset[0], z - offset[1]], -yaw);
     let mut regions = Vec::new();
     for (chunk, _, map) in layout.entries().filter(|(chunk, ..)| chunk.base() == *names.chunk) {
         let vertex = |vertex: Entry| point_of(vertex, vertex.record().fields()).map(to_world);
@@ -40,16 +40,13 @@ pub(super) fn regions(layout: &Layout, room: Option<u8>, names: &table::Outline)
                     }
                 }
             }
-            let rims = shapes(&names.lines).map(corners).map(Line::of).collect();
+            let rims = shapes(&names.lines).map(corners).map(Polyline::of).collect();
             let number = floor.number_named(&names.floor);
             let tier = number.unwrap_or(0).clamp(i8::MIN.into(), i8::MAX.into()) as i32;
             let outline = Outline { rims, ..union.outline() };
             let region = Region::of(outline, Paint::Ground, room, tier as f32);
-            regions.extend(region.map(|it| Region {
-                tier: Some(tier),
-                layer: chunk.layer(),
-                ..it
-            }));
+            let (tier, layer) = (Some(tier), chunk.layer());
+            regions.extend(region.map(|region| Region { tier, layer, ..region }));
         }
     }
     regions

@@ -2,10 +2,10 @@
 
 use std::{hash::Hash, ptr};
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
 use serde::Serialize;
 
-use super::{Address, Atlas, Notes};
+use super::{Address, Annotations, PageContext, command};
 use crate::{
     analysis::{
         check::Finding,
@@ -18,18 +18,21 @@ use crate::{
         schema::{Field, Shape},
     },
     render::map::{
-        Layer, command,
+        Layer,
         geometry::Bounds,
         heights::Storey,
         marks::{Mark, seen_from},
         relief::Region,
-        style::{Change, Kind},
+        stage::StageFile,
+        style::MarkKind,
     },
 };
 
+type IndexMap<K, V> = indexmap::IndexMap<K, V, RandomState>;
+
 /// All of a stage but its marks.
 #[derive(Serialize)]
-struct Content<'a> {
+struct StageDetails<'a> {
     bounds: Bounds,
     files: Vec<FileDetails>,
     rooms: Vec<(u8, Option<&'static str>)>,
@@ -38,7 +41,7 @@ struct Content<'a> {
     /// What the shades stand for.
     heights: Option<String>,
     regions: &'a [Region],
-    sorts: Vec<Sort>,
+    sorts: Vec<MarkTemplate>,
     chunks: Vec<ChunkDetails<'a>>,
     findings: Vec<FindingDetails<'a>>,
 }
@@ -53,10 +56,10 @@ struct FileDetails {
 /// What the marks of one actor, or of one record, have in common.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Sort {
-    kind: Kind,
+struct MarkTemplate {
+    kind: MarkKind,
     title: &'static str,
-    /// Places in the stage's list.
+    /// Indexes into the stage's list.
     fields: Vec<usize>,
     /// The end of the query of a `dzx set` command, if it has a `pos` to set.
     query: Option<String>,
@@ -75,15 +78,15 @@ struct ChunkDetails<'a> {
 }
 
 #[derive(Serialize)]
-struct Details<'a> {
+struct MarkDetails<'a> {
     #[serde(flatten)]
     mark: &'a Mark<'a>,
-    /// Its sort, its chunk and its index.
+    /// Its template, its chunk and its index.
     at: [usize; 3],
-    /// Those of its sort's fields, with tabs between.
+    /// Those of its template's fields, with tabs between.
     values: &'a str,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    links: Vec<Link>,
+    links: Vec<MarkLink>,
     #[serde(skip_serializing_if = "Option::is_none")]
     flags: Option<&'a Vec<usize>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -92,7 +95,7 @@ struct Details<'a> {
 
 /// Its words, and its target unless that is missing or is not on the page.
 #[derive(Serialize)]
-struct Link(String, Option<Address>);
+struct MarkLink(String, Option<Address>);
 
 #[derive(Serialize)]
 struct FindingDetails<'a> {
@@ -103,35 +106,25 @@ struct FindingDetails<'a> {
     cure: &'a str,
 }
 
-/// Values in the order in which their keys were first met.
-struct Numbered<K, V> {
-    numbers: HashMap<K, usize>,
-    values: Vec<V>,
-}
-
-impl<K: Hash + Eq, V> Numbered<K, V> {
-    fn new() -> Self {
-        Self { numbers: HashMap::default(), values: Vec::new() }
-    }
-
-    fn number(&mut self, key: K, value: impl FnOnce() -> V) -> usize {
-        *self.numbers.entry(key).or_insert_with(|| {
-            self.values.push(value());
-            self.values.len() - 1
-        })
-    }
+/// The index of `key`, which is added with its `value` if it is new.
+fn index_of<K: Hash + Eq, V>(map: &mut IndexMap<K, V>, key: K, value: impl FnOnce() -> V) -> usize {
+    let entry = map.entry(key);
+    let index = entry.index();
+    entry.or_insert_with(value);
+    index
 }
 
 /// A stage's JSON, and the fields that it numbers.
 pub(super) fn stage<'a>(
-    atlas: &'a Atlas,
-    place: usize,
+    context: &'a PageContext,
+    stage_index: usize,
     regions: &'a [Region],
-    notes: &'a Notes,
+    notes: &'a Annotations,
 ) -> (String, Vec<&'static Field>) {
-    let drawing = &atlas.drawings[place];
+    let drawing = &context.drawings[stage_index];
     let stage = drawing.stage;
-    let (mut fields, mut sorts, mut chunks) = (Numbered::new(), Numbered::new(), Numbered::new());
+    let (mut fields, mut sorts, mut chunks) =
+        (IndexMap::default(), IndexMap::default(), IndexMap::default());
     let findings = |mark: Option<usize>| {
         let found = notes.findings.get(&mark).into_iter().flatten();
         found.map(|finding| FindingDetails::of(finding, mark.is_none())).collect()
@@ -151,66 +144,61 @@ pub(super) fn stage<'a>(
         }
         values.pop();
 
-        let is_present = mark.change != Some(Change::Removed);
-        let is_movable = is_present && mark.pos.is_some();
+        let is_movable = !mark.is_removed() && mark.pos.is_some();
         let actor = command::actor_test(entry);
         let key = Vec::from_iter(shown.iter().copied().map(ptr::from_ref));
-        let sort =
-            sorts.number((key, actor, mark.title.as_ptr(), mark.kind as u8, is_movable), || {
-                let pos = entry.record().field("pos").filter(|_| is_movable);
-                let test = actor.map(|(field, name)| format!(" and {field} = '{name}'"));
-                let number = |&field| fields.number(ptr::from_ref(field), || field);
-                Sort {
-                    kind: mark.kind,
-                    title: mark.title,
-                    fields: shown.iter().map(number).collect(),
-                    query: pos.map(|_| test.unwrap_or_default()),
-                    is_whole: pos.is_some_and(|pos| pos.scalars()[0].shape() != Shape::Float),
-                }
-            });
-        let chunk = chunks.number(ptr::from_ref(mark.chunk), || ChunkDetails {
-            file: mark.spot.file,
-            room: stage.files[mark.spot.file].room(),
+        let key = (key, actor, mark.title.as_ptr(), mark.kind as u8, is_movable);
+        let template = index_of(&mut sorts, key, || {
+            let pos = entry.record().field("pos").filter(|_| is_movable);
+            let test = actor.map(|(field, name)| format!(" and {field} = '{name}'"));
+            let number = |&field| fields.insert_full(ptr::from_ref(field), field).0;
+            MarkTemplate {
+                kind: mark.kind,
+                title: mark.title,
+                fields: shown.iter().map(number).collect(),
+                query: pos.map(|_| test.unwrap_or_default()),
+                is_whole: pos.is_some_and(|pos| pos.scalars()[0].shape() != Shape::Float),
+            }
+        });
+        let chunk = index_of(&mut chunks, ptr::from_ref(mark.chunk), || ChunkDetails {
+            file: mark.id.file,
+            room: stage.files[mark.id.file].room(),
             name: mark.chunk.name().trim_end().to_owned(),
             layers: mark.layers.as_deref(),
             query: command::chunk_query(mark.chunk),
         });
-        let details = Details {
+        let details = MarkDetails {
             mark,
-            at: [sort, chunk, mark.spot.index],
+            at: [template, chunk, mark.id.index],
             values: str::from_utf8(&values).unwrap_or_default(),
-            links: if is_present { links(atlas, place, mark) } else { Vec::new() },
+            links: if mark.is_removed() { Vec::new() } else { links(context, stage_index, mark) },
             flags: notes.flags.get(&index),
             findings: findings(Some(index)),
         };
         json.extend((index > 0).then_some(b','));
         _ = serde_json::to_writer(&mut json, &details);
     }
-    let file = |file: &crate::render::map::stage::StageFile| FileDetails {
+    let file = |file: &StageFile| FileDetails {
         path: printable(file.document.location.tree_path()).into_owned(),
-        command: command::around(&atlas.map.project, &file.document.location),
+        command: command::around(&context.map.project, &file.document.location),
     };
-    let content = Content {
+    let offers_layers = context.map.options.layer.is_none();
+    let content = StageDetails {
         bounds: drawing.bounds(regions),
         files: stage.files.iter().map(file).collect(),
         rooms: stage.rooms().into_iter().map(|room| (room, stage.room_title(room))).collect(),
-        layers: drawing
-            .layers
-            .iter()
-            .copied()
-            .filter(|_| atlas.map.options.layer.is_none())
-            .collect(),
+        layers: drawing.layers.iter().copied().filter(|_| offers_layers).collect(),
         storeys: &drawing.tiers.storeys,
         heights: drawing.bands.map(|bands| bands.to_string()),
         regions,
-        sorts: sorts.values,
-        chunks: chunks.values,
+        sorts: sorts.into_values().collect(),
+        chunks: chunks.into_values().collect(),
         findings: findings(None),
     };
     json.extend(b"],\"about\":");
     _ = serde_json::to_writer(&mut json, &content);
     json.push(b'}');
-    (literal::finish(json), fields.values)
+    (literal::finish(json), fields.into_values().collect())
 }
 
 impl<'a> FindingDetails<'a> {
@@ -225,53 +213,49 @@ impl<'a> FindingDetails<'a> {
 }
 
 /// The entries that a mark points at. Through an exit, that includes the spawn beyond it.
-fn links(atlas: &Atlas, stage: usize, mark: &Mark) -> Vec<Link> {
-    let (resolver, mut links) = (&atlas.resolvers[stage], Vec::new());
-    if mark.kind == Kind::Exit {
-        links.extend(beyond(atlas, stage, mark.entry));
+fn links(context: &PageContext, stage: usize, mark: &Mark) -> Vec<MarkLink> {
+    let (resolver, mut links) = (&context.resolvers[stage], Vec::new());
+    if mark.kind == MarkKind::Exit {
+        links.extend(exit_link(context, stage, mark.entry));
     }
     for referral in mark.entry.references() {
-        let resolution = resolver.resolve(mark.spot.file, mark.chunk, mark.entry, referral);
+        let resolution = resolver.resolve(mark.id.file, mark.chunk, mark.entry, referral);
         if resolution == Resolution::Outside {
             continue;
         }
         let (field, role) = (referral.field.name(), &referral.reference.role.name);
         let text = [field, ": ", role, " ", itoa::Buffer::new().format(referral.number)].concat();
-        links.push(link(atlas, stage, resolution, text));
-        let target = found(resolution).and_then(|spot| resolver.entry(spot));
-        links.extend(target.and_then(|target| beyond(atlas, stage, target)));
+        links.push(link(context, stage, resolution, text));
+        let target = found(resolution).and_then(|id| resolver.entry(id));
+        links.extend(target.and_then(|target| exit_link(context, stage, target)));
     }
     links
 }
 
 /// The spawn to which an exit leads.
-fn beyond(atlas: &Atlas, from: usize, exit: Entry) -> Option<Link> {
+fn exit_link(context: &PageContext, from: usize, exit: Entry) -> Option<MarkLink> {
     let to = ExitTarget::of(exit)?;
-    let (stages, text) = (&atlas.map.stages, format!("Follow to {}", seen_from(&to, None)));
-    let schema = stages[from].schema;
-    let Some(stage) = atlas.stage_named(&to.stage, from) else {
-        return Some(link(atlas, from, Resolution::Unknown, text));
+    let schema = context.map.stages[from].schema;
+    let text = format!("Follow to {}", seen_from(&to, None));
+    let Some(stage) = context.stage_named(&to.stage, from) else {
+        return Some(link(context, from, Resolution::Unknown, text));
     };
-    let resolver = &atlas.resolvers[stage];
+    let resolver = &context.resolvers[stage];
     let room = to.room.and_then(|room| resolver.room_file(room.number.try_into().ok()?));
-    Some(link(
-        atlas,
-        stage,
-        resolver.look_up(schema.role("spawn")?, to.spawn.number, room, None),
-        text,
-    ))
+    let spawn = resolver.look_up(schema.role("spawn")?, to.spawn.number, room, None);
+    Some(link(context, stage, spawn, text))
 }
 
-fn link(atlas: &Atlas, stage: usize, resolution: Resolution, text: String) -> Link {
-    let to = found(resolution).and_then(|spot| atlas.address(stage, spot));
+fn link(context: &PageContext, stage: usize, resolution: Resolution, text: String) -> MarkLink {
+    let to = found(resolution).and_then(|id| context.address(stage, id));
     let text = match resolution {
         Resolution::Missing { .. } => text + " (missing)",
         _ if to.is_none() => text + " (not on this page)",
         _ => text,
     };
-    Link(text, to)
+    MarkLink(text, to)
 }
 
 fn found(resolution: Resolution) -> Option<EntryId> {
-    if let Resolution::Found(spot) = resolution { Some(spot) } else { None }
+    if let Resolution::Found(id) = resolution { Some(id) } else { None }
 }

@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::{Address, Atlas, Notes};
+use super::{Address, Annotations, PageContext};
 use crate::{
     analysis::{
+        entry_ref::Place,
         flags::{Inventory, Rules, Scope, Survey, Use},
-        query::Place,
         references::EntryId,
     },
     diagnostic::{Error, printable},
@@ -16,65 +16,60 @@ use crate::{
 };
 
 #[derive(Serialize)]
-pub(super) struct Flag {
+pub(super) struct FlagDetails {
     /// `switch 0x10`
     name: String,
     /// `slot 11`
     scope: String,
-    users: Vec<User>,
+    users: Vec<FlagUser>,
 }
 
 #[derive(Serialize)]
-struct User {
+struct FlagUser {
     text: String,
     access: Vec<Access>,
     to: Option<Address>,
 }
 
-pub(super) fn gather(atlas: &Atlas, notes: &mut [Notes]) -> Result<Vec<Flag>, Error> {
-    let map = atlas.map;
+pub(super) fn gather(
+    context: &PageContext,
+    notes: &mut [Annotations],
+) -> Result<Vec<FlagDetails>, Error> {
+    let map = context.map;
     // A flag may be set in a stage that is not on the page.
     let documents = Inventory::load(&map.project).documents;
     let mut flags = Vec::new();
     for schema in map.games() {
         let rules = Rules::load(schema)?;
-        let documents: Vec<_> = documents
-            .iter()
-            .map(|it| &**it)
-            .filter(|it| it.layout.game() == schema.game())
-            .collect();
-        let survey = Survey::new(
-            &rules,
-            documents.iter().map(|it| (&it.layout, Place::of(&it.layout, &it.location))),
-        );
+        let documents = documents.iter().map(|it| &**it);
+        let documents: Vec<_> = documents.filter(|it| it.layout.game() == schema.game()).collect();
+        let layouts = documents.iter().map(|it| (&it.layout, Place::of(&it.layout, &it.location)));
+        let survey = Survey::new(&rules, layouts);
         let address = |used: &Use| {
             let user = used.user.as_ref()?;
-            let &(stage, file) = atlas.files.get(&documents[user.layout].location)?;
-            atlas.address(stage, EntryId { file, chunk: user.chunk, index: user.index })
+            let &(stage, file) = context.files.get(&documents[user.layout].location)?;
+            context.address(stage, EntryId { file, chunk: user.chunk, index: user.index })
         };
-        let uses: Vec<_> = survey
-            .uses()
-            .filter(|it| it.scope != Scope::Invalid)
-            .map(|it| (it, address(it)))
-            .collect();
-        let mut places = HashMap::default();
+        let uses = survey.uses().filter(|it| it.scope != Scope::Invalid);
+        let uses: Vec<_> = uses.map(|it| (it, address(it))).collect();
+        let mut indexes = HashMap::default();
         for (used, (stage, mark)) in uses.iter().filter_map(|&(used, to)| Some((used, to?))) {
-            let place = *places.entry((used.role, used.flag, &used.scope)).or_insert_with(|| {
+            let index = *indexes.entry((used.role, used.flag, &used.scope)).or_insert_with(|| {
                 let number =
                     rules.kind(used.role).map_or(used.flag.to_string(), |it| it.spell(used.flag));
                 let name = format!("{} {number}", used.role.replace('_', " "));
-                flags.push(Flag { name, scope: used.scope.to_string(), users: Vec::new() });
+                flags.push(FlagDetails { name, scope: used.scope.to_string(), users: Vec::new() });
                 flags.len() - 1
             });
             let own = notes[stage].flags.entry(mark).or_default();
-            if !own.contains(&place) {
-                own.push(place);
+            if !own.contains(&index) {
+                own.push(index);
             }
         }
         for (used, to) in uses {
-            if let Some(&place) = places.get(&(used.role, used.flag, &used.scope)) {
+            if let Some(&index) = indexes.get(&(used.role, used.flag, &used.scope)) {
                 let text = printable(&describe(used, &documents)).into_owned();
-                flags[place].users.push(User { text, access: used.access.to_vec(), to });
+                flags[index].users.push(FlagUser { text, access: used.access.to_vec(), to });
             }
         }
     }

@@ -8,17 +8,17 @@ use rayon::prelude::*;
 use crate::{
     formats::collision::Terrain,
     render::map::{
-        floor::{Floor, Mesh, Side},
-        geometry::{FARTHEST, Line},
+        floor::{Floor, HalfEdge, PatchMesh},
+        geometry::{FARTHEST, Polyline},
         relief::Region,
-        stage::{Stage, StageFile},
+        stage::MapStage,
     },
 };
 
 /// Into how many parts a unit of x, y and z is divided.
 pub(super) const PARTS: [f64; 3] = [10.0, 100.0, 10.0];
 
-/// Seven bits to a byte, the lowest first. The top bit says that more follow.
+/// LEB128 numbers: seven bits to a byte, the lowest first. The top bit says that more follow.
 #[derive(Default)]
 struct Stream(Vec<u8>);
 
@@ -37,12 +37,12 @@ impl Stream {
     }
 
     fn step<const N: usize>(&mut self, from: [i64; N], to: [i64; N]) {
-        (0..N).for_each(|axis| self.number(unsigned(to[axis] - from[axis])));
+        (0..N).for_each(|axis| self.number(zigzag(to[axis] - from[axis])));
     }
 }
 
 /// 0, -1, 1, -2 and so on as 0, 1, 2, 3.
-fn unsigned(number: i64) -> u64 {
+fn zigzag(number: i64) -> u64 {
     (number << 1 ^ number >> 63).cast_unsigned()
 }
 
@@ -50,7 +50,7 @@ fn unsigned(number: i64) -> u64 {
 /// from 1, plus 1 if it now runs the other way.
 pub(super) fn outlines(regions: &[Region]) -> Vec<u8> {
     let (mut stream, mut known, mut at) = (Stream::default(), HashMap::default(), [0; 2]);
-    let mut line = |stream: &mut Stream, line: &Line| {
+    let mut line = |stream: &mut Stream, line: &Polyline| {
         let next = (known.len() as u64 + 1, line.is_reversed);
         let (number, was_reversed) = *known.entry(Arc::as_ptr(&line.shared)).or_insert(next);
         if number != next.0 {
@@ -71,7 +71,7 @@ pub(super) fn outlines(regions: &[Region]) -> Vec<u8> {
 
 /// The triangles that the game would let an actor stand on, from which the page finds the height of
 /// the floor. Each mesh starts with its room from 1 or else 0, whether it is a void, and its size.
-pub(super) fn meshes(stage: &Stage) -> Vec<u8> {
+pub(super) fn meshes(stage: &MapStage) -> Vec<u8> {
     let pack = |(floor, room): (&Floor, Option<u8>)| {
         let mut stream = Stream::default();
         for patch in floor.patches.iter().filter(|patch| patch.is_solid) {
@@ -79,56 +79,57 @@ pub(super) fn meshes(stage: &Stage) -> Vec<u8> {
             stream.number(room.map_or(0, |room| u64::from(room) + 1));
             stream.number((patch.terrain == Terrain::Void).into());
             stream.number(patch.triangles.len() as u64);
-            walk(&Mesh::of(floor, patch), &mut stream);
+            walk(&PatchMesh::of(floor, patch), &mut stream);
         }
         stream.0
     };
-    stage.files.par_iter().filter_map(StageFile::floor).map(pack).collect::<Vec<_>>().concat()
+    stage.floors().into_par_iter().map(pack).collect::<Vec<_>>().concat()
 }
 
-/// Goes from triangle to triangle, so that each needs only its third corner and two bits: whether
-/// the walk goes on over its second side and its third. Where it cannot, two corners start it anew.
-fn walk(mesh: &Mesh, stream: &mut Stream) {
-    let mut corners = Corners { numbers: vec![0; mesh.vertices.len()], positions: vec![[0; 3]] };
-    let (mut is_met, mut sides) = (vec![false; mesh.triangles.len()], Vec::new());
+/// A depth-first walk over the triangles, so that each needs only its third corner and two bits:
+/// whether the walk goes on over its second side and its third. Two corners start each new walk.
+fn walk(mesh: &PatchMesh, stream: &mut Stream) {
+    let mut encoder =
+        VertexEncoder { numbers: vec![0; mesh.vertices.len()], positions: vec![[0; 3]] };
+    let (mut is_seen, mut sides) = (vec![false; mesh.triangles.len()], Vec::new());
     let mut edge = [0; 2];
     for triangle in 0..mesh.triangles.len() {
-        if std::mem::replace(&mut is_met[triangle], true) {
+        if std::mem::replace(&mut is_seen[triangle], true) {
             continue;
         }
-        let start = Side::of(triangle, 0);
+        let start = HalfEdge::of(triangle, 0);
         for vertex in mesh.ends(start) {
-            edge = [corners.write(mesh, vertex, edge, 0, stream), edge[0]];
+            edge = [encoder.write(mesh, vertex, edge, 0, stream), edge[0]];
         }
         sides.push(start);
         while let Some(side) = sides.pop() {
             let mut ways = 0;
             for (bit, way) in [(1, side.next()), (2, side.next().next())] {
                 if let Some(twin) = mesh.twin(way)
-                    && !std::mem::replace(&mut is_met[twin.triangle()], true)
+                    && !std::mem::replace(&mut is_seen[twin.triangle()], true)
                 {
                     ways |= bit;
                     sides.push(twin);
                 }
             }
-            edge = mesh.ends(side).map(|vertex| corners.numbers[vertex]);
-            corners.write(mesh, mesh.ends(side.next())[1], edge, ways, stream);
+            edge = mesh.ends(side).map(|vertex| encoder.numbers[vertex]);
+            encoder.write(mesh, mesh.ends(side.next())[1], edge, ways, stream);
         }
     }
 }
 
 /// The vertices that have been written, numbered from 1. Number 0 is the origin.
-struct Corners {
+struct VertexEncoder {
     numbers: Vec<u32>,
     positions: Vec<[i64; 3]>,
 }
 
-impl Corners {
+impl VertexEncoder {
     /// Above the two bits of `ways`: 0 for a new vertex, whose step from the edge's start follows;
     /// or else, from 1, how far its number is from that of an end of the edge, and which end.
     fn write(
         &mut self,
-        mesh: &Mesh,
+        mesh: &PatchMesh,
         vertex: usize,
         edge: [u32; 2],
         ways: u64,
@@ -147,7 +148,7 @@ impl Corners {
             *number = self.positions.len() as u32;
             self.positions.push(position);
         } else {
-            let [start, end] = edge.map(|end| 2 * unsigned(i64::from(*number) - i64::from(end)));
+            let [start, end] = edge.map(|end| 2 * zigzag(i64::from(*number) - i64::from(end)));
             stream.number((start.min(end + 1) + 1) << 2 | ways);
         }
         *number

@@ -1,11 +1,13 @@
 //! The page: a script, and what it draws. A stage's data is only parsed when it is shown.
 
+mod command;
 mod details;
 mod flags;
 mod floors;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use foldhash::HashMap;
+use foldhash::{HashMap, fast::RandomState};
+use indexmap::IndexSet;
 use maud::{PreEscaped, html};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -14,18 +16,13 @@ use serde_json::json;
 use super::{
     Map,
     drawing::Drawing,
-    floor::Floor,
     style::{CHANGES, HATCHES, KINDS, POINTER, RAMPS, TILE},
 };
 use crate::{
     Game,
     analysis::{
-        check::{
-            Finding, {self},
-        },
-        references::{
-            EntryId, Resolver, {self},
-        },
+        check::{self, Finding},
+        references::{EntryId, Resolver, StageLayout},
     },
     diagnostic::{Error, Severity, printable},
     project::Location,
@@ -49,11 +46,11 @@ const POLICY: &str =
 /// So many stages are written at a time, so that a large page is not held twice.
 const STAGES_AT_ONCE: usize = 16;
 
-/// The place of a stage on the page, and of a mark in that stage.
+/// The index of a stage on the page, and of a mark in that stage.
 type Address = (usize, usize);
 
 /// Every stage of the page, and how to find an entry's mark.
-struct Atlas<'a> {
+struct PageContext<'a> {
     map: &'a Map<'a>,
     drawings: Vec<Drawing<'a>>,
     resolvers: Vec<Resolver<'a>>,
@@ -65,79 +62,68 @@ struct Atlas<'a> {
 
 /// What is known about a stage's marks from outside the stage.
 #[derive(Default)]
-struct Notes<'a> {
+struct Annotations<'a> {
     /// By mark; those of no mark are under `None`.
     findings: HashMap<Option<usize>, Vec<&'a Finding>>,
-    /// By mark, places among the page's flags.
+    /// By mark, indexes into the page's flags.
     flags: HashMap<usize, Vec<usize>>,
 }
 
 /// The page, and what could not be read for its findings and flags.
 pub(super) fn page(map: &Map) -> Result<(String, Vec<Error>), Error> {
-    let options =
-        check::Options { selection: map.options.selection.clone(), ..check::Options::default() };
-    let mut notes: Vec<Notes> = map.stages.iter().map(|_| Notes::default()).collect();
-    let surveyed =
-        || Atlas::of(map).and_then(|it| Ok((json_of(&flags::gather(&it, &mut notes)?), it)));
-    let (atlas, report) = rayon::join(surveyed, || check::run(&map.project, &options));
-    let ((flags, atlas), report) = (atlas?, report?);
+    let selection = map.options.selection.clone();
+    let options = check::Options { selection, ..check::Options::default() };
+    let mut notes: Vec<Annotations> = map.stages.iter().map(|_| Annotations::default()).collect();
+    let surveyed = || -> Result<_, Error> {
+        let context = PageContext::of(map)?;
+        Ok((json_of(&flags::gather(&context, &mut notes)?), context))
+    };
+    let (context, report) = rayon::join(surveyed, || check::run(&map.project, &options));
+    let ((flags, context), report) = (context?, report?);
     for finding in &report.findings {
-        let Some(&(stage, file)) = atlas.files.get(&finding.location) else { continue };
-        let spot = finding.chunk_place.zip(finding.index).map(|(chunk, index)| EntryId {
-            file,
-            chunk,
-            index,
-        });
-        let mark = spot.and_then(|spot| atlas.address(stage, spot)).map(|address| address.1);
+        let Some(&(stage, file)) = context.files.get(&finding.location) else { continue };
+        let mark_at =
+            |(chunk, index)| context.drawings[stage].mark_index(EntryId { file, chunk, index });
+        let mark = finding.chunk_place.zip(finding.index).and_then(mark_at);
         if mark.is_some() || map.stages[stage].files[file].is_selected {
             notes[stage].findings.entry(mark).or_default().push(finding);
         }
     }
 
     let write = |&stage: &usize| {
-        let regions = atlas.drawings[stage].regions();
-        let (content, fields) = details::stage(&atlas, stage, &regions, &notes[stage]);
+        let regions = context.drawings[stage].regions();
+        let (content, fields) = details::stage(&context, stage, &regions, &notes[stage]);
         let (outlines, meshes) = (floors::outlines(&regions), floors::meshes(&map.stages[stage]));
-        (content, [("outlines", outlines), ("meshes", meshes)], fields)
+        (stage, content, [("outlines", outlines), ("meshes", meshes)], fields)
     };
-    let (mut page, mut numbered) = (start(map), Vec::new());
-    page.reserve(atlas.drawings.iter().map(likely_size).sum());
+    let (mut page, mut summaries) = (start(map), Vec::new());
+    page.reserve(context.drawings.iter().map(likely_size).sum());
+    // Stages share one list of the fields' names and meanings.
+    let mut fields = IndexSet::<_, RandomState>::default();
     for batch in Vec::from_iter(0..notes.len()).chunks(STAGES_AT_ONCE) {
-        for (content, streams, fields) in batch.par_iter().map(write).collect::<Vec<_>>() {
-            let stage = numbered.len();
-            add_data(&mut page, &format!("stage-{stage}"), &content);
+        for (index, content, streams, own) in batch.par_iter().map(write).collect::<Vec<_>>() {
+            add_data(&mut page, &format!("stage-{index}"), &content);
             for (name, bytes) in streams {
-                page += &format!("<script type=\"text/plain\" id=\"{name}-{stage}\">");
+                page += &format!("<script type=\"text/plain\" id=\"{name}-{index}\">");
                 STANDARD.encode_string(bytes, &mut page);
                 page += "</script>\n";
             }
-            numbered.push(fields);
+            let (stage, findings) = (&map.stages[index], notes[index].findings.values().flatten());
+            let own = own.iter().map(|field| fields.insert_full([field.name(), field.doc()]).0);
+            summaries.push(json!({
+                "name": stage.name,
+                "title": stage.retail().map(|retail| &retail.title),
+                "game": stage.schema.about().title,
+                "errors": findings.filter(|finding| finding.severity == Severity::Error).count(),
+                "fields": Vec::from_iter(own),
+            }));
         }
     }
 
-    // Stages share one list of the fields' names and meanings.
-    let (mut fields, mut places) = (Vec::new(), HashMap::default());
-    let mut stages = Vec::new();
-    for ((stage, notes), own_fields) in map.stages.iter().zip(&notes).zip(&numbered) {
-        let place = |field: &&'static crate::model::schema::Field| {
-            *places.entry((field.name(), field.doc())).or_insert_with(|| {
-                fields.push([field.name(), field.doc()]);
-                fields.len() - 1
-            })
-        };
-        let findings = notes.findings.values().flatten();
-        stages.push(json!({
-            "name": stage.name,
-            "title": stage.retail().map(|retail| &retail.title),
-            "game": stage.schema.about().title,
-            "errors": findings.filter(|finding| finding.severity == Severity::Error).count(),
-            "fields": own_fields.iter().map(place).collect::<Vec<_>>(),
-        }));
-    }
     let index = json!({
         "kinds": KINDS, "hatches": HATCHES, "changes": CHANGES, "ramps": RAMPS, "tile": TILE,
-        "parts": floors::PARTS, "pointer": POINTER,
-        "isCompared": map.project.baseline().is_some(), "stages": stages, "fields": fields,
+        "parts": floors::PARTS, "pointer": POINTER, "isCompared": map.project.baseline().is_some(),
+        "stages": summaries, "fields": Vec::from_iter(fields),
     });
 
     add_data(&mut page, "index", &json_of(&index));
@@ -159,20 +145,13 @@ fn start(map: &Map) -> String {
         title { (name) " · dzx map" }
         style { (PreEscaped(include_str!("page.css"))) }
     };
-    [
-        "<!DOCTYPE html><!-- Drawn by dzx map -->",
-        "\n<html lang=\"en\">",
-        &head.0,
-        "\n",
-        include_str!("body.html"),
-    ]
-    .concat()
+    let (head, body) = (head.0, include_str!("body.html"));
+    format!("<!DOCTYPE html><!-- Drawn by dzx map -->\n<html lang=\"en\">{head}\n{body}")
 }
 
 /// More than most stages take, since a page that outgrows its memory is copied.
 fn likely_size(drawing: &Drawing) -> usize {
-    let floors = drawing.stage.files.iter().filter_map(|file| file.floor.as_ref());
-    4096 + 400 * drawing.marks.len() + 16 * floors.map(Floor::len).sum::<usize>()
+    4096 + 400 * drawing.marks.len() + 16 * drawing.stage.triangle_count()
 }
 
 fn json_of(value: &impl Serialize) -> String {
@@ -186,35 +165,21 @@ fn add_data(page: &mut String, id: &str, json: &str) {
     page.extend(["<script type=\"application/json\" id=\"", id, "\">", json, "</script>\n"]);
 }
 
-impl<'a> Atlas<'a> {
+impl<'a> PageContext<'a> {
     fn of(map: &'a Map<'a>) -> Result<Self, Error> {
-        let drawings: Vec<_> =
-            map.stages.par_iter().map(|stage| Drawing::of(stage, &map.options)).collect();
-        let resolver =
-            |stage: &'a super::stage::Stage| {
-                let files = stage.files.iter();
-                Resolver::new(files.map(|it| references::StageLayout {
-                    layout: &it.document.layout,
-                    room: it.room(),
-                }))
-            };
-        let files = map.stages.iter().enumerate().flat_map(|(place, stage)| {
-            stage
-                .files
-                .iter()
-                .enumerate()
-                .map(move |(file, it)| (&it.document.location, (place, file)))
-        });
-        let named = map.stages.iter().enumerate().rev().map(|(place, stage)| {
-            ((stage.schema.game(), stage.copy, stage.name.to_ascii_lowercase()), place)
-        });
-        Ok(Self {
-            map,
-            resolvers: map.stages.iter().map(resolver).collect::<Result<_, _>>()?,
-            named: named.collect(),
-            files: files.collect(),
-            drawings,
-        })
+        let drawings = map.stages.par_iter().map(|it| Drawing::of(it, &map.options)).collect();
+        let (mut named, mut files) = (HashMap::default(), HashMap::default());
+        let mut resolvers = Vec::new();
+        for (index, stage) in map.stages.iter().enumerate() {
+            let layouts =
+                stage.files.iter().map(|it| StageLayout { layout: it.layout(), room: it.room() });
+            resolvers.push(Resolver::new(layouts)?);
+            let name = stage.name.to_ascii_lowercase();
+            named.entry((stage.schema.game(), stage.copy, name)).or_insert(index);
+            let locations = stage.files.iter().map(|file| &file.document.location);
+            files.extend(locations.zip((0..).map(|file| (index, file))));
+        }
+        Ok(Self { map, drawings, resolvers, named, files })
     }
 
     /// The stage that an exit of the stage `from` means by this name.
@@ -226,7 +191,7 @@ impl<'a> Atlas<'a> {
         self.named.get(&(own.schema.game(), own.copy, name.to_ascii_lowercase())).copied()
     }
 
-    fn address(&self, stage: usize, spot: EntryId) -> Option<Address> {
-        Some((stage, self.drawings[stage].place_of(spot)?))
+    fn address(&self, stage: usize, id: EntryId) -> Option<Address> {
+        Some((stage, self.drawings[stage].mark_index(id)?))
     }
 }

@@ -8,8 +8,8 @@ use crate::render::map::geometry::{Bounds, Point, round_step};
 pub(super) const LEFT: f32 = 60.0;
 pub(super) const TOP: f32 = 72.0;
 /// The greatest width and height, and the least, in pixels.
-const MOST: Point = [1120.0, 960.0];
-const LEAST: Point = [720.0, 300.0];
+const MAX_SIZE: Point = [1120.0, 960.0];
+const MIN_SIZE: Point = [720.0, 300.0];
 /// Space for marks and labels at the edge.
 const MARGIN: f32 = 28.0;
 
@@ -25,9 +25,9 @@ pub(super) struct Frame {
 impl Frame {
     pub fn around(bounds: Bounds) -> Self {
         let extent = bounds.size().map(|size| size.max(1.0));
-        let fits = [0, 1].map(|axis| (MOST[axis] - 2.0 * MARGIN) / extent[axis]);
+        let fits = [0, 1].map(|axis| (MAX_SIZE[axis] - 2.0 * MARGIN) / extent[axis]);
         let scale = fits[0].min(fits[1]);
-        let size = [0, 1].map(|i| (extent[i] * scale + 2.0 * MARGIN).max(LEAST[i]).round());
+        let size = [0, 1].map(|i| (extent[i] * scale + 2.0 * MARGIN).max(MIN_SIZE[i]).round());
         let world = bounds.grown([0, 1].map(|axis| (size[axis] / scale - extent[axis]) / 2.0));
         Self { world, scale, size }
     }
@@ -37,9 +37,9 @@ impl Frame {
         Bounds([LEFT, TOP], [LEFT + self.size[0], TOP + self.size[1]])
     }
 
-    /// The pixel of a place, or the nearest on the edge.
-    pub fn pixel(&self, place: Point) -> Point {
-        let along = |i: usize| ((place[i] - self.world.0[i]) * self.scale).clamp(0.0, self.size[i]);
+    /// The pixel of a point, or the nearest on the edge.
+    pub fn pixel(&self, point: Point) -> Point {
+        let along = |i: usize| ((point[i] - self.world.0[i]) * self.scale).clamp(0.0, self.size[i]);
         [tenths(LEFT + along(0)), tenths(TOP + along(1))]
     }
 

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::render::map::{
     drawing::Drawing,
+    heights::Storey,
     marks::Mark,
     relief::Region,
     style::{CHANGES, HATCHES, KINDS},
@@ -17,7 +18,7 @@ use crate::render::map::{
 const ROW: f32 = 24.0;
 
 /// A sample that starts at the origin, its width, and the words after it.
-struct Item(Markup, f32, String);
+struct LegendItem(Markup, f32, String);
 
 /// The legend, from the height `top` down, and the height at which it ends.
 pub(super) fn legend(
@@ -28,7 +29,7 @@ pub(super) fn legend(
     top: f32,
 ) -> (Markup, f32) {
     let counted = |title: &str, sample, count| {
-        (count > 0).then(|| Item(sample, 16.0, format!("{title} ({count})")))
+        (count > 0).then(|| LegendItem(sample, 16.0, format!("{title} ({count})")))
     };
     let kinds = KINDS.iter().filter_map(|style| {
         let sample = html! { use href={ "#" (format_args!("{:?}", style.kind)) } x="8" {} };
@@ -44,21 +45,18 @@ pub(super) fn legend(
             rect class=(format_args!("{:?}", hatch.paint)) y="-8" width="16" height="16" {}
             path d=(hatch.strokes) transform="translate(0 -8)" fill="none" stroke=(hatch.ink) {}
         };
-        Item(sample, 16.0, hatch.title.to_owned())
+        LegendItem(sample, 16.0, hatch.title.to_owned())
     });
     let length = tenths(frame.step() * frame.scale);
     let bar = html! { path.line d={ "M0-5v8h" (length) "v-8" } {} };
-    let floor = [Item(bar, length, format!("{} units", frame.step()))].into_iter();
-    let rows: [Vec<_>; 3] = [
-        kinds.collect(),
-        changes.collect(),
-        floor.chain(heights(drawing, regions)).chain(hatches).collect(),
-    ];
+    let scale = [LegendItem(bar, length, format!("{} units", frame.step()))];
+    let floor = scale.into_iter().chain(heights(drawing, regions)).chain(hatches);
+    let rows: [Vec<_>; 3] = [kinds.collect(), changes.collect(), floor.collect()];
 
     let (mut placed, mut y) = (Vec::new(), top);
     for row in rows {
         let mut x = f32::MAX;
-        for Item(sample, size, words) in row {
+        for LegendItem(sample, size, words) in row {
             let span = size + 6.0 + width(&words);
             if x + span > frame.size[0] {
                 (x, y) = (0.0, y + ROW);
@@ -75,19 +73,19 @@ pub(super) fn legend(
 }
 
 /// The shades, with the heights or the floors that they stand for.
-fn heights(drawing: &Drawing, regions: &[Region]) -> Vec<Item> {
-    let swatch = |shade: usize, place: usize| {
-        html! { rect class={ "h" (shade) } x=(12 * place) y="-6" width="12" height="12" {} }
+fn heights(drawing: &Drawing, regions: &[Region]) -> Vec<LegendItem> {
+    let swatch = |shade: usize, column: usize| {
+        html! { rect class={ "h" (shade) } x=(12 * column) y="-6" width="12" height="12" {} }
     };
     let Some(bands) = drawing.bands else {
-        let floor = |storey: &crate::render::map::heights::Storey| {
+        let floor = |storey: &Storey| {
             let region = regions.iter().find(|region| region.tier == Some(storey.first))?;
-            Some(Item(swatch(region.shade, 0), 12.0, storey.name.clone()))
+            Some(LegendItem(swatch(region.shade, 0), 12.0, storey.name.clone()))
         };
         return drawing.tiers.storeys.iter().filter_map(floor).collect();
     };
     let bottoms = [bands.bottom].into_iter().chain(bands.cuts()).enumerate();
     let ramp =
-        html! { @for (place, bottom) in bottoms { (swatch(bands.shade_at(bottom), place)) } };
-    vec![Item(ramp, 12.0 * bands.count as f32, bands.to_string())]
+        html! { @for (column, bottom) in bottoms { (swatch(bands.shade_at(bottom), column)) } };
+    vec![LegendItem(ramp, 12.0 * bands.count as f32, bands.to_string())]
 }

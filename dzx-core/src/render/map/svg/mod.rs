@@ -6,6 +6,7 @@ mod legend;
 
 use std::fmt::Write;
 
+use itertools::Itertools;
 use maud::{Markup, PreEscaped, html};
 
 use super::{
@@ -14,16 +15,17 @@ use super::{
     geometry::{Point, flat},
     marks::Mark,
     relief::Region,
-    style::{CHANGES, Change, HATCHES, KINDS, Kind, POINTER, Paint, RAMPS, TILE},
+    stage::MapStage,
+    style::{CHANGES, HATCHES, Hatch, KINDS, MarkChange, MarkKind, POINTER, Paint, RAMPS, TILE},
 };
 use crate::{Value, diagnostic::printable};
 use frame::{Frame, LEFT, TOP};
-use labels::Wanted;
 
 /// With more areas than this, their fills would hide the floor.
-const MOST_FILLED_AREAS: usize = 25;
+const MAX_FILLED_AREAS: usize = 25;
 
-pub(super) fn picture(drawing: &Drawing, options: &Options, is_compared: bool) -> String {
+pub(super) fn picture(stage: &MapStage, options: &Options, is_compared: bool) -> String {
+    let drawing = &Drawing::of(stage, options);
     let regions = drawing.regions();
     let frame = Frame::around(drawing.bounds(&regions));
     let mut marks: Vec<_> = drawing.marks.iter().filter(|mark| mark.pos.is_some()).collect();
@@ -31,7 +33,7 @@ pub(super) fn picture(drawing: &Drawing, options: &Options, is_compared: bool) -
     let canvas = Canvas { frame: &frame, marks: &marks, is_compared };
     let [width, height] = frame.size;
     let (legend, bottom) = legend::legend(drawing, &regions, &marks, &frame, TOP + height + 4.0);
-    let (heading, right) = (heading(drawing), LEFT + width + 20.0);
+    let (heading, right) = (heading(stage), LEFT + width + 20.0);
     let PreEscaped(text) = html! {
         (PreEscaped("<!-- Drawn by dzx map -->")) "\n"
         svg xmlns="http://www.w3.org/2000/svg" width=(right) height=(bottom) viewBox={ "0 0 " (right) " " (bottom) } {
@@ -61,10 +63,9 @@ pub(super) fn picture(drawing: &Drawing, options: &Options, is_compared: bool) -
     ["\u{FFFE}", "\u{FFFF}"].into_iter().fold(text, replace)
 }
 
-fn heading(drawing: &Drawing) -> String {
-    let stage = drawing.stage;
+fn heading(stage: &MapStage) -> String {
     let (mut name, mut title) = (stage.name.clone(), stage.retail().map(|it| &*it.title));
-    if let [room] = Vec::from_iter(stage.rooms())[..] {
+    if let Ok(room) = stage.rooms().into_iter().exactly_one() {
         _ = write!(name, ", room {room}");
         title = stage.room_title(room).or(title);
     }
@@ -83,8 +84,8 @@ fn caption(drawing: &Drawing, options: &Options, canvas: &Canvas) -> String {
         Some(Layer::Number(layer)) => Some(format!("layer {layer}")),
     });
     parts.extend(options.query.map(|query| format!("where {query}")));
-    let places = canvas.marks.iter().filter_map(|mark| mark.pos);
-    let outside = places.filter(|&pos| !canvas.frame.world.holds(flat(pos))).count();
+    let positions = canvas.marks.iter().filter_map(|mark| mark.pos);
+    let outside = positions.filter(|&pos| !canvas.frame.world.contains(flat(pos))).count();
     parts.extend((outside > 0).then(|| format!("{outside} far outside, drawn on the edge")));
     printable(&parts.join(" · ")).into_owned()
 }
@@ -95,19 +96,13 @@ fn style_sheet() -> String {
         for (shade, colour) in RAMPS[theme].iter().enumerate() {
             _ = write!(rules, ".h{shade}{{fill:{colour};stroke:{colour}}}");
         }
-        for hatch in &HATCHES {
-            _ = write!(
-                rules,
-                ".{:?}{{fill:{};fill-opacity:{}}}",
-                hatch.paint, hatch.fill[theme], hatch.opacity
-            );
+        for Hatch { paint, fill, opacity, .. } in &HATCHES {
+            _ = write!(rules, ".{paint:?}{{fill:{};fill-opacity:{opacity}}}", fill[theme]);
         }
         rules
     });
-    format!(
-        "\n{}{light}\n@media (prefers-color-scheme: dark){{{dark}}}\n",
-        include_str!("picture.css")
-    )
+    let common = include_str!("picture.css");
+    format!("\n{common}{light}\n@media (prefers-color-scheme: dark){{{dark}}}\n")
 }
 
 fn definitions(frame: &Frame) -> Markup {
@@ -148,7 +143,7 @@ fn floor(regions: &[Region]) -> Markup {
     }
 }
 
-/// The marks that have a place, the most important first.
+/// The marks that have a position, the most important first.
 struct Canvas<'a> {
     frame: &'a Frame,
     marks: &'a [&'a Mark<'a>],
@@ -161,7 +156,7 @@ impl Canvas<'_> {
         match self.marks.len() {
             _ if mark.change.is_some() || mark.badge > Some(99) => 1.0,
             0..=150 => 1.0,
-            _ if mark.kind <= Kind::Exit => 0.85,
+            _ if mark.kind <= MarkKind::Exit => 0.85,
             151..=600 => 0.8,
             _ => 0.55,
         }
@@ -175,11 +170,11 @@ impl Canvas<'_> {
     fn shapes(&self) -> Markup {
         let pixel = 1.0 / self.frame.scale;
         let shaped = self.marks.iter().rev().filter_map(|mark| Some((mark, mark.shape.as_ref()?)));
-        let is_crowded = shaped.clone().count() > MOST_FILLED_AREAS;
+        let is_crowded = shaped.clone().count() > MAX_FILLED_AREAS;
         html! {
             @for (mark, shape) in shaped {
                 @let colour = mark.kind.style().colour;
-                @let is_area = mark.kind != Kind::Path;
+                @let is_area = mark.kind != MarkKind::Path;
                 g stroke=(colour) stroke-opacity=[is_crowded.then_some(0.45)] {
                     title { (title(mark)) }
                     path d=(shape.0) fill=(if is_area && !is_crowded { colour } else { "none" }) fill-opacity="0.14"
@@ -197,19 +192,19 @@ impl Canvas<'_> {
     fn mark(&self, mark: &Mark) -> Markup {
         let ([x, y], size) = (self.pixel(mark), self.size(mark));
         let turn = mark.heading.filter(|&it| it != 0.0).map(|it| format!("rotate({})", -it));
-        let is_faint = self.is_compared && mark.change.is_none_or(|it| it == Change::Removed);
+        let is_faint = self.is_compared && mark.change.is_none_or(|it| it == MarkChange::Removed);
         html! {
             g {
                 title { (title(mark)) }
                 @if let Some([old_x, old_y]) = mark.was.map(|was| self.frame.pixel(flat(was))) {
-                    g fill="none" stroke=(CHANGES[Change::Moved as usize].colour) stroke-width="2" {
+                    g fill="none" stroke=(CHANGES[MarkChange::Moved as usize].colour) stroke-width="2" {
                         path d={ "M" (old_x) " " (old_y) "L" (x) " " (y) } stroke-dasharray="4 3" {}
                         circle cx=(old_x) cy=(old_y) r="4" {}
                     }
                 }
                 g.same[is_faint] transform={ "translate(" (x) " " (y) ")" @if size != 1.0 { " scale(" (size) ")" } } {
-                    @if mark.heading.is_some() { use href=(if mark.kind == Kind::Spawn { "#long-pointer" } else { "#pointer" }) transform=[&turn] {} }
-                    use href=(format_args!("#{:?}", mark.kind)) transform=[turn.as_ref().filter(|_| mark.kind == Kind::Door)] {}
+                    @if mark.heading.is_some() { use href=(if mark.kind == MarkKind::Spawn { "#long-pointer" } else { "#pointer" }) transform=[&turn] {} }
+                    use href=(format_args!("#{:?}", mark.kind)) transform=[turn.as_ref().filter(|_| mark.kind == MarkKind::Door)] {}
                     @if let Some(id) = mark.badge {
                         text.badge y="3.5" textLength=[(id > 99).then_some(14)] lengthAdjust=[(id > 99).then_some("spacingAndGlyphs")] { (id) }
                     }
@@ -226,23 +221,21 @@ impl Canvas<'_> {
         let radius = |mark: &Mark| if mark.change.is_some() { 15.0 } else { 8.0 * self.size(mark) };
         let is_wanted = |mark: &&&Mark| {
             mark.change.is_some()
-                || mark.badge.is_none() && (mark.kind < Kind::Plant || self.marks.len() <= 150)
+                || mark.badge.is_none() && (mark.kind < MarkKind::Plant || self.marks.len() <= 150)
         };
-        let wanted = self.marks.iter().filter(is_wanted).map(|mark| Wanted {
-            text: mark.label.as_ref().unwrap_or(&mark.name),
-            mark: self.pixel(mark),
-            radius: radius(mark) + 3.0,
+        let wanted = self.marks.iter().filter(is_wanted).map(|mark| {
+            (mark.label.as_deref().unwrap_or(&mark.name), (self.pixel(mark), radius(mark) + 3.0))
         });
         let obstacles = self.marks.iter().map(|mark| (self.pixel(mark), radius(mark)));
         html! {
-            @for label in labels::place(wanted, obstacles, self.frame.pixels()) {
-                text.label.middle x=(label.at[0]) y=(label.at[1]) { (printable(label.text)) } "\n"
+            @for (text, [x, y]) in labels::place(wanted, obstacles, self.frame.pixels()) {
+                text.label.middle x=(x) y=(y) { (printable(text)) } "\n"
             }
         }
     }
 }
 
-fn sign(change: Change, at: Point) -> Markup {
+fn sign(change: MarkChange, at: Point) -> Markup {
     let style = &CHANGES[change as usize];
     html! {
         g transform={ "translate(" (tenths(at[0])) " " (tenths(at[1])) ")" } {
@@ -254,19 +247,14 @@ fn sign(change: Change, at: Point) -> Markup {
 
 /// What a viewer shows when the pointer rests on a mark.
 fn title(mark: &Mark) -> String {
-    let mut text = mark.name.to_string();
-    let words = [
-        Some(mark.title).filter(|_| mark.entry.record().actor_field().is_some()),
-        mark.label.as_deref().filter(|&label| label != mark.title),
-    ];
-    for words in words.into_iter().flatten() {
-        _ = write!(text, " · {words}");
-    }
-    _ = write!(text, " · {} at {}", mark.address(), Value::from(mark.pos.unwrap_or_default()));
-    if let Some((change, words)) = mark.change.zip(mark.difference.as_ref()) {
-        _ = write!(text, " · {change:?}: {}", words.replace('\n', " "));
-    }
-    printable(&text).into_owned()
+    let (chunk, pos) = (mark.chunk.name(), Value::from(mark.pos.unwrap_or_default()));
+    let address = format!("{} {} at {pos}", chunk.trim_end(), mark.id.index);
+    let change = mark.change.zip(mark.difference.as_ref());
+    let change = change.map(|(change, words)| format!("{change:?}: {}", words.replace('\n', " ")));
+    let title = Some(mark.title).filter(|_| mark.entry.record().actor_field().is_some());
+    let label = mark.label.as_deref().filter(|&label| label != mark.title);
+    let parts = [Some(&*mark.name), title, label, Some(&address), change.as_deref()];
+    printable(&parts.iter().flatten().join(" · ")).into_owned()
 }
 
 fn tenths(pixels: f32) -> f32 {

@@ -43,15 +43,12 @@ fn is_name(text: &str) -> bool {
 /// else is quoted for POSIX shells and fish, in a way that PowerShell does not run either.
 fn quoted(word: &str) -> Option<String> {
     let is_plain = |letter: char| letter.is_alphanumeric() || "/._-:".contains(letter);
+    let is_plain_with = |more: &str| word.chars().all(|it| is_plain(it) || more.contains(it));
     if word.chars().any(char::is_control) {
         return None;
-    } else if word.chars().all(is_plain)
-        || word
-            .strip_prefix("--")
-            .is_some_and(|option| option.chars().all(|letter| is_plain(letter) || letter == '='))
-    {
+    } else if is_plain_with(if word.starts_with("--") { "=" } else { "" }) {
         return Some(word.to_owned());
-    } else if word.chars().all(|letter| is_plain(letter) || " =,+'()[]&;#~".contains(letter)) {
+    } else if is_plain_with(" =,+'()[]&;#~") {
         return Some(format!("\"{word}\""));
     }
     let inside = word.chars().map(|letter| match letter {
