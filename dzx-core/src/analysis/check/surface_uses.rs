@@ -18,7 +18,7 @@ impl SurfaceUse {
         let uses = collision.uses().into_iter().map(|it| Self {
             role: it.role.into(),
             field: it.field.into(),
-            number: it.number.into(),
+            number: it.number,
             room: it.room,
             position: it.position,
         });
