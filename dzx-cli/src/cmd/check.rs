@@ -1,16 +1,12 @@
-//! `dzx check`, and the errors that an edit causes.
+//! `dzx check`
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    path::PathBuf,
-};
+use std::{collections::HashSet, path::PathBuf};
 
 use anyhow::ensure;
 use dzx_core::{
     Schemas,
     check::{self, Finding, Report},
     diagnostic::Severity,
-    project::Location,
     words::counted,
 };
 
@@ -78,12 +74,12 @@ impl Check {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         let format = if self.json { Format::Json } else { self.format };
         console.set_json(format == Format::Json);
-        let levels = check::Levels::new(schemas, &self.allow, &self.deny)?;
         let source = self.reading.open_whole(&self.source, schemas, console)?;
         let options = check::Options {
             baseline: None,
             selection: self.reading.selection(),
-            levels,
+            allow: self.allow.clone(),
+            deny: self.deny.clone(),
             leftovers: self.leftovers,
             ocarina: self.ocarina.options(schemas)?,
         };
@@ -103,19 +99,11 @@ impl Check {
     }
 
     fn summarise(&self, report: &Report, console: &mut Console) {
-        let mut unchecked: BTreeMap<_, Vec<&Location>> = BTreeMap::new();
-        report
-            .unchecked
-            .iter()
-            .for_each(|it| unchecked.entry(&it.what).or_default().push(&it.location));
-        for (what, locations) in &unchecked {
-            match locations[..] {
-                [only] => console.note(format_args!("not checked in {only}: {what}")),
-                _ => console.note(format_args!(
-                    "not checked in {}: {what}",
-                    counted(locations.len(), "layout")
-                )),
-            }
+        for (what, locations) in &report.unchecked {
+            let only = locations.first().filter(|_| locations.len() == 1);
+            let place =
+                only.map_or_else(|| counted(locations.len(), "layout"), ToString::to_string);
+            console.note(format_args!("not checked in {place}: {what}"));
         }
         if report.leftovers > 0 {
             console.note(format_args!(
@@ -128,7 +116,7 @@ impl Check {
             console.answer_no();
         }
         let new = if self.reading.baseline().is_some() { "new " } else { "" };
-        let caveat = match (console.has_failed(), unchecked.is_empty()) {
+        let caveat = match (console.has_failed(), report.unchecked.is_empty()) {
             (true, _) => "; not everything could be read",
             (_, false) => "; not everything could be checked",
             _ => "",
@@ -169,17 +157,8 @@ fn annotation(finding: &Finding) -> String {
     let (location, rule) = (&finding.location, &finding.rule);
     let file = property(location.outer_path().trim_start_matches("./"));
     let line = finding.line.map(|line| format!(",line={line}")).unwrap_or_default();
-    let text = format!(
-        "{}: {}\nIn the game: {}\nCure: {}",
-        finding.place(),
-        finding.message,
-        rule.effect,
-        rule.cure
-    );
-    format!(
-        "::{} file={file}{line},title={}::{}",
-        finding.level(),
-        property(&rule.code),
-        data(&text)
-    )
+    let (place, message, effect, cure) =
+        (finding.place(), &finding.message, &rule.effect, &rule.cure);
+    let text = data(&format!("{place}: {message}\nIn the game: {effect}\nCure: {cure}"));
+    format!("::{} file={file}{line},title={}::{text}", finding.level(), property(&rule.code))
 }

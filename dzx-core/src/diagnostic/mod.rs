@@ -10,11 +10,11 @@ use std::{fmt, ops::Range};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 pub use error::{Cause, Error};
 pub use remedy::Remedy;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// How much a diagnostic or a finding matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
+#[serde(rename_all(serialize = "lowercase"))]
 pub enum Severity {
     /// Probably not what was meant.
     Warning,

@@ -44,7 +44,7 @@ pub use save::{Change, Destination};
 pub use scan::Found;
 pub(crate) use select::Storage;
 pub use select::{Filter, Room, Selection};
-pub(crate) use stages::{StageGroup, stages};
+pub(crate) use stages::stages;
 
 use crate::{
     Game, Schemas,

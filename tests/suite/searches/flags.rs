@@ -2,7 +2,7 @@
 
 use dzx_core::{
     Game, Kind, Layout, Schemas, binary,
-    flags::{Rules, Survey},
+    flags::{Report, Rules, Survey},
     query::Place,
     schema::Target,
 };
@@ -156,8 +156,8 @@ fn every_role_of_flags_has_its_ranges() {
         let schema = Schemas::builtin().game(game);
         let rules = Rules::load(schema).unwrap();
         for role in schema.roles().iter().filter(|role| matches!(role.target, Target::Flag)) {
-            rules.kind(&role.name).unwrap();
-            let survey = dzx_core::flags::Survey::new(&rules, []);
+            let survey = Survey::new(&rules, []);
+            Report::new(&survey, &role.name, |_| true, None).unwrap();
             let free = survey.free(&role.name, &survey.home(Default::default()));
             let is_sorted = free.is_sorted_by(|a, b| a.flags.end <= b.flags.start);
             assert!(is_sorted, "{game} {}", role.name);

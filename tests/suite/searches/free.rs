@@ -1,10 +1,6 @@
 //! Which flags are free. Calling a used one free breaks saves.
 
-use dzx_core::{
-    Project,
-    flags::{Inventory, NoneFree},
-    query::Place,
-};
+use dzx_core::{Project, flags::Inventory, query::Place};
 
 use super::{HERE, button, game, put_room, transcript};
 use crate::{
@@ -124,26 +120,27 @@ fn a_modder_can_reserve_flags() {
 }
 
 /// The first free switch of the sea, by the library.
-fn first_free(inventory: &Inventory, assume_complete: bool, count: i64) -> Result<i64, NoneFree> {
+fn first_free(inventory: &Inventory, assume_complete: bool, count: i64) -> Result<i64, String> {
     let rules = inventory.rules().unwrap();
     let survey = inventory.survey(&rules);
     let survey = if assume_complete { survey.assume_complete() } else { survey };
     let sea = survey.home(Place::new(&inventory.documents[0].layout, Some("sea"), Some(44)));
-    survey.first_free("switch", &sea, count, |_, _| true).map(|found| found.0)
+    let found = survey.first_free("switch", &sea, count, |_, _| true);
+    found.map(|found| found.0).map_err(|why| why.to_string())
 }
 
 #[test]
 fn the_first_free_run_is_saved_and_is_not_switch_0() {
     let inventory = Inventory::load(&Project::open(game().path("game")).unwrap());
     let firsts = [1, 2, 36, 37].map(|count| first_free(&inventory, true, count));
-    assert_eq!(firsts, [Ok(2), Ok(4), Ok(4), Err(NoneFree::AllTaken)]);
+    assert_eq!(firsts, [Ok(2), Ok(4), Ok(4), Err("none is known to be free".into())]);
 }
 
 #[test]
 fn the_library_calls_no_flag_free_that_an_unseen_file_may_use() {
     let scratch = game();
     let load = || Inventory::load(&Project::open(scratch.path("game")).unwrap());
-    assert!(matches!(first_free(&load(), false, 1), Err(NoneFree::NotGiven(_))));
+    assert!(first_free(&load(), false, 1).unwrap_err().ends_with(" was not given"));
     scratch.write("game/sea/Room9.arc", b"RARC, cut short");
-    assert!(matches!(first_free(&load(), true, 1), Err(NoneFree::Unread(_))));
+    assert!(first_free(&load(), true, 1).unwrap_err().ends_with("Room9.arc could not be read"));
 }

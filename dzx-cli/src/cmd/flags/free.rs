@@ -50,7 +50,7 @@ impl Answer<'_> {
                         console.json(&FreeReport {
                             stage: Some(&*home.stage).filter(|it| room.is_some() && !it.is_empty()),
                             room,
-                            kind: self.kind.name(),
+                            kind: self.report.kind(),
                             stage_id: home.slot,
                             flag,
                             scope: scope.sort(),
@@ -70,7 +70,7 @@ impl Answer<'_> {
     fn free_row(&self, only: Option<i64>, runs: &[Free]) -> [String; 4] {
         let ends = |free: &Free| only.map_or((free.flags.start, free.flags.end - 1), |it| (it, it));
         let spell = |(first, last)| {
-            let [from, to] = [first, last].map(|flag| self.kind.spell(flag));
+            let [from, to] = [first, last].map(|flag| self.report.spell(flag));
             if first == last { from } else { format!("{from}-{to}") }
         };
         [

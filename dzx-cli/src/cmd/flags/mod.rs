@@ -7,7 +7,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use dzx_core::{
     Schemas,
-    flags::{FlagKind, Inventory, Report, Survey},
+    flags::{Inventory, Report, Survey},
     project::Document,
 };
 
@@ -76,7 +76,6 @@ pub struct Flags {
 struct Answer<'a> {
     survey: &'a Survey<'a>,
     report: Report<'a>,
-    kind: &'a FlagKind,
     documents: &'a [Arc<Document>],
 }
 
@@ -101,19 +100,14 @@ impl Flags {
         } else if self.skip_test_stages {
             inventory.skip_test_stages();
         }
-        let kind = rules.kind(&self.kind)?;
         let (survey, documents) = (&inventory.survey(&rules), &inventory.documents);
         let selected = |layout: usize| filter.matches(&documents[layout].location);
         let flag = self.flag.map(i64::from);
-        let report = Report::new(survey, kind, selected, self.slot).only(flag);
-        let answer = Answer { survey, report, kind, documents };
+        let report = Report::new(survey, &self.kind, selected, self.slot)?.only(flag);
+        let answer = Answer { survey, report, documents };
         if self.free {
-            return answer.print_free(
-                flag,
-                self.run.unwrap_or(1).into(),
-                self.slot.is_some(),
-                console,
-            );
+            let least = self.run.unwrap_or(1).into();
+            return answer.print_free(flag, least, self.slot.is_some(), console);
         }
         answer.print_uses(self.guesses, console);
         Ok(())

@@ -60,7 +60,7 @@ impl<'a> Answer<'a> {
             index: user.map(|user| user.index),
             name: user.and_then(|user| user.name.as_ref()),
             field: user.and_then(|user| Some(user.field?.name())),
-            kind: self.kind.name(),
+            kind: self.report.kind(),
             stage_id: found.slot,
             flag: found.flag,
             scope: found.scope.sort(),
@@ -77,7 +77,7 @@ impl<'a> Answer<'a> {
         for in_scope in uses.chunk_by(|a, b| a.scope == b.scope) {
             let scope = in_scope[0].scope.to_string();
             for of_flag in in_scope.chunk_by(|a, b| a.flag == b.flag) {
-                let flag = self.kind.spell(of_flag[0].flag);
+                let flag = self.report.spell(of_flag[0].flag);
                 for found in of_flag {
                     let user = found.user.as_deref();
                     access.clear();

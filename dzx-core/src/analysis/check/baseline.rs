@@ -1,18 +1,19 @@
 //! The files of a game before and after a mod, and the findings that only the mod has.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{cell::LazyCell, collections::HashMap, sync::Arc};
 
 use rayon::prelude::*;
 
-use super::{Finding, Unchecked, file::File};
+use super::{Finding, file::File};
 use crate::{
     analysis::matching::{EntryPos, Pairs},
     project::{Document, Location, Project, Version},
 };
 
-pub(super) struct Files(pub Vec<Version<File>>);
+/// Each file, with what the baseline has in its place.
+pub(super) struct Versions(pub Vec<Version<File>>);
 
-impl Files {
+impl Versions {
     pub fn new(project: &Project, versions: &[Version]) -> Self {
         let prepare = |version: &Version| {
             let old = |old: &Arc<Document>| {
@@ -51,15 +52,13 @@ impl Files {
     }
 
     /// What the baseline cannot tell about the mod's files.
-    pub fn doubts(&self) -> impl Iterator<Item = Unchecked> {
+    pub fn unchecked(&self) -> impl Iterator<Item = (&File, &'static str)> {
         const STRAY: &str = "a layout against the baseline: its path does not tell its stage, so it was checked alone";
         const LOOSE: &str = "whether findings about an archive's other members are new: the baseline has only the layout";
         let is_loose = |file: &File| file.siblings.archive.is_none();
         self.0.iter().filter_map(move |version| match version {
-            Version::Added(new) if new.is_stray => Some(Unchecked::new(new, STRAY)),
-            Version::Replaced { old, new } if is_loose(old) && !is_loose(new) => {
-                Some(Unchecked::new(new, LOOSE))
-            }
+            Version::Added(new) if new.is_stray => Some((new, STRAY)),
+            Version::Replaced { old, new } if is_loose(old) && !is_loose(new) => Some((new, LOOSE)),
             _ => None,
         })
     }
@@ -67,39 +66,29 @@ impl Files {
     /// Drops each finding that has a counterpart among `old`: the same fault in the same entry,
     /// wherever that entry has moved.
     pub fn keep_new(&self, findings: &mut Vec<Finding>, old: &[Finding]) {
-        let key = |it: &Finding, location: &Location, spot: Option<EntryPos>| {
-            let chunk = spot.is_none().then_some((it.chunk, it.layer));
-            (
-                it.rule.code.clone(),
-                it.severity,
-                location.clone(),
-                chunk,
-                spot,
-                it.field,
-                it.detail.clone(),
-            )
+        let key = |it: &Finding, location: &Location, entry: Option<EntryPos>| {
+            let place = (location.clone(), entry.ok_or((it.chunk, it.layer)), it.field);
+            (it.rule.code.clone(), it.severity, place, it.detail.clone())
         };
-        let spot = |it: &Finding| Some(EntryPos { chunk: it.chunk_place?, index: it.index? });
+        let entry = |it: &Finding| Some(EntryPos { chunk: it.chunk_place?, index: it.index? });
         let mut known: HashMap<_, usize> = HashMap::new();
-        old.iter().for_each(|it| *known.entry(key(it, &it.location, spot(it))).or_default() += 1);
+        old.iter().for_each(|it| *known.entry(key(it, &it.location, entry(it))).or_default() += 1);
 
-        let partners = self.0.iter().filter_map(|version| match version {
-            Version::Replaced { old, new } => Some((&new.location, (new, old))),
-            _ => None,
-        });
-        let (partners, mut pairs): (HashMap<_, _>, HashMap<_, _>) =
-            (partners.collect(), HashMap::new());
+        let mut replaced = HashMap::new();
+        for version in &self.0 {
+            if let Version::Replaced { old, new } = version {
+                let pairs = LazyCell::new(|| Pairs::between(&old.layout, &new.layout));
+                replaced.insert(&new.location, (&old.location, pairs));
+            }
+        }
         findings.retain(|finding| {
-            let former = match (partners.get(&finding.location), spot(finding)) {
-                (None, spot) => key(finding, &finding.location, spot),
-                (Some((_, old)), None) => key(finding, &old.location, None),
-                (Some((new, old)), Some(spot)) => {
-                    let pairs = pairs
-                        .entry(&new.location)
-                        .or_insert_with(|| Pairs::between(&old.layout, &new.layout));
-                    let Some(spot) = pairs.old_of(spot) else { return true };
-                    key(finding, &old.location, Some(spot))
-                }
+            let former = match (replaced.get(&finding.location), entry(finding)) {
+                (None, entry) => key(finding, &finding.location, entry),
+                (Some((old, _)), None) => key(finding, old, None),
+                (Some((old, pairs)), Some(entry)) => match pairs.old_of(entry) {
+                    Some(entry) => key(finding, old, Some(entry)),
+                    None => return true,
+                },
             };
             known.get_mut(&former).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
         });

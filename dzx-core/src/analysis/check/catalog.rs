@@ -10,25 +10,15 @@ use crate::{
 };
 
 /// The lowest and the highest number.
-pub(super) type Span = (i64, i64);
+pub(super) type Bounds = (i64, i64);
 
 #[derive(Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(super) enum Check {
     /// A file has one of the chunks, with so many entries, if it has an entry that is `given`.
-    Requires {
-        kind: Kind,
-        chunks: Vec<String>,
-        least: usize,
-        #[serde(default)]
-        given: Option<Select>,
-    },
+    Requires { kind: Kind, chunks: Vec<String>, least: usize, given: Option<Select> },
     /// Nothing is selected, if the file has an entry that is `given`.
-    Forbids {
-        of: Select,
-        #[serde(default)]
-        given: Option<Select>,
-    },
+    Forbids { of: Select, given: Option<Select> },
     /// So many entries can be loaded at once.
     Capacity {
         of: Select,
@@ -37,48 +27,24 @@ pub(super) enum Check {
         whole_stage: bool,
     },
     /// The chunk, if it is there, has one entry, if the file has an entry that is `given`.
-    Single {
-        chunk: String,
-        #[serde(default)]
-        given: Option<Select>,
-    },
-    /// A field, or the length of a list, is within one of the spans or is "none".
-    Range {
-        of: Select,
-        field: String,
-        allowed: Vec<Span>,
-        #[serde(default)]
-        given: Option<Select>,
-    },
-    /// No field with the role, nor a flag of its run, is within the span.
+    Single { chunk: String, given: Option<Select> },
+    /// A field, or the length of a list, is within one of the ranges or is "none".
+    Range { of: Select, field: String, allowed: Vec<Bounds>, given: Option<Select> },
+    /// No field with the role, nor a flag of its run, is within the range.
     Avoids {
         role: String,
-        values: Span,
+        values: Bounds,
         #[serde(default)]
         of: Select,
     },
     /// A text field is one of the names.
-    Named {
-        of: Select,
-        field: String,
-        names: Vec<String>,
-    },
-    /// A text field has so many bytes.
-    Length {
-        of: Select,
-        field: String,
-        most: usize,
-    },
+    Named { of: Select, field: String, names: Vec<String> },
+    /// A text field has at most so many bytes.
+    Length { of: Select, field: String, most: usize },
     /// No two entries that load together agree in all the fields.
-    Unique {
-        of: Select,
-        fields: Vec<String>,
-    },
+    Unique { of: Select, fields: Vec<String> },
     /// A field never falls from one entry to the next.
-    Ascending {
-        of: Select,
-        field: String,
-    },
+    Ascending { of: Select, field: String },
     /// Each index or id with one of the roles names an entry.
     Resolves {
         roles: Vec<String>,
@@ -94,50 +60,36 @@ pub(super) enum Check {
         of: Select,
     },
     /// An entry needs another that loads with it.
-    Accompanied {
-        of: Select,
-        by: Select,
-    },
+    Accompanied { of: Select, by: Select },
     /// An entry needs a file in the stage's archive.
-    NeedsMember {
-        of: Select,
-        name: String,
-    },
+    NeedsMember { of: Select, name: String },
 
     /// What can be wrong with a file's headers.
     Header(HeaderFault),
+    /// The game has each actor.
     KnownActors,
     /// An actor is scaled, or not, as in the retail game.
     UsualChunks,
     /// An actor has no settings that the schemas give as a fault.
     Settings,
     /// An actor is in a list of names that is loaded with it.
-    Listed {
-        chunk: String,
-    },
+    Listed { chunk: String },
 
     /// What can be wrong with where an exit leads.
     Exits(ExitFault),
     /// The stage's spawn points hide no id of a room's.
     HiddenSpawns,
     /// A room's spawn points name that room.
-    OwnRoom {
-        of: Select,
-    },
+    OwnRoom { of: Select },
     /// No spawn point lies in the area of a warp.
-    OffWarps {
-        of: Select,
-    },
+    OffWarps { of: Select },
     /// The layer that a field picks, in an exit's destination or else its own stage, has a chunk or
     /// is named by one of these fields of the stage file.
-    LayersExist {
-        of: Select,
-        field: String,
-        or_named_by: Vec<String>,
-    },
+    LayersExist { of: Select, field: String, or_named_by: Vec<String> },
     /// Every exit of a room is named by something.
     UsedExits,
 
+    /// A stage with rooms has a stage file.
     StageFile,
     /// The rooms that entries name exist. `optional_layout` says that a room needs only an archive.
     RoomsExist {
@@ -146,27 +98,15 @@ pub(super) enum Check {
         optional_layout: bool,
     },
     /// The stage has an entry at the number of each room.
-    PerRoom {
-        chunk: String,
-    },
+    PerRoom { chunk: String },
     /// Rooms that `lists` loads together have a memory block each.
-    OwnBlocks {
-        lists: String,
-    },
+    OwnBlocks { lists: String },
     /// A room's archive fits its block and so many bytes more.
-    FitsBlock {
-        spare: usize,
-    },
+    FitsBlock { spare: usize },
     /// No room has grown by so many bytes more than the baseline's, unless its block has grown.
-    Growth {
-        bytes: usize,
-    },
+    Growth { bytes: usize },
     /// Rooms that `lists` loads together, and their stage, ask for different things.
-    LoadedOnce {
-        lists: String,
-        chunks: Vec<String>,
-        field: String,
-    },
+    LoadedOnce { lists: String, chunks: Vec<String>, field: String },
 
     /// No two actors set one flag. With `if_saved`, sharing one that is not saved is harmless.
     OwnFlags {
@@ -175,30 +115,18 @@ pub(super) enum Check {
         if_saved: bool,
     },
     /// A mod does not set a saved flag that is also set in another place.
-    NewSetters {
-        role: String,
-    },
+    NewSetters { role: String },
     /// A flag that belongs to a room is used only where there is one.
-    FlagsHaveRooms {
-        roles: Vec<String>,
-    },
+    FlagsHaveRooms { roles: Vec<String> },
     /// A room's flag is not set only in other rooms.
-    FlagsMeet {
-        role: String,
-    },
+    FlagsMeet { role: String },
 
     /// What can be wrong with the points of paths.
     Points(PointFault),
     /// What can be wrong with the path that an entry follows.
-    Follows {
-        of: Select,
-        fault: PathFault,
-    },
+    Follows { of: Select, fault: PathFault },
     /// A text field names a script of the stage's event list.
-    Scripted {
-        of: Select,
-        field: String,
-    },
+    Scripted { of: Select, field: String },
 
     /// The collision can be read.
     CollisionReads,
@@ -209,17 +137,19 @@ pub(super) enum Check {
         lacking: Lacking,
     },
     /// The list of rooms that a floor picks holds the floor's own room.
-    SurfacesStayLoaded {
-        lists: String,
-    },
+    SurfacesStayLoaded { lists: String },
     /// An entry has a floor under it, in a room that `lists` loads with its own.
-    Grounded {
-        of: Select,
-        lists: String,
-    },
+    Grounded { of: Select, lists: String },
 
     /// A check that follows Ocarina of Time through each layer and age.
     Ocarina(SceneCheck),
+}
+
+impl Check {
+    /// Whether it looks at all the files of a stage together, and so runs once for the stage.
+    pub fn covers_stage(&self) -> bool {
+        matches!(self, Self::Capacity { .. } | Self::FlagsMeet { .. } | Self::StageFile)
+    }
 }
 
 /// A kind of [`Resource`]. Ocarina of Time's objects are checked with its Object Space.
@@ -295,63 +225,37 @@ pub(super) enum PathFault {
 #[serde(deny_unknown_fields)]
 pub(super) enum SceneCheck {
     /// A file runs each of these commands, with an entry.
-    Needs {
-        kind: Kind,
-        chunks: Vec<String>,
-    },
+    Needs { kind: Kind, chunks: Vec<String> },
     /// One command runs before another, which reads it.
-    Precedes {
-        first: String,
-        then: String,
-    },
+    Precedes { first: String, then: String },
     /// A field with the role, in one of the chunks `from`, is below the length of a scene's list.
-    Indexes {
-        role: String,
-        from: Vec<String>,
-        into: String,
-    },
+    Indexes { role: String, from: Vec<String>, into: String },
     /// No command that takes a list, of those with a code `below` this, is kept raw.
-    ListsRead {
-        code: Setting,
-        below: i64,
-    },
+    ListsRead { code: Setting, below: i64 },
     /// No list runs into other data.
     ListsApart,
     /// The list of layers has so many slots.
-    LayerSlots {
-        least: usize,
-    },
+    LayerSlots { least: usize },
     /// So many actors start at once, with Link.
-    Actors {
-        most: usize,
-    },
+    Actors { most: usize },
     /// The collision at this address uses only exits that the scene's list has.
-    SurfaceExits {
-        collision: Setting,
-        into: String,
-    },
+    SurfaceExits { collision: Setting, into: String },
     /// The scene lists the true size of each room.
     RoomSizes,
     /// An exit leads to a spawn: by an entrance `below` this, or by `direct` fields for the two.
-    Entrances {
-        exits: String,
-        spawns: String,
-        below: i64,
-        direct: (String, String),
-    },
+    Entrances { exits: String, spawns: String, below: i64, direct: (String, String) },
 
     /// The pause screen fits in Object Space.
     PauseScreen,
     /// A room's objects fit, at the ages that usually meet them or at the others.
-    ObjectBytes {
-        usual_age: bool,
-    },
+    ObjectBytes { usual_age: bool },
+    /// A room's objects fit in the slots of Object Space.
     ObjectSlots,
     /// An object that Link holds up has so many bytes.
-    HeldObjects {
-        most: u32,
-    },
+    HeldObjects { most: u32 },
+    /// The ROM has each object.
     ObjectsExist,
+    /// The ROM has each actor.
     ActorsExist,
     /// Each actor's object is loaded.
     ObjectsLoaded,

@@ -1,62 +1,80 @@
-//! The files of a project, gathered into stages.
+//! The files of a project, grouped into stages.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
-    sync::{Arc, Mutex},
+    collections::{BTreeMap, HashMap, HashSet, btree_map::Entry},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use super::{
-    Options,
-    extent::Extent,
     file::File,
     rule::{Rule, rules},
 };
 use crate::{
     Game, Kind,
     analysis::{
-        flags,
-        references::{
-            ReferenceRules, Resolver, {self},
-        },
+        flags, ocarina,
+        references::{ReferenceRules, Resolver, StageLayout},
     },
     diagnostic::Error,
     formats::collision,
-    project::{self, Project, StageGroup},
+    project::{self, Location, Project},
 };
+
+/// The tables of one game that the checks read.
+pub(super) struct GameRules {
+    pub rules: Vec<Arc<Rule>>,
+    pub flags: flags::Rules,
+    pub references: Arc<ReferenceRules>,
+}
+
+/// How much of a game a project holds, read or not. It decides what can be said to be missing.
+pub(super) struct Coverage {
+    /// What is not here is not in the game.
+    pub is_whole_game: bool,
+    /// The rooms that have a file or an archive, by stage in lower case.
+    pub rooms: HashMap<String, HashSet<u8>>,
+    /// Those of them that were not read.
+    pub unread: HashSet<(String, u8)>,
+    /// The paths of the files that could not be read, in lower case.
+    damaged: Vec<String>,
+}
 
 /// All that is being checked.
 pub(super) struct Context<'a> {
     pub project: &'a Project,
-    pub options: &'a Options<'a>,
-    pub rules: BTreeMap<Game, Vec<Arc<Rule>>>,
-    pub flags: BTreeMap<Game, Arc<flags::Rules>>,
-    pub reference_rules: BTreeMap<Game, Arc<ReferenceRules>>,
-    pub extent: &'a Extent,
+    pub coverage: &'a Coverage,
+    pub stages: Vec<StageFiles<'a>>,
     /// The game before the mod.
     pub original: Option<&'a Context<'a>>,
     /// The effects in each particle bank that has been looked for, if the project has it.
     pub particle_banks: Mutex<HashMap<i64, Option<HashSet<u16>>>>,
-    stages: Vec<Stage<'a>>,
-    by_name: HashMap<Key, usize>,
+    /// The indexes of the test stages that an exit leads to.
+    pub entered_test_stages: OnceLock<HashSet<usize>>,
+    /// The index of each stage, by its game, its copy of the game and its name in lower case.
+    by_name: HashMap<(Game, usize, String), usize>,
+    by_location: HashMap<&'a Location, (usize, &'a File)>,
 }
 
-/// A game, a copy of it, and a stage's name in lower case.
-type Key = (Game, usize, String);
-
 /// The files of one stage. A file whose stage cannot be told is a stage of its own.
-pub(super) struct Stage<'a> {
+pub(super) struct StageFiles<'a> {
+    /// Its index in [`Context::stages`].
+    pub index: usize,
     pub game: Game,
-    pub name: Option<&'a str>,
-    pub files: Vec<&'a File>,
     /// Which copy of the game it is in, where a project holds several.
     pub copy: usize,
-    main: Option<&'a File>,
-    rooms: BTreeMap<u8, &'a File>,
+    pub name: Option<&'a str>,
+    pub rules: &'a GameRules,
+    /// Never empty.
+    pub files: Vec<&'a File>,
+    pub stage_file: Option<&'a File>,
+    pub rooms: BTreeMap<u8, &'a File>,
+    /// It numbers files as `files` does.
+    pub resolver: Resolver<'a>,
 }
 
 /// What is known about a room.
 #[derive(Clone, Copy)]
-pub(super) enum Room<'a> {
+pub(super) enum RoomState<'a> {
     Loaded(&'a File),
     /// Its archive is there, with no layout in it.
     Bare,
@@ -66,142 +84,132 @@ pub(super) enum Room<'a> {
     Unknown,
 }
 
-impl<'a> Context<'a> {
-    pub fn new(
-        project: &'a Project,
-        options: &'a Options<'a>,
-        files: impl Iterator<Item = &'a File>,
-        extent: &'a Extent,
-    ) -> Result<Self, Error> {
-        let mut context = Self::without_rules(project, options, files.collect(), extent);
-        for game in context.stages.iter().map(|stage| stage.game).collect::<BTreeSet<_>>() {
-            let schemas = project.options().schemas;
-            context.reference_rules.insert(game, Arc::new(ReferenceRules::of(schemas.game(game))?));
-            crate::analysis::ocarina::tables::check_own(schemas.game(game))?;
-            context.rules.insert(game, rules(schemas, game)?);
-            collision::check_table(schemas.game(game))?;
-            context.flags.insert(game, Arc::new(flags::Rules::load(schemas.game(game))?));
+impl GameRules {
+    /// The tables of each game that has one of `files`.
+    pub fn load<'f>(
+        project: &Project,
+        files: impl Iterator<Item = &'f File>,
+    ) -> Result<BTreeMap<Game, Self>, Error> {
+        let (schemas, mut all) = (project.options().schemas, BTreeMap::new());
+        for game in files.map(|file| file.layout.game()) {
+            let Entry::Vacant(slot) = all.entry(game) else { continue };
+            let schema = schemas.game(game);
+            let references = Arc::new(ReferenceRules::of(schema)?);
+            ocarina::tables::check_own(schema)?;
+            let rules = rules(schemas, game)?;
+            collision::check_table(schema)?;
+            slot.insert(Self { rules, flags: flags::Rules::load(schema)?, references });
         }
-        Ok(context)
+        Ok(all)
     }
+}
 
-    /// The same rules, for other files.
-    pub fn with(&self, project: &'a Project, files: Vec<&'a File>, extent: &'a Extent) -> Self {
+impl Coverage {
+    pub fn of(project: &Project, errors: &[Error]) -> Self {
         Self {
-            rules: self.rules.clone(),
-            flags: self.flags.clone(),
-            reference_rules: self.reference_rules.clone(),
-            ..Self::without_rules(project, self.options, files, extent)
-        }
-    }
-
-    fn without_rules(
-        project: &'a Project,
-        options: &'a Options<'a>,
-        files: Vec<&'a File>,
-        extent: &'a Extent,
-    ) -> Self {
-        let groups = project::stages(files.iter().map(|it| (&it.location, it.layout.game())));
-        let stage = |group: &StageGroup| {
-            Stage::of(group.layouts.iter().map(|&it| files[it]).collect(), group.copy)
-        };
-        let stages: Vec<_> = groups.iter().filter_map(stage).collect();
-        let key = |(place, it): (usize, &Stage)| {
-            Some(((it.game, it.copy, it.name?.to_lowercase()), place))
-        };
-        let by_name = stages.iter().enumerate().filter_map(key).collect();
-        Self {
-            project,
-            options,
-            rules: BTreeMap::new(),
-            flags: BTreeMap::new(),
-            reference_rules: BTreeMap::new(),
-            extent,
-            original: None,
-            particle_banks: Mutex::default(),
-            stages,
-            by_name,
-        }
-    }
-
-    pub fn stages(&self) -> &[Stage<'a>] {
-        &self.stages
-    }
-
-    /// The stage of this name in the same copy of the game as `from`.
-    pub fn stage(&self, from: &Stage, name: &str) -> Option<&Stage<'a>> {
-        Some(&self.stages[*self.by_name.get(&(from.game, from.copy, name.to_lowercase()))?])
-    }
-
-    /// Whether a file that the stage lacks here is lacking in the game.
-    pub fn is_complete(&self, stage: &Stage) -> bool {
-        let Some(name) = stage.name.map(str::to_lowercase) else { return false };
-        self.extent.is_whole_game
-            && !stage.files.iter().any(|file| file.is_stray)
-            && !self.extent.damaged.iter().any(|path| path.contains(&name))
-    }
-
-    pub fn room(&self, stage: &Stage<'a>, number: i64) -> Room<'a> {
-        let number = u8::try_from(number).ok();
-        if let Some(file) = number.and_then(|number| stage.rooms.get(&number)) {
-            return Room::Loaded(file);
-        } else if !self.is_complete(stage) {
-            return Room::Unknown;
-        }
-        let place = stage.name.map(str::to_lowercase).zip(number);
-        let is_held = |(name, number): &(String, u8)| {
-            self.extent.rooms.get(name).is_some_and(|held| held.contains(number))
-        };
-        if place.as_ref().is_some_and(|place| self.extent.passed_over.contains(place)) {
-            Room::Unknown
-        } else if place.as_ref().is_some_and(is_held) {
-            Room::Bare
-        } else if stage.files.iter().any(|file| file.siblings.archive.is_some()) {
-            Room::Missing
-        } else {
-            Room::NoLayout
+            is_whole_game: project.is_whole_game(),
+            rooms: project.rooms(),
+            unread: HashSet::new(),
+            damaged: errors.iter().map(|error| error.file.to_lowercase()).collect(),
         }
     }
 }
 
-impl<'a> Stage<'a> {
-    fn of(files: Vec<&'a File>, copy: usize) -> Option<Self> {
-        let first = *files.first()?;
-        let main = files.iter().copied().find(|file| file.is(Kind::Stage));
-        let rooms = files.iter().rev().filter(|file| file.is(Kind::Room));
-        let rooms = rooms.filter_map(|&file| Some((file.location.room()?, file))).collect();
-        let (game, name) = (first.layout.game(), first.location.stage());
-        Some(Self { game, name, files, copy, main, rooms })
+impl<'a> Context<'a> {
+    /// The files of a game that is not in `rules` are left out.
+    pub fn new(
+        project: &'a Project,
+        coverage: &'a Coverage,
+        rules: &'a BTreeMap<Game, GameRules>,
+        files: impl Iterator<Item = &'a File>,
+    ) -> Self {
+        let files: Vec<_> = files.filter(|file| rules.contains_key(&file.layout.game())).collect();
+        let groups = project::stages(files.iter().map(|it| (&it.location, it.layout.game())));
+        let (mut stages, mut by_name, mut by_location) =
+            (Vec::new(), HashMap::new(), HashMap::new());
+        for (index, group) in groups.iter().enumerate() {
+            let files: Vec<_> = group.layouts.iter().map(|&it| files[it]).collect();
+            let (game, name) = (files[0].layout.game(), files[0].location.stage());
+            by_name.extend(name.map(|name| ((game, group.copy, name.to_lowercase()), index)));
+            by_location.extend(files.iter().map(|&file| (&file.location, (index, file))));
+            let rooms = files.iter().rev().filter(|file| file.is(Kind::Room));
+            let layouts =
+                files.iter().map(|it| StageLayout { layout: &it.layout, room: it.location.room() });
+            stages.push(StageFiles {
+                index,
+                game,
+                copy: group.copy,
+                name,
+                rules: &rules[&game],
+                stage_file: files.iter().copied().find(|file| file.is(Kind::Stage)),
+                rooms: rooms.filter_map(|&file| Some((file.location.room()?, file))).collect(),
+                resolver: Resolver::with(layouts.collect(), rules[&game].references.clone()),
+                files,
+            });
+        }
+        Self {
+            project,
+            coverage,
+            stages,
+            original: None,
+            particle_banks: Mutex::default(),
+            entered_test_stages: OnceLock::new(),
+            by_name,
+            by_location,
+        }
     }
 
-    /// The stage file.
-    pub fn main(&self) -> Option<&'a File> {
-        self.main
+    pub fn files(&self) -> impl Iterator<Item = &'a File> {
+        self.stages.iter().flat_map(|stage| &stage.files).copied()
     }
 
+    /// The file at `location`, with its stage.
+    pub fn file(&self, location: &Location) -> Option<(&StageFiles<'a>, &'a File)> {
+        let &(stage, file) = self.by_location.get(location)?;
+        Some((&self.stages[stage], file))
+    }
+
+    /// The stage of this name in the same copy of the game as `from`.
+    pub fn stage(&self, from: &StageFiles, name: &str) -> Option<&StageFiles<'a>> {
+        Some(&self.stages[*self.by_name.get(&(from.game, from.copy, name.to_lowercase()))?])
+    }
+
+    /// Whether a file that the stage lacks here is lacking in the game.
+    pub fn is_complete(&self, stage: &StageFiles) -> bool {
+        let Some(name) = stage.name.map(str::to_lowercase) else { return false };
+        self.coverage.is_whole_game
+            && !stage.files.iter().any(|file| file.is_stray)
+            && !self.coverage.damaged.iter().any(|path| path.contains(&name))
+    }
+
+    pub fn room(&self, stage: &StageFiles<'a>, number: i64) -> RoomState<'a> {
+        if let Some(file) = stage.room(number) {
+            return RoomState::Loaded(file);
+        } else if !self.is_complete(stage) {
+            return RoomState::Unknown;
+        }
+        if let Some((name, number)) = stage.name.map(str::to_lowercase).zip(number.try_into().ok())
+            && self.coverage.rooms.get(&name).is_some_and(|held| held.contains(&number))
+        {
+            let is_unread = self.coverage.unread.contains(&(name, number));
+            return if is_unread { RoomState::Unknown } else { RoomState::Bare };
+        }
+        let has_archives = stage.files.iter().any(|file| file.siblings.archive.is_some());
+        if has_archives { RoomState::Missing } else { RoomState::NoLayout }
+    }
+}
+
+impl<'a> StageFiles<'a> {
     /// The stage file as `file` sees it: itself, if it is one.
-    pub fn main_for(&self, file: &'a File) -> Option<&'a File> {
-        if file.is(Kind::Stage) { Some(file) } else { self.main }
+    pub fn stage_file_for(&self, file: &'a File) -> Option<&'a File> {
+        if file.is(Kind::Stage) { Some(file) } else { self.stage_file }
     }
 
-    /// It numbers files as [`Self::files`] does.
-    pub fn resolver(&self, context: &Context) -> Resolver<'a> {
-        let file = |file: &&'a File| references::StageLayout {
-            layout: &file.layout,
-            room: file.location.room(),
-        };
-        Resolver::with(
-            self.files.iter().map(file).collect(),
-            context.reference_rules.get(&self.game).cloned().unwrap_or_default(),
-        )
+    pub fn room(&self, number: i64) -> Option<&'a File> {
+        self.rooms.get(&number.try_into().ok()?).copied()
     }
 
-    pub fn place_of(&self, file: &File) -> Option<usize> {
+    pub fn index_of(&self, file: &File) -> Option<usize> {
         self.files.iter().position(|own| std::ptr::eq(*own, file))
-    }
-
-    /// The rooms' files, by number.
-    pub fn rooms(&self) -> &BTreeMap<u8, &'a File> {
-        &self.rooms
     }
 }

@@ -8,7 +8,11 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    Context, Finding, Options, baseline::Files, engine, extent::Extent, file::File,
+    Finding,
+    baseline::Versions,
+    context::{Context, Coverage, GameRules},
+    engine,
+    file::{File, Spot},
     finding::Reachability,
 };
 use crate::{
@@ -37,24 +41,23 @@ pub fn newly_caused(project: &Project, changes: &[Change]) -> Result<Vec<Finding
         [only] => both(only).into_iter().collect(),
         _ => changed.into_par_iter().filter_map(both).collect(),
     };
-    let wanted = bearing(&changed);
-    let is_wanted = |stage: &str, room| {
-        wanted.get(&stage.to_lowercase()).is_some_and(|it| it.all || it.rooms.contains(&room))
+    let needed = needed_files(&changed);
+    let is_needed = |stage: &str, room| {
+        needed.get(&stage.to_lowercase()).is_some_and(|it| it.all || it.rooms.contains(&room))
     };
-    let bears =
-        |info: &PathInfo| info.stage.as_ref().is_some_and(|stage| is_wanted(stage, info.room));
-    let mut around =
+    let bears = |info: &PathInfo| info.stage.as_ref().is_some_and(|it| is_needed(it, info.room));
+    let around =
         project.versions(Reading { siblings: true, files: Some(&bears), ..Reading::default() });
-    let mut extent = Extent::of(&project, &around.errors);
-    let rooms =
-        extent.rooms.iter().flat_map(|(stage, rooms)| rooms.iter().map(move |&room| (stage, room)));
-    let unread = rooms.filter(|(stage, room)| !is_wanted(stage, Some(*room)));
-    extent.passed_over = unread.map(|(stage, room)| (stage.clone(), room)).collect();
+    let mut coverage = Coverage::of(&project, &around.errors);
+    for (stage, rooms) in &coverage.rooms {
+        let unread = rooms.iter().filter(|&&room| !is_needed(stage, Some(room)));
+        coverage.unread.extend(unread.map(|&room| (stage.clone(), room)));
+    }
 
     let positions: HashMap<_, _> =
         changed.iter().enumerate().map(|(at, it)| (it.0.location.clone(), at)).collect();
     let mut others = Vec::new();
-    for version in around.versions.drain(..) {
+    for version in around.versions {
         let Some(document) = version.current() else { continue };
         match positions.get(&document.location).map(|&at| &mut changed[at]) {
             Some((old, new)) => {
@@ -64,7 +67,7 @@ pub fn newly_caused(project: &Project, changes: &[Change]) -> Result<Vec<Finding
         }
     }
     let changed = changed.into_iter().map(|(old, new)| Version::Replaced { old, new });
-    new_errors(&project, &Files(changed.chain(others).collect()), &extent)
+    new_errors(&project, &Versions(changed.chain(others).collect()), &coverage)
 }
 
 /// The errors of a project's texts that are packed to loose files, but for those that `previous`,
@@ -73,10 +76,10 @@ pub fn newly_caused(project: &Project, changes: &[Change]) -> Result<Vec<Finding
 /// # Errors
 /// A modder's own rules have mistakes.
 pub fn newly_packed(project: &Project, previous: Option<&Project>) -> Result<Vec<Finding>, Error> {
-    let (texts, extent) = (project.only(Storage::Text), Extent::of(project, &[]));
+    let (texts, coverage) = (project.only(Storage::Text), Coverage::of(project, &[]));
     let added = texts.load_only(Reading::default()).documents.into_iter().map(Version::Added);
     let mut findings =
-        new_errors(project, &Files::new(project, &added.collect::<Vec<_>>()), &extent)?;
+        new_errors(project, &Versions::new(project, &Vec::from_iter(added)), &coverage)?;
     let Some(previous) = previous.filter(|_| !findings.is_empty()) else {
         // With nothing to compare with, the game's own leftovers would pass for new.
         findings.retain(|it| it.reach == Reachability::Open);
@@ -86,25 +89,25 @@ pub fn newly_packed(project: &Project, previous: Option<&Project>) -> Result<Vec
     let mut compared =
         overlay::compare(&texts, &previous, Reading { pairs_lone: true, ..Reading::default() });
     compared.versions.retain(|it| matches!(it, Version::Added(_) | Version::Replaced { .. }));
-    new_errors(project, &Files::new(project, &compared.versions), &extent)
+    new_errors(project, &Versions::new(project, &compared.versions), &coverage)
 }
 
 /// The errors that the added and replacing files have, and did not have before.
-fn new_errors(project: &Project, files: &Files, extent: &Extent) -> Result<Vec<Finding>, Error> {
-    let options = Options::default();
-    let mut context = Context::new(project, &options, files.current(), extent)?;
-    context
-        .rules
-        .values_mut()
-        .for_each(|rules| rules.retain(|rule| rule.severity == Severity::Error));
-    let touched =
-        files.0.iter().filter(|it| !matches!(it, Version::Kept(_))).filter_map(Version::current);
-    let touched: HashSet<_> = touched.map(|file| &file.location).collect();
-    let mut findings = engine::run(&context).findings;
+fn new_errors(
+    project: &Project,
+    versions: &Versions,
+    coverage: &Coverage,
+) -> Result<Vec<Finding>, Error> {
+    let mut rules = GameRules::load(project, versions.current())?;
+    rules.values_mut().for_each(|game| game.rules.retain(|it| it.severity == Severity::Error));
+    let check = |context| engine::run(&context, &Default::default()).findings;
+    let touched = versions.0.iter().filter(|it| !matches!(it, Version::Kept(_)));
+    let touched: HashSet<_> = touched.filter_map(|it| Some(&it.current()?.location)).collect();
+    let mut findings = check(Context::new(project, coverage, &rules, versions.current()));
     findings.retain(|it| it.severity == Severity::Error && touched.contains(&it.location));
     if !findings.is_empty() {
-        let before = engine::run(&context.with(project, files.old().collect(), extent));
-        files.keep_new(&mut findings, &before.findings);
+        let before = check(Context::new(project, coverage, &rules, versions.old()));
+        versions.keep_new(&mut findings, &before);
     }
     Ok(findings)
 }
@@ -116,8 +119,8 @@ fn parse(
     bytes: &[u8],
     before: Option<&Layout>,
 ) -> Option<File> {
-    let (location, told) =
-        (change.location.clone(), change.location.read_options(project.options()));
+    let location = change.location.clone();
+    let told = location.read_options(project.options());
     let layout = if location.is_text() {
         text::read(location.path(), &text::decode(bytes), told.schemas).ok()?.layout
     } else {
@@ -125,50 +128,37 @@ fn parse(
         let kind = before.and_then(Layout::kind).or(told.kind);
         Layout::read(bytes, &ReadOptions { likely_game, kind, ..told }).ok()?
     };
-    let document = Document {
-        location,
-        layout,
-        original: bytes.to_vec(),
-        warnings: Default::default(),
-        siblings: None,
-    };
+    let (original, warnings) = (bytes.to_vec(), Default::default());
+    let document = Document { location, layout, original, warnings, siblings: None };
     Some(File::new(Arc::new(document), Arc::default()))
 }
 
 /// The files of one stage that are to be read. `None` is the stage file.
 #[derive(Default)]
-struct Wanted {
+struct NeededFiles {
     all: bool,
     rooms: HashSet<Option<u8>>,
 }
 
 /// The files that can decide a new error, by stage in lower case.
-fn bearing(changed: &[(File, File)]) -> HashMap<String, Wanted> {
-    let mut wanted: HashMap<_, Wanted> = HashMap::new();
+fn needed_files(changed: &[(File, File)]) -> HashMap<String, NeededFiles> {
+    let mut needed: HashMap<_, NeededFiles> = HashMap::new();
     for (old, new) in changed {
         if let Some(stage) = new.location.stage() {
-            let own = wanted.entry(stage.to_lowercase()).or_default();
+            let own = needed.entry(stage.to_lowercase()).or_default();
             own.all |= !new.is(Kind::Room);
             own.rooms.insert(None);
             // Its own archive is opened again only for the collision, which names exits by position.
-            if exit_count(new) < exit_count(old)
-                || exit_count(old).is_none() && exit_count(new).is_some()
-            {
+            let [before, after] = [old, new].map(|file| file.exit_table().map(Spot::count));
+            if after < before || before.is_none() && after.is_some() {
                 own.rooms.insert(new.location.room());
             }
         }
-        let mut known: HashSet<_> = old.exits().map(|exit| exit.entry).collect();
-        for exit in new.exits().filter(|exit| !known.remove(&exit.entry)) {
-            wanted
-                .entry(exit.stage.to_lowercase())
-                .or_default()
-                .rooms
-                .extend([None, exit.room.number.try_into().ok()]);
+        let mut known: HashSet<_> = old.exits().map(|(spot, _)| spot.entry()).collect();
+        for (_, exit) in new.exits().filter(|(spot, _)| !known.remove(&spot.entry())) {
+            let target = needed.entry(exit.stage.to_lowercase()).or_default();
+            target.rooms.extend([None, exit.room.number.try_into().ok()]);
         }
     }
-    wanted
-}
-
-fn exit_count(file: &File) -> Option<usize> {
-    file.exit_table().map(|(place, _)| file.headers[place].count)
+    needed
 }

@@ -1,16 +1,18 @@
-//! A layout with what the checks need to know about it.
+//! A layout with what the checks need to know about it, and the parts of it that they point at.
 
 use std::{
     collections::BTreeSet,
-    ops::{Deref, Range},
+    ops::Deref,
     sync::{Arc, OnceLock},
 };
 
-use super::surface_uses::SurfaceUse;
 use crate::{
-    Kind,
+    Kind, Layout,
     analysis::references::{ExitTarget, header_for},
-    formats::{collision::Collision, layout::binary},
+    formats::{
+        collision::{self, Collision},
+        layout::binary,
+    },
     model::{
         layout::{Chunk, Entry, Referral},
         schema::{ClassDef, Field, Framing, Role, Target},
@@ -21,33 +23,41 @@ use crate::{
 pub(super) struct File {
     pub document: Arc<Document>,
     pub siblings: Arc<Siblings>,
-    /// What its collision names, if that could be read.
-    surface_uses: Option<Vec<SurfaceUse>>,
     /// Its stage may be just the name of a folder, so nothing can be said to be missing from it.
     pub is_stray: bool,
     /// The layout of the baseline whose place it takes.
     pub replaces: Option<Location>,
     /// Its size in binary.
     pub size: usize,
-    /// By chunk.
-    pub headers: Vec<Header>,
-    /// Each actor's chunk, index and class.
-    pub actors: Vec<(usize, usize, &'static ClassDef)>,
+    /// One for each chunk.
+    pub headers: Vec<ChunkHeader>,
+    /// What its collision refers to, if that could be read.
+    surface_uses: Option<Vec<collision::Use>>,
+    actors: ByEntry<&'static ClassDef>,
+    referrals: Vec<(&'static Role, ByEntry<Referral>)>,
+    exits: OnceLock<ByEntry<Exit>>,
     spawn_ids: OnceLock<Option<BTreeSet<i64>>>,
-    /// Each exit's chunk and index, and where it leads.
-    destinations: OnceLock<Vec<(usize, usize, ExitTarget)>>,
-    referrals: Vec<(&'static Role, Vec<Referrer>)>,
 }
 
-/// A chunk's place, an entry's index, and a field of it that refers.
-type Referrer = (usize, usize, Referral);
+/// Something about each of some entries, after the index of its chunk and its own.
+type ByEntry<T> = Vec<(usize, usize, T)>;
 
-pub(super) struct Header {
+/// A chunk as the game sees it.
+pub(super) struct ChunkHeader {
     pub count: usize,
-    pub body: Range<usize>,
-    /// The game reads the chunk.
+    /// The offset of its body.
+    pub start: usize,
     pub is_read: bool,
+    /// The game reads another chunk with this magic instead.
     pub is_repeat: bool,
+}
+
+/// Where an exit leads.
+pub(super) struct Exit {
+    pub stage: String,
+    pub stage_field: &'static Field,
+    pub room: Referral,
+    pub spawn: Referral,
 }
 
 impl Deref for File {
@@ -61,51 +71,20 @@ impl Deref for File {
 impl File {
     pub fn new(document: Arc<Document>, siblings: Arc<Siblings>) -> Self {
         let layout = &document.layout;
-        let (size, places) = binary::write_mapped(layout)
-            .map_or_else(|_| Default::default(), |it| (it.bytes.len(), it.places));
-        // Of chunks that are alike, a table's first counts and a header's last.
-        let mut counting = foldhash::HashMap::default();
-        for (place, chunk) in layout.chunks().iter().enumerate() {
-            let key = (chunk.magic(), chunk.layer());
-            match layout.schema().about().framing {
-                Framing::Dzx => _ = counting.entry(key).or_insert(place),
-                Framing::Scene => _ = counting.insert(key, place),
-                Framing::Bzs => {}
-            }
-        }
-        let header = |(place, chunk): (usize, &Chunk)| {
-            let binary::ChunkRange { body, count, .. } =
-                places.get(place).cloned().unwrap_or_default();
-            let is_repeat =
-                counting.get(&(chunk.magic(), chunk.layer())).is_some_and(|&it| it != place);
-            let is_read = chunk.schema().is_some_and(|it| {
-                layout.kind().is_none_or(|kind| it.about.read_in.contains(&kind))
-            });
-            let entries = chunk.table().map(|table| table.len()).filter(|&len| len > 0);
-            Header {
-                count: entries.unwrap_or(count as usize),
-                body,
-                is_read: is_read && !is_repeat,
-                is_repeat,
-            }
-        };
-        let headers: Vec<_> = layout.chunks().iter().enumerate().map(header).collect();
-
+        let (size, headers) = size_and_headers(layout);
         let (mut actors, mut referrals) = (Vec::new(), Vec::<(&'static Role, Vec<_>)>::new());
-        for (place, chunk) in
-            layout.chunks().iter().enumerate().filter(|(place, _)| headers[*place].is_read)
-        {
+        for (at, chunk) in layout.chunks().iter().enumerate().filter(|it| headers[it.0].is_read) {
             for (index, entry) in chunk.entries().enumerate() {
                 // A map file's doors are only drawn.
                 if layout.kind() == Some(Kind::Map) && entry.record().places_actors() {
                     break;
                 }
-                actors.extend(entry.class().map(|class| (place, index, class)));
+                actors.extend(entry.class().map(|class| (at, index, class)));
                 each_referral(entry, &mut |referral| {
                     let role = referral.reference.role;
                     match referrals.iter_mut().find(|known| std::ptr::eq(known.0, role)) {
-                        Some((_, all)) => all.push((place, index, referral)),
-                        None => referrals.push((role, vec![(place, index, referral)])),
+                        Some((_, all)) => all.push((at, index, referral)),
+                        None => referrals.push((role, vec![(at, index, referral)])),
                     }
                 });
             }
@@ -119,9 +98,9 @@ impl File {
             size,
             headers,
             actors,
-            spawn_ids: OnceLock::new(),
-            destinations: OnceLock::new(),
             referrals,
+            exits: OnceLock::new(),
+            spawn_ids: OnceLock::new(),
         }
     }
 
@@ -130,19 +109,20 @@ impl File {
     }
 
     pub fn whole(&self) -> Spot<'_> {
-        Spot { file: self, place: None, index: None, field: None }
+        Spot { file: self, chunk_index: None, index: None, field: None }
     }
 
-    pub fn in_chunk(&self, place: usize) -> Spot<'_> {
-        Spot { place: Some(place), ..self.whole() }
-    }
-
-    pub fn at(&self, place: usize, index: usize) -> Spot<'_> {
-        Spot { index: Some(index), ..self.in_chunk(place) }
+    pub fn at_chunk(&self, chunk: usize) -> Spot<'_> {
+        Spot { chunk_index: Some(chunk), ..self.whole() }
     }
 
     pub fn is(&self, kind: Kind) -> bool {
         self.layout.kind() == Some(kind)
+    }
+
+    /// The number of its room, as fields hold it.
+    pub fn room(&self) -> Option<i64> {
+        self.location.room().map(i64::from)
     }
 
     /// What findings in other files call it.
@@ -155,32 +135,38 @@ impl File {
     }
 
     /// The chunks that the game reads.
-    pub fn chunks(&self) -> impl Iterator<Item = (usize, &Chunk)> {
-        self.layout.chunks().iter().enumerate().filter(|(place, _)| self.headers[*place].is_read)
+    pub fn chunks(&self) -> impl Iterator<Item = (Spot<'_>, &Chunk)> {
+        let read = self.layout.chunks().iter().enumerate().filter(|it| self.headers[it.0].is_read);
+        read.map(|(index, chunk)| (self.at_chunk(index), chunk))
     }
 
     /// The first of these families that the game reads from the file.
-    pub fn chunk(&self, magics: &[impl AsRef<str>]) -> Option<(usize, &Chunk)> {
-        magics
-            .iter()
-            .find_map(|magic| self.chunks().find(|(_, chunk)| chunk.base() == magic.as_ref()))
+    pub fn chunk(&self, magics: &[impl AsRef<str>]) -> Option<Spot<'_>> {
+        let find = |magic: &str| self.chunks().find(|(_, chunk)| chunk.base() == magic);
+        magics.iter().find_map(|magic| Some(find(magic.as_ref())?.0))
     }
 
-    /// The layer on which a chunk loads, or `None` if it always does.
-    pub fn layer_of(&self, chunk: &Chunk) -> Option<u8> {
-        chunk.layer().filter(|&layer| Some(layer) != self.layout.schema().about().lasting_layer)
+    /// The known actors whose class is `wanted`.
+    pub fn actors(
+        &self,
+        wanted: impl Fn(&ClassDef) -> bool,
+    ) -> impl Iterator<Item = (Spot<'_>, Entry<'_>)> {
+        let spots = self.spots(&self.actors).filter(move |(_, class)| wanted(class));
+        spots.filter_map(|(spot, _)| Some((spot, spot.entry()?)))
     }
 
     /// The fields that refer with this role. That of an item of a list is at the list's owner.
     pub fn referrals(&self, role: &str) -> impl Iterator<Item = (Spot<'_>, Referral)> {
-        let found = self
-            .referrals
-            .iter()
-            .find(|known| known.0.name == role)
-            .map_or(&[][..], |known| &known.1);
-        found.iter().map(|&(place, index, referral)| {
-            (self.at(place, index).field(referral.field), referral)
-        })
+        let found = self.referrals.iter().find(|known| known.0.name == role);
+        let spots = self.spots(found.map_or(&[], |known| &known.1));
+        spots.map(|(spot, &referral)| (spot.field(referral.field), referral))
+    }
+
+    fn spots<'a, T>(
+        &'a self,
+        all: &'a [(usize, usize, T)],
+    ) -> impl Iterator<Item = (Spot<'a>, &'a T)> {
+        all.iter().map(|(chunk, index, value)| (self.at_chunk(*chunk).at(*index), value))
     }
 
     /// The size of its expanded archive.
@@ -190,9 +176,9 @@ impl File {
 
     /// A field of the first entry of one of these chunks, unless it is "none".
     pub fn setting(&self, magics: &[String], name: &str) -> Option<(Spot<'_>, i64)> {
-        let spot = self.at(self.chunk(magics)?.0, 0);
-        let (entry, field) = spot.entry().and_then(|entry| Some((entry, entry.find(name)?)))?;
-        Some((spot.field(field), entry.number(field).filter(|&it| Some(it) != field.none())?))
+        let (spot, entry) = self.chunk(magics)?.entries().next()?;
+        let field = entry.find(name)?;
+        Some((spot.field(field), number_unless_none(entry, field)?))
     }
 
     /// Its spawn points, each with its id; `None` if it has no such chunk.
@@ -200,34 +186,30 @@ impl File {
         let Target::Id { chunks, field, .. } = &self.layout.schema().role("spawn")?.target else {
             return None;
         };
-        let (place, chunk) = self.chunk(chunks)?;
-        let entries = chunk.entries().enumerate();
-        Some(entries.filter_map(move |it| Some((self.at(place, it.0), it.1.number_named(field)?))))
+        let entries = self.chunk(chunks)?.entries();
+        Some(entries.filter_map(|(spot, entry)| Some((spot, entry.number_named(field)?))))
     }
 
     pub fn spawn_ids(&self) -> Option<&BTreeSet<i64>> {
         self.spawn_ids.get_or_init(|| Some(self.spawns()?.map(|it| it.1).collect())).as_ref()
     }
 
-    pub fn exit_table(&self) -> Option<(usize, &Chunk)> {
+    pub fn exit_table(&self) -> Option<Spot<'_>> {
         self.chunk(self.layout.schema().role("exit")?.target.chunks())
     }
 
-    pub fn exits(&self) -> impl Iterator<Item = Exit<'_>> {
-        let all = self.destinations.get_or_init(|| {
-            let leads = |(spot, _): (Spot, _)| {
-                Some((spot.place?, spot.index?, ExitTarget::of(spot.entry()?)?))
-            };
-            self.referrals("dest_spawn").filter_map(leads).collect()
-        });
-        all.iter().filter_map(
-            |&(place, index, ExitTarget { ref stage, stage_field, room, spawn })| {
-                let (spot, entry) = (self.at(place, index), self.at(place, index).entry()?);
-                // An exit with no room is still taken, with the number that stands for none.
-                let none =
-                    || entry.possible_references().find(|it| it.reference.role.name == "dest_room");
-                Some(Exit { spot, entry, stage, stage_field, room: room.or_else(none)?, spawn })
-            },
+    /// The entries that name a stage, a room and a spawn id.
+    pub fn exits(&self) -> impl Iterator<Item = (Spot<'_>, &Exit)> {
+        let exit = |(spot, _): (Spot, _)| {
+            let entry = spot.entry()?;
+            let ExitTarget { stage, stage_field, room, spawn } = ExitTarget::of(entry)?;
+            // An exit with no room is still taken, with the number that stands for none.
+            let mut all = entry.possible_references();
+            let room = room.or_else(|| all.find(|it| it.reference.role.name == "dest_room"))?;
+            Some((spot.chunk_index?, spot.index?, Exit { stage, stage_field, room, spawn }))
+        };
+        self.spots(
+            self.exits.get_or_init(|| self.referrals("dest_spawn").filter_map(exit).collect()),
         )
     }
 
@@ -235,8 +217,8 @@ impl File {
         self.siblings.collision.as_ref()?.as_deref().ok()
     }
 
-    /// What its collision names, or `None` if that is not known.
-    pub fn surface_uses(&self) -> Option<&[SurfaceUse]> {
+    /// What its collision refers to, or `None` if that is not known.
+    pub fn surface_uses(&self) -> Option<&[collision::Use]> {
         match &self.siblings.collision {
             Some(_) => self.surface_uses.as_deref(),
             None => self.siblings.archive.as_ref().map(|_| &[][..]),
@@ -244,57 +226,106 @@ impl File {
     }
 }
 
-fn surface_uses(siblings: &Siblings) -> Option<Vec<SurfaceUse>> {
-    Some(SurfaceUse::all(siblings.collision.as_ref()?.as_ref().ok()?))
+fn size_and_headers(layout: &Layout) -> (usize, Vec<ChunkHeader>) {
+    let (size, ranges) = binary::write_mapped(layout)
+        .map_or_else(|_| Default::default(), |it| (it.bytes.len(), it.places));
+    // Of chunks that are alike, the game reads a table's first and a scene header's last.
+    let mut winners = foldhash::HashMap::default();
+    for (index, chunk) in layout.chunks().iter().enumerate() {
+        let key = (chunk.magic(), chunk.layer());
+        match layout.schema().about().framing {
+            Framing::Dzx => _ = winners.entry(key).or_insert(index),
+            Framing::Scene => _ = winners.insert(key, index),
+            Framing::Bzs => {}
+        }
+    }
+    let header = |(index, chunk): (usize, &Chunk)| {
+        let range = ranges.get(index).cloned().unwrap_or_default();
+        let is_repeat = winners.get(&(chunk.magic(), chunk.layer())).is_some_and(|&it| it != index);
+        let suits_kind = chunk
+            .schema()
+            .is_some_and(|it| layout.kind().is_none_or(|kind| it.about.read_in.contains(&kind)));
+        let entries = chunk.table().map(|table| table.len()).filter(|&len| len > 0);
+        let count = entries.unwrap_or(range.count as usize);
+        ChunkHeader { count, start: range.body.start, is_read: suits_kind && !is_repeat, is_repeat }
+    };
+    (size, layout.chunks().iter().enumerate().map(header).collect())
+}
+
+fn surface_uses(siblings: &Siblings) -> Option<Vec<collision::Use>> {
+    Some(siblings.collision.as_ref()?.as_ref().ok()?.uses())
 }
 
 fn each_referral(entry: Entry, visit: &mut impl FnMut(Referral)) {
     entry.references().for_each(&mut *visit);
     for (_, items) in entry.lists() {
         let record = items.record();
-        if !record.lists().is_empty()
-            || record.fields().iter().any(|field| !field.refers().is_empty())
-        {
+        if !record.lists().is_empty() || record.fields().iter().any(|it| !it.refers().is_empty()) {
             items.entries().for_each(|item| each_referral(item, visit));
         }
     }
 }
 
-/// An entry that names a stage, a room and a spawn id.
-pub(super) struct Exit<'a> {
-    pub spot: Spot<'a>,
-    pub entry: Entry<'a>,
-    pub stage: &'a str,
-    pub stage_field: &'static Field,
-    pub room: Referral,
-    pub spawn: Referral,
+pub(super) fn number_unless_none(entry: Entry, field: &Field) -> Option<i64> {
+    entry.number(field).filter(|&number| Some(number) != field.none())
+}
+
+/// The rooms that an entry names, as a door does.
+pub(super) fn named_rooms(entry: Entry) -> impl Iterator<Item = i64> {
+    entry.references().filter(|it| it.reference.role.name == "room").map(|it| it.number)
 }
 
 /// A file, or a chunk, entry or field of one.
 #[derive(Clone, Copy)]
 pub(super) struct Spot<'a> {
     pub file: &'a File,
-    pub place: Option<usize>,
+    pub chunk_index: Option<usize>,
     pub index: Option<usize>,
     pub field: Option<&'static Field>,
 }
 
 impl<'a> Spot<'a> {
+    /// An entry of its chunk.
+    pub fn at(self, index: usize) -> Self {
+        Self { index: Some(index), ..self }
+    }
+
     pub fn field(self, field: &'static Field) -> Self {
         Self { field: Some(field), ..self }
     }
 
     pub fn chunk(self) -> Option<&'a Chunk> {
-        self.file.layout.chunks().get(self.place?)
+        self.file.layout.chunks().get(self.chunk_index?)
+    }
+
+    pub fn chunk_name(self) -> String {
+        self.chunk().map(Chunk::name).unwrap_or_default()
+    }
+
+    /// How many entries the game takes its chunk to have.
+    pub fn count(self) -> usize {
+        self.chunk_index.map_or(0, |chunk| self.file.headers[chunk].count)
+    }
+
+    /// Each entry of its chunk.
+    pub fn entries(self) -> impl Iterator<Item = (Self, Entry<'a>)> {
+        let entries = self.chunk().into_iter().flat_map(Chunk::entries);
+        entries.enumerate().map(move |(index, entry)| (self.at(index), entry))
     }
 
     pub fn entry(self) -> Option<Entry<'a>> {
         self.chunk()?.table()?.entry(self.index?).ok()
     }
 
+    pub fn is_same_entry(self, other: Spot) -> bool {
+        std::ptr::eq(self.file, other.file)
+            && (self.chunk_index, self.index) == (other.chunk_index, other.index)
+    }
+
     /// The layer on which it loads, or `None` if it always does.
     pub fn layer(self) -> Option<u8> {
-        self.file.layer_of(self.chunk()?)
+        let lasting = self.file.layout.schema().about().lasting_layer;
+        self.chunk()?.layer().filter(|&layer| Some(layer) != lasting)
     }
 
     /// Whether the two can be loaded at the same time.
@@ -309,16 +340,19 @@ impl<'a> Spot<'a> {
 
     /// The actor's name and a space, if it is an actor.
     pub fn actor(self) -> String {
-        self.entry()
-            .and_then(Entry::actor)
-            .map(|actor| format!("{} ", actor.name))
-            .unwrap_or_default()
+        let actor = self.entry().and_then(Entry::actor);
+        actor.map(|actor| format!("{} ", actor.name)).unwrap_or_default()
     }
 
-    /// How a finding in `from` names it: `item (ACTR[3] of room 2)`.
+    /// Says that its field holds `number`: `Bk path_index is 3`.
+    pub fn field_is(self, number: i64) -> String {
+        let state = |field: &Field| format!("{} is {}", field.name(), field.spell(&number.into()));
+        self.actor() + &self.field.map(state).unwrap_or_default()
+    }
+
+    /// How a finding in `from` names it: `item (ACTR[3] of sea room 2)`.
     pub fn seen_from(self, from: &File) -> String {
-        let chunk = self.chunk().map(Chunk::name).unwrap_or_default();
-        let mut place = format!("{chunk}[{}]", self.index.unwrap_or(0));
+        let mut place = format!("{}[{}]", self.chunk_name(), self.index.unwrap_or(0));
         if !std::ptr::eq(self.file, from) {
             place = format!("{place} of {}", self.file.name());
         }

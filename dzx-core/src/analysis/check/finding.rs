@@ -4,14 +4,11 @@ use std::{collections::HashMap, fmt, ops::Range, sync::Arc};
 
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use super::{
-    file::{File, Spot},
-    rule::Rule,
-};
+use super::{file::Spot, rule::Rule};
 use crate::{
     diagnostic::Severity,
     model::{
-        layout::Chunk,
+        layout::{Chunk, Referral},
         schema::{Field, Magic},
     },
     project::Location,
@@ -58,29 +55,8 @@ pub(super) enum Reachability {
     Doubtful,
     /// It is in a stage or a room to which nothing leads.
     Unentered,
-    /// It is of a sort that the retail games have many of, and that does no harm there.
+    /// It is of a kind that the retail games have many of, and that does no harm there.
     Harmless,
-}
-
-/// Something that could not be decided about a layout.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[non_exhaustive]
-pub struct Unchecked {
-    /// The layout.
-    #[serde(rename = "file", serialize_with = "path_of")]
-    pub location: Location,
-    /// What was not checked, and why. It is the same for every layout to which it applies.
-    pub what: String,
-}
-
-fn path_of<S: Serializer>(location: &Location, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(location.path())
-}
-
-impl Unchecked {
-    pub(super) fn new(file: &File, what: impl Into<String>) -> Self {
-        Self { location: file.location.clone(), what: what.into() }
-    }
 }
 
 impl Finding {
@@ -93,7 +69,7 @@ impl Finding {
             location: spot.file.location.clone(),
             chunk: spot.chunk().map(Chunk::magic),
             layer: spot.chunk().and_then(Chunk::layer),
-            chunk_place: spot.place,
+            chunk_place: spot.chunk_index,
             index: spot.index,
             field: spot.field.map(Field::name),
             line: None,
@@ -130,21 +106,31 @@ impl Finding {
     }
 
     /// Names the cause, which other entries of the file may share.
-    pub(super) fn group_by(&mut self, cause: impl Into<String>) {
+    pub(super) fn group_by(&mut self, cause: impl Into<String>) -> &mut Self {
         self.detail = cause.into();
         self.group = Some(self.detail.clone());
+        self
     }
 
-    /// Adds a schema's sentence on what happens.
-    pub(super) fn explain(&mut self, doc: &str) {
-        if !doc.is_empty() {
-            self.message = format!("{}. {}", self.message, doc.trim_end_matches('.'));
+    pub(super) fn harmless_if(&mut self, is_harmless: bool) {
+        if is_harmless {
+            self.reach = Reachability::Harmless;
         }
     }
 
-    /// Makes it a warning if the meaning of its field is only inferred.
-    pub(super) fn doubt(&mut self, inferred: bool) {
-        if inferred {
+    /// Adds a schema's sentence on what happens, and makes it a warning unless that is fatal.
+    pub(super) fn explain(&mut self, doc: &str, is_fatal: bool) {
+        if !doc.is_empty() {
+            self.message = format!("{}. {}", self.message, doc.trim_end_matches('.'));
+        }
+        if !is_fatal {
+            self.severity = Severity::Warning;
+        }
+    }
+
+    /// Makes it a warning if the meaning of the field is only inferred.
+    pub(super) fn soften_if_inferred(&mut self, referral: Referral) {
+        if referral.reference.about.inferred {
             self.severity = Severity::Warning;
             self.message.push_str(" (the field's meaning is inferred)");
         }

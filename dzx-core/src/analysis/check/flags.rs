@@ -4,12 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
     catalog::Check,
-    context::{Context, Stage},
-    file::{File, Spot},
-    finding::Reachability,
-    reach::{StageGraph, is_on_unused_layer},
+    context::{Context, StageFiles},
+    file::{File, Spot, named_rooms},
+    reach::{is_on_unused_layer, is_unreachable},
     run::Run,
-    values::states,
 };
 use crate::{
     Game, Kind,
@@ -27,12 +25,12 @@ use crate::{
 const MOST_RIVALS: usize = 64;
 
 /// The entries that set each flag of the roles that the rules ask about. Each comes after the
-/// address of its stage, by which they are sorted.
-pub(super) struct Setters<'a>(HashMap<Key, Vec<(usize, Spot<'a>)>>);
+/// index of its stage, by which they are sorted.
+pub(super) struct Setters<'a>(HashMap<SaveBit, Vec<(usize, Spot<'a>)>>);
 
-/// One bit of the save data, in one copy of a game. Where the scope does not tell the stage, the
-/// address of the stage's first file does.
-type Key = (Game, usize, Option<usize>, &'static str, Scope, i64);
+/// One bit of the save data: the game and its copy, the stage's index if the bit is that stage's
+/// alone, and the flag's role, scope and number.
+type SaveBit = (Game, usize, Option<usize>, &'static str, Scope, i64);
 
 /// One flag that one field uses.
 struct FlagUse<'a> {
@@ -55,75 +53,56 @@ impl FlagUse<'_> {
             && !matches!(self.scope, Scope::Invalid | Scope::NoRoom(_))
     }
 
-    fn key(&self, stage: &Stage) -> Key {
-        let is_local = !matches!(self.scope, Scope::Slot(_) | Scope::Game);
-        let first =
-            stage.files.first().filter(|_| is_local).map(|&file| std::ptr::from_ref(file).addr());
-        (
-            stage.game,
-            stage.copy,
-            first,
-            &self.referral.reference.role.name,
-            self.scope.clone(),
-            self.flag,
-        )
+    fn bit(&self, stage: &StageFiles) -> SaveBit {
+        let owner = (!matches!(self.scope, Scope::Slot(_) | Scope::Game)).then_some(stage.index);
+        let role = &self.referral.reference.role.name;
+        (stage.game, stage.copy, owner, role, self.scope.clone(), self.flag)
     }
 
     fn describe(&self) -> String {
-        states(self.spot, self.referral.field, self.referral.number)
+        self.spot.field_is(self.referral.number)
     }
 }
 
-fn uses<'a>(context: &Context, stage: &Stage<'a>, file: &'a File, role: &str) -> Vec<FlagUse<'a>> {
+fn uses<'a>(stage: &StageFiles, file: &'a File, role: &str) -> Vec<FlagUse<'a>> {
     let mut referrals = file.referrals(role).peekable();
-    let kind = referrals.peek().and_then(|_| context.flags.get(&stage.game)?.kind(role).ok());
+    let kind = referrals.peek().and_then(|_| stage.rules.flags.of_role(role));
     let Some(kind) = kind else { return Vec::new() };
-    let slot = stage.main_for(file).and_then(|main| flags::save_slot(&main.layout));
+    let slot = stage.stage_file_for(file).and_then(|it| flags::save_slot(&it.layout));
     let home = Home::new(Place::new(&file.layout, stage.name, file.location.room()), slot);
     let mut uses = Vec::new();
     for (spot, referral) in referrals {
         let Some(entry) = spot.entry() else { continue };
         let home = home.of_reference(entry, referral.reference);
-        uses.extend(flags::run(entry, referral).map(|flag| FlagUse {
-            spot,
-            referral,
-            flag,
-            scope: home.scope(kind, flag),
-            is_saved: kind.range(flag).is_some_and(|range| range.saved),
-        }));
+        for flag in flags::run(entry, referral) {
+            let is_saved = kind.block(flag).is_some_and(|block| block.saved);
+            uses.push(FlagUse { spot, referral, flag, scope: home.scope(kind, flag), is_saved });
+        }
     }
     uses
 }
 
 impl<'a> Setters<'a> {
-    pub fn gather(context: &Context<'a>, reach: &StageGraph) -> Self {
+    pub fn gather(context: &Context<'a>) -> Self {
         let mut setters: HashMap<_, Vec<_>> = HashMap::new();
-        for (game, rules) in &context.rules {
-            let checks = rules.iter().flat_map(|rule| &rule.checks);
-            let roles: HashSet<_> = checks
-                .filter_map(|check| match check {
-                    Check::OwnFlags { role, .. } => Some(role),
-                    Check::NewSetters { role } => context.original.map(|_| role),
-                    _ => None,
-                })
-                .collect();
-            for (place, stage) in
-                context.stages().iter().enumerate().filter(|it| it.1.game == *game)
-            {
-                for &file in &stage.files {
-                    let all = roles.iter().flat_map(|role| uses(context, stage, file, role));
-                    let mut owners = all.filter(FlagUse::owns).peekable();
-                    // What is never loaded takes no flag from anyone, unless a mod changed it.
-                    if owners.peek().is_none()
-                        || file.replaces.is_none() && reach.is_closed(place, file)
-                    {
-                        continue;
-                    }
-                    for used in owners.filter(|it| !is_on_unused_layer(it.spot)) {
-                        let key = used.key(stage);
-                        let stage = std::ptr::from_ref(stage).addr();
-                        setters.entry(key).or_default().push((stage, used.spot));
-                    }
+        for stage in &context.stages {
+            let checks = stage.rules.rules.iter().flat_map(|rule| &rule.checks);
+            let roles = HashSet::<_>::from_iter(checks.filter_map(|check| match check {
+                Check::OwnFlags { role, .. } => Some(role),
+                Check::NewSetters { role } => context.original.map(|_| role),
+                _ => None,
+            }));
+            for &file in &stage.files {
+                let all = roles.iter().flat_map(|role| uses(stage, file, role));
+                let mut owners = all.filter(FlagUse::owns).peekable();
+                // What is never loaded takes no flag from anyone, unless a mod changed it.
+                if owners.peek().is_none()
+                    || file.replaces.is_none() && is_unreachable(context, stage, file)
+                {
+                    continue;
+                }
+                for used in owners.filter(|it| !is_on_unused_layer(it.spot)) {
+                    setters.entry(used.bit(stage)).or_default().push((stage.index, used.spot));
                 }
             }
         }
@@ -131,10 +110,9 @@ impl<'a> Setters<'a> {
     }
 
     /// The entries that set the same flag as `used`, those of its own stage first.
-    fn rivals(&self, used: &FlagUse, stage: &Stage) -> impl Iterator<Item = Spot<'a>> {
-        let setters = self.0.get(&used.key(stage)).map_or(&[][..], Vec::as_slice);
-        let own = std::ptr::from_ref(stage).addr();
-        let (before, rest) = setters.split_at(setters.partition_point(|it| it.0 < own));
+    fn rivals(&self, used: &FlagUse, stage: &StageFiles) -> impl Iterator<Item = Spot<'a>> {
+        let setters = self.0.get(&used.bit(stage)).map_or(&[][..], Vec::as_slice);
+        let (before, rest) = setters.split_at(setters.partition_point(|it| it.0 < stage.index));
         rest.iter().chain(before).map(|it| it.1).take(MOST_RIVALS)
     }
 }
@@ -147,7 +125,7 @@ fn are_twins(own: Spot, other: Spot) -> bool {
     let is_chest = a.class().is_some_and(|class| class.category == Category::Chest);
     let is_one_chest = is_chest && a.position() == b.position();
     if std::ptr::eq(own.file, other.file) {
-        return (own.place, own.index) == (other.place, other.index)
+        return own.is_same_entry(other)
             || (item == other_item || is_one_chest) && !own.loads_with(other);
     }
     let is_elsewhere = own.file.location.stage() != other.file.location.stage();
@@ -155,120 +133,99 @@ fn are_twins(own: Spot, other: Spot) -> bool {
     is_chest && is_elsewhere && is_dummy
 }
 
-pub fn own_flags<'a>(
-    run: &mut Run<'_, 'a>,
-    file: &'a File,
-    role: &str,
-    if_saved: bool,
-    setters: &Setters<'a>,
-) {
-    for used in uses(run.context, run.stage, file, role).into_iter().filter(FlagUse::owns) {
-        if matches!(used.scope, Scope::Slot(_) | Scope::AnySlot(_))
-            && !run.context.extent.is_whole_game
-        {
-            run.skip(
-                file,
-                "flags shared with the rest of a save slot: the source is not a whole game",
-            );
+pub fn own_flags(run: &mut Run, role: &str, if_saved: bool, setters: &Setters) {
+    for used in uses(run.stage, run.file, role).into_iter().filter(FlagUse::owns) {
+        let is_in_slot = matches!(used.scope, Scope::Slot(_) | Scope::AnySlot(_));
+        if is_in_slot && !run.context.coverage.is_whole_game {
+            run.skip("flags shared with the rest of a save slot: the source is not a whole game");
         }
         let is_met = |spot: Spot| !run.rule.harmless_in.iter().any(|it| it.has_chunk_of(spot));
         let is_rival = |&it: &Spot| !are_twins(used.spot, it) && (is_met(it) || !is_met(used.spot));
         if let Some(rival) = setters.rivals(&used, run.stage).find(is_rival) {
-            let message = format!("{}, as in {}", used.describe(), rival.seen_from(file));
+            let message = format!("{}, as in {}", used.describe(), rival.seen_from(run.file));
             let finding = run.report(used.spot, message);
             finding.group = Some(format!("{role} {}", used.flag));
-            finding.reach = if used.is_saved || !if_saved {
-                Reachability::Open
-            } else {
-                Reachability::Harmless
-            };
+            finding.harmless_if(if_saved && !used.is_saved);
         }
     }
 }
 
 /// Checks the saved flags that a mod sets and its baseline did not set from that room.
-pub fn new_setters<'a>(run: &mut Run<'_, 'a>, file: &'a File, role: &str, setters: &Setters<'a>) {
+pub fn new_setters(run: &mut Run, role: &str, setters: &Setters) {
+    let (stage, file) = (run.stage, run.file);
     let Some(original) = run.context.original else { return };
-    let old = original.stages().iter().find_map(|stage| {
-        let replaced = file.replaces.as_ref().unwrap_or(&file.location);
-        Some((stage, *stage.files.iter().find(|old| old.location == *replaced)?))
-    });
+    let old = original.file(file.replaces.as_ref().unwrap_or(&file.location));
     if old.is_some_and(|(_, old)| std::ptr::eq(old, file)) {
         return;
     }
-    let olds = old.into_iter().flat_map(|(stage, old)| uses(original, stage, old, role));
+    let olds = old.into_iter().flat_map(|(stage, old)| uses(stage, old, role));
     let olds: HashSet<_> =
         olds.filter(FlagUse::owns).map(|it| (it.flag, rooms_of(it.spot))).collect();
-    for used in uses(run.context, run.stage, file, role) {
+    for used in uses(stage, file, role).into_iter().filter(|it| it.owns() && it.is_saved) {
         let rooms = rooms_of(used.spot);
-        if !used.owns() || !used.is_saved || olds.contains(&(used.flag, rooms.clone())) {
+        if olds.contains(&(used.flag, rooms.clone())) {
             continue;
         }
         let is_unrelated = |other: &Spot| {
             let theirs = rooms_of(*other);
             let is_in_both =
                 rooms.is_empty() || theirs.is_empty() || rooms.iter().any(|it| theirs.contains(it));
-            !(is_in_both && run.stage.place_of(other.file).is_some())
+            !(is_in_both && stage.index_of(other.file).is_some())
         };
-        let code = || {
-            flags::set_by_code(&run.context.flags[&run.stage.game], role, used.flag, &used.scope)
+        let rival = match setters.rivals(&used, stage).find(is_unrelated) {
+            Some(rival) => rival.seen_from(file),
+            None if flags::is_set_by_code(&stage.rules.flags, role, used.flag, &used.scope) => {
+                "the game's code".into()
+            }
+            None => continue,
         };
-        let rival =
-            setters.rivals(&used, run.stage).find(is_unrelated).map(|it| it.seen_from(file));
-        if let Some(rival) = rival.or_else(|| code().then(|| "the game's code".into())) {
-            run.report(used.spot, format!("{}, which {rival} sets too", used.describe()));
-        }
+        run.report(used.spot, format!("{}, which {rival} sets too", used.describe()));
     }
 }
 
-/// The rooms in which an entry acts: that of its file, and those that it names, as a door does.
+/// The rooms in which an entry acts: that of its file, and those that it names.
 fn rooms_of(spot: Spot) -> Vec<i64> {
-    let named = spot.entry().into_iter().flat_map(|entry| entry.references());
-    let named = named.filter(|it| it.reference.role.name == "room").map(|it| it.number);
-    spot.file.location.room().map(i64::from).into_iter().chain(named).collect()
+    spot.file.room().into_iter().chain(spot.entry().into_iter().flat_map(named_rooms)).collect()
 }
 
-pub fn flags_have_rooms<'a>(run: &mut Run<'_, 'a>, file: &'a File, roles: &[String]) {
-    for role in roles.iter().filter(|_| file.is(Kind::Stage)) {
-        for used in uses(run.context, run.stage, file, role) {
-            let about = &used.referral.reference.about;
-            // What names a room of its own, or is no actor, acts in the room that Link is in.
-            let is_roomless = about.room_field.is_none()
-                && !about.current_room
-                && used.spot.entry().is_some_and(|it| it.class().is_some());
-            if is_roomless && matches!(used.scope, Scope::NoRoom(_)) {
-                run.report(used.spot, format!("{}, which is a flag of a room", used.describe()))
-                    .doubt(about.inferred);
-            }
+pub fn flags_have_rooms(run: &mut Run, roles: &[String]) {
+    let (stage, file) = (run.stage, run.file);
+    let roles = roles.iter().filter(|_| file.is(Kind::Stage));
+    for used in roles.flat_map(|role| uses(stage, file, role)) {
+        let about = &used.referral.reference.about;
+        // What names a room of its own, or is no actor, acts in the room that Link is in.
+        let is_roomless = about.room_field.is_none()
+            && !about.current_room
+            && used.spot.entry().is_some_and(|it| it.class().is_some());
+        if is_roomless && matches!(used.scope, Scope::NoRoom(_)) {
+            let message = format!("{}, which is a flag of a room", used.describe());
+            run.report(used.spot, message).soften_if_inferred(used.referral);
         }
     }
 }
 
 /// Reports a room's flag that is only read in one room, and set in another.
 pub fn flags_meet(run: &mut Run, role: &str) {
-    let all = run.stage.files.iter().flat_map(|file| uses(run.context, run.stage, file, role));
+    let all = run.stage.files.iter().flat_map(|file| uses(run.stage, file, role));
     let mut by_flag: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
     for used in all.filter(|it| matches!(it.scope, Scope::Room(..))) {
         by_flag.entry(used.flag).or_default().entry(used.scope.clone()).or_default().push(used);
     }
     let only_reads = |it: &FlagUse| it.does(Access::Reads) && !it.does(Access::Sets);
-    let waits = |it: &&FlagUse| !it.referral.reference.about.optional;
     for (flag, rooms) in by_flag {
-        let Some(setter) = rooms.values().flatten().find(|it| it.does(Access::Sets)) else {
-            continue;
-        };
+        let setter = rooms.values().flatten().find(|it| it.does(Access::Sets));
+        let Some(setter) = setter else { continue };
         // Every room numbers its flags alike, and code sets many. So the two are taken to be meant
         // for each other only if nothing else in the stage uses the number.
         let is_pair = rooms.len() == 2 && rooms[&setter.scope].len() == 1;
-        for used in
-            rooms.values().filter(|users| users.iter().all(only_reads)).flatten().filter(waits)
-        {
+        let readers = rooms.values().filter(|users| users.iter().all(only_reads)).flatten();
+        for used in readers.filter(|it| !it.referral.reference.about.optional) {
             let (own, setter) = (used.describe(), setter.spot.seen_from(used.spot.file));
             let message =
                 format!("{own}; nothing here is known to set it, and {setter} sets its own room's");
             let finding = run.report(used.spot, message);
             finding.group = Some(flag.to_string());
-            finding.reach = if is_pair { Reachability::Open } else { Reachability::Harmless };
+            finding.harmless_if(!is_pair);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::OnceLock};
 use serde::Deserialize;
 
 use super::{
-    context::Stage,
+    context::StageFiles,
     file::{File, Spot},
     select::Select,
 };
@@ -36,43 +36,43 @@ impl Loading {
     }
 }
 
+/// The rooms that a chunk lists, each at the entry that lists it.
+fn listed_rooms(table: Spot<'_>) -> impl Iterator<Item = (Spot<'_>, i64)> {
+    let rooms = table.file.referrals("room").map(|(spot, room)| (spot, room.number));
+    rooms.filter(move |(spot, _)| spot.chunk_index == table.chunk_index)
+}
+
 /// Each entry of the chunk, with the rooms that it loads.
 pub(super) fn room_lists<'a>(file: &'a File, magic: &str) -> Vec<(Spot<'a>, BTreeSet<i64>)> {
-    let Some((place, chunk)) = file.chunk(&[magic]) else { return Vec::new() };
-    let mut lists: Vec<_> =
-        (0..chunk.entries().count()).map(|it| (file.at(place, it), BTreeSet::new())).collect();
-    for (spot, room) in file.referrals("room").filter(|(spot, _)| spot.place == Some(place)) {
-        if let Some(list) = spot.index.and_then(|index| lists.get_mut(index)) {
-            list.1.insert(room.number);
-        }
+    let Some(table) = file.chunk(&[magic]) else { return Vec::new() };
+    let mut lists: Vec<_> = table.entries().map(|(spot, _)| (spot, BTreeSet::new())).collect();
+    for (spot, room) in listed_rooms(table) {
+        lists[spot.index.unwrap_or(0)].1.insert(room);
     }
     lists
 }
 
 /// The rooms that some entry of the chunk loads together with `room`, and `room` itself.
-pub(super) fn rooms_loaded_with(main: &File, magic: &str, room: i64) -> BTreeSet<i64> {
-    let lists = room_lists(main, magic).into_iter().filter(|list| list.1.contains(&room));
+pub(super) fn rooms_loaded_with(stage_file: &File, magic: &str, room: i64) -> BTreeSet<i64> {
+    let lists = room_lists(stage_file, magic).into_iter().filter(|list| list.1.contains(&room));
     lists.flat_map(|list| list.1).chain([room]).collect()
 }
 
 /// Whether the stage file lists rooms to load, and `room` is in none of the lists.
-pub(super) fn is_unlisted(stage: &Stage, room: i64) -> bool {
-    let Some(main) = stage.main() else { return false };
-    let Some((place, _)) = main.chunk(&[&Loading::of(stage.game).room_lists]) else { return false };
-    let mut listed = main.referrals("room").filter(|it| it.0.place == Some(place)).peekable();
-    listed.peek().is_some() && listed.all(|it| it.1.number != room)
+pub(super) fn is_unlisted(stage: &StageFiles, room: i64) -> bool {
+    let table = stage.stage_file.and_then(|it| it.chunk(&[&Loading::of(stage.game).room_lists]));
+    let mut listed = table.into_iter().flat_map(listed_rooms).peekable();
+    listed.peek().is_some() && listed.all(|it| it.1 != room)
 }
 
 /// The files that can be loaded while `file` is, itself included.
-pub(super) fn files_loaded_with<'a>(stage: &Stage<'a>, file: &'a File) -> Vec<&'a File> {
+pub(super) fn files_loaded_with<'a>(stage: &StageFiles<'a>, file: &'a File) -> Vec<&'a File> {
     let loading = Loading::of(stage.game);
     if file.is(Kind::Stage) || loading.loads_all_rooms {
         return stage.files.clone();
     }
-    let known = stage.main().zip(file.location.room());
-    let rooms = known.map(|(main, room)| rooms_loaded_with(main, &loading.room_lists, room.into()));
-    let rooms = rooms.into_iter().flatten().filter_map(|room| u8::try_from(room).ok());
-    let rooms = rooms.filter_map(|room| stage.rooms().get(&room).copied());
-    let others = rooms.chain(stage.main()).filter(|other| !std::ptr::eq(*other, file));
-    std::iter::once(file).chain(others).collect()
+    let known = stage.stage_file.zip(file.room());
+    let rooms = known.into_iter().flat_map(|it| rooms_loaded_with(it.0, &loading.room_lists, it.1));
+    let others = rooms.filter_map(|room| stage.room(room)).chain(stage.stage_file);
+    std::iter::once(file).chain(others.filter(|other| !std::ptr::eq(*other, file))).collect()
 }

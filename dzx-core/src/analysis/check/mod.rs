@@ -19,7 +19,6 @@ mod context;
 mod edit;
 mod engine;
 mod exits;
-mod extent;
 mod file;
 mod finding;
 mod flags;
@@ -36,23 +35,23 @@ mod rooms;
 mod rule;
 mod run;
 mod select;
-mod surface_uses;
 mod surfaces;
 mod validate;
 mod values;
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use context::{Context, Coverage, GameRules};
 pub use edit::{newly_caused, newly_packed};
-pub use finding::{Finding, Unchecked};
-pub use levels::{CodeError, Levels};
+pub use finding::Finding;
+use finding::Reachability;
+use levels::Levels;
 pub use rule::{Rule, rules};
 
 use crate::{
     diagnostic::{Error, Severity},
     project::{Location, Project, Reading, Selection},
 };
-use context::Context;
-use extent::Extent;
-use finding::Reachability;
 
 /// How to check.
 #[derive(Clone, Debug, Default)]
@@ -62,8 +61,11 @@ pub struct Options<'a> {
     /// What to report on. It also says which stage of the baseline files belong to, if their paths
     /// do not.
     pub selection: Selection,
-    /// The codes that are left out, or are errors.
-    pub levels: Levels,
+    /// The codes to leave out, in any letter case. `warnings` means all of them, and a code
+    /// outranks it.
+    pub allow: Vec<String>,
+    /// The codes that are errors, in the same way.
+    pub deny: Vec<String>,
     /// Also report leftovers: what is harmless, or lies where the player cannot get.
     pub leftovers: bool,
     /// What Ocarina of Time's files do not say.
@@ -75,8 +77,8 @@ pub struct Options<'a> {
 pub struct Report {
     /// In the order of files, chunks and entries.
     pub findings: Vec<Finding>,
-    /// What the source did not hold enough to decide.
-    pub unchecked: Vec<Unchecked>,
+    /// What the source did not hold enough to decide, and why, with the layouts concerned.
+    pub unchecked: BTreeMap<String, BTreeSet<Location>>,
     /// How many findings were left out as [leftovers](Options::leftovers).
     pub leftovers: usize,
     /// The files that could not be read.
@@ -91,8 +93,16 @@ impl Report {
         self.findings.iter().filter(|finding| finding.severity == Severity::Error).count()
     }
 
+    /// Records that `what` could not be decided about a layout.
+    fn skip(&mut self, location: &Location, what: &str) {
+        match self.unchecked.get_mut(what) {
+            Some(locations) => _ = locations.insert(location.clone()),
+            None => _ = self.unchecked.insert(what.into(), [location.clone()].into()),
+        }
+    }
+
     /// Applies the options to what the rules found.
-    fn finish(&mut self, options: &Options, is_mod: bool) {
+    fn finish(&mut self, options: &Options, levels: &Levels, is_mod: bool) {
         // A mod has its reasons to change a place, so what is new there counts in full.
         if !is_mod {
             for finding in self.findings.iter_mut().filter(|it| it.reach != Reachability::Open) {
@@ -101,7 +111,7 @@ impl Report {
                 }
             }
         }
-        options.levels.apply(&mut self.findings);
+        levels.apply(&mut self.findings);
         if !is_mod && !options.leftovers {
             // Whoever picks one stage wants to hear about it, even if nothing leads there.
             let is_one_stage = self.layouts.iter().all(|it| it.stage() == self.layouts[0].stage());
@@ -114,7 +124,8 @@ impl Report {
     /// Keeps only what concerns the layouts that are `wanted`.
     fn narrow(&mut self, wanted: impl Fn(&Location) -> bool) {
         self.findings.retain(|finding| wanted(&finding.location));
-        self.unchecked.retain(|unchecked| wanted(&unchecked.location));
+        self.unchecked.values_mut().for_each(|locations| locations.retain(&wanted));
+        self.unchecked.retain(|_, locations| !locations.is_empty());
         self.layouts.retain(wanted);
     }
 }
@@ -123,31 +134,35 @@ impl Report {
 /// of a game it holds, the more can be decided, so narrow with [`Options::selection`] alone.
 ///
 /// # Errors
-/// A modder's own rules have mistakes, or a mod is for another game than its baseline.
+/// A modder's own rules have mistakes, a mod is for another game than its baseline, or a code is
+/// unknown or both allowed and denied.
 pub fn run(project: &Project, options: &Options) -> Result<Report, Error> {
+    let levels = Levels::new(project.options().schemas, options)?;
     let laid = options.baseline.map(|game| project.over(game, &options.selection));
     let project = &laid.as_ref().unwrap_or(project).with_its_scene();
     let compared = project.versions(Reading { siblings: true, ..Reading::default() });
     compared.require_one_game()?;
-    let (before, extent) = (project.baseline(), Extent::of(project, &compared.errors));
-    let files = baseline::Files::new(project, &compared.versions);
-    let mut context = Context::new(project, options, files.current(), &extent)?;
-    let mut report = match before {
+    let versions = baseline::Versions::new(project, &compared.versions);
+    let rules = GameRules::load(project, versions.current())?;
+    let coverage = Coverage::of(project, &compared.errors);
+    let mut context = Context::new(project, &coverage, &rules, versions.current());
+    let check = |context: &Context| engine::run(context, &options.ocarina);
+    let mut report = match project.baseline() {
         Some(game) => {
-            let extent = Extent::of(game, &compared.errors);
-            let before = context.with(game, files.old().collect(), &extent);
+            let coverage = Coverage::of(game, &compared.errors);
+            let before = Context::new(game, &coverage, &rules, versions.old());
             context.original = Some(&before);
-            let (old, mut report) = rayon::join(|| engine::run(&before), || engine::run(&context));
-            files.keep_new(&mut report.findings, &old.findings);
-            report.unchecked.extend(files.doubts());
+            let (old, mut report) = rayon::join(|| check(&before), || check(&context));
+            versions.keep_new(&mut report.findings, &old.findings);
+            versions.unchecked().for_each(|(file, what)| report.skip(&file.location, what));
             report
         }
-        None => engine::run(&context),
+        None => check(&context),
     };
     let filter = project.filter(&options.selection);
     let is_stray = |location: &Location| project.is_unplaced() && project.holds(location);
     report.narrow(|it| !project.is_only_context(it) && (filter.matches(it) || is_stray(it)));
-    report.finish(options, before.is_some());
+    report.finish(options, &levels, project.baseline().is_some());
     report.errors = compared.errors;
     if report.layouts.is_empty() && report.errors.is_empty() {
         report.errors.extend(project.clone().narrow(&options.selection).load().errors);

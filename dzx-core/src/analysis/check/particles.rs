@@ -10,9 +10,9 @@ use serde::Deserialize;
 use super::{
     file::{File, Spot},
     loading::files_loaded_with,
-    run::{NO_OTHER_FILE, Run},
+    run::Run,
 };
-use crate::Game;
+use crate::{Game, diagnostic::words::join};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,19 +36,15 @@ pub(super) struct Bank {
 
 impl Bank {
     /// `None` if that cannot be told.
-    pub fn of<'a>(run: &mut Run<'_, 'a>, file: &'a File) -> Option<Self> {
+    pub fn of(run: &mut Run) -> Option<Self> {
         static TABLES: [OnceLock<Option<ParticleTable>>; Game::ALL.len()] =
             [const { OnceLock::new() }; _];
-        let game = run.stage.game;
+        let (game, file) = (run.stage.game, run.file);
         let table = TABLES[game as usize].get_or_init(|| dzx_schemas::table(game, "particles"));
-        let table = table.as_ref()?;
-        let Some(main) = run.stage.main_for(file) else {
-            run.skip(file, NO_OTHER_FILE);
-            return None;
-        };
+        let (table, stage_file) = (table.as_ref()?, run.require_stage_file()?);
         let asked = |file: &File| Some(file.setting(&table.chunks, &table.field)?.1);
         // Only the first bank that is asked for is loaded, and the stage asks first.
-        let numbers: BTreeSet<_> = match asked(main).or_else(|| asked(file)) {
+        let numbers: BTreeSet<_> = match asked(stage_file).or_else(|| asked(file)) {
             Some(number) => [number].into(),
             None => files_loaded_with(run.stage, file).into_iter().filter_map(asked).collect(),
         };
@@ -61,10 +57,7 @@ impl Bank {
             });
             is_read &= read.is_some();
             let Some(known) = read.as_ref().or(table.retail.get(&number)) else {
-                run.skip(
-                    file,
-                    "particles: the bank is neither readable in the source nor a retail one",
-                );
+                run.skip("particles: the bank is neither readable in the source nor a retail one");
                 return None;
             };
             effects.extend(known);
@@ -74,17 +67,16 @@ impl Bank {
 
     pub fn check(&self, run: &mut Run, spot: Spot, needed: &[u16]) {
         let missing = needed.iter().filter(|effect| !self.effects.contains(effect));
-        let missing: Vec<_> = missing.map(|effect| format!("{effect:#06X}")).collect();
+        let missing = join(missing.map(|effect| format!("{effect:#06X}")), ", ");
         if missing.is_empty() {
             return;
         }
-        let banks = self.numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(" or ");
+        let banks = join(&self.numbers, " or ");
         let lack = match (self.numbers.is_empty(), self.is_read) {
             (true, _) => "and no particle bank loads with it".to_owned(),
             (_, true) => format!("which are not in particle bank {banks}"),
             (_, false) => format!("which no retail actor takes from particle bank {banks}"),
         };
-        let missing = missing.join(", ");
         let message = format!("{}needs the particles {missing}, {lack}", spot.actor());
         run.report(spot, message).group_by(missing);
     }

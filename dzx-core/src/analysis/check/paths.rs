@@ -2,37 +2,30 @@
 
 use super::{
     catalog::{PathFault, PointFault},
-    file::File,
-    run::NO_OTHER_FILE,
+    file::{Spot, number_unless_none},
     run::Run,
     select::Select,
 };
 use crate::model::{
-    layout::{Entry, Table},
-    schema::{List, Target},
+    layout::{Chunk, Entry, Table},
+    schema::List,
 };
 
 /// The lists whose items are in another chunk, each with its first item there and its length.
-fn pooled(
-    entry: Entry,
-    lists: &'static [List],
-    is_flat: bool,
-) -> Vec<(&'static List, usize, usize)> {
-    let lists = lists.iter().filter(|list| list.pool.is_some() && list.applies(entry.bytes()));
-    let run = |list: &'static List| {
-        if !is_flat {
+fn pooled(chunk: &Chunk, entry: Entry) -> impl Iterator<Item = (&'static List, usize, usize)> {
+    let lists = chunk.usual_record().into_iter().flat_map(|record| record.lists());
+    lists.filter(move |list| list.pool.is_some() && list.applies(entry.bytes())).map(move |list| {
+        if !chunk.is_flat() {
             return (list, 0, entry.list(list.name()).map_or(0, Table::len));
         }
         // A negative pointer is outside any chunk.
         let (count, offset) = list.pointer(entry.bytes()).unwrap_or((1, usize::MAX / 2));
         (list, offset.div_ceil(list.record().size()), count)
-    };
-    lists.map(run).collect()
+    })
 }
 
 fn next(path: Entry) -> Option<usize> {
-    let field = path.find("next")?;
-    path.number_named("next").filter(|&next| Some(next) != field.none())?.try_into().ok()
+    number_unless_none(path, path.find("next")?)?.try_into().ok()
 }
 
 /// Whether following `next` from each path goes on for ever.
@@ -58,35 +51,26 @@ fn endless(paths: &Table) -> Vec<bool> {
     verdicts.into_iter().flatten().collect()
 }
 
-pub fn points(run: &mut Run, file: &File, fault: PointFault) {
-    for (place, chunk) in file.chunks() {
-        let Some(record) = chunk.usual_record().filter(|record| record.flat().is_some()) else {
-            continue;
-        };
+pub fn points(run: &mut Run, fault: PointFault) {
+    let has_pool = |chunk: &Chunk| chunk.usual_record().is_some_and(|it| it.flat().is_some());
+    for (table, chunk) in run.file.chunks().filter(|(_, chunk)| has_pool(chunk)) {
         let has_points = chunk.entries().any(|path| path.lists().any(|list| !list.1.is_empty()));
-        for (index, entry) in chunk.entries().enumerate() {
-            for (list, first, count) in pooled(entry, record.lists(), chunk.is_flat()) {
+        for (spot, entry) in table.entries() {
+            for (list, first, count) in pooled(chunk, entry) {
                 let Some(magic) = list.pool else { continue };
-                let pool = file
-                    .chunks()
-                    .find(|(_, pool)| pool.magic() == magic)
-                    .map(|pool| file.headers[pool.0].count);
-                match pool {
+                let pool = run.file.chunks().find(|(_, pool)| pool.magic() == magic);
+                match (fault, pool.map(|(pool, _)| pool.count())) {
                     // Packing adds the chunk for points that are written under their path.
-                    None if fault == PointFault::NoChunk && (chunk.is_flat() || !has_points) => {
-                        run.report(
-                            file.in_chunk(place),
-                            format!("there are paths in {}, but no {magic}", chunk.magic()),
-                        );
+                    (PointFault::NoChunk, None) if chunk.is_flat() || !has_points => {
+                        let own = chunk.magic();
+                        run.report(table, format!("there are paths in {own}, but no {magic}"));
                     }
-                    Some(held)
-                        if fault == PointFault::Outside
-                            && chunk.is_flat()
-                            && first + count > held =>
+                    (PointFault::Outside, Some(held))
+                        if chunk.is_flat() && first + count > held =>
                     {
                         let message =
                             format!("its {count} points start at {first}, and {magic} has {held}");
-                        run.report(file.at(place, index), message);
+                        run.report(spot, message);
                     }
                     _ => {}
                 }
@@ -95,37 +79,28 @@ pub fn points(run: &mut Run, file: &File, fault: PointFault) {
     }
 }
 
-pub fn follows<'a>(run: &mut Run<'_, 'a>, file: &'a File, of: &Select, fault: &PathFault) {
+pub fn follows(run: &mut Run, of: &Select, fault: &PathFault) {
     let mut loops = None;
-    for (spot, referral) in file.referrals("path").filter(|(spot, _)| of.has(*spot)) {
-        let Target::Index { chunks, .. } = &referral.reference.role.target else { continue };
-        let Some((chunk, paths)) =
-            file.chunk(chunks).and_then(|(_, chunk)| Some((chunk, chunk.table()?)))
-        else {
-            continue;
-        };
+    for (spot, referral) in run.file.referrals("path").filter(|(spot, _)| of.has(*spot)) {
+        let chunk = run.file.chunk(referral.reference.role.target.chunks()).and_then(Spot::chunk);
+        let Some((chunk, paths)) = chunk.zip(chunk.and_then(Chunk::table)) else { continue };
         let index = referral.number as usize;
         let Ok(path) = paths.entry(index) else { continue };
-        let problem = match fault {
-            PathFault::Loops if loops.get_or_insert_with(|| endless(paths))[index] => {
+        let problem = match (fault, next(path)) {
+            (PathFault::Loops, _) if loops.get_or_insert_with(|| endless(paths))[index] => {
                 "whose chain of next paths loops".to_owned()
             }
-            PathFault::NoNext if next(path).is_none() => "which has no next path".to_owned(),
-            PathFault::FewerPoints(least) => {
-                let lists = chunk.usual_record().map_or(&[][..], |record| record.lists());
-                let count: usize =
-                    pooled(path, lists, chunk.is_flat()).iter().map(|run| run.2).sum();
+            (PathFault::NoNext, None) => "which has no next path".to_owned(),
+            (PathFault::FewerPoints(least), _) => {
+                let count: usize = pooled(chunk, path).map(|(.., count)| count).sum();
                 if count >= *least {
                     continue;
                 }
                 format!("which needs {least} points and has {count}")
             }
-            PathFault::NextMissesIn(magic) => {
-                let Some(next) = next(path) else { continue };
-                let Some(main) = run.stage.main_for(file) else {
-                    return run.skip(file, NO_OTHER_FILE);
-                };
-                if main.chunk(&[magic]).is_some_and(|(place, _)| next < main.headers[place].count) {
+            (PathFault::NextMissesIn(magic), Some(next)) => {
+                let Some(stage_file) = run.require_stage_file() else { return };
+                if stage_file.chunk(&[magic]).is_some_and(|paths| next < paths.count()) {
                     continue;
                 }
                 format!(
@@ -134,12 +109,7 @@ pub fn follows<'a>(run: &mut Run<'_, 'a>, file: &'a File, of: &Select, fault: &P
             }
             _ => continue,
         };
-        run.report(
-            spot,
-            format!(
-                "{}follows path {index}, {problem}",
-                if spot.actor().is_empty() { "it ".into() } else { spot.actor() }
-            ),
-        );
+        let subject = if spot.actor().is_empty() { "it ".into() } else { spot.actor() };
+        run.report(spot, format!("{subject}follows path {index}, {problem}"));
     }
 }

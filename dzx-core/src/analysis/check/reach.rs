@@ -1,93 +1,65 @@
 //! Whether the player can get to the place of a finding.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::OnceLock,
-};
+use std::collections::HashSet;
 
 use dzx_schemas::definition::Resource;
 
 use super::{
-    context::{Context, Stage},
-    file::{Exit, File, Spot},
+    context::{Context, StageFiles},
+    file::{File, Spot, named_rooms},
     finding::{Finding, Reachability},
     loading::{self, Loading},
     select::Select,
 };
 use crate::{Kind, model::layout::Entry};
 
-/// Which stages and rooms of a source something leads to.
-pub(super) struct StageGraph<'c, 'a> {
-    context: &'c Context<'a>,
-    /// By stage: it is one that the retail game never enters, and no exit here changes that.
-    unentered: OnceLock<Vec<bool>>,
-}
-
-impl<'c, 'a> StageGraph<'c, 'a> {
-    pub fn new(context: &'c Context<'a>) -> Self {
-        Self { context, unentered: OnceLock::new() }
-    }
-
-    /// Lowers the reach of each finding to that of its place.
-    pub fn mark(&self, findings: &mut [Finding]) {
-        if findings.is_empty() {
-            return;
+/// Lowers the reach of each finding of one file to that of its place.
+pub(super) fn mark(context: &Context, stage: &StageFiles, file: &File, findings: &mut [Finding]) {
+    let (is_unreachable, mut named) = (is_unreachable(context, stage, file), None);
+    let exits = file.exit_table().and_then(|table| table.chunk_index);
+    for finding in findings {
+        let spot = Spot { chunk_index: finding.chunk_place, index: finding.index, ..file.whole() };
+        let is_harmless =
+            |it: &Select| if it.tests_entries() { it.has(spot) } else { it.has_chunk_of(spot) };
+        if finding.rule.harmless_in.iter().any(is_harmless) || is_on_unused_layer(spot) {
+            finding.reach = Reachability::Harmless;
+        } else if is_unreachable {
+            finding.reach = finding.reach.max(Reachability::Unentered);
+        } else if let Some(index) = spot.index.filter(|_| spot.chunk_index == exits)
+            && named.get_or_insert_with(|| NamedExits::of(stage, file)).doubts(index)
+        {
+            finding.reach = finding.reach.max(Reachability::Doubtful);
         }
-        let stages = self.context.stages().iter().enumerate();
-        let files: HashMap<_, _> = stages
-            .flat_map(|(place, it)| it.files.iter().map(move |&it| (&it.location, (place, it))))
-            .collect();
-        for findings in findings.chunk_by_mut(|a, b| a.location == b.location) {
-            let Some(&(stage, file)) = files.get(&findings[0].location) else { continue };
-            let (is_closed, mut named) = (self.is_closed(stage, file), None);
-            let exits = file.exit_table().map(|table| table.0);
-            for finding in findings {
-                let spot =
-                    Spot { place: finding.chunk_place, index: finding.index, ..file.whole() };
-                let is_harmless = |it: &Select| {
-                    if it.tests_entries() { it.has(spot) } else { it.has_chunk_of(spot) }
-                };
-                if finding.rule.harmless_in.iter().any(is_harmless) || is_on_unused_layer(spot) {
-                    finding.reach = Reachability::Harmless;
-                } else if is_closed {
-                    finding.reach = finding.reach.max(Reachability::Unentered);
-                } else if let Some(index) = spot.index.filter(|_| spot.place == exits) {
-                    let stage = &self.context.stages()[stage];
-                    if named.get_or_insert_with(|| NamedExits::of(stage, file)).doubts(index) {
-                        finding.reach = finding.reach.max(Reachability::Doubtful);
-                    }
-                }
-            }
-        }
-    }
-
-    /// Whether a file, of the stage with this index, is never loaded.
-    pub fn is_closed(&self, stage: usize, file: &File) -> bool {
-        let own = &self.context.stages()[stage];
-        is_test_stage(own) && self.unentered.get_or_init(|| self.find_unentered())[stage]
-            || file.location.room().is_some_and(|room| is_never_loaded(self.context, own, room))
-    }
-
-    fn find_unentered(&self) -> Vec<bool> {
-        let (stages, mut entered) = (self.context.stages(), HashSet::new());
-        let mut pending: Vec<_> = stages.iter().filter(|stage| !is_test_stage(stage)).collect();
-        while let Some(stage) = pending.pop() {
-            for (file, exit) in stage.files.iter().flat_map(|it| it.exits().map(move |e| (it, e))) {
-                let Some(target) = self.context.stage(stage, exit.stage) else { continue };
-                let is_taken = || !NamedExits::of(stage, file).doubts(exit.spot.index.unwrap_or(0));
-                if is_test_stage(target) && is_taken() && entered.insert(std::ptr::from_ref(target))
-                {
-                    pending.push(target);
-                }
-            }
-        }
-        stages.iter().map(|stage| !entered.contains(&std::ptr::from_ref(stage))).collect()
     }
 }
 
-fn is_test_stage(stage: &Stage) -> bool {
-    let retail = || stage.files.first()?.layout.schema().stage(stage.name?);
-    retail().is_some_and(|retail| retail.unused)
+/// Whether a file is in a stage or a room that is never loaded.
+pub(super) fn is_unreachable(context: &Context, stage: &StageFiles, file: &File) -> bool {
+    let entered = || context.entered_test_stages.get_or_init(|| entered_test_stages(context));
+    is_test_stage(stage) && !entered().contains(&stage.index)
+        || file.room().is_some_and(|room| is_never_loaded(context, stage, room))
+}
+
+/// Follows the exits from every other stage.
+fn entered_test_stages(context: &Context) -> HashSet<usize> {
+    let mut entered = HashSet::new();
+    let mut pending: Vec<_> = context.stages.iter().filter(|it| !is_test_stage(it)).collect();
+    while let Some(stage) = pending.pop() {
+        for (spot, exit) in stage.files.iter().flat_map(|file| file.exits()) {
+            let Some(target) = context.stage(stage, &exit.stage) else { continue };
+            let is_taken = || !NamedExits::of(stage, spot.file).doubts(spot.index.unwrap_or(0));
+            if is_test_stage(target) && is_taken() && entered.insert(target.index) {
+                pending.push(target);
+            }
+        }
+    }
+    entered
+}
+
+/// Whether the retail game has the stage and never enters it.
+fn is_test_stage(stage: &StageFiles) -> bool {
+    let retail = stage.name.and_then(|name| stage.files[0].layout.schema().stage(name));
+    retail.is_some_and(|retail| retail.unused)
 }
 
 pub(super) fn is_on_unused_layer(spot: Spot) -> bool {
@@ -95,19 +67,14 @@ pub(super) fn is_on_unused_layer(spot: Spot) -> bool {
 }
 
 /// Whether no list loads the room, and the player cannot start in it either.
-pub(super) fn is_never_loaded(context: &Context, stage: &Stage, room: u8) -> bool {
-    let starts_there = |main: &File| {
-        let mut spawns = main.spawns().into_iter().flatten().filter_map(|it| it.0.entry());
-        spawns.any(|spawn| spawn.referral("room").is_some_and(|it| it.number == i64::from(room)))
-    };
-    let files = context.stages().iter().flat_map(|stage| &stage.files);
-    let leads_there = |exit: Exit| {
-        exit.room.number == i64::from(room)
-            && stage.name.is_some_and(|it| it.eq_ignore_ascii_case(exit.stage))
-    };
-    loading::is_unlisted(stage, room.into())
-        && !files.flat_map(|file| file.exits()).any(leads_there)
-        && !stage.main().is_some_and(starts_there)
+pub(super) fn is_never_loaded(context: &Context, stage: &StageFiles, room: i64) -> bool {
+    let is_own = |name: &str| stage.name.is_some_and(|own| own.eq_ignore_ascii_case(name));
+    let mut exits = context.files().flat_map(File::exits);
+    let spawns = stage.stage_file.into_iter().filter_map(File::spawns).flatten();
+    let mut starts = spawns.filter_map(|(spot, _)| named_rooms(spot.entry()?).next());
+    loading::is_unlisted(stage, room)
+        && !exits.any(|(_, exit)| exit.room.number == room && is_own(&exit.stage))
+        && !starts.any(|start| start == room)
 }
 
 /// The exits of one file that a floor, a field, an actor's code or the engine takes.
@@ -120,39 +87,37 @@ pub(super) struct NamedExits {
 }
 
 impl NamedExits {
-    pub fn of(stage: &Stage, file: &File) -> Self {
-        let (loading, is_main) = (Loading::of(stage.game), file.is(Kind::Stage));
+    pub fn of(stage: &StageFiles, file: &File) -> Self {
+        let (loading, is_stage_file) = (Loading::of(stage.game), file.is(Kind::Stage));
         let mut indexes: HashSet<_> = named_by_entries(file, "exit").map(|it| it.1).collect();
-        let (mut has_floors, mut in_any_room) = (true, HashSet::new());
-        if is_main {
+        let mut in_any_room = HashSet::new();
+        if is_stage_file {
             let has_entry = |it: &&(Select, _)| !it.0.entries(file).is_empty();
             indexes.extend(loading.engine_exits.iter().filter(has_entry).flat_map(|it| 0..it.1));
             for other in &stage.files {
                 indexes.extend(named_by_entries(other, "stage_exit").map(|it| it.1));
             }
-        } else if let Some(main) = stage.main() {
+        } else if let Some(stage_file) = stage.stage_file {
             // A door of the stage file acts in the rooms that it names.
-            for (entry, index) in named_by_entries(main, "exit") {
-                let mut rooms =
-                    entry.references().filter(|it| it.reference.role.name == "room").peekable();
+            for (entry, index) in named_by_entries(stage_file, "exit") {
+                let mut rooms = named_rooms(entry).peekable();
                 if rooms.peek().is_none() {
                     in_any_room.insert(index);
-                } else if rooms
-                    .any(|it| file.location.room().is_none_or(|own| it.number == i64::from(own)))
-                {
+                } else if rooms.any(|room| file.room().is_none_or(|own| room == own)) {
                     indexes.insert(index);
                 }
             }
         }
-        let rooms = if is_main { stage.rooms().values().copied().collect() } else { vec![file] };
-        for room in &rooms {
-            match floor_exits(room, loading.plc_exit_mask, is_main) {
+        let rooms =
+            if is_stage_file { stage.rooms.values().copied().collect() } else { vec![file] };
+        let mut has_floors = !rooms.is_empty();
+        for room in rooms {
+            match floor_exits(room, loading.plc_exit_mask, is_stage_file) {
                 Some(exits) => indexes.extend(exits),
                 None => has_floors = false,
             }
         }
-        let is_conclusive = has_floors && !rooms.is_empty() || loading.scripts_take_exits;
-        Self { indexes, in_any_room, is_conclusive }
+        Self { indexes, in_any_room, is_conclusive: has_floors || loading.scripts_take_exits }
     }
 
     pub fn may_name(&self, index: usize) -> bool {
@@ -167,8 +132,7 @@ impl NamedExits {
 /// Each number with this role that a field holds or an actor's code uses.
 fn named_by_entries<'a>(file: &'a File, role: &'a str) -> impl Iterator<Item = (Entry<'a>, i64)> {
     let fields = file.referrals(role).filter_map(|it| Some((it.0.entry()?, it.1.number)));
-    let needy = file.actors.iter().filter(|actor| !actor.2.needs.is_empty());
-    let code = needy.filter_map(|it| file.at(it.0, it.1).entry()).flat_map(move |entry| {
+    let code = file.actors(|class| !class.needs.is_empty()).flat_map(move |(_, entry)| {
         entry.needs().filter_map(move |need| match &need.what {
             Resource::Entry(own, number) if own == role => Some((entry, *number)),
             _ => None,

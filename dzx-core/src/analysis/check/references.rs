@@ -2,43 +2,40 @@
 
 use super::{
     catalog::Lacking,
-    file::File,
     run::{NO_OTHER_FILE, Run},
     select::Select,
-    values::{entries, states},
 };
 use crate::{
     Kind,
     analysis::references::Resolution,
+    diagnostic::words::counted,
     model::schema::{Reach, Role, Target},
 };
 
-pub fn resolves(run: &mut Run, file: &File, roles: &[String], of: &Select, lacking: Lacking) {
+pub fn resolves(run: &mut Run, roles: &[String], of: &Select, lacking: Lacking) {
+    let file = run.file;
     let mut referrals = roles.iter().flat_map(|role| file.referrals(role)).peekable();
-    let Some(own) = referrals.peek().and_then(|_| run.stage.place_of(file)) else { return };
+    let Some(own) = referrals.peek().and_then(|_| run.stage.index_of(file)) else { return };
     // An entry of lighting names the same few others dozens of times.
     let mut last = None;
     for (spot, referral) in referrals {
-        let key = Some((spot.place, spot.index, referral.number, &referral.reference.role.name));
-        if std::mem::replace(&mut last, key) == key
-            || referral.reference.about.optional
-            || !of.has(spot)
-        {
+        let reference = referral.reference;
+        let key = (spot.chunk_index, spot.index, referral.number, &reference.role.name);
+        if last.replace(key) == Some(key) || reference.about.optional || !of.has(spot) {
             continue;
         }
         let Some((chunk, entry)) = spot.chunk().zip(spot.entry()) else { continue };
-        let resolution = run.resolver.resolve(own, chunk, entry, referral);
-        if let Some(lack) = lack(run, file, referral.reference.role, resolution, lacking) {
-            let message = format!("{}, but {lack}", states(spot, referral.field, referral.number));
-            run.report(spot, message).doubt(referral.reference.about.inferred);
+        let resolution = run.stage.resolver.resolve(own, chunk, entry, referral);
+        if let Some(lack) = describe_miss(run, reference.role, resolution, lacking) {
+            let message = format!("{}, but {lack}", spot.field_is(referral.number));
+            run.report(spot, message).soften_if_inferred(referral);
         }
     }
 }
 
-/// What a reference from `file` lacks, in English, if it is to be reported.
-pub fn lack(
+/// Why a reference from the file names nothing, if that is to be reported.
+pub fn describe_miss(
     run: &mut Run,
-    file: &File,
     role: &Role,
     resolution: Resolution,
     lacking: Lacking,
@@ -48,33 +45,28 @@ pub fn lack(
     else {
         return None;
     };
-    let (holder, place) = match resolution {
-        Resolution::Missing { file, chunk } => (*run.stage.files.get(file)?, chunk),
+    let Resolution::Missing { file, chunk } = resolution else {
         // With the file at hand, the chunk is kept as bytes, which is said elsewhere.
-        Resolution::Unknown
-            if *reach == Reach::Own && !file.is(Kind::Stage)
-                || *reach != Reach::Own && run.stage.main().is_some() =>
-        {
-            return None;
+        let has_file = match reach {
+            Reach::Own => !run.file.is(Kind::Stage),
+            _ => run.stage.stage_file.is_some(),
+        };
+        if resolution == Resolution::Unknown && !has_file {
+            run.skip(NO_OTHER_FILE);
         }
-        Resolution::Unknown => {
-            run.skip(file, NO_OTHER_FILE);
-            return None;
-        }
-        Resolution::Found(_) | Resolution::Outside => return None,
+        return None;
     };
-    let name = if std::ptr::eq(holder, file) { "the file".to_owned() } else { holder.name() };
-    match (place, &role.target) {
-        (None, _) => (lacking != Lacking::Entry)
-            .then(|| format!("{name} has no {}", chunks.first().map_or("", |it| it.trim_end()))),
-        (Some(_), _) if lacking == Lacking::Chunk => None,
-        (Some(place), Target::Id { field, .. }) => {
-            Some(format!("no {} of {name} has that {field}", holder.layout.chunks()[place].name()))
+    let holder = run.stage.files[file];
+    let name = if std::ptr::eq(holder, run.file) { "the file".to_owned() } else { holder.name() };
+    Some(match (chunk.map(|chunk| holder.at_chunk(chunk)), &role.target) {
+        (None, _) if lacking == Lacking::Entry => return None,
+        (Some(_), _) if lacking == Lacking::Chunk => return None,
+        (None, _) => format!("{name} has no {}", chunks.first().map_or("", |it| it.trim_end())),
+        (Some(chunk), Target::Id { field, .. }) => {
+            format!("no {} of {name} has that {field}", chunk.chunk_name())
         }
-        (Some(place), _) => Some(format!(
-            "the {} of {name} has {}",
-            holder.layout.chunks()[place].name(),
-            entries(holder.headers[place].count)
-        )),
-    }
+        (Some(chunk), _) => {
+            format!("the {} of {name} has {}", chunk.chunk_name(), counted(chunk.count(), "entry"))
+        }
+    })
 }

@@ -23,7 +23,6 @@ pub struct Rule {
     /// Its stable name, which is the same for the same fault in every game.
     pub code: String,
     /// An error is a halt, crash or hang that was traced in the game's code.
-    #[serde(with = "SeverityName")]
     pub severity: Severity,
     /// What is wrong with the files.
     pub fault: String,
@@ -37,18 +36,10 @@ pub struct Rule {
     #[serde(default)]
     pub(super) checks: Vec<Check>,
     /// The chunks in which the fault does no harm in ordinary play.
-    #[serde(default)]
     pub(super) harmless_in: Option<Select>,
     /// A file's findings have one cause, and are reported as one.
     #[serde(default)]
     pub(super) once_per_file: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(remote = "Severity")]
-enum SeverityName {
-    Warning,
-    Error,
 }
 
 #[derive(Deserialize)]
@@ -91,24 +82,20 @@ pub fn rules(schemas: Schemas, game: Game) -> Result<Vec<Arc<Rule>>, Diagnostics
 
 impl RuleTable {
     fn mistakes(&self, schema: &'static GameSchema, text: &str) -> Vec<Diagnostic> {
-        let at = |word: &str, from| span_of(word, text, from);
-        let mut mistakes =
-            Vec::from_iter(check_format("rules", self.format, at("format", 0)).err());
+        let mut mistakes = Vec::new();
+        mistakes.extend(check_format("rules", self.format, span_of("format", text, 0)).err());
+        let quoted = |word: &str, from| span_of(&format!("\"{word}\""), text, from);
         let mut from = 0;
         for rule in &self.rules {
-            let span = at(&format!("\"{}\"", rule.code), from);
+            let span = quoted(&rule.code, from);
             from = span.end;
             let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
             if rule.code.is_empty() || !rule.code.chars().all(is_allowed) {
-                mistakes
-                    .push(Diagnostic::error(span, "a code has lower-case letters, digits and `-`"));
+                let message = "a code has lower-case letters, digits and `-`";
+                mistakes.push(Diagnostic::error(span, message));
             }
-            for unknown in rule.checks.iter().flat_map(|check| unknown_names(check, schema)) {
-                let message = format!("there is no {} `{}`", unknown.sort, unknown.name);
-                mistakes.push(
-                    Diagnostic::error(at(&format!("\"{}\"", unknown.name), from), message)
-                        .help(unknown.help),
-                );
+            for check in &rule.checks {
+                mistakes.extend(unknown_names(check, schema, |name| quoted(name, from)));
             }
         }
         mistakes

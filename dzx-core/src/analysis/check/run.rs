@@ -3,36 +3,41 @@
 use std::sync::Arc;
 
 use super::{
-    context::{Context, Stage},
+    Report,
+    context::{Context, StageFiles},
     file::{File, Spot},
-    finding::{Finding, Unchecked},
+    finding::Finding,
     rule::Rule,
 };
-use crate::analysis::references::Resolver;
 
 pub(super) const NO_OTHER_FILE: &str =
     "what a layout needs from the other files of its stage: those are not in the source";
 
-/// One rule at work on one stage.
-pub(super) struct Run<'r, 'a> {
-    pub context: &'r Context<'a>,
-    pub stage: &'r Stage<'a>,
-    pub resolver: &'r Resolver<'a>,
-    pub rule: &'r Arc<Rule>,
-    pub findings: &'r mut Vec<Finding>,
-    pub unchecked: &'r mut Vec<Unchecked>,
+/// One rule at work on one file.
+pub(super) struct Run<'a> {
+    pub context: &'a Context<'a>,
+    pub stage: &'a StageFiles<'a>,
+    pub file: &'a File,
+    pub rule: &'a Arc<Rule>,
+    pub output: &'a mut Report,
 }
 
-impl Run<'_, '_> {
+impl<'a> Run<'a> {
     pub fn report(&mut self, spot: Spot, message: impl Into<String>) -> &mut Finding {
-        self.findings.push_mut(Finding::new(self.rule, spot, message.into()))
+        self.output.findings.push_mut(Finding::new(self.rule, spot, message.into()))
     }
 
-    /// Records that something about `file` could not be decided.
-    pub fn skip(&mut self, file: &File, what: &str) {
-        let is_new = |last: &Unchecked| last.location != file.location || last.what != what;
-        if self.unchecked.last().is_none_or(is_new) {
-            self.unchecked.push(Unchecked::new(file, what));
+    /// Records that something about the file could not be decided.
+    pub fn skip(&mut self, what: &str) {
+        self.output.skip(&self.file.location, what);
+    }
+
+    /// The stage file. If the source lacks it, that is recorded.
+    pub fn require_stage_file(&mut self) -> Option<&'a File> {
+        let found = self.stage.stage_file_for(self.file);
+        if found.is_none() {
+            self.skip(NO_OTHER_FILE);
         }
+        found
     }
 }

@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::file::{File, Spot};
 use crate::{
     Kind,
-    model::layout::{Chunk, Entry},
+    model::{
+        layout::{Chunk, Entry},
+        schema::{ClassDef, Field},
+    },
 };
 
 /// Everything that is given must hold. The default selects all.
@@ -60,20 +63,22 @@ impl Select {
     }
 
     pub fn has(&self, spot: Spot) -> bool {
-        let has_class = |entry: Entry| {
-            let (class, only, except) = (entry.class(), self.category, self.except_category);
-            admits(&self.classes, &[], |name| class.is_some_and(|it| it.name == *name))
-                && admits(only.as_slice(), except.as_slice(), |&own| {
-                    class.is_some_and(|it| it.category == own)
-                })
+        let has_entry = |entry: Entry| {
+            (!self.tests_classes() || self.has_class(entry.class())) && self.holds(entry)
         };
-        self.has_chunk_of(spot) && spot.entry().is_some_and(|it| has_class(it) && self.holds(it))
+        self.has_chunk_of(spot) && spot.entry().is_some_and(has_entry)
+    }
+
+    fn has_class(&self, class: Option<&ClassDef>) -> bool {
+        let is_in = |category: &Category| class.is_some_and(|it| it.category == *category);
+        admits(&self.classes, &[], |name| class.is_some_and(|it| it.name == *name))
+            && admits(self.category.as_slice(), self.except_category.as_slice(), is_in)
     }
 
     fn holds(&self, entry: Entry) -> bool {
-        self.when
-            .iter()
-            .all(|test| entry.number_named(&test.field).is_some_and(|number| test.admits(number)))
+        let holds =
+            |test: &ConditionDef| entry.number_named(&test.field).is_some_and(|it| test.admits(it));
+        self.when.iter().all(holds)
     }
 
     /// Whether it tells entries apart, and not only chunks.
@@ -87,23 +92,25 @@ impl Select {
 
     /// The selected entries, of the chunks that the game reads.
     pub fn entries<'a>(&self, file: &'a File) -> Vec<(Spot<'a>, Entry<'a>)> {
-        let mut selected = Vec::new();
         if !self.has_file(file) {
-            return selected;
-        } else if !self.tests_classes() {
-            for (place, chunk) in file.chunks().filter(|(_, chunk)| self.has_chunk(chunk)) {
-                let entries = chunk.entries().enumerate().filter(|(_, entry)| self.holds(*entry));
-                selected.extend(entries.map(|(index, entry)| (file.at(place, index), entry)));
-            }
+            Vec::new()
+        } else if self.tests_classes() {
+            file.actors(|class| self.has_class(Some(class))).filter(|it| self.has(it.0)).collect()
         } else {
-            let actors = file
-                .actors
-                .iter()
-                .filter(|actor| admits(&self.classes, &[], |it| *it == actor.2.name));
-            let spots =
-                actors.map(|actor| file.at(actor.0, actor.1)).filter(|&spot| self.has(spot));
-            selected.extend(spots.filter_map(|spot| Some((spot, spot.entry()?))));
+            let chunks = file.chunks().filter(|(_, chunk)| self.has_chunk(chunk));
+            chunks.flat_map(|(spot, _)| spot.entries()).filter(|it| self.holds(it.1)).collect()
         }
-        selected
+    }
+
+    /// The field `name` of each selected entry in which it has its meaning.
+    pub fn fields<'a>(
+        &self,
+        file: &'a File,
+        name: &str,
+    ) -> impl Iterator<Item = (Spot<'a>, Entry<'a>, &'static Field)> {
+        self.entries(file).into_iter().filter_map(move |(spot, entry)| {
+            let field = entry.find(name).filter(|field| entry.means(field))?;
+            Some((spot.field(field), entry, field))
+        })
     }
 }

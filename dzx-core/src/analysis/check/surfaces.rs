@@ -2,102 +2,94 @@
 
 use super::{
     catalog::Lacking,
-    context::Room,
-    file::File,
+    context::RoomState,
+    file::{File, named_rooms},
     loading::{room_lists, rooms_loaded_with},
-    references::lack,
+    references::describe_miss,
     run::{NO_OTHER_FILE, Run},
     select::Select,
-    surface_uses::SurfaceUse,
 };
-use crate::{Kind, formats::collision::STEP_HEIGHT};
+use crate::{
+    Kind,
+    formats::collision::{STEP_HEIGHT, Use},
+};
 
 const NO_COLLISION: &str = "what depends on collision, such as the exits that floors use and the floor under a spawn point: there is none beside the layout";
 
-/// What a room's collision names, or `None` if that is not known.
-pub fn named_by<'a>(run: &mut Run<'_, 'a>, file: &'a File) -> Option<&'a [SurfaceUse]> {
+/// What the file's collision refers to, if that is known. If a room has none, that is recorded.
+pub fn require_surface_uses<'a>(run: &mut Run<'a>) -> Option<&'a [Use]> {
+    let file = run.file;
     if file.is(Kind::Room) && file.siblings.collision.is_none() && file.siblings.archive.is_none() {
-        run.skip(file, NO_COLLISION);
+        run.skip(NO_COLLISION);
     }
     file.surface_uses()
 }
 
-pub fn collision_reads(run: &mut Run, file: &File) {
-    if let Some(Err(problem)) = &file.siblings.collision {
-        run.report(file.whole(), problem);
+pub fn collision_reads(run: &mut Run) {
+    if let Some(Err(problem)) = &run.file.siblings.collision {
+        run.report(run.file.whole(), problem);
     }
 }
 
-pub fn surfaces_resolve<'a>(
-    run: &mut Run<'_, 'a>,
-    file: &'a File,
-    roles: &[String],
-    lacking: Lacking,
-) {
-    let (stage, resolver) = (run.stage, run.resolver);
-    for named in
-        named_by(run, file).into_iter().flatten().filter(|named| roles.contains(&named.role))
-    {
-        let Some(role) = file.layout.schema().role(&named.role) else {
-            continue;
-        };
-        let holder = match (named.room, file.location.room()) {
+pub fn surfaces_resolve(run: &mut Run, roles: &[String], lacking: Lacking) {
+    let (file, resolver) = (run.file, &run.stage.resolver);
+    let uses = require_surface_uses(run).unwrap_or_default();
+    for used in uses.iter().filter(|used| roles.iter().any(|role| role == used.role)) {
+        let Some(role) = file.layout.schema().role(used.role) else { continue };
+        let holder = match (used.room, file.location.room()) {
             (None, _) => resolver.stage_file(),
             (Some(room), Some(own)) if room != u16::from(own) => {
                 room.try_into().ok().and_then(|room| resolver.room_file(room))
             }
-            _ => stage.place_of(file),
+            _ => run.stage.index_of(file),
         };
+        let resolution = resolver.look_up(role, used.number, holder, None);
         if holder.is_none() {
-            run.skip(file, NO_OTHER_FILE);
-        } else if let Some(lack) =
-            lack(run, file, role, resolver.look_up(role, named.number, holder, None), lacking)
-        {
-            let finding = run.report(file.whole(), format!("{}, but {lack}", named));
-            finding.detail = format!("{} {}", named.field, named.number);
+            run.skip(NO_OTHER_FILE);
+        } else if let Some(lack) = describe_miss(run, role, resolution, lacking) {
+            let message = format!("{used}, but {lack}");
+            run.report(file.whole(), message).detail = format!("{} {}", used.field, used.number);
         }
     }
 }
 
-pub fn surfaces_stay_loaded<'a>(run: &mut Run<'_, 'a>, file: &'a File, lists: &str) {
-    let Some((named, room)) = named_by(run, file).zip(file.location.room()) else { return };
-    let Some(main) = run.stage.main() else { return run.skip(file, NO_OTHER_FILE) };
-    let all = room_lists(main, lists);
-    for named in named.iter().filter(|named| named.role == "room_list") {
-        if all.get(named.number as usize).is_some_and(|list| !list.1.contains(&room.into())) {
-            let message = format!("{}, and that entry of {lists} does not list room {room}", named);
-            run.report(file.whole(), message).detail = named.number.to_string();
+pub fn surfaces_stay_loaded(run: &mut Run, lists: &str) {
+    let Some((uses, room)) = require_surface_uses(run).zip(run.file.room()) else { return };
+    let Some(stage_file) = run.require_stage_file() else { return };
+    let all = room_lists(stage_file, lists);
+    for used in uses.iter().filter(|used| used.role == "room_list") {
+        if all.get(used.number as usize).is_some_and(|(_, rooms)| !rooms.contains(&room)) {
+            let message = format!("{used}, and that entry of {lists} does not list room {room}");
+            run.report(run.file.whole(), message).detail = used.number.to_string();
         }
     }
 }
 
-pub fn grounded<'a>(run: &mut Run<'_, 'a>, file: &'a File, of: &Select, lists: &str) {
+pub fn grounded(run: &mut Run, of: &Select, lists: &str) {
+    let (stage, file) = (run.stage, run.file);
     for (spot, entry) in of.entries(file) {
         let Some([x, y, z]) = entry.position() else { continue };
-        let holds = |room: &File| {
+        let has_floor = |room: &File| {
             room.collision().is_some_and(|it| it.floor_under([x, y + STEP_HEIGHT, z]).is_some())
         };
-        if holds(file) {
+        if has_floor(file) {
             continue;
         }
-        let own =
-            file.location.room().map(i64::from).or(entry.referral("room").map(|it| it.number));
-        let numbers = run.stage.main().zip(own).map(|it| rooms_loaded_with(it.0, lists, it.1));
-        let rooms: Vec<_> =
-            numbers.into_iter().flatten().map(|it| run.context.room(run.stage, it)).collect();
-        let is_known = |room: &Room| match room {
-            Room::Loaded(room) => room.surface_uses().is_some(),
-            Room::Missing => true,
-            Room::Bare | Room::NoLayout | Room::Unknown => false,
+        let own = file.room().or_else(|| named_rooms(entry).next());
+        let rooms = stage.stage_file.zip(own).map(|it| rooms_loaded_with(it.0, lists, it.1));
+        let rooms = rooms.unwrap_or_default();
+        let is_known = |&room: &i64| match run.context.room(stage, room) {
+            RoomState::Loaded(room) => room.surface_uses().is_some(),
+            other => matches!(other, RoomState::Missing),
         };
-        if rooms.iter().any(|room| matches!(room, Room::Loaded(room) if holds(room))) {
+        if rooms.iter().filter_map(|&room| stage.room(room)).any(has_floor) {
             continue;
         } else if !rooms.is_empty() && rooms.iter().all(is_known) {
             run.report(spot, format!("there is no floor under ({x}, {y}, {z})"));
         } else if file.collision().is_some() {
             run.report(spot, format!("this room has no floor under ({x}, {y}, {z}); the rooms that load with it could not be searched"));
         } else {
-            run.skip(file, NO_COLLISION);
+            run.skip(NO_COLLISION);
         }
     }
 }

@@ -1,25 +1,18 @@
 //! The names in a modder's own check: whether the game has them, and what they are called today.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
 use serde_json::Value;
 
 use super::catalog::Check;
 use crate::{
     Game,
-    diagnostic::suggest,
+    diagnostic::{Diagnostic, suggest},
     model::schema::{ClassDef, Field, GameSchema},
 };
 
-/// A name in a rule that the game's schemas do not have.
-pub(super) struct Unknown {
-    pub sort: &'static str,
-    pub name: String,
-    pub help: Option<String>,
-}
-
-/// What sort of name the argument `key` holds at this position.
-fn sort_of(key: &str, position: usize) -> Option<&'static str> {
+/// What kind of name the argument `key` holds at this position.
+fn kind_of(key: &str, position: usize) -> Option<&'static str> {
     Some(match (key, position) {
         ("field" | "fields" | "direct" | "or_named_by", _) | ("code" | "collision", 1) => "field",
         ("role" | "roles", _) => "role",
@@ -32,7 +25,7 @@ fn sort_of(key: &str, position: usize) -> Option<&'static str> {
     })
 }
 
-/// Visits each name in a check, with its sort. A selection without classes is an "any class".
+/// Visits each name in a check, with its kind. A selection without classes is an "any class".
 fn visit(
     value: &mut Value,
     key: &str,
@@ -40,7 +33,7 @@ fn visit(
     see: &mut impl FnMut(&'static str, &mut String),
 ) {
     match value {
-        Value::String(name) => sort_of(key, position).into_iter().for_each(|sort| see(sort, name)),
+        Value::String(name) => kind_of(key, position).into_iter().for_each(|kind| see(kind, name)),
         Value::Array(items) if items.is_empty() && key == "classes" => {
             see("any class", &mut String::new())
         }
@@ -53,13 +46,13 @@ fn visit(
 /// The check as a tree, and the names in it.
 fn names_in(check: &Check) -> (Value, Vec<(&'static str, String)>) {
     let (mut tree, mut names) = (serde_json::to_value(check).unwrap_or_default(), Vec::new());
-    visit(&mut tree, "", 0, &mut |sort, name| names.push((sort, name.clone())));
+    visit(&mut tree, "", 0, &mut |kind, name| names.push((kind, name.clone())));
     (tree, names)
 }
 
 /// The classes whose parameters a check with these names can mean.
 fn owners<'s>(names: &[(&str, String)], schema: &'s GameSchema) -> Vec<&'s ClassDef> {
-    let has = |sort| names.iter().any(|name| name.0 == sort);
+    let has = |kind| names.iter().any(|name| name.0 == kind);
     let is_named = |class: &ClassDef| names.iter().any(|it| it.0 == "class" && it.1 == class.name);
     schema.classes().filter(|class| has("any class") || !has("class") || is_named(class)).collect()
 }
@@ -68,16 +61,14 @@ fn owners<'s>(names: &[(&str, String)], schema: &'s GameSchema) -> Vec<&'s Class
 pub(super) fn upgrade(check: &mut Check, old: &'static GameSchema, new: &'static GameSchema) {
     let (mut tree, names) = names_in(check);
     let mut pairs = Vec::new();
-    for (was, is) in old
-        .records()
-        .filter_map(|was| Some((was, new.records().find(|it| it.name() == was.name())?)))
-    {
+    for was in old.records() {
+        let Some(is) = new.records().find(|it| it.name() == was.name()) else { continue };
         pairs.push((was.fields(), is.fields()));
         let classes = owners(&names, old).into_iter().filter(|_| was.places_actors());
         pairs.extend(classes.map(|class| (was.params_of(&class.name), is.params_of(&class.name))));
     }
-    visit(&mut tree, "", 0, &mut |sort, name| {
-        let renamed = pairs.iter().filter(|_| sort == "field").find_map(|(was, is)| {
+    visit(&mut tree, "", 0, &mut |kind, name| {
+        let renamed = pairs.iter().filter(|_| kind == "field").find_map(|(was, is)| {
             let was =
                 was.iter().find(|field| field.name() == name.trim_start_matches("params."))?;
             let mut same = is.iter().filter(|it| it.bytes() == was.bytes() && it.bits == was.bits);
@@ -92,8 +83,12 @@ pub(super) fn upgrade(check: &mut Check, old: &'static GameSchema, new: &'static
     }
 }
 
-/// A misspelt name would make a check that never fails.
-pub(super) fn unknown_names(check: &Check, schema: &'static GameSchema) -> Vec<Unknown> {
+/// An error for each name that the game lacks, since it would make a check that never fails.
+pub(super) fn unknown_names(
+    check: &Check,
+    schema: &'static GameSchema,
+    span_of: impl Fn(&str) -> Range<usize>,
+) -> Vec<Diagnostic> {
     let names = names_in(check).1;
     let params =
         owners(&names, schema).into_iter().flat_map(|class| &class.params).map(|it| &it.name);
@@ -110,16 +105,15 @@ pub(super) fn unknown_names(check: &Check, schema: &'static GameSchema) -> Vec<U
         ("role", schema.roles().iter().map(|role| role.name.clone()).collect()),
         ("class", schema.classes().map(|class| class.name.clone()).collect()),
     ];
-    let mut unknown = Vec::new();
+    let error =
+        |kind, name: &str| Diagnostic::error(span_of(name), format!("there is no {kind} `{name}`"));
+    let mut errors = Vec::new();
     if matches!(check, Check::Ocarina(_)) && schema.game() != Game::OcarinaOfTime {
-        let help = Some("only Ocarina of Time has it".to_owned());
-        unknown.push(Unknown { sort: "check", name: "Ocarina".into(), help });
+        errors.push(error("check", "Ocarina").help("only Ocarina of Time has it".to_owned()));
     }
-    for (sort, known) in known {
-        for (_, name) in names.iter().filter(|it| it.0 == sort && !known.contains(it.1.trim_end()))
-        {
-            unknown.push(Unknown { sort, name: name.clone(), help: suggest::hint(name, &known) });
-        }
+    for (kind, known) in known {
+        let unknown = names.iter().filter(|it| it.0 == kind && !known.contains(it.1.trim_end()));
+        errors.extend(unknown.map(|(_, name)| error(kind, name).help(suggest::hint(name, &known))));
     }
-    unknown
+    errors
 }

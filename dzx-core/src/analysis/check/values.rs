@@ -2,88 +2,68 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{catalog::Span, file::File, file::Spot, run::Run, select::Select};
+use super::{
+    catalog::Bounds,
+    file::{File, Spot, number_unless_none},
+    run::Run,
+    select::Select,
+};
 use crate::{
     Kind,
     analysis::flags,
-    diagnostic::{suggest, words::counted},
+    diagnostic::{
+        suggest,
+        words::{counted, join},
+    },
     model::{
-        layout::{Entry, Referral},
+        layout::Entry,
         schema::{Field, Magic},
     },
     util::bytes::until_nul,
 };
 
 /// The first entry that is `given`; with no condition, the file itself.
-fn cause<'a>(file: &'a File, given: Option<&Select>) -> Option<Spot<'a>> {
-    given.map_or(Some(file.whole()), |given| Some(given.entries(file).first()?.0))
-}
-
-/// The selected entries in which the field has its meaning.
-pub fn fields<'a>(
-    file: &'a File,
-    of: &Select,
-    name: &str,
-) -> impl Iterator<Item = (Spot<'a>, Entry<'a>, &'static Field)> {
-    of.entries(file).into_iter().filter_map(move |(spot, entry)| {
-        let field = entry.find(name).filter(|field| entry.means(field))?;
-        Some((spot.field(field), entry, field))
-    })
+fn cause<'a>(file: &'a File, given: &Option<Select>) -> Option<Spot<'a>> {
+    given.as_ref().map_or(Some(file.whole()), |given| Some(given.entries(file).first()?.0))
 }
 
 pub fn text_of<'a>(entry: Entry<'a>, field: &Field) -> &'a [u8] {
     until_nul(&entry.bytes()[field.bytes()])
 }
 
-/// `Bk path_index is 3`
-pub fn states(spot: Spot, field: &Field, number: i64) -> String {
-    format!("{}{} is {}", spot.actor(), field.name(), field.spell(&number.into()))
-}
-
-pub fn entries(count: usize) -> String {
-    counted(count, "entry")
-}
-
-fn spans(allowed: &[Span], spell: impl Fn(i64) -> String) -> String {
-    let one = |&(low, high): &Span| {
+/// `1 or 3 to 5`
+fn describe(all: &[Bounds], spell: impl Fn(i64) -> String) -> String {
+    let one = |&(low, high): &Bounds| {
         if low == high { spell(low) } else { format!("{} to {}", spell(low), spell(high)) }
     };
-    allowed.iter().map(one).collect::<Vec<_>>().join(" or ")
+    join(all.iter().map(one), " or ")
 }
 
 pub fn requires(
     run: &mut Run,
-    file: &File,
     kind: Kind,
     chunks: &[String],
     least: usize,
-    given: Option<&Select>,
+    given: &Option<Select>,
 ) {
-    let found =
-        file.chunk(chunks).map(|(place, chunk)| (place, chunk.name(), file.headers[place].count));
-    if !file.is(kind) || found.as_ref().is_some_and(|found| found.2 >= least) {
+    let found = run.file.chunk(chunks);
+    if !run.file.is(kind) || found.is_some_and(|found| found.count() >= least) {
         return;
     }
-    let Some(cause) = cause(file, given) else { return };
-    let because = cause
-        .chunk()
-        .map(|chunk| format!(", which its {} calls for", chunk.name()))
-        .unwrap_or_default();
-    match found {
-        Some((place, name, count)) => {
-            run.report(
-                file.in_chunk(place),
-                format!("{name} has {}, and needs {least}", entries(count)),
-            );
-        }
-        None => {
-            let message = format!("the file has no {}{because}", chunks.join(" or ").trim_end());
-            run.report(file.whole(), message).chunk = chunks.first().and_then(Magic::new);
-        }
+    let Some(cause) = cause(run.file, given) else { return };
+    if let Some(found) = found {
+        let (name, held) = (found.chunk_name(), counted(found.count(), "entry"));
+        run.report(found, format!("{name} has {held}, and needs {least}"));
+    } else {
+        let because = cause.chunk().map(|chunk| format!(", which its {} calls for", chunk.name()));
+        let (names, because) = (chunks.join(" or "), because.unwrap_or_default());
+        let message = format!("the file has no {}{because}", names.trim_end());
+        run.report(run.file.whole(), message).chunk = chunks.first().and_then(Magic::new);
     }
 }
 
-pub fn forbids(run: &mut Run, file: &File, of: &Select, given: Option<&Select>) {
+pub fn forbids(run: &mut Run, of: &Select, given: &Option<Select>) {
+    let file = run.file;
     let Some(cause) = of.has_file(file).then(|| cause(file, given)).flatten() else { return };
     let place = match (cause.chunk(), of.kind) {
         (Some(other), _) => format!(" beside {}", other.name()),
@@ -93,151 +73,116 @@ pub fn forbids(run: &mut Run, file: &File, of: &Select, given: Option<&Select>) 
     if of.tests_entries() {
         for (spot, entry) in of.entries(file) {
             let value = |field| Some(format!("{field} {}", entry.get(field).ok()?));
-            let values: Vec<_> = of.when.iter().filter_map(|test| value(&test.field)).collect();
-            let with = if values.is_empty() {
-                String::new()
-            } else {
-                format!(" with {}", values.join(" and "))
-            };
+            let values = join(of.when.iter().filter_map(|test| value(&test.field)), " and ");
+            let with = if values.is_empty() { "" } else { " with " };
             let what = entry.actor().map_or("an entry", |actor| &actor.name);
-            run.report(spot, format!("there is {what}{with}{place}"));
+            run.report(spot, format!("there is {what}{with}{values}{place}"));
         }
         return;
     }
-    for (at, chunk) in file
-        .layout
-        .chunks()
-        .iter()
-        .enumerate()
-        .filter(|(_, chunk)| chunk.schema().is_some() && of.has_chunk(chunk))
-    {
-        let place = match (of.layered, chunk.layer()) {
-            (Some(false), _) => format!(" outside a layer{place}"),
+    let known = file.layout.chunks().iter().enumerate().filter(|it| it.1.schema().is_some());
+    for (index, chunk) in known.filter(|(_, chunk)| of.has_chunk(chunk)) {
+        let layer = match (of.layered, chunk.layer()) {
+            (Some(false), _) => " outside a layer".to_owned(),
             (_, Some(layer)) if of.layered.is_some() || !of.layers.is_empty() => {
-                format!(" on layer {layer}{place}")
+                format!(" on layer {layer}")
             }
-            _ => place.clone(),
+            _ => String::new(),
         };
-        run.report(file.in_chunk(at), format!("there is {}{place}", chunk.magic()));
+        run.report(file.at_chunk(index), format!("there is {}{layer}{place}", chunk.magic()));
     }
 }
 
-pub fn single(run: &mut Run, file: &File, magic: &str, given: Option<&Select>) {
-    let found = file.chunk(&[magic]).map(|(place, _)| (place, file.headers[place].count));
-    if let Some((place, count)) = found.filter(|found| found.1 != 1 && cause(file, given).is_some())
-    {
-        run.report(
-            file.in_chunk(place),
-            format!("{magic} has {}, and must have 1", entries(count)),
-        );
+pub fn single(run: &mut Run, magic: &str, given: &Option<Select>) {
+    let Some(chunk) = run.file.chunk(&[magic]) else { return };
+    if chunk.count() != 1 && cause(run.file, given).is_some() {
+        let held = counted(chunk.count(), "entry");
+        run.report(chunk, format!("{magic} has {held}, and must have 1"));
     }
 }
 
 pub fn capacity(run: &mut Run, of: &Select, most: usize, whole_stage: bool) {
-    // A stage's map files may be there twice, in two archives.
     let mut groups: BTreeMap<_, Vec<Spot>> = BTreeMap::new();
+    // A stage's map files may be there twice, in two archives.
     let mut copies = BTreeMap::new();
-    for (place, file) in run.stage.files.iter().enumerate() {
+    for (index, file) in run.stage.files.iter().enumerate() {
         let copy = copies.entry((file.layout.kind(), file.location.room())).or_insert(0);
         *copy += 1;
         let layers_replace = file.layout.schema().about().layers_replace;
         for (spot, _) in of.entries(file) {
             let header = spot.layer().filter(|_| layers_replace);
-            groups.entry((if whole_stage { *copy } else { place }, header)).or_default().push(spot);
+            groups.entry((if whole_stage { *copy } else { index }, header)).or_default().push(spot);
         }
     }
-    for spots in groups.into_values().filter(|spots| spots.len() > most) {
-        let mut counts: BTreeMap<_, usize> = BTreeMap::from([(None, 0)]);
-        spots.iter().for_each(|spot| *counts.entry(spot.layer()).or_default() += 1);
-        let fullest = counts.iter().skip(1).max_by_key(|count| count.1).and_then(|count| *count.0);
-        let loaded: Vec<_> =
-            spots.iter().filter(|spot| spot.layer().is_none() || spot.layer() == fullest).collect();
-        if let Some(&&first_extra) = loaded.get(most) {
-            let holder = if whole_stage { "stage" } else { "file" };
+    for mut spots in groups.into_values().filter(|spots| spots.len() > most) {
+        let mut counts = BTreeMap::<_, usize>::new();
+        spots.iter().filter_map(|it| it.layer()).for_each(|it| *counts.entry(it).or_default() += 1);
+        let fullest = counts.into_iter().max_by_key(|&(_, count)| count).map(|(layer, _)| layer);
+        spots.retain(|spot| spot.layer().is_none() || spot.layer() == fullest);
+        if let Some(&first_extra) = spots.get(most) {
+            let (holder, count) = (if whole_stage { "stage" } else { "file" }, spots.len());
             let message =
-                format!("the {holder} has {} of these, and there is room for {most}", loaded.len());
+                format!("the {holder} has {count} of these, and there is room for {most}");
             run.report(Spot { index: None, ..first_extra }, message);
         }
     }
 }
 
-pub fn range(
-    run: &mut Run,
-    file: &File,
-    of: &Select,
-    name: &str,
-    allowed: &[Span],
-    given: Option<&Select>,
-) {
-    if cause(file, given).is_none() {
+pub fn range(run: &mut Run, of: &Select, name: &str, allowed: &[Bounds], given: &Option<Select>) {
+    if cause(run.file, given).is_none() {
         return;
     }
-    let is_allowed = |number: f64| {
-        allowed.iter().any(|&(low, high)| (low as f64..=high as f64).contains(&number))
-    };
-    for (spot, entry) in of.entries(file) {
+    let is_outside =
+        |number: f64| !allowed.iter().any(|it| (it.0 as f64..=it.1 as f64).contains(&number));
+    for (spot, entry) in of.entries(run.file) {
         let Some(field) = entry.find(name) else {
             let list = entry.lists().find(|list| list.0.name() == name).map(|list| list.1.len());
-            if let Some(length) = list.filter(|&length| !is_allowed(length as f64)) {
-                run.report(
-                    spot,
-                    format!(
-                        "it has {length} {name}, and must have {}",
-                        spans(allowed, |it| it.to_string())
-                    ),
-                );
+            if let Some(length) = list.filter(|&length| is_outside(length as f64)) {
+                let allowed = describe(allowed, |it| it.to_string());
+                run.report(spot, format!("it has {length} {name}, and must have {allowed}"));
             }
             continue;
         };
-        for part in field.scalars() {
-            let whole = entry.number(part);
-            let number = whole.map(|number| number as f64).or_else(|| entry.value(part).as_f64());
-            if number.is_some_and(|it| !is_allowed(it))
-                && (whole.is_none() || whole != part.none())
-                && entry.means(field)
-            {
-                // A lone value reads best by its name, and a span by its numbers.
-                let allowed = match *allowed {
-                    [(low, high)] if low == high && part.values().is_some() => {
-                        part.spell(&part.value_of(low))
-                    }
-                    _ => spans(allowed, |it| part.spell(&it.into())),
-                };
-                let is_name = entry.record().actor_field().is_some_and(|it| std::ptr::eq(it, part));
-                let actor = if is_name { String::new() } else { spot.actor() };
-                let (name, value) = (part.name(), part.spell(&entry.value(part)));
-                run.report(
-                    spot.field(part),
-                    format!("{actor}{name} is {value}, and must be {allowed}"),
-                );
-            }
-        }
-    }
-}
-
-pub fn avoids(run: &mut Run, file: &File, role: &str, (low, high): Span, of: &Select) {
-    for (spot, referral @ Referral { field, reference, number: value }) in file.referrals(role) {
-        let flags = spot.entry().map_or(value..value + 1, |entry| flags::run(entry, referral));
-        let (first, last) = (flags.start, flags.end - 1);
-        if first.max(low) <= last.min(high) && of.has(spot) {
-            let spell = |number: i64| field.spell(&number.into());
-            let range = if (first, last) == (value, value) {
-                String::new()
-            } else {
-                format!(", so it uses {}", spans(&[(first, last)], spell))
+        let number = |part: &'static Field| match part.is_whole_number() {
+            true => number_unless_none(entry, part).map(|number| number as f64),
+            false => entry.value(part).as_f64(),
+        };
+        let wrong = field.scalars().iter().filter(|part| number(part).is_some_and(is_outside));
+        for part in wrong.filter(|_| entry.means(field)) {
+            // A lone value reads best by its name, and a range by its numbers.
+            let allowed = match *allowed {
+                [(low, high)] if low == high && part.values().is_some() => {
+                    part.spell(&part.value_of(low))
+                }
+                _ => describe(allowed, |it| part.spell(&it.into())),
             };
-            let message = format!(
-                "{}{range}; it must keep out of {}",
-                states(spot, field, value),
-                spans(&[(low, high)], spell)
-            );
-            run.report(spot, message).doubt(reference.about.inferred);
+            let is_name = entry.record().actor_field().is_some_and(|it| std::ptr::eq(it, part));
+            let actor = if is_name { String::new() } else { spot.actor() };
+            let (name, value) = (part.name(), part.spell(&entry.value(part)));
+            let message = format!("{actor}{name} is {value}, and must be {allowed}");
+            run.report(spot.field(part), message);
         }
     }
 }
 
-pub fn named(run: &mut Run, file: &File, of: &Select, name: &str, names: &[String]) {
-    for (spot, entry, field) in fields(file, of, name) {
+pub fn avoids(run: &mut Run, role: &str, (low, high): Bounds, of: &Select) {
+    for (spot, referral) in run.file.referrals(role) {
+        let Some(flags) = spot.entry().map(|entry| flags::run(entry, referral)) else { continue };
+        let (first, last, value) = (flags.start, flags.end - 1, referral.number);
+        if first.max(low) <= last.min(high) && of.has(spot) {
+            let spell = |bounds| describe(&[bounds], |it| referral.field.spell(&it.into()));
+            let mut message = spot.field_is(value);
+            if (first, last) != (value, value) {
+                message += &format!(", so it uses {}", spell((first, last)));
+            }
+            message += &format!("; it must keep out of {}", spell((low, high)));
+            run.report(spot, message).soften_if_inferred(referral);
+        }
+    }
+}
+
+pub fn named(run: &mut Run, of: &Select, name: &str, names: &[String]) {
+    for (spot, entry, field) in of.fields(run.file, name) {
         let text = text_of(entry, field);
         if !names.iter().any(|name| name.as_bytes() == text) {
             let help = match names {
@@ -249,29 +194,26 @@ pub fn named(run: &mut Run, file: &File, of: &Select, name: &str, names: &[Strin
     }
 }
 
-pub fn length(run: &mut Run, file: &File, of: &Select, name: &str, most: usize) {
-    for (spot, entry, field) in fields(file, of, name).filter(|it| text_of(it.1, it.2).len() > most)
-    {
-        run.report(spot, format!("{name} {} has more than {most} characters", entry.value(field)));
+pub fn length(run: &mut Run, of: &Select, name: &str, most: usize) {
+    for (spot, entry, field) in of.fields(run.file, name) {
+        if text_of(entry, field).len() > most {
+            let value = entry.value(field);
+            run.report(spot, format!("{name} {value} has more than {most} characters"));
+        }
     }
 }
 
-pub fn unique(run: &mut Run, file: &File, of: &Select, names: &[String]) {
+pub fn unique(run: &mut Run, of: &Select, names: &[String]) {
     let Some((name, others)) = names.split_first() else { return };
     // The first holder of each value, on each layer.
     let mut firsts: HashMap<_, Vec<Spot>> = HashMap::new();
-    for (spot, entry, field) in fields(file, of, name) {
-        let Some(value) = entry.number(field).filter(|&value| Some(value) != field.none()) else {
-            continue;
-        };
+    for (spot, entry, field) in of.fields(run.file, name) {
+        let Some(value) = number_unless_none(entry, field) else { continue };
         let others: Vec<_> = others.iter().map(|name| entry.number_named(name)).collect();
         let firsts = firsts.entry((value, others)).or_default();
         if let Some(first) = firsts.iter().find(|first| first.loads_with(spot)) {
-            run.report(
-                spot,
-                format!("{}, as in {}", states(spot, field, value), first.seen_from(file)),
-            )
-            .group = Some(value.to_string());
+            let message = format!("{}, as in {}", spot.field_is(value), first.seen_from(run.file));
+            run.report(spot, message).group = Some(value.to_string());
         }
         if firsts.iter().all(|first| first.layer() != spot.layer()) {
             firsts.push(spot);
@@ -279,15 +221,12 @@ pub fn unique(run: &mut Run, file: &File, of: &Select, names: &[String]) {
     }
 }
 
-pub fn ascending(run: &mut Run, file: &File, of: &Select, name: &str) {
-    let values: Vec<_> =
-        fields(file, of, name).map(|(spot, entry, field)| (spot, entry.value(field))).collect();
-    for [(_, earlier), (spot, later)] in values.array_windows() {
+pub fn ascending(run: &mut Run, of: &Select, name: &str) {
+    let values = of.fields(run.file, name).map(|(spot, entry, field)| (spot, entry.value(field)));
+    for [(_, earlier), (spot, later)] in Vec::from_iter(values).array_windows() {
         if later.as_f64() < earlier.as_f64() {
-            run.report(
-                *spot,
-                format!("{name} is {later}, below the {earlier} of the entry before"),
-            );
+            let message = format!("{name} is {later}, below the {earlier} of the entry before");
+            run.report(*spot, message);
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::{
     analysis::entry_ref::plain_text,
     model::{
         layout::{Body, Chunk, Entry},
-        schema::{Field, Record, Storage},
+        schema::{Field, Record, Storage, Target},
     },
 };
 
@@ -18,7 +18,7 @@ pub(crate) enum Gap {
     UnreadFile(String),
     /// The layouts are not known to be a whole game.
     PartOfGame,
-    /// A chunk with this name is only kept as bytes, or borrows those of another sort of chunk.
+    /// A chunk with this name is only kept as bytes, or borrows those of another kind of chunk.
     UnreadChunk(String),
     /// No schema has an actor of this name.
     UnknownActor(String),
@@ -32,8 +32,8 @@ pub(crate) enum Gap {
     UnknownSlot(String),
 }
 
-/// A sentence for each sort of gap.
-pub(super) fn sentences(gaps: Vec<Gap>) -> Vec<String> {
+/// A sentence for each kind of gap.
+pub(super) fn sentences(gaps: BTreeSet<Gap>) -> Vec<String> {
     const SHOWN: usize = 6;
     let (mut sentences, mut by_cause) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     for gap in gaps {
@@ -48,26 +48,25 @@ pub(super) fn sentences(gaps: Vec<Gap>) -> Vec<String> {
             Gap::UnknownFields(name) => ("actors with unknown fields", name),
             Gap::MissingStage(name) => ("stages that share a save slot and were not given", name),
             Gap::MissingFile(name) => ("files that were not given", name),
-            Gap::UnknownSlot(name) => (
-                "stages whose save slot is unknown",
-                if name.is_empty() { "(unnamed)".into() } else { name },
-            ),
+            Gap::UnknownSlot(name) => ("stages whose save slot is unknown", name),
         };
-        by_cause.entry(cause).or_default().push(name);
+        by_cause.entry(cause).or_default().push(if name.is_empty() {
+            "(unnamed)".into()
+        } else {
+            name
+        });
     }
-    sentences.extend(by_cause.into_iter().map(
-        |(cause, names)| match names.split_at_checked(SHOWN) {
-            Some((shown, more @ [_, ..])) => {
-                format!("{cause}: {} and {} more", shown.join(", "), more.len())
-            }
-            _ => format!("{cause}: {}", names.join(", ")),
-        },
-    ));
+    for (cause, names) in by_cause {
+        let (shown, more) = names.split_at(names.len().min(SHOWN));
+        let more =
+            if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+        sentences.push(format!("{cause}: {}{more}", shown.join(", ")));
+    }
     sentences
 }
 
-/// The bytes of a chunk that has no table, unless they are the same entries as another chunk's.
-fn loose_bytes<'a>(layout: &'a Layout, chunk: &'a Chunk) -> Option<(usize, &'a [u8])> {
+/// The count and bytes of a chunk that has no table, unless they are the same entries as another chunk's.
+fn undecoded_bytes<'a>(layout: &'a Layout, chunk: &'a Chunk) -> Option<(usize, &'a [u8])> {
     let own = |chunk: &'a Chunk| match &chunk.body {
         Body::Table(table) => Some((table.len(), &table.bytes[..])),
         Body::Hex { count, bytes } => Some((*count as usize, &bytes[..])),
@@ -85,7 +84,7 @@ fn loose_bytes<'a>(layout: &'a Layout, chunk: &'a Chunk) -> Option<(usize, &'a [
 /// The whole entries in a chunk that has no table, as the game would take them.
 pub(super) fn recover<'a>(layout: &'a Layout, chunk: &'a Chunk) -> impl Iterator<Item = Entry<'a>> {
     let record = chunk.usual_record().filter(|_| chunk.storage() == Storage::Plain);
-    record.zip(loose_bytes(layout, chunk)).into_iter().flat_map(|(record, (count, bytes))| {
+    record.zip(undecoded_bytes(layout, chunk)).into_iter().flat_map(|(record, (count, bytes))| {
         let entries = bytes.chunks_exact(record.size()).take(count);
         entries.map(move |bytes| Entry { record, bytes, lists: &[] })
     })
@@ -94,7 +93,7 @@ pub(super) fn recover<'a>(layout: &'a Layout, chunk: &'a Chunk) -> impl Iterator
 /// The chunks that could hold flags and have no entries to show them.
 pub(super) fn unread_chunks(layout: &Layout) -> impl Iterator<Item = Gap> {
     let unread = layout.chunks().iter().filter(|chunk| {
-        loose_bytes(layout, chunk).is_some_and(|(count, _)| count > 0)
+        undecoded_bytes(layout, chunk).is_some_and(|(count, _)| count > 0)
             && chunk.usual_record().is_none_or(may_hold_flags)
     });
     unread.map(|chunk| Gap::UnreadChunk(chunk.name()))
@@ -104,7 +103,7 @@ fn may_hold_flags(record: &Record) -> bool {
     let mut references = record.fields().iter().flat_map(Field::refers);
     record.places_actors()
         || !record.lists().is_empty()
-        || references.any(|it| matches!(it.role.target, crate::model::schema::Target::Flag))
+        || references.any(|it| matches!(it.role.target, Target::Flag))
 }
 
 /// A word of `params`: the bits that no field names, and what it holds in them.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Gap, Rules, Survey};
+use super::{Rules, Survey};
 use crate::{
     analysis::entry_ref::Place,
     diagnostic::{Cause, Error, Remedy},
@@ -12,7 +12,7 @@ use crate::{
 /// The layouts that the game would load from a project, and what is known to be missing.
 #[derive(Debug)]
 pub struct Inventory {
-    /// The layouts. [`User::layout`](super::User::layout) counts them in this order.
+    /// The layouts, which [`User::layout`](super::User::layout) indexes.
     pub documents: Vec<Arc<Document>>,
     /// The files that could not be read.
     pub errors: Vec<Error>,
@@ -41,26 +41,23 @@ impl Inventory {
     /// The layouts are not of exactly one game, or a modder's own table has a mistake.
     pub fn rules(&self) -> Result<Rules, Error> {
         let first = self.documents.first().ok_or(Cause::refused("no layout could be read"))?;
-        match self.documents.iter().find(|it| it.layout.game() != first.layout.game()) {
-            Some(other) => {
-                let [first, other] =
-                    [first, other].map(|it| format!("{} is for {}", it.location, it.layout.game()));
-                Err(Cause::needs(
-                    format!("{first} and {other}; give one game at a time"),
-                    Remedy::NameGame,
-                )
-                .into())
-            }
-            None => Rules::load(first.layout.schema()),
+        if let Some(other) =
+            self.documents.iter().find(|it| it.layout.game() != first.layout.game())
+        {
+            let [a, b] =
+                [first, other].map(|it| format!("{} is for {}", it.location, it.layout.game()));
+            let why = format!("{a} and {b}; give one game at a time");
+            return Err(Cause::needs(why, Remedy::NameGame).into());
         }
+        Rules::load(first.layout.schema())
     }
 
     /// Finds every use of a flag.
     pub fn survey<'r>(&self, rules: &'r Rules) -> Survey<'r> {
-        let layouts = self.documents.iter();
-        let mut survey =
-            Survey::new(rules, layouts.map(|it| (&it.layout, Place::of(&it.layout, &it.location))));
-        survey.unread = self.unread.iter().cloned().map(Gap::UnreadFile).collect();
+        let layouts =
+            self.documents.iter().map(|it| (&it.layout, Place::of(&it.layout, &it.location)));
+        let mut survey = Survey::new(rules, layouts);
+        survey.unread.clone_from(&self.unread);
         if self.is_whole { survey.assume_complete() } else { survey }
     }
 }

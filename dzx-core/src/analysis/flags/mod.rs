@@ -32,12 +32,12 @@ use std::ops::Range;
 pub(crate) use gaps::Gap;
 pub use inventory::Inventory;
 pub use report::Report;
-pub use rules::{FlagKind, Rules};
+pub use rules::Rules;
 pub(crate) use scope::save_slot;
 pub use scope::{Home, Scope};
 pub(crate) use survey::SurveyCache;
-pub use survey::{Free, NoneFree, Survey};
-pub(crate) use uses::set_by_code;
+pub use survey::{Free, Survey};
+pub(crate) use uses::is_set_by_code;
 pub use uses::{Basis, Use, User};
 
 use crate::model::layout::{Entry, Referral};
@@ -46,8 +46,8 @@ use crate::model::layout::{Entry, Referral};
 pub(crate) fn run(entry: Entry, referral: Referral) -> Range<i64> {
     const LONGEST: i64 = 256;
     let about = &referral.reference.about;
-    let counted = about.run_field.as_ref().and_then(|name| entry.number_named(name));
+    let from_field = about.run_field.as_ref().and_then(|name| entry.number_named(name));
+    let length = from_field.or(about.run.map(i64::from)).unwrap_or(1).min(LONGEST);
     let first = referral.number + i64::from(about.offset);
-    first.max(referral.number.min(0))
-        ..first + counted.or(about.run.map(i64::from)).unwrap_or(1).min(LONGEST)
+    first.max(referral.number.min(0))..first + length
 }

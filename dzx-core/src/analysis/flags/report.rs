@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use super::{FlagKind, Free, Home, Scope, Survey, Use, rules::SharedBy};
+use super::{
+    Free, Home, Scope, Survey, Use,
+    rules::{FlagKind, SharedBy},
+};
 use crate::diagnostic::{Cause, Error};
 
 /// The flags of one kind that concern some layouts of a survey.
@@ -19,26 +22,40 @@ pub struct Report<'a> {
 }
 
 /// A home, and runs of flags that are free there.
-type Runs<'a> = (&'a Home, Vec<Free<'a>>);
+type FreeAt<'a> = (&'a Home, Vec<Free<'a>>);
 
 impl<'a> Report<'a> {
-    /// A report on the layouts whose [number](super::User::layout) is `selected`, in one save slot
-    /// or in all. What other layouts use is still not free.
+    /// A report on one `kind`, such as `switch` or `chest`, for the layouts whose
+    /// [index](super::User::layout) is `selected`, in one save slot or in all. What other layouts
+    /// use is still not free.
+    ///
+    /// # Errors
+    /// The game has no flags of that kind.
     pub fn new(
         survey: &'a Survey<'a>,
-        kind: &'a FlagKind,
+        kind: &str,
         selected: impl Fn(usize) -> bool,
         slot: Option<u16>,
-    ) -> Self {
-        let selected: Vec<_> = (0..survey.homes().len()).map(selected).collect();
-        let homes = survey.homes().iter().zip(&selected).filter(|it| *it.1).map(|it| it.0);
+    ) -> Result<Self, Error> {
+        let selected: Vec<_> = (0..survey.layouts.len()).map(selected).collect();
+        let homes = survey.layouts.iter().zip(&selected).filter(|it| *it.1).map(|it| &it.0.home);
         let mut homes: BTreeSet<_> =
             homes.filter(|home| slot.is_none() || home.slot == slot).cloned().collect();
         // A chest can use a slot that no stage has.
         if homes.is_empty() && slot.is_some() && survey.uses().any(|it| it.slot == slot) {
-            homes.insert(Home { stage: "".into(), slot, room: None, is_stage_file: true });
+            homes.insert(Home { slot, is_stage_file: true, ..Home::default() });
         }
-        Self { survey, kind, selected, slot, flag: None, homes }
+        Ok(Self { survey, kind: survey.rules.kind(kind)?, selected, slot, flag: None, homes })
+    }
+
+    /// The short name of its kind of flag: `switch`, `chest`, `item`.
+    pub fn kind(&self) -> &'a str {
+        self.kind.name()
+    }
+
+    /// A flag of that kind as modders write it.
+    pub fn spell(&self, flag: i64) -> String {
+        self.kind.spell(flag)
     }
 
     /// Narrows it to one flag, if that is given.
@@ -49,7 +66,7 @@ impl<'a> Report<'a> {
 
     /// The scopes of its layouts.
     pub fn scopes(&self) -> BTreeSet<Scope> {
-        self.homes.iter().flat_map(|home| self.scopes_at(home)).collect()
+        self.homes.iter().flat_map(|home| home.blocks(self.kind)).map(|it| it.1).collect()
     }
 
     /// The uses by its layouts, and by the game's code in their scopes; by scope and number.
@@ -80,19 +97,24 @@ impl<'a> Report<'a> {
     /// single room; and where a kind has no others, for the stages that use it.
     ///
     /// # Errors
-    /// The kind is [mostly unseen](FlagKind::mostly_unseen).
-    pub fn free(&self, least: i64) -> Result<BTreeMap<Scope, Runs<'_>>, Error> {
+    /// The game's code and scripts use most flags of this kind.
+    pub fn free(&self, least: i64) -> Result<BTreeMap<Scope, FreeAt<'_>>, Error> {
         let Self { survey, kind, homes, .. } = self;
         if kind.mostly_unseen {
-            return Err(Cause::refused(format!("layouts cannot show that a {} flag is free: the game's code and scripts use most of them", kind.name())).into());
+            let why = format!(
+                "layouts cannot show that a {} flag is free: the game's code and scripts use most of them",
+                kind.name()
+            );
+            return Err(Cause::refused(why).into());
         }
         let fits = |Free { flags, .. }: &Free| {
             flags.end - flags.start >= least && self.flag.is_none_or(|flag| flags.contains(&flag))
         };
-        let is_by_room = kind.ranges.iter().all(|range| range.shared_by == SharedBy::Room);
+        let is_by_room = kind.ranges.iter().all(|block| block.shared_by == SharedBy::Room);
         let uses = survey.uses().filter(|found| is_by_room && found.role == kind.role);
         let users = uses.filter_map(|found| found.user.as_ref());
-        let using: BTreeSet<_> = users.map(|user| &survey.homes()[user.layout].stage).collect();
+        let using: BTreeSet<_> =
+            users.map(|user| &survey.layouts[user.layout].home.stage).collect();
         let mut by_scope = BTreeMap::new();
         for home in homes {
             let is_shown = |scope: &Scope| match scope {
@@ -102,7 +124,7 @@ impl<'a> Report<'a> {
                 Scope::NoRoom(_) => false,
                 _ => true,
             };
-            for scope in self.scopes_at(home).filter(is_shown) {
+            for scope in home.blocks(kind).map(|it| it.1).filter(is_shown) {
                 by_scope.entry(scope).or_insert_with_key(|scope| {
                     let free = survey.free(&kind.role, home).into_iter();
                     (home, free.filter(|free| free.scope == *scope && fits(free)).collect())
@@ -114,12 +136,7 @@ impl<'a> Report<'a> {
 
     /// What there is to say about a use: why its number is no flag, or what the game does with it.
     pub fn note(&self, found: &'a Use) -> Option<&'a str> {
-        let fault = self.kind.range(found.flag).filter(|_| found.scope == Scope::Invalid);
-        Some(fault.map_or(&*found.doc, |range| &range.doc)).filter(|note| !note.is_empty())
-    }
-
-    fn scopes_at(&self, home: &Home) -> impl Iterator<Item = Scope> {
-        let scopes = self.kind.ranges.iter().map(|range| home.scope(self.kind, range.first.into()));
-        scopes.filter(|scope| *scope != Scope::Invalid)
+        let fault = self.kind.block(found.flag).filter(|_| found.scope == Scope::Invalid);
+        Some(fault.map_or(&*found.doc, |block| &block.doc)).filter(|note| !note.is_empty())
     }
 }

@@ -17,18 +17,17 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Rules {
     pub(super) schema: &'static GameSchema,
-    kinds: Vec<FlagKind>,
+    pub(super) kinds: Vec<FlagKind>,
     /// The flags that the game uses whatever is placed.
-    pub(super) standing: Vec<Fixed>,
+    pub(super) global: Vec<FixedFlags>,
     /// Those that the code of a class uses, by its name.
-    by_class: foldhash::HashMap<String, Vec<Fixed>>,
+    by_class: foldhash::HashMap<String, Vec<FixedFlags>>,
 }
 
 /// The flags of one role.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct FlagKind {
+pub(crate) struct FlagKind {
     /// The role by which fields refer to them.
     pub role: String,
     /// Their numbers are written in hex.
@@ -38,24 +37,20 @@ pub struct FlagKind {
     #[serde(default)]
     pub fills_a_byte: bool,
     /// Actors keep one in so many bits at any shift, so any such bits of unknown meaning may be one.
-    #[serde(default)]
     pub field_bits: Option<u8>,
     /// Code and scripts use most of them, so layouts cannot show that one is free.
     #[serde(default)]
     pub mostly_unseen: bool,
     /// The numbers that exist.
-    pub(crate) ranges: Vec<FlagBlock>,
+    pub(super) ranges: Vec<FlagBlock>,
 }
 
 /// Flags that the game keeps together.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct FlagBlock {
-    /// The lowest.
     pub first: u16,
-    /// The highest.
-    pub last: u16,
-    /// Where the same number is the same flag.
+    last: u16,
     pub shared_by: SharedBy,
     /// They are written to the save file.
     #[serde(default)]
@@ -80,13 +75,11 @@ pub(crate) enum SharedBy {
 /// Flags whose numbers are in the game's code.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Fixed {
+pub(super) struct FixedFlags {
     pub role: String,
     pub flags: Vec<u16>,
-    #[serde(default)]
     pub save_slot: Option<u16>,
-    #[serde(default)]
-    pub class: Option<String>,
+    class: Option<String>,
     #[serde(default)]
     when: Vec<ConditionDef>,
     #[serde(default)]
@@ -106,79 +99,48 @@ impl Rules {
             kinds.retain(|earlier| earlier.role != kind.role);
             kinds.push(kind);
         }
-        let fixed = schema.tables::<Vec<Fixed>>("fixed-flags")?.concat();
-        let mut rules = Self { schema, kinds, standing: Vec::new(), by_class: Default::default() };
-        rules.validate(&fixed)?;
-        for row in fixed {
-            match &row.class {
-                Some(class) => rules.by_class.entry(class.clone()).or_default().push(row),
-                None => rules.standing.push(row),
+        let roles = schema.roles().iter().filter(|role| matches!(role.target, Target::Flag));
+        for kind in &kinds {
+            require_known("flags", "flag role", &kind.role, roles.clone().map(|it| &it.name))?;
+        }
+        let mut rules = Self { schema, kinds, global: Vec::new(), by_class: Default::default() };
+        for row in schema.tables::<Vec<FixedFlags>>("fixed-flags")?.into_iter().flatten() {
+            let roles = rules.kinds.iter().map(|kind| &kind.role);
+            require_known("fixed-flags", "flag role", &row.role, roles)?;
+            let Some(name) = &row.class else {
+                rules.global.push(row);
+                continue;
+            };
+            let classes = schema.classes().map(|class| &class.name);
+            let class =
+                schema.class(name).ok_or_else(|| unknown("fixed-flags", "class", name, classes))?;
+            for test in &row.when {
+                let params = class.params.iter().map(|param| &param.name);
+                require_known("fixed-flags", "parameter", &test.field, params)?;
             }
+            rules.by_class.entry(name.clone()).or_default().push(row);
         }
         Ok(rules)
     }
 
-    fn validate(&self, fixed: &[Fixed]) -> Result<(), Error> {
-        fn among<'a>(
-            (table, noun): (&'static str, &'static str),
-            name: &str,
-            known: impl Iterator<Item = &'a str> + Clone,
-        ) -> Result<(), Error> {
-            if known.clone().any(|known| known == name) {
-                return Ok(());
-            }
-            let help = suggest::hint(name, known);
-            let why = format!("there is no {noun} `{name}`{}", suggest::tail(&help));
-            Err(Error::new(format_args!("tables/{table}.ron"), Cause::refused(why)))
-        }
-        let roles = self.schema.roles().iter().filter(|role| matches!(role.target, Target::Flag));
-        for kind in &self.kinds {
-            among(("flags", "flag role"), &kind.role, roles.clone().map(|role| &*role.name))?;
-        }
-        for row in fixed {
-            let table = "fixed-flags";
-            among((table, "flag role"), &row.role, self.kinds.iter().map(|kind| &*kind.role))?;
-            let Some(name) = &row.class else { continue };
-            let Some(class) = self.schema.class(name) else {
-                let classes: Vec<_> = self.schema.classes().map(|class| &*class.name).collect();
-                return among((table, "class"), name, classes.into_iter());
-            };
-            for test in &row.when {
-                among((table, "parameter"), &test.field, class.params.iter().map(|it| &*it.name))?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Every kind of flag.
-    pub fn kinds(&self) -> &[FlagKind] {
-        &self.kinds
-    }
-
     /// The kind with this role or [short name](FlagKind::name), in any letter case.
-    ///
-    /// # Errors
-    /// The game has none.
-    pub fn kind(&self, name: &str) -> Result<&FlagKind, Error> {
+    pub(crate) fn kind(&self, name: &str) -> Result<&FlagKind, Error> {
         let is_it = |kind: &&FlagKind| {
             [kind.name(), &kind.role].iter().any(|known| known.eq_ignore_ascii_case(name))
         };
         self.kinds.iter().find(is_it).ok_or_else(|| {
             let help = suggest::tail(&suggest::hint(name, self.kinds.iter().map(FlagKind::name)));
-            Cause::refused(format!(
-                "{} has no flags of the kind `{name}`{help}",
-                self.schema.game()
-            ))
-            .into()
+            let game = self.schema.game();
+            Cause::refused(format!("{game} has no flags of the kind `{name}`{help}")).into()
         })
     }
 
-    pub(super) fn of_role(&self, role: &str) -> Option<&FlagKind> {
+    pub(crate) fn of_role(&self, role: &str) -> Option<&FlagKind> {
         self.kinds.iter().find(|kind| kind.role == role)
     }
 
     /// The rows that hold because this actor is placed.
-    pub(super) fn fixed_by(&self, entry: Entry) -> impl Iterator<Item = &Fixed> {
+    pub(super) fn fixed_by(&self, entry: Entry) -> impl Iterator<Item = &FixedFlags> {
         let holds = move |test: &ConditionDef| {
             entry.number_named(&test.field).is_some_and(|number| test.admits(number))
         };
@@ -194,6 +156,25 @@ impl Rules {
     }
 }
 
+fn require_known<'a>(
+    table: &str,
+    noun: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a String> + Clone,
+) -> Result<(), Error> {
+    if known.clone().any(|it| it == name) { Ok(()) } else { Err(unknown(table, noun, name, known)) }
+}
+
+fn unknown<'a>(
+    table: &str,
+    noun: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a String>,
+) -> Error {
+    let why = format!("there is no {noun} `{name}`{}", suggest::tail(&suggest::hint(name, known)));
+    Error::new(format_args!("tables/{table}.ron"), Cause::refused(why))
+}
+
 impl FlagKind {
     /// Whether bits of unknown meaning are taken for flags of this kind.
     pub(super) fn is_guessed(&self) -> bool {
@@ -205,9 +186,9 @@ impl FlagKind {
         self.role.strip_suffix("_flag").unwrap_or(&self.role)
     }
 
-    /// The range that holds `flag`.
-    pub(crate) fn range(&self, flag: i64) -> Option<&FlagBlock> {
-        self.ranges.iter().find(|range| range.flags().contains(&flag))
+    /// The block that holds `flag`.
+    pub fn block(&self, flag: i64) -> Option<&FlagBlock> {
+        self.ranges.iter().find(|block| block.flags().contains(&flag))
     }
 
     /// A flag as modders write it.
@@ -217,7 +198,6 @@ impl FlagKind {
 }
 
 impl FlagBlock {
-    /// Its flags.
     pub fn flags(&self) -> RangeInclusive<i64> {
         self.first.into()..=self.last.into()
     }

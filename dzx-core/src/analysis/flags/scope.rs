@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::rules::{FlagKind, SharedBy};
+use super::rules::{FlagBlock, FlagKind, SharedBy};
 use crate::{
     Kind, Layout,
     analysis::{entry_ref::Place, references},
@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// What decides which bit a flag's number means.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Home {
     /// The stage's folder, spelt as the retail game spells it. Empty if it is not known.
     pub stage: Arc<str>,
@@ -75,17 +75,35 @@ impl Home {
     }
 
     /// The scope of a flag that is used here.
-    pub fn scope(&self, kind: &FlagKind, flag: i64) -> Scope {
-        let stage = || Arc::clone(&self.stage);
-        match (kind.range(flag).map(|range| range.shared_by), self.room) {
-            (None | Some(SharedBy::Nobody), _) => Scope::Invalid,
-            (Some(SharedBy::Game), _) => Scope::Game,
-            (Some(SharedBy::SaveSlot), _) => {
-                self.slot.map_or_else(|| Scope::AnySlot(stage()), Scope::Slot)
+    pub(crate) fn scope(&self, kind: &FlagKind, flag: i64) -> Scope {
+        match kind.block(flag).map_or(SharedBy::Nobody, |block| block.shared_by) {
+            SharedBy::Nobody => Scope::Invalid,
+            SharedBy::Game => Scope::Game,
+            SharedBy::SaveSlot => self.slot_scope(),
+            SharedBy::Room if self.room.is_none() && self.is_stage_file => {
+                Scope::NoRoom(self.stage.clone())
             }
-            (Some(SharedBy::Room), Some(room)) => Scope::Room(stage(), room),
-            (Some(SharedBy::Room), None) if self.is_stage_file => Scope::NoRoom(stage()),
-            (Some(SharedBy::Room), None) => Scope::AnyRoom(stage()),
+            SharedBy::Room => self.room_scope(),
+        }
+    }
+
+    /// The valid blocks of flags of this kind, each with its scope here.
+    pub(super) fn blocks<'k>(
+        &self,
+        kind: &'k FlagKind,
+    ) -> impl Iterator<Item = (&'k FlagBlock, Scope)> {
+        let blocks = kind.ranges.iter().map(|block| (block, self.scope(kind, block.first.into())));
+        blocks.filter(|(_, scope)| *scope != Scope::Invalid)
+    }
+
+    pub(super) fn slot_scope(&self) -> Scope {
+        self.slot.map_or_else(|| Scope::AnySlot(self.stage.clone()), Scope::Slot)
+    }
+
+    pub(super) fn room_scope(&self) -> Scope {
+        match self.room {
+            Some(room) => Scope::Room(self.stage.clone(), room),
+            None => Scope::AnyRoom(self.stage.clone()),
         }
     }
 }
@@ -104,7 +122,7 @@ impl Scope {
         }
     }
 
-    /// Its sort, as JSON reports name it.
+    /// The kind of scope, as JSON reports name it.
     pub fn sort(&self) -> &'static str {
         match self {
             Self::Game => "game",

@@ -12,48 +12,37 @@ use super::{
     gaps::{self, Gap},
     rules::{FlagKind, Rules},
     scope::{Home, Scope, save_slot},
-    uses::{LayoutUses, Use, standing_uses},
+    uses::{LayoutUses, Use, global_uses},
 };
 use crate::{
     Layout,
-    analysis::{entry_ref::Place, references},
+    analysis::{
+        entry_ref::Place,
+        references::{StageLayout, missing_file},
+    },
+    diagnostic::{Cause, Error, Remedy},
 };
 
 /// The uses of flags in some layouts of one game.
 #[derive(Clone, Debug)]
 pub struct Survey<'r> {
-    rules: &'r Rules,
-    /// By the stage's name in lower case.
+    pub(super) rules: &'r Rules,
+    /// The save slot of each stage, by its name in lower case.
     slots: HashMap<String, u16>,
-    homes: Vec<Home>,
     /// Shared with the cache: there are too many uses to copy.
-    by_layout: Vec<Arc<LayoutUses>>,
+    pub(super) layouts: Vec<Arc<LayoutUses>>,
     /// The uses that the game makes whatever is placed.
-    standing: Vec<Use>,
-    /// The files that stages lack, each with a layout of its stage.
+    global: Vec<Use>,
+    /// The files that stages lack, each with the index of a layout of its stage.
     missing: Vec<(usize, String)>,
-    pub(super) unread: Vec<Gap>,
-    is_whole: bool,
+    /// The files that could not be read.
+    pub(super) unread: Vec<String>,
+    is_complete: bool,
 }
 
-/// Caches each layout's uses between surveys.
+/// Caches each layout's uses between surveys, by its index.
 #[derive(Default)]
-pub(crate) struct SurveyCache(Vec<Option<(Layout, Home, Arc<LayoutUses>)>>);
-
-/// Why no flag can be chosen.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum NoneFree {
-    /// Every flag that would do is used.
-    #[error("none is known to be free")]
-    AllTaken,
-    /// This was not given, and may use any of them.
-    #[error("{0} was not given")]
-    NotGiven(String),
-    /// This file could not be read, and may use any of them.
-    #[error("{0} could not be read")]
-    Unread(String),
-}
+pub(crate) struct SurveyCache(HashMap<usize, (Layout, Arc<LayoutUses>)>);
 
 /// Adjacent flags that nothing is known to use.
 #[derive(Clone, Debug)]
@@ -70,219 +59,193 @@ pub struct Free<'r> {
 }
 
 impl<'r> Survey<'r> {
-    /// Finds every use in `layouts`. [`User::layout`](super::User::layout) counts them in this order. To learn what is
-    /// free in a save slot, give every layout of every stage that has it.
+    /// Finds every use in `layouts`, which [`User::layout`](super::User::layout) indexes. To learn
+    /// what is free in a save slot, give every layout of every stage that has it.
     pub fn new<'a>(
         rules: &'r Rules,
         layouts: impl IntoIterator<Item = (&'a Layout, Place<'a>)>,
     ) -> Self {
-        Self::build(rules, layouts, |number, layout, home| {
-            LayoutUses::of(rules, number, layout, home).into()
-        })
+        Self::build(rules, &Vec::from_iter(layouts), &SurveyCache::default())
     }
 
-    /// As [`Self::new`], reading only what differs from `earlier`, which is brought up to date.
+    /// As [`Self::new`], reading only what differs from `cache`, which is brought up to date.
     pub(crate) fn again<'a>(
         rules: &'r Rules,
         layouts: impl IntoIterator<Item = (&'a Layout, Place<'a>)>,
-        earlier: &mut SurveyCache,
+        cache: &mut SurveyCache,
     ) -> Self {
-        let layouts: Vec<_> = layouts.into_iter().collect();
-        earlier.0.resize(layouts.len(), None);
-        let survey =
-            Self::build(rules, layouts.clone(), |number, layout, home| match &earlier.0[number] {
-                Some((old, old_home, found)) if old_home == home && old.has_same_chunks(layout) => {
-                    found.clone()
-                }
-                _ => LayoutUses::of(rules, number, layout, home).into(),
-            });
-        for (number, kept) in earlier.0.iter_mut().enumerate() {
-            let found = &survey.by_layout[number];
-            if kept.as_ref().is_none_or(|kept| !Arc::ptr_eq(&kept.2, found)) {
-                *kept =
-                    Some((layouts[number].0.clone(), survey.homes[number].clone(), found.clone()));
+        let layouts = Vec::from_iter(layouts);
+        let survey = Self::build(rules, &layouts, cache);
+        for (index, uses) in survey.layouts.iter().enumerate() {
+            if cache.0.get(&index).is_none_or(|(_, cached)| !Arc::ptr_eq(cached, uses)) {
+                cache.0.insert(index, (layouts[index].0.clone(), uses.clone()));
             }
         }
         survey
     }
 
-    fn build<'a>(
-        rules: &'r Rules,
-        layouts: impl IntoIterator<Item = (&'a Layout, Place<'a>)>,
-        uses_of: impl Fn(usize, &Layout, &Home) -> Arc<LayoutUses> + Sync,
-    ) -> Self {
-        let layouts: Vec<_> = layouts.into_iter().collect();
-        let settings = layouts
+    fn build(rules: &'r Rules, layouts: &[(&Layout, Place)], cache: &SurveyCache) -> Self {
+        let slots = layouts
             .iter()
             .filter_map(|(layout, place)| Some((place.stage?.to_lowercase(), save_slot(layout)?)));
-        let mut survey = Self {
+        let survey = Self {
             rules,
-            slots: settings.collect(),
-            homes: Vec::new(),
-            by_layout: Vec::new(),
-            standing: standing_uses(rules),
-            missing: Vec::new(),
+            slots: slots.collect(),
+            layouts: Vec::new(),
+            global: global_uses(rules).collect(),
+            missing: missing_files(layouts),
             unread: Vec::new(),
-            is_whole: false,
+            is_complete: false,
         };
-        let mut stages = HashMap::<_, (usize, Vec<_>)>::new();
-        for (number, &(layout, place)) in layouts.iter().enumerate() {
-            let stage = stages.entry(place.stage.map(str::to_lowercase));
-            let file = references::StageLayout { layout, room: place.room };
-            stage.or_insert((number, Vec::new())).1.push(file);
-        }
-        for (number, files) in stages.into_values() {
-            let of = layouts[number].1.stage.map(|it| format!(" of {it}")).unwrap_or_default();
-            survey.missing.extend(references::missing_file(&files).map(|it| (number, it + &of)));
-        }
-        let home = |&(layout, place): &(&Layout, Place)| {
-            let home = survey.home(place);
-            Home { slot: save_slot(layout).or(home.slot), ..home }
+        let uses_of = |(index, &(layout, place)): (usize, &(&Layout, Place))| {
+            let mut home = survey.home(place);
+            home.slot = save_slot(layout).or(home.slot);
+            match cache.0.get(&index) {
+                Some((old, uses)) if uses.home == home && old.has_same_chunks(layout) => {
+                    uses.clone()
+                }
+                _ => Arc::new(LayoutUses::of(rules, index, layout, home)),
+            }
         };
-        survey.homes = layouts.iter().map(home).collect();
-        let found = |number: usize| uses_of(number, layouts[number].0, &survey.homes[number]);
-        survey.by_layout = match layouts.len() {
-            1 => vec![found(0)],
-            count => (0..count).into_par_iter().map(found).collect(),
+        // One layout is not worth starting threads for.
+        let layouts = match layouts {
+            [only] => vec![uses_of((0, only))],
+            _ => layouts.par_iter().enumerate().map(uses_of).collect(),
         };
-        survey
+        Self { layouts, ..survey }
     }
 
-    /// Takes it that no other layout uses these flags, as with a whole game.
+    /// Assumes that no other layout uses these flags, as with a whole game.
     #[must_use]
     pub fn assume_complete(self) -> Self {
-        Self { is_whole: true, missing: Vec::new(), ..self }
+        Self { is_complete: true, missing: Vec::new(), ..self }
     }
 
     /// The home of a layout at `place`, with the save slot that its stage file names.
     pub fn home(&self, place: Place) -> Home {
-        Home::new(
-            place,
-            place.stage.and_then(|stage| self.slots.get(&stage.to_lowercase()).copied()),
-        )
-    }
-
-    /// The home of each layout.
-    pub(crate) fn homes(&self) -> &[Home] {
-        &self.homes
+        let slot = place.stage.and_then(|stage| self.slots.get(&stage.to_lowercase()));
+        Home::new(place, slot.copied())
     }
 
     /// The uses in each layout, and then those that the game makes whatever is placed.
     pub fn uses(&self) -> impl Iterator<Item = &Use> {
-        self.by_layout.iter().flat_map(|found| &found.uses).chain(&self.standing)
+        self.layouts.iter().flat_map(|layout| &layout.uses).chain(&self.global)
     }
 
     /// The uses of [`Basis::Guess`](super::Basis::Guess).
     pub fn guesses(&self) -> impl Iterator<Item = &Use> {
-        self.by_layout.iter().flat_map(|found| &found.guesses)
+        self.layouts.iter().flat_map(|layout| &layout.guesses)
     }
 
-    /// Every flag of this role that these layouts leave free at `home`, lowest first. A doubtful use
-    /// counts as one, but one in a [gap](Self::doubts) cannot: [`Self::first_free`] is the safe choice.
-    /// No flag of a kind that is [mostly unseen](super::FlagKind::mostly_unseen) is free.
+    /// Every flag of this role that these layouts leave free at `home`, lowest first. A guessed use
+    /// counts as one, but one in a [gap](Self::doubts) cannot: [`Self::first_free`] is the safe
+    /// choice. No flag is free if the game's code and scripts use most of its kind.
     pub fn free(&self, role: &str, home: &Home) -> Vec<Free<'r>> {
-        let Some(kind) = self.rules.of_role(role).filter(|kind| !kind.mostly_unseen) else {
-            return Vec::new();
-        };
-        let mut free: Vec<Free> = Vec::new();
-        for range in &kind.ranges {
-            let scope = home.scope(kind, range.first.into());
-            let (first, uses) = (free.len(), self.uses().chain(self.guesses()));
+        let kind = self.rules.of_role(role).filter(|kind| !kind.mostly_unseen);
+        let mut free = Vec::new();
+        for (block, scope) in kind.into_iter().flat_map(|kind| home.blocks(kind)) {
+            let uses = self.uses().chain(self.guesses());
             let here = uses.filter(|it| it.scope.may_meet(&scope) && it.role == role);
             let taken: HashSet<_> = here.map(|it| it.flag).collect();
-            for flag in
-                range.flags().filter(|flag| scope != Scope::Invalid && !taken.contains(flag))
-            {
-                match free[first..].last_mut() {
-                    Some(last) if last.flags.end == flag => last.flags.end += 1,
-                    _ => {
-                        let (scope, saved, doc) = (scope.clone(), range.saved, &range.doc);
-                        free.push(Free { flags: flag..flag + 1, scope, saved, doc })
-                    }
-                }
-            }
+            let unused: Vec<_> = block.flags().filter(|flag| !taken.contains(flag)).collect();
+            free.extend(unused.chunk_by(|a, b| a + 1 == *b).map(|run| Free {
+                flags: run[0]..run[0] + run.len() as i64,
+                scope: scope.clone(),
+                saved: block.saved,
+                doc: &block.doc,
+            }));
         }
         free
     }
 
     /// The first of `count` adjacent flags that are free at `home`, that the game saves and that
-    /// `fits`; and its scope. Switch 0 is passed over: some actors take it for "none", and any blank
+    /// `fits`; and its scope. Switch 0 is skipped: some actors take it for "none", and any blank
     /// byte could be it.
     ///
     /// # Errors
-    /// There is none, or a file that may use it is missing or could not be read.
+    /// There is none. Or a file that may use it is missing or could not be read, and then the
+    /// error has the remedy [`Remedy::AssumeComplete`].
     pub fn first_free(
         &self,
         role: &str,
         home: &Home,
         count: i64,
         fits: impl Fn(i64, &Scope) -> bool,
-    ) -> Result<(i64, Scope), NoneFree> {
+    ) -> Result<(i64, Scope), Error> {
         let lowest = self.rules.of_role(role).is_some_and(FlagKind::is_guessed).into();
         let mut saved = self.free(role, home).into_iter().filter(|free| free.saved);
         let found = saved.find_map(|Free { flags, scope, .. }| {
             let mut firsts = flags.start.max(lowest)..=flags.end.saturating_sub(count);
             Some((firsts.find(|&first| fits(first, &scope))?, scope))
         });
-        let (first, scope) = found.ok_or(NoneFree::AllTaken)?;
-        let unseen = self.gaps([&scope]).into_iter().find_map(|gap| match gap {
-            Gap::UnreadFile(file) => Some(NoneFree::Unread(file)),
-            Gap::MissingStage(stage) if !self.is_whole => {
-                Some(NoneFree::NotGiven(format!("{stage}, which has the same save slot,")))
-            }
-            Gap::MissingFile(file) => Some(NoneFree::NotGiven(file)),
-            Gap::UnknownSlot(stage) if !self.is_whole && *stage == *home.stage => {
-                Some(NoneFree::NotGiven("the save slot of its stage".to_owned()))
-            }
-            _ => None,
-        });
-        unseen.map_or(Ok((first, scope)), Err)
+        let (first, scope) = found.ok_or(Cause::refused("none is known to be free"))?;
+        for gap in self.gaps([&scope]) {
+            let why = match gap {
+                Gap::UnreadFile(file) => format!("{file} could not be read"),
+                Gap::MissingFile(file) => format!("{file} was not given"),
+                Gap::MissingStage(stage) if !self.is_complete => {
+                    format!("{stage}, which has the same save slot, was not given")
+                }
+                Gap::UnknownSlot(stage) if !self.is_complete && *stage == *home.stage => {
+                    "the save slot of its stage was not given".to_owned()
+                }
+                _ => continue,
+            };
+            return Err(Cause::needs(why, Remedy::AssumeComplete).into());
+        }
+        Ok((first, scope))
     }
 
-    /// What may hide a use in these scopes, such as a missing file, as a sentence for each sort.
+    /// What may hide a use in these scopes, such as a missing file, as a sentence for each cause.
     pub fn doubts<'s>(&self, scopes: impl IntoIterator<Item = &'s Scope>) -> Vec<String> {
         gaps::sentences(self.gaps(scopes))
     }
 
-    /// What may hide a use in these scopes; sorted. What scripts and unread code do, a survey cannot
-    /// tell.
-    pub(crate) fn gaps<'s>(&self, scopes: impl IntoIterator<Item = &'s Scope>) -> Vec<Gap> {
+    /// What may hide a use in these scopes. What scripts and unread code do, a survey cannot tell.
+    pub(crate) fn gaps<'s>(&self, scopes: impl IntoIterator<Item = &'s Scope>) -> BTreeSet<Gap> {
         // Slots sort first, and most layouts are settled by theirs.
-        let scopes: BTreeSet<_> = scopes.into_iter().collect();
-        let bears: Vec<_> = self
-            .homes
-            .iter()
-            .map(|home| {
-                let (stage, has_slot) = (home.stage.clone(), home.slot.map(Scope::Slot));
-                let room = home
-                    .room
-                    .map_or(Scope::AnyRoom(stage.clone()), |room| Scope::Room(stage.clone(), room));
-                let own = [Scope::Game, has_slot.unwrap_or(Scope::AnySlot(stage)), room];
-                scopes.iter().any(|scope| own.iter().any(|own| own.may_meet(scope)))
-            })
-            .collect();
-        let found = self.by_layout.iter().zip(&bears).filter(|it| *it.1).flat_map(|it| &it.0.gaps);
-        let mut gaps: BTreeSet<_> = BTreeSet::from_iter(found).into_iter().cloned().collect();
-        gaps.extend(self.unread.iter().cloned().chain((!self.is_whole).then_some(Gap::PartOfGame)));
-        let missing = self.missing.iter().filter(|(layout, _)| bears[*layout]);
-        gaps.extend(missing.map(|(_, file)| Gap::MissingFile(file.clone())));
-        if scopes.iter().any(|scope| matches!(scope, Scope::Slot(_) | Scope::AnySlot(_))) {
-            let lost = self.homes.iter().filter(|home| home.slot.is_none());
-            gaps.extend(lost.map(|home| Gap::UnknownSlot(home.stage.to_string())));
-        }
-        let given: HashSet<_> = self.homes.iter().map(|home| &*home.stage).collect();
-        // Where the slot is the stage's number, a stage of any name takes the retail one's place.
-        let is_replaced = |slot| {
-            self.rules.schema.about().numbered_stages
-                && self.homes.iter().any(|home| home.slot == Some(slot))
+        let scopes = BTreeSet::from_iter(scopes);
+        let shares_a_scope = |layout: &&Arc<LayoutUses>| {
+            let own = [Scope::Game, layout.home.slot_scope(), layout.home.room_scope()];
+            scopes.iter().any(|scope| own.iter().any(|own| own.may_meet(scope)))
         };
-        let missing = self.rules.schema.stages().iter().filter(|stage| {
-            let slot = stage.save_slot.map(u16::from);
-            slot.is_some_and(|slot| scopes.contains(&Scope::Slot(slot)) && !is_replaced(slot))
-                && !stage.unused
-                && !given.contains(&*stage.name)
-        });
-        gaps.extend(missing.map(|stage| Gap::MissingStage(stage.name.clone())));
-        gaps.into_iter().collect()
+        let found = self.layouts.iter().filter(shares_a_scope).flat_map(|layout| &layout.gaps);
+        let mut gaps: BTreeSet<_> = BTreeSet::from_iter(found).into_iter().cloned().collect();
+        gaps.extend(self.unread.iter().cloned().map(Gap::UnreadFile));
+        gaps.extend((!self.is_complete).then_some(Gap::PartOfGame));
+        let missing = self.missing.iter().filter(|it| shares_a_scope(&&self.layouts[it.0]));
+        gaps.extend(missing.map(|(_, file)| Gap::MissingFile(file.clone())));
+
+        let homes = || self.layouts.iter().map(|layout| &layout.home);
+        if scopes.iter().any(|scope| matches!(scope, Scope::Slot(_) | Scope::AnySlot(_))) {
+            let slotless = homes().filter(|home| home.slot.is_none());
+            gaps.extend(slotless.map(|home| Gap::UnknownSlot(home.stage.to_string())));
+        }
+        let (schema, given) = (self.rules.schema, homes().map(|home| &*home.stage));
+        let given: HashSet<_> = given.collect();
+        for stage in schema.stages().iter().filter(|it| !it.unused && !given.contains(&*it.name)) {
+            let Some(slot) = stage.save_slot.map(u16::from) else { continue };
+            // Where the slot is the stage's number, a stage of any name replaces the retail one.
+            let is_replaced =
+                || schema.about().numbered_stages && homes().any(|home| home.slot == Some(slot));
+            if scopes.contains(&Scope::Slot(slot)) && !is_replaced() {
+                gaps.insert(Gap::MissingStage(stage.name.clone()));
+            }
+        }
+        gaps
     }
+}
+
+/// A file that each stage lacks, with the index of the stage's first layout.
+fn missing_files(layouts: &[(&Layout, Place)]) -> Vec<(usize, String)> {
+    let mut stages = HashMap::<_, (usize, Vec<_>)>::new();
+    for (index, &(layout, place)) in layouts.iter().enumerate() {
+        let stage = stages.entry(place.stage.map(str::to_lowercase));
+        stage.or_insert((index, Vec::new())).1.push(StageLayout { layout, room: place.room });
+    }
+    let missing = stages.into_values().filter_map(|(first, files)| {
+        let of = layouts[first].1.stage.map(|stage| format!(" of {stage}")).unwrap_or_default();
+        Some((first, missing_file(&files)? + &of))
+    });
+    missing.collect()
 }

@@ -6,15 +6,13 @@ use serde::Serialize;
 
 use super::{
     gaps::{self, Gap},
-    rules::{Fixed, Rules},
+    rules::{FixedFlags, Rules},
     run,
     scope::{Home, Scope},
 };
 use crate::{
     Layout, Value,
-    analysis::entry_ref::{
-        EntryRef, Item, Place, {self},
-    },
+    analysis::entry_ref::{self, EntryRef, Item, Place},
     model::{
         layout::Entry,
         schema::{Access, Field, Magic, Target},
@@ -65,7 +63,7 @@ pub enum Basis {
 pub struct User {
     /// Which layout of a [`Survey`](super::Survey) holds it.
     pub layout: usize,
-    /// The place of its chunk in [`Layout::chunks`].
+    /// The index of its chunk in [`Layout::chunks`].
     pub chunk: usize,
     /// That chunk's magic.
     pub magic: Magic,
@@ -85,34 +83,36 @@ pub struct User {
 /// The uses, guesses and gaps of one layout.
 #[derive(Clone, Debug)]
 pub(super) struct LayoutUses {
+    pub home: Home,
     pub uses: Vec<Use>,
     pub guesses: Vec<Use>,
     pub gaps: BTreeSet<Gap>,
 }
 
 impl LayoutUses {
-    /// `number` is the layout's in the survey.
-    pub fn of(rules: &Rules, number: usize, layout: &Layout, home: &Home) -> Self {
+    /// `index` is the layout's in the survey.
+    pub fn of(rules: &Rules, index: usize, layout: &Layout, home: Home) -> Self {
         let (mut uses, mut guesses) = (Vec::new(), Vec::new());
         let mut gaps: BTreeSet<_> = gaps::unread_chunks(layout).collect();
         each_entry(layout, &mut |site, chunk, is_recovered| {
-            let user = |field| Some(Arc::new(User::new(site, number, chunk, field)));
-            add_uses(rules, site.entry, user, is_recovered, home, &mut uses);
+            let user = |field| Some(Arc::new(User::new(site, index, chunk, field)));
+            add_uses(rules, site.entry, user, is_recovered, &home, &mut uses);
             let Some((gap, words)) = gaps::unexplained(site.entry) else { return };
             gaps.insert(gap);
             let user = user(None);
-            for kind in rules.kinds().iter().filter(|kind| kind.is_guessed()) {
+            for kind in rules.kinds.iter().filter(|kind| kind.is_guessed()) {
                 let guess =
-                    |flag| plain_use(rules, &kind.role, flag, home, Basis::Guess, user.clone());
+                    |flag| plain_use(rules, &kind.role, flag, &home, Basis::Guess, user.clone());
                 let flags = gaps::candidates(&words, kind.field_bits).into_iter();
                 guesses.extend(flags.filter_map(guess).filter(|it| it.scope != Scope::Invalid));
             }
         });
-        Self { uses, guesses, gaps }
+        Self { home, uses, guesses, gaps }
     }
 }
 
-/// Runs are spelt out, and a field that refers to one flag in several ways is one use.
+/// Adds the uses of one entry. Runs are spelt out, and a field that refers to one flag in
+/// several ways is one use.
 fn add_uses(
     rules: &Rules,
     entry: Entry,
@@ -143,12 +143,12 @@ fn add_uses(
                     && field.is_some_and(|field| std::ptr::eq(field, referral.field))
             };
             if let Some(known) = uses[earlier.clone()].iter_mut().find(is_same) {
-                known.access = sorted(known.access, &about.access);
+                known.access = union(known.access, &about.access);
                 known.basis = known.basis.min(basis);
                 continue;
             }
             let user = shared.get_or_insert_with(|| user(Some(referral.field))).clone();
-            let (slot, access, doc) = (home.slot, sorted(&about.access, &[]), String::new());
+            let (slot, access, doc) = (home.slot, union(&about.access, &[]), String::new());
             uses.push(Use { role, flag, scope, slot, access, basis, user, doc });
         }
     });
@@ -158,22 +158,21 @@ fn add_uses(
 }
 
 /// Whether the game's code sets this flag, whatever is placed.
-pub(crate) fn set_by_code(rules: &Rules, role: &str, flag: i64, scope: &Scope) -> bool {
+pub(crate) fn is_set_by_code(rules: &Rules, role: &str, flag: i64, scope: &Scope) -> bool {
     let is_it = |it: &Use| it.role == role && it.flag == flag && it.scope == *scope;
-    standing_uses(rules).iter().any(|it| is_it(it) && it.access.contains(&Access::Sets))
+    global_uses(rules).any(|it| is_it(&it) && it.access.contains(&Access::Sets))
 }
 
 /// The uses that the game makes whatever is placed.
-pub(super) fn standing_uses(rules: &Rules) -> Vec<Use> {
-    let anywhere = Home { stage: "".into(), slot: None, room: None, is_stage_file: false };
-    rules.standing.iter().flat_map(|row| fixed_uses(rules, row, &anywhere, None)).collect()
+pub(super) fn global_uses(rules: &Rules) -> impl Iterator<Item = Use> {
+    rules.global.iter().flat_map(|row| fixed_uses(rules, row, &Home::default(), None))
 }
 
-fn fixed_uses(rules: &Rules, row: &Fixed, home: &Home, user: Option<Arc<User>>) -> Vec<Use> {
+fn fixed_uses(rules: &Rules, row: &FixedFlags, home: &Home, user: Option<Arc<User>>) -> Vec<Use> {
     let home = Home { slot: row.save_slot.or(home.slot), ..home.clone() };
     let uses = row.flags.iter().filter_map(|&flag| {
         let known = plain_use(rules, &row.role, flag.into(), &home, Basis::Code, user.clone())?;
-        Some(Use { access: sorted(&row.access, &[]), doc: row.doc.clone(), ..known })
+        Some(Use { access: union(&row.access, &[]), doc: row.doc.clone(), ..known })
     });
     uses.collect()
 }
@@ -209,10 +208,8 @@ impl User {
     /// As [`EntryRef::name_text`].
     pub fn name_text(&self) -> Option<Cow<'_, str>> {
         let name = self.name.as_ref()?;
-        Some(
-            name.as_str()
-                .map_or_else(|| entry_ref::plain_text(name.clone(), self.actor_field), Cow::from),
-        )
+        let spelt = || entry_ref::plain_text(name.clone(), self.actor_field);
+        Some(name.as_str().map_or_else(spelt, Cow::from))
     }
 
     /// As [`EntryRef::label`].
@@ -221,25 +218,25 @@ impl User {
     }
 }
 
-/// Visits each entry and each item of a list, with its chunk's place and whether it is recovered.
+/// Visits each entry and each item of a list, with its chunk's index and whether it is recovered.
 fn each_entry(layout: &Layout, visit: &mut impl FnMut(&EntryRef, usize, bool)) {
     fn descend(site: &EntryRef, visit: &mut impl FnMut(&EntryRef)) {
         visit(site);
         site.items().for_each(|item| descend(&item, visit));
     }
-    for (place, chunk) in layout.chunks().iter().enumerate() {
+    for (chunk_index, chunk) in layout.chunks().iter().enumerate() {
         let is_recovered = chunk.table().is_none();
         let entries: &mut dyn Iterator<Item = Entry> =
             if is_recovered { &mut gaps::recover(layout, chunk) } else { &mut chunk.entries() };
         for (index, entry) in entries.enumerate() {
             let site = Place::default().site(chunk, index, entry);
-            descend(&site, &mut |site| visit(site, place, is_recovered));
+            descend(&site, &mut |site| visit(site, chunk_index, is_recovered));
         }
     }
 }
 
-/// What is in either list, in order.
-fn sorted(some: &[Access], more: &[Access]) -> &'static [Access] {
+/// What is in either list, sorted, without an allocation for each use.
+fn union(some: &[Access], more: &[Access]) -> &'static [Access] {
     use Access::{Clears, Reads, Sets};
     const ALL: [&[Access]; 8] = [
         &[],

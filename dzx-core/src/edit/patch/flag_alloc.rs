@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Game,
     analysis::{
-        flags::{self, Gap, NoneFree, Rules, Scope, Survey, Use},
+        flags::{self, Gap, Rules, Scope, Survey, Use},
         references,
     },
     diagnostic::Remedy,
@@ -120,7 +120,7 @@ impl FlagAllocator {
                 && !taken.any(|it| it.overlaps(role, scope, first..first + len))
         });
         let (flag, scope) = found.map_err(|why| {
-            if !matches!(why, NoneFree::AllTaken) {
+            if why.remedy().is_some() {
                 let message = format!("which {role} is free cannot be told: {why}");
                 return term.error(message).remedy(Remedy::AssumeComplete);
             }

@@ -2,14 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::{At, Checker, SceneCheck};
+use super::{Checker, SceneCheck, Site};
 use crate::{
     analysis::ocarina::{
         engine::ENGINE,
         scene::{Part, Row, Scene},
     },
-    formats::layout::binary,
-    formats::layout::room_list::{self, is_room_list},
+    formats::layout::{
+        binary,
+        room_list::{self, is_room_list},
+    },
     model::layout::Body,
 };
 
@@ -27,7 +29,7 @@ fn commands<'a>(checker: &mut Checker<'a>, check: &SceneCheck, part: &'a Part<'a
             let own = &part.layout.chunks()[chunk];
             let (magic, count) = (own.magic(), own.entries().count());
             let message = format!("the count of {magic} is {count}, which runs into {into}");
-            checker.report(check, At(part.location, Some(chunk), Some(index)), "", message);
+            checker.report(check, Site(part.location, Some(chunk), Some(index)), "", message);
         }
     }
     for (place, chunk) in part.layout.chunks().iter().enumerate() {
@@ -53,7 +55,7 @@ fn commands<'a>(checker: &mut Checker<'a>, check: &SceneCheck, part: &'a Part<'a
             _ => None,
         };
         if let Some(message) = message {
-            checker.report(check, At(part.location, Some(place), None), "", message);
+            checker.report(check, Site(part.location, Some(place), None), "", message);
         }
     }
 }
@@ -65,7 +67,7 @@ fn header<'a>(
     part: &'a Part<'a>,
     layer: u8,
 ) {
-    let at = |magic: &str| At::command(part, layer, magic);
+    let at = |magic: &str| Site::command(part, layer, magic);
     match check {
         SceneCheck::Needs { kind, chunks } if part.layout.kind() == Some(*kind) => {
             for magic in chunks.iter().filter(|magic| part.rows(layer, magic).is_empty()) {
@@ -85,10 +87,8 @@ fn header<'a>(
         }
         SceneCheck::Indexes { role, from, into } => {
             let Some(main) = &scene.main else {
-                checker.skip(
-                    part,
-                    "paths, transitions and the second keep: the scene's file is not here",
-                );
+                let what = "paths, transitions and the second keep: the scene's file is not here";
+                checker.skip(part, what);
                 return;
             };
             let list = (&**into, main.rows(layer, into).len());
@@ -146,12 +146,8 @@ fn indexes<'a>(
         // Custom code under a retail id gives the parameters other meanings.
         let is_retail = || actor.and_then(|id| checker.assets.actor(id)?.code).is_some();
         if record.field(field).is_some() || is_retail() {
-            checker.report(
-                check,
-                row,
-                field,
-                format!("`{field}` is {number}, and {into} has {held}"),
-            );
+            let message = format!("`{field}` is {number}, and {into} has {held}");
+            checker.report(check, row, field, message);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use dzx_schemas::definition::Resource;
 
-use super::{At, Checker, SceneCheck};
+use super::{Checker, SceneCheck, Site};
 use crate::analysis::ocarina::{
     Inheritance, Verdict,
     engine::ENGINE,
@@ -38,14 +38,8 @@ pub fn play<'a>(checker: &mut Checker<'a>, play: &Play<'a>, hazards: Option<&Haz
         let found =
             bad_reads(checker, play, hazards, crossing.to, &rows, &play.loaded(&crossing.after));
         for (hazard, row) in found.into_iter().filter(|found| !in_one_room.contains(&found.0)) {
-            report_read(
-                checker,
-                play,
-                crossing.to,
-                &hazard,
-                row,
-                &format!(", on the way from room {from} to {to}"),
-            );
+            let when = format!(", on the way from room {from} to {to}");
+            report_read(checker, play, crossing.to, &hazard, row, &when);
         }
     }
 }
@@ -58,18 +52,13 @@ fn pause_screen<'a>(checker: &mut Checker<'a>, play: &Play<'a>) {
             "as {age}, the pause screen takes {needed:#X} of {budget:#X} bytes: {:#X} too many",
             needed - budget
         );
-        checker.report(
-            &SceneCheck::PauseScreen,
-            At(first.location, None, None),
-            &age.to_string(),
-            message,
-        );
+        checker.report(&SceneCheck::PauseScreen, Site::file(first), &age.to_string(), message);
     }
 }
 
 fn space<'a>(checker: &mut Checker<'a>, play: &Play<'a>, place: usize) {
     let (room, assets) = (play.room(place), checker.assets);
-    let at = At::command(room, play.layer, &ENGINE.chunks.objects);
+    let at = Site::command(room, play.layer, &ENGINE.chunks.objects);
     // What a room only inherits is reported in the room that loads it.
     let loaded = play.loaded(&play.listed(place).unwrap_or_default());
     if loaded.len() > ENGINE.slots {
@@ -99,12 +88,8 @@ fn space<'a>(checker: &mut Checker<'a>, play: &Play<'a>, place: usize) {
     for &id in &loaded {
         let name = assets.object_name(id);
         if assets.lacks_object(id) {
-            checker.report(
-                &SceneCheck::ObjectsExist,
-                at,
-                &name,
-                format!("the ROM has no object {name}"),
-            );
+            let message = format!("the ROM has no object {name}");
+            checker.report(&SceneCheck::ObjectsExist, at, &name, message);
         } else if assets.size(id).is_none() {
             checker.skip(room, "Object Space: the sizes of some objects are unknown").insert(name);
         }
@@ -119,8 +104,7 @@ pub fn held_objects<'a>(checker: &mut Checker<'a>, most: u32, first: &Part<'a>) 
             let message = format!(
                 "{name} has {size:#X} bytes (size from: {origin}), and Link has room for {most:#X}"
             );
-            let at = At(first.location, None, None);
-            checker.report(&SceneCheck::HeldObjects { most }, at, &name, message);
+            checker.report(&SceneCheck::HeldObjects { most }, Site::file(first), &name, message);
         }
     }
 }
@@ -136,12 +120,8 @@ fn actor<'a>(
     let Some(id) = row.actor() else { return };
     let name = || assets.actor_name(id);
     if assets.lacks_actor(id) {
-        return checker.report(
-            &SceneCheck::ActorsExist,
-            row,
-            "",
-            format!("the ROM has no actor {}", name()),
-        );
+        let message = format!("the ROM has no actor {}", name());
+        return checker.report(&SceneCheck::ActorsExist, row, "", message);
     }
     let Some(actor) = assets.actor(id) else {
         checker.skip(room, "the objects and segments of unknown actors").insert(name());
@@ -206,13 +186,9 @@ fn report_read<'a>(
     row: Option<Row<'a>>,
     when: &str,
 ) {
-    let at = row.map_or(At(play.room(place).location, None, None), At::from);
+    let at = row.map_or(Site::file(play.room(place)), Site::from);
     let culprit = hazard.culprit.as_ref().map_or("", |culprit| &culprit.0);
     let detail = format!("{} {} {culprit}", hazard.reader, hazard.segment);
-    checker.report(
-        &SceneCheck::Segments(hazard.verdict),
-        at,
-        &detail,
-        format!("as {}{when}, {hazard}", play.age),
-    );
+    let message = format!("as {}{when}, {hazard}", play.age);
+    checker.report(&SceneCheck::Segments(hazard.verdict), at, &detail, message);
 }

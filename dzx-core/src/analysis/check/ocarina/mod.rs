@@ -4,7 +4,7 @@ mod headers;
 mod loading;
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     sync::Arc,
 };
 
@@ -12,88 +12,83 @@ use super::{
     Report,
     catalog::{Check, SceneCheck},
     context::Context,
-    file::{File, Spot},
-    finding::{Finding, Unchecked},
+    file::Spot,
+    finding::Finding,
     rule::Rule,
 };
 use crate::{
     Game,
     analysis::ocarina::{
+        Options,
         assets::Assets,
         hazards::Hazards,
         scene::{Part, Row, Scene},
         space::Play,
     },
-    diagnostic::Diagnostics,
+    diagnostic::{Diagnostics, words::join},
     project::Location,
 };
 
 /// What these checks find, and the layouts of the scenes that the options do not pick.
-pub(super) fn check<'a>(context: &Context<'a>) -> (Report, HashSet<&'a Location>) {
-    let stages = context.stages().iter().filter(|stage| stage.game == Game::OcarinaOfTime);
-    let stages: Vec<_> = stages.map(|stage| &stage.files).collect();
-    let Some(&first) = stages.first().and_then(|files| files.first()) else {
-        return Default::default();
-    };
-    let groups = stages.iter().map(|files| files.iter().map(|&file| &*file.document).collect());
-    let options = &context.options.ocarina;
+pub(super) fn check<'a>(
+    context: &Context<'a>,
+    options: &Options,
+) -> (Report, HashSet<&'a Location>) {
+    let mut stages = context.stages.iter().filter(|it| it.game == Game::OcarinaOfTime).peekable();
+    let Some(&first) = stages.peek() else { return Default::default() };
+    let groups = stages.map(|stage| stage.files.iter().map(|file| &*file.document).collect());
     let scenes = Scene::all(groups.collect(), options.scene);
     let others = scenes.iter().filter(|scene| !scene.is_picked(options));
-    let passed_over = others.flat_map(Scene::parts).map(|part| part.location).collect();
+    let unpicked = others.flat_map(Scene::parts).map(|part| part.location).collect();
 
-    let rules = context.rules.get(&Game::OcarinaOfTime).into_iter().flatten();
-    let checks = rules.flat_map(|rule| {
-        rule.checks.iter().filter_map(move |check| match check {
+    let mut checks = Vec::new();
+    for rule in &first.rules.rules {
+        checks.extend(rule.checks.iter().filter_map(|check| match check {
             Check::Ocarina(check) => Some((check, rule)),
             _ => None,
-        })
+        }));
+    }
+    let checked = Assets::new(context.project, options).and_then(|assets| {
+        let (report, seen, gaps) = Default::default();
+        Checker { context, checks: &checks, assets: &assets, report, seen, gaps }.run(&scenes)
     });
-    let checks: Vec<_> = checks.collect();
-    let run = || -> Result<_, Diagnostics> {
-        let assets = Assets::new(context.project, options)?;
-        let checker = Checker {
-            checks: &checks,
-            assets: &assets,
-            files: stages.iter().copied().flatten().map(|&file| (&file.location, file)).collect(),
-            report: Report::default(),
-            seen: HashSet::new(),
-            gaps: BTreeMap::new(),
-        };
-        checker.run(&scenes)
-    };
-    let report = run().unwrap_or_else(|_| Report {
-        unchecked: vec![Unchecked::new(
-            first,
-            "this game's own rules: one of its tables has mistakes",
-        )],
-        ..Report::default()
+    let report = checked.unwrap_or_else(|_| {
+        let mut report = Report::default();
+        let what = "this game's own rules: one of its tables has mistakes";
+        report.skip(&first.files[0].location, what);
+        report
     });
-    (report, passed_over)
+    (report, unpicked)
 }
 
 /// A file, and a chunk and an entry of it as far as there are any.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct At<'a>(&'a Location, Option<usize>, Option<usize>);
+struct Site<'a>(&'a Location, Option<usize>, Option<usize>);
 
-impl<'a> From<Row<'a>> for At<'a> {
+impl<'a> From<Row<'a>> for Site<'a> {
     fn from(row: Row<'a>) -> Self {
         Self(row.part.location, Some(row.place), Some(row.index))
     }
 }
 
-impl<'a> At<'a> {
+impl<'a> Site<'a> {
+    fn file(part: &Part<'a>) -> Self {
+        Self(part.location, None, None)
+    }
+
     /// The command with this magic that runs in `layer`, or else the whole file.
     fn command(part: &Part<'a>, layer: u8, magic: &str) -> Self {
         Self(part.location, part.command(layer, magic).map(|command| command.0), None)
     }
 }
 
+/// Runs the checks of all scenes, and reports each fault once.
 struct Checker<'a> {
+    context: &'a Context<'a>,
     checks: &'a [(&'a SceneCheck, &'a Arc<Rule>)],
     assets: &'a Assets<'a>,
-    files: HashMap<&'a Location, &'a File>,
     report: Report,
-    seen: HashSet<(&'a str, At<'a>, String)>,
+    seen: HashSet<(&'a str, Site<'a>, String)>,
     /// What could not be decided: the layouts concerned, and the actors or objects to blame.
     gaps: BTreeMap<&'static str, (BTreeSet<&'a Location>, BTreeSet<String>)>,
 }
@@ -106,15 +101,14 @@ impl<'a> Checker<'a> {
             match check {
                 SceneCheck::Entrances { .. } => {
                     let entrances = assets.entrances()?;
-                    picked.clone().for_each(|scene| {
-                        headers::exits(&mut self, check, scene, scenes, &entrances)
-                    });
+                    for scene in picked.clone() {
+                        headers::exits(&mut self, check, scene, scenes, &entrances);
+                    }
                 }
                 SceneCheck::HeldObjects { most } => {
-                    let first = picked.clone().flat_map(Scene::parts).next();
-                    first
-                        .into_iter()
-                        .for_each(|first| loading::held_objects(&mut self, *most, first));
+                    if let Some(first) = picked.clone().flat_map(Scene::parts).next() {
+                        loading::held_objects(&mut self, *most, first);
+                    }
                 }
                 _ => picked.clone().for_each(|scene| headers::headers(&mut self, check, scene)),
             }
@@ -125,17 +119,31 @@ impl<'a> Checker<'a> {
         for play in picked.flat_map(|scene| Play::all(assets, scene)) {
             loading::play(&mut self, &play, hazards.as_ref());
         }
-        Ok(self.finish())
+        for (what, (locations, names)) in self.gaps {
+            let names = join(names, ", ");
+            let what = match &*names {
+                "" => what.into(),
+                _ => format!("{what} (in all that was read: {names})"),
+            };
+            self.report.unchecked.insert(what, locations.into_iter().cloned().collect());
+        }
+        Ok(self.report)
     }
 
     /// Reports that `check` fails: once, however many layers and ages have the fault. `detail`
     /// tells it from others of its code at the same place.
-    fn report(&mut self, check: &SceneCheck, at: impl Into<At<'a>>, detail: &str, message: String) {
+    fn report(
+        &mut self,
+        check: &SceneCheck,
+        at: impl Into<Site<'a>>,
+        detail: &str,
+        message: String,
+    ) {
         let at = at.into();
-        let Some(file) = self.files.get(at.0) else { return };
+        let Some((_, file)) = self.context.file(at.0) else { return };
         for (_, rule) in self.checks.iter().filter(|it| it.0 == check) {
             if self.seen.insert((&rule.code, at, detail.into())) {
-                let spot = Spot { place: at.1, index: at.2, ..file.whole() };
+                let spot = Spot { chunk_index: at.1, index: at.2, ..file.whole() };
                 let finding =
                     self.report.findings.push_mut(Finding::new(rule, spot, message.clone()));
                 finding.detail = detail.into();
@@ -152,19 +160,5 @@ impl<'a> Checker<'a> {
         let (locations, names) = self.gaps.entry(what).or_default();
         locations.insert(part.location);
         names
-    }
-
-    fn finish(mut self) -> Report {
-        for (what, (locations, names)) in self.gaps {
-            let names = Vec::from_iter(names).join(", ");
-            let what = if names.is_empty() {
-                what.into()
-            } else {
-                format!("{what} (in all that was read: {names})")
-            };
-            let files = locations.into_iter().filter_map(|location| self.files.get(location));
-            self.report.unchecked.extend(files.map(|file| Unchecked::new(file, &what)));
-        }
-        self.report
     }
 }
