@@ -135,6 +135,7 @@ impl SourceArgs {
             action: format!("{action}{}", options.collect::<String>()),
             sources: sources.iter().copied().chain(self.baseline()).map(Path::to_owned).collect(),
             edits: edits.iter().copied().map(Path::to_owned).collect(),
+            is_pack: action == "pack",
         }
     }
 }

@@ -67,41 +67,27 @@ impl EditArgs {
         schemas: Schemas,
         console: &mut Console,
     ) -> anyhow::Result<()> {
-        let job = self.reading.job(&command.to_string(), &[path], &[]);
-        let patch = command.finish()?;
-        self.run_job(path, &[patch], Options::default(), &job, schemas, console)
+        let job = self.job(&command.to_string(), path, &[]);
+        self.run(&job, &[command.finish()?], Options::default(), schemas, console)
     }
 
     /// `inputs` are the files that the patches and their variables came from.
-    pub fn run(
-        &self,
-        path: &Path,
-        (patches, options, inputs): (&[Patch], Options, &[&Path]),
-        schemas: Schemas,
-        console: &mut Console,
-    ) -> anyhow::Result<()> {
-        self.run_job(
-            path,
-            patches,
-            options,
-            &self.reading.job("apply", &[path], inputs),
-            schemas,
-            console,
-        )
+    pub fn job(&self, action: &str, source: &Path, inputs: &[&Path]) -> Job {
+        self.reading.job(action, &[source], inputs)
     }
 
-    fn run_job(
+    pub fn run(
         &self,
-        path: &Path,
+        job: &Job,
         patches: &[Patch],
         options: Options,
-        job: &Job,
         schemas: Schemas,
         console: &mut Console,
     ) -> anyhow::Result<()> {
+        let path = &job.sources[0];
         console.set_json(self.json);
         let _lock = if self.dry_run { None } else { self.writing.lock(path)? };
-        let source = self.reading.open(path, schemas, console)?;
+        let source = self.writing.exclude_from(self.reading.open(path, schemas, console)?);
         let options = Options { assume_complete: self.assume_complete, ..options };
         let applied = patch::apply(&source, patches, &options)?;
         console.diagnostics(&applied.warnings);

@@ -63,6 +63,14 @@ impl WriteArgs {
         Ok((!is_stdout(&place)).then(|| Lock::acquire(&place)).transpose()?)
     }
 
+    /// The source without this command's earlier output, if that lies within it.
+    pub fn exclude_from(&self, source: Project) -> Project {
+        match &self.output {
+            Some(output) => source.without_output(output),
+            None => source,
+        }
+    }
+
     /// Writes the edits as one transaction, and reports what each did.
     pub fn commit(
         &self,
@@ -93,7 +101,9 @@ impl WriteArgs {
         let written =
             watched(console, writing, |writing| source.write(&changes, &destination, writing))?;
         for &(change, tally) in &made {
-            let (location, file) = (&change.location, &source.stored_path(&change.location));
+            let location = &change.location;
+            let file =
+                &if self.in_place { source.stored_path(location) } else { location.to_string() };
             if console.is_json() {
                 console.json(&EditReport { place: Place { file, ..location.into() }, tally });
             } else {

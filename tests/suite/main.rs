@@ -16,6 +16,7 @@ mod map;
 mod ocarina;
 mod patches;
 mod repo;
+mod safety;
 mod schemas;
 mod searches;
 mod shell;

@@ -220,6 +220,8 @@ impl Apply {
         self.variables.iter().try_for_each(|variable| options.read_variable(variable))?;
         let inputs: Vec<&Path> =
             self.patches.iter().chain(&self.variable_files).map(|it| &**it).collect();
-        self.editing.run(&self.source, (&patches, options, &inputs), schemas, console)
+        let variables: String = self.variables.iter().flat_map(|it| [" --var ", it]).collect();
+        let job = self.editing.job(&format!("apply{variables}"), &self.source, &inputs);
+        self.editing.run(&job, &patches, options, schemas, console)
     }
 }

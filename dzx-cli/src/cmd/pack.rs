@@ -94,7 +94,7 @@ impl Pack {
     ) -> anyhow::Result<()> {
         let text = self.reading.open_alone(&self.text, schemas, console)?;
         let _lock = self.writing.lock(into)?;
-        let target = self.reading.open(into, schemas, console)?;
+        let target = self.writing.exclude_from(self.reading.open(into, schemas, console)?);
         let replacements =
             console.keep_good(convert::pack_into(&text, &target, self.writing.force));
         if console.has_failed() {

@@ -1,10 +1,10 @@
 //! Remembers which job wrote each output, so that running it again needs no permission.
 //!
-//! The record of an output `NAME` is `.dzx/NAME.json` beside it. Losing one loses nothing: the next
-//! run is refused, as for any file that dzx did not write.
+//! The record of an output `NAME` is `.dzx/NAME.json` beside it. Without one, the output is treated
+//! as any file that dzx did not write.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs, io,
     path::{Path, PathBuf},
 };
@@ -26,127 +26,184 @@ pub struct Job {
     /// The files and folders that hold the edits: text and patches. No output may replace these,
     /// and a later run may have more of them.
     pub edits: Vec<PathBuf>,
+    /// The edits are the text of whole layouts, and so undo whatever they lack. A write is then
+    /// refused if an edited layout's text has gone, or is older than the layout that it replaces.
+    pub is_pack: bool,
 }
 
 impl Job {
-    pub(crate) fn inputs(&self) -> impl Iterator<Item = &Path> {
-        self.sources.iter().chain(&self.edits).map(|path| &**path).filter(|path| !is_stdin(path))
+    pub(super) fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().chain(&self.edits).map(|path| &**path)
     }
 }
 
-/// The files that one job wrote.
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Record {
-    action: String,
-    sources: Vec<String>,
-    edits: Vec<String>,
-    /// The layouts that it changed.
-    changed: Vec<String>,
-    /// The fingerprint of each file, by its path below the output.
-    files: BTreeMap<String, String>,
+/// A [`Job`] as it is stored. Each path is kept both absolute and relative to the record, and either
+/// may match, so that a mod's workspace can move with or without its game.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct JobId {
+    pub action: String,
+    sources: Vec<[String; 2]>,
+    edits: Vec<[String; 2]>,
 }
 
-impl Record {
+impl JobId {
+    /// A job that reads a pipe has none, as it is never the same twice.
+    fn of(job: &Job, home: &Path) -> Option<Self> {
+        let spell = |path: &PathBuf| {
+            let real = paths::resolved(path);
+            let (ups, rest) = home
+                .ancestors()
+                .enumerate()
+                .find_map(|it| Some((it.0, real.strip_prefix(it.1).ok()?)))
+                .unwrap_or((0, &real));
+            [slashed(&real), "../".repeat(ups) + &slashed(rest)]
+        };
+        job.inputs().all(|path| !is_stdin(path) && (path.is_file() || path.is_dir())).then(|| {
+            Self {
+                action: job.action.clone(),
+                sources: job.sources.iter().map(spell).collect(),
+                edits: job.edits.iter().map(spell).collect(),
+            }
+        })
+    }
+
     /// Whether this job does all that the `earlier` one did.
     fn repeats(&self, earlier: &Self) -> bool {
-        let has = |old: &String| self.edits.iter().any(|own| Path::new(old).starts_with(own));
-        (&self.action, &self.sources) == (&earlier.action, &earlier.sources)
+        let is_same =
+            |(own, old): (&[String; 2], &[String; 2])| own[0] == old[0] || own[1] == old[1];
+        let has = |old: &[String; 2]| {
+            self.edits
+                .iter()
+                .any(|own| Path::new(&old[0]).starts_with(&own[0]) || is_same((own, old)))
+        };
+        (&self.action, self.sources.len()) == (&earlier.action, earlier.sources.len())
+            && self.sources.iter().zip(&earlier.sources).all(is_same)
             && earlier.edits.iter().all(has)
     }
 }
 
-/// Who last wrote a file.
-pub(super) enum Author<'a> {
-    ThisJob,
-    /// Another job: its action, and the layouts that it changed.
-    OtherJob(&'a str, &'a [String]),
-    /// Something changed it after dzx wrote it.
-    Touched,
-    Unknown,
+/// What is known of one written file.
+#[derive(Serialize, Deserialize)]
+pub(super) struct FileRecord {
+    pub fingerprint: String,
+    pub job: JobId,
+    /// The layouts in it that the job changed.
+    pub changed: Vec<String>,
+    /// See [`WriteOptions::exclusive`](super::WriteOptions::exclusive).
+    exclusive: bool,
 }
 
-/// The records of one output: a file, an image or a folder.
-pub(super) struct Ledger {
+#[derive(Default, Serialize, Deserialize)]
+struct Record {
+    /// By their paths below the output.
+    files: BTreeMap<String, FileRecord>,
+    /// For text: the hashes of the layouts that it was dumped from or has been packed to.
+    layouts: BTreeSet<u64>,
+}
+
+/// The record of one output: a file, an image or a folder.
+pub(crate) struct Ledger {
     path: PathBuf,
     output: PathBuf,
-    records: Vec<Record>,
-    /// The job that is running. One that reads a pipe is never the same twice.
-    current: Option<Record>,
+    record: Record,
+    job: Option<JobId>,
+    is_dirty: bool,
 }
 
 impl Ledger {
     pub fn load(output: &Path, job: Option<&Job>) -> Self {
-        let (folder, name) = match output.parent().zip(output.file_name()) {
-            Some((parent, name)) => (parent, name.to_string_lossy()),
-            None => (output, "".into()),
-        };
-        // Relative where they can be, so that a mod's workspace can be moved.
-        let home = paths::resolved(folder);
-        let relative = |paths: &[PathBuf]| {
-            let real = paths.iter().map(|path| paths::resolved(path));
-            real.map(|path| slashed(path.strip_prefix(&home).unwrap_or(&path))).collect()
-        };
-        let job = job.filter(|job| job.inputs().count() == job.sources.len() + job.edits.len());
-        let path = folder.join(FOLDER).join(format!("{name}.json"));
+        // The record of `.` stays within it.
+        let (real, name) = (paths::resolved(output), output.file_name());
+        let (home, name) =
+            name.and(real.parent().zip(real.file_name())).unwrap_or((&real, "".as_ref()));
+        let path = home.join(FOLDER).join(format!("{}.json", name.display()));
         let stored = read_path(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         Self {
-            records: stored.unwrap_or_default(),
-            current: job.map(|job| Record {
-                action: job.action.clone(),
-                sources: relative(&job.sources),
-                edits: relative(&job.edits),
-                ..Record::default()
-            }),
+            record: stored.unwrap_or_default(),
+            job: job.and_then(|job| JobId::of(job, home)),
             output: output.to_owned(),
+            is_dirty: false,
             path,
         }
+    }
+
+    /// The record of the dump that made this text, or the tree that it is part of.
+    pub(super) fn of_text(text: &Path) -> Option<Self> {
+        let real = paths::resolved(text);
+        real.ancestors().find_map(|output| {
+            let (ledger, within) = (Self::load(output, None), real.strip_prefix(output).ok()?);
+            let has_it = ledger.record.files.keys().any(|key| Path::new(key).starts_with(within));
+            (has_it && !ledger.record.layouts.is_empty()).then_some(ledger)
+        })
     }
 
     fn key(&self, file: &Path) -> String {
         slashed(file.strip_prefix(&self.output).unwrap_or(file))
     }
 
-    fn is_repeated(&self, earlier: &Record) -> bool {
-        self.current.as_ref().is_some_and(|current| current.repeats(earlier))
+    pub(super) fn get(&self, file: &Path) -> Option<&FileRecord> {
+        self.record.files.get(&self.key(file))
     }
 
-    /// Who wrote the file, which now has this fingerprint.
-    pub fn author(&self, file: &Path, fingerprint: &str) -> Author<'_> {
-        let key = self.key(file);
-        match self.records.iter().find_map(|record| Some((record, record.files.get(&key)?))) {
-            None => Author::Unknown,
-            Some((_, known)) if known != fingerprint => Author::Touched,
-            Some((record, _)) if self.is_repeated(record) => Author::ThisJob,
-            Some((record, _)) => Author::OtherJob(&record.action, &record.changed),
+    /// Whether the running job wrote the file.
+    pub(super) fn is_own(&self, file: &FileRecord) -> bool {
+        self.job.as_ref().is_some_and(|job| job.repeats(&file.job))
+    }
+
+    pub fn has_written(&self, file: &Path) -> bool {
+        self.get(file).is_some_and(|file| self.is_own(file))
+    }
+
+    /// A file beside this one whose edits, by another job, count on being alone; and that job.
+    pub(super) fn exclusive_neighbour(&self, file: &Path) -> Option<(&str, &str)> {
+        let (key, record) = self.record.files.iter().find(|(key, record)| {
+            let other = || self.output.join(key);
+            record.exclusive
+                && !record.changed.is_empty()
+                && !self.is_own(record)
+                && other().parent() == file.parent()
+                && other() != file
+                && other().is_file()
+        })?;
+        Some((key, &record.job.action))
+    }
+
+    pub fn exists(&self) -> bool {
+        !self.record.files.is_empty()
+    }
+
+    pub(super) fn knows_layout(&self, hash: u64) -> bool {
+        self.record.layouts.contains(&hash)
+    }
+
+    pub(super) fn add_layouts(&mut self, hashes: impl Iterator<Item = u64>) {
+        hashes.for_each(|hash| self.is_dirty |= self.record.layouts.insert(hash));
+    }
+
+    /// Notes that the running job wrote a file.
+    pub(super) fn add_file(
+        &mut self,
+        file: &Path,
+        fingerprint: String,
+        changed: Vec<String>,
+        exclusive: bool,
+    ) {
+        if let Some(job) = self.job.clone() {
+            self.record
+                .files
+                .insert(self.key(file), FileRecord { fingerprint, job, changed, exclusive });
+            self.is_dirty = true;
         }
     }
 
-    /// Records that the current job wrote these files, with these fingerprints.
-    pub fn store(mut self, files: Vec<(&Path, String)>, changed: &[String]) -> io::Result<()> {
-        let Some(mut current) = self.current.clone() else { return Ok(()) };
-        let files: BTreeMap<_, _> = files.into_iter().map(|it| (self.key(it.0), it.1)).collect();
-        for earlier in &mut self.records {
-            earlier.files.retain(|key, _| !files.contains_key(key));
-            if current.repeats(earlier) {
-                current.files.append(&mut earlier.files);
-            }
+    pub(super) fn store(&self) -> io::Result<()> {
+        if !self.is_dirty || !self.exists() {
+            return Ok(());
         }
-        current.files.extend(files);
-        current.changed = changed.to_vec();
-        self.records.retain(|record| !record.files.is_empty());
-        self.records.push(current);
-
         let folder = self.path.with_file_name("");
         if fs::create_dir(&folder).is_ok() {
             fs::write(folder.join(".gitignore"), "*\n")?;
         }
-        fs::write(&self.path, serde_json::to_vec(&self.records)?)
+        fs::write(&self.path, serde_json::to_vec(&self.record)?)
     }
-}
-
-/// The paths, below the folder `output`, of the files that earlier runs of `job` wrote.
-pub(crate) fn earlier_outputs(output: &Path, job: Option<&Job>) -> Vec<String> {
-    let ledger = Ledger::load(output, job);
-    let repeated = ledger.records.iter().filter(|record| ledger.is_repeated(record));
-    repeated.flat_map(|record| record.files.keys().cloned()).collect()
 }

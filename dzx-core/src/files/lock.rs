@@ -32,8 +32,9 @@ impl Lock {
     }
 
     /// The lock that every writer holds for the moment in which it checks and renames its files.
-    pub(super) fn for_renaming() -> Result<Self, Error> {
-        Self::named(0)
+    /// Without a folder for temporary files there is none, and the check alone has to do.
+    pub(super) fn for_renaming() -> Option<Self> {
+        Self::named(0).ok()
     }
 
     // The lock's file is kept out of the user's folders, which may be a game that must not change.

@@ -23,11 +23,11 @@ use std::{
 
 use folder::Folder;
 pub use ledger::Job;
-pub(crate) use ledger::earlier_outputs;
+pub(crate) use ledger::Ledger;
 pub use lock::Lock;
 use memory::Memory;
 pub use paths::slashed;
-pub(crate) use plan::{Contents, Output, OverwritePolicy};
+pub(crate) use plan::{Contents, LayoutChange, Output, OverwritePolicy};
 pub use plan::{Plan, WriteOptions, Written};
 use progress::Ticker;
 pub use progress::{Progress, Step};

@@ -2,19 +2,17 @@
 
 use std::{
     fs,
-    io::Write,
+    io::{self, Write},
     ops::ControlFlow,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::{
-    Files, Job, Lock, Progress, Stamp, Step, Ticker, disc, error_at,
-    ledger::{Author, Ledger},
-    paths, read_path,
-    transaction::Transaction,
+    Files, Job, Ledger, Lock, Progress, Stamp, Step, Ticker, disc, error_at, is_stdin, paths,
+    read_path, transaction::Transaction,
 };
 use crate::{
     container,
@@ -57,9 +55,33 @@ pub struct Plan {
     pub(crate) is_in_place: bool,
     /// It is an edited game, to which later edits can be added.
     pub(crate) is_mod: bool,
-    /// The layouts that change.
-    pub(crate) changed: Vec<String>,
+    /// Every layout that the job speaks for, changed or not.
+    pub(crate) layouts: Vec<LayoutChange>,
     pub(crate) notes: Vec<String>,
+}
+
+/// A layout before and after, as hashes of its bytes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LayoutChange {
+    /// The output that holds it.
+    pub file: PathBuf,
+    /// Its path in a dumped tree.
+    pub name: String,
+    old: u64,
+    new: u64,
+    /// Other tools rewrite it as a matter of course, so that does not make its text stale.
+    pub is_generated: bool,
+}
+
+impl LayoutChange {
+    pub fn new(old: &[u8], new: &[u8]) -> Self {
+        Self { old: xxh3_64(old), new: xxh3_64(new), ..Self::default() }
+    }
+
+    pub fn unchanged(bytes: &[u8]) -> Self {
+        let hash = xxh3_64(bytes);
+        Self { old: hash, new: hash, ..Self::default() }
+    }
 }
 
 pub(crate) struct Output {
@@ -125,6 +147,7 @@ impl Plan {
     /// read; or a write failed or was stopped. Every file is then as it was.
     pub fn commit(&self, options: &WriteOptions) -> Result<Written, Error> {
         self.protect_inputs(options)?;
+        self.protect_newer_edits(options)?;
         let (ledger, ticker) = (Ledger::load(&self.root, options.job), Ticker(options.progress));
         let (mut transaction, mut written, mut claimed) =
             (Transaction::new(ticker), vec![], vec![]);
@@ -150,26 +173,62 @@ impl Plan {
             written.push(output);
         }
         transaction.sync()?;
-        let _lock = Lock::for_renaming()?;
+        let _lock = Lock::for_renaming();
         transaction.commit()?;
 
         let mut notes = self.notes.clone();
         let own = written.iter().filter(|it| matches!(it.policy, OverwritePolicy::OwnOutput));
         claimed.extend(own.map(|it| (&*it.path, fingerprint(&it.path, it.contents.bytes()))));
-        // Read again, since another process may have added to it.
-        if !claimed.is_empty()
-            && let Err(error) = Ledger::load(&self.root, options.job).store(claimed, &self.changed)
-        {
+        if let Err(error) = self.record(claimed, options) {
             let root = paths::slashed(&self.root);
-            notes.push(format!("{root}: no record could be kept beside it ({error}), so the next run will not know it"));
+            notes.push(format!("{root}: no record of this write could be kept ({error}), so the next one may be refused"));
         }
         Ok(Written { files: written.iter().map(|output| output.path.clone()).collect(), notes })
+    }
+
+    /// The records are read afresh, since another process may have added to them.
+    fn record(&self, files: Vec<(&Path, String)>, options: &WriteOptions) -> io::Result<()> {
+        let mut ledger = Ledger::load(&self.root, options.job);
+        for (file, fingerprint) in files {
+            let changed = self.changed().filter(|it| it.file == file).map(|it| it.name.clone());
+            ledger.add_file(file, fingerprint, changed.collect(), options.exclusive);
+        }
+        let hashes = || self.layouts.iter().map(|layout| layout.new);
+        let is_text = |output: &Output| matches!(output.contents, Contents::Text(_));
+        if !self.is_mod && self.outputs.iter().all(is_text) {
+            ledger.add_layouts(hashes());
+        }
+        ledger.store()?;
+        text_ledger(options).map_or(Ok(()), |mut ledger| {
+            ledger.add_layouts(hashes());
+            ledger.store()
+        })
+    }
+
+    fn changed(&self) -> impl Iterator<Item = &LayoutChange> {
+        self.layouts.iter().filter(|layout| layout.old != layout.new)
+    }
+
+    /// Refuses to pack a text over a layout that was edited after the text was dumped.
+    fn protect_newer_edits(&self, options: &WriteOptions) -> Result<(), Error> {
+        let ledger = (self.is_in_place && !options.force).then(|| text_ledger(options));
+        let Some(ledger) = ledger.flatten() else { return Ok(()) };
+        let at_risk = self.changed().filter(|it| !it.is_generated && it.file.is_file());
+        let newer: Vec<_> = at_risk.filter(|it| !ledger.knows_layout(it.old)).collect();
+        let Some(first) = newer.first() else { return Ok(()) };
+        let why = format!(
+            "is not what the text was dumped from, so any newer edits to {} would be lost; \
+             dump that again, or pack only the other texts",
+            some_of(newer.iter().map(|layout| &layout.name))
+        );
+        Err(error_at(&first.file, Cause::WouldLose(why, Remedy::Overwrite)))
     }
 
     /// Refuses to write over an input, by any link.
     fn protect_inputs(&self, options: &WriteOptions) -> Result<(), Error> {
         let inputs = options.job.into_iter().flat_map(Job::inputs);
-        let inputs: Vec<_> = inputs.chain(self.inputs.iter().map(|it| &**it)).collect();
+        let inputs: Vec<_> =
+            inputs.chain(self.inputs.iter().map(|it| &**it)).filter(|it| !is_stdin(it)).collect();
         let is_input = |path| {
             Err(error_at(path, Cause::needs("the output is also an input", Remedy::EditInPlace)))
         };
@@ -209,6 +268,17 @@ impl Plan {
         if let OverwritePolicy::Unchanged(stamp) = policy {
             return Ok(Action::Write(*stamp));
         }
+        if *path == self.root
+            && let Some(bytes) = contents.bytes()
+        {
+            require_fitting_name(&path.to_string_lossy(), bytes)?;
+        }
+        if let Some((file, job)) = ledger.exclusive_neighbour(path).filter(|_| !options.force) {
+            let why = format!(
+                "another job ({job}) chose flags or shifted indexes in {file}, which this edit was worked out without"
+            );
+            return Err(Cause::needs(why, Remedy::AddToOutput));
+        }
         let stamp = Stamp::of(path);
         if stamp.is_none_or(|stamp| stamp.size() == 0) {
             return Ok(Action::Write(stamp));
@@ -218,41 +288,61 @@ impl Plan {
             Some(read) => Some(read?),
         };
         let fingerprint = fingerprint(path, old.as_deref());
-        let author = ledger.author(path, &fingerprint);
-        let may_replace = options.force || matches!(author, Author::ThisJob);
+        let objection =
+            self.objection(path, &fingerprint, ledger, options.job).filter(|_| !options.force);
         let is_same = match (contents, &old) {
             (Contents::Binary(new), Some(old)) => new == old,
             (Contents::Text(new), Some(old)) => text::decode(old).lines().eq(new.lines()),
             (Contents::Image(files, changed), _) => {
-                !may_replace && disc::is_written_at(path, &**files, changed)?
+                objection.is_some() && disc::is_written_at(path, &**files, changed)?
             }
             _ => false,
         };
         if is_same {
             return Ok(Action::Skip(fingerprint));
-        } else if may_replace {
-            return Ok(Action::Write(stamp));
         }
-        let members = old.as_deref().zip(contents.bytes());
-        Err(self
-            .refusal(&author, members.map(|(old, new)| lost_members(old, new)).unwrap_or_default()))
-    }
-
-    /// `members` are those of the existing archive that the new one would not have.
-    fn refusal(&self, author: &Author, members: Vec<String>) -> Cause {
-        let (why, changed) = match *author {
-            Author::OtherJob(action, changed) => (format!("holds the work of another job ({action})"), changed),
-            Author::Touched => ("was changed after dzx wrote it, so it may hold someone's edits".into(), &[][..]),
-            _ => ("dzx has no record of writing it, so it may hold someone's edits or be their only copy".into(), &[][..]),
-        };
-        let lost = match (&members[..], changed) {
-            ([], []) => "what it holds".to_owned(),
-            ([], changed) => format!("the edits to {}", some_of(changed)),
-            (members, _) => format!("its {}", some_of(members)),
+        let Some((why, changed)) = objection else { return Ok(Action::Write(stamp)) };
+        let members = old.as_deref().zip(contents.bytes()).map(|(old, new)| lost_members(old, new));
+        let lost = match members.unwrap_or_default() {
+            members if changed.is_empty() && members.is_empty() => "what it holds".to_owned(),
+            members if changed.is_empty() => format!("its {}", some_of(members)),
+            _ => format!("the edits to {}", some_of(changed)),
         };
         let remedy = if self.is_mod { Remedy::AddToOutput } else { Remedy::Overwrite };
-        Cause::WouldLose(format!("{why}; {lost} would be lost"), remedy)
+        Err(Cause::WouldLose(format!("{why}; {lost} would be lost"), remedy))
     }
+
+    /// Why the job may not replace a file, and the edited layouts that are known to be in it.
+    fn objection(
+        &self,
+        path: &Path,
+        fingerprint: &str,
+        ledger: &Ledger,
+        job: Option<&Job>,
+    ) -> Option<(String, Vec<String>)> {
+        let Some(record) = ledger.get(path) else {
+            let why = "dzx has no record of writing it, so it may hold someone's edits or be their only copy";
+            return Some((why.into(), Vec::new()));
+        };
+        let mut changed = record.changed.clone();
+        if record.fingerprint != fingerprint {
+            Some((
+                "was changed after dzx wrote it, so it may hold someone's edits".into(),
+                Vec::new(),
+            ))
+        } else if !ledger.is_own(record) {
+            Some((format!("holds the work of another job ({})", record.job.action), changed))
+        } else {
+            changed.retain(|name| self.layouts.iter().all(|layout| layout.name != *name));
+            let is_orphan = !changed.is_empty() && job.is_some_and(|job| job.is_pack);
+            is_orphan.then(|| ("was packed from text that is gone".into(), changed))
+        }
+    }
+}
+
+/// The record of the text that the job packs, if dzx dumped that.
+fn text_ledger(options: &WriteOptions) -> Option<Ledger> {
+    Ledger::of_text(options.job.filter(|job| job.is_pack)?.edits.first()?)
 }
 
 impl Contents {
@@ -270,6 +360,24 @@ impl Contents {
         };
         disc::write(&**files, changed, to, ticker)?;
         Ok(Stamp::backdate(to)?)
+    }
+}
+
+/// Refuses text under an archive's name and the like, which the game could not load.
+fn require_fitting_name(name: &str, bytes: &[u8]) -> Result<(), Cause> {
+    const FORMS: [&str; 3] = ["an archive", "text", "a binary layout"];
+    let first = |tests: [bool; 3]| Some(FORMS[tests.iter().position(|&is| is)?]);
+    let named =
+        first([names::is_archive(name), names::strip_text(name).is_some(), names::is_layout(name)]);
+    match named.zip(first([
+        container::is_archive(bytes),
+        text::is_text(bytes) || !bytes.contains(&0),
+        true,
+    ])) {
+        Some((named, real)) if named != real => {
+            Err(Cause::refused(format!("it is named like {named}, but would be {real}")))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -6,7 +6,10 @@
 use foldhash::HashMap;
 
 use super::path_info::is_stage_name;
-use crate::formats::names::{self, GAMES};
+use crate::{
+    Game, Schemas,
+    formats::names::{self, GAMES},
+};
 
 /// A file or folder, and whether the game or its tools give that name.
 struct Child<'a> {
@@ -76,7 +79,14 @@ fn search(mut all: Vec<Child>, outer: &[&str], found: &mut Vec<usize>) {
         if is_copy {
             found.extend(child.files.iter().map(|file| file.0));
         } else if child.is_folder {
-            search(children(child.files), &archives, found);
+            // A stray `Room0.arc` beside the stages does not make copies of theirs.
+            let is_stage = |game| Schemas::builtin().game(game).stage(child.name).is_some();
+            let outer = if archives.is_empty() || Game::ALL.into_iter().any(is_stage) {
+                &[]
+            } else {
+                &archives[..]
+            };
+            search(children(child.files), outer, found);
         }
     }
 }

@@ -124,7 +124,7 @@ impl Project {
                     top,
                     neighbours: None,
                     baseline: Some(Arc::new(Self {
-                        top: game.top.without(&self.top),
+                        top: game.top.without(self.path()),
                         ..game.clone()
                     })),
                     filter: self.filter.clone(),
@@ -144,6 +144,13 @@ impl Project {
     #[must_use]
     pub fn without_baseline(&self) -> Self {
         Self { baseline: None, ..self.clone() }
+    }
+
+    /// Leaves out a folder that an earlier run wrote within this one, which is not part of the game.
+    #[must_use]
+    pub fn without_output(self, output: &Path) -> Self {
+        let is_output = crate::files::Ledger::load(output, None).exists();
+        if is_output { Self { top: self.top.without(output), ..self } } else { self }
     }
 
     /// Leaves out the layouts that are not selected. Files that cannot hold one are never read.

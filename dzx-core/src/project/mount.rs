@@ -151,9 +151,9 @@ impl Mount {
     }
 
     /// Leaves out a mod's folder that lies within this one.
-    pub fn without(self: &Arc<Self>, inner: &Self) -> Arc<Self> {
-        let are_folders = [self.kind, inner.kind] == [PathKind::Folder; 2];
-        let [own, other] = [&self.path, &inner.path].map(|path| paths::resolved(path));
+    pub fn without(self: &Arc<Self>, inner: &Path) -> Arc<Self> {
+        let are_folders = self.kind == PathKind::Folder && inner.is_dir();
+        let [own, other] = [&self.path, inner].map(paths::resolved);
         let Some(within) = other.strip_prefix(own).ok().filter(|_| are_folders) else {
             return self.clone();
         };

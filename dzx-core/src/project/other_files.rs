@@ -9,13 +9,13 @@ use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use super::{
-    Compared, Location, Project, Version,
+    Compared, Location, Project, Version, backups,
     mount::{GameFile, Mount, Status},
 };
 use crate::{
     container,
-    diagnostic::Error,
-    files::{disc, paths::join},
+    diagnostic::{Cause, Error},
+    files::{FILE_LIMIT, Files, disc, paths::join},
     formats::{MemberKind, names},
 };
 
@@ -38,6 +38,10 @@ impl OtherDifference {
         self.new.as_deref().or(self.old.as_deref()).unwrap_or_default()
     }
 
+    fn noun(&self) -> &'static str {
+        self.kind.map_or("file", MemberKind::noun)
+    }
+
     fn change(&self) -> &'static str {
         match (&self.old, &self.new) {
             (None, _) => "added",
@@ -51,12 +55,7 @@ impl OtherDifference {
         let names: Vec<_> = self.path().rsplit('/').take(4).collect();
         let keep = names.iter().position(|name| names::is_archive(name)).map_or(1, |at| at + 2);
         let path: Vec<_> = names.into_iter().take(keep).rev().collect();
-        format!(
-            "the {} {} {}",
-            self.change(),
-            self.kind.map_or("file", MemberKind::noun),
-            path.join("/")
-        )
+        format!("the {} {} {}", self.change(), self.noun(), path.join("/"))
     }
 
     fn between(old: Option<String>, new: Option<String>) -> Self {
@@ -66,23 +65,16 @@ impl OtherDifference {
 
 impl fmt::Display for OtherDifference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}: {} {}",
-            self.path(),
-            self.change(),
-            self.kind.map_or("file", MemberKind::noun)
-        )
+        write!(f, "{}: {} {}", self.path(), self.change(), self.noun())
     }
 }
 
 /// With the keys that the report of a layout has.
 impl Serialize for OtherDifference {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let other = self.kind.map_or("file", MemberKind::noun);
         let report = serde_json::json!({
             "file": self.path(), "stage": null, "room": null, "old_file": self.old,
-            "change": self.change(), "chunk": null, "index": null, "exact": false, "other": other,
+            "change": self.change(), "chunk": null, "index": null, "exact": false, "other": self.noun(),
         });
         report.serialize(serializer)
     }
@@ -163,7 +155,8 @@ fn files(project: &Project) -> HashMap<String, (&Mount, usize)> {
             // An image does not list its system files.
             let is_system = is_extracted && (file.root == 0 || file.name.contains("&&"));
             let is_other = names::strip_text(&file.name).is_none() && !names::is_layout(&file.name);
-            if is_selected && is_other && !is_system && file.status != Status::Backup {
+            let is_copy = file.status == Status::Backup && backups::may_hold_layouts(&file.name);
+            if is_selected && is_other && !is_system && !is_copy {
                 files.entry(mount.tree_path(file).to_lowercase()).or_insert((mount, position));
             }
         }
@@ -195,9 +188,7 @@ fn differences(pair: [Side; 2]) -> Result<Vec<OtherDifference>, Error> {
         return Ok(Vec::new());
     }
     let [before, after] = pair.map(|(mount, file)| {
-        mount.files.read_if(file.stored, &|head| {
-            container::is_archive(head).then_some(crate::files::FILE_LIMIT)
-        })
+        mount.files.read_if(file.stored, &|head| container::is_archive(head).then_some(FILE_LIMIT))
     });
     match (before, after) {
         (Ok(Some(before)), Ok(Some(after)))
@@ -226,22 +217,22 @@ fn differences(pair: [Side; 2]) -> Result<Vec<OtherDifference>, Error> {
 }
 
 fn are_equal(pair: [Side; 2]) -> Result<bool, Error> {
-    let both = |read: &dyn Fn(Side) -> Result<Vec<u8>, crate::diagnostic::Cause>| {
-        let [old, new] =
-            pair.map(|side| read(side).map_err(|cause| Error::new(side.0.show(side.1), cause)));
-        Ok::<_, Error>(old? == new?)
-    };
-    let size = |(mount, file): Side| mount.files.size(file.stored);
-    if !both(&|side| Ok(size(side)?.to_be_bytes().into()))? {
-        return Ok(false);
+    fn both<T>(
+        pair: [Side; 2],
+        read: impl Fn(&dyn Files, usize) -> Result<T, Cause>,
+    ) -> Result<[T; 2], Error> {
+        let [old, new] = pair.map(|(mount, file)| {
+            read(&*mount.files, file.stored).map_err(|cause| Error::new(mount.show(file), cause))
+        });
+        Ok([old?, new?])
     }
-    let size = size(pair[0])?;
-    for start in (0..size).step_by(BLOCK as usize) {
-        if !both(&|(mount, file)| {
-            mount.files.read_range(file.stored, start..size.min(start + BLOCK))
-        })? {
+    let [size, other] = both(pair, |files, file| files.size(file))?;
+    for start in (0..size).step_by(BLOCK as usize).filter(|_| size == other) {
+        let [old, new] =
+            both(pair, |files, file| files.read_range(file, start..size.min(start + BLOCK)))?;
+        if old != new {
             return Ok(false);
         }
     }
-    Ok(true)
+    Ok(size == other)
 }

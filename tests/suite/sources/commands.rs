@@ -278,8 +278,9 @@ fn a_tree_does_not_land_on_another_stage() {
     assert_eq!(scratch.read("kaze/Room0.arc"), room_archive(&[2.5]));
     // A folder that is not named after a stage says nothing.
     scratch.dzx("dump sea -o work").ok();
-    scratch.dzx("pack work --into kaze --in-place").ok();
-    assert_eq!(scratch.read("kaze/Room0.arc"), room_archive(&[1.5]));
+    scratch.dzx("pack work --into kaze --in-place").fails("not what the text was dumped from");
+    scratch.dzx("pack work --into kaze -o copy").ok();
+    assert_eq!(scratch.read("copy/Room0.arc"), room_archive(&[1.5]));
 }
 
 #[test]

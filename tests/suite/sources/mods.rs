@@ -56,17 +56,13 @@ fn the_xml_lists_all_that_the_mod_holds() {
 
 #[test]
 fn an_undone_edit_does_not_linger() {
-    let undone = with_mod();
-    undone.edit(&text_of(ROOM_44), "45.5", "44.5");
-    let deleted = with_mod();
-    std::fs::remove_file(deleted.path(&text_of(ROOM_44))).unwrap();
-    for scratch in [undone, deleted] {
-        scratch.write("mod/res/Object/Link.arc", "a new hat");
-        let run = scratch.dzx("pack text --into game.iso -o mod").ok();
-        assert!(run.stderr.contains("the original again"), "{run}");
-        assert_eq!(scratch.read(IN_MOD), game()[ROOM_44]);
-        assert_eq!(scratch.text("mod/res/Object/Link.arc"), "a new hat");
-    }
+    let scratch = with_mod();
+    scratch.edit(&text_of(ROOM_44), "45.5", "44.5");
+    scratch.write("mod/res/Object/Link.arc", "a new hat");
+    let run = scratch.dzx("pack text --into game.iso -o mod").ok();
+    assert!(run.stderr.contains("the original again"), "{run}");
+    assert_eq!(scratch.read(IN_MOD), game()[ROOM_44]);
+    assert_eq!(scratch.text("mod/res/Object/Link.arc"), "a new hat");
 }
 
 #[test]

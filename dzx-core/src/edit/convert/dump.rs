@@ -5,8 +5,8 @@ use std::path::Path;
 use crate::{
     Layout,
     diagnostic::{Diagnostics, Error},
-    files::{Contents, Plan},
-    formats::{layout::text, names},
+    files::{Contents, LayoutChange, Plan},
+    formats::{Member, MemberKind, layout::text, names},
     project::{Found, Location, Project, Storage},
 };
 
@@ -22,6 +22,7 @@ pub struct Dump {
     /// What reading it warned of, if it was text already.
     pub warnings: Diagnostics,
     is_json: bool,
+    layout: LayoutChange,
 }
 
 /// Every layout as text. Where a folder has both binary layouts and text, such as an earlier dump,
@@ -30,7 +31,9 @@ pub fn dump(project: &Project, options: &text::Options) -> Vec<Result<Dump, Erro
     let dump = |found: &Found| {
         let (layout, warnings) = found.read_with_warnings::<Layout>()?;
         let (text, hex_chunks) = (text::write(&layout, options), layout.hex_names());
+        let packed = found.location().is_text().then(|| layout.write().ok()).flatten();
         Ok(Dump {
+            layout: LayoutChange::unchanged(packed.as_deref().unwrap_or(found.bytes())),
             location: found.location().clone(),
             text,
             hex_chunks,
@@ -39,9 +42,8 @@ pub fn dump(project: &Project, options: &text::Options) -> Vec<Result<Dump, Erro
         })
     };
     let is_mixed = project.is_tree() && project.baseline().is_none();
-    let binaries = is_mixed.then(|| {
-        project.only(Storage::Binary).scan_members(crate::formats::MemberKind::Layout, dump)
-    });
+    let binaries =
+        is_mixed.then(|| project.only(Storage::Binary).scan_members(MemberKind::Layout, dump));
     binaries.filter(|binaries| !binaries.is_empty()).unwrap_or_else(|| project.scan(dump))
 }
 
@@ -57,5 +59,9 @@ pub fn plan_dumps(project: &Project, dumps: Vec<Dump>, path: &Path) -> Result<Pl
         let extension = if dump.is_json { "json" } else { "ron" };
         (format!("{}.{extension}", dump.location.tree_path()), Contents::Text(dump.text))
     };
-    super::plan_converted(project, dumps.into_iter().map(output).collect(), path)
+    let layouts = dumps.iter().map(|dump| dump.layout.clone()).collect();
+    Ok(Plan {
+        layouts,
+        ..super::plan_converted(project, dumps.into_iter().map(output).collect(), path)?
+    })
 }

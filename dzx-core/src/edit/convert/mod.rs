@@ -14,7 +14,7 @@ pub use verify::{Verdict, verify, verify_against};
 
 use crate::{
     diagnostic::{Cause, Error, Remedy},
-    files::{self, Contents, Plan, Stamp, paths::OutputKind},
+    files::{self, Contents, LayoutChange, Plan, Stamp, paths::OutputKind},
     formats::names,
     project::Project,
 };
@@ -54,6 +54,7 @@ fn plan_converted(
     {
         return refuse(archive);
     }
+    plan.layouts = plan.files().filter_map(|file| file.1).map(LayoutChange::unchanged).collect();
     plan.inputs = project.inputs();
     Ok(plan)
 }

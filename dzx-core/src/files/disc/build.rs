@@ -3,9 +3,7 @@
 use std::{
     collections::HashMap,
     fs,
-    io::{
-        Seek, SeekFrom, Write, {self},
-    },
+    io::{self, Seek, SeekFrom, Write},
 };
 
 use super::{

@@ -3,9 +3,7 @@
 use std::{
     collections::HashSet,
     fs,
-    io::{
-        BufRead, Read, Seek, SeekFrom, Write, {self},
-    },
+    io::{self, BufRead, Read, Seek, SeekFrom, Write},
     ops::Range,
     path::{Path, PathBuf},
     sync::{Mutex, MutexGuard, PoisonError},

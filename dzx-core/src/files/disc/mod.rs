@@ -10,9 +10,7 @@ mod image;
 
 use std::{
     fs,
-    io::{
-        Read, Seek, {self},
-    },
+    io::{self, Read, Seek},
     path::Path,
     sync::Arc,
 };

@@ -10,13 +10,13 @@ mod size_lists;
 
 use std::path::{Path, PathBuf};
 
-use rebuild::Rebuilt;
+use rebuild::{Rebuilt, name_in_mod};
 
 use super::{Location, Project};
 use crate::{
     diagnostic::{Cause, Error, Remedy},
     files::{
-        Contents, Output, OverwritePolicy, PathKind, Plan, WriteOptions,
+        Contents, LayoutChange, Output, OverwritePolicy, PathKind, Plan, WriteOptions,
         paths::{NO_ROM_WRITING, OutputKind},
     },
     formats::names,
@@ -58,7 +58,7 @@ pub(super) fn plan(
 ) -> Result<Plan, Error> {
     let (files, notes) = prepare(project, changes, *to == Destination::InPlace)?;
     let mut plan = match to {
-        Destination::InPlace => in_place(project, files)?,
+        Destination::InPlace => in_place(project, files, options.force)?,
         Destination::Path(path) => match OutputKind::of(path)? {
             kind if project.rom().is_some() && kind.require_folder(path).is_err() => {
                 return Err(project.error(Cause::needs(NO_ROM_WRITING, Remedy::WriteFolder)));
@@ -68,12 +68,25 @@ pub(super) fn plan(
                 kind.require_folder(path)?;
                 mod_folder::plan(project, files, changes, path, options)?
             }
-            _ => Plan::of(path, [(path.clone(), Contents::Binary(only_file(project, files)?))]),
+            _ => {
+                let copy = Contents::Binary(only_file(project, files)?);
+                let mut plan = Plan::of(path, [(path.clone(), copy)]);
+                riivolution::add_around(&mut plan, project, options.force)?;
+                plan
+            }
         },
     };
     plan.inputs = project.inputs();
-    let changed = changes.iter().filter(|change| change.changes_anything());
-    plan.changed = changed.map(|change| change.location.tree_path().to_owned()).collect();
+    let is_one_file = plan.outputs.iter().any(|output| output.path == plan.root);
+    for Change { location, original, bytes } in changes {
+        let (mount, file) = rebuild::file_of(project, location)?;
+        let name = name_in_mod(project, mount, file).filter(|_| !is_one_file);
+        let mut layout = LayoutChange::new(original, bytes);
+        layout.file = name.map_or_else(|| plan.root.clone(), |name| plan.root.join(name));
+        layout.name = location.tree_path().to_owned();
+        layout.is_generated = room_lists::is_ocarina(location);
+        plan.layouts.push(layout);
+    }
     plan.is_mod = true;
     plan.notes.extend(notes);
     Ok(plan)
@@ -108,7 +121,7 @@ fn only_file(project: &Project, mut files: Vec<Rebuilt>) -> Result<Vec<u8>, Erro
     files.pop().map_or_else(|| project.top.read(&project.top.index[0]), |file| Ok(file.bytes))
 }
 
-fn in_place(project: &Project, files: Vec<Rebuilt>) -> Result<Plan, Error> {
+fn in_place(project: &Project, files: Vec<Rebuilt>, force: bool) -> Result<Plan, Error> {
     let top = &*project.top;
     let refuse = |why| Err(project.error(Cause::needs(why, Remedy::WriteCopy)));
     if project.rom().is_some() {
@@ -133,7 +146,7 @@ fn in_place(project: &Project, files: Vec<Rebuilt>) -> Result<Plan, Error> {
         names.push(name);
     }
     if top.is_tree() && top.files.find(riivolution::FILE).is_some() {
-        riivolution::add_to(&mut plan, project, names, false)?;
+        riivolution::add_to(&mut plan, project.path(), project, names, force)?;
     }
     Ok(plan)
 }

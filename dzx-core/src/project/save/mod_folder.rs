@@ -12,9 +12,9 @@ use super::{
 };
 use crate::{
     diagnostic::{Cause, Error, Remedy},
-    files::{self, Contents, Plan, Stamp, WriteOptions, paths::slashed},
+    files::{self, Contents, Ledger, Plan, Stamp, WriteOptions, paths::slashed},
     formats::names,
-    project::Project,
+    project::{Project, mount::Status},
 };
 
 pub(super) fn plan(
@@ -26,13 +26,16 @@ pub(super) fn plan(
 ) -> Result<Plan, Error> {
     let mut outputs: BTreeMap<_, _> =
         files.into_iter().map(|file| (file.name, file.bytes)).collect();
-    if !project.is_tree() && outputs.is_empty() {
+    if !project.is_tree() && Stamp::of(&folder.join(riivolution::FILE)).is_some() {
+        let why = "it is a mod of a whole game, which would not load a file from its top; name the file's path within it";
+        return Err(files::error_at(folder, Cause::refused(why)));
+    } else if !project.is_tree() && outputs.is_empty() {
         let copy = Rebuilt::read(project, &project.top, &project.top.index[0])?;
         outputs.insert(copy.name, copy.bytes);
     }
     // An edit that was since undone must not linger. The job speaks for the files that it wrote
     // before, and for those that it has text for.
-    let earlier: HashSet<_> = files::earlier_outputs(folder, options.job).into_iter().collect();
+    let ledger = Ledger::load(folder, options.job);
     let given: HashSet<_> =
         changes.iter().map(|it| (it.location.0.mount, it.location.0.file)).collect();
     let (mut notes, mut seen) = (Vec::new(), HashSet::new());
@@ -41,12 +44,12 @@ pub(super) fn plan(
         .flat_map(|mount| mount.index.iter().enumerate().map(move |it| (mount, it)));
     for (mount, (position, file)) in all.filter(|_| folder.is_dir()) {
         let Some(name) = name_in_mod(project, mount, file) else { continue };
-        let is_own = earlier.contains(&name) || given.contains(&(mount.id, position));
+        let path = folder.join(&name);
+        let is_own = ledger.has_written(&path) || given.contains(&(mount.id, position));
         let is_stage = || {
             mount.info(file).kind.is_some()
-                || names::is_archive(&name) && file.status == Default::default()
+                || names::is_archive(&name) && file.status == Status::Scanned
         };
-        let path = folder.join(&name);
         if !(is_own || options.exclusive && !options.force && is_stage())
             || outputs.contains_key(&name)
             || !seen.insert(name.clone())
@@ -69,7 +72,7 @@ pub(super) fn plan(
         outputs.into_iter().map(|(name, bytes)| (folder.join(name), Contents::Binary(bytes)));
     let mut plan = Plan { notes, ..Plan::of(folder, outputs) };
     if project.is_tree() {
-        riivolution::add_to(&mut plan, project, names, options.force)?;
+        riivolution::add_to(&mut plan, folder, project, names, options.force)?;
     }
     Ok(plan)
 }

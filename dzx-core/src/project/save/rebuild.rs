@@ -10,7 +10,7 @@ use crate::{
     files::{PathKind, Stamp},
     formats::{Member, names},
     project::{
-        Project,
+        Location, Project,
         mount::{GameFile, Mount},
     },
 };
@@ -56,6 +56,16 @@ pub(super) fn name_in_mod(project: &Project, mount: &Mount, file: &GameFile) -> 
     }
 }
 
+/// The file that holds a layout.
+pub(super) fn file_of<'a>(
+    project: &'a Project,
+    location: &Location,
+) -> Result<(&'a Mount, &'a GameFile), Error> {
+    let mount = project.mounts().find(|mount| mount.id == location.0.mount);
+    let foreign = || Error::new(location, Cause::refused("it was read from another project"));
+    mount.map(|mount| (mount, &mount.index[location.0.file])).ok_or_else(foreign)
+}
+
 pub(super) fn files<'a>(
     project: &'a Project,
     changes: &[Change],
@@ -73,11 +83,8 @@ pub(super) fn files<'a>(
 
     let one = |group: &&[&Change]| {
         let location = &group[0].location;
-        let mount = project.mounts().find(|mount| mount.id == location.0.mount);
-        let mount = mount.ok_or_else(|| {
-            Error::new(location, Cause::refused("it was read from another project"))
-        })?;
-        let old = Rebuilt::read(project, mount, &mount.index[location.0.file])?;
+        let (mount, file) = file_of(project, location)?;
+        let old = Rebuilt::read(project, mount, file)?;
         if gains_text && !project.holds(location) && !location.is_text() {
             return group.iter().map(|change| as_text(project, &old, change)).collect();
         }

@@ -1,6 +1,9 @@
 //! The XML with which Dolphin or a Wii lays a mod's files over the untouched disc.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::Path,
+};
 
 use maud::{PreEscaped, html};
 
@@ -23,28 +26,37 @@ pub(super) const FILE: &str = "riivolution.xml";
 const START: &str = "<!-- Written by dzx, which replaces it whenever it writes to this folder. -->";
 const CHECKSUM: &str = "<!-- checksum ";
 
-/// Adds the XML for the files that the plan's folder has and for the `new` ones, if they are a disc's.
+/// Adds the XML for the files that `folder` has and for the `new` ones, if they are a disc's.
 pub(super) fn add_to(
     plan: &mut Plan,
+    folder: &Path,
     project: &Project,
     new: Vec<String>,
     force: bool,
 ) -> Result<(), Error> {
-    let path = plan.root.join(FILE);
+    let path = folder.join(FILE);
     let stamp = Stamp::of(&path);
     let old = stamp.map(|_| files::read_text(&path)).transpose()?.map(|(_, text)| text);
-    let mut names = BTreeSet::from_iter(new);
-    names.extend(Folder::open(&plan.root, None).iter().flat_map(|folder| folder.names().to_vec()));
-    let patches = patches(project, &names);
+    let mut names = BTreeSet::from_iter(new.clone());
+    names.extend(
+        Folder::open(&Path::new(".").join(folder), None)
+            .iter()
+            .flat_map(|folder| folder.names().to_vec()),
+    );
+    let patches = patches(project, &new, &names);
     if patches.is_empty() {
         return Ok(());
+    } else if let Some(name) = misplaced(&names, &patches, old.as_deref()).filter(|_| !force) {
+        let why = "the game would not get both it and the new files, whose paths start or are spelt \
+                   otherwise; write a mod from one form of the game";
+        return Err(files::error_at(&folder.join(name), Cause::needs(why, Remedy::AddToOutput)));
     }
     // A mod's folder does not tell its disc, but its XML may.
-    let known_id = old.as_ref().and_then(|old| old.split_once("<id game=\"")?.1.get(..4));
+    let known_id = old.as_ref().and_then(|old| attribute(elements(old, "id").next()?, "game"));
     let id = project.disc_id().map(|id| &id[..4]).or(known_id);
-    let folder = paths::absolute(&plan.root)?;
+    let absolute = paths::absolute(folder)?;
     let xml = document(
-        &printable(&folder.file_name().unwrap_or("mod".as_ref()).to_string_lossy()),
+        &printable(&absolute.file_name().unwrap_or("mod".as_ref()).to_string_lossy()),
         id,
         &patches,
     );
@@ -52,9 +64,7 @@ pub(super) fn add_to(
         Some(old) if old.lines().eq(xml.lines()) => {}
         Some(old) if !force && !is_untouched(&old) => {
             // The user's own XML will do, as long as it names every file.
-            if let Some((_, missing)) =
-                patches.iter().find(|it| !old.contains(names::file_name(it.1)))
-            {
+            if let Some((_, missing)) = patches.iter().find(|it| !lists(&old, &it.0)) {
                 let why = format!(
                     "was written or changed by someone else, and does not list {missing}; add that to it, or rename it so that dzx can write its own"
                 );
@@ -70,6 +80,70 @@ pub(super) fn add_to(
     Ok(())
 }
 
+/// Updates the XML of the mod, if there is one, that the plan's only file is written into.
+pub(super) fn add_around(plan: &mut Plan, project: &Project, force: bool) -> Result<(), Error> {
+    let file = plan.root.clone();
+    let in_mod = file.ancestors().skip(1).find_map(|folder| {
+        let name = paths::slashed(file.strip_prefix(folder).ok()?);
+        (disc_root(&name).is_some() && Stamp::of(&folder.join(FILE)).is_some())
+            .then_some((folder, name))
+    });
+    let Some((folder, name)) = in_mod else { return Ok(()) };
+    add_to(plan, folder, &project.without_baseline(), vec![name], force)
+}
+
+/// A file of the mod that the patches would keep from the game: another has its path on the disc,
+/// or it is not put where its own path or the `old` XML says.
+fn misplaced<'a>(
+    names: &'a BTreeSet<String>,
+    patches: &[(String, &str)],
+    old: Option<&str>,
+) -> Option<&'a String> {
+    let on_disc: HashMap<_, _> = patches.iter().map(|it| (it.1, it.0.to_lowercase())).collect();
+    let owners: HashMap<_, _> = patches.iter().map(|it| (it.0.to_lowercase(), it.1)).collect();
+    let listed =
+        old.filter(|old| is_untouched(old)).into_iter().flat_map(|old| elements(old, "file"));
+    let listed: HashMap<_, _> = listed
+        .filter_map(|it| Some((attribute(it, "external")?, attribute(it, "disc")?)))
+        .collect();
+    names.iter().filter(|name| is_loadable(name) && names::is_archive(name)).find(|name| {
+        let own = strip_root(name).unwrap_or(name);
+        let by_path = disc_root(own).filter(String::is_empty).map(|_| format!("/{own}"));
+        // Names that had to be escaped are spelt otherwise on the disc.
+        let expected = by_path
+            .or(listed.get(name.as_str()).map(|it| (*it).to_owned()))
+            .filter(|_| !name.contains(['%', '~']));
+        let found = on_disc.get(name.as_str());
+        found.is_some_and(|path| owners[path] != name.as_str())
+            || expected.is_some_and(|path| found != Some(&path.to_lowercase()))
+    })
+}
+
+/// Whether an XML replaces the file with this path on the disc, or a folder around it.
+fn lists(xml: &str, path: &str) -> bool {
+    let (xml, path) = (xml.to_lowercase(), path.to_lowercase());
+    let mut targets = elements(&xml, "file").chain(elements(&xml, "folder"));
+    // A name without a path stands for that file anywhere, and so does a folder with no `disc`.
+    targets.any(|element| match attribute(element, "disc").unwrap_or("/") {
+        name if !name.contains('/') && name == names::file_name(&path) => true,
+        target => Path::new(&path).starts_with(Path::new("/").join(target)),
+    })
+}
+
+/// The attributes of each element with this name.
+fn elements<'a>(xml: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
+    xml.split('<').filter_map(move |tag| tag.split('>').next()?.strip_prefix(name))
+}
+
+fn attribute<'a>(element: &'a str, name: &str) -> Option<&'a str> {
+    element.split_once(&format!("{name}="))?.1.split(['"', '\'']).nth(1)
+}
+
+/// Text and loose layouts, which lie in folders that are named like archives, are not.
+fn is_loadable(name: &str) -> bool {
+    names::strip_text(name).is_none() && !paths::parent(name).split('/').any(names::is_archive)
+}
+
 fn checksum<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     format!("{CHECKSUM}{:08x} -->", fnv1a(lines.flat_map(str::bytes)))
 }
@@ -81,18 +155,18 @@ fn is_untouched(xml: &str) -> bool {
 }
 
 /// The path on the disc of each file of the mod that has one, and its name in the mod.
-fn patches<'a>(project: &Project, names: &'a BTreeSet<String>) -> Vec<(String, &'a str)> {
+fn patches<'a>(
+    project: &Project,
+    new: &'a [String],
+    names: &'a BTreeSet<String>,
+) -> Vec<(String, &'a str)> {
     let game = project.mounts().filter(|mount| mount.is_tree()).last().unwrap_or(&project.top);
     let in_game = |name: &str| match game.id == project.top.id {
         true => join(&game.absolute, name),
         false => join(&game.absolute, &project.top.game_path(strip_root(name).unwrap_or(name))),
     };
-    // Text and loose layouts lie in folders that are named like archives.
-    let is_loadable = |name: &&String| {
-        names::strip_text(name).is_none() && !paths::parent(name).split('/').any(names::is_archive)
-    };
-    let names = names.iter().filter(is_loadable);
-    let mut archives = names.clone().filter(|name| names::is_archive(name));
+    let names = names.iter().filter(|name| is_loadable(name));
+    let mut archives = new.iter().chain(names.clone()).filter(|name| names::is_archive(name));
     let Some(root) = archives.find_map(|name| disc_root(&in_game(name))) else { return Vec::new() };
     // The disc's own names for the files that had to be renamed to be written.
     let renamed = game.index.iter().filter(|_| game.files.disc().is_some());

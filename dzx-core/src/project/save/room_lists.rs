@@ -18,7 +18,7 @@ use crate::{
     project::{Document, Location, Project, Room, Selection},
 };
 
-fn is_ocarina(location: &Location) -> bool {
+pub(super) fn is_ocarina(location: &Location) -> bool {
     location.likely_game() == Some(Game::OcarinaOfTime)
 }
 
