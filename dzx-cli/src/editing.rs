@@ -97,16 +97,9 @@ impl EditArgs {
             warn_of(dzx_core::check::newly_caused(&source, &changes), console);
         } else {
             let edits = applied.edits.into_iter().map(|edit| (edit.change, edit.tally));
-            self.writing.commit(
-                &source,
-                edits,
-                WriteOptions {
-                    job: Some(job),
-                    exclusive: applied.exclusive,
-                    ..WriteOptions::default()
-                },
-                console,
-            )?;
+            let (job, exclusive) = (Some(job), applied.exclusive);
+            let writing = WriteOptions { job, exclusive, ..WriteOptions::default() };
+            self.writing.commit(&source, edits, writing, console)?;
         }
         applied.choices.iter().for_each(|choice| self.report(choice, console));
         Ok(())

@@ -66,7 +66,7 @@ impl Scratch {
         let name =
             |path: &PathBuf| path.strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/");
         found
-            .filter(|path| path.is_file() && !path.parent().unwrap().ends_with(".dzx"))
+            .filter(|path| path.is_file() && path.parent().unwrap().file_name().unwrap() != ".dzx")
             .map(|path| (name(&path), fs::read(path).unwrap()))
             .collect()
     }

@@ -194,8 +194,7 @@ impl Plan {
             ledger.add_file(file, fingerprint, changed.collect(), options.exclusive);
         }
         let hashes = || self.layouts.iter().map(|layout| layout.new);
-        let is_text = |output: &Output| matches!(output.contents, Contents::Text(_));
-        if !self.is_mod && self.outputs.iter().all(is_text) {
+        if !self.is_mod {
             ledger.add_layouts(hashes());
         }
         ledger.store()?;
@@ -326,10 +325,8 @@ impl Plan {
         };
         let mut changed = record.changed.clone();
         if record.fingerprint != fingerprint {
-            Some((
-                "was changed after dzx wrote it, so it may hold someone's edits".into(),
-                Vec::new(),
-            ))
+            let why = "was changed after dzx wrote it, so it may hold someone's edits";
+            Some((why.into(), Vec::new()))
         } else if !ledger.is_own(record) {
             Some((format!("holds the work of another job ({})", record.job.action), changed))
         } else {
@@ -365,20 +362,16 @@ impl Contents {
 
 /// Refuses text under an archive's name and the like, which the game could not load.
 fn require_fitting_name(name: &str, bytes: &[u8]) -> Result<(), Cause> {
-    const FORMS: [&str; 3] = ["an archive", "text", "a binary layout"];
-    let first = |tests: [bool; 3]| Some(FORMS[tests.iter().position(|&is| is)?]);
-    let named =
-        first([names::is_archive(name), names::strip_text(name).is_some(), names::is_layout(name)]);
-    match named.zip(first([
-        container::is_archive(bytes),
-        text::is_text(bytes) || !bytes.contains(&0),
-        true,
-    ])) {
-        Some((named, real)) if named != real => {
-            Err(Cause::refused(format!("it is named like {named}, but would be {real}")))
-        }
-        _ => Ok(()),
-    }
+    let first = |tests: [bool; 3]| {
+        let form = tests.iter().position(|&is| is)?;
+        Some(["an archive", "text", "a binary layout"][form])
+    };
+    let is_ron = names::strip_text(name).is_some();
+    let named = first([names::is_archive(name), is_ron, names::is_layout(name)]);
+    let is_text = text::is_text(bytes) || !bytes.contains(&0);
+    let real = first([container::is_archive(bytes), is_text, true]);
+    let Some((named, real)) = named.zip(real).filter(|it| it.0 != it.1) else { return Ok(()) };
+    Err(Cause::refused(format!("it is named like {named}, but would be {real}")))
 }
 
 /// Tells whether a file has changed: by its bytes, or for an image, which would take as long to

@@ -41,8 +41,8 @@ fn children(files: Vec<(usize, &str)>) -> Vec<Child<'_>> {
         let (name, rest) = path.split_once('/').unwrap_or((path, ""));
         let position = *positions.entry(name).or_insert(children.len());
         if position == children.len() {
-            let (is_folder, is_archive) =
-                (!rest.is_empty(), is_standard_archive(name, !rest.is_empty()));
+            let is_folder = !rest.is_empty();
+            let is_archive = is_standard_archive(name, is_folder);
             let is_standard = is_archive || !is_folder && is_standard_layout(name);
             children.push(Child { name, is_folder, is_archive, is_standard, files: Vec::new() });
         }

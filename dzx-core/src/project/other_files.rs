@@ -135,6 +135,7 @@ pub(crate) fn compare(
         Ok(differences) => differences.into_iter().map(Ok).collect(),
         Err(error) => vec![Err(error)],
     };
+    // One file is not worth starting threads for.
     let mut found: Vec<_> = match &pairs[..] {
         [only] => changed(only),
         _ => pairs.par_iter().flat_map_iter(changed).collect(),
@@ -164,7 +165,7 @@ fn files(project: &Project) -> HashMap<String, (&Mount, usize)> {
     files
 }
 
-fn sorted<'a>(files: HashMap<String, (&'a Mount, usize)>) -> Vec<(String, (&'a Mount, usize))> {
+fn sorted(files: HashMap<String, (&Mount, usize)>) -> Vec<(String, (&Mount, usize))> {
     let mut files = Vec::from_iter(files);
     files.sort_unstable_by_key(|(_, (mount, position))| (mount.id, *position));
     files
@@ -187,9 +188,8 @@ fn differences(pair: [Side; 2]) -> Result<Vec<OtherDifference>, Error> {
     if are_equal(pair)? {
         return Ok(Vec::new());
     }
-    let [before, after] = pair.map(|(mount, file)| {
-        mount.files.read_if(file.stored, &|head| container::is_archive(head).then_some(FILE_LIMIT))
-    });
+    let if_archive = |head: &[u8]| container::is_archive(head).then_some(FILE_LIMIT);
+    let [before, after] = pair.map(|(mount, file)| mount.files.read_if(file.stored, &if_archive));
     match (before, after) {
         (Ok(Some(before)), Ok(Some(after)))
             if let Ok(members) = container::compare(&before, &after) =>
@@ -197,14 +197,9 @@ fn differences(pair: [Side; 2]) -> Result<Vec<OtherDifference>, Error> {
             let others = members.into_iter().filter(|member| !names::is_layout(&member.path));
             let within =
                 |outer: &str, is_there: bool, path: &str| is_there.then(|| join(outer, path));
-            Ok(others
-                .map(|it| {
-                    OtherDifference::between(
-                        within(&old, it.in_old, &it.path),
-                        within(&new, it.in_new, &it.path),
-                    )
-                })
-                .collect())
+            let paths = others
+                .map(|it| (within(&old, it.in_old, &it.path), within(&new, it.in_new, &it.path)));
+            Ok(paths.map(|(old, new)| OtherDifference::between(old, new)).collect())
         }
         // A layout under any name has been compared as one, and a damaged archive has been reported.
         _ if !pair[1].0.is_tree()

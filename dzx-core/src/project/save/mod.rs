@@ -12,7 +12,10 @@ use std::path::{Path, PathBuf};
 
 use rebuild::{Rebuilt, name_in_mod};
 
-use super::{Location, Project};
+use super::{
+    Location, Project,
+    mount::{GameFile, Mount},
+};
 use crate::{
     diagnostic::{Cause, Error, Remedy},
     files::{
@@ -115,6 +118,11 @@ fn prepare<'a>(
     let mut files = rebuild::files(project, &changes)?;
     size_lists::update(project, &mut files, in_place, &mut notes)?;
     Ok((files, notes))
+}
+
+/// Every file of a project and of its game, with its position.
+fn all_files(project: &Project) -> impl Iterator<Item = (&Mount, usize, &GameFile)> {
+    project.mounts().flat_map(|mount| (0..).zip(&mount.index).map(move |it| (mount, it.0, it.1)))
 }
 
 fn only_file(project: &Project, mut files: Vec<Rebuilt>) -> Result<Vec<u8>, Error> {

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Change,
+    Change, all_files,
     rebuild::{Rebuilt, name_in_mod},
     riivolution,
 };
@@ -39,10 +39,7 @@ pub(super) fn plan(
     let given: HashSet<_> =
         changes.iter().map(|it| (it.location.0.mount, it.location.0.file)).collect();
     let (mut notes, mut seen) = (Vec::new(), HashSet::new());
-    let all = project
-        .mounts()
-        .flat_map(|mount| mount.index.iter().enumerate().map(move |it| (mount, it)));
-    for (mount, (position, file)) in all.filter(|_| folder.is_dir()) {
+    for (mount, position, file) in all_files(project).filter(|_| folder.is_dir()) {
         let Some(name) = name_in_mod(project, mount, file) else { continue };
         let path = folder.join(&name);
         let is_own = ledger.has_written(&path) || given.contains(&(mount.id, position));

@@ -3,7 +3,7 @@
 //! Both lists are fields that end in NUL. One has a path and a size for each file; the other a stored
 //! size, a decoded size, the saving and a path for each compressed file.
 
-use super::rebuild::Rebuilt;
+use super::{all_files, rebuild::Rebuilt};
 use crate::{
     container::Archive,
     diagnostic::{Cause, Error, Remedy},
@@ -52,19 +52,17 @@ pub(super) fn update<'a>(
         return Ok(());
     };
     let decoded = find(project, &table.decoded)?;
-    for (mut list, width) in [(stored, 2)].into_iter().chain(decoded.map(|list| (list, 4))) {
+    for (list, width) in [(stored, 2)].into_iter().chain(decoded.map(|list| (list, 4))) {
         let bytes = updated(&list.bytes, width, &resized);
-        if bytes != list.bytes {
-            list.bytes = bytes;
-            files.push(list);
-        }
+        files.extend((bytes != list.bytes).then_some(Rebuilt { bytes, ..list }));
     }
     Ok(())
 }
 
 /// The lists that a file belongs in, and its path there.
 fn listed_path(project: &Project, file: &Rebuilt) -> Option<(&'static SizeLists, String)> {
-    let table = names::of(file.mount.info(file.file).game?)?.size_lists.as_ref()?;
+    let names = names::of(file.mount.info(file.file).game?)?;
+    let table = names.size_lists.as_ref()?;
     let below = |path: &str| {
         let mut starts = path.rmatch_indices('/').map(|(slash, _)| slash + 1).chain([0]);
         starts.find_map(|start| strip_folder(&path[start..], &table.folder)).map(str::to_owned)
@@ -77,17 +75,15 @@ fn listed_path(project: &Project, file: &Rebuilt) -> Option<(&'static SizeLists,
         let folder = paths::parent(&mount.tree_path(list)).to_owned();
         Some(if folder.is_empty() { &in_game } else { strip_folder(&in_game, &folder)? }.to_owned())
     });
-    let names = names::of(file.mount.info(file.file).game?)?;
     let is_hd =
         |path: &String| names.disc_folders.iter().any(|it| strip_folder(path, it).is_some());
     Some((table, beside.or_else(|| below(&on_disk)).filter(is_hd)?))
 }
 
 fn find<'a>(project: &'a Project, name: &str) -> Result<Option<Rebuilt<'a>>, Error> {
-    let mut files =
-        project.mounts().flat_map(|mount| mount.index.iter().map(move |it| (mount, it)));
-    let found = files.find(|it| ends_with_names(&it.1.name, name)).filter(|_| project.is_tree());
-    found.map(|(mount, file)| Rebuilt::read(project, mount, file)).transpose()
+    let found =
+        all_files(project).find(|it| project.is_tree() && ends_with_names(&it.2.name, name));
+    found.map(|(mount, _, file)| Rebuilt::read(project, mount, file)).transpose()
 }
 
 /// A list whose records have `width` fields, with the new sizes.
