@@ -2,12 +2,11 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use super::{Change, Filter, Found, Location, Project, mount::Mount, overlay::Results, scan};
+use super::Location;
 use crate::{
-    Kind, Layout,
-    container::Format,
+    Layout,
     diagnostic::{Cause, Diagnostics, Error},
-    formats::{Member, MemberKind, collision::Collision, events::EventList, layout::text, names},
+    formats::{Member, collision::Collision, events::EventList, layout::text},
 };
 
 /// A layout together with where it came from.
@@ -32,6 +31,24 @@ pub struct Loaded {
     pub documents: Vec<Arc<Document>>,
     /// One for each bad file.
     pub errors: Vec<Error>,
+}
+
+/// New contents for one member. [`Document::change`] makes one.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// The member, from the project that is to write it.
+    pub location: Location,
+    /// The bytes that were read. If others are there by now, the write is refused.
+    pub original: Vec<u8>,
+    /// The new bytes: binary, or text if [`Location::is_text`].
+    pub bytes: Vec<u8>,
+}
+
+impl Change {
+    /// Whether the new bytes differ from the old.
+    pub fn changes_anything(&self) -> bool {
+        self.bytes != self.original
+    }
 }
 
 /// What lies beside a layout, in its archive or its folder.
@@ -93,34 +110,6 @@ impl Document {
 }
 
 impl Siblings {
-    fn of(found: &Found, layout: &Layout) -> Result<Self, Error> {
-        let (game, mut siblings) = (layout.game(), Self::default());
-        let options = crate::formats::ReadOptions { game: Some(game), ..found.read_options() };
-        let member =
-            |kind: MemberKind| kind.usual_path(game).map_or(Ok(None), |it| found.sibling(it));
-        if layout.kind() == Some(Kind::Stage) {
-            let list =
-                member(MemberKind::Events)?.and_then(|it| EventList::read(&it, &options).ok());
-            siblings.events = list.map(Arc::new);
-        } else if layout.kind() != Some(Kind::Map) {
-            let read = member(MemberKind::Collision)?.map(|it| Collision::read(&it, &options));
-            siblings.collision = read.map(|read| read.map(Arc::new).map_err(|it| it.to_string()));
-            for path in names::of(game).into_iter().flat_map(|names| &names.siblings) {
-                siblings
-                    .files
-                    .extend(found.sibling(path)?.map(|it| (names::file_name(path), it.into())));
-            }
-        }
-        siblings.archive = found.archive().map(|archive| {
-            let other_bytes = archive.decoded_len().saturating_sub(found.bytes().len());
-            Arc::new(ArchiveInfo {
-                other_bytes: (archive.format() == Format::Rarc).then_some(other_bytes),
-                members: archive.members().iter().map(|it| names::file_name(it).into()).collect(),
-            })
-        });
-        Ok(siblings)
-    }
-
     /// These, and `other`'s where these lack something.
     pub(super) fn or(&self, other: &Self) -> Self {
         let mut both = if self.files.is_empty() {
@@ -138,45 +127,4 @@ impl std::fmt::Debug for Siblings {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Siblings").finish_non_exhaustive()
     }
-}
-
-/// The selected layouts of one file, from the mount's cache if it has them.
-pub(super) fn load(
-    mount: &Mount,
-    file: usize,
-    filter: &Filter,
-    siblings: bool,
-) -> Results<Arc<Document>> {
-    let is_cacheable = !mount.index[file].is_unsaved;
-    let suffices = |all: &&Vec<Arc<Document>>| {
-        is_cacheable && all.iter().all(|it| !siblings || it.siblings.is_some())
-    };
-    if let Some(cached) = mount.cache().get(&file).filter(suffices) {
-        let selected = cached.iter().filter(|document| filter.matches(&document.location));
-        return selected
-            .map(|document| Ok((document.location.clone(), document.clone())))
-            .collect();
-    }
-    let (results, is_all) = scan::walk(mount, file, MemberKind::Layout, filter, &|found| {
-        let mut document = found.document()?;
-        if siblings {
-            document.siblings = Some(Arc::new(Siblings::of(found, &document.layout)?));
-        }
-        Ok(Arc::new(document))
-    });
-    if is_cacheable && is_all && results.iter().all(Result::is_ok) {
-        mount.cache().insert(file, results.iter().flatten().map(|it| it.1.clone()).collect());
-    }
-    results
-}
-
-/// Whether two layouts of a project have the same bytes in binary.
-pub(super) fn are_equal(project: &Project, a: &Location, b: &Location) -> bool {
-    let bytes = |location: &Location| {
-        let mount = project.mounts().find(|mount| mount.id == location.0.mount)?;
-        let mut loaded =
-            load(mount, location.0.file, &Filter::default(), false).into_iter().flatten();
-        loaded.find(|it| it.0 == *location)?.1.to_binary().ok()
-    };
-    bytes(a).is_some_and(|a| Some(a) == bytes(b))
 }

@@ -11,8 +11,10 @@
 //! ```
 
 mod backups;
+mod cache;
 mod document;
 pub(crate) mod hack_folder;
+mod index;
 mod location;
 mod mount;
 pub(crate) mod other_files;
@@ -33,14 +35,14 @@ use std::{
 };
 
 pub(crate) use document::Siblings;
-pub use document::{Document, Loaded};
+pub use document::{Change, Document, Loaded};
 pub use location::Location;
 use mount::Mount;
 pub use other_files::OtherDifference;
 pub(crate) use overlay::{Compared, Reading, Version};
 pub(crate) use path_info::{PathInfo, leading_id};
+pub use save::Destination;
 pub(crate) use save::room_lists;
-pub use save::{Change, Destination};
 pub use scan::Found;
 pub(crate) use select::Storage;
 pub use select::{Filter, Room, Selection};
@@ -192,7 +194,7 @@ impl Project {
     /// The same for an Ocarina of Time scene or room, which says little without the rest of its scene.
     pub(crate) fn with_its_scene(&self) -> Self {
         let is_scene =
-            |file: &mount::GameFile| self.top.info(file).game == Some(Game::OcarinaOfTime);
+            |file: &index::GameFile| self.top.info(file).game == Some(Game::OcarinaOfTime);
         if !self.is_tree() && self.top.index.iter().all(is_scene) {
             self.with_neighbours()
         } else {

@@ -11,7 +11,11 @@ use std::{
     },
 };
 
-use super::{Document, OpenOptions, backups, path_info::PathInfo};
+use super::{
+    Document, Filter, OpenOptions, Storage, backups,
+    index::{GameFile, Status, game_file, index},
+    path_info::PathInfo,
+};
 use crate::{
     Game, Kind,
     diagnostic::Error,
@@ -19,9 +23,9 @@ use crate::{
         self, Files, PathKind, disc,
         folder::Folder,
         memory::Memory,
-        paths::{self, Distinct, join, slashed},
+        paths::{self, join, slashed},
     },
-    formats::names::{self, GAMES, strip_folder},
+    formats::names::{self, strip_folder},
 };
 
 #[derive(Clone)]
@@ -48,31 +52,6 @@ pub(super) struct Mount {
 /// All the layouts of each file that has been loaded, by its position in the index.
 type Cache = HashMap<usize, Vec<Arc<Document>>>;
 
-#[derive(Clone, Default)]
-pub(super) struct GameFile {
-    /// Below the mount, with `/` between names.
-    pub name: String,
-    /// Its index in [`Mount::files`].
-    pub stored: usize,
-    /// How much of `name` is the folder that stands for a disc's root.
-    pub root: usize,
-    /// Its path in a dumped tree, where that is not just the end of `name`.
-    pub renamed: Option<String>,
-    pub status: Status,
-    pub is_unsaved: bool,
-    info: OnceLock<PathInfo>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Status {
-    #[default]
-    Scanned,
-    /// It lies outside the game's stage folders.
-    Elsewhere,
-    /// The game would not load it.
-    Backup,
-}
-
 /// Where a mod's files lie in their game, as far as their own paths do not say.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub(super) struct Placement {
@@ -87,13 +66,6 @@ pub(super) struct Placement {
     pub disc_root: String,
     /// Nothing tells its stage.
     pub is_unknown: bool,
-}
-
-impl GameFile {
-    /// Its path in a dumped tree of its own mount.
-    pub fn own_path(&self) -> &str {
-        self.renamed.as_deref().unwrap_or(&self.name[self.root..])
-    }
 }
 
 impl Mount {
@@ -277,6 +249,24 @@ impl Mount {
         self.index.iter().enumerate().filter(|(_, file)| file.status == Status::Scanned)
     }
 
+    /// Whether a file could be or hold a selected layout, by its name.
+    pub fn may_hold(&self, file: &GameFile, filter: &Filter) -> bool {
+        // What could not be listed is reported whatever it might hold.
+        let may_be_text = || {
+            names::strip_text(&file.name).is_some()
+                || self.disk_path(file).is_none() && self.files.disc().is_none()
+        };
+        if filter.storage == Some(Storage::Text) && self.is_tree() && !may_be_text() {
+            false
+        } else if filter.selection.room.is_none() && filter.selection.stage.is_none() {
+            true
+        } else if names::is_layout(&file.name) {
+            filter.fits(self.info(file))
+        } else {
+            filter.may_be_within(self.info(file))
+        }
+    }
+
     pub fn infos(&self) -> impl Iterator<Item = &PathInfo> {
         self.scanned().map(|(_, file)| self.info(file))
     }
@@ -322,65 +312,4 @@ impl fmt::Debug for Mount {
 fn rebase<'a>(path: &'a str, from: &str, to: &str) -> Option<Cow<'a, str>> {
     let rest = if from.is_empty() { path } else { strip_folder(path, from)? };
     Some(if to.is_empty() { rest.into() } else { join(to, rest).into() })
-}
-
-fn game_file(stored: usize, name: &str, kind: PathKind) -> GameFile {
-    let on_disc = disc::extraction::strip_root(name).filter(|_| kind == PathKind::Folder);
-    let root = name.len() - on_disc.unwrap_or(name).len();
-    GameFile { name: name.to_owned(), stored, root, ..GameFile::default() }
-}
-
-fn index(names: &[String], kind: PathKind) -> Vec<GameFile> {
-    let mut files: Vec<_> =
-        names.iter().enumerate().map(|(at, name)| game_file(at, name, kind)).collect();
-    if kind == PathKind::File {
-        return files;
-    }
-    files.sort_unstable_by(|a, b| {
-        natural_order(&a.name[a.root..], &b.name[b.root..])
-            .then_with(|| (&a.name, a.stored).cmp(&(&b.name, b.stored)))
-    });
-    // A game has thousands of archives of models and sounds, which need not be unpacked.
-    let known =
-        GAMES.iter().flat_map(|(_, names)| names.disc_folders.iter().chain(&names.hd_folders));
-    let within =
-        |file: &GameFile, folder: &str| strip_folder(&file.name[file.root..], folder).is_some();
-    let folders: Vec<_> =
-        known.filter(|folder| files.iter().any(|file| within(file, folder))).collect();
-    let mut distinct = Distinct::default();
-    for file in &mut files {
-        let top = |folder: &&String| within(file, folder.split('/').next().unwrap_or_default());
-        let in_game = !folders.is_empty()
-            && (kind == PathKind::Image || file.root > 0 || folders.iter().any(top));
-        if in_game
-            && !folders.iter().any(|folder| within(file, folder))
-            && !names::is_layout(names::strip_text(&file.name).unwrap_or(&file.name))
-        {
-            file.status = Status::Elsewhere;
-        }
-        if let Cow::Owned(renamed) = distinct.claim(paths::portable(&file.name[file.root..])) {
-            file.renamed = Some(renamed);
-        }
-    }
-    if kind == PathKind::Folder {
-        let mut scanned: Vec<_> =
-            files.iter_mut().filter(|file| file.status == Status::Scanned).collect();
-        for backup in backups::among(&Vec::from_iter(scanned.iter().map(|file| &*file.name))) {
-            scanned[backup].status = Status::Backup;
-        }
-    }
-    files
-}
-
-/// Orders `Room2` before `Room10`.
-fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
-    let (a, b) = (a.as_bytes(), b.as_bytes());
-    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    let start = shared - a[..shared].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    let digits =
-        |name: &[u8]| name[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-    match (digits(a), digits(b)) {
-        (in_a @ 1.., in_b @ 1..) if in_a != in_b => in_a.cmp(&in_b),
-        _ => a[start..].cmp(&b[start..]),
-    }
 }

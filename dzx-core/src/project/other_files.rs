@@ -8,10 +8,7 @@ use std::{
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::{
-    Compared, Location, Project, Version, backups,
-    mount::{GameFile, Mount, Status},
-};
+use super::{Compared, Location, Project, Version, backups, index::{GameFile, Status}, mount::Mount};
 use crate::{
     container,
     diagnostic::{Cause, Error},
@@ -152,7 +149,7 @@ fn files(project: &Project) -> HashMap<String, (&Mount, usize)> {
         for (position, file) in mount.index.iter().enumerate() {
             let is_selected = !project.is_narrowed()
                 || !mount.is_tree()
-                || project.filter.may_select(mount, file) && mount.info(file).kind.is_some();
+                || mount.may_hold(file, &project.filter) && mount.info(file).kind.is_some();
             // An image does not list its system files.
             let is_system = is_extracted && (file.root == 0 || file.name.contains("&&"));
             let is_other = names::strip_text(&file.name).is_none() && !names::is_layout(&file.name);

@@ -8,10 +8,12 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    Document, Filter, Loaded, Location, Project, Siblings, document,
-    mount::{GameFile, Mount},
+    Document, Filter, Loaded, Location, Project, Siblings, cache,
+    index::GameFile,
+    mount::Mount,
     pairing::{Pairing, only_fit},
     path_info::PathInfo,
+    scan::Results,
     whole_game::is_whole,
 };
 use crate::{
@@ -51,8 +53,6 @@ pub(crate) struct Reading<'a> {
     pub files: Option<&'a (dyn Fn(&PathInfo) -> bool + Sync)>,
 }
 
-/// What was made of each layout of a file, or why it could not be read.
-pub(super) type Results<T> = Vec<Result<(Location, T), Error>>;
 type Wanted<'a> = &'a (dyn Fn(&Mount, &GameFile) -> bool + Sync);
 /// Reads the selected layouts of the file at a position of a mount.
 type Read<'a, T> = &'a (dyn Fn(&Mount, usize, &Filter) -> Results<T> + Sync);
@@ -110,7 +110,7 @@ impl Reading<'_> {
     }
 
     fn read(self, mount: &Mount, file: usize, filter: &Filter) -> Results<Arc<Document>> {
-        document::load(mount, file, filter, self.siblings)
+        cache::load(mount, file, filter, self.siblings)
     }
 }
 
@@ -174,7 +174,7 @@ pub(super) fn current<T: Send>(project: &Project, wanted: Wanted, read: Read<T>)
         return errors.into_iter().map(Err).chain(layouts.map(Ok)).collect();
     }
     let files = project.mounts().flat_map(|mount| {
-        let is_wanted = move |file| project.filter.may_select(mount, file) && wanted(mount, file);
+        let is_wanted = move |file| mount.may_hold(file, &project.filter) && wanted(mount, file);
         mount.scanned().filter(move |(_, file)| is_wanted(file)).map(move |(file, _)| (mount, file))
     });
     let files: Vec<_> = files.collect();
@@ -279,9 +279,7 @@ impl Pairs {
                 }
                 [partner] => match *pairs.replacing.entry(partner).or_insert(index) {
                     // A mod may keep a layout both packed and as text.
-                    first
-                        if first == index || document::are_equal(new, uppers[first], location) =>
-                    {
+                    first if first == index || are_equal(new, uppers[first], location) => {
                         continue;
                     }
                     first => format!(
@@ -309,7 +307,9 @@ impl Pairs {
             ([_], [_]) if pairs_lone && is_picked(old) && (!new.is_tree() || !old.is_tree()) => {
                 Some((0, 0))
             }
-            ([lone], _) if !new.is_unplaced() => only_fit(&lone.0.info, lowers).map(|old| (old, 0)),
+            ([lone], _) if !new.is_unplaced() && (pairs_lone || !new.is_tree()) => {
+                only_fit(&lone.0.info, lowers).map(|old| (old, 0))
+            }
             (_, [lone]) if pairs_lone && !old.is_tree() => {
                 only_fit(&lone.0.info, uppers).map(|new| (0, new))
             }
@@ -348,6 +348,17 @@ fn may_hold_partner(layouts: Vec<&Location>) -> impl Fn(&Mount, &GameFile) -> bo
             || !mount.is_tree()
             || paths.contains(&mount.tree_path(file).to_lowercase())
     }
+}
+
+/// Whether two layouts of a project have the same bytes in binary.
+fn are_equal(project: &Project, a: &Location, b: &Location) -> bool {
+    let bytes = |location: &Location| {
+        let mount = project.mounts().find(|mount| mount.id == location.0.mount)?;
+        let mut loaded =
+            cache::load(mount, location.0.file, &Filter::default(), false).into_iter().flatten();
+        loaded.find(|it| it.0 == *location)?.1.to_binary().ok()
+    };
+    bytes(a).is_some_and(|a| Some(a) == bytes(b))
 }
 
 fn split<T>(results: Results<T>) -> (Vec<(Location, T)>, Vec<Error>) {

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::{
     Project, Reading, Room, Selection,
-    mount::{GameFile, Mount, Placement},
+    index::GameFile,
+    mount::{Mount, Placement},
     pairing::only_fit,
     path_info::PathInfo,
 };

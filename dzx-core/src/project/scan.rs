@@ -3,10 +3,7 @@
 use std::{borrow::Cow, io, sync::Arc};
 
 use super::{
-    Change, Document, Filter, Location,
-    location::Address,
-    mount::{GameFile, Mount},
-    overlay::Results,
+    Change, Document, Filter, Location, index::GameFile, location::Address, mount::Mount,
     path_info::PathInfo,
 };
 use crate::{
@@ -144,6 +141,8 @@ impl<'a> Found<'a> {
     }
 }
 
+/// What was made of each layout of a file, or why it could not be read.
+pub(super) type Results<T> = Vec<Result<(Location, T), Error>>;
 type Visit<'a, T> = &'a dyn Fn(&Found) -> Result<T, Error>;
 
 /// Visits the selected members of the file at `position`, and says whether those were all of them.

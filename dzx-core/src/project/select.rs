@@ -2,12 +2,12 @@
 
 use std::str::FromStr;
 
-use super::{
-    Location,
-    mount::{GameFile, Mount},
-    path_info::PathInfo,
+use super::{Location, path_info::PathInfo};
+use crate::{
+    Game, Kind, Schemas, Value,
+    diagnostic::suggest,
+    formats::{layout::text, names},
 };
-use crate::{Game, Kind, Schemas, diagnostic::suggest, formats::names};
 
 /// Which layouts of a project are wanted. The default wants all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -36,8 +36,8 @@ impl FromStr for Room {
         if text.eq_ignore_ascii_case("none") {
             return Ok(Self::None);
         }
-        match crate::formats::layout::text::read_value(text) {
-            Ok(crate::Value::Int(number @ 0..=255)) => Ok(Self::Number(number as u8)),
+        match text::read_value(text) {
+            Ok(Value::Int(number @ 0..=255)) => Ok(Self::Number(number as u8)),
             _ => Err("expected a room's number, or `none` for the stage file"),
         }
     }
@@ -116,22 +116,6 @@ impl Filter {
             Some(stage) => format!(" that fits {}; did you mean {stage}?", parts.join(", ")),
             None => format!(" that fits {}; `dzx list` shows what it holds", parts.join(", ")),
         }
-    }
-
-    /// Whether a file could be or hold a selected layout, by its name.
-    pub(super) fn may_select(&self, mount: &Mount, file: &GameFile) -> bool {
-        // What could not be listed is reported whatever it might hold.
-        let may_be_text = || {
-            names::strip_text(&file.name).is_some()
-                || mount.disk_path(file).is_none() && mount.files.disc().is_none()
-        };
-        if self.storage == Some(Storage::Text) && mount.is_tree() && !may_be_text() {
-            return false;
-        } else if self.selection.room.is_none() && self.stages.is_empty() {
-            return true;
-        }
-        let info = mount.info(file);
-        if names::is_layout(&file.name) { self.fits(info) } else { self.may_be_within(info) }
     }
 
     /// Whether the layout there is selected.

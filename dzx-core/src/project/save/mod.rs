@@ -12,10 +12,7 @@ use std::path::{Path, PathBuf};
 
 use rebuild::{Rebuilt, name_in_mod};
 
-use super::{
-    Location, Project,
-    mount::{GameFile, Mount},
-};
+use super::{Change, Project, index::GameFile, mount::Mount};
 use crate::{
     diagnostic::{Cause, Error, Remedy},
     files::{
@@ -24,24 +21,6 @@ use crate::{
     },
     formats::names,
 };
-
-/// New contents for one member. [`Document::change`](super::Document::change) makes one.
-#[derive(Clone, Debug)]
-pub struct Change {
-    /// The member, from the project that is to write it.
-    pub location: Location,
-    /// The bytes that were read. If others are there by now, the write is refused.
-    pub original: Vec<u8>,
-    /// The new bytes: binary, or text if [`Location::is_text`].
-    pub bytes: Vec<u8>,
-}
-
-impl Change {
-    /// Whether the new bytes differ from the old.
-    pub fn changes_anything(&self) -> bool {
-        self.bytes != self.original
-    }
-}
 
 /// Where a changed project goes.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -9,10 +9,7 @@ use crate::{
     diagnostic::{Cause, Error},
     files::{PathKind, Stamp},
     formats::{Member, names},
-    project::{
-        Location, Project,
-        mount::{GameFile, Mount},
-    },
+    project::{Location, Project, index::GameFile, mount::Mount},
 };
 
 /// A file as it is to be.

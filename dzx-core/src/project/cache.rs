@@ -1,0 +1,72 @@
+//! Parses the layouts of a file once, and keeps them with the mount.
+
+use std::sync::Arc;
+
+use super::{
+    Document, Filter, Found, Siblings,
+    document::ArchiveInfo,
+    mount::Mount,
+    scan::{self, Results},
+};
+use crate::{
+    Kind, Layout,
+    container::Format,
+    diagnostic::Error,
+    formats::{Member, MemberKind, ReadOptions, collision::Collision, events::EventList, names},
+};
+
+/// The selected layouts of one file, from the mount's cache if it has them.
+pub(super) fn load(
+    mount: &Mount,
+    file: usize,
+    filter: &Filter,
+    siblings: bool,
+) -> Results<Arc<Document>> {
+    let is_cacheable = !mount.index[file].is_unsaved;
+    let suffices = |all: &&Vec<Arc<Document>>| {
+        is_cacheable && all.iter().all(|it| !siblings || it.siblings.is_some())
+    };
+    if let Some(cached) = mount.cache().get(&file).filter(suffices) {
+        let selected = cached.iter().filter(|document| filter.matches(&document.location));
+        return selected
+            .map(|document| Ok((document.location.clone(), document.clone())))
+            .collect();
+    }
+    let (results, is_all) = scan::walk(mount, file, MemberKind::Layout, filter, &|found| {
+        let mut document = found.document()?;
+        if siblings {
+            document.siblings = Some(Arc::new(read_siblings(found, &document.layout)?));
+        }
+        Ok(Arc::new(document))
+    });
+    if is_cacheable && is_all && results.iter().all(Result::is_ok) {
+        mount.cache().insert(file, results.iter().flatten().map(|it| it.1.clone()).collect());
+    }
+    results
+}
+
+fn read_siblings(found: &Found, layout: &Layout) -> Result<Siblings, Error> {
+    let (game, mut siblings) = (layout.game(), Siblings::default());
+    let options = ReadOptions { game: Some(game), ..found.read_options() };
+    let member = |kind: MemberKind| kind.usual_path(game).map_or(Ok(None), |it| found.sibling(it));
+    if layout.kind() == Some(Kind::Stage) {
+        let list = member(MemberKind::Events)?.and_then(|it| EventList::read(&it, &options).ok());
+        siblings.events = list.map(Arc::new);
+    } else if layout.kind() != Some(Kind::Map) {
+        let read = member(MemberKind::Collision)?.map(|it| Collision::read(&it, &options));
+        siblings.collision = read.map(|read| read.map(Arc::new).map_err(|it| it.to_string()));
+        for path in names::of(game).into_iter().flat_map(|names| &names.siblings) {
+            siblings
+                .files
+                .extend(found.sibling(path)?.map(|it| (names::file_name(path), it.into())));
+        }
+    }
+    siblings.archive = found.archive().map(|archive| {
+        let other_bytes = archive.decoded_len().saturating_sub(found.bytes().len());
+        Arc::new(ArchiveInfo {
+            other_bytes: (archive.format() == Format::Rarc).then_some(other_bytes),
+            members: archive.members().iter().map(|it| names::file_name(it).into()).collect(),
+        })
+    });
+    Ok(siblings)
+}
