@@ -1,5 +1,6 @@
 //! Every test of the library and the command, as one binary.
 
+mod architecture;
 mod build;
 mod checks;
 mod collision;

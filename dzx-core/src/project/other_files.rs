@@ -8,7 +8,11 @@ use std::{
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::{Compared, Location, Project, Version, backups, index::{GameFile, Status}, mount::Mount};
+use super::{
+    Compared, Location, Project, Version, backups,
+    index::{GameFile, Status},
+    mount::Mount,
+};
 use crate::{
     container,
     diagnostic::{Cause, Error},

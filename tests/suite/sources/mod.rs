@@ -5,6 +5,7 @@ mod discs;
 mod git;
 mod mods;
 mod nested;
+mod overlay;
 mod places;
 mod scans;
 mod transactions;

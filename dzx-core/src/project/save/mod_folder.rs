@@ -14,7 +14,7 @@ use crate::{
     diagnostic::{Cause, Error, Remedy},
     files::{self, Contents, Ledger, Plan, Stamp, WriteOptions, paths::slashed},
     formats::names,
-    project::{Project, mount::Status},
+    project::{Project, index::Status},
 };
 
 pub(super) fn plan(
