@@ -124,7 +124,7 @@ impl ExitTarget {
 /// The room in which a reference of `entry` counts, if another of its fields names one.
 pub(crate) fn room_of(entry: Entry, reference: &Reference) -> Option<u8> {
     let field = entry.find(reference.about.room_field.as_ref()?)?;
-    entry.number(field).filter(|&room| field.none() != Some(room))?.try_into().ok()
+    entry.number_unless_none(field)?.try_into().ok()
 }
 
 /// Whether `field` still makes this reference when it holds `number`.

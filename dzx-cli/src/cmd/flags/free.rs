@@ -53,7 +53,7 @@ impl Answer<'_> {
                             kind: self.report.kind(),
                             stage_id: home.slot,
                             flag,
-                            scope: scope.sort(),
+                            scope: scope.kind(),
                             run: flags.end - flag,
                             saved: *saved,
                             doubts,

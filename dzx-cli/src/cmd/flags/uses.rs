@@ -63,7 +63,7 @@ impl<'a> Answer<'a> {
             kind: self.report.kind(),
             stage_id: found.slot,
             flag: found.flag,
-            scope: found.scope.sort(),
+            scope: found.scope.kind(),
             scope_room: found.scope.room(),
             access: found.access.iter().map(|access| access.verb()).collect(),
             basis: found.basis,

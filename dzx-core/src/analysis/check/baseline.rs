@@ -2,6 +2,7 @@
 
 use std::{cell::LazyCell, collections::HashMap, sync::Arc};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Finding, file::File};
@@ -71,8 +72,7 @@ impl Versions {
             (it.rule.code.clone(), it.severity, place, it.detail.clone())
         };
         let entry = |it: &Finding| Some(EntryPos { chunk: it.chunk_place?, index: it.index? });
-        let mut known: HashMap<_, usize> = HashMap::new();
-        old.iter().for_each(|it| *known.entry(key(it, &it.location, entry(it))).or_default() += 1);
+        let mut known = old.iter().counts_by(|it| key(it, &it.location, entry(it)));
 
         let mut replaced = HashMap::new();
         for version in &self.0 {

@@ -1,9 +1,11 @@
 //! The files of a project, grouped into stages.
 
 use std::{
-    collections::{BTreeMap, HashMap, HashSet, btree_map::Entry},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::{Arc, Mutex, OnceLock},
 };
+
+use itertools::Itertools;
 
 use super::{
     file::File,
@@ -90,17 +92,16 @@ impl GameRules {
         project: &Project,
         files: impl Iterator<Item = &'f File>,
     ) -> Result<BTreeMap<Game, Self>, Error> {
-        let (schemas, mut all) = (project.options().schemas, BTreeMap::new());
-        for game in files.map(|file| file.layout.game()) {
-            let Entry::Vacant(slot) = all.entry(game) else { continue };
+        let schemas = project.options().schemas;
+        let load = |game| {
             let schema = schemas.game(game);
             let references = Arc::new(ReferenceRules::of(schema)?);
             ocarina::tables::check_own(schema)?;
             let rules = rules(schemas, game)?;
             collision::check_table(schema)?;
-            slot.insert(Self { rules, flags: flags::Rules::load(schema)?, references });
-        }
-        Ok(all)
+            Ok((game, Self { rules, flags: flags::Rules::load(schema)?, references }))
+        };
+        files.map(|file| file.layout.game()).unique().map(load).collect()
     }
 }
 

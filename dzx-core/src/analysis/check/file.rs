@@ -178,7 +178,7 @@ impl File {
     pub fn setting(&self, magics: &[String], name: &str) -> Option<(Spot<'_>, i64)> {
         let (spot, entry) = self.chunk(magics)?.entries().next()?;
         let field = entry.find(name)?;
-        Some((spot.field(field), number_unless_none(entry, field)?))
+        Some((spot.field(field), entry.number_unless_none(field)?))
     }
 
     /// Its spawn points, each with its id; `None` if it has no such chunk.
@@ -264,10 +264,6 @@ fn each_referral(entry: Entry, visit: &mut impl FnMut(Referral)) {
             items.entries().for_each(|item| each_referral(item, visit));
         }
     }
-}
-
-pub(super) fn number_unless_none(entry: Entry, field: &Field) -> Option<i64> {
-    entry.number(field).filter(|&number| Some(number) != field.none())
 }
 
 /// The rooms that an entry names, as a door does.

@@ -1,7 +1,8 @@
 //! What a check reports, and where.
 
-use std::{collections::HashMap, fmt, ops::Range, sync::Arc};
+use std::{fmt, ops::Range, sync::Arc};
 
+use itertools::Itertools;
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
 use super::{file::Spot, rule::Rule};
@@ -142,8 +143,7 @@ pub(super) fn fold(findings: &mut Vec<Finding>) {
     let key = |it: &Finding| {
         Some((it.group.clone()?, it.location.clone(), it.rule.code.clone(), it.severity))
     };
-    let mut counts: HashMap<_, usize> = HashMap::new();
-    findings.iter().filter_map(key).for_each(|key| *counts.entry(key).or_default() += 1);
+    let mut counts = findings.iter().filter_map(key).counts();
     findings.retain_mut(|finding| {
         let count = key(finding).map_or(Some(1), |key| counts.remove(&key));
         if let Some(count @ 2..) = count {

@@ -2,7 +2,7 @@
 
 use super::{
     catalog::{PathFault, PointFault},
-    file::{Spot, number_unless_none},
+    file::Spot,
     run::Run,
     select::Select,
 };
@@ -25,7 +25,7 @@ fn pooled(chunk: &Chunk, entry: Entry) -> impl Iterator<Item = (&'static List, u
 }
 
 fn next(path: Entry) -> Option<usize> {
-    number_unless_none(path, path.find("next")?)?.try_into().ok()
+    path.number_unless_none(path.find("next")?)?.try_into().ok()
 }
 
 /// Whether following `next` from each path goes on for ever.

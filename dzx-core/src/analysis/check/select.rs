@@ -64,7 +64,7 @@ impl Select {
 
     pub fn has(&self, spot: Spot) -> bool {
         let has_entry = |entry: Entry| {
-            (!self.tests_classes() || self.has_class(entry.class())) && self.holds(entry)
+            (!self.tests_classes() || self.has_class(entry.class())) && entry.passes(&self.when)
         };
         self.has_chunk_of(spot) && spot.entry().is_some_and(has_entry)
     }
@@ -73,12 +73,6 @@ impl Select {
         let is_in = |category: &Category| class.is_some_and(|it| it.category == *category);
         admits(&self.classes, &[], |name| class.is_some_and(|it| it.name == *name))
             && admits(self.category.as_slice(), self.except_category.as_slice(), is_in)
-    }
-
-    fn holds(&self, entry: Entry) -> bool {
-        let holds =
-            |test: &ConditionDef| entry.number_named(&test.field).is_some_and(|it| test.admits(it));
-        self.when.iter().all(holds)
     }
 
     /// Whether it tells entries apart, and not only chunks.
@@ -98,7 +92,10 @@ impl Select {
             file.actors(|class| self.has_class(Some(class))).filter(|it| self.has(it.0)).collect()
         } else {
             let chunks = file.chunks().filter(|(_, chunk)| self.has_chunk(chunk));
-            chunks.flat_map(|(spot, _)| spot.entries()).filter(|it| self.holds(it.1)).collect()
+            chunks
+                .flat_map(|(spot, _)| spot.entries())
+                .filter(|it| it.1.passes(&self.when))
+                .collect()
         }
     }
 

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use itertools::Itertools;
+
 use super::{
     catalog::Bounds,
-    file::{File, Spot, number_unless_none},
+    file::{File, Spot},
     run::Run,
     select::Select,
 };
@@ -115,9 +117,8 @@ pub fn capacity(run: &mut Run, of: &Select, most: usize, whole_stage: bool) {
         }
     }
     for mut spots in groups.into_values().filter(|spots| spots.len() > most) {
-        let mut counts = BTreeMap::<_, usize>::new();
-        spots.iter().filter_map(|it| it.layer()).for_each(|it| *counts.entry(it).or_default() += 1);
-        let fullest = counts.into_iter().max_by_key(|&(_, count)| count).map(|(layer, _)| layer);
+        let counts = spots.iter().filter_map(|spot| spot.layer()).counts();
+        let fullest = counts.keys().copied().max_by_key(|&layer| (counts[&layer], layer));
         spots.retain(|spot| spot.layer().is_none() || spot.layer() == fullest);
         if let Some(&first_extra) = spots.get(most) {
             let (holder, count) = (if whole_stage { "stage" } else { "file" }, spots.len());
@@ -144,7 +145,7 @@ pub fn range(run: &mut Run, of: &Select, name: &str, allowed: &[Bounds], given: 
             continue;
         };
         let number = |part: &'static Field| match part.is_whole_number() {
-            true => number_unless_none(entry, part).map(|number| number as f64),
+            true => entry.number_unless_none(part).map(|number| number as f64),
             false => entry.value(part).as_f64(),
         };
         let wrong = field.scalars().iter().filter(|part| number(part).is_some_and(is_outside));
@@ -208,7 +209,7 @@ pub fn unique(run: &mut Run, of: &Select, names: &[String]) {
     // The first holder of each value, on each layer.
     let mut firsts: HashMap<_, Vec<Spot>> = HashMap::new();
     for (spot, entry, field) in of.fields(run.file, name) {
-        let Some(value) = number_unless_none(entry, field) else { continue };
+        let Some(value) = entry.number_unless_none(field) else { continue };
         let others: Vec<_> = others.iter().map(|name| entry.number_named(name)).collect();
         let firsts = firsts.entry((value, others)).or_default();
         if let Some(first) = firsts.iter().find(|first| first.loads_with(spot)) {
@@ -223,10 +224,10 @@ pub fn unique(run: &mut Run, of: &Select, names: &[String]) {
 
 pub fn ascending(run: &mut Run, of: &Select, name: &str) {
     let values = of.fields(run.file, name).map(|(spot, entry, field)| (spot, entry.value(field)));
-    for [(_, earlier), (spot, later)] in Vec::from_iter(values).array_windows() {
+    for ((_, earlier), (spot, later)) in values.tuple_windows() {
         if later.as_f64() < earlier.as_f64() {
             let message = format!("{name} is {later}, below the {earlier} of the entry before");
-            run.report(*spot, message);
+            run.report(spot, message);
         }
     }
 }

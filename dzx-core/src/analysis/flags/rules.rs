@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use dzx_schemas::definition::ConditionDef;
+use itertools::Itertools;
 use serde::Deserialize;
 
 use crate::{
@@ -100,27 +101,33 @@ impl Rules {
             kinds.push(kind);
         }
         let roles = schema.roles().iter().filter(|role| matches!(role.target, Target::Flag));
-        for kind in &kinds {
-            require_known("flags", "flag role", &kind.role, roles.clone().map(|it| &it.name))?;
+        let roles: Vec<_> = roles.map(|role| &role.name).collect();
+        if let Some(kind) = kinds.iter().find(|kind| !roles.contains(&&kind.role)) {
+            return Err(unknown("flags", "flag role", &kind.role, roles));
         }
         let mut rules = Self { schema, kinds, global: Vec::new(), by_class: Default::default() };
         for row in schema.tables::<Vec<FixedFlags>>("fixed-flags")?.into_iter().flatten() {
-            let roles = rules.kinds.iter().map(|kind| &kind.role);
-            require_known("fixed-flags", "flag role", &row.role, roles)?;
-            let Some(name) = &row.class else {
-                rules.global.push(row);
-                continue;
-            };
-            let classes = schema.classes().map(|class| &class.name);
-            let class =
-                schema.class(name).ok_or_else(|| unknown("fixed-flags", "class", name, classes))?;
-            for test in &row.when {
-                let params = class.params.iter().map(|param| &param.name);
-                require_known("fixed-flags", "parameter", &test.field, params)?;
+            rules.validate(&row)?;
+            match &row.class {
+                Some(class) => rules.by_class.entry(class.clone()).or_default().push(row),
+                None => rules.global.push(row),
             }
-            rules.by_class.entry(name.clone()).or_default().push(row);
         }
         Ok(rules)
+    }
+
+    fn validate(&self, row: &FixedFlags) -> Result<(), Error> {
+        let fail = |noun, name, known| Err(unknown("fixed-flags", noun, name, known));
+        if self.of_role(&row.role).is_none() {
+            return fail("flag role", &row.role, self.kinds.iter().map(|it| &it.role).collect());
+        }
+        let Some(name) = &row.class else { return Ok(()) };
+        let Some(class) = self.schema.class(name) else {
+            return fail("class", name, self.schema.classes().map(|it| &it.name).collect());
+        };
+        let params = || class.params.iter().map(|param| &param.name);
+        let wrong = row.when.iter().find(|test| !params().contains(&test.field));
+        wrong.map_or(Ok(()), |test| fail("parameter", &test.field, params().collect()))
     }
 
     /// The kind with this role or [short name](FlagKind::name), in any letter case.
@@ -141,12 +148,8 @@ impl Rules {
 
     /// The rows that hold because this actor is placed.
     pub(super) fn fixed_by(&self, entry: Entry) -> impl Iterator<Item = &FixedFlags> {
-        let holds = move |test: &ConditionDef| {
-            entry.number_named(&test.field).is_some_and(|number| test.admits(number))
-        };
-        let rows =
-            entry.class().and_then(|class| self.by_class.get(&class.name)).into_iter().flatten();
-        rows.filter(move |row| row.when.iter().all(holds))
+        let rows = entry.class().and_then(|class| self.by_class.get(&class.name));
+        rows.into_iter().flatten().filter(move |row| entry.passes(&row.when))
     }
 
     /// The flags of this role that the code of the actor in `entry` uses, whatever its fields say.
@@ -156,21 +159,8 @@ impl Rules {
     }
 }
 
-fn require_known<'a>(
-    table: &str,
-    noun: &str,
-    name: &str,
-    known: impl Iterator<Item = &'a String> + Clone,
-) -> Result<(), Error> {
-    if known.clone().any(|it| it == name) { Ok(()) } else { Err(unknown(table, noun, name, known)) }
-}
-
-fn unknown<'a>(
-    table: &str,
-    noun: &str,
-    name: &str,
-    known: impl Iterator<Item = &'a String>,
-) -> Error {
+/// The error for a `name` in a table that is not among those `known`.
+fn unknown(table: &str, noun: &str, name: &str, known: Vec<&String>) -> Error {
     let why = format!("there is no {noun} `{name}`{}", suggest::tail(&suggest::hint(name, known)));
     Error::new(format_args!("tables/{table}.ron"), Cause::refused(why))
 }

@@ -123,7 +123,7 @@ impl Scope {
     }
 
     /// The kind of scope, as JSON reports name it.
-    pub fn sort(&self) -> &'static str {
+    pub fn kind(&self) -> &'static str {
         match self {
             Self::Game => "game",
             Self::Slot(_) | Self::AnySlot(_) => "slot",

@@ -67,7 +67,7 @@ impl Row<'_> {
     fn numbers(self, role: &str) -> impl Iterator<Item = i64> {
         let fields = self.entry.fields();
         let fields = fields.filter(move |it| it.refers().iter().any(|it| it.role.name == role));
-        fields.filter_map(move |it| self.entry.number(it).filter(|&held| Some(held) != it.none()))
+        fields.filter_map(move |it| self.entry.number_unless_none(it))
     }
 }
 

@@ -32,7 +32,7 @@ fn commands<'a>(checker: &mut Checker<'a>, check: &SceneCheck, part: &'a Part<'a
             checker.report(check, Site(part.location, Some(chunk), Some(index)), "", message);
         }
     }
-    for (place, chunk) in part.layout.chunks().iter().enumerate() {
+    for (index, chunk) in part.layout.chunks().iter().enumerate() {
         let message = match check {
             SceneCheck::ListsRead { code: (magic, field), below } if chunk.magic() == **magic => {
                 let takes_list = |&code: &i64| {
@@ -45,7 +45,7 @@ fn commands<'a>(checker: &mut Checker<'a>, check: &SceneCheck, part: &'a Part<'a
                 })
             }
             SceneCheck::LayerSlots { least } if matches!(chunk.body, Body::Layers(_)) => {
-                let layer = part.lists.get(place).map_or(0, |list| list.len() / 4) + 1;
+                let layer = part.lists.get(index).map_or(0, |list| list.len() / 4) + 1;
                 (layer <= *least).then(|| {
                     format!(
                         "it has no slot for layer {layer}, so the game takes what follows for one"
@@ -55,7 +55,7 @@ fn commands<'a>(checker: &mut Checker<'a>, check: &SceneCheck, part: &'a Part<'a
             _ => None,
         };
         if let Some(message) = message {
-            checker.report(check, Site(part.location, Some(place), None), "", message);
+            checker.report(check, Site(part.location, Some(index), None), "", message);
         }
     }
 }

@@ -17,14 +17,14 @@ use crate::analysis::ocarina::{
 pub fn play<'a>(checker: &mut Checker<'a>, play: &Play<'a>, hazards: Option<&Hazards<'a>>) {
     let mut in_one_room = HashSet::new();
     pause_screen(checker, play);
-    for (place, visits) in play.visits.iter().enumerate() {
-        let room = play.room(place);
+    for (index, visits) in play.visits.iter().enumerate() {
+        let room = play.room(index);
         let placed = play.scene.placed(room, play.layer);
-        space(checker, play, place);
+        space(checker, play, index);
         for loaded in visits.iter().map(|own| play.loaded(own)) {
-            placed.iter().for_each(|&row| actor(checker, play, place, row, &loaded));
-            for (hazard, row) in bad_reads(checker, play, hazards, place, &placed, &loaded) {
-                report_read(checker, play, place, &hazard, row, "");
+            placed.iter().for_each(|&row| actor(checker, play, index, row, &loaded));
+            for (hazard, row) in bad_reads(checker, play, hazards, index, &placed, &loaded) {
+                report_read(checker, play, index, &hazard, row, "");
                 in_one_room.insert(hazard);
             }
         }
@@ -56,11 +56,11 @@ fn pause_screen<'a>(checker: &mut Checker<'a>, play: &Play<'a>) {
     }
 }
 
-fn space<'a>(checker: &mut Checker<'a>, play: &Play<'a>, place: usize) {
-    let (room, assets) = (play.room(place), checker.assets);
+fn space<'a>(checker: &mut Checker<'a>, play: &Play<'a>, index: usize) {
+    let (room, assets) = (play.room(index), checker.assets);
     let at = Site::command(room, play.layer, &ENGINE.chunks.objects);
     // What a room only inherits is reported in the room that loads it.
-    let loaded = play.loaded(&play.listed(place).unwrap_or_default());
+    let loaded = play.loaded(&play.listed(index).unwrap_or_default());
     if loaded.len() > ENGINE.slots {
         let message = format!(
             "{} objects are loaded, {} of them in every room, and there are {} slots",
@@ -112,11 +112,11 @@ pub fn held_objects<'a>(checker: &mut Checker<'a>, most: u32, first: &Part<'a>) 
 fn actor<'a>(
     checker: &mut Checker<'a>,
     play: &Play<'a>,
-    place: usize,
+    index: usize,
     row: Row<'a>,
     loaded: &[Id],
 ) {
-    let (room, assets) = (play.room(place), checker.assets);
+    let (room, assets) = (play.room(index), checker.assets);
     let Some(id) = row.actor() else { return };
     let name = || assets.actor_name(id);
     if assets.lacks_actor(id) {
@@ -136,7 +136,7 @@ fn actor<'a>(
         // An actor that uses Link's own object is meant for one age.
         let is_by_design = ENGINE.is_links(object);
         let may_be_there = play.scene.main.is_none()
-            && (ENGINE.second_keeps.contains(&object) || play.listed(place).is_none());
+            && (ENGINE.second_keeps.contains(&object) || play.listed(index).is_none());
         if !is_by_design && !may_be_there {
             let number = room.room.map_or("the room".into(), |number| format!("room {number}"));
             let lack = format!("{}, which is not loaded in {number}", assets.object_name(object));
@@ -157,12 +157,12 @@ fn bad_reads<'a>(
     checker: &mut Checker<'a>,
     play: &Play<'a>,
     hazards: Option<&Hazards<'a>>,
-    place: usize,
+    index: usize,
     rows: &[Row<'a>],
     loaded: &[Id],
 ) -> Vec<(Inheritance, Option<Row<'a>>)> {
     let Some(hazards) = hazards else { return Vec::new() };
-    let (room, members) = (play.room(place), hazards.population(rows, loaded));
+    let (room, members) = (play.room(index), hazards.population(rows, loaded));
     for member in &members {
         if !member.is_described() {
             let name = checker.assets.actor_name(member.id);
@@ -181,12 +181,12 @@ fn bad_reads<'a>(
 fn report_read<'a>(
     checker: &mut Checker<'a>,
     play: &Play<'a>,
-    place: usize,
+    index: usize,
     hazard: &Inheritance,
     row: Option<Row<'a>>,
     when: &str,
 ) {
-    let at = row.map_or(Site::file(play.room(place)), Site::from);
+    let at = row.map_or(Site::file(play.room(index)), Site::from);
     let culprit = hazard.culprit.as_ref().map_or("", |culprit| &culprit.0);
     let detail = format!("{} {} {culprit}", hazard.reader, hazard.segment);
     let message = format!("as {}{when}, {hazard}", play.age);

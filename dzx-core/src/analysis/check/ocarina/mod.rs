@@ -5,6 +5,7 @@ mod loading;
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
+    iter::repeat,
     sync::Arc,
 };
 
@@ -41,13 +42,11 @@ pub(super) fn check<'a>(
     let others = scenes.iter().filter(|scene| !scene.is_picked(options));
     let unpicked = others.flat_map(Scene::parts).map(|part| part.location).collect();
 
-    let mut checks = Vec::new();
-    for rule in &first.rules.rules {
-        checks.extend(rule.checks.iter().filter_map(|check| match check {
-            Check::Ocarina(check) => Some((check, rule)),
-            _ => None,
-        }));
-    }
+    let all = first.rules.rules.iter().flat_map(|rule| rule.checks.iter().zip(repeat(rule)));
+    let checks = Vec::from_iter(all.filter_map(|(check, rule)| match check {
+        Check::Ocarina(check) => Some((check, rule)),
+        _ => None,
+    }));
     let checked = Assets::new(context.project, options).and_then(|assets| {
         let (report, seen, gaps) = Default::default();
         Checker { context, checks: &checks, assets: &assets, report, seen, gaps }.run(&scenes)
@@ -61,7 +60,7 @@ pub(super) fn check<'a>(
     (report, unpicked)
 }
 
-/// A file, and a chunk and an entry of it as far as there are any.
+/// A file, with the index of a chunk and of an entry where a fault is in one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Site<'a>(&'a Location, Option<usize>, Option<usize>);
 

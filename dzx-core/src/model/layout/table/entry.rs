@@ -114,9 +114,19 @@ impl<'a> Entry<'a> {
         self.number(self.find(name)?)
     }
 
+    /// The whole number in one of its fields, unless that stands for "none".
+    pub(crate) fn number_unless_none(self, field: &Field) -> Option<i64> {
+        self.number(field).filter(|&number| field.none() != Some(number))
+    }
+
     /// The first of its [`Self::references`] in this role.
     pub fn referral(self, role: &str) -> Option<Referral> {
         self.references().find(|referral| referral.reference.role.name == role)
+    }
+
+    /// Whether the numbers in its fields pass all of `when`, whatever those fields mean in it.
+    pub(crate) fn passes(self, when: &[ConditionDef]) -> bool {
+        when.iter().all(|test| self.number_named(&test.field).is_some_and(|it| test.admits(it)))
     }
 
     /// Whether all of `when` hold, and it has one of the names in `actors`, if any are given.
