@@ -17,11 +17,12 @@ const MOST_HINTS: usize = 20;
 
 pub fn known_actors(run: &mut Run) {
     let file = run.file;
-    let (mut hints, mut known) = (HashMap::new(), file.actors(|_| true).peekable());
+    let (mut hints, mut known) = (HashMap::new(), file.actors.iter().peekable());
     for (table, chunk) in file.chunks().filter(|_| !file.is(Kind::Map)) {
         let Some(field) = chunk.table().and_then(|it| it.record().actor_field()) else { continue };
-        for (spot, entry) in table.entries() {
-            let is_known = known.next_if(|actor| actor.0.is_same_entry(spot)).is_some();
+        for (index, entry) in chunk.entries().enumerate() {
+            let is_known =
+                known.next_if(|it| Some(it.0) == table.chunk_index && it.1 == index).is_some();
             // A blank name is how tools remove an actor.
             if is_known || !field.is_whole_number() && text_of(entry, field).is_empty() {
                 continue;
@@ -34,7 +35,7 @@ pub fn known_actors(run: &mut Run) {
             let nearest = name.as_str().and_then(|name| *hints.get(name)?);
             let help = suggest::tail(&nearest.map(|nearest| format!("did you mean {nearest:?}?")));
             let message = format!("the game has no actor {}{help}", field.spell(&name));
-            run.report(spot.field(field), message).group = Some(name.to_string());
+            run.report(table.at(index).field(field), message).group = Some(name.to_string());
         }
     }
 }

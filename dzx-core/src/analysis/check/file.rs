@@ -33,7 +33,8 @@ pub(super) struct File {
     pub headers: Vec<ChunkHeader>,
     /// What its collision refers to, if that could be read.
     surface_uses: Option<Vec<collision::Use>>,
-    actors: ByEntry<&'static ClassDef>,
+    /// The class of each actor that the game knows, in order.
+    pub actors: ByEntry<&'static ClassDef>,
     referrals: Vec<(&'static Role, ByEntry<Referral>)>,
     exits: OnceLock<ByEntry<Exit>>,
     spawn_ids: OnceLock<Option<BTreeSet<i64>>>,
@@ -142,8 +143,11 @@ impl File {
 
     /// The first of these families that the game reads from the file.
     pub fn chunk(&self, magics: &[impl AsRef<str>]) -> Option<Spot<'_>> {
-        let find = |magic: &str| self.chunks().find(|(_, chunk)| chunk.base() == magic);
-        magics.iter().find_map(|magic| Some(find(magic.as_ref())?.0))
+        let find = |magic: &str| {
+            let mut chunks = self.layout.chunks().iter().zip(&self.headers);
+            chunks.position(|(chunk, header)| header.is_read && chunk.base() == magic)
+        };
+        Some(self.at_chunk(magics.iter().find_map(|magic| find(magic.as_ref()))?))
     }
 
     /// The known actors whose class is `wanted`.
@@ -151,22 +155,18 @@ impl File {
         &self,
         wanted: impl Fn(&ClassDef) -> bool,
     ) -> impl Iterator<Item = (Spot<'_>, Entry<'_>)> {
-        let spots = self.spots(&self.actors).filter(move |(_, class)| wanted(class));
-        spots.filter_map(|(spot, _)| Some((spot, spot.entry()?)))
+        self.actors.iter().filter(move |actor| wanted(actor.2)).filter_map(|&(chunk, index, _)| {
+            let spot = self.at_chunk(chunk).at(index);
+            Some((spot, spot.entry()?))
+        })
     }
 
     /// The fields that refer with this role. That of an item of a list is at the list's owner.
     pub fn referrals(&self, role: &str) -> impl Iterator<Item = (Spot<'_>, Referral)> {
         let found = self.referrals.iter().find(|known| known.0.name == role);
-        let spots = self.spots(found.map_or(&[], |known| &known.1));
-        spots.map(|(spot, &referral)| (spot.field(referral.field), referral))
-    }
-
-    fn spots<'a, T>(
-        &'a self,
-        all: &'a [(usize, usize, T)],
-    ) -> impl Iterator<Item = (Spot<'a>, &'a T)> {
-        all.iter().map(|(chunk, index, value)| (self.at_chunk(*chunk).at(*index), value))
+        found.map_or(&[][..], |known| &known.1).iter().map(|&(chunk, index, referral)| {
+            (self.at_chunk(chunk).at(index).field(referral.field), referral)
+        })
     }
 
     /// The size of its expanded archive.
@@ -208,9 +208,9 @@ impl File {
             let room = room.or_else(|| all.find(|it| it.reference.role.name == "dest_room"))?;
             Some((spot.chunk_index?, spot.index?, Exit { stage, stage_field, room, spawn }))
         };
-        self.spots(
-            self.exits.get_or_init(|| self.referrals("dest_spawn").filter_map(exit).collect()),
-        )
+        let all =
+            self.exits.get_or_init(|| self.referrals("dest_spawn").filter_map(exit).collect());
+        all.iter().map(|(chunk, index, exit)| (self.at_chunk(*chunk).at(*index), exit))
     }
 
     pub fn collision(&self) -> Option<&Collision> {

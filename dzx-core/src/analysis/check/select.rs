@@ -89,7 +89,10 @@ impl Select {
         if !self.has_file(file) {
             Vec::new()
         } else if self.tests_classes() {
-            file.actors(|class| self.has_class(Some(class))).filter(|it| self.has(it.0)).collect()
+            let actors = file.actors(|class| self.has_class(Some(class)));
+            actors
+                .filter(|&(spot, entry)| self.has_chunk_of(spot) && entry.passes(&self.when))
+                .collect()
         } else {
             let chunks = file.chunks().filter(|(_, chunk)| self.has_chunk(chunk));
             chunks
