@@ -255,12 +255,12 @@ pub struct ChunkDef {
     /// How the entries are stored.
     pub storage: Storage,
     /// The code of the header command that it stands for, and its form, in Ocarina of Time.
-    pub command: Option<(u8, Form)>,
+    pub command: Option<(u8, CommandForm)>,
 }
 
 /// How a header command of eight bytes holds its chunk.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Form {
+pub enum CommandForm {
     /// These bytes of the command, numbered from 0, are the one entry.
     Inline(Vec<u8>),
     /// The one entry is the address of something that is kept as bytes.

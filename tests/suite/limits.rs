@@ -123,7 +123,7 @@ fn the_lists_and_commands_of_ocarina_of_time() {
         let written = binary::write(&layout)?;
         let read = binary::read(&written, &Default::default()).unwrap();
         assert!(read.chunks().iter().any(|chunk| chunk.entries().count() == len));
-        Ok::<_, binary::WriteError>(())
+        Ok::<_, binary::Error>(())
     };
     let scene = || ocarina::scene(&[[ocarina::dungeon(1), vec![ocarina::exits(&[5])]].concat()]);
     limit(255, "the most is 255", |len| grown(ocarina::room_of(&[], &[9]), "ACTR", len));

@@ -78,13 +78,11 @@ pub struct Diagnostics(Vec<Located>);
 
 /// A diagnostic and where it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Located {
-    /// The name of the text.
-    pub file: String,
+struct Located {
+    file: String,
     /// The line on which the span starts, from 1.
-    pub line: usize,
-    /// The mistake.
-    pub diagnostic: Diagnostic,
+    line: usize,
+    diagnostic: Diagnostic,
     excerpt: String,
     /// The span within `excerpt`.
     marked: Range<usize>,
@@ -120,8 +118,13 @@ impl Diagnostics {
     }
 
     /// Each diagnostic, in the order of the text.
-    pub fn iter(&self) -> impl Iterator<Item = &Located> {
-        self.0.iter()
+    pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.0.iter().map(|located| &located.diagnostic)
+    }
+
+    /// The line of the first one, from 1; 0 if there are none.
+    pub(crate) fn first_line(&self) -> usize {
+        self.0.first().map_or(0, |located| located.line)
     }
 
     /// Adds those of another text.

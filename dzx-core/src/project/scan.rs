@@ -88,7 +88,7 @@ impl<'a> Found<'a> {
         if M::KIND == MemberKind::Layout
             && let Some(what) = self.other_type()
         {
-            let cause = Cause::Format(binary::ReadError::OtherType(what).into(), None);
+            let cause = Cause::Format(binary::Error::OtherType(what).into(), None);
             return Err(Error::new(&self.location, cause));
         }
         let read = match self.location.is_text() {

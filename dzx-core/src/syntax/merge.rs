@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     splice::{Item, Splices},
-    tree::{Form, Member, Term},
+    tree::{Form, NamedTerm, Term},
 };
 use crate::util::subsequence::{in_order, pair_equal, pair_gaps};
 
@@ -15,7 +15,7 @@ pub(crate) fn cut(text: &str, span: &Range<usize>) -> String {
 
 pub(crate) fn edit_struct(splices: &mut Splices, own: &Term, items: Vec<Item>) -> Option<()> {
     let brackets = if let Form::Tagged(_, inner) = &own.form { &inner.span } else { &own.span };
-    let spans: Vec<_> = own.members()?.iter().map(Member::extent).collect();
+    let spans: Vec<_> = own.members()?.iter().map(NamedTerm::extent).collect();
     splices.edit_list(brackets, &spans, items);
     Some(())
 }
@@ -34,7 +34,7 @@ pub(crate) fn merge(
     }
     if let Some((members, wanted)) = own.members().zip(new.members()) {
         let mut items = Vec::new();
-        for (place, Member { name, term, .. }) in members.iter().enumerate() {
+        for (place, NamedTerm { name, term, .. }) in members.iter().enumerate() {
             let was = old.and_then(|old| old.member(name));
             match new.member(name) {
                 Some(new) => merge(splices, term, was, new, text)?,
@@ -44,7 +44,7 @@ pub(crate) fn merge(
             }
             items.push(Item::Kept(place));
         }
-        let is_needed = |it: &&Member| {
+        let is_needed = |it: &&NamedTerm| {
             own.member(&it.name).is_none()
                 && old.and_then(|old| old.member(&it.name)) != Some(&it.term)
         };

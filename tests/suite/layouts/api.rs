@@ -37,7 +37,7 @@ fn fields_read_by_name() {
         (Some([-200.0, 0.0, 1450.5]), Some("Metal chest"))
     );
     let references: Vec<_> =
-        chest.references().map(|it| (it.reference.role.name.as_str(), it.number)).collect();
+        chest.references().map(|it| (it.role().name.as_str(), it.number)).collect();
     assert_eq!(references, [("chest_flag", 4), ("item", 7), ("room", 44)]);
     assert_eq!(
         chest.get("itemid").unwrap_err().to_string(),
@@ -49,7 +49,7 @@ fn fields_read_by_name() {
 fn setting_a_field_changes_its_bits_and_a_refusal_changes_nothing() {
     let (bytes, mut room) = (fixtures::named("wind-waker-room"), room());
     let mut chest = room.table_or_add("TRES", None).unwrap().entry_mut(0).unwrap();
-    assert!(matches!(chest.set("room_num", 0x1FF), Err(Error::Value(_))));
+    assert!(matches!(chest.set("room_num", 0x1FF), Err(Error::Value { .. })));
     assert!(chest.set("pos", [Value::from(1.0), 2.0.into(), "x".into()]).is_err());
     chest.set("item_id", "RedRupee").unwrap();
     let at = headers(&bytes)[4].2 + 0x1C;

@@ -37,7 +37,7 @@ fn a_layout_at_the_size_limit_is_read_and_cannot_grow() {
     let mut layout = read(&largest);
     assert!(binary::write(&layout).unwrap() == largest);
     layout.add_chunk("ACTR", None).unwrap();
-    assert_eq!(binary::write(&layout), Err(binary::WriteError::TooLarge));
+    assert_eq!(binary::write(&layout), Err(binary::Error::TooLarge));
 }
 
 #[test]

@@ -32,14 +32,13 @@ fn meaning(schema: &'static GameSchema) -> Vec<String> {
         for field in fields.iter().flat_map(Field::scalars) {
             let place = (field.name(), field.bytes(), field.mask(), field.none(), field.allowed());
             write!(text, "{place:?}").unwrap();
-            let mut tests = field.conditions().to_vec();
-            for reference in field.refers() {
-                let it = &reference.about;
+            let mut tests: Vec<_> = field.conditions().collect();
+            for it in field.references() {
                 assert!(!(it.current_room || it.optional || it.shared), "a later key in {place:?}");
                 let flags = (&it.access, &it.run_field, it.run, it.offset, it.save_slot);
                 write!(text, "{:?}", (&it.role, &it.actors, it.below, &it.room_field, flags))
                     .unwrap();
-                tests.extend_from_slice(reference.conditions());
+                tests.extend(&it.when);
             }
             tests.iter().for_each(|test| write!(text, "{test};").unwrap());
         }

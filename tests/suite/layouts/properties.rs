@@ -114,7 +114,7 @@ proptest! {
             }
         }
         let outcome = |text: &str| text::pack("", text, Schemas::builtin()).map(|packed| packed.bytes).map_err(|mistakes| {
-            mistakes.iter().map(|mistake| mistake.diagnostic.message.clone()).collect::<Vec<_>>()
+            mistakes.iter().map(|mistake| mistake.message.clone()).collect::<Vec<_>>()
         });
         let text = items.join(", ");
         prop_assert_eq!(outcome(&text), outcome(&text.replace("  (", "  (\t")), "{}", text);

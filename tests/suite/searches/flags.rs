@@ -4,11 +4,12 @@ use dzx_core::{
     Game, Kind, Layout, Schemas, binary,
     flags::{Report, Rules, Survey},
     query::Place,
-    schema::Target,
 };
 use serde_json::json;
 
 use super::{HERE, button, game, gate, put_room, put_stage, transcript};
+use dzx_schemas::definition::Target;
+
 use crate::build::layout::{actor, bzs, file, object, scaled, table};
 
 #[test]

@@ -221,8 +221,8 @@ fn mistakes(text: &str) -> Result<(), Diagnostics> {
 fn marked(queries: &[&str]) -> String {
     let each = queries.iter().flat_map(|&text| {
         let report = mistakes(text).expect_err(text);
-        let lines = report.iter().map(|located| {
-            let dzx_core::diagnostic::Diagnostic { span, message, help, .. } = &located.diagnostic;
+        let lines = report.iter().map(|mistake| {
+            let dzx_core::diagnostic::Diagnostic { span, message, help, .. } = mistake;
             let (before, inside, after) =
                 (&text[..span.start], &text[span.clone()], &text[span.end..]);
             let help = help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();

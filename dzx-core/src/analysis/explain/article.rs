@@ -10,8 +10,8 @@ use crate::{
     model::{
         layout::{EntryBuf, Table},
         schema::{
-            Actor, ChunkSchema, ClassDef, Condition, Enum, Field, GameSchema, Record, Role, Stage,
-            Storage, Target,
+            Actor, ChunkSchema, ClassDef, Enum, Field, GameSchema, Record, Role, Stage, Storage,
+            Target,
         },
     },
 };
@@ -303,10 +303,7 @@ fn example(mut table: Table) -> String {
     table.entries().map(|entry| text::write_entry(entry, None, 0, &FULL)).collect()
 }
 
-fn only_while(conditions: &[Condition]) -> String {
-    if conditions.is_empty() {
-        String::new()
-    } else {
-        format!(" Only while {}.", Condition::describe(conditions))
-    }
+fn only_while(conditions: impl IntoIterator<Item = impl ToString>) -> String {
+    let conditions = crate::diagnostic::words::join(conditions, " and ");
+    if conditions.is_empty() { String::new() } else { format!(" Only while {conditions}.") }
 }

@@ -11,7 +11,7 @@ use crate::{
     formats::layout::binary,
     model::{
         layout::{Body, Chunk, Table},
-        schema::{Form, List, Origin, Record, Storage},
+        schema::{CommandForm, List, Origin, Record, Storage},
     },
 };
 
@@ -129,7 +129,7 @@ pub(crate) fn points_at_new_data(old: &Layout, new: &Layout, chunk: &Chunk) -> b
 
 fn offset(chunk: &Chunk) -> Option<u32> {
     const OFFSET_MASK: u32 = 0x00FF_FFFF;
-    chunk.schema()?.about.command.as_ref().filter(|command| command.1 == Form::Address)?;
+    chunk.schema()?.about.command.as_ref().filter(|command| command.1 == CommandForm::Address)?;
     Some(u32::from_be_bytes(*chunk.entries().next()?.bytes().first_chunk()?) & OFFSET_MASK)
 }
 

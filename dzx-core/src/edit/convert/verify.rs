@@ -8,7 +8,7 @@ use crate::{
         Member, ReadOptions,
         layout::{
             text,
-            verify::{self as proof, Difference},
+            verify::{self as proof, Mismatch},
         },
     },
     project::{
@@ -34,7 +34,7 @@ pub struct Verdict {
     /// The path of the layout that it was compared with.
     pub against: Option<String>,
     /// The first byte that differs.
-    pub difference: Option<Difference>,
+    pub difference: Option<Mismatch>,
     /// Why there were no bytes to compare.
     pub problem: Option<String>,
     /// The names of the chunks that could only be kept as hex.
@@ -50,7 +50,7 @@ impl Verdict {
     fn new(
         location: &Location,
         layout: &Layout,
-        outcome: Result<Option<Difference>, String>,
+        outcome: Result<Option<Mismatch>, String>,
     ) -> Self {
         Self {
             location: location.clone(),

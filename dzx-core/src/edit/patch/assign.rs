@@ -13,7 +13,7 @@ use crate::{
         },
         schema::{Field, Record, Shape, ValueError},
     },
-    syntax::tree::{Form, Member},
+    syntax::tree::{Form, NamedTerm},
 };
 
 const FORMS: &str = "the forms are By(n), Masked(mask, bits), Var(\"name\"), Index(\"label\"), \
@@ -44,9 +44,9 @@ impl<'a> Assignment<'a> {
 
     /// The name goes first, since it tells what the parameters are, and bases last, since the
     /// parameters tell which bits are left to them.
-    pub fn apply(&mut self, entry: &mut EntryMut, members: &[Member]) -> Done {
+    pub fn apply(&mut self, entry: &mut EntryMut, members: &[NamedTerm]) -> Done {
         let record = entry.record;
-        let is_in_list = |member: &Member| {
+        let is_in_list = |member: &NamedTerm| {
             let outer = member.name.split_once('.').map(|split| split.0);
             outer.is_some_and(|outer| record.lists().iter().any(|list| list.name() == outer))
         };
@@ -115,7 +115,7 @@ impl<'a> Assignment<'a> {
             std::mem::swap(&mut entry.lists[list], &mut read.as_mut().lists[list]);
             return Ok(());
         };
-        for Member { name, span, term } in items {
+        for NamedTerm { name, span, term } in items {
             let wrong = |message: String| Diagnostic::error(span.clone(), message);
             let index =
                 name.parse().map_err(|_| wrong("an item is named by its position".into()))?;
@@ -226,10 +226,10 @@ impl<'a> Assignment<'a> {
 /// Each value in nested structs: its dotted name, where that is written, and the value.
 pub(super) fn flatten<'t>(
     record: &Record,
-    members: &'t [Member],
+    members: &'t [NamedTerm],
 ) -> Vec<(String, Range<usize>, &'t Term)> {
     let mut leaves = Vec::with_capacity(members.len());
-    for Member { name, span, term } in members {
+    for NamedTerm { name, span, term } in members {
         let is_list = || record.lists().iter().any(|list| list.name().eq_ignore_ascii_case(name));
         match &term.form {
             Form::Struct(inner) if !is_list() => {
@@ -328,7 +328,7 @@ pub(super) fn read_entry(
 ///
 /// # Errors
 /// It lacks one of the fields, or the field could not hold the value.
-pub(super) fn has_values(entry: Entry, members: &[Member], is_test: bool) -> Done<bool> {
+pub(super) fn has_values(entry: Entry, members: &[NamedTerm], is_test: bool) -> Done<bool> {
     let (mut copy, mut assignment) = (entry.to_buf(), Assignment::new(entry));
     assignment.is_test = is_test;
     assignment.apply(&mut copy.as_mut(), members)?;

@@ -12,7 +12,7 @@ use crate::{
     Value,
     analysis::entry_ref::Item,
     diagnostic::{Diagnostic, suggest},
-    syntax::tree::{Form, Member},
+    syntax::tree::{Form, NamedTerm},
 };
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
@@ -145,7 +145,7 @@ impl Bindings {
                 _ => Err(condition.error(format!("this is {value}, not true or false"))),
             };
         };
-        members.iter().try_fold(true, |all, Member { name, span, term }| {
+        members.iter().try_fold(true, |all, NamedTerm { name, span, term }| {
             let value = self.variable(&Term::word(name).at(span))?;
             Ok(all && (value == term || term.as_str().is_some_and(|word| value.is_word(word))))
         })

@@ -7,7 +7,7 @@ use crate::{
     Value,
     diagnostic::{Diagnostic, Diagnostics},
     model::schema::FORMAT,
-    syntax::tree::{Form, Member},
+    syntax::tree::{Form, NamedTerm},
 };
 
 /// What messages call the text of a command line.
@@ -19,7 +19,7 @@ pub struct Command {
     step: Step,
     /// One argument on each line.
     text: String,
-    fields: Vec<(Key, Member)>,
+    fields: Vec<(Key, NamedTerm)>,
     mistakes: Vec<Diagnostic>,
 }
 
@@ -76,7 +76,7 @@ impl Command {
         match read {
             Ok((name, term)) => {
                 let span = whole.start..whole.start + name.len();
-                self.fields.push((key, Member { name: name.to_owned(), span, term }));
+                self.fields.push((key, NamedTerm { name: name.to_owned(), span, term }));
             }
             Err(mistakes) => self.mistakes.extend(mistakes),
         }

@@ -110,7 +110,7 @@ impl<'s> Editor<'s> {
         let files = &mut self.workspace.files;
         let table = files[chunk.0].layout.chunks[chunk.1].table();
         if table.is_some_and(|table| table.bytes.len() >= binary::MAX_SIZE) {
-            return Err(args.error(binary::WriteError::TooLarge).into());
+            return Err(args.error(binary::Error::TooLarge).into());
         }
         let at = files.append(chunk, entry).map_err(|error| args.error(error))?;
         if self.conflicts.is_stacked {

@@ -51,7 +51,7 @@ impl StepId {
 
     /// The error for a later patch that, at `span`, conflicts with this step.
     pub fn conflict(&self, span: &Range<usize>, what: String) -> Diagnostic {
-        let line: usize = self.patch.locate(vec![self.error("")]).iter().map(|it| it.line).sum();
+        let line = self.patch.locate(vec![self.error("")]).first_line();
         Diagnostic::error(
             span.clone(),
             format!("this conflicts with {}:{line}: {what}", self.patch.name),

@@ -11,12 +11,12 @@ use super::{
 use crate::{
     analysis::query::{EntryRef, Query},
     diagnostic::Diagnostic,
-    syntax::tree::Member,
+    syntax::tree::NamedTerm,
 };
 
 pub(super) enum Predicate {
     Query(Query),
-    Values { index: Option<usize>, members: Vec<Member> },
+    Values { index: Option<usize>, members: Vec<NamedTerm> },
     Label(Handle),
 }
 

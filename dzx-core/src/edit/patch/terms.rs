@@ -4,7 +4,7 @@ use super::Key;
 use crate::{
     diagnostic::Diagnostic,
     model::layout::{self, Chunk, Entry},
-    syntax::tree::{Form, Member, Term},
+    syntax::tree::{Form, NamedTerm, Term},
 };
 
 impl Term {
@@ -16,7 +16,7 @@ impl Term {
     /// The failure of an edit that this term asked for.
     pub(super) fn refusal(&self, error: layout::Error) -> Diagnostic {
         match error {
-            layout::Error::Value(error) => self.error(error.problem).help(error.help),
+            layout::Error::Value { problem, help } => self.error(problem).help(help),
             other => self.error(other.to_string()),
         }
     }
@@ -61,7 +61,7 @@ impl Term {
         self.as_str().ok_or_else(|| self.error(format!("`{}` takes text in quotes", key.name())))
     }
 
-    pub(super) fn struct_members(&self, key: Key) -> Result<&[Member], Diagnostic> {
+    pub(super) fn struct_members(&self, key: Key) -> Result<&[NamedTerm], Diagnostic> {
         let message = || format!("`{}` takes names and values: `(name: value, …)`", key.name());
         self.members().ok_or_else(|| self.error(message()))
     }

@@ -23,7 +23,7 @@ use crate::{
         layout::EntryBuf,
         schema::{Field, GameSchema, Magic, Record},
     },
-    syntax::tree::Member,
+    syntax::tree::NamedTerm,
 };
 
 /// Refuses a query whose names or values mean nothing in any of `games`, unless there are none.
@@ -162,14 +162,14 @@ impl<'a> Validator<'a> {
         &mut self,
         schema: &'static GameSchema,
         records: &[&'static Record],
-        members: &[Member],
+        members: &[NamedTerm],
     ) -> Outcome {
         let lists: Vec<_> = records.iter().flat_map(|record| record.lists()).collect();
-        let list_of = |member: &Member| {
+        let list_of = |member: &NamedTerm| {
             let outer = member.name.split('.').next().unwrap_or_default();
             lists.iter().any(|list| list.name().eq_ignore_ascii_case(outer))
         };
-        let is_index = |member: &Member| member.name.eq_ignore_ascii_case("index");
+        let is_index = |member: &NamedTerm| member.name.eq_ignore_ascii_case("index");
         let own: Vec<_> =
             members.iter().filter(|it| !list_of(it) && !is_index(it)).cloned().collect();
         let leaves = records.first().map(|record| flatten(record, &own)).unwrap_or_default();

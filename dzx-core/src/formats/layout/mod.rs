@@ -17,7 +17,7 @@ impl Member for Layout {
 
     fn read(bytes: &[u8], options: &ReadOptions) -> Result<Self, Cause> {
         binary::read(bytes, options).map_err(|error| {
-            let is_misnamed = matches!(error, binary::ReadError::OtherGame { .. });
+            let is_misnamed = matches!(error, binary::Error::OtherGame { .. });
             Cause::Format(error.into(), is_misnamed.then_some(Remedy::NameGame))
         })
     }

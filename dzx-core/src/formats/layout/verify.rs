@@ -19,7 +19,7 @@ use crate::{
 
 /// The first byte at which two files differ.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-pub struct Difference {
+pub struct Mismatch {
     /// From the start of the file.
     pub offset: usize,
     /// The byte that should be there; `None` past the end.
@@ -46,7 +46,7 @@ pub fn round_trip(
     original: &[u8],
     schemas: Schemas,
     options: &text::Options,
-) -> Result<Option<Difference>, Diagnostics> {
+) -> Result<Option<Mismatch>, Diagnostics> {
     let (file, text) = ("its text", text::write(layout, options));
     let bytes = text::read(file, &text, schemas)?.to_bytes(file, &text)?;
     Ok(first_difference(layout, original, &bytes))
@@ -54,13 +54,13 @@ pub fn round_trip(
 
 /// Where `found` first differs from `expected`, named by the parts of `layout`, which was read from
 /// one of the two.
-pub fn first_difference(layout: &Layout, expected: &[u8], found: &[u8]) -> Option<Difference> {
+pub fn first_difference(layout: &Layout, expected: &[u8], found: &[u8]) -> Option<Mismatch> {
     if expected == found {
         return None;
     }
     let offset = expected.iter().zip(found).take_while(|(a, b)| a == b).count();
     let (expected, found) = (expected.get(offset).copied(), found.get(offset).copied());
-    let mut difference = Difference {
+    let mut mismatch = Mismatch {
         offset,
         expected,
         found,
@@ -76,17 +76,17 @@ pub fn first_difference(layout: &Layout, expected: &[u8], found: &[u8]) -> Optio
         .iter()
         .zip(&places)
         .rfind(|(_, place)| place.header.contains(&offset) || place.body.contains(&offset));
-    difference.place = match holder {
-        Some((chunk, place)) => difference.name_within(chunk, place),
+    mismatch.place = match holder {
+        Some((chunk, place)) => mismatch.name_within(chunk, place),
         None if places.iter().all(|place| offset < place.header.start) => {
             "the count of chunks".into()
         }
         None => "the bytes outside the chunks".into(),
     };
-    Some(difference)
+    Some(mismatch)
 }
 
-impl Difference {
+impl Mismatch {
     fn name_within(&mut self, chunk: &Chunk, place: &ChunkRange) -> String {
         self.chunk = Some(chunk.magic());
         let name = chunk.name();
@@ -132,7 +132,7 @@ impl Difference {
     }
 }
 
-impl fmt::Display for Difference {
+impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [expected, found] = [self.expected, self.found]
             .map(|byte| byte.map_or("the end of the file".into(), |byte| format!("{byte:#04x}")));

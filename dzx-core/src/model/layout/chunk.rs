@@ -162,7 +162,7 @@ impl Chunk {
     pub(crate) fn ends_header(&self) -> bool {
         const END: u8 = 0x14;
         let command = self.schema.and_then(|schema| schema.about.command.as_ref());
-        command.is_some_and(|command| command.1 == crate::model::schema::Form::Raw)
+        command.is_some_and(|command| command.1 == crate::model::schema::CommandForm::Raw)
             && self.table().is_some_and(|table| table.bytes.first() == Some(&END))
     }
 

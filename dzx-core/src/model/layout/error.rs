@@ -1,10 +1,6 @@
 //! Edits that cannot be made.
 
-use crate::{
-    Game,
-    diagnostic::suggest::tail,
-    model::schema::{Magic, ValueError},
-};
+use crate::{Game, diagnostic::suggest::tail, model::schema::Magic};
 
 /// An edit that cannot be made. The layout is as it was.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,8 +23,13 @@ pub enum Error {
         name: String,
     },
     /// The field cannot hold the value.
-    #[error(transparent)]
-    Value(#[from] Box<ValueError>),
+    #[error("{problem}{}", tail(help))]
+    Value {
+        /// What is wrong, naming the field and the value.
+        problem: String,
+        /// What the field takes, or the name that was probably meant.
+        help: Option<String>,
+    },
     /// The game has no chunk with this magic.
     #[error("{game} has no chunk `{magic}`{}", tail(help))]
     UnknownChunk {

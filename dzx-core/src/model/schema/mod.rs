@@ -1,6 +1,7 @@
 //! What the bytes of each game mean: the RON files of `schemas/`, compiled to field tables.
 //!
 //! Start from [`Schemas`]. Records, classes and enums are compiled when they are first met.
+//! The definitions as the files give them, such as a class or a role, are types of `dzx_schemas`.
 
 mod bits;
 mod chunk;
@@ -22,15 +23,17 @@ pub(crate) use bits::Bits;
 pub use chunk::ChunkSchema;
 use compile::Mistake;
 pub(crate) use dzx_schemas::definition::{
-    About, ChunkDef, Form, Framing, KindDef, Origin, Reach, Storage,
+    About, Access, Actor, ChunkDef, ClassDef, CommandForm, Framing, KindDef, Origin, Reach, Role,
+    Stage, Storage, Target,
 };
-pub use dzx_schemas::definition::{Access, Actor, Category, ClassDef, FORMAT, Role, Stage, Target};
+pub use dzx_schemas::definition::{Category, FORMAT};
 use dzx_schemas::{
     definition::{EnumDef, RecordDef, from_ron},
     packed::actor_key,
 };
 pub use enums::Enum;
-pub use field::{Condition, Field, Reference, Shape, ValueError};
+pub(crate) use field::{Condition, Reference, ValueError};
+pub use field::{Field, Shape};
 use item::Item;
 pub use magic::Magic;
 pub use record::{List, Record};

@@ -25,7 +25,7 @@ pub struct Term {
 pub(crate) enum Form {
     /// Never a tuple. A whole number is printed in hex if it has a number of digits.
     Value(Value<'static>, Option<u8>),
-    Struct(Vec<Member>),
+    Struct(Vec<NamedTerm>),
     Tuple(Vec<Term>),
     List(Vec<Term>),
     /// A name before a struct or a tuple.
@@ -36,14 +36,14 @@ pub(crate) enum Form {
 
 /// A field of a struct.
 #[derive(Clone, Debug)]
-pub(crate) struct Member {
+pub(crate) struct NamedTerm {
     pub name: String,
     /// Where its name was read.
     pub span: Range<usize>,
     pub term: Term,
 }
 
-impl Member {
+impl NamedTerm {
     /// From its name to the end of its value.
     pub fn extent(&self) -> Range<usize> {
         self.span.start..self.term.span.end
@@ -94,7 +94,7 @@ impl Term {
 
     /// The nodes directly within it, in order.
     pub fn children(&self) -> impl Iterator<Item = &Self> {
-        let (members, items): (&[Member], &[Self]) = match &self.form {
+        let (members, items): (&[NamedTerm], &[Self]) = match &self.form {
             Form::Value(..) | Form::Error => (&[], &[]),
             Form::Struct(members) => (members, &[]),
             Form::Tuple(items) | Form::List(items) => (&[], items),
@@ -175,7 +175,7 @@ impl Term {
     }
 
     /// The fields of a struct, which may have a name.
-    pub(crate) fn members(&self) -> Option<&[Member]> {
+    pub(crate) fn members(&self) -> Option<&[NamedTerm]> {
         match &self.form {
             Form::Struct(members) => Some(members),
             Form::Tagged(_, inner) => inner.members(),
@@ -250,7 +250,7 @@ impl Term {
             Form::Struct(members) => {
                 out.push('(');
                 let members = members.iter().filter(|member| !member.term.is_error());
-                for (place, Member { name, span, term }) in members.enumerate() {
+                for (place, NamedTerm { name, span, term }) in members.enumerate() {
                     out.push_str(if place > 0 { ", " } else { "" });
                     mark(out.len(), span);
                     let is_raw = name.starts_with(|first: char| first.is_ascii_digit());
@@ -286,12 +286,12 @@ fn cursor_at(text: &str, start: usize, json: Option<bool>) -> Cursor<'_> {
     cursor
 }
 
-fn nest(members: &mut Vec<Member>, name: &str, term: Term) {
+fn nest(members: &mut Vec<NamedTerm>, name: &str, term: Term) {
     let Some((outer, inner)) = name.split_once('.') else {
-        return members.push(Member { name: name.to_owned(), span: term.span.clone(), term });
+        return members.push(NamedTerm { name: name.to_owned(), span: term.span.clone(), term });
     };
     let is_outer =
-        |member: &Member| member.name == outer && matches!(member.term.form, Form::Struct(_));
+        |member: &NamedTerm| member.name == outer && matches!(member.term.form, Form::Struct(_));
     let place = members.iter().position(is_outer).unwrap_or_else(|| {
         nest(members, outer, Term { form: Form::Struct(Vec::new()), span: term.span.clone() });
         members.len() - 1

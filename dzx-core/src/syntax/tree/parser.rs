@@ -1,6 +1,6 @@
 //! An error-tolerant recursive descent parser. It always gives a tree, with the errors beside it.
 
-use super::{Form, Member, Term};
+use super::{Form, NamedTerm, Term};
 use crate::{
     diagnostic::Diagnostic,
     syntax::cursor::{Cursor, MAX_DEPTH, MAX_ERRORS},
@@ -148,7 +148,7 @@ impl Parser<'_> {
         let mut form = self.brackets();
         if let Form::Struct(members) = &mut form
             && members.len() == 1
-            && let Some(Member { name, term, .. }) = members.pop()
+            && let Some(NamedTerm { name, term, .. }) = members.pop()
         {
             let span = term.span.clone();
             let form = match term.form {
@@ -300,7 +300,7 @@ impl Parser<'_> {
         closes || at == self.cursor.text.len() || self.is_dedented()
     }
 
-    fn member(&mut self) -> Option<Member> {
+    fn member(&mut self) -> Option<NamedTerm> {
         let mut ahead = self.cursor.clone();
         let Some(key) = ahead.name() else {
             self.expected("the name of a field");
@@ -315,6 +315,6 @@ impl Parser<'_> {
         } else {
             self.expected("`:`");
         }
-        Some(Member { name: key.name.into(), span: key.span, term: self.term() })
+        Some(NamedTerm { name: key.name.into(), span: key.span, term: self.term() })
     }
 }

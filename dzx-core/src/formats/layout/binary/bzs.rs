@@ -5,7 +5,7 @@ use std::{io::Cursor, ops::Range};
 
 use binrw::{BinRead, BinWrite};
 
-use super::{HEADER_SIZE, Header, ReadError, WriteError};
+use super::{Error, HEADER_SIZE, Header};
 use crate::model::{layout::FileNotes, schema::Magic};
 
 pub(super) const ROOT: [u8; 4] = *b"V001";
@@ -33,15 +33,16 @@ struct Node {
 const EMPTY_SLOT: Slot = Slot { count: 0, filler: FileNotes::FILLER, offset: 0 };
 
 /// The root node, and the table that it points at.
-pub(super) fn root(bytes: &[u8]) -> Result<(Header, Vec<Header>), ReadError> {
+pub(super) fn root(bytes: &[u8]) -> Result<(Header, Vec<Header>), Error> {
     let len = bytes.len();
-    let root = nodes(bytes, 0, 1).ok_or(ReadError::NoCount(len))?[0];
+    let root = nodes(bytes, 0, 1).ok_or_else(|| Error::no_count(len))?[0];
     if root.start < HEADER_SIZE {
-        return Err(ReadError::RootOverlap(root.offset));
+        let at = root.offset;
+        return Err(Error::File(format!("the root's table at {at:#x} overlaps the root itself")));
     }
     let needed = root.start as u64 + HEADER_SIZE as u64 * u64::from(root.count);
-    let cut = ReadError::TableCut { at: 4, count: root.count.into(), needed, len };
-    Ok((root, nodes(bytes, root.start, root.count as usize).ok_or(cut)?))
+    let cut = || Error::table_cut(4, root.count, needed, len);
+    Ok((root, nodes(bytes, root.start, root.count as usize).ok_or_else(cut)?))
 }
 
 fn nodes(bytes: &[u8], at: usize, count: usize) -> Option<Vec<Header>> {
@@ -118,19 +119,19 @@ pub(super) fn layers_escape(body: &[u8], slots: u32) -> bool {
 }
 
 /// Writes a table of nodes over the start of `out`.
-pub(super) fn store_nodes(headers: &[Header], out: &mut [u8]) -> Result<(), WriteError> {
+pub(super) fn store_nodes(headers: &[Header], out: &mut [u8]) -> Result<(), Error> {
     let mut out = Cursor::new(out);
     let stored = headers.iter().try_for_each(|header| {
         let filler = header.filler.unwrap_or(FileNotes::FILLER);
         let body = Slot { count: header.count.try_into().ok()?, filler, offset: header.offset };
         Node { tag: header.magic.0, body }.write(&mut out).ok()
     });
-    stored.ok_or(WriteError::TooLarge)
+    stored.ok_or(Error::TooLarge)
 }
 
 /// Writes the slot of a layer whose `count` nodes start `offset` bytes on.
-pub(super) fn store_slot(count: usize, offset: usize, out: &mut [u8]) -> Result<(), WriteError> {
-    let count = count.try_into().map_err(|_| WriteError::TooLarge)?;
+pub(super) fn store_slot(count: usize, offset: usize, out: &mut [u8]) -> Result<(), Error> {
+    let count = count.try_into().map_err(|_| Error::TooLarge)?;
     let slot = Slot { count, offset: offset as u32, ..EMPTY_SLOT };
-    slot.write(&mut Cursor::new(out)).map_err(|_| WriteError::TooLarge)
+    slot.write(&mut Cursor::new(out)).map_err(|_| Error::TooLarge)
 }

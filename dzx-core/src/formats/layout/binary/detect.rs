@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Header, Options, ReadError, padding};
+use super::{Error, Header, Options, padding};
 use crate::{
     Game, Kind, Layout,
     model::{
@@ -18,7 +18,7 @@ pub(super) fn read_as_best_fit(
     framing: Framing,
     options: &Options,
     read: impl Fn(Layout) -> Layout,
-) -> Result<Layout, ReadError> {
+) -> Result<Layout, Error> {
     let file = Evidence { bytes, headers, spans: std::cell::OnceCell::new() };
     let read_as = |schema: &'static GameSchema| {
         let kind =
@@ -59,7 +59,7 @@ pub(super) fn read_as_best_fit(
                     (Some(header), _) => format!("its {} entries have another size", header.magic),
                     (None, _) => "it ends as another game's files do".into(),
                 };
-                Err(ReadError::OtherGame { named, likely: likely.game(), evidence })
+                Err(Error::OtherGame { named, likely: likely.game(), evidence })
             }
         };
     }
@@ -72,7 +72,7 @@ pub(super) fn read_as_best_fit(
     let fallback = || read_as(options.schemas.game(Game::ALL[0]));
     let layout = layouts.into_iter().next().map_or_else(fallback, |best| best.0);
     match options.game {
-        Some(named) => Err(ReadError::OtherGame {
+        Some(named) => Err(Error::OtherGame {
             named,
             likely: layout.game(),
             evidence: "its header is of another kind".into(),

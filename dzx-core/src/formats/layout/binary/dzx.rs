@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use binrw::{BinRead, BinWrite, binrw};
 
-use super::{HEADER_SIZE, Header, ReadError, WriteError};
+use super::{Error, HEADER_SIZE, Header};
 
 pub(super) const COUNT_SIZE: usize = 4;
 
@@ -26,22 +26,27 @@ fn size(count: u32) -> u64 {
 }
 
 impl FileHeader {
-    pub fn parse(bytes: &[u8]) -> Result<Self, ReadError> {
+    pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
         let len = bytes.len();
         Self::read_args(&mut Cursor::new(bytes), (len,)).map_err(|_| {
-            let Some(&count) = bytes.first_chunk() else { return ReadError::NoCount(len) };
+            let Some(&count) = bytes.first_chunk() else { return Error::no_count(len) };
             match u32::from_be_bytes(count) {
-                count if size(count.swap_bytes()) <= len as u64 => ReadError::LittleEndian,
-                count @ 0x8000_0000.. => ReadError::NegativeCount(count.cast_signed()),
-                count => {
-                    ReadError::TableCut { at: 0, count: count.into(), needed: size(count), len }
-                }
+                count if size(count.swap_bytes()) <= len as u64 => Error::File(
+                    "the chunk count at 0x0 is little-endian; the games read only big-endian \
+                     layouts, so save it again as such"
+                        .into(),
+                ),
+                count @ 0x8000_0000.. => Error::File(format!(
+                    "the chunk count at 0x0 is {}: the file is damaged, or is no layout",
+                    count.cast_signed()
+                )),
+                count => Error::table_cut(0, count, size(count), len),
             }
         })
     }
 
     /// Writes it over the start of `file`.
-    pub fn store(&self, file: &mut [u8]) -> Result<(), WriteError> {
-        self.write(&mut Cursor::new(file)).map_err(|_| WriteError::TooLarge)
+    pub fn store(&self, file: &mut [u8]) -> Result<(), Error> {
+        self.write(&mut Cursor::new(file)).map_err(|_| Error::TooLarge)
     }
 }

@@ -3,6 +3,8 @@
 //! Lists are stored breadth first after the entries. Reading accepts only that arrangement, so
 //! offsets that loop or overlap cost nothing: the chunk is simply kept as bytes.
 
+use itertools::Itertools;
+
 use crate::model::{
     layout::Table,
     schema::{List, Origin, Record, Storage},
@@ -181,7 +183,7 @@ pub(super) fn set_pointer(
 ) -> Result<(), String> {
     let name = list.name();
     if !list.applies(entry) {
-        let when = crate::model::schema::Condition::describe(list.conditions());
+        let when = list.conditions().iter().join(" and ");
         return Err(format!("entry {index} has `{name}`, which it can only have while {when}"));
     }
     let (count, most) = (items.len(), *list.count.range().end());

@@ -22,7 +22,7 @@ use std::ops::Range;
 
 pub use crate::formats::ReadOptions as Options;
 use binrw::binrw;
-pub use error::{ReadError, WriteError};
+pub use error::Error;
 pub use scene::{Overrun, assets_differ, overruns, with_assets_of};
 pub(crate) use scene::{highest_exit, keep_overrun_data, kind_of as scene_kind};
 
@@ -62,17 +62,20 @@ const HEADER_SIZE: usize = 12;
 ///
 /// # Errors
 /// The bytes are no layout, or not one of the game named.
-pub fn read(bytes: &[u8], options: &Options) -> Result<Layout, ReadError> {
+pub fn read(bytes: &[u8], options: &Options) -> Result<Layout, Error> {
     read_any(bytes, options).map_err(|error| match error {
-        ReadError::OtherGame { .. } => error,
-        _ => file_type::by_content(bytes).map_or(error, ReadError::OtherType),
+        Error::OtherGame { .. } => error,
+        _ => file_type::by_content(bytes).map_or(error, Error::OtherType),
     })
 }
 
-fn read_any(bytes: &[u8], options: &Options) -> Result<Layout, ReadError> {
+fn read_any(bytes: &[u8], options: &Options) -> Result<Layout, Error> {
     match bytes.len() {
-        0 => return Err(ReadError::Empty),
-        len if len > MAX_SIZE => return Err(ReadError::TooLarge(len)),
+        0 => return Err(Error::File("the file is empty".into())),
+        len if len > MAX_SIZE => {
+            let problem = format!("{}, and this file has {len} bytes", Error::TooLarge);
+            return Err(Error::File(problem));
+        }
         _ if scene_kind(bytes).is_some() => return scene::read(bytes, options),
         _ => {}
     }
@@ -82,7 +85,7 @@ fn read_any(bytes: &[u8], options: &Options) -> Result<Layout, ReadError> {
             pointers::pin(&mut layout, writer::write);
             Ok(layout)
         }
-        Err(error) if !is_ocarina || matches!(error, ReadError::OtherGame { .. }) => Err(error),
+        Err(error) if !is_ocarina || matches!(error, Error::OtherGame { .. }) => Err(error),
         // A damaged scene or room is only known by its name.
         _ => scene::read(bytes, options),
     }
@@ -93,7 +96,7 @@ fn read_any(bytes: &[u8], options: &Options) -> Result<Layout, ReadError> {
 /// # Errors
 /// Something does not fit its count or offset, or a chunk kept as bytes would be left pointing at
 /// the wrong place.
-pub fn write(layout: &Layout) -> Result<Vec<u8>, WriteError> {
+pub fn write(layout: &Layout) -> Result<Vec<u8>, Error> {
     write_mapped(layout).map(|written| written.bytes)
 }
 
@@ -113,7 +116,7 @@ pub(crate) struct ChunkRange {
     pub count: u32,
 }
 
-pub(crate) fn write_mapped(layout: &Layout) -> Result<Written, WriteError> {
+pub(crate) fn write_mapped(layout: &Layout) -> Result<Written, Error> {
     let layout = pools::with_every_pool(layout);
     let written = match layout.schema().about().framing {
         Framing::Bzs | Framing::Dzx => writer::write(&layout),

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{WriteError, Written, bzs, lists};
+use super::{Error, Written, bzs, lists};
 use crate::{
     Layout,
     model::{
@@ -26,7 +26,7 @@ pub(super) fn note(chunk: &mut Chunk, start: usize, len: usize) {
 }
 
 /// Records where every body lies, as `write` places them, in the chunks that [`note`] pinned.
-pub(super) fn pin(layout: &mut Layout, write: fn(&Layout) -> Result<Written, WriteError>) {
+pub(super) fn pin(layout: &mut Layout, write: fn(&Layout) -> Result<Written, Error>) {
     if layout.chunks.iter().any(|chunk| chunk.notes.pinned.is_some()) {
         let digest = write(layout).map_or(0, |written| digest(&written));
         layout
@@ -37,7 +37,7 @@ pub(super) fn pin(layout: &mut Layout, write: fn(&Layout) -> Result<Written, Wri
     }
 }
 
-pub(super) fn check_pins(layout: &Layout, written: &Written) -> Result<(), WriteError> {
+pub(super) fn check_pins(layout: &Layout, written: &Written) -> Result<(), Error> {
     let mut now = None;
     let is_broken = |chunk: &Chunk| {
         chunk
@@ -48,7 +48,7 @@ pub(super) fn check_pins(layout: &Layout, written: &Written) -> Result<(), Write
     layout.chunks.iter().position(is_broken).map_or(Ok(()), |place| {
         let problem = "it is kept as bytes and points at other parts of the file, which this edit would move; \
                        keep every chunk's size, or write this chunk as entries";
-        Err(WriteError::chunk(layout, place, problem))
+        Err(Error::chunk(layout, place, problem))
     })
 }
 

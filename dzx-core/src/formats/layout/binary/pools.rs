@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use super::{WriteError, lists};
+use super::{Error, lists};
 use crate::{
     Layout,
     model::{
@@ -104,7 +104,7 @@ pub(super) fn with_every_pool(layout: &Layout) -> Cow<'_, Layout> {
 }
 
 /// The bytes of the chunks that own pooled lists, and of their pools; by chunk, if there are any.
-pub(super) fn flatten(layout: &Layout) -> Result<Vec<Option<Vec<u8>>>, WriteError> {
+pub(super) fn flatten(layout: &Layout) -> Result<Vec<Option<Vec<u8>>>, Error> {
     let mut flat: Vec<Option<Vec<u8>>> = Vec::new();
     let mut found = Found::default();
     for (place, chunk) in layout.chunks.iter().enumerate() {
@@ -113,7 +113,7 @@ pub(super) fn flatten(layout: &Layout) -> Result<Vec<Option<Vec<u8>>>, WriteErro
         else {
             continue;
         };
-        let failed = |problem| WriteError::chunk(layout, place, problem);
+        let failed = |problem| Error::chunk(layout, place, problem);
         flat.resize(layout.chunks.len(), None);
         let mut bytes = table.bytes.clone();
         for (index, (entry, out)) in

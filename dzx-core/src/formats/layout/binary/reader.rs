@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::{
-    HEADER_SIZE, Header, Options, ReadError, bzs, detect, dzx, lists,
+    Error, HEADER_SIZE, Header, Options, bzs, detect, dzx, lists,
     padding::{
         Gap, Next, {self},
     },
@@ -20,7 +20,7 @@ use crate::{
     },
 };
 
-pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, ReadError> {
+pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, Error> {
     let (framing, root, headers) = if bytes.starts_with(&bzs::ROOT) {
         bzs::root(bytes).map(|(root, headers)| (Framing::Bzs, Some(root), headers))?
     } else {
@@ -30,7 +30,10 @@ pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, ReadError>
     if let Some(&Header { magic, count, start, .. }) =
         headers.iter().find(|header| header.count > 0 && header.start > len)
     {
-        return Err(ReadError::PastTheEnd { magic, count, start, len });
+        return Err(Error::File(format!(
+            "{magic} has {count} entries at {start:#x}, but the file ends at {len:#x}: it is cut \
+             short or damaged"
+        )));
     }
     detect::read_as_best_fit(bytes, &headers, framing, options, |mut layout| {
         if let Some(root) = root {

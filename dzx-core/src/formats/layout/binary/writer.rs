@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use super::{
-    ChunkRange, HEADER_SIZE, Header, MAX_SIZE, WriteError, Written, bzs, dzx, lists, pointers,
-    pools,
+    ChunkRange, Error, HEADER_SIZE, Header, MAX_SIZE, Written, bzs, dzx, lists, pointers, pools,
 };
 use crate::{
     Layout,
@@ -14,7 +13,7 @@ use crate::{
     },
 };
 
-pub(super) fn write(layout: &Layout) -> Result<Written, WriteError> {
+pub(super) fn write(layout: &Layout) -> Result<Written, Error> {
     let mut writer = Writer::new(layout)?;
     if writer.is_bzs {
         writer.out.resize(HEADER_SIZE, 0);
@@ -24,7 +23,7 @@ pub(super) fn write(layout: &Layout) -> Result<Written, WriteError> {
         let root = Header { magic: Magic(bzs::ROOT), count, offset: start as u32, start, filler };
         bzs::store_nodes(&[root], &mut writer.out)?;
     } else if let Some(place) = layout.chunks.iter().position(|chunk| chunk.slot.is_some()) {
-        return Err(WriteError::chunk(layout, place, "in this game the magic names the layer"));
+        return Err(Error::chunk(layout, place, "in this game the magic names the layer"));
     } else {
         writer.out.resize(dzx::COUNT_SIZE, 0);
         dzx::FileHeader { chunks: writer.table(None)? }.store(&mut writer.out)?;
@@ -43,7 +42,7 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(layout: &'a Layout) -> Result<Self, WriteError> {
+    fn new(layout: &'a Layout) -> Result<Self, Error> {
         const SPARE_FOR_EACH_CHUNK: usize = 96;
         let sizes = layout
             .chunks
@@ -57,7 +56,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes the bodies of the root or of one layer, after room for their headers, and gives those.
-    fn table(&mut self, slot: Option<u8>) -> Result<Vec<Header>, WriteError> {
+    fn table(&mut self, slot: Option<u8>) -> Result<Vec<Header>, Error> {
         let layout = self.layout;
         let members = order::body_order(layout, slot);
         let in_table = self.places.iter_mut().zip(&layout.chunks).filter(|it| it.1.slot == slot);
@@ -76,7 +75,7 @@ impl<'a> Writer<'a> {
             if let Some(label) = &layout.chunks[place].notes.label
                 && (layout.chunks[place].is_shared() || labels.insert(label, place).is_some())
             {
-                return Err(WriteError::chunk(
+                return Err(Error::chunk(
                     layout,
                     place,
                     format!("the label {label:?} must be on one chunk that has a body"),
@@ -91,13 +90,13 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes a `.bzs` table with its bodies, and gives the number of its nodes.
-    fn nodes(&mut self, slot: Option<u8>) -> Result<usize, WriteError> {
+    fn nodes(&mut self, slot: Option<u8>) -> Result<usize, Error> {
         let (start, headers) = (self.out.len(), self.table(slot)?);
         bzs::store_nodes(&headers, &mut self.out[start..]).map(|()| headers.len())
     }
 
     /// Writes the body of `LAY `: the slots, then each layer's table and bodies.
-    fn layers(&mut self, slots: usize) -> Result<(), WriteError> {
+    fn layers(&mut self, slots: usize) -> Result<(), Error> {
         let (start, mut is_used) = (self.out.len(), [false; 256]);
         self.out.resize(start + slots * bzs::SLOT_SIZE, 0);
         let layers = self.layout.chunks.iter().filter_map(|chunk| chunk.slot);
@@ -114,10 +113,10 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn body(&mut self, place: usize) -> Result<(), WriteError> {
+    fn body(&mut self, place: usize) -> Result<(), Error> {
         let (layout, unpadded) = (self.layout, self.out.len());
         let chunk = &layout.chunks[place];
-        let failed = |problem: String| WriteError::chunk(layout, place, problem);
+        let failed = |problem: String| Error::chunk(layout, place, problem);
         self.pad_to(chunk.notes.align.or(layout.notes.align).unwrap_or(FileNotes::ALIGN) as usize);
         let start = self.out.len();
         let count = match (&chunk.body, self.flattened.get(place).and_then(Option::as_ref)) {
@@ -155,15 +154,15 @@ impl<'a> Writer<'a> {
             self.places[place].body = start..self.out.len();
         }
         self.out.extend_from_slice(&chunk.notes.after);
-        if self.out.len() > MAX_SIZE { Err(WriteError::TooLarge) } else { Ok(()) }
+        if self.out.len() > MAX_SIZE { Err(Error::TooLarge) } else { Ok(()) }
     }
 
-    fn header(&self, place: usize, labels: &HashMap<&String, usize>) -> Result<Header, WriteError> {
+    fn header(&self, place: usize, labels: &HashMap<&String, usize>) -> Result<Header, Error> {
         let (chunk, own) = (&self.layout.chunks[place], &self.places[place]);
         let (start, count) = match &chunk.body {
             Body::Shared { label, count } => {
                 let gone = || {
-                    WriteError::chunk(
+                    Error::chunk(
                         self.layout,
                         place,
                         format!(
@@ -178,7 +177,7 @@ impl<'a> Writer<'a> {
         };
         if self.is_bzs && count > u16::MAX.into() {
             let problem = format!("a count of {count} does not fit its header");
-            return Err(WriteError::chunk(self.layout, place, problem));
+            return Err(Error::chunk(self.layout, place, problem));
         }
         let origin = if self.is_bzs { own.header.start } else { 0 };
         let stale = chunk.notes.offset.filter(|_| own.body.is_empty());
@@ -194,14 +193,10 @@ impl<'a> Writer<'a> {
             .resize(self.out.len() + padding, self.layout.notes.fill.unwrap_or(FileNotes::FILL));
     }
 
-    fn finish(mut self) -> Result<Written, WriteError> {
+    fn finish(mut self) -> Result<Written, Error> {
         let layout = self.layout;
         if let Some(place) = self.places.iter().position(|place| place.header.is_empty()) {
-            return Err(WriteError::chunk(
-                layout,
-                place,
-                "no `LAY ` chunk has a slot for this layer",
-            ));
+            return Err(Error::chunk(layout, place, "no `LAY ` chunk has a slot for this layer"));
         }
         if !layout.trailer().is_empty() {
             self.pad_to(layout.notes.align.unwrap_or(FileNotes::ALIGN) as usize);
@@ -209,7 +204,7 @@ impl<'a> Writer<'a> {
         }
         self.pad_to(layout.notes.end_align.unwrap_or(FileNotes::END_ALIGN) as usize);
         if self.out.len() > MAX_SIZE {
-            return Err(WriteError::TooLarge);
+            return Err(Error::TooLarge);
         }
         Ok(Written { bytes: self.out, places: self.places })
     }

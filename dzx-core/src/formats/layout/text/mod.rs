@@ -17,9 +17,7 @@ pub use write::{write, write_entry};
 use crate::{
     Game, Kind, Layout, Schemas, Value,
     diagnostic::{Diagnostic, Diagnostics},
-    formats::layout::binary::{
-        WriteError, {self},
-    },
+    formats::layout::binary,
     model::{
         layout::{Chunk, Entry, EntryBuf, Table},
         schema::{FORMAT, Record},
@@ -187,7 +185,7 @@ impl Parsed {
     pub(crate) fn to_bytes(&self, file: &str, text: &str) -> Result<Vec<u8>, Diagnostics> {
         binary::write(&self.layout).map_err(|error| {
             let span = match error {
-                WriteError::Chunk { place, .. } => {
+                binary::Error::Chunk { place, .. } => {
                     Spans::new(text, &self.layout).find(place, None, &[], None)
                 }
                 _ => 0..0,

@@ -7,7 +7,7 @@ use crate::{
     Value,
     diagnostic::suggest,
     model::layout::Error,
-    model::schema::{Actor, ClassDef, Condition, Field, List, Record, Reference, Shape},
+    model::schema::{Actor, ClassDef, Condition, Field, List, Record, Reference, Role, Shape},
 };
 
 /// One entry of a table. Two are equal when their bytes and their lists are.
@@ -35,10 +35,16 @@ pub struct EntryBuf(pub(crate) Table);
 pub struct Referral {
     /// The field, or part of a tuple.
     pub field: &'static Field,
-    /// What it refers to.
-    pub reference: &'static Reference,
+    pub(crate) reference: &'static Reference,
     /// Its value.
     pub number: i64,
+}
+
+impl Referral {
+    /// The sort of thing that it refers to.
+    pub fn role(self) -> &'static Role {
+        self.reference.role
+    }
 }
 
 impl<'a> Entry<'a> {
@@ -196,7 +202,7 @@ impl<'a> Entry<'a> {
             move |field| {
                 let holds = move |reference: &&Reference| {
                     let actors = &reference.about.actors;
-                    Condition::all(reference.conditions(), self.bytes)
+                    Condition::all(&reference.when, self.bytes)
                         && (actors.is_empty()
                             || self.actor().is_some_and(|actor| actors.contains(&actor.name)))
                 };
@@ -282,11 +288,16 @@ impl EntryMut<'_> {
     /// # Errors
     /// The value does not fit.
     pub fn set_field(&mut self, field: &Field, value: &Value) -> Result<&mut Self, Error> {
+        let set = |bytes: &mut [u8]| {
+            field
+                .set(bytes, value)
+                .map_err(|error| Error::Value { problem: error.problem, help: error.help })
+        };
         if field.shape() == Shape::Tuple {
             // On a copy first, so that a bad last part leaves the others alone.
-            field.set(&mut self.bytes.to_vec(), value)?;
+            set(&mut self.bytes.to_vec())?;
         }
-        field.set(self.bytes, value)?;
+        set(self.bytes)?;
         Ok(self)
     }
 

@@ -7,14 +7,12 @@ use encoding_rs::SHIFT_JIS;
 use super::{Field, Shape};
 use crate::{
     Value,
-    diagnostic::suggest,
     model::{literal, value::Scalar},
 };
 
 /// A value that a field cannot hold.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{problem}{}", suggest::tail(help))]
-pub struct ValueError {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ValueError {
     /// What is wrong, naming the field and the value.
     pub problem: String,
     /// What the field takes, or the name that was probably meant.

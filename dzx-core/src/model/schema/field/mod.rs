@@ -2,9 +2,9 @@
 
 mod codec;
 
-use std::{fmt, num::NonZeroU8, ops::Range};
+use std::{num::NonZeroU8, ops::Range};
 
-pub use codec::ValueError;
+pub(crate) use codec::ValueError;
 use dzx_schemas::definition::{ConditionDef, ReferenceDef, Role};
 
 use super::{Bits, Enum, GameSchema};
@@ -107,17 +107,18 @@ pub enum Shape {
 
 /// What a field refers to.
 #[derive(Clone, Debug)]
-pub struct Reference {
+pub(crate) struct Reference {
     /// The sort of thing referred to.
     pub role: &'static Role,
     /// All that the schema says about it.
     pub about: ReferenceDef,
-    pub(super) when: Vec<Condition>,
+    /// What must hold for the field to refer.
+    pub when: Vec<Condition>,
 }
 
 /// A test of another field of the same entry.
 #[derive(Clone, Debug)]
-pub struct Condition {
+pub(crate) struct Condition {
     pub(super) test: ConditionDef,
     pub(super) bits: Bits,
 }
@@ -171,13 +172,18 @@ impl Field {
     }
 
     /// What it can refer to.
-    pub fn refers(&self) -> &[Reference] {
+    pub fn references(&self) -> impl Iterator<Item = &ReferenceDef> {
+        self.refers().iter().map(|reference| &reference.about)
+    }
+
+    /// As [`Self::references`], with each role looked up.
+    pub(crate) fn refers(&self) -> &[Reference] {
         &self.details.refers
     }
 
     /// What must hold for it to have its meaning.
-    pub fn conditions(&self) -> &[Condition] {
-        &self.details.when
+    pub fn conditions(&self) -> impl Iterator<Item = &ConditionDef> {
+        self.details.when.iter().map(|condition| &condition.test)
     }
 
     /// For a parameter, the index of its word among those of its class.
@@ -215,26 +221,8 @@ impl Field {
     }
 }
 
-impl Reference {
-    /// What must hold for the field to refer.
-    pub fn conditions(&self) -> &[Condition] {
-        &self.when
-    }
-}
-
 impl Condition {
     pub(crate) fn all(conditions: &[Self], entry: &[u8]) -> bool {
         conditions.iter().all(|Self { test, bits }| test.admits(bits.get(entry)))
-    }
-
-    /// `a is 1 and b is not 2 or 3`.
-    pub(crate) fn describe(conditions: &[Self]) -> String {
-        conditions.iter().map(Self::to_string).collect::<Vec<_>>().join(" and ")
-    }
-}
-
-impl fmt::Display for Condition {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.test.fmt(f)
     }
 }

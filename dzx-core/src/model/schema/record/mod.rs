@@ -5,7 +5,7 @@ mod params;
 use std::sync::OnceLock;
 
 use dzx_schemas::{
-    definition::{Actor, ClassDef, ListDef, Origin, RecordDef},
+    definition::{Actor, ClassDef, ConditionDef, ListDef, Origin, RecordDef},
     packed::actor_key,
 };
 pub(crate) use params::{Params, Words};
@@ -377,12 +377,12 @@ impl List {
     }
 
     /// What must hold for an entry to have it.
-    pub fn conditions(&self) -> &[Condition] {
-        &self.when
+    pub fn conditions(&self) -> &[ConditionDef] {
+        &self.def.when
     }
 
     /// What its offset counts from.
-    pub fn origin(&self) -> &Origin {
+    pub(crate) fn origin(&self) -> &Origin {
         &self.def.from
     }
 

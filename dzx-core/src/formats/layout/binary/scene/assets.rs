@@ -9,10 +9,10 @@ use super::{
 };
 use crate::{
     Layout,
-    formats::layout::binary::WriteError,
+    formats::layout::binary::Error,
     model::{
         layout::Chunk,
-        schema::{Form, Framing},
+        schema::{CommandForm, Framing},
     },
 };
 
@@ -85,14 +85,14 @@ pub fn assets_differ(old: &Layout, new: &Layout) -> bool {
 ///
 /// # Errors
 /// One has a command that points at assets, and the other has nothing in its place.
-pub fn with_assets_of(text: &Layout, target: &Layout) -> Result<Option<Layout>, WriteError> {
+pub fn with_assets_of(text: &Layout, target: &Layout) -> Result<Option<Layout>, Error> {
     if !assets_differ(text, target) {
         return Ok(None);
     }
     let segment = target.kind().map(super::segment);
     let points_at_assets = |chunk: &Chunk| {
         let address = chunk.table().and_then(|table| table.bytes.last_chunk::<4>());
-        matches!(form(chunk), Some((_, Form::Address | Form::Raw)))
+        matches!(form(chunk), Some((_, CommandForm::Address | CommandForm::Raw)))
             && address.map(|address| address[0]) == segment
     };
     let command = |chunk: &Chunk| {
@@ -100,7 +100,7 @@ pub fn with_assets_of(text: &Layout, target: &Layout) -> Result<Option<Layout>, 
         (chunk.magic, chunk.slot, code)
     };
     let refusal = |chunk: &Chunk, has: &str, lacks: &str| {
-        WriteError::File(format!(
+        Error::File(format!(
             "its mesh or other assets are not those in the text, and {has} has a {} that {lacks} \
              lacks; dump it again, and repeat the edits there",
             chunk.name()

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Kind,
-    model::schema::{Form, GameSchema},
+    model::schema::{CommandForm, GameSchema},
 };
 
 pub(super) const PATH_SIZE: usize = 8;
@@ -64,12 +64,12 @@ impl<'a> Starts<'a> {
         for command in commands {
             let Some(target) = file.target(command) else { continue };
             let claim = match meaning(schema, command[0]).map(|meaning| meaning.1) {
-                Some(Form::Inline(_)) => continue,
-                Some(Form::Counted) if command[1] == 0 => continue,
-                Some(Form::Spawns) => Claim::Spawns,
-                Some(Form::Paths) => Claim::Paths,
-                Some(Form::Exits) => Claim::Exits,
-                Some(Form::Counted | Form::Headers) => Claim::Certain,
+                Some(CommandForm::Inline(_)) => continue,
+                Some(CommandForm::Counted) if command[1] == 0 => continue,
+                Some(CommandForm::Spawns) => Claim::Spawns,
+                Some(CommandForm::Paths) => Claim::Paths,
+                Some(CommandForm::Exits) => Claim::Exits,
+                Some(CommandForm::Counted | CommandForm::Headers) => Claim::Certain,
                 _ => Claim::Asset,
             };
             self.add(Some(target), claim, command[0]);

@@ -17,12 +17,12 @@ pub use assets::{assets_differ, overruns, with_assets_of};
 pub(crate) use extent::highest_exit;
 pub(super) use write::write;
 
-use super::{Options, ReadError};
+use super::{Error, Options};
 use crate::{
     Game, Kind, Layout,
     model::{
         layout::Chunk,
-        schema::{ChunkSchema, Form, GameSchema},
+        schema::{ChunkSchema, CommandForm, GameSchema},
     },
 };
 
@@ -151,18 +151,23 @@ pub(crate) fn kind_of(bytes: &[u8]) -> Option<Kind> {
 }
 
 /// Reads bytes that are plainly a scene or a room, or that are said to be one.
-pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, ReadError> {
+pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, Error> {
     let likely = Game::OcarinaOfTime;
     if let Some(named) = options.game.filter(|&named| named != likely) {
         let evidence = "it starts with header commands".into();
-        return Err(ReadError::OtherGame { named, likely, evidence });
+        return Err(Error::OtherGame { named, likely, evidence });
     }
     if is_bare_mesh(bytes) {
         let mut layout = Layout::empty(options.schemas, likely, Some(Kind::Room));
         layout.notes.data = vec![(0, bytes.to_vec())];
         return Ok(layout);
     }
-    let header = main_header(bytes).ok_or(ReadError::NoEnd(MAX_COMMANDS))?;
+    let header = main_header(bytes).ok_or_else(|| {
+        Error::File(format!(
+            "no command ends the header within the first {MAX_COMMANDS}: the file is cut short, \
+             or is no scene or room"
+        ))
+    })?;
     let votes = |&kind: &Kind| header.iter().filter(|it| it[4] == segment(kind)).count();
     let kind = kind_of(bytes)
         .or(options.kind.filter(|&kind| kind != Kind::Map))
@@ -172,30 +177,37 @@ pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, ReadError>
 }
 
 /// The code of a chunk's command, and how the command holds it.
-fn form(chunk: &Chunk) -> Option<(u8, &'static Form)> {
+fn form(chunk: &Chunk) -> Option<(u8, &'static CommandForm)> {
     chunk.schema()?.about.command.as_ref().map(|(code, form)| (*code, form))
 }
 
 /// Whether the chunk is a command's eight bytes, as they are.
 fn is_raw(chunk: &Chunk) -> bool {
-    matches!(form(chunk), Some((_, Form::Raw)))
+    matches!(form(chunk), Some((_, CommandForm::Raw)))
 }
 
 /// The chunk that stands for a command, and how the command holds it.
-fn meaning(schema: &'static GameSchema, code: u8) -> Option<(&'static ChunkSchema, &'static Form)> {
+fn meaning(
+    schema: &'static GameSchema,
+    code: u8,
+) -> Option<(&'static ChunkSchema, &'static CommandForm)> {
     schema.chunks().find_map(|chunk| {
         let (known, form) = chunk.about.command.as_ref()?;
-        (*known == code && *form != Form::Raw).then_some((chunk, form))
+        (*known == code && *form != CommandForm::Raw).then_some((chunk, form))
     })
 }
 
 /// The bytes of a command that its chunk accounts for, apart from the code.
-fn used_bytes(form: &Form) -> &[u8] {
+fn used_bytes(form: &CommandForm) -> &[u8] {
     match form {
-        Form::Inline(bytes) => bytes,
-        Form::Raw => &[0, 1, 2, 3, 4, 5, 6, 7],
-        Form::Counted => &[1, 4, 5, 6, 7],
-        Form::Address | Form::Spawns | Form::Exits | Form::Paths | Form::Headers => &[4, 5, 6, 7],
+        CommandForm::Inline(bytes) => bytes,
+        CommandForm::Raw => &[0, 1, 2, 3, 4, 5, 6, 7],
+        CommandForm::Counted => &[1, 4, 5, 6, 7],
+        CommandForm::Address
+        | CommandForm::Spawns
+        | CommandForm::Exits
+        | CommandForm::Paths
+        | CommandForm::Headers => &[4, 5, 6, 7],
     }
 }
 

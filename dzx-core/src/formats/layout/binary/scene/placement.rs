@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, ops::Range};
 
 use super::Segment;
 use crate::{
-    formats::layout::binary::{MAX_SIZE, WriteError},
+    formats::layout::binary::{Error, MAX_SIZE},
     model::layout::FileNotes,
 };
 
@@ -32,15 +32,11 @@ pub(super) struct Placement {
 }
 
 impl Placement {
-    pub fn new(
-        notes: &FileNotes,
-        segment: u8,
-        reserved: BTreeSet<usize>,
-    ) -> Result<Self, WriteError> {
+    pub fn new(notes: &FileNotes, segment: u8, reserved: BTreeSet<usize>) -> Result<Self, Error> {
         let ends = notes.data.iter().map(|(at, bytes)| (*at as usize).saturating_add(bytes.len()));
         let size = ends.chain(notes.size.map(|size| size as usize)).max().unwrap_or(0);
         if size > MAX_SIZE {
-            return Err(WriteError::TooLarge);
+            return Err(Error::TooLarge);
         }
         let mut placement =
             Self { bytes: vec![0; size], uses: vec![Use::Free; size], segment, size, reserved };
@@ -49,7 +45,7 @@ impl Placement {
             if placement.holds_data(range.clone()) {
                 let problem =
                     format!("the `data` at {at:#X} overlaps another; each keeps its size");
-                return Err(WriteError::File(problem));
+                return Err(Error::File(problem));
             }
             placement.bytes[range.clone()].copy_from_slice(bytes);
             placement.uses[range].fill(Use::Data);
@@ -85,11 +81,11 @@ impl Placement {
     }
 
     /// Stores `bytes` at `wanted` if nothing is in the way, or else at the end, and says where.
-    pub fn place(&mut self, bytes: &[u8], wanted: Option<u32>) -> Result<usize, WriteError> {
+    pub fn place(&mut self, bytes: &[u8], wanted: Option<u32>) -> Result<usize, Error> {
         let wanted = wanted.map(|at| at as usize).filter(|&at| self.fits(bytes, at));
         let at = wanted.unwrap_or(self.bytes.len().next_multiple_of(ALIGN));
         if at + bytes.len().max(1) > MAX_SIZE {
-            return Err(WriteError::TooLarge);
+            return Err(Error::TooLarge);
         }
         self.put(at, bytes);
         Ok(at)

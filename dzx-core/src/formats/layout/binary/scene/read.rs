@@ -11,7 +11,7 @@ use crate::{
     Layout,
     model::{
         layout::{Body, Chunk, Table},
-        schema::{ChunkSchema, Form},
+        schema::{ChunkSchema, CommandForm},
     },
 };
 
@@ -49,7 +49,7 @@ struct Header<'a> {
 pub(super) fn decode<'a>(file: Segment<'a>, main: &'a [Command], layout: Layout) -> Decoded {
     let (schema, floor) = (layout.schema(), main.len() * COMMAND_SIZE);
     let layers = usize::from(schema.about().layers);
-    let targets = |commands: &'a [Command], wanted: Form| {
+    let targets = |commands: &'a [Command], wanted: CommandForm| {
         let is_wanted =
             move |it: &&Command| meaning(schema, it[0]).is_some_and(|it| *it.1 == wanted);
         let commands = commands.iter().filter(is_wanted);
@@ -58,7 +58,7 @@ pub(super) fn decode<'a>(file: Segment<'a>, main: &'a [Command], layout: Layout)
 
     let mut starts = Starts::new(file);
     starts.add_header(schema, 0, main);
-    let alternates = targets(main, Form::Headers)
+    let alternates = targets(main, CommandForm::Headers)
         .next()
         .map(|(command, at)| (command, at, starts.headers(at, layers - 1, floor)));
     let mut headers = vec![(None, 0, main)];
@@ -68,7 +68,7 @@ pub(super) fn decode<'a>(file: Segment<'a>, main: &'a [Command], layout: Layout)
             headers.push((Some(layer), at, commands));
         }
     }
-    for (command, at) in headers.iter().flat_map(|header| targets(header.2, Form::Paths)) {
+    for (command, at) in headers.iter().flat_map(|header| targets(header.2, CommandForm::Paths)) {
         starts.add_points(at, floor, command[0]);
     }
 
@@ -100,7 +100,7 @@ impl Reader<'_> {
 
     /// A command that is unknown, or whose list cannot be read.
     fn raw(&self, command: &Command, layer: Option<u8>) -> Option<Chunk> {
-        let is_raw = |it: &&ChunkSchema| matches!(it.about.command, Some((_, Form::Raw)));
+        let is_raw = |it: &&ChunkSchema| matches!(it.about.command, Some((_, CommandForm::Raw)));
         let mut chunk = self.new_chunk(self.layout.schema().chunks().find(is_raw)?, layer);
         chunk.body = Body::Table(Table::of(chunk.usual_record()?, command.to_vec()));
         Some(chunk)
@@ -117,18 +117,18 @@ impl Reader<'_> {
         let mut chunk = self.new_chunk(schema, header.layer);
         let used = used_bytes(form).iter().map(|&byte| usize::from(byte));
         chunk.body = match form {
-            Form::Inline(_) | Form::Address | Form::Raw => {
+            CommandForm::Inline(_) | CommandForm::Address | CommandForm::Raw => {
                 let bytes = used.clone().map(|byte| command.get(byte).copied());
                 let (record, bytes) = (chunk.usual_record()?, bytes.collect::<Option<Vec<_>>>()?);
                 (bytes.len() == record.size()).then(|| Body::Table(Table::of(record, bytes)))?
             }
-            Form::Headers => {
+            CommandForm::Headers => {
                 let (at, slots) = slots?;
                 self.claimed.push(at..at + 4 * slots);
                 chunk.notes.at = Some(at as u32);
                 Body::Layers(slots as u16)
             }
-            _ if word(command) == 0 && (command[1] == 0 || *form != Form::Counted) => {
+            _ if word(command) == 0 && (command[1] == 0 || *form != CommandForm::Counted) => {
                 Body::Table(Table::new(chunk.usual_record()?))
             }
             _ => Body::Table(self.list(command, form, header, &mut chunk)?),
@@ -144,22 +144,24 @@ impl Reader<'_> {
     fn list(
         &mut self,
         command: &Command,
-        form: &Form,
+        form: &CommandForm,
         header: &Header,
         chunk: &mut Chunk,
     ) -> Option<Table> {
         let (file, record) = (self.file, chunk.usual_record()?);
         let at = file.target(command).filter(|&at| at >= self.floor)?;
         let table = match form {
-            Form::Spawns => self.entries(at, chunk, &self.starts.spawns(at, header.commands))?,
-            Form::Exits => {
+            CommandForm::Spawns => {
+                self.entries(at, chunk, &self.starts.spawns(at, header.commands))?
+            }
+            CommandForm::Exits => {
                 let used = header.exits_used.get_or_init(|| {
                     let collision = header.commands.iter().rfind(|it| it[0] == code::COLLISION);
                     collision.and_then(|it| highest_exit(file.bytes, word(it))).unwrap_or(0)
                 });
                 self.entries(at, chunk, &self.starts.exits(at, *used))?
             }
-            Form::Paths => {
+            CommandForm::Paths => {
                 let paths = self.starts.paths(at, self.floor);
                 let point = record.lists().first()?.record();
                 let points = paths.iter().map(|&(at, count)| at..at + count * POINT_SIZE);

@@ -9,10 +9,10 @@ use super::{
 };
 use crate::{
     Kind, Layout,
-    formats::layout::binary::{ChunkRange, WriteError, Written},
+    formats::layout::binary::{ChunkRange, Error, Written},
     model::{
         layout::{Body, Chunk, Table},
-        schema::Form,
+        schema::CommandForm,
     },
 };
 
@@ -27,12 +27,12 @@ enum Repair {
     TerminateAndMove,
 }
 
-pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<Written, WriteError> {
+pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<Written, Error> {
     let kind = layout.kind().ok_or_else(|| {
-        WriteError::File("say `kind: Stage` for a scene, or `kind: Room`: addresses differ".into())
+        Error::File("say `kind: Stage` for a scene, or `kind: Room`: addresses differ".into())
     })?;
     if let Some((note, _)) = layout.notes.list().next() {
-        return Err(WriteError::File(format!("`{note}` has no meaning in this game")));
+        return Err(Error::File(format!("`{note}` has no meaning in this game")));
     }
     let mut repairs = vec![Repair::Nothing; layout.chunks.len()];
     loop {
@@ -44,14 +44,14 @@ pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<Writt
         for place in misread {
             repairs[place] = match repairs[place] {
                 _ if is_raw(&layout.chunks[place]) => {
-                    return Err(WriteError::chunk(layout, place, DANGLING));
+                    return Err(Error::chunk(layout, place, DANGLING));
                 }
                 Repair::Nothing => Repair::Terminate,
                 Repair::Terminate => Repair::TerminateAndMove,
                 Repair::TerminateAndMove => {
                     let problem = "it has no count, and would be read back with other entries; \
                                    the file is damaged, so export it again";
-                    return Err(WriteError::chunk(layout, place, problem));
+                    return Err(Error::chunk(layout, place, problem));
                 }
             };
         }
@@ -62,8 +62,12 @@ pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<Writt
 /// count, empty ones that a header has grown over, the list of layers, and commands that only the
 /// file's growth has made readable.
 fn misread(layout: &Layout, kind: Kind, bytes: &[u8]) -> Vec<usize> {
-    let is_uncounted =
-        |chunk: &Chunk| matches!(form(chunk), Some((_, Form::Spawns | Form::Exits | Form::Paths)));
+    let is_uncounted = |chunk: &Chunk| {
+        matches!(
+            form(chunk),
+            Some((_, CommandForm::Spawns | CommandForm::Exits | CommandForm::Paths))
+        )
+    };
     let has_grown = layout.notes.size.is_some_and(|size| bytes.len() > size as usize);
     let is_empty = |it: &Chunk| it.notes.at.is_some() && it.table().is_some_and(Table::is_empty);
     let is_at_risk = |it: &Chunk| {
@@ -104,7 +108,7 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(layout: &'a Layout, kind: Kind, repairs: &'a [Repair]) -> Result<Self, WriteError> {
+    fn new(layout: &'a Layout, kind: Kind, repairs: &'a [Repair]) -> Result<Self, Error> {
         let mut reserved = BTreeSet::new();
         for chunk in &layout.chunks {
             let is_empty = chunk.table().map_or(chunk.body == Body::Layers(0), Table::is_empty);
@@ -119,11 +123,11 @@ impl<'a> Writer<'a> {
         Ok(Self { layout, kind, repairs, placement, places, moved_mesh: None })
     }
 
-    fn error(&self, place: usize, problem: impl Into<String>) -> WriteError {
-        WriteError::chunk(self.layout, place, problem)
+    fn error(&self, place: usize, problem: impl Into<String>) -> Error {
+        Error::chunk(self.layout, place, problem)
     }
 
-    fn write(mut self) -> Result<Written, WriteError> {
+    fn write(mut self) -> Result<Written, Error> {
         // A room that is only a mesh has no header.
         if self.layout.chunks.is_empty() && self.placement.holds_data(0..1) {
             return Ok(Written { bytes: self.placement.finish(), places: self.places });
@@ -153,10 +157,10 @@ impl<'a> Writer<'a> {
     }
 
     /// An address past the end of a cut file must not come to point at a list that was appended.
-    fn refuse_dangling(&self) -> Result<(), WriteError> {
+    fn refuse_dangling(&self) -> Result<(), Error> {
         let is_caught = |chunk: &Chunk| {
             let address = chunk.table().and_then(|table| table.bytes.last_chunk());
-            matches!(form(chunk), Some((_, Form::Address | Form::Raw)))
+            matches!(form(chunk), Some((_, CommandForm::Address | CommandForm::Raw)))
                 && address.is_some_and(|&it| self.placement.is_appended(u32::from_be_bytes(it)))
         };
         self.layout
@@ -167,7 +171,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The places of each header's chunks, by layer.
-    fn headers(&self) -> Result<BTreeMap<Option<u8>, Vec<usize>>, WriteError> {
+    fn headers(&self) -> Result<BTreeMap<Option<u8>, Vec<usize>>, Error> {
         let (chunks, layers) = (&self.layout.chunks, self.layout.schema().about().layers);
         let holder = chunks.iter().position(Chunk::holds_layers);
         let mut headers: BTreeMap<_, Vec<usize>> = BTreeMap::new();
@@ -198,12 +202,12 @@ impl<'a> Writer<'a> {
     }
 
     /// Claims the start of the file for the main header. Lists there will move by themselves.
-    fn make_room(&mut self, main: &[usize]) -> Result<(), WriteError> {
+    fn make_room(&mut self, main: &[usize]) -> Result<(), Error> {
         let has_end = main.last().is_some_and(|&last| self.layout.chunks[last].ends_header());
         let size = (main.len() + usize::from(!has_end)) * COMMAND_SIZE;
         let mesh = self.placement.holds_data(0..size).then(|| self.cut_mesh(main, size)).flatten();
         if self.placement.holds_data(0..size) {
-            return Err(WriteError::File(format!(
+            return Err(Error::File(format!(
                 "the main header needs {size:#X} bytes, and would run into `data` that dzx cannot \
                  move; remove a command, or export the file again with the new one"
             )));
@@ -225,7 +229,7 @@ impl<'a> Writer<'a> {
     /// Only the command points at the first, and only the head at the second.
     fn cut_mesh(&mut self, main: &[usize], size: usize) -> Option<(u32, Vec<u8>, Option<Vec<u8>>)> {
         let mut chunks = main.iter().map(|&place| &self.layout.chunks[place]);
-        let mesh = chunks.find(|chunk| form(chunk) == Some((code::MESH, &Form::Address)))?;
+        let mesh = chunks.find(|chunk| form(chunk) == Some((code::MESH, &CommandForm::Address)))?;
         let address = u32::from_be_bytes(*mesh.table()?.bytes.first_chunk()?);
         let file = self.placement.file();
         let at = file.offset(address).filter(|&at| at < size)?;
@@ -241,29 +245,28 @@ impl<'a> Writer<'a> {
     }
 
     /// Stores the lists of a header, and gives its commands. `slots` point at the other headers.
-    fn commands(
-        &mut self,
-        members: &[usize],
-        slots: &[[u8; 4]],
-    ) -> Result<Vec<Command>, WriteError> {
+    fn commands(&mut self, members: &[usize], slots: &[[u8; 4]]) -> Result<Vec<Command>, Error> {
         let commands = members.iter().map(|&place| self.command(place, slots));
         let mut commands = commands.collect::<Result<Vec<_>, _>>()?;
         commands.extend(commands.last().is_none_or(|last| last[0] != code::END).then_some(END));
         Ok(commands)
     }
 
-    fn command(&mut self, place: usize, slots: &[[u8; 4]]) -> Result<Command, WriteError> {
+    fn command(&mut self, place: usize, slots: &[[u8; 4]]) -> Result<Command, Error> {
         let chunk = &self.layout.chunks[place];
         let not_entries = "this game's chunks take only `entries`; CMND holds any other command";
         let (code, form) = form(chunk).ok_or_else(|| self.error(place, not_entries))?;
         let payload = match (form, &chunk.body) {
-            (Form::Headers, &Body::Layers(count)) => self.slots(place, count.into(), slots)?,
-            (Form::Inline(_) | Form::Address | Form::Raw, Body::Table(table)) => {
-                match table.len() {
-                    1 => table.bytes.clone(),
-                    _ => return Err(self.error(place, "it is one command, so it holds one entry")),
-                }
+            (CommandForm::Headers, &Body::Layers(count)) => {
+                self.slots(place, count.into(), slots)?
             }
+            (
+                CommandForm::Inline(_) | CommandForm::Address | CommandForm::Raw,
+                Body::Table(table),
+            ) => match table.len() {
+                1 => table.bytes.clone(),
+                _ => return Err(self.error(place, "it is one command, so it holds one entry")),
+            },
             (_, Body::Table(table)) => self.list(place, form, table)?,
             _ => return Err(self.error(place, not_entries)),
         };
@@ -284,12 +287,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The game reads any layer's slot unchecked, so a list that grows gets them all.
-    fn slots(
-        &mut self,
-        place: usize,
-        count: usize,
-        slots: &[[u8; 4]],
-    ) -> Result<Vec<u8>, WriteError> {
+    fn slots(&mut self, place: usize, count: usize, slots: &[[u8; 4]]) -> Result<Vec<u8>, Error> {
         let most = usize::from(self.layout.schema().about().layers) - 1;
         let mut slots = slots.to_vec();
         slots.resize(if slots.len() > count { most } else { count.min(most) }, [0; 4]);
@@ -299,7 +297,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Stores the list of a chunk with its repair, and says where.
-    fn store(&mut self, place: usize, mut bytes: Vec<u8>) -> Result<usize, WriteError> {
+    fn store(&mut self, place: usize, mut bytes: Vec<u8>) -> Result<usize, Error> {
         let repair = self.repairs[place];
         bytes.extend(TERMINATOR.iter().filter(|_| repair != Repair::Nothing));
         let wanted =
@@ -308,22 +306,26 @@ impl<'a> Writer<'a> {
     }
 
     /// Stores a list, and gives what its command says about it.
-    fn list(&mut self, place: usize, form: &Form, table: &Table) -> Result<Vec<u8>, WriteError> {
+    fn list(&mut self, place: usize, form: &CommandForm, table: &Table) -> Result<Vec<u8>, Error> {
         let (notes, repair) = (&self.layout.chunks[place].notes, self.repairs[place]);
-        let most = if *form == Form::Exits { MAX_EXITS } else { MAX_ENTRIES };
+        let most = if *form == CommandForm::Exits { MAX_EXITS } else { MAX_ENTRIES };
         if table.len() > most {
             let problem = format!("it has {} entries, and the most is {most}", table.len());
             return Err(self.error(place, problem));
         }
         let bytes = match form {
-            Form::Exits => self.exits(place, table)?,
-            Form::Paths => self.paths(place, table)?,
+            CommandForm::Exits => self.exits(place, table)?,
+            CommandForm::Paths => self.paths(place, table)?,
             _ => table.bytes.clone(),
         };
         let size = bytes.len();
-        let mut payload = Vec::from_iter((*form == Form::Counted).then_some(table.len() as u8));
-        let has_no_place =
-            if repair == Repair::Nothing { notes.at.is_none() } else { *form == Form::Counted };
+        let mut payload =
+            Vec::from_iter((*form == CommandForm::Counted).then_some(table.len() as u8));
+        let has_no_place = if repair == Repair::Nothing {
+            notes.at.is_none()
+        } else {
+            *form == CommandForm::Counted
+        };
         if size == 0 && has_no_place {
             payload.extend([0; 4]);
         } else {
@@ -336,7 +338,7 @@ impl<'a> Writer<'a> {
         Ok(payload)
     }
 
-    fn exits(&self, place: usize, table: &Table) -> Result<Vec<u8>, WriteError> {
+    fn exits(&self, place: usize, table: &Table) -> Result<Vec<u8>, Error> {
         let mut bytes = Vec::new();
         for (index, exit) in table.entries().enumerate() {
             match *exit.bytes() {
@@ -357,7 +359,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Stores the points of each path, and gives the table that points at them.
-    fn paths(&mut self, place: usize, table: &Table) -> Result<Vec<u8>, WriteError> {
+    fn paths(&mut self, place: usize, table: &Table) -> Result<Vec<u8>, Error> {
         let mut bytes = Vec::new();
         for (index, points) in table.lists.iter().enumerate() {
             let count = u8::try_from(points.len()).map_err(|_| {

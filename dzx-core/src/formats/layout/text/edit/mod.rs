@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Layout, Schemas,
-    formats::layout::binary::{self, WriteError},
+    formats::layout::binary,
     model::layout::{Body, Chunk, Entry, Table},
     syntax::{
         cursor::Cursor,
@@ -34,7 +34,7 @@ use crate::{
 ///
 /// # Errors
 /// `layout` cannot be written, or `stored` has mistakes or bytes that are not valid in its encoding.
-pub fn update(stored: &[u8], layout: &Layout) -> Result<Vec<u8>, WriteError> {
+pub fn update(stored: &[u8], layout: &Layout) -> Result<Vec<u8>, binary::Error> {
     rewrite(stored, layout, None)
 }
 
@@ -43,8 +43,8 @@ pub(crate) fn rewrite(
     stored: &[u8],
     new: &Layout,
     origins: Option<Vec<Origin>>,
-) -> Result<Vec<u8>, WriteError> {
-    let refusal = |message: &str| WriteError::File(message.into());
+) -> Result<Vec<u8>, binary::Error> {
+    let refusal = |message: &str| binary::Error::File(message.into());
     let text = decode(stored);
     if encode(&text, stored) != stored {
         return Err(refusal(

@@ -96,7 +96,7 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         let at = self.cursor.at;
-        Err(Box::new(Diagnostic::error(at..at + 1, binary::WriteError::TooLarge.to_string())))
+        Err(Box::new(Diagnostic::error(at..at + 1, binary::Error::TooLarge.to_string())))
     }
 
     /// Calls `field` with each of `keys` that a struct has, when the cursor is at its value.
