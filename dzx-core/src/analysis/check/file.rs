@@ -117,6 +117,10 @@ impl File {
         Spot { chunk_index: Some(chunk), ..self.whole() }
     }
 
+    fn at(&self, chunk: usize, index: usize) -> Spot<'_> {
+        Spot { file: self, chunk_index: Some(chunk), index: Some(index), field: None }
+    }
+
     pub fn is(&self, kind: Kind) -> bool {
         self.layout.kind() == Some(kind)
     }
@@ -156,7 +160,7 @@ impl File {
         wanted: impl Fn(&ClassDef) -> bool,
     ) -> impl Iterator<Item = (Spot<'_>, Entry<'_>)> {
         self.actors.iter().filter(move |actor| wanted(actor.2)).filter_map(|&(chunk, index, _)| {
-            let spot = self.at_chunk(chunk).at(index);
+            let spot = self.at(chunk, index);
             Some((spot, spot.entry()?))
         })
     }
@@ -165,7 +169,7 @@ impl File {
     pub fn referrals(&self, role: &str) -> impl Iterator<Item = (Spot<'_>, Referral)> {
         let found = self.referrals.iter().find(|known| known.0.name == role);
         found.map_or(&[][..], |known| &known.1).iter().map(|&(chunk, index, referral)| {
-            (self.at_chunk(chunk).at(index).field(referral.field), referral)
+            (self.at(chunk, index).field(referral.field), referral)
         })
     }
 
@@ -210,7 +214,7 @@ impl File {
         };
         let all =
             self.exits.get_or_init(|| self.referrals("dest_spawn").filter_map(exit).collect());
-        all.iter().map(|(chunk, index, exit)| (self.at_chunk(*chunk).at(*index), exit))
+        all.iter().map(|(chunk, index, exit)| (self.at(*chunk, *index), exit))
     }
 
     pub fn collision(&self) -> Option<&Collision> {

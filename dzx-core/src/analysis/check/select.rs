@@ -95,10 +95,12 @@ impl Select {
                 .collect()
         } else {
             let chunks = file.chunks().filter(|(_, chunk)| self.has_chunk(chunk));
-            chunks
-                .flat_map(|(spot, _)| spot.entries())
-                .filter(|it| it.1.passes(&self.when))
-                .collect()
+            let mut selected = Vec::new();
+            for (table, chunk) in chunks {
+                let entries = chunk.entries().enumerate().filter(|it| it.1.passes(&self.when));
+                selected.extend(entries.map(|(index, entry)| (table.at(index), entry)));
+            }
+            selected
         }
     }
 
