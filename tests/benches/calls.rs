@@ -11,7 +11,7 @@ use dzx_core::{
     flags::Inventory,
     map::{self, Map},
     ocarina,
-    patch::{self, Action, Command, Key, Patch},
+    patch::{self, Command, Patch},
     project::{Change, Destination, Selection},
     query::Query,
     text,
@@ -55,23 +55,23 @@ fn all<T, E: std::fmt::Debug>(results: Vec<Result<T, E>>) -> Vec<T> {
 }
 
 /// A command for the first actor of every room.
-fn command(name: &str, action: Action) -> Patch {
+fn command(name: &str, action: &str) -> Patch {
     let rooms = source(name).load().documents;
     let mut chunks = rooms.iter().flat_map(|room| room.layout.entries());
     let (chunk, _, actor) =
         chunks.find(|it| it.0.base() == *"ACTR" || it.0.base() == *"OBJ ").unwrap();
     let (mut command, magic) = (Command::new(action), chunk.base().to_string());
     let layer = chunk.layer().map_or("None".into(), |layer| layer.to_string());
-    command.term(Key::Count, "", "All");
-    if action == Action::Add {
-        command.text(Key::Chunk, "", &magic);
-        command.term(Key::Layer, "", &layer);
-        command.term(Key::Entry, "", &text::write_entry(actor, None, 0, &Default::default()));
+    command.term("count", "", "All");
+    if action == "Add" {
+        command.text("chunk", "", &magic);
+        command.term("layer", "", &layer);
+        command.term("entry", "", &text::write_entry(actor, None, 0, &Default::default()));
     } else {
-        command.text(Key::Where, "", &format!("chunk = {magic} and layer = {layer} and index = 0"));
+        command.text("where", "", &format!("chunk = {magic} and layer = {layer} and index = 0"));
     }
-    if action == Action::Set {
-        command.field(Key::New, "", "pos.y+=1");
+    if action == "Set" {
+        command.field("new", "", "pos.y+=1");
     }
     command.finish().unwrap()
 }
@@ -93,7 +93,7 @@ fn save(source: &Project, changes: &[Change]) -> TempDir {
 /// A mod that moves the first actor of every room, and the folder that holds it.
 fn modded(name: &str) -> (PathBuf, TempDir) {
     let source = source(name);
-    let folder = save(&source, &changes(&source, &command(name, Action::Set)));
+    let folder = save(&source, &changes(&source, &command(name, "Set")));
     let file = source.path().file_name().filter(|_| !source.is_tree());
     (file.map_or(folder.path().into(), |file| folder.path().join(file)), folder)
 }
@@ -120,7 +120,7 @@ fn pack(bencher: Bencher, name: &str) {
     let dumps = all(convert::dump(&modded, &Default::default()));
     convert::plan_dumps(&modded, dumps, &text).unwrap().commit(&WriteOptions::default()).unwrap();
     let binary = name.trim_end_matches("-text");
-    time(bencher, binary, |source| all(convert::pack_into(&open(&text), source, false)).len());
+    time(bencher, binary, |source| convert::pack_into(&open(&text), source, &[]).unwrap().len());
 }
 
 #[divan::bench(args = SOURCES)]
@@ -171,31 +171,31 @@ fn apply(bencher: Bencher, name: &str) {
     time(bencher, name, |source| changes(source, &Patch::read("mod.ron", &text).unwrap()));
 }
 
-fn edit(bencher: Bencher, name: &str, action: Action) {
+fn edit(bencher: Bencher, name: &str, action: &str) {
     let patch = command(name, action);
     time(bencher, name, |source| changes(source, &patch));
 }
 
 #[divan::bench(args = SOURCES)]
 fn set(bencher: Bencher, name: &str) {
-    edit(bencher, name, Action::Set);
+    edit(bencher, name, "Set");
 }
 
 #[divan::bench(args = SOURCES)]
 fn add(bencher: Bencher, name: &str) {
-    edit(bencher, name, Action::Add);
+    edit(bencher, name, "Add");
 }
 
 #[divan::bench(args = SOURCES)]
 fn remove(bencher: Bencher, name: &str) {
-    edit(bencher, name, Action::Remove);
+    edit(bencher, name, "Remove");
 }
 
 /// Putting one edited room into a mod's folder.
 #[divan::bench(args = SOURCES)]
 fn write(bencher: Bencher, name: &str) {
     let source = source(name);
-    let changes = changes(&source, &command(name, Action::Set));
+    let changes = changes(&source, &command(name, "Set"));
     bencher.bench_local(|| save(&source, &changes[..1]));
 }
 

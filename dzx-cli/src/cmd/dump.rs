@@ -60,18 +60,13 @@ impl Dump {
             self.source.display()
         );
         let json = wants_json(self.json, output.as_deref());
-        let dumps = console.keep_good(convert::dump(
-            &source,
-            &text::Options { json, raw_params: self.raw_params, full: self.full },
-        ));
+        let options = text::Options { json, raw_params: self.raw_params, full: self.full };
+        let dumps = console.keep_good(convert::dump(&source, &options));
         for dump in &dumps {
             console.diagnostics(&dump.warnings);
             if !dump.hex_chunks.is_empty() {
-                console.note(format_args!(
-                    "{}: kept as hex: {}",
-                    dump.location,
-                    hex_list(&dump.hex_chunks)
-                ));
+                let chunks = hex_list(&dump.hex_chunks);
+                console.note(format_args!("{}: kept as hex: {chunks}", dump.location));
             }
         }
 
@@ -79,13 +74,8 @@ impl Dump {
             _ if dumps.is_empty() => {}
             Some(path) => {
                 let job = self.reading.job("dump", &[&self.source], &[]);
-                write_plan(
-                    &convert::plan_dumps(&source, dumps, &path)?,
-                    Some(&job),
-                    self.force,
-                    &path,
-                    console,
-                )?;
+                let plan = convert::plan_dumps(&source, dumps, &path)?;
+                write_plan(&plan, Some(&job), self.force, &path, console)?;
             }
             None if is_many && dumps.len() > 1 => {
                 return Err(source.several(dumps.iter().map(|dump| &dump.location)).into());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use dzx_core::{
     Schemas,
-    patch::{Action, Command, Key, Options, Patch},
+    patch::{Command, Options, Patch},
 };
 
 use crate::{console::Console, editing::EditArgs};
@@ -163,39 +163,36 @@ pub struct Apply {
 }
 
 impl SelectArgs {
-    fn command(&self, action: Action) -> Command {
+    fn command(&self, action: &str) -> Command {
         let mut command = Command::new(action);
-        command.text(Key::Where, "--where", &self.query);
+        command.text("where", "--where", &self.query);
         if self.all {
-            command.term(Key::Count, "--count", "All");
+            command.term("count", "--count", "All");
         }
-        for (key, option, number) in
-            [(Key::Count, "--count", self.count), (Key::Nth, "--nth", self.nth)]
-        {
-            number.inspect(|number| command.term(key, option, &number.to_string()));
-        }
-        self.old.iter().for_each(|field| command.field(Key::Old, "--old", field));
+        self.count.inspect(|count| command.term("count", "--count", &count.to_string()));
+        self.nth.inspect(|nth| command.term("nth", "--nth", &nth.to_string()));
+        self.old.iter().for_each(|field| command.field("old", "--old", field));
         command
     }
 }
 
 impl Set {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
-        let mut command = self.selecting.command(Action::Set);
-        self.fields.iter().for_each(|field| command.field(Key::New, "", field));
+        let mut command = self.selecting.command("Set");
+        self.fields.iter().for_each(|field| command.field("new", "", field));
         self.editing.run_one(&self.source, command, schemas, console)
     }
 }
 
 impl Add {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
-        let mut command = Command::new(Action::Add);
-        command.text(Key::Chunk, "--chunk", &self.chunk);
-        command.term(Key::Entry, "", &self.entry);
-        self.layer.inspect(|layer| command.term(Key::Layer, "--layer", layer));
-        self.before.inspect(|index| command.term(Key::Before, "--before", &index.to_string()));
+        let mut command = Command::new("Add");
+        command.text("chunk", "--chunk", &self.chunk);
+        command.term("entry", "", &self.entry);
+        self.layer.inspect(|layer| command.term("layer", "--layer", layer));
+        self.before.inspect(|index| command.term("before", "--before", &index.to_string()));
         if self.all {
-            command.term(Key::Count, "--count", "All");
+            command.term("count", "--count", "All");
         }
         self.editing.run_one(&self.source, command, schemas, console)
     }
@@ -203,8 +200,8 @@ impl Add {
 
 impl Remove {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
-        let mut command = self.selecting.command(Action::Remove);
-        command.term(Key::Blank, "--blank", &self.blank.to_string());
+        let mut command = self.selecting.command("Remove");
+        command.term("blank", "--blank", &self.blank.to_string());
         self.editing.run_one(&self.source, command, schemas, console)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use dzx_core::{Project, Schemas, check, convert, files::WriteOptions};
+use dzx_core::{Project, Schemas, check, convert, diagnostic::Remedy, files::WriteOptions};
 
 use crate::{
     args::{SourceArgs, is_stdout},
@@ -95,13 +95,14 @@ impl Pack {
         let text = self.reading.open_alone(&self.text, schemas, console)?;
         let _lock = self.writing.lock(into)?;
         let target = self.writing.exclude_from(self.reading.open(into, schemas, console)?);
-        let replacements =
-            console.keep_good(convert::pack_into(&text, &target, self.writing.force));
+        let mut allowed = Vec::from_iter(self.writing.force.then_some(Remedy::ConfirmTarget));
+        allowed.extend(self.allow_shifts.then_some(Remedy::AllowShifts));
+        let replacements = convert::pack_into(&text, &target, &allowed).unwrap_or_else(|errors| {
+            errors.into_iter().for_each(|error| console.error(error));
+            Vec::new()
+        });
         if console.has_failed() {
             return Ok(());
-        }
-        if !self.allow_shifts {
-            convert::check_shifts(&target, &replacements)?;
         }
         // The retail game has odd names of its own, in rooms that the user never opened.
         let edited =
@@ -115,11 +116,7 @@ impl Pack {
         }
         let edits = replacements.into_iter().map(|it| (it.change, it.tally));
         let job = self.reading.job("pack", &[into], &[&self.text]);
-        self.writing.commit(
-            &target,
-            edits,
-            WriteOptions { job: Some(&job), ..WriteOptions::default() },
-            console,
-        )
+        let options = WriteOptions { job: Some(&job), ..WriteOptions::default() };
+        self.writing.commit(&target, edits, options, console)
     }
 }

@@ -107,24 +107,17 @@ impl Verify {
             console.raw(&(console.paint(style, label) + " "));
             console.line(format_args!("{location}: {detail}"));
         };
-        match (&verdict.difference, &verdict.problem, &verdict.against) {
-            (Some(difference), _, Some(other)) => {
-                say(BAD, "differs:", format!("against {other}, {difference}"))
-            }
-            (Some(difference), ..) => say(BAD, "not exact:", difference.to_string()),
-            (_, Some(problem), _) => say(
-                BAD,
-                if self.against.is_some() { "differs:" } else { "not exact:" },
-                problem.clone(),
-            ),
-            _ => {}
+        let problem = match (&verdict.difference, &verdict.against) {
+            (Some(difference), Some(other)) => Some(format!("against {other}, {difference}")),
+            (Some(difference), None) => Some(difference.to_string()),
+            (None, _) => verdict.problem.clone(),
+        };
+        if let Some(problem) = problem {
+            say(BAD, if self.against.is_some() { "differs:" } else { "not exact:" }, problem);
         }
         if has_hex {
-            say(
-                if self.strict { BAD } else { DOUBTFUL },
-                "kept as hex:",
-                hex_list(&verdict.hex_chunks),
-            );
+            let style = if self.strict { BAD } else { DOUBTFUL };
+            say(style, "kept as hex:", hex_list(&verdict.hex_chunks));
         }
     }
 

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Which layouts of a project are wanted. The default wants all.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Selection {
     /// A stage's folder or English name, or the English name of a room, in any letter case.
     pub stage: Option<String>,
@@ -21,7 +21,7 @@ pub struct Selection {
 }
 
 /// One file of a stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Room {
     /// The stage file, written `none`.
     None,

@@ -206,3 +206,16 @@ fn on_the_command_line() {
         lines.map(|line| game.0.dzx(line).to_string().replace("  |\n", "")).concat()
     );
 }
+
+#[test]
+fn a_command_takes_only_the_settings_of_its_action() {
+    let finish = |action, setting| {
+        let mut command = dzx_core::patch::Command::new(action);
+        command.term(setting, "", "true");
+        command.finish().map(drop).map_err(|mistakes| mistakes.to_string())
+    };
+    assert_eq!(finish("Remove", "blank"), Ok(()));
+    assert!(finish("Set", "blank").unwrap_err().contains("`Set` has no setting `blank`"));
+    assert!(finish("Set", "exact").unwrap_err().contains("`Set` needs `new`"));
+    assert!(finish("Sit", "exact").unwrap_err().contains("there is no action `Sit`"));
+}

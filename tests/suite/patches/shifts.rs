@@ -1,5 +1,7 @@
 //! Indexes that would come to mean another entry, where one patch alone does not show it.
 
+use dzx_core::{Project, convert::pack_into, diagnostic::Remedy};
+
 use super::*;
 use crate::build::collision::{Surface, dzb, slab};
 
@@ -101,6 +103,19 @@ fn packing_refuses_text_that_moves_what_the_collision_points_at() {
     packed("remove --where 'dest_room = 7'", "").ok();
     packed("add --chunk SCLS '()' --before 2", "").ok();
     packed("set --where 'dest_room = 6' dest_room=9", "").ok();
+}
+
+#[test]
+fn the_library_packs_a_shift_only_if_it_is_allowed() {
+    let scratch = room_with_a_floor();
+    scratch.dzx("remove text --room 1 --where 'dest_room = 6' --in-place --assume-complete").ok();
+    let [text, game] = ["text", "game"].map(|it| Project::open(scratch.path(it)).unwrap());
+    for allowed in [&[][..], &[Remedy::ConfirmTarget]] {
+        let errors = pack_into(&text, &game, allowed).unwrap_err();
+        assert_eq!(errors[0].remedy(), Some(Remedy::AllowShifts));
+    }
+    let packed = pack_into(&text, &game, &[Remedy::AllowShifts]).unwrap();
+    assert_eq!(packed.iter().map(|it| it.tally.removed).sum::<usize>(), 1);
 }
 
 #[test]

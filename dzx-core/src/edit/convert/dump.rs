@@ -60,8 +60,6 @@ pub fn plan_dumps(project: &Project, dumps: Vec<Dump>, path: &Path) -> Result<Pl
         (format!("{}.{extension}", dump.location.tree_path()), Contents::Text(dump.text))
     };
     let layouts = dumps.iter().map(|dump| dump.layout.clone()).collect();
-    Ok(Plan {
-        layouts,
-        ..super::plan_converted(project, dumps.into_iter().map(output).collect(), path)?
-    })
+    let plan = super::plan_converted(project, dumps.into_iter().map(output).collect(), path)?;
+    Ok(Plan { layouts, ..plan })
 }

@@ -8,7 +8,7 @@ mod verify;
 use std::path::Path;
 
 pub use dump::{Dump, dump, plan_dumps};
-pub use pack::{Replacement, check_shifts, pack_into, plan_packed, texts, to_packed};
+pub use pack::{Replacement, pack_into, plan_packed, texts, to_packed};
 pub use upgrade::upgrade;
 pub use verify::{Verdict, verify, verify_against};
 

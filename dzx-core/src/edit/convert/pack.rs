@@ -2,6 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
+use itertools::{Itertools, izip};
 use rayon::prelude::*;
 
 use crate::{
@@ -82,14 +83,20 @@ pub fn to_packed(
 
 /// Finds the layout of `target` that each text replaces. Only files that could hold one are read.
 ///
-/// There is an error for each bad file, and for each text that has no counterpart or is of another
-/// game or kind than it. So there is for one whose path names another room or stage, unless `target`
-/// is narrowed to that or `is_confirmed`.
+/// `allowed` turns off the checks that the last two errors below come from. Give `&[]` to keep all.
+///
+/// # Errors
+/// There is one for each bad file, and for each text that:
+/// - has no counterpart, or is of another game or kind than it;
+/// - has a path that names another room or stage, unless `target` is narrowed to that
+///   ([`Remedy::ConfirmTarget`]);
+/// - moves or removes an entry of an indexed table while the collision or another file still points
+///   at it, or while that cannot be told ([`Remedy::AllowShifts`]; only the first is reported).
 pub fn pack_into(
     text: &Project,
     target: &Project,
-    is_confirmed: bool,
-) -> Vec<Result<Replacement, Error>> {
+    allowed: &[Remedy],
+) -> Result<Vec<Replacement>, Vec<Error>> {
     let (placed, Compared { versions, mut errors }) = pair(&text.only(Storage::Text), target);
     let (mut texts, mut olds, mut unpaired) = (Vec::new(), Vec::new(), Vec::new());
     for version in versions {
@@ -102,57 +109,46 @@ pub fn pack_into(
             Version::Kept(_) | Version::Removed(_) => {}
         }
     }
-    // The faults of an archive that no text needs are not the text's.
-    errors.retain(|error| !unpaired.is_empty() || is_within(&error.file, &placed));
+    // A damaged archive is no error if no text needs it.
+    let is_in_text =
+        |error: &Error| error.file.is_empty() || error.file.starts_with(&placed.name());
+    errors.retain(|error| !unpaired.is_empty() || is_in_text(error));
     if errors.is_empty() && texts.is_empty() {
         errors.extend(nothing_pairs(text, target, &unpaired));
     }
     if errors.is_empty() {
-        errors.extend(
-            unpaired
-                .iter()
-                .map(|text| Error::new(&text.location, Cause::no_counterpart(target.name()))),
-        );
+        let alone =
+            |text: &Document| Error::new(&text.location, Cause::no_counterpart(target.name()));
+        errors.extend(unpaired.iter().map(|text| alone(text)));
     }
     let kept: Vec<_> =
         texts.iter_mut().zip(&olds).map(|(text, old)| keep_assets(text, old)).collect();
-    type Work<'a> =
-        (((&'a Arc<Document>, Arc<Document>), Result<Vec<u8>, Error>), Result<bool, Error>);
-    let replace = |(((text, old), bytes), keeps_assets): Work| {
-        let old = as_the_same_game(text, old, target)?;
-        if !is_confirmed {
-            refuse_other_place(text, &old.location, target)?;
-        }
-        let (change, keeps_assets) = (old.replace(bytes?), keeps_assets?);
-        let tally =
-            change.changes_anything().then(|| Diff::between(&old.layout, &text.layout).tally());
-        Ok(Replacement {
-            text: text.clone(),
-            old,
-            change,
-            tally: tally.unwrap_or_default(),
-            keeps_assets,
-        })
-    };
     let packed = room_lists::pack_texts(&texts).0;
-    let work: Vec<_> = texts.iter().zip(olds).zip(packed).zip(kept).collect();
+    let work = izip!(texts, olds, packed, kept).collect_vec();
+    let replace =
+        |(text, old, bytes, keeps_assets): (Arc<Document>, _, Result<_, _>, Result<_, _>)| {
+            let old = as_the_same_game(&text, old, target)?;
+            if !allowed.contains(&Remedy::ConfirmTarget) {
+                refuse_other_place(&text, &old.location, target)?;
+            }
+            let (change, keeps_assets) = (old.replace(bytes?), keeps_assets?);
+            let diff = change.changes_anything().then(|| Diff::between(&old.layout, &text.layout));
+            let tally = diff.map_or_else(Tally::default, |diff| diff.tally());
+            Ok(Replacement { text, old, change, tally, keeps_assets })
+        };
     // One file is not worth starting threads for.
-    let replacements: Vec<_> = if work.len() == 1 {
-        work.into_iter().map(replace).collect()
-    } else {
-        work.into_par_iter().map(replace).collect()
+    let results: Vec<Result<_, Error>> = match work.len() {
+        ..=1 => work.into_iter().map(replace).collect(),
+        _ => work.into_par_iter().map(replace).collect(),
     };
-    errors.into_iter().map(Err).chain(replacements).collect()
-}
-
-/// Refuses replacements that move or remove an entry of an indexed table while the collision or
-/// another file of `target` still points at it, or while that cannot be told.
-///
-/// # Errors
-/// They do, or a file of such a stage cannot be read.
-pub fn check_shifts(target: &Project, replacements: &[Replacement]) -> Result<(), Error> {
-    let changed = replacements.iter().filter(|it| it.change.changes_anything());
-    shifts::check(target, &changed.map(|it| (&it.old, &*it.text)).collect::<Vec<_>>())
+    let (replacements, failures): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
+    errors.extend(failures);
+    if errors.is_empty() && !allowed.contains(&Remedy::AllowShifts) {
+        let changed = replacements.iter().filter(|it| it.change.changes_anything());
+        let edits = changed.map(|it| (&it.old, &*it.text)).collect_vec();
+        errors.extend(shifts::check(target, &edits).err());
+    }
+    if errors.is_empty() { Ok(replacements) } else { Err(errors) }
 }
 
 /// Gives the text of a scene or room the assets of `old`, and says whether it had others.
@@ -168,23 +164,9 @@ pub(super) fn pair(new: &Project, target: &Project) -> (Project, Compared) {
     // For one file, the selection says where it goes.
     let placed = new.placed_in(&target, target.selection());
     let placed = if new.is_tree() { placed.narrow(target.selection()) } else { placed };
-    let compared = overlay::compare(
-        &placed,
-        &target,
-        Reading { only_replaced: true, pairs_lone: true, ..Reading::default() },
-    );
+    let reading = Reading { only_replaced: true, pairs_lone: true, ..Reading::default() };
+    let compared = overlay::compare(&placed, &target, reading);
     (placed, compared)
-}
-
-/// Whether the upper side of a comparison has any layout, readable or not.
-pub(super) fn has_own(compared: &Compared) -> bool {
-    let is_own =
-        |version: &Version| matches!(version, Version::Added(_) | Version::Replaced { .. });
-    compared.versions.iter().any(is_own) || !compared.errors.is_empty()
-}
-
-fn is_within(file: &str, project: &Project) -> bool {
-    file.is_empty() || file.starts_with(&project.name())
 }
 
 /// One error for all of the texts, where there is a simpler cause than that each has no counterpart.
@@ -192,22 +174,19 @@ fn nothing_pairs(text: &Project, target: &Project, texts: &[Arc<Document>]) -> O
     let Some(first) = texts.first() else {
         return Some(no_text(&text.clone().narrow(target.selection())));
     };
-    if let Some(game) = target.disc_game().filter(|&game| game != first.layout.game()) {
-        return Some(Error::new(
-            &first.location,
-            Cause::wrong_game(first.layout.game(), target.name(), game),
-        ));
+    let found = first.layout.game();
+    let wrong_game =
+        |game| Error::new(&first.location, Cause::wrong_game(found, target.name(), game));
+    if let Some(game) = target.disc_game().filter(|&game| game != found) {
+        return Some(wrong_game(game));
     }
     let all = target.load();
     let Some(other) = all.documents.first() else { return all.errors.into_iter().next() };
     if all.documents.iter().all(|it| it.location.is_text()) {
-        return Some(target.error(Cause::refused(
-            "it is text, and a binary layout or its archive is needed here",
-        )));
+        let why = "it is text, and a binary layout or its archive is needed here";
+        return Some(target.error(Cause::refused(why)));
     }
-    let (found, expected) = (first.layout.game(), other.layout.game());
-    (found != expected)
-        .then(|| Error::new(&first.location, Cause::wrong_game(found, target.name(), expected)))
+    Some(other.layout.game()).filter(|&game| game != found).map(wrong_game)
 }
 
 /// `old`, unless it is another game's or another kind of file than `text`.

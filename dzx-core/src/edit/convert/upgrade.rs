@@ -18,11 +18,8 @@ pub fn upgrade(project: &Project) -> Vec<Result<Change, Error>> {
         Ok(upgraded.map(|bytes| found.replace(bytes)))
     };
     let texts = project.without_baseline().only(Storage::Text);
-    texts
-        .scan_members(MemberKind::Layout, upgrade)
-        .into_iter()
-        .filter_map(Result::transpose)
-        .collect()
+    let results = texts.scan_members(MemberKind::Layout, upgrade);
+    results.into_iter().filter_map(Result::transpose).collect()
 }
 
 /// A scan passes these over in a folder, but not when one is named itself.

@@ -1,5 +1,7 @@
 //! Proves that the layouts of a project survive the trip through text, or equal another's.
 
+use itertools::Itertools;
+
 use super::pack;
 use crate::{
     Game, Kind, Layout,
@@ -12,7 +14,7 @@ use crate::{
         },
     },
     project::{
-        Document, Found, Location, Project, Storage, Version,
+        Compared, Document, Found, Location, Project, Storage, Version,
         other_files::{self, OtherDifference},
         room_lists,
     },
@@ -96,14 +98,14 @@ pub fn verify_against(
 ) -> (Vec<Result<Verdict, Error>>, Vec<OtherDifference>) {
     let (mut placed, mut compared) = pack::pair(&project.only(Storage::Text), other);
     let mut others = Vec::new();
-    if !pack::has_own(&compared) {
+    if !has_own(&compared) {
         (placed, compared) = pack::pair(project, other);
         let found = other_files::compare([&placed, other], &compared, [project.is_tree(), false]);
-        others.extend(
-            found.into_iter().filter_map(|it| it.map_err(|error| compared.errors.push(error)).ok()),
-        );
+        let errors: Vec<_>;
+        (others, errors) = found.into_iter().partition_result();
+        compared.errors.extend(errors);
     }
-    if !pack::has_own(&compared) {
+    if !has_own(&compared) {
         compared.errors.push(placed.nothing_found());
     }
     let own = compared.versions.iter().filter(|it| !matches!(it, Version::Kept(_)));
@@ -125,4 +127,10 @@ pub fn verify_against(
         });
     let verdicts: Vec<_> = verdicts.collect();
     (compared.errors.into_iter().map(Err).chain(verdicts).collect(), others)
+}
+
+/// Whether the first side of a comparison has any layout, readable or not.
+fn has_own(compared: &Compared) -> bool {
+    let is_own = |it: &Version| matches!(it, Version::Added(_) | Version::Replaced { .. });
+    compared.versions.iter().any(is_own) || !compared.errors.is_empty()
 }

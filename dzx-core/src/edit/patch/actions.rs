@@ -51,8 +51,8 @@ pub(super) fn add(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
     } else if let Some(stray) = selectors.into_iter().find_map(|key| args.get(key)) {
         return Err(stray.error("`Add` selects entries only to add to a `list` of theirs").into());
     } else {
-        for file in receivers(editor, args)? {
-            let chunk = destination(editor, args, file, &args.scope)?;
+        for file in destination_files(editor, args)? {
+            let chunk = destination_chunk(editor, args, file, &args.scope)?;
             let table = editor.workspace.files[file].layout.chunks[chunk.1].table_mut();
             let new = read(table.map_err(|error| args.error(error))?.record())?;
             added.push(editor.insert(args, chunk, new.as_entry())?);
@@ -87,12 +87,10 @@ pub(super) fn add(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
 
 /// Moves the fields that hold `Free(..)` out of a struct and into a new one, if there are any.
 fn take_free(values: &mut Term) -> Option<Term> {
-    let Form::Struct(members) = &mut values.form else {
-        return values.members().map(<[_]>::to_vec).and_then(|members| {
-            values.form = Form::Struct(members);
-            take_free(values)
-        });
-    };
+    if let Form::Tagged(..) = values.form {
+        values.form = Form::Struct(values.members()?.to_vec());
+    }
+    let Form::Struct(members) = &mut values.form else { return None };
     let mut taken = Vec::new();
     members.retain_mut(|member| {
         if !member.term.calls(&["Free"]) {
@@ -109,7 +107,7 @@ fn take_free(values: &mut Term) -> Option<Term> {
 }
 
 /// The files that a step adds to: one, unless its `count` says otherwise.
-pub(super) fn receivers(editor: &mut Editor, args: &Args) -> Outcome<Vec<usize>> {
+pub(super) fn destination_files(editor: &mut Editor, args: &Args) -> Outcome<Vec<usize>> {
     let files = args.scope.files(&mut editor.workspace, &args.id, args.allows_none())?;
     if !args.allows(files.len()) {
         let error = args.error(format!("this would add to {} layouts", files.len()));
@@ -122,7 +120,12 @@ pub(super) fn receivers(editor: &mut Editor, args: &Args) -> Outcome<Vec<usize>>
 }
 
 /// The one chunk that `scope` names in a file, which is added if need be.
-fn destination(editor: &mut Editor, args: &Args, id: usize, scope: &StepScope) -> Outcome<ChunkAt> {
+fn destination_chunk(
+    editor: &mut Editor,
+    args: &Args,
+    id: usize,
+    scope: &StepScope,
+) -> Outcome<ChunkAt> {
     let (&[magic], None | Some(&[_])) = (&scope.magics[..], scope.layers.as_deref()) else {
         return Err(args.error("a new entry needs one `chunk`, and at most one `layer`").into());
     };
@@ -200,23 +203,23 @@ pub(super) fn copy(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
             return Err(args.error("the item of a list cannot be copied or moved").into());
         };
         let original = entry.to_buf();
-        let goal = StepScope::default().of_file(files, from.file);
-        let mut goal = to.into_iter().try_fold(goal, |goal, to| goal.towards(to))?;
+        let scope = StepScope::default().of_file(files, from.file);
+        let mut scope = to.into_iter().try_fold(scope, |scope, to| scope.towards(to))?;
         let magic_tells_layer = entry.record().schema().about().framing == Framing::Dzx;
-        if goal.layers.is_none() && (goal.magics.is_empty() || !magic_tells_layer) {
-            goal.layers = Some(vec![chunk.layer()]);
+        if scope.layers.is_none() && (scope.magics.is_empty() || !magic_tells_layer) {
+            scope.layers = Some(vec![chunk.layer()]);
         }
-        if goal.magics.is_empty() {
-            goal.magics.push(chunk.base());
+        if scope.magics.is_empty() {
+            scope.magics.push(chunk.base());
         }
-        let files = goal.files(&mut editor.workspace, &args.id, false)?;
-        if files.len() != 1 && (is_move || goal.rooms.len() < 2) {
+        let files = scope.files(&mut editor.workspace, &args.id, false)?;
+        if files.len() != 1 && (is_move || scope.rooms.len() < 2) {
             return Err(args.error(format!("`to` names {} layouts, not one", files.len())).into());
         }
         for file in files {
             let chunk = match editor.workspace.files[file].chunk_index(from.chunk_id) {
                 Some(own) if to.is_none() => (file, own),
-                _ => destination(editor, args, file, &goal)?,
+                _ => destination_chunk(editor, args, file, &scope)?,
             };
             made.push(copy_into(editor, args, (&from, &original), chunk)?);
         }
@@ -236,9 +239,12 @@ fn copy_into(
         && is_same_file
         && editor.workspace.files[chunk.0].edits[chunk.1].id == from.chunk_id;
     let at = if stays {
-        editor.reposition(args, from).map(|()| from.clone())?
+        editor.reposition(args, from)?;
+        from.clone()
     } else {
-        is_move.then(|| editor.remove(args, from)).transpose()?;
+        if is_move {
+            editor.remove(args, from)?;
+        }
         editor.insert(args, chunk, original.as_entry())?
     };
     editor.flags.track_copy(&editor.workspace.files, from, &at);
@@ -255,6 +261,9 @@ fn copy_into(
     if is_move && (!stays || args.before.is_some()) {
         files.record_move(from, &at);
     }
-    is_renamed.then(|| editor.set_room(args, &at)).transpose()?;
-    editor.register(args, &at).map(|()| at)
+    if is_renamed {
+        editor.set_room(args, &at)?;
+    }
+    editor.register(args, &at)?;
+    Ok(at)
 }

@@ -103,10 +103,9 @@ impl<'p> Args<'p> {
         self.count == Some(Expected::Any)
     }
 
-    /// A setting that the action cannot do without.
+    /// The setting that the action cannot do without. [`Step::read`] has refused a step that lacks it.
     pub fn required(&self, key: Key) -> Result<&Term, Diagnostic> {
-        let missing = || format!("`{}` needs `{}`", self.step.action.name(), key.name());
-        self.get(key).ok_or_else(|| self.error(missing()))
+        self.get(key).ok_or_else(|| self.error(format!("this step needs `{}`", key.name())))
     }
 
     /// The struct that gives an entry its values.
@@ -116,14 +115,14 @@ impl<'p> Args<'p> {
 
     /// Where a setting is written, or else the step.
     pub fn span(&self, key: Key) -> &'p Range<usize> {
-        self.step.get(key).map_or(&self.step.span, |term| &term.span)
+        self.step.span_of(key)
     }
 
     pub fn error(&self, message: impl ToString) -> Diagnostic {
         self.id.error(message)
     }
 
-    /// Adds a cure: these words in a patch, and otherwise a remedy for the front end to word.
+    /// Adds the help `in_patch`, or for a command a remedy, which the front end puts in its own words.
     pub fn advise(&self, error: Diagnostic, in_patch: &str, remedy: Remedy) -> Diagnostic {
         if self.id.patch.is_command() {
             return error.remedy(remedy);

@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::Term;
 use crate::{
     Value,
     diagnostic::Diagnostic,
     formats::layout::text,
     model::{
-        layout::{
-            Entry, EntryBuf, EntryMut, {self},
-        },
-        schema::{Field, Record, Shape, ValueError},
+        layout::{self, Entry, EntryBuf, EntryMut},
+        schema::{Field, Record, Shape},
     },
     syntax::tree::{Form, NamedTerm},
 };
@@ -21,11 +21,11 @@ const FORMS: &str = "the forms are By(n), Masked(mask, bits), Var(\"name\"), Ind
 
 type Done<T = ()> = Result<T, Diagnostic>;
 
-/// The values of one struct, on their way into one entry.
+/// Assigns the values of one struct to one entry, and records which bits that sets.
 pub(super) struct Assignment<'a> {
     /// The entry before the step.
     old: Entry<'a>,
-    /// A field that the entry lacks needs no message.
+    /// Only tests for values, so no time is spent on the message for a field that the entry lacks.
     pub is_test: bool,
     /// The bits that were given a value.
     pub touched: Vec<u8>,
@@ -183,15 +183,13 @@ impl<'a> Assignment<'a> {
         let mut mask = u32::MAX;
         let value = if let Some(steps) = term.arguments("By") {
             let step = if let [only] = steps { only.clone() } else { Term::list(steps.to_vec()) };
-            let new = relative(entry.as_entry(), field, &self.value(&step)?);
-            new.map_err(|error| term.error(error.problem).help(error.help))?
+            relative(entry.as_entry(), field, &self.value(&step)?, term)?
         } else if let Some([wanted, bits]) = term.arguments("Masked") {
             let word = |term: &Term| term.as_int().and_then(|number| u32::try_from(number).ok());
             let now = entry.as_entry().number(field);
             let (Some(wanted), Some(bits), Some(now)) = (word(wanted), word(bits), now) else {
-                return Err(
-                    term.error("Masked(mask, bits) takes whole numbers, for a field of one")
-                );
+                let message = "Masked(mask, bits) takes whole numbers, for a field of one";
+                return Err(term.error(message));
             };
             if bits & !wanted != 0 {
                 return Err(term.error(format!("{bits:#X} has bits outside the mask {wanted:#X}")));
@@ -233,10 +231,9 @@ pub(super) fn flatten<'t>(
         let is_list = || record.lists().iter().any(|list| list.name().eq_ignore_ascii_case(name));
         match &term.form {
             Form::Struct(inner) if !is_list() => {
-                let inner = flatten(record, inner).into_iter();
-                leaves.extend(
-                    inner.map(|(own, span, term)| ([name, ".", &own].concat(), span, term)),
-                );
+                for (own, span, term) in flatten(record, inner) {
+                    leaves.push(([name, ".", &own].concat(), span, term));
+                }
             }
             _ => leaves.push((name.clone(), span.clone(), term)),
         }
@@ -285,23 +282,18 @@ pub(super) fn mark(bits: &mut [u8], field: &Field, mask: u32) {
     }
 }
 
-/// The value of a field after a step. Angles turn full circle; all else has to fit.
-fn relative(
-    entry: Entry,
-    field: &'static Field,
-    step: &Value,
-) -> Result<Value<'static>, Box<ValueError>> {
+/// The value of a field after the `step` of `By(..)`. Angles wrap around; all else has to fit.
+fn relative(entry: Entry, field: &'static Field, step: &Value, by: &Term) -> Done<Value<'static>> {
     let now = entry.value(field);
     let new = match (step, field.shape()) {
         (Value::Tuple(steps), Shape::Tuple) if steps.len() == field.parts().len() => {
             let parts = field.parts().iter().zip(steps);
-            let parts: Result<_, _> = parts.map(|(it, step)| relative(entry, it, step)).collect();
-            Some(Value::Tuple(parts?))
+            Some(Value::Tuple(parts.map(|(it, step)| relative(entry, it, step, by)).try_collect()?))
         }
         (_, Shape::Angle) => {
             let turn = match step {
                 Value::Int(turn) => *turn,
-                _ => field.number_of(step).ok_or_else(|| field.refuse(step))?,
+                _ => field.number_of(step).ok_or_else(|| by.refusal(field.refuse(step).into()))?,
             };
             entry.number(field).map(|now| Value::Int(now.wrapping_add(turn) & 0xFFFF))
         }
@@ -313,8 +305,7 @@ fn relative(
         _ => None,
     };
     let (name, now) = (field.name(), field.spell(&now));
-    let problem = || format!("`{name}` is {now}, which cannot change by {step}");
-    new.ok_or_else(|| Box::new(ValueError { problem: problem(), help: None }))
+    new.ok_or_else(|| by.error(format!("`{name}` is {now}, which cannot change by {step}")))
 }
 
 pub(super) fn read_entry(

@@ -59,23 +59,20 @@ impl AddingRules {
 
     fn dependencies(&self, actor: Entry, name: &'static Field) -> Vec<Dependency> {
         let own = actor.number(name).and_then(|id| self.objects.get(&id));
-        let mut all = Vec::from_iter(own.copied().map(Dependency::Object));
+        let (mut objects, mut archives) = (Vec::from_iter(own.copied()), Vec::new());
         for need in actor.needs() {
             match &need.what {
-                Resource::Archives(names) => {
-                    all.extend(names.iter().cloned().map(Dependency::Archive))
-                }
-                Resource::Objects(ids) => all.extend(ids.iter().copied().map(Dependency::Object)),
+                Resource::Archives(names) => archives.extend_from_slice(names),
+                Resource::Objects(ids) => objects.extend_from_slice(ids),
                 _ => {}
             }
         }
-        all.retain(
-            |it| !matches!(it, Dependency::Object(id) if self.resident_objects.contains(id)),
-        );
+        objects.retain(|id| !self.resident_objects.contains(id));
         let name = self.name_list.as_ref().map(|_| actor.value(name));
-        let code =
-            name.as_ref().and_then(Value::as_str).filter(|it| !it.is_empty()).map(str::to_owned);
-        all.into_iter().chain(code.map(Dependency::Code)).collect()
+        let code = name.as_ref().and_then(Value::as_str).filter(|it| !it.is_empty());
+        let code = code.map(|name| Dependency::Code(name.to_owned()));
+        let archives = archives.into_iter().map(Dependency::Archive);
+        objects.into_iter().map(Dependency::Object).chain(archives).chain(code).collect()
     }
 }
 
@@ -142,10 +139,8 @@ impl Autofill {
         let Some((chunk, entry)) = files.lookup(at).filter(|_| !args.exact) else { return Ok(()) };
         let Some(name) = entry.record().actor_field() else { return Ok(()) };
         let rules = self.rules(&files[at.file])?;
-        let id_field = rules
-            .id_field
-            .as_deref()
-            .filter(|&it| args.values().is_none_or(|given| given.member(it).is_none()));
+        let is_left_out = |name: &&str| args.values().is_none_or(|it| it.member(name).is_none());
+        let id_field = rules.id_field.as_deref().filter(is_left_out);
         let id_field = id_field.and_then(|name| entry.record().field(name));
         let dependencies = rules.dependencies(entry, name).into_iter();
         self.wanted.extend(dependencies.map(|it| (at.file, chunk.layer(), it)));

@@ -117,11 +117,8 @@ impl ChunkEdits {
         let slot = known.filter(|&slot| self.indexes[slot].covers(wanted)).unwrap_or_else(|| {
             let is_first = known.and_then(|slot| self.indexes.remove(slot)).is_none();
             let positions = HashMap::with_capacity(if is_first { 1 } else { table.len() });
-            let mut index = HashIndex {
-                mask: mask.to_vec(),
-                only: is_first.then(|| wanted.to_vec()),
-                positions,
-            };
+            let only = is_first.then(|| wanted.to_vec());
+            let mut index = HashIndex { mask: mask.to_vec(), only, positions };
             for (position, entry) in table.entries().enumerate().filter(|it| self.is_live(it.0)) {
                 index.update(position, None, Some(entry.bytes()));
             }
@@ -144,9 +141,9 @@ impl ChunkEdits {
 
     /// For each position, the final one, unless the entry is removed.
     pub fn final_indexes(&self) -> Vec<Option<usize>> {
-        let mut goals = vec![None; self.serials.len()];
-        self.order().into_iter().enumerate().for_each(|(new, old)| goals[old] = Some(new));
-        goals
+        let mut indexes = vec![None; self.serials.len()];
+        self.order().into_iter().enumerate().for_each(|(new, old)| indexes[old] = Some(new));
+        indexes
     }
 
     /// Puts the entries in their order.

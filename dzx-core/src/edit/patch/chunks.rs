@@ -12,7 +12,7 @@ use crate::{diagnostic::Diagnostic, formats::layout::text};
 
 pub(super) fn add(editor: &mut Editor, args: &Args) -> Outcome {
     let body = args.required(Key::Body)?;
-    for id in actions::receivers(editor, args)? {
+    for id in actions::destination_files(editor, args)? {
         let file = &mut editor.workspace.files[id];
         let read = |text: &str| text::read_chunk(text, &file.layout);
         let chunk = body.read_as_text(read).map_err(Fault::Here)?;
@@ -71,7 +71,7 @@ pub(super) fn remove(editor: &mut Editor, args: &Args) -> Outcome {
             workspace.files[id].edits[at].is_dropped = true;
         } else {
             let reorder = Reorder::new(&workspace.files, (id, at), vec![None; len], 0..0)?;
-            renumber::refuse_stranding(workspace, conflicts, &args.id, &reorder)?;
+            renumber::refuse_stale_indexes(workspace, conflicts, &args.id, &reorder)?;
             workspace.files[id].remove_chunk(at).map_err(|error| args.error(error))?;
         }
     }

@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::Range};
 
-use super::{Action, Key, Patch, Step, Term, origin::PatchSource};
+use super::{Action, Patch, Step, Term, origin::PatchSource};
 use crate::{
     Value,
     diagnostic::{Diagnostic, Diagnostics},
@@ -14,12 +14,15 @@ use crate::{
 pub(super) const NAME: &str = "<command line>";
 
 /// A patch of one step that suits any game. Its messages point at the arguments as they were typed.
-#[derive(Clone, Debug)]
+///
+/// Its action and its settings have the names that they have in a patch. With each setting comes
+/// the `option` that the user typed before its value, if any.
+#[derive(Clone, Debug, Default)]
 pub struct Command {
-    step: Step,
+    action: String,
+    settings: Vec<NamedTerm>,
     /// One argument on each line.
     text: String,
-    fields: Vec<(Key, NamedTerm)>,
     mistakes: Vec<Diagnostic>,
 }
 
@@ -29,98 +32,96 @@ pub(super) fn name_and_value(text: &str, start: usize) -> Result<(&str, Term), V
     let (name, _) = split.ok_or_else(|| {
         vec![Diagnostic::error(start..text.len(), "expected NAME=VALUE, such as item_id=RedRupee")]
     })?;
-    Ok((name, Term::read_from(text, start + name.len() + 1, None)?))
+    Ok((name.trim(), Term::read_from(text, start + name.len() + 1, None)?))
 }
 
 impl Command {
-    /// A step with no settings yet.
-    pub fn new(action: Action) -> Self {
-        Self {
-            step: Step::new(action),
-            text: String::new(),
-            fields: Vec::new(),
-            mistakes: Vec::new(),
-        }
+    /// A step with no settings yet, such as `Set`.
+    pub fn new(action: &str) -> Self {
+        Self { action: action.to_owned(), ..Self::default() }
     }
 
-    /// Adds a setting whose value is this text as it stands, such as a query. The first argument
+    /// Adds a setting whose value is this text as it stands, such as a query. The first setting
     /// stands for the step in messages.
-    pub fn text(&mut self, key: Key, option: &str, text: &str) {
+    pub fn text(&mut self, setting: &str, option: &str, text: &str) {
         let span = self.argument(option, text);
-        self.step.settings.push((key, Term::from(text).at(&span)));
+        self.push(setting, span.clone(), Term::from(text).at(&span));
     }
 
     /// Adds a setting whose value is written as in a patch.
-    pub fn term(&mut self, key: Key, option: &str, text: &str) {
-        let start = self.argument(option, text).start;
-        match Term::read_from(&self.text, start, None) {
-            Ok(term) => self.step.settings.push((key, term)),
+    pub fn term(&mut self, setting: &str, option: &str, text: &str) {
+        let span = self.argument(option, text);
+        match Term::read_from(&self.text, span.start, None) {
+            Ok(term) => self.push(setting, span, term),
             Err(mistakes) => self.mistakes.extend(mistakes),
         }
     }
 
-    /// Adds `FIELD=VALUE`, `FIELD+=STEP` or `FIELD-=STEP` to [`Key::New`] or [`Key::Old`].
-    pub fn field(&mut self, key: Key, option: &str, text: &str) {
-        let whole = self.argument(option, text);
-        let read = name_and_value(&self.text, whole.start).and_then(|(name, value)| {
-            let (name, span) = (name.trim(), value.span.clone());
-            let step = match name.as_bytes().last() {
-                Some(b'+') => value,
-                Some(b'-') => {
-                    negated(&value).ok_or_else(|| vec![value.error("`-=` takes a number")])?
-                }
-                _ => return Ok((name, value)),
-            };
-            Ok((name[..name.len() - 1].trim(), Term::call("By", [step]).at(&span)))
-        });
-        match read {
-            Ok((name, term)) => {
-                let span = whole.start..whole.start + name.len();
-                self.fields.push((key, NamedTerm { name: name.to_owned(), span, term }));
+    /// Adds `FIELD=VALUE`, `FIELD+=STEP` or `FIELD-=STEP` to the setting `new` or `old`.
+    pub fn field(&mut self, setting: &str, option: &str, text: &str) {
+        let start = self.argument(option, text).start;
+        let known = self.settings.iter_mut().find(|it| it.name == setting);
+        match (read_field(&self.text, start), known.map(|it| &mut it.term.form)) {
+            (Ok(field), Some(Form::Struct(fields))) => fields.push(field),
+            (Ok(field), _) => {
+                let span = field.span.clone();
+                self.push(setting, span.clone(), Term { form: Form::Struct(vec![field]), span });
             }
-            Err(mistakes) => self.mistakes.extend(mistakes),
+            (Err(mistakes), _) => self.mistakes.extend(mistakes),
         }
     }
 
     /// The patch.
     ///
     /// # Errors
-    /// An argument was not written as it should be.
-    pub fn finish(mut self) -> Result<Patch, Diagnostics> {
-        if !self.mistakes.is_empty() {
-            return Err(Diagnostics::new(NAME, &self.text, self.mistakes));
+    /// An argument was not written as it should be, or the settings do not suit the action.
+    pub fn finish(self) -> Result<Patch, Diagnostics> {
+        let Self { action, settings, text, mut mistakes } = self;
+        let source = PatchSource { name: NAME.to_owned(), text, format: FORMAT, game: None };
+        if !mistakes.is_empty() {
+            return Err(source.locate(mistakes));
         }
-        for key in [Key::Old, Key::New] {
-            let members: Vec<_> =
-                self.fields.iter().filter(|it| it.0 == key).map(|it| it.1.clone()).collect();
-            if let Some(span) = members.first().map(|member| member.span.clone()) {
-                self.step.settings.push((key, Term { form: Form::Struct(members), span }));
-            }
+        let span = settings.first().map_or(0..0, |first| first.span.clone());
+        let action = Action::read(&action, &span).map_err(|error| source.locate(vec![error]))?;
+        let steps = vec![Step::read(action, span, settings, &mut mistakes)];
+        if !mistakes.is_empty() {
+            return Err(source.locate(mistakes));
         }
-        let source =
-            PatchSource { name: NAME.to_owned(), text: self.text, format: FORMAT, game: None };
-        Ok(Patch { source: source.into(), variables: Vec::new(), steps: vec![self.step] })
+        Ok(Patch { source: source.into(), variables: Vec::new(), steps })
+    }
+
+    fn push(&mut self, setting: &str, span: Range<usize>, term: Term) {
+        self.settings.push(NamedTerm { name: setting.to_owned(), span, term });
     }
 
     /// Adds a line, and gives the span of its value.
     fn argument(&mut self, option: &str, value: &str) -> Range<usize> {
-        let is_first = self.text.is_empty();
+        let line_break = if self.text.is_empty() { "" } else { "\n" };
         let space = if option.is_empty() { "" } else { " " };
-        self.text.extend([if is_first { "" } else { "\n" }, option, space, value]);
-        let span = self.text.len() - value.len()..self.text.len();
-        if is_first {
-            self.step.span = span.clone();
-        }
-        span
+        self.text.extend([line_break, option, space, value]);
+        self.text.len() - value.len()..self.text.len()
     }
 }
 
 /// The action and its arguments, on one line.
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let action = format!("{:?}", self.step.action).to_lowercase();
-        write!(f, "{action} {}", self.text.replace('\n', " "))
+        write!(f, "{} {}", self.action.to_lowercase(), self.text.replace('\n', " "))
     }
+}
+
+/// Reads the argument of [`Command::field`], which is all of `text` from `start`.
+fn read_field(text: &str, start: usize) -> Result<NamedTerm, Vec<Diagnostic>> {
+    let (name, value) = name_and_value(text, start)?;
+    let by = |step| Term::call("By", [step]).at(&value.span);
+    let (name, term) = if let Some(name) = name.strip_suffix('+') {
+        (name.trim(), by(value.clone()))
+    } else if let Some(name) = name.strip_suffix('-') {
+        (name.trim(), by(negated(&value).ok_or_else(|| vec![value.error("`-=` takes a number")])?))
+    } else {
+        (name, value)
+    };
+    Ok(NamedTerm { name: name.to_owned(), span: start..start + name.len(), term })
 }
 
 fn negated(term: &Term) -> Option<Term> {

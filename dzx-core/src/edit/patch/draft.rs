@@ -2,7 +2,6 @@
 
 use std::{
     collections::HashMap,
-    fmt::Write,
     ops::{Deref, DerefMut, Range},
     sync::Arc,
 };
@@ -11,7 +10,7 @@ use super::chunk_edits::ChunkEdits;
 use crate::{
     Game, Layout,
     analysis::{
-        entry_ref::{Item, Place},
+        entry_ref::{self, Item, Place},
         references::{EntryId, Resolver, StageLayout},
     },
     diagnostic::{Diagnostic, Diagnostics},
@@ -70,6 +69,13 @@ impl Handle {
     /// The entry itself, or the one whose list holds the item.
     pub fn owner(&self) -> Self {
         Self::new(self.file, self.chunk_id, self.index)
+    }
+
+    /// What it names within its owner, which is at `index` in `chunk`.
+    pub fn find_in<'c>(&self, chunk: &'c Chunk, index: usize) -> Option<Entry<'c>> {
+        self.within.iter().try_fold(chunk.table()?.entry(index).ok()?, |entry, item| {
+            entry.list(item.list.name()).ok()?.entry(item.index).ok()
+        })
     }
 }
 
@@ -195,6 +201,10 @@ impl Drafts {
         Handle::new(file, self[file].edits[chunk].id, index)
     }
 
+    pub fn chunk(&self, (file, at): ChunkAt) -> &Chunk {
+        &self[file].layout.chunks[at]
+    }
+
     pub fn edits_of(&self, at: &Handle) -> Option<&ChunkEdits> {
         self[at.file].edits.iter().find(|edits| edits.id == at.chunk_id)
     }
@@ -208,11 +218,7 @@ impl Drafts {
         let file = &self[at.file];
         let index = file.chunk_index(at.chunk_id).filter(|&it| file.edits[it].is_live(at.index))?;
         let chunk = &file.layout.chunks[index];
-        let entry = chunk.table()?.entry(at.index).ok()?;
-        let item = at.within.iter().try_fold(entry, |entry, item| {
-            entry.list(item.list.name()).ok()?.entry(item.index).ok()
-        });
-        Some((chunk, item?))
+        Some((chunk, at.find_in(chunk, at.index)?))
     }
 
     /// The entry, or an error at `span`.
@@ -281,12 +287,9 @@ impl Drafts {
     pub fn describe(&self, at: &Handle) -> String {
         let file = &self[at.file];
         let chunk = file.chunk_index(at.chunk_id).map(|index| &file.layout.chunks[index]);
-        let mut words = format!("{} {}", chunk.map(Chunk::name).unwrap_or_default(), at.index);
-        at.within.iter().for_each(|item| _ = write!(words, ".{item}"));
         let entry = chunk.and_then(|chunk| chunk.table()?.entry(at.index).ok());
-        if let Some(name) = entry.and_then(|it| Some(it.value(it.record().actor_field()?))) {
-            _ = write!(words, " {name}");
-        }
-        words + " in " + file.name()
+        let name = entry.and_then(|it| Some(format!(" {}", it.value(it.record().actor_field()?))));
+        let (chunk, name) = (chunk.map(Chunk::name).unwrap_or_default(), name.unwrap_or_default());
+        format!("{chunk} {}{name} in {}", entry_ref::label(at.index, &at.within), file.name())
     }
 }

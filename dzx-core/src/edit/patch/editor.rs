@@ -11,7 +11,7 @@ use super::{
     conflicts::Conflicts,
     draft::{ChunkAt, Handle},
     error::Outcome,
-    flag_alloc::{FlagAllocator, Request},
+    flag_alloc::{FlagAllocator, FlagField},
     log::Log,
     renumber::Renumberer,
     warnings,
@@ -20,10 +20,7 @@ use super::{
 use crate::{
     diagnostic::Diagnostic,
     formats::layout::binary,
-    model::{
-        layout::{self, Entry, EntryMut, Table},
-        schema::Field,
-    },
+    model::layout::{self, Entry, EntryMut, Table},
 };
 
 /// The state of a run of patches, in parts that each have one job.
@@ -59,7 +56,7 @@ impl<'s> Editor<'s> {
         for (field, mut term) in std::mem::take(&mut assignment.pending) {
             // The allocator has to see the fields that are already set.
             self.workspace.files.store(at, after.as_entry());
-            self.allocate_flags(at, (after.as_entry(), field), &mut term)?;
+            self.allocate_flags((at, after.as_entry(), field), &mut term)?;
             assignment.field(&mut after.as_mut(), field, &term)?;
             self.workspace.files.store(at, before.as_entry());
         }
@@ -70,14 +67,9 @@ impl<'s> Editor<'s> {
     }
 
     /// Puts a flag in the place of each `Free(..)` in `term`.
-    fn allocate_flags(
-        &mut self,
-        at: &Handle,
-        (entry, field): (Entry, &'static Field),
-        term: &mut Term,
-    ) -> Outcome {
+    fn allocate_flags(&mut self, target: FlagField, term: &mut Term) -> Outcome {
         let Some(arguments) = term.arguments("Free") else {
-            return term.each_child(|child| self.allocate_flags(at, (entry, field), child));
+            return term.each_child(|child| self.allocate_flags(target, child));
         };
         let wrong = || term.error("write Free(), Free(\"name\") or Free(\"name\", 3) for a run");
         let name = arguments.first().map(|name| name.as_str().ok_or_else(wrong)).transpose()?;
@@ -88,17 +80,7 @@ impl<'s> Editor<'s> {
         };
         let value = match name.and_then(|name| self.bindings.flags.get(name)) {
             Some(&value) => value,
-            None => {
-                let request = Request { at, entry, field, len, term };
-                let new = self.flags.allocate(&mut self.workspace, request)?;
-                self.log.chose(
-                    &self.workspace.files,
-                    at,
-                    (field.name(), new.flag.into()),
-                    new.message,
-                );
-                new.value
-            }
+            None => self.flags.allocate(&mut self.workspace, &mut self.log, target, (term, len))?,
         };
         name.inspect(|name| self.bindings.flags.set(name, value));
         *term = Term::from(value).at(&term.span);
@@ -108,7 +90,7 @@ impl<'s> Editor<'s> {
     /// Adds an entry to a chunk: last, or where the step's `before` says.
     pub fn insert(&mut self, args: &Args, chunk: ChunkAt, entry: Entry) -> Outcome<Handle> {
         let files = &mut self.workspace.files;
-        let table = files[chunk.0].layout.chunks[chunk.1].table();
+        let table = files.chunk(chunk).table();
         if table.is_some_and(|table| table.bytes.len() >= binary::MAX_SIZE) {
             return Err(args.error(binary::Error::TooLarge).into());
         }
@@ -121,7 +103,7 @@ impl<'s> Editor<'s> {
         Ok(at)
     }
 
-    /// Has an entry go where the step's `before` says, once the patch ends.
+    /// Moves an entry to where the step's `before` says, once the patch ends.
     pub fn reposition(&mut self, args: &Args, at: &Handle) -> Outcome {
         let Some(before) = args.before else { return Ok(()) };
         let files = &mut self.workspace.files;
@@ -178,7 +160,7 @@ impl<'s> Editor<'s> {
         self.autofill.register(&mut self.workspace.files, &mut self.log, args, at)
     }
 
-    /// Announces that an entry is about to become `new`, or to be removed.
+    /// Checks for conflicts before an entry becomes `new`, or with `None` is removed.
     fn claim(&mut self, args: &Args, at: &Handle, new: Option<Entry>, touched: &[u8]) -> Outcome {
         let files = &self.workspace.files;
         warnings::shared_body(&mut self.log, files, args, at);

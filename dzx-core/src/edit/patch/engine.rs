@@ -23,12 +23,8 @@ pub(super) fn run<'s>(
     let declared = || patches.iter().flat_map(|patch| &patch.variables).map(|it| &it.0);
     let is_declared = |name: &str| declared().any(|known| known.eq_ignore_ascii_case(name));
     if let Some((name, _)) = options.variables.iter().find(|given| !is_declared(&given.0)) {
-        let help = suggest::hint(name, declared());
-        return Err(Cause::refused(format!(
-            "no patch has a variable `{name}`{}",
-            suggest::tail(&help)
-        ))
-        .into());
+        let help = suggest::tail(&suggest::hint(name, declared()));
+        return Err(Cause::refused(format!("no patch has a variable `{name}`{help}")).into());
     }
 
     // Each retry reserves a flag that the last attempt allocated, so this ends.
@@ -51,7 +47,7 @@ pub(super) fn run<'s>(
     }
 }
 
-/// One patch at work.
+/// The state of the patch that is running.
 struct Engine<'e, 's> {
     editor: &'e mut Editor<'s>,
     patch: &'e Patch,
@@ -139,10 +135,8 @@ impl Engine<'_, '_> {
     fn count(&mut self, step: &Step) -> Outcome {
         self.steps_run += 1;
         if self.steps_run > MAX_STEPS {
-            return Err(self
-                .id(step)
-                .error(format!("a patch runs at most {MAX_STEPS} steps"))
-                .into());
+            let message = format!("a patch runs at most {MAX_STEPS} steps");
+            return Err(self.id(step).error(message).into());
         }
         Ok(())
     }

@@ -9,9 +9,9 @@ use crate::{
     Layout,
     analysis::references::EntryId,
     diagnostic::Cause,
-    formats::Member,
-    formats::layout::text::edit::{
-        Origin, {self},
+    formats::{
+        Member,
+        layout::text::edit::{self, Origin},
     },
     model::layout::{Chunk, Tally},
 };
@@ -33,7 +33,7 @@ pub(super) fn edits(mut files: Vec<Draft>) -> Result<Vec<Edited>, Error> {
     edits.into_iter().collect()
 }
 
-/// Those of the files from which entries were moved.
+/// The comments of the files from which entries were moved.
 fn comments(files: &[Draft]) -> Comments {
     let left: HashSet<_> =
         files.iter().flat_map(|it| it.moved.values()).map(|it| it.0.file).collect();

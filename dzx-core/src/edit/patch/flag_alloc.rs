@@ -11,6 +11,7 @@ use super::{
     assign::{flatten, has_bits_of, mark},
     draft::{Draft, Drafts, EntryKey, Handle},
     error::Outcome,
+    log::Log,
     workspace::Workspace,
 };
 use crate::{
@@ -27,7 +28,7 @@ use crate::{
 };
 
 /// Adjacent flags of one role.
-pub(super) struct FlagRange {
+struct FlagRange {
     role: &'static str,
     scope: Scope,
     flags: Range<i64>,
@@ -42,23 +43,8 @@ impl FlagRange {
     }
 }
 
-/// One `Free(..)`, and the field that waits for it.
-pub(super) struct Request<'a> {
-    pub at: &'a Handle,
-    pub entry: Entry<'a>,
-    pub field: &'static Field,
-    /// The least number of adjacent flags.
-    pub len: i64,
-    pub term: &'a Term,
-}
-
-/// The answer to a [`Request`].
-pub(super) struct Allocation {
-    pub flag: i64,
-    /// What the field holds to mean that flag.
-    pub value: i64,
-    pub message: String,
-}
+/// A field that is to get a flag, after the handle and the new values of its entry.
+pub(super) type FlagField<'a> = (&'a Handle, Entry<'a>, &'static Field);
 
 #[derive(Default)]
 pub(super) struct FlagAllocator {
@@ -88,8 +74,15 @@ impl FlagAllocator {
         self.allocated.iter().any(|range| range.overlaps(role, scope, flag..flag + 1))
     }
 
-    pub fn allocate(&mut self, workspace: &mut Workspace, request: Request) -> Outcome<Allocation> {
-        let Request { at, entry, field, len, term } = request;
+    /// Chooses at least `len` adjacent flags for the `Free(..)` in `term`, and gives the value with
+    /// which `field` means the first.
+    pub fn allocate(
+        &mut self,
+        workspace: &mut Workspace,
+        log: &mut Log,
+        (at, entry, field): FlagField,
+        (term, len): (&Term, i64),
+    ) -> Outcome<i64> {
         let in_force = entry.possible_references().filter(|it| std::ptr::eq(it.field, field));
         let mut references = in_force.map(|it| it.reference).chain(field.refers());
         let reference = references
@@ -105,11 +98,8 @@ impl FlagAllocator {
         let rules = self.rules(own)?;
         let layouts = files.iter().filter(|it| it.has_flags_of(own.layout.game()));
         let layouts = layouts.map(|file| (&file.layout, file.place()));
-        let mut survey = Survey::again(
-            &rules,
-            layouts,
-            self.caches.entry(own.layout.schema().format()).or_default(),
-        );
+        let cache = self.caches.entry(own.layout.schema().format()).or_default();
+        let mut survey = Survey::again(&rules, layouts, cache);
         if workspace.is_complete() {
             survey = survey.assume_complete();
         }
@@ -143,7 +133,8 @@ impl FlagAllocator {
             message += "; `dzx flags` lists what might use it unseen";
         }
         self.allocated.push(FlagRange { role, scope, flags: flag..flag + len });
-        Ok(Allocation { flag, value: flag - offset, message })
+        log.chose(files, at, (name, flag.into()), message);
+        Ok(flag - offset)
     }
 
     /// Marks the fields to which `values` may have given an allocated flag.

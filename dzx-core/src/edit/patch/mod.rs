@@ -53,8 +53,7 @@ use std::path::Path;
 pub use command::Command;
 pub use log::Choice;
 pub use model::Patch;
-pub(crate) use step::Step;
-pub use step::{Action, Key};
+pub(crate) use step::{Action, Key, Step};
 
 pub use crate::syntax::tree::Term;
 use crate::{
@@ -71,7 +70,7 @@ use workspace::Workspace;
 pub struct Options {
     /// Values for the patches' variables. A later one wins over an earlier one.
     pub variables: Vec<(String, Term)>,
-    /// Takes it that nothing outside the project, and no collision that dzx cannot read, uses an
+    /// Assumes that nothing outside the project, and no collision that dzx cannot read, uses an
     /// index that shifts or a flag that is chosen.
     pub assume_complete: bool,
 }
@@ -96,7 +95,7 @@ impl Options {
     pub fn read_variable(&mut self, argument: &str) -> Result<(), Diagnostics> {
         let read = command::name_and_value(argument, 0);
         let (name, value) = read.map_err(|all| Diagnostics::new(command::NAME, argument, all))?;
-        self.variables.push((name.trim().to_owned(), value));
+        self.variables.push((name.to_owned(), value));
         Ok(())
     }
 }
@@ -121,11 +120,8 @@ impl Applied {
     /// As for [`Project::write`].
     pub fn write(&self, project: &Project, to: &Destination) -> Result<Written, Error> {
         let changes: Vec<_> = self.edits.iter().map(|edit| edit.change.clone()).collect();
-        project.write(
-            &changes,
-            to,
-            &WriteOptions { exclusive: self.exclusive, ..WriteOptions::default() },
-        )
+        let options = WriteOptions { exclusive: self.exclusive, ..WriteOptions::default() };
+        project.write(&changes, to, &options)
     }
 }
 
@@ -146,7 +142,7 @@ pub struct Edited {
 /// steps select only within it, but references from the rest of a stage are still kept right.
 ///
 /// # Errors
-/// A step misses or is wrong, two patches conflict, or a file that is needed cannot be read.
+/// A step is wrong or finds no match, two patches conflict, or a file that is needed cannot be read.
 pub fn apply(project: &Project, patches: &[Patch], options: &Options) -> Result<Applied, Error> {
     let (workspace, mut applied) =
         engine::run(|| Workspace::of_project(project, options), patches, options)?;
@@ -168,7 +164,7 @@ impl Patch {
     /// be all that there is: see [`Options::assume_complete`].
     ///
     /// # Errors
-    /// A step misses or is wrong. The layout is then as it was.
+    /// A step is wrong or finds no match. The layout is then as it was.
     pub fn apply_to(&self, layout: &mut Layout) -> Result<Tally, Error> {
         let open = || Ok(Workspace::of_layout(layout.clone()));
         let (workspace, _) = engine::run(open, std::slice::from_ref(self), &Options::default())?;

@@ -2,7 +2,13 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Step, Term, origin::PatchSource};
+use itertools::Itertools;
+
+use super::{
+    Key, Step, Term,
+    origin::PatchSource,
+    step::{read_settings, take_setting},
+};
 use crate::{
     Game,
     diagnostic::{Diagnostic, Diagnostics, printable, suggest},
@@ -67,11 +73,8 @@ impl Patch {
 
     /// The differences that it says it does not carry, if it was made from a diff.
     pub fn left_out(&self) -> impl Iterator<Item = &str> {
-        self.source
-            .text
-            .trim_start_matches('\u{FEFF}')
-            .lines()
-            .map_while(|line| line.strip_prefix(INCOMPLETE))
+        let text = self.source.text.trim_start_matches('\u{FEFF}');
+        text.lines().map_while(|line| line.strip_prefix(INCOMPLETE))
     }
 
     fn of(
@@ -79,7 +82,6 @@ impl Patch {
         (file, text): (&str, &str),
         problems: &mut Vec<Diagnostic>,
     ) -> Result<Self, Diagnostic> {
-        const KEYS: [&str; 4] = ["format", "game", "variables", "steps"];
         let start = term.span.start..term.span.start + 1;
         let shape = format!("a patch is `Patch(format: {FORMAT}, game: WindWaker, steps: […])`");
         let wrong = |message: &str| Diagnostic::error(start.clone(), message).help(shape.clone());
@@ -94,21 +96,10 @@ impl Patch {
         let form = if let Form::Tagged(_, inner) = term.form { inner.form } else { term.form };
         let Form::Struct(members) = form else { return Err(wrong("this is not a patch")) };
 
-        let mut given = [const { None }; KEYS.len()];
-        for member in members {
-            let name = &member.name;
-            problems.push(match KEYS.iter().position(|key| key.eq_ignore_ascii_case(name)) {
-                Some(key) if given[key].is_none() => {
-                    given[key] = Some(member.term);
-                    continue;
-                }
-                Some(_) => Diagnostic::error(member.span, format!("`{name}` is given twice")),
-                None => Diagnostic::error(member.span, format!("a patch has no setting `{name}`"))
-                    .help(suggest::hint(name, KEYS)),
-            });
-        }
+        let keys = [Key::Format, Key::Game, Key::Variables, Key::Steps];
+        let mut settings = read_settings("a patch", keys.into_iter(), members, problems);
+        let [_, game, variables, steps] = keys.map(|key| take_setting(&mut settings, key));
         let mut missing = |message| problems.drain(..).next().unwrap_or_else(|| wrong(message));
-        let [_, game, variables, steps] = given;
         let game = game.ok_or_else(|| missing("this patch has no `game`"))?;
         let steps = steps.ok_or_else(|| missing("this patch has no `steps`"))?;
         let (name, text, game) =
@@ -121,21 +112,16 @@ impl Patch {
 
 fn read_game(term: &Term) -> Result<Game, Diagnostic> {
     let name = term.as_str().unwrap_or_default();
-    Game::ALL.into_iter().find(|game| game.to_string().eq_ignore_ascii_case(name)).ok_or_else(
-        || {
-            Diagnostic::error(term.span.clone(), format!("`game` cannot be {term}"))
-                .help(suggest::hint(name, Game::ALL.map(|game| game.to_string())))
-        },
-    )
+    let game = Game::ALL.into_iter().find(|game| game.to_string().eq_ignore_ascii_case(name));
+    let help = || suggest::hint(name, Game::ALL.map(|game| game.to_string()));
+    game.ok_or_else(|| term.error(format!("`game` cannot be {term}")).help(help()))
 }
 
 /// The names and values of a struct of variables.
 pub(super) fn read_variables(term: &Term) -> Result<Vec<(String, Term)>, Diagnostic> {
-    let members = term.members().ok_or_else(|| {
-        Diagnostic::error(term.span.clone(), "variables are a struct, such as `(hard: false)`")
-    })?;
-    let mut names = std::collections::HashSet::new();
-    if let Some(again) = members.iter().find(|it| !names.insert(it.name.to_ascii_lowercase())) {
+    let wrong = || term.error("variables are a struct, such as `(hard: false)`");
+    let members = term.members().ok_or_else(wrong)?;
+    if let Some(again) = members.iter().duplicates_by(|it| it.name.to_ascii_lowercase()).next() {
         let message = format!("`{}` is given twice", again.name);
         return Err(Diagnostic::error(again.span.clone(), message));
     }

@@ -38,11 +38,10 @@ pub(super) fn wrong_count(
     match expected {
         _ if listed.is_empty() => error.help(likely_cause(files, &args.scope, searched)),
         Expected::Exactly(wanted) if wanted > total => error.help(format!("found {listed}")),
-        _ => args.advise(
-            error.help(listed),
-            "narrow it, or say `count: All` or `nth: 0`",
-            Remedy::TakeAll,
-        ),
+        _ => {
+            let help = "narrow it, or say `count: All` or `nth: 0`";
+            args.advise(error.help(listed), help, Remedy::TakeAll)
+        }
     }
 }
 
@@ -59,8 +58,7 @@ fn likely_cause(
             query.warnings(&[files[first].layout.schema()]).into_iter().next()
         }
         Predicate::Values { members, .. } => {
-            let mut entries =
-                chunks.iter().flat_map(|&(id, at)| files[id].layout.chunks[at].entries());
+            let mut entries = chunks.iter().flat_map(|&chunk| files.chunk(chunk).entries());
             let error = has_values(entries.next()?, members, false).err();
             error.filter(|_| entries.all(|entry| has_values(entry, members, true).is_err()))
         }
@@ -69,15 +67,18 @@ fn likely_cause(
     cause.map(|cause| cause.message + &suggest::tail(&cause.help))
 }
 
-/// Names the first value of `old` that the entry does not have.
-pub(super) fn wrong_old(
+/// Refuses an entry that does not have the values of `old`, and names the first of them.
+pub(super) fn check_old(
     files: &Drafts,
     claims: &FieldClaims,
     args: &Args,
     (at, old): (&Handle, &Term),
-) -> Result<Diagnostic, Diagnostic> {
-    let entry = files.entry(at, &old.span)?;
-    let leaves = flatten(entry.record(), old.struct_members(Key::Old)?);
+) -> Result<(), Diagnostic> {
+    let (entry, members) = (files.entry(at, &old.span)?, old.struct_members(Key::Old)?);
+    if has_values(entry, members, false)? {
+        return Ok(());
+    }
+    let leaves = flatten(entry.record(), members);
     let differs = |(name, _, term): &&(String, _, &Term)| {
         let alone = Term::fields([(name, (*term).clone())]);
         has_values(entry, alone.members().unwrap_or_default(), true) == Ok(false)
@@ -90,5 +91,5 @@ pub(super) fn wrong_old(
     };
     let help = "the file is not as expected: another release, or edited already".to_owned();
     let conflict = claims.explain_old(files, args, at, (field, &term.span));
-    Ok(conflict.unwrap_or(term.error(message).help(help)))
+    Err(conflict.unwrap_or(term.error(message).help(help)))
 }

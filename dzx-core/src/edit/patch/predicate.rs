@@ -1,5 +1,7 @@
 //! What `where` asks of an entry.
 
+use itertools::Itertools;
+
 use super::{
     Key, Step,
     args::Args,
@@ -11,6 +13,7 @@ use super::{
 use crate::{
     analysis::query::{EntryRef, Query},
     diagnostic::Diagnostic,
+    model::schema::GameSchema,
     syntax::tree::NamedTerm,
 };
 
@@ -59,6 +62,19 @@ pub(super) fn parse_query(patch: &str, step: &Step, query: &str) -> Outcome<Quer
     Query::parse(query).map_err(|all| Fault::Here(into_patch(patch, step, query, all)))
 }
 
+/// Refuses a query whose names or values mean nothing in any of `games`, unless there are none.
+pub(super) fn check_query(
+    patch: &str,
+    step: &Step,
+    query: &Query,
+    games: impl IntoIterator<Item = &'static GameSchema>,
+) -> Outcome {
+    let games = games.into_iter().sorted_by_key(|it| it.game());
+    let games = games.dedup_by(|a, b| a.game() == b.game()).collect_vec();
+    let result = if games.is_empty() { Ok(()) } else { query.check(&games) };
+    result.map_err(|all| Fault::Here(into_patch(patch, step, query.text(), all)))
+}
+
 /// Moves diagnostics from a query's text to the patch's, if the query stands there verbatim.
 pub(super) fn into_patch(
     patch: &str,
@@ -66,7 +82,7 @@ pub(super) fn into_patch(
     query: &str,
     mut diagnostics: Vec<Diagnostic>,
 ) -> Vec<Diagnostic> {
-    let whole = step.get(Key::Where).map_or(&step.span, |term| &term.span);
+    let whole = step.span_of(Key::Where);
     let start = patch.get(whole.clone()).and_then(|text| Some(whole.start + text.rfind(query)?));
     for Diagnostic { span, .. } in &mut diagnostics {
         *span = start.map_or(whole.clone(), |start| start + span.start..start + span.end);

@@ -5,12 +5,13 @@ use std::ops::Range;
 use super::{
     draft::{ChunkAt, Drafts, Handle},
     error::Outcome,
-    workspace::{CollisionRefs, Workspace},
+    workspace::Workspace,
 };
 use crate::{
     Kind,
     analysis::references::{self, EntryId, ReferenceRules, Resolution},
     diagnostic::{Diagnostic, Remedy},
+    formats::Member,
     model::{
         layout::{Chunk, Referral},
         schema::{Field, Reach, Record, Role, Target},
@@ -21,7 +22,7 @@ use crate::{
 pub(super) struct Reorder {
     pub chunk: ChunkAt,
     /// For each index, the new one, unless the entry is removed.
-    pub goals: Vec<Option<usize>>,
+    pub new_indexes: Vec<Option<usize>>,
     /// What errors point at.
     span: Range<usize>,
     /// The roles that point into the chunk.
@@ -48,25 +49,26 @@ impl Reorder {
     pub fn new(
         files: &Drafts,
         (file, at): ChunkAt,
-        goals: Vec<Option<usize>>,
+        new_indexes: Vec<Option<usize>>,
         span: Range<usize>,
     ) -> Outcome<Self> {
         let (layout, chunk) = (&files[file].layout, &files[file].layout.chunks[at]);
         let roles = references::roles_into(layout, chunk);
         let is_indexed = !roles.is_empty() || chunk.schema().is_some_and(|it| it.about.indexed);
         let rules = is_indexed.then(|| ReferenceRules::of(layout.schema())).transpose()?;
-        Ok(Self { chunk: (file, at), goals, span, roles, rules })
+        Ok(Self { chunk: (file, at), new_indexes, span, roles, rules })
     }
 
     /// The indexes of the entries that move or are removed.
     pub fn moved(&self) -> impl Iterator<Item = usize> {
-        (0..self.goals.len()).filter(|&index| self.goals[index] != Some(index))
+        (0..self.new_indexes.len()).filter(|&index| self.new_indexes[index] != Some(index))
     }
 
     /// Refuses to move the entry at `index`.
     pub fn error(&self, files: &Drafts, index: usize, cause: &str, help: &str) -> Diagnostic {
         let (file, at) = (&files[self.chunk.0], self.chunk.1);
-        let change = self.goals[index].map_or("be removed".into(), |goal| format!("become {goal}"));
+        let change =
+            self.new_indexes[index].map_or("be removed".into(), |new| format!("become {new}"));
         let span = file.edits[at].removed.get(&index).unwrap_or(&self.span).clone();
         let (chunk, file) = (file.layout.chunks[at].name(), file.name());
         let message = format!("{chunk} {index} in {file} cannot {change}: {cause}");
@@ -104,7 +106,7 @@ impl Reorder {
 
     /// Refuses to shift entries that the game, or another chunk, finds by position alone.
     fn check_positional(&self, files: &Drafts) -> Result<(), Diagnostic> {
-        let shifted = self.moved().find(|&index| self.goals[index].is_some());
+        let shifted = self.moved().find(|&index| self.new_indexes[index].is_some());
         let Some((rules, index)) = self.rules.as_ref().zip(shifted) else { return Ok(()) };
         let chunks = &files[self.chunk.0].layout.chunks;
         let chunk = &chunks[self.chunk.1];
@@ -117,12 +119,8 @@ impl Reorder {
             Err(self.error(files, index, &format!("the game picks it by {by}"), help))
         } else if let Some(owner) = chunks.iter().find(is_flat_owner) {
             let cause = format!("the flat {} finds its points by their offsets", owner.name());
-            Err(self.error(
-                files,
-                index,
-                &cause,
-                "edit the text, and those counts and offsets with it",
-            ))
+            let help = "edit the text, and those counts and offsets with it";
+            Err(self.error(files, index, &cause, help))
         } else {
             Ok(())
         }
@@ -159,16 +157,16 @@ impl Reorder {
             {
                 continue;
             }
-            match workspace.collision_refs(stage[own], rules)? {
-                CollisionRefs::Absent => absent.push(format!("the collision of {name}")),
-                CollisionRefs::Unreadable(why) => {
-                    unreadable.push(format!("the collision of {name} cannot be read ({why})"));
-                }
-                CollisionRefs::Read(uses) => {
-                    let hit = uses.into_iter().find_map(|(role, number, in_stage)| {
-                        let (role, _) = self.roles.iter().find(|known| known.0.name == role)?;
-                        let from = if in_stage { resolver.stage_file() } else { Some(own) };
-                        self.moved_target(&stage, resolver.look_up(role, number.into(), from, None))
+            let siblings = workspace.siblings(stage[own])?.unwrap_or_default();
+            let members = siblings.archive.iter().flat_map(|it| &it.members).map(|it| &**it);
+            let mut names = members.chain(siblings.files.iter().map(|it| it.0));
+            let cannot_read = |why| format!("the collision of {name} cannot be read ({why})");
+            match &siblings.collision {
+                Some(Ok(collision)) => {
+                    let hit = collision.outgoing().into_iter().find_map(|it| {
+                        let (role, _) = self.roles.iter().find(|known| known.0.name == it.role)?;
+                        let from = if it.in_stage { resolver.stage_file() } else { Some(own) };
+                        self.moved_target(&stage, resolver.look_up(role, it.number, from, None))
                     });
                     if let Some(index) = hit {
                         let cause = format!("the collision of {name} points at it");
@@ -176,6 +174,14 @@ impl Reorder {
                         return Err(self.error(files, index, &cause, help).into());
                     }
                 }
+                Some(Err(why)) => unreadable.push(cannot_read(why.as_str())),
+                None if names.any(|name| rules.collision_members.iter().any(|it| it == name)) => {
+                    unreadable.push(cannot_read("dzx does not know its format"));
+                }
+                None if siblings.archive.is_none() => {
+                    absent.push(format!("the collision of {name}"))
+                }
+                None => {}
             }
         }
         let (cause, help) = match (unreadable.first(), absent.first()) {
@@ -223,7 +229,7 @@ impl Reorder {
 
     fn moved_target(&self, stage: &[usize], to: Resolution) -> Option<usize> {
         let Resolution::Found(EntryId { file, chunk, index }) = to else { return None };
-        ((stage[file], chunk) == self.chunk && *self.goals.get(index)? != Some(index))
+        ((stage[file], chunk) == self.chunk && *self.new_indexes.get(index)? != Some(index))
             .then_some(index)
     }
 }

@@ -58,14 +58,11 @@ impl Renumberer {
     pub fn track_label_indexes(&mut self, files: &Drafts, args: &Args, holders: &[Handle]) {
         let Some(values) = args.step.get(Key::New).or(args.step.get(Key::Entry)) else { return };
         for (at, span) in &args.resolved.indexes {
-            if at.within.is_empty() && values.span.contains(&span.start) {
+            let is_given = at.within.is_empty() && values.span.contains(&span.start);
+            if let Some(target) = files.key(at).filter(|_| is_given) {
                 let call = StepId { span: span.clone(), ..args.id.clone() };
                 let holders = holders.iter().filter_map(|it| files.key(it)).collect();
-                self.label_indexes.extend(files.key(at).map(|target| LabelIndex {
-                    call,
-                    target,
-                    holders,
-                }));
+                self.label_indexes.push(LabelIndex { call, target, holders });
             }
         }
     }
@@ -76,17 +73,16 @@ impl Renumberer {
         let mut changes = Vec::new();
         for (&(file, id), (step, renumbers)) in &pending {
             let Some(chunk) = workspace.files[file].chunk_index(id) else { continue };
-            let goals = workspace.files[file].edits[chunk].final_indexes();
-            let reorder = Reorder::new(&workspace.files, (file, chunk), goals, step.span.clone())?;
+            let order = workspace.files[file].edits[chunk].final_indexes();
+            let reorder = Reorder::new(&workspace.files, (file, chunk), order, step.span.clone())?;
             let first = changes.len();
             if *renumbers {
-                let referrers = reorder.referrers(workspace)?;
-                for referrer in referrers {
+                for referrer in reorder.referrers(workspace)? {
                     changes.push((new_index(&workspace.files, &reorder, &referrer)?, referrer));
                 }
                 reorder.check_hidden_referrers(workspace)?;
             } else {
-                refuse_stranding(workspace, conflicts, step, &reorder)?;
+                refuse_stale_indexes(workspace, conflicts, step, &reorder)?;
             }
             self.check_labels(&workspace.files, (step, &reorder), &changes[first..])?;
         }
@@ -133,15 +129,11 @@ impl Renumberer {
             moved.contains(&it.target) && !holders.all(|&holder| follows(holder, it.target))
         });
         let Some(LabelIndex { call, .. }) = stale else { return Ok(()) };
-        let error = match call.order == step.order {
-            true => call.error(
-                "this index changes when the patch ends, and no field that holds it is renumbered",
-            ),
-            false => call.conflict(
-                &step.span,
-                "this changes the index written there, and no field that holds it is renumbered"
-                    .into(),
-            ),
+        let stays = "and no field that holds it is renumbered";
+        let error = if call.order == step.order {
+            call.error(format!("this index changes when the patch ends, {stays}"))
+        } else {
+            call.conflict(&step.span, format!("this changes the index written there, {stays}"))
         };
         let help = "remove and insert entries in a patch of their own, before the other steps";
         Err(error.help(help.to_owned()).into())
@@ -150,25 +142,19 @@ impl Renumberer {
 
 fn new_index(files: &Drafts, reorder: &Reorder, referrer: &Referrer) -> Outcome<i64> {
     let Referrer { holder, referral, index } = referrer;
-    let goal = reorder.goals[*index].map(|goal| goal as i64);
-    let help = match goal.filter(|&it| references::can_hold(referral.field, referral.reference, it))
-    {
+    let fits = |&new: &i64| references::can_hold(referral.field, referral.reference, new);
+    let is_outside =
+        matches!(files[holder.file].permission, Permission::Baseline | Permission::Neighbour);
+    let help = match reorder.new_indexes[*index].map(|new| new as i64).filter(fits) {
         None => "change or remove that first",
-        Some(_)
-            if matches!(
-                files[holder.file].permission,
-                Permission::Baseline | Permission::Neighbour
-            ) =>
-        {
-            "that file is outside the source; edit a folder that holds both"
-        }
-        Some(goal) => return Ok(goal),
+        Some(_) if is_outside => "that file is outside the source; edit a folder that holds both",
+        Some(new) => return Ok(new),
     };
     Err(reorder.error(files, *index, &referrer.describe(files), help).into())
 }
 
 /// A patch that renumbers nothing cannot know of an index that an earlier patch of the run wrote.
-pub(super) fn refuse_stranding(
+pub(super) fn refuse_stale_indexes(
     workspace: &mut Workspace,
     conflicts: &Conflicts,
     step: &StepId,
@@ -184,10 +170,8 @@ pub(super) fn refuse_stranding(
             && other.order < step.order
         {
             let target = files.describe(&files.handle(reorder.chunk, referrer.index));
-            let what = format!(
-                "this shifts {target} without renumbering, and {}",
-                referrer.describe(files)
-            );
+            let pointer = referrer.describe(files);
+            let what = format!("this shifts {target} without renumbering, and {pointer}");
             let help = "apply this patch first, and have the other name the entry with a label";
             return Err(other.conflict(&step.span, what).help(help.to_owned()).into());
         }

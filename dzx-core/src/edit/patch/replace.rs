@@ -1,5 +1,7 @@
 //! Turns an actor into another, carrying over the values that a step keeps.
 
+use itertools::Itertools;
+
 use super::{Key, Term, args::Args, draft::Handle, editor::Editor, error::Outcome, select::select};
 use crate::{
     diagnostic::{Diagnostic, suggest},
@@ -59,10 +61,9 @@ pub(super) fn assign_or_replace(
     let mut entry = old.to_buf();
     entry.as_mut().set_actor(name).map_err(|error| new.refusal(error))?;
     let files = &editor.workspace.files;
-    let message = format!(
-        "{} becomes {name:?}, of another class, and starts from its defaults",
-        files.describe(at)
-    );
+    let actor = files.describe(at);
+    let message =
+        format!("{actor} becomes {name:?}, of another class, and starts from its defaults");
     editor.log.chose(files, at, ("name", name.clone().into()), message);
     editor.assign(args, at, new, Some(entry.as_entry())).map(|()| true)
 }
@@ -76,11 +77,10 @@ fn carry(old: Entry, new: &mut EntryBuf, term: &Term) -> Result<(), Diagnostic> 
     let Some(role) = schema.role(name) else {
         let from = old.find(name).ok_or_else(|| {
             let roles = schema.roles().iter().map(|role| role.name.as_str());
-            term.error(format!(
-                "{} has no field `{name}`, and no role is called so",
-                old.describe()
-            ))
-            .help(suggest::hint(name, old.all_params().iter().map(Field::name).chain(roles)))
+            let help = suggest::hint(name, old.all_params().iter().map(Field::name).chain(roles));
+            let message =
+                format!("{} has no field `{name}`, and no role is called so", old.describe());
+            term.error(message).help(help)
         })?;
         let to = new.as_entry().field(name).map_err(|error| term.refusal(error))?;
         return give(new, to, from);
@@ -92,9 +92,9 @@ fn carry(old: Entry, new: &mut EntryBuf, term: &Term) -> Result<(), Diagnostic> 
     for from in wanted {
         let same_name = open.iter().find(|to| to.field.name() == from.field.name());
         let access = &from.reference.about.access;
-        let mut alike = open.iter().filter(|to| to.reference.about.access == *access);
-        let only_alike = alike.next().filter(|_| alike.next().is_none());
-        let Some(to) = same_name.or(only_alike).map(|to| to.field) else {
+        let only_alike =
+            open.iter().filter(|to| to.reference.about.access == *access).exactly_one();
+        let Some(to) = same_name.or(only_alike.ok()).map(|to| to.field) else {
             let (actor, field) = (new.as_entry().describe(), from.field.name());
             let help = format!("leave `{name}` out, and say `FIELD: Old(\"{field}\")` in `new`");
             let message = format!("{actor} has no one field that does what `{field}` does");

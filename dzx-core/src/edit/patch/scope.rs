@@ -1,5 +1,6 @@
 //! Where a step looks: its files and its chunks.
 
+use itertools::Itertools;
 use wildmatch::WildMatch;
 
 use super::{Key, Term, draft::Drafts, error::Outcome, origin::StepId, workspace::Workspace};
@@ -32,8 +33,9 @@ impl StepScope {
         setting: impl Fn(Key) -> Option<&'t Term>,
     ) -> Result<Self, Diagnostic> {
         let mut scope = self.clone();
-        KEYS.into_iter()
-            .try_for_each(|key| setting(key).map_or(Ok(()), |it| scope.set(key, it)))?;
+        for (key, term) in KEYS.into_iter().filter_map(|key| Some((key, setting(key)?))) {
+            scope.set(key, term)?;
+        }
         Ok(scope)
     }
 
@@ -88,12 +90,8 @@ impl StepScope {
         let known = &files[file];
         let is_stage = known.layout.kind() == Some(crate::Kind::Stage);
         let rooms = if is_stage || known.room.is_some() { vec![known.room] } else { Vec::new() };
-        Self {
-            stages: Vec::from_iter(known.stage.clone()),
-            rooms,
-            file: Some(file),
-            ..self.clone()
-        }
+        let stages = Vec::from_iter(known.stage.clone());
+        Self { stages, rooms, file: Some(file), ..self.clone() }
     }
 
     /// Its files. One that is named outright has to be there, unless `may_be_absent`.
@@ -110,7 +108,7 @@ impl StepScope {
         let rooms = self.rooms.iter().map(|room| Some(room.map_or(Room::None, Room::Number)));
         let rooms = rooms.chain(self.rooms.is_empty().then_some(None));
         let mut files = Vec::new();
-        for (stage, room) in stages.flat_map(|stage| rooms.clone().map(move |room| (stage, room))) {
+        for (stage, room) in stages.cartesian_product(rooms) {
             let pattern = stage.filter(|stage| stage.contains(['*', '?']));
             let stage = stage.filter(|_| pattern.is_none()).cloned();
             let selection = Selection { stage, room, member: self.member.clone() };
@@ -184,10 +182,9 @@ fn no_file(step: &StepId, Selection { stage, room, member }: &Selection) -> Diag
         }),
         member.as_ref().map(|member| format!("member {member:?}")),
     ];
-    let words: Vec<_> = words.into_iter().flatten().collect();
-    let message = match words[..] {
-        [] => "the source holds no layout".to_owned(),
-        _ => format!("the source has no layout for {}", words.join(", ")),
+    let message = match &*words.into_iter().flatten().join(", ") {
+        "" => "the source holds no layout".to_owned(),
+        words => format!("the source has no layout for {words}"),
     };
     let help = "`dzx list` shows the stage and room of each layout".to_owned();
     step.error(message).help(help).remedy(Remedy::GiveBaseline)

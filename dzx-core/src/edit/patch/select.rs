@@ -10,8 +10,8 @@ use super::{
     editor::Editor,
     error::Outcome,
     no_match,
-    predicate::Predicate,
-    validate::{self, Validator},
+    predicate::{Predicate, check_query},
+    validate::Validator,
     workspace::Workspace,
 };
 use crate::{
@@ -40,13 +40,13 @@ pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
     if args.scope.magics.is_empty()
         && args.get(Key::Where).is_some_and(|it| it.member("name").is_some())
     {
-        chunks.retain(|&(file, at)| !query::is_name_list(&workspace.files[file].layout.chunks[at]));
+        chunks.retain(|&chunk| !query::is_name_list(workspace.files.chunk(chunk)));
     }
     chunks.iter().for_each(|&chunk| matches.scan(&mut workspace.files, chunk, &predicate));
     let (files, Matches { total, mut kept, .. }) = (&workspace.files, matches);
     if let Predicate::Query(query) = &predicate {
         let games = chunks.iter().map(|chunk| files[chunk.0].layout.schema());
-        validate::query(&args.id.patch, args.step, query, games.collect())?;
+        check_query(&args.id.patch.text, args.step, query, games)?;
     }
 
     let blamed = (args, args.span(Key::Where));
@@ -65,13 +65,13 @@ pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
     }
 
     let searched = (&predicate, &chunks[..]);
+    let lacks_nth = nth.is_some() && kept.is_empty() && !args.allows_none();
     let expected = match nth {
-        Some(nth) if kept.is_empty() && args.count != Some(Expected::Any) => Err(nth + 1),
-        Some(_) => Ok(args.count.unwrap_or(Expected::Any)),
-        None => Ok(args.count.unwrap_or(Expected::Exactly(1))),
+        Some(nth) if lacks_nth => Expected::Exactly(nth + 1),
+        Some(_) => args.count.unwrap_or(Expected::Any),
+        None => args.count.unwrap_or(Expected::Exactly(1)),
     };
-    if !expected.is_ok_and(|expected| expected.allows(total)) {
-        let expected = expected.unwrap_or_else(Expected::Exactly);
+    if lacks_nth || !expected.allows(total) {
         let conflict = match expected {
             Expected::Exactly(n) if n <= total => {
                 conflicts.positions.check_counted(files, blamed, &kept).err()
@@ -91,18 +91,16 @@ pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
             Some(centre) => distance(lost, centre).is_some_and(|it| Some(it) <= distance_of(taken)),
             None => (files[file].location(), Some(chunk), Some(serial)) < rank,
         };
-        conflicts
-            .fields
-            .explain_lost_match(files, args, searched, came_first)
-            .map_or(Ok(()), Err)?;
+        let conflict = conflicts.fields.explain_lost_match(files, args, searched, came_first);
+        conflict.map_or(Ok(()), Err)?;
     }
     if total == 0 {
         Validator::new(workspace, log, &args.id.patch).unmatched(args, Some(&predicate))?;
     }
     let selected = list_items(files, args, kept)?;
-    for (at, old) in selected.iter().filter_map(|at| Some((at, args.get(Key::Old)?))) {
-        if !has_values(files.entry(at, &old.span)?, old.struct_members(Key::Old)?, false)? {
-            return Err(no_match::wrong_old(files, &conflicts.fields, args, (at, old))?.into());
+    if let Some(old) = args.get(Key::Old) {
+        for at in &selected {
+            no_match::check_old(files, &conflicts.fields, args, (at, old))?;
         }
     }
     Ok(selected)

@@ -22,32 +22,30 @@ type Replaced<'a> = HashMap<&'a Location, (&'a Layout, Pairs)>;
 /// Refuses to replace each old layout of `project` with its new one, if that moves or removes an
 /// entry at which the collision or another file would still point, or might.
 pub(crate) fn check(project: &Project, edits: &[(&Arc<Document>, &Document)]) -> Result<(), Error> {
-    let is_reindexed = |(old, new): &&(&Arc<Document>, &Document)| {
-        let is_kept = |chunk: &Chunk| {
-            new.layout
-                .chunks()
-                .iter()
-                .any(|it| it.magic == chunk.magic && it.slot == chunk.slot && it.body == chunk.body)
-        };
-        !indexed_chunks(&old.layout).all(|(_, chunk)| is_kept(chunk))
-    };
-    if !edits.iter().any(|it| is_reindexed(&it)) {
+    let reindexed =
+        Vec::from_iter(edits.iter().filter(|it| changes_indexed(&it.0.layout, &it.1.layout)));
+    if reindexed.is_empty() {
         return Ok(());
     }
     let pairs = |(old, new): &(&Arc<Document>, &Document)| Pairs::between(&old.layout, &new.layout);
     let replaced: Replaced =
         edits.iter().map(|it| (&it.0.location, (&it.1.layout, pairs(it)))).collect();
     let mut workspace = Workspace::of_project(project, &Options::default())?;
-    for (old, new) in edits.iter().filter(is_reindexed) {
+    for (old, new) in reindexed {
         check_file(&mut workspace, old, &replaced).map_err(|fault| match fault {
-            Fault::Here(mut all) => Error::new(
-                &new.location,
-                Cause::needs(all.swap_remove(0).message, Remedy::AllowShifts),
-            ),
+            Fault::Here(mut all) => {
+                let why = all.swap_remove(0).message;
+                Error::new(&new.location, Cause::needs(why, Remedy::AllowShifts))
+            }
             Fault::Elsewhere(error) => error,
         })?;
     }
     Ok(())
+}
+
+fn changes_indexed(old: &Layout, new: &Layout) -> bool {
+    let is_same = |a: &Chunk, b: &Chunk| (a.magic, a.slot, &a.body) == (b.magic, b.slot, &b.body);
+    indexed_chunks(old).any(|(_, chunk)| !new.chunks().iter().any(|it| is_same(it, chunk)))
 }
 
 /// The tables that are pointed into by index. The points of paths are not: they go with their path.
@@ -63,9 +61,9 @@ fn indexed_chunks(layout: &Layout) -> impl Iterator<Item = (usize, &Chunk)> {
 fn check_file(workspace: &mut Workspace, old: &Arc<Document>, replaced: &Replaced) -> Outcome {
     let (file, (_, pairs)) = (workspace.file_of(old), &replaced[&old.location]);
     for (chunk, table) in indexed_chunks(&old.layout) {
-        let goal = |index| Some(pairs.new_of(EntryPos { chunk, index })?.index);
-        let goals = (0..table.entries().count()).map(goal).collect();
-        let reorder = Reorder::new(&workspace.files, (file, chunk), goals, 0..0)?;
+        let new_index = |index| Some(pairs.new_of(EntryPos { chunk, index })?.index);
+        let new_indexes = (0..table.entries().count()).map(new_index).collect();
+        let reorder = Reorder::new(&workspace.files, (file, chunk), new_indexes, 0..0)?;
         if reorder.moved().next().is_none() {
             continue;
         }
@@ -74,9 +72,8 @@ fn check_file(workspace: &mut Workspace, old: &Arc<Document>, replaced: &Replace
             let files = &workspace.files;
             let new = files[referrer.holder.file].location().and_then(|it| replaced.get(it));
             if new.is_none_or(|new| keeps_its_index(referrer, new) == Some(true)) {
-                return Err(reorder
-                    .error(files, referrer.index, &referrer.describe(files), "")
-                    .into());
+                let cause = referrer.describe(files);
+                return Err(reorder.error(files, referrer.index, &cause, "").into());
             }
         }
         reorder.check_hidden_referrers(workspace)?;
@@ -89,10 +86,7 @@ fn keeps_its_index(referrer: &Referrer, (new, pairs): &(&Layout, Pairs)) -> Opti
     let Referrer { holder, referral, .. } = referrer;
     // No chunk of a draft has moved, so its id is its index.
     let at = pairs.new_of(EntryPos { chunk: holder.chunk_id, index: holder.index })?;
-    let mut entry = new.chunks()[at.chunk].table()?.entry(at.index).ok()?;
-    for item in &holder.within {
-        entry = entry.list(item.list.name()).ok()?.entry(item.index).ok()?;
-    }
+    let entry = holder.find_in(&new.chunks()[at.chunk], at.index)?;
     let role = &referral.reference.role.name;
     Some(entry.references().any(|it| {
         it.reference.role.name == *role

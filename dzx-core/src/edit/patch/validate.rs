@@ -9,10 +9,10 @@ use super::{
     assign::flatten,
     bindings::Bindings,
     draft::Drafts,
-    error::{Fault, Outcome},
+    error::Outcome,
     log::Log,
     origin::{PatchSource, StepId},
-    predicate::{Predicate, into_patch, parse_query},
+    predicate::{Predicate, check_query, into_patch, parse_query},
     scope::StepScope,
     workspace::Workspace,
 };
@@ -26,19 +26,6 @@ use crate::{
     syntax::tree::NamedTerm,
 };
 
-/// Refuses a query whose names or values mean nothing in any of `games`, unless there are none.
-pub(super) fn query(
-    patch: &PatchSource,
-    step: &Step,
-    query: &Query,
-    mut games: Vec<&'static GameSchema>,
-) -> Outcome {
-    games.sort_by_key(|schema| schema.game());
-    games.dedup_by_key(|schema| schema.game());
-    let result = if games.is_empty() { Ok(()) } else { query.check(&games) };
-    result.map_err(|all| Fault::Here(into_patch(&patch.text, step, query.text(), all)))
-}
-
 pub(super) struct Validator<'a> {
     files: &'a Drafts,
     log: &'a mut Log,
@@ -48,14 +35,9 @@ pub(super) struct Validator<'a> {
 
 impl<'a> Validator<'a> {
     pub fn new(workspace: &'a Workspace, log: &'a mut Log, patch: &'a Arc<PatchSource>) -> Self {
-        Self {
-            files: &workspace.files,
-            log,
-            patch,
-            schema: workspace
-                .schema(patch.game.as_ref().map(|it| it.0))
-                .map(|it| it.in_format(patch.format)),
-        }
+        let schema = workspace.schema(patch.game.as_ref().map(|it| it.0));
+        let schema = schema.map(|it| it.in_format(patch.format));
+        Self { files: &workspace.files, log, patch, schema }
     }
 
     /// A step that ran and found nothing.
@@ -104,7 +86,7 @@ impl<'a> Validator<'a> {
 
     fn query(&mut self, step: &Step, query: &Query) -> Outcome {
         let Some(schema) = self.schema else { return Ok(()) };
-        self::query(self.patch, step, query, vec![schema])?;
+        check_query(&self.patch.text, step, query, [schema])?;
         let warnings = into_patch(&self.patch.text, step, query.text(), query.warnings(&[schema]));
         warnings.into_iter().for_each(|warning| self.log.warn(warning));
         Ok(())
@@ -114,10 +96,7 @@ impl<'a> Validator<'a> {
     fn values(&mut self, step: &Step, wanted: Option<&Term>, scope: &StepScope) -> Outcome {
         let Some(schema) = self.schema else { return Ok(()) };
         self.scope(step, schema, scope);
-        let family = |magic: &Magic| {
-            let known = schema.chunk(*magic, None).map(|it| it.0.base());
-            known.unwrap_or(*magic)
-        };
+        let family = |&magic: &Magic| schema.chunk(magic, None).map_or(magic, |it| it.0.base());
         let families: Vec<_> = scope.magics.iter().map(family).collect();
         let chunks = schema.chunks().filter(|chunk| families.contains(&chunk.base()));
         let mut records: Vec<_> = chunks.flat_map(|chunk| chunk.records()).copied().collect();
@@ -134,7 +113,7 @@ impl<'a> Validator<'a> {
     }
 
     fn scope(&mut self, step: &Step, schema: &'static GameSchema, scope: &StepScope) {
-        let span = |key| step.get(key).map_or(&step.span, |term| &term.span).clone();
+        let span = |key| step.span_of(key).clone();
         let files = self.files;
         let is_known = |magic: Magic| {
             let mut held = files.iter().flat_map(|file| file.layout.chunks());
@@ -198,7 +177,7 @@ impl<'a> Validator<'a> {
             leaves.iter().filter(|it| !it.0.eq_ignore_ascii_case("params.rest"))
         {
             let value = term.value();
-            let mut verdicts = groups().filter_map(|(record, fields, are_params)| {
+            let mut results = groups().filter_map(|(record, fields, are_params)| {
                 let field = match are_params {
                     true => Field::find(fields, name.strip_prefix("params.").unwrap_or(name))?,
                     false => record.field(name)?,
@@ -207,7 +186,7 @@ impl<'a> Validator<'a> {
                 Some(value.iter().try_for_each(|it| probe.as_mut().set_field(field, it).map(drop)))
             });
 
-            let Some(first) = verdicts.next() else {
+            let Some(first) = results.next() else {
                 let names = groups().flat_map(|group| group.1).map(Field::name);
                 let short = name.strip_prefix("params.").unwrap_or(name);
                 let help = suggest::nearest(short, names).map(|it| format!("did you mean `{it}`?"));
@@ -215,7 +194,7 @@ impl<'a> Validator<'a> {
                 return Err(Diagnostic::error(span.clone(), message).help(help).into());
             };
             if let Err(error) = first
-                && !verdicts.any(|verdict| verdict.is_ok())
+                && !results.any(|result| result.is_ok())
             {
                 return Err(term.refusal(error).into());
             }

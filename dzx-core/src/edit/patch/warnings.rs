@@ -80,12 +80,9 @@ pub(super) fn misplaced(
         log.warn(Diagnostic::warning(given.span.clone(), message).help(help));
     }
     let is_pool = |list: &&List| list.pool == Some(chunk.magic());
-    let mut lists = files[at.file]
-        .layout
-        .chunks()
-        .iter()
-        .filter_map(|it| Some((it, it.table()?.record().lists().iter().find(is_pool)?.name())));
-    if let Some((owner, list)) = lists.next() {
+    let mut chunks = files[at.file].layout.chunks().iter();
+    let list_in = |it: &Chunk| Some(it.table()?.record().lists().iter().find(is_pool)?.name());
+    if let Some((owner, list)) = chunks.find_map(|it| Some((it, list_in(it)?))) {
         let message = format!("this belongs to no entry of {}", owner.name());
         let help = format!("add it to the `{list}` of one instead");
         log.warn(Diagnostic::warning(entry.span.clone(), message).help(help));
@@ -118,14 +115,13 @@ pub(super) fn foreign_index(
 ) -> Result<(), Diagnostic> {
     let entry = files.entry(at, &args.id.span)?;
     let is_same_stage = files[from].stage == files[at.file].stage;
-    let stale = original.references().find(|it| match it.reference.role.target {
-        Target::Index { file, .. } if file == Reach::Own || !is_same_stage => {
-            entry
-                .references()
-                .any(|now| std::ptr::eq(now.field, it.field) && now.number == it.number)
-                && !gives(args.values(), entry, it.field)
-        }
+    let is_foreign = |it: &Referral| match it.reference.role.target {
+        Target::Index { file, .. } => file == Reach::Own || !is_same_stage,
         _ => false,
+    };
+    let stale = original.references().filter(is_foreign).find(|it| {
+        entry.references().any(|now| std::ptr::eq(now.field, it.field) && now.number == it.number)
+            && !gives(args.values(), entry, it.field)
     });
     let Some(field) = stale.map(|it| it.field.name()) else { return Ok(()) };
     let message = format!("`{field}` of {} now counts in another table", files.describe(at));

@@ -14,27 +14,13 @@ use super::{
 };
 use crate::{
     Game, Kind, Layout,
-    analysis::references::ReferenceRules,
     diagnostic::Error,
-    formats::Member,
     model::schema::GameSchema,
-    project::{self, Document, Location, Project, Reading, Room, Selection},
+    project::{self, Document, Location, Project, Reading, Room, Selection, Siblings},
 };
-
-/// The indexes in a room's collision, as far as they can be seen.
-pub(super) enum CollisionRefs {
-    /// The role and the number of each, and whether that counts in the stage file.
-    Read(Vec<(String, u32, bool)>),
-    Absent,
-    /// It is there, but cannot be read for this reason.
-    Unreadable(String),
-}
 
 /// After so many separate reads, reading everything is cheaper than listing the project again.
 const MANY_READS: usize = 32;
-
-/// The stage, room and member of a selection.
-type SelectionKey = (Option<String>, Option<Option<u8>>, Option<String>);
 
 #[derive(Default)]
 pub(super) struct Workspace<'a> {
@@ -55,7 +41,8 @@ pub(super) struct Workspace<'a> {
     read: Vec<Selection>,
     /// Every selectable file was read at the start.
     has_all_selectable: bool,
-    answers: HashMap<SelectionKey, Vec<usize>>,
+    /// The files that each selection gave.
+    selected: HashMap<Selection, Vec<usize>>,
     /// What a lone file has been taken to be, where its path does not tell.
     adopted: Selection,
 }
@@ -74,11 +61,10 @@ impl<'a> Workspace<'a> {
             assumes_complete: options.assume_complete,
             ..Self::default()
         };
-        // A lone file cannot take in edits to its game.
-        let selectable =
-            if project.is_tree() { project.clone() } else { project.without_baseline() };
         if project.is_narrowed() || !project.is_tree() {
-            let loaded = selectable.load();
+            // A lone file cannot store edits to its game.
+            let loaded =
+                if project.is_tree() { project.load() } else { project.without_baseline().load() };
             loaded.errors.into_iter().next().map_or(Ok(()), Err)?;
             workspace.keep(loaded.documents);
             workspace.has_all_selectable = true;
@@ -110,10 +96,8 @@ impl<'a> Workspace<'a> {
     /// The file of a layout that has been read elsewhere.
     pub fn file_of(&mut self, document: &Arc<Document>) -> usize {
         self.keep(vec![document.clone()]);
-        self.files
-            .iter()
-            .rposition(|it| it.location() == Some(&document.location))
-            .unwrap_or_default()
+        let is_it = |file: &Draft| file.location() == Some(&document.location);
+        self.files.iter().rposition(is_it).unwrap_or_default()
     }
 
     /// Reads every layout of the project.
@@ -124,19 +108,17 @@ impl<'a> Workspace<'a> {
 
     /// The selectable files that fit, in the order of their paths.
     pub fn select(&mut self, selection: &Selection) -> Result<Vec<usize>, Error> {
-        let room = selection.room.map(|it| if let Room::Number(it) = it { Some(it) } else { None });
-        let key = (selection.stage.clone(), room, selection.member.clone());
-        if let Some(answer) = self.answers.get(&key) {
-            return Ok(answer.clone());
+        if let Some(files) = self.selected.get(selection) {
+            return Ok(files.clone());
         }
         if !self.has_all_selectable {
             self.read_around(selection)?;
         }
         let mut files = self.matching(selection);
         if files.is_empty() && !self.is_tree() {
-            files = self.adopt(selection);
+            files = self.adopt(selection).unwrap_or_default();
         }
-        self.answers.insert(key, files.clone());
+        self.selected.insert(selection.clone(), files.clone());
         Ok(files)
     }
 
@@ -176,34 +158,10 @@ impl<'a> Workspace<'a> {
         self.stages.get(&file).cloned().unwrap_or_else(|| [file].into())
     }
 
-    pub fn collision_refs(
-        &self,
-        file: usize,
-        rules: &ReferenceRules,
-    ) -> Result<CollisionRefs, Error> {
-        let Some((project, location)) = self.whole().zip(self.files[file].location()) else {
-            return Ok(CollisionRefs::Absent);
-        };
-        let siblings = project.siblings(location)?;
-        let members = siblings.archive.iter().flat_map(|it| &it.members).map(|it| &**it);
-        let mut names = members.chain(siblings.files.iter().map(|it| it.0));
-        let is_unknown = names.any(|name| rules.collision_members.iter().any(|it| it == name));
-        Ok(match &siblings.collision {
-            Some(Ok(collision)) => {
-                let outgoing = collision.outgoing().into_iter();
-                CollisionRefs::Read(
-                    outgoing
-                        .map(|it| (it.role.to_owned(), it.number as u32, it.in_stage))
-                        .collect(),
-                )
-            }
-            Some(Err(problem)) => CollisionRefs::Unreadable(problem.clone()),
-            None if is_unknown => {
-                CollisionRefs::Unreadable("dzx does not know its format".to_owned())
-            }
-            None if siblings.archive.is_some() => CollisionRefs::Read(Vec::new()),
-            None => CollisionRefs::Absent,
-        })
+    /// What lies beside a file, unless it was given in memory.
+    pub fn siblings(&self, file: usize) -> Result<Option<Arc<Siblings>>, Error> {
+        let place = self.whole().zip(self.files[file].location());
+        place.map(|(project, location)| project.siblings(location)).transpose()
     }
 
     fn read(&mut self, selection: &Selection) -> Result<(), Error> {
@@ -250,10 +208,10 @@ impl<'a> Workspace<'a> {
         found
     }
 
-    /// Takes a file that was given on its own to be the first place asked for, as far as its path
-    /// does not say otherwise. A folder such as `mod` says nothing against a retail stage.
-    fn adopt(&mut self, wanted: &Selection) -> Vec<usize> {
-        let Some(first) = self.files.first() else { return Vec::new() };
+    /// Assumes that a lone file is the first stage, room and member that a step asks for, as far as
+    /// its path does not say otherwise. A folder such as `mod` does not rule out a retail stage.
+    fn adopt(&mut self, wanted: &Selection) -> Option<Vec<usize>> {
+        let first = self.files.first()?;
         let is_alone =
             self.files.iter().filter(|it| it.permission == Permission::Select).count() == 1;
         let is_retail = |name: &str| first.layout.schema().stage(name).is_some();
@@ -270,16 +228,11 @@ impl<'a> Workspace<'a> {
             room: wanted.room.filter(|&room| is_alone && !has_room && could_be(room)),
             member: wanted.member.clone().filter(|_| is_alone),
         };
-        fn agree<T: PartialEq>(known: &Option<T>, new: &Option<T>) -> bool {
-            known.is_none() || new.is_none() || known == new
-        }
-        let known = &self.adopted;
-        if !(agree(&known.stage, &adopted.stage)
-            && agree(&known.room, &adopted.room)
-            && agree(&known.member, &adopted.member))
-        {
-            return Vec::new();
-        }
+        let merged = Selection {
+            stage: merge(&self.adopted.stage, &adopted.stage)?,
+            room: merge(&self.adopted.room, &adopted.room)?,
+            member: merge(&self.adopted.member, &adopted.member)?,
+        };
         let rest = Selection {
             stage: wanted.stage.clone().filter(|_| adopted.stage.is_none()),
             room: wanted.room.filter(|_| adopted.room.is_none()),
@@ -297,14 +250,9 @@ impl<'a> Workspace<'a> {
             }
         }
         if !files.is_empty() {
-            let known = std::mem::take(&mut self.adopted);
-            self.adopted = Selection {
-                stage: known.stage.or(adopted.stage),
-                room: known.room.or(adopted.room),
-                member: known.member.or(adopted.member),
-            };
+            self.adopted = merged;
         }
-        files
+        Some(files)
     }
 
     /// The stage that a lone file was taken to be in, if its folder has another name.
@@ -312,4 +260,9 @@ impl<'a> Workspace<'a> {
         let location = self.files.first()?.location()?;
         location.stage().and(self.adopted.stage.as_deref()).map(|stage| (location.path(), stage))
     }
+}
+
+/// The value that either has, unless they have different ones.
+fn merge<T: Clone + PartialEq>(a: &Option<T>, b: &Option<T>) -> Option<Option<T>> {
+    (a.is_none() || b.is_none() || a == b).then(|| a.as_ref().or(b.as_ref()).cloned())
 }
