@@ -75,7 +75,7 @@ pub(super) fn add(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
         // A command has no labels, so it says by which index others can point at its new entry.
         if let Some((chunk, _)) = files.lookup(at).filter(|_| at.within.is_empty())
             && args.id.patch.is_command()
-            && chunk.schema().is_some_and(|it| it.about.indexed)
+            && chunk.is_indexed()
         {
             let message =
                 format!("the new entry is {} {index} in {}", chunk.name(), files[at.file].name());

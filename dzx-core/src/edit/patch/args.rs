@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Key, Step, Term, draft::Handle, origin::StepId, scope::StepScope};
+use super::{Key, Step, Term, draft::Handle, error::StepId, scope::StepScope};
 use crate::diagnostic::{Diagnostic, Remedy};
 
 /// How many matches a step expects.

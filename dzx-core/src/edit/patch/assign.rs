@@ -291,9 +291,13 @@ fn relative(entry: Entry, field: &'static Field, step: &Value, by: &Term) -> Don
             Some(Value::Tuple(parts.map(|(it, step)| relative(entry, it, step, by)).try_collect()?))
         }
         (_, Shape::Angle) => {
+            let refuse = || {
+                let error = field.refuse(step);
+                by.error(error.problem).help(error.help)
+            };
             let turn = match step {
                 Value::Int(turn) => *turn,
-                _ => field.number_of(step).ok_or_else(|| by.refusal(field.refuse(step).into()))?,
+                _ => field.number_of(step).ok_or_else(refuse)?,
             };
             entry.number(field).map(|now| Value::Int(now.wrapping_add(turn) & 0xFFFF))
         }

@@ -11,9 +11,8 @@ use super::{
     args::Args,
     assign::gives,
     draft::{Draft, Drafts, Handle},
-    error::Outcome,
+    error::{Outcome, StepId},
     log::Log,
-    origin::StepId,
 };
 use crate::{
     Game, Kind, Value,

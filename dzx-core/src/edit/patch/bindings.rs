@@ -2,6 +2,8 @@
 
 use std::{borrow::Cow, collections::HashMap};
 
+use itertools::Itertools;
+
 use super::{
     Key, Step, Term,
     args::Resolved,
@@ -51,8 +53,7 @@ impl<T> Nested<T> {
         let text =
             name.as_str().ok_or_else(|| name.error(format!("a {kind} is named in quotes")))?;
         self.get(text).ok_or_else(|| {
-            let mut names: Vec<_> = self.0.iter().flat_map(HashMap::keys).collect();
-            names.sort();
+            let names = self.0.iter().flat_map(HashMap::keys).sorted();
             name.error(format!("there is no {kind} `{text}`")).help(suggest::hint(text, names))
         })
     }
@@ -128,13 +129,9 @@ impl Bindings {
 
     /// Whether the step's `when` and `unless` let it run.
     pub fn enables(&self, files: &Drafts, step: &Step) -> Result<bool> {
-        let mut is_enabled = true;
-        for (key, runs_if) in [(Key::When, true), (Key::Unless, false)] {
-            if let Some(condition) = self.setting(files, step, key)? {
-                is_enabled &= self.holds(&condition)? == runs_if;
-            }
-        }
-        Ok(is_enabled)
+        let holds = |key| self.setting(files, step, key)?.map(|it| self.holds(&it)).transpose();
+        let (when, unless) = (holds(Key::When)?, holds(Key::Unless)?);
+        Ok(when != Some(false) && unless != Some(true))
     }
 
     fn holds(&self, condition: &Term) -> Result<bool> {

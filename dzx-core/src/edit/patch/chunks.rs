@@ -50,12 +50,12 @@ pub(super) fn remove(editor: &mut Editor, args: &Args) -> Outcome {
     }
     for (id, at) in chunks.into_iter().rev() {
         let files = &editor.workspace.files;
-        let (chunk, edits) = (&files[id].layout.chunks[at], &files[id].edits[at]);
+        let (chunk, edits) = (files.chunk((id, at)), &files[id].edits[at]);
         if let Some(old) = args.get(Key::Old).filter(|old| **old != Term::digest_of(chunk)) {
             let (name, found) = (chunk.name(), Term::digest_of(chunk));
             return Err(old.error(format!("{name} of {} has {found}", files[id].name())).into());
         }
-        let renumbers = args.renumber && chunk.schema().is_some_and(|it| it.about.indexed);
+        let renumbers = args.renumber && chunk.is_indexed();
         if renumbers && chunk.table().is_none() {
             let message = format!("what points into {} cannot be told", chunk.name());
             return Err(args.error(message).help("say `renumber: false`".to_owned()).into());

@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::Range};
 
-use super::{Action, Patch, Step, Term, origin::PatchSource};
+use super::{Action, Patch, Step, Term, error::PatchSource};
 use crate::{
     Value,
     diagnostic::{Diagnostic, Diagnostics},

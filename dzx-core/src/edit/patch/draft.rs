@@ -6,6 +6,8 @@ use std::{
     sync::Arc,
 };
 
+use itertools::Itertools;
+
 use super::chunk_edits::ChunkEdits;
 use crate::{
     Game, Layout,
@@ -136,9 +138,7 @@ impl Draft {
         // The chunk that holds the layers may have come with it.
         let holder = self.layout.chunks.iter().position(Chunk::holds_layers);
         let holder = holder.filter(|_| self.layout.chunks.len() > self.edits.len() + 1);
-        let mut added: Vec<_> = holder.into_iter().chain([at]).collect();
-        added.sort_unstable();
-        added.into_iter().for_each(|at| self.track_chunk(at));
+        holder.into_iter().chain([at]).sorted().for_each(|at| self.track_chunk(at));
         Ok(at)
     }
 

@@ -141,6 +141,7 @@ impl<'s> Editor<'s> {
         let edit = |mut entry: EntryMut| {
             entry.list_mut(list).and_then(&edit).map_err(|error| blamed.refusal(error))
         };
+        // Only a search for conflicts needs the result in advance.
         let mut changed = None;
         if self.conflicts.is_stacked {
             let entry = self.workspace.files.entry(owner, &blamed.span)?;

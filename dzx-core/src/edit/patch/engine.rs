@@ -5,10 +5,19 @@
 //! [renumbered](super::renumber).
 
 use super::{
-    Action, Applied, Error, Key, Options, Patch, Step, Term, actions, args::Args,
-    bindings::Bindings, chunks, editor::Editor, error::Outcome, flag_alloc::FlagAllocator,
-    model::read_variables, origin::StepId, replace, scope::StepScope, select::select,
-    validate::Validator, workspace::Workspace,
+    Action, Applied, Error, Key, Options, Patch, Step, Term, actions,
+    args::Args,
+    bindings::Bindings,
+    chunks,
+    editor::Editor,
+    error::{Outcome, StepId},
+    flag_alloc::FlagAllocator,
+    model::read_variables,
+    replace,
+    scope::StepScope,
+    select::select,
+    validate::Validator,
+    workspace::Workspace,
 };
 use crate::diagnostic::{Cause, Diagnostic, suggest};
 

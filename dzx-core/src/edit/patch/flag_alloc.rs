@@ -139,8 +139,10 @@ impl FlagAllocator {
 
     /// Marks the fields to which `values` may have given an allocated flag.
     pub fn track(&mut self, files: &Drafts, args: &Args, at: &Handle, values: &Term) {
-        let found = (!self.allocated.is_empty()).then(|| files.lookup(at).zip(files.key(at)));
-        let Some(((_, entry), key)) = found.flatten() else { return };
+        if self.allocated.is_empty() {
+            return;
+        }
+        let Some(((_, entry), key)) = files.lookup(at).zip(files.key(at)) else { return };
         for (name, _, term) in flatten(entry.record(), values.members().unwrap_or_default()) {
             if term.calls(&["Free", "Old"]) || args.is_derived(term) {
                 let bits = self.allocated_bits.entry(key).or_insert(vec![0; entry.bytes().len()]);

@@ -34,7 +34,6 @@ mod flag_alloc;
 mod log;
 mod model;
 mod no_match;
-mod origin;
 mod predicate;
 mod referrers;
 mod renumber;

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{
     Key, Step, Term,
-    origin::PatchSource,
+    error::PatchSource,
     step::{read_settings, take_setting},
 };
 use crate::{
@@ -50,20 +50,15 @@ impl Patch {
     /// # Errors
     /// The text is not a patch, or is one of a later format.
     pub fn read(file: &str, text: &str) -> Result<Self, Diagnostics> {
-        let mut problems = Vec::new();
-        let patch = if text.len() > text::MAX_SIZE {
+        let locate = |mistakes| Diagnostics::new(file, text, mistakes);
+        if text.len() > text::MAX_SIZE {
             let message = format!("a patch holds at most {} MiB", text::MAX_SIZE >> 20);
-            Err(vec![Diagnostic::error(0..0, message)])
-        } else {
-            Term::read(text)
-                .and_then(|term| Self::of(term, (file, text), &mut problems).map_err(|it| vec![it]))
-        };
-        problems.truncate(MAX_PROBLEMS);
-        match patch {
-            Ok(patch) if problems.is_empty() => Ok(patch),
-            Ok(_) => Err(Diagnostics::new(file, text, problems)),
-            Err(fatal) => Err(Diagnostics::new(file, text, fatal)),
+            return Err(locate(vec![Diagnostic::error(0..0, message)]));
         }
+        let (term, mut problems) = (Term::read(text).map_err(locate)?, Vec::new());
+        let patch = Self::of(term, (file, text), &mut problems).map_err(|it| locate(vec![it]))?;
+        problems.truncate(MAX_PROBLEMS);
+        if problems.is_empty() { Ok(patch) } else { Err(locate(problems)) }
     }
 
     /// The game that it is for, unless it suits any.

@@ -1,4 +1,4 @@
-//! What `where` asks of an entry.
+//! The `where` of a step: a query, exact values or a label.
 
 use itertools::Itertools;
 

@@ -48,15 +48,15 @@ impl Referrer {
 impl Reorder {
     pub fn new(
         files: &Drafts,
-        (file, at): ChunkAt,
+        chunk: ChunkAt,
         new_indexes: Vec<Option<usize>>,
         span: Range<usize>,
     ) -> Outcome<Self> {
-        let (layout, chunk) = (&files[file].layout, &files[file].layout.chunks[at]);
-        let roles = references::roles_into(layout, chunk);
-        let is_indexed = !roles.is_empty() || chunk.schema().is_some_and(|it| it.about.indexed);
+        let layout = &files[chunk.0].layout;
+        let roles = references::roles_into(layout, files.chunk(chunk));
+        let is_indexed = !roles.is_empty() || files.chunk(chunk).is_indexed();
         let rules = is_indexed.then(|| ReferenceRules::of(layout.schema())).transpose()?;
-        Ok(Self { chunk: (file, at), new_indexes, span, roles, rules })
+        Ok(Self { chunk, new_indexes, span, roles, rules })
     }
 
     /// The indexes of the entries that move or are removed.

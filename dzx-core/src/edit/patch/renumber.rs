@@ -7,8 +7,7 @@ use super::{
     args::Args,
     conflicts::Conflicts,
     draft::{ChunkAt, Drafts, EntryKey, Handle, Permission},
-    error::Outcome,
-    origin::StepId,
+    error::{Outcome, StepId},
     referrers::{Referrer, Reorder},
     workspace::Workspace,
 };
@@ -41,7 +40,7 @@ impl Renumberer {
         let chunk = file.chunk_index(at.chunk_id).ok_or_else(|| args.error("its chunk is gone"))?;
         let first = || (args.id.clone(), args.renumber);
         if self.pending.entry((at.file, at.chunk_id)).or_insert_with(first).1 != args.renumber
-            && file.layout.chunks[chunk].schema().is_some_and(|it| it.about.indexed)
+            && file.layout.chunks[chunk].is_indexed()
         {
             let message = "an earlier step on this chunk says otherwise about `renumber`";
             return Err(args.error(message).into());

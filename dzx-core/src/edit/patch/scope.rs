@@ -3,7 +3,12 @@
 use itertools::Itertools;
 use wildmatch::WildMatch;
 
-use super::{Key, Term, draft::Drafts, error::Outcome, origin::StepId, workspace::Workspace};
+use super::{
+    Key, Term,
+    draft::Drafts,
+    error::{Outcome, StepId},
+    workspace::Workspace,
+};
 use crate::{
     Value,
     diagnostic::{Diagnostic, Remedy, suggest},
@@ -13,7 +18,7 @@ use crate::{
 
 const KEYS: [Key; 5] = [Key::Stage, Key::Room, Key::Member, Key::Chunk, Key::Layer];
 
-/// What a step and the groups around it say. An empty list is no limit.
+/// The limits that a step and the groups around it set. An empty list is no limit.
 #[derive(Clone, Default)]
 pub(super) struct StepScope {
     pub stages: Vec<String>,
@@ -22,7 +27,7 @@ pub(super) struct StepScope {
     /// The one file for which a group is being run.
     file: Option<usize>,
     pub magics: Vec<Magic>,
-    /// If this is said, a magic stands for its family.
+    /// If these are given, a magic such as `ACTR` also stands for those of its layers.
     pub layers: Option<Vec<Option<u8>>>,
 }
 
@@ -51,19 +56,9 @@ impl StepScope {
             Key::Member => self.member = Some(term.text(key)?.to_owned()),
             Key::Layer => self.layers = Some(numbers(key, term)?),
             _ => {
-                let magic = |term: &Term| {
-                    let magic = match term.value() {
-                        Some(Value::Bytes(bytes)) => Magic::new(bytes),
-                        _ => term.as_str().and_then(Magic::new),
-                    };
-                    magic.ok_or_else(|| {
-                        let help = format!("`dzx explain {term}` finds a chunk by its title");
-                        term.error("a magic has three or four letters, as in \"ACTR\"").help(help)
-                    })
-                };
                 let items = term.items().filter(|items| !items.is_empty());
                 let items = items.unwrap_or(std::slice::from_ref(term));
-                self.magics = items.iter().map(magic).collect::<Result<_, _>>()?;
+                self.magics = items.iter().map(magic).try_collect()?;
             }
         }
         if matches!(key, Key::Stage | Key::Room | Key::Member) {
@@ -145,6 +140,16 @@ impl StepScope {
         (self.magics.is_empty() || self.magics.iter().any(is_it))
             && self.layers.iter().all(|layers| layers.is_empty() || layers.contains(&chunk.layer()))
     }
+}
+
+fn magic(term: &Term) -> Result<Magic, Diagnostic> {
+    let magic = match term.value() {
+        Some(Value::Bytes(bytes)) => Magic::new(bytes),
+        _ => term.as_str().and_then(Magic::new),
+    };
+    let help = || format!("`dzx explain {term}` finds a chunk by its title");
+    magic
+        .ok_or_else(|| term.error("a magic has three or four letters, as in \"ACTR\"").help(help()))
 }
 
 /// `3`, `None`, `Range(1, 6)` or a list of them. `Any` gives an empty list.

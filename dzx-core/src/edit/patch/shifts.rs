@@ -55,7 +55,7 @@ fn indexed_chunks(layout: &Layout) -> impl Iterator<Item = (usize, &Chunk)> {
         records.flat_map(|record| record.lists()).any(|list| list.pool == Some(chunk.magic))
     };
     let chunks = layout.chunks().iter().enumerate();
-    chunks.filter(move |(_, it)| it.schema().is_some_and(|it| it.about.indexed) && !is_pool(it))
+    chunks.filter(move |(_, it)| it.is_indexed() && !is_pool(it))
 }
 
 fn check_file(workspace: &mut Workspace, old: &Arc<Document>, replaced: &Replaced) -> Outcome {

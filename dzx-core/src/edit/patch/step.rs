@@ -194,7 +194,7 @@ pub(crate) struct Step {
     pub(super) action: Action,
     pub(super) settings: Vec<(Key, Term)>,
     pub(super) steps: Vec<Step>,
-    comment: Option<String>,
+    pub(super) comment: Option<String>,
     /// Where its action is named.
     pub(super) span: Range<usize>,
 }

@@ -1,4 +1,4 @@
-//! What the engine asks of the values in a patch.
+//! Helpers for reading the values in a patch.
 
 use super::Key;
 use crate::{

@@ -135,6 +135,11 @@ impl Chunk {
         }
     }
 
+    /// Whether others point at its entries by index.
+    pub(crate) fn is_indexed(&self) -> bool {
+        self.schema().is_some_and(|schema| schema.about.indexed)
+    }
+
     /// Whether its header points at the body of another chunk.
     pub fn is_shared(&self) -> bool {
         matches!(self.body, Body::Shared { .. })

@@ -13,7 +13,7 @@ use crate::{
         args::Args,
         assign::has_bits_of,
         draft::{ChunkAt, Drafts, Handle},
-        origin::StepId,
+        error::StepId,
         predicate::Predicate,
     },
     model::{

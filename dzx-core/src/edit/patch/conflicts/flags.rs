@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use crate::{
     analysis::flags::{self, Home, Scope},
     edit::patch::{
-        error::Outcome, flag_alloc::FlagAllocator, origin::StepId, workspace::Workspace,
+        error::{Outcome, StepId},
+        flag_alloc::FlagAllocator,
+        workspace::Workspace,
     },
     model::{
         layout::Entry,
