@@ -1,15 +1,13 @@
 //! Mistakes in a text that a person wrote, each shown at its place as rustc does.
 
 mod error;
-mod remedy;
 pub(crate) mod suggest;
 pub mod words;
 
 use std::{fmt, ops::Range};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-pub use error::{Cause, Error};
-pub use remedy::Remedy;
+pub use error::{Cause, Error, Remedy};
 use serde::{Deserialize, Serialize};
 
 /// How much a diagnostic or a finding matters.

@@ -102,7 +102,7 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     fn expect(&mut self, byte: u8) -> Syntax<()> {
-        if self.eat(byte) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(byte)))) }
+        if self.eat(byte) { Ok(()) } else { Err(self.expected_byte(byte)) }
     }
 
     #[inline(always)]
@@ -119,12 +119,10 @@ impl<'a> Cursor<'a> {
             .clone()
             .take(token::word)
             .or_else(|| self.rest().get(..self.rest().chars().next()?.len_utf8()));
+        let is_conflict =
+            ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|it| self.rest().starts_with(it));
         let help = match found {
-            Some("<" | "=" | ">")
-                if ["<<<<<<<", "=======", ">>>>>>>"]
-                    .iter()
-                    .any(|mark| self.rest().starts_with(mark)) =>
-            {
+            _ if is_conflict => {
                 Some("this is a merge conflict; keep one side and delete the markers")
             }
             Some("\u{201C}" | "\u{201D}" | "'") => {
@@ -137,20 +135,13 @@ impl<'a> Cursor<'a> {
             Some("#") => Some("a comment starts with `//`"),
             _ => None,
         };
-        let (span, found) = match found {
-            Some(found) => (
-                start..start + found.len(),
-                format!("`{}`", found.chars().take(40).collect::<String>().escape_debug()),
-            ),
-            None => (
-                self.text.trim_end().len()..self.text.trim_end().len(),
-                "the end of the text".into(),
-            ),
-        };
-        Box::new(
-            Diagnostic::error(span, format!("expected {what}, found {found}"))
-                .help(help.map(String::from)),
-        )
+        let end = self.text.trim_end().len();
+        let span = found.map_or(end..end, |found| start..start + found.len());
+        let found = found.map_or("the end of the text".into(), |found| {
+            format!("`{}`", found.chars().take(40).collect::<String>().escape_debug())
+        });
+        let error = Diagnostic::error(span, format!("expected {what}, found {found}"));
+        Box::new(error.help(help.map(String::from)))
     }
 
     /// Moves past RON's `#![enable(..)]` lines.
@@ -234,6 +225,11 @@ impl<'a> Cursor<'a> {
             return Err(self.expected_separator(close));
         }
         Ok(())
+    }
+
+    #[cold]
+    fn expected_byte(&mut self, byte: u8) -> Box<Diagnostic> {
+        self.expected(&format!("`{}`", char::from(byte)))
     }
 
     #[cold]
@@ -354,12 +350,8 @@ impl<'a> Cursor<'a> {
                 _ => None,
             },
         };
-        value.ok_or_else(|| {
-            Box::new(Diagnostic::error(
-                start..self.at,
-                "this string has an escape that is not valid",
-            ))
-        })
+        let message = "this string has an escape that is not valid";
+        value.ok_or_else(|| Box::new(Diagnostic::error(start..self.at, message)))
     }
 
     #[cold]
@@ -389,7 +381,7 @@ impl<'a> Cursor<'a> {
         let inner = self.value()?;
         self.eat(b',');
         if !self.close(close) {
-            return Err(self.expected(&format!("`{}`", char::from(close))));
+            return Err(self.expected_byte(close));
         }
         let value = match (tag.name.to_ascii_lowercase().as_str(), inner) {
             ("some", inner) => Some(inner),
@@ -425,7 +417,7 @@ impl<'a> Cursor<'a> {
                 b',' | b')' | b']' | b'}' | 0 if closers.is_empty() && end > start => break,
                 next @ (b')' | b']' | b'}' | 0) => match closers.pop() {
                     Some(close) if close == next => _ = self.close(close),
-                    Some(close) => return Err(self.expected(&format!("`{}`", char::from(close)))),
+                    Some(close) => return Err(self.expected_byte(close)),
                     None => return Err(self.expected("a value")),
                 },
                 _ if self.take(token::string).is_some() => {}

@@ -51,10 +51,8 @@ pub(crate) fn merge(
         let added =
             wanted.iter().filter(is_needed).map(|it| Item::New(cut(text, &it.extent()), None));
         // `rest` stays last.
-        let at = items.len()
-            - usize::from(
-                members.last().is_some_and(|it| it.name == "rest") && new.member("rest").is_some(),
-            );
+        let ends_in_rest = members.last().is_some_and(|it| it.name == "rest");
+        let at = items.len() - usize::from(ends_in_rest && new.member("rest").is_some());
         items.splice(at..at, added);
         return edit_struct(splices, own, items);
     }

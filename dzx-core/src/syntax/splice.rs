@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::{cursor::Cursor, token};
 
 /// One level of indent in a dump.
@@ -67,14 +69,8 @@ impl<'a> Splices<'a> {
 
     /// For text that dzx has just written.
     pub fn of_dump(text: &'a str) -> Self {
-        Self {
-            text,
-            json: false,
-            newline: "\n",
-            is_one_line: false,
-            unit: DUMP_UNIT,
-            list: Vec::new(),
-        }
+        let (newline, unit) = ("\n", DUMP_UNIT);
+        Self { text, json: false, newline, is_one_line: false, unit, list: Vec::new() }
     }
 
     /// No replacements yet, in another text of the same style.
@@ -127,8 +123,7 @@ impl<'a> Splices<'a> {
             return text.to_owned();
         }
         let indent = self.indent(at);
-        let lines = text.split(self.newline).map(|line| line.strip_prefix(indent).unwrap_or(line));
-        lines.collect::<Vec<_>>().join("\n")
+        text.split(self.newline).map(|line| line.strip_prefix(indent).unwrap_or(line)).join("\n")
     }
 
     fn indent(&self, at: usize) -> &'a str {
@@ -154,11 +149,10 @@ impl<'a> Splices<'a> {
     }
 
     /// The words of the comment that ends an item's line.
-    pub fn comment(&self, item: &Range<usize>) -> Option<Range<usize>> {
+    pub fn comment(&self, item: &Range<usize>) -> Option<&'a str> {
         let after = self.comma(item.end).unwrap_or(item.end);
         let end = self.line_end(after)?;
-        let words = self.text[after..end].trim_start().strip_prefix("//")?.trim_start();
-        Some(end - words.len()..end)
+        Some(self.text[after..end].trim_start().strip_prefix("//")?.trim_start())
     }
 
     /// Gives an item that ends its line another comment, or none.

@@ -60,22 +60,12 @@ pub fn first_difference(layout: &Layout, expected: &[u8], found: &[u8]) -> Optio
     }
     let offset = expected.iter().zip(found).take_while(|(a, b)| a == b).count();
     let (expected, found) = (expected.get(offset).copied(), found.get(offset).copied());
-    let mut mismatch = Mismatch {
-        offset,
-        expected,
-        found,
-        chunk: None,
-        index: None,
-        field: None,
-        place: String::new(),
-    };
+    let (chunk, index, field, place) = Default::default();
+    let mut mismatch = Mismatch { offset, expected, found, chunk, index, field, place };
     let places = binary::write_mapped(layout).map(|written| written.places).unwrap_or_default();
     // The last, since a layer's chunks lie within `LAY `.
-    let holder = layout
-        .chunks()
-        .iter()
-        .zip(&places)
-        .rfind(|(_, place)| place.header.contains(&offset) || place.body.contains(&offset));
+    let mut chunks = layout.chunks().iter().zip(&places);
+    let holder = chunks.rfind(|(_, at)| at.header.contains(&offset) || at.body.contains(&offset));
     mismatch.place = match holder {
         Some((chunk, place)) => mismatch.name_within(chunk, place),
         None if places.iter().all(|place| offset < place.header.start) => {
@@ -91,7 +81,7 @@ impl Mismatch {
         self.chunk = Some(chunk.magic());
         let name = chunk.name();
         if place.header.contains(&self.offset) {
-            if chunk.schema().is_some_and(|schema| schema.about.command.is_some()) {
+            if chunk.command().is_some() {
                 return format!("the command of {name}");
             }
             let part = ["magic", "count", "offset"][(self.offset - place.header.start) / 4];
@@ -103,12 +93,9 @@ impl Mismatch {
                 let pointers =
                     if chunk.storage() == Storage::Pointed { 4 * table.len() } else { 0 };
                 let (within, size) = (within.checked_sub(pointers)?, table.record().size());
+                let (index, byte) = (within / size, within % size);
                 // A pool's entries are stored with the paths that own them.
-                (within / size < place.count as usize).then_some((
-                    table,
-                    within / size,
-                    within % size,
-                ))
+                (index < place.count as usize).then_some((table, index, byte))
             });
         let Some((table, index, byte)) = located else {
             return format!("byte {within:#x} of {name}");
@@ -125,10 +112,8 @@ impl Mismatch {
             Err(_) => table.record().fields().iter().flat_map(Field::scalars).find(holds),
         };
         (self.index, self.field) = (Some(index), field.map(|field| field.name().to_owned()));
-        format!(
-            "{name} entry {index}{}",
-            field.map(|field| format!(", field {}", field.name())).unwrap_or_default()
-        )
+        let field = field.map(|field| format!(", field {}", field.name())).unwrap_or_default();
+        format!("{name} entry {index}{field}")
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{ChunkNotes, Entry, Error, Table};
 use crate::{
     Kind,
-    model::schema::{ChunkSchema, GameSchema, Magic, Record, Storage},
+    model::schema::{ChunkSchema, CommandForm, GameSchema, Magic, Record, Storage},
 };
 
 /// One header of a layout and what it points at.
@@ -47,14 +47,8 @@ impl Chunk {
     ) -> Self {
         let (schema, named_layer) = schema.chunk(magic, kind).unzip();
         let body = Body::Hex { count: 0, bytes: Vec::new() };
-        Self {
-            magic,
-            schema,
-            named_layer: named_layer.flatten(),
-            slot,
-            body,
-            notes: ChunkNotes::default(),
-        }
+        let named_layer = named_layer.flatten();
+        Self { magic, schema, named_layer, slot, body, notes: ChunkNotes::default() }
     }
 
     /// Views it through another format's schema, unless that would store it differently.
@@ -166,9 +160,22 @@ impl Chunk {
     /// has stray bytes.
     pub(crate) fn ends_header(&self) -> bool {
         const END: u8 = 0x14;
-        let command = self.schema.and_then(|schema| schema.about.command.as_ref());
-        command.is_some_and(|command| command.1 == crate::model::schema::CommandForm::Raw)
-            && self.table().is_some_and(|table| table.bytes.first() == Some(&END))
+        self.is_raw_command() && self.table().is_some_and(|table| table.bytes.first() == Some(&END))
+    }
+
+    /// The code of its command in a scene's or room's header, and how the command holds it.
+    pub(crate) fn command(&self) -> Option<(u8, &'static CommandForm)> {
+        self.schema?.about.command.as_ref().map(|(code, form)| (*code, form))
+    }
+
+    /// Whether it is a command's eight bytes, as they are.
+    pub(crate) fn is_raw_command(&self) -> bool {
+        matches!(self.command(), Some((_, CommandForm::Raw)))
+    }
+
+    /// Whether other things refer to its entries by index, so that a dump numbers them.
+    pub(crate) fn is_indexed(&self) -> bool {
+        self.schema.is_some_and(|schema| schema.about.indexed)
     }
 
     pub(crate) fn holds_layers(&self) -> bool {

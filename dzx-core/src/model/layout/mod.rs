@@ -16,6 +16,8 @@ pub(crate) use notes::{ChunkNotes, FileNotes, Note};
 pub use table::{Entry, EntryBuf, EntryMut, Referral, Table};
 pub use tally::Tally;
 
+use itertools::Itertools;
+
 use crate::{
     Game, Kind, Schemas,
     model::schema::{Framing, GameSchema, KindDef, Magic, Storage},
@@ -33,19 +35,14 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// A layout with no chunks. [`crate::formats::layout::text::template`] gives one that a game would accept.
+    /// A layout with no chunks. [`crate::text::template`] gives one that a game would accept.
     pub fn empty(schemas: Schemas, game: Game, kind: Option<Kind>) -> Self {
         Self::of(schemas.game(game), kind)
     }
 
     pub(crate) fn of(schema: &'static GameSchema, kind: Option<Kind>) -> Self {
-        Self {
-            schema,
-            kind,
-            chunks: Vec::new(),
-            notes: FileNotes::default(),
-            has_implied_order: false,
-        }
+        let (chunks, notes) = Default::default();
+        Self { schema, kind, chunks, notes, has_implied_order: false }
     }
 
     /// The game that it is for.
@@ -146,15 +143,13 @@ impl Layout {
         Ok(place)
     }
 
-    /// Removes the chunk at this index in [`Self::chunks`]. Indexes that point into it are not mended.
+    /// Removes the chunk at this index in [`Self::chunks`]. Indexes that point into it are not updated.
     ///
     /// # Errors
     /// There is no such chunk, or other chunks are stored in it.
     pub fn remove_chunk(&mut self, place: usize) -> Result<Chunk, Error> {
-        let chunk = self
-            .chunks
-            .get(place)
-            .ok_or(Error::NoSuchIndex { index: place, len: self.chunks.len() })?;
+        let len = self.chunks.len();
+        let chunk = self.chunks.get(place).ok_or(Error::NoSuchIndex { index: place, len })?;
         let depends = |other: &&Chunk| match &other.body {
             Body::Shared { label, .. } if chunk.notes.label.as_ref() == Some(label) => true,
             _ => other.slot.is_some() && chunk.holds_layers(),
@@ -183,9 +178,7 @@ impl Layout {
 
     /// The names of the [`Self::hex_chunks`], each once.
     pub(crate) fn hex_names(&self) -> Vec<String> {
-        let mut named = std::collections::HashSet::new();
-        let first = self.hex_chunks().filter(|chunk| named.insert((chunk.magic, chunk.slot)));
-        first.map(Chunk::name).collect()
+        self.hex_chunks().unique_by(|chunk| (chunk.magic, chunk.slot)).map(Chunk::name).collect()
     }
 
     /// What is unusual in how the file is laid out: the notes of its text, such as `ACTR after`.

@@ -5,7 +5,7 @@ use dzx_schemas::definition::{ConditionDef, FieldDef, Show, Stored};
 use super::{
     Bits, Condition, Field, GameSchema, Reference, Shape,
     bits::is_one_run,
-    field::{Details, Key, NO_NONE},
+    field::{Details, NO_NONE, PaddedKey},
 };
 use crate::diagnostic::suggest;
 
@@ -35,7 +35,28 @@ pub(super) struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
-    pub fn mistake(&mut self, name: &str, message: impl Into<String>, help: Option<String>) {
+    pub fn mistake(&mut self, name: &str, message: impl Into<String>) {
+        self.mistake_with_help(name, message, None);
+    }
+
+    /// Reports that `owner` names a `sort` of thing, such as a record, that is not among `known`.
+    pub fn unknown(
+        &mut self,
+        owner: &str,
+        sort: &str,
+        name: &str,
+        known: impl Iterator<Item: AsRef<str>>,
+    ) {
+        let help = suggest::hint(name, known);
+        self.mistake_with_help(owner, format!("there is no {sort} `{name}`"), help);
+    }
+
+    pub fn mistake_with_help(
+        &mut self,
+        name: &str,
+        message: impl Into<String>,
+        help: Option<String>,
+    ) {
         let path = [self.item, name].into_iter().filter(|name| !name.is_empty());
         let mistake =
             Mistake { path: path.map(Into::into).collect(), message: message.into(), help };
@@ -58,18 +79,15 @@ impl Compiler<'_> {
             offset = match def.stored {
                 None if !def.cases.is_empty() => self.cases(def, offset, out),
                 None => {
-                    self.mistake(&def.name, format!("`{}` needs a `type`", def.name), None);
+                    self.mistake(&def.name, format!("`{}` needs a `type`", def.name));
                     offset
                 }
                 Some(stored) if !def.bits.is_empty() => self.bit_fields(def, stored, offset, out),
                 Some(stored) => {
                     if def.mask.is_some() || def.word.is_some() || !def.when.is_empty() {
                         let help = "use `bits` for part of a word, and `cases` for a field that comes and goes";
-                        self.mistake(
-                            &def.name,
-                            "a whole field takes no `mask`, `word` or `when`",
-                            Some(help.into()),
-                        );
+                        let message = "a whole field takes no `mask`, `word` or `when`";
+                        self.mistake_with_help(&def.name, message, Some(help.into()));
                     }
                     let field = self.plain(def, stored, offset);
                     let end = field.bytes().end;
@@ -94,14 +112,10 @@ impl Compiler<'_> {
             earlier.push(conditions(&case.when));
         }
         if ends.iter().any(|end| *end != ends[0]) {
-            self.mistake("", format!("the cases at byte {offset:#X} differ in size"), None);
+            self.mistake("", format!("the cases at byte {offset:#X} differ in size"));
         }
         if earlier.last().is_some_and(|when| !when.is_empty()) {
-            self.mistake(
-                "",
-                format!("the last case at byte {offset:#X} must have no `when`"),
-                None,
-            );
+            self.mistake("", format!("the last case at byte {offset:#X} must have no `when`"));
         }
         ends.into_iter().max().unwrap_or(offset)
     }
@@ -118,22 +132,18 @@ impl Compiler<'_> {
         for def in def.bits.iter().take(MAX_FIELDS + 1) {
             let field = self.masked(def, &word);
             if covered & field.bits.mask() != 0 || !def.when.is_empty() {
-                self.mistake(
-                    &def.name,
-                    format!("`{}` shares bits with another field, or has a `when`", def.name),
-                    None,
-                );
+                let message =
+                    format!("`{}` shares bits with another field, or has a `when`", def.name);
+                self.mistake(&def.name, message);
             }
             covered |= field.bits.mask();
             out.push(field);
         }
         if let missing @ 1.. = word.bits.mask() & !covered {
             let first = def.bits.first().map_or("", |def| &def.name);
-            self.mistake(
-                first,
-                format!("bits {missing:#X} of the word at byte {offset:#X} have no field"),
-                None,
-            );
+            let message =
+                format!("bits {missing:#X} of the word at byte {offset:#X} have no field");
+            self.mistake(first, message);
         }
         word.bytes().end
     }
@@ -143,25 +153,13 @@ impl Compiler<'_> {
         let (low, high) = (def.mask.unwrap_or(0), def.high_mask.unwrap_or(0));
         let whole = if word.is_whole_number() { word.bits.mask() } else { 0 };
         if low == 0 || (low | high) & !whole != 0 {
-            self.mistake(
-                &def.name,
-                format!("`{}` needs a `mask` within {whole:#X}", def.name),
-                None,
-            );
+            self.mistake(&def.name, format!("`{}` needs a `mask` within {whole:#X}", def.name));
         }
         if high != 0 && !(low & high == 0 && is_one_run(low) && is_one_run(high)) {
-            self.mistake(
-                &def.name,
-                "`mask` and `high_mask` must be two separate runs of bits",
-                None,
-            );
+            self.mistake(&def.name, "`mask` and `high_mask` must be two separate runs of bits");
         }
         if def.stored.is_some() || !def.parts.is_empty() || def.count.is_some() {
-            self.mistake(
-                &def.name,
-                "a field with a `mask` takes no `type`, `parts` or `count`",
-                None,
-            );
+            self.mistake(&def.name, "a field with a `mask` takes no `type`, `parts` or `count`");
         }
         let bits =
             Bits::masked(word.bits.offset, word.bits.width, low, high, def.show == Show::Signed);
@@ -173,7 +171,7 @@ impl Compiler<'_> {
         let numbered = (0..def.count.unwrap_or(0)).map(|number| number.to_string());
         let names = def.parts.iter().cloned().chain(numbered);
         if names.clone().nth(MAX_PARTS).is_some() {
-            self.mistake(&def.name, format!("a field has at most {MAX_PARTS} parts"), None);
+            self.mistake(&def.name, format!("a field has at most {MAX_PARTS} parts"));
         }
         let parts = names.take(MAX_PARTS).enumerate().map(|(index, name)| {
             let mut part = field.clone();
@@ -209,7 +207,7 @@ impl Compiler<'_> {
             if shape == Shape::Number && bits.size == 1 {
                 shape = Shape::Bool;
             } else {
-                self.mistake(&def.name, "only a single bit can be shown as `Bool`", None);
+                self.mistake(&def.name, "only a single bit can be shown as `Bool`");
             }
         }
         let is_hex = def.show == Show::Hex || shape == Shape::Angle || bits.is_scattered();
@@ -218,7 +216,7 @@ impl Compiler<'_> {
             bits,
             shape,
             hex_digits: is_hex.then(|| bits.size.div_ceil(4)),
-            key: Key::of(&def.name),
+            key: PaddedKey::of(&def.name),
             none: def.none.unwrap_or(NO_NONE),
             word: 0,
             has_values: values.is_some(),
@@ -240,7 +238,7 @@ impl Compiler<'_> {
             }),
         };
         if def.none.is_some_and(|none| !field.is_whole_number() || bits.place(none).is_none()) {
-            self.mistake(&def.name, format!("`none` does not fit `{}`", def.name), None);
+            self.mistake(&def.name, format!("`none` does not fit `{}`", def.name));
         }
         field
     }
@@ -248,11 +246,7 @@ impl Compiler<'_> {
     fn values(&mut self, field: &str, name: &str) -> Option<&'static super::Enum> {
         let found = self.schema.enum_named(name);
         if found.is_none() {
-            self.mistake(
-                field,
-                format!("there is no enum `{name}`"),
-                suggest::hint(name, self.schema.enum_names()),
-            );
+            self.unknown(field, "enum", name, self.schema.enum_names());
         }
         found
     }
@@ -260,20 +254,16 @@ impl Compiler<'_> {
     fn references(&mut self, def: &FieldDef) -> Vec<Reference> {
         let mut references = Vec::new();
         for about in &def.refers {
-            match self.schema.role(&about.role) {
-                Some(role) => references.push(Reference {
-                    role,
-                    about: about.clone(),
-                    when: conditions(&about.when),
-                }),
-                None => {
-                    let help = suggest::hint(
-                        &about.role,
-                        self.schema.roles().iter().map(|role| &role.name),
-                    );
-                    self.mistake(&def.name, format!("there is no role `{}`", about.role), help);
-                }
-            }
+            let Some(role) = self.schema.role(&about.role) else {
+                let roles = self.schema.roles().iter().map(|role| &role.name);
+                self.unknown(&def.name, "role", &about.role, roles);
+                continue;
+            };
+            references.push(Reference {
+                role,
+                about: about.clone(),
+                when: conditions(&about.when),
+            });
         }
         references
     }
@@ -282,7 +272,7 @@ impl Compiler<'_> {
     /// one of them or of `outer`.
     pub fn finish(&mut self, fields: &mut [Field], outer: &[Field]) {
         if fields.len() > MAX_FIELDS {
-            self.mistake("", format!("`{}` has more than {MAX_FIELDS} fields", self.item), None);
+            self.mistake("", format!("`{}` has more than {MAX_FIELDS} fields", self.item));
         }
         for index in 0..fields.len() {
             self.check_name(&fields[index].details.name, &fields[..index]);
@@ -300,9 +290,10 @@ impl Compiler<'_> {
             || matches!(name, "index" | "rest")
         {
             let help = "use lower-case letters, digits and `_`; `index` and `rest` are taken";
-            self.mistake(name, format!("`{name}` cannot name a field"), Some(help.into()));
+            let message = format!("`{name}` cannot name a field");
+            self.mistake_with_help(name, message, Some(help.into()));
         } else if earlier.iter().any(|other| other.details.name == name) {
-            self.mistake(name, format!("`{}` has two fields named `{name}`", self.item), None);
+            self.mistake(name, format!("`{}` has two fields named `{name}`", self.item));
         }
     }
 
@@ -333,8 +324,8 @@ impl Compiler<'_> {
         let fields = || scope.iter().copied().flatten();
         let found = Field::find(fields(), name).filter(|field| field.is_whole_number());
         if found.is_none() {
-            let help = suggest::hint(name, fields().flat_map(Field::scalars).map(Field::name));
-            self.mistake(owner, format!("there is no whole-number field `{name}`"), help);
+            let known = fields().flat_map(Field::scalars).map(Field::name);
+            self.unknown(owner, "whole-number field", name, known);
         }
         found.map(|field| field.bits)
     }
@@ -342,11 +333,8 @@ impl Compiler<'_> {
     /// Stores the field's default in `entry`.
     pub fn reset(&mut self, field: &Field, entry: &mut [u8]) {
         if let Err(error) = field.reset(entry) {
-            self.mistake(
-                &field.details.name,
-                format!("the default does not fit: {}", error.problem),
-                error.help,
-            );
+            let message = format!("the default does not fit: {}", error.problem);
+            self.mistake_with_help(&field.details.name, message, error.help);
         }
     }
 }

@@ -8,9 +8,11 @@ use dzx_schemas::{
     packed::actor_key,
 };
 
+use itertools::Itertools;
+
 use super::{
     ChunkSchema, GameSchema,
-    item::Item,
+    lazy::Lazy,
     overlay::{agrees, has_same_bits},
 };
 
@@ -54,7 +56,7 @@ pub(super) fn migrate(file: &mut Schema, old: &GameSchema, new: &mut GameSchema)
                 if let Some(place) = new.class_index(&own.name) {
                     let name = format!("builtin_{}", own.name);
                     new.classes[place] =
-                        Item::own(&name.clone(), ClassDef { name, ..new.classes[place].def() });
+                        Lazy::own(&name.clone(), ClassDef { name, ..new.classes[place].def() });
                 }
                 file.classes.push(own);
             }
@@ -66,12 +68,12 @@ pub(super) fn migrate(file: &mut Schema, old: &GameSchema, new: &mut GameSchema)
 /// built in, and brings back a built-in one that is gone.
 fn adapt<Def: serde::de::DeserializeOwned + Clone, T>(
     name: &mut String,
-    old: &[Item<Def, T>],
-    new: &mut Vec<Item<Def, T>>,
+    old: &[Lazy<Def, T>],
+    new: &mut Vec<Lazy<Def, T>>,
 ) {
     match (old.iter().find(|it| it.name == name), new.iter().any(|it| it.name == name)) {
         (None, true) => name.insert_str(0, "own_"),
-        (Some(gone), false) => new.push(Item::own(name, gone.def())),
+        (Some(gone), false) => new.push(Lazy::own(name, gone.def())),
         _ => {}
     }
 }
@@ -91,12 +93,9 @@ fn adapt_fields(fields: &mut [FieldDef], old: &GameSchema, new: &mut GameSchema)
 
 /// The positions of the classes that now stand for `was`, which may have been renamed or split.
 fn successors(was: &ClassDef, new: &GameSchema) -> Vec<usize> {
-    let mut places: Vec<_> = new.class_index(&was.name).into_iter().collect();
-    for actor in &was.actors {
-        let now = new.actor_index(actor_key(actor.name.as_bytes(), actor.id)).map(|it| it.0);
-        places.extend(now.filter(|place| !places.contains(place)));
-    }
-    places
+    let keys = was.actors.iter().map(|actor| actor_key(actor.name.as_bytes(), actor.id));
+    let by_actor = keys.filter_map(|key| Some(new.actor_index(key)?.0));
+    new.class_index(&was.name).into_iter().chain(by_actor).unique().collect()
 }
 
 /// What `own` added to the class `was`, as an addition to the class at `place`.
@@ -132,7 +131,7 @@ fn extension(own: &ClassDef, was: &ClassDef, place: usize, new: &mut GameSchema)
     for name in param_names(&mut own) {
         successor(name).inspect(|now| name.clone_from(&now.name));
     }
-    new.classes[place] = Item::own(&own.name, class);
+    new.classes[place] = Lazy::own(&own.name, class);
     own
 }
 

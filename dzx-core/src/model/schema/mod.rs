@@ -8,7 +8,7 @@ mod chunk;
 mod compile;
 mod enums;
 mod field;
-mod item;
+mod lazy;
 mod magic;
 mod migrate;
 mod overlay;
@@ -34,7 +34,7 @@ use dzx_schemas::{
 pub use enums::Enum;
 pub(crate) use field::{Condition, Reference, ValueError};
 pub use field::{Field, Shape};
-use item::Item;
+use lazy::Lazy;
 pub use magic::Magic;
 pub use record::{List, Record};
 pub(crate) use record::{Params, Words};
@@ -56,6 +56,11 @@ pub(crate) fn check_format(what: &str, format: u32, span: Range<usize>) -> Resul
     Err(Diagnostic::error(span, message).help(help))
 }
 
+/// An actor's own English title, or else that of its class.
+fn actor_title<'a>(class: &'a ClassDef, actor: &'a Actor) -> &'a str {
+    if actor.title.is_empty() { &class.title } else { &actor.title }
+}
+
 /// All that is known about one game, with the names and defaults of one format.
 pub struct GameSchema {
     /// The set that it belongs to.
@@ -66,18 +71,19 @@ pub struct GameSchema {
     roles: Vec<Role>,
     chunks: Vec<ChunkSchema>,
     /// Every magic, layered ones included; sorted.
-    magics: Vec<Slot>,
-    records: Vec<Item<RecordDef, Record>>,
-    enums: Vec<Item<EnumDef, Enum>>,
-    classes: Vec<Item<ClassDef, ClassDef>>,
+    magics: Vec<MagicSlot>,
+    records: Vec<Lazy<RecordDef, Record>>,
+    enums: Vec<Lazy<EnumDef, Enum>>,
+    classes: Vec<Lazy<ClassDef, ClassDef>>,
     /// Each actor's class and index in the class, by key.
     actors: foldhash::HashMap<u64, (u32, u32)>,
-    stages: Item<Vec<Stage>, Vec<Stage>>,
+    stages: Lazy<Vec<Stage>, Vec<Stage>>,
     /// The name and text of each of the modder's own tables.
     own_tables: Vec<(String, String)>,
 }
 
-struct Slot {
+/// A magic as a number, the index of its chunk family, and the layer that it names.
+struct MagicSlot {
     key: u32,
     chunk: u32,
     layer: Option<u8>,
@@ -86,6 +92,7 @@ struct Slot {
 impl GameSchema {
     fn builtin(schemas: Schemas, game: Game, format: u32) -> Self {
         let packed = dzx_schemas::schemas(game, format);
+        let actors = packed.actors.into_iter().map(|(key, class, within)| (key, (class, within)));
         let mut schema = Self {
             schemas,
             game,
@@ -94,15 +101,11 @@ impl GameSchema {
             roles: packed.roles,
             chunks: packed.chunks.into_iter().map(ChunkSchema::new).collect(),
             magics: Vec::new(),
-            records: packed.records.into_iter().map(Item::builtin).collect(),
-            enums: packed.enums.into_iter().map(Item::builtin).collect(),
-            classes: packed.classes.into_iter().map(Item::builtin).collect(),
-            actors: packed
-                .actors
-                .into_iter()
-                .map(|(key, class, within)| (key, (class, within)))
-                .collect(),
-            stages: Item::builtin(("", packed.stages)),
+            records: packed.records.into_iter().map(Lazy::builtin).collect(),
+            enums: packed.enums.into_iter().map(Lazy::builtin).collect(),
+            classes: packed.classes.into_iter().map(Lazy::builtin).collect(),
+            actors: actors.collect(),
+            stages: Lazy::builtin(("", packed.stages)),
             own_tables: Vec::new(),
         };
         schema.index_magics();
@@ -114,12 +117,9 @@ impl GameSchema {
         for (schema, chunk) in self.chunks.iter().zip(0..) {
             let layered = (0..self.about.layers)
                 .filter_map(|layer| Some((schema.magic_for(layer)?, Some(layer))));
-            let magics = layered.chain([(schema.base(), None)]);
-            self.magics.extend(magics.map(|(magic, layer)| Slot {
-                key: u32::from_be_bytes(magic.0),
-                chunk,
-                layer,
-            }));
+            for (magic, layer) in layered.chain([(schema.base(), None)]) {
+                self.magics.push(MagicSlot { key: u32::from_be_bytes(magic.0), chunk, layer });
+            }
         }
         // A meaning for one kind of file comes before the general one.
         self.magics.sort_by_key(|slot| {
@@ -231,9 +231,7 @@ impl GameSchema {
             || self.classes().flat_map(|class| class.actors.iter().map(move |it| (class, it)));
         // Where several have one title, an actor that the retail game places is the better guess.
         let placed = actors().filter(|it| !it.1.placed_in.is_empty());
-        let titled = placed.chain(actors()).map(|(class, actor)| {
-            (&*actor.name, if actor.title.is_empty() { &*class.title } else { &*actor.title })
-        });
+        let titled = placed.chain(actors()).map(|(class, it)| (&*it.name, actor_title(class, it)));
         let by_class = actors().map(|(class, actor)| (&*actor.name, &*class.title));
         suggest::by_title(name, titled.chain(by_class))
             .or_else(|| suggest::nearest(name, actors().map(|it| &*it.1.name)))
@@ -287,10 +285,8 @@ impl GameSchema {
         let mut paths = frozen.into_iter().chain([path.clone()]);
         let builtin = paths.find_map(|path| dzx_schemas::text(self.game, &path).zip(Some(path)));
         let builtin = builtin.map(|(text, path)| (path, text));
-        let own = self
-            .own_tables
-            .iter()
-            .filter(|(file, _)| file.replace('\\', "/").to_lowercase().ends_with(&path));
+        let is_it = |file: &str| file.replace('\\', "/").to_lowercase().ends_with(&path);
+        let own = self.own_tables.iter().filter(|(file, _)| is_it(file));
         builtin.into_iter().chain(own.map(|(file, text)| (file.clone(), &**text))).collect()
     }
 

@@ -13,7 +13,7 @@ use dzx_schemas::{
 use super::{
     ChunkSchema, GameSchema, Magic,
     compile::{MAX_FIELDS, Mistake},
-    item::Item,
+    lazy::Lazy,
 };
 
 /// Adds the items of `file` to `schema`. One that is refused is left out.
@@ -29,29 +29,34 @@ struct Overlay<'a> {
 }
 
 impl Overlay<'_> {
+    fn refuse(&mut self, path: &[&str], message: String, help: &str) {
+        let path = path.iter().map(|&name| name.into()).collect();
+        self.mistakes.push(Mistake { path, message, help: Some(help.into()) });
+    }
+
     fn taken(&mut self, path: &[&str], message: String) {
-        let help = Some("stored text relies on what a name means, so give yours a new name".into());
-        self.mistakes.push(Mistake {
-            path: path.iter().map(|&name| name.into()).collect(),
+        self.refuse(
+            path,
             message,
-            help,
-        });
+            "stored text relies on what a name means, so give yours a new name",
+        );
+    }
+
+    fn redefined(&mut self, sort: &str, name: &str) {
+        self.taken(&[name], format!("there is already a {sort} `{name}`"));
     }
 
     fn add(&mut self, file: &Schema) {
         for role in &file.roles {
             match self.schema.role(&role.name) {
-                Some(_) => {
-                    self.taken(&[&role.name], format!("there is already a role `{}`", role.name))
-                }
+                Some(_) => self.redefined("role", &role.name),
                 None => self.schema.roles.push(role.clone()),
             }
         }
         for record in &file.records {
             match self.schema.record_index(&record.name) {
-                Some(_) => self
-                    .taken(&[&record.name], format!("there is already a record `{}`", record.name)),
-                None => self.schema.records.push(Item::own(&record.name, record.clone())),
+                Some(_) => self.redefined("record", &record.name),
+                None => self.schema.records.push(Lazy::own(&record.name, record.clone())),
             }
         }
         for chunk in &file.chunks {
@@ -81,14 +86,14 @@ impl Overlay<'_> {
                 }
                 def.values.extend(known);
             }
-            self.schema.enums.push(Item::own(&own.name, def));
+            self.schema.enums.push(Lazy::own(&own.name, def));
         }
         file.classes.iter().for_each(|class| self.add_class(class));
         if !file.stages.is_empty() {
             let mut stages = self.schema.stages.def();
             stages.retain(|stage| file.stages.iter().all(|own| own.name != stage.name));
             stages.extend(file.stages.iter().cloned());
-            self.schema.stages = Item::own("", stages);
+            self.schema.stages = Lazy::own("", stages);
         }
     }
 
@@ -116,10 +121,8 @@ impl Overlay<'_> {
                 Some(known) if known == place => {}
                 Some(known) => {
                     let other = self.schema.classes[known].name;
-                    self.taken(
-                        &[&own.name, &actor.name],
-                        format!("`{}` is already an actor of `{other}`", actor.name),
-                    );
+                    let message = format!("`{}` is already an actor of `{other}`", actor.name);
+                    self.taken(&[&own.name, &actor.name], message);
                 }
                 None => {
                     self.schema.actors.insert(key, (place as u32, class.actors.len() as u32));
@@ -127,7 +130,7 @@ impl Overlay<'_> {
                 }
             }
         }
-        let item = Item::own(&own.name, class);
+        let item = Lazy::own(&own.name, class);
         match self.schema.classes.get_mut(place) {
             Some(slot) => *slot = item,
             None => self.schema.classes.push(item),
@@ -148,13 +151,11 @@ impl Overlay<'_> {
                 &[&class.name, &own.name],
                 format!("`{}` already has a field `{}`", class.name, own.name),
             ),
-            None if extends && own.default.is_some() => self.mistakes.push(Mistake {
-                path: vec![class.name.clone(), own.name.clone()],
-                message: "a field of yours in a built-in class cannot have a `default`".into(),
-                help: Some(
-                    "text that leaves it out keeps the bits that it had without your schema".into(),
-                ),
-            }),
+            None if extends && own.default.is_some() => self.refuse(
+                &[&class.name, &own.name],
+                "a field of yours in a built-in class cannot have a `default`".into(),
+                "text that leaves it out keeps the bits that it had without your schema",
+            ),
             // Compiling the class reports this.
             None if is_full => {}
             // Text from before the field was added holds its bits in the base, in any format.

@@ -81,10 +81,8 @@ impl UserFiles {
 
 fn parse(text: &str) -> Result<Schema, Diagnostic> {
     if text.len() > MAX_SIZE {
-        return Err(Diagnostic::error(
-            0..0,
-            format!("a schema file holds at most {} MiB", MAX_SIZE >> 20),
-        ));
+        let message = format!("a schema file holds at most {} MiB", MAX_SIZE >> 20);
+        return Err(Diagnostic::error(0..0, message));
     }
     let schema: Schema = from_ron(text).map_err(|error| Diagnostic::from_ron(&error, text))?;
     let at = |key| span_of(key, text, 0);
@@ -126,7 +124,7 @@ pub(super) fn past_a_limit(files: &[&SchemaFile]) -> Option<Diagnostics> {
 }
 
 /// Points at the last name of the mistake's path that a file holds, each after the one before.
-/// A file is only held to the schemas of its own format, so others give nothing.
+/// A file is only validated against the schemas of its own format, so others give nothing.
 pub(super) fn locate(mistake: Mistake, files: &[&SchemaFile], format: u32) -> Option<Diagnostics> {
     let search = |file: &SchemaFile| {
         let (mut found, mut span) = (0, 0..0);

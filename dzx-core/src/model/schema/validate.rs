@@ -16,7 +16,7 @@ const RESERVED: [&str; 9] = ["None", "null", "Some", "Bits", "Deg", "true", "fal
 /// Lists may nest this deep.
 const MAX_LIST_DEPTH: usize = 8;
 
-/// The mistakes in everything but the classes that `wanted` passes over.
+/// The mistakes in everything but the classes that are not `wanted`.
 pub(super) fn find_mistakes(
     schema: &'static GameSchema,
     wanted: impl Fn(&str) -> bool,
@@ -54,11 +54,7 @@ fn check_lists(record: &'static Record, compiler: &mut Compiler) {
         level.dedup();
     }
     if !level.is_empty() {
-        compiler.mistake(
-            "",
-            format!("lists nest more than {MAX_LIST_DEPTH} deep, or in a circle"),
-            None,
-        );
+        compiler.mistake("", format!("lists nest more than {MAX_LIST_DEPTH} deep, or in a circle"));
     }
     for list in record.lists() {
         let pool = list.pool.and_then(|magic| compiler.schema.chunk(magic, None));
@@ -68,18 +64,11 @@ fn check_lists(record: &'static Record, compiler: &mut Compiler) {
         if matches!(list.origin(), Origin::Pool(_))
             && !(holds_items && list.record().lists().is_empty())
         {
-            compiler.mistake(
-                list.name(),
-                "a pool must be a plain chunk of the list's items, which own no lists",
-                None,
-            );
+            let message = "a pool must be a plain chunk of the list's items, which own no lists";
+            compiler.mistake(list.name(), message);
         }
         if list.record().flat().is_some() {
-            compiler.mistake(
-                list.name(),
-                "only a chunk's own entries can have lists in pools",
-                None,
-            );
+            compiler.mistake(list.name(), "only a chunk's own entries can have lists in pools");
         }
     }
 }
@@ -87,31 +76,27 @@ fn check_lists(record: &'static Record, compiler: &mut Compiler) {
 fn check_chunk(chunk: &ChunkSchema, compiler: &mut Compiler) {
     let (schema, about) = (compiler.schema, &chunk.about);
     if about.magic.len() != 4 || about.layered.as_ref().is_some_and(|stem| stem.len() != 3) {
-        compiler.mistake("", "a magic has four letters, and `layered` three", None);
+        compiler.mistake("", "a magic has four letters, and `layered` three");
     }
     if about.storage == Storage::Layers {
         return;
     }
     for name in [&about.record].into_iter().chain(&about.other_records) {
         if schema.record_index(name).is_none() {
-            compiler.mistake(
-                name,
-                format!("there is no record `{name}`"),
-                suggest::hint(name, schema.record_names()),
-            );
+            compiler.unknown(name, "record", name, schema.record_names());
         }
     }
     for (place, record) in chunk.records().iter().enumerate() {
         let is_text = matches!(record.fields(), [field] if field.shape() == Shape::Text)
             && record.lists().is_empty();
         if about.storage == Storage::Strings && !is_text {
-            compiler.mistake("", "the record of `Strings` must be one `Text`", None);
+            compiler.mistake("", "the record of `Strings` must be one `Text`");
         }
         if about.storage != Storage::Plain && record.flat().is_some() {
-            compiler.mistake("", "only a plain chunk can have lists in pools", None);
+            compiler.mistake("", "only a plain chunk can have lists in pools");
         }
         if chunk.records()[..place].iter().any(|other| other.size() == record.size()) {
-            compiler.mistake(record.name(), "a chunk's records must differ in size", None);
+            compiler.mistake(record.name(), "a chunk's records must differ in size");
         }
     }
 }
@@ -124,9 +109,9 @@ fn check_enum(def: &EnumDef, compiler: &mut Compiler) {
                 "use letters, digits and `_`, a letter first, and none of {}",
                 RESERVED.join(", ")
             );
-            compiler.mistake(name, format!("`{name}` cannot name a value"), Some(help));
+            compiler.mistake_with_help(name, format!("`{name}` cannot name a value"), Some(help));
         } else if !seen.insert(name.to_lowercase()) {
-            compiler.mistake(name, format!("`{name}` names two values"), None);
+            compiler.mistake(name, format!("`{name}` names two values"));
         }
     }
 }
@@ -134,7 +119,7 @@ fn check_enum(def: &EnumDef, compiler: &mut Compiler) {
 fn check_target(target: &Target, compiler: &mut Compiler) {
     for magic in target.chunks() {
         if !compiler.schema.magics().any(|known| Some(known) == Magic::new(magic)) {
-            compiler.mistake(magic, format!("there is no chunk `{magic}`"), None);
+            compiler.mistake(magic, format!("there is no chunk `{magic}`"));
         }
     }
 }
@@ -147,46 +132,35 @@ fn check_class(place: usize, compiler: &mut Compiler) {
         .iter()
         .map(|record| Params::compile(schema, record, place, compiler.mistakes))
         .collect();
-    for (actor, (name, number)) in class
-        .actors
-        .iter()
-        .flat_map(|actor| actor.defaults.iter().map(move |default| (actor, default)))
-    {
-        let mut fields = compiled.iter().flat_map(|params| &params.fields);
-        if !fields.any(|field| field.name() == name && field.bits.place(*number).is_some()) {
-            compiler.mistake(
-                &actor.name,
-                format!("`{}` has no parameter `{name}` that can be {number}", class.name),
-                None,
-            );
+    let fields = || compiled.iter().flat_map(|params| &params.fields);
+    for actor in &class.actors {
+        for (name, number) in &actor.defaults {
+            if !fields().any(|field| field.name() == name && field.bits.place(*number).is_some()) {
+                let message =
+                    format!("`{}` has no parameter `{name}` that can be {number}", class.name);
+                compiler.mistake(&actor.name, message);
+            }
         }
     }
     check_needs(class, &records, compiler);
     for def in &class.params {
-        if !compiled.iter().any(|params| params.fields.iter().any(|field| field.name() == def.name))
-        {
+        if !fields().any(|field| field.name() == def.name) {
             let word = def.word.as_deref().unwrap_or("params");
             let words = records.iter().flat_map(|record| record.fields()).flat_map(Field::scalars);
             let help =
                 suggest::hint(word, words.filter(|word| word.is_whole_number()).map(Field::name));
-            compiler.mistake(&def.name, format!("actors have no word `{word}`"), help);
+            compiler.mistake_with_help(&def.name, format!("actors have no word `{word}`"), help);
         }
         for name in def.refers.iter().flat_map(|reference| &reference.actors) {
             if !class.actors.iter().any(|actor| actor.name == *name) {
-                compiler.mistake(
-                    &def.name,
-                    format!("`{name}` is no actor of `{}`", class.name),
-                    None,
-                );
+                compiler.mistake(&def.name, format!("`{name}` is no actor of `{}`", class.name));
             }
         }
     }
-    for actor in class
-        .actors
-        .iter()
-        .filter(|actor| actor.id.is_none() && !(1..=8).contains(&actor.name.len()))
-    {
-        compiler.mistake(&actor.name, "an actor's name has 1 to 8 letters", None);
+    for actor in &class.actors {
+        if actor.id.is_none() && !(1..=8).contains(&actor.name.len()) {
+            compiler.mistake(&actor.name, "an actor's name has 1 to 8 letters");
+        }
     }
 }
 
@@ -195,19 +169,19 @@ fn check_needs(class: &ClassDef, records: &[&Record], compiler: &mut Compiler) {
     let schema = compiler.schema;
     let needs = class.needs.iter().map(|it| (&it.when, &it.actors));
     let faults = class.faults.iter().map(|it| (&it.when, &it.actors));
-    for (when, actors) in
-        needs.chain(faults).chain(class.warp.iter().map(|it| (&it.when, &it.actors)))
-    {
+    let warp = class.warp.iter().map(|it| (&it.when, &it.actors));
+    for (when, actors) in needs.chain(faults).chain(warp) {
         let own = records.iter().flat_map(|record| record.fields()).flat_map(Field::scalars);
         let fields = class.params.iter().map(|it| &*it.name).chain(own.map(Field::name));
         for name in when.iter().map(|test| &test.field) {
             if !fields.clone().any(|known| known == name.trim_start_matches("params.")) {
                 let help = suggest::hint(name, fields.clone());
-                compiler.mistake(name, format!("`{}` has no field `{name}`", class.name), help);
+                let message = format!("`{}` has no field `{name}`", class.name);
+                compiler.mistake_with_help(name, message, help);
             }
         }
         for name in actors.iter().filter(|&name| class.actors.iter().all(|it| it.name != *name)) {
-            compiler.mistake(name, format!("`{name}` is no actor of `{}`", class.name), None);
+            compiler.mistake(name, format!("`{name}` is no actor of `{}`", class.name));
         }
     }
     for need in &class.needs {
@@ -219,11 +193,8 @@ fn check_needs(class: &ClassDef, records: &[&Record], compiler: &mut Compiler) {
             _ => None,
         };
         if let Some(name) = unknown {
-            compiler.mistake(
-                name,
-                format!("`{}` needs `{name}`, which does not exist", class.name),
-                None,
-            );
+            let message = format!("`{}` needs `{name}`, which does not exist", class.name);
+            compiler.mistake(name, message);
         }
     }
 }

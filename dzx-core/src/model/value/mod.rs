@@ -4,7 +4,7 @@ pub(crate) mod literal;
 
 use std::borrow::Cow;
 
-use serde::{Serialize, Serializer, ser::SerializeMap};
+use serde::{Serialize, Serializer};
 
 /// The value of a field.
 ///
@@ -150,24 +150,15 @@ impl std::fmt::Display for Value<'_> {
 
 impl Serialize for Value<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        fn tagged<S: Serializer>(
-            serializer: S,
-            tag: &str,
-            value: impl Serialize,
-        ) -> Result<S::Ok, S::Error> {
-            let mut map = serializer.serialize_map(Some(1))?;
-            map.serialize_entry(tag, &value)?;
-            map.end()
-        }
         match self {
             Self::None => serializer.serialize_none(),
             Self::Bool(bit) => bit.serialize(serializer),
             Self::Int(number) => number.serialize(serializer),
             Self::Float(number) if number.is_finite() => number.serialize(serializer),
-            Self::Float(number) => tagged(serializer, "Bits", number.to_bits()),
-            Self::Degrees(angle) => tagged(serializer, "Deg", angle),
+            Self::Float(number) => serializer.collect_map([("Bits", number.to_bits())]),
+            Self::Degrees(angle) => serializer.collect_map([("Deg", angle)]),
             Self::Name(text) | Self::Text(text) => text.serialize(serializer),
-            Self::Bytes(bytes) => tagged(serializer, "Bytes", hex::encode_upper(bytes)),
+            Self::Bytes(bytes) => serializer.collect_map([("Bytes", hex::encode_upper(bytes))]),
             Self::Tuple(parts) => parts.serialize(serializer),
         }
     }

@@ -54,13 +54,13 @@ impl Term {
     /// Parses any text as RON or JSON. What cannot be parsed becomes an error node, and a missing
     /// comma or bracket is taken as given; each is reported.
     pub fn parse(text: &str) -> (Self, Vec<Diagnostic>) {
-        Self::outline(text, usize::MAX)
+        parser::parse(&cursor_at(text, 0, None), usize::MAX)
     }
 
-    /// As [`Self::parse`], but much faster: brackets nested deeper than `depth` may be left empty,
-    /// for [`Self::expand`].
-    pub(crate) fn outline(text: &str, depth: usize) -> (Self, Vec<Diagnostic>) {
-        parser::parse(&cursor_at(text, 0, None), depth)
+    /// As [`Self::parse`], without the errors but much faster: brackets nested deeper than
+    /// `depth` may be left empty, for [`Self::expand`].
+    pub(crate) fn outline(text: &str, depth: usize) -> Self {
+        parser::parse(&cursor_at(text, 0, None), depth).0
     }
 
     /// The whole tree of a node of an outline of `text`.

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use itertools::Itertools;
+
 use super::{Error, Header, Options, padding};
 use crate::{
     Game, Kind, Layout,
@@ -71,14 +73,9 @@ pub(super) fn read_as_best_fit(
     });
     let fallback = || read_as(options.schemas.game(Game::ALL[0]));
     let layout = layouts.into_iter().next().map_or_else(fallback, |best| best.0);
-    match options.game {
-        Some(named) => Err(Error::OtherGame {
-            named,
-            likely: layout.game(),
-            evidence: "its header is of another kind".into(),
-        }),
-        None => Ok(layout),
-    }
+    let Some(named) = options.game else { return Ok(layout) };
+    let evidence = "its header is of another kind".into();
+    Err(Error::OtherGame { named, likely: layout.game(), evidence })
 }
 
 /// Nothing was left unexplained, so no other game could do better.
@@ -108,21 +105,12 @@ impl<'a> Evidence<'a> {
     /// The bytes from each header's body to the next body.
     fn spans(&self) -> &[&'a [u8]] {
         self.spans.get_or_init(|| {
-            let mut starts: Vec<_> = self
-                .headers
-                .iter()
-                .filter(|header| header.count > 0)
-                .map(|header| header.start)
-                .collect();
-            starts.sort_unstable();
+            let bodies = self.headers.iter().filter(|header| header.count > 0);
+            let starts: Vec<_> = bodies.map(|header| header.start).sorted_unstable().collect();
             let span = |header: &Header| {
                 let next = starts.get(starts.partition_point(|&start| start <= header.start));
-                self.bytes
-                    .get(
-                        header.start
-                            ..next.map_or(self.bytes.len(), |&next| next.min(self.bytes.len())),
-                    )
-                    .unwrap_or_default()
+                let end = next.map_or(self.bytes.len(), |&next| next.min(self.bytes.len()));
+                self.bytes.get(header.start..end).unwrap_or_default()
             };
             self.headers.iter().map(span).collect()
         })
@@ -133,11 +121,8 @@ impl<'a> Evidence<'a> {
         let kinds = || schema.about().kinds.iter().map(|kind| kind.kind);
         let best =
             |place| kinds().map(|kind| self.fit(schema, kind, place)).max().unwrap_or(Fit::Unknown);
-        let trailer = if kinds().any(|kind| self.has_trailer(schema, kind)) {
-            Fit::Exact
-        } else {
-            Fit::Unknown
-        };
+        let has_trailer = kinds().any(|kind| self.has_trailer(schema, kind));
+        let trailer = if has_trailer { Fit::Exact } else { Fit::Unknown };
         (0..self.headers.len()).map(best).chain([trailer]).collect()
     }
 
@@ -151,13 +136,8 @@ impl<'a> Evidence<'a> {
             match span.get((header.count as usize).saturating_mul(record.size())..) {
                 _ if header.count == 0 || !is_fixed => Fit::Exact,
                 Some(left) if left.len() < FileNotes::ALIGN as usize => Fit::Exact,
-                Some(left) if padding::is_padding(left, &[]) => {
-                    if is_last {
-                        Fit::Exact
-                    } else {
-                        Fit::Loose
-                    }
-                }
+                Some(left) if !is_last && padding::is_padding(left, &[]) => Fit::Loose,
+                // The last body may also be followed by the trailer.
                 Some(left) if is_last && padding::is_padding(left, trailer(schema, kind)) => {
                     Fit::Exact
                 }

@@ -25,15 +25,12 @@ pub(super) fn decode(
     if storage == Storage::Strings {
         return decode_strings(record, count, span);
     }
-    let mut reader = Reader { span, start, used: 0 };
+    let mut reader = ListReader { span, start, used: 0 };
     if storage == Storage::Pointed {
         let (pointers, _) = reader.take(count.checked_mul(POINTER_SIZE)?)?.as_chunks();
         let expected = (0..count).map(|index| start + reader.used + index * record.size());
-        pointers
-            .iter()
-            .map(|&pointer| u32::from_be_bytes(pointer) as usize)
-            .eq(expected)
-            .then_some(())?;
+        let stored = pointers.iter().map(|&pointer| u32::from_be_bytes(pointer) as usize);
+        stored.eq(expected).then_some(())?;
     }
     // Lists in pools are gathered once every chunk has been read.
     let record = record.flat().filter(|_| count > 0).unwrap_or(record);
@@ -45,13 +42,13 @@ pub(super) fn decode(
     Some((table, reader.used))
 }
 
-struct Reader<'a> {
+struct ListReader<'a> {
     span: &'a [u8],
     start: usize,
     used: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ListReader<'a> {
     fn take(&mut self, len: usize) -> Option<&'a [u8]> {
         let bytes = self.span[self.used..].get(..len)?;
         self.used += len;
@@ -77,17 +74,10 @@ impl<'a> Reader<'a> {
             let entries = table.bytes.chunks(record.size());
             let applies =
                 entries.flat_map(|entry| record.lists().iter().map(|list| list.applies(entry)));
-            let read = table
-                .lists
-                .iter_mut()
-                .zip(applies)
-                .filter_map(|(items, applies)| applies.then_some(items));
-            next.extend(
-                places
-                    .into_iter()
-                    .zip(read)
-                    .filter(|(_, items)| !items.record().lists().is_empty()),
-            );
+            let lists = table.lists.iter_mut().zip(applies);
+            let read = lists.filter_map(|(items, applies)| applies.then_some(items));
+            let placed = places.into_iter().zip(read);
+            next.extend(placed.filter(|(_, items)| !items.record().lists().is_empty()));
         }
         if next.is_empty() { Some(()) } else { self.lists(next) }
     }

@@ -3,7 +3,12 @@
 //! File offsets that point within the chunk move with it. If any points elsewhere in the file,
 //! the chunk pins the file: no body may move.
 
-use std::collections::{BTreeMap, HashSet};
+use std::{
+    cell::LazyCell,
+    collections::{BTreeMap, HashSet},
+};
+
+use itertools::Itertools;
 
 use super::{Error, Written, bzs, lists};
 use crate::{
@@ -29,22 +34,15 @@ pub(super) fn note(chunk: &mut Chunk, start: usize, len: usize) {
 pub(super) fn pin(layout: &mut Layout, write: fn(&Layout) -> Result<Written, Error>) {
     if layout.chunks.iter().any(|chunk| chunk.notes.pinned.is_some()) {
         let digest = write(layout).map_or(0, |written| digest(&written));
-        layout
-            .chunks
-            .iter_mut()
-            .filter_map(|chunk| chunk.notes.pinned.as_mut())
-            .for_each(|pinned| *pinned = digest);
+        for pinned in layout.chunks.iter_mut().filter_map(|chunk| chunk.notes.pinned.as_mut()) {
+            *pinned = digest;
+        }
     }
 }
 
 pub(super) fn check_pins(layout: &Layout, written: &Written) -> Result<(), Error> {
-    let mut now = None;
-    let is_broken = |chunk: &Chunk| {
-        chunk
-            .notes
-            .pinned
-            .is_some_and(|pinned| pinned != *now.get_or_insert_with(|| digest(written)))
-    };
+    let now = LazyCell::new(|| digest(written));
+    let is_broken = |chunk: &Chunk| chunk.notes.pinned.is_some_and(|pinned| pinned != *now);
     layout.chunks.iter().position(is_broken).map_or(Ok(()), |place| {
         let problem = "it is kept as bytes and points at other parts of the file, which this edit would move; \
                        keep every chunk's size, or write this chunk as entries";
@@ -99,22 +97,15 @@ impl<'a> Pointers<'a> {
             (Storage::Strings, _) => {
                 let offsets =
                     body.get(..(count as usize).saturating_mul(lists::STRING_OFFSET_SIZE));
-                found.escapes = offsets.is_none_or(|offsets| {
-                    offsets
-                        .as_chunks()
-                        .0
-                        .iter()
-                        .any(|&offset| usize::from(u16::from_be_bytes(offset)) >= body.len())
-                });
+                let escapes = |&offset| usize::from(u16::from_be_bytes(offset)) >= body.len();
+                found.escapes = offsets.is_none_or(|all| all.as_chunks().0.iter().any(escapes));
             }
             (Storage::Single, Some(record)) => found.entries(record, 0, 1),
             (Storage::Plain, Some(record)) => found.entries(record, 0, count as usize),
         }
         // Words that overlap cannot be adjusted one by one.
-        let words = || {
-            found.file_offsets.iter().map(|(&place, bits)| place..place + usize::from(bits.width))
-        };
-        let overlap = words().zip(words().skip(1)).any(|(word, next)| word.end > next.start);
+        let words = found.file_offsets.iter().map(|(&at, bits)| at..at + usize::from(bits.width));
+        let overlap = words.tuple_windows().any(|(word, next)| word.end > next.start);
         found.escapes |= overlap;
         found
     }

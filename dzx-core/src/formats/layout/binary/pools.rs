@@ -28,12 +28,8 @@ pub(super) fn nest(layout: &mut Layout) {
 
 fn nested_record(chunk: &Chunk) -> Option<&'static Record> {
     let flat = chunk.table()?.record();
-    chunk
-        .schema?
-        .records()
-        .iter()
-        .copied()
-        .find(|record| record.flat().is_some_and(|other| std::ptr::eq(other, flat)))
+    let mut records = chunk.schema?.records().iter().copied();
+    records.find(|record| record.flat().is_some_and(|other| std::ptr::eq(other, flat)))
 }
 
 fn find_pool(layout: &Layout, magic: Magic, slot: Option<u8>) -> Option<usize> {
@@ -126,10 +122,9 @@ pub(super) fn flatten(layout: &Layout) -> Result<Vec<Option<Vec<u8>>>, Error> {
                 };
                 let own = layout.chunks[pool].table().filter(|own| own.record() == list.record());
                 let own = own.ok_or_else(|| {
+                    let (name, pool) = (list.name(), layout.chunks[pool].magic);
                     failed(format!(
-                        "its `{}` cannot be stored in {}, which has no entries of theirs",
-                        list.name(),
-                        layout.chunks[pool].magic
+                        "its `{name}` cannot be stored in {pool}, which has no entries of theirs"
                     ))
                 })?;
                 let pool = flat[pool].get_or_insert_with(|| own.bytes.clone());

@@ -157,11 +157,8 @@ impl Reader<'_> {
     }
 
     fn share(&mut self, owner: usize, place: usize, count: Option<u32>) {
-        let label = self.layout.chunks[owner]
-            .notes
-            .label
-            .get_or_insert_with(|| format!("body{owner}"))
-            .clone();
+        let label = &mut self.layout.chunks[owner].notes.label;
+        let label = label.get_or_insert_with(|| format!("body{owner}")).clone();
         self.layout.chunks[place].body = Body::Shared { label, count };
     }
 

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     Layout,
     model::{
-        layout::{Body, FileNotes, order},
+        layout::{Body, Chunk, FileNotes, order},
         schema::{Framing, Magic, Storage},
     },
 };
@@ -44,10 +44,8 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn new(layout: &'a Layout) -> Result<Self, Error> {
         const SPARE_FOR_EACH_CHUNK: usize = 96;
-        let sizes = layout
-            .chunks
-            .iter()
-            .map(|chunk| chunk.table().map_or(0, |table| table.bytes.len()) + SPARE_FOR_EACH_CHUNK);
+        let size = |chunk: &Chunk| chunk.table().map_or(0, |table| table.bytes.len());
+        let sizes = layout.chunks.iter().map(|chunk| size(chunk) + SPARE_FOR_EACH_CHUNK);
         let out = Vec::with_capacity(sizes.sum::<usize>().min(MAX_SIZE));
         let places = vec![ChunkRange::default(); layout.chunks.len()];
         let flattened = pools::flatten(layout)?;
@@ -75,11 +73,8 @@ impl<'a> Writer<'a> {
             if let Some(label) = &layout.chunks[place].notes.label
                 && (layout.chunks[place].is_shared() || labels.insert(label, place).is_some())
             {
-                return Err(Error::chunk(
-                    layout,
-                    place,
-                    format!("the label {label:?} must be on one chunk that has a body"),
-                ));
+                let problem = format!("the label {label:?} must be on one chunk that has a body");
+                return Err(Error::chunk(layout, place, problem));
             }
         }
         let mut headers = Vec::with_capacity(members.len());
@@ -161,16 +156,14 @@ impl<'a> Writer<'a> {
         let (chunk, own) = (&self.layout.chunks[place], &self.places[place]);
         let (start, count) = match &chunk.body {
             Body::Shared { label, count } => {
-                let gone = || {
-                    Error::chunk(
-                        self.layout,
-                        place,
-                        format!(
-                            "it shares the body {label:?}, but no chunk has that label; put that chunk back, or give this one entries"
-                        ),
-                    )
+                let Some(&owner) = labels.get(label) else {
+                    let problem = format!(
+                        "it shares the body {label:?}, but no chunk has that label; put that chunk \
+                         back, or give this one entries"
+                    );
+                    return Err(Error::chunk(self.layout, place, problem));
                 };
-                let owner = &self.places[*labels.get(label).ok_or_else(gone)?];
+                let owner = &self.places[owner];
                 (owner.body.start, count.unwrap_or(owner.count))
             }
             _ => (own.body.start, own.count),

@@ -130,11 +130,9 @@ pub fn read_partial(text: &str, schemas: Schemas) -> (Option<Parsed>, Vec<Diagno
         Err::<(), _>(errors)
     });
     let mut errors = reread.err().unwrap_or_default();
-    errors.retain(|Diagnostic { span, .. }| {
-        !syntax_errors
-            .iter()
-            .any(|cause| cause.span.start <= span.end && span.start <= cause.span.end)
-    });
+    let touch =
+        |a: &Diagnostic, b: &Diagnostic| a.span.start <= b.span.end && b.span.start <= a.span.end;
+    errors.retain(|error| !syntax_errors.iter().any(|cause| touch(cause, error)));
     errors.extend(syntax_errors);
     errors.sort_by_key(|error| error.span.start);
     (parsed, errors)

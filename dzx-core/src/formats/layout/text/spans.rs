@@ -26,7 +26,7 @@ pub struct Spans<'a> {
 impl<'a> Spans<'a> {
     /// `layout` was read from `text`, which may have mistakes.
     pub fn new(text: &'a str, layout: &'a Layout) -> Self {
-        let root = Term::outline(text, ENTRY_DEPTH).0;
+        let root = Term::outline(text, ENTRY_DEPTH);
         let format = root.member("format").and_then(|it| u32::try_from(it.as_int()?).ok());
         let is_other = |format: &u32| (1..layout.schema().format()).contains(format);
         let as_written = format.filter(is_other).map(|format| {

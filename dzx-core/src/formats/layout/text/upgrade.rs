@@ -38,7 +38,7 @@ pub fn upgrade(
 ) -> Result<Option<Vec<u8>>, Diagnostics> {
     let text = decode(stored);
     let packed = pack(file, &text, schemas)?;
-    let root = Term::outline(&text, ENTRY_DEPTH).0;
+    let root = Term::outline(&text, ENTRY_DEPTH);
     let stamp = root.member("format").map(|it| it.expand(&text));
     let old_format = |stamp: Term| Some((u32::try_from(stamp.as_int()?).ok()?, stamp.span));
     let Some((format, stamp)) = stamp.and_then(old_format).filter(|it| it.0 < FORMAT) else {
@@ -63,7 +63,7 @@ pub fn upgrade(
     }
     splices.put(stamp.clone(), FORMAT.to_string());
     for ((old, new), own) in old.chunks().iter().zip(new.chunks()).zip(items(&root, "chunks")) {
-        let is_indexed = new.schema().is_some_and(|schema| schema.about.indexed);
+        let is_indexed = new.is_indexed();
         let entries = old.entries().zip(new.entries()).zip(items(own, "entries"));
         for (index, ((old, new), own)) in entries.enumerate() {
             entry(&mut splices, &own.span, [old, new], is_indexed.then_some(index))
@@ -95,7 +95,7 @@ fn entry(
     let mut escaped = own.as_bytes().to_vec();
     literal::escape_non_ascii(&mut escaped, 0, json);
     if escaped == splices.indented_at(&dump(old), span.start).as_bytes() {
-        let comment = splices.comment(span).map(|words| &splices.text[words]);
+        let comment = splices.comment(span);
         if !json && comment == old.title() && old.title() != new.title() {
             splices.put_comment(span, new.title().map(|title| Comment::Title(title.into())));
         }

@@ -136,7 +136,7 @@ impl Writer {
             Body::Table(_) if is_pool => {}
             Body::Table(table) => {
                 self.key("entries");
-                self.table(table, chunk.schema.is_some_and(|schema| schema.about.indexed), DEPTH);
+                self.table(table, chunk.is_indexed(), DEPTH);
             }
             Body::Hex { count, bytes } => {
                 self.field("count", &(*count).into());

@@ -83,10 +83,8 @@ impl<'a> Entry<'a> {
             Some(field) => Error::OtherCase { name: field.name().into() },
             None => {
                 let parts = self.fields().flat_map(Field::parts);
-                self.unknown(
-                    name,
-                    self.fields().chain(parts).chain(self.all_params()).map(Field::name),
-                )
+                let known = self.fields().chain(parts).chain(self.all_params());
+                self.unknown(name, known.map(Field::name))
             }
         })
     }
@@ -141,8 +139,12 @@ impl<'a> Entry<'a> {
             let field = self.find(&test.field).filter(|field| self.means(field));
             field.and_then(|field| self.number(field)).is_some_and(|number| test.admits(number))
         };
-        (actors.is_empty() || self.actor().is_some_and(|actor| actors.contains(&actor.name)))
-            && when.iter().all(holds)
+        self.is_among(actors) && when.iter().all(holds)
+    }
+
+    /// Whether it places an actor with one of these names. An empty list admits every entry.
+    fn is_among(self, actors: &[String]) -> bool {
+        actors.is_empty() || self.actor().is_some_and(|actor| actors.contains(&actor.name))
     }
 
     /// What the actor that it places needs beside it, with these settings.
@@ -167,11 +169,8 @@ impl<'a> Entry<'a> {
     pub fn params(self) -> impl Iterator<Item = &'static Field> {
         self.record.params(self.bytes).into_iter().flat_map(move |params| {
             let shown = params.shown(self.bytes);
-            params
-                .fields
-                .iter()
-                .enumerate()
-                .filter_map(move |(place, field)| shown.has(place).then_some(field))
+            let fields = params.fields.iter().enumerate();
+            fields.filter_map(move |(place, field)| shown.has(place).then_some(field))
         })
     }
 
@@ -198,30 +197,21 @@ impl<'a> Entry<'a> {
     pub fn possible_references(self) -> impl Iterator<Item = Referral> {
         let fields = self.record.fields().iter().chain(self.all_params());
         let fields = fields.filter(move |field| !field.refers().is_empty() && self.means(field));
-        fields.flat_map(Field::scalars).filter(|field| field.is_whole_number()).flat_map(
-            move |field| {
-                let holds = move |reference: &&Reference| {
-                    let actors = &reference.about.actors;
-                    Condition::all(&reference.when, self.bytes)
-                        && (actors.is_empty()
-                            || self.actor().is_some_and(|actor| actors.contains(&actor.name)))
-                };
-                field.refers().iter().filter(holds).map(move |reference| Referral {
-                    field,
-                    reference,
-                    number: field.bits.get(self.bytes),
-                })
-            },
-        )
+        let numbers = fields.flat_map(Field::scalars).filter(|field| field.is_whole_number());
+        numbers.flat_map(move |field| {
+            let holds = move |it: &&Reference| {
+                Condition::all(&it.when, self.bytes) && self.is_among(&it.about.actors)
+            };
+            let referral =
+                move |reference| Referral { field, reference, number: field.bits.get(self.bytes) };
+            field.refers().iter().filter(holds).map(referral)
+        })
     }
 
     /// The lists that it has.
     pub fn lists(self) -> impl Iterator<Item = (&'static List, &'a Table)> {
-        self.record
-            .lists()
-            .iter()
-            .zip(self.lists)
-            .filter(move |(list, items)| list.applies(self.bytes) || !items.is_empty())
+        let lists = self.record.lists().iter().zip(self.lists);
+        lists.filter(move |(list, items)| list.applies(self.bytes) || !items.is_empty())
     }
 
     /// The list with this name, such as a path's `points`.
@@ -241,12 +231,8 @@ impl<'a> Entry<'a> {
 
     /// What messages call it: the actor's name, or else the record's.
     pub(crate) fn describe(self) -> String {
-        match self
-            .record
-            .actor_field()
-            .map(|field| self.value(field))
-            .filter(|name| name.as_str() != Some(""))
-        {
+        let name = self.record.actor_field().map(|field| self.value(field));
+        match name.filter(|name| name.as_str() != Some("")) {
             Some(name) => format!("the actor {name}"),
             None => format!("an entry of `{}`", self.record.name()),
         }

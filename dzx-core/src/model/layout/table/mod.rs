@@ -116,7 +116,7 @@ impl Table {
         self.insert(self.len(), entry)
     }
 
-    /// Adds a copy of `entry` at `index`. Indexes that point into the table are not mended.
+    /// Adds a copy of `entry` at `index`. Indexes that point into the table are not updated.
     ///
     /// # Errors
     /// The entry is of another shape, or the index is past the end.
@@ -134,7 +134,7 @@ impl Table {
         Ok(self.entry_mut_at(index))
     }
 
-    /// Removes the entry at `index`. Indexes that point into the table are not mended.
+    /// Removes the entry at `index`. Indexes that point into the table are not updated.
     ///
     /// # Errors
     /// The index is past the end.

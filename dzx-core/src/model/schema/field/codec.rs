@@ -28,9 +28,7 @@ impl Field {
             (Some(scalar), _) => scalar.into(),
             (None, Shape::Text) => decode_text(bytes),
             (None, Shape::Bytes) => hex::encode_upper(bytes).into(),
-            (None, _) => {
-                Value::Tuple(self.details.parts.iter().map(|part| part.get(entry)).collect())
-            }
+            (None, _) => Value::Tuple(self.parts().iter().map(|part| part.get(entry)).collect()),
         }
     }
 
@@ -79,11 +77,7 @@ impl Field {
     pub(crate) fn set(&self, entry: &mut [u8], value: &Value) -> Result<(), Box<ValueError>> {
         match (self.shape, value) {
             (Shape::Tuple, Value::Tuple(values)) if values.len() == self.details.parts.len() => {
-                self.details
-                    .parts
-                    .iter()
-                    .zip(values)
-                    .try_for_each(|(part, value)| part.set(entry, value))
+                self.parts().iter().zip(values).try_for_each(|(part, value)| part.set(entry, value))
             }
             (Shape::Tuple, _) => Err(self.refuse(value)),
             (Shape::Text | Shape::Bytes, _) => {
@@ -100,10 +94,8 @@ impl Field {
 
     /// The bits of the field's word that stand for `value`.
     pub(crate) fn place(&self, value: &Value) -> Result<u32, Box<ValueError>> {
-        value
-            .scalar()
-            .and_then(|scalar| self.place_scalar(scalar))
-            .ok_or_else(|| self.refuse(value))
+        let placed = value.scalar().and_then(|scalar| self.place_scalar(scalar));
+        placed.ok_or_else(|| self.refuse(value))
     }
 
     #[inline(always)]

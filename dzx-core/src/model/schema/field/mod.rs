@@ -20,7 +20,7 @@ pub struct Field {
     pub(super) shape: Shape,
     pub(crate) hex_digits: Option<u8>,
     /// Nothing if the name is too long for one.
-    pub(crate) key: Option<Key>,
+    pub(crate) key: Option<PaddedKey>,
     /// The number that means "unused", or [`NO_NONE`].
     pub(super) none: i64,
     /// For a parameter, the index of its word among those of its class.
@@ -58,12 +58,12 @@ pub(super) struct Details {
 
 /// `name: ` in one block, which is copied or compared in a few instructions.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Key {
+pub(crate) struct PaddedKey {
     pub padded: [u8; 16],
     len: NonZeroU8,
 }
 
-impl Key {
+impl PaddedKey {
     pub(super) fn of(name: &str) -> Option<Self> {
         let (mut padded, len) = ([0; 16], name.len() + 2);
         let (letters, colon) = padded.get_mut(..len)?.split_at_mut(name.len());

@@ -16,7 +16,6 @@ use super::{
         Compiler, Mistake, {self},
     },
 };
-use crate::diagnostic::suggest;
 
 /// The shape of an entry.
 pub struct Record {
@@ -27,14 +26,14 @@ pub struct Record {
     pub(crate) bare: bool,
     /// Some fields are readings of the same bytes.
     pub(crate) has_cases: bool,
-    pub(crate) placement: Option<Placement>,
+    pub(crate) placement: Option<ActorFields>,
     /// The same bytes with the counts and offsets as fields, if its lists are in other chunks.
     flat: Option<Box<Record>>,
     schema: &'static GameSchema,
 }
 
 /// How a record places an actor.
-pub(crate) struct Placement {
+pub(crate) struct ActorFields {
     /// The index of the field that names the actor.
     pub name: Option<usize>,
     /// The index of the field `params`.
@@ -70,11 +69,8 @@ impl Record {
                 "the fields of `{}` take {size:#X} bytes, but its size is {:#X}",
                 def.name, def.size
             );
-            compiler.mistake(
-                "",
-                message,
-                Some("give every byte a field; `type: Bytes(n)` holds unknown ones".into()),
-            );
+            let help = "give every byte a field; `type: Bytes(n)` holds unknown ones";
+            compiler.mistake_with_help("", message, Some(help.into()));
         }
         compiler.finish(&mut fields, &[]);
         let mut default = vec![0; size.max(1)];
@@ -110,21 +106,17 @@ impl Record {
             field.is_quiet |= field.none() == Some(field.details.default);
         }
         if lists.len() > compile::MAX_LISTS {
-            compiler.mistake(
-                "",
-                format!("a record has at most {} lists", compile::MAX_LISTS),
-                None,
-            );
+            compiler.mistake("", format!("a record has at most {} lists", compile::MAX_LISTS));
         }
         if def.bare && (fields.len() != 1 || !lists.is_empty()) {
-            compiler.mistake("", "a `bare` record has one field and no lists", None);
+            compiler.mistake("", "a `bare` record has one field and no lists");
         }
         if flat.is_some() && lists.iter().any(|list| list.pool.is_none()) {
-            compiler.mistake("", "a record's lists must all be in pools, or none", None);
+            compiler.mistake("", "a record's lists must all be in pools, or none");
         }
         Self {
             name: def.name.clone(),
-            placement: Placement::compile(def, &fields, compiler),
+            placement: ActorFields::compile(def, &fields, compiler),
             has_cases: fields.iter().any(Field::is_conditional),
             bare: def.bare,
             fields,
@@ -268,10 +260,10 @@ fn check_pointers(lists: &[List], fields: &[Field], compiler: &mut Compiler) {
         {
             let help = "neither can be part of a tuple, lie in a case, or be tested by a `when`";
             let message = "a list's `count` and `offset` must be two fields of their own";
-            compiler.mistake(list.name(), message, Some(help.into()));
+            compiler.mistake_with_help(list.name(), message, Some(help.into()));
         }
         if lists[..place].iter().any(|other| other.name() == list.name()) {
-            compiler.mistake(list.name(), format!("two lists are named `{}`", list.name()), None);
+            compiler.mistake(list.name(), format!("two lists are named `{}`", list.name()));
         }
     }
 }
@@ -298,18 +290,14 @@ impl std::fmt::Debug for Record {
     }
 }
 
-impl Placement {
+impl ActorFields {
     fn compile(def: &RecordDef, fields: &[Field], compiler: &mut Compiler) -> Option<Self> {
         def.actor.as_ref().or(def.class.as_ref())?;
         let schema = compiler.schema;
         let mut place = |name: &str, fits: fn(&Field) -> bool| {
             let found = fields.iter().position(|field| field.details.name == name && fits(field));
             if found.is_none() {
-                compiler.mistake(
-                    "",
-                    format!("a record of actors needs a suitable field `{name}`"),
-                    None,
-                );
+                compiler.mistake("", format!("a record of actors needs a suitable field `{name}`"));
             }
             found
         };
@@ -322,11 +310,7 @@ impl Placement {
         })?;
         let fixed_class = def.class.as_ref().and_then(|class| schema.class_index(class));
         if let (Some(class), None) = (&def.class, fixed_class) {
-            compiler.mistake(
-                "",
-                format!("there is no class `{class}`"),
-                suggest::hint(class, schema.class_names()),
-            );
+            compiler.unknown("", "class", class, schema.class_names());
         }
         let compiled = schema.class_names().map(|_| OnceLock::new()).collect();
         Some(Self { name, params, fixed_class, compiled })
@@ -343,22 +327,14 @@ impl List {
         let offset = compiler.number_field(&def.name, &def.offset, &[fields]);
         let record = schema.record_index(&def.record);
         if record.is_none() {
-            let help = suggest::hint(&def.record, schema.record_names());
-            compiler.mistake(&def.name, format!("there is no record `{}`", def.record), help);
+            compiler.unknown(&def.name, "record", &def.record, schema.record_names());
         }
         let pool = match &def.from {
             Origin::Pool(magic) => Magic::new(magic),
             _ => None,
         };
-        Some(Self {
-            def: def.clone(),
-            record: record?,
-            count: count?,
-            offset: offset?,
-            when,
-            pool,
-            schema,
-        })
+        let (record, count, offset) = (record?, count?, offset?);
+        Some(Self { def: def.clone(), record, count, offset, when, pool, schema })
     }
 
     /// Its name.

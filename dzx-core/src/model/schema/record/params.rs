@@ -9,7 +9,7 @@ use dzx_schemas::{
 
 use crate::diagnostic::printable;
 use crate::model::schema::{
-    Bits, Field, GameSchema, Record, Shape,
+    Bits, Field, GameSchema, Record, Shape, actor_title,
     compile::{Compiler, MAX_FIELDS, Mistake},
 };
 
@@ -112,13 +112,7 @@ impl Params {
         let mut params = Self {
             fields: Vec::with_capacity(class.params.len().min(MAX_FIELDS)),
             words: Vec::new(),
-            titles: class
-                .actors
-                .iter()
-                .map(|actor| {
-                    printable(if actor.title.is_empty() { &class.title } else { &actor.title })
-                })
-                .collect(),
+            titles: class.actors.iter().map(|it| printable(actor_title(class, it))).collect(),
             omitted: Default::default(),
             always_shown: None,
         };
@@ -140,11 +134,8 @@ impl Params {
                 continue;
             };
             let Some(place) = params.word_index(record, word) else {
-                compiler.mistake(
-                    &def.name,
-                    format!("parameters can lie in at most {MAX_WORDS} words"),
-                    None,
-                );
+                let message = format!("parameters can lie in at most {MAX_WORDS} words");
+                compiler.mistake(&def.name, message);
                 continue;
             };
             params.fields.push(Field { word: place as u8, ..compiler.masked(def, word) });

@@ -5,15 +5,12 @@
 use std::collections::HashMap;
 
 use super::{
-    Overrun, Segment, TERMINATOR, code, form, is_raw, main_header, mesh_parts, read, word, write,
+    Overrun, Segment, TERMINATOR, code, main_header, mesh_parts, opaque_address, read, word, write,
 };
 use crate::{
     Layout,
     formats::layout::binary::Error,
-    model::{
-        layout::Chunk,
-        schema::{CommandForm, Framing},
-    },
+    model::{layout::Chunk, schema::Framing},
 };
 
 /// What reading `bytes`, those of `layout`, finds.
@@ -91,12 +88,13 @@ pub fn with_assets_of(text: &Layout, target: &Layout) -> Result<Option<Layout>, 
     }
     let segment = target.kind().map(super::segment);
     let points_at_assets = |chunk: &Chunk| {
-        let address = chunk.table().and_then(|table| table.bytes.last_chunk::<4>());
-        matches!(form(chunk), Some((_, CommandForm::Address | CommandForm::Raw)))
-            && address.map(|address| address[0]) == segment
+        opaque_address(chunk).is_some_and(|it| Some(it.to_be_bytes()[0]) == segment)
     };
     let command = |chunk: &Chunk| {
-        let code = chunk.table().filter(|_| is_raw(chunk)).and_then(|it| it.bytes.first().copied());
+        let code = chunk
+            .table()
+            .filter(|_| chunk.is_raw_command())
+            .and_then(|it| it.bytes.first().copied());
         (chunk.magic, chunk.slot, code)
     };
     let refusal = |chunk: &Chunk, has: &str, lacks: &str| {

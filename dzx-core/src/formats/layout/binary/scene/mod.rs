@@ -176,14 +176,11 @@ pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, Error> {
     Ok(read::decode(Segment::new(bytes, kind), header, empty).layout)
 }
 
-/// The code of a chunk's command, and how the command holds it.
-fn form(chunk: &Chunk) -> Option<(u8, &'static CommandForm)> {
-    chunk.schema()?.about.command.as_ref().map(|(code, form)| (*code, form))
-}
-
-/// Whether the chunk is a command's eight bytes, as they are.
-fn is_raw(chunk: &Chunk) -> bool {
-    matches!(form(chunk), Some((_, CommandForm::Raw)))
+/// The address in a command whose target is kept as bytes. A raw command's word may be one.
+fn opaque_address(chunk: &Chunk) -> Option<u32> {
+    let word = chunk.table()?.bytes.last_chunk()?;
+    matches!(chunk.command()?.1, CommandForm::Address | CommandForm::Raw)
+        .then(|| u32::from_be_bytes(*word))
 }
 
 /// The chunk that stands for a command, and how the command holds it.

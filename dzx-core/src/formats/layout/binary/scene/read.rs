@@ -5,7 +5,7 @@ use std::{cell::OnceCell, ops::Range};
 use super::{
     COMMAND_SIZE, Command, END, Overrun, Segment, code,
     extent::{PATH_SIZE, POINT_SIZE, Starts},
-    form, header, highest_exit, meaning, used_bytes, word,
+    header, highest_exit, meaning, used_bytes, word,
 };
 use crate::{
     Layout,
@@ -39,7 +39,7 @@ struct Reader<'a> {
 }
 
 /// One header, with what is worked out from all of its commands.
-struct Header<'a> {
+struct LayerHeader<'a> {
     commands: &'a [Command],
     layer: Option<u8>,
     exits_used: OnceCell<usize>,
@@ -76,7 +76,7 @@ pub(super) fn decode<'a>(file: Segment<'a>, main: &'a [Command], layout: Layout)
     let (claimed, overlaps, overruns) = Default::default();
     let mut reader = Reader { file, layout, starts, floor, claimed, overlaps, overruns, budget };
     for (layer, at, commands) in headers {
-        let header = Header { commands, layer, exits_used: OnceCell::new() };
+        let header = LayerHeader { commands, layer, exits_used: OnceCell::new() };
         let first = reader.layout.chunks.len();
         reader.claimed.push(at..at + commands.len() * COMMAND_SIZE);
         // A plain end needs no chunk, unless it is all that shows that a layer has a header.
@@ -110,7 +110,7 @@ impl Reader<'_> {
     fn chunk(
         &mut self,
         command: &Command,
-        header: &Header,
+        header: &LayerHeader,
         slots: Option<(usize, usize)>,
     ) -> Option<Chunk> {
         let (schema, form) = meaning(self.layout.schema(), command[0])?;
@@ -145,7 +145,7 @@ impl Reader<'_> {
         &mut self,
         command: &Command,
         form: &CommandForm,
-        header: &Header,
+        header: &LayerHeader,
         chunk: &mut Chunk,
     ) -> Option<Table> {
         let (file, record) = (self.file, chunk.usual_record()?);
@@ -205,7 +205,8 @@ impl Reader<'_> {
 
     /// Accounts for a list of the next chunk. `index` gives the entry at an offset within it.
     fn claim(&mut self, chunk: &Chunk, mut list: Range<usize>, index: impl Fn(usize) -> usize) {
-        if let Some((at, code)) = form(chunk).and_then(|own| self.starts.overrun(&list, own.0)) {
+        if let Some((at, code)) = chunk.command().and_then(|own| self.starts.overrun(&list, own.0))
+        {
             let into = match meaning(self.layout.schema(), code) {
                 Some((other, _)) => format!("the data of {}", other.base()),
                 None if code == code::END => "a header".into(),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     COMMAND_SIZE, Command, END, MAX_COMMANDS, MAX_ENTRIES, MAX_EXITS, Segment, TERMINATOR, code,
-    essential, exit_size, form, header, is_raw, mesh_parts, placement::Placement, read, segment,
+    essential, exit_size, header, mesh_parts, opaque_address, placement::Placement, read, segment,
     used_bytes, word,
 };
 use crate::{
@@ -43,7 +43,7 @@ pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<Writt
         }
         for place in misread {
             repairs[place] = match repairs[place] {
-                _ if is_raw(&layout.chunks[place]) => {
+                _ if layout.chunks[place].is_raw_command() => {
                     return Err(Error::chunk(layout, place, DANGLING));
                 }
                 Repair::Nothing => Repair::Terminate,
@@ -64,14 +64,14 @@ pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<Writt
 fn misread(layout: &Layout, kind: Kind, bytes: &[u8]) -> Vec<usize> {
     let is_uncounted = |chunk: &Chunk| {
         matches!(
-            form(chunk),
+            chunk.command(),
             Some((_, CommandForm::Spawns | CommandForm::Exits | CommandForm::Paths))
         )
     };
     let has_grown = layout.notes.size.is_some_and(|size| bytes.len() > size as usize);
     let is_empty = |it: &Chunk| it.notes.at.is_some() && it.table().is_some_and(Table::is_empty);
     let is_at_risk = |it: &Chunk| {
-        is_uncounted(it) || is_empty(it) || it.holds_layers() || has_grown && is_raw(it)
+        is_uncounted(it) || is_empty(it) || it.holds_layers() || has_grown && it.is_raw_command()
     };
     let Some(main) = header(bytes, 0).filter(|_| layout.chunks.iter().any(is_at_risk)) else {
         return Vec::new();
@@ -92,7 +92,7 @@ fn misread(layout: &Layout, kind: Kind, bytes: &[u8]) -> Vec<usize> {
     let wrong = pairs.filter(|((_, meant), read)| {
         let has_list = || read.notes.at.is_some();
         (is_uncounted(meant) || is_empty(meant)) && meant.body != read.body
-            || has_grown && is_raw(meant) && has_list()
+            || has_grown && meant.is_raw_command() && has_list()
     });
     wrong.map(|((place, _), _)| place).collect()
 }
@@ -158,16 +158,10 @@ impl<'a> Writer<'a> {
 
     /// An address past the end of a cut file must not come to point at a list that was appended.
     fn refuse_dangling(&self) -> Result<(), Error> {
-        let is_caught = |chunk: &Chunk| {
-            let address = chunk.table().and_then(|table| table.bytes.last_chunk());
-            matches!(form(chunk), Some((_, CommandForm::Address | CommandForm::Raw)))
-                && address.is_some_and(|&it| self.placement.is_appended(u32::from_be_bytes(it)))
-        };
-        self.layout
-            .chunks
-            .iter()
-            .position(is_caught)
-            .map_or(Ok(()), |it| Err(self.error(it, DANGLING)))
+        let is_caught =
+            |it| opaque_address(it).is_some_and(|address| self.placement.is_appended(address));
+        let caught = self.layout.chunks.iter().position(is_caught);
+        caught.map_or(Ok(()), |place| Err(self.error(place, DANGLING)))
     }
 
     /// The places of each header's chunks, by layer.
@@ -229,7 +223,8 @@ impl<'a> Writer<'a> {
     /// Only the command points at the first, and only the head at the second.
     fn cut_mesh(&mut self, main: &[usize], size: usize) -> Option<(u32, Vec<u8>, Option<Vec<u8>>)> {
         let mut chunks = main.iter().map(|&place| &self.layout.chunks[place]);
-        let mesh = chunks.find(|chunk| form(chunk) == Some((code::MESH, &CommandForm::Address)))?;
+        let mesh =
+            chunks.find(|chunk| chunk.command() == Some((code::MESH, &CommandForm::Address)))?;
         let address = u32::from_be_bytes(*mesh.table()?.bytes.first_chunk()?);
         let file = self.placement.file();
         let at = file.offset(address).filter(|&at| at < size)?;
@@ -255,7 +250,7 @@ impl<'a> Writer<'a> {
     fn command(&mut self, place: usize, slots: &[[u8; 4]]) -> Result<Command, Error> {
         let chunk = &self.layout.chunks[place];
         let not_entries = "this game's chunks take only `entries`; CMND holds any other command";
-        let (code, form) = form(chunk).ok_or_else(|| self.error(place, not_entries))?;
+        let (code, form) = chunk.command().ok_or_else(|| self.error(place, not_entries))?;
         let payload = match (form, &chunk.body) {
             (CommandForm::Headers, &Body::Layers(count)) => {
                 self.slots(place, count.into(), slots)?

@@ -63,7 +63,7 @@ pub(crate) fn rewrite(
     new.set_format(old.schema().format());
     binary::keep_overrun_data(&old, new);
     let wanted = binary::write(new)?;
-    let root = Term::outline(&text, ENTRY_DEPTH).0;
+    let root = Term::outline(&text, ENTRY_DEPTH);
     let origins =
         origins.unwrap_or_else(|| origins::infer(&old, new, || comments_in(&text, &root, &old)));
     let mut editor = Editor { splices: Splices::new(&text), new };
@@ -78,7 +78,7 @@ pub(crate) fn rewrite(
 /// The chunk and the index of each entry that has comments of the user's, and those as one line.
 /// `layout` was read from `text`.
 pub(crate) fn comments(text: &str, layout: &Layout) -> Vec<(usize, usize, String)> {
-    comments_in(text, &Term::outline(text, ENTRY_DEPTH).0, layout)
+    comments_in(text, &Term::outline(text, ENTRY_DEPTH), layout)
 }
 
 fn comments_in(text: &str, root: &Term, layout: &Layout) -> Vec<(usize, usize, String)> {
@@ -86,7 +86,7 @@ fn comments_in(text: &str, root: &Term, layout: &Layout) -> Vec<(usize, usize, S
     for (place, (chunk, own)) in layout.chunks().iter().zip(items(root, "chunks")).enumerate() {
         for (index, (entry, own)) in chunk.entries().zip(items(own, "entries")).enumerate() {
             let mut found = comments_within(&text[own.span()]);
-            let last = splices.comment(&own.span).map(|words| &text[words]);
+            let last = splices.comment(&own.span);
             found.extend(last.filter(|&words| entry.title() != Some(words)).map(str::to_owned));
             all.extend((!found.is_empty()).then(|| (place, index, found.join("; "))));
         }
@@ -132,7 +132,7 @@ pub(super) fn dump_chunk(layout: &Layout, chunk: Chunk, options: &Options) -> (S
     let mut alone = Layout::of(layout.schema(), layout.kind());
     alone.chunks.push(chunk);
     let text = write(&alone, options);
-    let root = Term::outline(&text, 2).0;
+    let root = Term::outline(&text, 2);
     let term = items(&root, "chunks").first().unwrap_or(&root).expand(&text);
     (text, term)
 }
@@ -180,7 +180,7 @@ impl Editor<'_> {
             let mut moved = Editor { splices, ..*self };
             moved.chunk(own, old, chunk, origin)?;
             let text = self.splices.unindent(&moved.splices.finish(own.span.start), own.span.start);
-            let comment = self.splices.comment(&own.span).map(|words| &self.splices.text[words]);
+            let comment = self.splices.comment(&own.span);
             list.push(Item::New(text, comment.map(|words| Comment::Own(words.into()))));
         }
         let spans: Vec<_> = chunks.iter().map(Term::span).collect();
@@ -235,7 +235,7 @@ impl Editor<'_> {
 
     fn entries(&mut self, list: &Term, old: &Table, chunk: &Chunk, origin: &Origin) -> Option<()> {
         let spans: Vec<_> = list.children().map(Term::span).collect();
-        let is_indexed = chunk.schema().is_some_and(|schema| schema.about.indexed);
+        let is_indexed = chunk.is_indexed();
         let mut items = Vec::new();
         for (index, (entry, stays)) in chunk.entries().zip(in_order(&origin.entries)).enumerate() {
             let title = || {
@@ -255,7 +255,7 @@ impl Editor<'_> {
                 true => None,
                 false => Some(afresh().or_else(|| self.entry(span, was, entry, index))?),
             };
-            let words = self.splices.comment(span).map(|words| &self.splices.text[words]);
+            let words = self.splices.comment(span);
             let is_title = words.is_some() && words == was.title();
             if stays.is_none() {
                 let text = text.unwrap_or_else(|| self.splices.text[span.clone()].to_owned());

@@ -89,11 +89,9 @@ fn carry_comments(
 ) {
     let mut left: HashMap<_, _> = comments.into_iter().map(|it| ((it.0, it.1), it.2)).collect();
     for origin in &*origins {
-        origin
-            .entries
-            .iter()
-            .filter_map(|&it| origin.chunk.zip(it))
-            .for_each(|it| _ = left.remove(&it));
+        for kept in origin.entries.iter().filter_map(|&index| origin.chunk.zip(index)) {
+            left.remove(&kept);
+        }
     }
     let mut by_entry: HashMap<Entry, Vec<String>> = HashMap::new();
     for (place, chunk) in old.chunks().iter().enumerate() {

@@ -188,14 +188,12 @@ fn body(
     if forms.iter().filter(|&&given| given).count() > 1 {
         return refuse("a chunk has only one of `entries`, `hex`, `shares` and `slots`");
     }
-    if let (Some(layer), Framing::Dzx) = (draft.layer, layout.schema().about().framing) {
-        let magic = chunk.schema().and_then(|schema| schema.magic_for(layer));
-        return Err((
-            "in this game the magic names the layer".into(),
-            magic.map(|magic| format!("write \"{magic}\", without `layer`")),
-        ));
-    }
     let framing = layout.schema().about().framing;
+    if let (Some(layer), Framing::Dzx) = (draft.layer, framing) {
+        let magic = chunk.schema().and_then(|schema| schema.magic_for(layer));
+        let help = magic.map(|magic| format!("write \"{magic}\", without `layer`"));
+        return Err(("in this game the magic names the layer".into(), help));
+    }
     if let Some((note, _)) = draft.notes.list().find(|note| !ChunkNotes::suits(note.0, framing)) {
         return refuse(&format!("`{note}` has no meaning in this game"));
     }
@@ -203,17 +201,15 @@ fn body(
         return Ok(Body::Shared { label, count: draft.notes.count.take() });
     }
     if let Some(bytes) = draft.hex.take() {
-        return draft.notes.count.take().map_or_else(
-            || refuse("`hex` needs the `count` of its header"),
-            |count| Ok(Body::Hex { count, bytes }),
-        );
+        let Some(count) = draft.notes.count.take() else {
+            return refuse("`hex` needs the `count` of its header");
+        };
+        return Ok(Body::Hex { count, bytes });
     }
     if chunk.schema().is_none() {
         let (game, magic) = (layout.game(), chunk.magic().to_string());
-        let help = layout
-            .schema()
-            .magic_hint(&magic)
-            .or(Some("describe it in a schema of your own, or give it `count` and `hex`".into()));
+        let otherwise = "describe it in a schema of your own, or give it `count` and `hex`";
+        let help = layout.schema().magic_hint(&magic).or(Some(otherwise.into()));
         return Err((format!("{game} has no chunk `{magic}`"), help));
     }
     if draft.notes.count.is_some()

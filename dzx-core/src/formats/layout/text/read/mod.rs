@@ -1,4 +1,4 @@
-//! The typed reader: one pass over a text, steered by the schemas, that collects its mistakes.
+//! The typed reader: one pass over a text, driven by the schemas, that collects its mistakes.
 //!
 //! It stops at a syntax error. [`read_partial`](super::read_partial) then repairs the text.
 
@@ -12,6 +12,7 @@ use std::ops::Range;
 
 pub(super) use chunk::read_chunk;
 pub(super) use entry::read_entry;
+use itertools::Itertools;
 pub(super) use layout::read_layout;
 use params::Given;
 
@@ -171,20 +172,16 @@ impl<'a> Reader<'a> {
     }
 
     fn hex(&mut self, key: &str) -> Syntax<Vec<u8>> {
-        let bytes =
-            self.setting(key, "pairs of hex digits, in a string or a list of strings", |value| {
-                let lines = if let Value::Tuple(lines) = value {
-                    lines
-                } else {
-                    std::slice::from_ref(value)
-                };
-                let lines: Option<Vec<_>> = lines.iter().map(Value::as_str).collect();
-                hex::decode(
-                    lines?.iter().flat_map(|line| line.split_whitespace()).collect::<String>(),
-                )
-                .ok()
-            })?;
-        Ok(bytes.unwrap_or_default())
+        let decode = |value: &Value| {
+            let lines = match value {
+                Value::Tuple(lines) => lines.iter().map(Value::as_str).collect::<Option<_>>()?,
+                line => vec![line.as_str()?],
+            };
+            let digits: String = lines.iter().flat_map(|line| line.split_whitespace()).collect();
+            hex::decode(digits).ok()
+        };
+        let what = "pairs of hex digits, in a string or a list of strings";
+        Ok(self.setting(key, what, decode)?.unwrap_or_default())
     }
 
     /// Reads a value into `field`.
@@ -219,11 +216,8 @@ impl<'a> Reader<'a> {
         if count != field.parts().len() {
             let problem =
                 format!("`{}` has {} parts, not {count}", field.name(), field.parts().len());
-            let names: Vec<_> = field.parts().iter().map(Field::name).collect();
-            self.refused(
-                start,
-                ValueError { problem, help: Some(format!("they are {}", names.join(", "))) },
-            );
+            let help = format!("they are {}", field.parts().iter().map(Field::name).join(", "));
+            self.problem(start..self.cursor.at, problem, Some(help));
         }
         Ok(())
     }

@@ -155,11 +155,8 @@ pub(super) fn settle_params(
                 let help = format!(
                     "clear those bits of `{name}` and say `{field}` in `params`, or write `params` as a plain number"
                 );
-                reader.problem(
-                    span.clone(),
-                    format!("`{name}` sets bits {clash:#X}, which belong to `{field}`"),
-                    Some(help),
-                );
+                let message = format!("`{name}` sets bits {clash:#X}, which belong to `{field}`");
+                reader.problem(span.clone(), message, Some(help));
             }
             base |= default & defaulted;
         }

@@ -6,13 +6,13 @@ use dzx_schemas::packed::Encoded;
 use serde::de::DeserializeOwned;
 
 /// A record, an enum, a class or the list of stages.
-pub(super) struct Item<Def: 'static, T> {
+pub(super) struct Lazy<Def: 'static, T> {
     pub name: &'static str,
     source: Result<Encoded<'static, Def>, Box<Def>>,
     compiled: OnceLock<Box<T>>,
 }
 
-impl<Def: DeserializeOwned + Clone, T> Item<Def, T> {
+impl<Def: DeserializeOwned + Clone, T> Lazy<Def, T> {
     pub fn builtin((name, encoded): (&'static str, Encoded<'static, Def>)) -> Self {
         Self { name, source: Ok(encoded), compiled: OnceLock::new() }
     }
