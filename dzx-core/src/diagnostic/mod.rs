@@ -8,6 +8,7 @@ use std::{fmt, ops::Range};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 pub use error::{Cause, Error, Remedy};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 /// How much a diagnostic or a finding matters.
@@ -136,7 +137,7 @@ impl Diagnostics {
     }
 
     fn render(&self, renderer: Renderer, advice: Option<fn(Remedy) -> &'static str>) -> String {
-        let reports = self.0.iter().map(|located| {
+        let mut reports = self.0.iter().map(|located| {
             let Diagnostic { severity, message, help, remedy, .. } = &located.diagnostic;
             let level = if *severity == Severity::Error { Level::ERROR } else { Level::WARNING };
             let snippet = Snippet::source(&located.excerpt)
@@ -148,7 +149,7 @@ impl Diagnostics {
             let help = help.map(|help| Level::HELP.message(printable(help)));
             renderer.render(&[level.primary_title(message).element(snippet).elements(help)])
         });
-        reports.collect::<Vec<_>>().join("\n\n")
+        reports.join("\n\n")
     }
 }
 

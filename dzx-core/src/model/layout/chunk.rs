@@ -173,11 +173,6 @@ impl Chunk {
         matches!(self.command(), Some((_, CommandForm::Raw)))
     }
 
-    /// Whether other things refer to its entries by index, so that a dump numbers them.
-    pub(crate) fn is_indexed(&self) -> bool {
-        self.schema.is_some_and(|schema| schema.about.indexed)
-    }
-
     pub(crate) fn holds_layers(&self) -> bool {
         self.storage() == Storage::Layers && self.slot.is_none()
     }

@@ -45,11 +45,16 @@ impl ChunkSchema {
         self.records.get().map_or(&[], Vec::as_slice)
     }
 
+    pub(super) fn record_names(&self) -> impl Iterator<Item = &String> {
+        [&self.about.record].into_iter().chain(&self.about.other_records)
+    }
+
+    /// Compiles its records, unless that has been done.
     #[inline]
     pub(super) fn ready(&self, schema: &'static GameSchema) -> &Self {
         self.records.get_or_init(|| {
-            let names = [&self.about.record].into_iter().chain(&self.about.other_records);
-            names.filter_map(|name| Some(schema.record_at(schema.record_index(name)?))).collect()
+            let places = self.record_names().filter_map(|name| schema.record_index(name));
+            places.map(|place| schema.record_at(place)).collect()
         });
         self
     }

@@ -268,7 +268,7 @@ impl Compiler<'_> {
         references
     }
 
-    /// Checks the names of `fields`, and ties each condition to the field that it tests, which is
+    /// Checks the names of `fields`, and resolves each condition to the field that it tests, which is
     /// one of them or of `outer`.
     pub fn finish(&mut self, fields: &mut [Field], outer: &[Field]) {
         if fields.len() > MAX_FIELDS {
@@ -278,7 +278,7 @@ impl Compiler<'_> {
             self.check_name(&fields[index].details.name, &fields[..index]);
             if fields[index].is_conditional() || !fields[index].details.refers.is_empty() {
                 let mut field = fields[index].clone();
-                self.tie_field(&mut field, &[fields, outer]);
+                self.resolve_field(&mut field, &[fields, outer]);
                 fields[index] = field;
             }
         }
@@ -297,7 +297,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn tie_field(&mut self, field: &mut Field, scope: &[&[Field]]) {
+    fn resolve_field(&mut self, field: &mut Field, scope: &[&[Field]]) {
         let Details { name, when, unless, refers, parts, .. } = &mut *field.details;
         for other in refers.iter().flat_map(|r| [&r.about.run_field, &r.about.room_field]).flatten()
         {
@@ -305,18 +305,17 @@ impl Compiler<'_> {
         }
         let groups = unless.iter_mut().chain([when]).chain(refers.iter_mut().map(|r| &mut r.when));
         for group in groups {
-            self.tie(name, group, scope);
+            self.resolve(name, group, scope);
         }
         for part in parts {
             part.details.refers.clone_from(refers);
         }
     }
 
-    pub fn tie(&mut self, owner: &str, conditions: &mut [Condition], scope: &[&[Field]]) {
+    pub fn resolve(&mut self, owner: &str, conditions: &mut [Condition], scope: &[&[Field]]) {
         for condition in conditions {
-            condition.bits = self
-                .number_field(owner, &condition.test.field, scope)
-                .unwrap_or(Bits::whole(0, 1, false));
+            let bits = self.number_field(owner, &condition.test.field, scope);
+            condition.bits = bits.unwrap_or(Bits::whole(0, 1, false));
         }
     }
 

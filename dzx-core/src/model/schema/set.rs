@@ -45,9 +45,9 @@ impl Schemas {
     pub fn with_texts<'a>(
         texts: impl IntoIterator<Item = (&'a str, &'a str)>,
     ) -> Result<Self, Diagnostics> {
-        type Loaded = (Vec<(String, String)>, Result<Schemas, Diagnostics>);
+        type CacheEntry = (Vec<(String, String)>, Result<Schemas, Diagnostics>);
         // Schemas are never freed, not even those with mistakes, so each set of texts is loaded once.
-        static CACHE: Mutex<Vec<Loaded>> = Mutex::new(Vec::new());
+        static CACHE: Mutex<Vec<CacheEntry>> = Mutex::new(Vec::new());
         let texts: Vec<(String, String)> =
             texts.into_iter().map(|(name, text)| (name.into(), text.into())).collect();
         let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);

@@ -16,7 +16,7 @@ const RESERVED: [&str; 9] = ["None", "null", "Some", "Bits", "Deg", "true", "fal
 /// Lists may nest this deep.
 const MAX_LIST_DEPTH: usize = 8;
 
-/// The mistakes in everything but the classes that are not `wanted`.
+/// The mistakes in the records, chunks, enums and roles, and in the `wanted` classes.
 pub(super) fn find_mistakes(
     schema: &'static GameSchema,
     wanted: impl Fn(&str) -> bool,
@@ -81,7 +81,7 @@ fn check_chunk(chunk: &ChunkSchema, compiler: &mut Compiler) {
     if about.storage == Storage::Layers {
         return;
     }
-    for name in [&about.record].into_iter().chain(&about.other_records) {
+    for name in chunk.record_names() {
         if schema.record_index(name).is_none() {
             compiler.unknown(name, "record", name, schema.record_names());
         }

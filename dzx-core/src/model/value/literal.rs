@@ -57,10 +57,9 @@ pub(crate) fn escape_non_ascii(out: &mut Vec<u8>, start: usize, json: bool) {
         if letter.is_ascii() {
             out.push(letter as u8);
         } else if json {
-            letter
-                .encode_utf16(&mut [0; 2])
-                .iter()
-                .for_each(|unit| _ = write!(out, "\\u{unit:04x}"));
+            for unit in letter.encode_utf16(&mut [0; 2]) {
+                _ = write!(out, "\\u{unit:04x}");
+            }
         } else {
             _ = write!(out, "{}", letter.escape_unicode());
         }

@@ -31,7 +31,7 @@ pub(super) fn parse(cursor: &Cursor, depth: usize) -> (Term, Vec<Diagnostic>) {
     (best.root, best.errors)
 }
 
-struct Outcome {
+struct Attempt {
     root: Term,
     errors: Vec<Diagnostic>,
     repairs: usize,
@@ -67,7 +67,7 @@ struct Bracket {
 }
 
 impl Parser<'_> {
-    fn root(mut self) -> Outcome {
+    fn root(mut self) -> Attempt {
         let root = self.term();
         // A line copied from a dump ends in a comma.
         self.cursor.eat(b',');
@@ -75,7 +75,7 @@ impl Parser<'_> {
             self.error(*error);
             self.repairs += self.cursor.rest().lines().count();
         }
-        Outcome { root, errors: self.errors, repairs: self.repairs }
+        Attempt { root, errors: self.errors, repairs: self.repairs }
     }
 
     /// The first byte of the next token.

@@ -105,15 +105,12 @@ pub(super) fn layers_escape(body: &[u8], slots: u32) -> bool {
         let slot = Slot::read(&mut cursor).ok()?;
         // Slots can share a table, so the work is capped by the size of the body.
         budget = budget.checked_sub(slot.count.into())?;
-        let start = if slot.count == 0 {
-            0
-        } else {
-            (slot.offset as usize).saturating_add(layer * SLOT_SIZE)
-        };
-        nodes(body, start, slot.count.into())?
-            .iter()
-            .all(|node| node.count == 0 || node.start < body.len())
-            .then_some(())
+        if slot.count == 0 {
+            return Some(());
+        }
+        let start = (slot.offset as usize).saturating_add(layer * SLOT_SIZE);
+        let nodes = nodes(body, start, slot.count.into())?;
+        nodes.iter().all(|node| node.count == 0 || node.start < body.len()).then_some(())
     };
     (0..slots as usize).any(|layer| stays_inside(layer).is_none())
 }

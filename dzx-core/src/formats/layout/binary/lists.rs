@@ -180,10 +180,12 @@ pub(super) fn set_pointer(
     list.count
         .set(entry, count as i64)
         .ok_or_else(|| format!("entry {index} has {count} `{name}`, and the most is {most}"))?;
-    let placed = offset
-        .is_multiple_of(list.unit())
-        .then(|| list.offset.set(entry, (offset / list.unit()) as i64));
-    placed.flatten().ok_or_else(|| format!("the `{name}` of entry {index} lie too far for their offset; shorten the lists before them"))
+    let steps = offset.is_multiple_of(list.unit()).then(|| (offset / list.unit()) as i64);
+    steps.and_then(|steps| list.offset.set(entry, steps)).ok_or_else(|| {
+        format!(
+            "the `{name}` of entry {index} lie too far for their offset; shorten the lists before them"
+        )
+})
 }
 
 fn encode_strings(table: &Table, out: &mut Vec<u8>) -> Result<(), String> {

@@ -101,7 +101,7 @@ pub fn write(layout: &Layout) -> Result<Vec<u8>, Error> {
 }
 
 /// A layout's bytes, and where each chunk went.
-pub(crate) struct Written {
+pub(crate) struct MappedBytes {
     pub bytes: Vec<u8>,
     /// By chunk.
     pub places: Vec<ChunkRange>,
@@ -116,7 +116,7 @@ pub(crate) struct ChunkRange {
     pub count: u32,
 }
 
-pub(crate) fn write_mapped(layout: &Layout) -> Result<Written, Error> {
+pub(crate) fn write_mapped(layout: &Layout) -> Result<MappedBytes, Error> {
     let layout = pools::with_every_pool(layout);
     let written = match layout.schema().about().framing {
         Framing::Bzs | Framing::Dzx => writer::write(&layout),

@@ -10,7 +10,7 @@ use std::{
 
 use itertools::Itertools;
 
-use super::{Error, Written, bzs, lists};
+use super::{Error, MappedBytes, bzs, lists};
 use crate::{
     Layout,
     model::{
@@ -31,7 +31,7 @@ pub(super) fn note(chunk: &mut Chunk, start: usize, len: usize) {
 }
 
 /// Records where every body lies, as `write` places them, in the chunks that [`note`] pinned.
-pub(super) fn pin(layout: &mut Layout, write: fn(&Layout) -> Result<Written, Error>) {
+pub(super) fn pin(layout: &mut Layout, write: fn(&Layout) -> Result<MappedBytes, Error>) {
     if layout.chunks.iter().any(|chunk| chunk.notes.pinned.is_some()) {
         let digest = write(layout).map_or(0, |written| digest(&written));
         for pinned in layout.chunks.iter_mut().filter_map(|chunk| chunk.notes.pinned.as_mut()) {
@@ -40,7 +40,7 @@ pub(super) fn pin(layout: &mut Layout, write: fn(&Layout) -> Result<Written, Err
     }
 }
 
-pub(super) fn check_pins(layout: &Layout, written: &Written) -> Result<(), Error> {
+pub(super) fn check_pins(layout: &Layout, written: &MappedBytes) -> Result<(), Error> {
     let now = LazyCell::new(|| digest(written));
     let is_broken = |chunk: &Chunk| chunk.notes.pinned.is_some_and(|pinned| pinned != *now);
     layout.chunks.iter().position(is_broken).map_or(Ok(()), |place| {
@@ -51,7 +51,7 @@ pub(super) fn check_pins(layout: &Layout, written: &Written) -> Result<(), Error
 }
 
 /// A digest of where each body lies. Stored text holds the result, so this can never change.
-fn digest(written: &Written) -> u32 {
+fn digest(written: &MappedBytes) -> u32 {
     let words = written.places.iter().flat_map(|place| [place.body.start, place.body.end]);
     crate::util::bytes::fnv1a(words.flat_map(|word| (word as u32).to_be_bytes()))
 }

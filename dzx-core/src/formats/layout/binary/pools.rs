@@ -38,9 +38,9 @@ fn find_pool(layout: &Layout, magic: Magic, slot: Option<u8>) -> Option<usize> {
 
 /// The pools that have been looked for, so that many paths do not each search the file.
 #[derive(Default)]
-struct Found(BTreeMap<(Magic, Option<u8>), Option<usize>>);
+struct PoolIndex(BTreeMap<(Magic, Option<u8>), Option<usize>>);
 
-impl Found {
+impl PoolIndex {
     fn pool(&mut self, layout: &Layout, magic: Magic, slot: Option<u8>) -> &mut Option<usize> {
         self.0.entry((magic, slot)).or_insert_with(|| find_pool(layout, magic, slot))
     }
@@ -82,7 +82,7 @@ fn pooled_lists(chunk: &Chunk) -> &'static [List] {
 
 /// `layout`, with any chunk added that its points need.
 pub(super) fn with_every_pool(layout: &Layout) -> Cow<'_, Layout> {
-    let (mut complete, mut found) = (Cow::Borrowed(layout), Found::default());
+    let (mut complete, mut found) = (Cow::Borrowed(layout), PoolIndex::default());
     for chunk in layout.chunks.iter().filter(|chunk| !pooled_lists(chunk).is_empty()) {
         for (place, list) in pooled_lists(chunk).iter().enumerate() {
             let is_used = || chunk.entries().any(|entry| !entry.lists[place].is_empty());
@@ -102,7 +102,7 @@ pub(super) fn with_every_pool(layout: &Layout) -> Cow<'_, Layout> {
 /// The bytes of the chunks that own pooled lists, and of their pools; by chunk, if there are any.
 pub(super) fn flatten(layout: &Layout) -> Result<Vec<Option<Vec<u8>>>, Error> {
     let mut flat: Vec<Option<Vec<u8>>> = Vec::new();
-    let mut found = Found::default();
+    let mut found = PoolIndex::default();
     for (place, chunk) in layout.chunks.iter().enumerate() {
         let Some(table) =
             chunk.table().filter(|table| !table.is_empty() && !pooled_lists(chunk).is_empty())

@@ -40,7 +40,7 @@ pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, Error> {
             layout.notes.filler = root.filler;
             layout.notes.lead = bytes[HEADER_SIZE..table_start].to_vec();
         }
-        let mut reader = Reader { bytes, layout, gaps: Vec::new(), has_layers: false };
+        let mut reader = ChunkReader { bytes, layout, gaps: Vec::new(), has_layers: false };
         let bodies = table_start + HEADER_SIZE * headers.len()..len;
         let (owner, end) = reader.table(&headers, bodies, None);
         reader.gaps.push(Gap { bytes: end..len, owner, next: Next::End });
@@ -48,7 +48,7 @@ pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, Error> {
     })
 }
 
-struct Reader<'a> {
+struct ChunkReader<'a> {
     bytes: &'a [u8],
     layout: Layout,
     gaps: Vec<Gap>,
@@ -56,7 +56,7 @@ struct Reader<'a> {
     has_layers: bool,
 }
 
-impl Reader<'_> {
+impl ChunkReader<'_> {
     fn finish(mut self) -> Layout {
         padding::explain(self.bytes, &self.gaps, &mut self.layout);
         order::shorten_notes(&mut self.layout);
@@ -92,11 +92,10 @@ impl Reader<'_> {
                 next_body += 1;
             }
             let limit = starts.get(next_body).map_or(region.end, |next| next.0);
-            if let Some((shared, body)) = last_body
-                .filter(|last| has_body && last.0 == start)
-                .map(|last| (last.1, &headers[last.1 - first]))
-            {
-                self.share(shared, place, (header.count != body.count).then_some(header.count));
+            if let Some((_, shared)) = last_body.filter(|last| has_body && last.0 == start) {
+                let own_count =
+                    (header.count != headers[shared - first].count).then_some(header.count);
+                self.share(shared, place, own_count);
                 continue;
             }
             let is_in_line = start == end
@@ -130,11 +129,8 @@ impl Reader<'_> {
         first: usize,
     ) -> Vec<(usize, bool, usize)> {
         let inside = |header: &Header| (region.start..=region.end).contains(&header.start);
-        let mut starts: Vec<_> = headers
-            .iter()
-            .enumerate()
-            .map(|(index, header)| (header.start, header.count > 0 && inside(header), index))
-            .collect();
+        let start = |(index, it): (usize, &Header)| (it.start, it.count > 0 && inside(it), index);
+        let mut starts: Vec<_> = headers.iter().enumerate().map(start).collect();
         starts.sort_unstable();
         // The game ignores the count of a single tree, so one may have a body and a count of 0,
         // though not amid the entries of another chunk.
@@ -200,11 +196,10 @@ impl Reader<'_> {
         let decoded = match records {
             [] => None,
             [only] => decode(only),
-            [usual, ..] => records
-                .iter()
-                .filter_map(|record| decode(record))
-                .find(leaves_only_padding)
-                .or_else(|| decode(usual)),
+            [usual, ..] => {
+                let mut readings = records.iter().filter_map(|record| decode(record));
+                readings.find(leaves_only_padding).or_else(|| decode(usual))
+            }
         };
         match decoded {
             Some((table, used)) => {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{
-    ChunkRange, Error, HEADER_SIZE, Header, MAX_SIZE, Written, bzs, dzx, lists, pointers, pools,
+    ChunkRange, Error, HEADER_SIZE, Header, MAX_SIZE, MappedBytes, bzs, dzx, lists, pointers, pools,
 };
 use crate::{
     Layout,
@@ -13,8 +13,8 @@ use crate::{
     },
 };
 
-pub(super) fn write(layout: &Layout) -> Result<Written, Error> {
-    let mut writer = Writer::new(layout)?;
+pub(super) fn write(layout: &Layout) -> Result<MappedBytes, Error> {
+    let mut writer = ChunkWriter::new(layout)?;
     if writer.is_bzs {
         writer.out.resize(HEADER_SIZE, 0);
         writer.out.extend(&layout.notes.lead);
@@ -31,7 +31,7 @@ pub(super) fn write(layout: &Layout) -> Result<Written, Error> {
     writer.finish()
 }
 
-struct Writer<'a> {
+struct ChunkWriter<'a> {
     layout: &'a Layout,
     out: Vec<u8>,
     /// Offsets count from their header, not from the start of the file, and counts have 16 bits.
@@ -41,7 +41,7 @@ struct Writer<'a> {
     places: Vec<ChunkRange>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> ChunkWriter<'a> {
     fn new(layout: &'a Layout) -> Result<Self, Error> {
         const SPARE_FOR_EACH_CHUNK: usize = 96;
         let size = |chunk: &Chunk| chunk.table().map_or(0, |table| table.bytes.len());
@@ -133,9 +133,8 @@ impl<'a> Writer<'a> {
             }
             (Body::Layers(slots), _) => {
                 if std::mem::replace(&mut self.has_layers, true) {
-                    return Err(failed(
-                        "an earlier chunk holds the layers; remove this one".into(),
-                    ));
+                    let problem = "an earlier chunk holds the layers; remove this one";
+                    return Err(failed(problem.into()));
                 }
                 self.layers((*slots).into())?;
                 (*slots).into()
@@ -186,7 +185,7 @@ impl<'a> Writer<'a> {
             .resize(self.out.len() + padding, self.layout.notes.fill.unwrap_or(FileNotes::FILL));
     }
 
-    fn finish(mut self) -> Result<Written, Error> {
+    fn finish(mut self) -> Result<MappedBytes, Error> {
         let layout = self.layout;
         if let Some(place) = self.places.iter().position(|place| place.header.is_empty()) {
             return Err(Error::chunk(layout, place, "no `LAY ` chunk has a slot for this layer"));
@@ -199,6 +198,6 @@ impl<'a> Writer<'a> {
         if self.out.len() > MAX_SIZE {
             return Err(Error::TooLarge);
         }
-        Ok(Written { bytes: self.out, places: self.places })
+        Ok(MappedBytes { bytes: self.out, places: self.places })
     }
 }

@@ -65,9 +65,8 @@ impl<'a> Spans<'a> {
             let [entry, as_written] =
                 [self.layout, self.as_written.as_ref().unwrap_or(self.layout)].map(|layout| {
                     let entry = layout.chunks().get(chunk)?.table()?.entry(index).ok()?;
-                    items
-                        .iter()
-                        .try_fold(entry, |entry, it| entry.list(it.0).ok()?.entry(it.1).ok())
+                    let mut path = items.iter();
+                    path.try_fold(entry, |entry, it| entry.list(it.0).ok()?.entry(it.1).ok())
                 });
             match entry?.find(name) {
                 Some(field) => value_of(term, as_written?, field),

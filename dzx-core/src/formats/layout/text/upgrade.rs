@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     Options, decode,
-    edit::{comments_within, encode, items, update},
+    edit::{comments_within, encode, has_raw_params, items, update},
     pack, read_entry,
     spans::ENTRY_DEPTH,
     write_entry,
@@ -114,7 +114,7 @@ fn entry(
         edit(&mut splices)?;
         Some(splices.finish(span.start)).filter(|edited| is_right(edited))
     };
-    let raw_params = term.member("params").is_some_and(|params| params.members().is_none());
+    let raw_params = has_raw_params(&term);
     let tree = |entry, full| {
         let text = write_entry(entry, index, 0, &Options { json, raw_params, full });
         Some((Term::read_from(&text, 0, Some(json)).ok()?, text))

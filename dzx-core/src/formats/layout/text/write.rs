@@ -19,7 +19,7 @@ pub fn write(layout: &Layout, options: &Options) -> String {
     const TEXT_FOR_EACH_BYTE: usize = 9;
     let bytes: usize =
         layout.chunks.iter().filter_map(Chunk::table).map(|table| table.bytes.len()).sum();
-    let mut writer = Writer::new(layout.schema(), options, 4096 + TEXT_FOR_EACH_BYTE * bytes);
+    let mut writer = TextWriter::new(layout.schema(), options, 4096 + TEXT_FOR_EACH_BYTE * bytes);
     writer.layout(layout);
     literal::finish(writer.out)
 }
@@ -27,12 +27,12 @@ pub fn write(layout: &Layout, options: &Options) -> String {
 /// The text of one entry, without a comma or a comment after it. The items of its lists go on
 /// lines of their own, one level deeper than `depth`.
 pub fn write_entry(entry: Entry, index: Option<usize>, depth: usize, options: &Options) -> String {
-    let mut writer = Writer::new(entry.record.schema(), options, 256);
+    let mut writer = TextWriter::new(entry.record.schema(), options, 256);
     writer.entry(entry, entry.record.params(entry.bytes), index, depth);
     literal::finish(writer.out)
 }
 
-struct Writer {
+struct TextWriter {
     out: Vec<u8>,
     json: bool,
     raw_params: bool,
@@ -46,7 +46,7 @@ struct Writer {
     actors: Vec<(Option<&'static Params>, Option<&'static str>)>,
 }
 
-impl Writer {
+impl TextWriter {
     fn new(schema: &GameSchema, options: &Options, capacity: usize) -> Self {
         let Options { json, raw_params, full } = *options;
         Self {

@@ -322,7 +322,7 @@ impl List {
         let schema = compiler.schema;
         compiler.check_name(&def.name, fields);
         let mut when = compile::conditions(&def.when);
-        compiler.tie(&def.name, &mut when, &[fields]);
+        compiler.resolve(&def.name, &mut when, &[fields]);
         let count = compiler.number_field(&def.name, &def.count, &[fields]);
         let offset = compiler.number_field(&def.name, &def.offset, &[fields]);
         let record = schema.record_index(&def.record);

@@ -22,7 +22,7 @@ pub(crate) type Words = [u32; MAX_WORDS];
 /// The parameters of one class in one record.
 pub(crate) struct Params {
     pub fields: Vec<Field>,
-    pub words: Vec<Word>,
+    pub words: Vec<ParamWord>,
     /// The English title of each actor of the class, fit for a comment; here because dumps want both at once.
     pub titles: Vec<Cow<'static, str>>,
     pub omitted: Omitted,
@@ -31,13 +31,13 @@ pub(crate) struct Params {
 }
 
 /// A word that holds parameters.
-pub(crate) struct Word {
+pub(crate) struct ParamWord {
     pub bits: Bits,
     /// The index of the record's field that it is, or is part of.
     pub field: usize,
 }
 
-impl Word {
+impl ParamWord {
     #[cold]
     pub fn name<'r>(&self, record: &'r Record) -> &'r str {
         let mut parts = record.fields()[self.field].scalars().iter();
@@ -166,7 +166,7 @@ impl Params {
         }
         let field =
             record.fields().iter().position(|field| field.bytes().contains(&word.bits.offset))?;
-        self.words.push(Word { bits: word.bits, field });
+        self.words.push(ParamWord { bits: word.bits, field });
         Some(self.words.len() - 1)
     }
 

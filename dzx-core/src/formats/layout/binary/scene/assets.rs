@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// What reading `bytes`, those of `layout`, finds.
-fn decode(layout: &Layout, bytes: &[u8]) -> Option<read::Decoded> {
+fn decode(layout: &Layout, bytes: &[u8]) -> Option<read::DecodedScene> {
     let kind = layout.kind().filter(|_| layout.schema().about().framing == Framing::Scene)?;
     let empty = Layout::of(layout.schema(), Some(kind));
     Some(read::decode(Segment::new(bytes, kind), main_header(bytes)?, empty))

@@ -26,7 +26,7 @@ const COLLISION_POINTERS: [usize; 5] = [0x10, 0x18, 0x1C, 0x20, 0x28];
 /// Tools point an empty list at whatever comes next, so where two things start at one offset, the
 /// earlier variant owns it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Claim {
+enum Owner {
     /// Data that is not layout.
     Asset,
     Certain,
@@ -39,47 +39,47 @@ enum Claim {
 pub(super) struct Starts<'a> {
     file: Segment<'a>,
     /// By offset, with the code of the command that leads there.
-    known: BTreeMap<usize, (Claim, u8)>,
+    known: BTreeMap<usize, (Owner, u8)>,
     /// What the display lists and the mesh point at. It is only searched for when needed.
     drawn: OnceCell<Vec<usize>>,
 }
 
 impl<'a> Starts<'a> {
     pub fn new(file: Segment<'a>) -> Self {
-        let known = BTreeMap::from([(file.bytes.len(), (Claim::Certain, code::END))]);
+        let known = BTreeMap::from([(file.bytes.len(), (Owner::Certain, code::END))]);
         Self { file, known, drawn: OnceCell::new() }
     }
 
-    fn add(&mut self, at: Option<usize>, claim: Claim, code: u8) {
+    fn add(&mut self, at: Option<usize>, owner: Owner, code: u8) {
         if let Some(at) = at {
-            let claim = (claim, code);
-            self.known.entry(at).and_modify(|known| *known = claim.min(*known)).or_insert(claim);
+            let owner = (owner, code);
+            self.known.entry(at).and_modify(|known| *known = owner.min(*known)).or_insert(owner);
         }
     }
 
     /// Notes the header at `at`, and what its commands point at.
     pub fn add_header(&mut self, schema: &'static GameSchema, at: usize, commands: &[Command]) {
         let file = self.file;
-        self.add(Some(at), Claim::Certain, code::END);
+        self.add(Some(at), Owner::Certain, code::END);
         for command in commands {
             let Some(target) = file.target(command) else { continue };
-            let claim = match meaning(schema, command[0]).map(|meaning| meaning.1) {
+            let owner = match meaning(schema, command[0]).map(|meaning| meaning.1) {
                 Some(CommandForm::Inline(_)) => continue,
                 Some(CommandForm::Counted) if command[1] == 0 => continue,
-                Some(CommandForm::Spawns) => Claim::Spawns,
-                Some(CommandForm::Paths) => Claim::Paths,
-                Some(CommandForm::Exits) => Claim::Exits,
-                Some(CommandForm::Counted | CommandForm::Headers) => Claim::Certain,
-                _ => Claim::Asset,
+                Some(CommandForm::Spawns) => Owner::Spawns,
+                Some(CommandForm::Paths) => Owner::Paths,
+                Some(CommandForm::Exits) => Owner::Exits,
+                Some(CommandForm::Counted | CommandForm::Headers) => Owner::Certain,
+                _ => Owner::Asset,
             };
-            self.add(Some(target), claim, command[0]);
+            self.add(Some(target), owner, command[0]);
             let pointers: &[usize] = match command[0] {
                 code::COLLISION => &COLLISION_POINTERS,
                 code::MESH => &[4],
                 _ => &[],
             };
             for pointer in pointers {
-                self.add(file.follow(target + pointer), Claim::Asset, command[0]);
+                self.add(file.follow(target + pointer), Owner::Asset, command[0]);
             }
         }
     }
@@ -93,8 +93,8 @@ impl<'a> Starts<'a> {
     /// Where a list of the command `code` runs into other data, and the code that leads to that.
     /// Layers may share a list, or its end.
     pub fn overrun(&self, list: &Range<usize>, code: u8) -> Option<(usize, u8)> {
-        let known = self.known.range(list.clone()).find_map(|(&at, &(claim, other))| {
-            (claim == Claim::Asset || at > list.start && other != code).then_some((at, other))
+        let known = self.known.range(list.clone()).find_map(|(&at, &(owner, other))| {
+            (owner == Owner::Asset || at > list.start && other != code).then_some((at, other))
         });
         let drawn = match self.past_padding(list.end) {
             Some(_) if known.is_none() => return None,
@@ -128,8 +128,8 @@ impl<'a> Starts<'a> {
     }
 
     /// The most that a list at `at` can take.
-    fn span(&self, at: usize, claim: Claim) -> &'a [u8] {
-        let is_taken = self.known.get(&at).is_some_and(|known| known.0 < claim);
+    fn span(&self, at: usize, owner: Owner) -> &'a [u8] {
+        let is_taken = self.known.get(&at).is_some_and(|known| known.0 < owner);
         &self.file.bytes[at..if is_taken { at } else { self.next(at + 1) }]
     }
 
@@ -156,7 +156,7 @@ impl<'a> Starts<'a> {
 
     /// The place and number of the points of each path. None may start before `floor`.
     pub fn paths(&self, at: usize, floor: usize) -> Vec<(usize, usize)> {
-        let (file, mut end) = (self.file, at + self.span(at, Claim::Paths).len());
+        let (file, mut end) = (self.file, at + self.span(at, Owner::Paths).len());
         let mut paths = Vec::new();
         while paths.len() < MAX_ENTRIES && at + PATH_SIZE * (paths.len() + 1) <= end {
             let path = at + PATH_SIZE * paths.len();
@@ -175,7 +175,7 @@ impl<'a> Starts<'a> {
     /// Notes the points of the paths at `at`.
     pub fn add_points(&mut self, at: usize, floor: usize, code: u8) {
         for (points, count) in self.paths(at, floor) {
-            self.add((count > 0).then_some(points), Claim::Certain, code);
+            self.add((count > 0).then_some(points), Owner::Certain, code);
         }
     }
 
@@ -184,12 +184,12 @@ impl<'a> Starts<'a> {
         let count = |code| commands.iter().rfind(|it| it[0] == code).map_or(0, |it| it[1]);
         let (players, rooms) = (count(code::PLAYERS), count(code::ROOMS));
         let is_in_range = |spawn: &[u8]| spawn[0] < players && spawn[1] < rooms;
-        entries(self.span(at, Claim::Spawns), |_| 2, players.into()..=MAX_ENTRIES, is_in_range)
+        entries(self.span(at, Owner::Spawns), |_| 2, players.into()..=MAX_ENTRIES, is_in_range)
     }
 
     /// The exits at `at`, of which collision uses the first `used`.
     pub fn exits(&self, at: usize, used: usize) -> Vec<&'a [u8]> {
-        entries(self.span(at, Claim::Exits), exit_size, used..=MAX_EXITS, |_| true)
+        entries(self.span(at, Owner::Exits), exit_size, used..=MAX_EXITS, |_| true)
     }
 }
 

@@ -4,9 +4,9 @@
 //! afresh. Each list remembers its place, and every byte that no list has to itself is kept where
 //! it is.
 
+mod allocator;
 mod assets;
 mod extent;
-mod placement;
 mod read;
 mod write;
 

@@ -16,14 +16,14 @@ use crate::{
 };
 
 /// A file, read.
-pub(super) struct Decoded {
+pub(super) struct DecodedScene {
     pub layout: Layout,
     /// The headers and the lists, up to where those run into other data.
     pub layout_bytes: Vec<Range<usize>>,
     pub overruns: Vec<Overrun>,
 }
 
-struct Reader<'a> {
+struct SceneReader<'a> {
     file: Segment<'a>,
     layout: Layout,
     starts: Starts<'a>,
@@ -46,7 +46,7 @@ struct LayerHeader<'a> {
 }
 
 /// Fills in `layout` from a file whose main header is `main`.
-pub(super) fn decode<'a>(file: Segment<'a>, main: &'a [Command], layout: Layout) -> Decoded {
+pub(super) fn decode<'a>(file: Segment<'a>, main: &'a [Command], layout: Layout) -> DecodedScene {
     let (schema, floor) = (layout.schema(), main.len() * COMMAND_SIZE);
     let layers = usize::from(schema.about().layers);
     let targets = |commands: &'a [Command], wanted: CommandForm| {
@@ -74,7 +74,8 @@ pub(super) fn decode<'a>(file: Segment<'a>, main: &'a [Command], layout: Layout)
 
     let budget = layers * file.bytes.len();
     let (claimed, overlaps, overruns) = Default::default();
-    let mut reader = Reader { file, layout, starts, floor, claimed, overlaps, overruns, budget };
+    let mut reader =
+        SceneReader { file, layout, starts, floor, claimed, overlaps, overruns, budget };
     for (layer, at, commands) in headers {
         let header = LayerHeader { commands, layer, exits_used: OnceCell::new() };
         let first = reader.layout.chunks.len();
@@ -93,7 +94,7 @@ pub(super) fn decode<'a>(file: Segment<'a>, main: &'a [Command], layout: Layout)
     reader.finish()
 }
 
-impl Reader<'_> {
+impl SceneReader<'_> {
     fn new_chunk(&self, schema: &ChunkSchema, layer: Option<u8>) -> Chunk {
         Chunk::new(self.layout.schema(), self.layout.kind(), schema.base(), layer)
     }
@@ -222,7 +223,7 @@ impl Reader<'_> {
 
     /// Keeps the bytes that no chunk claims, those that several do, and those that a list runs into:
     /// a list that no longer agrees with these moves out, and leaves them to the others.
-    fn finish(mut self) -> Decoded {
+    fn finish(mut self) -> DecodedScene {
         let bytes = self.file.bytes;
         let claimed = self.claimed.iter().chain(&self.overlaps).chain(&self.overlaps);
         let claimed = claimed.filter(|range| !range.is_empty());
@@ -245,6 +246,6 @@ impl Reader<'_> {
             (from, claims) = (to, claims + step);
         }
         self.layout.notes.size = Some(bytes.len() as u32);
-        Decoded { layout: self.layout, layout_bytes: self.claimed, overruns: self.overruns }
+        DecodedScene { layout: self.layout, layout_bytes: self.claimed, overruns: self.overruns }
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    COMMAND_SIZE, Command, END, MAX_COMMANDS, MAX_ENTRIES, MAX_EXITS, Segment, TERMINATOR, code,
-    essential, exit_size, header, mesh_parts, opaque_address, placement::Placement, read, segment,
-    used_bytes, word,
+    COMMAND_SIZE, Command, END, MAX_COMMANDS, MAX_ENTRIES, MAX_EXITS, Segment, TERMINATOR,
+    allocator::Allocator, code, essential, exit_size, header, mesh_parts, opaque_address, read,
+    segment, used_bytes, word,
 };
 use crate::{
     Kind, Layout,
-    formats::layout::binary::{ChunkRange, Error, Written},
+    formats::layout::binary::{ChunkRange, Error, MappedBytes},
     model::{
         layout::{Body, Chunk, Table},
         schema::CommandForm,
@@ -27,7 +27,7 @@ enum Repair {
     TerminateAndMove,
 }
 
-pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<Written, Error> {
+pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<MappedBytes, Error> {
     let kind = layout.kind().ok_or_else(|| {
         Error::File("say `kind: Stage` for a scene, or `kind: Room`: addresses differ".into())
     })?;
@@ -36,7 +36,7 @@ pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<Writt
     }
     let mut repairs = vec![Repair::Nothing; layout.chunks.len()];
     loop {
-        let written = Writer::new(layout, kind, &repairs)?.write()?;
+        let written = SceneWriter::new(layout, kind, &repairs)?.write()?;
         let misread = misread(layout, kind, &written.bytes);
         if misread.is_empty() {
             return Ok(written);
@@ -97,17 +97,17 @@ fn misread(layout: &Layout, kind: Kind, bytes: &[u8]) -> Vec<usize> {
     wrong.map(|((place, _), _)| place).collect()
 }
 
-struct Writer<'a> {
+struct SceneWriter<'a> {
     layout: &'a Layout,
     kind: Kind,
     repairs: &'a [Repair],
-    placement: Placement,
+    allocator: Allocator,
     places: Vec<ChunkRange>,
     /// The address that the mesh had, and the one that it has since it made way for the header.
     moved_mesh: Option<(u32, [u8; 4])>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> SceneWriter<'a> {
     fn new(layout: &'a Layout, kind: Kind, repairs: &'a [Repair]) -> Result<Self, Error> {
         let mut reserved = BTreeSet::new();
         for chunk in &layout.chunks {
@@ -118,19 +118,19 @@ impl<'a> Writer<'a> {
             let all = own.into_iter().flatten().chain(points.map(|points| *points.0));
             reserved.extend(all.map(|at| at as usize));
         }
-        let placement = Placement::new(&layout.notes, segment(kind), reserved)?;
+        let allocator = Allocator::new(&layout.notes, segment(kind), reserved)?;
         let places = vec![ChunkRange::default(); layout.chunks.len()];
-        Ok(Self { layout, kind, repairs, placement, places, moved_mesh: None })
+        Ok(Self { layout, kind, repairs, allocator, places, moved_mesh: None })
     }
 
     fn error(&self, place: usize, problem: impl Into<String>) -> Error {
         Error::chunk(self.layout, place, problem)
     }
 
-    fn write(mut self) -> Result<Written, Error> {
+    fn write(mut self) -> Result<MappedBytes, Error> {
         // A room that is only a mesh has no header.
-        if self.layout.chunks.is_empty() && self.placement.holds_data(0..1) {
-            return Ok(Written { bytes: self.placement.finish(), places: self.places });
+        if self.layout.chunks.is_empty() && self.allocator.holds_data(0..1) {
+            return Ok(MappedBytes { bytes: self.allocator.finish(), places: self.places });
         }
         let mut headers = self.headers()?;
         let main = headers.remove(&None).unwrap_or_default();
@@ -144,22 +144,22 @@ impl<'a> Writer<'a> {
                                chunks; in the text, copy them and give each this `layer`";
                 return Err(self.error(members[0], problem));
             }
-            let at = self.placement.place(commands.as_flattened(), wanted)?;
+            let at = self.allocator.place(commands.as_flattened(), wanted)?;
             self.note_header(members, at);
             slots.resize(layer.map_or(0, usize::from) - 1, [0; 4]);
-            slots.push(self.placement.address(at));
+            slots.push(self.allocator.address(at));
         }
         let commands = self.commands(&main, &slots)?;
-        self.placement.put(0, commands.as_flattened());
+        self.allocator.put(0, commands.as_flattened());
         self.note_header(&main, 0);
         self.refuse_dangling()?;
-        Ok(Written { bytes: self.placement.finish(), places: self.places })
+        Ok(MappedBytes { bytes: self.allocator.finish(), places: self.places })
     }
 
     /// An address past the end of a cut file must not come to point at a list that was appended.
     fn refuse_dangling(&self) -> Result<(), Error> {
         let is_caught =
-            |it| opaque_address(it).is_some_and(|address| self.placement.is_appended(address));
+            |it| opaque_address(it).is_some_and(|address| self.allocator.is_appended(address));
         let caught = self.layout.chunks.iter().position(is_caught);
         caught.map_or(Ok(()), |place| Err(self.error(place, DANGLING)))
     }
@@ -199,22 +199,22 @@ impl<'a> Writer<'a> {
     fn make_room(&mut self, main: &[usize]) -> Result<(), Error> {
         let has_end = main.last().is_some_and(|&last| self.layout.chunks[last].ends_header());
         let size = (main.len() + usize::from(!has_end)) * COMMAND_SIZE;
-        let mesh = self.placement.holds_data(0..size).then(|| self.cut_mesh(main, size)).flatten();
-        if self.placement.holds_data(0..size) {
+        let mesh = self.allocator.holds_data(0..size).then(|| self.cut_mesh(main, size)).flatten();
+        if self.allocator.holds_data(0..size) {
             return Err(Error::File(format!(
                 "the main header needs {size:#X} bytes, and would run into `data` that dzx cannot \
                  move; remove a command, or export the file again with the new one"
             )));
         }
-        self.placement.put(0, &vec![0; size]);
+        self.allocator.put(0, &vec![0; size]);
         if let Some((address, mut head, entries)) = mesh {
             if let Some(entries) = entries {
-                let at = self.placement.place(&entries, None)?;
-                let ends = [at, at + entries.len()].map(|at| self.placement.address(at));
+                let at = self.allocator.place(&entries, None)?;
+                let ends = [at, at + entries.len()].map(|at| self.allocator.address(at));
                 head[4..].copy_from_slice(ends.as_flattened());
             }
-            let at = self.placement.place(&head, None)?;
-            self.moved_mesh = Some((address, self.placement.address(at)));
+            let at = self.allocator.place(&head, None)?;
+            self.moved_mesh = Some((address, self.allocator.address(at)));
         }
         Ok(())
     }
@@ -226,11 +226,11 @@ impl<'a> Writer<'a> {
         let mesh =
             chunks.find(|chunk| chunk.command() == Some((code::MESH, &CommandForm::Address)))?;
         let address = u32::from_be_bytes(*mesh.table()?.bytes.first_chunk()?);
-        let file = self.placement.file();
+        let file = self.allocator.file();
         let at = file.offset(address).filter(|&at| at < size)?;
         let (head, table) = mesh_parts(file, at)?;
-        let (head, table) = (self.placement.cut(head)?, table.filter(|table| table.start < size));
-        Some((address, head, table.and_then(|table| self.placement.cut(table))))
+        let (head, table) = (self.allocator.cut(head)?, table.filter(|table| table.start < size));
+        Some((address, head, table.and_then(|table| self.allocator.cut(table))))
     }
 
     fn note_header(&mut self, members: &[usize], at: usize) {
@@ -288,7 +288,7 @@ impl<'a> Writer<'a> {
         slots.resize(if slots.len() > count { most } else { count.min(most) }, [0; 4]);
         let at = self.store(place, slots.concat())?;
         self.places[place].body = at..at + 4 * slots.len();
-        Ok(self.placement.address(at).to_vec())
+        Ok(self.allocator.address(at).to_vec())
     }
 
     /// Stores the list of a chunk with its repair, and says where.
@@ -297,7 +297,7 @@ impl<'a> Writer<'a> {
         bytes.extend(TERMINATOR.iter().filter(|_| repair != Repair::Nothing));
         let wanted =
             self.layout.chunks[place].notes.at.filter(|_| repair != Repair::TerminateAndMove);
-        self.placement.place(&bytes, wanted)
+        self.allocator.place(&bytes, wanted)
     }
 
     /// Stores a list, and gives what its command says about it.
@@ -326,7 +326,7 @@ impl<'a> Writer<'a> {
         } else {
             let at = self.store(place, bytes)?;
             self.places[place].body = at..at + size;
-            payload.extend(self.placement.address(at));
+            payload.extend(self.allocator.address(at));
         }
         // An exit's place in the file is not its index times its size, so no field is named there.
         self.places[place].count = if size == table.bytes.len() { table.len() as u32 } else { 0 };
@@ -361,8 +361,8 @@ impl<'a> Writer<'a> {
                 self.error(place, format!("entry {index} has more than {MAX_ENTRIES} `points`"))
             })?;
             let wanted = self.layout.chunks[place].notes.points_at.get(index).copied();
-            let at = self.placement.place(&points.bytes, wanted)?;
-            bytes.extend([[count, 0, 0, 0], self.placement.address(at)].as_flattened());
+            let at = self.allocator.place(&points.bytes, wanted)?;
+            bytes.extend([[count, 0, 0, 0], self.allocator.address(at)].as_flattened());
         }
         Ok(bytes)
     }

@@ -10,6 +10,7 @@ pub(crate) use origins::Origin;
 use super::{
     Options, decode,
     read::{self, Reader},
+    read_entry,
     spans::ENTRY_DEPTH,
     write, write_entry,
 };
@@ -66,7 +67,7 @@ pub(crate) fn rewrite(
     let root = Term::outline(&text, ENTRY_DEPTH);
     let origins =
         origins.unwrap_or_else(|| origins::infer(&old, new, || comments_in(&text, &root, &old)));
-    let mut editor = Editor { splices: Splices::new(&text), new };
+    let mut editor = TextEditor { splices: Splices::new(&text), new };
     let edited = editor.layout(&root, &old, &origins).map(|()| editor.splices.finish(0));
     let is_faithful = |text: &String| read(text).is_some_and(|it| binary::write(&it) == Ok(wanted));
     let edited = edited.filter(is_faithful).ok_or_else(|| {
@@ -96,6 +97,11 @@ fn comments_in(text: &str, root: &Term, layout: &Layout) -> Vec<(usize, usize, S
 
 pub(super) fn items<'t>(owner: &'t Term, list: &str) -> &'t [Term] {
     owner.member(list).and_then(Term::items).unwrap_or_default()
+}
+
+/// Whether an entry gives `params` as plain numbers.
+pub(super) fn has_raw_params(entry: &Term) -> bool {
+    entry.member("params").is_some_and(|params| params.members().is_none())
 }
 
 pub(super) fn comments_within(entry: &str) -> Vec<String> {
@@ -137,12 +143,12 @@ pub(super) fn dump_chunk(layout: &Layout, chunk: Chunk, options: &Options) -> (S
     (text, term)
 }
 
-struct Editor<'a> {
+struct TextEditor<'a> {
     splices: Splices<'a>,
     new: &'a Layout,
 }
 
-impl Editor<'_> {
+impl TextEditor<'_> {
     fn options(&self, raw_params: bool) -> Options {
         Options { json: self.splices.json, raw_params, full: false }
     }
@@ -177,7 +183,7 @@ impl Editor<'_> {
                 continue;
             }
             let splices = self.splices.alike(&self.splices.text[..own.span.end]);
-            let mut moved = Editor { splices, ..*self };
+            let mut moved = TextEditor { splices, ..*self };
             moved.chunk(own, old, chunk, origin)?;
             let text = self.splices.unindent(&moved.splices.finish(own.span.start), own.span.start);
             let comment = self.splices.comment(&own.span);
@@ -295,8 +301,7 @@ impl Editor<'_> {
     fn entry(&self, span: &Range<usize>, old: Entry, new: Entry, index: usize) -> Option<String> {
         let (before, json) = (&self.splices.text[..span.end], Some(self.splices.json));
         let own = Term::read_from(before, span.start, json).ok()?;
-        let is_raw = own.member("params").is_some_and(|params| params.members().is_none());
-        let options = self.options(is_raw && old.class().is_some());
+        let options = self.options(has_raw_params(&own) && old.class().is_some());
         let index = own.member("index").map(|_| index);
         let read = |text: &str| Term::read_from(text, 0, Some(options.json)).ok();
         // What the text leaves out may have to be said, as when another actor has other defaults.
@@ -308,9 +313,8 @@ impl Editor<'_> {
             let (was, wanted) = (was.as_ref(), read(&text)?);
             let mut splices = self.splices.alike(&self.splices.text[..span.end]);
             merge(&mut splices, &own, was, &wanted, &text)?;
-            let (merged, mut table) = (splices.finish(span.start), Table::new(new.record()));
-            Reader::run(&merged, |reader| read::read_entry(reader, table.add_blank())).ok()?;
-            (table.entry(0).ok()? == new).then_some(merged)
+            let merged = splices.finish(span.start);
+            (read_entry(&merged, new.record()).ok()?.as_entry() == new).then_some(merged)
         })
     }
 }

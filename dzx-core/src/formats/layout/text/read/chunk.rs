@@ -43,7 +43,7 @@ const USUAL_ENTRIES: usize = 8;
 
 /// What the text has said about a chunk so far.
 #[derive(Default)]
-struct Draft<'a> {
+struct PartialChunk<'a> {
     magic: Option<Magic>,
     layer: Option<u8>,
     size: Option<u16>,
@@ -59,7 +59,7 @@ struct Draft<'a> {
     magic_span: Range<usize>,
 }
 
-impl Draft<'_> {
+impl PartialChunk<'_> {
     fn record(&self, chunk: &Chunk) -> Option<&'static Record> {
         let mut records = chunk.schema()?.records().iter();
         let record = records
@@ -72,7 +72,7 @@ impl Draft<'_> {
 pub(crate) fn read_chunk(reader: &mut Reader, layout: &Layout) -> Syntax<Option<Chunk>> {
     let (start, known_problems) = (reader.cursor.start(), reader.problems.len());
     reader.count_bytes(SMALLEST_HEADER)?;
-    let mut draft = Draft::default();
+    let mut draft = PartialChunk::default();
     reader.fields("a chunk", &KEYS, |reader, key| chunk_field(reader, key, &mut draft, layout))?;
     let Some(magic) = draft.magic else {
         if reader.problems.len() == known_problems {
@@ -100,7 +100,7 @@ pub(crate) fn read_chunk(reader: &mut Reader, layout: &Layout) -> Syntax<Option<
 fn chunk_field<'a>(
     reader: &mut Reader<'a>,
     key: &str,
-    draft: &mut Draft<'a>,
+    draft: &mut PartialChunk<'a>,
     layout: &Layout,
 ) -> Syntax<()> {
     let text = |value: &Value| value.as_str().map(str::to_owned);
@@ -163,14 +163,19 @@ fn chunk_entries(reader: &mut Reader, record: &'static Record, chunk: &Chunk) ->
             table.bytes.reserve(USUAL_ENTRIES * record.size().min(u8::MAX.into()));
         }
         let index = read_entry(reader, table.add_blank())?;
-        if let Some((index, span)) = index.filter(|index| index.0 != position && index.0 != position + drift) {
+        if let Some((index, span)) = index
+            && index != position
+            && index != position + drift
+        {
             drift = index - position;
             let help = format!(
-                "other entries and the collision point at {} by position, so a gap or a repeat would send them to the wrong one. \
-                 Add entries at the end, and remove them with `dzx remove`, which renumbers what it can",
+                "other entries and the collision point at {} by position, so a gap or a repeat \
+                 would send them to the wrong one. Add entries at the end, and remove them with \
+                 `dzx remove`, which renumbers what it can",
                 chunk.magic()
             );
-            reader.problem(span, format!("this is entry {position}, but it says {index}"), Some(help));
+            let message = format!("this is entry {position}, but it says {index}");
+            reader.problem(span, message, Some(help));
         }
         Ok(())
     })?;
@@ -178,7 +183,7 @@ fn chunk_entries(reader: &mut Reader, record: &'static Record, chunk: &Chunk) ->
 }
 
 fn body(
-    draft: &mut Draft,
+    draft: &mut PartialChunk,
     chunk: &Chunk,
     layout: &Layout,
 ) -> Result<Body, (String, Option<String>)> {

@@ -3,20 +3,20 @@
 use std::ops::Range;
 
 use super::{
-    Filled, INDEX, Index, Reader, Seen, fast_path,
+    ClaimedIndex, Filled, INDEX, Reader, Seen, fast_path,
     params::{read_params, settle_params},
 };
 use crate::{
     diagnostic::suggest,
     model::{
-        layout::EntryMut,
+        layout::{EntryMut, Error},
         schema::{Field, List},
     },
     syntax::cursor::{Key, Syntax},
 };
 
 /// Fills in `entry`, which holds its record's defaults.
-pub(crate) fn read_entry(reader: &mut Reader, mut entry: EntryMut) -> Syntax<Index> {
+pub(crate) fn read_entry(reader: &mut Reader, mut entry: EntryMut) -> Syntax<ClaimedIndex> {
     let (record, start) = (entry.record, reader.cursor.start());
     reader.count_bytes(record.size())?;
     if record.bare && !reader.cursor.is_at_struct() {
@@ -108,26 +108,24 @@ fn unknown_field(reader: &mut Reader, key: Key, entry: &EntryMut) -> Syntax<()> 
     let (record, entry) = (entry.record, entry.as_entry());
     let help = match Field::find(entry.all_params(), key.name) {
         Some(param) => Some(format!("it is a parameter: write `params: ({}: …)`", param.name())),
-        None => suggest::hint(
-            key.name,
-            record.fields().iter().map(Field::name).chain(record.lists().iter().map(List::name)),
-        ),
+        None => {
+            let lists = record.lists().iter().map(List::name);
+            suggest::hint(key.name, record.fields().iter().map(Field::name).chain(lists))
+        }
     };
     reader.unknown_key(key, &entry.describe(), help)
 }
 
 /// Now that the entry's case is known, gives that case's omitted fields their defaults.
 fn settle_cases(reader: &mut Reader, entry: &mut EntryMut, seen: Seen, span: &Range<usize>) {
-    for (place, field) in
-        entry.record.fields().iter().enumerate().filter(|(_, field)| field.is_conditional())
-    {
+    let fields = entry.record.fields().iter().enumerate();
+    for (place, field) in fields.filter(|(_, field)| field.is_conditional()) {
         match (field.applies(entry.bytes), seen.has(place)) {
             // A default that does not fit was refused with its schema.
             (true, false) => _ = field.reset(entry.bytes),
             (false, true) => {
-                let message = crate::model::layout::Error::OtherCase { name: field.name().into() }
-                    .to_string();
-                reader.problem(span.clone(), message, None);
+                let error = Error::OtherCase { name: field.name().into() };
+                reader.problem(span.clone(), error.to_string(), None);
             }
             _ => {}
         }

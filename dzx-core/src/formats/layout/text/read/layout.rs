@@ -83,9 +83,8 @@ pub(crate) fn read_layout(
         let help = format!(
             "a layout is `Layout(format: {FORMAT}, game: WindWaker, kind: Room, chunks: […])`"
         );
-        Box::new(
-            Diagnostic::error(start..start + 1, format!("this layout has no `{key}`")).help(help),
-        )
+        let message = format!("this layout has no `{key}`");
+        Box::new(Diagnostic::error(start..start + 1, message).help(help))
     };
     format.ok_or_else(|| missing("format"))?;
     let Some(game) = game.ok_or_else(|| missing("game"))? else { return Ok(None) };

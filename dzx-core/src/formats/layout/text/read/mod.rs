@@ -267,7 +267,7 @@ impl Seen {
 }
 
 /// The `index` that an entry claims, and where it does.
-type Index = Option<(i64, Range<usize>)>;
+type ClaimedIndex = Option<(i64, Range<usize>)>;
 
 /// The place of `index` among the fields that are [`Seen`]; lists come just before it.
 const INDEX: usize = 127;
@@ -277,7 +277,7 @@ const INDEX: usize = 127;
 struct Filled {
     seen: Seen,
     given: Given,
-    index: Index,
+    index: ClaimedIndex,
 }
 
 impl Filled {

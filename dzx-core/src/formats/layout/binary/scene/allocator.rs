@@ -14,16 +14,16 @@ const END_ALIGN: usize = 16;
 const ALIGN: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Use {
+enum ByteState {
     Free,
     /// Bytes that are kept as they are. Lists that agree with them may share them.
     Data,
     Taken,
 }
 
-pub(super) struct Placement {
+pub(super) struct Allocator {
     bytes: Vec<u8>,
-    uses: Vec<Use>,
+    uses: Vec<ByteState>,
     segment: u8,
     /// The size before anything was added.
     size: usize,
@@ -31,26 +31,31 @@ pub(super) struct Placement {
     reserved: BTreeSet<usize>,
 }
 
-impl Placement {
+impl Allocator {
     pub fn new(notes: &FileNotes, segment: u8, reserved: BTreeSet<usize>) -> Result<Self, Error> {
         let ends = notes.data.iter().map(|(at, bytes)| (*at as usize).saturating_add(bytes.len()));
         let size = ends.chain(notes.size.map(|size| size as usize)).max().unwrap_or(0);
         if size > MAX_SIZE {
             return Err(Error::TooLarge);
         }
-        let mut placement =
-            Self { bytes: vec![0; size], uses: vec![Use::Free; size], segment, size, reserved };
+        let mut allocator = Self {
+            bytes: vec![0; size],
+            uses: vec![ByteState::Free; size],
+            segment,
+            size,
+            reserved,
+        };
         for (at, bytes) in &notes.data {
             let range = *at as usize..*at as usize + bytes.len();
-            if placement.holds_data(range.clone()) {
+            if allocator.holds_data(range.clone()) {
                 let problem =
                     format!("the `data` at {at:#X} overlaps another; each keeps its size");
                 return Err(Error::File(problem));
             }
-            placement.bytes[range.clone()].copy_from_slice(bytes);
-            placement.uses[range].fill(Use::Data);
+            allocator.bytes[range.clone()].copy_from_slice(bytes);
+            allocator.uses[range].fill(ByteState::Data);
         }
-        Ok(placement)
+        Ok(allocator)
     }
 
     pub fn file(&self) -> Segment<'_> {
@@ -68,15 +73,15 @@ impl Placement {
     }
 
     pub fn holds_data(&self, range: Range<usize>) -> bool {
-        self.uses.iter().take(range.end).skip(range.start).any(|&used| used == Use::Data)
+        self.uses.iter().take(range.end).skip(range.start).any(|&used| used == ByteState::Data)
     }
 
     /// Takes bytes out of the file, if they are all kept data.
     pub fn cut(&mut self, range: Range<usize>) -> Option<Vec<u8>> {
-        self.uses.get(range.clone())?.iter().all(|&used| used == Use::Data).then_some(())?;
+        self.uses.get(range.clone())?.iter().all(|&used| used == ByteState::Data).then_some(())?;
         let bytes = self.bytes[range.clone()].to_vec();
         self.bytes[range.clone()].fill(0);
-        self.uses[range].fill(Use::Free);
+        self.uses[range].fill(ByteState::Free);
         Some(bytes)
     }
 
@@ -93,9 +98,9 @@ impl Placement {
 
     fn fits(&self, bytes: &[u8], at: usize) -> bool {
         let is_usable = |(place, &byte): (usize, &u8)| match self.uses.get(place) {
-            Some(Use::Data) => self.bytes[place] == byte,
-            Some(Use::Taken) => false,
-            Some(Use::Free) | None => place == at || !self.reserved.contains(&place),
+            Some(ByteState::Data) => self.bytes[place] == byte,
+            Some(ByteState::Taken) => false,
+            Some(ByteState::Free) | None => place == at || !self.reserved.contains(&place),
         };
         at <= self.size && (at..).zip(bytes).all(is_usable)
     }
@@ -104,10 +109,10 @@ impl Placement {
     pub fn put(&mut self, at: usize, bytes: &[u8]) {
         let end = at + bytes.len();
         self.bytes.resize(end.max(self.bytes.len()), 0);
-        self.uses.resize(self.bytes.len(), Use::Free);
+        self.uses.resize(self.bytes.len(), ByteState::Free);
         self.bytes[at..end].copy_from_slice(bytes);
-        for used in self.uses[at..end].iter_mut().filter(|used| **used == Use::Free) {
-            *used = Use::Taken;
+        for used in self.uses[at..end].iter_mut().filter(|used| **used == ByteState::Free) {
+            *used = ByteState::Taken;
         }
     }
 
