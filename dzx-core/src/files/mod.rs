@@ -1,4 +1,4 @@
-//! The only code that touches the disk. [`Files`] reads a folder, a disc, a ROM or memory, and a
+//! The only code that touches the disk. One interface reads a folder, a disc, a ROM or memory, and a
 //! [`Plan`] writes any number of files, all or none.
 
 pub(crate) mod disc;
