@@ -3,13 +3,14 @@
 use std::{
     collections::{HashMap, HashSet},
     fmt,
+    sync::Arc,
 };
 
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use super::{
-    Compared, Location, Project, Version, backups,
+    Compared, Document, Location, Project, Version, backups,
     index::{GameFile, Status},
     mount::Mount,
 };
@@ -91,6 +92,13 @@ pub(crate) fn compare(
     [adds, removes]: [bool; 2],
 ) -> Vec<Result<OtherDifference, Error>> {
     let (mut olds, news) = (files(old), files(new));
+    // Text has only layouts, so it does not lack the other files.
+    let is_binary = |side: fn(&Version) -> Option<&Arc<Document>>| {
+        let own = layouts.versions.iter().filter(|it| !matches!(it, Version::Kept(_)));
+        let mut own = own.filter_map(side).peekable();
+        own.peek().is_none() || own.any(|it| !it.location.is_text())
+    };
+    let (adds, removes) = (adds && is_binary(Version::old), removes && is_binary(Version::current));
     // Archives go together if their layouts do, whatever they are called.
     let mut partners = HashMap::new();
     let mut has_layouts = HashSet::new();

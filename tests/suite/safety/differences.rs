@@ -54,3 +54,13 @@ fn a_patch_says_what_it_cannot_carry() {
     }
     assert_eq!(stored(&scratch, "again", 0), Some(archive(&[2.0])));
 }
+
+#[test]
+fn a_dump_does_not_lack_the_files_that_have_no_text() {
+    let scratch = dumped();
+    scratch.write("game/res/Object/Link.bdl", "model");
+    scratch.dzx("diff game text --whole").ok();
+    scratch.dzx("diff text game --whole").ok();
+    let run = scratch.dzx("diff game game.iso --whole").exits(1);
+    assert!(run.stdout.contains("Link.bdl: removed file"), "{run}");
+}

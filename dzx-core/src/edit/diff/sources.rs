@@ -103,7 +103,9 @@ impl Comparison {
         let results: Vec<_> =
             pairs.as_slice().par_iter().map(|&pair| compare(pair, options)).collect();
         let left_out = compared.versions.len() - results.len();
-        let others = other_files::compare([&narrow_new, &narrow_old], &compared, [adds, removes]);
+        // A folder of every stage need not have the rest of the disc.
+        let lone = [adds, removes && (options.whole || new.disc_id().is_some())];
+        let others = other_files::compare([&narrow_new, &narrow_old], &compared, lone);
 
         let mut errors = std::mem::take(&mut compared.errors);
         if results.is_empty() && others.is_empty() && errors.is_empty() {
