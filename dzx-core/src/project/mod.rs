@@ -13,10 +13,10 @@
 mod backups;
 mod cache;
 mod document;
-pub(crate) mod hack_folder;
 mod index;
 mod location;
 mod mount;
+pub(crate) mod ocarina_assets;
 pub(crate) mod other_files;
 pub(crate) mod overlay;
 mod pairing;

@@ -12,7 +12,7 @@ use super::{
     file::File,
     finding::Finding,
     flags::{self, Setters},
-    headers, needs, ocarina, paths, reach, references, rooms,
+    headers, needs, ocarina, paths, reachability, references, rooms,
     run::Run,
     surfaces, values,
 };
@@ -59,7 +59,7 @@ pub(super) fn run(context: &Context, options: &analysis::ocarina::Options) -> Re
 
     let annotate = |findings: &mut [Finding]| {
         let Some((stage, file)) = context.file(&findings[0].location) else { return };
-        reach::mark(context, stage, file, findings);
+        reachability::mark(context, stage, file, findings);
         add_spans(file, findings);
     };
     let in_one_file = |a: &Finding, b: &Finding| a.location == b.location;

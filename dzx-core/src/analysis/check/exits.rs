@@ -7,7 +7,7 @@ use super::{
     context::{RoomState, StageFiles},
     file::{Exit, File, Spot, named_rooms},
     loading::files_loaded_with,
-    reach::NamedExits,
+    reachability::NamedExits,
     run::Run,
     select::Select,
     surfaces::require_surface_uses,

@@ -6,7 +6,7 @@ use super::{
     catalog::Check,
     context::{Context, StageFiles},
     file::{File, Spot, named_rooms},
-    reach::{is_on_unused_layer, is_unreachable},
+    reachability::{is_on_unused_layer, is_unreachable},
     run::Run,
 };
 use crate::{

@@ -13,23 +13,23 @@
 //! The rules are data, in each game's `tables/rules.ron`.
 
 mod actors;
+mod after_edit;
+mod allow_deny;
 mod baseline;
 mod catalog;
 mod context;
-mod edit;
 mod engine;
 mod exits;
 mod file;
 mod finding;
 mod flags;
 mod headers;
-mod levels;
 mod loading;
 mod needs;
 mod ocarina;
 mod particles;
 mod paths;
-mod reach;
+mod reachability;
 mod references;
 mod rooms;
 mod rule;
@@ -41,11 +41,11 @@ mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use after_edit::{newly_caused, newly_packed};
+use allow_deny::Levels;
 use context::{Context, Coverage, GameRules};
-pub use edit::{newly_caused, newly_packed};
 pub use finding::Finding;
 use finding::Reachability;
-use levels::Levels;
 pub use rule::{Rule, rules};
 
 use crate::{

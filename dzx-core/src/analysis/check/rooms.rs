@@ -7,7 +7,7 @@ use super::{
     file::{File, Spot, named_rooms},
     finding::Reachability,
     loading::{is_unlisted, room_lists, rooms_loaded_with},
-    reach::is_never_loaded,
+    reachability::is_never_loaded,
     run::Run,
     select::Select,
 };

@@ -19,7 +19,7 @@ use crate::{
         rom::{Profile, Rom, Version},
     },
     model::schema::GameSchema,
-    project::{Project, hack_folder::HackFolder},
+    project::{Project, ocarina_assets::HackFolder},
 };
 
 /// Where the size of an object was found.
