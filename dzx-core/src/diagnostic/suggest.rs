@@ -10,12 +10,16 @@ pub(crate) fn nearest<T: AsRef<str>>(
         return None;
     }
     let wanted = wanted.to_lowercase();
-    let allowed = (wanted.chars().count() / 3).max(1);
+    let length = wanted.chars().count();
+    let allowed = (length / 3).max(1);
     let scored = candidates.into_iter().filter_map(|candidate| {
         let name = candidate.as_ref().to_lowercase();
-        let distance = strsim::osa_distance(&wanted, &name);
         let is_part = (wanted.len() >= 3 && name.contains(&wanted))
             || (name.len() >= 3 && wanted.starts_with(&name));
+        if !is_part && name.chars().count().abs_diff(length) > allowed {
+            return None;
+        }
+        let distance = strsim::osa_distance(&wanted, &name);
         let is_near = distance <= allowed || is_part;
         // Among equals, typos are commoner at the end of a word.
         let common = wanted.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();

@@ -100,14 +100,16 @@ fn new_errors(
 ) -> Result<Vec<Finding>, Error> {
     let mut rules = GameRules::load(project, versions.current())?;
     rules.values_mut().for_each(|game| game.rules.retain(|it| it.severity == Severity::Error));
-    let check = |context| engine::run(&context, &Default::default()).findings;
+    let check = |context: &Context| engine::run(context, &Default::default()).findings;
     let touched = versions.0.iter().filter(|it| !matches!(it, Version::Kept(_)));
     let touched: HashSet<_> = touched.filter_map(|it| Some(&it.current()?.location)).collect();
-    let mut findings = check(Context::new(project, coverage, &rules, versions.current()));
+    let context = Context::new(project, coverage, &rules, versions.current());
+    let mut findings = check(&context);
     findings.retain(|it| it.severity == Severity::Error && touched.contains(&it.location));
     if !findings.is_empty() {
-        let before = check(Context::new(project, coverage, &rules, versions.old()));
+        let before = check(&Context::new(project, coverage, &rules, versions.old()));
         versions.keep_new(&mut findings, &before);
+        engine::annotate(&context, &mut findings);
     }
     Ok(findings)
 }

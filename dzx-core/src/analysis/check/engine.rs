@@ -56,7 +56,11 @@ pub(super) fn run(context: &Context, options: &analysis::ocarina::Options) -> Re
     report.layouts.sort();
     report.narrow(|location| !unpicked.contains(location));
     tidy(&mut report.findings);
+    report
+}
 
+/// Gives findings their reachability and their places in text. It is costly, so it comes last.
+pub(super) fn annotate(context: &Context, findings: &mut [Finding]) {
     let annotate = |findings: &mut [Finding]| {
         let Some((stage, file)) = context.file(&findings[0].location) else { return };
         reachability::mark(context, stage, file, findings);
@@ -64,12 +68,11 @@ pub(super) fn run(context: &Context, options: &analysis::ocarina::Options) -> Re
     };
     let in_one_file = |a: &Finding, b: &Finding| a.location == b.location;
     // Only finding the spans in text is slow enough for threads.
-    if report.findings.iter().any(|finding| finding.location.is_text()) {
-        report.findings.par_chunk_by_mut(in_one_file).for_each(annotate);
+    if findings.iter().any(|finding| finding.location.is_text()) {
+        findings.par_chunk_by_mut(in_one_file).for_each(annotate);
     } else {
-        report.findings.chunk_by_mut(in_one_file).for_each(annotate);
+        findings.chunk_by_mut(in_one_file).for_each(annotate);
     }
-    report
 }
 
 fn dispatch(run: &mut Run, check: &Check, setters: &Setters) {

@@ -145,14 +145,14 @@ pub fn run(project: &Project, options: &Options) -> Result<Report, Error> {
     let versions = baseline::Versions::new(project, &compared.versions);
     let rules = GameRules::load(project, versions.current())?;
     let coverage = Coverage::of(project, &compared.errors);
+    let original = project.baseline().map(|game| (game, Coverage::of(game, &compared.errors)));
+    let before = original.as_ref().map(|it| Context::new(it.0, &it.1, &rules, versions.old()));
     let mut context = Context::new(project, &coverage, &rules, versions.current());
+    context.original = before.as_ref();
     let check = |context: &Context| engine::run(context, &options.ocarina);
-    let mut report = match project.baseline() {
-        Some(game) => {
-            let coverage = Coverage::of(game, &compared.errors);
-            let before = Context::new(game, &coverage, &rules, versions.old());
-            context.original = Some(&before);
-            let (old, mut report) = rayon::join(|| check(&before), || check(&context));
+    let mut report = match &before {
+        Some(before) => {
+            let (old, mut report) = rayon::join(|| check(before), || check(&context));
             versions.keep_new(&mut report.findings, &old.findings);
             versions.unchecked().for_each(|(file, what)| report.skip(&file.location, what));
             report
@@ -162,6 +162,7 @@ pub fn run(project: &Project, options: &Options) -> Result<Report, Error> {
     let filter = project.filter(&options.selection);
     let is_stray = |location: &Location| project.is_unplaced() && project.holds(location);
     report.narrow(|it| !project.is_only_context(it) && (filter.matches(it) || is_stray(it)));
+    engine::annotate(&context, &mut report.findings);
     report.finish(options, &levels, project.baseline().is_some());
     report.errors = compared.errors;
     if report.layouts.is_empty() && report.errors.is_empty() {

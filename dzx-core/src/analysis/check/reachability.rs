@@ -1,6 +1,6 @@
 //! Whether the player can get to the place of a finding.
 
-use std::collections::HashSet;
+use std::{cell::LazyCell, collections::HashSet};
 
 use dzx_schemas::definition::Resource;
 
@@ -45,11 +45,15 @@ fn entered_test_stages(context: &Context) -> HashSet<usize> {
     let mut entered = HashSet::new();
     let mut pending: Vec<_> = context.stages.iter().filter(|it| !is_test_stage(it)).collect();
     while let Some(stage) = pending.pop() {
-        for (spot, exit) in stage.files.iter().flat_map(|file| file.exits()) {
-            let Some(target) = context.stage(stage, &exit.stage) else { continue };
-            let is_taken = || !NamedExits::of(stage, spot.file).doubts(spot.index.unwrap_or(0));
-            if is_test_stage(target) && is_taken() && entered.insert(target.index) {
-                pending.push(target);
+        for file in &stage.files {
+            let named = LazyCell::new(|| NamedExits::of(stage, file));
+            for (spot, exit) in file.exits() {
+                let Some(target) = context.stage(stage, &exit.stage) else { continue };
+                let is_new = is_test_stage(target) && !entered.contains(&target.index);
+                if is_new && !named.doubts(spot.index.unwrap_or(0)) {
+                    entered.insert(target.index);
+                    pending.push(target);
+                }
             }
         }
     }

@@ -156,7 +156,13 @@ impl Article {
         for class in schema.classes().filter(|class| !class.params.is_empty()) {
             let owners: Vec<&str> =
                 class.actors.iter().map(|actor| &*actor.name).chain([&*class.name]).collect();
-            if let Some((record, _)) = usual_record(schema, class, None) {
+            // Compiling a class is the costly part.
+            let is_wanted = |field: &str| {
+                is(field) || owners.iter().any(|owner| is(&[owner, ".", field].concat()))
+            };
+            if class.params.iter().any(|param| is_wanted(&param.name))
+                && let Some((record, _)) = usual_record(schema, class, None)
+            {
                 consider(&owners, record.params_of(&class.name), Some(record));
             }
         }

@@ -231,8 +231,10 @@ impl GameSchema {
             || self.classes().flat_map(|class| class.actors.iter().map(move |it| (class, it)));
         // Where several have one title, an actor that the retail game places is the better guess.
         let placed = actors().filter(|it| !it.1.placed_in.is_empty());
-        let titled = placed.chain(actors()).map(|(class, it)| (&*it.name, actor_title(class, it)));
-        let by_class = actors().map(|(class, actor)| (&*actor.name, &*class.title));
+        let titled = placed.chain(actors().filter(|it| it.1.placed_in.is_empty()));
+        let titled = titled.map(|(class, it)| (&*it.name, actor_title(class, it)));
+        let own_titled = actors().filter(|it| !it.1.title.is_empty());
+        let by_class = own_titled.map(|(class, actor)| (&*actor.name, &*class.title));
         suggest::by_title(name, titled.chain(by_class))
             .or_else(|| suggest::nearest(name, actors().map(|it| &*it.1.name)))
     }
