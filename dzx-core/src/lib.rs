@@ -46,12 +46,8 @@ pub use formats::{
     layout::{binary, text, verify},
 };
 pub use model::{
-    layout::{
-        Layout, {self},
-    },
-    schema::{
-        Schemas, {self},
-    },
+    layout::{self, Layout},
+    schema::{self, Schemas},
     value::Value,
 };
 pub use project::Project;

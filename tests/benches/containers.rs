@@ -2,8 +2,7 @@
 //!
 //! The archive is generated, unless `DZX_BENCH_ARCHIVE` names a Yaz0 RARC with a `dzr/room.dzr`.
 
-use std::hint::black_box;
-use std::sync::LazyLock;
+use std::{hint::black_box, sync::LazyLock};
 
 use dzx_core::container::{Archive, decompress};
 

@@ -1,8 +1,7 @@
 //! Listing and replacing members, in each format.
 
 use dzx_core::container::{Archive, is_archive};
-use proptest::collection::vec;
-use proptest::prelude::*;
+use proptest::{collection::vec, prelude::*};
 
 use super::{contents, index_of, owned, replaced, seeded, sorted};
 use crate::build::archive::*;

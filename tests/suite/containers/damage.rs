@@ -4,9 +4,7 @@ use dzx_core::{
     container::{Archive, decompress, is_archive},
     diagnostic::Cause,
 };
-use proptest::collection::vec;
-use proptest::prelude::*;
-use proptest::sample::Index;
+use proptest::{collection::vec, prelude::*, sample::Index};
 
 use super::seeded;
 use crate::build::archive::*;

@@ -1,7 +1,6 @@
 //! An edit inside a compressed archive gives the bytes of a full encode.
 
-use proptest::collection::vec;
-use proptest::prelude::*;
+use proptest::{collection::vec, prelude::*};
 
 use super::{replaced, seeded};
 use crate::build::archive::*;

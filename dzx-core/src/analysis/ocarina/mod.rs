@@ -28,16 +28,20 @@ use std::{fmt, sync::Arc};
 pub(crate) use hazards::{Inheritance, Verdict};
 pub use report::{Load, Report, Slot, object_space};
 
-pub use crate::files::rom::{Rom, Version};
-pub use crate::formats::mesh::{
-    display_list::{Content, DisplayList},
-    parts::ObjectPart,
-};
 use crate::{
     diagnostic::Error,
     files,
-    formats::layout::binary,
-    formats::mesh::{display_list::Object, parts},
+    formats::{
+        layout::binary,
+        mesh::{display_list::Object, parts},
+    },
+};
+pub use crate::{
+    files::rom::{Rom, Version},
+    formats::mesh::{
+        display_list::{Content, DisplayList},
+        parts::ObjectPart,
+    },
 };
 
 /// The display lists of an object file, in the order of their offsets.

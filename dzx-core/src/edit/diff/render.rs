@@ -1,8 +1,6 @@
 //! Changes as lines of text.
 
-use std::fmt::{
-    Display, Formatter, {self},
-};
+use std::fmt::{self, Display, Formatter};
 
 use super::{
     ChangeKind, Detail, Diff, Difference, EntryChange, EntryVersion, FieldChange, HexChange,

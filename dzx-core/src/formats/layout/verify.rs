@@ -6,9 +6,7 @@ use crate::{
     Layout, Schemas,
     diagnostic::Diagnostics,
     formats::layout::{
-        binary::{
-            ChunkRange, {self},
-        },
+        binary::{self, ChunkRange},
         text,
     },
     model::{

@@ -7,9 +7,7 @@ use crate::{
     Layout,
     analysis::{
         query::{Place, Query},
-        references::{
-            Resolution, Resolver, StageLayout, {self},
-        },
+        references::{self, Resolution, Resolver, StageLayout},
     },
     edit::{
         diff::{Diff, EntryChange, EntryPos},

@@ -8,12 +8,8 @@ use std::collections::{BTreeSet, HashMap};
 use itertools::Itertools;
 
 use super::{
-    assign::{
-        OldAndNew, is_settable, {self},
-    },
-    chunks::{
-        in_chunk, {self},
-    },
+    assign::{self, OldAndNew, is_settable},
+    chunks::{self, in_chunk},
     guards,
     select::{Selector, SelectorFinder},
 };

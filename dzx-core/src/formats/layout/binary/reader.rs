@@ -7,9 +7,7 @@ use std::ops::Range;
 
 use super::{
     Error, HEADER_SIZE, Header, Options, bzs, detect, dzx, lists,
-    padding::{
-        Gap, Next, {self},
-    },
+    padding::{self, Gap, Next},
     pointers, pools,
 };
 use crate::{

@@ -6,8 +6,10 @@ use super::Table;
 use crate::{
     Value,
     diagnostic::suggest,
-    model::layout::Error,
-    model::schema::{Actor, ClassDef, Condition, Field, List, Record, Reference, Role, Shape},
+    model::{
+        layout::Error,
+        schema::{Actor, ClassDef, Condition, Field, List, Record, Reference, Role, Shape},
+    },
 };
 
 /// One entry of a table. Two are equal when their bytes and their lists are.

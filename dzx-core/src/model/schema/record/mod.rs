@@ -12,9 +12,7 @@ pub(crate) use params::{Params, Words};
 
 use super::{
     Bits, Condition, Field, GameSchema, Magic, Shape,
-    compile::{
-        Compiler, Mistake, {self},
-    },
+    compile::{self, Compiler, Mistake},
 };
 
 /// The shape of an entry.

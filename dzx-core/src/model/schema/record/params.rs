@@ -7,10 +7,12 @@ use dzx_schemas::{
     packed::actor_key,
 };
 
-use crate::diagnostic::printable;
-use crate::model::schema::{
-    Bits, Field, GameSchema, Record, Shape, actor_title,
-    compile::{Compiler, MAX_FIELDS, Mistake},
+use crate::{
+    diagnostic::printable,
+    model::schema::{
+        Bits, Field, GameSchema, Record, Shape, actor_title,
+        compile::{Compiler, MAX_FIELDS, Mistake},
+    },
 };
 
 /// The most words of an entry that hold parameters.
