@@ -104,7 +104,7 @@ fn the_files_of_a_folder_import_each_other_in_no_circle() {
         let siblings = modules.keys().filter(|it| it.parent() == name.parent() && *it != name);
         (name, siblings.filter(is_used).collect())
     });
-    assert_eq!(in_circles(imports.collect()), [&PathBuf::new(); 0]);
+    assert_eq!(in_circles(imports.collect()), Vec::<&PathBuf>::new());
 }
 
 #[test]

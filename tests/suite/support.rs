@@ -16,6 +16,17 @@ use std::{
 
 pub const DZX: &str = env!("CARGO_BIN_EXE_dzx");
 
+/// A folder with the example's `game` and `text`.
+pub fn example() -> Scratch {
+    let scratch = Scratch::new();
+    for archive in ["Stage.arc", "Room0.arc", "Room1.arc"] {
+        let bytes = fs::read(crate::repo::path(&format!("examples/game/Cove/{archive}"))).unwrap();
+        scratch.write(&format!("game/Cove/{archive}"), bytes);
+    }
+    scratch.dzx("dump game -o text").ok();
+    scratch
+}
+
 /// A folder that lasts as long as the test.
 pub struct Scratch(tempfile::TempDir);
 

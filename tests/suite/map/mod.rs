@@ -5,18 +5,7 @@ mod floors;
 mod marks;
 mod page;
 
-use crate::{repo, support::Scratch};
-
-/// A folder with the example's `game` and `text`.
-fn example() -> Scratch {
-    let scratch = Scratch::new();
-    for archive in ["Stage.arc", "Room0.arc", "Room1.arc"] {
-        let bytes = std::fs::read(repo::path(&format!("examples/game/Cove/{archive}"))).unwrap();
-        scratch.write(&format!("game/Cove/{archive}"), bytes);
-    }
-    scratch.dzx("dump game -o text").ok();
-    scratch
-}
+use crate::support::{Scratch, example};
 
 const ISLAND: &str = "text/Cove/Room0.arc/dzr/room.dzr.ron";
 

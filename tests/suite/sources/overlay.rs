@@ -4,20 +4,9 @@ use std::sync::Arc;
 
 use dzx_core::{Project, project::Selection};
 
-use crate::{repo, support::Scratch};
+use crate::support::{Scratch, example};
 
 const ISLAND: &str = "Cove/Room0.arc/dzr/room.dzr.ron";
-
-/// The example stage in `game/`, and as text in `text/`.
-fn example() -> Scratch {
-    let scratch = Scratch::new();
-    for archive in ["Stage.arc", "Room0.arc", "Room1.arc"] {
-        let bytes = std::fs::read(repo::path(&format!("examples/game/Cove/{archive}"))).unwrap();
-        scratch.write(&format!("game/Cove/{archive}"), bytes);
-    }
-    scratch.dzx("dump game -o text").ok();
-    scratch
-}
 
 /// Asserts that each command sees the mod's chest with flag 7, and the game's with flag 2.
 fn assert_one_view(scratch: &Scratch, source: &str, layouts: usize) {
@@ -48,11 +37,10 @@ fn a_lone_room_takes_the_place_of_the_games() {
 #[test]
 fn a_new_stage_joins_the_games() {
     let scratch = example();
-    for archive in ["Stage.arc", "Room0.arc"] {
+    for archive in ["Stage.arc", "Room0.arc", "Room1.arc"] {
         let bytes = scratch.read(&format!("game/Cove/{archive}"));
         scratch.write(&format!("mod/Reef/{archive}"), bytes);
     }
-    scratch.write("mod/Reef/Room1.arc", scratch.read("game/Cove/Room1.arc"));
     scratch.dzx("set mod --where name=takara3 opened_flag=7 --in-place").ok();
     scratch.dzx("set mod --where name=takara2 opened_flag=8 --in-place").ok();
     assert_one_view(&scratch, "mod --baseline game", 6);
