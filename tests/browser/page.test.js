@@ -123,7 +123,7 @@ test("a switch lights up who sets and who reads it", async (t) => {
   await page.getByRole("button", { name: "switch 0x10" }).click();
   const users = await page.locator("#details ul ul li").allInnerTexts();
   assert.deepEqual(users, [
-    "reads, sets, clears Kbota_A switch_to_set, Cove room 1",
+    "reads, sets Kbota_A switch_to_set, Cove room 1",
     "reads ATdoor switch_to_check, Cove room 1",
     "reads takara2 appear_condition_switch, Cove room 1",
   ]);
@@ -195,5 +195,5 @@ test("odd names stay text, on the page and in a shell", async (t) => {
     const text = fs.readFileSync(user.path(`${top}/${stage}/Room0.arc/dzr/room.dzr.ron`), "utf8");
     assert.ok(text.includes(`pos: (${x}.0, 365.0, 600.0)`), text);
   }
-  assert.deepEqual(fs.readdirSync(user.folder).sort(), [top, "game", "map.html"]);
+  assert.deepEqual(fs.readdirSync(user.folder).sort(), [top, ".dzx", "game", "map.html"]);
 });

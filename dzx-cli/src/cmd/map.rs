@@ -97,8 +97,10 @@ impl Map {
             return Ok(());
         }
         // A picture holds no work, so any view of the source may replace any other.
-        let job = Job { action: "map".into(), ..self.reading.job("", &[&self.source], &[]) };
-        write_plan(&Plan::text(&self.output, text), Some(&job), self.force, &self.output, console)?;
+        let job =
+            Job { action: "map".into(), sources: vec![self.source.clone()], ..Job::default() };
+        let plan = Plan::text(&self.output, text).with_inputs(self.reading.baseline());
+        write_plan(&plan, Some(&job), self.force, &self.output, console)?;
         Ok(())
     }
 }

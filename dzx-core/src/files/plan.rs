@@ -135,6 +135,13 @@ impl Plan {
         }
     }
 
+    /// Adds inputs that are no part of the job's identity. No output may replace them.
+    #[must_use]
+    pub fn with_inputs<'a>(mut self, inputs: impl IntoIterator<Item = &'a Path>) -> Self {
+        self.inputs.extend(inputs.into_iter().map(Path::to_owned));
+        self
+    }
+
     /// Each path and its new bytes. An image has none until it is written.
     pub fn files(&self) -> impl Iterator<Item = (&Path, Option<&[u8]>)> {
         self.outputs.iter().map(|output| (&*output.path, output.contents.bytes()))

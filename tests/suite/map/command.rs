@@ -18,6 +18,7 @@ fn only_its_own_output_is_replaced() {
     let scratch = example();
     for name in ["out.SVG", "out.html"] {
         scratch.dzx(&format!("map game -o {name}")).ok();
+        scratch.dzx(&format!("map game --baseline text -o {name}")).ok();
         scratch.dzx(&format!("map game --room 1 -o {name}")).ok();
         assert!(!scratch.text(name).contains("Oyashi"));
         scratch.write(name, "<svg>mine</svg>");
