@@ -60,11 +60,20 @@ pub enum Kind {
     Room,
     /// The map of one room, in Twilight Princess.
     Map,
+    /// The event list of a stage or a room.
+    Events,
+    /// The collision of a room or an object.
+    Collision,
 }
 
 impl Kind {
     /// Every kind of file.
-    pub const ALL: [Self; 3] = [Self::Stage, Self::Room, Self::Map];
+    pub const ALL: [Self; 5] = [Self::Stage, Self::Room, Self::Map, Self::Events, Self::Collision];
+
+    /// Whether it is that of a stage, room or map file, and not of a member beside those.
+    pub fn is_layout(self) -> bool {
+        matches!(self, Self::Stage | Self::Room | Self::Map)
+    }
 }
 
 impl std::fmt::Display for Kind {

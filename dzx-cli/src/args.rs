@@ -7,7 +7,7 @@ use std::{
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use dzx_core::{
-    Error, Game, Project, Schemas,
+    Error, Game, MemberKind, Project, Schemas,
     files::Job,
     project::{OpenOptions, Room, Selection},
     words::{counted, first_of},
@@ -49,7 +49,7 @@ pub struct SourceArgs {
     #[arg(long, value_name = "N", help_heading = "Source")]
     room: Option<Room>,
 
-    /// Only the layouts whose path ends in this, such as room3.dzs
+    /// Only the members whose path ends in this, such as room3.dzs or event_list.dat; or all `events` or `collision`
     #[arg(long, value_name = "PATH", help_heading = "Source")]
     member: Option<String>,
 
@@ -137,6 +137,24 @@ impl SourceArgs {
             edits: edits.iter().copied().map(Path::to_owned).collect(),
             is_pack: action == "pack",
         }
+    }
+}
+
+// The kinds of member that a command leaves out unless it is asked.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct IncludeArgs {
+    /// Also these members, beside the layouts
+    #[arg(long, value_name = "KIND", value_delimiter = ',', ignore_case = true, help_heading = "Source",
+        value_parser = ["events", "collision", "all"])]
+    include: Vec<String>,
+}
+
+impl IncludeArgs {
+    pub fn apply(&self, project: Project) -> Project {
+        let is_given = |word: &str| self.include.iter().any(|it| it.eq_ignore_ascii_case(word));
+        let is_wanted = |kind: &MemberKind| is_given("all") || is_given(kind.word());
+        project.including(MemberKind::ALL.into_iter().filter(is_wanted))
     }
 }
 

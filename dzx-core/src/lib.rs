@@ -41,10 +41,7 @@ pub use analysis::{check, explain, flags, ocarina, query};
 pub use diagnostic::{Error, words};
 pub use dzx_schemas::definition::{Game, Kind};
 pub use edit::{convert, diff, patch};
-pub use formats::{
-    Member, MemberKind, Outgoing, collision,
-    layout::{binary, text, verify},
-};
+pub use formats::{Member, MemberKind, Outgoing, binary, collision, text, verify};
 pub use model::{
     layout::{self, Layout},
     schema::{self, Schemas},

@@ -6,7 +6,7 @@ use anyhow::ensure;
 use dzx_core::{Schemas, convert, text};
 
 use crate::{
-    args::{SourceArgs, is_stdout, wants_json},
+    args::{IncludeArgs, SourceArgs, is_stdout, wants_json},
     console::{Console, hex_list},
     writing::write_plan,
 };
@@ -47,11 +47,14 @@ pub struct Dump {
 
     #[command(flatten)]
     reading: SourceArgs,
+
+    #[command(flatten)]
+    include: IncludeArgs,
 }
 
 impl Dump {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
-        let source = self.reading.open(&self.source, schemas, console)?;
+        let source = self.include.apply(self.reading.open(&self.source, schemas, console)?);
         let output = self.output.filter(|path| !is_stdout(path));
         let is_many = source.is_tree() || source.baseline().is_some_and(|game| game.is_tree());
         ensure!(

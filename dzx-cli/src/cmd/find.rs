@@ -13,7 +13,7 @@ use dzx_core::{
 use serde::{Serialize, Serializer};
 
 use crate::{
-    args::SourceArgs,
+    args::{IncludeArgs, SourceArgs},
     console::{Console, Place},
     table::Rows,
 };
@@ -69,6 +69,9 @@ pub struct Find {
 
     #[command(flatten)]
     reading: SourceArgs,
+
+    #[command(flatten)]
+    include: IncludeArgs,
 }
 
 const ADDRESS: [&str; 7] = ["file", "stage", "room", "chunk", "layer", "index", "name"];
@@ -130,8 +133,11 @@ impl Find {
         let named = query::parse_columns(names).map_err(in_names)?;
         let columns = self.columns(&query, &named);
 
-        let sources: Vec<_> =
-            self.sources.iter().map(|it| self.reading.open(it, schemas, console)).collect();
+        let sources: Vec<_> = self
+            .sources
+            .iter()
+            .map(|it| self.reading.open(it, schemas, console).map(|it| self.include.apply(it)))
+            .collect();
         let sources = console.keep_good(sources);
         let mut lacks_objects = false;
         for column in query.columns().iter().chain(&columns) {

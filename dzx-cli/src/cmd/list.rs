@@ -10,7 +10,7 @@ use dzx_core::{
 use serde::Serialize;
 
 use crate::{
-    args::SourceArgs,
+    args::{IncludeArgs, SourceArgs},
     console::{Console, Place},
 };
 
@@ -33,6 +33,9 @@ pub struct List {
 
     #[command(flatten)]
     reading: SourceArgs,
+
+    #[command(flatten)]
+    include: IncludeArgs,
 }
 
 #[derive(Serialize)]
@@ -56,7 +59,7 @@ struct ChunkReport {
 
 impl List {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
-        let source = self.reading.open(&self.source, schemas, console)?;
+        let source = self.include.apply(self.reading.open(&self.source, schemas, console)?);
         let documents = console.keep_good(source.scan(|found| found.document()));
         if self.json {
             documents.iter().for_each(|document| console.json(&report(document)));

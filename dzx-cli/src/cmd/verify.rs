@@ -10,7 +10,7 @@ use dzx_core::{
 use serde::Serialize;
 
 use crate::{
-    args::SourceArgs,
+    args::{IncludeArgs, SourceArgs},
     console::{BAD, Console, DOUBTFUL, Place, hex_list},
 };
 
@@ -42,6 +42,9 @@ pub struct Verify {
 
     #[command(flatten)]
     reading: SourceArgs,
+
+    #[command(flatten)]
+    include: IncludeArgs,
 }
 
 #[derive(Serialize)]
@@ -72,7 +75,8 @@ impl Verify {
         for path in &self.sources {
             // With --against, the baseline and the selection are that source's.
             let open = if against.is_some() { SourceArgs::open_alone } else { SourceArgs::open };
-            let source = open(&self.reading, path, schemas, console);
+            let source =
+                open(&self.reading, path, schemas, console).map(|it| self.include.apply(it));
             let Some(source) = console.keep_good([source]).pop() else { continue };
             let (verdicts, others) = match &against {
                 Some(against) => convert::verify_against(&source, against),

@@ -36,7 +36,7 @@ pub(crate) use transaction::Stamp;
 use crate::{
     Schemas,
     diagnostic::{Cause, Error},
-    formats::layout::text,
+    formats::text,
 };
 
 /// The most bytes of a text or an archive.

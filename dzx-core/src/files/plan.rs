@@ -17,7 +17,7 @@ use super::{
 use crate::{
     container,
     diagnostic::{Cause, Error, Remedy, words::some_of},
-    formats::{layout::text, names},
+    formats::{names, text},
 };
 
 /// How to write.
@@ -254,7 +254,7 @@ impl Plan {
             // An input folder may hold outputs too, but its binaries never become text.
             let is_binary = || {
                 read_path(path).is_ok_and(|old| {
-                    container::is_archive(&old) || names::is_layout(&path.to_string_lossy())
+                    container::is_archive(&old) || names::is_member(&path.to_string_lossy())
                 })
             };
             if real == *input || matches!(contents, Contents::Text(_)) && is_binary() {
@@ -374,7 +374,7 @@ fn require_fitting_name(name: &str, bytes: &[u8]) -> Result<(), Cause> {
         Some(["an archive", "text", "a binary layout"][form])
     };
     let is_ron = names::strip_text(name).is_some();
-    let named = first([names::is_archive(name), is_ron, names::is_layout(name)]);
+    let named = first([names::is_archive(name), is_ron, names::is_member(name)]);
     let is_text = text::is_text(bytes) || !bytes.contains(&0);
     let real = first([container::is_archive(bytes), is_text, true]);
     let Some((named, real)) = named.zip(real).filter(|it| it.0 != it.1) else { return Ok(()) };

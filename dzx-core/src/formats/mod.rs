@@ -1,11 +1,16 @@
 //! The kinds of member that a stage's archives hold, behind one interface: [`Member`].
 
+pub mod binary;
 pub mod collision;
+mod error;
 pub(crate) mod events;
 pub(crate) mod file_type;
-pub mod layout;
+pub(crate) mod layout;
+mod member;
 pub(crate) mod mesh;
 pub(crate) mod names;
+pub mod text;
+pub mod verify;
 
 use crate::{
     Game, Kind, Schemas,
@@ -14,7 +19,7 @@ use crate::{
 };
 
 /// A kind of file that dzx understands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MemberKind {
     /// The layout of a stage, a room or a map.
@@ -26,22 +31,25 @@ pub enum MemberKind {
 }
 
 impl MemberKind {
+    /// Every kind.
+    pub const ALL: [Self; 3] = [Self::Layout, Self::Collision, Self::Events];
+
     /// The kind that a file's name tells.
     pub fn of(path: &str) -> Option<Self> {
-        [Self::Layout, Self::Collision, Self::Events].into_iter().find(|kind| kind.matches(path))
+        if names::is_layout(path) {
+            return Some(Self::Layout);
+        }
+        names::member_kind(names::file_name(path)).map(|kind| Some(kind).into())
+    }
+
+    /// The word that selects every member of the kind, in place of one member's name.
+    pub fn word(self) -> &'static str {
+        ["layouts", "collision", "events"][self as usize]
     }
 
     /// What messages call it.
     pub fn noun(self) -> &'static str {
         ["layout", "collision", "event list"][self as usize]
-    }
-
-    pub(crate) fn matches(self, path: &str) -> bool {
-        let mut usual = Game::ALL.into_iter().filter_map(|game| self.usual_path(game));
-        match self {
-            Self::Layout => names::is_layout(path),
-            _ => usual.any(|usual| names::ends_with_names(path, names::file_name(usual))),
-        }
     }
 
     /// Its path in an archive of `game`, if it has only one.
@@ -51,6 +59,42 @@ impl MemberKind {
             Self::Collision => names::of(game)?.collision.as_deref(),
             Self::Events => names::of(game)?.events.as_deref(),
         }
+    }
+}
+
+impl From<Option<Kind>> for MemberKind {
+    fn from(kind: Option<Kind>) -> Self {
+        match kind {
+            None | Some(Kind::Stage | Kind::Room | Kind::Map) => Self::Layout,
+            Some(Kind::Events) => Self::Events,
+            Some(Kind::Collision) => Self::Collision,
+        }
+    }
+}
+
+/// A set of [`MemberKind`]s. The default is the layouts alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MemberKinds(u8);
+
+impl MemberKinds {
+    pub fn contains(self, kind: MemberKind) -> bool {
+        self.0 & 1 << kind as u8 != 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = MemberKind> + use<> {
+        MemberKind::ALL.into_iter().filter(move |&kind| self.contains(kind))
+    }
+}
+
+impl Default for MemberKinds {
+    fn default() -> Self {
+        Self::from_iter([MemberKind::Layout])
+    }
+}
+
+impl FromIterator<MemberKind> for MemberKinds {
+    fn from_iter<I: IntoIterator<Item = MemberKind>>(kinds: I) -> Self {
+        Self(kinds.into_iter().fold(0, |bits, kind| bits | 1 << kind as u8))
     }
 }
 
@@ -121,7 +165,7 @@ pub trait Member: Sized {
     ///
     /// # Errors
     /// Its kind has no text.
-    fn to_text(&self, _: &layout::text::Options) -> Result<String, Cause> {
+    fn to_text(&self, _: &text::Options) -> Result<String, Cause> {
         Err(read_only(Self::KIND))
     }
 }

@@ -11,6 +11,8 @@ use crate::{Game, Kind};
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Names {
     pub layouts: Vec<LayoutName>,
+    /// The names of event lists and collision.
+    pub members: Vec<LayoutName>,
     pub holders: Vec<Holder>,
     /// A layout whose own name tells no stage belongs to the one that its folder is named after.
     pub folder_is_stage: bool,
@@ -91,7 +93,7 @@ pub(crate) fn has_extension(name: &str, wanted: &str) -> bool {
 pub(crate) fn strip_text(name: &str) -> Option<&str> {
     let (stem, extension) = name.rsplit_once('.')?;
     if extension.eq_ignore_ascii_case("txt") {
-        return strip_text(stem).or(is_layout(stem).then_some(stem));
+        return strip_text(stem).or(is_member(stem).then_some(stem));
     }
     ["ron", "json"].iter().any(|text| extension.eq_ignore_ascii_case(text)).then_some(stem)
 }
@@ -104,14 +106,25 @@ pub(crate) fn is_layout(name: &str) -> bool {
     EXTENSIONS.iter().any(|known| has_extension(name, known))
 }
 
+/// The kind of an event list or collision file with this name.
+pub(crate) fn member_kind(name: &str) -> Option<Kind> {
+    let mut members = GAMES.iter().flat_map(|(_, names)| &names.members);
+    members.find(|member| member.name.capture(name).is_some())?.kind
+}
+
+/// Whether the path is that of a layout, an event list or collision.
+pub(crate) fn is_member(path: &str) -> bool {
+    is_layout(path) || member_kind(file_name(path)).is_some()
+}
+
 pub(crate) fn is_archive(name: &str) -> bool {
     GAMES.iter().any(|(_, names)| names.archives.iter().any(|known| has_extension(name, known)))
 }
 
 /// The usual extension of a layout.
 pub(crate) fn layout_extension(game: Game, kind: Option<Kind>) -> Option<&'static str> {
-    let layouts = &of(game)?.layouts;
-    let layout = layouts.iter().find(|layout| layout.kind == kind).or(layouts.first())?;
+    let Names { layouts, members, .. } = of(game)?;
+    let layout = layouts.iter().chain(members).find(|it| it.kind == kind).or(layouts.first())?;
     Some(layout.name.extension())
 }
 

@@ -22,17 +22,18 @@ pub(super) fn load(
     filter: &Filter,
     siblings: bool,
 ) -> Results<Arc<Document>> {
+    let key = (file, filter.kinds());
     let is_cacheable = !mount.index[file].is_unsaved;
     let suffices = |all: &&Vec<Arc<Document>>| {
         is_cacheable && all.iter().all(|it| !siblings || it.siblings.is_some())
     };
-    if let Some(cached) = mount.cache().get(&file).filter(suffices) {
+    if let Some(cached) = mount.cache().get(&key).filter(suffices) {
         let selected = cached.iter().filter(|document| filter.matches(&document.location));
         return selected
             .map(|document| Ok((document.location.clone(), document.clone())))
             .collect();
     }
-    let (results, is_all) = scan::walk(mount, file, MemberKind::Layout, filter, &|found| {
+    let (results, is_all) = scan::walk(mount, file, filter, &|found| {
         let mut document = found.document()?;
         if siblings {
             document.siblings = Some(Arc::new(read_siblings(found, &document.layout)?));
@@ -40,7 +41,7 @@ pub(super) fn load(
         Ok(Arc::new(document))
     });
     if is_cacheable && is_all && results.iter().all(Result::is_ok) {
-        mount.cache().insert(file, results.iter().flatten().map(|it| it.1.clone()).collect());
+        mount.cache().insert(key, results.iter().flatten().map(|it| it.1.clone()).collect());
     }
     results
 }
@@ -52,7 +53,7 @@ fn read_siblings(found: &Found, layout: &Layout) -> Result<Siblings, Error> {
     if layout.kind() == Some(Kind::Stage) {
         let list = member(MemberKind::Events)?.and_then(|it| EventList::read(&it, &options).ok());
         siblings.events = list.map(Arc::new);
-    } else if layout.kind() != Some(Kind::Map) {
+    } else if matches!(layout.kind(), None | Some(Kind::Room)) {
         let read = member(MemberKind::Collision)?.map(|it| Collision::read(&it, &options));
         siblings.collision = read.map(|read| read.map(Arc::new).map_err(|it| it.to_string()));
         for path in names::of(game).into_iter().flat_map(|names| &names.siblings) {

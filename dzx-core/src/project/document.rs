@@ -6,7 +6,7 @@ use super::Location;
 use crate::{
     Layout,
     diagnostic::{Cause, Diagnostics, Error},
-    formats::{Member, collision::Collision, events::EventList, layout::text},
+    formats::{Member, collision::Collision, events::EventList, text},
 };
 
 /// A layout together with where it came from.

@@ -3,7 +3,10 @@
 use std::{fmt, sync::Arc};
 
 use super::{OpenOptions, path_info::PathInfo};
-use crate::{Game, Kind, formats::ReadOptions};
+use crate::{
+    Game, Kind,
+    formats::{MemberKind, ReadOptions, names},
+};
 
 /// Where a layout is in its [`Project`](super::Project). It is cheap to clone, sorts in the order of
 /// a scan, and displays as its [`path`](Self::path).
@@ -26,8 +29,8 @@ pub(super) struct Address {
     pub is_text: bool,
 }
 
-/// A room, a kind of file and a stage in lower case.
-pub(super) type Identity = (Option<u8>, Kind, String);
+/// A room, a kind of file, and in lower case a stage and the name of a member that is no layout.
+pub(super) type Identity = (Option<u8>, Kind, String, String);
 
 impl Location {
     /// The path to show: the source's as it was given, then archives and discs as folders.
@@ -66,6 +69,11 @@ impl Location {
         self.0.info.kind
     }
 
+    /// Whether it is a layout, an event list or collision.
+    pub fn member_kind(&self) -> MemberKind {
+        self.kind().into()
+    }
+
     /// The game that the disc's id or the names suggest. The layout itself has the last word.
     pub fn likely_game(&self) -> Option<Game> {
         self.0.info.game
@@ -87,8 +95,13 @@ impl Location {
 
     /// Which file of the game it is, if its path tells that much.
     pub(super) fn identity(&self) -> Option<Identity> {
-        let kind = self.kind().filter(|&kind| kind == Kind::Stage || self.room().is_some())?;
-        Some((self.room(), kind, self.stage()?.to_lowercase()))
+        let kind = self.kind()?;
+        let name = match kind {
+            Kind::Room | Kind::Map => self.room().map(|_| "")?,
+            Kind::Stage => "",
+            _ => names::file_name(self.tree_path()),
+        };
+        Some((self.room(), kind, self.stage()?.to_lowercase(), name.to_lowercase()))
     }
 
     fn key(&self) -> (usize, usize, &[usize]) {

@@ -52,7 +52,7 @@ use crate::{
     Game, Schemas,
     diagnostic::{Cause, Error, Remedy, words::some_of},
     files::{PathKind, Plan, WriteOptions, Written, memory::Memory, rom::Rom},
-    formats::MemberKind,
+    formats::{MemberKind, MemberKinds},
 };
 
 /// How the layouts of a project are read.
@@ -110,7 +110,9 @@ impl Project {
     }
 
     fn of(mount: Mount) -> Self {
-        Self { top: Arc::new(mount), neighbours: None, baseline: None, filter: Filter::default() }
+        let (top, filter) = (Arc::new(mount), Filter::default());
+        let project = Self { top, neighbours: None, baseline: None, filter };
+        if project.is_tree() { project } else { project.including(project.loose_kinds()) }
     }
 
     /// The game with this mod over it: each of its layouts takes the place of the game's, and the
@@ -121,6 +123,7 @@ impl Project {
         match &self.baseline {
             Some(own) => self.without_baseline().over(&own.over(game, hint), hint),
             None => {
+                let game = &game.including(self.filter.included.iter());
                 let top = Arc::new(self.top.placed(placement::find(self, game, hint, true)));
                 Self {
                     top,
@@ -159,12 +162,36 @@ impl Project {
     #[must_use]
     pub fn narrow(self, selection: &Selection) -> Self {
         let filter = self.filter(selection).stored_as(self.filter.storage);
-        self.filtered(&filter)
+        self.filtered(&filter.of_kinds(self.filter.included))
+    }
+
+    /// The same, with the members of these kinds too. At first a project shows only layouts.
+    #[must_use]
+    pub fn including(&self, kinds: impl IntoIterator<Item = MemberKind>) -> Self {
+        self.of_kinds(self.filter.included.iter().chain(kinds))
+    }
+
+    /// The same, with the members of these kinds alone.
+    #[must_use]
+    pub fn of_kinds(&self, kinds: impl IntoIterator<Item = MemberKind>) -> Self {
+        let included = MemberKinds::from_iter(kinds);
+        let baseline = self.baseline().map(|game| Arc::new(game.of_kinds(included.iter())));
+        Self { baseline, filter: self.filter.clone().of_kinds(included), ..self.clone() }
+    }
+
+    pub(crate) fn included(&self) -> impl Iterator<Item = MemberKind> + use<> {
+        self.filter.included.iter()
+    }
+
+    /// The kinds of its own files that are in no archive, such as text. A file may count as a layout
+    /// for want of a better name.
+    pub(crate) fn loose_kinds(&self) -> impl Iterator<Item = MemberKind> + use<> {
+        MemberKinds::from_iter(self.top.infos().map(|info| info.kind.into())).iter()
     }
 
     /// The same, no longer narrowed.
     pub(crate) fn whole(&self) -> Self {
-        self.filtered(&Filter::default())
+        self.filtered(&Filter::default().of_kinds(self.filter.included))
     }
 
     /// Only the layouts that are stored in this way.
@@ -336,7 +363,8 @@ impl Project {
 
     /// A test of locations, for narrowing a report while still reading everything.
     pub fn filter(&self, selection: &Selection) -> Filter {
-        Filter::new(selection, self.stage_names(), self.options().schemas)
+        let filter = Filter::new(selection, self.stage_names(), self.options().schemas);
+        filter.of_kinds(self.filter.kinds())
     }
 
     fn stage_names(&self) -> impl Iterator<Item = &str> {
@@ -366,21 +394,19 @@ impl Project {
         &self,
         visit: impl Fn(&Found) -> Result<T, Error> + Sync,
     ) -> Vec<Result<T, Error>> {
-        let mut results = self.scan_members(MemberKind::Layout, visit);
+        let mut results = self.scan_any(visit);
         if results.is_empty() {
             results.push(Err(self.nothing_found()));
         }
         results
     }
 
-    /// As [`scan`](Self::scan), for any kind of member. The list may be empty.
-    pub fn scan_members<T: Send>(
+    /// As [`scan`](Self::scan), with no error for finding nothing.
+    pub(crate) fn scan_any<T: Send>(
         &self,
-        kind: MemberKind,
         visit: impl Fn(&Found) -> Result<T, Error> + Sync,
     ) -> Vec<Result<T, Error>> {
-        let read =
-            |mount: &Mount, file, filter: &Filter| scan::walk(mount, file, kind, filter, &visit).0;
+        let read = |mount: &Mount, file, filter: &Filter| scan::walk(mount, file, filter, &visit).0;
         let found = overlay::current(self, &|_, _| true, &read);
         found.into_iter().map(|result| result.map(|(_, value)| value)).collect()
     }

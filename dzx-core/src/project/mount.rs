@@ -25,7 +25,11 @@ use crate::{
         memory::Memory,
         paths::{self, join, slashed},
     },
-    formats::names::{self, strip_folder},
+    formats::{
+        MemberKinds,
+        names::{self, strip_folder},
+        text,
+    },
 };
 
 #[derive(Clone)]
@@ -45,12 +49,14 @@ pub(super) struct Mount {
     /// The same from the root, since those names may tell a stage. Empty for an image.
     pub absolute: String,
     pub placement: Placement,
+    /// For a lone event list or collision under a name of the user's own, the kind that it says it is.
+    declared_kind: Option<Kind>,
     pub is_whole_game: OnceLock<bool>,
     cache: Arc<Mutex<Cache>>,
 }
 
-/// All the layouts of each file that has been loaded, by its position in the index.
-type Cache = HashMap<usize, Vec<Arc<Document>>>;
+/// All the members of some kinds in each file that has been loaded, by its position in the index.
+type Cache = HashMap<(usize, MemberKinds), Vec<Arc<Document>>>;
 
 /// Where a mod's files lie in their game, as far as their own paths do not say.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -100,6 +106,7 @@ impl Mount {
             path: path.to_owned(),
             index: index(files.names(), kind),
             placement: Placement::default(),
+            declared_kind: (kind == PathKind::File).then(|| declared_kind(&*files)).flatten(),
             is_whole_game: OnceLock::new(),
             cache: Arc::default(),
             kind,
@@ -239,7 +246,7 @@ impl Mount {
             game: self.disc_game.or(told.game),
             stage: stage.clone().or(told.stage),
             room: told.room.or(room.filter(|_| told.kind != Some(Kind::Stage))),
-            kind: told.kind.or(*kind),
+            kind: self.declared_kind.or(told.kind).or(*kind),
             ..told
         }
     }
@@ -260,7 +267,7 @@ impl Mount {
             false
         } else if filter.selection.room.is_none() && filter.selection.stage.is_none() {
             true
-        } else if names::is_layout(&file.name) {
+        } else if names::is_member(&file.name) {
             filter.fits(self.info(file))
         } else {
             filter.may_be_within(self.info(file))
@@ -298,7 +305,7 @@ impl Mount {
         let is_it = |own: &Path| {
             own == path || own.file_name() == path.file_name() && paths::is_same_file(own, path)
         };
-        self.cache().retain(|&file, _| !self.disk_path(&self.index[file]).is_some_and(is_it));
+        self.cache().retain(|&(file, _), _| !self.disk_path(&self.index[file]).is_some_and(is_it));
     }
 }
 
@@ -306,6 +313,16 @@ impl fmt::Debug for Mount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.path.fmt(f)
     }
+}
+
+fn declared_kind(files: &dyn Files) -> Option<Kind> {
+    const HEAD: u64 = 4096;
+    let name = files.names().first()?;
+    if names::is_archive(name) || names::is_member(names::strip_text(name).unwrap_or(name)) {
+        return None;
+    }
+    let head = files.read_range(0, 0..files.size(0).ok()?.min(HEAD)).ok()?;
+    text::declared_kind(&head).filter(|kind| !kind.is_layout())
 }
 
 /// `path` with its leading folder `from` changed to `to`.

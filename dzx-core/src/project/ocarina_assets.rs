@@ -9,7 +9,7 @@ use std::{
 use super::{Project, leading_id};
 use crate::{
     files::{self, PathKind, Stamp, folder::children, rom::Profile},
-    formats::layout::text,
+    formats::text,
     model::schema::Enum,
 };
 

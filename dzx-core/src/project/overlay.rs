@@ -352,10 +352,10 @@ fn may_hold_partner(layouts: Vec<&Location>) -> impl Fn(&Mount, &GameFile) -> bo
 
 /// Whether two layouts of a project have the same bytes in binary.
 fn are_equal(project: &Project, a: &Location, b: &Location) -> bool {
+    let filter = Filter::default().of_kinds(project.filter.kinds());
     let bytes = |location: &Location| {
         let mount = project.mounts().find(|mount| mount.id == location.0.mount)?;
-        let mut loaded =
-            cache::load(mount, location.0.file, &Filter::default(), false).into_iter().flatten();
+        let mut loaded = cache::load(mount, location.0.file, &filter, false).into_iter().flatten();
         loaded.find(|it| it.0 == *location)?.1.to_binary().ok()
     };
     bytes(a).is_some_and(|a| Some(a) == bytes(b))

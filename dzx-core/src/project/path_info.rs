@@ -44,7 +44,7 @@ impl PathInfo {
         let mut names = names.filter(|name| !name.is_empty());
         let Some(file) = names.next() else { return Self::default() };
         let file = names::strip_text(file).unwrap_or(file);
-        let is_layout = names::is_layout(file);
+        let is_layout = names::is_member(file);
 
         let mut best: Option<(Game, Candidate)> = None;
         let mut candidates = 0;
@@ -76,7 +76,7 @@ fn read<'a>(
 ) -> Option<Candidate<'a>> {
     let mut found = Candidate::default();
     if is_layout {
-        let mut layouts = table.layouts.iter();
+        let mut layouts = table.layouts.iter().chain(&table.members);
         let (kind, got) =
             layouts.find_map(|known| Some((known.kind, known.name.capture(file)?)))?;
         (found.kind, found.stage, found.room) = (kind, got.stage, got.room);

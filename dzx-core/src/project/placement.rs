@@ -146,7 +146,8 @@ fn place_file(
     };
     let member = Selection { member: hint.member.clone(), ..Selection::default() };
     let reading = Reading { files: Some(&may_hold), ..Reading::default() };
-    let candidates = game.clone().narrow(&member).load_only(reading).documents;
+    let candidates =
+        game.of_kinds(project.loose_kinds()).narrow(&member).load_only(reading).documents;
     let candidates: Vec<_> = candidates.iter().map(|document| &document.location).collect();
     if candidates.len() > 1 && own.kind.is_none() {
         let loaded = project.whole().load_only(Reading::default());
@@ -157,7 +158,7 @@ fn place_file(
     (placement.room, placement.kind, placement.is_unknown) =
         (partner.room(), partner.kind(), false);
     placement.game_root = match is_archive {
-        true if partner.member().is_some() || !names::is_layout(partner.path()) => {
+        true if partner.member().is_some() || !names::is_member(partner.path()) => {
             partner.file_tree_path().to_owned()
         }
         true => String::new(),

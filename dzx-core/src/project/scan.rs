@@ -1,4 +1,4 @@
-//! Visits the members of one kind in a file, through every archive around them.
+//! Visits the selected members of a file, through every archive around them.
 
 use std::{borrow::Cow, io, sync::Arc};
 
@@ -14,11 +14,7 @@ use crate::{
         self, FILE_LIMIT,
         paths::{self, Distinct, join},
     },
-    formats::{
-        Member, MemberKind, ReadOptions,
-        layout::{binary, text},
-        names,
-    },
+    formats::{Member, MemberKind, MemberKinds, ReadOptions, binary, names, text},
 };
 
 /// How many archives may lie within one another.
@@ -85,7 +81,7 @@ impl<'a> Found<'a> {
     }
 
     pub(crate) fn read_with_warnings<M: Member>(&self) -> Result<(M, Diagnostics), Error> {
-        if M::KIND == MemberKind::Layout
+        if self.location.member_kind() == MemberKind::Layout
             && let Some(what) = self.other_type()
         {
             let cause = Cause::Format(binary::Error::OtherType(what).into(), None);
@@ -105,7 +101,7 @@ impl<'a> Found<'a> {
     /// What its name says that it is, unless it is a layout after all. Most bytes that start with
     /// zeros would pass for a layout with no chunks.
     fn other_type(&self) -> Option<&'static str> {
-        let path = Some(self.location.path()).filter(|path| !names::is_layout(path))?;
+        let path = Some(self.location.path()).filter(|path| !names::is_member(path))?;
         let (what, options) = (crate::formats::file_type::by_name(path)?, self.read_options());
         let layout = match self.location.is_text() {
             true => {
@@ -149,7 +145,6 @@ type Visit<'a, T> = &'a dyn Fn(&Found) -> Result<T, Error>;
 pub(super) fn walk<T>(
     mount: &Mount,
     position: usize,
-    kind: MemberKind,
     filter: &Filter,
     visit: Visit<T>,
 ) -> (Results<T>, bool) {
@@ -158,7 +153,7 @@ pub(super) fn walk<T>(
         mount,
         position,
         file,
-        kind,
+        kinds: filter.kinds(),
         filter,
         visit,
         results: Vec::new(),
@@ -175,7 +170,7 @@ struct Walk<'a, T> {
     mount: &'a Mount,
     position: usize,
     file: &'a GameFile,
-    kind: MemberKind,
+    kinds: MemberKinds,
     filter: &'a Filter,
     visit: Visit<'a, T>,
     results: Results<T>,
@@ -196,12 +191,14 @@ impl<T> Walk<'_, T> {
     fn file(&mut self) -> Result<(), Cause> {
         let (mount, name) = (self.mount, names::file_name(&self.file.name));
         let (stem, is_alone) = (names::strip_text(name), !mount.is_tree());
-        let is_named = self.kind.matches(stem.unwrap_or(name));
+        let is_named = match MemberKind::of(stem.unwrap_or(name)) {
+            Some(kind) if !is_alone && !self.kinds.contains(kind) => return Ok(()),
+            kind => kind.is_some(),
+        };
         let Some(bytes) = self.read(name, is_alone || is_named || names::is_archive(name))? else {
             return Ok(());
         };
         let is_archive = container::is_archive(&bytes);
-        let wants_layouts = self.kind == MemberKind::Layout;
         let is_text = match stem {
             // Most binary layouts start with a zero, which spares decoding them as text.
             None => !is_archive && !bytes.starts_with(&[0]) && text::is_text(&bytes),
@@ -211,7 +208,7 @@ impl<T> Walk<'_, T> {
             || is_alone && (is_text || binary::read(&bytes, &ReadOptions::default()).is_ok());
         if is_archive || names::is_archive(name) && !misnamed() {
             return self.members(&Archive::open(bytes)?, &Within::default());
-        } else if is_named || wants_layouts && (is_alone || is_text) {
+        } else if is_named || is_alone || is_text {
             let tree = Some(mount.tree_path(self.file)).filter(|path| !path.is_empty());
             let tree = tree.unwrap_or_else(|| paths::portable(name));
             let tree = names::strip_text(&tree).unwrap_or(&tree).to_owned();
@@ -225,7 +222,7 @@ impl<T> Walk<'_, T> {
     /// The file's bytes, if its name or its first bytes promise something.
     fn read(&self, name: &str, is_promising: bool) -> Result<Option<Vec<u8>>, Cause> {
         let limit = |head: &[u8]| match container::is_archive(head) {
-            false if names::is_layout(name) => Some(binary::MAX_SIZE as u64),
+            false if names::is_member(name) => Some(binary::MAX_SIZE as u64),
             is_archive => (is_promising || is_archive || names::strip_text(name).is_some())
                 .then_some(FILE_LIMIT),
         };
@@ -246,7 +243,7 @@ impl<T> Walk<'_, T> {
         self.spend(archive.decoded_len())?;
         let mut distinct = Distinct::default();
         for (index, member) in archive.members().iter().enumerate() {
-            let is_wanted = self.kind.matches(member);
+            let is_wanted = MemberKind::of(member).is_some_and(|kind| self.kinds.contains(kind));
             if !is_wanted && !names::is_archive(member) {
                 continue;
             }

@@ -6,7 +6,7 @@ use super::{Location, path_info::PathInfo};
 use crate::{
     Game, Kind, Schemas, Value,
     diagnostic::suggest,
-    formats::{layout::text, names},
+    formats::{MemberKind, MemberKinds, names, text},
 };
 
 /// Which layouts of a project are wanted. The default wants all.
@@ -16,8 +16,21 @@ pub struct Selection {
     pub stage: Option<String>,
     /// One room's file, or the stage file.
     pub room: Option<Room>,
-    /// The last names of a layout's path, such as `room3.dzs` or `dzr/room.dzr`.
+    /// The last names of a layout's path, such as `room3.dzs` or `dzr/room.dzr`. This is also how to
+    /// pick an event list or collision: by its name, or all of a kind by its [`MemberKind::word`].
     pub member: Option<String>,
+}
+
+impl Selection {
+    /// The kind of member that `member` names, if it tells one.
+    pub fn member_kind(&self) -> Option<MemberKind> {
+        self.kind_word().or_else(|| MemberKind::of(&self.member.as_ref()?.replace('\\', "/")))
+    }
+
+    fn kind_word(&self) -> Option<MemberKind> {
+        let member = self.member.as_ref()?;
+        MemberKind::ALL.into_iter().find(|kind| kind.word().eq_ignore_ascii_case(member))
+    }
 }
 
 /// One file of a stage.
@@ -57,6 +70,8 @@ pub struct Filter {
     /// The folders that `stage` means, each with the room if it named one.
     stages: Vec<(String, Option<u8>)>,
     pub(super) storage: Option<Storage>,
+    /// The kinds that are wanted, unless `selection` names a member of another.
+    pub(super) included: MemberKinds,
 }
 
 impl Filter {
@@ -90,6 +105,15 @@ impl Filter {
         Self { storage, ..self }
     }
 
+    pub(super) fn of_kinds(self, included: MemberKinds) -> Self {
+        Self { included, ..self }
+    }
+
+    /// The kinds of member that can match.
+    pub(super) fn kinds(&self) -> MemberKinds {
+        self.selection.member_kind().map_or(self.included, |kind| [kind].into_iter().collect())
+    }
+
     /// The stage's folder, and the room if that was named, where only one is meant.
     pub(super) fn only_stage(&self) -> Option<(&str, Option<u8>)> {
         self.stages.last().filter(|_| self.stages.len() <= 2).map(|(stage, room)| (&**stage, *room))
@@ -121,8 +145,12 @@ impl Filter {
     /// Whether the layout there is selected.
     pub fn matches(&self, location: &Location) -> bool {
         let paths = [location.path(), location.tree_path()];
-        let named = |member: &String| paths.iter().any(|path| names::ends_with_names(path, member));
+        let named = |member: &String| {
+            paths.iter().any(|path| names::ends_with_names(path, member))
+                || self.selection.kind_word().is_some()
+        };
         self.storage.is_none_or(|it| (it == Storage::Text) == location.is_text())
+            && self.kinds().contains(location.member_kind())
             && self.fits(&location.0.info)
             && self.selection.member.as_ref().is_none_or(named)
     }
@@ -135,7 +163,9 @@ impl Filter {
         };
         let room_fits = match self.selection.room {
             None => true,
-            Some(Room::None) => place.kind == Some(Kind::Stage),
+            Some(Room::None) => place.kind.is_some_and(|kind| {
+                kind == Kind::Stage || !kind.is_layout() && place.room.is_none()
+            }),
             Some(Room::Number(room)) => is_room(room),
         };
         let in_stage = |(stage, room): &(String, Option<u8>)| {

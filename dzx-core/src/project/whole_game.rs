@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::{Filter, MemberKind, mount::Mount, path_info::PathInfo, scan};
+use super::{Filter, mount::Mount, path_info::PathInfo, scan};
 use crate::{
     Game, Kind,
     files::{PathKind, disc::extraction::Extraction},
@@ -26,8 +26,7 @@ fn has_every_stage(mount: &Mount) -> bool {
     let by_name = present(mount.infos());
     // An archive may hold rooms that its name does not tell of.
     let by_content = || {
-        let walk =
-            |file| scan::walk(mount, file, MemberKind::Layout, &Filter::default(), &|_| Ok(())).0;
+        let walk = |file| scan::walk(mount, file, &Filter::default(), &|_| Ok(())).0;
         let found: Vec<_> = Vec::from_iter(mount.scanned())
             .into_par_iter()
             .flat_map_iter(|it| walk(it.0))

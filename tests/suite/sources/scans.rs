@@ -1,6 +1,6 @@
 //! Finding the layouts of folders and archives.
 
-use dzx_core::{Game, MemberKind, Project, project::Selection};
+use dzx_core::{Game, Project, project::Selection};
 
 use super::*;
 use crate::build::archive::{MRAM, YAZ0, rarc_with_flags};
@@ -104,27 +104,6 @@ fn compression_is_told_by_content() {
     let dump = |bytes: &[u8]| Scratch::with(&[("a.arc", bytes)]).dzx("dump a.arc").ok().stdout;
     assert!(dump(&plain).contains("\"Bk\""));
     assert_eq!([dump(&yaz0(&plain)), dump(&inside)], [dump(&plain), dump(&plain)]);
-}
-
-#[test]
-fn any_kind_of_member_is_found_and_replaced() {
-    let scratch = with_game();
-    scratch.write("loose/dzb/room.dzb", "loose floor");
-    let found = |source, kind| {
-        let project = Project::open(scratch.path(source)).unwrap();
-        let read = project.scan_members(kind, |found| Ok(found.bytes().escape_ascii().to_string()));
-        read.into_iter().map(Result::unwrap).collect::<Vec<_>>()
-    };
-    assert_eq!(found("game.iso", MemberKind::Collision), ["floor"; 3]);
-    assert_eq!(found("game", MemberKind::Events), ["events"]);
-    assert_eq!(found("loose", MemberKind::Collision), ["loose floor"]);
-
-    let room = Selection { room: "2".parse().ok(), ..Selection::default() };
-    let project = Project::open(scratch.path("game")).unwrap().narrow(&room);
-    let changes = project.scan_members(MemberKind::Collision, |found| Ok(found.replace("new")));
-    let changes: Vec<_> = changes.into_iter().map(Result::unwrap).collect();
-    project.write(&changes, &dzx_core::project::Destination::InPlace, &Default::default()).unwrap();
-    assert_eq!(found("game", MemberKind::Collision), ["floor", "new", "floor"]);
 }
 
 #[test]

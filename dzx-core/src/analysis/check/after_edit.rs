@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Kind, Layout,
     diagnostic::{Error, Severity},
-    formats::{Member, ReadOptions, layout::text},
+    formats::{Member, ReadOptions, text},
     project::{Change, Document, PathInfo, Project, Reading, Selection, Storage, Version, overlay},
 };
 

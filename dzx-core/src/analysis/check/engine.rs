@@ -16,7 +16,7 @@ use super::{
     run::Run,
     surfaces, values,
 };
-use crate::{analysis, diagnostic::Severity, formats::layout::text};
+use crate::{analysis, diagnostic::Severity, formats::text};
 
 pub(super) fn run(context: &Context, options: &analysis::ocarina::Options) -> Report {
     let setters = Setters::gather(context);

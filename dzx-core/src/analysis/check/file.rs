@@ -10,8 +10,8 @@ use crate::{
     Kind, Layout,
     analysis::references::{ExitTarget, header_for},
     formats::{
+        binary,
         collision::{self, Collision},
-        layout::binary,
     },
     model::{
         layout::{Chunk, Entry, Referral},

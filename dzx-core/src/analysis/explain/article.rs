@@ -6,7 +6,7 @@ use crate::{
     Game,
     analysis::{check::Rule, ocarina},
     diagnostic::words::join,
-    formats::layout::text,
+    formats::text,
     model::{
         layout::{EntryBuf, Table},
         schema::{

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Layout,
-    formats::layout::binary,
+    formats::binary,
     model::{
         layout::{Body, Chunk, Table},
         schema::{CommandForm, List, Origin, Record, Storage},

@@ -32,7 +32,7 @@ use crate::{
     diagnostic::Error,
     files,
     formats::{
-        layout::binary,
+        binary,
         mesh::{display_list::Object, parts},
     },
 };

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Kind, Layout,
     analysis::{entry_ref::Place, references},
-    formats::layout::binary,
+    formats::binary,
     model::layout::{Chunk, Entry},
     project::{Document, Location},
 };

@@ -20,7 +20,7 @@ use super::{
 use crate::{
     Value,
     diagnostic::{Diagnostic, printable},
-    formats::layout::text,
+    formats::text,
 };
 
 /// Brackets and `not` may nest this deep.

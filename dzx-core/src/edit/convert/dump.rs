@@ -6,7 +6,7 @@ use crate::{
     Layout,
     diagnostic::{Diagnostics, Error},
     files::{Contents, LayoutChange, Plan},
-    formats::{Member, MemberKind, layout::text, names},
+    formats::{Member, names, text},
     project::{Found, Location, Project, Storage},
 };
 
@@ -42,8 +42,7 @@ pub fn dump(project: &Project, options: &text::Options) -> Vec<Result<Dump, Erro
         })
     };
     let is_mixed = project.is_tree() && project.baseline().is_none();
-    let binaries =
-        is_mixed.then(|| project.only(Storage::Binary).scan_members(MemberKind::Layout, dump));
+    let binaries = is_mixed.then(|| project.only(Storage::Binary).scan_any(dump));
     binaries.filter(|binaries| !binaries.is_empty()).unwrap_or_else(|| project.scan(dump))
 }
 

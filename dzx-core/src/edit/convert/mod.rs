@@ -38,7 +38,7 @@ fn plan_converted(
     };
     let name = path.to_string_lossy();
     let is_picked =
-        project.is_narrowed() && (names::strip_text(&name).is_some() || names::is_layout(&name));
+        project.is_narrowed() && (names::strip_text(&name).is_some() || names::is_member(&name));
     let is_one =
         outputs.len() == 1 && (!project.is_tree() || is_picked) && kind != OutputKind::Folder;
     let mut plan = match outputs.pop_if(|_| is_one) {

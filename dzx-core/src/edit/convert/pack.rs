@@ -10,7 +10,7 @@ use crate::{
     diagnostic::{Cause, Error, Remedy},
     edit::{diff::Diff, patch::shifts},
     files::{Contents, Plan},
-    formats::{Member, ReadOptions, layout::binary, names},
+    formats::{Member, ReadOptions, binary, names},
     model::layout::Tally,
     project::{
         Change, Compared, Document, Loaded, Location, Project, Reading, Storage, Version, overlay,
@@ -35,11 +35,16 @@ pub struct Replacement {
 
 /// Parses the layouts that are stored as text, passing over any binary ones.
 pub fn texts(project: &Project) -> Loaded {
-    let mut loaded = project.only(Storage::Text).load_only(Reading::default());
+    let mut loaded = only_text(project).load_only(Reading::default());
     if loaded.documents.is_empty() && loaded.errors.is_empty() {
         loaded.errors.push(no_text(project));
     }
     loaded
+}
+
+/// The project's text, of whatever kinds it has.
+pub(super) fn only_text(project: &Project) -> Project {
+    project.only(Storage::Text).of_kinds(project.loose_kinds())
 }
 
 fn no_text(project: &Project) -> Error {
@@ -58,7 +63,7 @@ pub fn plan_packed(project: &Project, texts: &[Arc<Document>], path: &Path) -> R
     let output = |(text, bytes): (&Arc<Document>, Result<_, Error>)| {
         let mut name = text.location.tree_path().to_owned();
         let usual = names::layout_extension(text.layout.game(), text.layout.kind());
-        if let Some(extension) = usual.filter(|_| !names::is_layout(&name)) {
+        if let Some(extension) = usual.filter(|_| !names::is_member(&name)) {
             name = format!("{name}.{extension}");
         }
         Ok((name, Contents::Binary(bytes?)))
@@ -97,7 +102,7 @@ pub fn pack_into(
     target: &Project,
     allowed: &[Remedy],
 ) -> Result<Vec<Replacement>, Vec<Error>> {
-    let (placed, Compared { versions, mut errors }) = pair(&text.only(Storage::Text), target);
+    let (placed, Compared { versions, mut errors }) = pair(&only_text(text), target);
     let (mut texts, mut olds, mut unpaired) = (Vec::new(), Vec::new(), Vec::new());
     for version in versions {
         match version {
@@ -160,7 +165,7 @@ fn keep_assets(text: &mut Arc<Document>, old: &Document) -> Result<bool, Error> 
 
 /// Places `new` in the binary layouts of `target`, and lays it over those.
 pub(super) fn pair(new: &Project, target: &Project) -> (Project, Compared) {
-    let target = target.only(Storage::Binary);
+    let target = target.only(Storage::Binary).of_kinds(new.included());
     // For one file, the selection says where it goes.
     let placed = new.placed_in(&target, target.selection());
     let placed = if new.is_tree() { placed.narrow(target.selection()) } else { placed };

@@ -2,7 +2,7 @@
 
 use crate::{
     diagnostic::Error,
-    formats::{MemberKind, layout::text},
+    formats::text,
     project::{Change, Found, Project, Storage},
 };
 
@@ -18,7 +18,7 @@ pub fn upgrade(project: &Project) -> Vec<Result<Change, Error>> {
         Ok(upgraded.map(|bytes| found.replace(bytes)))
     };
     let texts = project.without_baseline().only(Storage::Text);
-    let results = texts.scan_members(MemberKind::Layout, upgrade);
+    let results = texts.scan_any(upgrade);
     results.into_iter().filter_map(Result::transpose).collect()
 }
 

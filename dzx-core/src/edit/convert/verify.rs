@@ -7,14 +7,11 @@ use crate::{
     Game, Kind, Layout,
     diagnostic::{Cause, Diagnostics, Error},
     formats::{
-        Member, ReadOptions,
-        layout::{
-            text,
-            verify::{self as proof, Mismatch},
-        },
+        Member, ReadOptions, text,
+        verify::{self as proof, Mismatch},
     },
     project::{
-        Compared, Document, Found, Location, Project, Storage, Version,
+        Compared, Document, Found, Location, Project, Version,
         other_files::{self, OtherDifference},
         room_lists,
     },
@@ -96,7 +93,7 @@ pub fn verify_against(
     project: &Project,
     other: &Project,
 ) -> (Vec<Result<Verdict, Error>>, Vec<OtherDifference>) {
-    let (mut placed, mut compared) = pack::pair(&project.only(Storage::Text), other);
+    let (mut placed, mut compared) = pack::pair(&pack::only_text(project), other);
     let mut others = Vec::new();
     if !has_own(&compared) {
         (placed, compared) = pack::pair(project, other);

@@ -12,7 +12,7 @@ use crate::{
         normalize,
         table_pairs::{chunk_key, table_pairs},
     },
-    formats::layout::binary,
+    formats::binary,
     model::layout::{Body, Chunk, Entry, FileNotes},
 };
 

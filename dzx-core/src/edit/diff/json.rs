@@ -7,7 +7,7 @@ use serde::{
 use serde_json::json;
 
 use super::{Detail, Difference, EntryChange, EntryVersion, HexChange};
-use crate::formats::layout::text;
+use crate::formats::text;
 
 impl Serialize for Difference {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

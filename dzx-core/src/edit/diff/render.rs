@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     analysis::matching::table_pairs::ChunkKey,
-    formats::layout::text,
+    formats::text,
     model::{layout::Entry, schema::Shape},
 };
 

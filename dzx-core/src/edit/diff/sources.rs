@@ -9,6 +9,7 @@ use super::Diff;
 use crate::{
     Layout,
     diagnostic::{Cause, Error},
+    formats::names,
     model::layout::Tally,
     project::{
         Document, OtherDifference, Project, Reading, Selection, Version, other_files, overlay,
@@ -31,7 +32,7 @@ pub struct Options {
 pub struct Comparison {
     /// The layouts that differ, in the order of the new project; then those that were removed.
     pub files: Vec<FileDiff>,
-    /// The collision, event lists, models and other files that differ. No patch carries these.
+    /// The models and other files that differ. No patch carries these.
     pub others: Vec<OtherDifference>,
     /// How many layouts mean the same in both.
     pub same: usize,
@@ -70,6 +71,36 @@ impl Comparison {
     /// only if `new` is a whole game, or has the archive that held it. Likewise the rest of a whole
     /// game is not added to an `old` that is only part of one.
     pub fn between(old: &Project, new: &Project, options: &Options) -> Self {
+        let mut all = Self::of_included(old, new, options, true);
+        // Event lists and collision are only parsed if some are text, or their bytes differ.
+        let loose = [old, new].into_iter().flat_map(Project::stack).flat_map(Project::loose_kinds);
+        let kinds = all.others.iter().filter_map(|other| other.kind).chain(loose).unique();
+        let kinds = kinds.filter(|&kind| !new.included().contains(&kind)).collect_vec();
+        if kinds.is_empty() || options.selection.member_kind().is_some() {
+            return all;
+        }
+        let [old, new] = [old, new].map(|side| side.of_kinds(kinds.iter().copied()));
+        let more = Self::of_included(&old, &new, options, false);
+        // One that cannot be read stays among the others, unless it is text.
+        all.errors
+            .extend(more.errors.into_iter().filter(|it| names::strip_text(&it.file).is_some()));
+        all.files.extend(more.files);
+        all.olds.extend(more.olds);
+        all.drop_compared_others();
+        all
+    }
+
+    fn drop_compared_others(&mut self) {
+        let paths = |file: &FileDiff| {
+            [&file.old, &file.new].map(|it| it.as_ref().map(|it| it.location.to_string()))
+        };
+        let compared: HashSet<_> = self.files.iter().map(paths).collect();
+        self.others.retain(|it| !compared.contains(&[it.old.clone(), it.new.clone()]));
+    }
+
+    /// Compares the kinds of member that the projects include, and with `all_files` the bytes of the rest.
+    fn of_included(old: &Project, new: &Project, options: &Options, all_files: bool) -> Self {
+        let [old, new] = &[old.including(new.included()), new.including(old.included())];
         let [narrow_old, narrow_new] = [old, &new.placed_in(old, &options.selection)].map(|side| {
             let is_lone =
                 !side.is_tree() && side.baseline().is_none() && side.load().documents.len() <= 1;
@@ -105,10 +136,13 @@ impl Comparison {
         let left_out = compared.versions.len() - results.len();
         // A folder of every stage need not have the rest of the disc.
         let lone = [adds, removes && (options.whole || new.disc_id().is_some())];
-        let others = other_files::compare([&narrow_new, &narrow_old], &compared, lone);
+        let others = match all_files {
+            true => other_files::compare([&narrow_new, &narrow_old], &compared, lone),
+            false => Vec::new(),
+        };
 
         let mut errors = std::mem::take(&mut compared.errors);
-        if results.is_empty() && others.is_empty() && errors.is_empty() {
+        if all_files && results.is_empty() && others.is_empty() && errors.is_empty() {
             let empty = [narrow_old, narrow_new].into_iter().find_map(|it| it.load().errors.pop());
             let unpaired = || Error::new(new.name(), Cause::no_counterpart(old.name()));
             errors.push(empty.unwrap_or_else(unpaired));
@@ -119,7 +153,9 @@ impl Comparison {
         let is_same = |file: &mut FileDiff| file.diff.is_empty() && file.both().is_some();
         let same = files.extract_if(.., is_same).count();
         let olds = compared.versions.iter().filter_map(Version::old).cloned().collect();
-        Self { files, others, same, left_out, errors, is_tree: old.is_tree(), olds }
+        let mut all = Self { files, others, same, left_out, errors, is_tree: old.is_tree(), olds };
+        all.drop_compared_others();
+        all
     }
 
     /// How many entries were added, changed and removed in all.

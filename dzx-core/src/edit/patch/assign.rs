@@ -8,7 +8,7 @@ use super::Term;
 use crate::{
     Value,
     diagnostic::Diagnostic,
-    formats::layout::text,
+    formats::text,
     model::{
         layout::{self, Entry, EntryBuf, EntryMut},
         schema::{Field, Record, Shape},

@@ -8,7 +8,7 @@ use super::{
     referrers::Reorder,
     renumber, select,
 };
-use crate::{diagnostic::Diagnostic, formats::layout::text};
+use crate::{diagnostic::Diagnostic, formats::text};
 
 pub(super) fn add(editor: &mut Editor, args: &Args) -> Outcome {
     let body = args.required(Key::Body)?;

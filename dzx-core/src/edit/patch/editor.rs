@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     diagnostic::Diagnostic,
-    formats::layout::binary,
+    formats::binary,
     model::layout::{self, Entry, EntryMut, Table},
 };
 

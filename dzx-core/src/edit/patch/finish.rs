@@ -11,7 +11,7 @@ use crate::{
     diagnostic::Cause,
     formats::{
         Member,
-        layout::text::edit::{self, Origin},
+        text::edit::{self, Origin},
     },
     model::layout::{Chunk, Tally},
 };

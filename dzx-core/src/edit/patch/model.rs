@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Game,
     diagnostic::{Diagnostic, Diagnostics, printable, suggest},
-    formats::layout::text,
+    formats::text,
     model::schema::{FORMAT, check_format},
     syntax::tree::Form,
 };

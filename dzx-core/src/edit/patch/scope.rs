@@ -10,8 +10,9 @@ use super::{
     workspace::Workspace,
 };
 use crate::{
-    Value,
+    Kind, Layout, Value,
     diagnostic::{Diagnostic, Remedy, suggest},
+    formats::MemberKind,
     model::{layout::Chunk, schema::Magic},
     project::{Room, Selection},
 };
@@ -83,7 +84,7 @@ impl StepScope {
     /// The scope of one file, in which a step may then name another room of the same stage.
     pub fn of_file(&self, files: &Drafts, file: usize) -> Self {
         let known = &files[file];
-        let is_stage = known.layout.kind() == Some(crate::Kind::Stage);
+        let is_stage = known.layout.kind() == Some(Kind::Stage);
         let rooms = if is_stage || known.room.is_some() { vec![known.room] } else { Vec::new() };
         let stages = Vec::from_iter(known.stage.clone());
         Self { stages, rooms, file: Some(file), ..self.clone() }
@@ -106,8 +107,14 @@ impl StepScope {
         for (stage, room) in stages.cartesian_product(rooms) {
             let pattern = stage.filter(|stage| stage.contains(['*', '?']));
             let stage = stage.filter(|_| pattern.is_none()).cloned();
-            let selection = Selection { stage, room, member: self.member.clone() };
+            let mut selection = Selection { stage, room, member: self.member.clone() };
             let mut found = workspace.select(&selection)?;
+            // A chunk of an event list or of collision says where to look.
+            let first = found.first().map(|&file| &workspace.files[file].layout);
+            if let Some(kind) = first.and_then(|layout| self.other_kind(layout)) {
+                selection.member.get_or_insert_with(|| kind.word().to_owned());
+                found = workspace.select(&selection)?;
+            }
             if let Some(pattern) = pattern.map(|it| WildMatch::new_case_insensitive(it)) {
                 let stage = |file: usize| workspace.files[file].stage.as_deref();
                 found.retain(|&file| stage(file).is_some_and(|stage| pattern.matches(stage)));
@@ -131,6 +138,14 @@ impl StepScope {
             files.retain(is_ours);
         }
         Ok(files)
+    }
+
+    /// The kind of member that has its chunks, if that is not the kind of `layout`.
+    fn other_kind(&self, layout: &Layout) -> Option<MemberKind> {
+        let magic = *self.magics.first()?;
+        let has_it = |&kind: &Option<Kind>| layout.schema().chunk(magic, kind).is_some();
+        let mut kinds = [layout.kind()].into_iter().chain(Kind::ALL.map(Some));
+        kinds.find(has_it).map(MemberKind::from).filter(|&kind| kind != layout.kind().into())
     }
 
     pub fn holds(&self, chunk: &Chunk) -> bool {

@@ -15,6 +15,7 @@ use super::{
 use crate::{
     Game, Kind, Layout,
     diagnostic::Error,
+    formats::MemberKind,
     model::schema::GameSchema,
     project::{self, Document, Location, Project, Reading, Room, Selection, Siblings},
 };
@@ -62,14 +63,30 @@ impl<'a> Workspace<'a> {
             ..Self::default()
         };
         if project.is_narrowed() || !project.is_tree() {
-            // A lone file cannot store edits to its game.
-            let loaded =
-                if project.is_tree() { project.load() } else { project.without_baseline().load() };
-            loaded.errors.into_iter().next().map_or(Ok(()), Err)?;
-            workspace.keep(loaded.documents);
+            workspace.read_selectable(project)?;
             workspace.has_all_selectable = true;
         }
         Ok(workspace)
+    }
+
+    /// Reads all that a narrowed project or a lone file shows.
+    fn read_selectable(&mut self, project: &Project) -> Result<(), Error> {
+        // A lone file cannot store edits to its game.
+        let own = if project.is_tree() { project.clone() } else { project.without_baseline() };
+        let loaded = match self.has_all_selectable {
+            true => own.load_only(Reading::default()),
+            false => own.load(),
+        };
+        loaded.errors.into_iter().next().map_or(Ok(()), Err)?;
+        let selectable: HashSet<_> =
+            loaded.documents.iter().map(|it| it.location.clone()).collect();
+        self.keep(loaded.documents);
+        for file in 0..self.files.len() {
+            if self.files[file].location().is_some_and(|it| selectable.contains(it)) {
+                self.files[file].permission = Permission::Select;
+            }
+        }
+        Ok(())
     }
 
     fn is_tree(&self) -> bool {
@@ -113,6 +130,8 @@ impl<'a> Workspace<'a> {
         }
         if !self.has_all_selectable {
             self.read_around(selection)?;
+        } else if let Some((project, kind)) = self.project.zip(selection.member_kind()) {
+            self.read_selectable(&project.of_kinds([kind]))?;
         }
         let mut files = self.matching(selection);
         if files.is_empty() && !self.is_tree() {
@@ -127,13 +146,16 @@ impl<'a> Workspace<'a> {
         // A room is without its map file unless a member is named, so it does not cover a member.
         let covers = |known: &Selection| {
             *known == Selection::default()
+                && selection.member_kind().is_none_or(|kind| kind == MemberKind::Layout)
                 || (known.stage.is_none() || known.stage == selection.stage)
                     && (known.room.is_none() || known.room == selection.room)
                     && known.member == selection.member
         };
         // A bad file elsewhere is no reason to fail, so reading everything may come to nothing.
         let is_read = self.read.iter().any(covers)
-            || self.read.len() == MANY_READS && self.read(&Selection::default()).is_ok();
+            || self.read.len() == MANY_READS
+                && self.read(&Selection::default()).is_ok()
+                && covers(&Selection::default());
         if is_read { Ok(()) } else { self.read(selection) }
     }
 
@@ -222,11 +244,12 @@ impl<'a> Workspace<'a> {
             (_, None) | (Room::None, Some(Kind::Stage)) => true,
             (room, Some(kind)) => room != Room::None && kind != Kind::Stage,
         };
+        let is_same_kind = wanted.member_kind().is_none_or(|it| it == first.layout.kind().into());
         let has_room = first.location().and_then(Location::room).is_some();
         let adopted = Selection {
             stage: wanted.stage.clone().filter(|_| is_open),
             room: wanted.room.filter(|&room| is_alone && !has_room && could_be(room)),
-            member: wanted.member.clone().filter(|_| is_alone),
+            member: wanted.member.clone().filter(|_| is_alone && is_same_kind),
         };
         let merged = Selection {
             stage: merge(&self.adopted.stage, &adopted.stage)?,

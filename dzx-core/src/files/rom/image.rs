@@ -11,7 +11,7 @@ use crate::{
     Game, Schemas,
     diagnostic::{Cause, Error},
     files::{self, Files},
-    formats::layout::{binary, room_list},
+    formats::{binary, layout::room_list},
 };
 
 /// A ROM of Ocarina of Time or of a hack, in memory.

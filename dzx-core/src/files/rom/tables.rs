@@ -8,7 +8,7 @@ use super::{
     Version,
     file_table::{FileTable, MAX_EXPANDED, words},
 };
-use crate::{Kind, formats::layout::binary};
+use crate::{Kind, formats::binary};
 
 const OBJECT_ROW: usize = 8;
 const SCENE_ROW: usize = 0x14;

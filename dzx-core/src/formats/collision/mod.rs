@@ -17,7 +17,7 @@ mod table;
 use std::{collections::BTreeMap, fmt};
 
 use super::{Member, MemberKind, Outgoing, ReadOptions};
-use crate::{Layout, diagnostic::Cause, formats::layout::binary, model::schema::GameSchema};
+use crate::{Layout, diagnostic::Cause, formats::binary, model::schema::GameSchema};
 use table::{CollisionTable, TerrainRule, Word};
 pub(crate) use table::{Terrain, check_table};
 

@@ -1,64 +1,96 @@
-//! Layouts: to and from bytes, to and from text, and the proof that both trips are exact.
+//! The codec of stage, room and map files.
+//!
+//! `dzx` and `bzs` hold the headers of the two framings with a table of chunks, which share `reader`
+//! and `writer`. `scene` is Ocarina of Time's framing.
 
-pub mod binary;
+mod bzs;
+mod detect;
+mod dzx;
+mod lists;
+mod padding;
+mod pointers;
+mod pools;
+mod reader;
 pub(crate) mod room_list;
-pub mod text;
-pub mod verify;
+mod scene;
+mod writer;
 
-use super::{Member, MemberKind, Outgoing, ReadOptions};
+use std::ops::Range;
+
+use binrw::binrw;
+pub use scene::{Overrun, assets_differ, overruns, with_assets_of};
+pub(crate) use scene::{highest_exit, keep_overrun_data, kind_of as scene_kind};
+
+use super::{
+    ReadOptions as Options,
+    error::{Error, MAX_SIZE},
+};
 use crate::{
-    Layout,
-    diagnostic::{Cause, Diagnostics, Remedy},
-    model::schema::{Reach, Target},
+    Game, Layout,
+    model::schema::{Framing, Magic},
 };
 
-impl Member for Layout {
-    const KIND: MemberKind = MemberKind::Layout;
+/// A chunk's header, as `.dzr` and `.dzs` files store it. A `.bzs` node converts to it.
+#[binrw]
+#[brw(big)]
+#[derive(Clone, Copy)]
+struct Header {
+    #[br(map = Magic)]
+    #[bw(map = |magic| magic.0)]
+    magic: Magic,
+    count: u32,
+    /// As stored.
+    offset: u32,
+    /// The body's offset from the start of the file.
+    #[br(calc = offset as usize)]
+    #[bw(ignore)]
+    start: usize,
+    /// The unused word of a `.bzs` node, unless it is the usual one.
+    #[brw(ignore)]
+    filler: Option<u16>,
+}
 
-    fn read(bytes: &[u8], options: &ReadOptions) -> Result<Self, Cause> {
-        binary::read(bytes, options).map_err(|error| {
-            let is_misnamed = matches!(error, binary::Error::OtherGame { .. });
-            Cause::Format(error.into(), is_misnamed.then_some(Remedy::NameGame))
-        })
+/// The bytes in a header, in both framings that have them.
+const HEADER_SIZE: usize = 12;
+
+pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, Error> {
+    if scene_kind(bytes).is_some() {
+        return scene::read(bytes, options);
     }
-
-    fn outgoing(&self) -> Vec<Outgoing<'_>> {
-        let referrals = self.entries().flat_map(|(_, _, entry)| entry.references());
-        let outgoing = referrals.filter_map(|referral| {
-            let role = referral.reference.role;
-            let (Target::Index { file, .. } | Target::Id { file, .. }) = role.target else {
-                return None;
-            };
-            Some(Outgoing {
-                role: &role.name,
-                number: referral.number,
-                in_stage: file == Reach::Stage,
-            })
-        });
-        outgoing.collect()
-    }
-
-    fn write(&self) -> Result<Vec<u8>, Cause> {
-        binary::write(self).map_err(|error| Cause::Format(error.into(), None))
-    }
-
-    fn from_text(
-        file: &str,
-        text: &str,
-        options: &ReadOptions,
-    ) -> Result<(Self, Diagnostics), Cause> {
-        let packed = text::pack(file, text, options.schemas)?;
-        let found = packed.layout.game();
-        match options.game.filter(|&named| named != found) {
-            Some(named) => Err(Cause::needs(
-                format!("it is a {found} layout, but the game was given as {named}"),
-                Remedy::NameGame,
-            )),
-            None => Ok((packed.layout, packed.warnings)),
+    let is_ocarina = options.game.or(options.likely_game) == Some(Game::OcarinaOfTime);
+    match reader::read(bytes, options) {
+        Ok(mut layout) if !(is_ocarina && layout.chunks.is_empty()) => {
+            pointers::pin(&mut layout, writer::write);
+            Ok(layout)
         }
+        Err(error) if !is_ocarina || matches!(error, Error::OtherGame { .. }) => Err(error),
+        // A damaged scene or room is only known by its name.
+        _ => scene::read(bytes, options),
     }
+}
 
-    fn to_text(&self, options: &text::Options) -> Result<String, Cause> {
-        Ok(text::write(self, options))
-    }
+/// A layout's bytes, and where each chunk went.
+pub(crate) struct MappedBytes {
+    pub bytes: Vec<u8>,
+    /// By chunk.
+    pub places: Vec<ChunkRange>,
+}
+
+/// Where a chunk lies in its file.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ChunkRange {
+    pub header: Range<usize>,
+    pub body: Range<usize>,
+    /// The header's count.
+    pub count: u32,
+}
+
+pub(super) fn write(layout: &Layout) -> Result<MappedBytes, Error> {
+    let layout = pools::with_every_pool(layout);
+    let written = match layout.schema().about().framing {
+        Framing::Bzs | Framing::Dzx => writer::write(&layout),
+        Framing::Scene => scene::write(&layout),
+    }?;
+    pointers::check_pins(&layout, &written)?;
+    Ok(written)
 }

@@ -11,10 +11,7 @@ use crate::{
     Game, Kind, Layout,
     diagnostic::Error,
     files::paths,
-    formats::{
-        Member,
-        layout::{binary, room_list},
-    },
+    formats::{Member, binary, layout::room_list},
     project::{Document, Location, Project, Room, Selection},
 };
 

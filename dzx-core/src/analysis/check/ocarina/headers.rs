@@ -8,9 +8,9 @@ use crate::{
         engine::ENGINE,
         scene::{Part, Row, Scene},
     },
-    formats::layout::{
+    formats::{
         binary,
-        room_list::{self, is_room_list},
+        layout::room_list::{self, is_room_list},
     },
     model::layout::Body,
 };

@@ -19,7 +19,7 @@ use crate::{
     },
     diagnostic::{Cause, Error, Remedy},
     edit::patch::{Action, Key, Patch, Step, Term},
-    formats::layout::binary,
+    formats::binary,
     model::layout::Chunk,
     project::Document,
 };

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::{
     Layout, Schemas,
     diagnostic::Diagnostics,
-    formats::layout::{
+    formats::{
         binary::{self, ChunkRange},
         text,
     },

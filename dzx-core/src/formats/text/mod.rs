@@ -17,7 +17,7 @@ pub use write::{write, write_entry};
 use crate::{
     Game, Kind, Layout, Schemas, Value,
     diagnostic::{Diagnostic, Diagnostics},
-    formats::layout::binary,
+    formats::binary,
     model::{
         layout::{Chunk, Entry, EntryBuf, Table},
         schema::{FORMAT, Record},
@@ -83,6 +83,13 @@ pub(crate) fn first_word(text: &str) -> &str {
     cursor.skip_attributes();
     let len = token::word(cursor.rest().as_bytes()).map_or(0, |(_, word)| word.len());
     &cursor.rest()[..len]
+}
+
+/// The `kind` that a text with this start gives.
+pub(crate) fn declared_kind(head: &[u8]) -> Option<Kind> {
+    let tree = Term::parse(&decode(head)).0;
+    let name = tree.member("kind")?.as_str()?;
+    Kind::ALL.into_iter().find(|kind| kind.to_string().eq_ignore_ascii_case(name))
 }
 
 /// Reads RON or JSON, which messages call `file`.

@@ -4,7 +4,7 @@ use super::{Reader, chunk::read_chunk};
 use crate::{
     Game, Kind, Layout, Value,
     diagnostic::{Diagnostic, suggest},
-    formats::layout::text::Parsed,
+    formats::text::Parsed,
     model::{
         layout::{Chunk, FileNotes},
         schema::{FORMAT, Framing, GameSchema, Magic, check_format},

@@ -19,7 +19,7 @@ use params::Given;
 use crate::{
     Value,
     diagnostic::{Diagnostic, suggest},
-    formats::layout::binary,
+    formats::binary,
     model::schema::{FORMAT, Field, ValueError},
     syntax::cursor::{Cursor, Key, MAX_ERRORS, Syntax},
 };

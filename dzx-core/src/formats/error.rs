@@ -1,7 +1,9 @@
 //! Bytes that are no layout, and layouts that cannot become bytes.
 
-use super::MAX_SIZE;
 use crate::{Game, Layout};
+
+/// The most bytes in a layout.
+pub const MAX_SIZE: usize = 16 << 20;
 
 /// Bytes that cannot be read as a layout, or a layout that cannot be written.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

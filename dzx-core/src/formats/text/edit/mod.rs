@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Layout, Schemas,
-    formats::layout::binary,
+    formats::binary,
     model::layout::{Body, Chunk, Entry, Table},
     syntax::{
         cursor::Cursor,

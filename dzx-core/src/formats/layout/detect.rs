@@ -118,7 +118,7 @@ impl<'a> Evidence<'a> {
 
     /// The best fit of each chunk among the game's kinds of file, and last that of the file's end.
     fn fits(&self, schema: &'static GameSchema) -> Vec<Fit> {
-        let kinds = || schema.about().kinds.iter().map(|kind| kind.kind);
+        let kinds = || layout_kinds(schema);
         let best =
             |place| kinds().map(|kind| self.fit(schema, kind, place)).max().unwrap_or(Fit::Unknown);
         let has_trailer = kinds().any(|kind| self.has_trailer(schema, kind));
@@ -165,13 +165,17 @@ impl<'a> Evidence<'a> {
                 + usize::from(self.has_trailer(schema, kind))
         };
         let mut scores: Vec<_> =
-            schema.about().kinds.iter().map(|def| (Reverse(score(def.kind)), def.kind)).collect();
+            layout_kinds(schema).map(|kind| (Reverse(score(kind)), kind)).collect();
         scores.sort_unstable();
         match scores[..] {
             [(best, _), (second, _), ..] if best == second => None,
             _ => scores.first().map(|best| best.1),
         }
     }
+}
+
+fn layout_kinds(schema: &GameSchema) -> impl Iterator<Item = Kind> {
+    schema.about().kinds.iter().map(|def| def.kind).filter(|kind| kind.is_layout())
 }
 
 fn trailer(schema: &GameSchema, kind: Kind) -> &[u8] {

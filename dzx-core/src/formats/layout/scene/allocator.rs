@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, ops::Range};
 
 use super::Segment;
 use crate::{
-    formats::layout::binary::{Error, MAX_SIZE},
+    formats::binary::{Error, MAX_SIZE},
     model::layout::FileNotes,
 };
 

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Layout,
-    formats::layout::binary::Error,
+    formats::binary::Error,
     model::{layout::Chunk, schema::Framing},
 };
 

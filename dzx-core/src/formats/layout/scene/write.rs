@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Kind, Layout,
-    formats::layout::binary::{ChunkRange, Error, MappedBytes},
+    formats::binary::{ChunkRange, Error, MappedBytes},
     model::{
         layout::{Body, Chunk, Table},
         schema::CommandForm,
@@ -27,7 +27,7 @@ enum Repair {
     TerminateAndMove,
 }
 
-pub(in crate::formats::layout::binary) fn write(layout: &Layout) -> Result<MappedBytes, Error> {
+pub(in crate::formats::layout) fn write(layout: &Layout) -> Result<MappedBytes, Error> {
     let kind = layout.kind().ok_or_else(|| {
         Error::File("say `kind: Stage` for a scene, or `kind: Room`: addresses differ".into())
     })?;
