@@ -37,7 +37,7 @@ mod render;
 mod syntax;
 mod util;
 
-pub use analysis::{check, explain, flags, ocarina, query};
+pub use analysis::{check, explain, flags, ocarina, query, xref};
 pub use diagnostic::{Error, words};
 pub use dzx_schemas::definition::{Game, Kind};
 pub use edit::{convert, diff, patch};

@@ -23,3 +23,4 @@ mod searches;
 mod shell;
 mod sources;
 mod support;
+mod xref;

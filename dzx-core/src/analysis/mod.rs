@@ -8,3 +8,4 @@ pub(crate) mod matching;
 pub mod ocarina;
 pub mod query;
 pub(crate) mod references;
+pub mod xref;

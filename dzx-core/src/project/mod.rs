@@ -367,7 +367,7 @@ impl Project {
         filter.of_kinds(self.filter.kinds())
     }
 
-    fn stage_names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn stage_names(&self) -> impl Iterator<Item = &str> {
         self.mounts().flat_map(Mount::infos).filter_map(|info| info.stage.as_deref())
     }
 

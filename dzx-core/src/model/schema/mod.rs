@@ -57,7 +57,7 @@ pub(crate) fn check_format(what: &str, format: u32, span: Range<usize>) -> Resul
 }
 
 /// An actor's own English title, or else that of its class.
-fn actor_title<'a>(class: &'a ClassDef, actor: &'a Actor) -> &'a str {
+pub(crate) fn actor_title<'a>(class: &'a ClassDef, actor: &'a Actor) -> &'a str {
     if actor.title.is_empty() { &class.title } else { &actor.title }
 }
 
