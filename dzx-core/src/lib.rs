@@ -16,6 +16,7 @@
 //!
 //! | To | Start from |
 //! |---|---|
+//! | find, edit and save, as the command does | [`Session`] |
 //! | open and save a file, an archive, a folder or a disc | [`Project`] |
 //! | read and set fields, add and remove entries and chunks | [`Layout`] |
 //! | convert to and from bytes, RON and JSON | [`binary`], [`text`] |
@@ -40,7 +41,7 @@ mod util;
 pub use analysis::{check, explain, flags, ocarina, query, xref};
 pub use diagnostic::{Error, words};
 pub use dzx_schemas::definition::{Game, Kind};
-pub use edit::{convert, diff, patch};
+pub use edit::{convert, diff, patch, patch::session::Session};
 pub use formats::{Member, MemberKind, Outgoing, binary, collision, text, verify};
 pub use model::{
     layout::{self, Layout},
@@ -49,6 +50,13 @@ pub use model::{
 };
 pub use project::Project;
 pub use render::map;
+
+/// Edits in memory, with handles to entries, undo and redo. Start from [`Session`].
+pub mod session {
+    pub use crate::edit::patch::session::{
+        Checkpoint, Edit, EntryHandle, LayoutHandle, Report, Session,
+    };
+}
 
 /// Opening one path and writing it back. [`project`] has the rest.
 pub mod source {

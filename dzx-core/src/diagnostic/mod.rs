@@ -146,6 +146,10 @@ impl Diagnostics {
                 .annotation(AnnotationKind::Primary.span(located.marked.clone()));
             let advice = advice.zip(*remedy).map(|(advice, remedy)| advice(remedy));
             let help = help.as_deref().into_iter().chain(advice);
+            if located.file.is_empty() {
+                // An edit that a program made has no text to show.
+                return printable(&[&**message].into_iter().chain(help).join("; ")).into_owned();
+            }
             let help = help.map(|help| Level::HELP.message(printable(help)));
             renderer.render(&[level.primary_title(message).element(snippet).elements(help)])
         });

@@ -235,6 +235,30 @@ impl Project {
     pub fn with_unsaved(&self, files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
         Self { top: Arc::new(self.top.with_unsaved(files.into_iter().collect())), ..self.clone() }
     }
+
+    /// The same as if these changes had been written. Its layouts keep their locations.
+    #[must_use]
+    pub fn with_changes(&self, changes: &[Change]) -> Self {
+        let mut top = self.top.clone();
+        for Change { location, bytes, .. } in changes.iter().filter(|it| self.holds(&it.location)) {
+            let (mount, at) = (Arc::make_mut(&mut top), &location.0);
+            mount.index[at.file].is_unsaved = true;
+            mount.edited.insert((at.file, at.members.clone()), bytes[..].into());
+        }
+        let baseline = self.baseline.as_ref().map(|game| Arc::new(game.with_changes(changes)));
+        Self { top, baseline, ..self.clone() }
+    }
+
+    /// The same with its own files listed afresh, since an edit in place can add to them.
+    pub(crate) fn reopened(&self) -> Result<Self, Error> {
+        let fresh = Self::open_with(self.path(), self.options())?;
+        Ok(match fresh.baseline {
+            Some(_) => fresh.filtered(&self.filter),
+            None => {
+                Self { top: Arc::new(fresh.top.placed(self.top.placement.clone())), ..self.clone() }
+            }
+        })
+    }
 }
 
 /// What it is.

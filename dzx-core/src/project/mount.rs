@@ -52,6 +52,8 @@ pub(super) struct Mount {
     /// For a lone event list or collision under a name of the user's own, the kind that it says it is.
     declared_kind: Option<Kind>,
     pub is_whole_game: OnceLock<bool>,
+    /// New contents for members, by the position of their file and their indexes within it.
+    pub edited: HashMap<(usize, Vec<usize>), Arc<[u8]>>,
     cache: Arc<Mutex<Cache>>,
 }
 
@@ -108,6 +110,7 @@ impl Mount {
             placement: Placement::default(),
             declared_kind: (kind == PathKind::File).then(|| declared_kind(&*files)).flatten(),
             is_whole_game: OnceLock::new(),
+            edited: HashMap::new(),
             cache: Arc::default(),
             kind,
             files,
@@ -156,6 +159,14 @@ impl Mount {
             }
         }
         Self { files: Arc::new(Memory::over(self.files.clone(), unsaved)), ..mount }
+    }
+
+    /// The new contents of a member of the file at this position, if it has any.
+    pub fn edited(&self, file: usize, members: &[usize]) -> Option<&[u8]> {
+        self.index[file]
+            .is_unsaved
+            .then(|| self.edited.get(&(file, members.to_vec())))?
+            .map(|it| &**it)
     }
 
     /// For a lone file on disk, the other files of its stage that lie around it.

@@ -119,7 +119,13 @@ impl<'a> Found<'a> {
         let name = names::file_name(path);
         if let Some(archive) = self.archive {
             let index = archive.members().iter().position(|it| names::ends_with_names(it, name));
-            let read = index.map(|index| archive.read(index)).transpose();
+            let Address { file, members, .. } = &*self.location.0;
+            let beside = |index| [&members[..members.len() - 1], &[index]].concat();
+            let read = index.map(|index| match self.mount.edited(*file, &beside(index)) {
+                Some(edited) => Ok(edited.into()),
+                None => archive.read(index),
+            });
+            let read = read.transpose();
             return read.map_err(|cause| Error::new(&self.location, cause));
         }
         // A lone file's folder is not listed, so this asks the disk.
@@ -316,6 +322,8 @@ impl<T> Walk<'_, T> {
     }
 
     fn meet(&mut self, found: Found) {
+        let edited = self.mount.edited(self.position, &found.location.0.members);
+        let found = Found { bytes: edited.unwrap_or(found.bytes), ..found };
         if self.filter.matches(&found.location) {
             self.results.push((self.visit)(&found).map(|value| (found.location, value)));
         } else {

@@ -7,6 +7,7 @@ mod indexes;
 mod jobs;
 mod mistakes;
 mod mods;
+mod sessions;
 mod shifts;
 mod stacking;
 mod texts;

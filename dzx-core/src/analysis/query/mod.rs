@@ -139,12 +139,7 @@ impl Query {
         wanted: impl Fn(Place) -> bool + Sync,
         each: impl Fn(&Location, &EntryRef) -> T + Sync,
     ) -> Result<Search<T>, Vec<Diagnostic>> {
-        for clause in self.clauses() {
-            let wrong = |it: Diagnostics| {
-                vec![Diagnostic::error(clause.column.span.clone(), it.to_string())]
-            };
-            clause.column.read_objects(sources).map_err(wrong)?;
-        }
+        self.prepare(sources)?;
         let scan = |source: &Project| {
             source.scan(|found| {
                 let (layout, location) = (found.read::<Layout>()?, found.location());
@@ -170,6 +165,17 @@ impl Query {
             self.check(&games)?;
         }
         Ok(Search { matches, games, errors, unread })
+    }
+
+    /// Reads what its columns need from `sources` besides layouts.
+    pub(crate) fn prepare(&self, sources: &[Project]) -> Result<(), Vec<Diagnostic>> {
+        for clause in self.clauses() {
+            let wrong = |it: Diagnostics| {
+                vec![Diagnostic::error(clause.column.span.clone(), it.to_string())]
+            };
+            clause.column.read_objects(sources).map_err(wrong)?;
+        }
+        Ok(())
     }
 
     /// What it asks about, besides the place: the columns that show why an entry matched.

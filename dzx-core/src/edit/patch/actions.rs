@@ -167,7 +167,7 @@ fn add_item(
     let insert = |items: &mut Table| items.insert(index, item.as_entry()).map(drop);
     editor.edit_list(args, (&owner, list), args.get(Key::Before).unwrap_or(name), insert)?;
     if let Some(list) = lists.iter().find(|list| name.is_word(list.name())) {
-        editor.bindings.shift_items(&owner, Item { list, index }, true);
+        editor.shift_items(&owner, Item { list, index }, true);
         owner.within.push(Item { list, index });
     }
     Ok(owner)
@@ -186,7 +186,7 @@ pub(super) fn remove(editor: &mut Editor, args: &Args) -> Outcome {
         } else if let Some(item) = at.within.pop() {
             let remove = |items: &mut Table| items.remove(item.index).map(drop);
             editor.edit_list(args, (&at, item.list.name()), &Term::word("").at(span), remove)?;
-            editor.bindings.shift_items(&at, item, false);
+            editor.shift_items(&at, item, false);
         } else {
             editor.remove(args, &at)?;
         }

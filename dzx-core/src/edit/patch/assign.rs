@@ -7,11 +7,12 @@ use itertools::Itertools;
 use super::Term;
 use crate::{
     Value,
+    analysis::query::Item,
     diagnostic::Diagnostic,
     formats::text,
     model::{
         layout::{self, Entry, EntryBuf, EntryMut},
-        schema::{Field, Record, Shape},
+        schema::{Field, List, Record, Shape},
     },
     syntax::tree::{Form, NamedTerm},
 };
@@ -32,6 +33,8 @@ pub(super) struct Assignment<'a> {
     /// Those of them whose value does not depend on what the entry held.
     pub constant: Vec<u8>,
     pub touches_lists: bool,
+    /// Each list that was replaced as a whole, after the way down to the item that has it.
+    pub replaced: Vec<(Vec<Item>, &'static List)>,
     /// The fields that wait for a free flag.
     pub pending: Vec<(&'static Field, Term)>,
 }
@@ -39,7 +42,8 @@ pub(super) struct Assignment<'a> {
 impl<'a> Assignment<'a> {
     pub fn new(old: Entry<'a>) -> Self {
         let (touched, constant) = (vec![0; old.bytes().len()], vec![0; old.bytes().len()]);
-        Self { old, is_test: false, touched, constant, touches_lists: false, pending: Vec::new() }
+        let (replaced, pending) = Default::default();
+        Self { old, is_test: false, touched, constant, touches_lists: false, replaced, pending }
     }
 
     /// The name goes first, since it tells what the parameters are, and bases last, since the
@@ -113,6 +117,7 @@ impl<'a> Assignment<'a> {
             let mut read =
                 read_entry(&whole, entry.record).map_err(|mut all| all.swap_remove(0))?;
             std::mem::swap(&mut entry.lists[list], &mut read.as_mut().lists[list]);
+            self.replaced.push((Vec::new(), &entry.record.lists()[list]));
             return Ok(());
         };
         for NamedTerm { name, span, term } in items {
@@ -131,6 +136,9 @@ impl<'a> Assignment<'a> {
             if let Some((_, free)) = inner.pending.first() {
                 return Err(free.error("select the item itself to give it a free flag"));
             }
+            let own = Item { list: &entry.record.lists()[list], index };
+            let below = inner.replaced.into_iter();
+            self.replaced.extend(below.map(|(way, list)| ([&[own], &way[..]].concat(), list)));
         }
         Ok(())
     }

@@ -99,6 +99,10 @@ impl Autofill {
         })
     }
 
+    pub fn reset(&mut self) {
+        self.wanted.clear();
+    }
+
     pub fn needs_layer(&mut self, file: &Draft, magic: Magic) -> Outcome<bool> {
         Ok(self.rules(file)?.only_in_layers.iter().any(|known| magic == **known))
     }

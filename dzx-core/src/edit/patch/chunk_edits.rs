@@ -15,6 +15,7 @@ use crate::model::layout::{Chunk, Table};
 /// A chunk is indexed by at most so many sets of fields at once.
 const MAX_INDEXES: usize = 64;
 
+#[derive(Clone)]
 pub(super) struct ChunkEdits {
     /// Never reused within its file. A chunk that was there at the start has its index then.
     pub id: usize,
@@ -29,7 +30,17 @@ pub(super) struct ChunkEdits {
     pub inserted: Vec<(usize, usize)>,
     /// The chunk itself goes at the end.
     pub is_dropped: bool,
-    indexes: VecDeque<HashIndex>,
+    indexes: Indexes,
+}
+
+/// A cache, which a copy starts without.
+#[derive(Default)]
+struct Indexes(VecDeque<HashIndex>);
+
+impl Clone for Indexes {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 /// Maps some bits of an entry to the positions of the live entries that have them, in order.
@@ -80,7 +91,7 @@ impl ChunkEdits {
             removed: BTreeMap::new(),
             inserted: Vec::new(),
             is_dropped: false,
-            indexes: VecDeque::new(),
+            indexes: Indexes::default(),
         }
     }
 
@@ -94,7 +105,14 @@ impl ChunkEdits {
     }
 
     pub fn index_of(&self, serial: usize) -> Option<usize> {
-        self.serials.iter().position(|&other| other == serial)
+        // Serials are in order until entries are reordered.
+        let in_order = self.serials.binary_search(&serial).ok();
+        in_order.or_else(|| self.serials.iter().position(|&other| other == serial))
+    }
+
+    /// Skips the serials that another version of the chunk has given out.
+    pub fn skip_serials_of(&mut self, other: &Self) {
+        self.next_serial = self.next_serial.max(other.next_serial);
     }
 
     /// Tracks an entry that was appended, and gives its position.
@@ -107,26 +125,26 @@ impl ChunkEdits {
 
     /// Updates the indexes after an insert, change or removal.
     pub fn reindex(&mut self, position: usize, old: Option<&[u8]>, new: Option<&[u8]>) {
-        self.indexes.iter_mut().for_each(|index| index.update(position, old, new));
+        self.indexes.0.iter_mut().for_each(|index| index.update(position, old, new));
     }
 
     /// The positions of the live entries that agree with `wanted` in the bits of `mask`.
     pub fn look_up(&mut self, table: &Table, mask: &[u8], wanted: &[u8]) -> &VecDeque<usize> {
         static NONE: VecDeque<usize> = VecDeque::new();
-        let known = self.indexes.iter().position(|index| index.mask == mask);
-        let slot = known.filter(|&slot| self.indexes[slot].covers(wanted)).unwrap_or_else(|| {
-            let is_first = known.and_then(|slot| self.indexes.remove(slot)).is_none();
+        let known = self.indexes.0.iter().position(|index| index.mask == mask);
+        let slot = known.filter(|&slot| self.indexes.0[slot].covers(wanted)).unwrap_or_else(|| {
+            let is_first = known.and_then(|slot| self.indexes.0.remove(slot)).is_none();
             let positions = HashMap::with_capacity(if is_first { 1 } else { table.len() });
             let only = is_first.then(|| wanted.to_vec());
             let mut index = HashIndex { mask: mask.to_vec(), only, positions };
             for (position, entry) in table.entries().enumerate().filter(|it| self.is_live(it.0)) {
                 index.update(position, None, Some(entry.bytes()));
             }
-            self.indexes.truncate(MAX_INDEXES - 1);
-            self.indexes.push_front(index);
+            self.indexes.0.truncate(MAX_INDEXES - 1);
+            self.indexes.0.push_front(index);
             0
         });
-        let index = &self.indexes[slot];
+        let index = &self.indexes.0[slot];
         index.positions.get(&index.key(wanted)).unwrap_or(&NONE)
     }
 
@@ -157,6 +175,6 @@ impl ChunkEdits {
         self.serials = order.into_iter().map(|position| self.serials[position]).collect();
         self.removed.clear();
         self.inserted.clear();
-        self.indexes.clear();
+        self.indexes.0.clear();
     }
 }

@@ -2,13 +2,13 @@
 
 use std::{
     collections::HashMap,
-    ops::{Deref, DerefMut, Range},
+    ops::{Deref, Index, IndexMut, Range},
     sync::Arc,
 };
 
 use itertools::Itertools;
 
-use super::chunk_edits::ChunkEdits;
+use super::{chunk_edits::ChunkEdits, item_serials::ItemSerials};
 use crate::{
     Game, Layout,
     analysis::{
@@ -17,11 +17,14 @@ use crate::{
     },
     diagnostic::{Diagnostic, Diagnostics},
     model::{
-        layout::{self, Chunk, Entry, EntryMut},
-        schema::FORMAT,
+        layout::{self, Chunk, Entry, EntryBuf, EntryMut},
+        schema::{FORMAT, List},
     },
     project::{Document, Location},
 };
+
+/// How far back the journal is searched for a copy of a file.
+const RECENT: usize = 4096;
 
 /// What a patch may do with a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,6 +40,7 @@ pub(super) enum Permission {
 }
 
 /// A working copy of a layout.
+#[derive(Clone)]
 pub(super) struct Draft {
     pub layout: Layout,
     /// One for each chunk.
@@ -51,6 +55,9 @@ pub(super) struct Draft {
     /// By chunk id and serial: where each entry that a step moved here was at the start, and
     /// whether that is in this file.
     pub moved: HashMap<(usize, usize), (EntryId, bool)>,
+    /// By chunk id and serial: where each entry that a step moved away went.
+    pub departed: HashMap<(usize, usize), EntryKey>,
+    pub items: ItemSerials,
 }
 
 /// An entry, or an item of one of its lists. It is valid until its patch ends.
@@ -102,6 +109,8 @@ impl Draft {
             permission,
             is_touched: false,
             moved: HashMap::new(),
+            departed: HashMap::new(),
+            items: ItemSerials::default(),
         }
     }
 
@@ -163,6 +172,14 @@ pub(super) struct Drafts {
     files: Vec<Draft>,
     /// The format whose schemas they are viewed with, once a patch has set it.
     format: Option<u32>,
+    /// What has been overwritten, while that is being recorded.
+    journal: Option<Vec<Overwritten>>,
+}
+
+/// What an edit replaced. [`Drafts::exchange`] puts it back.
+pub(super) enum Overwritten {
+    Entry(Handle, EntryBuf),
+    File(usize, Box<Draft>),
 }
 
 impl Deref for Drafts {
@@ -173,10 +190,31 @@ impl Deref for Drafts {
     }
 }
 
-impl DerefMut for Drafts {
-    fn deref_mut(&mut self) -> &mut [Draft] {
-        &mut self.files
+impl Index<usize> for Drafts {
+    type Output = Draft;
+
+    fn index(&self, file: usize) -> &Draft {
+        &self.files[file]
     }
+}
+
+/// Any change may follow, so the journal gets a copy of the whole file.
+impl IndexMut<usize> for Drafts {
+    fn index_mut(&mut self, file: usize) -> &mut Draft {
+        if let Some(journal) = self.journal.as_mut().filter(|it| !has_copy(it, file)) {
+            journal.push(Overwritten::File(file, Box::new(self.files[file].clone())));
+        }
+        &mut self.files[file]
+    }
+}
+
+/// Whether one of the journal's last records is a copy of the file. A second copy does no harm.
+fn has_copy(journal: &[Overwritten], file: usize) -> bool {
+    journal
+        .iter()
+        .rev()
+        .take(RECENT)
+        .any(|it| matches!(it, Overwritten::File(own, _) if *own == file))
 }
 
 impl Drafts {
@@ -187,8 +225,51 @@ impl Drafts {
 
     /// Views every file, and those read later, with the names and defaults of this format.
     pub fn set_format(&mut self, format: u32) {
-        self.format = Some(format);
-        self.iter_mut().for_each(|file| file.layout.set_format(format));
+        if self.format.replace(format) != Some(format) {
+            self.files.iter_mut().for_each(|file| file.layout.set_format(format));
+        }
+    }
+
+    /// A file, for a change that is no edit and is never undone, such as to a cache.
+    pub fn unrecorded(&mut self, file: usize) -> &mut Draft {
+        &mut self.files[file]
+    }
+
+    /// Starts recording what edits overwrite.
+    pub fn start_journal(&mut self) {
+        self.journal = Some(Vec::new());
+    }
+
+    /// Stops recording, and gives the records in order.
+    pub fn take_journal(&mut self) -> Vec<Overwritten> {
+        self.journal.take().unwrap_or_default()
+    }
+
+    /// Puts back what a record holds, and leaves in it what was there. Exchanging a journal from its
+    /// end undoes its edits, and from its start redoes them.
+    pub fn exchange(&mut self, record: &mut Overwritten) {
+        match record {
+            Overwritten::Entry(at, old) => {
+                self.edit(at, |now| {
+                    let old = old.as_mut();
+                    now.bytes.swap_with_slice(old.bytes);
+                    now.lists.swap_with_slice(old.lists);
+                });
+            }
+            Overwritten::File(file, old) => {
+                let now = &mut self.files[*file];
+                std::mem::swap(now, old);
+                self.format.inspect(|&format| now.layout.set_format(format));
+                (now.stage, now.room, now.permission) =
+                    (old.stage.clone(), old.room, old.permission);
+                // No number is given out twice, or a handle could come to mean another entry.
+                now.next_chunk_id = now.next_chunk_id.max(old.next_chunk_id);
+                now.items.skip_serials_of(&old.items);
+                for edits in &mut now.edits {
+                    old.chunk_index(edits.id).inspect(|&at| edits.skip_serials_of(&old.edits[at]));
+                }
+            }
+        }
     }
 
     /// The files, in the current format.
@@ -229,7 +310,16 @@ impl Drafts {
 
     /// Changes an entry or an item that is there.
     pub fn edit<T>(&mut self, at: &Handle, edit: impl FnOnce(EntryMut) -> T) -> Option<T> {
-        let file = &mut self[at.file];
+        let is_recorded = self.journal.as_ref().is_none_or(|it| has_copy(it, at.file));
+        // An entry alone can be put back only into the format that it was taken from.
+        let old = self.lookup(at).filter(|_| !is_recorded && self.format == Some(FORMAT));
+        let file = match (old.map(|it| it.1.to_buf()), &mut self.journal) {
+            (Some(old), Some(journal)) => {
+                journal.push(Overwritten::Entry(at.clone(), old));
+                &mut self.files[at.file]
+            }
+            _ => &mut self[at.file],
+        };
         let chunk = file.chunk_index(at.chunk_id)?;
         let table = file.layout.chunks[chunk].table_mut().ok()?;
         let old = table.entry(at.index).ok()?.bytes().to_vec();
@@ -266,10 +356,27 @@ impl Drafts {
     /// Remembers where a moved entry was at the start, for the tally and for its comments.
     pub fn record_move(&mut self, from: &Handle, to: &Handle) -> Option<()> {
         let ((file, chunk, serial), (_, to_chunk, to_serial)) = (self.key(from)?, self.key(to)?);
+        self[file].departed.insert((chunk, serial), (to.file, to_chunk, to_serial));
         let own = self.edits_of(from)?.origin(from.index);
         let earlier = self[file].moved.get(&(chunk, serial)).map(|it| it.0);
         let first = own.map(|index| EntryId { file, chunk, index }).or(earlier)?;
         self[to.file].moved.insert((to_chunk, to_serial), (first, first.file == to.file));
+        Some(())
+    }
+
+    /// Notes that a list of `owner` has just gained or lost `item`.
+    pub fn shift_item(&mut self, owner: &Handle, item: Item, is_added: bool) -> Option<()> {
+        let len = self.lookup(owner)?.1.list(item.list.name()).ok()?.len();
+        let (file, chunk, serial) = self.key(owner)?;
+        self[file].items.shift((chunk, serial), &owner.within, item, (is_added, len));
+        Some(())
+    }
+
+    /// Notes that the items of this list of `owner` are all new.
+    pub fn renew_items(&mut self, owner: &Handle, list: &'static List) -> Option<()> {
+        let len = self.lookup(owner)?.1.list(list.name()).ok()?.len();
+        let (file, chunk, serial) = self.key(owner)?;
+        self[file].items.renew((chunk, serial), &owner.within, list.name(), len);
         Some(())
     }
 

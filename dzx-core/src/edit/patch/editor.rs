@@ -18,6 +18,7 @@ use super::{
     workspace::Workspace,
 };
 use crate::{
+    analysis::query::Item,
     diagnostic::Diagnostic,
     formats::binary,
     model::layout::{self, Entry, EntryMut, Table},
@@ -35,10 +36,15 @@ pub(super) struct Editor<'s> {
 }
 
 impl<'s> Editor<'s> {
-    pub fn new(workspace: Workspace<'s>, flags: FlagAllocator, is_stacked: bool) -> Self {
-        let conflicts = Conflicts { is_stacked, ..Conflicts::default() };
-        let (bindings, autofill, renumberer, log) = Default::default();
+    pub fn new(workspace: Workspace<'s>, flags: FlagAllocator) -> Self {
+        let (bindings, conflicts, autofill, renumberer, log) = Default::default();
         Self { workspace, bindings, conflicts, flags, autofill, renumberer, log }
+    }
+
+    /// Forgets the patches that have run, but not their edits or the flags that they allocated.
+    pub fn reset(&mut self) {
+        (self.conflicts, self.renumberer, self.log) = Default::default();
+        self.autofill.reset();
     }
 
     /// Gives an entry the values of the struct `new`. With `start`, it becomes that entry first.
@@ -63,7 +69,17 @@ impl<'s> Editor<'s> {
         self.flags.track(&self.workspace.files, args, at, new);
         self.claim(args, at, Some(after.as_entry()), &assignment.touched)?;
         self.workspace.files.store(at, after.as_entry());
+        for (way, list) in assignment.replaced {
+            let owner = Handle { within: [&at.within[..], &way].concat(), ..*at };
+            self.workspace.files.renew_items(&owner, list);
+        }
         Ok(())
+    }
+
+    /// Keeps labels and handles on their items, once `owner` has gained or lost `item`.
+    pub fn shift_items(&mut self, owner: &Handle, item: Item, is_added: bool) {
+        self.bindings.shift_items(owner, item, is_added);
+        self.workspace.files.shift_item(owner, item, is_added);
     }
 
     /// Puts a flag in the place of each `Free(..)` in `term`.

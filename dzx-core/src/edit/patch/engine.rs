@@ -9,9 +9,11 @@ use super::{
     args::Args,
     bindings::Bindings,
     chunks,
+    draft::Handle,
     editor::Editor,
     error::{Outcome, StepId},
     flag_alloc::FlagAllocator,
+    handle::EntryHandle,
     model::read_variables,
     replace,
     scope::StepScope,
@@ -24,11 +26,41 @@ use crate::diagnostic::{Cause, Diagnostic, suggest};
 /// Loops within loops stop after so many steps.
 const MAX_STEPS: usize = 10_000_000;
 
+/// What a step is run on, instead of what its settings select.
+#[derive(Clone)]
+pub(super) enum Target {
+    Source,
+    File(usize),
+    Entry(Handle),
+}
+
+/// The label that a [`Target::Entry`] has.
+pub(super) const TARGET: &str = "it";
+
 pub(super) fn run<'s>(
     open: impl Fn() -> Result<Workspace<'s>, Error>,
     patches: &[Patch],
     options: &Options,
 ) -> Result<(Workspace<'s>, Applied), Error> {
+    // Each retry reserves a flag that the last attempt allocated, so this ends.
+    let mut flags = FlagAllocator::default();
+    loop {
+        let mut editor = Editor::new(open()?, flags);
+        if let Some(applied) = attempt(&mut editor, patches, options, &[])? {
+            return Ok((editor.workspace, applied));
+        }
+        flags = editor.flags;
+    }
+}
+
+/// Runs the patches once. With `None` they have to run again on the files as they were, since they
+/// wrote a flag that they had allocated. `targets` are those of the first steps of each.
+pub(super) fn attempt(
+    editor: &mut Editor,
+    patches: &[Patch],
+    options: &Options,
+    targets: &[Target],
+) -> Result<Option<Applied>, Error> {
     let declared = || patches.iter().flat_map(|patch| &patch.variables).map(|it| &it.0);
     let is_declared = |name: &str| declared().any(|known| known.eq_ignore_ascii_case(name));
     if let Some((name, _)) = options.variables.iter().find(|given| !is_declared(&given.0)) {
@@ -36,24 +68,16 @@ pub(super) fn run<'s>(
         return Err(Cause::refused(format!("no patch has a variable `{name}`{help}")).into());
     }
 
-    // Each retry reserves a flag that the last attempt allocated, so this ends.
-    let mut flags = FlagAllocator::default();
-    loop {
-        let (mut editor, mut applied) =
-            (Editor::new(open()?, flags, patches.len() > 1), Applied::default());
-        for (order, patch) in patches.iter().enumerate() {
-            let mut engine =
-                Engine { editor: &mut editor, patch, order, steps_run: 0, validated: Vec::new() };
-            engine.run(options).map_err(|fault| fault.locate(&patch.source))?;
-            applied.warnings.append(patch.source.locate(std::mem::take(&mut editor.log.warnings)));
-        }
-        flags = editor.flags;
-        if !flags.needs_retry(&mut editor.workspace.files) {
-            (applied.choices, applied.exclusive) =
-                (editor.log.choices, editor.workspace.depends_on_others);
-            return Ok((editor.workspace, applied));
-        }
+    editor.conflicts.is_stacked = patches.len() > 1;
+    let mut applied = Applied::default();
+    for (order, patch) in patches.iter().enumerate() {
+        let mut engine = Engine { editor, patch, order, steps_run: 0, validated: Vec::new() };
+        engine.run(options, targets).map_err(|fault| fault.locate(&patch.source))?;
+        applied.warnings.append(patch.source.locate(std::mem::take(&mut editor.log.warnings)));
     }
+    applied.choices = std::mem::take(&mut editor.log.choices);
+    applied.exclusive = editor.workspace.depends_on_others;
+    Ok((!editor.flags.needs_retry(&mut editor.workspace.files)).then_some(applied))
 }
 
 /// The state of the patch that is running.
@@ -67,7 +91,7 @@ struct Engine<'e, 's> {
 }
 
 impl Engine<'_, '_> {
-    fn run(&mut self, options: &Options) -> Outcome {
+    fn run(&mut self, options: &Options, targets: &[Target]) -> Outcome {
         self.editor.workspace.files.set_format(self.patch.source.format);
         self.editor.bindings = Bindings::default();
         for (name, default) in &self.patch.variables {
@@ -79,7 +103,18 @@ impl Engine<'_, '_> {
             let message = format!("this patch is incomplete: it does not carry {what}");
             self.editor.log.warn(Diagnostic::warning(0..0, message));
         }
-        self.steps(&self.patch.steps, &StepScope::default())?;
+        for (position, step) in self.patch.steps.iter().enumerate() {
+            let (all, files) = (StepScope::default(), &self.editor.workspace.files);
+            let scope = match targets.get(position) {
+                None | Some(Target::Source) => all,
+                Some(Target::File(file)) => all.of_file(files, *file),
+                Some(Target::Entry(at)) => {
+                    self.editor.bindings.labels.set(TARGET, at.clone());
+                    all.of_file(files, at.file)
+                }
+            };
+            self.step(step, &scope)?;
+        }
         let Some(first) = self.patch.steps.first().map(|step| self.id(step)) else { return Ok(()) };
         let Editor { workspace, conflicts, autofill, renumberer, log, .. } = &mut *self.editor;
         autofill.list_dependencies(&mut workspace.files, log, &first)?;
@@ -131,6 +166,11 @@ impl Engine<'_, '_> {
             Action::Replace => replace::run(editor, args)?,
         };
         editor.renumberer.track_label_indexes(&editor.workspace.files, args, &entries);
+        if let Some(all) = &mut editor.log.entries {
+            all.extend(
+                entries.iter().filter_map(|at| EntryHandle::of(&editor.workspace.files, at)),
+            );
+        }
         if let Some(label) = args.get(Key::Label) {
             let [only] = &entries[..] else {
                 let message = format!("a label names one entry, not {}", entries.len());

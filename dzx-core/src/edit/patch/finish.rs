@@ -20,11 +20,11 @@ use crate::{
 type Comments = HashMap<EntryId, String>;
 
 /// The layouts that change, in the order of their paths.
-pub(super) fn edits(mut files: Vec<Draft>) -> Result<Vec<Edited>, Error> {
-    let comments = comments(&files);
-    files.retain(|file| file.is_touched);
+pub(super) fn edits(files: &[Draft]) -> Result<Vec<Edited>, Error> {
+    let comments = comments(files);
+    let mut files = Vec::from_iter(files.iter().filter(|file| file.is_touched));
     files.sort_by(|a, b| a.location().cmp(&b.location()));
-    let finish = |file: Draft| finish(file, &comments).transpose();
+    let finish = |file: &Draft| finish(file, &comments).transpose();
     // One file is not worth starting threads for.
     let edits: Vec<_> = match files.len() {
         ..=1 => files.into_iter().filter_map(finish).collect(),
@@ -85,12 +85,12 @@ fn origins(file: &Draft, found: usize, comments: &Comments) -> Vec<Origin> {
 }
 
 /// The change that stores a file, if it has one.
-fn finish(mut file: Draft, comments: &Comments) -> Result<Option<Edited>, Error> {
-    let Some(document) = file.document.take() else { return Ok(None) };
-    let tally = tally(&file, &document.layout);
-    let origins = origins(&file, document.layout.chunks.len(), comments);
+fn finish(file: &Draft, comments: &Comments) -> Result<Option<Edited>, Error> {
+    let Some(document) = &file.document else { return Ok(None) };
+    let tally = tally(file, &document.layout);
+    let origins = origins(file, document.layout.chunks.len(), comments);
     let failed = |cause| Error::new(&document.location, cause);
-    let (old, new) = (&document.layout, file.layout);
+    let (old, new) = (&document.layout, file.layout.clone());
     let mut bytes = new.write().map_err(failed)?;
     if document.location.is_text() {
         if old.write().is_ok_and(|old| old == bytes) {

@@ -3,7 +3,7 @@
 //! A later step may write an allocated flag as a number, and that is known only once it has run. So
 //! the patches run, and if they clash like this they run again with those numbers reserved.
 
-use std::{collections::HashMap, ops::Range, rc::Rc};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
 use super::{
     Error, Term,
@@ -49,7 +49,7 @@ pub(super) type FlagField<'a> = (&'a Handle, Entry<'a>, &'static Field);
 #[derive(Default)]
 pub(super) struct FlagAllocator {
     /// By game and format.
-    rules: HashMap<(Game, u32), Rc<Rules>>,
+    rules: HashMap<(Game, u32), Arc<Rules>>,
     allocated: Vec<FlagRange>,
     /// For each entry, the bits whose value may come from an allocation rather than a number.
     allocated_bits: HashMap<EntryKey, Vec<u8>>,
@@ -60,14 +60,21 @@ pub(super) struct FlagAllocator {
 }
 
 impl FlagAllocator {
-    pub fn rules(&mut self, file: &Draft) -> Result<Rc<Rules>, Error> {
+    pub fn rules(&mut self, file: &Draft) -> Result<Arc<Rules>, Error> {
         let key = (file.layout.game(), file.layout.schema().format());
         if let Some(rules) = self.rules.get(&key) {
             return Ok(rules.clone());
         }
-        let rules = Rc::new(Rules::load(file.layout.schema())?);
+        let rules = Arc::new(Rules::load(file.layout.schema())?);
         self.rules.insert(key, rules.clone());
         Ok(rules)
+    }
+
+    /// Forgets an earlier run, but for what is only kept to save time.
+    pub fn reset(&mut self) {
+        self.allocated.clear();
+        self.allocated_bits.clear();
+        self.reserved.clear();
     }
 
     pub fn is_allocated(&self, role: &str, scope: &Scope, flag: i64) -> bool {

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use super::draft::{Drafts, Handle};
+use super::{
+    draft::{Drafts, Handle},
+    handle::EntryHandle,
+};
 use crate::{Value, diagnostic::Diagnostic, model::schema::Magic, project::Location};
 
 /// A patch gives at most so many warnings.
@@ -35,6 +38,8 @@ pub(super) struct Log {
     /// Those of the patch that is running.
     pub warnings: Vec<Diagnostic>,
     pub choices: Vec<Choice>,
+    /// What the steps have selected or made, if that is asked for.
+    pub entries: Option<Vec<EntryHandle>>,
 }
 
 impl Log {

@@ -31,6 +31,8 @@ mod engine;
 mod error;
 mod finish;
 mod flag_alloc;
+mod handle;
+mod item_serials;
 mod log;
 mod model;
 mod no_match;
@@ -40,6 +42,7 @@ mod renumber;
 mod replace;
 mod scope;
 mod select;
+pub(crate) mod session;
 pub(crate) mod shifts;
 mod step;
 mod terms;
@@ -50,6 +53,7 @@ mod workspace;
 use std::path::Path;
 
 pub use command::Command;
+use handle::{EntryHandle, LayoutHandle};
 pub use log::Choice;
 pub use model::Patch;
 pub(crate) use step::{Action, Key, Step};
@@ -145,7 +149,7 @@ pub struct Edited {
 pub fn apply(project: &Project, patches: &[Patch], options: &Options) -> Result<Applied, Error> {
     let (workspace, mut applied) =
         engine::run(|| Workspace::of_project(project, options), patches, options)?;
-    applied.edits = finish::edits(workspace.files.into_vec())?;
+    applied.edits = finish::edits(&workspace.files.into_vec())?;
     Ok(applied)
 }
 

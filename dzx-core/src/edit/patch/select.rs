@@ -135,7 +135,7 @@ impl Matches {
     }
 
     fn scan(&mut self, files: &mut Drafts, (id, at): ChunkAt, predicate: &Predicate) {
-        let file = &mut files[id];
+        let file = files.unrecorded(id);
         let (chunk, chunk_id) = (&file.layout.chunks[at], file.edits[at].id);
         let handle = |index| Handle::new(id, chunk_id, index);
         let Some(table) = chunk.table() else { return };

@@ -2,9 +2,9 @@
 //! of their game, and their collision.
 
 use std::{
+    borrow::Cow,
     cell::OnceCell,
     collections::{HashMap, HashSet},
-    rc::Rc,
     sync::Arc,
 };
 
@@ -25,7 +25,7 @@ const MANY_READS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Workspace<'a> {
-    project: Option<&'a Project>,
+    project: Option<Cow<'a, Project>>,
     /// [`Options::assume_complete`].
     pub assumes_complete: bool,
     /// The result is right only together with the other files as they were read.
@@ -37,7 +37,7 @@ pub(super) struct Workspace<'a> {
     /// By the name of the stage's folder, in lower case.
     by_stage: HashMap<String, Vec<usize>>,
     /// For each file, those of its stage. Reading more empties it.
-    stages: HashMap<usize, Rc<[usize]>>,
+    stages: HashMap<usize, Arc<[usize]>>,
     /// The selections that have been read.
     read: Vec<Selection>,
     /// Every selectable file was read at the start.
@@ -57,13 +57,17 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn of_project(project: &'a Project, options: &Options) -> Result<Self, Error> {
+        Self::new(Cow::Borrowed(project), options)
+    }
+
+    pub fn new(project: Cow<'a, Project>, options: &Options) -> Result<Self, Error> {
         let mut workspace = Self {
-            project: Some(project),
+            project: Some(project.clone()),
             assumes_complete: options.assume_complete,
             ..Self::default()
         };
         if project.is_narrowed() || !project.is_tree() {
-            workspace.read_selectable(project)?;
+            workspace.read_selectable(&project)?;
             workspace.has_all_selectable = true;
         }
         Ok(workspace)
@@ -83,18 +87,18 @@ impl<'a> Workspace<'a> {
         self.keep(loaded.documents);
         for file in 0..self.files.len() {
             if self.files[file].location().is_some_and(|it| selectable.contains(it)) {
-                self.files[file].permission = Permission::Select;
+                self.files.unrecorded(file).permission = Permission::Select;
             }
         }
         Ok(())
     }
 
     fn is_tree(&self) -> bool {
-        self.project.is_some_and(Project::is_tree)
+        self.project.as_deref().is_some_and(Project::is_tree)
     }
 
     fn whole(&self) -> Option<&Project> {
-        self.whole.get_or_init(|| Some(self.project?.whole().with_neighbours())).as_ref()
+        self.whole.get_or_init(|| Some(self.project.as_ref()?.whole().with_neighbours())).as_ref()
     }
 
     /// Whether nothing of the game is missing, or that is to be taken on trust.
@@ -104,7 +108,7 @@ impl<'a> Workspace<'a> {
 
     /// The schemas of `game`, or else those of the first file.
     pub fn schema(&self, game: Option<Game>) -> Option<&'static GameSchema> {
-        match self.project.zip(game) {
+        match self.project.as_ref().zip(game) {
             Some((project, game)) => Some(project.options().schemas.game(game)),
             None => Some(self.files.first()?.layout.schema()),
         }
@@ -130,7 +134,7 @@ impl<'a> Workspace<'a> {
         }
         if !self.has_all_selectable {
             self.read_around(selection)?;
-        } else if let Some((project, kind)) = self.project.zip(selection.member_kind()) {
+        } else if let Some((project, kind)) = self.project.clone().zip(selection.member_kind()) {
             self.read_selectable(&project.of_kinds([kind]))?;
         }
         let mut files = self.matching(selection);
@@ -160,20 +164,20 @@ impl<'a> Workspace<'a> {
     }
 
     /// Reads and gives every file of the stage that `file` is in.
-    pub fn read_stage(&mut self, file: usize) -> Result<Rc<[usize]>, Error> {
+    pub fn read_stage(&mut self, file: usize) -> Result<Arc<[usize]>, Error> {
         let stage = self.files[file].location().and_then(Location::stage).map(str::to_owned);
         self.read_around(&Selection { stage, ..Selection::default() })?;
         Ok(self.known_stage(file))
     }
 
     /// Those of them that have been read so far.
-    pub fn known_stage(&mut self, file: usize) -> Rc<[usize]> {
+    pub fn known_stage(&mut self, file: usize) -> Arc<[usize]> {
         if self.stages.is_empty() {
             // Only a layout that is given in memory has no location, and it is alone.
             let layouts =
                 self.files.iter().filter_map(|it| Some((it.location()?, it.layout.game())));
             for stage in project::stages(layouts) {
-                let files = Rc::<[usize]>::from(stage.layouts);
+                let files = Arc::<[usize]>::from(stage.layouts);
                 self.stages.extend(files.iter().map(|&file| (file, files.clone())));
             }
         }
@@ -203,21 +207,22 @@ impl<'a> Workspace<'a> {
             if let Some(stage) = document.location.stage() {
                 self.by_stage.entry(stage.to_ascii_lowercase()).or_default().push(self.files.len());
             }
-            let permission = match self.project.is_some_and(|it| it.can_store(&document.location)) {
-                false if self.whole().is_some_and(|it| it.is_neighbour(&document.location)) => {
-                    Permission::Neighbour
-                }
-                false => Permission::Baseline,
-                true if self.has_all_selectable => Permission::Renumber,
-                true => Permission::Select,
-            };
+            let permission =
+                match self.project.as_deref().is_some_and(|it| it.can_store(&document.location)) {
+                    false if self.whole().is_some_and(|it| it.is_neighbour(&document.location)) => {
+                        Permission::Neighbour
+                    }
+                    false => Permission::Baseline,
+                    true if self.has_all_selectable => Permission::Renumber,
+                    true => Permission::Select,
+                };
             self.files.push(Draft::new(document.layout.clone(), Some(document), permission));
             self.stages.clear();
         }
     }
 
     fn matching(&self, selection: &Selection) -> Vec<usize> {
-        let Some(project) = self.project else { return Vec::new() };
+        let Some(project) = &self.project else { return Vec::new() };
         // A folder's name needs no looking up, which would list the whole project.
         let in_folder =
             selection.stage.as_ref().and_then(|name| self.by_stage.get(&name.to_ascii_lowercase()));
@@ -266,7 +271,7 @@ impl<'a> Workspace<'a> {
             None => Vec::from_iter((rest == Selection::default()).then_some(0)),
         };
         for &file in &files {
-            let file = &mut self.files[file];
+            let file = self.files.unrecorded(file);
             file.stage = adopted.stage.clone().or(file.stage.take());
             if let Some(Room::Number(room)) = adopted.room {
                 file.room = Some(room);

@@ -348,6 +348,12 @@ impl From<Option<u8>> for Term {
     }
 }
 
+impl<'a, T: Into<Value<'a>>, const N: usize> From<[T; N]> for Term {
+    fn from(parts: [T; N]) -> Self {
+        Value::from(parts).into()
+    }
+}
+
 macro_rules! term_from {
     ($($from:ty),*) => {$(
         impl From<$from> for Term {

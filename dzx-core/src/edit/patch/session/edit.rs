@@ -1,0 +1,99 @@
+//! Steps of a patch that a program puts together.
+
+use super::super::{
+    Action, EntryHandle, Key, LayoutHandle, Patch, Step, Term,
+    draft::Drafts,
+    engine::{TARGET, Target},
+    error::PatchSource,
+};
+use crate::{
+    diagnostic::{Cause, Error},
+    model::schema::FORMAT,
+    syntax::tree::NamedTerm,
+};
+
+/// One or more steps, as `docs/patches.md` describes them, for [`Session::run`](super::Session::run).
+///
+/// ```
+/// # use dzx_core::{Session, patch::Term, session::Edit};
+/// # let mut game = Session::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/game"))?;
+/// let bat = &game.find("name = keeth")?[0];
+/// game.run(Edit::new("Move").on(bat).with("to", Term::fields([("layer", 3.into())])))?;
+/// assert_eq!(game.entry(bat)?.chunk.name(), "ACT3");
+/// # Ok::<(), dzx_core::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Edit(Vec<Part>);
+
+#[derive(Clone, Debug)]
+struct Part {
+    action: String,
+    settings: Vec<NamedTerm>,
+    entry: Option<EntryHandle>,
+    layout: Option<LayoutHandle>,
+}
+
+impl Edit {
+    /// A step with no settings yet, such as `Set`. The default has no step.
+    pub fn new(action: &str) -> Self {
+        Self(vec![Part { action: action.into(), settings: Vec::new(), entry: None, layout: None }])
+    }
+
+    /// Gives the last step a setting.
+    #[must_use]
+    pub fn with(self, setting: &str, value: impl Into<Term>) -> Self {
+        let term = value.into();
+        self.last(|it| it.settings.push(NamedTerm { name: setting.into(), span: 0..0, term }))
+    }
+
+    /// Runs the last step on this entry, in the place of a `where`.
+    #[must_use]
+    pub fn on(self, entry: &EntryHandle) -> Self {
+        let label = Term::call("Label", [TARGET.into()]);
+        self.with(Key::Where.name(), label).last(|it| it.entry = Some(entry.clone()))
+    }
+
+    /// Runs the last step in this layout alone.
+    #[must_use]
+    pub fn within(self, layout: LayoutHandle) -> Self {
+        self.last(|it| it.layout = Some(layout))
+    }
+
+    /// These steps and then others, as one patch: indexes are renumbered and checked at its end.
+    #[must_use]
+    pub fn and(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
+    fn last(mut self, change: impl FnOnce(&mut Part)) -> Self {
+        self.0.last_mut().map(change);
+        self
+    }
+
+    /// The patch, and what each of its steps is run on.
+    pub(super) fn compile(self, files: &Drafts) -> Result<(Patch, Vec<Target>), Error> {
+        let (name, text) = Default::default();
+        let source = PatchSource { name, text, format: FORMAT, game: None };
+        let (mut steps, mut targets, mut mistakes) = (Vec::new(), Vec::new(), Vec::new());
+        for Part { action, settings, entry, layout } in self.0 {
+            let action = Action::read(&action, &(0..0)).map_err(|it| source.locate(vec![it]))?;
+            steps.push(Step::read(action, 0..0, settings, &mut mistakes));
+            targets.push(match (entry, layout) {
+                (Some(entry), _) => {
+                    Target::Entry(entry.resolve(files).ok_or_else(|| removed(files, &entry))?)
+                }
+                (_, Some(layout)) => Target::File(layout.0),
+                _ => Target::Source,
+            });
+        }
+        if !mistakes.is_empty() {
+            return Err(source.locate(mistakes).into());
+        }
+        Ok((Patch { source: source.into(), variables: Vec::new(), steps }, targets))
+    }
+}
+
+pub(super) fn removed(files: &Drafts, entry: &EntryHandle) -> Error {
+    Error::new(files.get(entry.origin().0).map_or("", |file| file.name()), Cause::Removed)
+}

@@ -1,0 +1,119 @@
+//! The files under a session, which saving in place changes while the session goes on.
+
+use std::collections::HashMap;
+
+use super::super::{
+    Edited,
+    draft::{Draft, Drafts},
+    finish,
+};
+use crate::{
+    Layout,
+    analysis::matching::{EntryPos, Pairs},
+    diagnostic::{Cause, Error},
+    files::{Lock, WriteOptions, Written},
+    formats::Member,
+    model::layout::Tally,
+    project::{Destination, Document, Location, Project, Room, Selection},
+};
+
+pub(super) struct Store {
+    /// As it is on disk.
+    pub project: Project,
+    /// By file, the binary that was last saved. `None` until the project has been written to.
+    saved: Option<HashMap<usize, Vec<u8>>>,
+}
+
+impl Store {
+    pub fn new(project: Project) -> Self {
+        Self { project, saved: None }
+    }
+
+    /// How the drafts differ from the project.
+    pub fn edits(&self, files: &Drafts) -> Result<Vec<Edited>, Error> {
+        let Some(saved) = &self.saved else { return finish::edits(files) };
+        let mut edits = Vec::new();
+        for (id, file) in files.iter().enumerate() {
+            if file.is_touched || saved.contains_key(&id) {
+                edits.extend(self.edit_since_save(file, saved.get(&id))?);
+            }
+        }
+        edits.sort_by(|a, b| a.change.location.cmp(&b.change.location));
+        Ok(edits)
+    }
+
+    /// The layout may lie elsewhere by now, as a mod's own, and its entries are paired by content.
+    fn edit_since_save(
+        &self,
+        file: &Draft,
+        saved: Option<&Vec<u8>>,
+    ) -> Result<Option<Edited>, Error> {
+        let Some(first) = &file.document else { return Ok(None) };
+        let known = saved.cloned().map_or_else(|| first.to_binary(), Ok)?;
+        if binary(file)? == known {
+            return Ok(None);
+        }
+        let loaded = self.project.whole().narrow(&selection_of(&first.location)).load();
+        loaded.errors.into_iter().next().map_or(Ok(()), Err)?;
+        // A folder may hold a layout twice, packed and as text.
+        let now =
+            loaded.documents.iter().min_by_key(|it| it.location.path() != first.location.path());
+        let now = now.filter(|it| it.to_binary().is_ok_and(|bytes| bytes == known));
+        let now = now.ok_or_else(|| Error::new(&first.location, Cause::Stale))?;
+        let edited = Document { layout: file.layout.clone(), ..Document::clone(now) };
+        let (change, tally) = (edited.change()?, tally(&now.layout, &edited.layout));
+        Ok(Some(Edited { change, tally, old: now.layout.clone(), new: edited.layout }))
+    }
+
+    pub fn write(
+        &mut self,
+        files: &Drafts,
+        to: &Destination,
+        options: &WriteOptions,
+    ) -> Result<Written, Error> {
+        let changes = Vec::from_iter(self.edits(files)?.into_iter().map(|edit| edit.change));
+        if let Destination::Path(path) = to {
+            let _lock = Lock::acquire(path)?;
+            return self.project.clone().without_output(path).write(&changes, to, options);
+        }
+        let _lock = Lock::acquire(self.project.path())?;
+        let written = self.project.write(&changes, to, options)?;
+        let saved = self.saved.get_or_insert_default();
+        for (id, file) in files.iter().enumerate() {
+            if file.is_touched || saved.contains_key(&id) {
+                saved.insert(id, binary(file)?);
+            }
+        }
+        self.project = self.project.reopened()?;
+        Ok(written)
+    }
+}
+
+fn binary(file: &Draft) -> Result<Vec<u8>, Error> {
+    file.layout.write().map_err(|cause| Error::new(file.name(), cause))
+}
+
+/// Selects the layout at `location`, in any version of its project.
+pub(super) fn selection_of(location: &Location) -> Selection {
+    Selection {
+        stage: location.stage().map(str::to_owned),
+        room: location.room().map(Room::Number),
+        member: Some(location.tree_path().to_owned()),
+    }
+}
+
+fn tally(old: &Layout, new: &Layout) -> Tally {
+    let (pairs, mut tally) = (Pairs::between(old, new), Tally::default());
+    for (chunk, table) in old.chunks().iter().enumerate() {
+        for (index, entry) in table.entries().enumerate() {
+            let at = pairs.new_of(EntryPos { chunk, index });
+            match at.and_then(|at| new.chunks()[at.chunk].table()?.entry(at.index).ok()) {
+                None => tally.removed += 1,
+                Some(now) if now != entry => tally.changed += 1,
+                Some(_) => {}
+            }
+        }
+    }
+    tally.added = (new.entries().count() + tally.removed).saturating_sub(old.entries().count());
+    tally
+}
