@@ -5,6 +5,8 @@ use std::{borrow::Cow, fmt};
 use super::{
     Error, Format, check_size,
     compression::{Compression, Decoded},
+    conventions::Convention,
+    pack::{Restructuring, pack},
     rewrite::rewrite,
     table::Table,
 };
@@ -94,6 +96,16 @@ impl<'a> Archive<'a> {
     /// If an index is wrong or repeated, a changed member shares its bytes with something else,
     /// or the result would pass the size limit.
     pub fn replace(&self, changes: &[(usize, &[u8])]) -> Result<Vec<u8>, Cause> {
+        self.change(changes, &Restructuring::default(), None)
+    }
+
+    /// The whole file with some members replaced, and others added or deleted.
+    pub(super) fn change(
+        &self,
+        changes: &[(usize, &[u8])],
+        restructuring: &Restructuring,
+        convention: Option<&Convention>,
+    ) -> Result<Vec<u8>, Cause> {
         let mut stored_changes = vec![None; self.table.extents.len()];
         let mut named = vec![false; self.members().len()];
         for &(index, data) in changes {
@@ -103,10 +115,16 @@ impl<'a> Archive<'a> {
                 return Err(Error::ReplacedTwice { path: self.members()[index].clone() }.into());
             }
         }
-        if stored_changes.iter().all(Option::is_none) {
-            return Ok(self.file.to_vec());
+        let mut plain = Cow::Borrowed(self.plain());
+        if stored_changes.iter().any(Option::is_some) {
+            plain = rewrite(&plain, &self.table, &stored_changes)?.into();
         }
-        let plain = rewrite(self.plain(), &self.table, &stored_changes)?;
+        if !restructuring.is_empty() {
+            let table = self.format().read_table(&plain)?;
+            plain =
+                pack(self.format(), Some((&plain, &table)), "", restructuring, convention)?.into();
+        }
+        let Cow::Owned(plain) = plain else { return Ok(self.file.to_vec()) };
         match &self.decoded {
             Some(decoded) => Ok(decoded.encode_changed(&self.file, &plain)?),
             None => Ok(plain),

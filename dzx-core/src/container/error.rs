@@ -1,6 +1,6 @@
 //! What can go wrong with an archive or a compressed stream.
 
-use super::{MAX_DEPTH, MAX_ENTRIES, MAX_PATH, MAX_SIZE};
+use super::{MAX_DEPTH, MAX_ENTRIES, MAX_PATH, MAX_SIZE, tree::BadPath};
 
 /// Why an archive or stream could not be read or changed.
 ///
@@ -47,6 +47,25 @@ pub(crate) enum Error {
     Overlap { path: String, offset: usize, other: String },
     #[error("there is no member {index}: the archive has {count}")]
     NoSuchMember { index: usize, count: usize },
+    #[error("there is no member {path} to delete{help}")]
+    NothingToDelete { path: String, help: String },
+    #[error("{path} cannot be added: {cause}")]
+    CannotAdd { path: String, cause: BadPath },
+    #[error("the path {path}… is over the limit of {MAX_PATH} bytes or {MAX_DEPTH} folders")]
+    LongPath { path: String },
+    #[error("a SARC holds at most {limit} members, and this one would have {count}")]
+    SarcFull { count: usize, limit: usize },
+    #[error("the members of a BFRES file can be replaced, but not added or deleted")]
+    FixedMembers,
+    #[error(
+        "the archive has files that no folder lists, which adding or deleting a member would lose"
+    )]
+    Unlisted,
+    #[error(
+        "the game's code finds the members of this archive by position, and changing the folder \
+         {folder} in this way would move some; {how}"
+    )]
+    Positions { folder: String, how: &'static str },
     #[error("{path} is replaced twice in one change")]
     ReplacedTwice { path: String },
     #[error("the changed archive did not read back as intended, so it was discarded")]
@@ -54,6 +73,10 @@ pub(crate) enum Error {
 }
 
 impl Error {
+    pub(super) fn cannot_add(path: &str, cause: BadPath) -> Self {
+        Self::CannotAdd { path: path.escape_debug().to_string(), cause }
+    }
+
     pub(super) fn cut(part: impl Into<String>, offset: usize, needed: usize, file: &[u8]) -> Self {
         Self::Cut { part: part.into(), offset, needed, len: file.len() }
     }

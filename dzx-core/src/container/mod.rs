@@ -1,22 +1,29 @@
-//! Archives and compression: find a member, and replace it without touching the rest.
+//! Archives and compression: find a member, and replace, add or delete it without touching the rest.
 //!
-//! An [`Archive`] is one level: a table of members, perhaps inside one compressed stream. To edit
-//! a nested archive, open the member, replace within it, and hand the result to the outer one.
+//! An [`Archive`] is one level: a table of members, perhaps inside one compressed stream. [`edit()`]
+//! works by path, through nested archives, and also makes new ones.
 
 mod archive;
 mod bfres;
 mod compare;
 mod compression;
+mod conventions;
+mod edit;
 mod error;
+pub(crate) mod fst;
+mod pack;
 mod rarc;
+mod rarc_writer;
 mod rewrite;
 mod sarc;
 mod table;
+pub(crate) mod tree;
 mod u8_archive;
 
 pub use archive::{Archive, is_archive};
 pub(crate) use compare::compare;
 pub use compression::decompress;
+pub use edit::{MemberEdit, edit};
 use error::Error;
 use table::{Rewritten, Table};
 
@@ -30,7 +37,7 @@ const MAX_ENTRIES: usize = 1 << 16;
 const MAX_PATH: usize = 1024;
 
 /// A kind of archive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 pub(crate) enum Format {
     /// The archive of The Wind Waker and Twilight Princess.
     Rarc,

@@ -4,24 +4,26 @@ use binrw::{BinRead, Endian::Big};
 use encoding_rs::SHIFT_JIS;
 
 use super::{
-    Error, Format, MAX_DEPTH,
+    Error, Format, MAX_DEPTH, MAX_PATH,
     table::{Extent, Rewritten, Table, check_declared_size, checked_count, past, read, span},
+    tree,
 };
+use crate::util::bytes::until_nul;
 
-const HEADER_LEN: usize = 0x20;
-const INFO_LEN: usize = 0x20;
-const NODE_LEN: usize = 0x10;
-const ENTRY_LEN: usize = 0x14;
+pub(super) const HEADER_LEN: usize = 0x20;
+pub(super) const INFO_LEN: usize = 0x20;
+pub(super) const NODE_LEN: usize = 0x10;
+pub(super) const ENTRY_LEN: usize = 0x14;
 const FILE_SIZE_AT: usize = 0x04;
 const DATA_SIZE_AT: usize = 0x10;
 /// Each place that a member can load to (main memory, audio memory, left on disc): its flag, and
 /// where the header keeps its total.
-const MEMORY_TOTALS: [(u8, usize); 3] = [(0x10, 0x14), (0x20, 0x18), (0x40, 0x1C)];
+pub(super) const MEMORY_TOTALS: [(u8, usize); 3] = [(0x10, 0x14), (0x20, 0x18), (0x40, 0x1C)];
 
 const ENTRY_FLAGS_AT: usize = 0x04;
 const ENTRY_OFFSET_AT: usize = 0x08;
 const ENTRY_SIZE_AT: usize = 0x0C;
-const FOLDER: u8 = 0x02;
+pub(super) const FOLDER: u8 = 0x02;
 const COMPRESSED: u8 = 0x04;
 
 #[derive(BinRead)]
@@ -46,7 +48,9 @@ struct Info {
 
 #[derive(BinRead)]
 struct Node {
-    #[br(pad_before = 10)]
+    #[br(pad_before = 4)]
+    name: u32,
+    #[br(pad_before = 2)]
     entry_count: u16,
     first_entry: u32,
 }
@@ -164,6 +168,46 @@ fn visit(
         return Err(Error::Damaged { offset, cause: repeated });
     }
     Ok(())
+}
+
+/// The folders and files of an archive that [`read_table`] has accepted.
+pub(super) fn read_tree(file: &[u8]) -> Result<tree::Node<&[u8]>, Error> {
+    let header: Header = read(file, "the RARC header", 0..HEADER_LEN, Big)?;
+    let base = header.info_offset as usize;
+    let info: Info = read(file, "the RARC info block", span(base, INFO_LEN), Big)?;
+    read_folder(file, &header, &info, 0, None)
+}
+
+/// The folder of node `index`. The root has no entry to give it a `name`.
+fn read_folder<'a>(
+    file: &'a [u8],
+    header: &Header,
+    info: &Info,
+    index: u32,
+    name: Option<Vec<u8>>,
+) -> Result<tree::Node<&'a [u8]>, Error> {
+    let at =
+        |table: u32, offset: usize| past(header.info_offset as usize, table).saturating_add(offset);
+    let name_at = |offset: u32| {
+        let rest = file.get(at(info.name_offset, offset as usize)..).unwrap_or_default();
+        until_nul(&rest[..rest.len().min(MAX_PATH)]).to_vec()
+    };
+    let record = at(info.node_offset, index as usize * NODE_LEN);
+    let node: Node = read(file, "a RARC folder", span(record, NODE_LEN), Big)?;
+    let mut folder = tree::Node::folder(name.unwrap_or_else(|| name_at(node.name)), Some(record));
+    for index in span(node.first_entry as usize, node.entry_count.into()) {
+        let record = at(info.entry_offset, index * ENTRY_LEN);
+        let entry: Entry = read(file, "a RARC entry", span(record, ENTRY_LEN), Big)?;
+        let name = name_at(entry.flags_and_name & 0xFF_FFFF);
+        if !entry.has(FOLDER) {
+            let bytes =
+                &file[span(at(header.data_offset, entry.target as usize), entry.size as usize)];
+            folder.children.push(tree::Node::file(name, Some(record), bytes));
+        } else if name != b"." && name != b".." {
+            folder.children.push(read_folder(file, header, info, entry.target, Some(name))?);
+        }
+    }
+    Ok(folder)
 }
 
 pub(super) fn update_table(table: &Table, new: &mut Rewritten) {

@@ -1,5 +1,7 @@
 //! SARC: a flat table of members, sorted by the hash of their paths, in either byte order.
 
+use std::collections::HashSet;
+
 use binrw::{BinRead, Endian};
 use encoding_rs::UTF_8;
 
@@ -7,6 +9,7 @@ use super::{
     Error, Format,
     table::{Extent, Rewritten, Table, check_declared_size, past, read, span},
 };
+use crate::util::bytes::until_nul;
 
 const HEADER_LEN: usize = 0x20;
 const NODE_LEN: usize = 16;
@@ -16,6 +19,10 @@ const NODE_TAG_AT: usize = 0x14;
 const NODE_START_AT: usize = 8;
 const NODE_END_AT: usize = 12;
 const NAMES_HEADER_LEN: usize = 8;
+const HASH_KEY: u32 = 0x65;
+const HASH_KEY_AT: usize = 0x1C;
+/// The most members that the game accepts.
+const MAX_MEMBERS: usize = 0x3FFF;
 /// The file does not say what its members need, so keep the most that any is known to.
 const ALIGNMENT: usize = 0x2000;
 
@@ -77,6 +84,93 @@ pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
         table.add(file, path, extent)?;
     }
     Ok(table)
+}
+
+/// A member that is to be written.
+struct Member<'a> {
+    hash: u32,
+    name: Option<&'a [u8]>,
+    bytes: &'a [u8],
+    alignment: usize,
+}
+
+/// The archive of what `old` holds, less the members whose records are `deleted`, and of `added`.
+pub(super) fn write(
+    old: Option<(&[u8], &Table)>,
+    deleted: &HashSet<usize>,
+    added: &[(&str, &[u8])],
+) -> Result<Vec<u8>, Error> {
+    let (mut members, mut endian, mut key) = (Vec::new(), Endian::Big, HASH_KEY);
+    if let Some((file, table)) = old {
+        endian = table.endian;
+        key = read(file, "the SARC header", span(HASH_KEY_AT, 4), endian)?;
+        let names = HEADER_LEN + table.extents.len() * NODE_LEN + NAMES_HEADER_LEN;
+        for Extent { range, record, .. } in &table.extents {
+            let node: Node = read(file, "a SARC node", span(*record, NODE_LEN), endian)?;
+            let name = || until_nul(&file[past(names, (node.name & 0xFF_FFFF) * 4)..]);
+            members.extend((!deleted.contains(record)).then(|| Member {
+                hash: node.hash,
+                name: (node.name != 0).then(name),
+                bytes: &file[range.clone()],
+                alignment: 1 << (range.start | ALIGNMENT).trailing_zeros(),
+            }));
+        }
+    }
+    for &(path, bytes) in added {
+        let step = |hash: u32, byte: u8| hash.wrapping_mul(key).wrapping_add(byte.into());
+        let (hash, name) = (path.bytes().fold(0, step), Some(path.as_bytes()));
+        members.push(Member { hash, name, bytes, alignment: ALIGNMENT });
+    }
+    if members.len() > MAX_MEMBERS {
+        return Err(Error::SarcFull { count: members.len(), limit: MAX_MEMBERS });
+    }
+    // The game finds a member by binary search.
+    members.sort_by_key(|member| member.hash);
+
+    let half = |value: usize| match endian {
+        Endian::Big => (value as u16).to_be_bytes(),
+        Endian::Little => (value as u16).to_le_bytes(),
+    };
+    let word = |value: usize| match endian {
+        Endian::Big => (value as u32).to_be_bytes(),
+        Endian::Little => (value as u32).to_le_bytes(),
+    };
+    let (mut nodes, mut names, mut data) = (Vec::new(), Vec::new(), Vec::new());
+    for same_hash in members.chunk_by(|a, b| a.hash == b.hash) {
+        for (count, member) in (1..).zip(same_hash) {
+            let name = member.name.map_or(0, |_| count << 24 | (names.len() / 4));
+            names.extend(member.name.iter().flat_map(|name| name.iter().chain(&[0])));
+            names.resize(names.len().next_multiple_of(4), 0);
+            let start = data.len().next_multiple_of(member.alignment);
+            data.resize(start, 0);
+            data.extend_from_slice(member.bytes);
+            nodes.extend([member.hash as usize, name, start, data.len()].map(word).as_flattened());
+        }
+    }
+    let alignment = members.iter().map(|member| member.alignment).fold(4, usize::max);
+    let tables_len = HEADER_LEN + nodes.len() + NAMES_HEADER_LEN + names.len();
+    let data_at = tables_len.next_multiple_of(alignment);
+    let header =
+        [&half(NODE_TAG_AT)[..], &half(0xFEFF), &word(data_at + data.len()), &word(data_at)];
+    let version = [half(0x100), [0; 2]];
+    let node_header =
+        [&half(HEADER_LEN - NODE_TAG_AT)[..], &half(members.len()), &word(key as usize)];
+    let mut out = [
+        b"SARC",
+        &header.concat()[..],
+        version.as_flattened(),
+        b"SFAT",
+        &node_header.concat(),
+        &nodes,
+        b"SFNT",
+        &half(NAMES_HEADER_LEN),
+        &[0; 2],
+        &names,
+    ]
+    .concat();
+    out.resize(data_at, 0);
+    out.extend(data);
+    Ok(out)
 }
 
 pub(super) fn update_table(table: &Table, new: &mut Rewritten) {

@@ -5,11 +5,13 @@ use encoding_rs::SHIFT_JIS;
 
 use super::{
     Error, Format, MAX_DEPTH,
+    fst::{self, NODE_LEN},
     table::{Extent, Rewritten, Table, checked_count, past, read, span},
+    tree,
 };
 
 const HEADER_LEN: usize = 0x20;
-const NODE_LEN: usize = 12;
+const ALIGNMENT: usize = 32;
 const NODE_OFFSET_AT: usize = 4;
 const NODE_SIZE_AT: usize = 8;
 
@@ -36,7 +38,7 @@ pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
     let count = checked_count(node_at(first)?.size)?;
     let nodes = span(first, count * NODE_LEN);
     let names = nodes.end;
-    let mut table = Table::new(Format::U8, Big, header.data_offset as usize..file.len(), 32);
+    let mut table = Table::new(Format::U8, Big, header.data_offset as usize..file.len(), ALIGNMENT);
     table.claim(file, "the U8 node table", nodes)?;
 
     let mut open_folders: Vec<(usize, String)> = Vec::new();
@@ -64,6 +66,32 @@ pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
         }
     }
     Ok(table)
+}
+
+/// The folders and files of an archive that [`read_table`] has accepted.
+pub(super) fn read_tree(file: &[u8]) -> Result<tree::Node<&[u8]>, Error> {
+    let header: Header = read(file, "the U8 header", 0..HEADER_LEN, Big)?;
+    let first = header.node_offset as usize;
+    Ok(fst::read(file, first, |offset, size| &file[span(offset as usize, size as usize)]))
+}
+
+/// The archive of a tree, in the arrangement of Nintendo's packer.
+pub(super) fn write(root: &tree::Node<&[u8]>) -> Vec<u8> {
+    /// The root's name is empty.
+    const FIRST_NAME: &[u8] = b"\0";
+    let table_len = fst::write(root, FIRST_NAME, &mut |_| [0; 2]).len();
+    let data_at = (HEADER_LEN + table_len).next_multiple_of(ALIGNMENT);
+    let mut out = b"\x55\xAA\x38\x2D".to_vec();
+    out.extend([HEADER_LEN, table_len, data_at].iter().flat_map(|&it| (it as u32).to_be_bytes()));
+    out.resize(data_at, 0);
+    let table = fst::write(root, FIRST_NAME, &mut |bytes| {
+        let offset = out.len().next_multiple_of(ALIGNMENT);
+        out.resize(offset, 0);
+        out.extend_from_slice(bytes);
+        [offset as u32, bytes.len() as u32]
+    });
+    out[span(HEADER_LEN, table_len)].copy_from_slice(&table);
+    out
 }
 
 pub(super) fn update_table(table: &Table, new: &mut Rewritten) {

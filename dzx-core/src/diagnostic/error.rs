@@ -62,6 +62,12 @@ impl Cause {
         Self::Refused(why.into(), Some(remedy))
     }
 
+    /// An error about one file, as the cause of another's: a member's, for its archive.
+    pub(crate) fn from_error(error: Error) -> Self {
+        let remedy = error.remedy();
+        Self::Format(error.into(), remedy)
+    }
+
     pub(crate) fn no_counterpart(other: impl fmt::Display) -> Self {
         let why = format!("no layout in {other} has the same path, or the same stage and room");
         Self::needs(why, Remedy::Select)

@@ -21,6 +21,7 @@ use std::{
     sync::Arc,
 };
 
+pub(crate) use disc::edits::{DiscEdit, FileData};
 use folder::Folder;
 pub use ledger::Job;
 pub(crate) use ledger::Ledger;
@@ -46,8 +47,6 @@ const HEAD: usize = 8 << 10;
 
 /// From the first bytes of a file: the most that it may hold, or `None` if it is not to be read.
 pub(crate) type Limit<'a> = &'a dyn Fn(&[u8]) -> Option<u64>;
-/// New contents for some files, each given by its index.
-pub(crate) type Replacements = [(usize, Vec<u8>)];
 
 /// A list of files that can be read. Each is known by its index in [`names`](Self::names).
 pub(crate) trait Files: Send + Sync {

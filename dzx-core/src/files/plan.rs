@@ -11,8 +11,8 @@ use std::{
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::{
-    Files, Job, Ledger, Lock, Progress, Stamp, Step, Ticker, disc, error_at, is_stdin, paths,
-    read_path, transaction::Transaction,
+    DiscEdit, Files, Job, Ledger, Lock, Progress, Stamp, Step, Ticker, disc, error_at, is_stdin,
+    paths, read_path, transaction::Transaction,
 };
 use crate::{
     container,
@@ -94,8 +94,8 @@ pub(crate) enum Contents {
     Binary(Vec<u8>),
     /// A file that differs only in its line ends or its encoding counts as the same.
     Text(String),
-    /// A GameCube image of these files, some of them replaced.
-    Image(Arc<dyn Files>, Vec<(usize, Vec<u8>)>),
+    /// A GameCube image of these files, with some replaced, added or deleted.
+    Image(Arc<dyn Files>, Vec<DiscEdit>),
 }
 
 /// Which file an output may replace.

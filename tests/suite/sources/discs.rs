@@ -92,7 +92,9 @@ fn a_full_disc_refuses_a_file_that_grew() {
         .set_len(CAPACITY as u64)
         .unwrap();
     add_actors(&scratch, &text_of(ROOM_44), 1100);
-    scratch.dzx("pack text --into full.iso -o mod.iso").fails("or extract the disc");
+    scratch
+        .dzx("pack text --into full.iso -o mod.iso")
+        .fails("even with its files packed together");
     assert!(!scratch.path("mod.iso").exists());
 }
 

@@ -23,7 +23,7 @@ const WINDOW: usize = 0x1000;
 const MIN_COPY: usize = 3;
 
 /// A kind of compression.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 pub(super) enum Compression {
     /// Used from the Nintendo 64 to the Wii U.
     Yaz0,
@@ -65,6 +65,18 @@ impl Compression {
             Self::Yay0 => (yay0::decode(stream, usize::MAX)?.0, decode::Index::default()),
         };
         Ok(Decoded { compression: self, data, index })
+    }
+
+    /// A new stream. Only a Yaz0 header has room for the `alignment` that its contents need.
+    pub(super) fn encode(self, data: &[u8], alignment: u32) -> Result<Vec<u8>, Error> {
+        match self {
+            Self::Yaz0 => {
+                let header = [*b"Yaz0", [0; 4], alignment.to_be_bytes(), [0; 4]];
+                splice::encode::<Yaz0>(header.as_flattened(), data)
+            }
+            Self::Lz11 => splice::encode::<Lz11>(&[0; 4], data),
+            Self::Yay0 => yay0::encode_like(b"Yay0\0\0\0\0\0\0\0\0\0\0\0\0", data),
+        }
     }
 
     /// Enough of the contents to hold a signature, from the first bytes of a stream.

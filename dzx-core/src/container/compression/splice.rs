@@ -42,6 +42,28 @@ pub(super) fn splice<C: Codec>(
     if decodes_to::<C>(&out, data) { Ok(out) } else { Err(Error::ReadBack) }
 }
 
+/// The stream for `data` with nothing to reuse, and a header like `header`.
+pub(super) fn encode<C: Codec>(header: &[u8], data: &[u8]) -> Result<Vec<u8>, Error> {
+    let mut out = Vec::new();
+    C::write_header(header, data.len(), &mut out);
+    let mut splice = Splice::<C> {
+        stream: &[],
+        index: &Index::default(),
+        old_len: 0,
+        matcher: Matcher::new(data),
+        writer: Writer::new(out),
+        at: 0,
+    };
+    while splice.at < data.len() {
+        splice.encode_step();
+    }
+    if C::SPARE_FLAG && splice.writer.is_group_full() {
+        splice.writer.out.push(0);
+    }
+    let out = splice.writer.out;
+    if decodes_to::<C>(&out, data) { Ok(out) } else { Err(Error::ReadBack) }
+}
+
 struct Splice<'a, C> {
     stream: &'a [u8],
     index: &'a Index,

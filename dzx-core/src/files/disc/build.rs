@@ -1,17 +1,20 @@
 //! Makes a GameCube image from an extracted disc.
 
 use std::{
+    cell::Cell,
     collections::HashMap,
     fs,
     io::{self, Seek, SeekFrom, Write},
 };
 
 use super::{
-    APPLOADER, CAPACITY, Extraction, FILE_ALIGNMENT, LAYOUT_WORDS, NKIT_HEADER, SECTOR, fst,
+    APPLOADER, CAPACITY, Extraction, FILE_ALIGNMENT, LAYOUT_WORDS, NKIT_HEADER, SECTOR,
+    edits::{Data, Resolved, Staged, insert, resolve},
 };
 use crate::{
+    container::{fst, tree::Node},
     diagnostic::{Cause, Remedy},
-    files::{Files, Replacements, Step, Ticker, paths},
+    files::{Files, Step, Ticker, paths},
     formats::names::strip_folder,
 };
 
@@ -20,16 +23,22 @@ const SYSTEM_ALIGNMENT: usize = 0x100;
 
 struct Placed<'a> {
     path: &'a str,
-    file: usize,
-    changed: Option<&'a [u8]>,
-    offset: u64,
+    origin: Origin<'a>,
+    offset: Cell<u64>,
     size: u64,
 }
 
-/// Writes the extracted disc as an image, with new bytes for some files.
+/// Where a file's bytes come from.
+#[derive(Clone, Copy)]
+enum Origin<'a> {
+    Source(usize),
+    Edit(&'a Data<'a>),
+}
+
+/// Writes the extracted disc as an image, with some files replaced, added or deleted.
 pub(super) fn image(
     source: &dyn Files,
-    changed: &Replacements,
+    edits: &[Staged],
     to: &mut fs::File,
     ticker: Ticker,
 ) -> Result<(), Cause> {
@@ -52,33 +61,47 @@ pub(super) fn image(
     if system[NKIT_HEADER].starts_with(b"NKIT") {
         system[NKIT_HEADER].fill(0);
     }
-    let mut ends = [0; 2];
-    for (name, end) in [tool.apploader, tool.program].into_iter().zip(&mut ends) {
-        system.extend(system_file(name)?);
-        *end = system.len().next_multiple_of(SYSTEM_ALIGNMENT);
-        system.resize(*end, 0);
-    }
 
-    let changed: HashMap<_, _> = changed.iter().map(|(file, bytes)| (*file, &bytes[..])).collect();
-    let mut files = Vec::new();
-    for (file, name) in source.names().iter().enumerate() {
-        let is_system = strip_folder(name, paths::parent(tool.program)).is_some();
-        let Some(path) = strip_folder(name, tool.root).filter(|_| !is_system) else { continue };
-        let changed = changed.get(&file).copied();
-        let size = changed.map_or_else(|| source.size(file), |bytes| Ok(bytes.len() as u64));
-        let size = size.map_err(|cause| Cause::refused(format!("{name}: {cause}")))?;
-        files.push(Placed { path, file, changed, offset: 0, size });
-    }
-    files.sort_by_cached_key(|placed| {
-        placed.path.split('/').map(|name| (name.to_uppercase(), name)).collect::<Vec<_>>()
+    let own: Vec<_> = (0..)
+        .zip(source.names())
+        .filter_map(|(file, name)| {
+            let is_system = strip_folder(name, paths::parent(tool.program)).is_some();
+            Some((file, strip_folder(name, tool.root).filter(|_| !is_system)?))
+        })
+        .collect();
+    let Resolved { replaced, added, deleted, program } = resolve(own.iter().map(|it| it.1), edits)?;
+    let program = program.map_or_else(|| system_file(tool.program), |data| Ok(data.read()?))?;
+    let ends = [system_file(tool.apploader)?, program].map(|part| {
+        system.extend(part);
+        system.resize(system.len().next_multiple_of(SYSTEM_ALIGNMENT), 0);
+        system.len()
     });
 
-    let table = |files: &[Placed]| fst::write(files.iter().map(|it| (it.path, it.offset, it.size)));
-    let table_size = table(&files)?.len();
+    let replaced: HashMap<_, _> = replaced.into_iter().collect();
+    let mut files = Vec::new();
+    for (index, &(file, path)) in own.iter().enumerate().filter(|it| !deleted.contains(&it.0)) {
+        let data = replaced.get(&index).map_or(Origin::Source(file), |data| Origin::Edit(data));
+        files.push((path, data));
+    }
+    files.extend(added.into_iter().map(|(path, data)| (path, Origin::Edit(data))));
+    let mut root = Node::folder(Vec::new(), None);
+    for (path, origin) in files {
+        let size = match origin {
+            Origin::Source(file) => source.size(file),
+            Origin::Edit(data) => Ok(data.size()),
+        };
+        let size = size.map_err(|cause| Cause::refused(format!("{path}: {cause}")))?;
+        insert(&mut root, path, Placed { path, origin, offset: Cell::new(0), size })?;
+    }
+    root.sort_new(&Node::upper_case_name);
+    let files: Vec<_> = root.descendants().into_iter().filter_map(|it| it.file.as_ref()).collect();
+
+    let table = || fst::write(&root, b"", &mut |it| [it.offset.get() as u32, it.size as u32]);
+    let table_size = table().len();
     let mut end = ((system.len() + table_size) as u64).next_multiple_of(SECTOR);
-    for placed in &mut files {
-        placed.offset = end.next_multiple_of(FILE_ALIGNMENT);
-        end = placed.offset + placed.size;
+    for placed in &files {
+        placed.offset.set(end.next_multiple_of(FILE_ALIGNMENT));
+        end = placed.offset.get() + placed.size;
         if end > CAPACITY {
             let why = format!("a disc is full before {}; remove some files", placed.path);
             return Err(Cause::needs(why, Remedy::WriteFolder));
@@ -86,16 +109,18 @@ pub(super) fn image(
     }
     let words = [ends[0], ends[1], table_size, table_size].map(|word| (word as u32).to_be_bytes());
     system[LAYOUT_WORDS..][..16].copy_from_slice(words.as_flattened());
-    system.extend(table(&files)?);
+    system.extend(table());
 
     to.write_all(&system)?;
     for placed in &files {
-        ticker.tick(Step::Image, placed.offset, end)?;
-        to.seek(SeekFrom::Start(placed.offset))?;
-        match (placed.changed, source.disk_path(placed.file)) {
-            (Some(bytes), _) => to.write_all(bytes)?,
-            (None, Some(path)) => drop(io::copy(&mut fs::File::open(path)?, to)?),
-            (None, None) => to.write_all(&source.read(placed.file)?)?,
+        ticker.tick(Step::Image, placed.offset.get(), end)?;
+        to.seek(SeekFrom::Start(placed.offset.get()))?;
+        match placed.origin {
+            Origin::Edit(data) => data.write(to)?,
+            Origin::Source(file) => match source.disk_path(file) {
+                Some(path) => drop(io::copy(&mut fs::File::open(path)?, to)?),
+                None => to.write_all(&source.read(file)?)?,
+            },
         }
     }
     to.set_len(end.next_multiple_of(SECTOR))?;

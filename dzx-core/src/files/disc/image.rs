@@ -15,10 +15,12 @@ use nod::{
     read::{DiscOptions, DiscReader, PartitionOptions, PartitionReader},
 };
 
-use super::{APPLOADER, CONVERT, Image, LAYOUT_WORDS, allocate, damaged, fst, word};
+use super::{
+    APPLOADER, Image, LAYOUT_WORDS, damaged, edits::Staged, fst, rearrange::Rearrangement, word,
+};
 use crate::{
     diagnostic::Cause,
-    files::{Files, Replacements, Step, Ticker},
+    files::{Files, Step, Ticker},
 };
 
 /// A retail table is under 1 MiB.
@@ -28,6 +30,8 @@ const LARGEST_TABLE: u64 = 16 << 20;
 const GROUPS_KEPT: usize = 8;
 /// How much of a plain image is copied between two reports of progress.
 const COPY_STEP: u64 = 32 << 20;
+/// How much of a file that shifts is in memory at once.
+const SHIFT_STEP: usize = 4 << 20;
 
 pub(super) struct Disc {
     reader: Mutex<Reader>,
@@ -72,7 +76,7 @@ impl Decoded {
 
 fn undecodable(error: impl std::fmt::Display) -> Cause {
     Cause::refused(format!(
-        "the disc image is damaged, or packed in a way that dzx does not read ({error}); {CONVERT}"
+        "the disc image is damaged, or packed in a way that dzx does not read ({error}); convert it to ISO or RVZ with Dolphin"
     ))
 }
 
@@ -191,7 +195,7 @@ impl Image for Disc {
         self.reader().read(program.start, (program.end - program.start).min(LARGEST_TABLE))
     }
 
-    fn write(&self, files: &Replacements, to: &mut fs::File, ticker: Ticker) -> Result<(), Cause> {
+    fn write(&self, edits: &[Staged], to: &mut fs::File, ticker: Ticker) -> Result<(), Cause> {
         if super::is_wii(&self.header) {
             return Err(super::no_wii());
         }
@@ -204,8 +208,9 @@ impl Image for Disc {
             return Err(damaged(format!("the source ends before its last file, at {end:#X}")));
         }
         let system = self.system_ranges()?;
-        let table = system[2].start;
-        let (offsets, size) = allocate::place(&self.entries, &system, files, self.size)?;
+        let table_size = word(&self.header, LAYOUT_WORDS + 8).unwrap_or(0);
+        let table = self.reader().read(system[2].start, table_size)?;
+        let new = Rearrangement::new(&self.entries, &table, system, edits, self.size)?;
 
         let (mut reader, mut done) = (self.reader(), 0);
         while done < self.size {
@@ -215,12 +220,17 @@ impl Image for Disc {
                 copied => done += copied,
             }
         }
-        to.set_len(size)?;
-        for (&(index, ref bytes), offset) in files.iter().zip(offsets) {
-            to.seek(SeekFrom::Start(offset))?;
-            to.write_all(bytes)?;
-            to.seek(SeekFrom::Start(table + self.entries[index].words_at))?;
-            to.write_all(&(offset << 32 | bytes.len() as u64).to_be_bytes())?;
+        to.set_len(new.size)?;
+        for (from, start) in &new.shifted {
+            to.seek(SeekFrom::Start(*start))?;
+            for offset in from.clone().step_by(SHIFT_STEP) {
+                ticker.tick(Step::Image, self.size - 1, self.size)?;
+                to.write_all(&reader.read(offset, (from.end - offset).min(SHIFT_STEP as u64))?)?;
+            }
+        }
+        for (offset, data) in &new.written {
+            to.seek(SeekFrom::Start(*offset))?;
+            data.write(to)?;
         }
         ticker.tick(Step::Image, self.size, self.size)
     }

@@ -3,10 +3,14 @@
 #[cfg(feature = "disc")]
 mod allocate;
 mod build;
+pub(crate) mod edits;
 pub(crate) mod extraction;
+#[cfg(feature = "disc")]
 mod fst;
 #[cfg(feature = "disc")]
 mod image;
+#[cfg(feature = "disc")]
+mod rearrange;
 
 use std::{
     fs,
@@ -15,8 +19,9 @@ use std::{
     sync::Arc,
 };
 
-use super::{Files, Replacements, Ticker};
+use super::{Files, Ticker};
 use crate::diagnostic::{Cause, Remedy};
+use edits::{DiscEdit, FileData, Staged};
 use extraction::Extraction;
 
 /// How many bytes tell an image from other files.
@@ -27,6 +32,8 @@ const CAPACITY: u64 = 1_459_978_240;
 const SECTOR: u64 = 0x8000;
 /// The game reads files in whole cache lines.
 const FILE_ALIGNMENT: u64 = 32;
+/// Far above any real path; it keeps the listing proportional to the table.
+const LONGEST_PATH: usize = 512;
 /// Where the header holds the offsets of the program and the file table, and the table's two sizes.
 const LAYOUT_WORDS: usize = 0x420;
 /// Where the apploader starts, after `boot.bin` and `bi2.bin`.
@@ -35,14 +42,12 @@ const APPLOADER: u64 = 0x2440;
 /// NKit describes its image in these bytes of the header, which are otherwise zeros.
 const NKIT_HEADER: std::ops::Range<usize> = 0x200..0x220;
 
-const CONVERT: &str = "convert it to RVZ (Zstandard) or ISO with Dolphin";
 const EXTRACT: &str = "extract it and give dzx the folder";
 const UNPACK: &str = "unpack it first";
 
 /// Offset, magic, what it is and what to do instead.
-const UNSUPPORTED: [(usize, &[u8], &str, &str); 10] = [
+const UNSUPPORTED: [(usize, &[u8], &str, &str); 9] = [
     (NKIT_HEADER.start, b"NKIT", "an NKit image", "restore it to a plain ISO with NKit"),
-    (0, b"\x01\xC0\x0B\xB1", "a GCZ image", CONVERT),
     (0, b"\xAE\x0F\x38\xA2", "a TGC image", "extract it with Dolphin and give dzx the folder"),
     (0, b"WUX0", "a Wii U image", EXTRACT),
     (0, b"WUP-", "a Wii U image", EXTRACT),
@@ -60,9 +65,8 @@ pub(crate) trait Image {
     /// The program, `main.dol`.
     fn program(&self) -> Result<Vec<u8>, Cause>;
 
-    /// Writes a copy in which some files have new bytes.
-    fn write(&self, changed: &Replacements, to: &mut fs::File, ticker: Ticker)
-    -> Result<(), Cause>;
+    /// Writes a copy in which some files are replaced, added or deleted.
+    fn write(&self, edits: &[Staged], to: &mut fs::File, ticker: Ticker) -> Result<(), Cause>;
 }
 
 fn has(head: &[u8], at: usize, magic: &[u8]) -> bool {
@@ -100,16 +104,17 @@ pub(crate) fn program(files: &dyn Files) -> Option<Vec<u8>> {
     }
 }
 
-/// Writes a GameCube image of a disc or of an extracted one, with new bytes for some files.
+/// Writes a GameCube image of a disc or of an extracted one, with some files replaced, added or deleted.
 pub(super) fn write(
     files: &dyn Files,
-    changed: &Replacements,
+    edits: &[DiscEdit],
     to: &mut fs::File,
     ticker: Ticker,
 ) -> Result<(), Cause> {
+    let edits = edits::stage(edits)?;
     match files.disc() {
-        Some(image) => image.write(changed, to, ticker),
-        None => build::image(files, changed, to, ticker),
+        Some(image) => image.write(&edits, to, ticker),
+        None => build::image(files, &edits, to, ticker),
     }
 }
 
@@ -117,20 +122,20 @@ pub(super) fn write(
 pub(super) fn is_written_at(
     path: &Path,
     files: &dyn Files,
-    changed: &Replacements,
+    edits: &[DiscEdit],
 ) -> Result<bool, Cause> {
     // A changed file that is not there settles it without making the image.
     let Ok((old, _)) = super::open(path, crate::Schemas::builtin()) else { return Ok(false) };
-    let is_there = |(file, bytes): &(usize, Vec<u8>)| {
-        let name = &files.names()[*file];
-        let own = old.find(extraction::strip_root(name).unwrap_or(name));
-        own.is_some_and(|own| old.read(own).is_ok_and(|old| old == *bytes))
+    let is_there = |edit: &DiscEdit| match (&edit.data, old.find(&edit.path)) {
+        _ if edit.path == DiscEdit::PROGRAM => true,
+        (Some(FileData::Bytes(bytes)), Some(own)) => old.read(own).is_ok_and(|old| old == *bytes),
+        (data, own) => data.is_some() == own.is_some(),
     };
-    if !changed.iter().all(is_there) {
+    if !edits.iter().all(is_there) {
         return Ok(false);
     }
     let mut new = tempfile::tempfile_in(super::paths::resolved(path).with_file_name(""))?;
-    write(files, changed, &mut new, Ticker(None))?;
+    write(files, edits, &mut new, Ticker(None))?;
     new.rewind()?;
     let mut sides = [new, fs::File::open(path)?].map(|file| (file, Vec::new()));
     loop {
@@ -171,7 +176,7 @@ fn refuse_unsupported(head: &[u8], is_disc: bool) -> Result<(), Cause> {
 /// Whether a file starts like an image. One that dzx knows it cannot read is an error.
 pub(super) fn is_image(head: &[u8]) -> Result<bool, Cause> {
     refuse_unsupported(head, is_plain(head))?;
-    let packed = [b"RVZ\x01", b"WIA\x01", b"WBFS", b"CISO"];
+    let packed = [b"RVZ\x01", b"WIA\x01", b"WBFS", b"CISO", b"\x01\xC0\x0B\xB1"];
     Ok(is_plain(head) || packed.iter().any(|magic| head.starts_with(*magic)))
 }
 

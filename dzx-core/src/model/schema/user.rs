@@ -26,7 +26,7 @@ const LIMITS: [(&str, usize, Count); 6] = [
 type Count = fn(&Schema) -> usize;
 
 /// Tables that are read without any schemas at hand.
-const FIXED_TABLES: &[&str] = &["loading", "particles", "engine", "files", "versions"];
+const FIXED_TABLES: &[&str] = &["loading", "particles", "engine", "files", "archives", "versions"];
 
 /// A modder's files, parsed.
 pub(super) struct UserFiles {

@@ -16,7 +16,9 @@ use super::{Change, Project, index::GameFile, mount::Mount};
 use crate::{
     diagnostic::{Cause, Error, Remedy},
     files::{
-        Contents, LayoutChange, Output, OverwritePolicy, PathKind, Plan, WriteOptions,
+        Contents, DiscEdit, FileData, LayoutChange, Output, OverwritePolicy, PathKind, Plan,
+        WriteOptions,
+        disc::extraction::strip_root,
         paths::{NO_ROM_WRITING, OutputKind},
     },
     formats::names,
@@ -147,6 +149,11 @@ fn image(project: &Project, files: Vec<Rebuilt>, path: &Path) -> Result<Plan, Er
         let why = "it is text, which the game cannot load from an image";
         return Err(Error::new(top.show(text.file), Cause::needs(why, Remedy::PackInto)));
     }
-    let changed = files.into_iter().map(|file| (file.file.stored, file.bytes)).collect();
+    let edit = |file: Rebuilt| {
+        let name = &top.files.names()[file.file.stored];
+        let path = strip_root(name).filter(|_| top.kind == PathKind::Folder).unwrap_or(name);
+        DiscEdit { path: path.to_owned(), data: Some(FileData::Bytes(file.bytes)) }
+    };
+    let changed = files.into_iter().map(edit).collect();
     Ok(Plan::of(path, [(path.to_owned(), Contents::Image(top.files.clone(), changed))]))
 }
