@@ -9,7 +9,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use dzx_core::{
     Error, Game, MemberKind, Project, Schemas,
     files::Job,
-    project::{OpenOptions, Room, Selection},
+    mods,
+    project::{Manifest, OpenOptions, Room, Selection},
     words::{counted, first_of},
 };
 
@@ -91,8 +92,30 @@ impl SourceArgs {
         schemas: Schemas,
         console: &mut Console,
     ) -> Result<Project, Error> {
+        mods::patched(&self.open_to_edit(path, schemas, console)?)
+    }
+
+    /// The same, but the patches of a project have not run.
+    pub fn open_to_edit(
+        &self,
+        path: &Path,
+        schemas: Schemas,
+        console: &mut Console,
+    ) -> Result<Project, Error> {
+        if let Some(folder) = Manifest::folder_of(path) {
+            let options = OpenOptions { schemas, game: self.game };
+            let project = Project::open_mod(folder, self.baseline(), options)?;
+            note_copies(&project, console);
+            return Ok(project);
+        }
         if let Some(game) = self.baseline().filter(|_| self.opened_baseline.get().is_none()) {
-            let game = self.open_alone(game, schemas, console)?;
+            let game = match Manifest::folder_of(game) {
+                Some(_) => mods::patched(&Project::open_with(
+                    game,
+                    OpenOptions { schemas, game: self.game },
+                )?)?,
+                None => self.open_alone(game, schemas, console)?,
+            };
             self.opened_baseline.get_or_init(|| game);
         }
         let project = self.open_alone(path, schemas, console)?;
@@ -110,14 +133,11 @@ impl SourceArgs {
         schemas: Schemas,
         console: &mut Console,
     ) -> Result<Project, Error> {
-        let project = Project::open_with(path, OpenOptions { schemas, game: self.game })?;
-        if let copies @ [_, ..] = &project.passed_over()[..] {
-            let count = counted(copies.len(), "file");
-            console.note(format_args!(
-                "passed over {count} that the game would not load: {}",
-                first_of(copies, 5)
-            ));
+        if Manifest::folder_of(path).is_some() {
+            return Ok(self.open_whole(path, schemas, console)?.without_baseline());
         }
+        let project = Project::open_with(path, OpenOptions { schemas, game: self.game })?;
+        note_copies(&project, console);
         Ok(project)
     }
 
@@ -155,6 +175,16 @@ impl IncludeArgs {
         let is_given = |word: &str| self.include.iter().any(|it| it.eq_ignore_ascii_case(word));
         let is_wanted = |kind: &MemberKind| is_given("all") || is_given(kind.word());
         project.including(MemberKind::ALL.into_iter().filter(is_wanted))
+    }
+}
+
+fn note_copies(project: &Project, console: &mut Console) {
+    if let copies @ [_, ..] = &project.passed_over()[..] {
+        let count = counted(copies.len(), "file");
+        console.note(format_args!(
+            "passed over {count} that the game would not load: {}",
+            first_of(copies, 5)
+        ));
     }
 }
 

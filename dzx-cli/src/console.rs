@@ -234,6 +234,9 @@ pub fn advice(remedy: Remedy) -> &'static str {
         Remedy::Select => "pick one with --stage, --room or --member",
         Remedy::TakeAll => "say --all to take them all, or --nth 0 for the first",
         Remedy::NameGame => "say which game with --game, or leave that out",
+        Remedy::NameOwnGame => {
+            "name your copy with `dzx init GAME` in the project, or set DZX_GAME"
+        }
         Remedy::GiveBaseline => "give the game with --baseline GAME",
         Remedy::AssumeComplete => "give the game with --baseline GAME, or say --assume-complete",
         Remedy::AllowShifts => {

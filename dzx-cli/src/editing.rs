@@ -87,7 +87,8 @@ impl EditArgs {
         let path = &job.sources[0];
         console.set_json(self.json);
         let _lock = if self.dry_run { None } else { self.writing.lock(path)? };
-        let source = self.writing.exclude_from(self.reading.open(path, schemas, console)?);
+        let source = self.reading.open_to_edit(path, schemas, console)?;
+        let source = self.writing.exclude_from(source.narrow(&self.reading.selection()));
         let options = Options { assume_complete: self.assume_complete, ..options };
         let applied = patch::apply(&source, patches, &options)?;
         console.diagnostics(&applied.warnings);

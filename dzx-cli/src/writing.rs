@@ -8,7 +8,7 @@ use dzx_core::{
     check::{self, Finding},
     files::{Job, Lock, Plan, WriteOptions, slashed},
     layout::Tally,
-    project::{Change, Destination},
+    project::{Change, Destination, Manifest},
     words::counted,
 };
 use serde::Serialize;
@@ -27,7 +27,7 @@ pub struct WriteArgs {
     #[arg(short, long, value_name = "OUT", help_heading = "Output")]
     pub output: Option<PathBuf>,
 
-    /// Change the source's own files
+    /// Change the source's own files, as is done without it in a project
     #[arg(long, conflicts_with = "output", help_heading = "Output")]
     pub in_place: bool,
 
@@ -46,18 +46,20 @@ struct EditReport<'a> {
 
 impl WriteArgs {
     /// Call this before long work, to refuse a command line that says nowhere.
-    pub fn destination(&self) -> anyhow::Result<Destination> {
+    pub fn destination(&self, source: &Path) -> anyhow::Result<Destination> {
         match &self.output {
             Some(path) => Ok(Destination::Path(path.clone())),
-            None if self.in_place => Ok(Destination::InPlace),
+            None if self.in_place || Manifest::folder_of(source).is_some() => {
+                Ok(Destination::InPlace)
+            }
             None => bail!("say where the result goes: -o OUT, or --in-place to change the source"),
         }
     }
 
     /// Makes other runs that write to the same place wait. Take it before reading the source.
     pub fn lock(&self, source: &Path) -> anyhow::Result<Option<Lock>> {
-        let place = match self.destination()? {
-            Destination::InPlace => source.to_owned(),
+        let place = match self.destination(source)? {
+            Destination::InPlace => Manifest::folder_of(source).unwrap_or(source).to_owned(),
             Destination::Path(path) => path,
         };
         Ok((!is_stdout(&place)).then(|| Lock::acquire(&place)).transpose()?)
@@ -82,7 +84,7 @@ impl WriteArgs {
         let (changes, tallies): (Vec<_>, Vec<_>) = edits.into_iter().unzip();
         let made: Vec<_> =
             changes.iter().zip(tallies).filter(|(change, _)| change.changes_anything()).collect();
-        let destination = self.destination()?;
+        let destination = self.destination(source.path())?;
         let caused = check::newly_caused(source, &changes);
         if self.output.as_deref().is_some_and(is_stdout) {
             ensure!(
@@ -102,8 +104,11 @@ impl WriteArgs {
             watched(console, writing, |writing| source.write(&changes, &destination, writing))?;
         for &(change, tally) in &made {
             let location = &change.location;
-            let file =
-                &if self.in_place { source.stored_path(location) } else { location.to_string() };
+            let file = &if self.output.is_none() {
+                source.stored_path(location)
+            } else {
+                location.to_string()
+            };
             if console.is_json() {
                 console.json(&EditReport { place: Place { file, ..location.into() }, tally });
             } else {

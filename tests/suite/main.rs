@@ -16,6 +16,7 @@ mod manual;
 mod map;
 mod ocarina;
 mod patches;
+mod projects;
 mod repo;
 mod safety;
 mod schemas;

@@ -94,11 +94,11 @@ impl Check {
             return Ok(());
         }
         print(&report.findings, format, console);
-        self.summarise(&report, console);
+        self.summarise(&report, source.baseline().is_some(), console);
         Ok(())
     }
 
-    fn summarise(&self, report: &Report, console: &mut Console) {
+    fn summarise(&self, report: &Report, is_mod: bool, console: &mut Console) {
         for (what, locations) in &report.unchecked {
             let only = locations.first().filter(|_| locations.len() == 1);
             let place =
@@ -115,7 +115,7 @@ impl Check {
         if errors > 0 {
             console.answer_no();
         }
-        let new = if self.reading.baseline().is_some() { "new " } else { "" };
+        let new = if is_mod { "new " } else { "" };
         let caveat = match (console.has_failed(), report.unchecked.is_empty()) {
             (true, _) => "; not everything could be read",
             (_, false) => "; not everything could be checked",

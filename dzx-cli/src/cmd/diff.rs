@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::styling::{AnsiColor, Style};
 use dzx_core::{
-    Schemas,
+    Project, Schemas,
     diff::{self, ChangeKind, Comparison, FileDiff},
     files::Plan,
-    project::OtherDifference,
+    project::{Manifest, OtherDifference},
     words::counted,
 };
 use serde::Serialize;
@@ -24,6 +24,7 @@ Padding, the order of chunks and the order of actors are ignored.
 
 Examples:
   dzx diff Room44.arc edited/Room44.arc     what did the editor's user do?
+  dzx diff .                                what does this project change?
   dzx diff game.rvz mod/                    what does this mod change?
   dzx diff mod/ --baseline game.rvz         the same
   dzx diff game.rvz room.ron --stage sea --room 44
@@ -39,8 +40,8 @@ pub struct Diff {
     #[arg(value_name = "A")]
     old: PathBuf,
 
-    /// The new one, which may hold only the files that it changes. Without it, A is compared with its --baseline
-    #[arg(value_name = "B", required_unless_present = "baseline")]
+    /// The new one, which may hold only the files that it changes. Without it, A is compared with its --baseline, or a project with its game
+    #[arg(value_name = "B")]
     new: Option<PathBuf>,
 
     /// Write the changes as a patch for `dzx apply`
@@ -93,12 +94,11 @@ impl Diff {
         console.set_json(self.json);
         let paths = self.paths();
         anyhow::ensure!(
-            paths.iter().any(|path| !is_stdout(path)),
+            self.new.is_none() && self.reading.baseline().is_none()
+                || paths.iter().any(|path| !is_stdout(path)),
             "only one of A and B can be standard input"
         );
-        let open = if self.new.is_some() { SourceArgs::open_whole } else { SourceArgs::open_alone };
-        let sources = paths.map(|path| open(&self.reading, path, schemas, console));
-        let [old, new] = &console.keep_good(sources)[..] else { return Ok(()) };
+        let [old, new] = &self.open(schemas, console)?[..] else { return Ok(()) };
         let options = diff::Options {
             selection: self.reading.selection(),
             whole: self.whole,
@@ -118,6 +118,22 @@ impl Diff {
         }
         add_notes(&comparison, console);
         Ok(())
+    }
+
+    /// Opens the old source and the new, as far as that can be done.
+    fn open(&self, schemas: Schemas, console: &mut Console) -> anyhow::Result<Vec<Project>> {
+        let open = match (&self.new, self.reading.baseline()) {
+            (Some(_), _) => SourceArgs::open_whole,
+            _ if Manifest::folder_of(&self.old).is_some() => {
+                let project = self.reading.open_whole(&self.old, schemas, console)?;
+                let game = project.baseline().cloned();
+                return Ok(game.into_iter().chain([project.without_baseline()]).collect());
+            }
+            (_, Some(_)) => SourceArgs::open_alone,
+            _ => anyhow::bail!("say what to compare it with: a second source, or --baseline GAME"),
+        };
+        let sources = self.paths().map(|path| open(&self.reading, path, schemas, console));
+        Ok(console.keep_good(sources))
     }
 
     /// The old source and the new.

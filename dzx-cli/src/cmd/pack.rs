@@ -94,7 +94,8 @@ impl Pack {
     ) -> anyhow::Result<()> {
         let text = self.reading.open_alone(&self.text, schemas, console)?;
         let _lock = self.writing.lock(into)?;
-        let target = self.writing.exclude_from(self.reading.open(into, schemas, console)?);
+        let target = self.reading.open_to_edit(into, schemas, console)?;
+        let target = self.writing.exclude_from(target.narrow(&self.reading.selection()));
         let mut allowed = Vec::from_iter(self.writing.force.then_some(Remedy::ConfirmTarget));
         allowed.extend(self.allow_shifts.then_some(Remedy::AllowShifts));
         let replacements = convert::pack_into(&text, &target, &allowed).unwrap_or_else(|errors| {

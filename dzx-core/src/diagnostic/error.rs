@@ -131,6 +131,8 @@ pub enum Remedy {
     TakeAll,
     /// Name the game, or name another.
     NameGame,
+    /// Say where the user's own copy of a project's game is.
+    NameOwnGame,
     /// Give the game under the mod.
     GiveBaseline,
     /// Give the game under the mod, or vouch that nothing else is affected.

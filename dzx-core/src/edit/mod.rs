@@ -2,4 +2,5 @@
 
 pub mod convert;
 pub mod diff;
+pub mod mods;
 pub mod patch;

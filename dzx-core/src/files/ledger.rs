@@ -51,12 +51,7 @@ impl JobId {
     fn of(job: &Job, home: &Path) -> Option<Self> {
         let spell = |path: &PathBuf| {
             let real = paths::resolved(path);
-            let (ups, rest) = home
-                .ancestors()
-                .enumerate()
-                .find_map(|it| Some((it.0, real.strip_prefix(it.1).ok()?)))
-                .unwrap_or((0, &real));
-            [slashed(&real), "../".repeat(ups) + &slashed(rest)]
+            [slashed(&real), slashed(paths::relative(&real, home).as_ref().unwrap_or(&real))]
         };
         job.inputs().all(|path| !is_stdin(path) && (path.is_file() || path.is_dir())).then(|| {
             Self {

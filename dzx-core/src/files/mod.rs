@@ -11,6 +11,7 @@ mod plan;
 mod progress;
 pub(crate) mod rom;
 mod schemas;
+mod stored;
 mod transaction;
 
 use std::{
@@ -32,6 +33,7 @@ pub(crate) use plan::{Contents, LayoutChange, Output, OverwritePolicy};
 pub use plan::{Plan, WriteOptions, Written};
 use progress::Ticker;
 pub use progress::{Progress, Step};
+pub(crate) use stored::{Gathered, Stored};
 pub(crate) use transaction::Stamp;
 
 use crate::{

@@ -121,6 +121,21 @@ pub(crate) fn resolved(path: &Path) -> PathBuf {
     path.ancestors().find_map(real).unwrap_or(path)
 }
 
+/// `path` as it is reached from the folder `from`. Both are absolute.
+pub(crate) fn relative(path: &Path, from: &Path) -> Option<PathBuf> {
+    let mut outers = from.ancestors().enumerate();
+    let (ups, rest) =
+        outers.find_map(|(ups, outer)| Some((ups, path.strip_prefix(outer).ok()?)))?;
+    Some(std::iter::repeat_n(Path::new(".."), ups).chain([rest]).flatten().collect())
+}
+
+/// The shorter way to name a file: as it is given, or from the current folder.
+pub(crate) fn shortest(path: &Path) -> PathBuf {
+    let near = relative(path, &resolved(Path::new(".")))
+        .filter(|near| (1..path.as_os_str().len()).contains(&near.as_os_str().len()));
+    near.unwrap_or_else(|| path.to_owned())
+}
+
 /// Whether two paths lead to one file or folder, by any link.
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     // Comparing opens both, which would wait for ever on a pipe.

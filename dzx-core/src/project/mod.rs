@@ -15,8 +15,12 @@ mod cache;
 mod document;
 mod index;
 mod location;
+pub(crate) mod manifest;
+pub(crate) mod members;
+pub(crate) mod mod_files;
 mod mount;
 pub(crate) mod ocarina_assets;
+mod origin;
 pub(crate) mod other_files;
 pub(crate) mod overlay;
 mod pairing;
@@ -25,7 +29,9 @@ mod placement;
 mod save;
 mod scan;
 mod select;
+pub(crate) mod source;
 mod stages;
+pub(crate) mod user_game;
 mod whole_game;
 
 use std::{
@@ -37,7 +43,9 @@ use std::{
 pub(crate) use document::Siblings;
 pub use document::{Change, Document, Loaded};
 pub use location::Location;
+pub use manifest::Manifest;
 use mount::Mount;
+pub use origin::Origin;
 pub use other_files::OtherDifference;
 pub(crate) use overlay::{Compared, Reading, Version};
 pub(crate) use path_info::{PathInfo, leading_id};
@@ -80,7 +88,8 @@ pub struct Project {
 
 /// Opening, and other views of the same files.
 impl Project {
-    /// Opens a file, folder or disc image with the built-in schemas. `-` is standard input.
+    /// Opens a file, folder or disc image with the built-in schemas. `-` is standard input. A folder
+    /// with a [`Manifest`] is opened as by [`open_mod`](Self::open_mod).
     ///
     /// # Errors
     /// The path cannot be read, or is an image that is damaged or not supported.
@@ -93,7 +102,47 @@ impl Project {
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn open_with(path: impl AsRef<Path>, options: OpenOptions) -> Result<Self, Error> {
-        Mount::open(path.as_ref(), options).map(Self::of)
+        match Manifest::folder_of(path.as_ref()) {
+            Some(folder) => Self::open_mod(folder, None, options),
+            None => Mount::open(path.as_ref(), options).map(Self::of),
+        }
+    }
+
+    /// Opens a mod project: its game, with its `files/` over that. Edits that are written in place go
+    /// there as text. Its patches have not run; [`mods::patched`](crate::mods::patched) does that.
+    ///
+    /// Without a `game`, that is the one which `DZX_GAME` names, or else the user's setting.
+    ///
+    /// # Errors
+    /// The manifest has mistakes, the game is missing or is another, or two files stand for one.
+    pub fn open_mod(
+        folder: &Path,
+        game: Option<&Path>,
+        options: OpenOptions,
+    ) -> Result<Self, Error> {
+        let manifest = Manifest::open(folder)?;
+        Self::of_mod(folder, manifest, &user_game::open(folder, game, options)?)
+    }
+
+    pub(crate) fn of_mod(folder: &Path, manifest: Manifest, game: &Self) -> Result<Self, Error> {
+        user_game::require(game, &manifest)?;
+        let game = Self { top: game.top.without(folder), ..game.clone() };
+        let top = mod_files::mount(folder, manifest, &game)?;
+        Ok(Self { baseline: Some(Arc::new(game)), ..Self::of(top) })
+    }
+
+    /// The same, with its own files listed and read afresh, as is needed once some have come or gone.
+    /// What has been loaded from the game under it is kept.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn reopen(&self) -> Result<Self, Error> {
+        let path = self.path();
+        let top = match self.manifest().and(self.baseline()) {
+            Some(game) => Self::of_mod(path, Manifest::open(path)?, &game.whole())?.top,
+            None => Arc::new(Mount::open(path, self.options())?.placed(self.top.placement.clone())),
+        };
+        Ok(Self { top, ..self.clone() })
     }
 
     /// One file that is already in memory. `name` serves as its path.
@@ -249,15 +298,16 @@ impl Project {
         Self { top, baseline, ..self.clone() }
     }
 
-    /// The same with its own files listed afresh, since an edit in place can add to them.
-    pub(crate) fn reopened(&self) -> Result<Self, Error> {
-        let fresh = Self::open_with(self.path(), self.options())?;
-        Ok(match fresh.baseline {
-            Some(_) => fresh.filtered(&self.filter),
-            None => {
-                Self { top: Arc::new(fresh.top.placed(self.top.placement.clone())), ..self.clone() }
-            }
-        })
+    /// A mod project with what its patches make. No edit to it can be stored.
+    pub(crate) fn with_patches_run(&self, changes: &[Change]) -> Self {
+        let file = |Change { location, bytes, .. }: &Change| {
+            let is_own_file = self.holds(location) && location.member().is_none();
+            let name = is_own_file.then(|| self.top.index[location.0.file].name.clone());
+            Some((name.or_else(|| self.top.own_name(location.tree_path()))?, bytes.clone()))
+        };
+        let mut top = self.top.with_unsaved(changes.iter().filter_map(file).collect());
+        top.is_patched = true;
+        Self { top: Arc::new(top), ..self.clone() }
     }
 }
 
@@ -279,6 +329,15 @@ impl Project {
             .map(|it| it.path().to_owned())
             .filter(|it| !crate::files::is_stdin(it))
             .collect()
+    }
+
+    /// What its `dzx.ron` says, if it is a mod project.
+    pub fn manifest(&self) -> Option<&Manifest> {
+        self.top.manifest.as_deref()
+    }
+
+    pub(crate) fn is_patched(&self) -> bool {
+        self.top.is_patched
     }
 
     /// The options that it was opened with.
@@ -353,11 +412,18 @@ impl Project {
 
     /// The path that a layout has once an edit to it is stored in place: the mod's, not the game's.
     pub fn stored_path(&self, location: &Location) -> String {
-        let name = self.top.own_name(location.tree_path()).filter(|_| !self.holds(location));
-        name.map_or_else(
+        let extension = if self.gains_text(location) { ".ron" } else { "" };
+        let is_new = !self.holds(location) || self.gains_text(location);
+        self.top.own_name(location.tree_path()).filter(|_| is_new).map_or_else(
             || location.to_string(),
-            |name| crate::files::paths::join(&self.name(), &name),
+            |name| crate::files::paths::join(&self.name(), &name) + extension,
         )
+    }
+
+    /// Whether it is a mod project that has no file of its own for the layout.
+    pub(crate) fn gains_text(&self, location: &Location) -> bool {
+        self.manifest().is_some()
+            && (!self.holds(location) || self.top.is_copy(&self.top.index[location.0.file]))
     }
 
     pub(crate) fn disc_game(&self) -> Option<Game> {
@@ -399,7 +465,12 @@ impl Project {
     pub(crate) fn rooms(&self) -> HashMap<String, HashSet<u8>> {
         let mut rooms = HashMap::<_, HashSet<_>>::new();
         let mounts = if overlay::stands_alone(self) { 1 } else { usize::MAX };
-        for info in self.mounts().take(mounts).flat_map(Mount::infos) {
+        let files =
+            self.mounts().take(mounts).flat_map(|it| it.scanned().map(move |file| (it, file.1)));
+        let is_kept = |(mount, file): &(&Mount, &index::GameFile)| {
+            mount.id == self.top.id || !self.top.deletes(&mount.tree_path(file))
+        };
+        for info in files.filter(is_kept).map(|(mount, file)| mount.info(file)) {
             info.stage
                 .as_ref()
                 .inspect(|stage| rooms.entry(stage.to_lowercase()).or_default().extend(info.room));

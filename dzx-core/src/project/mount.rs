@@ -12,15 +12,16 @@ use std::{
 };
 
 use super::{
-    Document, Filter, OpenOptions, Storage, backups,
+    Document, Filter, Location, Manifest, OpenOptions, Storage, backups,
     index::{GameFile, Status, game_file, index},
     path_info::PathInfo,
+    source,
 };
 use crate::{
     Game, Kind,
     diagnostic::Error,
     files::{
-        self, Files, PathKind, disc,
+        self, Files, PathKind, Stored, disc,
         folder::Folder,
         memory::Memory,
         paths::{self, join, slashed},
@@ -54,6 +55,10 @@ pub(super) struct Mount {
     pub is_whole_game: OnceLock<bool>,
     /// New contents for members, by the position of their file and their indexes within it.
     pub edited: HashMap<(usize, Vec<usize>), Arc<[u8]>>,
+    /// It is a mod project.
+    pub manifest: Option<Arc<Manifest>>,
+    /// What the manifest's patches make is among its files.
+    pub is_patched: bool,
     cache: Arc<Mutex<Cache>>,
 }
 
@@ -111,6 +116,8 @@ impl Mount {
             declared_kind: (kind == PathKind::File).then(|| declared_kind(&*files)).flatten(),
             is_whole_game: OnceLock::new(),
             edited: HashMap::new(),
+            manifest: None,
+            is_patched: false,
             cache: Arc::default(),
             kind,
             files,
@@ -296,6 +303,29 @@ impl Mount {
 
     pub fn read(&self, file: &GameFile) -> Result<Vec<u8>, Error> {
         self.files.read(file.stored).map_err(|cause| Error::new(self.show(file), cause))
+    }
+
+    pub fn stored(&self, file: &GameFile) -> Stored {
+        Stored { files: self.files.clone(), index: file.stored }
+    }
+
+    /// Whether it is a project that removes this path from the game.
+    pub fn deletes(&self, path: &str) -> bool {
+        self.manifest.as_ref().is_some_and(|manifest| manifest.deletes(path))
+    }
+
+    /// Whether it is a project that deletes or replaces this member of one of its own archives.
+    pub fn hides(&self, location: &Location) -> bool {
+        let path = location.tree_path();
+        let replaces =
+            |file: &GameFile| source::member_path(file.own_path()).eq_ignore_ascii_case(path);
+        let is_own_member = self.manifest.is_some() && location.member().is_some();
+        is_own_member && (self.deletes(path) || self.index.iter().any(replaces))
+    }
+
+    /// Whether it is a project's copy of something in the game.
+    pub fn is_copy(&self, file: &GameFile) -> bool {
+        self.manifest.is_some() && !file.is_unsaved && self.disk_path(file).is_none()
     }
 
     pub fn disk_path(&self, file: &GameFile) -> Option<&Path> {

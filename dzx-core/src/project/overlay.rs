@@ -178,7 +178,11 @@ pub(super) fn current<T: Send>(project: &Project, wanted: Wanted, read: Read<T>)
         mount.scanned().filter(move |(_, file)| is_wanted(file)).map(move |(file, _)| (mount, file))
     });
     let files: Vec<_> = files.collect();
-    let read = |&(mount, file): &(&Mount, usize)| read(mount, file, &project.filter);
+    let read = |&(mount, file): &(&Mount, usize)| {
+        let mut results = read(mount, file, &project.filter);
+        results.retain(|it| !it.as_ref().is_ok_and(|(location, _)| mount.hides(location)));
+        results
+    };
     if files.len() <= 2 {
         return files.iter().flat_map(read).collect();
     }
@@ -232,7 +236,8 @@ fn lay<T: Send>(
             archives.contains(old.outer_path())
                 || new.is_tree() && files.contains(&old.file_tree_path().to_lowercase())
         };
-        is_all_read && (removes_all || old.member().is_some() && in_archive())
+        new.top.deletes(old.tree_path())
+            || is_all_read && (removes_all || old.member().is_some() && in_archive())
     };
     let removed: Vec<_> = lowers.iter().map(is_removed).collect();
     // The game's folder may also hold a dump of what is replaced.

@@ -19,6 +19,9 @@ pub(super) fn find(
     hint: &Selection,
     keep_apart: bool,
 ) -> Placement {
+    if project.manifest().is_some() {
+        return project.top.placement.clone();
+    }
     let mount = &project.top.placed(Placement::default());
     let known: HashSet<_> = game.stage_names().map(str::to_lowercase).collect();
     let is_told = mount.scanned().any(|(_, file)| tells_its_stage(mount, file, &known));

@@ -133,7 +133,8 @@ impl Comparison {
         let pairs = pairs.sorted_by_key(|[_, new]| (new.is_none(), new.map(|it| &it.location)));
         let results: Vec<_> =
             pairs.as_slice().par_iter().map(|&pair| compare(pair, options)).collect();
-        let left_out = compared.versions.len() - results.len();
+        // What a project lacks is its game's, and so the same.
+        let left_out = new.manifest().map_or(compared.versions.len() - results.len(), |_| 0);
         // A folder of every stage need not have the rest of the disc.
         let lone = [adds, removes && (options.whole || new.disc_id().is_some())];
         let others = match all_files {
@@ -142,7 +143,9 @@ impl Comparison {
         };
 
         let mut errors = std::mem::take(&mut compared.errors);
-        if all_files && results.is_empty() && others.is_empty() && errors.is_empty() {
+        let is_project = new.manifest().is_some() && !narrow_new.is_narrowed();
+        if all_files && !is_project && results.is_empty() && others.is_empty() && errors.is_empty()
+        {
             let empty = [narrow_old, narrow_new].into_iter().find_map(|it| it.load().errors.pop());
             let unpaired = || Error::new(new.name(), Cause::no_counterpart(old.name()));
             errors.push(empty.unwrap_or_else(unpaired));

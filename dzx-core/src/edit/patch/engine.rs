@@ -14,7 +14,6 @@ use super::{
     error::{Outcome, StepId},
     flag_alloc::FlagAllocator,
     handle::EntryHandle,
-    model::read_variables,
     replace,
     scope::StepScope,
     select::select,
@@ -206,7 +205,7 @@ impl Engine<'_, '_> {
         for (number, row) in rows.iter().enumerate() {
             self.count(step)?;
             self.editor.bindings.enter_scope();
-            for (name, term) in read_variables(row)? {
+            for (name, term) in row.named_values()? {
                 self.editor.bindings.variables.set(&name, term);
             }
             let result =

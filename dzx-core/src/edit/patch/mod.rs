@@ -85,7 +85,7 @@ impl Options {
     /// The file cannot be read, or is not a struct.
     pub fn open_variables(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (file, text) = files::read_text(path.as_ref())?;
-        let read = |term| model::read_variables(&term).map_err(|mistake| vec![mistake]);
+        let read = |term: Term| term.named_values().map_err(|mistake| vec![mistake]);
         let variables = Term::read(&text).and_then(read);
         self.variables.extend(variables.map_err(|all| Diagnostics::new(&file, &text, all))?);
         Ok(())

@@ -2,8 +2,6 @@
 
 use std::{fmt, sync::Arc};
 
-use itertools::Itertools;
-
 use super::{
     Key, Step, Term,
     error::PatchSource,
@@ -11,7 +9,7 @@ use super::{
 };
 use crate::{
     Game,
-    diagnostic::{Diagnostic, Diagnostics, printable, suggest},
+    diagnostic::{Diagnostic, Diagnostics, printable},
     formats::text,
     model::schema::{FORMAT, check_format},
     syntax::tree::Form,
@@ -98,29 +96,11 @@ impl Patch {
         let game = game.ok_or_else(|| missing("this patch has no `game`"))?;
         let steps = steps.ok_or_else(|| missing("this patch has no `steps`"))?;
         let (name, text, game) =
-            (file.to_owned(), text.to_owned(), Some((read_game(&game)?, game.span)));
-        let variables = variables.map_or(Ok(Vec::new()), |term| read_variables(&term))?;
+            (file.to_owned(), text.to_owned(), Some((game.as_game()?, game.span)));
+        let variables = variables.map_or(Ok(Vec::new()), |term| term.named_values())?;
         let source = Arc::new(PatchSource { name, text, format: number, game });
         Ok(Self { source, variables, steps: Step::read_all(steps, problems) })
     }
-}
-
-fn read_game(term: &Term) -> Result<Game, Diagnostic> {
-    let name = term.as_str().unwrap_or_default();
-    let game = Game::ALL.into_iter().find(|game| game.to_string().eq_ignore_ascii_case(name));
-    let help = || suggest::hint(name, Game::ALL.map(|game| game.to_string()));
-    game.ok_or_else(|| term.error(format!("`game` cannot be {term}")).help(help()))
-}
-
-/// The names and values of a struct of variables.
-pub(super) fn read_variables(term: &Term) -> Result<Vec<(String, Term)>, Diagnostic> {
-    let wrong = || term.error("variables are a struct, such as `(hard: false)`");
-    let members = term.members().ok_or_else(wrong)?;
-    if let Some(again) = members.iter().duplicates_by(|it| it.name.to_ascii_lowercase()).next() {
-        let message = format!("`{}` is given twice", again.name);
-        return Err(Diagnostic::error(again.span.clone(), message));
-    }
-    Ok(members.iter().map(|member| (member.name.clone(), member.term.clone())).collect())
 }
 
 impl fmt::Display for Patch {

@@ -8,11 +8,6 @@ use crate::{
 };
 
 impl Term {
-    /// A mistake at this term.
-    pub(super) fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(self.span.clone(), message)
-    }
-
     /// The failure of an edit that this term asked for.
     pub(super) fn refusal(&self, error: layout::Error) -> Diagnostic {
         match error {

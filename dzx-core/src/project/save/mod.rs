@@ -40,9 +40,17 @@ pub(super) fn plan(
     to: &Destination,
     options: &WriteOptions,
 ) -> Result<Plan, Error> {
+    if project.is_patched() {
+        let why = "its patches have run, and each build runs them again; edit it as it was opened";
+        return Err(project.error(Cause::refused(why)));
+    }
     let (files, notes) = prepare(project, changes, *to == Destination::InPlace)?;
     let mut plan = match to {
         Destination::InPlace => in_place(project, files, options.force)?,
+        Destination::Path(_) if project.manifest().is_some() => {
+            let why = "an edit to a project goes to its own files, and building it gives an output";
+            return Err(project.error(Cause::refused(why)));
+        }
         Destination::Path(path) => match OutputKind::of(path)? {
             kind if project.rom().is_some() && kind.require_folder(path).is_err() => {
                 return Err(project.error(Cause::needs(NO_ROM_WRITING, Remedy::WriteFolder)));
@@ -94,6 +102,10 @@ fn prepare<'a>(
     changes: &[Change],
     in_place: bool,
 ) -> Result<(Vec<Rebuilt<'a>>, Vec<String>), Error> {
+    if project.manifest().is_some() {
+        // The lists of sizes follow when it is built.
+        return Ok((rebuild::files(project, changes)?, shared_maps::notes(project, changes)));
+    }
     let (changes, mut notes) = room_lists::with_room_lists(project, changes)?;
     notes.extend(shared_maps::notes(project, &changes));
     let mut files = rebuild::files(project, &changes)?;

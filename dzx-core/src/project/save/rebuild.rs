@@ -4,12 +4,11 @@ use rayon::prelude::*;
 
 use super::Change;
 use crate::{
-    Layout,
     container::Archive,
     diagnostic::{Cause, Error},
     files::{PathKind, Stamp},
-    formats::{Member, names},
-    project::{Location, Project, index::GameFile, mount::Mount},
+    formats::names,
+    project::{Location, Project, index::GameFile, mount::Mount, source},
 };
 
 /// A file as it is to be.
@@ -82,7 +81,8 @@ pub(super) fn files<'a>(
         let location = &group[0].location;
         let (mount, file) = file_of(project, location)?;
         let old = Rebuilt::read(project, mount, file)?;
-        if gains_text && !project.holds(location) && !location.is_text() {
+        let is_gained = gains_text && !project.holds(location) || project.gains_text(location);
+        if is_gained && !location.is_text() {
             return group.iter().map(|change| as_text(project, &old, change)).collect();
         }
         let bytes = replace(&old.bytes, group, 0)
@@ -106,10 +106,7 @@ fn as_text<'a>(
     change: &Change,
 ) -> Result<Rebuilt<'a>, Error> {
     let location = &change.location;
-    let layout = Layout::read(&change.bytes, &location.read_options(project.options()));
-    let text = layout
-        .and_then(|it| it.to_text(&Default::default()))
-        .map_err(|cause| Error::new(location, cause))?;
+    let text = source::to_text(project, location, &change.bytes, &change.original)?;
     let member = &location.tree_path()[location.file_tree_path().len()..];
     Ok(Rebuilt { name: format!("{}{member}.ron", old.name), bytes: text.into(), ..*old })
 }

@@ -4,10 +4,12 @@ mod parser;
 
 use std::{fmt, ops::Range};
 
+use itertools::Itertools;
+
 use super::cursor::Cursor;
 use crate::{
-    Value,
-    diagnostic::Diagnostic,
+    Game, Value,
+    diagnostic::{Diagnostic, suggest},
     model::{layout::Entry, literal, schema::Field},
 };
 
@@ -220,6 +222,30 @@ impl Term {
 
     pub(crate) fn as_int(&self) -> Option<i64> {
         if let Form::Value(value, _) = &self.form { value.as_int() } else { None }
+    }
+
+    pub(crate) fn as_game(&self) -> Result<Game, Diagnostic> {
+        let name = self.as_str().unwrap_or_default();
+        let game = Game::ALL.into_iter().find(|game| game.to_string().eq_ignore_ascii_case(name));
+        let help = || suggest::hint(name, Game::ALL.map(|game| game.to_string()));
+        game.ok_or_else(|| self.error(format!("`game` cannot be {self}")).help(help()))
+    }
+
+    /// The names and values of a struct of variables.
+    pub(crate) fn named_values(&self) -> Result<Vec<(String, Term)>, Diagnostic> {
+        let wrong = || self.error("variables are a struct, such as `(hard: false)`");
+        let members = self.members().ok_or_else(wrong)?;
+        if let Some(again) = members.iter().duplicates_by(|it| it.name.to_ascii_lowercase()).next()
+        {
+            let message = format!("`{}` is given twice", again.name);
+            return Err(Diagnostic::error(again.span.clone(), message));
+        }
+        Ok(members.iter().map(|member| (member.name.clone(), member.term.clone())).collect())
+    }
+
+    /// A mistake at this term.
+    pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.span.clone(), message)
     }
 
     /// Runs a typed reader on it, printed as RON, and moves the reader's errors to its own spans.

@@ -84,7 +84,7 @@ impl Store {
                 saved.insert(id, binary(file)?);
             }
         }
-        self.project = self.project.reopened()?;
+        self.project = self.project.reopen()?;
         Ok(written)
     }
 }

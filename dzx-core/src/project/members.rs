@@ -1,0 +1,123 @@
+//! Finds files, and members of archives at any depth, by their paths in the game.
+
+use std::collections::HashSet;
+
+use super::{Project, manifest::is_within, mount::Mount};
+use crate::{
+    container::{self, Archive},
+    diagnostic::{Cause, Error, suggest},
+    files::{
+        Stored,
+        paths::{self, Distinct, join},
+    },
+    formats::names::{self, strip_folder},
+};
+
+/// A file or a member.
+pub(crate) struct Member {
+    /// Its path in the game, as a dumped tree spells it.
+    pub path: String,
+    pub contents: Stored,
+}
+
+/// What has this path in any letter case, or all that lies in the folder of that name. An archive
+/// counts as one file, unless the path leads into it.
+pub(crate) fn at(project: &Project, path: &str) -> Result<Vec<Member>, Error> {
+    let mut found = Vec::new();
+    for mount in project.mounts() {
+        let is_hidden = in_mount(mount, path, &mut found)?;
+        if is_hidden || mount.deletes(path) {
+            break;
+        }
+    }
+    let mut seen = HashSet::new();
+    found.retain(|it| seen.insert(it.path.to_lowercase()));
+    Ok(found)
+}
+
+/// The bytes of the file or member with this path, if there is one.
+pub(crate) fn read(project: &Project, path: &str) -> Result<Option<Vec<u8>>, Error> {
+    let found = at(project, path)?.into_iter().find(|it| it.path.eq_ignore_ascii_case(path));
+    found.map(|it| it.contents.read().map_err(|cause| Error::new(path, cause))).transpose()
+}
+
+/// Help for a path at which there is nothing: one that differs in a single name.
+pub(crate) fn nearest(project: &Project, path: &str) -> Option<String> {
+    let folders = path.rmatch_indices('/').map(|(end, _)| &path[..end]).chain([""]);
+    let listed = |folder| Some((folder, children(project, folder))).filter(|it| !it.1.is_empty());
+    let (folder, children) = folders.into_iter().find_map(listed)?;
+    let wrong = path[folder.len()..].trim_start_matches('/').split('/').next()?;
+    let hint = suggest::hint(wrong, &children)?;
+    Some(if folder.is_empty() { hint } else { format!("{folder} has no {wrong}; {hint}") })
+}
+
+/// The names directly within a folder or an archive.
+fn children(project: &Project, folder: &str) -> Vec<String> {
+    let mut paths: Vec<String> = match at(project, folder).unwrap_or_default() {
+        _ if folder.is_empty() => {
+            let files = project.mounts().flat_map(|it| it.index.iter().map(move |file| (it, file)));
+            files.map(|(mount, file)| mount.tree_path(file).into()).collect()
+        }
+        found => found.iter().flat_map(|it| paths_within(it, folder)).collect(),
+    };
+    paths.iter_mut().for_each(|path| path.truncate(path.find('/').unwrap_or(path.len())));
+    paths.sort();
+    paths.dedup();
+    paths
+}
+
+fn paths_within(member: &Member, folder: &str) -> Vec<String> {
+    match strip_folder(&member.path, folder) {
+        Some(rest) => vec![rest.to_owned()],
+        None => {
+            let archive = member.contents.read().and_then(Archive::open);
+            archive.map(|archive| tree_names(&archive)).unwrap_or_default()
+        }
+    }
+}
+
+/// Says whether the mount has an archive around the path, which hides all of the game's.
+fn in_mount(mount: &Mount, path: &str, found: &mut Vec<Member>) -> Result<bool, Error> {
+    let (mut holders, mut is_hidden) = (Vec::new(), false);
+    for file in &mount.index {
+        let own = mount.tree_path(file);
+        if is_within(&own, path) {
+            found.push(Member { path: own.into(), contents: mount.stored(file) });
+        } else if strip_folder(path, &own).is_some() {
+            holders.push((file, own));
+        }
+    }
+    for (file, own) in holders {
+        let mut inner = Vec::new();
+        in_archive(&mount.read(file)?, &own, path, &mut inner)
+            .map_err(|cause| Error::new(mount.show(file), cause))?;
+        found.extend(inner.into_iter().filter(|it| !mount.deletes(&it.path)));
+        is_hidden = true;
+    }
+    Ok(is_hidden)
+}
+
+fn in_archive(bytes: &[u8], outer: &str, path: &str, found: &mut Vec<Member>) -> Result<(), Cause> {
+    if !container::is_archive(bytes) && !names::is_archive(outer) {
+        return Ok(());
+    }
+    let archive = Archive::open(bytes)?;
+    for (index, name) in tree_names(&archive).iter().enumerate() {
+        let own = join(outer, name);
+        if is_within(&own, path) {
+            found.push(Member {
+                path: own,
+                contents: Stored::of_bytes(archive.read(index)?.into()),
+            });
+        } else if strip_folder(path, &own).is_some() {
+            in_archive(&archive.read(index)?, &own, path, found)?;
+        }
+    }
+    Ok(())
+}
+
+/// The path of each member as a dumped tree spells it.
+pub(crate) fn tree_names(archive: &Archive) -> Vec<String> {
+    let mut distinct = Distinct::default();
+    archive.members().iter().map(|it| distinct.claim(paths::portable(it)).into()).collect()
+}
