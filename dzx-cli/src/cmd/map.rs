@@ -26,6 +26,7 @@ Examples:
   dzx map game.rvz --stage sea --room 44 --layer 0 -o day.svg
   dzx map Room44.arc --where 'category = Chest' -o chests.svg
   dzx map mod/ --baseline game.rvz --stage sea -o changes.svg
+  dzx map Room44.arc -o outset.glb                  the room in 3D, as a backdrop for Blender
   dzx map game.rvz -o game.html                     a page to explore the whole game in";
 
 /// Draw a room or a stage from above, or write a page to explore a game in
@@ -35,7 +36,7 @@ pub struct Map {
     /// A layout, an archive, a folder or a disc image; - is standard input
     source: PathBuf,
 
-    /// The picture (.svg) or page (.html) to write; - is standard output
+    /// The picture (.svg), page (.html) or 3D scene (.glb) to write; - is standard output
     #[arg(short, long, value_name = "OUT", help_heading = "Output")]
     output: PathBuf,
 
@@ -64,13 +65,17 @@ enum Format {
     Svg,
     #[value(alias = "htm")]
     Html,
+    Glb,
 }
 
 impl Map {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         let named = || Format::from_str(self.output.extension()?.to_str()?, true).ok();
         let format = self.format.or_else(named).with_context(|| {
-            format!("{}: end the name in .svg or .html, or give --format", self.output.display())
+            format!(
+                "{}: end the name in .svg, .html or .glb, or give --format",
+                self.output.display()
+            )
         })?;
         let in_query = |list| Diagnostics::new("query", self.query.as_deref().unwrap_or(""), list);
         let query = self.query.as_deref().map(Query::parse).transpose().map_err(in_query)?;
@@ -88,6 +93,7 @@ impl Map {
         let text = match format {
             Format::Svg => map.svg(),
             Format::Html => map.html(),
+            Format::Glb => return self.write_scene(map, console),
         };
         map.errors.into_iter().for_each(|error| console.error(error));
         let text = text?;
@@ -96,10 +102,30 @@ impl Map {
             console.raw(&text);
             return Ok(());
         }
+        self.write(Plan::text(&self.output, text), console)
+    }
+
+    fn write_scene(&self, map: map::Map, console: &mut Console) -> anyhow::Result<()> {
+        let scene = map.scene();
+        map.errors.into_iter().for_each(|error| console.error(error));
+        let map::Scene { glb, errors, notes } = scene?;
+        errors.into_iter().for_each(|error| console.error(error));
+        // A backdrop with a model or a floor missing would mislead whoever builds on it.
+        if console.has_failed() {
+            return Ok(());
+        }
+        notes.iter().for_each(|note| console.warning(note));
+        if is_stdout(&self.output) {
+            return console.binary(&glb);
+        }
+        self.write(Plan::binary(&self.output, glb), console)
+    }
+
+    fn write(&self, plan: Plan, console: &mut Console) -> anyhow::Result<()> {
         // A picture holds no work, so any view of the source may replace any other.
         let job =
             Job { action: "map".into(), sources: vec![self.source.clone()], ..Job::default() };
-        let plan = Plan::text(&self.output, text).with_inputs(self.reading.baseline());
+        let plan = plan.with_inputs(self.reading.baseline());
         write_plan(&plan, Some(&job), self.force, &self.output, console)?;
         Ok(())
     }

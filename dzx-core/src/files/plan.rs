@@ -120,6 +120,11 @@ impl Plan {
         Self::of(path, [(path.to_owned(), Contents::Text(text))])
     }
 
+    /// One binary file.
+    pub fn binary(path: &Path, bytes: Vec<u8>) -> Self {
+        Self::of(path, [(path.to_owned(), Contents::Binary(bytes))])
+    }
+
     /// Text files in a folder, by name.
     pub fn texts(folder: &Path, files: impl IntoIterator<Item = (String, String)>) -> Self {
         Self::of(folder, files.into_iter().map(|it| (folder.join(it.0), Contents::Text(it.1))))

@@ -5,6 +5,8 @@ pub mod collision;
 mod error;
 pub(crate) mod events;
 pub(crate) mod file_type;
+pub(crate) mod gltf;
+pub(crate) mod j3d;
 pub(crate) mod layout;
 mod member;
 pub(crate) mod mesh;

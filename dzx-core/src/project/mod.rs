@@ -10,6 +10,7 @@
 //! # Ok::<(), dzx_core::Error>(())
 //! ```
 
+pub(crate) mod assets;
 mod backups;
 mod cache;
 mod document;

@@ -59,6 +59,9 @@ pub(super) struct Mark<'a> {
     /// A trigger's area, or a path's line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shape: Option<SvgPath>,
+    /// The space that a trigger covers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub volume: Option<Volume>,
     /// The points of a path.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub points: Vec<[f32; 3]>,
@@ -78,6 +81,15 @@ pub(super) struct Mark<'a> {
     /// Where it was before it moved.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub was: Option<[f32; 3]>,
+}
+
+/// A cylinder or a box that stands on a mark and turns with it.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Volume {
+    pub is_round: bool,
+    /// How far it reaches to each side, upwards, and to the front and the back.
+    pub size: [f32; 3],
 }
 
 impl<'a> Mark<'a> {
@@ -124,9 +136,10 @@ impl<'a> Mark<'a> {
             MarkKind::Other if let Some(field) = entry.find("name") => Some(text_of(entry, field)),
             _ => title.filter(|title| title.len() <= LONGEST_LABEL).map(Cow::from),
         };
-        let shape = match (kind, pos) {
+        let volume = pos.filter(|_| kind == MarkKind::Trigger).and_then(|_| volume(table, entry));
+        let shape = match (kind, pos.zip(volume)) {
             (MarkKind::Path, _) => Some(route(table, entry, &points)),
-            (MarkKind::Trigger, Some(pos)) => area(table, entry, flat(pos), heading.unwrap_or(0.0)),
+            (_, Some((pos, volume))) => Some(area(volume, flat(pos), heading.unwrap_or(0.0))),
             _ => None,
         };
         let heading = heading.filter(|&it| it != 0.0 || kind != MarkKind::Plant);
@@ -142,6 +155,7 @@ impl<'a> Mark<'a> {
             pos,
             heading: heading.map(|it| it.to_degrees().round()),
             shape,
+            volume,
             points: points.iter().map(|point| point.0).collect(),
             rooms: if place.room.is_none() { named() } else { Vec::new() },
             layers: None,
@@ -231,17 +245,26 @@ fn route(table: &MapTable, entry: Entry, points: &[([f32; 3], Entry)]) -> SvgPat
     path
 }
 
-fn area(table: &MapTable, entry: Entry, middle: Point, heading: f32) -> Option<SvgPath> {
-    let row = table.area(entry)?;
-    let [x, z] = point_of(entry, entry.find("scale")?.parts())?.map(|it| it.abs() * row.reach);
+fn volume(table: &MapTable, entry: Entry) -> Option<Volume> {
+    let (row, scale) = (table.area(entry)?, entry.find("scale")?.parts());
+    let [x, z] = point_of(entry, scale)?.map(|it| it.abs() * row.reach);
+    let y =
+        scale.get(1..2).and_then(|y| point_of(entry, y)).map_or(x, |[y, _]| y.abs() * row.reach);
+    let (is_round, size) = match row.shape {
+        AreaShape::Circle => (true, [x, y, x]),
+        AreaShape::Oval => (true, [x, y, z]),
+        AreaShape::Box => (false, [x, 2.0 * y, z]),
+    };
+    (x.max(z) >= 1.0).then_some(Volume { is_round, size })
+}
+
+fn area(Volume { is_round, size: [x, _, z] }: Volume, middle: Point, heading: f32) -> SvgPath {
     let mut path = SvgPath::default();
-    match row.shape {
-        AreaShape::Circle => path.oval(middle, [x, x], 0.0),
-        AreaShape::Oval => path.oval(middle, [x, z], heading),
-        AreaShape::Box => {
-            let corners = [[-x, -z], [x, -z], [x, z], [-x, z]].map(|it| rotated(it, heading));
-            path.line(&Polyline::of(corners.map(|[x, z]| [middle[0] + x, middle[1] + z]))).close();
-        }
+    if is_round {
+        path.oval(middle, [x, z], if x == z { 0.0 } else { heading });
+    } else {
+        let corners = [[-x, -z], [x, -z], [x, z], [-x, z]].map(|it| rotated(it, heading));
+        path.line(&Polyline::of(corners.map(|[x, z]| [middle[0] + x, middle[1] + z]))).close();
     }
-    (x.max(z) >= 1.0).then_some(path)
+    path
 }

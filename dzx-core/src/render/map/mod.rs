@@ -19,6 +19,7 @@ mod marks;
 mod outline;
 mod page;
 mod relief;
+mod scene;
 mod stage;
 mod style;
 mod svg;
@@ -28,6 +29,8 @@ mod vector_map;
 use std::str::FromStr;
 
 use itertools::Itertools;
+
+pub use scene::Scene;
 
 use crate::{
     analysis::query::Query,
@@ -117,8 +120,20 @@ impl<'a> Map<'a> {
     /// # Errors
     /// It has several stages.
     pub fn svg(&self) -> Result<String, Error> {
+        Ok(svg::picture(self.only_stage()?, &self.options, self.project.baseline().is_some()))
+    }
+
+    /// Its one stage in three dimensions: models, collision, actors and paths.
+    ///
+    /// # Errors
+    /// It has several stages.
+    pub fn scene(&self) -> Result<Scene, Error> {
+        scene::of_stage(&self.project, self.only_stage()?, &self.options)
+    }
+
+    fn only_stage(&self) -> Result<&stage::MapStage, Error> {
         if let [stage] = &self.stages[..] {
-            return Ok(svg::picture(stage, &self.options, self.project.baseline().is_some()));
+            return Ok(stage);
         }
         let (count, example) = (self.stages.len(), self.stages.first().map_or("", |it| &it.name));
         let why = format!(

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::style::MarkKind;
 use crate::{
     diagnostic::Diagnostics,
+    formats::j3d::Lighting,
     model::{
         layout::{Chunk, Entry},
         schema::{Category, GameSchema},
@@ -20,6 +21,18 @@ pub(super) struct MapTable {
     pub outline: Option<VectorMapNames>,
     /// The fields of a curve's point that hold the handles before and after it.
     pub handles: Option<(String, String)>,
+    pub models: Option<ModelRule>,
+}
+
+/// The J3D models of a room.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ModelRule {
+    /// For each model, its names in lower case. The first that the archive has is drawn.
+    pub files: Vec<Vec<String>>,
+    /// The entry of the stage file that names the room.
+    pub placement: Transform,
+    pub lighting: Lighting,
 }
 
 #[derive(Debug, Deserialize)]
@@ -69,13 +82,13 @@ pub(super) struct VectorMapNames {
     pub lines: String,
     pub strips: String,
     pub corners: String,
-    pub placement: Option<VectorMapTransform>,
+    pub placement: Option<Transform>,
 }
 
-/// Where a file says how the world is turned and moved to lie on its vector map.
+/// Where a file says how something is turned and moved: a model, or the world onto a vector map.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct VectorMapTransform {
+pub(super) struct Transform {
     pub chunk: String,
     pub offset: String,
     pub yaw: String,
@@ -90,6 +103,7 @@ impl MapTable {
             storeys: new.storeys.or(old.storeys),
             outline: new.outline.or(old.outline),
             handles: new.handles.or(old.handles),
+            models: new.models.or(old.models),
         };
         Ok(schema.tables("map")?.into_iter().fold(Self::default(), over))
     }
