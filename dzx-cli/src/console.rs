@@ -6,7 +6,6 @@
 use std::{
     fmt::Display,
     io::{self, BufWriter, IsTerminal, Write},
-    process::ExitCode,
 };
 
 use anstream::{AutoStream, ColorChoice};
@@ -217,14 +216,14 @@ impl Console {
         self.status = self.status.max(Status::No);
     }
 
-    pub fn finish(mut self) -> ExitCode {
+    pub fn finish(mut self) -> u8 {
         self.write(Write::flush);
         if let Some(fault) =
             self.fault.as_ref().filter(|fault| fault.kind() != io::ErrorKind::BrokenPipe)
         {
             self.error(anyhow::anyhow!("standard output: {fault}"));
         }
-        ExitCode::from(self.status as u8)
+        self.status as u8
     }
 }
 

@@ -1,4 +1,6 @@
-//! The `dzx` command.
+//! The `dzx` command as a function, which the binary and the Python package both call.
+//!
+//! The library for programs is `dzx-core`.
 
 mod args;
 mod cmd;
@@ -8,16 +10,12 @@ mod progress;
 mod table;
 mod writing;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{ffi::OsString, path::PathBuf};
 
 use clap::{ColorChoice, Parser};
 use dzx_core::Schemas;
 
 use console::Console;
-
-/// A scan makes many small allocations on every core, which this does a tenth faster.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,7 +42,7 @@ struct Cli {
         hide_env_values = true,
         help_heading = "Global options"
     )]
-    schemas: Option<std::ffi::OsString>,
+    schemas: Option<OsString>,
 
     /// When to use colour
     #[arg(
@@ -61,9 +59,11 @@ struct Cli {
     quiet: bool,
 }
 
-fn main() -> ExitCode {
+/// Runs a command line, whose first word is the program, and gives the exit code. It takes over
+/// signals, and ends the process itself after help or a mistake of usage.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     progress::survive_size_limit();
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(arguments);
     let mut console = Console::new(cli.color, cli.quiet);
     // An empty variable counts as one that is not set.
     let folder = cli.schemas.filter(|folder| !folder.is_empty()).map(PathBuf::from);
