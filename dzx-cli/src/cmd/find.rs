@@ -3,7 +3,7 @@
 use std::{borrow::Cow, collections::BTreeMap, path::PathBuf};
 
 use dzx_core::{
-    Kind, Schemas, Value,
+    Kind, Schemas, Value, binary,
     diagnostic::Diagnostics,
     project::Location,
     query::{self, Cell, Column, EntryRef, Query},
@@ -95,6 +95,7 @@ struct Report<'a> {
     index: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     within: Vec<(&'static str, usize)>,
+    offset: Option<usize>,
     address: String,
 }
 
@@ -144,7 +145,11 @@ impl Find {
             lacks_objects |= column.read_objects(&sources)?;
         }
         let wanted = |place: query::Place| !(self.skip_test_stages && place.is_test_stage());
-        let search = query.search(&sources, wanted, |at, site| self.show(at, site, &columns));
+        let search = query.search_layouts(&sources, wanted, |location, layout, sites| {
+            let offsets = (self.json && !sites.is_empty()).then(|| binary::offsets(layout).ok());
+            let offset = |site: &EntryRef| offsets.as_ref()?.as_ref()?.get(site.chunk, site.index, &site.item_path());
+            sites.iter().map(|site| self.show((location, offset(site)), site, &columns)).collect()
+        });
         let query::Search { matches: found, games, errors, unread, .. } =
             search.map_err(in_query)?;
         errors.into_iter().for_each(|error| console.error(error));
@@ -189,11 +194,11 @@ impl Find {
         columns
     }
 
-    fn show(&self, location: &Location, site: &EntryRef, columns: &[Column]) -> Match {
+    fn show(&self, (location, offset): (&Location, Option<usize>), site: &EntryRef, columns: &[Column]) -> Match {
         match () {
             () if self.count => Match::Counted,
             () if self.by.is_some() => Match::Groups(query::groups(columns, site)),
-            () if self.json => Match::Json(self.json_of(location, site, columns)),
+            () if self.json => Match::Json(self.json_of(&report(location, offset, site), site, columns)),
             () => {
                 let query::Place { stage, room, kind, .. } = site.place;
                 let usual = if room.is_some() { Kind::Room } else { Kind::Stage };
@@ -202,7 +207,7 @@ impl Find {
         }
     }
 
-    fn json_of(&self, location: &Location, site: &EntryRef, columns: &[Column]) -> String {
+    fn json_of(&self, report: &Report, site: &EntryRef, columns: &[Column]) -> String {
         let fields = if self.fields.is_some() {
             let named = columns.iter().filter_map(|column| {
                 let mut values = column.cells(site).into_iter().map(|cell| cell.value);
@@ -219,7 +224,7 @@ impl Find {
         };
         // The entry is JSON already, so it goes in as text. The items of its lists are on lines of
         // their own, and strings hold no line ends.
-        let head = to_json(&report(location, site));
+        let head = to_json(report);
         let mut line = String::with_capacity(head.len() + fields.len() + 12);
         line.extend([&head[..head.len() - 1], ",\"fields\":"]);
         line.extend(fields.split('\n').map(str::trim_start).chain(["}"]));
@@ -277,13 +282,14 @@ fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("every key is a string")
 }
 
-fn report<'a>(location: &'a Location, site: &EntryRef) -> Report<'a> {
+fn report<'a>(location: &'a Location, offset: Option<usize>, site: &EntryRef) -> Report<'a> {
     Report {
         place: location.into(),
         chunk: site.chunk.magic(),
         layer: site.chunk.layer(),
         index: site.index,
         within: site.item_path(),
+        offset,
         address: site.address(),
     }
 }

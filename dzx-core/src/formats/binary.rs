@@ -11,6 +11,7 @@ pub use super::{
     ReadOptions as Options,
     error::{Error, MAX_SIZE},
     layout::{Overrun, assets_differ, overruns, with_assets_of},
+    offsets::Offsets,
 };
 use crate::Layout;
 
@@ -51,6 +52,14 @@ fn read_any(bytes: &[u8], options: &Options) -> Result<Layout, Error> {
 /// the wrong place.
 pub fn write(layout: &Layout) -> Result<Vec<u8>, Error> {
     write_mapped(layout).map(|written| written.bytes)
+}
+
+/// Where the entries lie in the bytes that [`write()`] gives.
+///
+/// # Errors
+/// As for that.
+pub fn offsets(layout: &Layout) -> Result<Offsets<'_>, Error> {
+    Ok(Offsets { layout, written: write_mapped(layout)? })
 }
 
 pub(crate) fn write_mapped(layout: &Layout) -> Result<MappedBytes, Error> {

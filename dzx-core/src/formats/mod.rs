@@ -11,6 +11,7 @@ pub(crate) mod layout;
 mod member;
 pub(crate) mod mesh;
 pub(crate) mod names;
+mod offsets;
 pub mod text;
 pub mod verify;
 

@@ -71,7 +71,7 @@ fn json_holds_the_entry_as_a_dump_does_or_the_fields_asked_for() {
         dumped["chunks"].as_array().unwrap().iter().find(|it| it["magic"] == "ACT2").unwrap();
     let expected = json!({
         "file": "game/sea/Room44/dzr/room.dzr", "stage": "sea", "room": 44,
-        "chunk": "ACT2", "layer": 2, "index": 0,
+        "chunk": "ACT2", "layer": 2, "index": 0, "offset": 356,
         "address": r#"stage = "sea" and room = 44 and chunk = "ACT2" and index = 0"#,
         "fields": layer["entries"][0],
     });
@@ -120,4 +120,31 @@ fn a_modders_own_fields_can_be_asked_for() {
     );
     let run = scratch.dzx("find 'output = 0x2A and switch = 0x2A' mod.dzr --schemas own --count");
     assert_eq!(run.ok().stdout, "1\n");
+}
+
+#[test]
+fn json_gives_the_offset_of_each_entry_and_item() {
+    use crate::build::{layout, ocarina};
+    let [routes, points] = layout::paths(&[&[HERE], &[HERE, [77.0, 0.0, 0.0]]]);
+    let actors = table("ACTR", &[actor("Bk", 0, HERE, [0; 3]), actor("mo2", 0, HERE, [0; 3])]);
+    let room = file(&[layout::room_settings(), routes, points, actors]);
+    let stage = file(&[layout::stage_settings(1), layout::room_table(&[&[1], &[2, 0x3D]])]);
+    let names = layout::bzs(&[], &[(1, &[layout::names("OBJN", &["Kanban", "Tubo"])])]);
+    let scene = ocarina::scene(&[vec![ocarina::exits(&[0x0111, 0x0222]), ocarina::rooms(1)]]);
+    let placed = ocarina::room(&[vec![ocarina::actors(&[(0x0A, 1), (0x0111, 2)])]]);
+    // Each query, bytes that the file holds once, and how far into the entry they lie.
+    let cases: [(&str, &[u8], &str, &[u8], usize); 6] = [
+        ("room.dzr", &room, "name = mo2", b"mo2", 0),
+        ("room.dzr", &room, "pos.x = 77", &77_f32.to_be_bytes(), 4),
+        ("stage.dzs", &stage, "index = 1 and list_index = 1", &[0x3D], 0),
+        ("room.bzs", &names, "chunk = OBJN and index = 1", b"Tubo", 0),
+        ("a.zscene", &scene, "entrance = 0x0222", &[2, 0x22], 0),
+        ("a.zmap", &placed, "chunk = ACTR and index = 1", &[1, 0x11], 0),
+    ];
+    for (name, bytes, query, mark, depth) in cases {
+        let scratch = crate::support::Scratch::with(&[(name, bytes)]);
+        let found = scratch.dzx(&format!("find '{query}' {name} --json")).ok().json();
+        let at = bytes.windows(mark.len()).position(|it| it == mark).unwrap();
+        assert_eq!(found[0]["offset"], json!(at - depth), "{query}");
+    }
 }

@@ -139,6 +139,20 @@ impl Query {
         wanted: impl Fn(Place) -> bool + Sync,
         each: impl Fn(&Location, &EntryRef) -> T + Sync,
     ) -> Result<Search<T>, Vec<Diagnostic>> {
+        let all = |location: &_, _: &_, found: &[EntryRef]| found.iter().map(|at| each(location, at)).collect();
+        self.search_layouts(sources, wanted, all)
+    }
+
+    /// As [`search`](Self::search), calling `each` once with all the matches of a layout.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn search_layouts<T: Send>(
+        &self,
+        sources: &[Project],
+        wanted: impl Fn(Place) -> bool + Sync,
+        each: impl Fn(&Location, &Layout, &[EntryRef]) -> Vec<T> + Sync,
+    ) -> Result<Search<T>, Vec<Diagnostic>> {
         self.prepare(sources)?;
         let scan = |source: &Project| {
             source.scan(|found| {
@@ -150,7 +164,7 @@ impl Query {
                 let unread = layout.hex_chunks().filter(|chunk| chunk.schema().is_some());
                 let unread = unread.map(|chunk| (location.clone(), chunk.name())).collect();
                 let sites = self.find(&layout, place);
-                Ok((schema, sites.iter().map(|at| each(location, at)).collect(), unread))
+                Ok((schema, each(location, &layout, &sites), unread))
             })
         };
         let (read, errors): (Vec<_>, _) = sources.iter().flat_map(scan).partition_result();
