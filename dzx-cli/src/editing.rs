@@ -46,7 +46,10 @@ struct ChoiceReport<'a> {
     place: Option<Place<'a>>,
     chunk: String,
     field: &'a str,
-    chosen: &'a Value<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chosen: Option<&'a Value<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dropped: Option<&'a Value<'a>>,
     message: &'a str,
 }
 
@@ -114,7 +117,8 @@ impl EditArgs {
                 place: choice.location.as_ref().map(Place::from),
                 chunk: choice.chunk.to_string(),
                 field: &choice.field,
-                chosen: &choice.value,
+                chosen: (!choice.is_dropped).then_some(&choice.value),
+                dropped: choice.is_dropped.then_some(&choice.value),
                 message: &choice.message,
             });
         } else {

@@ -147,7 +147,9 @@ impl Find {
         let wanted = |place: query::Place| !(self.skip_test_stages && place.is_test_stage());
         let search = query.search_layouts(&sources, wanted, |location, layout, sites| {
             let offsets = (self.json && !sites.is_empty()).then(|| binary::offsets(layout).ok());
-            let offset = |site: &EntryRef| offsets.as_ref()?.as_ref()?.get(site.chunk, site.index, &site.item_path());
+            let offset = |site: &EntryRef| {
+                offsets.as_ref()?.as_ref()?.get(site.chunk, site.index, &site.item_path())
+            };
             sites.iter().map(|site| self.show((location, offset(site)), site, &columns)).collect()
         });
         let query::Search { matches: found, games, errors, unread, .. } =
@@ -194,11 +196,18 @@ impl Find {
         columns
     }
 
-    fn show(&self, (location, offset): (&Location, Option<usize>), site: &EntryRef, columns: &[Column]) -> Match {
+    fn show(
+        &self,
+        (location, offset): (&Location, Option<usize>),
+        site: &EntryRef,
+        columns: &[Column],
+    ) -> Match {
         match () {
             () if self.count => Match::Counted,
             () if self.by.is_some() => Match::Groups(query::groups(columns, site)),
-            () if self.json => Match::Json(self.json_of(&report(location, offset, site), site, columns)),
+            () if self.json => {
+                Match::Json(self.json_of(&report(location, offset, site), site, columns))
+            }
             () => {
                 let query::Place { stage, room, kind, .. } = site.place;
                 let usual = if room.is_some() { Kind::Room } else { Kind::Stage };

@@ -62,7 +62,13 @@ impl Offsets<'_> {
         (cleared == entry.bytes()).then_some(stored)
     }
 
-    fn in_scene(&self, place: usize, form: &CommandForm, index: usize, items: &[(&str, usize)]) -> Option<usize> {
+    fn in_scene(
+        &self,
+        place: usize,
+        form: &CommandForm,
+        index: usize,
+        items: &[(&str, usize)],
+    ) -> Option<usize> {
         let (table, range) = (self.layout.chunks()[place].table()?, &self.written.places[place]);
         let entry = table.entry(index).ok()?;
         let before = match form {

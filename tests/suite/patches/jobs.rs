@@ -26,6 +26,46 @@ fn an_enemy_is_swapped_and_keeps_its_switches_and_path() {
 }
 
 #[test]
+fn a_swap_can_keep_what_fits_and_report_the_rest() {
+    let [routes, points] = paths(&[&[ORIGIN], &[ORIGIN]]);
+    let bokoblin = actor("Bk", 0x2A01_FF00, ORIGIN, [0, 0, 0x2B]);
+    let game = Game::new().room("A_mori", 0, &[routes, points, actors(&[bokoblin])]);
+    let step = |keep| {
+        let new = "(params: 0xFFFF0000, rot: (x: 0, z: 0xFF))";
+        format!(
+            r#"Replace(chunk: "ACTR", actor: "c_green", {keep}: ["switch", "path"], new: {new})"#
+        )
+    };
+    game.apply(&step("keep")).fails("move `switch` to `try_keep`");
+    game.0.write("mod.ron", patch(&step("try_keep")));
+    let report = game.0.dzx("apply game mod.ron --in-place --json").ok().json();
+    let dropped = report[1..].iter().map(|it| (it["field"].as_str(), it["dropped"].as_i64()));
+    let expected =
+        [(Some("disable_spawn_on_death_switch"), Some(0x2B)), (Some("path_index"), Some(1))];
+    assert_eq!(Vec::from_iter(dropped), expected);
+    game.0.dzx("find 'name = c_green and enable_spawn_switch = 0x2A' game").ok();
+}
+
+#[test]
+fn a_switch_is_kept_only_where_it_would_be_used() {
+    let swap = |new| {
+        let game = Game::new().room(
+            "A_mori",
+            0,
+            &[actors(&[actor("Bk", 0x2AFF_FF00, ORIGIN, [0, 0, 0xFF])])],
+        );
+        let step =
+            format!(r#"Replace(chunk: "ACTR", actor: "Rdead1", try_keep: "switch", new: ({new}))"#);
+        (
+            game.apply(&step).ok().stdout.contains("dropped"),
+            game.0.dzx("find 'switch = 0x2A' game").code,
+        )
+    };
+    assert_eq!(swap("dont_check_enable_spawn_switch: None"), (true, 1));
+    assert_eq!(swap("dont_check_enable_spawn_switch: 0"), (false, 0));
+}
+
+#[test]
 fn an_item_is_set_in_its_angle_word() {
     let game = Game::new().stage("LinkUG", &[], &[table("TRES", &[chest(5, 0x04, 0, ORIGIN)])]);
     let line = "set game --stage LinkUG --room none --where 'chunk = TRES and index = 0'";

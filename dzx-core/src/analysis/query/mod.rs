@@ -139,7 +139,9 @@ impl Query {
         wanted: impl Fn(Place) -> bool + Sync,
         each: impl Fn(&Location, &EntryRef) -> T + Sync,
     ) -> Result<Search<T>, Vec<Diagnostic>> {
-        let all = |location: &_, _: &_, found: &[EntryRef]| found.iter().map(|at| each(location, at)).collect();
+        let all = |location: &_, _: &_, found: &[EntryRef]| {
+            found.iter().map(|at| each(location, at)).collect()
+        };
         self.search_layouts(sources, wanted, all)
     }
 

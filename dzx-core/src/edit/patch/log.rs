@@ -11,7 +11,7 @@ use crate::{Value, diagnostic::Diagnostic, model::schema::Magic, project::Locati
 /// A patch gives at most so many warnings.
 const MAX_WARNINGS: usize = 20;
 
-/// Something that dzx chose or added for a step. It displays as a sentence.
+/// Something that dzx chose, added or dropped for a step. It displays as a sentence.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Choice {
@@ -23,6 +23,8 @@ pub struct Choice {
     pub field: String,
     /// The flag or the first of its run, the id, or the name.
     pub value: Value<'static>,
+    /// The value was not chosen but lost, since the actor became one with no place for it.
+    pub is_dropped: bool,
     /// All of it in words.
     pub message: String,
 }
@@ -64,7 +66,21 @@ impl Log {
     ) {
         if let Some((chunk, _)) = files.lookup(at) {
             let (location, field) = (files[at.file].location().cloned(), field.to_owned());
-            self.choices.push(Choice { location, chunk: chunk.magic(), field, value, message });
+            let (chunk, is_dropped) = (chunk.magic(), false);
+            self.choices.push(Choice { location, chunk, field, value, is_dropped, message });
         }
+    }
+
+    /// Reports a value that an entry is about to lose.
+    pub fn dropped(
+        &mut self,
+        files: &Drafts,
+        at: &Handle,
+        lost: (&str, Value<'static>),
+        message: String,
+    ) {
+        let first = self.choices.len();
+        self.chose(files, at, lost, message);
+        self.choices[first..].iter_mut().for_each(|choice| choice.is_dropped = true);
     }
 }

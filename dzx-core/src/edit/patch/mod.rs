@@ -21,6 +21,7 @@ mod args;
 mod assign;
 mod autofill;
 mod bindings;
+mod carry;
 mod chunk_edits;
 mod chunks;
 mod command;

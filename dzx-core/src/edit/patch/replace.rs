@@ -1,14 +1,8 @@
 //! Turns an actor into another, carrying over the values that a step keeps.
 
-use itertools::Itertools;
-
-use super::{Key, Term, args::Args, draft::Handle, editor::Editor, error::Outcome, select::select};
-use crate::{
-    diagnostic::{Diagnostic, suggest},
-    model::{
-        layout::{Entry, EntryBuf, Referral},
-        schema::Field,
-    },
+use super::{
+    Key, Term, args::Args, carry::Carrier, draft::Handle, editor::Editor, error::Outcome,
+    select::select,
 };
 
 pub(super) fn run(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
@@ -24,10 +18,27 @@ pub(super) fn run(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
             let help = nearest.map(|nearest| format!("did you mean \"{nearest}\"?"));
             return Err(actor.error(format!("the game has no actor {name:?}")).help(help).into());
         }
-        let mut kept = args.get(Key::Keep).into_iter().flat_map(Term::one_or_many);
-        kept.try_for_each(|name| carry(old, &mut entry, name))?;
+        let (files, mut carrier) = (&editor.workspace.files, Carrier::new(old, entry, args));
+        for term in args.get(Key::Keep).into_iter().flat_map(Term::one_or_many) {
+            carrier
+                .carry(term, Key::Keep)?
+                .into_iter()
+                .next()
+                .map_or(Ok(()), |lost| Err(lost.1))?;
+        }
+        for term in args.get(Key::TryKeep).into_iter().flat_map(Term::one_or_many) {
+            for (field, _) in carrier.carry(term, Key::TryKeep)? {
+                let (value, owner) = (old.value(field).into_owned(), files.describe(at));
+                let (lost, spelt) = (field.name(), field.spell(&value));
+                let message =
+                    format!("dropped `{lost}` {spelt} of {owner}: {name:?} has no place for it");
+                editor.log.dropped(files, at, (lost, value), message);
+            }
+        }
+        let (entry, carried) = carrier.finish();
         editor.flags.track_replacement(&editor.workspace.files, at);
         editor.assign(args, at, new, Some(entry.as_entry()))?;
+        carried.map_or(Ok(()), |it| editor.assign(args, at, &it.at(&actor.span), None))?;
         editor.set_room(args, at)?;
         editor.register(args, at)?;
     }
@@ -66,42 +77,4 @@ pub(super) fn assign_or_replace(
         format!("{actor} becomes {name:?}, of another class, and starts from its defaults");
     editor.log.chose(files, at, ("name", name.clone().into()), message);
     editor.assign(args, at, new, Some(entry.as_entry())).map(|()| true)
-}
-
-/// Carries over the field with this name, or else every field that has this role.
-fn carry(old: Entry, new: &mut EntryBuf, term: &Term) -> Result<(), Diagnostic> {
-    let (name, schema) = (term.text(Key::Keep)?, old.record().schema());
-    let give = |new: &mut EntryBuf, to: &Field, from: &'static Field| {
-        new.as_mut().set_field(to, &old.value(from)).map(drop).map_err(|error| term.refusal(error))
-    };
-    let Some(role) = schema.role(name) else {
-        let from = old.find(name).ok_or_else(|| {
-            let roles = schema.roles().iter().map(|role| role.name.as_str());
-            let help = suggest::hint(name, old.all_params().iter().map(Field::name).chain(roles));
-            let message =
-                format!("{} has no field `{name}`, and no role is called so", old.describe());
-            term.error(message).help(help)
-        })?;
-        let to = new.as_entry().field(name).map_err(|error| term.refusal(error))?;
-        return give(new, to, from);
-    };
-    let has_role = |referral: &Referral| referral.reference.role.name == role.name;
-    let mut open: Vec<_> = new.as_entry().possible_references().filter(has_role).collect();
-    let mut wanted: Vec<_> = old.references().filter(has_role).collect();
-    wanted.dedup_by_key(|referral| referral.field.name());
-    for from in wanted {
-        let same_name = open.iter().find(|to| to.field.name() == from.field.name());
-        let access = &from.reference.about.access;
-        let only_alike =
-            open.iter().filter(|to| to.reference.about.access == *access).exactly_one();
-        let Some(to) = same_name.or(only_alike.ok()).map(|to| to.field) else {
-            let (actor, field) = (new.as_entry().describe(), from.field.name());
-            let help = format!("leave `{name}` out, and say `FIELD: Old(\"{field}\")` in `new`");
-            let message = format!("{actor} has no one field that does what `{field}` does");
-            return Err(term.error(message).help(help));
-        };
-        give(new, to, from.field)?;
-        open.retain(|other| other.field.name() != to.name());
-    }
-    Ok(())
 }

@@ -95,6 +95,9 @@ pub(crate) enum Key {
     Actor,
     /// The parameters or roles whose values the new actor takes over.
     Keep,
+    /// The same, but a value for which the new actor has no place is dropped and reported.
+    #[strum(serialize = "try_keep")]
+    TryKeep,
     /// Empties an actor's name, and leaves the entry in its place.
     Blank,
     /// `false` leaves every index that points into the table as it is, and refuses nothing.
@@ -138,7 +141,7 @@ impl Action {
             Self::Add => [SELECTING, &[List, Entry, Before, Renumber, Exact, Label]],
             Self::Remove => [SELECTING, &[List, Item, Blank, Renumber]],
             Self::Copy | Self::Move => [SELECTING, &[To, New, Before, Renumber, Exact, Label]],
-            Self::Replace => [SELECTING, &[Actor, Keep, New, Exact, Label]],
+            Self::Replace => [SELECTING, &[Actor, Keep, TryKeep, New, Exact, Label]],
             Self::Find => [SELECTING, &[List, Item, Label]],
             Self::AddChunk => [&[], &[Body, Count]],
             Self::RemoveChunk => [&[], &[Repeat, Count, Old, Renumber]],
