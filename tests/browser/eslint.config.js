@@ -18,13 +18,14 @@ export default [
     },
   },
   {
-    // The page's files share one scope, in which tsc checks the names.
+    // tsc checks the names, and knows the browser's.
     files: ["dzx-core/**/*.js"],
-    languageOptions: { sourceType: "script" },
-    rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
+    rules: { "no-undef": "off" },
   },
   {
     files: ["tests/browser/*.js"],
-    languageOptions: { globals: { navigator: "readonly", requestAnimationFrame: "readonly" } },
+    languageOptions: {
+      globals: Object.fromEntries(["document", "fetch", "navigator", "performance", "requestAnimationFrame", "URL"].map((name) => [name, "readonly"])),
+    },
   },
 ];

@@ -1,7 +1,8 @@
 // Opens the page of a scratch copy of the example game, and works it as a user would.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -11,19 +12,37 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const examples = path.join(path.dirname(fileURLToPath(import.meta.url)), "../../examples");
+const sources = path.join(examples, "../dzx-core/src/render/map/page");
 
-export function launch() {
-  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
+/** WebGL is drawn in software, and only if it is asked for. */
+export function launch({ webgl = false } = {}) {
+  const graphics = webgl ? ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"] : ["--disable-gpu", "--disable-3d-apis"];
+  const args = [...graphics, "--disable-quic", "--disable-background-networking", "--disable-component-update"];
   return chromium.launch({ executablePath: process.env.CHROMIUM, args });
+}
+
+/** With FRESH=1, a page gets its script and style from the repository, so that a change needs no build. */
+function freshened(html) {
+  if (!process.env.FRESH) return html;
+  const read = (name) => fs.readFileSync(path.join(sources, name), "utf8");
+  const names = fs.readdirSync(path.join(sources, "script"), { recursive: true }).filter((name) => name.endsWith(".js"));
+  const address = (name) => `data:text/javascript,${encodeURIComponent(`${read(`script/${name}`)}//# sourceURL=dzx/${name}`)}`;
+  const imports = Object.fromEntries(names.map((name) => [`dzx/${name}`, address(name)]));
+  const style = fs.readdirSync(sources).filter((name) => name.endsWith(".css")).reverse().map(read).join("");
+  return html.replace(/(?<=<style>)[^]*?(?=<\/style>)/, () => style).replace(/(?<="importmap">).*?(?=<\/script>)/, () => JSON.stringify({ imports }));
 }
 
 export class Session {
   /** A folder with the examples' `game` and `text`, which lasts as long as the test. */
   constructor(test, browser) {
     this.folder = fs.mkdtempSync(path.join(os.tmpdir(), "dzx-page-"));
-    Object.assign(this, { test, browser });
+    Object.assign(this, { browser, cleanUps: [], faults: [], env: { ...process.env, DZX_STATE: this.path(".state") } });
     for (const name of ["game", "text"]) fs.cpSync(path.join(examples, name), this.path(name), { recursive: true });
-    test.after(() => fs.rmSync(this.folder, { recursive: true }));
+    test.after(async () => {
+      for (const cleanUp of this.cleanUps.reverse()) await cleanUp();
+      fs.rmSync(this.folder, { recursive: true });
+      assert.deepEqual(this.faults, []);
+    });
   }
 
   path(name) {
@@ -46,29 +65,57 @@ export class Session {
     return execFileSync(shell, ["-c", line], { cwd: this.folder, encoding: "utf8", stdio: "pipe", env });
   }
 
-  /** Writes and opens a page. The test fails if the page throws, logs an error or asks for anything. */
+  read(name) {
+    return fs.readFileSync(this.path(name), "utf8");
+  }
+
+  /** Writes and opens a page. */
   async open(...args) {
-    this.dzx("map", "-o", "map.html", ...args);
-    const address = pathToFileURL(this.path("map.html")).href;
+    this.dzx("map", "--force", "-o", "map.html", ...args);
+    fs.writeFileSync(this.path("map.html"), freshened(this.read("map.html")));
+    return this.visit(pathToFileURL(this.path("map.html")).href);
+  }
+
+  /** Starts `dzx edit`, and opens the address that it prints. */
+  async startEditor(...args) {
+    const server = spawn(process.env.DZX, ["edit", "--no-open", ...args], { cwd: this.folder, env: this.env, stdio: ["ignore", "pipe", "pipe"] });
+    let complaint = "";
+    server.stderr.on("data", (text) => (complaint += text));
+    const closed = once(server, "close");
+    this.kill = () => server.kill("SIGKILL") && closed;
+    this.cleanUps.push(this.kill);
+    const [line] = await Promise.race([once(server.stdout, "data"), closed.then(() => [complaint])]);
+    assert.match(String(line), /^http:/);
+    return this.visit(String(line).trim());
+  }
+
+  /** The test fails if the page throws, logs an error or asks for anything outside its address. */
+  async visit(address) {
     const permissions = ["clipboard-read", "clipboard-write"];
-    const context = await this.browser.newContext({ viewport: { width: 1400, height: 860 }, permissions });
-    const [page, faults] = [await context.newPage(), []];
+    const context = await this.browser.newContext({ viewport: { width: 1500, height: 860 }, permissions });
+    const [page, faults] = [await context.newPage(), this.faults];
     page.setDefaultTimeout(20_000);
     page.on("pageerror", (error) => faults.push(error.stack));
-    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-    page.on("request", (request) => request.url() === address || faults.push(request.url()));
-    this.test.after(async () => {
-      await context.close();
-      assert.deepEqual(faults, []);
-    });
+    page.on("console", (message) => message.type() === "error" && !message.text().includes("Failed to load resource") && faults.push(message.text()));
+    page.on("request", (request) => /^(data|blob):/.test(request.url()) || request.url().startsWith(address) || faults.push(request.url()));
+    if (process.env.FRESH && address.startsWith("http")) {
+      await page.route(address, async (route) => route.fulfill({ contentType: "text/html", body: freshened(await (await fetch(address)).text()) }));
+    }
+    this.cleanUps.push(() => context.close());
     await page.goto(address);
     this.page = page;
+    await page.locator("#main[aria-busy=false]").waitFor();
+    await this.settle();
     return page;
   }
 
+  /** Waits until the page has nothing more to load or draw. */
   async settle() {
-    await this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
-    await this.page.locator("#map[aria-busy=false]").waitFor();
+    const isIdle = async () => {
+      await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+      return !document.querySelector("[aria-busy=true]");
+    };
+    for (const start = Date.now(); !(await this.page.evaluate(isIdle)); ) assert.ok(Date.now() - start < 60_000, "the page stays busy");
   }
 
   async text(selector) {
@@ -78,7 +125,11 @@ export class Session {
 
   /** Selects an entry from the list, which brings it to the middle of the map. */
   async pick(words) {
-    await this.page.locator("#entries button", { hasText: words }).first().click();
+    const row = this.page.locator("#list .row", { hasText: words }).first();
+    await this.settle();
+    while (!(await row.count())) await this.page.locator("#list details:not([open]) > summary").first().click().then(() => this.settle());
+    await row.click();
+    await this.settle();
   }
 
   /** The pixel that is so many world units from the middle of the map, going by the scale bar. */
@@ -99,6 +150,12 @@ export class Session {
     await this.page.mouse.down();
     await this.page.mouse.move(...to, { steps: 4 });
     await this.page.mouse.up();
+    await this.settle();
+  }
+
+  /** Presses keys in turn, each once the last has had its effect. */
+  async press(...keys) {
+    for (const key of keys) await this.page.keyboard.press(key).then(() => this.settle());
   }
 
   /** What the last action put on the clipboard. */

@@ -49,7 +49,7 @@ fn a_dungeons_floors_come_from_its_list() {
     );
     let stage = block(&scratch, "text --room 1", "stage-0");
     assert_eq!(
-        stage["about"]["storeys"][0],
+        block(&scratch, "text --room 1", "ground-0")["storeys"][0],
         json!({"name": "B1", "first": 0, "last": 0, "top": 300.0})
     );
     assert_eq!([&mark(&stage, "ATdoor")["tier"], &mark(&stage, "takara2")["tier"]], [0, 1]);
@@ -66,7 +66,7 @@ fn a_path_in_a_command_is_one_word_to_the_shell() {
         let page = String::from_utf8(page).unwrap();
         let stage =
             page.split("id=\"stage-0\">").nth(1).unwrap().split("</script>").next().unwrap();
-        serde_json::from_str::<Value>(stage).unwrap()["about"]["files"][0]["command"][0]
+        serde_json::from_str::<Value>(stage).unwrap()["about"]["files"][0]["commands"][0][0]
             .as_str()
             .map(str::to_owned)
     };
@@ -94,8 +94,11 @@ fn a_mod_is_checked_and_surveyed_with_its_baseline() {
     scratch.edit(ISLAND, "\"Cove\", spawn_id: 0", "\"Cove\", spawn_id: 9");
     scratch.write("mod/Cove/Room0.arc/dzr/room.dzr.ron", scratch.read(ISLAND));
     let stage = block(&scratch, "mod --baseline game", "stage-0");
-    assert_eq!(mark(&stage, "Exit 0")["findings"][0]["code"], "missing-spawn");
-    assert!(stage["about"]["heights"].is_string(), "the floor is the baseline's");
+    let finding = &stage["about"]["findings"][0];
+    assert_eq!(finding["code"], "missing-spawn");
+    assert_eq!(finding["to"], json!(["Cove", "Cove/Room0.arc/dzr/room.dzr", "SCLS", 0]));
+    let ground = block(&scratch, "mod --baseline game", "ground-0");
+    assert!(ground["heights"].is_string(), "the floor is the baseline's");
 
     scratch.write("work/Room1.arc", scratch.read("game/Cove/Room1.arc"));
     let users = |arguments| {
@@ -134,5 +137,6 @@ fn the_page_and_the_check_find_the_same_spawn() {
     let stage = block(&scratch, "Isle", "stage-0");
     let exit = mark(&stage, "Exit 0");
     assert_eq!(exit["links"][0][0], "Follow to Isle room 0, spawn 7");
-    assert!(exit["findings"].is_null());
+    let findings = stage["about"]["findings"].as_array().unwrap();
+    assert!(findings.iter().all(|finding| finding["to"][2] != "SCLS"), "{findings:?}");
 }

@@ -25,6 +25,9 @@ use crate::{
     edit::diff::{ChangeKind, Detail, Diff},
 };
 
+/// So many positions show where the content of a place is.
+const CROWD: usize = 40;
+
 pub(super) struct Drawing<'a> {
     pub stage: &'a MapStage,
     /// The regions of its vector maps.
@@ -39,6 +42,15 @@ pub(super) struct Drawing<'a> {
 
 impl<'a> Drawing<'a> {
     pub fn of(stage: &'a MapStage, options: &Options) -> Self {
+        Self::of_files(stage, options, |_| true)
+    }
+
+    /// With only the marks of the files at the positions that are `wanted`.
+    pub fn of_files(
+        stage: &'a MapStage,
+        options: &Options,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Self {
         let selected = || stage.files.iter().filter(|file| file.is_selected);
         let mut outlined = Vec::new();
         if let Some(names) = &stage.table.outline {
@@ -59,9 +71,8 @@ impl<'a> Drawing<'a> {
         let tiers = Tiers::of(stage, &storeys, bands);
         let chunks = || selected().flat_map(|file| file.layout().chunks());
         let layers = chunks().filter_map(|chunk| chunk.layer()).collect();
-        let marks = Vec::with_capacity(chunks().map(|chunk| chunk.entries().count()).sum());
-        let mut drawing = Self { stage, outlined, marks, bands, tiers, layers };
-        for file in 0..stage.files.len() {
+        let mut drawing = Self { stage, outlined, marks: Vec::new(), bands, tiers, layers };
+        for file in (0..stage.files.len()).filter(|&it| wanted(it)) {
             drawing.marks.extend(drawing.marks_of(file, options));
         }
         drawing
@@ -83,18 +94,36 @@ impl<'a> Drawing<'a> {
         self.marks.binary_search_by_key(&key(id, false), own).ok()
     }
 
-    /// What to show at first: the ground and the marks, without outliers among the marks.
-    pub fn bounds(&self, regions: &[Region]) -> Bounds {
-        let has_ground = regions.iter().any(|region| region.paint == Paint::Ground);
-        let floor = regions.iter().filter(|region| !has_ground || region.paint == Paint::Ground);
-        let floor = floor.flat_map(|region| region.bounds.corners());
-        let points =
-            self.marks.iter().flat_map(|it| it.pos.iter().chain(&it.was).chain(&it.points));
+    /// What to show at first, of the stage or of one room: the ground and the marks, without
+    /// outliers among the marks, and without a sea bed that reaches far beyond them all.
+    pub fn bounds(&self, regions: &[Region], room: Option<u8>) -> Bounds {
+        let is_own = |mark: &&Mark| {
+            room.is_none_or(|it| {
+                self.stage.files[mark.id.file].room() == room || mark.rooms.contains(&it)
+            })
+        };
+        let marks = self.marks.iter().filter(is_own);
+        let points = marks.flat_map(|it| it.pos.iter().chain(&it.was).chain(&it.points));
         let points = points.copied().map(flat).collect_vec();
         let [x, z] = [0, 1].map(|axis| extremes(points.iter().map(|it| it[axis]).collect(), 20));
-        let bulk = x.zip(z).into_iter().flat_map(|(x, z)| [[x[0], z[0]], [x[1], z[1]]]);
-        let near = Bounds::of(floor.clone().chain(bulk))
-            .map(|core| core.grown([core.size()[0].max(core.size()[1]).max(2000.0) / 2.0; 2]));
+        let bulk = x.zip(z).map(|(x, z)| Bounds([x[0], z[0]], [x[1], z[1]]));
+
+        // One floor may serve all rooms, and then says nothing about where this one is.
+        let regions =
+            regions.iter().filter(|it| room.is_none() || it.room == room || bulk.is_none());
+        let has_ground = regions.clone().any(|region| region.paint == Paint::Ground);
+        let floor = regions.filter(|region| !has_ground || region.paint == Paint::Ground);
+        let floor = Bounds::of(floor.flat_map(|region| region.bounds.corners()));
+        let span = |it: Bounds| it.size()[0].max(it.size()[1]).max(2000.0);
+        let floor = match floor.zip(bulk) {
+            Some((floor, bulk)) if points.len() >= CROWD && span(floor) > 2.5 * span(bulk) => {
+                Some(bulk.grown([span(bulk) / 8.0; 2]))
+            }
+            _ => floor,
+        };
+        let floor = floor.into_iter().flat_map(Bounds::corners);
+        let near = Bounds::of(floor.clone().chain(bulk.into_iter().flat_map(Bounds::corners)))
+            .map(|core| core.grown([span(core) / 2.0; 2]));
         let kept =
             points.into_iter().filter(|&point| near.is_some_and(|near| near.contains(point)));
         let all = Bounds::of(floor.chain(kept)).unwrap_or_default();
@@ -115,7 +144,13 @@ impl<'a> Drawing<'a> {
         }
         if !file.is_selected {
             let rooms = self.stage.rooms();
-            marks.retain(|it| it.pos.is_some() && it.rooms.iter().any(|room| rooms.contains(room)));
+            // A scene that holds the floor of its rooms also holds the ways in and out of them.
+            let is_way = |it: &Mark| {
+                file.floor.is_some() && matches!(it.kind, MarkKind::Spawn | MarkKind::Exit)
+            };
+            marks.retain(|it| {
+                is_way(it) || it.pos.is_some() && it.rooms.iter().any(|room| rooms.contains(room))
+            });
         }
         let exits = file.floor.as_ref().map(Floor::exit_positions).unwrap_or_default();
         for mark in &mut marks {

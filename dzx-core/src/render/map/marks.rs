@@ -57,7 +57,7 @@ pub(super) struct Mark<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub heading: Option<f32>,
     /// A trigger's area, or a path's line.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip)]
     pub shape: Option<SvgPath>,
     /// The space that a trigger covers.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,6 +65,11 @@ pub(super) struct Mark<'a> {
     /// The points of a path.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub points: Vec<[f32; 3]>,
+    /// For a curved path, the handles before and after each point.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub handles: Vec<[[f32; 3]; 2]>,
+    #[serde(rename = "isClosed", skip_serializing_if = "std::ops::Not::not")]
+    pub is_closed: bool,
     /// The rooms that it names, if its file has none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rooms: Vec<u8>,
@@ -129,16 +134,23 @@ impl<'a> Mark<'a> {
         let named = || rooms.filter_map(|it| it.number.try_into().ok()).collect();
         let label = match kind {
             MarkKind::Chest | MarkKind::Pickup if let Some(item) = item(entry) => Some(item.into()),
-            MarkKind::Exit => {
-                ExitTarget::of(entry).map(|to| format!("to {}", seen_from(&to, place.stage)).into())
+            MarkKind::Exit if let Some(to) = ExitTarget::of(entry) => {
+                Some(format!("to {}", seen_from(&to, place.stage)).into())
             }
+            MarkKind::Exit => entry
+                .referral("entrance")
+                .map(|it| format!("to {}", text_of(entry, it.field)).into()),
             MarkKind::Spawn => None,
             MarkKind::Other if let Some(field) = entry.find("name") => Some(text_of(entry, field)),
             _ => title.filter(|title| title.len() <= LONGEST_LABEL).map(Cow::from),
         };
         let volume = pos.filter(|_| kind == MarkKind::Trigger).and_then(|_| volume(table, entry));
+        let handles: Option<Vec<_>> = points.iter().map(|it| handles(table, it.1)).collect();
+        let (points, handles) =
+            (Vec::from_iter(points.iter().map(|it| it.0)), handles.unwrap_or_default());
+        let is_closed = kind == MarkKind::Path && entry.number_named("closed") == Some(1);
         let shape = match (kind, pos.zip(volume)) {
-            (MarkKind::Path, _) => Some(route(table, entry, &points)),
+            (MarkKind::Path, _) => Some(route(&points, &handles, is_closed)),
             (_, Some((pos, volume))) => Some(area(volume, flat(pos), heading.unwrap_or(0.0))),
             _ => None,
         };
@@ -156,7 +168,9 @@ impl<'a> Mark<'a> {
             heading: heading.map(|it| it.to_degrees().round()),
             shape,
             volume,
-            points: points.iter().map(|point| point.0).collect(),
+            points,
+            handles,
+            is_closed,
             rooms: if place.room.is_none() { named() } else { Vec::new() },
             layers: None,
             tier: None,
@@ -182,6 +196,18 @@ pub(super) fn seen_from(to: &ExitTarget, stage: Option<&str>) -> String {
 /// Where an entry is drawn: its `pos`, or the first point of a path.
 pub(super) fn anchor(entry: Entry) -> Option<[f32; 3]> {
     position(entry).or_else(|| Some(waypoints(entry).first()?.0))
+}
+
+/// The field that turns it, unless some of its bits are parameters.
+pub(super) fn heading_field(entry: Entry) -> Option<&'static Field> {
+    let mut fields = HEADINGS.iter().filter_map(|name| entry.find(name));
+    fields.find(|field| field.shape() == Shape::Angle).filter(|it| !holds_params(entry, it))
+}
+
+/// Whether any parameter of the entry lies in this field of its record.
+pub(super) fn holds_params(entry: Entry, field: &Field) -> bool {
+    let own = field.bytes();
+    entry.params().any(|it| it.bytes().start < own.end && own.start < it.bytes().end)
 }
 
 pub(super) fn radians(entry: Entry, name: &str) -> Option<f32> {
@@ -223,23 +249,32 @@ fn item(entry: Entry) -> Option<&'static str> {
 }
 
 /// The items of its lists that have positions.
-fn waypoints(entry: Entry<'_>) -> Vec<([f32; 3], Entry<'_>)> {
+pub(super) fn waypoints(entry: Entry<'_>) -> Vec<([f32; 3], Entry<'_>)> {
     let items = entry.lists().flat_map(|(_, items)| items.entries());
     items.filter_map(|item| Some((position(item)?, item))).collect()
 }
 
-fn route(table: &MapTable, entry: Entry, points: &[([f32; 3], Entry)]) -> SvgPath {
-    let is_closed = entry.number_named("closed") == Some(1);
-    let again = points.first().filter(|_| is_closed);
-    let stops: Vec<_> = points.iter().chain(again).collect();
+/// The handles before and after a point of a curve.
+fn handles(table: &MapTable, point: Entry) -> Option<[[f32; 3]; 2]> {
+    let (before, after) = table.handles.as_ref()?;
+    let handle = |name| {
+        let [x, y, z] = point.find(name)?.parts() else { return None };
+        let number = |part| point.value(part).as_f64().map(|it| it as f32);
+        Some([number(x)?, number(y)?, number(z)?]).filter(is_drawable)
+    };
+    Some([handle(before)?, handle(after)?])
+}
+
+fn route(points: &[[f32; 3]], handles: &[[[f32; 3]; 2]], is_closed: bool) -> SvgPath {
     let mut path = SvgPath::default();
-    stops.first().map(|first| path.command('M', &[flat(first.0)]));
-    for &[&(_, from), &(end, to)] in stops.array_windows() {
-        let handle = |point: Entry, name| point_of(point, point.find(name)?.parts());
-        let handles = table.handles.as_ref();
-        match handles.and_then(|(before, after)| handle(from, after).zip(handle(to, before))) {
-            Some((first, second)) => path.command('C', &[first, second, flat(end)]),
-            None => path.command('L', &[flat(end)]),
+    points.first().map(|&first| path.command('M', &[flat(first)]));
+    for from in 0..points.len().saturating_sub(usize::from(!is_closed)) {
+        let to = (from + 1) % points.len();
+        match handles.get(from).zip(handles.get(to)) {
+            Some((first, second)) => {
+                path.command('C', &[first[1], second[0], points[to]].map(flat))
+            }
+            None => path.command('L', &[flat(points[to])]),
         };
     }
     path

@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use super::{floor::Floor, table::MapTable};
 use crate::{
     Kind, Layout,
-    diagnostic::{Cause, Error, Remedy, printable},
+    analysis::references::{Resolver, StageLayout},
+    diagnostic::{Cause, Diagnostics, Error, Remedy, printable},
     formats::collision::{self, Collision},
     model::schema::{self, GameSchema},
     project::{self, Compared, Document, PathInfo, Project, Reading, Selection, Siblings, Version},
@@ -155,6 +156,13 @@ impl MapStage {
     /// The retail game's stage of this name.
     pub fn retail(&self) -> Option<&'static schema::Stage> {
         self.schema.stage(&self.name)
+    }
+
+    /// It numbers files as [`files`](Self::files) does.
+    pub fn resolver(&self) -> Result<Resolver<'_>, Diagnostics> {
+        Resolver::new(
+            self.files.iter().map(|it| StageLayout { layout: it.layout(), room: it.room() }),
+        )
     }
 
     pub fn room_title(&self, room: u8) -> Option<&'static str> {

@@ -6,8 +6,9 @@ use crate::{
 };
 
 /// The words before the query and after the new position, for entries of one file. There are none
-/// for standard input, or for a path that a terminal would not pass on as it is.
-pub(super) fn around(source: &Project, location: &Location) -> Option<[String; 2]> {
+/// for standard input, or for a path that a terminal would not pass on as it is. An image has two
+/// commands: one makes a mod, and the other adds to it.
+pub(super) fn around(source: &Project, location: &Location) -> Option<Vec<[String; 2]>> {
     let path = source.path().to_str().filter(|&path| path != "-" && source.holds(location))?;
     let path = if cfg!(windows) { path.replace('\\', "/") } else { path.to_owned() };
     let mut words = vec![if path.starts_with('-') { format!("./{path}") } else { path }];
@@ -16,8 +17,13 @@ pub(super) fn around(source: &Project, location: &Location) -> Option<[String; 2
     }
     words.extend(source.options().game.map(|game| format!("--game={}", game.slug())));
     let words: Vec<_> = words.iter().map(|word| quoted(word)).collect::<Option<_>>()?;
-    let destination = if source.is_image() { "-o mod" } else { "--in-place" };
-    Some([format!("dzx set {} --where", words.join(" ")), destination.to_owned()])
+    let command = |before, after: &str| {
+        [format!("dzx set {before}{} --where", words.join(" ")), after.to_owned()]
+    };
+    Some(match source.is_image() {
+        true => vec![command("", "-o mod"), command("mod --baseline ", "--in-place")],
+        false => vec![command("", "--in-place")],
+    })
 }
 
 /// The start of the query that picks an entry of a chunk. The page adds the index, and double quotes.
@@ -28,8 +34,8 @@ pub(super) fn chunk_query(chunk: &Chunk) -> Option<String> {
     is_name(magic).then(|| format!("chunk = '{magic}' and layer = {layer}"))
 }
 
-/// The field and the name of its actor, for the end of that query: a command from an old page must
-/// miss, and not move whatever now has that index.
+/// The field and the name of its actor, which with its position end that query: a command from an old
+/// page must miss, and not move whatever now has that index.
 pub(super) fn actor_test(entry: Entry) -> Option<(&'static str, &'static str)> {
     let (field, name) = (entry.record().actor_field()?, &entry.actor()?.name);
     (entry.value(field).as_str() == Some(name) && is_name(name)).then_some((field.name(), name))

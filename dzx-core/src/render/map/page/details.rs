@@ -1,56 +1,65 @@
-//! What the page shows of a stage, and of each entry when it is selected.
+//! A stage's entries and findings as JSON, which `script/data/stage.js` reads.
 
 use std::{hash::Hash, ptr};
 
 use foldhash::fast::RandomState;
 use serde::Serialize;
 
-use super::{Address, Annotations, PageContext, command};
+use super::command;
 use crate::{
-    analysis::{
-        check::Finding,
-        references::{EntryId, ExitTarget, Resolution},
-    },
+    Kind, Layout,
+    analysis::check::Finding,
     diagnostic::printable,
     model::{
-        layout::Entry,
+        layout::Chunk,
         literal,
-        schema::{Field, Shape},
+        schema::{Field, Framing, Shape},
     },
+    project::{Location, Project},
     render::map::{
         Layer,
-        geometry::Bounds,
-        heights::Storey,
-        marks::{Mark, seen_from},
-        relief::Region,
-        stage::StageFile,
+        drawing::Drawing,
+        marks::{Mark, heading_field},
         style::MarkKind,
     },
 };
 
 type IndexMap<K, V> = indexmap::IndexMap<K, V, RandomState>;
 
+/// An entry, by the id of its stage, the path of its file, the key of its chunk and its index.
+pub(in crate::render::map) type Ref = (String, String, String, usize);
+
+/// What the JSON of a stage holds besides the marks of its drawing.
+pub(in crate::render::map) struct Extras<'a> {
+    pub id: &'a str,
+    pub findings: &'a [&'a Finding],
+    /// What the commands that move entries are to name.
+    pub source: Option<&'a Project>,
+    pub offers_layers: bool,
+    /// Whether the drawing has the marks of the file at a position.
+    pub has_file: &'a dyn Fn(usize) -> bool,
+}
+
 /// All of a stage but its marks.
 #[derive(Serialize)]
 struct StageDetails<'a> {
-    bounds: Bounds,
     files: Vec<FileDetails>,
     rooms: Vec<(u8, Option<&'static str>)>,
     layers: Vec<u8>,
-    storeys: &'a [Storey],
-    /// What the shades stand for.
-    heights: Option<String>,
-    regions: &'a [Region],
     sorts: Vec<MarkTemplate>,
     chunks: Vec<ChunkDetails<'a>>,
     findings: Vec<FindingDetails<'a>>,
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct FileDetails {
     path: String,
-    /// The start and the end of a `dzx set` command.
-    command: Option<[String; 2]>,
+    kind: Option<Kind>,
+    room: Option<u8>,
+    /// The start and the end of each `dzx set` command.
+    commands: Vec<[String; 2]>,
+    is_left_out: bool,
 }
 
 /// What the marks of one actor, or of one record, have in common.
@@ -61,41 +70,39 @@ struct MarkTemplate {
     title: &'static str,
     /// Indexes into the stage's list.
     fields: Vec<usize>,
-    /// The end of the query of a `dzx set` command, if it has a `pos` to set.
-    query: Option<String>,
+    /// The test of its name in a `dzx set` command.
+    query: String,
+    can_move: bool,
+    can_turn: bool,
+    can_scale: bool,
     /// Its position is in whole numbers.
     is_whole: bool,
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct ChunkDetails<'a> {
     file: usize,
-    room: Option<u8>,
-    name: String,
+    key: String,
+    title: &'static str,
+    layer: Option<u8>,
+    can_layer: bool,
     /// The choices of layer that show it, unless all do.
     layers: Option<&'a [Layer]>,
     query: Option<String>,
 }
 
 #[derive(Serialize)]
-struct MarkDetails<'a> {
+struct MarkDetails<'a, T> {
     #[serde(flatten)]
     mark: &'a Mark<'a>,
     /// Its template, its chunk and its index.
     at: [usize; 3],
     /// Those of its template's fields, with tabs between.
     values: &'a str,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    links: Vec<MarkLink>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    flags: Option<&'a Vec<usize>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    findings: Vec<FindingDetails<'a>>,
+    #[serde(flatten)]
+    more: T,
 }
-
-/// Its words, and its target unless that is missing or is not on the page.
-#[derive(Serialize)]
-struct MarkLink(String, Option<Address>);
 
 #[derive(Serialize)]
 struct FindingDetails<'a> {
@@ -104,6 +111,8 @@ struct FindingDetails<'a> {
     message: String,
     effect: &'a str,
     cure: &'a str,
+    field: Option<&'static str>,
+    to: Option<Ref>,
 }
 
 /// The index of `key`, which is added with its `value` if it is new.
@@ -114,21 +123,40 @@ fn index_of<K: Hash + Eq, V>(map: &mut IndexMap<K, V>, key: K, value: impl FnOnc
     index
 }
 
-/// A stage's JSON, and the fields that it numbers.
-pub(super) fn stage<'a>(
-    context: &'a PageContext,
-    stage_index: usize,
-    regions: &'a [Region],
-    notes: &'a Annotations,
+/// What the page calls a file.
+pub(in crate::render::map) fn path_of(location: &Location) -> String {
+    printable(location.tree_path()).into_owned()
+}
+
+/// The name of the chunk at a position, with its number if the layout has several of that name.
+pub(in crate::render::map) fn chunk_key(layout: &Layout, at: usize) -> String {
+    let Some((chunk, before)) = layout.chunks().get(..=at).and_then(<[_]>::split_last) else {
+        return String::new();
+    };
+    let is_namesake = |it: &&Chunk| (it.magic, it.slot) == (chunk.magic, chunk.slot);
+    let name = printable(chunk.name().trim_end()).into_owned();
+    match before.iter().filter(is_namesake).count() {
+        0 => name,
+        earlier => format!("{name} #{}", earlier + 1),
+    }
+}
+
+/// Whether the game can load the entries of a chunk on one layer alone.
+pub(in crate::render::map) fn can_layer(layout: &Layout, chunk: &Chunk) -> bool {
+    let is_family = chunk.schema().is_some_and(|it| it.about.layered.is_some());
+    let has_actors = chunk.table().is_some_and(|it| it.record().places_actors());
+    is_family || layout.schema().about().framing != Framing::Dzx && has_actors
+}
+
+/// A stage's JSON, and the fields that it numbers. `more` adds to the mark at an index.
+pub(in crate::render::map) fn stage<T: Serialize>(
+    drawing: &Drawing,
+    extras: &Extras,
+    more: impl Fn(usize, &Mark) -> T,
 ) -> (String, Vec<&'static Field>) {
-    let drawing = &context.drawings[stage_index];
     let stage = drawing.stage;
     let (mut fields, mut sorts, mut chunks) =
         (IndexMap::default(), IndexMap::default(), IndexMap::default());
-    let findings = |mark: Option<usize>| {
-        let found = notes.findings.get(&mark).into_iter().flatten();
-        found.map(|finding| FindingDetails::of(finding, mark.is_none())).collect()
-    };
     let (mut shown, mut values) = (Vec::new(), Vec::new());
     // Each mark is written as it is made, since a stage may have 100,000.
     let mut json = Vec::with_capacity(256 * drawing.marks.len());
@@ -144,56 +172,49 @@ pub(super) fn stage<'a>(
         }
         values.pop();
 
-        let is_movable = !mark.is_removed() && mark.pos.is_some();
-        let actor = command::actor_test(entry);
+        let has_pos = entry.record().field("pos").is_some() || !mark.points.is_empty();
+        let can_move = has_pos && !mark.is_removed() && mark.pos.is_some();
         let key = Vec::from_iter(shown.iter().copied().map(ptr::from_ref));
-        let key = (key, actor, mark.title.as_ptr(), mark.kind as u8, is_movable);
+        let key = (key, command::actor_test(entry), mark.title.as_ptr(), mark.kind as u8, can_move);
         let template = index_of(&mut sorts, key, || {
-            let pos = entry.record().field("pos").filter(|_| is_movable);
-            let test = actor.map(|(field, name)| format!(" and {field} = '{name}'"));
             let number = |&field| fields.insert_full(ptr::from_ref(field), field).0;
-            MarkTemplate {
-                kind: mark.kind,
-                title: mark.title,
-                fields: shown.iter().map(number).collect(),
-                query: pos.map(|_| test.unwrap_or_default()),
-                is_whole: pos.is_some_and(|pos| pos.scalars()[0].shape() != Shape::Float),
-            }
+            MarkTemplate::of(mark, shown.iter().map(number).collect(), can_move)
         });
-        let chunk = index_of(&mut chunks, ptr::from_ref(mark.chunk), || ChunkDetails {
-            file: mark.id.file,
-            room: stage.files[mark.id.file].room(),
-            name: mark.chunk.name().trim_end().to_owned(),
-            layers: mark.layers.as_deref(),
-            query: command::chunk_query(mark.chunk),
-        });
+        let chunk =
+            index_of(&mut chunks, ptr::from_ref(mark.chunk), || ChunkDetails::of(drawing, mark));
         let details = MarkDetails {
             mark,
             at: [template, chunk, mark.id.index],
             values: str::from_utf8(&values).unwrap_or_default(),
-            links: if mark.is_removed() { Vec::new() } else { links(context, stage_index, mark) },
-            flags: notes.flags.get(&index),
-            findings: findings(Some(index)),
+            more: more(index, mark),
         };
         json.extend((index > 0).then_some(b','));
         _ = serde_json::to_writer(&mut json, &details);
     }
-    let file = |file: &StageFile| FileDetails {
-        path: printable(file.document.location.tree_path()).into_owned(),
-        command: command::around(&context.map.project, &file.document.location),
-    };
-    let offers_layers = context.map.options.layer.is_none();
+    let files = stage.files.iter().enumerate().map(|(at, file)| {
+        let location = &file.document.location;
+        FileDetails {
+            path: path_of(location),
+            kind: file.layout().kind(),
+            room: file.room(),
+            commands: extras
+                .source
+                .and_then(|it| command::around(it, location))
+                .unwrap_or_default(),
+            is_left_out: !(extras.has_file)(at),
+        }
+    });
     let content = StageDetails {
-        bounds: drawing.bounds(regions),
-        files: stage.files.iter().map(file).collect(),
+        files: files.collect(),
         rooms: stage.rooms().into_iter().map(|room| (room, stage.room_title(room))).collect(),
-        layers: drawing.layers.iter().copied().filter(|_| offers_layers).collect(),
-        storeys: &drawing.tiers.storeys,
-        heights: drawing.bands.map(|bands| bands.to_string()),
-        regions,
+        layers: drawing.layers.iter().copied().filter(|_| extras.offers_layers).collect(),
         sorts: sorts.into_values().collect(),
         chunks: chunks.into_values().collect(),
-        findings: findings(None),
+        findings: extras
+            .findings
+            .iter()
+            .map(|it| FindingDetails::of(drawing, extras.id, it))
+            .collect(),
     };
     json.extend(b"],\"about\":");
     _ = serde_json::to_writer(&mut json, &content);
@@ -201,61 +222,67 @@ pub(super) fn stage<'a>(
     (literal::finish(json), fields.into_values().collect())
 }
 
-impl<'a> FindingDetails<'a> {
-    fn of(finding: &'a Finding, with_file: bool) -> Self {
-        let message = match with_file {
-            true => format!("{}: {}", finding.location.tree_path(), finding.message),
-            false => finding.message.clone(),
-        };
-        let (effect, cure) = (&finding.rule.effect, &finding.rule.cure);
-        Self { level: finding.level(), code: finding.code(), message, effect, cure }
-    }
-}
-
-/// The entries that a mark points at. Through an exit, that includes the spawn beyond it.
-fn links(context: &PageContext, stage: usize, mark: &Mark) -> Vec<MarkLink> {
-    let (resolver, mut links) = (&context.resolvers[stage], Vec::new());
-    if mark.kind == MarkKind::Exit {
-        links.extend(exit_link(context, stage, mark.entry));
-    }
-    for referral in mark.entry.references() {
-        let resolution = resolver.resolve(mark.id.file, mark.chunk, mark.entry, referral);
-        if resolution == Resolution::Outside {
-            continue;
+impl MarkTemplate {
+    fn of(mark: &Mark, fields: Vec<usize>, can_move: bool) -> Self {
+        let (entry, pos) = (mark.entry, mark.entry.record().field("pos"));
+        let test =
+            command::actor_test(entry).map(|(field, name)| format!(" and {field} = '{name}'"));
+        Self {
+            kind: mark.kind,
+            title: mark.title,
+            fields,
+            query: test.unwrap_or_default(),
+            can_move,
+            can_turn: can_move && heading_field(entry).is_some(),
+            can_scale: can_move
+                && entry.record().field("scale").is_some_and(|it| it.parts().len() == 3),
+            is_whole: pos.is_some_and(|pos| pos.scalars()[0].shape() != Shape::Float),
         }
-        let (field, role) = (referral.field.name(), &referral.reference.role.name);
-        let text = [field, ": ", role, " ", itoa::Buffer::new().format(referral.number)].concat();
-        links.push(link(context, stage, resolution, text));
-        let target = found(resolution).and_then(|id| resolver.entry(id));
-        links.extend(target.and_then(|target| exit_link(context, stage, target)));
     }
-    links
 }
 
-/// The spawn to which an exit leads.
-fn exit_link(context: &PageContext, from: usize, exit: Entry) -> Option<MarkLink> {
-    let to = ExitTarget::of(exit)?;
-    let schema = context.map.stages[from].schema;
-    let text = format!("Follow to {}", seen_from(&to, None));
-    let Some(stage) = context.stage_named(&to.stage, from) else {
-        return Some(link(context, from, Resolution::Unknown, text));
-    };
-    let resolver = &context.resolvers[stage];
-    let room = to.room.and_then(|room| resolver.room_file(room.number.try_into().ok()?));
-    let spawn = resolver.look_up(schema.role("spawn")?, to.spawn.number, room, None);
-    Some(link(context, stage, spawn, text))
+impl<'a> ChunkDetails<'a> {
+    fn of(drawing: &Drawing, mark: &'a Mark) -> Self {
+        let file = &drawing.stage.files[mark.id.file];
+        // A removed entry has the index that it once had, which another may have now.
+        let key = match file.old.as_ref().filter(|_| mark.is_removed()) {
+            Some(old) => chunk_key(old, mark.id.chunk) + " (removed)",
+            None => chunk_key(file.layout(), mark.id.chunk),
+        };
+        Self {
+            file: mark.id.file,
+            key,
+            title: mark.chunk.schema().map_or("", |it| &it.about.title),
+            layer: mark.chunk.layer(),
+            can_layer: !mark.is_removed() && can_layer(file.layout(), mark.chunk),
+            layers: mark.layers.as_deref(),
+            query: command::chunk_query(mark.chunk),
+        }
+    }
 }
 
-fn link(context: &PageContext, stage: usize, resolution: Resolution, text: String) -> MarkLink {
-    let to = found(resolution).and_then(|id| context.address(stage, id));
-    let text = match resolution {
-        Resolution::Missing { .. } => text + " (missing)",
-        _ if to.is_none() => text + " (not on this page)",
-        _ => text,
-    };
-    MarkLink(text, to)
-}
-
-fn found(resolution: Resolution) -> Option<EntryId> {
-    if let Resolution::Found(id) = resolution { Some(id) } else { None }
+impl<'a> FindingDetails<'a> {
+    fn of(drawing: &Drawing, stage: &str, finding: &'a Finding) -> Self {
+        let path = path_of(&finding.location);
+        let mut files = drawing.stage.files.iter();
+        let file =
+            files.find(|it| it.document.location.tree_path() == finding.location.tree_path());
+        let to = file.zip(finding.chunk_place.zip(finding.index)).map(|(file, (chunk, index))| {
+            (stage.to_owned(), path.clone(), chunk_key(file.layout(), chunk), index)
+        });
+        let message = match to {
+            None => format!("{path}: {}", finding.message),
+            Some(_) => finding.message.clone(),
+        };
+        let (level, code, field) = (finding.level(), finding.code(), finding.field);
+        Self {
+            level,
+            code,
+            message,
+            effect: &finding.rule.effect,
+            cure: &finding.rule.cure,
+            field,
+            to,
+        }
+    }
 }

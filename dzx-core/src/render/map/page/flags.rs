@@ -55,9 +55,7 @@ pub(super) fn gather(
         let mut indexes = HashMap::default();
         for (used, (stage, mark)) in uses.iter().filter_map(|&(used, to)| Some((used, to?))) {
             let index = *indexes.entry((used.role, used.flag, &used.scope)).or_insert_with(|| {
-                let number =
-                    rules.kind(used.role).map_or(used.flag.to_string(), |it| it.spell(used.flag));
-                let name = format!("{} {number}", used.role.replace('_', " "));
+                let name = name_of(&rules, used);
                 flags.push(FlagDetails { name, scope: used.scope.to_string(), users: Vec::new() });
                 flags.len() - 1
             });
@@ -68,7 +66,7 @@ pub(super) fn gather(
         }
         for (used, to) in uses {
             if let Some(&index) = indexes.get(&(used.role, used.flag, &used.scope)) {
-                let text = printable(&describe(used, &documents)).into_owned();
+                let text = describe(used, &documents);
                 flags[index].users.push(FlagUser { text, access: used.access.to_vec(), to });
             }
         }
@@ -76,13 +74,20 @@ pub(super) fn gather(
     Ok(flags)
 }
 
+/// `switch 0x10`
+pub(in crate::render::map) fn name_of(rules: &Rules, used: &Use) -> String {
+    let number = rules.kind(used.role).map_or(used.flag.to_string(), |it| it.spell(used.flag));
+    format!("{} {number}", used.role.replace('_', " "))
+}
+
 /// `Kbota_A switch_to_set, Cove room 1`
-fn describe(used: &Use, documents: &[&Document]) -> String {
+pub(in crate::render::map) fn describe(used: &Use, documents: &[&Document]) -> String {
     let Some(user) = &used.user else { return format!("The game: {}", used.doc) };
     let location = &documents[user.layout].location;
     let name = user.name.as_ref().and_then(|name| name.as_str());
     let name = name.map_or_else(|| format!("{} {}", user.magic, user.index), str::to_owned);
     let field = user.field.map_or("(in its code)", |field| field.name());
     let room = location.room().map(|room| format!(" room {room}")).unwrap_or_default();
-    format!("{name} {field}, {}{room}", location.stage().unwrap_or(location.tree_path()))
+    let stage = location.stage().unwrap_or(location.tree_path());
+    printable(&format!("{name} {field}, {stage}{room}")).into_owned()
 }

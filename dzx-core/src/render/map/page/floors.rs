@@ -1,15 +1,19 @@
-//! A stage's floors as streams of small numbers, which `script/unpack.js` reads.
+//! A stage's floors, mostly as streams of small numbers, which `script/data/unpack.js` reads.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
+use base64::{Engine, engine::general_purpose::STANDARD};
 use foldhash::HashMap;
 use rayon::prelude::*;
+use serde::Serialize;
 
 use crate::{
     formats::collision::Terrain,
     render::map::{
+        drawing::Drawing,
         floor::{Floor, HalfEdge, PatchMesh},
-        geometry::{FARTHEST, Polyline},
+        geometry::{Bounds, FARTHEST, Polyline},
+        heights::Storey,
         relief::Region,
         stage::MapStage,
     },
@@ -17,6 +21,35 @@ use crate::{
 
 /// Into how many parts a unit of x, y and z is divided.
 pub(super) const PARTS: [f64; 3] = [10.0, 100.0, 10.0];
+
+/// All that the page knows of a stage's floor.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(in crate::render::map) struct Ground<'a> {
+    bounds: Bounds,
+    room_bounds: BTreeMap<u8, Bounds>,
+    storeys: &'a [Storey],
+    /// What the shades stand for.
+    heights: Option<String>,
+    outlines: String,
+    meshes: String,
+    regions: Vec<Region>,
+}
+
+impl<'a> Ground<'a> {
+    pub fn of(drawing: &'a Drawing) -> Self {
+        let (regions, rooms) = (drawing.regions(), drawing.stage.rooms().into_iter());
+        Self {
+            bounds: drawing.bounds(&regions, None),
+            room_bounds: rooms.map(|it| (it, drawing.bounds(&regions, Some(it)))).collect(),
+            storeys: &drawing.tiers.storeys,
+            heights: drawing.bands.map(|bands| bands.to_string()),
+            outlines: STANDARD.encode(outlines(&regions)),
+            meshes: STANDARD.encode(meshes(drawing.stage)),
+            regions,
+        }
+    }
+}
 
 /// LEB128 numbers: seven bits to a byte, the lowest first. The top bit says that more follow.
 #[derive(Default)]
@@ -48,7 +81,7 @@ fn zigzag(number: i64) -> u64 {
 
 /// Each region's rings and rims. A line is 0 and its steps; or, if it came before, twice its number
 /// from 1, plus 1 if it now runs the other way.
-pub(super) fn outlines(regions: &[Region]) -> Vec<u8> {
+fn outlines(regions: &[Region]) -> Vec<u8> {
     let (mut stream, mut known, mut at) = (Stream::default(), HashMap::default(), [0; 2]);
     let mut line = |stream: &mut Stream, line: &Polyline| {
         let next = (known.len() as u64 + 1, line.is_reversed);
@@ -71,7 +104,7 @@ pub(super) fn outlines(regions: &[Region]) -> Vec<u8> {
 
 /// The triangles that the game would let an actor stand on, from which the page finds the height of
 /// the floor. Each mesh starts with its room from 1 or else 0, whether it is a void, and its size.
-pub(super) fn meshes(stage: &MapStage) -> Vec<u8> {
+fn meshes(stage: &MapStage) -> Vec<u8> {
     let pack = |(floor, room): (&Floor, Option<u8>)| {
         let mut stream = Stream::default();
         for patch in floor.patches.iter().filter(|patch| patch.is_solid) {

@@ -27,7 +27,7 @@ const MAX_FILLED_AREAS: usize = 25;
 pub(super) fn picture(stage: &MapStage, options: &Options, is_compared: bool) -> String {
     let drawing = &Drawing::of(stage, options);
     let regions = drawing.regions();
-    let frame = Frame::around(drawing.bounds(&regions));
+    let frame = Frame::around(drawing.bounds(&regions, None));
     let mut marks: Vec<_> = drawing.marks.iter().filter(|mark| mark.pos.is_some()).collect();
     marks.sort_by_cached_key(|mark| (mark.change.is_none(), mark.kind));
     let canvas = Canvas { frame: &frame, marks: &marks, is_compared };

@@ -1,18 +1,28 @@
 // The height of the floor, from the triangles that dzx found could be stood on.
 
-/** @typedef {{height: number, isVoid: boolean}} Floor */
+import { index } from "dzx/data/index.js";
+import { currentStorey, showsRoom, state } from "dzx/state.js";
+import { distance, flat } from "dzx/util.js";
+
+/** @typedef {{height: number, isVoid: boolean, room: number | null}} Floor */
+
+/** A floor that is within this of another's height goes on from it. */
+const STEP = 300;
+/** An actor may be sunk this far into the floor that it stands on. */
+const SUNK = 50;
 
 /** The meshes hold no finer heights than this gives. */
 const roundedHeight = (/** @type {number} */ height) => Math.round(height * index.parts[1]) / index.parts[1];
 
 /**
- * Every floor at a place in the chosen room, the highest first.
+ * Every floor at a place in the rooms that are shown, the highest first.
  * @param {Point} place
  */
-function floorsAt([x, z]) {
+export function floorsAt([x, z]) {
   /** @type {Floor[]} */
   const found = [];
-  for (const { vertices, triangles, isVoid } of meshesOf(state.stage).filter((it) => floorInRoom(it.room))) {
+  for (const { vertices, triangles, isVoid, room, bounds: [low, high] } of state.ground.meshes()) {
+    if (x < low[0] || x > high[0] || z < low[1] || z > high[1] || !showsRoom(room)) continue;
     /** @type {(from: number, to: number) => number} Twice the area between an edge and the place. */
     const weight = (from, to) =>
       (vertices[to + 2] - vertices[from + 2]) * (x - vertices[from]) - (vertices[to] - vertices[from]) * (z - vertices[from + 2]);
@@ -21,38 +31,39 @@ function floorsAt([x, z]) {
       const u = weight(b, c), v = weight(c, a), w = weight(a, b);
       if (u < 0 || v < 0 || w < 0 || !(u + v + w > 0)) continue;
       const height = roundedHeight((u * vertices[a + 1] + v * vertices[b + 1] + w * vertices[c + 1]) / (u + v + w));
-      if (!found.some((it) => Math.abs(it.height - height) < 0.015)) found.push({ height, isVoid });
+      if (!found.some((it) => Math.abs(it.height - height) < 0.015)) found.push({ height, isVoid, room });
     }
   }
   return found.sort((a, b) => b.height - a.height);
 }
 
+/** The floors at a place that the chosen storey does not cut away. */
+const shownFloorsAt = (/** @type {Point} */ place) => floorsAt(place).filter((it) => it.height < (currentStorey()?.top ?? Infinity));
+
+/** @type {(pos: Position) => Floor | undefined} The floor that something there stands on, or flies over. */
+export const floorUnder = (pos) => floorsAt(flat(pos)).find((it) => !it.isVoid && it.height <= pos[1] + SUNK);
+
 /**
- * Where an actor stands once it is moved to a place: on the floor nearest in height to its old
- * one, and as far above it as before. With no floor there it keeps its height.
- * @param {Position} from
- * @param {Point} place
- * @returns {{pos: Position, hasFloor: boolean}}
+ * The floor that is seen from above at a place. With none, the height is that of the nearest entry.
+ * @type {(place: Point) => Spot}
  */
-function landing(from, place) {
-  /** @type {(place: Point, height: number) => number | undefined} */
-  const nearest = (where, height) =>
-    floorsAt(where).filter((it) => !it.isVoid).map((it) => it.height).sort((a, b) => Math.abs(a - height) - Math.abs(b - height))[0];
-  const before = nearest(flat(from), from[1]) ?? from[1];
-  const after = nearest(place, before);
-  const y = after === undefined ? from[1] : Math.fround(from[1] + (after - before));
-  return { pos: [place[0], y, place[1]], hasFloor: after !== undefined };
+export function spotAt(place) {
+  const floor = shownFloorsAt(place).at(0);
+  if (floor) return { pos: [place[0], floor.height, place[1]], room: floor.room, hasFloor: true };
+  const away = (/** @type {Placed} */ mark) => distance(flat(mark.pos), place);
+  const nearest = state.marks.length > 0 ? state.marks.reduce((a, b) => (away(a) <= away(b) ? a : b)) : undefined;
+  return { pos: [place[0], nearest?.pos[1] ?? 0, place[1]], room: nearest?.rooms[0] ?? null, hasFloor: false };
 }
 
 /**
- * The shortest text that gives this 32-bit float, as layout text writes it.
- * @param {number} number
+ * Where something stands once it has slid to a place: over the floor that is seen there, as far
+ * above it as before. What starts under a roof stays under it while its own floor goes on.
+ * @type {(from: Position, place: Point) => Position}
  */
-function floatText(number) {
-  const rounded = [1, 2, 3, 4, 5, 6, 7, 8].map((digits) => Number(number.toPrecision(digits)));
-  const shortest = rounded.find((it) => Math.fround(it) === Math.fround(number)) ?? Number(number.toPrecision(9));
-  return Number.isInteger(shortest) ? shortest.toFixed(1) : String(shortest);
+export function landing(from, place) {
+  const solid = (/** @type {Point} */ where) => shownFloorsAt(where).filter((it) => !it.isVoid);
+  const [before, floors] = [floorUnder(from)?.height ?? from[1], solid(place)];
+  const isCovered = (solid(flat(from)).at(0)?.height ?? before) > before;
+  const after = (isCovered ? floors.findLast((it) => Math.abs(it.height - before) < STEP) : undefined) ?? floors.at(0);
+  return [place[0], after ? Math.fround(from[1] + (after.height - before)) : from[1], place[1]];
 }
-
-/** @type {(pos: Position, isWhole?: boolean) => string} */
-const positionText = (pos, isWhole) => `(${pos.map((part) => (isWhole ? Math.round(part) : floatText(part))).join(", ")})`;

@@ -1,15 +1,13 @@
-// Reads the streams of numbers that page/floors.rs writes and describes.
+// Reads a stage's floor, from the streams of numbers that page/floors.rs writes and describes.
 
-/** @typedef {{rings: Line[][], rims: Line[]}} Outline */
-/** @typedef {{points: Int32Array, isReversed: boolean}} Line Each point is an x and a z. */
-/** @typedef {{room: number | null, isVoid: boolean, vertices: number[], triangles: Uint32Array}} Mesh */
+import { index } from "dzx/data/index.js";
 
 const signed = (/** @type {number} */ number) => (number % 2 ? -(number + 1) / 2 : number / 2);
 
 class Stream {
-  /** @param {string} id */
-  constructor(id) {
-    this.bytes = atob(byId(id, HTMLScriptElement).text);
+  /** @param {string} base64 */
+  constructor(base64) {
+    this.bytes = atob(base64);
     this.at = 0;
   }
 
@@ -30,9 +28,19 @@ class Stream {
   }
 }
 
-/** The outline of each region of a stage. */
-const outlinesOf = remembered((/** @type {number} */ stage) => {
-  const [stream, at] = [new Stream(`outlines-${stage}`), [0, 0]];
+/**
+ * @param {any} json
+ * @returns {Ground}
+ */
+export function readGround({ outlines, meshes, ...about }) {
+  /** @type {Mesh[] | undefined} */
+  let read;
+  return { ...about, regions: withOutlines(about.regions, new Stream(outlines)), meshes: () => (read ??= readMeshes(new Stream(meshes))) };
+}
+
+/** @type {(regions: Region[], stream: Stream) => Region[]} */
+function withOutlines(regions, stream) {
+  const at = [0, 0];
   /** @type {Int32Array[]} */
   const known = [];
   /** @returns {Line} */
@@ -44,18 +52,15 @@ const outlinesOf = remembered((/** @type {number} */ stage) => {
     known.push(points);
     return { points, isReversed: false };
   };
-  /** @type {() => Outline} */
-  const outline = () => ({ rings: stream.list(() => stream.list(line)), rims: stream.list(line) });
-  return new Map(stageAt(stage).regions.map((region) => [region, outline()]));
-});
+  return regions.map((region) => ({ ...region, rings: stream.list(() => stream.list(line)), rims: stream.list(line) }));
+}
 
-const meshesOf = remembered((/** @type {number} */ stage) => {
-  const stream = new Stream(`meshes-${stage}`);
-  /** @type {Mesh[]} */
+/** @param {Stream} stream */
+function readMeshes(stream) {
   const meshes = [];
   while (stream.at < stream.bytes.length) meshes.push(readMesh(stream));
   return meshes;
-});
+}
 
 /** @type {(stream: Stream) => Mesh} */
 function readMesh(stream) {
@@ -83,5 +88,18 @@ function readMesh(stream) {
     if (ways & 1) edges.push([third, to]);
     if (ways & 2) edges.push([from, third]);
   }
-  return { room: room < 0 ? null : room, isVoid, triangles, vertices: vertices.map((it, at) => it / index.parts[at % 3]) };
+  const units = vertices.map((it, at) => it / index.parts[at % 3]);
+  return { room: room < 0 ? null : room, isVoid, triangles, vertices: units, bounds: boundsOf(units) };
+}
+
+/** @type {(vertices: number[]) => Bounds} The first vertex is only the origin. */
+function boundsOf(vertices) {
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (let at = 3; at < vertices.length; at += 3) {
+    left = Math.min(left, vertices[at]);
+    right = Math.max(right, vertices[at]);
+    top = Math.min(top, vertices[at + 2]);
+    bottom = Math.max(bottom, vertices[at + 2]);
+  }
+  return [[left, top], [right, bottom]];
 }
