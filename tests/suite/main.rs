@@ -1,6 +1,7 @@
 //! Every test of the library and the command, as one binary.
 
 mod architecture;
+mod blender;
 mod build;
 mod checks;
 mod collision;

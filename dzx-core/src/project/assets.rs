@@ -41,7 +41,9 @@ pub(crate) fn beside(
         let failed = |cause| Error::new(mount.show(file), cause);
         let archive = Archive::open(mount.read(file)?).map_err(failed)?;
         for (index, member) in archive.members().iter().enumerate() {
-            if let Some(name) = wanted_name(member).filter(|it| !assets.contains_key(it)) {
+            if let Some(name) = wanted_name(member).filter(|it| !assets.contains_key(it))
+                && !project.mounts().any(|it| it.deletes(&join(holder, member)))
+            {
                 let bytes = archive.read(index).map_err(failed)?.into_owned();
                 assets.insert(name, Asset { path: join(&mount.show(file), member), bytes });
             }
