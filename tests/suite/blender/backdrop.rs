@@ -28,8 +28,12 @@ fn every_primitive_keeps_its_front() {
         let glb = drawn(Model { primitives: vec![primitive], cull, ..Model::default() });
         Vec::from_iter(glb.triangles(part(&glb)).iter().map(upward_area))
     };
-    let primitives =
-        [(STRIP, vec![0, 1, 2, 3]), (FAN, vec![0, 1, 3, 2]), (QUADS, vec![0, 1, 3, 2]), (0x90, vec![0, 1, 2, 2, 1, 3])];
+    let primitives = [
+        (STRIP, vec![0, 1, 2, 3]),
+        (FAN, vec![0, 1, 3, 2]),
+        (QUADS, vec![0, 1, 3, 2]),
+        (0x90, vec![0, 1, 2, 2, 1, 3]),
+    ];
     for primitive in primitives {
         assert_eq!(areas(primitive.clone(), 2), [10_000.0; 2]);
         assert_eq!(areas(primitive, 1), [-10_000.0; 2]);
@@ -85,10 +89,20 @@ fn the_stages_archive_places_a_model_and_lends_it_textures() {
 
     scratch.write("Cove/Stage.arc", rarc(&[("dzs/stage.dzs", &stage), ("texc/MOSS.bti", &moss)]));
     for source in ["Cove/Room0.arc", "Cove --room 0"] {
-        assert_eq!(scratch.dzx(&format!("map {source} -o room.glb --force")).ok().stderr.matches("warning").count(), 0);
+        assert_eq!(
+            scratch
+                .dzx(&format!("map {source} -o room.glb --force"))
+                .ok()
+                .stderr
+                .matches("warning")
+                .count(),
+            0
+        );
         let glb = Glb::parse(&scratch.read("room.glb"));
         assert_eq!(glb.node("model.bdl")["translation"], json!([-2000.0, 0.0, 3000.0]));
-        assert!((glb.node("model.bdl")["rotation"][1].as_f64().unwrap() - 0.5_f64.sqrt()).abs() < 1e-6);
+        assert!(
+            (glb.node("model.bdl")["rotation"][1].as_f64().unwrap() - 0.5_f64.sqrt()).abs() < 1e-6
+        );
         assert_eq!(image(&glb).1[0], [77; 4]);
     }
 }
@@ -106,9 +120,15 @@ fn actors_face_their_way_and_paths_and_triggers_have_their_shapes() {
 
     let pot = glb.node("kotubo");
     assert_eq!(pot["translation"], json!([10.0, 20.0, 30.0]));
-    assert_eq!((&pot["rotation"][1].as_f64().unwrap().abs(), &pot["extras"]["entry"]), (&1.0, &json!("ACTR 0")));
+    assert_eq!(
+        (&pot["rotation"][1].as_f64().unwrap().abs(), &pot["extras"]["entry"]),
+        (&1.0, &json!("ACTR 0"))
+    );
     assert_eq!(glb.node("volume")["scale"], json!([200.0, 300.0, 200.0]));
-    assert_eq!(glb.read::<3>(&glb.primitives(glb.node("Path 0"))[0]["attributes"]["POSITION"]), route);
+    assert_eq!(
+        glb.read::<3>(&glb.primitives(glb.node("Path 0"))[0]["attributes"]["POSITION"]),
+        route
+    );
 }
 
 #[test]
@@ -143,7 +163,8 @@ fn no_damage_to_a_model_panics() {
     for _ in 0..600 {
         let mut model = whole.clone();
         for _ in 0..4 {
-            model[noise.below(whole.len())] = [0, 1, 0x7F, 0xFF, noise.below(256) as u8][noise.below(5)];
+            model[noise.below(whole.len())] =
+                [0, 1, 0x7F, 0xFF, noise.below(256) as u8][noise.below(5)];
         }
         refused += backdrop_of(&model).err().iter().count();
     }

@@ -137,7 +137,9 @@ impl Model {
             set(0xE4 + 2 * stage, stage as u16);
         }
         let add = [0, 0, 0, 1, 0];
-        let stage = |[colour, alpha]: &[[u8; 4]; 2]| [&[0xFF], &colour[..], &add, alpha, &add, &[0xFF]].concat();
+        let stage = |[colour, alpha]: &[[u8; 4]; 2]| {
+            [&[0xFF], &colour[..], &add, alpha, &add, &[0xFF]].concat()
+        };
         let tables = [
             (0x0C, row),
             (0x10, vec![0; 2]),
