@@ -62,13 +62,18 @@ pub enum Kind {
     Map,
     /// The event list of a stage or a room.
     Events,
-    /// The collision of a room or an object.
+    /// The collision of a room or an object, as a DZB.
     Collision,
+    /// The triangles of a room's collision, as a KCL.
+    Kcl,
+    /// The surfaces of the KCL or DZB that has its name.
+    Plc,
 }
 
 impl Kind {
     /// Every kind of file.
-    pub const ALL: [Self; 5] = [Self::Stage, Self::Room, Self::Map, Self::Events, Self::Collision];
+    pub const ALL: [Self; 7] =
+        [Self::Stage, Self::Room, Self::Map, Self::Events, Self::Collision, Self::Kcl, Self::Plc];
 
     /// Whether it is that of a stage, room or map file, and not of a member beside those.
     pub fn is_layout(self) -> bool {
@@ -302,6 +307,8 @@ pub enum Storage {
     Single,
     /// No entries: the slots of the layers.
     Layers,
+    /// No entries: bytes that dzx works out from the other chunks, and keeps while those are unchanged.
+    Derived,
 }
 
 /// The shape of an entry.
@@ -365,6 +372,8 @@ pub struct FieldDef {
     pub when: Vec<ConditionDef>,
     /// In text of an earlier format than this, leaving the parameter out leaves its bits to the base.
     pub since: Option<u32>,
+    /// A dump leaves it out while it has its default.
+    pub quiet: bool,
 }
 
 /// One reading of bytes that have several.

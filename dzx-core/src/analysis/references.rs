@@ -13,11 +13,12 @@ use crate::{
     Kind, Layout,
     analysis::entry_ref::Item,
     diagnostic::Diagnostics,
-    formats::layout::room_list::is_room_list,
+    formats::{MemberKind, collision::SURFACES, layout::room_list::is_room_list, names},
     model::{
         layout::{Body, Chunk, Entry, Referral},
-        schema::{Field, GameSchema, Reach, Reference, Role, Target},
+        schema::{Field, GameSchema, Magic, Reach, Reference, Role, Target},
     },
+    project::Location,
 };
 
 /// What `tables/references.ron` says about a game.
@@ -28,10 +29,6 @@ pub(crate) struct ReferenceRules {
     pub hiding: Vec<String>,
     /// Families that are named after their layer 0, and so have no chunk for all layers.
     only_layered: Vec<String>,
-    /// Roles that a room's collision can hold.
-    pub in_collision: Vec<String>,
-    /// The members of a room's archive that hold those, where dzx cannot read them.
-    pub collision_members: Vec<String>,
     /// Chunks in which the game itself picks an entry by position, and what it picks by.
     pub positional: Vec<(String, String)>,
 }
@@ -42,8 +39,6 @@ impl ReferenceRules {
         for table in schema.tables::<Self>("references")? {
             all.hiding.extend(table.hiding);
             all.only_layered.extend(table.only_layered);
-            all.in_collision.extend(table.in_collision);
-            all.collision_members.extend(table.collision_members);
             all.positional.extend(table.positional);
         }
         Ok(all)
@@ -56,6 +51,27 @@ pub(crate) struct StageLayout<'a> {
     /// Its kind tells the stage file from the rooms.
     pub layout: &'a Layout,
     pub room: Option<u8>,
+    /// Its name tells which PLC a collision has.
+    pub path: &'a str,
+}
+
+impl<'a> StageLayout<'a> {
+    pub fn at(layout: &'a Layout, location: &'a Location) -> Self {
+        Self { layout, room: location.room(), path: location.tree_path() }
+    }
+
+    /// Whether it is a PLC that holds the surfaces of `other`.
+    pub fn is_plc_of(&self, other: &Self) -> bool {
+        self.layout.kind() == Some(Kind::Plc) && names::are_companions(self.path, other.path)
+    }
+
+    pub fn is_collision(&self) -> bool {
+        MemberKind::from(self.layout.kind()) == MemberKind::Collision
+    }
+
+    fn is_room(&self) -> bool {
+        matches!(self.layout.kind(), None | Some(Kind::Room))
+    }
 }
 
 /// Where an entry is.
@@ -212,8 +228,7 @@ impl<'a> Resolver<'a> {
 
     /// The index of a room's file, which is not its map file.
     pub fn room_file(&self, room: u8) -> Option<usize> {
-        let is_it =
-            |file: &StageLayout| file.room == Some(room) && file.layout.kind() != Some(Kind::Map);
+        let is_it = |file: &StageLayout| file.room == Some(room) && file.is_room();
         self.files.iter().position(is_it)
     }
 
@@ -253,6 +268,7 @@ impl<'a> Resolver<'a> {
             Target::Id { chunks, field, file } => (chunks, Some(field.as_str()), file),
             Target::Flag | Target::Outside => return Resolution::Outside,
         };
+        let own = own.and_then(|own| self.holder(own, chunks));
         let search = |file: Option<usize>| self.search(file, chunks, field, number, from);
         let hides = chunks.iter().any(|magic| self.rules.hiding.contains(magic));
         match reach {
@@ -268,6 +284,26 @@ impl<'a> Resolver<'a> {
                 (Resolution::Missing { .. }, stage) => stage,
                 (own, _) => own,
             },
+        }
+    }
+
+    /// The file in which `own` has these chunks. Collision has its PLC's surfaces, and its room's exits.
+    fn holder(&self, own: usize, magics: &[String]) -> Option<usize> {
+        let Some(from) = self.files.get(own).filter(|it| it.is_collision()) else {
+            return Some(own);
+        };
+        let schema = from.layout.schema();
+        let is_own_kind = |magic: &String| {
+            let chunk = Magic::new(magic).and_then(|it| schema.chunk(it, from.layout.kind()));
+            from.layout.chunk(magic).is_some()
+                || chunk.is_some_and(|it| !it.0.about.only_in.is_empty())
+        };
+        if magics.iter().any(is_own_kind) {
+            Some(own)
+        } else if magics.iter().any(|magic| SURFACES == **magic) {
+            self.files.iter().position(|it| it.is_plc_of(from))
+        } else {
+            self.files.iter().position(|it| it.room == from.room && it.is_room())
         }
     }
 

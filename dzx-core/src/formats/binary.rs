@@ -6,7 +6,7 @@
 pub(crate) use super::layout::{
     ChunkRange, MappedBytes, highest_exit, keep_overrun_data, scene_kind,
 };
-use super::{MemberKind, file_type, layout};
+use super::{MemberKind, collision, file_type, layout};
 pub use super::{
     ReadOptions as Options,
     error::{Error, MAX_SIZE},
@@ -41,7 +41,7 @@ fn read_any(bytes: &[u8], options: &Options) -> Result<Layout, Error> {
 
         MemberKind::Events => Err(Error::OtherType("an event list")),
 
-        MemberKind::Collision => Err(Error::OtherType("collision")),
+        MemberKind::Collision => collision::read(bytes, options),
     }
 }
 
@@ -68,6 +68,6 @@ pub(crate) fn write_mapped(layout: &Layout) -> Result<MappedBytes, Error> {
 
         MemberKind::Events => Err(Error::OtherType("an event list")),
 
-        MemberKind::Collision => Err(Error::OtherType("collision")),
+        MemberKind::Collision => collision::write(layout),
     }
 }

@@ -59,7 +59,7 @@ impl MemberKind {
     pub(crate) fn usual_path(self, game: Game) -> Option<&'static str> {
         match self {
             Self::Layout => None,
-            Self::Collision => names::of(game)?.collision.as_deref(),
+            Self::Collision => names::of(game)?.collision.first().map(String::as_str),
             Self::Events => names::of(game)?.events.as_deref(),
         }
     }
@@ -70,7 +70,7 @@ impl From<Option<Kind>> for MemberKind {
         match kind {
             None | Some(Kind::Stage | Kind::Room | Kind::Map) => Self::Layout,
             Some(Kind::Events) => Self::Events,
-            Some(Kind::Collision) => Self::Collision,
+            Some(Kind::Collision | Kind::Kcl | Kind::Plc) => Self::Collision,
         }
     }
 }

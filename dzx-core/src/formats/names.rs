@@ -20,10 +20,9 @@ pub(crate) struct Names {
     pub inner_folders: Vec<String>,
     pub disc_folders: Vec<String>,
     pub hd_folders: Vec<String>,
-    pub collision: Option<String>,
+    /// The paths of the collision files that are loaded with a room.
+    pub collision: Vec<String>,
     pub events: Option<String>,
-    /// Other members that are read with a layout of their archive.
-    pub siblings: Vec<String>,
     pub shared_maps: Option<SharedMaps>,
     pub size_lists: Option<SizeLists>,
 }
@@ -82,6 +81,26 @@ pub(crate) fn of(game: Game) -> Option<&'static Names> {
 /// The last part of a path.
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The last part of a path, up to its first dot.
+pub(crate) fn stem(path: &str) -> &str {
+    file_name(path).split('.').next().unwrap_or(path)
+}
+
+/// Whether two files differ only in their extensions, and in the folders that an archive has for those.
+pub(crate) fn are_companions(a: &str, b: &str) -> bool {
+    stem(a).eq_ignore_ascii_case(stem(b)) && home(a).eq_ignore_ascii_case(home(b))
+}
+
+/// The archive or folder that holds a member, above any folder such as `dzb`.
+pub(crate) fn home(path: &str) -> &str {
+    fn parent(path: &str) -> &str {
+        path.rsplit_once('/').map_or("", |it| it.0)
+    }
+    let mut inner = GAMES.iter().flat_map(|(_, names)| &names.inner_folders);
+    let is_inner = inner.any(|it| it.eq_ignore_ascii_case(file_name(parent(path))));
+    if is_inner { parent(parent(path)) } else { parent(path) }
 }
 
 pub(crate) fn has_extension(name: &str, wanted: &str) -> bool {

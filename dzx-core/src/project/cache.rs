@@ -12,7 +12,7 @@ use crate::{
     Kind, Layout,
     container::Format,
     diagnostic::Error,
-    formats::{Member, MemberKind, ReadOptions, collision::Collision, events::EventList, names},
+    formats::{Member, MemberKind, ReadOptions, events::EventList, names},
 };
 
 /// The selected layouts of one file, from the mount's cache if it has them.
@@ -54,12 +54,11 @@ fn read_siblings(found: &Found, layout: &Layout) -> Result<Siblings, Error> {
         let list = member(MemberKind::Events)?.and_then(|it| EventList::read(&it, &options).ok());
         siblings.events = list.map(Arc::new);
     } else if matches!(layout.kind(), None | Some(Kind::Room)) {
-        let read = member(MemberKind::Collision)?.map(|it| Collision::read(&it, &options));
-        siblings.collision = read.map(|read| read.map(Arc::new).map_err(|it| it.to_string()));
-        for path in names::of(game).into_iter().flat_map(|names| &names.siblings) {
-            siblings
-                .files
-                .extend(found.sibling(path)?.map(|it| (names::file_name(path), it.into())));
+        for path in names::of(game).into_iter().flat_map(|names| &names.collision) {
+            let Some(bytes) = found.sibling(path)? else { continue };
+            let kind = names::member_kind(names::file_name(path));
+            let read = Layout::read(&bytes, &ReadOptions { kind, ..options });
+            siblings.collision.set(path, read.map(Arc::new).map_err(|why| why.to_string()));
         }
     }
     siblings.archive = found.archive().map(|archive| {

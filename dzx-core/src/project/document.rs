@@ -2,11 +2,11 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use super::Location;
+use super::{Location, room_collision::RoomCollision};
 use crate::{
     Layout,
     diagnostic::{Cause, Diagnostics, Error},
-    formats::{Member, collision::Collision, events::EventList, text},
+    formats::{Member, events::EventList, text},
 };
 
 /// A layout together with where it came from.
@@ -54,12 +54,9 @@ impl Change {
 /// What lies beside a layout, in its archive or its folder.
 #[derive(Clone, Default)]
 pub(crate) struct Siblings {
-    /// A room's collision, or why it cannot be read.
-    pub collision: Option<Result<Arc<Collision>, String>>,
+    pub collision: RoomCollision,
     /// A stage's event list, unless it is damaged.
     pub events: Option<Arc<EventList>>,
-    /// The name and bytes of each of the game's other `siblings` that is there.
-    pub files: Vec<(&'static str, Arc<[u8]>)>,
     pub archive: Option<Arc<ArchiveInfo>>,
 }
 
@@ -112,12 +109,7 @@ impl Document {
 impl Siblings {
     /// These, and `other`'s where these lack something.
     pub(super) fn or(&self, other: &Self) -> Self {
-        let mut both = if self.files.is_empty() {
-            other.clone()
-        } else {
-            Self { files: self.files.clone(), ..other.clone() }
-        };
-        both.collision = self.collision.clone().or(both.collision);
+        let mut both = Self { collision: self.collision.or(&other.collision), ..other.clone() };
         both.events = self.events.clone().or(both.events);
         both
     }

@@ -27,6 +27,7 @@ pub(crate) mod overlay;
 mod pairing;
 mod path_info;
 mod placement;
+mod room_collision;
 mod save;
 mod scan;
 mod select;

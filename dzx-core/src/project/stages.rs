@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Location;
-use crate::{Game, Kind};
+use crate::{
+    Game, Kind,
+    formats::{MemberKind, names},
+};
 
 /// The layouts of one stage.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +33,7 @@ pub(crate) fn stages<'a>(
         let home = match (location.stage(), location.0.info.height) {
             (Some(_), _) => "",
             (None, Some(_)) => root(location),
+            (None, None) if is_loose_collision(location) => names::home(location.path()),
             (None, None) => location.outer_path(),
         };
         let key = (game, copy, location.stage().map(str::to_lowercase), home);
@@ -40,6 +44,11 @@ pub(crate) fn stages<'a>(
         groups[group].layouts.push(index);
     }
     groups
+}
+
+/// A KCL goes with the PLC beside it, wherever the two lie.
+fn is_loose_collision(location: &Location) -> bool {
+    location.member().is_none() && location.member_kind() == MemberKind::Collision
 }
 
 /// The folders of its tree path that lie above its stage.

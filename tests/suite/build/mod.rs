@@ -8,3 +8,4 @@ pub mod gltf;
 pub mod layout;
 pub mod model;
 pub mod ocarina;
+pub mod walk;

@@ -45,7 +45,7 @@ fn pack_sees_the_collision_of_the_archive() {
         &texts(WindWaker, r#"room0 SCLS (dest_stage: "Isle")"#)[&path_of(WindWaker, "room0").0],
     );
     let pack = format!("pack room.ron --into game/{ROOM} -o new.arc");
-    scratch.dzx(&pack).fails("the collision of");
+    scratch.dzx(&pack).fails("room.dzb points at it");
     let run = scratch.dzx(&format!("{pack} --allow-shifts")).ok();
     assert!(run.stderr.contains("error[exit-out-of-range]"), "{run}");
 }

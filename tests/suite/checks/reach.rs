@@ -6,8 +6,8 @@ use super::game::{ROOM, add_system_files, as_archives, as_text, report, room_arc
 use crate::{
     build::{
         archive::rarc,
-        collision::Surface,
-        layout::{Be, Style, actor, chunk, exit, table},
+        collision::{Surface, kcl, plc, slab, twilight_surface},
+        layout::{Style, actor, chunk, exit, table},
     },
     repo,
     support::{Run, Scratch},
@@ -82,14 +82,16 @@ fn what_a_mod_breaks_keeps_its_level() {
 
 #[test]
 fn the_floors_of_twilight_princess_take_exits() {
-    for (taken, level) in [(0, "error"), (0x3F, "warning")] {
+    for (taken, level) in [(Some(0), "error"), (None, "warning")] {
         let exits = table("SCLS", &[[exit("Isle", 0, 9), vec![0]].concat()]);
         let layout = Style::twilight_room().file(&[chunk("FILI", 1, [0xFF; 0x20]), exits]);
-        let plc = Be::new().bytes(b"SPLC").u16(0x14).u16(1).u32(0xFFC0 | taken).bytes(&[0; 16]);
-        let archive = rarc(&[("dzr/room.dzr", &layout), ("plc/room.plc", &plc.0)]);
+        let floor = kcl(&slab([0.0; 2], [9.0; 2], 0.0, Surface::default()).map(|it| (it.0, 0)));
+        let plc = plc(&[twilight_surface(1, taken)]);
+        let archive =
+            rarc(&[("dzr/room.dzr", &layout), ("kcl/room.kcl", &floor), ("plc/room.plc", &plc)]);
         let scratch = as_text(Game::TwilightPrincess, "room1 -");
         scratch.write("game/files/res/Stage/Isle/R01_00.arc", archive);
-        assert!(levels(&scratch).contains(&format!("{level} missing-spawn")), "{taken}");
+        assert!(levels(&scratch).contains(&format!("{level} missing-spawn")), "{taken:?}");
     }
 }
 

@@ -282,7 +282,8 @@ pub const BUILT: &[BuiltCase] = &[
         scratch
     }),
     ("unreadable-collision", |_, broken| {
-        let collision = vec![0; if broken { 0x30 } else { 0x34 }];
+        let collision =
+            crate::build::collision::dzb(0, &[])[..if broken { 0x30 } else { 0x80 }].to_vec();
         as_archives(&[(
             ROOM,
             rarc(&[("dzr/room.dzr", &room_layout(0, &[])), ("dzb/room.dzb", &collision)]),

@@ -61,7 +61,9 @@ fn a_damaged_floor_is_reported_and_the_rest_is_drawn() {
     let room = layout::file(&[layout::table("PLYR", &[layout::spawn(9, 1, [0.0; 3])])]);
     scratch
         .write("game/Cove/Room1.arc", rarc(&[("dzb/room.dzb", &[0; 9]), ("dzr/room.dzr", &room)]));
-    scratch.dzx("map game -o out.svg").fails("Room1.arc/dzr/room.dzr: the collision has 9 bytes");
+    scratch
+        .dzx("map game -o out.svg")
+        .fails("Room1.arc/dzr/room.dzr: room.dzb: the collision has 9 bytes");
     let picture = scratch.text("out.svg");
     assert!(picture.contains("Spawn 9") && picture.contains("<title>Water"));
 }

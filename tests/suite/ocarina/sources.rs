@@ -175,7 +175,7 @@ fn a_scene_holds_its_own_collision() {
     for (stored, exit) in [(0, None), (3, Some(2))] {
         let collision = read(vec![rooms(1), Collision(stored)]).unwrap().unwrap();
         let (height, floor) = collision.floor_under([0.0, 50.0, 0.0]).unwrap();
-        assert_eq!((height, floor.get("exit")), (0.0, exit));
+        assert_eq!((height, floor.exit()), (0.0, exit));
     }
     assert!(read(vec![rooms(1)]).unwrap().is_none());
     assert!(read(vec![rooms(1), List(0x03, 0, vec![2; 0x2C])]).is_err());
@@ -214,7 +214,7 @@ fn the_floor_is_the_scenes_collision() {
         [[-256.0, 0.0, -256.0], [0.0, 0.0, 256.0], [256.0, 0.0, -256.0]]
     );
     let (height, floor) = collision.floor_under([0.0, 50.0, 0.0]).unwrap();
-    assert_eq!((height, floor.get("exit")), (0.0, Some(2)));
+    assert_eq!((height, floor.exit()), (0.0, Some(2)));
     assert!(collision.floor_under([250.0, 50.0, 250.0]).is_none());
     scratch.dzx("map 0x02-Belly/room_0.zroom -o map.svg").ok();
     assert!(scratch.text("map.svg").contains("M-256-256l256 512 256-512z"));

@@ -106,8 +106,7 @@ fn collision_is_never_left_pointing_at_another_entry() {
     let remove = |source: &str, index: u8| {
         scratch.dzx(&format!("remove {source} --where 'chunk = SCLS and index = {index}' -n"))
     };
-    remove("Room1.arc", 0).fails("SCLS 1 in Room1.arc/dzr/room.dzr cannot become 0: the collision");
-    remove("Room1.arc --assume-complete", 0).fails("the collision");
+    assert!(remove("Room1.arc", 0).ok().stdout.contains("SURF 0: exit 1 → 0"));
     remove("Room1.arc", 2).ok();
     remove("loose/room.dzr", 0).fails("the collision of loose/room.dzr was not given");
     assert!(remove("loose/room.dzr --assume-complete", 0).ok().stdout.contains("exit_index 1 → 0"));
@@ -115,7 +114,7 @@ fn collision_is_never_left_pointing_at_another_entry() {
     scratch.write("loose/room.dzb", &floor);
     remove("loose/room.dzr", 0).fails("the collision of loose/room.dzr points at it");
     scratch.write("loose/room.dzb", b"cut short");
-    remove("loose/room.dzr", 0).fails("the collision of loose/room.dzr cannot be read");
+    remove("loose/room.dzr", 0).fails("the collision of loose/room.dzr");
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn a_mod_of_loose_layouts_is_held_to_the_collision_of_its_game() {
     }
     for number in [0, 1] {
         let remove = format!("remove mod --room {number} --where 'dest_stage = a' --in-place");
-        scratch.dzx(&format!("{remove} --baseline game")).fails("the collision of");
+        scratch.dzx(&format!("{remove} --baseline game")).fails("room.dzb cannot be read");
     }
 }
 

@@ -85,7 +85,7 @@ fn text_is_checked_against_the_collision_of_its_baseline() {
     let insert =
         |rest| scratch.dzx(&format!("add text --room 1 --chunk SCLS '()' -n --before {rest}"));
     insert("0").fails("was not given");
-    insert("0 --baseline game").fails("cannot become 2: the collision");
+    assert!(insert("0 --baseline game").ok().stdout.contains("SURF 0: exit 1 → 2"));
     insert("2 --baseline game").ok();
 }
 
@@ -97,8 +97,8 @@ fn packing_refuses_text_that_moves_what_the_collision_points_at() {
         scratch.dzx(&format!("{command} text --room 1 {edit} --in-place --assume-complete")).ok();
         scratch.dzx(&format!("pack text --into game -o mod {rest}"))
     };
-    packed("add --chunk SCLS '()' --before 0", "").fails("cannot become 2: the collision");
-    packed("remove --where 'dest_room = 6'", "").fails("cannot be removed: the collision");
+    packed("add --chunk SCLS '()' --before 0", "").fails("cannot become 2: `exit` of SURF 0");
+    packed("remove --where 'dest_room = 6'", "").fails("cannot be removed: `exit` of SURF 0");
     packed("remove --where 'dest_room = 6'", "--allow-shifts").ok();
     packed("remove --where 'dest_room = 7'", "").ok();
     packed("add --chunk SCLS '()' --before 2", "").ok();

@@ -134,8 +134,7 @@ impl<'a> Context<'a> {
             by_name.extend(name.map(|name| ((game, group.copy, name.to_lowercase()), index)));
             by_location.extend(files.iter().map(|&file| (&file.location, (index, file))));
             let rooms = files.iter().rev().filter(|file| file.is(Kind::Room));
-            let layouts =
-                files.iter().map(|it| StageLayout { layout: &it.layout, room: it.location.room() });
+            let layouts = files.iter().map(|it| StageLayout::at(&it.layout, &it.location));
             stages.push(StageFiles {
                 index,
                 game,

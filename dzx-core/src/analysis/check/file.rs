@@ -217,16 +217,15 @@ impl File {
         all.iter().map(|(chunk, index, exit)| (self.at(*chunk, *index), exit))
     }
 
-    pub fn collision(&self) -> Option<&Collision> {
-        self.siblings.collision.as_ref()?.as_deref().ok()
+    /// Those of its collision that could be read.
+    pub fn collision(&self) -> impl Iterator<Item = &Collision> {
+        self.siblings.collision.parts().unwrap_or_default().iter().map(|part| &part.collision)
     }
 
     /// What its collision refers to, or `None` if that is not known.
     pub fn surface_uses(&self) -> Option<&[collision::Use]> {
-        match &self.siblings.collision {
-            Some(_) => self.surface_uses.as_deref(),
-            None => self.siblings.archive.as_ref().map(|_| &[][..]),
-        }
+        let is_known = !self.siblings.collision.is_absent() || self.siblings.archive.is_some();
+        self.surface_uses.as_deref().filter(|_| is_known)
     }
 }
 
@@ -257,7 +256,7 @@ fn size_and_headers(layout: &Layout) -> (usize, Vec<ChunkHeader>) {
 }
 
 fn surface_uses(siblings: &Siblings) -> Option<Vec<collision::Use>> {
-    Some(siblings.collision.as_ref()?.as_ref().ok()?.uses())
+    Some(siblings.collision.parts().ok()?.iter().flat_map(|it| it.collision.uses()).collect())
 }
 
 fn each_referral(entry: Entry, visit: &mut impl FnMut(Referral)) {

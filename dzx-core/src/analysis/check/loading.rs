@@ -25,8 +25,6 @@ pub(super) struct Loading {
     pub engine_exits: Vec<(Select, i64)>,
     /// Scripts that dzx cannot read take exits, so one that nothing names is always in doubt.
     pub scripts_take_exits: bool,
-    /// The bits of a PLC entry's first word that hold its exit. All ones is none.
-    pub plc_exit_mask: u32,
 }
 
 impl Loading {

@@ -116,8 +116,13 @@ impl NamedExits {
             if is_stage_file { stage.rooms.values().copied().collect() } else { vec![file] };
         let mut has_floors = !rooms.is_empty();
         for room in rooms {
-            match floor_exits(room, loading.plc_exit_mask, is_stage_file) {
-                Some(exits) => indexes.extend(exits),
+            match room.surface_uses() {
+                Some(_) if is_stage_file => {}
+                Some(uses) => {
+                    indexes.extend(
+                        uses.iter().filter(|it| it.role.name == "exit").map(|it| it.number),
+                    );
+                }
                 None => has_floors = false,
             }
         }
@@ -143,21 +148,4 @@ fn named_by_entries<'a>(file: &'a File, role: &'a str) -> impl Iterator<Item = (
         })
     });
     fields.chain(code)
-}
-
-/// The exits that a room's floors name, in its own table or the stage's; `None` if not known.
-fn floor_exits(room: &File, plc_mask: u32, of_stage: bool) -> Option<Vec<i64>> {
-    if plc_mask == 0 {
-        let uses = room.surface_uses()?.iter();
-        let exits = uses.filter(|it| it.role == "exit" && it.room.is_none() == of_stage);
-        return Some(exits.map(|it| it.number).collect());
-    }
-    // `SPLC`, the size of an entry, their count, and then the entries.
-    let (head, entries) =
-        room.siblings.files.first()?.1.strip_prefix(b"SPLC")?.split_first_chunk()?;
-    let [size, count] = [u32::from_be_bytes(*head) >> 16, u32::from_be_bytes(*head) & 0xFFFF];
-    let entries = entries.chunks(size.max(1) as usize).take(count as usize);
-    let exits = entries.filter_map(|it| Some(u32::from_be_bytes(*it.first_chunk()?) & plc_mask));
-    let exits = exits.filter(|&exit| exit != plc_mask && !of_stage);
-    Some(exits.map(|exit| (exit >> plc_mask.trailing_zeros()).into()).collect())
 }

@@ -19,14 +19,15 @@ const NO_COLLISION: &str = "what depends on collision, such as the exits that fl
 /// What the file's collision refers to, if that is known. If a room has none, that is recorded.
 pub fn require_surface_uses<'a>(run: &mut Run<'a>) -> Option<&'a [Use]> {
     let file = run.file;
-    if file.is(Kind::Room) && file.siblings.collision.is_none() && file.siblings.archive.is_none() {
+    if file.is(Kind::Room) && file.siblings.collision.is_absent() && file.siblings.archive.is_none()
+    {
         run.skip(NO_COLLISION);
     }
     file.surface_uses()
 }
 
 pub fn collision_reads(run: &mut Run) {
-    if let Some(Err(problem)) = &run.file.siblings.collision {
+    if let Err(problem) = run.file.siblings.collision.parts() {
         run.report(run.file.whole(), problem);
     }
 }
@@ -34,10 +35,10 @@ pub fn collision_reads(run: &mut Run) {
 pub fn surfaces_resolve(run: &mut Run, roles: &[String], lacking: Lacking) {
     let (file, resolver) = (run.file, &run.stage.resolver);
     let uses = require_surface_uses(run).unwrap_or_default();
-    for used in uses.iter().filter(|used| roles.iter().any(|role| role == used.role)) {
-        let Some(role) = file.layout.schema().role(used.role) else { continue };
+    for used in uses.iter().filter(|used| roles.contains(&used.role.name)) {
+        let role = used.role;
         let holder = match (used.room, file.location.room()) {
-            (None, _) => resolver.stage_file(),
+            _ if used.in_stage => resolver.stage_file(),
             (Some(room), Some(own)) if room != u16::from(own) => {
                 room.try_into().ok().and_then(|room| resolver.room_file(room))
             }
@@ -57,7 +58,7 @@ pub fn surfaces_stay_loaded(run: &mut Run, lists: &str) {
     let Some((uses, room)) = require_surface_uses(run).zip(run.file.room()) else { return };
     let Some(stage_file) = run.require_stage_file() else { return };
     let all = room_lists(stage_file, lists);
-    for used in uses.iter().filter(|used| used.role == "room_list") {
+    for used in uses.iter().filter(|used| used.role.name == "room_list") {
         if all.get(used.number as usize).is_some_and(|(_, rooms)| !rooms.contains(&room)) {
             let message = format!("{used}, and that entry of {lists} does not list room {room}");
             run.report(run.file.whole(), message).detail = used.number.to_string();
@@ -70,7 +71,7 @@ pub fn grounded(run: &mut Run, of: &Select, lists: &str) {
     for (spot, entry) in of.entries(file) {
         let Some([x, y, z]) = entry.position() else { continue };
         let has_floor = |room: &File| {
-            room.collision().is_some_and(|it| it.floor_under([x, y + STEP_HEIGHT, z]).is_some())
+            room.collision().any(|it| it.floor_under([x, y + STEP_HEIGHT, z]).is_some())
         };
         if has_floor(file) {
             continue;
@@ -86,7 +87,7 @@ pub fn grounded(run: &mut Run, of: &Select, lists: &str) {
             continue;
         } else if !rooms.is_empty() && rooms.iter().all(is_known) {
             run.report(spot, format!("there is no floor under ({x}, {y}, {z})"));
-        } else if file.collision().is_some() {
+        } else if file.collision().next().is_some() {
             run.report(spot, format!("this room has no floor under ({x}, {y}, {z}); the rooms that load with it could not be searched"));
         } else {
             run.skip(NO_COLLISION);

@@ -241,7 +241,11 @@ fn missing_files(layouts: &[(&Layout, Place)]) -> Vec<(usize, String)> {
     let mut stages = HashMap::<_, (usize, Vec<_>)>::new();
     for (index, &(layout, place)) in layouts.iter().enumerate() {
         let stage = stages.entry(place.stage.map(str::to_lowercase));
-        stage.or_insert((index, Vec::new())).1.push(StageLayout { layout, room: place.room });
+        stage.or_insert((index, Vec::new())).1.push(StageLayout {
+            layout,
+            room: place.room,
+            path: "",
+        });
     }
     let missing = stages.into_values().filter_map(|(first, files)| {
         let of = layouts[first].1.stage.map(|stage| format!(" of {stage}")).unwrap_or_default();

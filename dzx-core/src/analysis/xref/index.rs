@@ -138,7 +138,7 @@ impl<'a> View<'a> {
 
 impl<'a> StageFiles<'a> {
     fn new(files: Vec<(&'a Location, &'a Layout)>) -> Self {
-        let layouts = files.iter().map(|(at, layout)| StageLayout { layout, room: at.room() });
+        let layouts = files.iter().map(|(at, layout)| StageLayout::at(layout, at));
         // A mistake in a modder's own table is for `check` to report.
         let resolver = Resolver::new(layouts.clone())
             .unwrap_or_else(|_| Resolver::with(layouts.collect(), Arc::default()));

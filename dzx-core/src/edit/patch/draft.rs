@@ -132,6 +132,11 @@ impl Draft {
         Place::new(&self.layout, self.stage.as_deref(), self.room)
     }
 
+    pub fn stage_layout(&self) -> StageLayout<'_> {
+        let path = self.location().map_or("", Location::tree_path);
+        StageLayout { layout: &self.layout, room: self.room, path }
+    }
+
     /// The index in the layout of the chunk with this id.
     pub fn chunk_index(&self, id: usize) -> Option<usize> {
         self.edits.iter().position(|edits| edits.id == id)
@@ -386,7 +391,7 @@ impl Drafts {
     }
 
     pub fn stage_layouts(&self, stage: &[usize]) -> Vec<StageLayout<'_>> {
-        let layout = |&id: &usize| StageLayout { layout: &self[id].layout, room: self[id].room };
+        let layout = |&id: &usize| self[id].stage_layout();
         stage.iter().map(layout).collect()
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    draft::{ChunkAt, Drafts, Handle},
+    draft::{ChunkAt, Draft, Drafts, Handle},
     error::Outcome,
     workspace::Workspace,
 };
@@ -11,10 +11,10 @@ use crate::{
     Kind,
     analysis::references::{self, EntryId, ReferenceRules, Resolution},
     diagnostic::{Diagnostic, Remedy},
-    formats::Member,
+    formats::MemberKind,
     model::{
         layout::{Chunk, Referral},
-        schema::{Field, Reach, Record, Role, Target},
+        schema::{FORMAT, Field, Reach, Record, Role, Target},
     },
 };
 
@@ -82,6 +82,9 @@ impl Reorder {
             workspace.read_stage(self.chunk.0)?;
             workspace.depends_on_others = true;
         }
+        if self.concerns_collision(&workspace.files) {
+            workspace.read_collision(self.chunk.0);
+        }
         self.known_referrers(workspace)
     }
 
@@ -126,15 +129,18 @@ impl Reorder {
         }
     }
 
-    /// Refuses if collision points at an entry that moves, or if something that cannot be read may.
+    /// Refuses if something that cannot be read or changed may point at an entry that moves.
     pub fn check_hidden_referrers(&self, workspace: &mut Workspace) -> Outcome {
-        let Some((rules, first)) = self.rules.as_ref().zip(self.first_original(&workspace.files))
-        else {
+        let Some(first) = self.rules.as_ref().and(self.first_original(&workspace.files)) else {
             return Ok(());
         };
-        let (stage, files) = (workspace.known_stage(self.chunk.0), &workspace.files);
-        let (resolver, chunks) = (files.resolver(&stage)?, &files[self.chunk.0].layout.chunks);
+        let concerns_collision = self.concerns_collision(&workspace.files);
         let (mut unreadable, mut absent) = (Vec::new(), Vec::new());
+        if concerns_collision {
+            unreadable = workspace.read_collision(self.chunk.0);
+        }
+        let (stage, files) = (workspace.known_stage(self.chunk.0), &workspace.files);
+        let chunks = &files[self.chunk.0].layout.chunks;
         let chunk = &chunks[self.chunk.1];
         let is_rival =
             |it: &&Chunk| it.magic == chunk.magic && it.slot != chunk.slot && !it.is_shared();
@@ -152,36 +158,10 @@ impl Reorder {
             let may_point = |record| self.roles.iter().any(|role| may_hold(record, role.0));
             let hex = file.layout.hex_chunks().find(|it| it.usual_record().is_some_and(may_point));
             unreadable.extend(hex.map(|it| format!("{} of {name} cannot be read", it.name())));
-            if !self.concerns_collision()
-                || matches!(file.layout.kind(), Some(Kind::Stage | Kind::Map))
+            if concerns_collision
+                && !self.sees_collision(workspace, &stage, own, &mut unreadable)?
             {
-                continue;
-            }
-            let siblings = workspace.siblings(stage[own])?.unwrap_or_default();
-            let members = siblings.archive.iter().flat_map(|it| &it.members).map(|it| &**it);
-            let mut names = members.chain(siblings.files.iter().map(|it| it.0));
-            let cannot_read = |why| format!("the collision of {name} cannot be read ({why})");
-            match &siblings.collision {
-                Some(Ok(collision)) => {
-                    let hit = collision.outgoing().into_iter().find_map(|it| {
-                        let (role, _) = self.roles.iter().find(|known| known.0.name == it.role)?;
-                        let from = if it.in_stage { resolver.stage_file() } else { Some(own) };
-                        self.moved_target(&stage, resolver.look_up(role, it.number, from, None))
-                    });
-                    if let Some(index) = hit {
-                        let cause = format!("the collision of {name} points at it");
-                        let help = "dzx never changes collision; leave the entry there, unused, or change its fields";
-                        return Err(self.error(files, index, &cause, help).into());
-                    }
-                }
-                Some(Err(why)) => unreadable.push(cannot_read(why.as_str())),
-                None if names.any(|name| rules.collision_members.iter().any(|it| it == name)) => {
-                    unreadable.push(cannot_read("dzx does not know its format"));
-                }
-                None if siblings.archive.is_none() => {
-                    absent.push(format!("the collision of {name}"))
-                }
-                None => {}
+                absent.push(format!("the collision of {name}"));
             }
         }
         let (cause, help) = match (unreadable.first(), absent.first()) {
@@ -196,6 +176,44 @@ impl Reorder {
         Err(error.remedy(Remedy::AssumeComplete).into())
     }
 
+    /// Whether the collision that goes with the file at `own` in `stage` was given, or there is none. It
+    /// refuses if that only lies beside the source, and points at an entry which moves.
+    fn sees_collision(
+        &self,
+        workspace: &Workspace,
+        stage: &[usize],
+        own: usize,
+        unreadable: &mut Vec<String>,
+    ) -> Outcome<bool> {
+        let files = &workspace.files;
+        let (all, name) = (files.stage_layouts(stage), files[stage[own]].name());
+        let mut around = all.iter().filter(|it| it.room == all[own].room);
+        match all[own].layout.kind() {
+            Some(Kind::Plc) if stage[own] == self.chunk.0 => {
+                return Ok(
+                    around.any(|it| it.layout.kind() != Some(Kind::Plc) && all[own].is_plc_of(it))
+                );
+            }
+            None | Some(Kind::Room) if !around.any(|it| it.layout.chunk("SURF").is_some()) => {}
+            _ => return Ok(true),
+        }
+        let (siblings, resolver) =
+            (workspace.siblings(stage[own])?.unwrap_or_default(), files.resolver(stage)?);
+        let parts = siblings.collision.parts().unwrap_or_else(|why| {
+            unreadable.push(format!("the collision of {name} cannot be read ({why})"));
+            &[]
+        });
+        let mut uses = parts.iter().flat_map(|part| part.collision.uses());
+        let hit = uses.find_map(|it| {
+            let is_index = matches!(it.role.target, Target::Index { .. });
+            self.moved_target(stage, resolver.look_up(it.role, it.number, Some(own), None))
+                .filter(|_| is_index)
+        });
+        let Some(index) = hit else { return Ok(!parts.is_empty() || siblings.archive.is_some()) };
+        let help = "that file is outside the source; edit a folder that holds both";
+        Err(self.error(files, index, &format!("the collision of {name} points at it"), help).into())
+    }
+
     /// The first entry to move that was there at the start. No unread file can point at a new one.
     fn first_original(&self, files: &Drafts) -> Option<usize> {
         self.moved().find(|&index| files[self.chunk.0].edits[self.chunk.1].origin(index).is_some())
@@ -205,9 +223,23 @@ impl Reorder {
         files[self.chunk.0].layout.kind() == Some(Kind::Stage)
     }
 
-    fn concerns_collision(&self) -> bool {
-        let mut held = self.rules.iter().flat_map(|rules| &rules.in_collision);
-        held.any(|name| self.roles.iter().any(|role| role.0.name == *name))
+    /// Whether another file, which is collision, can point into the chunk.
+    fn concerns_collision(&self, files: &Drafts) -> bool {
+        let (layout, chunk) = (&files[self.chunk.0].layout, files.chunk(self.chunk));
+        let schema = layout.schema().in_format(FORMAT);
+        let is_collision = |kind: &Kind| MemberKind::from(Some(*kind)) == MemberKind::Collision;
+        let reaches = |role: &&Role| match (&role.target, layout.kind()) {
+            (_, Some(Kind::Collision | Kind::Kcl | Kind::Map)) => false,
+            (Target::Index { chunks, file }, kind) => {
+                chunks.iter().any(|it| chunk.base() == **it)
+                    && (*file == Reach::Stage) == (kind == Some(Kind::Stage))
+            }
+            _ => false,
+        };
+        schema.roles().iter().filter(reaches).any(|role| {
+            let chunks = schema.chunks().filter(|it| it.about.only_in.iter().any(is_collision));
+            chunks.flat_map(|it| it.records()).any(|record| may_hold(record, role))
+        })
     }
 
     fn concerns_rooms(&self, files: &Drafts) -> bool {
@@ -218,13 +250,19 @@ impl Reorder {
         };
         self.is_in_stage_file(files)
             && self.first_original(files).is_some()
-            && (self.concerns_collision() || self.roles.iter().any(rooms_point))
+            && (self.concerns_collision(files) || self.roles.iter().any(rooms_point))
     }
 
     /// The positions in `stage` of the files that can point into the chunk.
     fn searched(&self, files: &Drafts, stage: &[usize]) -> impl Iterator<Item = usize> {
-        let is_stage = self.is_in_stage_file(files);
-        (0..stage.len()).filter(move |&it| is_stage || stage[it] == self.chunk.0)
+        let (is_stage, room) = (self.is_in_stage_file(files), files[self.chunk.0].room);
+        let concerns_collision = self.concerns_collision(files);
+        let is_its_collision = move |file: &Draft| {
+            concerns_collision && file.room == room && file.stage_layout().is_collision()
+        };
+        (0..stage.len()).filter(move |&it| {
+            is_stage || stage[it] == self.chunk.0 || is_its_collision(&files[stage[it]])
+        })
     }
 
     fn moved_target(&self, stage: &[usize], to: Resolution) -> Option<usize> {

@@ -24,7 +24,7 @@ const KEYS: [Key; 5] = [Key::Stage, Key::Room, Key::Member, Key::Chunk, Key::Lay
 pub(super) struct StepScope {
     pub stages: Vec<String>,
     pub rooms: Vec<Option<u8>>,
-    member: Option<String>,
+    pub member: Option<String>,
     /// The one file for which a group is being run.
     file: Option<usize>,
     pub magics: Vec<Magic>,

@@ -9,9 +9,10 @@ use super::{
     workspace::Workspace,
 };
 use crate::{
-    Layout,
+    Kind, Layout,
     analysis::matching::{EntryPos, Pairs},
     diagnostic::{Cause, Error, Remedy},
+    formats::{MemberKind, names},
     model::layout::Chunk,
     project::{Document, Location, Project},
 };
@@ -22,8 +23,17 @@ type Replaced<'a> = HashMap<&'a Location, (&'a Layout, Pairs)>;
 /// Refuses to replace each old layout of `project` with its new one, if that moves or removes an
 /// entry at which the collision or another file would still point, or might.
 pub(crate) fn check(project: &Project, edits: &[(&Arc<Document>, &Document)]) -> Result<(), Error> {
-    let reindexed =
-        Vec::from_iter(edits.iter().filter(|it| changes_indexed(&it.0.layout, &it.1.layout)));
+    // Only its own triangles point into collision, and those that are packed are taken as written.
+    let has_triangles =
+        |it: &Document| matches!(it.layout.kind(), Some(Kind::Collision | Kind::Kcl));
+    let is_self_contained = |old: &Document| {
+        let goes_with =
+            |it: &Document| names::are_companions(it.location.path(), old.location.path());
+        old.location.member_kind() == MemberKind::Collision
+            && edits.iter().any(|it| has_triangles(it.0) && goes_with(it.0))
+    };
+    let reindexed = edits.iter().filter(|it| changes_indexed(&it.0.layout, &it.1.layout));
+    let reindexed = Vec::from_iter(reindexed.filter(|it| !is_self_contained(it.0)));
     if reindexed.is_empty() {
         return Ok(());
     }

@@ -18,9 +18,10 @@ use super::{
 use crate::{
     analysis::query::Query,
     diagnostic::{Diagnostic, suggest},
+    formats::MemberKind,
     model::{
         layout::EntryBuf,
-        schema::{Field, GameSchema, Magic, Record},
+        schema::{ChunkSchema, Field, GameSchema, Magic, Record},
     },
     syntax::tree::NamedTerm,
 };
@@ -100,7 +101,16 @@ impl<'a> Validator<'a> {
         let chunks = schema.chunks().filter(|chunk| families.contains(&chunk.base()));
         let mut records: Vec<_> = chunks.flat_map(|chunk| chunk.records()).copied().collect();
         if records.is_empty() || [Key::List, Key::To].iter().any(|&key| step.get(key).is_some()) {
-            records = schema.records().collect();
+            // A step gets to collision only by naming it, or one of its chunks.
+            let is_hidden = |chunk: &&ChunkSchema| {
+                let is_collision = |&kind| MemberKind::from(Some(kind)) == MemberKind::Collision;
+                records.is_empty()
+                    && scope.member.is_none()
+                    && chunk.about.only_in.iter().any(is_collision)
+            };
+            let hidden =
+                Vec::from_iter(schema.chunks().filter(is_hidden).flat_map(ChunkSchema::records));
+            records = schema.records().filter(|record| !hidden.contains(&record)).collect();
         }
         let given = [Key::Old, Key::New, Key::Entry].map(|key| step.get(key));
         for term in given.into_iter().chain([wanted]).flatten() {

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Game, Kind, Layout,
     diagnostic::Error,
-    formats::MemberKind,
+    formats::{MemberKind, names},
     model::schema::GameSchema,
     project::{self, Document, Location, Project, Reading, Room, Selection, Siblings},
 };
@@ -44,6 +44,8 @@ pub(super) struct Workspace<'a> {
     has_all_selectable: bool,
     /// The files that each selection gave.
     selected: HashMap<Selection, Vec<usize>>,
+    /// The collision that has been read, and why some of it could not be.
+    collision: HashMap<Selection, Vec<String>>,
     /// What a lone file has been taken to be, where its path does not tell.
     adopted: Selection,
 }
@@ -168,6 +170,34 @@ impl<'a> Workspace<'a> {
         let stage = self.files[file].location().and_then(Location::stage).map(str::to_owned);
         self.read_around(&Selection { stage, ..Selection::default() })?;
         Ok(self.known_stage(file))
+    }
+
+    /// Reads the collision of the room that `file` is in, or else of its whole stage. Gives the reason for
+    /// each file that cannot be read.
+    pub fn read_collision(&mut self, file: usize) -> Vec<String> {
+        let Some(location) = self.files[file].location() else { return Vec::new() };
+        let selection = Selection {
+            stage: location.stage().map(str::to_owned),
+            room: location.room().map(Room::Number),
+            member: Some(MemberKind::Collision.word().to_owned()),
+        };
+        if !self.collision.contains_key(&selection)
+            && let Some(whole) = self.whole()
+        {
+            let loaded = whole.clone().narrow(&selection).load_only(Reading::default());
+            self.keep(loaded.documents);
+            let is_collision = |it: &&Error| {
+                let file = names::strip_text(&it.file).unwrap_or(&it.file);
+                MemberKind::of(file) == Some(MemberKind::Collision)
+            };
+            let reasons =
+                loaded.errors.iter().filter(is_collision).map(|it| match it.diagnostics() {
+                    Some(_) => format!("{} has mistakes", it.file),
+                    None => format!("{} cannot be read ({})", it.file, it.cause),
+                });
+            self.collision.insert(selection.clone(), reasons.collect());
+        }
+        self.collision.get(&selection).cloned().unwrap_or_default()
     }
 
     /// Those of them that have been read so far.

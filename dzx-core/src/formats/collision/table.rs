@@ -1,4 +1,4 @@
-//! `tables/collision.ron`: what the bits of a surface mean.
+//! `tables/collision.ron`: what the fields of surfaces and groups mean to the player.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -6,15 +6,23 @@ use serde::Deserialize;
 
 use crate::{
     diagnostic::{Diagnostic, Diagnostics, span_of},
-    model::schema::GameSchema,
+    model::{
+        layout::Entry,
+        schema::{FORMAT, GameSchema, Record},
+    },
 };
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct CollisionTable {
     pub header: Option<HeaderPointer>,
-    pub fields: Vec<SurfaceField>,
+    /// The fields of a group that count for all below it, and only directly under the root. Where there
+    /// are any, triangles hang on the third level.
+    pub branch_flags: Vec<String>,
+    /// The field in which a surface names its own room.
+    pub room_field: Option<String>,
     pub terrains: Vec<TerrainRule>,
+    pub words: Vec<Word>,
 }
 
 /// The chunk and the field that say where a scene's own collision lies.
@@ -25,48 +33,37 @@ pub(super) struct HeaderPointer {
     pub address: String,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub(super) enum Word {
-    Surface(u8),
-    Group,
-    Branch,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct SurfaceField {
-    pub name: String,
-    pub word: Word,
-    mask: u32,
-    none: Option<u32>,
-    /// Values from this one up name no entry.
-    below: Option<u32>,
-    /// 0 is none, and 1 the first entry.
-    #[serde(default)]
-    counts_from_one: bool,
-    pub role: Option<String>,
-    /// The entry is in the stage file, whatever the triangle's room.
-    #[serde(default)]
-    pub in_stage: bool,
-}
-
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct TerrainRule {
+    /// Of a surface, or one of the branch flags.
     field: String,
-    #[serde(skip)]
-    pub field_index: usize,
-    pub is: Vec<u32>,
+    is: Vec<i64>,
     pub terrain: Terrain,
     pub solid: bool,
 }
 
+/// A plain word for the values of some fields.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Word {
+    pub word: String,
+    /// The first is what the word stands for, and the others are what usually goes with that.
+    pub sets: Vec<(String, i64)>,
+    pub color: Option<[u8; 3]>,
+}
+
 /// What a triangle is to the player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-pub(crate) enum Terrain {
+#[non_exhaustive]
+pub enum Terrain {
+    /// Anything solid and harmless.
     Ground,
+    /// The top of water.
     Water,
+    /// Lava.
     Lava,
+    /// Poison.
     Poison,
     /// A floor that ends a fall by starting the room again.
     Void,
@@ -80,35 +77,66 @@ pub(crate) fn check_table(schema: &'static GameSchema) -> Result<(), Diagnostics
 }
 
 impl CollisionTable {
-    /// The game's table, if it has one. Every room asks, so it is parsed once and then lives as
-    /// long as its schema.
-    pub fn of(schema: &'static GameSchema) -> Result<Option<&'static Self>, Diagnostics> {
-        static CACHE: Mutex<Vec<(&GameSchema, Option<&CollisionTable>)>> = Mutex::new(Vec::new());
+    /// The game's table. Every room asks, so it is parsed once and then lives as long as its schema.
+    pub fn of(schema: &'static GameSchema) -> Result<&'static Self, Diagnostics> {
+        static CACHE: Mutex<Vec<(&GameSchema, &CollisionTable)>> = Mutex::new(Vec::new());
+        let schema = schema.in_format(FORMAT);
         let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&(_, table)) = cache.iter().find(|known| std::ptr::eq(known.0, schema)) {
             return Ok(table);
         }
-        let table = Self::load(schema)?.map(|table| &*Box::leak(Box::new(table)));
+        let table = Box::leak(Box::new(Self::load(schema)?));
         cache.push((schema, table));
         Ok(table)
     }
 
-    /// A modder's fields replace those of the same name, and their terrains are tried first.
-    fn load(schema: &GameSchema) -> Result<Option<Self>, Diagnostics> {
-        let mut tables = schema.tables::<Self>("collision")?.into_iter();
-        let Some(mut all) = tables.next() else { return Ok(None) };
-        for own in tables {
+    /// A modder's terrains and words are tried first.
+    fn load(schema: &'static GameSchema) -> Result<Self, Diagnostics> {
+        let mut all = Self::default();
+        for own in schema.tables::<Self>("collision")? {
             all.header = own.header.or(all.header);
-            all.fields.retain(|old| own.fields.iter().all(|new| new.name != old.name));
-            all.fields.extend(own.fields);
+            all.room_field = own.room_field.or(all.room_field);
+            all.branch_flags.extend(own.branch_flags);
             all.terrains.splice(..0, own.terrains);
+            all.words.splice(..0, own.words);
         }
-        for rule in &mut all.terrains {
-            let index = all.fields.iter().position(|field| field.name == rule.field);
-            rule.field_index = index.ok_or_else(|| unknown_field(schema, &rule.field))?;
+        let is_known = |name: &String| {
+            all.branch_flags.contains(name)
+                || surface_record(schema).is_some_and(|it| it.field(name).is_some())
+        };
+        let set = all.words.iter().flat_map(|word| &word.sets).map(|it| &it.0);
+        match all.terrains.iter().map(|rule| &rule.field).chain(set).find(|it| !is_known(it)) {
+            Some(name) => Err(unknown_field(schema, name)),
+            None => Ok(all),
         }
-        Ok(Some(all))
     }
+
+    /// The position of the first terrain that fits a surface.
+    pub fn terrain_of_surface(&self, surface: Entry) -> Option<usize> {
+        self.terrains.iter().position(|rule| rule.fits(surface))
+    }
+
+    /// The same for a group that lies directly under the root.
+    pub fn terrain_of_branch(&self, branch: Entry) -> Option<usize> {
+        let is_flag = |rule: &TerrainRule| self.branch_flags.contains(&rule.field);
+        self.terrains.iter().position(|rule| is_flag(rule) && rule.fits(branch))
+    }
+
+    /// The rule for a triangle, from the positions that its surface and its branch gave.
+    pub fn terrain(&self, found: [Option<usize>; 2]) -> Option<&TerrainRule> {
+        found.into_iter().flatten().min().map(|first| &self.terrains[first])
+    }
+}
+
+impl TerrainRule {
+    fn fits(&self, entry: Entry) -> bool {
+        entry.number_named(&self.field).is_some_and(|number| self.is.contains(&number))
+    }
+}
+
+/// The shape of the surfaces of a game's rooms.
+pub(super) fn surface_record(schema: &'static GameSchema) -> Option<&'static Record> {
+    schema.in_format(FORMAT).record_named("surface")
 }
 
 /// Shown in the last table that names it.
@@ -116,24 +144,7 @@ fn unknown_field(schema: &GameSchema, name: &str) -> Diagnostics {
     let quoted = format!("\"{name}\"");
     let mut texts = schema.table_texts("collision").into_iter();
     let (file, text) = texts.rfind(|it| it.1.contains(&quoted)).unwrap_or_default();
-    let message = format!("a terrain tests `{name}`, which is not among the fields");
+    let message = format!("`{name}` is no field of a surface, and no flag of a branch");
     let mistake = Diagnostic::error(span_of(&quoted, text, 0), message);
     Diagnostics::new(&file, text, vec![mistake])
-}
-
-impl SurfaceField {
-    pub fn number(&self, word: u32) -> u32 {
-        (word & self.mask) >> (self.mask.trailing_zeros() % 32)
-    }
-
-    /// Its number counted from 0, unless it holds "none".
-    pub fn value(&self, word: u32) -> Option<u32> {
-        let number = self.number(word);
-        number.checked_sub(self.counts_from_one.into()).filter(|_| Some(number) != self.none)
-    }
-
-    /// Its value, if that names an entry.
-    pub fn index(&self, word: u32) -> Option<u32> {
-        self.value(word).filter(|_| self.below.is_none_or(|bound| self.number(word) < bound))
-    }
 }

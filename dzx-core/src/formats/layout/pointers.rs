@@ -92,7 +92,7 @@ impl<'a> Pointers<'a> {
         };
         match (chunk.storage(), chunk.usual_record()) {
             (Storage::Layers, _) => found.escapes = bzs::layers_escape(body, count),
-            (_, None) => {}
+            (Storage::Derived, _) | (_, None) => {}
             (Storage::Pointed, Some(record)) => found.pointed(record, count as usize),
             (Storage::Strings, _) => {
                 let offsets =

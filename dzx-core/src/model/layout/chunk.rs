@@ -152,6 +152,11 @@ impl Chunk {
         u64::from(count) * record.map_or(0, Record::size) as u64 > len as u64
     }
 
+    /// Whether dzx works out its bytes from the other chunks, as it does a collision's tree.
+    pub fn is_derived(&self) -> bool {
+        self.storage() == Storage::Derived
+    }
+
     pub(crate) fn storage(&self) -> Storage {
         self.schema.map_or(Storage::Plain, |schema| schema.about.storage)
     }

@@ -132,6 +132,7 @@ impl Layout {
         }
         chunk.body = match schema.records().first() {
             Some(record) => Body::Table(Table::new(record)),
+            None if chunk.is_derived() => chunk.body,
             None => Body::Layers(self.schema.about().layers.into()),
         };
         if slot.is_some() && !self.chunks.iter().any(Chunk::holds_layers) {
@@ -162,7 +163,7 @@ impl Layout {
 
     /// The chunks that are only kept as bytes.
     pub fn hex_chunks(&self) -> impl Iterator<Item = &Chunk> {
-        self.chunks.iter().filter(|chunk| {
+        self.chunks.iter().filter(|chunk| !chunk.is_derived()).filter(|chunk| {
             chunk.hex().is_some_and(|(count, bytes)| count > 0 || !bytes.is_empty())
         })
     }

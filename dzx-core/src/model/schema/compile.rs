@@ -130,7 +130,8 @@ impl Compiler<'_> {
         let word = self.scalar(def, stored, offset);
         let mut covered = 0;
         for def in def.bits.iter().take(MAX_FIELDS + 1) {
-            let field = self.masked(def, &word);
+            let mut field = self.masked(def, &word);
+            field.is_quiet |= word.is_quiet;
             if covered & field.bits.mask() != 0 || !def.when.is_empty() {
                 let message =
                     format!("`{}` shares bits with another field, or has a `when`", def.name);
@@ -221,7 +222,7 @@ impl Compiler<'_> {
             word: 0,
             has_values: values.is_some(),
             is_conditional: !def.when.is_empty(),
-            is_quiet: is_quiet(&def.name),
+            is_quiet: def.quiet || is_quiet(&def.name),
             details: Box::new(Details {
                 parts: Vec::new(),
                 len,

@@ -201,6 +201,10 @@ impl GameSchema {
         (0..self.records.len()).map(|place| self.record_at(place))
     }
 
+    pub(crate) fn record_named(&'static self, name: &str) -> Option<&'static Record> {
+        self.record_index(name).map(|place| self.record_at(place))
+    }
+
     /// Every class.
     pub fn classes(&self) -> impl Iterator<Item = &ClassDef> {
         (0..self.classes.len()).map(|place| self.class_at(place))

@@ -93,6 +93,9 @@ fn parse(text: &str) -> Result<Schema, Diagnostic> {
     if schema.chunks.iter().any(|chunk| chunk.storage == Storage::Layers) {
         return Err(Diagnostic::error(at("Layers"), "only a built-in chunk can hold layers"));
     }
+    if schema.chunks.iter().any(|chunk| chunk.storage == Storage::Derived) {
+        return Err(Diagnostic::error(at("Derived"), "only a built-in chunk can be derived"));
+    }
     if schema.chunks.iter().any(|chunk| chunk.command.is_some()) {
         return Err(Diagnostic::error(at("command"), "only a built-in chunk can be a `command`"));
     }

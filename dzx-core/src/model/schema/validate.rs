@@ -78,7 +78,7 @@ fn check_chunk(chunk: &ChunkSchema, compiler: &mut Compiler) {
     if about.magic.len() != 4 || about.layered.as_ref().is_some_and(|stem| stem.len() != 3) {
         compiler.mistake("", "a magic has four letters, and `layered` three");
     }
-    if about.storage == Storage::Layers {
+    if matches!(about.storage, Storage::Layers | Storage::Derived) {
         return;
     }
     for name in chunk.record_names() {

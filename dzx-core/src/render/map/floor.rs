@@ -20,7 +20,7 @@ pub(super) struct FloorPatch {
     pub terrain: Terrain,
     pub is_solid: bool,
     pub exit: Option<u8>,
-    pub triangles: Vec<[u16; 3]>,
+    pub triangles: Vec<[u32; 3]>,
 }
 
 /// The side of a triangle that runs from one corner to the next: four times the triangle's index,
@@ -51,7 +51,7 @@ impl HalfEdge {
 /// A patch as a half-edge mesh.
 pub(super) struct PatchMesh<'a> {
     pub vertices: &'a [[f32; 3]],
-    pub triangles: &'a [[u16; 3]],
+    pub triangles: &'a [[u32; 3]],
     twins: Vec<HalfEdge>,
 }
 
@@ -66,20 +66,20 @@ impl<'a> PatchMesh<'a> {
         for (triangle, &[a, b, c]) in triangles.iter().enumerate() {
             'sides: for (corner, [from, to]) in [[a, b], [b, c], [c, a]].into_iter().enumerate() {
                 let side = HalfEdge::of(triangle, corner);
-                let (mut before, mut other) = (HalfEdge::NONE, first[usize::from(to)]);
+                let (mut before, mut other) = (HalfEdge::NONE, first[to as usize]);
                 for _ in 0..MAX_DEGREE {
                     let Some(&(end, after)) = chain.get(other.0 as usize) else { break };
                     if end == from {
                         match chain.get_mut(before.0 as usize) {
                             Some(link) => link.1 = after,
-                            None => first[usize::from(to)] = after,
+                            None => first[to as usize] = after,
                         }
                         (twins[side.0 as usize], twins[other.0 as usize]) = (other, side);
                         continue 'sides;
                     }
                     (before, other) = (other, after);
                 }
-                let after = std::mem::replace(&mut first[usize::from(from)], side);
+                let after = std::mem::replace(&mut first[from as usize], side);
                 chain[side.0 as usize] = (to, after);
             }
         }
@@ -94,7 +94,7 @@ impl<'a> PatchMesh<'a> {
     /// The vertices at its start and its end.
     pub fn ends(&self, side: HalfEdge) -> [usize; 2] {
         let corners = &self.triangles[side.triangle()];
-        [corners[side.corner()].into(), corners[side.next().corner()].into()]
+        [corners[side.corner()] as usize, corners[side.next().corner()] as usize]
     }
 
     /// The sides that have no twin.
@@ -105,19 +105,23 @@ impl<'a> PatchMesh<'a> {
 }
 
 impl Floor {
-    pub fn of(collision: &Collision) -> Self {
-        let mut patches = BTreeMap::<_, Vec<_>>::new();
-        for (first, run) in collision.runs() {
-            let exit = first.get("exit").and_then(|exit| exit.try_into().ok());
-            let seen = run.filter(|triangle| triangle.faces_up()).map(|it| it.vertices());
-            patches.entry((first.terrain(), first.is_solid(), exit)).or_default().extend(seen);
+    pub fn of<'a>(parts: impl IntoIterator<Item = &'a Collision>) -> Self {
+        let (mut patches, mut vertices) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        for collision in parts {
+            let (first, mut kinds) = (vertices.len() as u32, foldhash::HashMap::default());
+            for triangle in collision.triangles().filter(|triangle| triangle.faces_up()) {
+                let kind = || (triangle.terrain(), triangle.is_solid(), triangle.exit());
+                let patch = patches.entry(*kinds.entry(triangle.look()).or_insert_with(kind));
+                patch.or_default().push(triangle.vertices().map(|vertex| first + vertex));
+            }
+            vertices.extend(collision.vertices());
         }
         patches.retain(|look, triangles| look.0 != Terrain::Air && !triangles.is_empty());
         let patches = patches.into_iter().map(|((terrain, is_solid, exit), mut triangles)| {
             triangles.shrink_to_fit();
             FloorPatch { terrain, is_solid, exit, triangles }
         });
-        Self { vertices: collision.vertices().to_vec(), patches: patches.collect() }
+        Self { vertices, patches: patches.collect() }
     }
 
     /// The corners of each triangle of the patches that fit.
@@ -128,12 +132,12 @@ impl Floor {
         self.triangles(fits).map(|triangle| self.corners_of(triangle))
     }
 
-    fn triangles(&self, fits: impl Fn(&FloorPatch) -> bool) -> impl Iterator<Item = &[u16; 3]> {
+    fn triangles(&self, fits: impl Fn(&FloorPatch) -> bool) -> impl Iterator<Item = &[u32; 3]> {
         self.patches.iter().filter(move |patch| fits(patch)).flat_map(|patch| &patch.triangles)
     }
 
-    fn corners_of(&self, &[a, b, c]: &[u16; 3]) -> [[f32; 3]; 3] {
-        let corner = |vertex| self.vertices[usize::from(vertex)];
+    fn corners_of(&self, &[a, b, c]: &[u32; 3]) -> [[f32; 3]; 3] {
+        let corner = |vertex: u32| self.vertices[vertex as usize];
         [corner(a), corner(b), corner(c)]
     }
 

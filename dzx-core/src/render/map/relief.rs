@@ -136,7 +136,7 @@ impl Slicer {
     fn add_contours(&self, mesh: &PatchMesh, slices: &mut [Union]) {
         let mut entries = vec![Vec::new(); self.cuts.len()];
         for (triangle, corners) in mesh.triangles.iter().enumerate() {
-            let [a, b, c] = corners.map(|vertex| self.slices[usize::from(vertex)]);
+            let [a, b, c] = corners.map(|vertex| self.slices[vertex as usize]);
             if a != b || b != c {
                 for (corner, rise) in [a..b, b..c, c..a].into_iter().enumerate() {
                     rise.for_each(|cut| entries[cut].push(HalfEdge::of(triangle, corner)));

@@ -113,13 +113,14 @@ pub(super) fn stages(
 
 /// A room's floor lies beside it. A scene holds its own, which serves all of its rooms.
 fn floor(layout: &Layout, siblings: Option<&Arc<Siblings>>) -> Result<Option<Floor>, Cause> {
-    if let Some(read) = siblings.and_then(|it| it.collision.as_ref()) {
-        return read.as_ref().map(|collision| Some(Floor::of(collision))).map_err(Cause::refused);
+    if let Some(collision) = siblings.map(|it| &it.collision).filter(|it| !it.is_absent()) {
+        let parts = collision.parts().map_err(Cause::refused)?;
+        return Ok(Some(Floor::of(parts.iter().map(|part| &part.collision))));
     }
     if layout.kind() != Some(Kind::Stage) {
         return Ok(None);
     }
-    Ok(Collision::from_scene(layout)?.as_ref().map(Floor::of))
+    Ok(Collision::from_scene(layout)?.map(|collision| Floor::of([&collision])))
 }
 
 fn grouped(files: Vec<StageFile>) -> Result<Vec<MapStage>, Error> {
@@ -161,7 +162,7 @@ impl MapStage {
     /// It numbers files as [`files`](Self::files) does.
     pub fn resolver(&self) -> Result<Resolver<'_>, Diagnostics> {
         Resolver::new(
-            self.files.iter().map(|it| StageLayout { layout: it.layout(), room: it.room() }),
+            self.files.iter().map(|it| StageLayout::at(it.layout(), &it.document.location)),
         )
     }
 

@@ -62,7 +62,7 @@ fn count_of(role: &Role, first: usize, layouts: &[&Layout]) -> Option<Step> {
 
 /// The entries of `new` at which these changes make a field point by position.
 pub(super) fn targets(new: &Layout, diff: &Diff) -> Vec<EntryPos> {
-    let Ok(resolver) = Resolver::new([StageLayout { layout: new, room: None }]) else {
+    let Ok(resolver) = Resolver::new([StageLayout { layout: new, room: None, path: "" }]) else {
         return Vec::new();
     };
     let mut targets = Vec::new();

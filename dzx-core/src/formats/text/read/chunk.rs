@@ -199,7 +199,10 @@ fn body(
         let help = magic.map(|magic| format!("write \"{magic}\", without `layer`"));
         return Err(("in this game the magic names the layer".into(), help));
     }
-    if let Some((note, _)) = draft.notes.list().find(|note| !ChunkNotes::suits(note.0, framing)) {
+    // A DZB's groups may say where their names lie.
+    let is_dzb = layout.kind() == Some(crate::Kind::Collision);
+    let suits = |note| ChunkNotes::suits(note, framing) || is_dzb && note == "points_at";
+    if let Some((note, _)) = draft.notes.list().find(|note| !suits(note.0)) {
         return refuse(&format!("`{note}` has no meaning in this game"));
     }
     if let Some(label) = draft.shares.take() {

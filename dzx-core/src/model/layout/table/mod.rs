@@ -157,7 +157,7 @@ impl Table {
     }
 
     #[inline]
-    fn entry_at(&self, index: usize) -> Entry<'_> {
+    pub(crate) fn entry_at(&self, index: usize) -> Entry<'_> {
         let (bytes, lists) = self.ranges(index);
         Entry { record: self.record, bytes: &self.bytes[bytes], lists: &self.lists[lists] }
     }

@@ -1,0 +1,49 @@
+//! Joins the corners that rounding has set apart, so that a KCL's triangles form a mesh again.
+
+use foldhash::HashMap;
+use glam::{I64Vec3, Vec3};
+
+/// Corners this near along each axis are one. In retail files 49 of 50 come out nearer than that.
+const TOLERANCE: f32 = 1.0 / 16.0;
+/// The width of the cells in which vertices are filed.
+const CELL: f32 = 2.0;
+/// A damaged file may crowd one cell, and only so many of its vertices are compared.
+const MOST_IN_CELL: usize = 32;
+
+#[derive(Default)]
+pub(super) struct Welder {
+    pub vertices: Vec<[f32; 3]>,
+    /// The last vertex of each cell.
+    cells: HashMap<I64Vec3, u32>,
+    /// For each vertex, the one before it in its cell.
+    earlier: Vec<Option<u32>>,
+}
+
+/// Round numbers lie in the middle of a cell, where one cell is enough to search.
+fn cell(point: Vec3) -> I64Vec3 {
+    (point / CELL + 0.25).floor().as_i64vec3()
+}
+
+impl Welder {
+    /// Adds a vertex, even if another is near.
+    pub fn add(&mut self, point: [f32; 3]) -> u32 {
+        let index = self.vertices.len() as u32;
+        self.vertices.push(point);
+        self.earlier.push(self.cells.insert(cell(point.into()), index));
+        index
+    }
+
+    /// A vertex that is near the point, or else a new one.
+    pub fn find_or_add(&mut self, point: [f32; 3]) -> u32 {
+        let wanted = Vec3::from(point);
+        let (low, high) = (cell(wanted - TOLERANCE), cell(wanted + TOLERANCE));
+        let cells = itertools::iproduct!(low.x..=high.x, low.y..=high.y, low.z..=high.z);
+        let mut near = cells.flat_map(|cell| {
+            let last = self.cells.get(&cell.into()).copied();
+            std::iter::successors(last, |&at| self.earlier[at as usize]).take(MOST_IN_CELL)
+        });
+        let found =
+            near.find(|&at| wanted.abs_diff_eq(self.vertices[at as usize].into(), TOLERANCE));
+        found.unwrap_or_else(|| self.add(point))
+    }
+}
