@@ -21,7 +21,7 @@ macro_rules! modules {
 }
 
 const SHARED: &[Module] = modules! {
-    "dom" "floor" "gesture" "keys" "navigate" "search" "start" "state" "util" "views"
+    "dom" "floor" "gesture" "keys" "navigate" "pointer" "search" "start" "state" "util" "views"
     "data/index" "data/stage" "data/unpack"
     "panel/choices" "panel/inspector" "panel/legend" "panel/outline" "panel/results" "panel/rows"
     "panel/sidebar" "panel/status"

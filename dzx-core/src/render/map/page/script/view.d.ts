@@ -95,3 +95,38 @@ interface View {
 
 /** It throws an `Error` that says why, if the browser cannot show the view. */
 type ViewMaker = (events: ViewEvents) => View;
+
+/** What a view gives the code that listens to it. */
+interface Host {
+  canvas: HTMLCanvasElement;
+  scene(): Scene;
+  /** Call it when the camera has. */
+  moved(): void;
+  /** Shows the box that is being dragged over entries. */
+  marquee(corners: Bounds | undefined): void;
+}
+
+/** What pointer.js needs to know of a view. */
+interface Surface extends Omit<Host, "moved"> {
+  /** Nothing for a position behind the camera. */
+  pixelOf(pos: Position): Point | undefined;
+  /** Whether nothing stands in front of it. */
+  isSeen(pos: Position): boolean;
+  /** What a click on no entry picks. */
+  spotAt(pixel: Point): Spot;
+  /** The position to name while the pointer is at a pixel. */
+  placeAt(pixel: Point): Position | undefined;
+  handleAt(pixel: Point): string | undefined;
+  /** The gesture of a drag from `start` to a pixel. The grip is a handle, `point` or `selection`. */
+  gestureOf(grip: string, start: Point): (pixel: Point, event: MouseEvent) => Gesture;
+  /** What a drag does that holds nothing. */
+  cameraDrag(start: Point, event: MouseEvent): Drag["move"];
+  arrow(direction: Point): void;
+  zoom(factor: number, pixel: Point): void;
+}
+
+/** What a drag does as it goes on, and at its end. */
+interface Drag {
+  move(pixel: Point, last: Point, event: MouseEvent): void;
+  end?(pixel: Point, event: MouseEvent): void;
+}

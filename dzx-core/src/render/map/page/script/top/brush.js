@@ -21,11 +21,12 @@ const themes = remembered((/** @type {boolean} */ isDark) => {
 export const theme = () => themes(dark.matches);
 
 /**
- * Paints with this brush from now on, on a canvas of the map's size.
+ * Paints with this brush from now on, on a canvas of the view's size.
  * @param {Brush} chosen
+ * @param {{width: number, height: number}} view
  */
-export function begin(chosen) {
-  const [width, height] = [camera.width, camera.height].map((size) => Math.max(Math.round(size * devicePixelRatio), 1));
+export function begin(chosen, view = camera) {
+  const [width, height] = [view.width, view.height].map((size) => Math.max(Math.round(size * devicePixelRatio), 1));
   if (chosen.canvas.width !== width || chosen.canvas.height !== height) Object.assign(chosen.canvas, { width, height });
   brush = Object.assign(chosen, { lineJoin: "bevel", textAlign: "center", textBaseline: "middle" });
   drawAt([0, 0]);

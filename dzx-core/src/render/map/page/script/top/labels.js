@@ -1,7 +1,6 @@
 // The names on the map.
 
 import { FONT, brush, drawAt, theme } from "dzx/top/brush.js";
-import { camera, isInView, pixelOf } from "dzx/top/camera.js";
 import { isFaint } from "dzx/top/marks.js";
 import { distance, remembered } from "dzx/util.js";
 
@@ -11,12 +10,13 @@ const textWidth = remembered((/** @type {string} */ text) => brush.measureText(t
 
 /**
  * Writes names where there is room, so that none covers a mark or another name.
- * @type {(scene: Scene, marks: Placed[], size: number) => void}
+ * @type {(scene: Scene, marks: Placed[], size: number, view: {width: number, height: number, pixelOf(pos: Position): Point}) => void}
  */
-export function drawLabels(scene, marks, size) {
+export function drawLabels(scene, marks, size, { width, height, pixelOf }) {
+  const MARGIN = 6;
   const CELL = 4;
-  const columns = Math.ceil(camera.width / CELL) + 1;
-  const taken = new Uint8Array(columns * (Math.ceil(camera.height / CELL) + 1));
+  const columns = Math.ceil(width / CELL) + 1;
+  const taken = new Uint8Array(columns * (Math.ceil(height / CELL) + 1));
   /** @type {(middle: Point, half: Point) => Uint8Array[]} The rows of cells under a box. */
   const rowsUnder = ([x, y], [halfWidth, halfHeight]) => {
     const [left, right] = [x - halfWidth, x + halfWidth].map((it) => Math.min(Math.max(Math.floor(it / CELL), 0), columns - 1));
@@ -46,8 +46,8 @@ export function drawLabels(scene, marks, size) {
     const [dx, dy] = half.map((it) => it + radius(mark) + CELL + 2);
     /** @type {Point[]} */
     const sides = [[x + dx, y], [x - dx, y], [x, y + dy], [x, y - dy]];
-    const isFree = (/** @type {Point} */ it) =>
-      isInView([it[0] - half[0], it[1]], -6) && isInView([it[0] + half[0], it[1]], -6) && !rowsUnder(it, half).some((row) => row.includes(1));
+    const fits = (/** @type {Point} */ [left, top]) => Math.min(left - half[0], width - left - half[0], top, height - top) >= MARGIN;
+    const isFree = (/** @type {Point} */ it) => fits(it) && !rowsUnder(it, half).some((row) => row.includes(1));
     const at = sides.find(isFree);
     if (!at) continue;
     rowsUnder(at, [half[0] + 4, half[1]]).forEach((row) => row.fill(1));

@@ -96,9 +96,17 @@ export function drawMark(mark, { pos, heading }, size, isFaint = false) {
     brush.fillText(String(mark.badge), 0, 0.5, 14);
   }
   brush.globalAlpha = isFaint ? 0.2 : 1;
+  drawSigns(mark, pixel, scale, mark.was && pixelOf(mark.was));
+}
+
+/**
+ * The signs of a mark's change and of its worst finding.
+ * @type {(mark: Mark, pixel: Point, scale: number, was?: Point) => void}
+ */
+export function drawSigns(mark, pixel, scale, was) {
   const change = mark.change && index.changes.find((it) => it.change === mark.change);
   if (change) {
-    if (mark.was) join(pixelOf(mark.was), pixel, `${change.colour}90`);
+    if (was) join(was, pixel, `${change.colour}90`);
     drawAt(pixel);
     stroke(circle(12), change.colour, 2);
     drawSign([pixel[0] + 10, pixel[1] - 10], change.sign, change.colour);

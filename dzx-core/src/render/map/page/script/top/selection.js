@@ -8,7 +8,11 @@ import { flat, rotated } from "dzx/util.js";
 
 /** How far the knob that turns is from the pivot, in pixels. */
 const RING = 38;
-const SQUARE = "M-4.5-4.5h9v9h-9z";
+export const SQUARE = "M-4.5-4.5h9v9h-9z";
+export const BRACKETS = "M-15-7v-8h8M7-15h8v8M15 7v8h-8M-7 15h-8v-8";
+export const PIN = `${circle(5)}M-6-6l-4-4M6 6l4 4M-6 6l-4 4M6-6l4-4`;
+/** Shows where Enter clicks. */
+export const CROSS = "M-24 0h14M10 0h14M0-24v14M0 10v14";
 
 /**
  * Where the knobs are that turn and scale the selection.
@@ -31,7 +35,7 @@ export function knobsOf({ handles, selected, preview }) {
 }
 
 /** @type {(pixel: Point, d: string, isChosen?: boolean) => void} */
-function drawKnob(pixel, d, isChosen = false) {
+export function drawKnob(pixel, d, isChosen = false) {
   drawAt(pixel);
   fill(d, isChosen ? theme().accent : theme().paper);
   stroke(d, theme().accent, 2);
@@ -53,7 +57,7 @@ export function drawSelection(scene) {
     if (pose !== mark) join(pixelOf(mark.pos), pixelOf(pose.pos), ink);
     drawMark(mark, pose, 1);
     brush.globalAlpha = 1;
-    if (scene.point === undefined) outlined(pixelOf(pose.pos), "M-15-7v-8h8M7-15h8v8M15 7v8h-8M-7 15h-8v-8", accent);
+    if (scene.point === undefined) outlined(pixelOf(pose.pos), BRACKETS, accent);
     if (selected.length === 1) pose.points?.forEach((pos, at) => drawKnob(pixelOf(pos), circle(5), at === scene.point));
   }
   const { turn, scale } = knobsOf(scene);
@@ -64,7 +68,7 @@ export function drawSelection(scene) {
     drawKnob(turn, circle(5.5), true);
   }
   if (scale && !isMoving) drawKnob(scale, SQUARE);
-  if (scene.pin) outlined(pixelOf(scene.pin.pos), `${circle(5)}M-6-6l-4-4M6 6l4 4M-6 6l-4 4M6-6l4-4`, accent);
+  if (scene.pin) outlined(pixelOf(scene.pin.pos), PIN, accent);
 }
 
 /** @param {Bounds} corners The box that is being dragged over entries. */

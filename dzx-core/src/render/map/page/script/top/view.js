@@ -6,7 +6,7 @@ import { camera, frame, isInView, limitedScale, middle, pixelOf, roundStep, toPi
 import { HELP, listen } from "dzx/top/input.js";
 import { drawLabels } from "dzx/top/labels.js";
 import { drawMarks } from "dzx/top/marks.js";
-import { drawMarquee, drawSelection } from "dzx/top/selection.js";
+import { CROSS, drawMarquee, drawSelection } from "dzx/top/selection.js";
 import { drawFloor } from "dzx/top/tiles.js";
 import { flat } from "dzx/util.js";
 
@@ -52,7 +52,7 @@ function draw() {
   const isStale = drawCrowd();
   drawSelection(scene);
   if (marquee) drawMarquee(marquee);
-  if (canvas.matches(":focus-visible")) outlined(middle(), "M-24 0h14M10 0h14M0-24v14M0 10v14", theme().ink);
+  if (canvas.matches(":focus-visible")) outlined(middle(), CROSS, theme().ink);
   clearTimeout(restTimer);
   if (isStale) restTimer = setTimeout(redrawMarks, REST);
   if (!isFloorWhole) redraw();
@@ -74,7 +74,7 @@ function drawCrowd() {
       brush.clearRect(0, 0, camera.width + 1, camera.height + 1);
     }
     drawMarks(scene, seen, size);
-    drawLabels(scene, seen, size);
+    drawLabels(scene, seen, size, { ...camera, pixelOf });
     begin(screen);
   }
   if (!pictured) return false;
