@@ -21,7 +21,7 @@
 //! | read and set fields, add and remove entries and chunks | [`Layout`] |
 //! | convert to and from bytes, RON and JSON | [`binary`], [`text`] |
 //! | start, build and play a mod project | [`mods`] |
-//! | search, edit, compare | [`query`], [`patch`], [`diff`] |
+//! | search, edit, compare, merge | [`query`], [`patch`], [`diff`], [`merge`] |
 //! | find used and free flags, faults, and places | [`flags`], [`check`], [`map`], [`ocarina`] |
 //! | learn what a chunk, an actor or a field is; add your own | [`Schemas`], [`explain`] |
 //!
@@ -42,7 +42,7 @@ mod util;
 pub use analysis::{check, explain, flags, ocarina, query, xref};
 pub use diagnostic::{Error, words};
 pub use dzx_schemas::definition::{Game, Kind};
-pub use edit::{convert, diff, mods, patch, patch::session::Session};
+pub use edit::{convert, diff, merge, mods, patch, patch::session::Session};
 pub use formats::{Member, MemberKind, Outgoing, binary, collision, text, verify};
 pub use model::{
     layout::{self, Layout},

@@ -15,6 +15,7 @@ mod layouts;
 mod limits;
 mod manual;
 mod map;
+mod merge;
 mod ocarina;
 mod patches;
 mod projects;

@@ -11,6 +11,7 @@ mod flags;
 mod list;
 mod man;
 mod map;
+mod merge;
 mod new;
 mod objects;
 mod pack;
@@ -37,6 +38,7 @@ pub enum Command {
     Remove(edit::Remove),
     Diff(diff::Diff),
     Apply(edit::Apply),
+    Merge(merge::Merge),
     Check(check::Check),
     Map(map::Map),
     Objects(objects::Objects),
@@ -61,6 +63,7 @@ impl Command {
             Self::Remove(command) => command.run(schemas, console),
             Self::Apply(command) => command.run(schemas, console),
             Self::Diff(command) => command.run(schemas, console),
+            Self::Merge(command) => command.run(schemas, console),
             Self::Check(command) => command.run(schemas, console),
             Self::Map(command) => command.run(schemas, console),
             Self::Objects(command) => command.run(schemas, console),

@@ -2,5 +2,6 @@
 
 pub mod convert;
 pub mod diff;
+pub mod merge;
 pub mod mods;
 pub mod patch;

@@ -455,3 +455,25 @@ impl<'a> Cursor<'a> {
         end.map_or(self.text.len(), |end| self.at + first + end)
     }
 }
+
+/// The span of each comment of a text.
+pub(crate) fn comments(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut cursor = Cursor { at: 0, ..Cursor::new(text) };
+    std::iter::from_fn(move || {
+        loop {
+            cursor.at += cursor.rest().find(['/', '"'])?;
+            let start = cursor.at;
+            if let Ok((after, ())) = token::comment(cursor.bytes()) {
+                cursor.at = text.len() - after.len();
+                return Some(start..cursor.at);
+            } else if cursor.value().is_err() {
+                cursor.at = start + 1;
+            }
+        }
+    })
+}
+
+/// What a comment says, on one line.
+pub(crate) fn comment_words(comment: &str) -> String {
+    comment[2..].trim_end_matches("*/").split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -47,7 +47,7 @@ impl Comment {
 pub(crate) struct Splices<'a> {
     pub text: &'a str,
     pub json: bool,
-    newline: &'static str,
+    pub newline: &'static str,
     is_one_line: bool,
     /// One level of indent.
     unit: &'static str,
@@ -126,7 +126,7 @@ impl<'a> Splices<'a> {
         text.split(self.newline).map(|line| line.strip_prefix(indent).unwrap_or(line)).join("\n")
     }
 
-    fn indent(&self, at: usize) -> &'a str {
+    pub fn indent(&self, at: usize) -> &'a str {
         // Finding the start of its only line would take as long as the file is.
         if self.is_one_line {
             return "";
@@ -136,13 +136,13 @@ impl<'a> Splices<'a> {
     }
 
     /// Where its line starts, if only spaces come before `at`.
-    fn line_start(&self, at: usize) -> Option<usize> {
+    pub fn line_start(&self, at: usize) -> Option<usize> {
         let before = self.text[..at].trim_end_matches([' ', '\t']);
         before.ends_with(['\n', '\r']).then_some(before.len())
     }
 
     /// Where its line ends, if only spaces and a line comment come after `at`.
-    fn line_end(&self, at: usize) -> Option<usize> {
+    pub fn line_end(&self, at: usize) -> Option<usize> {
         let rest = self.text[at..].trim_start_matches([' ', '\t']);
         let end = rest.starts_with(['\n', '\r']) || rest.starts_with("//");
         end.then(|| Some(self.text.len() - rest.len() + rest.find(['\n', '\r'])?))?
@@ -175,7 +175,7 @@ impl<'a> Splices<'a> {
     }
 
     /// The end of the comma after an item that ends at `end`.
-    fn comma(&self, end: usize) -> Option<usize> {
+    pub fn comma(&self, end: usize) -> Option<usize> {
         let mut cursor = Cursor::new(&self.text[end..]);
         cursor.eat(b',').then_some(end + cursor.at)
     }

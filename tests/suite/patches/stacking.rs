@@ -49,7 +49,7 @@ fn conflicts_name_both_patches_and_write_nothing() {
     let pairs = [
         (RED, &*format!("Set({FIRST}, new: (item_id: BlueRupee))")),
         (RED, &format!("Set({FIRST}, old: (item_id: GreenRupee), new: (item_id: BlueRupee))")),
-        (RED, RED),
+        (RED, &RED.replace("RedRupee", "Heart")),
         (RED, &remove),
         (RED, &format!(r#"Replace({FIRST}, actor: "Bk")"#)),
         (&remove, RED),
@@ -254,19 +254,22 @@ fn a_position_that_an_earlier_patch_gave_to_another_entry_is_a_conflict() {
     }
 
     let earlier = r#"Add(chunk: "SCLS", entry: ()), Add(chunk: "ACTR", before: 2, entry: (name: "item", pos: (9, 0, 0)))"#;
-    let own_exit =
-        |index: &str| format!(r#"Add(chunk: "SCLS", label: "e", entry: ()), {}"#, warp(index));
+    let own_exit = |index: &str| {
+        format!(r#"Add(chunk: "SCLS", label: "e", entry: (dest_room: 1)), {}"#, warp(index))
+    };
     let conflicting = [
-        own_exit("4"),
         set("nth: 2"),
         set("nth: 3"),
         set("nearest: (9, 0, 0)"),
-        r#"Find(chunk: "SCLS", count: 4)"#.to_owned(),
         r#"Remove(where: "chunk = SCLS and index = 4")"#.to_owned(),
     ];
     for later in conflicting {
         both(&game(), earlier, &later).fails("this conflicts with a.ron:2");
     }
+    both(&game(), earlier, r#"Find(chunk: "SCLS", count: 4)"#).ok();
+    let own = game();
+    both(&own, earlier, &own_exit("4")).ok();
+    own.0.dzx("find 'name = Warpmj and exit_index = 5' game").ok();
     for later in [own_exit(r#"Index("e")"#), warp("3"), set("nth: 1"), set(r#"where: "pos.x = 9""#)]
     {
         both(&game(), earlier, &later).ok();

@@ -143,6 +143,18 @@ impl<'a> Matcher<'a> {
         self.link_each(similarity, in_step(old, new));
     }
 
+    /// Whether some entry is far more like another than like the one in step with it, as after an
+    /// insertion and a removal among changed entries.
+    fn has_closer_pair(&mut self, old: &[usize], new: &[usize]) -> bool {
+        const FAR: usize = 3;
+        self.budget.spend(old.len().saturating_mul(new.len()))
+            && in_step(old, new).any(|(old, own)| {
+                let differing = self.cost(old, own).0;
+                self.entries[OLD][old].bytes != self.entries[NEW][own].bytes
+                    && new.iter().any(|&other| FAR * self.cost(old, other).0.max(1) < differing)
+            })
+    }
+
     fn link_each(&mut self, similarity: Similarity, pairs: impl Iterator<Item = (usize, usize)>) {
         for (old, new) in pairs {
             if self.partners[OLD][old].or(self.partners[NEW][new]).is_none()
@@ -180,8 +192,8 @@ pub(crate) fn align(entries: [&[Entry]; 2], budget: &mut Budget) -> [Vec<Option<
     let gap = |side: usize, index| kept.partition_point(|pair: &[usize; 2]| pair[side] < index);
     let pair_gap = |matcher: &mut Matcher, old: &[usize], new: &[usize]| {
         let is_appended = old.len() < new.len() && gap(OLD, old[0]) == kept.len();
-        let in_step = old.len() == new.len() || is_appended;
-        matcher.pair_group(if in_step { Similarity::Any } else { Similarity::Closest }, old, new);
+        let is_best = is_appended || old.len() == new.len() && !matcher.has_closer_pair(old, new);
+        matcher.pair_group(if is_best { Similarity::Any } else { Similarity::Closest }, old, new);
     };
     matcher.each_group(|side, index| Some(gap(side, index)), pair_gap);
     matcher.pass(Similarity::Any, |_, index| Some(index));

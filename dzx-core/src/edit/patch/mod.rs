@@ -45,6 +45,7 @@ mod scope;
 mod select;
 pub(crate) mod session;
 pub(crate) mod shifts;
+mod stacking;
 mod step;
 mod terms;
 mod validate;
@@ -148,10 +149,13 @@ pub struct Edited {
 /// # Errors
 /// A step is wrong or finds no match, two patches conflict, or a file that is needed cannot be read.
 pub fn apply(project: &Project, patches: &[Patch], options: &Options) -> Result<Applied, Error> {
-    let (workspace, mut applied) =
-        engine::run(|| Workspace::of_project(project, options), patches, options)?;
-    applied.edits = finish::edits(&workspace.files.into_vec())?;
-    Ok(applied)
+    let run = |patches: &[Patch], options: &Options| {
+        let (workspace, mut applied) =
+            engine::run(|| Workspace::of_project(project, options), patches, options)?;
+        applied.edits = finish::edits(&workspace.files.into_vec())?;
+        Ok(applied)
+    };
+    stacking::apply(&run, patches, options)
 }
 
 impl Patch {

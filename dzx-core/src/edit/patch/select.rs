@@ -6,6 +6,7 @@ use super::{
     Key, Term,
     args::{Args, Expected},
     assign::{Assignment, has_values},
+    conflicts::AMBIGUOUS,
     draft::{ChunkAt, Draft, Drafts, Handle},
     editor::Editor,
     error::Outcome,
@@ -74,7 +75,12 @@ pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
     if lacks_nth || !expected.allows(total) {
         let conflict = match expected {
             Expected::Exactly(n) if n <= total => {
-                conflicts.positions.check_counted(files, blamed, &kept).err()
+                // A count says for which file the patch was written.
+                conflicts
+                    .positions
+                    .check_counted(files, blamed, &kept)
+                    .err()
+                    .map(|it| it.help(None))
             }
             _ => conflicts.fields.explain_lost_match(files, args, searched, |_, _, _| true),
         };
@@ -92,7 +98,7 @@ pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
             None => (files[file].location(), Some(chunk), Some(serial)) < rank,
         };
         let conflict = conflicts.fields.explain_lost_match(files, args, searched, came_first);
-        conflict.map_or(Ok(()), Err)?;
+        conflict.map_or(Ok(()), |it| Err(it.help(AMBIGUOUS.to_owned())))?;
     }
     if total == 0 {
         Validator::new(workspace, log, &args.id.patch).unmatched(args, Some(&predicate))?;

@@ -8,7 +8,7 @@ mod positions;
 
 pub(super) use fields::FieldClaims;
 pub(super) use flags::FlagClaims;
-pub(super) use positions::PositionClaims;
+pub(super) use positions::{AMBIGUOUS, PositionClaims};
 
 #[derive(Default)]
 pub(super) struct Conflicts {

@@ -20,7 +20,8 @@ use crate::{
     },
 };
 
-const HELP: &str = "name the entry by its values or a label; if this patch was written for the result of the other, apply them in separate runs";
+/// The help for a position that may mean the file before the earlier patch, or after it.
+pub const AMBIGUOUS: &str = "name the entry by its values or a label; if this patch was written for the result of the other, apply them in separate runs";
 
 #[derive(Default)]
 pub struct PositionClaims {
@@ -51,7 +52,7 @@ impl PositionClaims {
         let added = |at| Some((at, self.adder(files, at).filter(|it| it.order < args.id.order)?));
         let Some((at, other)) = counted.iter().find_map(added) else { return Ok(()) };
         let what = format!("that has added {}, which this takes or counts", files.describe(at));
-        Err(other.conflict(span, what).help(HELP.to_owned()))
+        Err(other.conflict(span, what).help(AMBIGUOUS.to_owned()))
     }
 
     /// Refuses a step that names this index, if it meant another entry or none at the start.
@@ -68,7 +69,7 @@ impl PositionClaims {
         };
         let what =
             format!("that has shifted entries, and this index is now {}", files.describe(at));
-        Err(other.conflict(span, what).help(HELP.to_owned()))
+        Err(other.conflict(span, what).help(AMBIGUOUS.to_owned()))
     }
 
     /// Refuses a step that would not have selected these entries where they were at the start.
@@ -122,7 +123,12 @@ impl PositionClaims {
         for referral in new.references().filter(is_literal) {
             if let Resolution::Found(to) = resolver.resolve(own, chunk, new, referral) {
                 let target = files.handle((stage[to.file], to.chunk), to.index);
-                self.check_index(files, (args, &args.id.span), &target)?;
+                // Two patches that each add an entry both know their own by the next index.
+                let own =
+                    |it: Diagnostic| it.help("give the entry a label, and use Index(…)".to_owned());
+                let is_added = self.adder(files, &target).is_some();
+                let checked = self.check_index(files, (args, &args.id.span), &target);
+                checked.map_err(|error| if is_added { own(error) } else { error })?;
             }
         }
         Ok(())

@@ -19,10 +19,9 @@ use crate::{
     formats::binary,
     model::layout::{Body, Chunk, Entry, Table},
     syntax::{
-        cursor::Cursor,
+        cursor,
         merge::{cut, merge},
         splice::{Comment, Item, Splices},
-        token,
         tree::Term,
     },
     util::subsequence::in_order,
@@ -95,7 +94,7 @@ fn comments_in(text: &str, root: &Term, layout: &Layout) -> Vec<(usize, usize, S
     all
 }
 
-pub(super) fn items<'t>(owner: &'t Term, list: &str) -> &'t [Term] {
+pub(crate) fn items<'t>(owner: &'t Term, list: &str) -> &'t [Term] {
     owner.member(list).and_then(Term::items).unwrap_or_default()
 }
 
@@ -105,24 +104,11 @@ pub(super) fn has_raw_params(entry: &Term) -> bool {
 }
 
 pub(super) fn comments_within(entry: &str) -> Vec<String> {
-    let (mut cursor, mut found) = (Cursor::new(entry), Vec::new());
-    cursor.at = 0;
-    while let Some(skipped) = cursor.rest().find(['/', '"']) {
-        cursor.at += skipped;
-        let (start, rest) = (cursor.at, cursor.rest());
-        if let Ok((after, ())) = token::comment(rest.as_bytes()) {
-            cursor.at = entry.len() - after.len();
-            let words = entry[start + 2..cursor.at].trim_end_matches("*/").split_whitespace();
-            found.push(words.collect::<Vec<_>>().join(" "));
-        } else if cursor.value().is_err() {
-            cursor.at = start + 1;
-        }
-    }
-    found
+    cursor::comments(entry).map(|span| cursor::comment_words(&entry[span])).collect()
 }
 
 /// `text` with the encoding and the byte-order mark of `like`.
-pub(super) fn encode(text: &str, like: &[u8]) -> Vec<u8> {
+pub(crate) fn encode(text: &str, like: &[u8]) -> Vec<u8> {
     let (encoding, mark) = Encoding::for_bom(like).unzip();
     let mut bytes = like[..mark.unwrap_or(0)].to_vec();
     match encoding {
@@ -134,7 +120,7 @@ pub(super) fn encode(text: &str, like: &[u8]) -> Vec<u8> {
 }
 
 /// The dump of a layout that has only this chunk, and the chunk's node in it.
-pub(super) fn dump_chunk(layout: &Layout, chunk: Chunk, options: &Options) -> (String, Term) {
+pub(crate) fn dump_chunk(layout: &Layout, chunk: Chunk, options: &Options) -> (String, Term) {
     let mut alone = Layout::of(layout.schema(), layout.kind());
     alone.chunks.push(chunk);
     let text = write(&alone, options);
