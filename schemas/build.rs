@@ -101,6 +101,11 @@ fn pack(about: &About, files: &[Schema]) -> Result<Vec<u8>> {
     let records = encode(files.iter().flat_map(|f| &f.records), |r| &r.name)?;
     let enums = encode(files.iter().flat_map(|f| &f.enums), |e| &e.name)?;
     let classes = encode(files.iter().flat_map(|f| &f.classes), |c| &c.name)?;
+    let all_performers = || files.iter().flat_map(|f| &f.performers);
+    let performers = encode(all_performers(), |p| &p.name)?;
+    let aliases = all_performers().zip(0..).flat_map(|(performer, place)| {
+        performer.aliases.iter().map(move |alias| (alias.as_str(), place))
+    });
     let stages: Vec<_> = files.iter().flat_map(|f| &f.stages).collect();
     let stages = postcard::to_allocvec(&stages)?;
 
@@ -122,6 +127,8 @@ fn pack(about: &About, files: &[Schema]) -> Result<Vec<u8>> {
         records: borrow(&records),
         enums: borrow(&enums),
         classes: borrow(&classes),
+        performers: borrow(&performers),
+        aliases: aliases.collect(),
         actors,
         stages: Encoded(&stages, PhantomData),
     })?)

@@ -110,6 +110,9 @@ pub struct Schema {
     /// The actors and their parameters.
     #[serde(default)]
     pub classes: Vec<ClassDef>,
+    /// Who can take part in an event, with their actions and properties.
+    #[serde(default)]
+    pub performers: Vec<PerformerDef>,
     /// Names for values.
     #[serde(default)]
     pub enums: Vec<EnumDef>,
@@ -329,6 +332,9 @@ pub struct RecordDef {
     pub class: Option<String>,
     /// The record is one field, and a list of it is written as plain values on one line.
     pub bare: bool,
+    /// The text field that names an entry among those of its table. A field `label` tells namesakes
+    /// apart. Queries, steps and references reach the entry by these.
+    pub key: Option<String>,
 }
 
 /// A field of a record, a bit field within one, or a parameter of a class.
@@ -531,7 +537,9 @@ pub struct ListDef {
     pub doc: String,
     /// The record of its items.
     pub record: String,
-    /// The field that holds the number of items.
+    /// What sort of items it has.
+    pub holds: Holds,
+    /// The field that holds the number of items. An event list has neither this nor `offset`.
     pub count: String,
     /// The field that holds their place.
     pub offset: String,
@@ -541,6 +549,18 @@ pub struct ListDef {
     pub in_items: bool,
     /// The entry has this list only while all of these hold.
     pub when: Vec<ConditionDef>,
+}
+
+/// What sort of items a list has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Holds {
+    /// Entries of its record.
+    #[default]
+    Entries,
+    /// Texts, each of which names another item of the same entry by the keys that lead to it.
+    Names,
+    /// One item with a record of its own, whose fields are the properties that the owner has.
+    Properties,
 }
 
 /// What a list's offset counts from.
@@ -616,6 +636,8 @@ pub enum Resource {
     Objects(Vec<u16>),
     /// All of these files in the stage's archive.
     Members(Vec<String>),
+    /// All of these events in the stage's event list, in The Wind Waker.
+    Events(Vec<String>),
     /// The entry that a role and a number name, as if a field held them: `Entry("spawn", 0)`.
     Entry(String, i64),
 }
@@ -694,6 +716,101 @@ pub struct Actor {
     pub placed_in: Vec<String>,
     /// Parameters whose default for this name is not the class's, such as a colour or a size.
     pub defaults: Vec<(String, i64)>,
+}
+
+/// Someone who can take part in an event.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PerformerDef {
+    /// The name that events give it.
+    pub name: String,
+    /// Other names that mean the same.
+    pub aliases: Vec<String>,
+    /// What it is.
+    pub doc: String,
+    /// The `type` of an event's actor of this name, when the text leaves that out.
+    #[serde(rename = "type")]
+    pub usual_type: i32,
+    /// Only so many letters of an action's name count.
+    pub prefix: Option<u8>,
+    /// The properties that any of its actions can have.
+    pub properties: Vec<PropertyDef>,
+    /// What it can do.
+    pub actions: Vec<ActionDef>,
+}
+
+/// Something that a performer can do.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ActionDef {
+    /// Its name, in the game's letter case.
+    pub name: String,
+    /// What it does.
+    pub doc: String,
+    /// Those of the performer's properties that it is known to come with.
+    pub uses: Vec<String>,
+    /// The properties without which it halts the game.
+    pub requires: Vec<String>,
+    /// Properties of its own, which outrank the performer's.
+    pub properties: Vec<PropertyDef>,
+    /// It leaves the stage, and so is never done.
+    pub leaves: bool,
+}
+
+/// A setting of an action.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PropertyDef {
+    /// Its name, in the game's letter case.
+    pub name: String,
+    /// The type that the game asks for.
+    #[serde(rename = "type")]
+    pub stored: PropertyType,
+    /// What it means, with its unit.
+    #[serde(default)]
+    pub doc: String,
+    /// How a whole number is written.
+    #[serde(default)]
+    pub show: Show,
+    /// The whole number that means "unused", written `None`.
+    #[serde(default)]
+    pub none: Option<i64>,
+    /// The enum that names its values.
+    #[serde(default)]
+    pub values: Option<String>,
+    /// What it refers to.
+    #[serde(default)]
+    pub refers: Vec<ReferenceDef>,
+}
+
+/// The type of a property, in the order of the numbers that files give them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PropertyType {
+    /// 32-bit floats.
+    Float,
+    /// Triples of floats.
+    Vector,
+    /// Floats of a type that no retail file has.
+    Type2,
+    /// Signed 32-bit numbers.
+    Int,
+    /// One Shift-JIS text.
+    Text,
+}
+
+impl PropertyType {
+    /// Every type, by its number.
+    pub const ALL: [Self; 5] = [Self::Float, Self::Vector, Self::Type2, Self::Int, Self::Text];
+
+    /// Its name in schemas and in text.
+    pub const fn name(self) -> &'static str {
+        ["Float", "Vector", "Type2", "Int", "Text"][self as usize]
+    }
+
+    /// The bytes in one value; for text, in one letter.
+    pub const fn size(self) -> usize {
+        [4, 12, 4, 4, 1][self as usize]
+    }
 }
 
 /// Names for the values of a field.

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::definition::{About, ChunkDef, ClassDef, EnumDef, RecordDef, Role, Stage};
+use crate::definition::{About, ChunkDef, ClassDef, EnumDef, PerformerDef, RecordDef, Role, Stage};
 
 /// All the schema files of one game.
 #[derive(Serialize, Deserialize)]
@@ -23,6 +23,10 @@ pub struct Packed<'a> {
     pub enums: Vec<(&'a str, Encoded<'a, EnumDef>)>,
     /// Its classes, by name.
     pub classes: Vec<(&'a str, Encoded<'a, ClassDef>)>,
+    /// Its performers, by name.
+    pub performers: Vec<(&'a str, Encoded<'a, PerformerDef>)>,
+    /// Each other name of a performer, and its place in `performers`.
+    pub aliases: Vec<(&'a str, u32)>,
     /// Each actor's [`actor_key`], and its place in `classes` and in that class; sorted.
     pub actors: Vec<(u64, u32, u32)>,
     /// Its stages.

@@ -4,7 +4,7 @@ use std::{collections::HashSet, path::PathBuf};
 
 use anyhow::ensure;
 use dzx_core::{
-    Schemas,
+    MemberKind, Schemas,
     check::{self, Finding, Report},
     diagnostic::Severity,
     words::counted,
@@ -116,6 +116,11 @@ impl Check {
             console.answer_no();
         }
         let new = if is_mod { "new " } else { "" };
+        let kinds = MemberKind::ALL.into_iter().filter_map(|kind| {
+            let count = report.layouts.iter().filter(|it| it.member_kind() == kind).count();
+            (count > 0).then(|| counted(count, kind.noun()))
+        });
+        let checked = kinds.collect::<Vec<_>>().join(" and ");
         let caveat = match (console.has_failed(), report.unchecked.is_empty()) {
             (true, _) => "; not everything could be read",
             (_, false) => "; not everything could be checked",
@@ -125,7 +130,7 @@ impl Check {
             "{} and {} in {}{caveat}",
             counted(errors, &format!("{new}error")),
             counted(report.findings.len() - errors, &format!("{new}warning")),
-            counted(report.layouts.len(), "layout"),
+            checked,
         ));
     }
 }

@@ -102,16 +102,24 @@ pub struct Add {
     entry: String,
 
     /// The chunk that gets it
-    #[arg(long, value_name = "MAGIC")]
-    chunk: String,
+    #[arg(long, value_name = "MAGIC", required_unless_present = "list")]
+    chunk: Option<String>,
+
+    /// Add it to this list, such as `points` or `actions`, of the entry that --where picks
+    #[arg(long, value_name = "NAME", requires = "query")]
+    list: Option<String>,
+
+    /// The entry that has the list, as `dzx find` would pick it
+    #[arg(long = "where", value_name = "QUERY", requires = "list")]
+    query: Option<String>,
 
     /// The layer of that chunk; `none` is the one that always loads
     #[arg(long, value_name = "N")]
     layer: Option<String>,
 
-    /// Put it before the entry with this index, not last
+    /// Put it before the entry with this index, or the action or actor with this name, not last
     #[arg(long, value_name = "INDEX")]
-    before: Option<u32>,
+    before: Option<String>,
 
     /// Add it to every layout of the source, not just the only one
     #[arg(long)]
@@ -187,10 +195,15 @@ impl Set {
 impl Add {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         let mut command = Command::new("Add");
-        command.text("chunk", "--chunk", &self.chunk);
+        self.chunk.inspect(|chunk| command.text("chunk", "--chunk", chunk));
+        self.query.inspect(|query| command.text("where", "--where", query));
+        self.list.inspect(|list| command.text("list", "--list", list));
         command.term("entry", "", &self.entry);
         self.layer.inspect(|layer| command.term("layer", "--layer", layer));
-        self.before.inspect(|index| command.term("before", "--before", &index.to_string()));
+        self.before.inspect(|before| match before.parse::<u32>() {
+            Ok(_) => command.term("before", "--before", before),
+            Err(_) => command.text("before", "--before", before),
+        });
         if self.all {
             command.term("count", "--count", "All");
         }

@@ -185,7 +185,11 @@ impl Find {
     /// Without `--fields`, what the query asks about comes first.
     fn columns(&self, query: &Query, named: &[Column]) -> Vec<Column> {
         let is_chosen = self.fields.is_some() || self.by.is_some();
-        let asked = query.columns().into_iter().filter(|_| !is_chosen);
+        // The column `name` has the keys of an event's items already.
+        let is_key = |it: &Column| {
+            query.asks_for_events() && ["event", "actor", "action"].contains(&it.title())
+        };
+        let asked = query.columns().into_iter().filter(|it| !is_chosen && !is_key(it));
         let mut columns: Vec<Column> = Vec::new();
         for column in asked.chain(named.iter().cloned()) {
             let is_shown = self.by.is_none() && !self.json && ADDRESS.contains(&column.title());
@@ -211,7 +215,8 @@ impl Find {
             () => {
                 let query::Place { stage, room, kind, .. } = site.place;
                 let usual = if room.is_some() { Kind::Room } else { Kind::Stage };
-                Match::Row(row(location, site, columns), stage.is_none() || kind != Some(usual))
+                let is_told = kind == Some(usual) || kind == Some(Kind::Events);
+                Match::Row(row(location, site, columns), stage.is_none() || !is_told)
             }
         }
     }

@@ -101,22 +101,44 @@ impl<'a> EntryRef<'a> {
         self.within.iter().map(|item| (item.list.name(), item.index)).collect()
     }
 
-    /// The items of its own lists.
-    pub fn items(&self) -> impl Iterator<Item = EntryRef<'a>> {
-        self.entry.lists().flat_map(move |(list, items)| {
-            items.entries().enumerate().map(move |(index, entry)| EntryRef {
-                within: [&self.within[..], &[Item { list, index }]].concat(),
-                entry,
-                ..*self
-            })
+    /// For an item, the entry that owns it and each item on the way down to it.
+    pub(crate) fn owners(&self) -> impl Iterator<Item = Entry<'a>> {
+        let mut next = self.chunk.table().and_then(|table| table.entry(self.index).ok());
+        self.within.iter().map_while(move |Item { list, index }| {
+            let owner = next?;
+            next = owner.item(&[(list.name(), *index)]);
+            Some(owner)
         })
     }
 
-    /// The name of its actor, or else its field `name`.
+    /// The keys of its owners and its own, with dots between them: `door.CAMERA.PAUSE#2`.
+    pub fn key_path(&self) -> Option<String> {
+        self.owners()
+            .chain([self.entry])
+            .filter_map(Entry::key)
+            .reduce(|path, key| path + "." + &key)
+    }
+
+    /// The items of its own lists. Properties count as its own fields.
+    pub fn items(&self) -> impl Iterator<Item = EntryRef<'a>> {
+        self.entry.lists().filter(|(list, _)| !list.is_properties()).flat_map(
+            move |(list, items)| {
+                items.entries().enumerate().map(move |(index, entry)| EntryRef {
+                    within: [&self.within[..], &[Item { list, index }]].concat(),
+                    entry,
+                    ..*self
+                })
+            },
+        )
+    }
+
+    /// The name of its actor, or else its field `name`, or else its [keys](Self::key_path).
     pub fn name(&self) -> Option<Value<'a>> {
         let record = self.entry.record();
         let field = record.actor_field().or_else(|| record.field("name"));
-        field.filter(|field| self.entry.means(field)).map(|field| self.entry.value(field))
+        let name =
+            field.filter(|field| self.entry.means(field)).map(|field| self.entry.value(field));
+        name.or_else(|| self.key_path().map(Value::from))
     }
 
     /// Its [name](Self::name) as a report shows it.
@@ -151,6 +173,14 @@ impl<'a> EntryRef<'a> {
             and("layer", self.chunk.layer().map_or(Value::None, Value::from));
         }
         and("index", Value::Int(self.index as i64));
+        for owner in self.owners().chain([self.entry]) {
+            owner
+                .record()
+                .key()
+                .zip(owner.key())
+                .into_iter()
+                .for_each(|it| and(it.0.name(), it.1.into()));
+        }
         if let Some(Item { list, index }) = self.within.last() {
             and("list", Value::Name(list.name().into()));
             and("list_index", Value::Int(*index as i64));

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub(crate) mod entry_ref;
+pub(crate) mod event_refs;
 pub mod explain;
 pub mod flags;
 pub(crate) mod matching;

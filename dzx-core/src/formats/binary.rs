@@ -39,7 +39,7 @@ fn read_any(bytes: &[u8], options: &Options) -> Result<Layout, Error> {
     match MemberKind::from(options.kind) {
         MemberKind::Layout => layout::read(bytes, options),
 
-        MemberKind::Events => Err(Error::OtherType("an event list")),
+        MemberKind::Events => super::events::read(bytes, options),
 
         MemberKind::Collision => collision::read(bytes, options),
     }
@@ -66,7 +66,7 @@ pub(crate) fn write_mapped(layout: &Layout) -> Result<MappedBytes, Error> {
     match MemberKind::from(layout.kind()) {
         MemberKind::Layout => layout::write(layout),
 
-        MemberKind::Events => Err(Error::OtherType("an event list")),
+        MemberKind::Events => super::events::write(layout),
 
         MemberKind::Collision => collision::write(layout),
     }

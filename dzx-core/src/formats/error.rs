@@ -38,6 +38,18 @@ pub enum Error {
         /// What is wrong, and what to do.
         problem: String,
     },
+    /// One entry, or an item of its lists, cannot be written.
+    #[error("{problem}")]
+    Entry {
+        /// The index of its chunk in [`Layout::chunks`].
+        place: usize,
+        /// Its index there.
+        index: usize,
+        /// Each list and index on the way down to the item.
+        items: Vec<(&'static str, usize)>,
+        /// What is wrong and where, and what to do.
+        problem: String,
+    },
 }
 
 impl Error {

@@ -18,7 +18,6 @@ pub mod verify;
 use crate::{
     Game, Kind, Schemas,
     diagnostic::{Cause, Diagnostics},
-    model::schema::GameSchema,
 };
 
 /// A kind of file that dzx understands.
@@ -53,15 +52,6 @@ impl MemberKind {
     /// What messages call it.
     pub fn noun(self) -> &'static str {
         ["layout", "collision", "event list"][self as usize]
-    }
-
-    /// Its path in an archive of `game`, if it has only one.
-    pub(crate) fn usual_path(self, game: Game) -> Option<&'static str> {
-        match self {
-            Self::Layout => None,
-            Self::Collision => names::of(game)?.collision.first().map(String::as_str),
-            Self::Events => names::of(game)?.events.as_deref(),
-        }
     }
 }
 
@@ -113,13 +103,6 @@ pub struct ReadOptions {
     pub likely_game: Option<Game>,
     /// The kind of layout that its name gives; otherwise it is told from the chunks.
     pub kind: Option<Kind>,
-}
-
-impl ReadOptions {
-    /// The schema for a file whose bytes do not tell their game.
-    fn schema(&self) -> &'static GameSchema {
-        self.schemas.game(self.game.or(self.likely_game).unwrap_or(Game::ALL[0]))
-    }
 }
 
 /// An entry of a layout that a member points at, by position or by id.

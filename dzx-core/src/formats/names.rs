@@ -22,7 +22,6 @@ pub(crate) struct Names {
     pub hd_folders: Vec<String>,
     /// The paths of the collision files that are loaded with a room.
     pub collision: Vec<String>,
-    pub events: Option<String>,
     pub shared_maps: Option<SharedMaps>,
     pub size_lists: Option<SizeLists>,
 }

@@ -12,7 +12,7 @@ use crate::{
     Kind, Layout,
     container::Format,
     diagnostic::Error,
-    formats::{Member, MemberKind, ReadOptions, events::EventList, names},
+    formats::{Member, ReadOptions, names},
 };
 
 /// The selected layouts of one file, from the mount's cache if it has them.
@@ -49,11 +49,8 @@ pub(super) fn load(
 fn read_siblings(found: &Found, layout: &Layout) -> Result<Siblings, Error> {
     let (game, mut siblings) = (layout.game(), Siblings::default());
     let options = ReadOptions { game: Some(game), ..found.read_options() };
-    let member = |kind: MemberKind| kind.usual_path(game).map_or(Ok(None), |it| found.sibling(it));
-    if layout.kind() == Some(Kind::Stage) {
-        let list = member(MemberKind::Events)?.and_then(|it| EventList::read(&it, &options).ok());
-        siblings.events = list.map(Arc::new);
-    } else if matches!(layout.kind(), None | Some(Kind::Room)) {
+
+    if matches!(layout.kind(), None | Some(Kind::Room)) {
         for path in names::of(game).into_iter().flat_map(|names| &names.collision) {
             let Some(bytes) = found.sibling(path)? else { continue };
             let kind = names::member_kind(names::file_name(path));

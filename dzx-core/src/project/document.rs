@@ -6,7 +6,7 @@ use super::{Location, room_collision::RoomCollision};
 use crate::{
     Layout,
     diagnostic::{Cause, Diagnostics, Error},
-    formats::{Member, events::EventList, text},
+    formats::{Member, text},
 };
 
 /// A layout together with where it came from.
@@ -55,8 +55,7 @@ impl Change {
 #[derive(Clone, Default)]
 pub(crate) struct Siblings {
     pub collision: RoomCollision,
-    /// A stage's event list, unless it is damaged.
-    pub events: Option<Arc<EventList>>,
+
     pub archive: Option<Arc<ArchiveInfo>>,
 }
 
@@ -109,9 +108,7 @@ impl Document {
 impl Siblings {
     /// These, and `other`'s where these lack something.
     pub(super) fn or(&self, other: &Self) -> Self {
-        let mut both = Self { collision: self.collision.or(&other.collision), ..other.clone() };
-        both.events = self.events.clone().or(both.events);
-        both
+        Self { collision: self.collision.or(&other.collision), ..other.clone() }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::{
     splice::{Item, Splices},
     tree::{Form, NamedTerm, Term},
@@ -18,6 +20,20 @@ pub(crate) fn edit_struct(splices: &mut Splices, own: &Term, items: Vec<Item>) -
     let spans: Vec<_> = own.members()?.iter().map(NamedTerm::extent).collect();
     splices.edit_list(brackets, &spans, items);
     Some(())
+}
+
+/// Whether the properties of an action can be merged one by one. Unlike other fields they can repeat
+/// a name, and their order counts.
+fn can_merge(own: &Term, old: Option<&Term>, new: &Term) -> bool {
+    let Some((own, new)) = own.members().zip(new.members()) else { return true };
+    let old = old.and_then(Term::members);
+    let is_unique =
+        |all: &[NamedTerm]| all.iter().map(|it| it.name.to_ascii_lowercase()).all_unique();
+    let has = |all: &[NamedTerm], name: &str| all.iter().any(|it| it.name == name);
+    let keeps_order = |old: &[NamedTerm]| {
+        old.iter().filter(|it| has(new, &it.name)).zip(new).all(|(a, b)| a.name == b.name)
+    };
+    is_unique(own) && is_unique(new) && keeps_order(old.unwrap_or(own))
 }
 
 /// Edits `own` to say what `new` does, wherever that differs from `old`, their common ancestor.
@@ -37,6 +53,11 @@ pub(crate) fn merge(
         for (place, NamedTerm { name, term, .. }) in members.iter().enumerate() {
             let was = old.and_then(|old| old.member(name));
             match new.member(name) {
+                Some(new)
+                    if name == "properties" && was != Some(new) && !can_merge(term, was, new) =>
+                {
+                    splices.replace(term.span.clone(), &cut(text, &new.span));
+                }
                 Some(new) => merge(splices, term, was, new, text)?,
                 // A parameter that overlaps one which a dump shows.
                 None if old.is_some() && was.is_none() => {}

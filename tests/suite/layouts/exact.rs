@@ -43,7 +43,10 @@ fn ordinary_fixtures_cover_every_chunk_with_no_hex_and_no_notes() {
         assert_eq!((layout.hex_chunks().count(), oddities), (0, vec![]));
     }
     for game in [Game::WindWaker, Game::TwilightPrincess, Game::SkywardSword] {
-        for schema in Schemas::builtin().game(game).chunks() {
+        let of_layouts = |it: &&dzx_core::schema::ChunkSchema| {
+            it.about.only_in.iter().all(|kind| kind.is_layout())
+        };
+        for schema in Schemas::builtin().game(game).chunks().filter(of_layouts) {
             let mut used = layouts
                 .iter()
                 .flat_map(|layout| layout.chunks())

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{file::Spot, run::Run, select::Select, values::text_of};
+use super::{file::Spot, run::Run, values::text_of};
 use crate::{
     Kind,
     diagnostic::{suggest, words::join},
@@ -73,17 +73,6 @@ pub fn settings(run: &mut Run) {
             let message = format!("{}has {settings}", spot.actor());
             let spot = Spot { field: fields.last().copied(), ..spot };
             run.report(spot, &message).group_by(&message).explain(&fault.doc, fault.fatal);
-        }
-    }
-}
-
-pub fn scripted(run: &mut Run, of: &Select, name: &str) {
-    for (spot, entry, field) in of.fields(run.file, name) {
-        let Some(events) = &run.file.siblings.events else {
-            return run.skip("event names: there is no readable event list beside the layout");
-        };
-        if !events.contains(text_of(entry, field)) {
-            run.report(spot, format!("the stage's event list has no event {}", entry.value(field)));
         }
     }
 }

@@ -18,7 +18,8 @@ use super::{
 use crate::{
     Kind, Layout,
     diagnostic::{Error, Severity},
-    formats::{Member, ReadOptions, text},
+    formats::{Member, MemberKind, ReadOptions, text},
+    model::schema::Category,
     project::{Change, Document, PathInfo, Project, Reading, Selection, Storage, Version, overlay},
 };
 
@@ -46,6 +47,11 @@ pub fn newly_caused(project: &Project, changes: &[Change]) -> Result<Vec<Finding
         needed.get(&stage.to_lowercase()).is_some_and(|it| it.all || it.rooms.contains(&room))
     };
     let bears = |info: &PathInfo| info.stage.as_ref().is_some_and(|it| is_needed(it, info.room));
+    // An event list is large, and no error of a layout depends on it but through a new character.
+    let characters = |file: &File| file.actors(|it| it.category == Category::Character).count();
+    let needs_events =
+        changed.iter().any(|(old, new)| new.is(Kind::Events) || characters(new) > characters(old));
+    let project = project.including(needs_events.then_some(MemberKind::Events));
     let around =
         project.versions(Reading { siblings: true, files: Some(&bears), ..Reading::default() });
     let mut coverage = Coverage::of(&project, &around.errors);

@@ -128,6 +128,10 @@ pub(super) enum Check {
     /// A text field names a script of the stage's event list.
     Scripted { of: Select, field: String },
 
+    /// An entry needs an event in the stage's list.
+    NeedsEvent { of: Select, name: String },
+    /// What can be wrong within an event list.
+    Events(EventFault),
     /// The collision can be read.
     CollisionReads,
     /// As `Resolves`, for what the collision names.
@@ -146,6 +150,12 @@ pub(super) enum Check {
 }
 
 impl Check {
+    /// Whether it is about files of this kind.
+    pub fn applies_to(&self, kind: Option<Kind>) -> bool {
+        matches!(self, Self::Exits(_))
+            || matches!(self, Self::Events(_)) == (kind == Some(Kind::Events))
+    }
+
     /// Whether it looks at all the files of a stage together, and so runs once for the stage.
     pub fn covers_stage(&self) -> bool {
         matches!(self, Self::Capacity { .. } | Self::FlagsMeet { .. } | Self::StageFile)
@@ -160,6 +170,7 @@ pub(super) enum NeedKind {
     /// With the chunk that lists them.
     Archives(String),
     Members,
+    Events,
     Entry,
 }
 
@@ -171,6 +182,7 @@ impl NeedKind {
                 | (Self::Particles, Resource::Particles(_))
                 | (Self::Archives(_), Resource::Archives(_))
                 | (Self::Members, Resource::Members(_))
+                | (Self::Events, Resource::Events(_))
                 | (Self::Entry, Resource::Entry(..))
         )
     }
@@ -218,6 +230,54 @@ pub(super) enum PathFault {
     NoNext,
     /// It has a next path, and the stage has no such entry in this chunk.
     NextMissesIn(String),
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(super) enum EventFault {
+    /// No order of its actions ends it. With `cuts_short`, an action whose waits are met ends the
+    /// one before it.
+    NeverEnds {
+        cuts_short: bool,
+    },
+    /// An event that the layouts name ends only with an actor that the stage does not place.
+    AbsentActor {
+        cuts_short: bool,
+    },
+    NoActions,
+    FlagRange,
+    SharedFlag,
+    IgnoredWait,
+    RepeatedName,
+    /// The list has more events than this.
+    TooMany(usize),
+    /// A name fills its field, or that of an actor who acts is longer than this.
+    LongName(usize),
+    /// An actor of one of these types lacks the name and the tag by which the engine looks for it.
+    Misnamed(Vec<i32>),
+    /// An actor of one of these types does not have its own index.
+    WrongIndex(Vec<i32>),
+    /// A property has another type than the game asks for, or no value, which the named actors allow.
+    PropertyType {
+        allow_empty: Vec<String>,
+    },
+    /// An action lacks a property that it cannot do without.
+    MissingProperty,
+    /// An action or a property is nearly one that the schemas know.
+    Misspelt,
+    /// One of these actors has an action that the schemas do not know.
+    UnknownAction(Vec<String>),
+    /// The number that starts an action of this actor is in none of the ranges.
+    ActionNumber {
+        actor: String,
+        allowed: Vec<Bounds>,
+    },
+    /// This property names an actor that the game does not have.
+    UnknownActor(String),
+    /// This property names a file that the stage's archive lacks, in a stage with no entry `unless`.
+    MissingFile {
+        property: String,
+        unless: Select,
+    },
 }
 
 /// What must hold in every layer of a scene of Ocarina of Time.

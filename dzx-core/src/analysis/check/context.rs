@@ -129,7 +129,8 @@ impl<'a> Context<'a> {
         let (mut stages, mut by_name, mut by_location) =
             (Vec::new(), HashMap::new(), HashMap::new());
         for (index, group) in groups.iter().enumerate() {
-            let files: Vec<_> = group.layouts.iter().map(|&it| files[it]).collect();
+            let mut files: Vec<_> = group.layouts.iter().map(|&it| files[it]).collect();
+            files.sort_by_key(|file| file.is(Kind::Events));
             let (game, name) = (files[0].layout.game(), files[0].location.stage());
             by_name.extend(name.map(|name| ((game, group.copy, name.to_lowercase()), index)));
             by_location.extend(files.iter().map(|&file| (&file.location, (index, file))));
@@ -207,6 +208,11 @@ impl<'a> StageFiles<'a> {
 
     pub fn room(&self, number: i64) -> Option<&'a File> {
         self.rooms.get(&number.try_into().ok()?).copied()
+    }
+
+    /// The event list that serves the whole stage.
+    pub fn event_list(&self) -> Option<&'a File> {
+        self.files.iter().copied().find(|file| file.is(Kind::Events) && file.room().is_none())
     }
 
     pub fn index_of(&self, file: &File) -> Option<usize> {

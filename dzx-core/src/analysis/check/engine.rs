@@ -8,7 +8,7 @@ use super::{
     Report, actors,
     catalog::Check,
     context::{Context, StageFiles},
-    exits,
+    events, exits,
     file::File,
     finding::Finding,
     flags::{self, Setters},
@@ -24,7 +24,8 @@ pub(super) fn run(context: &Context, options: &analysis::ocarina::Options) -> Re
         let mut output = Report::default();
         for rule in &stage.rules.rules {
             for check in &rule.checks {
-                let files = if check.covers_stage() { &stage.files[..1] } else { &stage.files };
+                let files = stage.files.iter().filter(|file| check.applies_to(file.layout.kind()));
+                let files = files.take(if check.covers_stage() { 1 } else { usize::MAX });
                 for file in files {
                     dispatch(
                         &mut Run { context, stage, file, rule, output: &mut output },
@@ -95,7 +96,9 @@ fn dispatch(run: &mut Run, check: &Check, setters: &Setters) {
         KnownActors => actors::known_actors(run),
         UsualChunks => actors::usual_chunks(run),
         Settings => actors::settings(run),
-        Scripted { of, field } => actors::scripted(run, of, field),
+        Scripted { of, field } => events::scripted(run, of, field),
+        NeedsEvent { of, name } => events::needs_event(run, of, name),
+        Events(fault) => events::events(run, fault),
         Needs { what, of } => needs::needs(run, what, of),
         Accompanied { of, by } => needs::accompanied(run, of, by),
         NeedsMember { of, name } => needs::needs_member(run, of, name),
@@ -130,7 +133,8 @@ fn dispatch(run: &mut Run, check: &Check, setters: &Setters) {
 
 /// Sorts, and drops a warning about the very chunk or field that has an error.
 fn tidy(findings: &mut Vec<Finding>) {
-    let key = |it: &Finding| (it.location.clone(), it.chunk_place, it.index, it.field);
+    let key =
+        |it: &Finding| (it.location.clone(), it.chunk_place, it.index, it.items.clone(), it.field);
     let errors =
         findings.iter().filter(|it| it.severity == Severity::Error && it.chunk_place.is_some());
     let errors: HashSet<_> =
@@ -148,7 +152,9 @@ fn add_spans(file: &File, findings: &mut [Finding]) {
     let spans = text::Spans::new(&text, &file.layout);
     let breaks: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
     for finding in findings {
-        let span = finding.chunk_place.map(|it| spans.find(it, finding.index, &[], finding.field));
+        let span = finding
+            .chunk_place
+            .map(|it| spans.find(it, finding.index, &finding.items, finding.field));
         let span = span.unwrap_or_else(|| spans.layout());
         finding.line = Some(1 + breaks.partition_point(|&at| at < span.start));
         finding.span = Some(span);

@@ -5,7 +5,9 @@ use std::{collections::BTreeSet, f32::consts::TAU};
 use super::{
     catalog::ExitFault,
     context::{RoomState, StageFiles},
+    events,
     file::{Exit, File, Spot, named_rooms},
+    finding::Reachability,
     loading::files_loaded_with,
     reachability::NamedExits,
     run::Run,
@@ -69,7 +71,14 @@ pub fn exits(run: &mut Run, fault: ExitFault) {
             _ => continue,
         };
         let Some(message) = message else { continue };
-        let finding = run.report(spot.field(field), message);
+        let event = spot.entry().filter(|_| !exit.items.is_empty());
+        let is_doubtful = event.is_some_and(|event| !events::is_named(run.stage, event));
+        let keys = event.and_then(|event| event.key_path(&exit.items)).map(|keys| keys + ": ");
+        let finding = run.report(spot.field(field), keys.unwrap_or_default() + &message);
+        finding.items.clone_from(&exit.items);
+        if is_doubtful {
+            finding.reach = Reachability::Doubtful;
+        }
         finding.detail = format!("{} {} {}", exit.stage, room.number, spawn.number);
         // With no room either, it is a placeholder that keeps the indexes of later exits.
         finding.harmless_if(room.number == 0xFF && search == SpawnSearch::RoomAlone);
@@ -78,7 +87,8 @@ pub fn exits(run: &mut Run, fault: ExitFault) {
 
 fn missing_stage(run: &mut Run, spot: Spot, exit: &Exit) -> Option<String> {
     let (coverage, schema) = (run.context.coverage, run.file.layout.schema());
-    let (name, retail) = (spot.entry()?.value(exit.stage_field), schema.stage(&exit.stage));
+    let (name, retail) =
+        (spot.entry()?.item(&exit.items)?.value(exit.stage_field), schema.stage(&exit.stage));
     let is_held = |name: &&str| coverage.rooms.contains_key(&name.to_lowercase());
     let retail_names = schema.stages().iter().map(|stage| &*stage.name);
     // A dump has no trace of a stage without layouts, such as the file menu.

@@ -8,7 +8,10 @@ use std::{
 
 use crate::{
     Kind, Layout,
-    analysis::references::{ExitTarget, header_for},
+    analysis::{
+        event_refs::{self, EventExit},
+        references::{ExitTarget, header_for},
+    },
     formats::{
         binary,
         collision::{self, Collision},
@@ -59,6 +62,8 @@ pub(super) struct Exit {
     pub stage_field: &'static Field,
     pub room: Referral,
     pub spawn: Referral,
+    /// In an event, the way down to the properties that say all this.
+    pub items: Vec<(&'static str, usize)>,
 }
 
 impl Deref for File {
@@ -76,8 +81,10 @@ impl File {
         let (mut actors, mut referrals) = (Vec::new(), Vec::<(&'static Role, Vec<_>)>::new());
         for (at, chunk) in layout.chunks().iter().enumerate().filter(|it| headers[it.0].is_read) {
             for (index, entry) in chunk.entries().enumerate() {
-                // A map file's doors are only drawn.
-                if layout.kind() == Some(Kind::Map) && entry.record().places_actors() {
+                // A map file's doors are only drawn, and events have checks of their own.
+                if layout.kind() == Some(Kind::Map) && entry.record().places_actors()
+                    || layout.kind() == Some(Kind::Events)
+                {
                     break;
                 }
                 actors.extend(entry.class().map(|class| (at, index, class)));
@@ -210,10 +217,16 @@ impl File {
             // An exit with no room is still taken, with the number that stands for none.
             let mut all = entry.possible_references();
             let room = room.or_else(|| all.find(|it| it.reference.role.name == "dest_room"))?;
-            Some((spot.chunk_index?, spot.index?, Exit { stage, stage_field, room, spawn }))
+            Some((
+                spot.chunk_index?,
+                spot.index?,
+                Exit { stage, stage_field, room, spawn, items: Vec::new() },
+            ))
         };
-        let all =
-            self.exits.get_or_init(|| self.referrals("dest_spawn").filter_map(exit).collect());
+        let all = self.exits.get_or_init(|| match self.is(Kind::Events) {
+            true => event_exits(&self.layout),
+            false => self.referrals("dest_spawn").filter_map(exit).collect(),
+        });
         all.iter().map(|(chunk, index, exit)| (self.at(*chunk, *index), exit))
     }
 
@@ -227,6 +240,16 @@ impl File {
         let is_known = !self.siblings.collision.is_absent() || self.siblings.archive.is_some();
         self.surface_uses.as_deref().filter(|_| is_known)
     }
+}
+
+fn event_exits(layout: &Layout) -> ByEntry<Exit> {
+    let exit = |found: EventExit| {
+        let ExitTarget { stage, stage_field, room, spawn } = found.target;
+        // Without a room, the game takes room 0.
+        let room = room.unwrap_or(Referral { number: 0, ..spawn });
+        (0, found.index, Exit { stage, stage_field, room, spawn, items: found.items })
+    };
+    event_refs::exits(layout).into_iter().map(exit).collect()
 }
 
 fn size_and_headers(layout: &Layout) -> (usize, Vec<ChunkHeader>) {

@@ -33,6 +33,8 @@ pub struct Finding {
     pub chunk_place: Option<usize>,
     /// The entry's position in its chunk.
     pub index: Option<usize>,
+    /// Each list and index on the way down to the item at fault, such as an action of an event.
+    pub items: Vec<(&'static str, usize)>,
     /// The field at fault.
     pub field: Option<&'static str>,
     /// The line, from 1, if the layout is stored as text.
@@ -72,6 +74,7 @@ impl Finding {
             layer: spot.chunk().and_then(Chunk::layer),
             chunk_place: spot.chunk_index,
             index: spot.index,
+            items: Vec::new(),
             field: spot.field.map(Field::name),
             line: None,
             span: None,
@@ -162,6 +165,9 @@ impl Serialize for Finding {
         map.serialize_entry("chunk", &self.chunk)?;
         map.serialize_entry("layer", &self.layer)?;
         map.serialize_entry("index", &self.index)?;
+        if !self.items.is_empty() {
+            map.serialize_entry("within", &self.items)?;
+        }
         map.serialize_entry("field", &self.field)?;
         map.serialize_entry("line", &self.line)?;
         map.serialize_entry("span", &self.span)?;

@@ -19,6 +19,7 @@ mod baseline;
 mod catalog;
 mod context;
 mod engine;
+mod events;
 mod exits;
 mod file;
 mod finding;
@@ -50,6 +51,7 @@ pub use rule::{Rule, rules};
 
 use crate::{
     diagnostic::{Error, Severity},
+    formats::MemberKind,
     project::{Location, Project, Reading, Selection},
 };
 
@@ -139,7 +141,8 @@ impl Report {
 pub fn run(project: &Project, options: &Options) -> Result<Report, Error> {
     let levels = Levels::new(project.options().schemas, options)?;
     let laid = options.baseline.map(|game| project.over(game, &options.selection));
-    let project = &laid.as_ref().unwrap_or(project).with_its_scene();
+    let project =
+        &laid.as_ref().unwrap_or(project).with_its_scene().including([MemberKind::Events]);
     let compared = project.versions(Reading { siblings: true, ..Reading::default() });
     compared.require_one_game()?;
     let versions = baseline::Versions::new(project, &compared.versions);

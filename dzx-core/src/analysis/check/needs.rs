@@ -6,6 +6,7 @@ use dzx_schemas::definition::Resource;
 
 use super::{
     catalog::{Lacking, NeedKind},
+    events,
     file::{File, Spot},
     finding::Finding,
     loading::files_loaded_with,
@@ -40,6 +41,9 @@ pub fn needs(run: &mut Run, kind: &NeedKind, of: &Select) {
                 }
                 (Resource::Members(all), NeedKind::Members) => {
                     all.iter().for_each(|name| member(run, spot, name));
+                }
+                (Resource::Events(all), NeedKind::Events) => {
+                    all.iter().for_each(|name| events::require(run, spot, name));
                 }
                 (Resource::Archives(all), NeedKind::Archives(chunk)) => {
                     for name in all.iter().filter(|name| !archives.has(spot, name.as_bytes())) {

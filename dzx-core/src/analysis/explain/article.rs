@@ -21,7 +21,8 @@ use crate::{
 pub struct Article {
     /// Its game.
     pub game: Game,
-    /// `chunk`, `actor`, `field`, `role`, `enum`, `value`, `stage` or `check`.
+    /// `chunk`, `actor`, `field`, `role`, `enum`, `value`, `stage` or `check`; of events,
+    /// `performer`, `action` or `property`.
     pub topic: &'static str,
     /// Its name.
     pub name: String,
@@ -55,12 +56,12 @@ const FULL: text::Options = text::Options { json: false, raw_params: false, full
 const FEW_VALUES: usize = 16;
 
 impl Article {
-    fn new(schema: &GameSchema, topic: &'static str, name: &str, title: &str) -> Self {
+    pub(super) fn new(schema: &GameSchema, topic: &'static str, name: &str, title: &str) -> Self {
         let (game, name, title) = (schema.game(), name.into(), title.into());
         Self { game, topic, name, title, notes: Vec::new(), rows: Vec::new(), entry: None }
     }
 
-    fn note(&mut self, sentence: impl Into<String>) {
+    pub(super) fn note(&mut self, sentence: impl Into<String>) {
         self.notes.extend(Some(sentence.into()).filter(|sentence| !sentence.is_empty()));
     }
 
@@ -82,7 +83,7 @@ impl Article {
             let sizes =
                 join(chunk.records().iter().map(|record| format!("{:#X}", record.size())), " or ");
             let indexed = if about.indexed { ", and others point at it by its index" } else { "" };
-            if about.storage != Storage::Strings {
+            if about.storage != Storage::Strings && record.key().is_none() {
                 article.note(format!("An entry takes {sizes} bytes{indexed}."));
             }
             article.add_fields(record, "");
@@ -93,14 +94,22 @@ impl Article {
 
     fn add_fields(&mut self, record: &'static Record, prefix: &str) {
         for field in record.fields() {
-            self.rows.push(Row::field(format!("{prefix}{}", field.name()), field, None));
+            let row = Row::field(format!("{prefix}{}", field.name()), field, None);
+            // An event list is not stored as its entries are.
+            self.rows.push(if record.key().is_some() {
+                Row { place: String::new(), ..row }
+            } else {
+                row
+            });
         }
         for list in record.lists() {
             let name = format!("{prefix}{}", list.name());
             let doc = format!("{}{}", list.doc(), only_while(list.conditions()));
             self.rows
                 .push(Row { takes: "a list".into(), ..Row::plain(&name, String::new(), &doc) });
-            self.add_fields(list.record(), &format!("{name}[]."));
+            if !list.holds_names() {
+                self.add_fields(list.record(), &format!("{name}[]."));
+            }
         }
     }
 
@@ -243,7 +252,7 @@ impl Row {
     }
 
     /// A parameter's place is given by the word of `record` that holds it.
-    fn field(name: String, field: &Field, record: Option<&Record>) -> Self {
+    pub(super) fn field(name: String, field: &Field, record: Option<&Record>) -> Self {
         let mut words = record.into_iter().flat_map(Record::fields).flat_map(Field::scalars);
         let word = words.find(|word| word.bytes() == field.bytes());
         let mut place =
@@ -300,7 +309,8 @@ fn usual_record<'c>(
 fn example(mut table: Table) -> String {
     fn fill(table: &mut Table) {
         let mut entry = table.add();
-        let lists: Vec<_> = entry.as_entry().lists().map(|(list, _)| list.name()).collect();
+        let lists = entry.as_entry().lists().filter(|(list, _)| !list.holds_names());
+        let lists: Vec<_> = lists.map(|(list, _)| list.name()).collect();
         for list in lists {
             entry.list_mut(list).map(fill).ok();
         }

@@ -1,6 +1,7 @@
 //! Looks a name, or English words, up in the schemas.
 
 mod article;
+mod events;
 mod needs;
 
 use std::sync::Arc;
@@ -152,6 +153,7 @@ fn articles(
     let stages = schema.stages().iter().filter(|stage| is(&stage.name));
     found.extend(stages.map(|stage| Article::stage(schema, stage)));
     found.extend(Article::fields(schema, is));
+    found.extend(events::articles(schema, is));
     found.extend(rules.iter().filter(|it| is(&it.code)).map(|rule| Article::rule(schema, rule)));
     found
 }
@@ -177,6 +179,9 @@ fn mentions(schema: &'static GameSchema, rules: &[Arc<Rule>]) -> Vec<Mention> {
         for (room, title) in &stage.rooms {
             add("stage", &stage.name, &format!("{title} (room {room})"));
         }
+    }
+    for about in schema.performers().map(|it| &it.about).filter(|it| !it.doc.is_empty()) {
+        add("performer", &about.name, &about.doc);
     }
     rules.iter().for_each(|rule| add("check", &rule.code, &rule.fault));
     all

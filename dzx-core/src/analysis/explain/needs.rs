@@ -38,6 +38,7 @@ fn describe(schema: &GameSchema, resource: &Resource) -> String {
         Resource::Archives(all) => format!("{} in an ARCN that loads with it", all.join(", ")),
         Resource::Objects(all) => format!("the objects {} in its room's OBJS", hex(all)),
         Resource::Members(all) => format!("{} in the stage's archive", all.join(", ")),
+        Resource::Events(all) => format!("{} in the stage's event list", all.join(", ")),
         Resource::Entry(role, number) => format!("{} {number}", role.replace('_', " ")),
     }
 }

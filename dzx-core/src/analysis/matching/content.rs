@@ -19,6 +19,14 @@ pub(crate) fn is_padding(field: &Field) -> bool {
 pub(crate) fn write(entry: Entry, out: &mut Vec<u8>) {
     let start = out.len();
     out.extend_from_slice(entry.bytes());
+    if let Some(set) = &entry.record().properties {
+        // Their names and types are in their record, and not in their bytes.
+        for slot in &set.slots {
+            out.extend(slot.name.bytes().chain([0, slot.stored as u8]));
+            out.extend((slot.count as u32).to_be_bytes());
+        }
+        return;
+    }
     let bytes = &mut out[start..];
     for field in entry.fields() {
         if is_padding(field) && field.mask().is_some() {

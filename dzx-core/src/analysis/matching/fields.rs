@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{NEW, OLD, content};
 use crate::{
     Value,
+    formats::text,
     model::{
         layout::Entry,
         schema::{Field, Shape},
@@ -88,6 +89,37 @@ pub(crate) fn changes(old: Entry, new: Entry) -> Vec<FieldChange> {
             new: value(NEW),
             is_drift,
         });
+    }
+    changes
+}
+
+/// The properties that differ between two versions of an action.
+pub(crate) fn property_changes(old: Entry, new: Entry) -> Vec<FieldChange> {
+    let Some(sides) = old.properties().zip(new.properties()).filter(|(old, new)| old != new) else {
+        return Vec::new();
+    };
+    let (sides, mut changes) = ([sides.0, sides.1], Vec::new());
+    for field in sides[NEW].fields().chain(sides[OLD].fields()).unique_by(|field| field.name()) {
+        let value = |side: Entry| {
+            Some(side.value(side.fields().find(|it| it.name() == field.name())?).into_owned())
+        };
+        let [old, new] = sides.map(value);
+        if old != new {
+            changes.push(FieldChange {
+                name: field.name().into(),
+                field,
+                old,
+                new,
+                is_drift: false,
+            });
+        }
+    }
+    // Only their order, their types or a repeated one differs.
+    if let Some(field) = sides[NEW].fields().next().filter(|_| changes.is_empty()) {
+        let [old, new] = sides.map(|side| {
+            Some(Value::Name(text::write_entry(side, None, 0, &Default::default()).into()))
+        });
+        changes.push(FieldChange { name: "properties".into(), field, old, new, is_drift: false });
     }
     changes
 }

@@ -7,7 +7,7 @@ use std::{collections::HashMap, hash::Hash, ops::Range};
 
 use itertools::Itertools;
 
-use super::{NEW, OLD, content, fields};
+use super::{NEW, OLD, content, fields, labels};
 use crate::{model::layout::Entry, util::subsequence};
 
 /// Comparisons allowed whatever the size: enough for the largest real room.
@@ -182,6 +182,15 @@ impl<'a> Matcher<'a> {
 
 /// Aligns two lists whose order means something: for each entry of each, the index of its partner.
 pub(crate) fn align(entries: [&[Entry]; 2], budget: &mut Budget) -> [Vec<Option<usize>>; 2] {
+    if entries.iter().flat_map(|side| side.first()).any(|entry| entry.record().key().is_some()) {
+        let (origins, mut partners) =
+            (labels::pair_by_key(entries[OLD], entries[NEW]), vec![None; entries[OLD].len()]);
+        origins
+            .iter()
+            .enumerate()
+            .for_each(|(new, old)| old.iter().for_each(|&old| partners[old] = Some(new)));
+        return [partners, origins];
+    }
     let [old, new] = &mut [Vec::new(), Vec::new()];
     let contents = [content::of_all(entries[OLD], old), content::of_all(entries[NEW], new)];
     let mut matcher = Matcher::new(entries, [&contents[OLD], &contents[NEW]], budget);

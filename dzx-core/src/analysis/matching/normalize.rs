@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{
-    NEW,
+    NEW, labels,
     table_pairs::{chunk_key, find_chunk},
 };
 use crate::{
@@ -20,6 +20,7 @@ use crate::{
 pub(crate) fn comparable<'a>(old: &'a Layout, new: &'a Layout) -> [Cow<'a, Layout>; 2] {
     let mut both = [normalize(old, new), normalize(new, old)];
     undo_relocation(old, &mut both[NEW]);
+    labels::adopt(old, &mut both[NEW]);
     both
 }
 

@@ -16,11 +16,16 @@ use super::{
 use crate::{
     Game, Value,
     analysis::flags,
+    formats::events::script,
     model::{
         layout::{Entry, Referral},
         schema::{Field, GameSchema, Magic},
     },
 };
+
+// A query is read before its game is known, so it cannot ask the schemas for these.
+const EVENT_KEYS: [&str; 4] = ["event", "actor", "action", "wait"];
+const EVENT_ROLES: [&str; 6] = ["item", "message", "script", "stage", "dest_room", "dest_spawn"];
 
 #[derive(Debug)]
 pub(super) struct Clause {
@@ -79,7 +84,42 @@ impl Clause {
         if let ColumnKind::Fact(fact) = self.column.kind {
             return self.fact_holds(fact, at);
         }
-        let entry = at.entry;
+        if at.entry.record().key().is_none() && at.within.is_empty() {
+            return self.holds_in(at.entry);
+        }
+        let mut entries =
+            [Some(at.entry), at.entry.properties(), self.column.keyed_owner(at)].into_iter();
+        entries.any(|entry| entry.is_some_and(|entry| self.holds_in(entry)))
+    }
+
+    /// Whether it asks for something that only an event list has.
+    pub fn asks_for_events(&self) -> bool {
+        let is_name = |it: &Literal| matches!(it.value, Value::Name(_) | Value::Text(_));
+        let is_any = |names: &[&str]| self.literals.iter().any(|it| names.contains(&&*it.letters));
+        let picks = matches!(self.operator, Operator::Equal | Operator::Like);
+        match self.column.kind {
+            ColumnKind::Property => true,
+            ColumnKind::Plain => {
+                picks
+                    && EVENT_KEYS.contains(&&*self.column.name)
+                    && self.literals.iter().any(is_name)
+            }
+            ColumnKind::Fact(Fact::Chunk) => picks && is_any(&[script::MAGIC]),
+            ColumnKind::Fact(Fact::FileKind) => picks && is_any(&["Events", "events"]),
+            ColumnKind::Fact(Fact::List) => {
+                picks && is_any(&["actors", "actions", "waits", "ends"])
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether it asks for a role that the properties of events can have.
+    pub fn asks_for_event_role(&self) -> bool {
+        matches!(self.column.kind, ColumnKind::Plain | ColumnKind::Role)
+            && EVENT_ROLES.contains(&&*self.column.name)
+    }
+
+    fn holds_in(&self, entry: Entry) -> bool {
         let bindings = self.bindings.read().unwrap_or_else(PoisonError::into_inner);
         let bound = |fields: &'static [Field], owner| {
             bindings.get(&fields.as_ptr().addr()).ok_or((fields, owner))
@@ -88,7 +128,7 @@ impl Clause {
         known.unwrap_or_else(|(fields, owner)| {
             drop(bindings);
             self.bind(fields, owner, entry.record().schema());
-            self.holds(at)
+            self.holds_in(entry)
         })
     }
 
@@ -97,7 +137,7 @@ impl Clause {
         entry: Entry,
         bound: impl Fn(&'static [Field], FieldOwner) -> Result<&'t Binding, Unbound>,
     ) -> Result<bool, Unbound> {
-        let own = bound(entry.record().fields(), FieldOwner::Record)?;
+        let own = bound(entry.record().fields(), FieldOwner::of(entry))?;
         let named = own.named.as_ref().filter(|test| entry.means(test.field));
         if let (Some(test), false) = (named, own.is_role) {
             return Ok(test.holds(entry));
@@ -119,7 +159,9 @@ impl Clause {
         let is_ours = |it: &Referral| {
             std::ptr::eq(it.field, test.field) && it.reference.role.name == self.column.name
         };
-        if entry.number(test.field) == test.field.none() {
+        if !test.field.is_whole_number() {
+            return entry.means(test.field) && test.holds(entry);
+        } else if entry.number(test.field) == test.field.none() {
             return self.operator == Operator::Equal
                 && test.holds(entry)
                 && entry.possible_references().any(|it| is_ours(&it));
@@ -130,9 +172,10 @@ impl Clause {
 
     fn bind(&self, fields: &'static [Field], owner: FieldOwner, schema: &GameSchema) {
         let test = |field| self.test(field, schema.game());
+        let is_usable = |it: &FieldTest| it.field.label_bytes().is_none() || !it.wanted.is_empty();
         let binding = Binding {
-            named: self.column.field_among(fields, owner, schema).map(test),
-            referrers: self.column.referrers_among(fields).map(test).collect(),
+            named: self.column.field_among(fields, owner, schema).map(test).filter(is_usable),
+            referrers: self.column.referrers_among(fields).map(test).filter(is_usable).collect(),
             is_role: self.column.is_role(schema),
         };
         let mut bindings = self.bindings.write().unwrap_or_else(PoisonError::into_inner);

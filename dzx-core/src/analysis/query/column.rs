@@ -50,6 +50,8 @@ pub(super) enum ColumnKind {
     Plain,
     /// `params.NAME`.
     Param,
+    /// `properties.NAME`.
+    Property,
     /// `refers.NAME`.
     Role,
 }
@@ -59,6 +61,15 @@ pub(super) enum ColumnKind {
 pub(super) enum FieldOwner {
     Record,
     Class,
+    /// The record of an action's properties.
+    Properties,
+}
+
+impl FieldOwner {
+    /// The owner of the fields of the entry's record.
+    pub fn of(entry: Entry) -> Self {
+        if entry.record().properties.is_some() { Self::Properties } else { Self::Record }
+    }
 }
 
 impl Column {
@@ -68,6 +79,7 @@ impl Column {
         let (kind, name) = match (fact, written.split_once('.')) {
             (Some(fact), _) => (ColumnKind::Fact(fact.1), &*written),
             (_, Some(("params", name))) => (ColumnKind::Param, name),
+            (_, Some(("properties", name))) => (ColumnKind::Property, name),
             (_, Some(("refers", name))) => (ColumnKind::Role, name),
             _ => (ColumnKind::Plain, &*written),
         };
@@ -143,6 +155,13 @@ impl Column {
             (ColumnKind::Plain | ColumnKind::Param, FieldOwner::Record) => {
                 Field::find(fields, self.written())
             }
+            (ColumnKind::Property, FieldOwner::Properties) => Field::find(fields, &self.name),
+            // Every report shows `name`, which means an actor's.
+            (ColumnKind::Plain, FieldOwner::Properties)
+                if !self.is_role(schema) && self.name != "name" =>
+            {
+                Field::find(fields, &self.name)
+            }
             (ColumnKind::Plain | ColumnKind::Param, FieldOwner::Class) if !self.is_role(schema) => {
                 Field::find(fields, &self.name)
             }
@@ -158,9 +177,15 @@ impl Column {
         let may_be_role = matches!(self.kind, ColumnKind::Plain | ColumnKind::Role);
         fields.iter().flat_map(Field::scalars).filter(move |field| {
             may_be_role
-                && field.is_whole_number()
+                && (field.is_whole_number() || field.shape() == Shape::Text)
                 && field.refers().iter().any(|reference| reference.role.name == self.name)
         })
+    }
+
+    /// The owner of an item whose key it names: an action is in an `actor`, and that in an `event`.
+    pub(super) fn keyed_owner<'a>(&self, at: &EntryRef<'a>) -> Option<Entry<'a>> {
+        let is_it = |owner: &Entry| owner.record().key().is_some_and(|key| key.name() == self.name);
+        at.owners().find(is_it).filter(|_| self.kind == ColumnKind::Plain)
     }
 
     /// Its heading.
@@ -178,6 +203,14 @@ impl Column {
         } else if let ColumnKind::Fact(fact) = self.kind {
             return fact.value(at).map(|value| Cell::new(value, None)).into_iter().collect();
         }
+        let mut cells = self.cells_in(entry);
+        for other in [entry.properties(), self.keyed_owner(at)].into_iter().flatten() {
+            cells.extend(self.cells_in(other));
+        }
+        cells
+    }
+
+    fn cells_in(&self, entry: Entry) -> Vec<Cell> {
         let schema = entry.record().schema();
         let field = self.field(entry);
         let mut cells = Vec::from_iter(field.and_then(|field| match entry.number(field) {
@@ -189,6 +222,11 @@ impl Column {
                 let numbers = flags::run(entry, referral);
                 cells.extend(numbers.map(|number| self.whole(number, referral.field)));
             }
+            let texts =
+                self.referrers_among(entry.record().fields()).filter(|it| !it.is_whole_number());
+            cells.extend(
+                texts.filter(|it| entry.means(it)).map(|it| Cell::new(entry.value(it), Some(it))),
+            );
             let kind = self.rules(schema).and_then(|it| it.as_ref().ok()?.kind(&self.name).ok());
             cells.extend(self.fixed_flags(entry).filter_map(|flag| {
                 Some(Cell { text: kind?.spell(flag), ..Cell::new(flag.into(), None) })
@@ -224,7 +262,7 @@ impl Column {
             let field = self.field_among(fields, owner, entry.record().schema());
             field.filter(|field| has(entry, field))
         };
-        named(entry.record().fields(), FieldOwner::Record)
+        named(entry.record().fields(), FieldOwner::of(entry))
             .or_else(|| named(entry.all_params(), FieldOwner::Class))
     }
 

@@ -42,6 +42,8 @@ pub(super) enum Operand {
     Float(f32),
     /// Text, which ends at a NUL as it does for the game.
     Text(Vec<u8>),
+    /// The key of an entry, and its label if one was asked for.
+    Key(Vec<u8>, Option<Vec<u8>>),
     Bytes(Vec<u8>),
     Parts(Vec<Operand>),
     Pattern(WildMatch),
@@ -130,6 +132,16 @@ impl Operand {
                 ),
             },
             (_, Value::Bytes(_)) => Self::exactly(field, value),
+            // `event = 3` asks for an entry of EVNT, and not for an event that is called so.
+            (_, Value::Text(_) | Value::Name(_)) if field.label_bytes().is_some() => {
+                let encode = |text: &str| encoding_rs::SHIFT_JIS.encode(text).0.into_owned();
+                let split = letters.rsplit_once('#').filter(|_| field.label_bytes() != Some(0..0));
+                let (key, label) = split.map_or((&**letters, None), |it| (it.0, Some(it.1)));
+                Ok(Self::Key(encode(key), label.map(encode)))
+            }
+            _ if field.label_bytes().is_some() => {
+                refuse(format!("`{name}` cannot be {value}"), "put a name in quotes".into())
+            }
             _ if matches!(field.shape(), Shape::Text | Shape::Bytes) => {
                 Self::exactly(field, &letters.as_str().into())
             }
@@ -162,6 +174,12 @@ impl Operand {
                 held.partial_cmp(wanted).or(equal_if(held.to_bits() == wanted.to_bits()))
             }
             Self::Text(wanted) => equal_if(until_nul(bytes()) == wanted),
+            Self::Key(key, label) => {
+                let own = || {
+                    until_nul(field.label_bytes().and_then(|it| entry.get(it)).unwrap_or_default())
+                };
+                equal_if(until_nul(bytes()) == key && label.as_ref().is_none_or(|it| it == own()))
+            }
             Self::Bytes(wanted) => equal_if(bytes() == wanted),
             Self::Parts(wanted) => {
                 let mut parts = wanted.iter().zip(field.parts());

@@ -34,6 +34,7 @@ pub use crate::analysis::entry_ref::{EntryRef, Place};
 use crate::{
     Layout,
     diagnostic::{Diagnostic, Diagnostics, Error},
+    formats::MemberKind,
     model::{
         layout::Chunk,
         schema::{GameSchema, Storage},
@@ -157,7 +158,7 @@ impl Query {
     ) -> Result<Search<T>, Vec<Diagnostic>> {
         self.prepare(sources)?;
         let scan = |source: &Project| {
-            source.scan(|found| {
+            source.including(self.member_kinds()).scan(|found| {
                 let (layout, location) = (found.read::<Layout>()?, found.location());
                 let (place, schema) = (Place::of(&layout, location), layout.schema());
                 if !wanted(place) {
@@ -198,6 +199,17 @@ impl Query {
     pub fn columns(&self) -> Vec<Column> {
         let columns = self.clauses().into_iter().map(|clause| &clause.column);
         columns.filter(|it| !it.is_address()).unique_by(|it| it.title()).cloned().collect()
+    }
+
+    /// The kinds of member that a search reads for it, besides those that its sources show.
+    pub fn member_kinds(&self) -> impl Iterator<Item = MemberKind> + use<> {
+        let asks = |clause: &&Clause| clause.asks_for_events() || clause.asks_for_event_role();
+        self.clauses().iter().any(asks).then_some(MemberKind::Events).into_iter()
+    }
+
+    /// Whether it asks for something that only an event list has.
+    pub fn asks_for_events(&self) -> bool {
+        self.clauses().iter().any(|clause| clause.asks_for_events())
     }
 
     /// The query as it was written.

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Kind, Value,
     diagnostic::{Diagnostic, suggest},
-    model::schema::{Category, Field, Framing, GameSchema, Magic, ValueError},
+    model::schema::{Category, Field, Framing, GameSchema, Magic, Record, ValueError},
 };
 
 type Games<'a> = &'a [&'static GameSchema];
@@ -46,7 +46,9 @@ pub(super) fn column(column: &Column, games: Games) -> Option<Diagnostic> {
     }
     let titles: Vec<_> = games.iter().map(|schema| &*schema.about().title).collect();
     let message = format!("nothing in {} is named `{name}`", titles.join(" or "));
+    let property = || suggest::nearest(&column.name, names(ColumnKind::Property, games));
     let help = suggest::nearest(&column.name, names(column.kind, games))
+        .or_else(|| (column.kind == ColumnKind::Plain).then(property)?)
         .map(|nearest| {
             format!("did you mean `{}{nearest}`?", &name[..name.len() - column.name.len()])
         })
@@ -71,6 +73,14 @@ pub(super) fn warnings(clause: &Clause, games: Games) -> Vec<Diagnostic> {
                 if games.iter().all(|schema| schema.actor(letters).is_none()) =>
             {
                 ("actor", games.iter().find_map(|schema| schema.nearest_actor(letters)))
+            }
+            (ColumnKind::Plain, "actor")
+                if games.iter().all(|it| {
+                    it.performer(letters.split('#').next().unwrap_or_default()).is_none()
+                }) =>
+            {
+                let names = games.iter().flat_map(|schema| schema.performers());
+                ("event with the actor", suggest::nearest(letters, names.map(|it| &*it.about.name)))
             }
             _ => return None,
         };
@@ -100,12 +110,29 @@ fn fields<'a>(column: &'a Column, games: Games<'a>) -> impl Iterator<Item = &'st
             let records = schema.records().filter(|record| record.places_actors());
             records.flat_map(move |it| among(it.params_of(&class.name), FieldOwner::Class, schema))
         }))
+        .chain(
+            known_properties(schema)
+                .flat_map(move |it| among(it.fields(), FieldOwner::Properties, schema)),
+        )
+    })
+}
+
+/// A record for each performer's properties, and for each action that has some of its own.
+fn known_properties(schema: &'static GameSchema) -> impl Iterator<Item = &'static Record> {
+    schema.performers().map(|it| &it.about).flat_map(move |about| {
+        let actions = about.actions.iter().filter(|it| !it.properties.is_empty());
+        let names = actions.map(|it| &*it.name).chain([""]);
+        names.map(move |action| Record::of_known_properties(schema, &about.name, action))
     })
 }
 
 fn names(kind: ColumnKind, games: Games) -> BTreeSet<&'static str> {
     let mut names = BTreeSet::new();
     for &schema in games {
+        if kind == ColumnKind::Property {
+            names.extend(known_properties(schema).flat_map(Record::fields).map(Field::name));
+            continue;
+        }
         if kind != ColumnKind::Param {
             names.extend(schema.roles().iter().map(|role| &*role.name));
         }

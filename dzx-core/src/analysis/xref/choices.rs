@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{
-    flags,
+    events, flags,
     index::{Index, StageFiles, View},
     spot::{Site, summary},
     targets::{arrival, destination, follow, names},
@@ -59,6 +59,9 @@ impl Choice {
 ///
 /// It reads the layout's stage, and for an exit the one that it leads to.
 pub fn choices(view: &View, site: Site) -> Vec<Choice> {
+    if let Some(names) = events::choices(view, site) {
+        return names.into_iter().map(|(name, doc)| Choice::new(name, "", doc)).collect();
+    }
     let (record, field) = (site.entry.record(), site.field);
     if record.actor_field().is_some_and(|it| std::ptr::eq(it, field)) {
         let magic = site.chunk.map(|chunk| chunk.base().to_string());

@@ -13,6 +13,7 @@ use crate::{
         flags::{Home, Inventory, save_slot},
         references::{Resolver, StageLayout},
     },
+    formats::MemberKind,
     project::{Document, Location, PathInfo, Project, Reading},
 };
 
@@ -52,7 +53,8 @@ pub(super) struct StageFiles<'a> {
 impl Index {
     /// Reads nothing yet. A narrowed project is taken whole, and a lone file with the rest of its stage.
     pub fn new(project: &Project) -> Self {
-        let (project, mut stages) = (project.whole().with_neighbours(), BTreeMap::new());
+        let (project, mut stages) =
+            (project.whole().with_neighbours().including([MemberKind::Events]), BTreeMap::new());
         for name in project.stage_names() {
             stages.entry(name.to_lowercase()).or_insert_with(|| Stage {
                 name: name.to_owned(),

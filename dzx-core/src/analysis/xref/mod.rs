@@ -17,6 +17,7 @@
 //! ```
 
 mod choices;
+mod events;
 mod flags;
 mod index;
 mod spot;

@@ -100,6 +100,9 @@ pub(crate) fn summary(entry: Entry) -> String {
         let room = room.map(|room| format!(" room {room}")).unwrap_or_default();
         return format!("{stage}{room}{title}, spawn {}", spawn.number);
     }
+    if let Some(key) = entry.key() {
+        return key;
+    }
     let name = record.actor_field().or(record.field("name")).filter(|it| entry.means(it));
     let name = name.map(|field| plain_text(entry.value(field), Some(field)).into_owned());
     let lists = entry.lists().map(|(list, items)| format!("{}: {}", list.name(), items.len()));

@@ -3,12 +3,14 @@
 use itertools::Itertools;
 
 use super::{
+    events,
     flags::{self, FlagUses},
     index::{StageFiles, View},
     spot::{Site, Spot, place_title},
 };
 use crate::{
     analysis::{
+        event_refs,
         flags::{Use, run},
         references::{EntryId, ExitTarget, Resolution, room_of},
     },
@@ -31,6 +33,9 @@ pub struct Target {
 /// Where the value of a field leads: an entry, a room, a stage, or for a flag the other entries of
 /// the stage that use it. It reads that stage, and for an exit the one that it leads to.
 pub fn target(view: &View, site: Site) -> Option<Target> {
+    if let Some(spots) = events::target(view, site) {
+        return Some(Target { label: spots.first()?.label.clone(), spots });
+    }
     if site.field.refers().iter().any(|it| it.role.name == "stage") {
         return place(view, &destination(site.entry)?, None);
     }
@@ -193,6 +198,8 @@ pub fn referrers(view: &View, spot: &Spot) -> Vec<Spot> {
         Spot::entry(stage.files[file], (chunk, index), &link.within, Some(link.referral.field))
     }));
 
+    spots.extend(events::referrers(view, stage.files[file].1, spot));
+
     let spawns = view.layout.schema().role("spawn").map_or(&[][..], |role| role.target.chunks());
     let holder = stage.files[file].1.chunks().get(chunk);
     let is_spawn = holder.is_some_and(|holder| spawns.iter().any(|it| holder.base() == **it));
@@ -200,6 +207,19 @@ pub fn referrers(view: &View, spot: &Spot) -> Vec<Spot> {
     let others = view.index.documents().iter().filter(|it| it.location != *view.location);
     let others = others.map(|it| (&it.location, &it.layout));
     for file in [(view.location, view.layout)].into_iter().chain(others) {
+        for exit in event_refs::exits(file.1)
+            .into_iter()
+            .filter(|it| it.target.stage.eq_ignore_ascii_case(name))
+        {
+            let event = file.1.chunks()[0].entries().nth(exit.index);
+            let properties = event.and_then(|event| event.item(&exit.items));
+            if properties
+                .is_some_and(|it| arrival(view, stage, it, exit.target.spawn.number) == Some(id))
+            {
+                let spot = Spot::entry(file, (0, exit.index), &[], Some(exit.target.spawn.field));
+                spots.push(Spot { items: exit.items, ..spot });
+            }
+        }
         for (place, chunk) in file.1.chunks().iter().enumerate() {
             let exits = chunk.entries().enumerate().filter(|it| !it.1.record().places_actors());
             for (index, entry) in exits {

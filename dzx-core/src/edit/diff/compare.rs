@@ -68,6 +68,7 @@ fn compare(
         if old.0.bytes() != new.0.bytes() {
             fields = fields::changes(old.0, new.0);
         }
+        fields.extend(fields::property_changes(old.0, new.0));
         items = item_changes(old, new, budget);
     }
     if kind == ChangeKind::Changed && fields.is_empty() && items.is_empty() {
@@ -93,7 +94,7 @@ fn item_changes(old: Found, new: Found, budget: &mut Budget) -> Vec<EntryChange>
     let mut changes = Vec::new();
     for (list, before, after) in itertools::izip!(old.0.record().lists(), old.0.lists, new.0.lists)
     {
-        if before == after {
+        if before == after || list.is_properties() {
             continue;
         }
         let entries = [before, after].map(|table| table.entries().collect_vec());

@@ -47,6 +47,7 @@ impl Serialize for EntryChange {
         if let Some(field) = entry.record().actor_field() {
             map.serialize_entry("name", &entry.value(field))?;
         }
+        entry.key().iter().try_for_each(|key| map.serialize_entry("name", key))?;
         if self.entries().is_some() {
             map.serialize_entry("fields", &self.fields)?;
             map.serialize_entry("items", &self.items)?;

@@ -73,7 +73,9 @@ fn write_change(f: &mut Formatter, change: &EntryChange, depth: usize) -> fmt::R
         separator = ", ";
     }
     // What a new class no longer has says nothing that its name does not.
-    for field in change.fields.iter().filter(|field| field.new.is_some()) {
+    for field in
+        change.fields.iter().filter(|field| field.new.is_some() || entry.properties().is_some())
+    {
         write!(f, "{separator}{field}")?;
         separator = ", ";
     }
@@ -91,6 +93,9 @@ fn write_chunk(f: &mut Formatter, (magic, slot): ChunkKey) -> fmt::Result {
 
 /// The actor's name, or else the entry's first text, such as an event's name.
 fn write_label(f: &mut Formatter, entry: Entry) -> fmt::Result {
+    if let Some(key) = entry.key() {
+        return write!(f, " {key}");
+    }
     let text = || entry.fields().find(|field| field.shape() == Shape::Text);
     let Some(field) = entry.record().actor_field().or_else(text) else { return Ok(()) };
     let name = entry.value(field);

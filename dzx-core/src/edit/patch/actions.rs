@@ -3,11 +3,10 @@
 use super::{
     Action, Key, Term,
     args::Args,
-    assign::read_entry,
     draft::{ChunkAt, Handle},
     editor::Editor,
     error::{Fault, Outcome},
-    replace,
+    keys, replace,
     scope::StepScope,
     select::select,
     validate::Validator,
@@ -16,6 +15,7 @@ use super::{
 use crate::{
     analysis::query::Item,
     diagnostic::{Diagnostic, Remedy},
+    formats::text,
     model::{
         layout::{EntryBuf, Table},
         schema::{Framing, Record},
@@ -30,7 +30,11 @@ pub(super) fn set(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
             editor.set_room(args, at)?;
             editor.register(args, at)?;
         }
-        warnings::unknown_actor(&mut editor.log, editor.workspace.files.entry(at, &new.span)?, new);
+        let entry = editor.workspace.files.entry(at, &new.span)?;
+        warnings::unknown_actor(&mut editor.log, entry, new);
+        if entry.record().key().is_some_and(|key| new.member(key.name()).is_some()) {
+            keys::require_unique(&editor.workspace.files, args, at)?;
+        }
     }
     Ok(entries)
 }
@@ -40,7 +44,9 @@ pub(super) fn add(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
     let given = args.required(Key::Entry)?;
     let mut known = given.clone();
     let free = take_free(&mut known);
-    let read = |record| read_entry(&known, record).map_err(Fault::Here);
+    let read = |record, owner: &[u8]| {
+        known.read_as_text(|text| text::read_item(text, record, owner)).map_err(Fault::Here)
+    };
 
     let mut added = Vec::new();
     let selectors = [Key::Where, Key::Nearest, Key::Nth, Key::Old];
@@ -54,11 +60,12 @@ pub(super) fn add(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
         for file in destination_files(editor, args)? {
             let chunk = destination_chunk(editor, args, file, &args.scope)?;
             let table = editor.workspace.files[file].layout.chunks[chunk.1].table_mut();
-            let new = read(table.map_err(|error| args.error(error))?.record())?;
+            let new = read(table.map_err(|error| args.error(error))?.record(), b"")?;
             added.push(editor.insert(args, chunk, new.as_entry())?);
         }
     }
     for at in &added {
+        keys::require_unique(&editor.workspace.files, args, at)?;
         editor.flags.track(&editor.workspace.files, args, at, &known);
         editor.set_room(args, at)?;
         if let Some(free) = &free {
@@ -158,12 +165,15 @@ fn add_item(
     editor: &mut Editor,
     args: &Args,
     (mut owner, name): (Handle, &Term),
-    read: impl Fn(&'static Record) -> Outcome<EntryBuf>,
+    read: impl Fn(&'static Record, &[u8]) -> Outcome<EntryBuf>,
 ) -> Outcome<Handle> {
     let (entry, list) = (editor.workspace.files.entry(&owner, &name.span)?, name.text(Key::List)?);
     let items = entry.list(list).map_err(|error| name.refusal(error))?;
-    let (lists, index) = (entry.record().lists(), args.before.unwrap_or(items.len()));
-    let item = read(items.record())?;
+    let (lists, index) = (entry.record().lists(), keys::position(args, items)?);
+    let mut item = read(items.record(), entry.record().key().map_or(&[], |key| entry.text(key)))?;
+    if !args.exact {
+        keys::label_apart(&mut item.as_mut(), items.entries());
+    }
     let insert = |items: &mut Table| items.insert(index, item.as_entry()).map(drop);
     editor.edit_list(args, (&owner, list), args.get(Key::Before).unwrap_or(name), insert)?;
     if let Some(list) = lists.iter().find(|list| name.is_word(list.name())) {
@@ -184,6 +194,7 @@ pub(super) fn remove(editor: &mut Editor, args: &Args) -> Outcome {
             })?;
             editor.assign(args, &at, &Term::fields([(name.name(), "".into())]).at(span), None)?;
         } else if let Some(item) = at.within.pop() {
+            editor.names.note_removal(&editor.workspace.files, args, (&at, item));
             let remove = |items: &mut Table| items.remove(item.index).map(drop);
             editor.edit_list(args, (&at, item.list.name()), &Term::word("").at(span), remove)?;
             editor.shift_items(&at, item, false);
@@ -264,6 +275,7 @@ fn copy_into(
     if is_renamed {
         editor.set_room(args, &at)?;
     }
+    keys::require_unique(&editor.workspace.files, args, &at)?;
     editor.register(args, &at)?;
     Ok(at)
 }

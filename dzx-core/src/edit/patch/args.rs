@@ -81,7 +81,11 @@ impl<'p> Args<'p> {
             repeat: number(Key::Repeat)?,
             nth: number(Key::Nth)?,
             item: number(Key::Item)?,
-            before: number(Key::Before)?,
+            // The item of a list may be named by its key instead.
+            before: match get(Key::Before).and_then(Term::as_str).and(get(Key::List)) {
+                Some(_) => None,
+                None => number(Key::Before)?,
+            },
             blank: switch(Key::Blank, false)?,
             renumber: switch(Key::Renumber, true)?,
             exact: switch(Key::Exact, false)?,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::Term;
+use super::{Term, properties};
 use crate::{
     Value,
     analysis::query::Item,
@@ -49,6 +49,26 @@ impl<'a> Assignment<'a> {
     /// The name goes first, since it tells what the parameters are, and bases last, since the
     /// parameters tell which bits are left to them.
     pub fn apply(&mut self, entry: &mut EntryMut, members: &[NamedTerm]) -> Done {
+        if !entry.record.lists().iter().any(List::is_properties) {
+            return self.fields(entry, members);
+        }
+        // After the key, which tells what the properties are.
+        let (own, given) = properties::split(entry.record, members)?;
+        self.fields(entry, &own)?;
+        self.touches_lists |= !given.is_empty();
+        let old = self.old.properties().unwrap_or(self.old);
+        properties::assign(entry, &given, |item, field, term| {
+            let before = item.as_entry().to_buf();
+            let mut inner = Assignment { old, ..Assignment::new(before.as_entry()) };
+            inner.field(item, field, term)?;
+            inner
+                .pending
+                .first()
+                .map_or(Ok(()), |it| Err(it.1.error("a property takes no free flag")))
+        })
+    }
+
+    fn fields(&mut self, entry: &mut EntryMut, members: &[NamedTerm]) -> Done {
         let record = entry.record;
         let is_in_list = |member: &NamedTerm| {
             let outer = member.name.split_once('.').map(|split| split.0);
@@ -56,7 +76,7 @@ impl<'a> Assignment<'a> {
         };
         if members.iter().any(is_in_list) {
             let nested = Term::fields(members.iter().map(|it| (&it.name, it.term.clone())));
-            return self.apply(entry, nested.members().unwrap_or_default());
+            return self.fields(entry, nested.members().unwrap_or_default());
         }
         let mut leaves = flatten(record, members);
         let is = |name: &str, field: &str| name.eq_ignore_ascii_case(field);
@@ -67,7 +87,9 @@ impl<'a> Assignment<'a> {
             is(name, "params.rest")
                 || record.places_actors() && !is_raw && record.field(name).is_some_and(is_words)
         };
-        let is_name = |name: &str| record.actor_field().is_some_and(|it| is(name, it.name()));
+        let is_name = |name: &str| {
+            record.actor_field().or(record.key()).is_some_and(|it| is(name, it.name()))
+        };
         leaves.sort_by_key(|(name, ..)| (!is_name(name), is_base(name)));
         let knows_class =
             record.actor_field().is_none() || leaves.first().is_some_and(|leaf| is_name(&leaf.0));
@@ -113,7 +135,11 @@ impl<'a> Assignment<'a> {
     fn list(&mut self, entry: &mut EntryMut, list: usize, term: &Term) -> Done {
         self.touches_lists = true;
         let Some(items) = term.members().filter(|items| !items.is_empty()) else {
-            let whole = Term::fields([(entry.record.lists()[list].name(), term.clone())]);
+            let key =
+                entry.record.key().map(|key| (key.name(), Term::of_field(entry.as_entry(), key)));
+            let whole = Term::fields(
+                key.into_iter().chain([(entry.record.lists()[list].name(), term.clone())]),
+            );
             let mut read =
                 read_entry(&whole, entry.record).map_err(|mut all| all.swap_remove(0))?;
             std::mem::swap(&mut entry.lists[list], &mut read.as_mut().lists[list]);

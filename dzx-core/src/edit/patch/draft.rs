@@ -400,6 +400,10 @@ impl Drafts {
         let file = &self[at.file];
         let chunk = file.chunk_index(at.chunk_id).map(|index| &file.layout.chunks[index]);
         let entry = chunk.and_then(|chunk| chunk.table()?.entry(at.index).ok());
+        let way: Vec<_> = at.within.iter().map(|item| (item.list.name(), item.index)).collect();
+        if let Some(keys) = entry.and_then(|entry| entry.key_path(&way)) {
+            return format!("{keys} in {}", file.name());
+        }
         let name = entry.and_then(|it| Some(format!(" {}", it.value(it.record().actor_field()?))));
         let (chunk, name) = (chunk.map(Chunk::name).unwrap_or_default(), name.unwrap_or_default());
         format!("{chunk} {}{name} in {}", entry_ref::label(at.index, &at.within), file.name())

@@ -12,6 +12,7 @@ use super::{
     draft::{ChunkAt, Handle},
     error::Outcome,
     flag_alloc::{FlagAllocator, FlagField},
+    keys::{self, NameTracker},
     log::Log,
     renumber::Renumberer,
     warnings,
@@ -32,18 +33,19 @@ pub(super) struct Editor<'s> {
     pub flags: FlagAllocator,
     pub autofill: Autofill,
     pub renumberer: Renumberer,
+    pub names: NameTracker,
     pub log: Log,
 }
 
 impl<'s> Editor<'s> {
     pub fn new(workspace: Workspace<'s>, flags: FlagAllocator) -> Self {
-        let (bindings, conflicts, autofill, renumberer, log) = Default::default();
-        Self { workspace, bindings, conflicts, flags, autofill, renumberer, log }
+        let (bindings, conflicts, autofill, renumberer, names, log) = Default::default();
+        Self { workspace, bindings, conflicts, flags, autofill, renumberer, names, log }
     }
 
     /// Forgets the patches that have run, but not their edits or the flags that they allocated.
     pub fn reset(&mut self) {
-        (self.conflicts, self.renumberer, self.log) = Default::default();
+        (self.conflicts, self.renumberer, self.names, self.log) = Default::default();
         self.autofill.reset();
     }
 
@@ -66,9 +68,19 @@ impl<'s> Editor<'s> {
             assignment.field(&mut after.as_mut(), field, &term)?;
             self.workspace.files.store(at, before.as_entry());
         }
+        if !args.exact && after.as_entry().key() != before.as_entry().key() {
+            keys::label_apart(
+                &mut after.as_mut(),
+                keys::siblings(&self.workspace.files, at).into_iter(),
+            );
+        }
+        let old_names = keys::names_if_renamed(&self.workspace.files, at, after.as_entry());
         self.flags.track(&self.workspace.files, args, at, new);
         self.claim(args, at, Some(after.as_entry()), &assignment.touched)?;
         self.workspace.files.store(at, after.as_entry());
+        if let Some(old_names) = old_names {
+            keys::follow_rename(&mut self.workspace.files, at, &old_names);
+        }
         for (way, list) in assignment.replaced {
             let owner = Handle { within: [&at.within[..], &way].concat(), ..*at };
             self.workspace.files.renew_items(&owner, list);
@@ -115,6 +127,7 @@ impl<'s> Editor<'s> {
             self.conflicts.positions.added.extend(files.key(&at).map(|key| (key, args.id.clone())));
         }
         warnings::shared_body(&mut self.log, files, args, &at);
+        self.names.note_edit(files, args, &at);
         self.reposition(args, &at)?;
         Ok(at)
     }
@@ -154,6 +167,15 @@ impl<'s> Editor<'s> {
         blamed: &Term,
         edit: impl Fn(&mut Table) -> Result<(), layout::Error>,
     ) -> Outcome {
+        let lists = self.workspace.files.entry(owner, &blamed.span)?.record().lists();
+        if lists.iter().any(|it| it.is_properties() && it.name().eq_ignore_ascii_case(list)) {
+            let help =
+                "set one on its action, as in `Timer: 30`; `Timer: None` removes it".to_owned();
+            return Err(blamed
+                .error("properties are not added or removed as items")
+                .help(help)
+                .into());
+        }
         let edit = |mut entry: EntryMut| {
             entry.list_mut(list).and_then(&edit).map_err(|error| blamed.refusal(error))
         };
@@ -181,6 +203,7 @@ impl<'s> Editor<'s> {
     fn claim(&mut self, args: &Args, at: &Handle, new: Option<Entry>, touched: &[u8]) -> Outcome {
         let files = &self.workspace.files;
         warnings::shared_body(&mut self.log, files, args, at);
+        self.names.note_edit(files, args, at);
         if !self.conflicts.is_stacked {
             return Ok(());
         }

@@ -115,7 +115,9 @@ impl Engine<'_, '_> {
             self.step(step, &scope)?;
         }
         let Some(first) = self.patch.steps.first().map(|step| self.id(step)) else { return Ok(()) };
-        let Editor { workspace, conflicts, autofill, renumberer, log, .. } = &mut *self.editor;
+        let Editor { workspace, conflicts, autofill, renumberer, names, log, .. } =
+            &mut *self.editor;
+        names.check(&workspace.files)?;
         autofill.list_dependencies(&mut workspace.files, log, &first)?;
         renumberer.commit(workspace, conflicts)?;
         if let Some((file, stage)) = workspace.renamed_stage() {

@@ -79,13 +79,31 @@ pub(super) fn check_old(
         return Ok(());
     }
     let leaves = flatten(entry.record(), members);
+    let is_properties =
+        |it: &(String, _, &Term)| it.0 == "properties" && entry.properties().is_some();
+    let leaves: Vec<_> = leaves
+        .into_iter()
+        .flat_map(|leaf| match leaf.2.members().filter(|_| is_properties(&leaf)) {
+            Some(inner) => inner
+                .iter()
+                .map(|it| (format!("properties.{}", it.name), it.span.clone(), &it.term))
+                .collect(),
+            None => vec![leaf],
+        })
+        .collect();
     let differs = |(name, _, term): &&(String, _, &Term)| {
         let alone = Term::fields([(name, (*term).clone())]);
         has_values(entry, alone.members().unwrap_or_default(), true) == Ok(false)
     };
     let (name, term) = leaves.iter().find(differs).map_or(("", old), |it| (&it.0, it.2));
     let (field, owner) = (entry.find(name), files.describe(at));
-    let message = match field.map(|field| (field.name(), field.spell(&entry.value(field)))) {
+    let property = || {
+        let properties = entry.properties()?;
+        Some((properties, properties.find(name.strip_prefix("properties.").unwrap_or(name))?))
+    };
+    let found = field.map(|field| (entry, field)).or_else(property);
+    let message = match found.map(|(entry, field)| (field.name(), field.spell(&entry.value(field))))
+    {
         Some((name, found)) => format!("`{name}` of {owner} is {found}, not {term}"),
         None => format!("{owner} has other values than these"),
     };

@@ -45,6 +45,17 @@ impl Predicate {
         Ok(Self::Values { index: index.transpose()?, members })
     }
 
+    /// Whether it asks for something that only an event list has.
+    pub fn asks_for_events(&self) -> bool {
+        match self {
+            Self::Query(query) => query.asks_for_events(),
+            Self::Values { members, .. } => members
+                .iter()
+                .any(|it| it.name.eq_ignore_ascii_case("event") && it.term.as_str().is_some()),
+            Self::Label(_) => false,
+        }
+    }
+
     /// Whether an entry, or an item of its lists, would match at this position.
     pub fn matches(&self, at: &EntryRef) -> bool {
         match self {

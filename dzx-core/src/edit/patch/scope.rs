@@ -84,10 +84,16 @@ impl StepScope {
     /// The scope of one file, in which a step may then name another room of the same stage.
     pub fn of_file(&self, files: &Drafts, file: usize) -> Self {
         let known = &files[file];
-        let is_stage = known.layout.kind() == Some(Kind::Stage);
+        let is_stage = matches!(known.layout.kind(), Some(Kind::Stage | Kind::Events));
         let rooms = if is_stage || known.room.is_some() { vec![known.room] } else { Vec::new() };
         let stages = Vec::from_iter(known.stage.clone());
         Self { stages, rooms, file: Some(file), ..self.clone() }
+    }
+
+    /// The same places in the event lists, unless it says itself which members it means.
+    pub fn in_event_lists(&self) -> Option<Self> {
+        let is_open = self.member.is_none() && self.file.is_none() && self.magics.is_empty();
+        is_open.then(|| Self { member: Some(MemberKind::Events.word().to_owned()), ..self.clone() })
     }
 
     /// Its files. One that is named outright has to be there, unless `may_be_absent`.

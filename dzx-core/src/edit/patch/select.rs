@@ -36,7 +36,13 @@ pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
     let mut chunks = Vec::new();
     match &predicate {
         Predicate::Label(at) => matches.add(1, |_| at.clone()),
-        _ => chunks = self::chunks(workspace, args)?,
+        _ => {
+            chunks = chunks_with(
+                workspace,
+                args,
+                predicate.asks_for_events() && !args.id.patch.is_format_1(),
+            )?
+        }
     }
     if args.scope.magics.is_empty()
         && args.get(Key::Where).is_some_and(|it| it.member("name").is_some())
@@ -114,8 +120,22 @@ pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
 
 /// The chunks that a step looks in.
 pub(super) fn chunks(workspace: &mut Workspace, args: &Args) -> Outcome<Vec<ChunkAt>> {
+    chunks_with(workspace, args, false)
+}
+
+/// The same, and with `wants_events` those of the event lists in the same places.
+fn chunks_with(
+    workspace: &mut Workspace,
+    args: &Args,
+    wants_events: bool,
+) -> Outcome<Vec<ChunkAt>> {
     let mut found = Vec::new();
-    for id in args.scope.files(workspace, &args.id, args.allows_none())? {
+    let events = args.scope.in_event_lists().filter(|_| wants_events);
+    let mut files =
+        events.map_or(Ok(Vec::new()), |scope| scope.files(workspace, &args.id, true))?;
+    let layouts = args.scope.files(workspace, &args.id, args.allows_none() || !files.is_empty())?;
+    files.retain(|file| !layouts.contains(file));
+    for id in layouts.into_iter().chain(files) {
         let Draft { layout, edits, .. } = &workspace.files[id];
         let held = (0..edits.len())
             .filter(|&at| !edits[at].is_dropped && args.scope.holds(&layout.chunks[at]));

@@ -26,6 +26,16 @@ use crate::{
     syntax::tree::NamedTerm,
 };
 
+/// Whether one of `records` has properties, and some action is known to have this one.
+fn is_property(schema: &GameSchema, records: &[&Record], name: &str) -> bool {
+    let whole = name.split('.').next().unwrap_or_default();
+    let known = schema.performers().flat_map(|it| {
+        it.about.actions.iter().flat_map(|it| &it.properties).chain(&it.about.properties)
+    });
+    records.iter().flat_map(|record| record.lists()).any(|list| list.is_properties())
+        && known.into_iter().any(|it| it.name.eq_ignore_ascii_case(whole))
+}
+
 pub(super) struct Validator<'a> {
     files: &'a Drafts,
     log: &'a mut Log,
@@ -100,7 +110,10 @@ impl<'a> Validator<'a> {
         let families: Vec<_> = scope.magics.iter().map(family).collect();
         let chunks = schema.chunks().filter(|chunk| families.contains(&chunk.base()));
         let mut records: Vec<_> = chunks.flat_map(|chunk| chunk.records()).copied().collect();
-        if records.is_empty() || [Key::List, Key::To].iter().any(|&key| step.get(key).is_some()) {
+        // A query can pick the items of an entry that has a key.
+        if records.iter().all(|record| record.key().is_some())
+            || [Key::List, Key::To].iter().any(|&key| step.get(key).is_some())
+        {
             // A step gets to collision only by naming it, or one of its chunks.
             let is_hidden = |chunk: &&ChunkSchema| {
                 let is_collision = |&kind| MemberKind::from(Some(kind)) == MemberKind::Collision;
@@ -196,6 +209,9 @@ impl<'a> Validator<'a> {
             });
 
             let Some(first) = results.next() else {
+                if is_property(schema, records, name) {
+                    continue;
+                }
                 let names = groups().flat_map(|group| group.1).map(Field::name);
                 let short = name.strip_prefix("params.").unwrap_or(name);
                 let help = suggest::nearest(short, names).map(|it| format!("did you mean `{it}`?"));

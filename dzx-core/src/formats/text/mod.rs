@@ -12,6 +12,7 @@ use std::borrow::Cow;
 pub use edit::update;
 pub use spans::Spans;
 pub use upgrade::upgrade;
+pub(crate) use write::write_property;
 pub use write::{write, write_entry};
 
 use crate::{
@@ -20,7 +21,7 @@ use crate::{
     formats::binary,
     model::{
         layout::{Chunk, Entry, EntryBuf, Table},
-        schema::{FORMAT, Record},
+        schema::{FORMAT, GameSchema, Record},
     },
     syntax::{cursor::Cursor, token, tree::Term},
 };
@@ -165,6 +166,28 @@ pub fn read_entry(text: &str, record: &'static Record) -> Result<EntryBuf, Vec<D
     Ok(EntryBuf(table))
 }
 
+/// As [`read_entry`], for an item whose owner has the key `owner`, which may tell what it means.
+pub(crate) fn read_item(
+    text: &str,
+    record: &'static Record,
+    owner: &[u8],
+) -> Result<EntryBuf, Vec<Diagnostic>> {
+    let mut table = Table::new(record);
+    Reader::run(text, |reader| {
+        reader.within(owner, |reader| read::read_entry(reader, table.add_blank()))
+    })?;
+    Ok(EntryBuf(table))
+}
+
+/// Reads a struct of properties for an action of an actor.
+pub(crate) fn read_properties(
+    text: &str,
+    schema: &'static GameSchema,
+    owners: [&[u8]; 2],
+) -> Result<Table, Vec<Diagnostic>> {
+    Reader::run(text, |reader| read::read_properties(reader, schema, owners))
+}
+
 /// Reads one chunk that could be added to `layout`, written as in layout text.
 pub(crate) fn read_chunk(text: &str, layout: &Layout) -> Result<Chunk, Vec<Diagnostic>> {
     let read = Reader::run(text, |reader| read::read_chunk(reader, layout))?;
@@ -190,6 +213,9 @@ impl Parsed {
     pub(crate) fn to_bytes(&self, file: &str, text: &str) -> Result<Vec<u8>, Diagnostics> {
         binary::write(&self.layout).map_err(|error| {
             let span = match error {
+                binary::Error::Entry { place, index, ref items, .. } => {
+                    Spans::new(text, &self.layout).find(place, Some(index), items, None)
+                }
                 binary::Error::Chunk { place, .. } => {
                     Spans::new(text, &self.layout).find(place, None, &[], None)
                 }

@@ -79,7 +79,12 @@ impl<'a> Spans<'a> {
 
 /// Error nodes are not counted, since they are not read.
 fn item<'t>(owner: &'t Term, list: &str, index: usize) -> Option<&'t Term> {
-    owner.member(list)?.children().filter(|item| !item.is_error()).nth(index)
+    let list = owner.member(list)?;
+    // Properties are one item, whose fields are written in the place of the list.
+    if list.members().is_some() {
+        return Some(list);
+    }
+    list.children().filter(|item| !item.is_error()).nth(index)
 }
 
 /// The value that says the bits of `field`, which may have another name in `entry`'s format.

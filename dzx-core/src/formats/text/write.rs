@@ -6,13 +6,14 @@ use crate::{
     model::{
         layout::{Body, Chunk, Entry, Note, Table},
         literal,
-        schema::{Field, GameSchema, List, Params, Shape},
+        schema::{Field, GameSchema, List, Params, PropertyType, Record, Shape},
         value::Scalar,
     },
 };
 
 /// The bytes on one line of hex.
 const HEX_LINE: usize = 32;
+const ROWS_ON_A_LINE: usize = 8;
 
 /// The text of a layout.
 pub fn write(layout: &Layout, options: &Options) -> String {
@@ -28,7 +29,17 @@ pub fn write(layout: &Layout, options: &Options) -> String {
 /// lines of their own, one level deeper than `depth`.
 pub fn write_entry(entry: Entry, index: Option<usize>, depth: usize, options: &Options) -> String {
     let mut writer = TextWriter::new(entry.record.schema(), options, 256);
-    writer.entry(entry, entry.record.params(entry.bytes), index, depth);
+    match entry.record.properties {
+        Some(_) => writer.properties(entry.record, entry.bytes),
+        None => writer.entry(entry, entry.record.params(entry.bytes), index, depth),
+    }
+    literal::finish(writer.out)
+}
+
+/// The value of the property at `place` among the fields of `properties`, as a dump spells it.
+pub(crate) fn write_property(properties: Entry, place: usize) -> String {
+    let mut writer = TextWriter::new(properties.record.schema(), &Options::default(), 64);
+    writer.property(properties.record, place, properties.bytes);
     literal::finish(writer.out)
 }
 
@@ -183,8 +194,12 @@ impl TextWriter {
             }
         }
         for (list, items) in entry.lists() {
-            self.key(list.name());
-            self.list(list, items, depth);
+            let is_blank =
+                || items.is_empty() || list.is_properties() && items.record().fields().is_empty();
+            if self.full || !(list.holds_names() || list.is_properties()) || !is_blank() {
+                self.key(list.name());
+                self.list(list, items, depth);
+            }
         }
         self.close();
     }
@@ -229,11 +244,55 @@ impl TextWriter {
     }
 
     fn list(&mut self, list: &List, items: &Table, depth: usize) {
-        match list.record().fields() {
-            [only] if list.record().bare => self.inline(items.entries(), *b"[]", |writer, item| {
-                writer.field_value(only, item.bytes)
-            }),
+        match items.record().fields() {
+            _ if list.is_properties() => {
+                let record = if items.is_empty() { list.record() } else { items.record() };
+                self.properties(record, &items.bytes);
+            }
+            [only] if items.record().bare => {
+                self.inline(items.entries(), *b"[]", |writer, item| {
+                    writer.field_value(only, item.bytes)
+                })
+            }
             _ => self.table(items, false, depth),
+        }
+    }
+
+    fn properties(&mut self, record: &Record, bytes: &[u8]) {
+        self.open();
+        for (place, field) in record.fields().iter().enumerate() {
+            self.field_key(field);
+            self.property(record, place, bytes);
+        }
+        self.close();
+    }
+
+    /// The value of a property, within the name of its type unless the schemas give that type.
+    fn property(&mut self, record: &Record, place: usize, bytes: &[u8]) {
+        let Some(set) = &record.properties else { return };
+        let (slot, field) = (&set.slots[place], &record.fields()[place]);
+        let tag =
+            (slot.count > 0 && set.known[place] != Some(slot.stored)).then(|| slot.stored.name());
+        match tag {
+            Some(tag) if self.json => {
+                self.open();
+                self.key(tag);
+            }
+            Some(tag) => {
+                self.put(tag);
+                self.open();
+            }
+            None => {}
+        }
+        if slot.count == 1 || slot.stored == PropertyType::Text {
+            self.field_value(field, bytes);
+        } else {
+            self.inline(field.parts().iter(), *b"[]", |writer, part| {
+                writer.field_value(part, bytes)
+            });
+        }
+        if tag.is_some() {
+            self.close();
         }
     }
 
@@ -276,6 +335,18 @@ impl TextWriter {
             Note::Hex(number) => self.value(&number.into(), Some(2)),
             Note::Offsets(offsets) => {
                 self.inline(offsets.iter(), *b"[]", |writer, &at| writer.note(Note::Hex(at), depth))
+            }
+            Note::Rows(numbers, width) => {
+                self.lines(numbers.chunks(ROWS_ON_A_LINE * width), depth, |writer, line| {
+                    for (index, row) in line.chunks(width).enumerate() {
+                        writer.put(if index > 0 { ", " } else { "" });
+                        let brackets = if writer.json { *b"[]" } else { *b"()" };
+                        writer.inline(row.iter(), brackets, |writer, &it| {
+                            writer.note(Note::Decimal(it), depth)
+                        });
+                    }
+                    None
+                })
             }
             Note::Text(text) => self.value(&text.into(), None),
             Note::Bytes(bytes) if bytes.len() <= HEX_LINE => {

@@ -4,6 +4,7 @@
 
 mod chunk;
 mod error;
+pub(crate) mod keys;
 mod notes;
 pub(crate) mod order;
 mod table;
@@ -12,7 +13,9 @@ mod tally;
 pub(crate) use chunk::Body;
 pub use chunk::Chunk;
 pub use error::Error;
-pub(crate) use notes::{ChunkNotes, FileNotes, Note};
+pub use keys::NamedItem;
+pub(crate) use notes::{ChunkNotes, EventNotes, FileNotes, Note};
+pub(crate) use table::properties;
 pub use table::{Entry, EntryBuf, EntryMut, Referral, Table};
 pub use tally::Tally;
 

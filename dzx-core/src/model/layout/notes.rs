@@ -11,6 +11,8 @@ pub(crate) enum Note<'a> {
     Bytes(&'a [u8]),
     Text(&'a str),
     Offsets(&'a [u32]),
+    /// Tuples of so many numbers.
+    Rows(&'a [u32], usize),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,10 +33,26 @@ pub(crate) struct FileNotes {
     pub before: Vec<u8>,
     /// Bytes after the last body, if not those that this kind of file usually has.
     pub trailer: Option<Vec<u8>>,
-    /// The size that a scene or room had.
+    /// The size that a scene, a room or an event list had.
     pub size: Option<u32>,
-    /// The bytes of a scene or room that stay where they are, each run with its offset.
+    /// The bytes of such a file that stay where they are, each run with its offset.
     pub data: Vec<(u32, Vec<u8>)>,
+    pub events: EventNotes,
+}
+
+/// How an event list differs from Nintendo's arrangement.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct EventNotes {
+    /// A digest of the counts of everything in it. The other notes hold only while this does.
+    pub shape: Option<u32>,
+    /// The offset and the count of each table.
+    pub tables: Vec<u32>,
+    /// Triples: a table, a place in the order of reading, and the index that the item there has.
+    pub places: Vec<u32>,
+    /// Pairs: a place in the order of reading, and the flag from which the numbers go on there.
+    pub flags: Vec<u32>,
+    /// Properties take no numbers from the flags' counter.
+    pub dense_flags: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -82,6 +100,11 @@ impl FileNotes {
             ("lead", bytes(&self.lead)),
             ("before", bytes(&self.before)),
             ("trailer", self.trailer.as_deref().map(Note::Bytes)),
+            ("shape", self.events.shape.map(Note::Hex)),
+            ("tables", rows(&self.events.tables, 2)),
+            ("places", rows(&self.events.places, 3)),
+            ("dense_flags", self.events.dense_flags.then_some(Note::True)),
+            ("flags", rows(&self.events.flags, 2)),
         ])
     }
 }
@@ -117,6 +140,10 @@ impl ChunkNotes {
 
 fn bytes(bytes: &[u8]) -> Option<Note<'_>> {
     (!bytes.is_empty()).then_some(Note::Bytes(bytes))
+}
+
+fn rows(numbers: &[u32], width: usize) -> Option<Note<'_>> {
+    (!numbers.is_empty()).then_some(Note::Rows(numbers, width))
 }
 
 fn present<'a, const N: usize>(

@@ -1,9 +1,9 @@
 //! Field definitions to fields, noting each mistake on the way.
 
-use dzx_schemas::definition::{ConditionDef, FieldDef, Show, Stored};
+use dzx_schemas::definition::{ConditionDef, FieldDef, PropertyDef, PropertyType, Show, Stored};
 
 use super::{
-    Bits, Condition, Field, GameSchema, Reference, Shape,
+    Bits, Condition, Field, GameSchema, PropertySlot, Reference, Shape,
     bits::is_one_run,
     field::{Details, NO_NONE, PaddedKey},
 };
@@ -233,6 +233,7 @@ impl Compiler<'_> {
                 default_text: def.default_text.clone().unwrap_or_default(),
                 float_angles: self.schema.about().float_angles,
                 actors: None,
+                label: None,
                 refers: self.references(def),
                 when: conditions(&def.when),
                 unless: Vec::new(),
@@ -242,6 +243,52 @@ impl Compiler<'_> {
             self.mistake(&def.name, format!("`none` does not fit `{}`", def.name));
         }
         field
+    }
+
+    /// The field for a property of an action. `known` is what the schemas say about it.
+    pub fn property(
+        &mut self,
+        slot: &PropertySlot,
+        known: Option<&PropertyDef>,
+        offset: usize,
+    ) -> Field {
+        let mut def = FieldDef { name: slot.name.clone(), ..FieldDef::default() };
+        if let Some(known) = known {
+            def.doc.clone_from(&known.doc);
+            if known.stored == slot.stored && slot.count > 0 {
+                (def.show, def.none, def.values) = (known.show, known.none, known.values.clone());
+                def.refers.clone_from(&known.refers);
+            }
+        }
+        let mut one = match slot.stored {
+            _ if slot.count == 0 => self.scalar(&def, Stored::Bytes(0), offset),
+            PropertyType::Text => {
+                self.field(&def, Shape::Text, Bits::whole(offset, 4, false), slot.count)
+            }
+            PropertyType::Int => self.scalar(&def, Stored::I32, offset),
+            PropertyType::Float | PropertyType::Type2 => self.scalar(&def, Stored::F32, offset),
+            PropertyType::Vector => {
+                def.parts = ["x", "y", "z"].map(String::from).into();
+                self.plain(&def, Stored::F32, offset)
+            }
+        };
+        one.is_quiet = false;
+        if slot.count <= 1 || slot.stored == PropertyType::Text {
+            return one;
+        }
+        let place = |field: &mut Field, index: usize| {
+            field.details.name.insert_str(slot.name.len(), &format!(".{index}"));
+            field.bits.offset += index * slot.stored.size();
+        };
+        let parts = (0..slot.count).map(|index| {
+            let mut part = one.clone();
+            place(&mut part, index);
+            part.details.parts.iter_mut().for_each(|inner| place(inner, index));
+            part
+        });
+        one.details.parts = parts.collect();
+        (one.shape, one.details.len) = (Shape::Tuple, slot.size());
+        one
     }
 
     fn values(&mut self, field: &str, name: &str) -> Option<&'static super::Enum> {

@@ -12,6 +12,7 @@ mod lazy;
 mod magic;
 mod migrate;
 mod overlay;
+mod performers;
 mod record;
 mod set;
 mod user;
@@ -22,6 +23,7 @@ use std::ops::Range;
 pub(crate) use bits::Bits;
 pub use chunk::ChunkSchema;
 use compile::Mistake;
+pub(crate) use dzx_schemas::definition::PropertyType;
 pub(crate) use dzx_schemas::definition::{
     About, Access, Actor, ChunkDef, ClassDef, CommandForm, Framing, KindDef, Origin, Reach, Role,
     Stage, Storage, Target,
@@ -36,6 +38,9 @@ pub(crate) use field::{Condition, Reference, ValueError};
 pub use field::{Field, Shape};
 use lazy::Lazy;
 pub use magic::Magic;
+pub use performers::Performer;
+use performers::Performers;
+pub(crate) use performers::PropertySlot;
 pub use record::{List, Record};
 pub(crate) use record::{Params, Words};
 use serde::de::DeserializeOwned;
@@ -78,6 +83,9 @@ pub struct GameSchema {
     /// Each actor's class and index in the class, by key.
     actors: foldhash::HashMap<u64, (u32, u32)>,
     stages: Lazy<Vec<Stage>, Vec<Stage>>,
+    performers: Performers,
+    /// The record of each set of properties that has been met.
+    property_records: record::PropertyRecords,
     /// The name and text of each of the modder's own tables.
     own_tables: Vec<(String, String)>,
 }
@@ -107,6 +115,8 @@ impl GameSchema {
             actors: actors.collect(),
             stages: Lazy::builtin(("", packed.stages)),
             own_tables: Vec::new(),
+            performers: Performers::builtin(packed.performers, packed.aliases),
+            property_records: Default::default(),
         };
         schema.index_magics();
         schema
@@ -241,6 +251,16 @@ impl GameSchema {
         let by_class = own_titled.map(|(class, actor)| (&*actor.name, &*class.title));
         suggest::by_title(name, titled.chain(by_class))
             .or_else(|| suggest::nearest(name, actors().map(|it| &*it.1.name)))
+    }
+
+    /// Everyone who is known to take part in events.
+    pub fn performers(&self) -> impl Iterator<Item = &Performer> {
+        self.performers.all()
+    }
+
+    /// The performer that an event's actor of this name is. Letter case matters, as it does to the game.
+    pub fn performer(&self, name: &str) -> Option<&Performer> {
+        self.performers.named(name)
     }
 
     /// Every enum.

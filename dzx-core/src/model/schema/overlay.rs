@@ -89,6 +89,14 @@ impl Overlay<'_> {
             self.schema.enums.push(Lazy::own(&own.name, def));
         }
         file.classes.iter().for_each(|class| self.add_class(class));
+        for own in &file.performers {
+            for name in self.schema.performers.add(own) {
+                self.taken(
+                    &[&own.name, &name],
+                    format!("`{}` already has a property `{name}`", own.name),
+                );
+            }
+        }
         if !file.stages.is_empty() {
             let mut stages = self.schema.stages.def();
             stages.retain(|stage| file.stages.iter().all(|own| own.name != stage.name));

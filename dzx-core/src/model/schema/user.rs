@@ -14,7 +14,8 @@ use crate::{
 const MAX_SIZE: usize = 4 << 20;
 
 /// The most of each sort of thing that a modder's files define for one game.
-const LIMITS: [(&str, usize, Count); 6] = [
+const LIMITS: [(&str, usize, Count); 7] = [
+    ("performers", 2048, |schema| schema.performers.len()),
     ("roles", 256, |schema| schema.roles.len()),
     ("chunks", 256, |schema| schema.chunks.len()),
     ("records", 256, |schema| schema.records.len()),

@@ -5,10 +5,10 @@ use dzx_schemas::definition::Resource;
 use dzx_schemas::definition::{ClassDef, EnumDef, Origin, Storage, Target};
 
 use super::{
-    ChunkSchema, Field, GameSchema, Magic, Params, Record, Shape,
+    ChunkSchema, Field, GameSchema, Magic, Params, Performer, PropertySlot, Record, Shape,
     compile::{Compiler, Mistake, is_identifier},
 };
-use crate::diagnostic::suggest;
+use crate::{Kind, diagnostic::suggest};
 
 /// Words that a value's name would be mistaken for.
 const RESERVED: [&str; 9] = ["None", "null", "Some", "Bits", "Deg", "true", "false", "inf", "NaN"];
@@ -39,6 +39,9 @@ pub(super) fn find_mistakes(
     }
     for role in &schema.roles {
         check(&role.name, &|compiler| check_target(&role.target, compiler));
+    }
+    for performer in schema.performers() {
+        check(&performer.about.name, &|compiler| check_performer(performer, compiler));
     }
     for (place, name) in schema.class_names().enumerate().filter(|class| wanted(class.1)) {
         check(name, &|compiler| check_class(place, compiler));
@@ -87,6 +90,10 @@ fn check_chunk(chunk: &ChunkSchema, compiler: &mut Compiler) {
         }
     }
     for (place, record) in chunk.records().iter().enumerate() {
+        if !about.only_in.contains(&Kind::Events) && !has_pointers(record, MAX_LIST_DEPTH) {
+            compiler
+                .mistake(record.name(), "each list in a layout needs a `count` and an `offset`");
+        }
         let is_text = matches!(record.fields(), [field] if field.shape() == Shape::Text)
             && record.lists().is_empty();
         if about.storage == Storage::Strings && !is_text {
@@ -97,6 +104,37 @@ fn check_chunk(chunk: &ChunkSchema, compiler: &mut Compiler) {
         }
         if chunk.records()[..place].iter().any(|other| other.size() == record.size()) {
             compiler.mistake(record.name(), "a chunk's records must differ in size");
+        }
+    }
+}
+
+fn has_pointers(record: &Record, depth: usize) -> bool {
+    let is_sound = |list: &super::List| {
+        list.has_pointer()
+            && (list.record().key().is_none() || has_pointers(list.record(), depth - 1))
+    };
+    depth == 0 || record.lists().iter().all(is_sound)
+}
+
+fn check_performer(performer: &Performer, compiler: &mut Compiler) {
+    let about = &performer.about;
+    for def in about.actions.iter().flat_map(|it| &it.properties).chain(&about.properties) {
+        if !is_identifier(&def.name) || def.name.len() >= PropertySlot::NAME_SIZE {
+            let help = "use up to 31 letters, digits and `_`, a letter first".to_owned();
+            compiler.mistake_with_help(
+                &def.name,
+                format!("`{}` cannot name a property", def.name),
+                Some(help),
+            );
+        }
+        compiler.property(&PropertySlot::one(def), Some(def), 0);
+    }
+    for action in &about.actions {
+        let known = performer.properties(&action.name).map(|it| &it.name);
+        for name in action.uses.iter().chain(&action.requires) {
+            if !known.clone().any(|it| it == name) {
+                compiler.unknown(name, "property", name, known.clone());
+            }
         }
     }
 }

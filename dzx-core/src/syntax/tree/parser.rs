@@ -315,6 +315,18 @@ impl Parser<'_> {
         } else {
             self.expected("`:`");
         }
-        Some(NamedTerm { name: key.name.into(), span: key.span, term: self.term() })
+        // A property's name is capitalised as a tag is, so `{"Timer": 5}` needs telling from `{"By": 5}`.
+        let is_struct = |tag| match key.name {
+            "properties" => true,
+            "new" | "old" => !matches!(tag, "Var" | "Of"),
+            _ => false,
+        };
+        let term = if self.cursor.json && self.cursor.tag().is_some_and(is_struct) {
+            let start = self.cursor.start();
+            Term { form: self.brackets(), span: start..self.end }
+        } else {
+            self.term()
+        };
+        Some(NamedTerm { name: key.name.into(), span: key.span, term })
     }
 }

@@ -14,8 +14,8 @@ use crate::{
 /// The `old` and `new` of a step.
 #[derive(Default)]
 pub(super) struct OldAndNew {
-    old: Vec<(&'static str, Term)>,
-    new: Vec<(&'static str, Term)>,
+    old: Vec<(String, Term)>,
+    new: Vec<(String, Term)>,
 }
 
 impl OldAndNew {
@@ -31,12 +31,13 @@ impl OldAndNew {
         let is_nameable =
             |param: &&Field| record.field(param.name()).is_none() && param.name() != "index";
         let params: Vec<_> = new.params().filter(is_nameable).collect();
-        let mut assign = |field: &'static Field,
-                          is_expected: bool,
-                          term: &dyn Fn(Entry) -> Term| {
-            all.old.extend((is_expected && !is_known(field)).then(|| (field.name(), term(old))));
-            all.new.push((field.name(), term(new)));
-        };
+        let mut assign =
+            |field: &'static Field, is_expected: bool, term: &dyn Fn(Entry) -> Term| {
+                all.old.extend(
+                    (is_expected && !is_known(field)).then(|| (field.name().to_owned(), term(old))),
+                );
+                all.new.push((field.name().to_owned(), term(new)));
+            };
         let differs = |field: &'static Field| old.value(field) != new.value(field);
 
         for field in new.fields().filter(|field| !is_padding(field)) {
@@ -75,8 +76,16 @@ impl OldAndNew {
     /// Expects one whole list and gives another.
     pub fn replace_list(&mut self, name: &'static str, old: Entry, new: Entry) {
         for (values, entry) in [(&mut self.old, old), (&mut self.new, new)] {
-            values.extend(Term::of_entry(entry).member(name).map(|list| (name, list.clone())));
+            // A dump leaves out a list of names that is empty.
+            let list = Term::of_entry(entry).member(name).cloned();
+            values.push((name.to_owned(), list.unwrap_or_else(|| Term::list([]))));
         }
+    }
+
+    /// Gives one more value, and expects `old` there if that is given.
+    pub fn put(&mut self, name: String, old: Option<Term>, new: Term) {
+        self.old.extend(old.map(|old| (name.clone(), old)));
+        self.new.push((name, new));
     }
 
     pub fn is_empty(&self) -> bool {

@@ -3,6 +3,7 @@
 mod assign;
 mod chunks;
 mod guards;
+mod keyed;
 mod plan;
 mod select;
 

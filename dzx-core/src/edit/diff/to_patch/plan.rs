@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::{
     assign::{self, OldAndNew, is_settable},
     chunks::{self, in_chunk},
-    guards,
+    guards, keyed,
     select::{Selector, SelectorFinder},
 };
 use crate::{
@@ -207,11 +207,22 @@ impl<'a> StepWriter<'a> {
 
     fn set(&mut self, state: &mut TableState, index: usize, change: &EntryChange) {
         let Some([old, new]) = change.entries().filter(|_| change.is_edited()) else { return };
+        if old.record().key().is_some() {
+            let tables = state.tables;
+            let namesakes = |side: usize| {
+                tables.entries[side].iter().filter(|it| it.key() == old.key()).count()
+            };
+            let index = (namesakes(OLD).max(namesakes(NEW)) > 1).then_some(index);
+            let start = |action| in_chunk(action, self.layouts[OLD], tables.chunk);
+            if let Some(steps) = keyed::steps(change, index, &start) {
+                return self.edits.extend(steps);
+            }
+        }
         let (step, selector) = self.selected(state, Action::Set, index, Some(new));
         let mut values = OldAndNew::of(old, new, &change.fields, &selector.fields);
         for items in change.items.chunk_by(|a, b| a.list == b.list) {
             let list = items[0].list.unwrap_or_default();
-            if items.iter().all(|item| item.items.is_empty()) {
+            if old.record().key().is_none() && items.iter().all(|item| item.items.is_empty()) {
                 let on_list =
                     |action| self.step(state, action, index, &selector).with(Key::List, list);
                 let steps = assign::item_steps(items, on_list);
@@ -310,7 +321,9 @@ fn exact(step: Step, tables: &TablePair) -> Step {
     let about = tables.record.schema().about();
     let is_needed =
         tables.record.places_actors() || about.layers_replace && tables.chunk.layer().is_some();
-    if is_needed { step.with(Key::Exact, true) } else { step }
+    let repeats_a_key = tables.record.key().is_some()
+        && !tables.entries[NEW].iter().map(|it| it.key()).all_unique();
+    if is_needed || repeats_a_key { step.with(Key::Exact, true) } else { step }
 }
 
 fn describe(step: Step, entry: Entry) -> Step {

@@ -15,6 +15,7 @@ use crate::{
         draft::{ChunkAt, Drafts, Handle},
         error::StepId,
         predicate::Predicate,
+        properties,
     },
     model::{
         layout::{Chunk, Entry, EntryBuf},
@@ -36,6 +37,8 @@ struct Claim {
     /// `None` if the entry was removed.
     bits: Option<Vec<u8>>,
     changes_lists: bool,
+    /// The names of the properties that it changed.
+    properties: Vec<&'static str>,
 }
 
 impl Claim {
@@ -82,15 +85,19 @@ impl FieldClaims {
         };
         let mut bits: Option<Vec<_>> =
             new.map(|new| new.bytes().iter().zip(now.bytes()).map(|(a, b)| a ^ b).collect());
-        let changes_lists = new.is_some_and(|new| new.lists != now.lists);
+        let changes_lists = new.is_some_and(|new| {
+            let mut lists = itertools::izip!(new.record().lists(), new.lists, now.lists);
+            lists.any(|(list, new, now)| !list.is_properties() && new != now)
+        });
+        let properties = new.map(|new| properties::changed(now, new)).unwrap_or_default();
         let changes_class =
             new.is_none_or(|new| new.class().map(|it| &it.name) != now.class().map(|it| &it.name));
-        let is_expected = |field: &Field| {
-            let name = field.name().split('.').next().unwrap_or_default();
+        let names = |name: &str| {
             let old = args.get(Key::Old);
-            let mut structs = old.into_iter().chain(old.and_then(|old| old.member("params")));
-            structs.any(|it| it.member(name).is_some())
+            let inner = ["params", "properties"].map(|group| old?.member(group));
+            old.into_iter().chain(inner.into_iter().flatten()).any(|it| it.member(name).is_some())
         };
+        let is_expected = |field: &Field| names(field.name().split('.').next().unwrap_or_default());
         for claim in self.on(files, at).iter().take_while(|it| it.step.order < args.id.order) {
             let shares_a_list = match claim.within == at.within {
                 true => changes_lists && claim.changes_lists,
@@ -103,6 +110,13 @@ impl FieldClaims {
                 None => "that changes and this removes".to_owned(),
                 Some(_) if shares_a_list => "both change a list of".to_owned(),
                 Some(_) if claim.within != at.within => continue,
+                Some(_)
+                    if let Some(name) = properties
+                        .iter()
+                        .find(|it| claim.properties.contains(it) && !names(it)) =>
+                {
+                    format!("both set `{name}` of")
+                }
                 Some(_) if changes_class && now.params().any(|it| claim.covers(it)) => {
                     "that sets a parameter of, and this replaces,".to_owned()
                 }
@@ -122,7 +136,8 @@ impl FieldClaims {
         }
         bits.iter_mut().flatten().zip(touched).for_each(|(bits, touched)| *bits |= touched);
         let (step, within, before) = (args.id.clone(), at.within.clone(), now.to_buf());
-        let claim = Claim { step, index: at.index, within, before, bits, changes_lists };
+        let claim =
+            Claim { step, index: at.index, within, before, bits, changes_lists, properties };
         self.0.entry((file, chunk)).or_default().entry(serial).or_default().push(claim);
         Ok(())
     }

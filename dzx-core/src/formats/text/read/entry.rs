@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    ClaimedIndex, Filled, INDEX, Reader, Seen, fast_path,
+    ClaimedIndex, Filled, INDEX, Reader, Seen, fast_path, keyed,
     params::{read_params, settle_params},
 };
 use crate::{
@@ -33,6 +33,9 @@ pub(crate) fn read_entry(reader: &mut Reader, mut entry: EntryMut) -> Syntax<Cla
     }
 
     let span = start..reader.cursor.at;
+    if record.key().is_some() {
+        keyed::settle(reader, &mut entry, filled.seen, &span);
+    }
     if record.has_cases {
         settle_cases(reader, &mut entry, filled.seen, &span);
     }
@@ -89,7 +92,11 @@ fn entry_key(
     if !filled.seen.insert(place) {
         return reader.repeated_key(key).map(|()| None);
     }
-    if let Some(list) = list {
+    if let Some(list) = list.filter(|_| record.key().is_some()) {
+        keyed::read_list(reader, entry, (list, filled.seen), |reader, item| {
+            read_entry(reader, item).map(drop)
+        })?;
+    } else if let Some(list) = list {
         let items = &mut entry.lists[list];
         reader.list(|reader| read_entry(reader, items.add_blank()).map(drop))?;
     } else if field.is_none() {
@@ -108,6 +115,16 @@ fn unknown_field(reader: &mut Reader, key: Key, entry: &EntryMut) -> Syntax<()> 
     let (record, entry) = (entry.record, entry.as_entry());
     let help = match Field::find(entry.all_params(), key.name) {
         Some(param) => Some(format!("it is a parameter: write `params: ({}: …)`", param.name())),
+        None if key.name.starts_with(char::is_uppercase)
+            && record.lists().iter().any(List::is_properties) =>
+        {
+            Some(format!("if it is a property, write `properties: ({}: …)`", key.name))
+        }
+        None if key.name == "name"
+            && let Some(field) = record.key() =>
+        {
+            Some(format!("write `{}`", field.name()))
+        }
         None => {
             let lists = record.lists().iter().map(List::name);
             suggest::hint(key.name, record.fields().iter().map(Field::name).chain(lists))

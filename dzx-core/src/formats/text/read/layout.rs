@@ -12,7 +12,7 @@ use crate::{
     syntax::cursor::Syntax,
 };
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 19] = [
     "format",
     "game",
     "kind",
@@ -27,6 +27,11 @@ const KEYS: [&str; 14] = [
     "trailer",
     "size",
     "data",
+    "shape",
+    "tables",
+    "places",
+    "flags",
+    "dense_flags",
 ];
 
 fn choice<T: Copy + ToString>(reader: &mut Reader, key: &str, choices: &[T]) -> Syntax<Option<T>> {
@@ -64,6 +69,11 @@ pub(crate) fn read_layout(
             "before" => notes.before = reader.hex(key)?,
             "size" => notes.size = reader.number(key)?,
             "data" => notes.data = read_data(reader)?,
+            "shape" => notes.events.shape = reader.number(key)?,
+            "tables" => notes.events.tables = read_rows::<2>(reader, key)?,
+            "places" => notes.events.places = read_rows::<3>(reader, key)?,
+            "flags" => notes.events.flags = read_rows::<2>(reader, key)?,
+            "dense_flags" => notes.events.dense_flags = reader.flag(key)?,
             "trailer" => notes.trailer = Some(reader.hex(key)?),
             _ => match (format, game, kind) {
                 (Some(()), Some(Some(game)), Some(kind)) => {
@@ -92,7 +102,12 @@ pub(crate) fn read_layout(
     if let Some(kind) = layout.kind().filter(|&kind| layout.schema().kind(kind).is_none()) {
         reader.problem(start..start + 1, format!("{game} has no file of kind {kind}"), None);
     }
-    if layout.schema().about().framing != Framing::Scene
+    let is_events = layout.kind() == Some(Kind::Events);
+    if !is_events && notes.events != Default::default() {
+        reader.problem(start..start + 1, "these notes have a meaning only in an event list", None);
+    }
+    if !is_events
+        && layout.schema().about().framing != Framing::Scene
         && (notes.size.is_some() || !notes.data.is_empty())
     {
         reader.problem(start..start + 1, "`size` and `data` have no meaning in this game", None);
@@ -123,6 +138,21 @@ fn read_data(reader: &mut Reader) -> Syntax<Vec<(u32, Vec<u8>)>> {
         Ok(())
     })?;
     Ok(runs)
+}
+
+/// The numbers of a list of tuples.
+fn read_rows<const WIDTH: usize>(reader: &mut Reader, key: &str) -> Syntax<Vec<u32>> {
+    let (mut numbers, what) = (Vec::new(), format!("tuples of {WIDTH} whole numbers"));
+    let row = |value: &Value| match value {
+        Value::Tuple(row) if row.len() == WIDTH => {
+            row.iter().map(|it| it.as_int()?.try_into().ok()).collect::<Option<Vec<u32>>>()
+        }
+        _ => None,
+    };
+    reader.list(|reader| {
+        reader.setting(key, &what, row).map(|row| numbers.extend(row.into_iter().flatten()))
+    })?;
+    Ok(numbers)
 }
 
 fn read_format(reader: &mut Reader) -> Syntax<()> {

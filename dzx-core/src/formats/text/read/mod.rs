@@ -5,8 +5,10 @@
 mod chunk;
 mod entry;
 mod fast_path;
+mod keyed;
 mod layout;
 mod params;
+mod properties;
 
 use std::ops::Range;
 
@@ -15,6 +17,7 @@ pub(super) use entry::read_entry;
 use itertools::Itertools;
 pub(super) use layout::read_layout;
 use params::Given;
+pub(super) use properties::read_properties;
 
 use crate::{
     Value,
@@ -34,6 +37,8 @@ pub(crate) struct Reader<'a> {
     format: u32,
     /// The bytes of headers and entries so far.
     size: usize,
+    /// The key of the entry whose list is being read.
+    owner: Vec<u8>,
 }
 
 impl<'a> Reader<'a> {
@@ -53,10 +58,23 @@ impl<'a> Reader<'a> {
         text: &'a str,
         read: impl FnOnce(&mut Self) -> Syntax<T>,
     ) -> (Option<T>, Vec<Diagnostic>) {
-        let mut reader =
-            Self { cursor: Cursor::new(text), problems: Vec::new(), format: FORMAT, size: 0 };
+        let mut reader = Self {
+            cursor: Cursor::new(text),
+            problems: Vec::new(),
+            format: FORMAT,
+            size: 0,
+            owner: Vec::new(),
+        };
         let result = read(&mut reader).and_then(|it| reader.cursor.expect_end().map(|()| it));
         (result.map_err(|fatal| reader.problems.push(*fatal)).ok(), reader.problems)
+    }
+
+    /// Runs `read` for the items of an entry that has this key.
+    pub fn within<T>(&mut self, key: &[u8], read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.owner, key.to_vec());
+        let result = read(self);
+        self.owner = outer;
+        result
     }
 
     #[cold]

@@ -2,7 +2,7 @@
 
 use dzx_schemas::definition::{ConditionDef, Need};
 
-use super::Table;
+use super::{Table, properties};
 use crate::{
     Value,
     diagnostic::suggest,
@@ -10,6 +10,7 @@ use crate::{
         layout::Error,
         schema::{Actor, ClassDef, Condition, Field, List, Record, Reference, Role, Shape},
     },
+    util::bytes::until_nul,
 };
 
 /// One entry of a table. Two are equal when their bytes and their lists are.
@@ -224,6 +225,35 @@ impl<'a> Entry<'a> {
         Ok(&self.lists[self.list_place(name)?])
     }
 
+    /// The item whose fields are its properties, if it is an action of an event.
+    pub fn properties(self) -> Option<Entry<'a>> {
+        let mut lists = self.record.lists().iter().zip(self.lists);
+        lists.find(|(list, _)| list.is_properties())?.1.entries().next()
+    }
+
+    /// What names it in its table, if its record has a key: `PAUSE`, or with a label `PAUSE#2`.
+    pub fn key(self) -> Option<String> {
+        let mut key = Vec::new();
+        self.write_key(&mut key)
+            .then(|| encoding_rs::SHIFT_JIS.decode_without_bom_handling(&key).0.into())
+    }
+
+    /// Appends the bytes of its [key](Self::key), and says whether it has one.
+    pub(crate) fn write_key(self, out: &mut Vec<u8>) -> bool {
+        let Some(key) = self.record.key() else { return false };
+        out.extend_from_slice(self.text(key));
+        if let Some(label @ [_, ..]) = self.record.label().map(|label| self.text(label)) {
+            out.push(b'#');
+            out.extend_from_slice(label);
+        }
+        true
+    }
+
+    /// The letters in one of its fields of text, as the game reads them.
+    pub(crate) fn text(self, field: &Field) -> &'a [u8] {
+        until_nul(self.bytes.get(field.bytes()).unwrap_or_default())
+    }
+
     /// A copy that is in no table.
     pub fn to_buf(self) -> EntryBuf {
         let mut table = Table::of(self.record, self.bytes.to_vec());
@@ -233,6 +263,10 @@ impl<'a> Entry<'a> {
 
     /// What messages call it: the actor's name, or else the record's.
     pub(crate) fn describe(self) -> String {
+        if let Some((field, key)) = self.record.key().zip(self.key()).filter(|it| !it.1.is_empty())
+        {
+            return format!("the {} {key:?}", field.name());
+        }
         let name = self.record.actor_field().map(|field| self.value(field));
         match name.filter(|name| name.as_str() != Some("")) {
             Some(name) => format!("the actor {name}"),
@@ -286,6 +320,9 @@ impl EntryMut<'_> {
             set(&mut self.bytes.to_vec())?;
         }
         set(self.bytes)?;
+        if self.record.key().is_some_and(|key| std::ptr::eq(key, field)) {
+            properties::rebind(self.record, self.bytes, self.lists, None);
+        }
         Ok(self)
     }
 

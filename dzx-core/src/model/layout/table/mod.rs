@@ -1,6 +1,7 @@
 //! The entries of a chunk or of a list.
 
 mod entry;
+pub(crate) mod properties;
 
 use std::ops::Range;
 
@@ -32,7 +33,9 @@ impl Table {
     pub(crate) fn set_record(&mut self, record: &'static Record) {
         self.record = record;
         for (items, list) in self.lists.iter_mut().zip(record.lists().iter().cycle()) {
-            items.set_record(list.record());
+            if !list.is_properties() {
+                items.set_record(list.record());
+            }
         }
     }
 

@@ -157,7 +157,7 @@ impl Field {
             Shape::Tuple => self.details.parts.iter().all(|part| part.has_default(entry)),
             Shape::Bytes => entry[self.bytes()].iter().all(|&byte| i64::from(byte) == default),
             Shape::Float => self.bits.word(entry) == (default as f32).to_bits(),
-            Shape::Text => false,
+            Shape::Text => self.get_plain_text(entry) == Some(self.details.default_text.as_bytes()),
             _ => self.bits.get(entry) == default,
         }
     }

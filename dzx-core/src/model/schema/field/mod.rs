@@ -50,6 +50,8 @@ pub(super) struct Details {
     pub float_angles: bool,
     /// If it names an actor, the game whose actors help to correct a wrong name.
     pub actors: Option<&'static GameSchema>,
+    /// If it is its record's key, the bytes of the label; empty if there is none.
+    pub label: Option<Range<usize>>,
     pub refers: Vec<Reference>,
     pub when: Vec<Condition>,
     /// The conditions of the cases before its own.
@@ -192,6 +194,11 @@ impl Field {
         self.word.into()
     }
 
+    /// The bytes of the label that goes with it, if it is its record's key.
+    pub(crate) fn label_bytes(&self) -> Option<Range<usize>> {
+        self.details.label.clone()
+    }
+
     pub(crate) fn is_whole_number(&self) -> bool {
         matches!(self.shape, Shape::Number | Shape::Bool | Shape::Angle)
     }
@@ -217,7 +224,9 @@ impl Field {
         if whole.len() == name.len() {
             return Some(field);
         }
-        field.details.parts.iter().find(|part| part.details.name.eq_ignore_ascii_case(name))
+        let mut parts =
+            field.details.parts.iter().flat_map(|part| part.parts().iter().chain([part]));
+        parts.find(|part| part.details.name.eq_ignore_ascii_case(name))
     }
 }
 

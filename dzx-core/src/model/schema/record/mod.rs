@@ -1,14 +1,17 @@
 //! The shape of an entry: its fields, the lists that it owns, and the actor that it places.
 
 mod params;
+mod properties;
 
 use std::sync::OnceLock;
 
 use dzx_schemas::{
-    definition::{Actor, ClassDef, ConditionDef, ListDef, Origin, RecordDef},
+    definition::{Actor, ClassDef, ConditionDef, Holds, ListDef, Origin, RecordDef},
     packed::actor_key,
 };
 pub(crate) use params::{Params, Words};
+pub(super) use properties::PropertyRecords;
+use properties::PropertySet;
 
 use super::{
     Bits, Condition, Field, GameSchema, Magic, Shape,
@@ -27,6 +30,10 @@ pub struct Record {
     pub(crate) placement: Option<ActorFields>,
     /// The same bytes with the counts and offsets as fields, if its lists are in other chunks.
     flat: Option<Box<Record>>,
+    /// The index of the field that names an entry.
+    key: Option<usize>,
+    /// What its fields are, if they are the properties of an action.
+    pub(crate) properties: Option<Box<PropertySet>>,
     schema: &'static GameSchema,
 }
 
@@ -44,7 +51,8 @@ pub(crate) struct ActorFields {
 /// A list that each entry of a record owns.
 pub struct List {
     def: ListDef,
-    record: usize,
+    /// Nothing if it holds properties.
+    record: Option<usize>,
     pub(crate) count: Bits,
     pub(crate) offset: Bits,
     pub(crate) when: Vec<Condition>,
@@ -77,8 +85,9 @@ impl Record {
                 compiler.reset(field, &mut default);
             }
         }
-        let lists: Vec<_> =
-            def.lists.iter().filter_map(|list| List::compile(list, &fields, compiler)).collect();
+        let lists =
+            def.lists.iter().map(|list| List::compile(list, def.key.is_some(), &fields, compiler));
+        let lists: Vec<_> = lists.flatten().collect();
         check_pointers(&lists, &fields, compiler);
         let flat = lists.iter().any(|list| list.pool.is_some()).then(|| {
             let def = RecordDef { lists: Vec::new(), ..def.clone() };
@@ -112,7 +121,20 @@ impl Record {
         if flat.is_some() && lists.iter().any(|list| list.pool.is_none()) {
             compiler.mistake("", "a record's lists must all be in pools, or none");
         }
+        let key = def.key.as_ref().and_then(|key| {
+            let found = fields.iter().position(|it| it.name() == key && it.shape() == Shape::Text);
+            if found.is_none() {
+                compiler.mistake("", format!("the key `{key}` must be a field of text"));
+            }
+            found
+        });
+        if let Some(key) = key {
+            let label = Field::find(&fields, "label").filter(|it| it.shape() == Shape::Text);
+            fields[key].details.label = Some(label.map_or(0..0, Field::bytes));
+        }
         Self {
+            key,
+            properties: None,
             name: def.name.clone(),
             placement: ActorFields::compile(def, &fields, compiler),
             has_cases: fields.iter().any(Field::is_conditional),
@@ -150,6 +172,17 @@ impl Record {
     /// The lists that each entry owns.
     pub fn lists(&self) -> &[List] {
         &self.lists
+    }
+
+    /// The field that names an entry among those of its table.
+    #[inline]
+    pub fn key(&self) -> Option<&Field> {
+        Some(&self.fields[self.key?])
+    }
+
+    /// The field that tells apart the entries that have one [key](Self::key).
+    pub fn label(&self) -> Option<&Field> {
+        self.key.and_then(|_| self.field("label")).filter(|it| it.shape() == Shape::Text)
     }
 
     /// Whether its entries are actors.
@@ -191,14 +224,14 @@ impl Record {
     }
 
     #[inline]
-    fn key(&self, entry: &[u8]) -> Option<u64> {
+    fn actor_key(&self, entry: &[u8]) -> Option<u64> {
         let field = self.actor_field()?;
         let id = field.is_whole_number().then(|| field.bits.word(entry) as u16);
         Some(actor_key(entry.get(field.bytes())?, id))
     }
 
     pub(crate) fn actor(&self, entry: &[u8]) -> Option<&'static Actor> {
-        let (class, within) = self.schema.actor_index(self.key(entry)?)?;
+        let (class, within) = self.schema.actor_index(self.actor_key(entry)?)?;
         self.schema.class_at(class).actors.get(within)
     }
 
@@ -209,7 +242,7 @@ impl Record {
         entry: &[u8],
     ) -> (Option<&'static Params>, Option<&'static str>) {
         let Some(placement) = &self.placement else { return (None, None) };
-        let named = self.key(entry).and_then(|key| self.schema.actor_index(key));
+        let named = self.actor_key(entry).and_then(|key| self.schema.actor_index(key));
         let params = named.and_then(|(class, _)| self.compiled(class));
         let title = params.zip(named).and_then(|(params, (_, within))| params.titles.get(within));
         (
@@ -220,7 +253,7 @@ impl Record {
 
     #[inline]
     fn class_index(&self, entry: &[u8]) -> Option<usize> {
-        let by_name = || Some(self.schema.actor_index(self.key(entry)?)?.0);
+        let by_name = || Some(self.schema.actor_index(self.actor_key(entry)?)?.0);
         self.placement.as_ref()?.fixed_class.or_else(by_name)
     }
 
@@ -246,7 +279,9 @@ fn check_pointers(lists: &[List], fields: &[Field], compiler: &mut Compiler) {
     let of_fields =
         fields.iter().flat_map(|field| field.details.unless.iter().chain([&field.details.when]));
     let conditions = || of_fields.clone().chain(lists.iter().map(|list| &list.when)).flatten();
-    for (place, list) in lists.iter().enumerate().take(compile::MAX_LISTS) {
+    for (place, list) in
+        lists.iter().enumerate().take(compile::MAX_LISTS).filter(|it| it.1.has_pointer())
+    {
         let is_own = |name: &String| {
             fields.iter().any(|field| field.details.name == *name && !field.is_conditional())
         };
@@ -270,7 +305,10 @@ impl PartialEq for Record {
     fn eq(&self, other: &Self) -> bool {
         let same_name = || (self.schema.game(), &self.name) == (other.schema.game(), &other.name);
         std::ptr::eq(self, other)
-            || (same_name() && self.lists.len() == other.lists.len() && self.size() == other.size())
+            || (same_name()
+                && self.lists.len() == other.lists.len()
+                && self.size() == other.size()
+                && self.properties == other.properties)
     }
 }
 
@@ -316,11 +354,28 @@ impl ActorFields {
 }
 
 impl List {
-    fn compile(def: &ListDef, fields: &[Field], compiler: &mut Compiler) -> Option<Self> {
+    fn compile(
+        def: &ListDef,
+        has_key: bool,
+        fields: &[Field],
+        compiler: &mut Compiler,
+    ) -> Option<Self> {
         let schema = compiler.schema;
         compiler.check_name(&def.name, fields);
         let mut when = compile::conditions(&def.when);
         compiler.resolve(&def.name, &mut when, &[fields]);
+        if has_key && def.count.is_empty() && def.offset.is_empty() {
+            let record = schema.record_index(&def.record);
+            if record.is_none() != (def.holds == Holds::Properties) {
+                compiler.unknown(&def.name, "record", &def.record, schema.record_names());
+                return None;
+            }
+            let (def, (count, offset)) = (def.clone(), Default::default());
+            return Some(Self { def, record, count, offset, when, pool: None, schema });
+        } else if def.holds != Holds::Entries {
+            compiler.mistake(&def.name, "only an event list holds names or properties");
+            return None;
+        }
         let count = compiler.number_field(&def.name, &def.count, &[fields]);
         let offset = compiler.number_field(&def.name, &def.offset, &[fields]);
         let record = schema.record_index(&def.record);
@@ -331,7 +386,7 @@ impl List {
             Origin::Pool(magic) => Magic::new(magic),
             _ => None,
         };
-        let (record, count, offset) = (record?, count?, offset?);
+        let (record, count, offset) = (Some(record?), count?, offset?);
         Some(Self { def: def.clone(), record, count, offset, when, pool, schema })
     }
 
@@ -345,9 +400,27 @@ impl List {
         &self.def.doc
     }
 
-    /// The shape of its items.
+    /// The shape of its items. [Properties](Self::is_properties) have a shape of their own in each entry.
     pub fn record(&self) -> &'static Record {
-        self.schema.record_at(self.record)
+        match self.record {
+            Some(record) => self.schema.record_at(record),
+            None => Record::of_properties(self.schema, [b"", b""], []),
+        }
+    }
+
+    /// Whether it has one item, whose fields are the properties of the entry that owns it.
+    pub fn is_properties(&self) -> bool {
+        self.def.holds == Holds::Properties
+    }
+
+    /// Whether its items are the [names](crate::layout::Entry::named_items) of other items.
+    pub fn holds_names(&self) -> bool {
+        self.def.holds == Holds::Names
+    }
+
+    /// Whether the file stores its count and offset in the entry.
+    pub(crate) fn has_pointer(&self) -> bool {
+        !self.def.count.is_empty()
     }
 
     /// What must hold for an entry to have it.

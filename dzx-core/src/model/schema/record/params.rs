@@ -75,7 +75,7 @@ impl Omitted {
     /// Each word of the actor in `entry`, when the text says nothing about it.
     #[inline]
     pub fn defaults(&self, record: &Record, entry: &[u8]) -> &Words {
-        let own = self.by_actor.iter().find(|actor| Some(actor.0) == record.key(entry));
+        let own = self.by_actor.iter().find(|actor| Some(actor.0) == record.actor_key(entry));
         own.map_or(&self.defaults, |actor| &actor.1)
     }
 }
