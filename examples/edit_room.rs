@@ -1,31 +1,29 @@
-//! Opens a room in its archive, changes a chest's item, adds an enemy and saves.
+//! Changes the item of every chest, adds an enemy, and saves the result as a mod.
 //!
-//! Run it with `cargo run --example edit_room`. It works on a copy.
+//! Run it with `cargo run --example edit_room`. It writes only to a temporary folder.
 
-use std::{error::Error, fs};
+use std::error::Error;
 
-use dzx_core::source::Source;
+use dzx_core::Session;
 
-const ROOM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/game/Cove/Room0.arc");
+const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/game");
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = tempfile::tempdir()?;
-    let path = folder.path().join("Room0.arc");
-    fs::write(&path, fs::read(ROOM)?)?;
 
-    let source = Source::open(&path)?;
-    let mut room = source.single()?;
-    room.layout.table_or_add("TRES", None)?.entry_mut(0)?.set("item_id", "PieceOfHeart")?;
+    let mut game = Session::open(GAME)?;
+    for chest in game.find("chunk = TRES")? {
+        game.set(&chest, "item_id", "JoyPendant")?;
+    }
+    let room = game.room("Cove", 0)?;
     // Layer 1 loads at night.
-    let night = room.layout.table_or_add("ACTR", Some(1))?;
-    night.add_actor("Bk")?.set("pos", [-1000.0, 800.0, -600.0])?.set("is_green", true)?;
-    source.save(&mut room)?;
+    game.add(room, "ACT1", [("name", "Bk".into()), ("pos", [0, 500, 0].into())])?;
+    game.save(folder.path())?;
 
-    let saved = Source::open(&path)?.single()?.layout;
-    let last =
-        |magic| saved.chunk(magic).and_then(|chunk| chunk.entries().last()).ok_or("no entry");
-    assert_eq!(last("TRES")?.get("item_id")?, "PieceOfHeart".into());
-    assert_eq!(last("ACT1")?.title(), Some("Bokoblin"));
+    let mut saved = Session::open(folder.path())?;
+    assert_eq!(saved.find("chunk = TRES and item_id = JoyPendant")?.len(), 2);
+    let guard = &saved.find("name = Bk and layer = 1")?[0];
+    assert_eq!(saved.get(guard, "pos.y")?, 500.0.into());
     Ok(())
 }
 

@@ -16,18 +16,24 @@ use dzx_core::{
 
 use crate::console::Console;
 
-/// Parses a game's name, in full or by its initials.
-pub fn game_parser() -> impl TypedValueParser<Value = Game> {
+fn spellings(game: Game) -> PossibleValue {
     const ALIASES: [[&str; 2]; Game::ALL.len()] = [
         ["ww", "WindWaker"],
         ["tp", "TwilightPrincess"],
         ["ss", "SkywardSword"],
         ["oot", "OcarinaOfTime"],
     ];
-    let value = |game: Game| PossibleValue::new(game.slug()).aliases(ALIASES[game as usize]);
-    PossibleValuesParser::new(Game::ALL.map(value)).try_map(move |name| {
-        Game::ALL.into_iter().find(|&game| value(game).matches(&name, true)).ok_or("no such game")
-    })
+    PossibleValue::new(game.slug()).aliases(ALIASES[game as usize])
+}
+
+/// The game with this name, in full or by its initials.
+pub fn game_named(name: &str) -> Option<Game> {
+    Game::ALL.into_iter().find(|&game| spellings(game).matches(name, true))
+}
+
+pub fn game_parser() -> impl TypedValueParser<Value = Game> {
+    let parser = PossibleValuesParser::new(Game::ALL.map(spellings));
+    parser.try_map(|name| game_named(&name).ok_or("no such game"))
 }
 
 /// Parses a whole number, in any form that layout text takes.

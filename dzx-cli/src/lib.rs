@@ -15,6 +15,7 @@ use std::{ffi::OsString, path::PathBuf};
 use clap::{ColorChoice, Parser};
 use dzx_core::Schemas;
 
+pub use args::game_named;
 use console::Console;
 
 const EXAMPLES: &str = "\

@@ -121,6 +121,11 @@ impl Diagnostics {
         self.0.iter().map(|located| &located.diagnostic)
     }
 
+    /// Each diagnostic with the name of its text and its line there, from 1.
+    pub fn located(&self) -> impl Iterator<Item = (&str, usize, &Diagnostic)> {
+        self.0.iter().map(|it| (&*it.file, it.line, &it.diagnostic))
+    }
+
     /// The line of the first one, from 1; 0 if there are none.
     pub(crate) fn first_line(&self) -> usize {
         self.0.first().map_or(0, |located| located.line)

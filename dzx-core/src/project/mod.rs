@@ -300,16 +300,23 @@ impl Project {
         Self { top, baseline, ..self.clone() }
     }
 
+    /// The same, but a layout of the game that changes becomes the mod's own, as saving makes it.
+    pub(crate) fn with_changes_stored(&self, changes: &[Change]) -> Self {
+        let is_packed = |it: &Change| self.holds(&it.location) && it.location.member().is_some();
+        let (packed, loose): (Vec<_>, Vec<_>) = changes.iter().cloned().partition(is_packed);
+        let file = |Change { location, bytes, .. }| {
+            let name = self.holds(&location).then(|| self.top.index[location.0.file].name.clone());
+            Some((name.or_else(|| self.top.own_name(location.tree_path()))?, bytes))
+        };
+        let project = self.with_changes(&packed);
+        if loose.is_empty() { project } else { project.with_unsaved(loose.into_iter().filter_map(file)) }
+    }
+
     /// A mod project with what its patches make. No edit to it can be stored.
     pub(crate) fn with_patches_run(&self, changes: &[Change]) -> Self {
-        let file = |Change { location, bytes, .. }: &Change| {
-            let is_own_file = self.holds(location) && location.member().is_none();
-            let name = is_own_file.then(|| self.top.index[location.0.file].name.clone());
-            Some((name.or_else(|| self.top.own_name(location.tree_path()))?, bytes.clone()))
-        };
-        let mut top = self.top.with_unsaved(changes.iter().filter_map(file).collect());
-        top.is_patched = true;
-        Self { top: Arc::new(top), ..self.clone() }
+        let mut project = self.with_changes_stored(changes);
+        Arc::make_mut(&mut project.top).is_patched = true;
+        project
     }
 }
 

@@ -84,6 +84,11 @@ fn handles_follow_moves_and_keep_their_items() {
     let bat = &game.find("name = keeth").unwrap()[0];
     game.run(Edit::new("Move").on(bat).with("to", Term::fields([("room", 1.into())]))).unwrap();
     assert_eq!(game.entry(bat).unwrap().place.room, Some(1));
+    assert!(game.find("name = keeth and room = 1").unwrap().contains(bat));
+    let last = &game.find("name = keeth and room = 0").unwrap()[0];
+    game.run(Edit::new("Move").on(last).with("to", Term::fields::<&str>([])).with("before", 0)).unwrap();
+    game.remove(last).unwrap();
+    assert!(is_removed(&game, last));
 
     let path = &game.find("chunk = RPAT").unwrap()[0];
     let [first, second] = [0, 1].map(|index| game.item(path, "points", index).unwrap());

@@ -57,6 +57,8 @@ pub(super) struct Draft {
     pub moved: HashMap<(usize, usize), (EntryId, bool)>,
     /// By chunk id and serial: where each entry that a step moved away went.
     pub departed: HashMap<(usize, usize), EntryKey>,
+    /// The same for each that came, and the key that it had before its first move.
+    pub arrived: HashMap<(usize, usize), EntryKey>,
     pub items: ItemSerials,
 }
 
@@ -110,6 +112,7 @@ impl Draft {
             is_touched: false,
             moved: HashMap::new(),
             departed: HashMap::new(),
+            arrived: HashMap::new(),
             items: ItemSerials::default(),
         }
     }
@@ -361,7 +364,11 @@ impl Drafts {
     /// Remembers where a moved entry was at the start, for the tally and for its comments.
     pub fn record_move(&mut self, from: &Handle, to: &Handle) -> Option<()> {
         let ((file, chunk, serial), (_, to_chunk, to_serial)) = (self.key(from)?, self.key(to)?);
-        self[file].departed.insert((chunk, serial), (to.file, to_chunk, to_serial));
+        if (file, chunk) != (to.file, to_chunk) {
+            let first = self[file].arrived.get(&(chunk, serial)).copied();
+            self[file].departed.insert((chunk, serial), (to.file, to_chunk, to_serial));
+            self[to.file].arrived.insert((to_chunk, to_serial), first.unwrap_or((file, chunk, serial)));
+        }
         let own = self.edits_of(from)?.origin(from.index);
         let earlier = self[file].moved.get(&(chunk, serial)).map(|it| it.0);
         let first = own.map(|index| EntryId { file, chunk, index }).or(earlier)?;

@@ -23,7 +23,9 @@ pub struct EntryHandle {
 impl EntryHandle {
     pub(super) fn of(files: &Drafts, at: &Handle) -> Option<Self> {
         let key @ (file, chunk, serial) = files.key(at)?;
-        Some(Self { key, items: files[file].items.path((chunk, serial), &at.within) })
+        // An entry has one handle wherever it moves, so that handles can be compared.
+        let first = files[file].arrived.get(&(chunk, serial)).filter(|_| at.within.is_empty());
+        Some(Self { key: first.copied().unwrap_or(key), items: files[file].items.path((chunk, serial), &at.within) })
     }
 
     /// The layout in which the entry was when the handle was made.

@@ -8,8 +8,11 @@ use super::super::{
 };
 use crate::{
     diagnostic::{Cause, Error},
-    model::schema::FORMAT,
-    syntax::tree::NamedTerm,
+    model::{
+        layout::EntryBuf,
+        schema::{FORMAT, Record},
+    },
+    syntax::tree::{Form, NamedTerm},
 };
 
 /// One or more steps, as `docs/patches.md` describes them, for [`Session::run`](super::Session::run).
@@ -92,6 +95,32 @@ impl Edit {
         }
         Ok((Patch { source: source.into(), variables: Vec::new(), steps }, targets))
     }
+}
+
+/// Fields as layout text has them: parameters within `params`, and tuples whole.
+pub(super) fn as_entry<'a>(record: &'static Record, fields: impl IntoIterator<Item = (&'a str, Term)>) -> Term {
+    let (blank, mut members) = (EntryBuf::new(record), Vec::<(String, Term)>::new());
+    for (name, term) in fields {
+        let outer = name.split('.').next().unwrap_or(name);
+        let Some(field) = record.field(outer) else {
+            members.push((if record.places_actors() { format!("params.{name}") } else { name.into() }, term));
+            continue;
+        };
+        let Some(part) = field.parts().iter().position(|it| it.name().eq_ignore_ascii_case(name)) else {
+            members.push((name.into(), term));
+            continue;
+        };
+        let whole = members.iter().position(|it| it.0 == outer).unwrap_or_else(|| {
+            members.push((outer.into(), blank.as_entry().own_value(field).into()));
+            members.len() - 1
+        });
+        if let Form::Tuple(parts) | Form::List(parts) = &mut members[whole].1.form
+            && let Some(slot) = parts.get_mut(part)
+        {
+            *slot = term;
+        }
+    }
+    Term::fields(members)
 }
 
 pub(super) fn removed(files: &Drafts, entry: &EntryHandle) -> Error {

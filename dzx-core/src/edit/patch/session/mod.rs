@@ -92,7 +92,16 @@ impl Session {
         &self.store.project
     }
 
-    /// The project as it would be once saved, to search, check, draw or compare.
+    /// The project as it would be once saved in place, to check or compare: an edited layout of the
+    /// game under a mod has become the mod's own.
+    ///
+    /// # Errors
+    /// As for [`changes`](Self::changes).
+    pub fn as_saved(&self) -> Result<Project, Error> {
+        Ok(self.source().with_changes_stored(&self.unsaved()?))
+    }
+
+    /// The project with the edits in it, to search or draw. Each layout keeps its location.
     ///
     /// # Errors
     /// As for [`changes`](Self::changes).
@@ -240,12 +249,13 @@ impl Session {
         entry.resolve(files).and_then(holder).ok_or_else(|| edit::removed(files, entry))
     }
 
-    /// The value of a field.
+    /// The value of a field, as [`set`](Self::set) takes it.
     ///
     /// # Errors
     /// The entry has been removed, or has no such field.
     pub fn get(&self, entry: &EntryHandle, field: &str) -> Result<Value<'_>, Error> {
-        self.entry(entry)?.entry.get(field).map_err(|it| Cause::refused(it.to_string()).into())
+        let entry = self.entry(entry)?.entry;
+        Ok(entry.own_value(entry.field(field).map_err(|it| Cause::refused(it.to_string()))?))
     }
 
     fn files(&self) -> &Drafts {
@@ -283,7 +293,8 @@ impl Session {
         Ok(self.run(add)?.entries.swap_remove(0))
     }
 
-    /// The `entry` of an `Add`, from fields among which an actor's parameters stand by their own names.
+    /// The `entry` of an `Add`, from fields that are named as for [`set`](Self::set): parameters by
+    /// their own names, and parts as `pos.y`.
     pub fn new_entry<'a>(
         &self,
         layout: LayoutHandle,
@@ -292,12 +303,10 @@ impl Session {
     ) -> Term {
         let layout = self.layout(layout);
         let chunk = Magic::new(chunk).and_then(|it| layout.schema().chunk(it, layout.kind()));
-        let record = chunk.and_then(|it| it.0.records().first()).filter(|it| it.places_actors());
-        Term::fields(fields.into_iter().map(|(name, value)| {
-            let outer = name.split('.').next().unwrap_or(name);
-            let is_param = record.is_some_and(|it| it.field(outer).is_none());
-            (if is_param { format!("params.{name}") } else { name.to_owned() }, value)
-        }))
+        match chunk.and_then(|it| it.0.records().first()) {
+            Some(record) => edit::as_entry(record, fields),
+            None => Term::fields(fields),
+        }
     }
 
     /// Removes an entry, and renumbers what points at those after it.

@@ -111,6 +111,18 @@ impl<'a> Entry<'a> {
         field.get(self.bytes)
     }
 
+    /// The same as layout text has it and edits take it: an actor's `rot` is without the bits that
+    /// belong to parameters.
+    pub fn own_value(self, field: &'static Field) -> Value<'a> {
+        let is_words = field.parts().first().is_some_and(Field::is_whole_number);
+        if !is_words || field.name() == "params" {
+            return self.value(field);
+        }
+        let mut bytes = self.bytes.to_vec();
+        self.params().for_each(|param| param.bits.put(&mut bytes, 0));
+        field.get(&bytes).into_owned()
+    }
+
     /// The whole number in one of its fields, be it named, "none" or plain.
     pub fn number(self, field: &Field) -> Option<i64> {
         field.is_whole_number().then(|| field.bits.get(self.bytes))
