@@ -73,8 +73,48 @@ jobs:
           path: dist/
           if-no-files-found: error
 
+  # One abi3 wheel for each system serves every Python from 3.10 on.
+  wheel:
+    strategy:
+      matrix:
+        include:
+          - { os: windows-latest, target: x86_64-pc-windows-msvc }
+          - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: macos-15-intel, target: x86_64-apple-darwin }
+          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - uses: PyO3/maturin-action@v1
+        with:
+          target: ${{ matrix.target }}
+          rust-toolchain: ${{ env.RUSTUP_TOOLCHAIN }}
+          manylinux: "2_28"
+          args: --release --locked --manifest-path dzx-cli/python/Cargo.toml --out dist
+
+      - name: Try the wheel
+        run: |
+          python -m pip install pytest dist/*.whl
+          if [ "$(dzx --version)" != "dzx ${GITHUB_REF_NAME#v}" ]; then
+            echo "the tag $GITHUB_REF_NAME is not the version in Cargo.toml" >&2
+            exit 1
+          fi
+          python -m pytest tests/clients/python
+
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheel-${{ matrix.target }}
+          path: dist/
+          if-no-files-found: error
+
   publish:
-    needs: build
+    needs: [build, wheel]
     runs-on: ubuntu-latest
     permissions:
       contents: write

@@ -309,7 +309,11 @@ impl Project {
             Some((name.or_else(|| self.top.own_name(location.tree_path()))?, bytes))
         };
         let project = self.with_changes(&packed);
-        if loose.is_empty() { project } else { project.with_unsaved(loose.into_iter().filter_map(file)) }
+        if loose.is_empty() {
+            project
+        } else {
+            project.with_unsaved(loose.into_iter().filter_map(file))
+        }
     }
 
     /// A mod project with what its patches make. No edit to it can be stored.

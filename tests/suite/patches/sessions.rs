@@ -86,7 +86,8 @@ fn handles_follow_moves_and_keep_their_items() {
     assert_eq!(game.entry(bat).unwrap().place.room, Some(1));
     assert!(game.find("name = keeth and room = 1").unwrap().contains(bat));
     let last = &game.find("name = keeth and room = 0").unwrap()[0];
-    game.run(Edit::new("Move").on(last).with("to", Term::fields::<&str>([])).with("before", 0)).unwrap();
+    game.run(Edit::new("Move").on(last).with("to", Term::fields::<&str>([])).with("before", 0))
+        .unwrap();
     game.remove(last).unwrap();
     assert!(is_removed(&game, last));
 

@@ -367,7 +367,9 @@ impl Drafts {
         if (file, chunk) != (to.file, to_chunk) {
             let first = self[file].arrived.get(&(chunk, serial)).copied();
             self[file].departed.insert((chunk, serial), (to.file, to_chunk, to_serial));
-            self[to.file].arrived.insert((to_chunk, to_serial), first.unwrap_or((file, chunk, serial)));
+            self[to.file]
+                .arrived
+                .insert((to_chunk, to_serial), first.unwrap_or((file, chunk, serial)));
         }
         let own = self.edits_of(from)?.origin(from.index);
         let earlier = self[file].moved.get(&(chunk, serial)).map(|it| it.0);

@@ -25,7 +25,10 @@ impl EntryHandle {
         let key @ (file, chunk, serial) = files.key(at)?;
         // An entry has one handle wherever it moves, so that handles can be compared.
         let first = files[file].arrived.get(&(chunk, serial)).filter(|_| at.within.is_empty());
-        Some(Self { key: first.copied().unwrap_or(key), items: files[file].items.path((chunk, serial), &at.within) })
+        Some(Self {
+            key: first.copied().unwrap_or(key),
+            items: files[file].items.path((chunk, serial), &at.within),
+        })
     }
 
     /// The layout in which the entry was when the handle was made.

@@ -98,15 +98,22 @@ impl Edit {
 }
 
 /// Fields as layout text has them: parameters within `params`, and tuples whole.
-pub(super) fn as_entry<'a>(record: &'static Record, fields: impl IntoIterator<Item = (&'a str, Term)>) -> Term {
+pub(super) fn as_entry<'a>(
+    record: &'static Record,
+    fields: impl IntoIterator<Item = (&'a str, Term)>,
+) -> Term {
     let (blank, mut members) = (EntryBuf::new(record), Vec::<(String, Term)>::new());
     for (name, term) in fields {
         let outer = name.split('.').next().unwrap_or(name);
         let Some(field) = record.field(outer) else {
-            members.push((if record.places_actors() { format!("params.{name}") } else { name.into() }, term));
+            members.push((
+                if record.places_actors() { format!("params.{name}") } else { name.into() },
+                term,
+            ));
             continue;
         };
-        let Some(part) = field.parts().iter().position(|it| it.name().eq_ignore_ascii_case(name)) else {
+        let Some(part) = field.parts().iter().position(|it| it.name().eq_ignore_ascii_case(name))
+        else {
             members.push((name.into(), term));
             continue;
         };
