@@ -206,6 +206,11 @@ impl Console {
             .collect()
     }
 
+    /// Sends what has been written, for a command that then goes on running.
+    pub fn flush(&mut self) {
+        self.write(Write::flush);
+    }
+
     /// Whether a failure has been reported.
     pub fn has_failed(&self) -> bool {
         self.status == Status::Failed

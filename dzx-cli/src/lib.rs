@@ -7,6 +7,7 @@ mod cmd;
 mod console;
 mod editing;
 mod progress;
+mod server;
 mod table;
 mod writing;
 

@@ -36,7 +36,7 @@ export class Session {
   /** A folder with the examples' `game` and `text`, which lasts as long as the test. */
   constructor(test, browser) {
     this.folder = fs.mkdtempSync(path.join(os.tmpdir(), "dzx-page-"));
-    Object.assign(this, { browser, cleanUps: [], faults: [], env: { ...process.env, DZX_STATE: this.path(".state") } });
+    Object.assign(this, { browser, cleanUps: [], faults: [], env: { ...process.env, HOME: this.path(".home"), USERPROFILE: this.path(".home") } });
     for (const name of ["game", "text"]) fs.cpSync(path.join(examples, name), this.path(name), { recursive: true });
     test.after(async () => {
       for (const cleanUp of this.cleanUps.reverse()) await cleanUp();

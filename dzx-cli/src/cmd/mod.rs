@@ -5,6 +5,7 @@ mod completions;
 pub mod diff;
 mod dump;
 mod edit;
+pub mod editor;
 mod explain;
 mod find;
 mod flags;
@@ -41,6 +42,7 @@ pub enum Command {
     Merge(merge::Merge),
     Check(check::Check),
     Map(map::Map),
+    Edit(editor::Edit),
     Objects(objects::Objects),
     Completions(completions::Completions),
     Man(man::Man),
@@ -66,6 +68,7 @@ impl Command {
             Self::Merge(command) => command.run(schemas, console),
             Self::Check(command) => command.run(schemas, console),
             Self::Map(command) => command.run(schemas, console),
+            Self::Edit(command) => command.run(schemas, console),
             Self::Objects(command) => command.run(schemas, console),
             Self::Completions(command) => command.run(schemas, console),
             Self::Man(command) => command.run(schemas, console),

@@ -3,6 +3,7 @@
 
 pub(crate) mod disc;
 pub(crate) mod folder;
+pub(crate) mod journal;
 mod ledger;
 mod lock;
 pub(crate) mod memory;

@@ -72,6 +72,12 @@ impl Document {
         self.location.is_text().then(|| text::decode(&self.original))
     }
 
+    /// The same member with another layout, which no bytes stand for yet.
+    pub(crate) fn with_layout(&self, layout: Layout) -> Self {
+        let (location, siblings) = (self.location.clone(), self.siblings.clone());
+        Self { location, layout, original: Vec::new(), warnings: Diagnostics::default(), siblings }
+    }
+
     /// The layout as it now is, in binary.
     ///
     /// # Errors

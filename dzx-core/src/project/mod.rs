@@ -86,6 +86,8 @@ pub struct Project {
     neighbours: Option<Arc<Mount>>,
     baseline: Option<Arc<Self>>,
     filter: Filter,
+    /// By tree path, what an editor has in memory in the place of some members.
+    edited: Arc<HashMap<String, Arc<Document>>>,
 }
 
 /// Opening, and other views of the same files.
@@ -162,7 +164,8 @@ impl Project {
 
     fn of(mount: Mount) -> Self {
         let (top, filter) = (Arc::new(mount), Filter::default());
-        let project = Self { top, neighbours: None, baseline: None, filter };
+        let project =
+            Self { top, neighbours: None, baseline: None, filter, edited: Arc::default() };
         if project.is_tree() { project } else { project.including(project.loose_kinds()) }
     }
 
@@ -183,7 +186,7 @@ impl Project {
                         top: game.top.without(self.path()),
                         ..game.clone()
                     })),
-                    filter: self.filter.clone(),
+                    ..self.clone()
                 }
             }
         }
@@ -314,6 +317,13 @@ impl Project {
         } else {
             project.with_unsaved(loose.into_iter().filter_map(file))
         }
+    }
+
+    /// The same, with these documents in the place of those that have their tree paths, whenever
+    /// documents are loaded. Unlike [`with_changes`](Self::with_changes) it parses nothing again, and
+    /// leaves the game under a mod as it is; but a scan does not see them.
+    pub(crate) fn with_documents(&self, edited: HashMap<String, Arc<Document>>) -> Self {
+        Self { edited: Arc::new(edited), ..self.clone() }
     }
 
     /// A mod project with what its patches make. No edit to it can be stored.
@@ -530,18 +540,30 @@ impl Project {
 
     /// As [`load`](Self::load), with no error for finding nothing.
     pub(crate) fn load_only(&self, reading: Reading) -> Loaded {
-        overlay::load(self, reading)
+        let mut loaded = overlay::load(self, reading);
+        for document in &mut loaded.documents {
+            self.edited.get(document.location.tree_path()).inspect(|&it| *document = it.clone());
+        }
+        loaded
     }
 
     /// Every layout, with what the baseline has in its place.
     pub(crate) fn versions(&self, reading: Reading) -> Compared {
-        match self.baseline() {
+        let Compared { versions, errors } = match self.baseline() {
             Some(game) => overlay::compare(&self.without_baseline(), game, reading),
             None => {
-                let Loaded { documents, errors } = self.load_only(reading);
+                let Loaded { documents, errors } = overlay::load(self, reading);
                 Compared { versions: documents.into_iter().map(Version::Kept).collect(), errors }
             }
-        }
+        };
+        let edit = |version: Version| match version
+            .current()
+            .and_then(|it| self.edited.get(it.location.tree_path()))
+        {
+            Some(new) => version.edited(new.clone()),
+            None => version,
+        };
+        Compared { versions: versions.into_iter().map(edit).collect(), errors }
     }
 
     /// What lies beside a layout; for a mod's text or loose layout, beside the one that it replaces.

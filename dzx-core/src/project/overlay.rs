@@ -74,6 +74,16 @@ impl<T> Version<T> {
         }
     }
 
+    /// What it becomes if the mod has `new` in its place.
+    pub(super) fn edited(self, new: T) -> Self {
+        match self {
+            Self::Added(_) => Self::Added(new),
+            Self::Kept(old) | Self::Replaced { old, .. } | Self::Removed(old) => {
+                Self::Replaced { old, new }
+            }
+        }
+    }
+
     fn into_current(self) -> Option<T> {
         match self {
             Self::Kept(new) | Self::Added(new) | Self::Replaced { new, .. } => Some(new),

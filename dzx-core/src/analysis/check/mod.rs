@@ -28,6 +28,7 @@ mod headers;
 mod loading;
 mod needs;
 mod ocarina;
+mod one_stage;
 mod particles;
 mod paths;
 mod reachability;
@@ -47,6 +48,7 @@ use allow_deny::Levels;
 use context::{Context, Coverage, GameRules};
 pub use finding::Finding;
 use finding::Reachability;
+pub(crate) use one_stage::StageChecker;
 pub use rule::{Rule, rules};
 
 use crate::{

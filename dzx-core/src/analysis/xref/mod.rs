@@ -25,5 +25,6 @@ mod targets;
 
 pub use choices::{Choice, choices, flag_choices, free_flag};
 pub use index::{Index, View};
+pub(crate) use spot::summary;
 pub use spot::{Site, Spot};
 pub use targets::{Target, flag_users, referrers, target};

@@ -185,7 +185,7 @@ impl<'a> Drawing<'a> {
             }
             let always = choices.clone().all(|choice| shows(&choice));
             let layers = (!always).then(|| choices.clone().filter(shows).collect());
-            let kind = table.chunk_kind(layout.schema(), chunk);
+            let kind = table.family_kind(layout.schema(), chunk.base());
             marks.reserve(chunk.entries().count());
             for (index, entry) in chunk.entries().enumerate() {
                 if matched.as_ref().is_none_or(|it| it.contains(&(ptr::from_ref(chunk), index))) {

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Value,
     analysis::{
-        entry_ref::Place,
+        entry_ref::{Item, Place},
         references::{EntryId, ExitTarget},
     },
     diagnostic::printable,
@@ -116,7 +116,7 @@ impl<'a> Mark<'a> {
             None => MarkKind::Other,
         };
         let points: Vec<_> = points.into_iter().filter(|_| kind == MarkKind::Path).collect();
-        let pos = points.first().map_or(position(entry), |point| Some(point.0));
+        let pos = points.first().map_or(position(entry), |point| Some(point.pos));
         let heading = HEADINGS.iter().find_map(|name| radians(entry, name));
         let spawn = if kind == MarkKind::Spawn { spawn_id(entry) } else { None };
         let title = entry.title();
@@ -145,9 +145,9 @@ impl<'a> Mark<'a> {
             _ => title.filter(|title| title.len() <= LONGEST_LABEL).map(Cow::from),
         };
         let volume = pos.filter(|_| kind == MarkKind::Trigger).and_then(|_| volume(table, entry));
-        let handles: Option<Vec<_>> = points.iter().map(|it| handles(table, it.1)).collect();
+        let handles: Option<Vec<_>> = points.iter().map(|it| handles(table, it.entry)).collect();
         let (points, handles) =
-            (Vec::from_iter(points.iter().map(|it| it.0)), handles.unwrap_or_default());
+            (Vec::from_iter(points.iter().map(|it| it.pos)), handles.unwrap_or_default());
         let is_closed = kind == MarkKind::Path && entry.number_named("closed") == Some(1);
         let shape = match (kind, pos.zip(volume)) {
             (MarkKind::Path, _) => Some(route(&points, &handles, is_closed)),
@@ -195,7 +195,7 @@ pub(super) fn seen_from(to: &ExitTarget, stage: Option<&str>) -> String {
 
 /// Where an entry is drawn: its `pos`, or the first point of a path.
 pub(super) fn anchor(entry: Entry) -> Option<[f32; 3]> {
-    position(entry).or_else(|| Some(waypoints(entry).first()?.0))
+    position(entry).or_else(|| Some(waypoints(entry).first()?.pos))
 }
 
 /// The field that turns it, unless some of its bits are parameters.
@@ -248,10 +248,21 @@ fn item(entry: Entry) -> Option<&'static str> {
     Some(if words.is_empty() { name } else { words })
 }
 
-/// The items of its lists that have positions.
-pub(super) fn waypoints(entry: Entry<'_>) -> Vec<([f32; 3], Entry<'_>)> {
-    let items = entry.lists().flat_map(|(_, items)| items.entries());
-    items.filter_map(|item| Some((position(item)?, item))).collect()
+/// An item of a list that has a position.
+pub(super) struct Waypoint<'a> {
+    pub pos: [f32; 3],
+    pub item: Item,
+    pub entry: Entry<'a>,
+}
+
+pub(super) fn waypoints(entry: Entry<'_>) -> Vec<Waypoint<'_>> {
+    let points = entry.lists().flat_map(|(list, items)| {
+        let point = move |(index, entry)| {
+            Some(Waypoint { pos: position(entry)?, item: Item { list, index }, entry })
+        };
+        items.entries().enumerate().filter_map(point)
+    });
+    points.collect()
 }
 
 /// The handles before and after a point of a curve.

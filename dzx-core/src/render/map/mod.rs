@@ -12,6 +12,7 @@
 //! ```
 
 mod drawing;
+mod editor;
 mod floor;
 mod geometry;
 mod heights;
@@ -30,6 +31,7 @@ use std::str::FromStr;
 
 use itertools::Itertools;
 
+pub use editor::Editor;
 pub use scene::Scene;
 
 use crate::{

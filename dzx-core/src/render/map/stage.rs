@@ -39,7 +39,36 @@ pub(super) struct StageFile {
     pub old: Option<Layout>,
 }
 
+/// Whether it is a mod's, and not the game's.
+pub(super) fn is_own(version: &Version) -> bool {
+    matches!(version, Version::Added(_) | Version::Replaced { .. })
+}
+
 impl StageFile {
+    /// The file, which is selected if it has `siblings`, and why its floor cannot be read.
+    pub fn of(
+        version: &Version,
+        siblings: Option<&Arc<Siblings>>,
+    ) -> Option<(Self, Option<Error>)> {
+        let document = version.current()?.clone();
+        let (floor, error) = match floor(&document.layout, siblings) {
+            Ok(floor) => (floor, None),
+            Err(cause) => (None, Some(Error::new(&document.location, cause))),
+        };
+        let old = Self::old_of(version);
+        Some((Self { floor, is_selected: siblings.is_some(), old, document }, error))
+    }
+
+    /// See [`old`](Self::old).
+    pub fn old_of(version: &Version) -> Option<Layout> {
+        let new = &version.current().filter(|_| is_own(version))?.layout;
+        Some(
+            version
+                .old()
+                .map_or_else(|| Layout::of(new.schema(), new.kind()), |it| it.layout.clone()),
+        )
+    }
+
     pub fn layout(&self) -> &Layout {
         &self.document.layout
     }
@@ -60,7 +89,6 @@ pub(super) fn stages(
     let reading = Reading { siblings: true, only_replaced: true, ..Reading::default() };
     let mut selected = narrowed.versions(reading);
     selected.require_one_game()?;
-    let is_own = |it: &Version| matches!(it, Version::Added(_) | Version::Replaced { .. });
     if selected.versions.iter().any(is_own) {
         selected.versions.retain(is_own);
     } else if project.baseline().is_some() {
@@ -89,18 +117,8 @@ pub(super) fn stages(
     let around = project.versions(Reading { files: Some(&is_around), ..Reading::default() });
     let known: HashSet<_> = errors.iter().map(|error| error.file.clone()).collect();
     errors.extend(around.errors.into_iter().filter(|error| !known.contains(&error.file)));
-    let file = |version: &Version| {
-        let document = version.current()?.clone();
-        let siblings = selected.get(&document.location);
-        let (floor, error) = match floor(&document.layout, siblings) {
-            Ok(floor) => (floor, None),
-            Err(cause) => (None, Some(Error::new(&document.location, cause))),
-        };
-        let empty = || Layout::of(document.layout.schema(), document.layout.kind());
-        let old =
-            is_own(version).then(|| version.old().map_or_else(empty, |old| old.layout.clone()));
-        Some((StageFile { floor, is_selected: siblings.is_some(), old, document }, error))
-    };
+    let file =
+        |version: &Version| StageFile::of(version, selected.get(&version.current()?.location));
     let (files, bad): (Vec<_>, Vec<_>) = around.versions.par_iter().filter_map(file).unzip();
     errors.extend(bad.into_iter().flatten());
     let mut stages = grouped(files)?;
@@ -123,7 +141,7 @@ fn floor(layout: &Layout, siblings: Option<&Arc<Siblings>>) -> Result<Option<Flo
     Ok(Collision::from_scene(layout)?.map(|collision| Floor::of([&collision])))
 }
 
-fn grouped(files: Vec<StageFile>) -> Result<Vec<MapStage>, Error> {
+pub(super) fn grouped(files: Vec<StageFile>) -> Result<Vec<MapStage>, Error> {
     let groups =
         project::stages(files.iter().map(|it| (&it.document.location, it.layout().game())));
     let mut files: Vec<_> = files.into_iter().map(Some).collect();

@@ -7,8 +7,8 @@ use crate::{
     diagnostic::Diagnostics,
     formats::j3d::Lighting,
     model::{
-        layout::{Chunk, Entry},
-        schema::{Category, GameSchema},
+        layout::Entry,
+        schema::{Category, GameSchema, Magic},
     },
 };
 
@@ -108,9 +108,9 @@ impl MapTable {
         Ok(schema.tables("map")?.into_iter().fold(Self::default(), over))
     }
 
-    /// The kind of every entry of a chunk, if the chunk decides it.
-    pub fn chunk_kind(&self, schema: &GameSchema, chunk: &Chunk) -> Option<MarkKind> {
-        let among = |magics: &[String]| magics.iter().any(|magic| chunk.base() == **magic);
+    /// The kind of every entry of a family of chunks, if the family decides it.
+    pub fn family_kind(&self, schema: &GameSchema, base: Magic) -> Option<MarkKind> {
+        let among = |magics: &[String]| magics.iter().any(|magic| base == **magic);
         let holds = |role| schema.role(role).is_some_and(|role| among(role.target.chunks()));
         let by_role = [("spawn", MarkKind::Spawn), ("exit", MarkKind::Exit)];
         let by_row = self.chunks.iter().find(|row| among(&row.magics)).map(|row| row.kind);

@@ -258,6 +258,11 @@ impl Session {
         Ok(entry.own_value(entry.field(field).map_err(|it| Cause::refused(it.to_string()))?))
     }
 
+    /// The layouts that the edits which now stand have worked on.
+    pub(crate) fn touched(&self) -> impl Iterator<Item = LayoutHandle> {
+        self.files().iter().enumerate().filter(|it| it.1.is_touched).map(|it| LayoutHandle(it.0))
+    }
+
     fn files(&self) -> &Drafts {
         &self.editor.workspace.files
     }
@@ -348,6 +353,16 @@ impl Session {
         let report = self.transact(patches, options, &[]);
         self.assume_complete(own);
         report
+    }
+
+    /// Applies a patch whose steps name no place to one layout.
+    pub(crate) fn apply_within(
+        &mut self,
+        layout: LayoutHandle,
+        patch: Patch,
+    ) -> Result<Report, Error> {
+        let targets = Vec::from_iter(patch.steps.iter().map(|_| Target::File(layout.0)));
+        self.transact(&[patch], &Options::default(), &targets)
     }
 
     fn transact(

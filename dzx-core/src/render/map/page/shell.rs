@@ -48,6 +48,18 @@ pub(super) const WRITTEN: Shell = Shell {
     modules: modules! { "written" "data/embedded" },
 };
 
+pub(in crate::render::map) const EDITOR: Shell = Shell {
+    command: "dzx edit",
+    policy: "; connect-src 'self'",
+    style: include_str!("editor.css"),
+    body: include_str!("editor.html"),
+    modules: modules! {
+        "editor"
+        "edit/actions" "edit/combobox" "edit/field" "edit/form" "edit/inspect" "edit/keep" "edit/palette"
+        "edit/server" "edit/sync"
+    },
+};
+
 /// A stage in the page's list.
 #[derive(Serialize)]
 pub(in crate::render::map) struct Summary<'a> {
@@ -57,6 +69,8 @@ pub(in crate::render::map) struct Summary<'a> {
     game: &'static str,
     /// The English names of its rooms.
     rooms: Vec<(u8, &'static str)>,
+    #[serde(skip)]
+    layers: u8,
     pub errors: usize,
     pub changes: usize,
 }
@@ -71,6 +85,7 @@ impl<'a> Summary<'a> {
             title: retail.map(|it| &*it.title).filter(|title| !title.is_empty()),
             game: &schema.about().title,
             rooms: rooms.map(|(room, title)| (*room, &**title)).collect(),
+            layers: schema.about().layers,
             errors: 0,
             changes: 0,
         }
@@ -110,7 +125,7 @@ impl Shell {
         let index = json!({
             "kinds": KINDS, "hatches": HATCHES, "changes": CHANGES, "ramps": RAMPS, "tile": TILE,
             "parts": floors::PARTS, "pointer": POINTER, "isCompared": is_compared,
-            "stages": stages, "start": { "stage": stage, "room": room },
+            "layers": stages.iter().map(|it| it.layers).max(), "stages": stages, "start": { "stage": stage, "room": room },
         });
         add_data(page, "index", &json_of(&index));
         // An import map lets one file hold real modules.

@@ -10,7 +10,7 @@ import { currentView, fit, frameSelection } from "dzx/views.js";
  * @property {string} does
  * @property {string} shown How the help writes its keys.
  * @property {Record<string, () => void>} keys Such as `f`, `Control+z` and `Shift+ArrowUp`.
- * @property {boolean} [inText] It also works while text is being typed.
+ * @property {"always" | "untouched"} [inText] It also works in a box of text, or in one that has not been typed in.
  */
 
 /** @type {Shortcut[]} */
@@ -63,8 +63,10 @@ export function startKeys(mode) {
     if (event.defaultPrevented || !event.key || document.querySelector("dialog[open]")) return;
     const name = nameOf(event);
     const shortcut = shortcuts.find((it) => Object.hasOwn(it.keys, name));
-    const isText = takesText(event.target) && !(name === "Escape" && event.target instanceof HTMLSelectElement);
-    if (!shortcut || (isText && !shortcut.inText) || (name === "Escape" && document.querySelector(":popover-open"))) return;
+    const { target } = event;
+    const isTypedIn = target instanceof HTMLInputElement && target.value !== target.defaultValue;
+    const isFree = !takesText(target) || shortcut?.inText === "always" || (!isTypedIn && (shortcut?.inText === "untouched" || name === "Escape"));
+    if (!shortcut || !isFree || (name === "Escape" && document.querySelector(":popover-open"))) return;
     event.preventDefault();
     shortcut.keys[name]();
   });

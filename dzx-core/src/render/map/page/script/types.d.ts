@@ -190,6 +190,8 @@ interface Index {
   pointer: string;
   /** What has not changed is drawn faintly. */
   isCompared: boolean;
+  /** How many the game has. */
+  layers: number;
   stages: StageSummary[];
   /** What to show first. */
   start: { stage: string; room: number | null };
@@ -214,7 +216,10 @@ interface FlagUser extends Link {
 interface FileChanges {
   stage: string | null;
   path: string;
+  kind: string | null;
   room: number | null;
+  /** It may list only the first. */
+  count: number;
   changes: (Link & { change: string })[];
 }
 

@@ -34,10 +34,12 @@ export const relationsOf = ({ links = [], flags = [] }) => ({
 /** @type {(stage: Stage) => FileChanges[]} */
 function changesOf(stage) {
   const files = grouped(stage.marks.filter((mark) => mark.change), (mark) => mark.chunk.file);
-  return [...files].map(([{ path, room }, marks]) => ({
+  return [...files].map(([{ path, kind, room }, marks]) => ({
     stage: stage.id,
     path,
+    kind,
     room,
+    count: marks.length,
     changes: marks.map((mark) => ({ change: mark.change ?? "", text: mark.difference ?? "", to: refOf(stage, mark) })),
   }));
 }

@@ -55,7 +55,7 @@ async function aboutMarks(marks) {
     head,
     actions,
     section("Findings", (mark.findings ?? []).map(findingItem)),
-    section("Leads to", links.map((link) => item(linkTo(link)))),
+    section("Links", links.map((link) => item(linkTo(link)))),
     ...fields,
     section("Flags", flags.map(flagItem)),
     section(mark.change ?? "", mark.difference?.split("\n").map((line) => item(element("code", {}, line))) ?? []),

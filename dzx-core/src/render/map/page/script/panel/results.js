@@ -6,7 +6,7 @@ import { element } from "dzx/dom.js";
 import { visitPlace } from "dzx/navigate.js";
 import { markRow, paged, row, rowText } from "dzx/panel/rows.js";
 import { isQuery, matchingMarks, matchingPlaces } from "dzx/search.js";
-import { state } from "dzx/state.js";
+import { inShownRoom, state } from "dzx/state.js";
 import { counted, grouped } from "dzx/util.js";
 
 /** @typedef {{stage: Stage, mark: Mark}} Match */
@@ -37,7 +37,8 @@ async function matches(source, text) {
       if (stage) found.push(matchingMarks(stage, text).map((mark) => ({ stage, mark })));
     }
   }
-  return found.flat();
+  const isElsewhere = (/** @type {Match} */ { stage, mark }) => stage.id !== state.stage.id || !inShownRoom(mark);
+  return found.flat().sort((a, b) => Number(isElsewhere(a)) - Number(isElsewhere(b)));
 }
 
 /**

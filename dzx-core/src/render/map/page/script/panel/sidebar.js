@@ -43,9 +43,10 @@ async function changes() {
         const go = () => (to ? visit(to) : stage !== null && visitPlace(stage, file.room ?? undefined));
         return row(go, signNamed(change), element("span", { className: "lines", title: text }, text.replace(/^[-+~>] /, "")));
       }),
+      ...(file.count > file.changes.length ? [note(`And ${file.count - file.changes.length} more.`)] : []),
     ]),
   ]);
-  const count = `${counted(files.reduce((sum, file) => sum + file.changes.length, 0), "change")} in ${counted(files.length, "file")}`;
+  const count = `${counted(files.reduce((sum, file) => sum + file.count, 0), "change")} in ${counted(files.length, "file")}`;
   return { rows: rows.length > 0 ? rows : [note("Nothing has been changed.")], count };
 }
 

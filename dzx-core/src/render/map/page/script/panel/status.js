@@ -14,10 +14,12 @@ export function say(text, offers = [], level = "") {
   output.value = "";
 }
 
-/** @param {unknown} error */
-export function complain(error) {
-  const text = error instanceof Error ? error.message : String(error);
-  say(text.charAt(0).toUpperCase() + text.slice(1), [], "error");
+/** dzx's messages are clauses. One that starts with a name or a path keeps its letter case. */
+export const sentence = (/** @type {string} */ text) => text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/(?<![.?!])$/, ".");
+
+/** @type {(error: unknown, offers?: Offer[]) => void} */
+export function complain(error, offers = []) {
+  say(sentence(error instanceof Error ? error.message : String(error)), offers, "error");
 }
 
 /**

@@ -43,7 +43,7 @@ export function drawLabels(scene, marks, size, { width, height, pixelOf }) {
     if (!isStressed(mark) && written.some((it) => it.text === text && distance(it.at, [x, y]) < 110)) continue;
     /** @type {Point} */
     const half = [textWidth(text) / 2, 6];
-    const [dx, dy] = half.map((it) => it + radius(mark) + CELL + 2);
+    const [dx, dy] = half.map((it) => it + (mark === scene.selected[0] && scene.handles?.canTurn ? 40 : radius(mark)) + CELL + 2);
     /** @type {Point[]} */
     const sides = [[x + dx, y], [x - dx, y], [x, y + dy], [x, y - dy]];
     const fits = (/** @type {Point} */ [left, top]) => Math.min(left - half[0], width - left - half[0], top, height - top) >= MARGIN;

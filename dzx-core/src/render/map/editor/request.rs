@@ -1,0 +1,162 @@
+//! What the editor's page asks for. `script/edit/server.js` sends it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    diagnostic::{Cause, Error, Remedy},
+    render::map::page::details::Ref,
+};
+
+/// Each list and index on the way down from an entry to an item.
+pub(super) type Items = Vec<(String, usize)>;
+
+#[derive(Deserialize)]
+#[serde(tag = "ask", rename_all = "camelCase")]
+pub(super) enum Request {
+    /// Also looks for files that have changed outside.
+    Status,
+    Stage {
+        stage: String,
+    },
+    Ground {
+        stage: String,
+    },
+    Relations {
+        entry: Ref,
+    },
+    Form {
+        entry: Ref,
+        items: Items,
+    },
+    Choices {
+        entry: Ref,
+        items: Items,
+        field: String,
+    },
+    /// The users of the flag at this place among an entry's.
+    FlagUsers {
+        entry: Ref,
+        flag: usize,
+    },
+    Palette {
+        stage: String,
+    },
+    Find {
+        query: String,
+    },
+    Changes,
+    /// It is refused unless the page has seen the latest `revision`.
+    Do {
+        revision: u64,
+        stage: String,
+        selected: Vec<Ref>,
+        action: Action,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub(super) enum Action {
+    /// With `anyway`, what cannot be read is trusted not to point at what moves.
+    Edit {
+        edit: Edit,
+        label: String,
+        anyway: bool,
+    },
+    Undo,
+    Redo,
+    Save,
+    /// Gives up the unsaved edits that no longer fit their files.
+    DropConflicts,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub(super) enum Edit {
+    /// Gives a field, or a part of one, what the user typed.
+    Set {
+        entries: Vec<Ref>,
+        items: Items,
+        field: String,
+        text: String,
+    },
+    Place {
+        poses: Vec<Pose>,
+    },
+    /// Adds a copy of each, in its pose.
+    Duplicate {
+        poses: Vec<Pose>,
+    },
+    Remove {
+        entries: Vec<Ref>,
+        items: Items,
+    },
+    SetLayer {
+        entries: Vec<Ref>,
+        layer: Option<u8>,
+    },
+    SetRoom {
+        entries: Vec<Ref>,
+        room: Option<u8>,
+    },
+    Add(Addition),
+    /// Adds an item to a list: a copy of the one that it comes `after`, or else a blank one at the end.
+    AddItem {
+        entry: Ref,
+        items: Items,
+        list: String,
+        after: Option<usize>,
+        pos: Option<[f32; 3]>,
+    },
+}
+
+/// What is left out stays as it is.
+#[derive(Deserialize)]
+pub(super) struct Pose {
+    pub entry: Ref,
+    pub pos: Option<[f32; 3]>,
+    /// In degrees.
+    pub heading: Option<f32>,
+    /// Factors.
+    pub scale: Option<[f32; 3]>,
+    pub points: Option<Vec<[f32; 3]>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Addition {
+    pub chunk: String,
+    pub actor: Option<String>,
+    /// They are taken as far as the chunk can be in a room and on a layer.
+    pub room: Option<u8>,
+    pub layer: Option<u8>,
+    pub pos: Option<[f32; 3]>,
+}
+
+/// Why a request failed.
+#[derive(Serialize)]
+pub(super) struct Refusal {
+    error: String,
+    remedy: Option<Remedy>,
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let remedy =
+            error.remedy().or_else(|| error.diagnostics()?.iter().find_map(|it| it.remedy));
+        Self { error: in_words(&error), remedy }
+    }
+}
+
+/// An error as sentences. The steps that the editor makes have no text to point into.
+pub(super) fn in_words(error: &Error) -> String {
+    let Some(mistakes) = error.diagnostics() else { return error.to_string() };
+    let lines = mistakes.iter().map(|it| match &it.help {
+        Some(help) => format!("{}; {help}", it.message),
+        None => it.message.clone(),
+    });
+    Vec::from_iter(lines).join("\n")
+}
+
+pub(super) fn refused(why: impl Into<String>) -> Error {
+    Cause::refused(why).into()
+}

@@ -1,0 +1,170 @@
+//! A source with the editor's unsaved edits. It keeps them in a journal, and carries them over when
+//! files change outside.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{request::in_words, unsaved::Unsaved};
+use crate::{
+    Session,
+    diagnostic::Error,
+    files::{
+        Written,
+        journal::{Journal, fingerprint},
+    },
+    project::{Document, Location, Project, Reading, Selection},
+    session::LayoutHandle,
+};
+
+pub(super) struct WorkingCopy {
+    pub session: Session,
+    /// The source as it is on disk, with the rest of a lone scene.
+    saved: Project,
+    /// The same as it is edited.
+    pub view: Project,
+    /// By tree path.
+    pub edited: BTreeMap<String, EditedMember>,
+    /// Unsaved edits that no longer fit their files, each with the reason.
+    pub conflicts: Vec<(Unsaved, String)>,
+    /// Every layout that has been edited, if only by an edit that is now undone.
+    touched: BTreeSet<LayoutHandle>,
+    journal: Journal,
+    fingerprint: u64,
+}
+
+pub(super) struct EditedMember {
+    pub saved: Arc<Document>,
+    pub now: Arc<Document>,
+    unsaved: Unsaved,
+}
+
+impl WorkingCopy {
+    /// Opens a source with what its journal in the folder `home` holds.
+    pub fn open(source: Project, home: &Path) -> Result<Self, Error> {
+        let (journal, fingerprint) =
+            (Journal::open(home, source.path())?, fingerprint(&watched(&source)));
+        let unsaved =
+            Vec::from_iter(journal.records().iter().filter_map(|it| Unsaved::from_record(it)));
+        let (saved, (edited, conflicts, touched)) = (source.with_its_scene(), Default::default());
+        let (session, view) = (Session::new(source)?, saved.clone());
+        let mut copy =
+            Self { session, saved, view, edited, conflicts, touched, journal, fingerprint };
+        copy.replay(unsaved)?;
+        Ok(copy)
+    }
+
+    /// Starts afresh if a file has changed outside, with the unsaved edits as one step. Says whether it did.
+    pub fn follow_disk(&mut self) -> Result<bool, Error> {
+        let now = fingerprint(&watched(self.session.source()));
+        if now == self.fingerprint {
+            return Ok(false);
+        }
+        let source = reopened(self.session.source())?;
+        let (saved, session) = (source.with_its_scene(), Session::new(source)?);
+        let unsaved = self.take_unsaved();
+        (self.session, self.saved, self.fingerprint) = (session, saved, now);
+        self.replay(unsaved).map(|()| true)
+    }
+
+    fn take_unsaved(&mut self) -> Vec<Unsaved> {
+        self.touched.clear();
+        let edited = std::mem::take(&mut self.edited).into_values().map(|it| it.unsaved);
+        edited.chain(self.conflicts.drain(..).map(|it| it.0)).collect()
+    }
+
+    /// The journal loses no record until what takes its place has been written.
+    fn replay(&mut self, all: Vec<Unsaved>) -> Result<(), Error> {
+        let start = self.session.checkpoint();
+        for unsaved in &all {
+            if let Err(error) = unsaved.replay(&mut self.session) {
+                self.conflicts.push((unsaved.set_aside(), in_words(&error)));
+            }
+        }
+        self.session.merge_since(start);
+        self.conflicts
+            .iter()
+            .try_for_each(|(it, _)| self.journal.write(&it.name, &it.to_record()))?;
+        self.refresh()?;
+        let is_kept = |name: &String| {
+            self.edited.contains_key(name) || self.conflicts.iter().any(|it| it.0.name == *name)
+        };
+        all.iter().filter(|it| !is_kept(&it.name)).try_for_each(|it| self.journal.remove(&it.name))
+    }
+
+    /// Brings the view and the journal up with the session. Call it after each edit, undo and redo.
+    pub fn refresh(&mut self) -> Result<(), Error> {
+        self.touched.extend(self.session.touched());
+        let mut written = Ok(());
+        for &handle in &self.touched {
+            let (layout, location) = (self.session.layout(handle), self.session.location(handle));
+            let (path, known) = (location.tree_path(), self.edited.get(location.tree_path()));
+            let saved = known.map_or_else(|| self.saved_at(location), |it| Ok(it.saved.clone()))?;
+            if known.map_or(&saved, |it| &it.now).layout.has_same_chunks(layout) {
+                continue;
+            }
+            let unsaved = Unsaved::new(&saved, layout)?;
+            if unsaved.changes_anything() {
+                written = written.and(self.journal.write(path, &unsaved.to_record()));
+                let now = Arc::new(saved.with_layout(layout.clone()));
+                self.edited.insert(path.to_owned(), EditedMember { saved, now, unsaved });
+            } else {
+                written = written.and(self.journal.remove(path));
+                self.edited.remove(path);
+            }
+        }
+        let documents = self.edited.iter().map(|(path, it)| (path.clone(), it.now.clone()));
+        self.view = self.saved.with_documents(documents.collect());
+        written
+    }
+
+    /// The member that is on disk where the session once read one.
+    fn saved_at(&self, location: &Location) -> Result<Arc<Document>, Error> {
+        let (stage, member) =
+            (location.stage().map(str::to_owned), Some(location.tree_path().to_owned()));
+        let room = location.room().map(crate::project::Room::Number);
+        let narrowed = self.saved.clone().narrow(&Selection { stage, room, member });
+        let loaded = narrowed.load_only(Reading { siblings: true, ..Reading::default() });
+        let found =
+            loaded.documents.into_iter().min_by_key(|it| it.location.path() != location.path());
+        found.ok_or_else(|| {
+            loaded.errors.into_iter().next().unwrap_or_else(|| narrowed.nothing_found())
+        })
+    }
+
+    /// Writes the edits over the source's own files.
+    pub fn save(&mut self) -> Result<Written, Error> {
+        let written = self.session.save_in_place()?;
+        self.fingerprint = fingerprint(&watched(self.session.source()));
+        self.saved = self.session.source().with_its_scene();
+        self.view = self.saved.clone();
+        std::mem::take(&mut self.edited).keys().try_for_each(|path| self.journal.remove(path))?;
+        Ok(written)
+    }
+
+    pub fn drop_conflicts(&mut self) -> Result<(), Error> {
+        self.conflicts.drain(..).try_for_each(|(it, _)| self.journal.remove(&it.name))
+    }
+}
+
+/// What a change outside can come from. A project's folder may also hold what it builds.
+fn watched(source: &Project) -> Vec<PathBuf> {
+    let own = |it: &Project| match it.manifest() {
+        Some(_) => vec![it.path().join("dzx.ron"), it.path().join("files")],
+        None => vec![it.path().to_owned()],
+    };
+    source.stack().flat_map(own).collect()
+}
+
+/// The same source with nothing that was read before, since any file of it may have changed.
+fn reopened(source: &Project) -> Result<Project, Error> {
+    let Some(game) = source.baseline() else { return source.reopen() };
+    match source.manifest() {
+        Some(_) => Project::open_mod(source.path(), Some(game.path()), source.options()),
+        None => {
+            Ok(source.without_baseline().reopen()?.over(&reopened(game)?, &Selection::default()))
+        }
+    }
+}
