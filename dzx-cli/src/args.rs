@@ -77,6 +77,10 @@ impl SourceArgs {
         Selection { stage: self.stage.clone(), room: self.room, member: self.member.clone() }
     }
 
+    pub fn options(&self, schemas: Schemas) -> OpenOptions {
+        OpenOptions { schemas, game: self.game }
+    }
+
     pub fn baseline(&self) -> Option<&Path> {
         self.baseline.as_deref()
     }
@@ -109,17 +113,14 @@ impl SourceArgs {
         console: &mut Console,
     ) -> Result<Project, Error> {
         if let Some(folder) = Manifest::folder_of(path) {
-            let options = OpenOptions { schemas, game: self.game };
+            let options = self.options(schemas);
             let project = Project::open_mod(folder, self.baseline(), options)?;
             note_copies(&project, console);
             return Ok(project);
         }
         if let Some(game) = self.baseline().filter(|_| self.opened_baseline.get().is_none()) {
             let game = match Manifest::folder_of(game) {
-                Some(_) => mods::patched(&Project::open_with(
-                    game,
-                    OpenOptions { schemas, game: self.game },
-                )?)?,
+                Some(_) => mods::patched(&Project::open_with(game, self.options(schemas))?)?,
                 None => self.open_alone(game, schemas, console)?,
             };
             self.opened_baseline.get_or_init(|| game);
@@ -142,7 +143,7 @@ impl SourceArgs {
         if Manifest::folder_of(path).is_some() {
             return Ok(self.open_whole(path, schemas, console)?.without_baseline());
         }
-        let project = Project::open_with(path, OpenOptions { schemas, game: self.game })?;
+        let project = Project::open_with(path, self.options(schemas))?;
         note_copies(&project, console);
         Ok(project)
     }

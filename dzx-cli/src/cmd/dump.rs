@@ -16,7 +16,8 @@ Examples:
   dzx dump Room44.arc                           print the room
   dzx dump Room44.arc -o room.ron               save it for editing
   dzx dump game.rvz -o stages/                  a tree with every layout
-  dzx dump game.rvz --stage sea --room 44       print one room of a disc";
+  dzx dump game.rvz --stage sea --room 44       print one room of a disc
+  dzx dump Room2.arc --member room.dzb -o room.glb    collision, for Blender";
 
 /// Turn layouts into text
 #[derive(clap::Args)]
@@ -25,7 +26,7 @@ pub struct Dump {
     /// A layout, an archive, a folder or a disc image; - is standard input
     source: PathBuf,
 
-    /// The file for one layout, or the folder for a tree of them
+    /// The file for one layout, the folder for a tree of them, or a .glb for collision
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 
@@ -56,6 +57,11 @@ impl Dump {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         let source = self.include.apply(self.reading.open(&self.source, schemas, console)?);
         let output = self.output.filter(|path| !is_stdout(path));
+        if let Some(path) = output.as_deref().filter(|path| convert::is_gltf(path)) {
+            let job = self.reading.job("dump", &[&self.source], &[]);
+            let plan = convert::plan_gltf(&source, path)?;
+            return Ok(write_plan(&plan, Some(&job), self.force, path, console)?);
+        }
         let is_many = source.is_tree() || source.baseline().is_some_and(|game| game.is_tree());
         ensure!(
             output.is_some() || !is_many || source.is_narrowed(),

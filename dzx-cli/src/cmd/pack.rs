@@ -3,7 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use dzx_core::{Project, Schemas, check, convert, diagnostic::Remedy, files::WriteOptions};
+use dzx_core::{
+    Error, MemberKind, Project, Schemas, check, convert,
+    diagnostic::Remedy,
+    files::WriteOptions,
+    layout::Tally,
+    project::{Change, Room},
+};
 
 use crate::{
     args::{SourceArgs, is_stdout},
@@ -16,13 +22,14 @@ Examples:
   dzx pack room.ron -o room.dzr                     a loose binary
   dzx pack room.ron --into Room44.arc --in-place    back into its archive
   dzx pack stages/ --into game.rvz -o mod.iso       a whole new image
-  dzx pack stages/ --into game.rvz -o mod/          the changed files, for Riivolution";
+  dzx pack stages/ --into game.rvz -o mod/          the changed files, for Riivolution
+  dzx pack room.glb --into Room2.arc --in-place     collision, from Blender";
 
 /// Turn text back into layouts
 #[derive(clap::Args)]
 #[command(after_long_help = EXAMPLES)]
 pub struct Pack {
-    /// A layout's text, or a dumped tree; - is standard input
+    /// A layout's text, a dumped tree, or collision as glTF; - is standard input
     text: PathBuf,
 
     /// The file, archive, folder or disc whose layouts the text replaces
@@ -48,7 +55,25 @@ impl Pack {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         console.set_json(self.json);
         match (&self.into, &self.writing.output) {
+            (Some(into), _) if convert::is_gltf(&self.text) => {
+                self.pack_gltf(into, schemas, console)
+            }
             (Some(into), _) => self.pack_into(into, schemas, console),
+            (None, Some(output)) if convert::is_gltf(&self.text) => {
+                let room = if let Some(Room::Number(room)) = self.reading.selection().room {
+                    Some(room)
+                } else {
+                    None
+                };
+                let plan = convert::plan_packed_gltf(
+                    &self.text,
+                    output,
+                    self.reading.options(schemas),
+                    room,
+                )?;
+                let job = self.reading.job("pack", &[], &[&self.text]);
+                Ok(write_plan(&plan, Some(&job), self.writing.force, output, console)?)
+            }
             (None, Some(output)) => self.pack_loose(output, schemas, console),
             _ => bail!(
                 "say where the result goes: -o OUT, or --into SOURCE with -o OUT or --in-place"
@@ -94,8 +119,7 @@ impl Pack {
     ) -> anyhow::Result<()> {
         let text = self.reading.open_alone(&self.text, schemas, console)?;
         let _lock = self.writing.lock(into)?;
-        let target = self.reading.open_to_edit(into, schemas, console)?;
-        let target = self.writing.exclude_from(target.narrow(&self.reading.selection()));
+        let target = self.target(into, schemas, console)?;
         let mut allowed = Vec::from_iter(self.writing.force.then_some(Remedy::ConfirmTarget));
         allowed.extend(self.allow_shifts.then_some(Remedy::AllowShifts));
         let replacements = convert::pack_into(&text, &target, &allowed).unwrap_or_else(|errors| {
@@ -116,8 +140,41 @@ impl Pack {
             ));
         }
         let edits = replacements.into_iter().map(|it| (it.change, it.tally));
+        self.commit(&target, into, edits, console)
+    }
+
+    fn pack_gltf(
+        &self,
+        into: &Path,
+        schemas: Schemas,
+        console: &mut Console,
+    ) -> anyhow::Result<()> {
+        let _lock = self.writing.lock(into)?;
+        let target = self.target(into, schemas, console)?.including([MemberKind::Collision]);
+        let packed = convert::pack_gltf(&self.text, &target)?;
+        packed.notes.iter().for_each(|note| console.warning(note));
+        self.commit(&target, into, packed.changes, console)
+    }
+
+    fn target(
+        &self,
+        into: &Path,
+        schemas: Schemas,
+        console: &mut Console,
+    ) -> Result<Project, Error> {
+        let target = self.reading.open_to_edit(into, schemas, console)?;
+        Ok(self.writing.exclude_from(target.narrow(&self.reading.selection())))
+    }
+
+    fn commit(
+        &self,
+        target: &Project,
+        into: &Path,
+        edits: impl IntoIterator<Item = (Change, Tally)>,
+        console: &mut Console,
+    ) -> anyhow::Result<()> {
         let job = self.reading.job("pack", &[into], &[&self.text]);
         let options = WriteOptions { job: Some(&job), ..WriteOptions::default() };
-        self.writing.commit(&target, edits, options, console)
+        self.writing.commit(target, edits, options, console)
     }
 }

@@ -66,6 +66,10 @@ impl Files for Memory {
         }
     }
 
+    fn built_from(&self, file: usize) -> Option<&str> {
+        self.supplier(file)?.built_from(file)
+    }
+
     fn disk_path(&self, file: usize) -> Option<&Path> {
         self.supplier(file)?.disk_path(file)
     }

@@ -87,6 +87,11 @@ pub(crate) trait Files: Send + Sync {
         None
     }
 
+    /// The name of the glTF file that it is built from, if it is.
+    fn built_from(&self, _file: usize) -> Option<&str> {
+        None
+    }
+
     /// The disc's header and program, if these are the files of a disc image.
     fn disc(&self) -> Option<&dyn disc::Image> {
         None
@@ -151,6 +156,16 @@ fn read_pipe(name: String, mut from: impl Read) -> Result<(Arc<dyn Files>, PathK
 /// All of one file on disk.
 pub(crate) fn read_path(path: &Path) -> Result<Vec<u8>, Cause> {
     Ok(read_path_if(path, &|_| Some(FILE_LIMIT))?.unwrap_or_default())
+}
+
+/// A file that another names. No link may lead it out of the folder.
+pub(crate) fn read_within(folder: &Path, name: &str) -> Result<Vec<u8>, Cause> {
+    let folder = fs::canonicalize(Path::new(".").join(folder))?;
+    let path = fs::canonicalize(folder.join(name))?;
+    if !path.starts_with(&folder) || !path.is_file() {
+        return Err(Cause::refused("that is not a file within its folder"));
+    }
+    read_path(&path)
 }
 
 pub(crate) fn read_path_if(path: &Path, limit: Limit) -> Result<Option<Vec<u8>>, Cause> {

@@ -64,6 +64,11 @@ impl Files for Gathered {
         files.read_if(*index, limit)
     }
 
+    fn built_from(&self, file: usize) -> Option<&str> {
+        let Stored { files, index } = &self.files[file].0;
+        files.built_from(*index)
+    }
+
     fn disk_path(&self, file: usize) -> Option<&Path> {
         let (Stored { files, index }, is_linked) = &self.files[file];
         files.disk_path(*index).filter(|_| *is_linked)

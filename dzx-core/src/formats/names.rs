@@ -87,6 +87,12 @@ pub(crate) fn stem(path: &str) -> &str {
     file_name(path).split('.').next().unwrap_or(path)
 }
 
+/// Whether a file is named like the collision that is loaded with a room, and not an object's.
+pub(crate) fn is_room_collision(path: &str) -> bool {
+    let mut usual = GAMES.iter().flat_map(|(_, names)| &names.collision);
+    usual.any(|usual| ends_with_names(path, file_name(usual)))
+}
+
 /// Whether two files differ only in their extensions, and in the folders that an archive has for those.
 pub(crate) fn are_companions(a: &str, b: &str) -> bool {
     stem(a).eq_ignore_ascii_case(stem(b)) && home(a).eq_ignore_ascii_case(home(b))

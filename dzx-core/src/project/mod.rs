@@ -14,6 +14,7 @@ pub(crate) mod assets;
 mod backups;
 mod cache;
 mod document;
+mod gltf_source;
 mod index;
 mod location;
 pub(crate) mod manifest;

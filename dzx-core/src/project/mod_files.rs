@@ -5,12 +5,14 @@ use std::{collections::HashMap, io, path::Path, sync::Arc};
 
 use super::{
     Manifest, Project,
+    gltf_source::GltfSource,
     manifest::FILES,
     members::{self, Member},
     mount::Mount,
     source,
 };
 use crate::{
+    Game,
     diagnostic::{Cause, Error},
     files::{
         self, Files, Gathered, PathKind, Stamp, Stored,
@@ -25,8 +27,8 @@ pub(crate) const PROGRAM: &str = "sys/main.dol";
 
 /// Lists the project in `folder`, which is a mod of `game`.
 pub(super) fn mount(folder: &Path, manifest: Manifest, game: &Project) -> Result<Mount, Error> {
-    let mut gathered = on_disk(folder)?;
-    let own = require_one_source_each(folder, gathered.names())?;
+    let mut gathered = on_disk(folder, manifest.game, game)?;
+    let own = require_one_source_each(folder, &gathered)?;
     for [from, to] in &manifest.copy {
         let found = members::at(game, &from.path)?;
         if found.is_empty() {
@@ -52,13 +54,20 @@ pub(super) fn mount(folder: &Path, manifest: Manifest, game: &Project) -> Result
     Ok(mount)
 }
 
-fn on_disk(folder: &Path) -> Result<Gathered, Error> {
+fn on_disk(folder: &Path, game: Game, under: &Project) -> Result<Gathered, Error> {
     let (mut gathered, root) = (Gathered::default(), folder.join(FILES));
     match Folder::open(&root, None) {
         Ok(files) => {
             let files: Arc<dyn Files> = Arc::new(files);
             for (index, name) in files.names().iter().enumerate() {
-                gathered.link(join(FILES, name), Stored { files: files.clone(), index });
+                let (name, stored) = (join(FILES, name), Stored { files: files.clone(), index });
+                let Some(built) = GltfSource::of(&name, stored.clone(), game, under) else {
+                    gathered.link(name, stored);
+                    continue;
+                };
+                for (index, name) in built.names().iter().enumerate() {
+                    gathered.link(name.clone(), Stored { files: built.clone(), index });
+                }
             }
         }
         // Git keeps no empty folder.
@@ -77,12 +86,16 @@ fn on_disk(folder: &Path) -> Result<Gathered, Error> {
 /// what it becomes, in lower case.
 fn require_one_source_each(
     folder: &Path,
-    names: &[String],
+    files: &dyn Files,
 ) -> Result<HashMap<String, usize>, Error> {
+    let on_disk = |file: usize| {
+        files.built_from(file).map_or_else(|| files.names()[file].clone(), |it| join(FILES, it))
+    };
     let mut sources = HashMap::new();
-    for (index, name) in names.iter().enumerate() {
+    for (index, name) in files.names().iter().enumerate() {
         if let Some(other) = sources.insert(source::member_path(name).to_lowercase(), index) {
-            let [first, second] = [name.min(&names[other]), name.max(&names[other])];
+            let [first, second] =
+                [on_disk(index).min(on_disk(other)), on_disk(index).max(on_disk(other))];
             let first = slashed(&folder.join(first));
             let why = format!("it and {first} are one file of the game; keep only one of them");
             return Err(files::error_at(&folder.join(second), Cause::refused(why)));

@@ -1,6 +1,7 @@
 //! Whole projects to text and back, and the proof that nothing is lost on the way.
 
 mod dump;
+mod gltf;
 mod pack;
 mod upgrade;
 mod verify;
@@ -8,6 +9,7 @@ mod verify;
 use std::path::Path;
 
 pub use dump::{Dump, dump, plan_dumps};
+pub use gltf::{PackedGltf, is_gltf, pack_gltf, plan_gltf, plan_packed_gltf};
 pub use pack::{Replacement, pack_into, plan_packed, texts, to_packed};
 pub use upgrade::upgrade;
 pub use verify::{Verdict, verify, verify_against};

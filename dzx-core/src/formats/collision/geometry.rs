@@ -100,7 +100,7 @@ impl Geometry {
 }
 
 /// The unit vector out of a triangle's front, unless it is too small for the game to keep.
-pub(super) fn normal(corners: Corners) -> Option<Vec3> {
+pub(crate) fn normal(corners: Corners) -> Option<Vec3> {
     let [a, b, c] = corners.map(Vec3::from);
     let cross = (b - a).cross(c - a);
     let length = cross.length();

@@ -24,7 +24,7 @@ mod surface;
 mod table;
 mod view;
 
-pub(crate) use geometry::SURFACES;
+pub(crate) use geometry::{SURFACES, normal};
 pub use groups::{group, group_words};
 pub use mesh::{Build, Face, Mesh};
 pub use surface::Surface;
@@ -34,7 +34,15 @@ pub(crate) use view::Use;
 pub use view::{Collision, STEP_HEIGHT, Triangle};
 
 use super::{ReadOptions, error::Error, layout::MappedBytes};
-use crate::{Game, Kind, Layout, model::schema::GameSchema};
+use crate::{
+    Game, Kind, Layout,
+    model::schema::{FORMAT, GameSchema},
+};
+
+/// Whether a DZB or KCL of this kind keeps its surfaces in a PLC.
+pub(crate) fn needs_plc(schema: &'static GameSchema, kind: Option<Kind>) -> bool {
+    geometry::record(schema.in_format(FORMAT), kind, SURFACES).is_none()
+}
 
 pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Layout, Error> {
     let kind = options.kind.unwrap_or(Kind::Collision);

@@ -2,9 +2,14 @@
 //!
 //! One glTF unit is one unit of the game, and the axes are the same.
 
+mod buffers;
+mod export;
+mod import;
+mod names;
+mod read;
 mod write;
 
+pub(crate) use export::{add_collision, export};
+pub(crate) use import::{Imported, import};
+pub(crate) use names::{BACKDROP, strip_extension};
 pub(crate) use write::{Node, Writer};
-
-/// The name of the object under which nothing counts as collision.
-pub(crate) const BACKDROP: &str = "backdrop";

@@ -94,6 +94,11 @@ impl Writer {
         })
     }
 
+    /// Gives a material custom properties.
+    pub fn annotate(&mut self, material: usize, extras: Value) {
+        self.materials[material]["extras"] = extras;
+    }
+
     /// `indices` has three for each triangle, and is not empty.
     pub fn triangles(
         &mut self,

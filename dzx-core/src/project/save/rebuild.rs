@@ -80,6 +80,10 @@ pub(super) fn files<'a>(
     let one = |group: &&[&Change]| {
         let location = &group[0].location;
         let (mount, file) = file_of(project, location)?;
+        if let Some(source) = mount.files.built_from(file.stored).map(names::file_name) {
+            let why = format!("it is built from {source}, so make this change to the mesh in that");
+            return Err(Error::new(location, Cause::refused(why)));
+        }
         let old = Rebuilt::read(project, mount, file)?;
         let is_gained = gains_text && !project.holds(location) || project.gains_text(location);
         if is_gained && !location.is_text() {

@@ -10,8 +10,11 @@ use rayon::prelude::*;
 use super::{Options, drawing::Drawing, stage::MapStage};
 use crate::{
     Kind,
-    diagnostic::Error,
-    formats::gltf::{BACKDROP, Writer},
+    diagnostic::{Cause, Error},
+    formats::{
+        collision::Collision,
+        gltf::{self, BACKDROP, Writer},
+    },
     project::{Document, Location, Project, Room, Selection},
 };
 use markers::Markers;
@@ -57,6 +60,9 @@ pub(super) fn of_stage(
     for (index, (file, models)) in stage.files.iter().zip(models).enumerate() {
         let parts = models.write(&mut writer);
         let mut nodes = Vec::from_iter(writer.group("model", parts));
+        if file.floor.is_some() {
+            nodes.extend(collision(&project, &file.document, &mut writer)?);
+        }
         let marks = drawing.marks.iter().filter(|mark| mark.id.file == index);
         nodes.extend(markers.write(&mut writer, marks));
         let name = file.room().map_or("stage".into(), |room| format!("room {room}"));
@@ -65,6 +71,51 @@ pub(super) fn of_stage(
     }
     let root = writer.group(BACKDROP, rooms);
     Ok(Scene { glb: writer.finish(root.as_slice())?, errors, notes })
+}
+
+/// What the editor's 3D view asks for, room by room.
+#[derive(Clone, Copy, Debug, serde::Deserialize)]
+pub(super) enum ScenePart {
+    Model,
+    Collision,
+}
+
+/// One part of the room or scene whose layout is `document`, as a GLB file.
+pub(super) fn of_room(
+    project: &Project,
+    stage: &MapStage,
+    document: &Document,
+    part: ScenePart,
+) -> Result<Vec<u8>, Error> {
+    let mut writer = Writer::default();
+    let nodes = match (part, &stage.table.models) {
+        (ScenePart::Collision, _) => collision(project, document, &mut writer)?,
+        (ScenePart::Model, Some(rule)) if is_room(document) => {
+            let project = project.with_neighbours();
+            let stage_file = stage_file(&project, &document.location);
+            let mut models =
+                ModelReader::new(&project, rule, stage_file.as_deref()).read(&document.location);
+            models.errors.pop().map_or_else(|| Ok(models.write(&mut writer)), Err)?
+        }
+        (ScenePart::Model, _) => Vec::new(),
+    };
+    Ok(writer.finish(&nodes)?)
+}
+
+/// Adds a node for each collision that lies beside a room, or within a scene.
+fn collision(
+    project: &Project,
+    document: &Document,
+    writer: &mut Writer,
+) -> Result<Vec<usize>, Error> {
+    let failed = |cause| Error::new(&document.location, cause);
+    if document.layout.kind() == Some(Kind::Stage) {
+        let own = Collision::from_scene(&document.layout).map_err(failed)?;
+        return Ok(Vec::from_iter(own.map(|it| gltf::add_collision(writer, &it))));
+    }
+    let siblings = project.siblings(&document.location)?;
+    let parts = siblings.collision.parts().map_err(|why| failed(Cause::refused(why)))?;
+    Ok(parts.iter().map(|part| gltf::add_collision(writer, &part.collision)).collect())
 }
 
 const NO_STAGE_FILE: &str = "the stage's archive is not beside the room's, so the model may be \

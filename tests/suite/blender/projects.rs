@@ -1,0 +1,62 @@
+//! A project that holds `room.dzb.glb`.
+
+use super::{floor, game, surface_under};
+use crate::support::Scratch;
+
+const GLB: &str = "mod/files/Cove/Room0.arc/dzb/room.dzb.glb";
+
+fn project() -> Scratch {
+    let scratch = game();
+    scratch.write("mod/dzx.ron", "Mod(format: 2, name: \"m\", game: WindWaker)");
+    scratch.write("mod/.dzx/game.txt", scratch.path("game").to_string_lossy().as_bytes());
+    scratch
+}
+
+#[test]
+fn it_stands_for_the_collision_in_every_command() {
+    let scratch = project();
+    scratch.write(GLB, floor("wood exit 1", 30.0).file());
+    assert_eq!(surface_under(&scratch, "mod", [100.0, 100.0]), (30.0, "wood exit 1".into()));
+    assert_eq!(surface_under(&scratch, "game", [100.0, 100.0]).0, 0.0);
+}
+
+#[test]
+fn a_fresh_dump_is_the_games_own_collision() {
+    let scratch = project();
+    scratch.dzx(&format!("dump mod --room 0 -o {GLB}")).ok();
+    let text =
+        |source| scratch.dzx(&format!("dump {source} --room 0 --member room.dzb")).ok().stdout;
+    assert_eq!(text("mod"), text("game"));
+}
+
+#[test]
+fn no_command_edits_it_or_puts_text_beside_it() {
+    let scratch = project();
+    scratch.write(GLB, floor("stone", 30.0).file());
+    let before = scratch.files("mod");
+    scratch.write("other.glb", floor("sand", 30.0).file());
+    scratch
+        .dzx("pack other.glb --into mod --room 0 --in-place")
+        .fails("it is built from room.dzb.glb");
+    assert!(scratch.files("mod") == before);
+
+    scratch.write("mod/files/Cove/Room0.arc/dzb/room.dzb.ron", "");
+    scratch.dzx("list mod").fails("room.dzb.glb are one file of the game");
+}
+
+#[test]
+fn packing_into_a_project_writes_text() {
+    let scratch = project();
+    scratch.write("room.glb", floor("sand", 30.0).file());
+    scratch.dzx("pack room.glb --into mod --room 0 --in-place").ok();
+    assert!(scratch.text("mod/files/Cove/Room0.arc/dzb/room.dzb.ron").contains("Sand"));
+}
+
+#[test]
+fn a_mistake_in_it_is_reported() {
+    let scratch = project();
+    scratch.write(GLB, floor("stnoe", 0.0).file());
+    scratch
+        .dzx("list mod --include collision")
+        .fails("it cannot be built from room.dzb.glb: a material's name");
+}
