@@ -79,7 +79,7 @@ class Entry:
     __slots__ = ("_native",)
     _native: _NativeEntry
 
-    def __init__(self, native: _native.Entry) -> None:
+    def __init__(self, native: _NativeEntry) -> None:
         object.__setattr__(self, "_native", native)
 
     def __getitem__(self, name: str) -> Any:
