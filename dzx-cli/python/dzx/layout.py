@@ -5,10 +5,11 @@ Each is a view of its source as that is now, and every edit through one is a ste
 
 from __future__ import annotations
 
+import difflib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from types import EllipsisType
+from types import EllipsisType, MappingProxyType
 from typing import Any, overload
 
 from dzx import _native
@@ -59,8 +60,8 @@ def _names(names: str | Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-def _find(session: _native.Session, query: str, layouts: list[_native.Layout]) -> list[Entry]:
-    found, warnings = session.find(query, layouts)
+def _found(search: tuple[list[_native.Entry], list[str]]) -> list[Entry]:
+    found, warnings = search
     warn(warnings)
     return [Entry(it) for it in found]
 
@@ -70,7 +71,8 @@ class Entry:
 
     Its fields and parameters are read and set as keys or as attributes: `chest["item_id"]` or
     `chest.item_id`. A part is `chest["pos.y"]`. A value is None for "unused", the name of a
-    number that has one, or else a bool, int, float, str or tuple. A list is an `Items`.
+    number that has one, or else a bool, int, float, str or tuple. A list is an `Items`, or a
+    tuple if it holds plain values. An action of an event has its properties as fields too.
 
     It stays with its entry while others are added and removed. Once that is removed, any use
     raises `RemovedError`.
@@ -144,7 +146,7 @@ class Entry:
         value = self._native.get(name, _MISSING)
         if value is not _MISSING:
             return value
-        return default if self._native.list_len(name) is None else Items(self, name)
+        return default if self._native.list_len(name) is None else self._list(name)
 
     def raw(self, name: str) -> int:
         """Give the number in a field, even if it has a name or stands for None."""
@@ -291,7 +293,10 @@ class Entry:
     def _locate(self, error: Error) -> None:
         error.file, error.place = self.layout.path, self._native.label()
 
-    def _list(self, name: str) -> Items:
+    def _list(self, name: str) -> Items | Mapping[str, Any]:
+        names = self._native.property_names() if name == "properties" else None
+        if names is not None:
+            return MappingProxyType({it: self[f"properties.{it}"] for it in names})
         if self._native.list_len(name) is None:
             raise self._unknown(name)
         return Items(self, name)
@@ -304,18 +309,29 @@ class Entry:
 
 
 class _Entries(Sequence[Entry]):
-    """A sequence whose iterator is not upset by edits: it has the entries that were there."""
+    """A sequence whose iterator is not upset by edits: it has the entries that were there.
+
+    Events, their actors and their actions can also be picked by name.
+    """
 
     def _range(self, start: int, stop: int) -> list[_native.Entry]:
         raise NotImplementedError
 
     @overload
-    def __getitem__(self, index: int) -> Entry: ...
+    def __getitem__(self, index: int | str) -> Entry: ...
 
     @overload
     def __getitem__(self, index: slice) -> list[Entry]: ...
 
-    def __getitem__(self, index: int | slice) -> Entry | list[Entry]:
+    def __getitem__(self, index: int | str | slice) -> Entry | list[Entry]:
+        if isinstance(index, str):
+            keys = [entry._native.key() for entry in self]
+            if index not in keys:
+                nearest = difflib.get_close_matches(index, [key for key in keys if key], 1)
+                cure = f"did you mean {nearest[0]!r}?" if nearest else None
+                message = "; ".join(filter(None, [f"there is no {index!r} in {self!r}", cure]))
+                raise NotFoundError(message, cure=cure)
+            index = keys.index(index)
         if isinstance(index, slice):
             return list(self)[index]
         count = len(self)
@@ -323,7 +339,10 @@ class _Entries(Sequence[Entry]):
             raise IndexError(f"there is no index {index} in {self!r}")
         return Entry(self._range(index % count, index % count + 1)[0])
 
-    def __delitem__(self, index: int) -> None:
+    def __contains__(self, wanted: object) -> bool:
+        return any(wanted in (entry, entry._native.key()) for entry in self) and wanted is not None
+
+    def __delitem__(self, index: int | str) -> None:
         self[index].remove()
 
     def __iter__(self) -> Iterator[Entry]:
@@ -349,16 +368,16 @@ class Items(_Entries):
     def _range(self, start: int, stop: int) -> list[_native.Entry]:
         return self._owner._native.items(self._name, start, stop)
 
-    def add(self, item: Any = None, /, *, before: int | EllipsisType = ..., **fields: Any) -> Entry:
-        """Add an item, last or `before` an index, and give it.
-
-        Args:
-            item: Its values by name, or the value itself in a list of plain values.
-            before: The index that it is to have.
-            **fields: Its values by name. What is left out takes its default.
-        """
-        entry = {**(item or {}), **fields} if fields or item is None else item
-        settings = _given(list=self._name, entry=entry, before=before)
+    def add(
+        self,
+        fields: Fields | None = None,
+        /,
+        *,
+        before: int | str | EllipsisType = ...,
+        **more: Any,
+    ) -> Entry:
+        """Add an item with these values, last or `before` an index or a name, and give it."""
+        settings = _given(list=self._name, entry={**(fields or {}), **more}, before=before)
         return Entry(self._owner._edit("Add", settings)[0][0])
 
 
@@ -480,7 +499,7 @@ class Layout:
 
     def find(self, query: str) -> list[Entry]:
         """Give its entries for which a query holds, such as "name = Bk and pos.y > 100"."""
-        return _find(_native.Session.of(self._native), query, [self._native])
+        return _found(_native.Session.of(self._native).find(query, self._native))
 
     def add(
         self,

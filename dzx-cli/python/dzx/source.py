@@ -14,7 +14,7 @@ from typing import Any
 
 from dzx import _native
 from dzx.errors import NotFoundError, RefusedError, warn
-from dzx.layout import Entry, Layout, Report, _find, _names
+from dzx.layout import Entry, Layout, Report, _found, _names
 from dzx.reports import Change, Finding, FlagUse, FreeFlags, from_json
 from dzx.values import Patch
 
@@ -167,13 +167,13 @@ class Source:
     ) -> list[Entry]:
         """Give the entries for which a query holds, such as "item = PieceOfHeart".
 
+        One that names an `event`, `actor` or `action` also searches the event lists.
+
         Raises:
             TextError: The query has a mistake.
             NotFoundError: There is no layout in that place.
         """
-        where = _where(stage, room, member)
-        layouts = self._native.layouts(where, False) or self._native.layouts(where, True)
-        return _find(self._native, query, layouts)
+        return _found(self._native.find(query, _where(stage, room, member)))
 
     def apply(
         self, *patches: StrPath | Patch, variables: Mapping[str, Any] | None = None

@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use dzx_core::{Value, binary, query::EntryRef, session::EntryHandle, text};
+use dzx_core::{Value, binary, query::EntryRef, schema::Field, session::EntryHandle, text};
 use pyo3::{prelude::*, types::PyBytes};
 
 use crate::{
@@ -30,16 +30,33 @@ impl Entry {
 
 #[pymethods]
 impl Entry {
-    /// The value of a field, or else `missing`.
+    /// The value of a field, a property or a list of plain values; or else `missing`.
     fn get<'py>(&self, name: &str, missing: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         let py = missing.py();
-        let value =
-            self.read(py, |at| Some(at.entry.own_value(at.entry.find(name)?).into_owned()))?;
+        let value = self.read(py, |EntryRef { entry, .. }| {
+            if let Some((holder, field)) = entry.find_or_property(name) {
+                return Some(holder.own_value(field).into_owned());
+            }
+            let (_, items) =
+                entry.lists().find(|it| it.0.name() == name && it.1.record().is_bare())?;
+            let field = items.record().fields().first()?;
+            Some(Value::Tuple(items.entries().map(|it| it.value(field).into_owned()).collect()))
+        })?;
         value.map_or(Ok(missing), |value| to_python(py, &value))
     }
 
     fn number(&self, py: Python, name: &str) -> Outcome<Option<i64>> {
-        self.read(py, |at| at.entry.number_named(name))
+        self.read(py, |at| at.entry.find_or_property(name).and_then(|(it, field)| it.number(field)))
+    }
+
+    /// The names of its properties, if it is an action of an event.
+    fn property_names(&self, py: Python) -> Outcome<Option<Vec<&'static str>>> {
+        self.read(py, |at| Some(at.entry.properties()?.fields().map(Field::name).collect()))
+    }
+
+    /// What names it in its list, if that is not its index.
+    fn key(&self, py: Python) -> Outcome<Option<String>> {
+        self.read(py, |at| at.entry.key())
     }
 
     /// Why it has no field of this name, and what may be meant.
@@ -61,7 +78,7 @@ impl Entry {
     }
 
     fn describe_field(&self, py: Python, name: &str) -> Outcome<Option<String>> {
-        self.read(py, |at| Some(schema::field(at.entry.find(name)?).to_string()))
+        self.read(py, |at| Some(schema::field(at.entry.find_or_property(name)?.1).to_string()))
     }
 
     fn list_len(&self, py: Python, list: &str) -> Outcome<Option<usize>> {
@@ -97,7 +114,14 @@ impl Entry {
     }
 
     fn name<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        to_python(py, &self.read(py, |at| at.name().map_or(Value::None, Value::into_owned))?)
+        to_python(
+            py,
+            &self.read(py, |at| {
+                at.name()
+                    .or_else(|| at.entry.key().map(Value::from))
+                    .map_or(Value::None, Value::into_owned)
+            })?,
+        )
     }
 
     fn text(&self, py: Python) -> Outcome<String> {

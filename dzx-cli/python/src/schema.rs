@@ -48,7 +48,11 @@ pub fn field(field: &Field) -> Json {
 }
 
 fn record(own: &Record) -> Json {
-    let lists = own.lists().iter().map(|list| (list.name(), record(list.record())));
+    let lists = own
+        .lists()
+        .iter()
+        .filter(|list| !list.is_properties())
+        .map(|list| (list.name(), record(list.record())));
     let fields = Json::from_iter(own.fields().iter().map(field));
     json!({"size": own.size(), "fields": fields, "lists": Json::from_iter(lists)})
 }

@@ -7,7 +7,7 @@ use dzx_core::{
     files::WriteOptions,
     mods,
     project::{Destination, Manifest, OpenOptions, Room, Selection},
-    session,
+    session::{self, LayoutHandle},
 };
 use pyo3::{
     prelude::*,
@@ -33,6 +33,12 @@ impl From<Where> for Selection {
         let room = room.map(|room| room.try_into().map_or(Room::None, Room::Number));
         Self { stage, room, member }
     }
+}
+
+#[derive(FromPyObject)]
+enum Within<'py> {
+    Layout(PyRef<'py, Layout>),
+    Place(Where),
 }
 
 /// A game's name, a folder of schemas, a baseline, and whether the source is to be taken as complete.
@@ -69,6 +75,13 @@ fn open(
     };
     let Some(game) = baseline else { return Ok(project) };
     Ok(project.over(&mods::patched(&Project::open_with(game, options)?)?, &Selection::default()))
+}
+
+fn unsearched(session: &dzx_core::Session, layout: LayoutHandle) -> impl Iterator<Item = String> {
+    let chunks = session.layout(layout).hex_chunks().filter(|it| it.schema().is_some());
+    let file = session.location(layout);
+    chunks
+        .map(move |it| format!("{file}: {} could not be decoded, and was not searched", it.name()))
 }
 
 /// The errors of `dzx check` that the unsaved edits cause, in words.
@@ -133,18 +146,21 @@ impl Session {
         &self,
         py: Python,
         query: String,
-        layouts: Vec<PyRef<Layout>>,
+        within: Within,
     ) -> PyResult<(Vec<Entry>, Vec<String>)> {
-        let layouts = Vec::from_iter(layouts.iter().map(|layout| layout.handle));
+        let within = match within {
+            Within::Layout(layout) => Ok(layout.handle),
+            Within::Place(place) => Err(Selection::from(place)),
+        };
         let (found, unread) = self.shared.run(py, move |session| {
-            let mut unread = Vec::new();
-            for &layout in &layouts {
-                let chunks = session.layout(layout).hex_chunks().filter(|it| it.schema().is_some());
-                let file = session.location(layout);
-                unread.extend(chunks.map(|it| {
-                    format!("{file}: {} could not be decoded, and was not searched", it.name())
-                }));
-            }
+            let layouts = match within {
+                Ok(layout) => vec![layout],
+                Err(place) => match session.searched(&query, &place)? {
+                    none if none.is_empty() => vec![session.only_layout(&place)?],
+                    layouts => layouts,
+                },
+            };
+            let unread = layouts.iter().flat_map(|&layout| unsearched(session, layout)).collect();
             Ok((session.find_in(&query, &layouts)?, unread))
         })?;
         Ok((Entry::all(&self.shared, found), unread))

@@ -6,7 +6,7 @@ use pyo3::{
     exceptions::{PyOverflowError, PyTypeError, PyValueError},
     intern,
     prelude::*,
-    types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple},
+    types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple},
 };
 
 /// No value of a layout is nested this deep, and a list may hold itself.
@@ -72,6 +72,10 @@ impl Converter {
         } else if value.is_instance_of::<PyTuple>() || value.is_instance_of::<PyList>() {
             let items = value.try_iter()?.map(|item| self.term(&item?));
             Term::list(items.collect::<PyResult<Vec<_>>>()?)
+        } else if let Ok(fields) = value.cast::<PyMapping>() {
+            let copy = PyDict::new(py);
+            copy.update(fields)?;
+            Term::fields(self.fields(&copy)?)
         } else if let Some(form) = value.getattr_opt(intern!(py, "_form"))? {
             let (name, arguments): (String, Vec<Bound<PyAny>>) = form.extract()?;
             if let ("Deg", [angle]) = (&*name, &arguments[..]) {

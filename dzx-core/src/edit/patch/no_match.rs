@@ -97,11 +97,7 @@ pub(super) fn check_old(
     };
     let (name, term) = leaves.iter().find(differs).map_or(("", old), |it| (&it.0, it.2));
     let (field, owner) = (entry.find(name), files.describe(at));
-    let property = || {
-        let properties = entry.properties()?;
-        Some((properties, properties.find(name.strip_prefix("properties.").unwrap_or(name))?))
-    };
-    let found = field.map(|field| (entry, field)).or_else(property);
+    let found = entry.find_or_property(name);
     let message = match found.map(|(entry, field)| (field.name(), field.spell(&entry.value(field))))
     {
         Some((name, found)) => format!("`{name}` of {owner} is {found}, not {term}"),

@@ -25,7 +25,10 @@ use crate::{
     analysis::query::{EntryRef, Item, Query},
     diagnostic::{Cause, Diagnostics, Error},
     files::{Job, WriteOptions, Written},
-    model::schema::{FORMAT, GameSchema, Magic},
+    model::{
+        layout,
+        schema::{FORMAT, GameSchema, Magic},
+    },
     project::{Change, Destination, Location, Project, Room, Selection},
 };
 
@@ -173,8 +176,27 @@ impl Session {
     /// # Errors
     /// The query has a mistake, or a layout cannot be read.
     pub fn find(&mut self, query: &str) -> Result<Vec<EntryHandle>, Error> {
-        let layouts = self.layouts(&Selection::default())?;
+        let layouts = self.searched(query, &Selection::default())?;
         self.find_in(query, &layouts)
+    }
+
+    /// The layouts that fit, and the event lists in the same places if the query asks about events.
+    ///
+    /// # Errors
+    /// As for [`find`](Self::find).
+    pub fn searched(
+        &mut self,
+        query: &str,
+        selection: &Selection,
+    ) -> Result<Vec<LayoutHandle>, Error> {
+        let parsed = Query::parse(query).map_err(|all| Diagnostics::new("query", query, all))?;
+        let mut found = self.layouts(selection)?;
+        for kind in parsed.member_kinds().filter(|_| selection.member.is_none()) {
+            let others =
+                self.layouts(&Selection { member: Some(kind.word().into()), ..selection.clone() })?;
+            found.extend(Vec::from_iter(others.into_iter().filter(|it| !found.contains(it))));
+        }
+        Ok(found)
     }
 
     /// As [`find`](Self::find), in these layouts alone.
@@ -255,7 +277,10 @@ impl Session {
     /// The entry has been removed, or has no such field.
     pub fn get(&self, entry: &EntryHandle, field: &str) -> Result<Value<'_>, Error> {
         let entry = self.entry(entry)?.entry;
-        Ok(entry.own_value(entry.field(field).map_err(|it| Cause::refused(it.to_string()))?))
+        let found =
+            entry.find_or_property(field).map_or_else(|| Ok((entry, entry.field(field)?)), Ok);
+        let (holder, field) = found.map_err(|it: layout::Error| Cause::refused(it.to_string()))?;
+        Ok(holder.own_value(field))
     }
 
     /// The layouts that the edits which now stand have worked on.

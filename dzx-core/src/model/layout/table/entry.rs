@@ -243,6 +243,14 @@ impl<'a> Entry<'a> {
         lists.find(|(list, _)| list.is_properties())?.1.entries().next()
     }
 
+    /// The field with this name, or else the property; and the entry or item that has it.
+    pub fn find_or_property(self, name: &str) -> Option<(Self, &'static Field)> {
+        self.find(name).map(|field| (self, field)).or_else(|| {
+            let properties = self.properties()?;
+            Some((properties, properties.find(name.strip_prefix("properties.").unwrap_or(name))?))
+        })
+    }
+
     /// What names it in its table, if its record has a key: `PAUSE`, or with a label `PAUSE#2`.
     pub fn key(self) -> Option<String> {
         let mut key = Vec::new();

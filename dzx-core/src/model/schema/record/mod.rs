@@ -169,6 +169,11 @@ impl Record {
         Field::find(&self.fields, name)
     }
 
+    /// Whether it is one field, so that a list of it is plain values.
+    pub fn is_bare(&self) -> bool {
+        self.bare
+    }
+
     /// The lists that each entry owns.
     pub fn lists(&self) -> &[List] {
         &self.lists
