@@ -7,6 +7,7 @@ mod checks;
 mod collision;
 mod containers;
 mod diff;
+mod editor;
 mod example_stage;
 mod explain;
 mod found_by_fuzzing;

@@ -12,7 +12,7 @@ use crate::{
     Kind, Layout,
     container::Format,
     diagnostic::Error,
-    formats::{Member, ReadOptions, names},
+    formats::{Member, MemberKind, ReadOptions, names},
 };
 
 /// The selected layouts of one file, from the mount's cache if it has them.
@@ -27,12 +27,17 @@ pub(super) fn load(
     let suffices = |all: &&Vec<Arc<Document>>| {
         is_cacheable && all.iter().all(|it| !siblings || it.siblings.is_some())
     };
-    if let Some(cached) = mount.cache().get(&key).filter(suffices) {
+    // An editor reads layouts and event lists together, and then asks for either.
+    let wider =
+        (file, filter.kinds().iter().chain([MemberKind::Layout, MemberKind::Events]).collect());
+    let cache = mount.cache();
+    if let Some(cached) = [key, wider].iter().find_map(|key| cache.get(key).filter(suffices)) {
         let selected = cached.iter().filter(|document| filter.matches(&document.location));
         return selected
             .map(|document| Ok((document.location.clone(), document.clone())))
             .collect();
     }
+    drop(cache);
     let (results, is_all) = scan::walk(mount, file, filter, &|found| {
         let mut document = found.document()?;
         if siblings {

@@ -60,7 +60,7 @@ impl Spot {
     }
 
     /// An entry of `layout`, or an item `within` it.
-    pub(super) fn entry(
+    pub(crate) fn entry(
         (location, layout): (&Location, &Layout),
         (chunk, index): (usize, usize),
         within: &[Item],

@@ -128,6 +128,7 @@ impl<'a> Mark<'a> {
                 format!("{} {}", kind.style().title, id.index).into()
             }
             (_, Some(field)) => text_of(entry, field),
+            (_, None) if let Some(key) = entry.key() => printable(&key).into_owned().into(),
             (_, None) => format!("{} {}", chunk.magic().to_string().trim_end(), id.index).into(),
         };
         let rooms = entry.references().filter(|it| it.reference.role.name == "room");

@@ -1,5 +1,6 @@
 //! The form of an entry or an item, made from its schema, and the values of what is typed into it.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{open_stage::Located, request::refused};
@@ -12,14 +13,15 @@ use crate::{
     diagnostic::Error,
     edit::patch::Term,
     model::{
-        layout::Entry,
-        schema::{Field, Shape, Target},
+        layout::{Entry, EntryBuf, properties},
+        schema::{Field, Record, Shape, Target},
     },
     render::map::marks::holds_params,
 };
 
 /// The fields that come before an actor's parameters.
 const FIRST: [&str; 4] = ["name", "pos", "rot", "scale"];
+const PROPERTIES: &str = "properties.";
 /// A list's form names no more of its items than this.
 const MOST_ITEMS: usize = 2000;
 
@@ -64,10 +66,13 @@ enum Control {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct ListForm {
     name: &'static str,
     doc: &'static str,
     count: usize,
+    /// Each item is one value.
+    is_plain: bool,
     /// A few words for each.
     items: Vec<String>,
 }
@@ -75,23 +80,66 @@ struct ListForm {
 impl Form {
     /// That of `entry`, which is the one that is `located` or an item of it.
     pub fn of(view: &View, located: Located, entry: Entry) -> Self {
-        let target = |field| xref::target(view, Site { chunk: Some(located.chunk), entry, field });
-        let form = |field| FieldForm::of(entry, field, |part| target(part).map(|it| it.label));
+        let form = |entry: Entry, field| {
+            let site = |field| Site { chunk: Some(located.chunk), entry, field };
+            FieldForm::of(entry, field, |part| Some(xref::target(view, site(part))?.label))
+        };
         let (first, rest): (Vec<_>, Vec<_>) =
             entry.fields().partition(|it| FIRST.contains(&it.name()));
-        let lists = entry.lists().map(|(list, items)| ListForm {
-            name: list.name(),
-            doc: list.doc(),
-            count: items.len(),
-            items: items.entries().take(MOST_ITEMS).map(xref::summary).collect(),
-        });
-        let chunk_doc = || located.chunk.schema().map_or("", |it| &it.about.doc);
-        Self {
-            doc: entry.class().map_or_else(chunk_doc, |class| &class.doc),
-            fields: first.into_iter().chain(entry.params()).chain(rest).map(form).collect(),
-            lists: lists.collect(),
+        let own = first.into_iter().chain(entry.params()).chain(rest);
+        let mut fields = Vec::from_iter(own.map(|field| form(entry, field)));
+        if let Some((set, known)) = entry.properties().zip(known_properties(entry)) {
+            fields.extend(set.fields().map(|field| form(set, field)));
+            let unset = known.as_entry().fields().filter(|it| set.find(it.name()).is_none());
+            fields.extend(unset.map(|field| FieldForm::unset(known.as_entry(), field)));
         }
+        let lists =
+            entry.lists().filter(|it| !it.0.is_properties()).map(|(list, items)| ListForm {
+                name: list.name(),
+                doc: list.doc(),
+                count: items.len(),
+                is_plain: items.record().bare,
+                items: items.entries().take(MOST_ITEMS).map(item_words).collect(),
+            });
+        let chunk_doc = || located.chunk.schema().map_or("", |it| &it.about.doc);
+        let doc = entry.class().map(|class| &*class.doc).filter(|doc| !doc.is_empty());
+        Self { doc: doc.unwrap_or_else(chunk_doc), fields, lists: lists.collect() }
     }
+}
+
+/// `at (0, 50, 100)`, `CAMERA · PAUSE, FIXEDFRM` or `PAUSE · Timer: 30`.
+fn item_words(item: Entry) -> String {
+    let Some(key) = item.key() else { return xref::summary(item) };
+    let own = item
+        .lists()
+        .filter(|it| !it.0.is_properties())
+        .flat_map(|it| it.1.entries())
+        .filter_map(Entry::key);
+    let settings = item.properties().into_iter().flat_map(|set| {
+        set.fields().map(move |it| format!("{}: {}", it.name(), it.spell(&set.value(it))))
+    });
+    let more = own.chain(settings).join(", ");
+    if more.is_empty() { key } else { format!("{key} · {more}") }
+}
+
+/// For an action of an event, every property that the schemas know it to take, at its default.
+fn known_properties(action: Entry) -> Option<EntryBuf> {
+    let (_, list) = action.lists().find(|it| it.0.is_properties())?;
+    let [actor, name] = properties::owners(list).map(String::from_utf8_lossy);
+    Some(EntryBuf::new(Record::of_known_properties(action.record().schema(), &actor, &name)))
+}
+
+/// The name by which a step sets a field of an entry.
+pub(super) fn settable(entry: Entry, field: &Field) -> String {
+    let is_param = entry.all_params().iter().any(|it| std::ptr::eq(it, field));
+    let prefix = if entry.record().properties.is_some() {
+        PROPERTIES
+    } else if is_param {
+        "params."
+    } else {
+        ""
+    };
+    format!("{prefix}{}", field.name())
 }
 
 impl FieldForm {
@@ -118,24 +166,43 @@ impl FieldForm {
                 |title: &&str| title.replace([' ', '\'', '-'], "").eq_ignore_ascii_case(&text);
             let words =
                 leads_to(part).or_else(|| title().filter(|it| !is_said(it)).map(str::to_owned));
-            let name = format!("{}{}", if is_param { "params." } else { "" }, part.name());
-            PartForm { name, text, words: words.unwrap_or_default(), control }
+            PartForm {
+                name: settable(entry, part),
+                text,
+                words: words.unwrap_or_default(),
+                control,
+            }
         };
         let is_words = field.name() == "params" && entry.params().next().is_some();
         let is_obscure = ["unknown", "unused", "pad"].iter().any(|it| field.name().starts_with(it));
         let (label, doc) = (field.name(), field.doc());
-        let is_raw =
-            is_words || is_obscure || field.is_quiet && !is_param && !FIRST.contains(&label);
+        let is_quiet = field.is_quiet && !is_param && !FIRST.contains(&label);
+        let is_raw = (is_words || is_obscure || is_quiet) && entry.record().properties.is_none();
         Self { label, doc, is_raw, parts: field.scalars().iter().map(part).collect() }
+    }
+
+    /// A property that an action could have. It takes its whole value at once.
+    fn unset(known: Entry, field: &'static Field) -> Self {
+        let control = Some(control(known, field))
+            .filter(|&it| it == Control::Choice)
+            .unwrap_or(Control::Text);
+        let words = if field.parts().is_empty() {
+            String::new()
+        } else {
+            format!("such as {}", known.value(field))
+        };
+        let part = PartForm { name: settable(known, field), text: String::new(), words, control };
+        Self { label: field.name(), doc: field.doc(), is_raw: true, parts: vec![part] }
     }
 }
 
 fn control(entry: Entry, field: &'static Field) -> Control {
     let mut roles =
         entry.possible_references().filter(|it| std::ptr::eq(it.field, field)).peekable();
-    let is_name = entry.record().actor_field().is_some_and(|it| std::ptr::eq(it, field));
-    let refers =
-        roles.peek().is_some() || field.shape() == Shape::Text && !field.refers().is_empty();
+    let record = entry.record();
+    let is_name = record.actor_field().or(record.key()).is_some_and(|it| std::ptr::eq(it, field));
+    let refers = roles.peek().is_some()
+        || field.shape() == Shape::Text && (record.bare || !field.refers().is_empty());
     match field.shape() {
         Shape::Bool => Control::Check,
         _ if roles.any(|it| matches!(it.role().target, Target::Flag)) => Control::Flag,
@@ -150,9 +217,21 @@ fn control(entry: Entry, field: &'static Field) -> Control {
     }
 }
 
-/// The field of an entry that a form calls `name`.
-pub(super) fn field_named(entry: Entry, name: &str) -> Result<&'static Field, Error> {
-    entry.field(name).map_err(|error| refused(error.to_string()))
+/// Calls `with` for the field that a form calls `name`, and the entry or the properties that hold it.
+fn with_field<T>(
+    entry: Entry,
+    name: &str,
+    with: impl FnOnce(Entry, &'static Field) -> T,
+) -> Result<T, Error> {
+    let known = known_properties(entry);
+    let (owner, name) = match name.strip_prefix(PROPERTIES).zip(known.as_ref()) {
+        Some((name, known)) => (
+            entry.properties().filter(|it| it.find(name).is_some()).unwrap_or(known.as_entry()),
+            name,
+        ),
+        None => (entry, name),
+    };
+    Ok(with(owner, owner.field(name).map_err(|error| refused(error.to_string()))?))
 }
 
 /// The values to offer for a field.
@@ -160,25 +239,31 @@ pub(super) fn choices(
     view: &View,
     located: Located,
     entry: Entry,
-    field: &'static Field,
-) -> Vec<Choice> {
-    let site = Site { chunk: Some(located.chunk), entry, field };
-    // The flags that the room uses are few, and would be lost below hundreds of free ones.
-    let (used, free): (Vec<_>, Vec<_>) =
-        xref::flag_choices(view, site).into_iter().partition(|it| it.label.starts_with("used"));
-    xref::choices(view, site).into_iter().chain(used).chain(free).collect()
+    name: &str,
+) -> Result<Vec<Choice>, Error> {
+    with_field(entry, name, |entry, field| {
+        let site = Site { chunk: Some(located.chunk), entry, field };
+        // The flags that the room uses are few, and would be lost below hundreds of free ones.
+        let (used, free): (Vec<_>, Vec<_>) =
+            xref::flag_choices(view, site).into_iter().partition(|it| it.label.starts_with("used"));
+        xref::choices(view, site).into_iter().chain(used).chain(free).collect()
+    })
 }
 
 /// The value of what was typed for a field. Text needs no quotes, a plain angle is in degrees, and
 /// nothing means `None`. All else is written as in a patch.
-pub(super) fn typed(entry: Entry, field: &'static Field, text: &str) -> Term {
-    let (trimmed, is_text) = (text.trim(), matches!(field.shape(), Shape::Text | Shape::Bytes));
-    let degrees = trimmed.trim_end_matches('°').parse::<f32>().ok().filter(|it| it.is_finite());
-    match degrees.filter(|_| control(entry, field) == Control::Degrees) {
-        Some(degrees) => Value::Degrees(degrees).into(),
-        None if is_text && !trimmed.starts_with('"') && !trimmed.ends_with("\")") => trimmed.into(),
-        None if trimmed.is_empty() => Value::None.into(),
-        // As text, it gets the field's own complaint, which knows English titles.
-        None => Term::read(trimmed).unwrap_or_else(|_| trimmed.into()),
-    }
+pub(super) fn typed(entry: Entry, name: &str, text: &str) -> Result<Term, Error> {
+    with_field(entry, name, |entry, field| {
+        let (text, is_text) = (text.trim(), matches!(field.shape(), Shape::Text | Shape::Bytes));
+        let degrees = text.trim_end_matches('°').parse::<f32>().ok().filter(|it| it.is_finite());
+        match degrees.filter(|_| control(entry, field) == Control::Degrees) {
+            Some(degrees) => Value::Degrees(degrees).into(),
+            None if text.is_empty() && (!is_text || name.starts_with(PROPERTIES)) => {
+                Value::None.into()
+            }
+            None if is_text && !text.starts_with('"') && !text.ends_with("\")") => text.into(),
+            // As text, it gets the field's own complaint, which knows English titles.
+            None => Term::read(text).unwrap_or_else(|_| text.into()),
+        }
+    })
 }

@@ -46,7 +46,7 @@ pub(super) fn find(project: &Project, stages: &Stages, text: &str) -> Result<Vec
     let locate = |mistakes| Diagnostics::new("query", text, mistakes);
     let query = Query::parse(text).map_err(locate)?;
     query.prepare(std::slice::from_ref(project)).map_err(locate)?;
-    let documents = project.of_kinds([MemberKind::Layout, MemberKind::Events]).load().documents;
+    let documents = project.load().documents;
     let games =
         documents.iter().map(|it| it.layout.schema()).unique_by(|it| it.game()).collect_vec();
     query.check(&games).map_err(locate)?;

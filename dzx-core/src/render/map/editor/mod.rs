@@ -180,8 +180,7 @@ impl Editor {
                 let (located, index) =
                     (subject(project, stages, &entry)?.located, xref::Index::new(project));
                 let view = index.view(&located.document.location, &located.document.layout);
-                let item = located.item(&items)?;
-                json_of(&form::choices(&view, located, item, form::field_named(item, &field)?))
+                json_of(&form::choices(&view, located, located.item(&items)?, &field)?)
             }
             Request::Find { query } => json_of(&lists::find(project, stages, &query)?),
             Request::Changes => json_of(&lists::changes(&self.copy, stages)),
@@ -241,15 +240,18 @@ impl Editor {
         let handle = |entry| Some(target.handle(entry, &Items::new()).ok()?.1);
         let mut selected: Vec<_> = selected.iter().filter_map(handle).collect();
         let mut done = Done { stage, ..Done::default() };
+        let mut unkept = None;
         match action {
             Action::Edit { edit, label, anyway } => {
-                let depth = target.session.history().0;
+                let (depth, start) = (target.session.history().0, target.session.checkpoint());
                 let outcome = target.run(edit, *anyway)?;
+                unkept =
+                    self.copy.refresh().inspect_err(|_| self.copy.session.discard_since(start))?;
                 let after = if outcome.added.is_empty() { selected.clone() } else { outcome.added };
                 let sides = [std::mem::replace(&mut selected, after.clone()), after];
                 let step =
                     Step { label: label.clone(), stage: Some(done.stage.clone()), selected: sides };
-                self.history.note(target.session, depth, step);
+                self.history.note(&self.copy.session, depth, step);
                 done.notes = outcome.notes;
             }
             Action::Undo | Action::Redo => {
@@ -264,14 +266,15 @@ impl Editor {
                 _ = if is_redo { session.redo() } else { session.undo() };
                 done.stage = step.stage.clone().unwrap_or(done.stage);
                 selected.clone_from(&step.selected[usize::from(is_redo)]);
+                unkept = self.copy.refresh()?;
             }
             Action::Save => (done.notes, done.is_reopened) = (self.save()?, true),
             Action::DropConflicts => self.copy.drop_conflicts()?,
         }
         self.revision += 1;
-        if let Err(error) = self.copy.refresh() {
-            done.notes.push(format!("this would not survive a crash: {}", in_words(&error)));
-        }
+        done.notes.extend(
+            unkept.map(|why| format!("this would not survive a crash: {}", in_words(&why))),
+        );
         done.selected = selected.iter().filter_map(|it| self.ref_of(&done.stage, it)).collect();
         self.stages.close_others(Some(&*done.stage).filter(|_| !done.is_reopened));
         let open = self.stages.open(&self.copy.view, &done.stage)?;

@@ -9,7 +9,6 @@ use super::request::{Items, refused};
 use crate::{
     analysis::{check::StageChecker, references::EntryId},
     diagnostic::Error,
-    formats::MemberKind,
     model::layout::{Chunk, Entry},
     project::{Compared, Document, PathInfo, Project, Reading, Version},
     render::map::{
@@ -49,11 +48,7 @@ fn versions(project: &Project, folder: Option<&str>) -> Compared {
     };
     let is_wanted = |info: &PathInfo| is_it(info.stage.as_deref());
     let reading = Reading { siblings: true, files: Some(&is_wanted), ..Reading::default() };
-    let mut all = project.of_kinds([MemberKind::Layout]).versions(reading);
-    let events =
-        project.of_kinds([MemberKind::Events]).versions(Reading { siblings: false, ..reading });
-    all.versions.extend(events.versions);
-    all.errors.extend(events.errors);
+    let mut all = project.versions(reading);
     all.versions.retain(|it| it.current().is_some_and(|it| is_it(it.location.stage())));
     all
 }

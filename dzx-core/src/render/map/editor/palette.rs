@@ -3,20 +3,20 @@
 use serde::Serialize;
 
 use super::{
-    open_stage::OpenStage,
+    form::settable,
+    open_stage::{Located, OpenStage},
     poses::{Values, moved_copy},
-    request::{Addition, refused},
+    request::{Addition, Items, refused},
 };
 use crate::{
-    Kind,
+    Kind, Value,
     analysis::references::ExitTarget,
     diagnostic::Error,
     edit::patch::Term,
     model::{
-        layout::{Entry, EntryBuf},
+        layout::{self, Entry, EntryBuf},
         schema::{
-            Access, ChunkSchema, Field, Framing, GameSchema, List, Record, Storage, Target,
-            actor_title,
+            Access, ChunkSchema, Framing, GameSchema, List, Record, Storage, Target, actor_title,
         },
     },
     project::Document,
@@ -173,7 +173,8 @@ fn placed(
     Ok(Some((list.name().to_owned(), Term::list(points.map(|it| Term::of_entry(it.as_entry()))))))
 }
 
-/// What a new entry cannot leave blank: a spawn's id, which no other of its file has, and where an exit leads.
+/// What a new entry cannot leave as it is: a spawn's id and an event's name, which no other of its file
+/// may have, and where a blank exit leads.
 pub(super) fn own_values(
     schema: &GameSchema,
     document: &Document,
@@ -188,6 +189,14 @@ pub(super) fn own_values(
         let taken = Vec::from_iter(spawns.filter_map(|it| it.2.number_named(field)));
         values.extend(
             (0..).find(|id| !taken.contains(id)).map(|id| (settable(entry, own), id.into())),
+        );
+    }
+    if let Some((field, key)) = entry.record().key().zip(entry.key()) {
+        let taken = Vec::from_iter(document.layout.entries().filter_map(|it| it.2.key()));
+        let stem = if key.is_empty() { "NEW_EVENT" } else { &key[..key.floor_char_boundary(26)] };
+        let mut names = [stem.to_owned()].into_iter().chain((2..).map(|it| format!("{stem}_{it}")));
+        values.extend(
+            names.find(|it| !taken.contains(it)).map(|it| (field.name().to_owned(), it.into())),
         );
     }
     if let Some(exit) = ExitTarget::of(entry).filter(|it| it.stage.is_empty()) {
@@ -217,8 +226,33 @@ pub(super) fn free_flags(entry: Entry, wanted: impl Fn(&str) -> bool) -> Values 
     values
 }
 
-/// The name by which a step sets a field.
-fn settable(entry: Entry, field: &Field) -> String {
-    let is_param = entry.all_params().iter().any(|it| std::ptr::eq(it, field));
-    format!("{}{}", if is_param { "params." } else { "" }, field.name())
+/// An item for a list, and its index: a copy of the one that it comes `after`, or else a new last one.
+pub(super) fn new_item(
+    table: &MapTable,
+    located: Located,
+    (items, list): (&Items, &str),
+    after: Option<usize>,
+    pos: Option<[f32; 3]>,
+) -> Result<(Term, usize), Error> {
+    let fails = |error: layout::Error| refused(error.to_string());
+    let owner = located.item(items)?;
+    let all = owner.list(list).map_err(fails)?;
+    let index = after.map_or(all.len(), |at| at + 1);
+    // A blank point would lie at the world's origin.
+    let last_point = all.entries().last().filter(|it| it.position().is_some());
+    let model = after.map(|at| all.entry(at).map_err(fails)).transpose()?.or(last_point);
+    let mut item = model.map_or_else(|| EntryBuf::new(all.record()), Entry::to_buf);
+    if let Some(to) = pos {
+        item = moved_copy(table, item.as_entry(), to)?;
+    }
+    let holds_names = owner.record().lists().iter().any(|it| it.name() == list && it.holds_names());
+    if let Some(field) = all.record().fields().first().filter(|_| holds_names && model.is_none()) {
+        let named = located
+            .entry
+            .named_items()
+            .pop()
+            .ok_or_else(|| refused("give an actor an action first"))?;
+        item.as_mut().set_field(field, &Value::Text(named.name())).map_err(fails)?;
+    }
+    Ok((Term::of_entry(item.as_entry()), index))
 }

@@ -12,18 +12,20 @@ use crate::{
     Kind,
     analysis::{
         entry_ref::Place,
+        event_refs,
         flags::{Inventory, Rules, Scope, Survey, Use},
-        references::{Resolution, Resolver, StageLayout},
+        references::{EntryId, Resolution, Resolver, StageLayout},
         xref,
     },
     diagnostic::Error,
-    model::schema::Access,
+    model::{layout::Entry, schema::Access},
     project::{Document, Project},
     render::map::page::{
         details::Ref,
         flags::{describe, name_of},
         links::{Arrival, Entrances, Lead, found},
     },
+    render::map::style::MarkKind,
 };
 
 #[derive(Serialize)]
@@ -61,7 +63,7 @@ pub(super) struct Subject<'a> {
 
 impl Subject<'_> {
     pub fn relations(&self, entrances: &Entrances) -> Result<Relations, Error> {
-        let (Located { id, chunk, entry, .. }, resolver) =
+        let (Located { id, document, chunk, entry }, resolver) =
             (self.located, self.stage.map.resolver()?);
         let link = |(text, lead): (String, _)| {
             let (resolution, to) = match lead {
@@ -77,24 +79,60 @@ impl Subject<'_> {
             };
             Link { text: text + remark, to }
         };
-        let links = entrances.links(self.project, &resolver, (id.file, chunk, entry));
-        let mut links = Vec::from_iter(links.into_iter().map(link));
-        let files = (0..self.stage.map.files.len()).filter(|_| chunk.is_indexed());
-        for link in
-            files.flat_map(|file| resolver.links(file)).filter(|it| it.to == Resolution::Found(id))
-        {
-            let to = self.stage.ref_of(link.from);
-            let user = resolver.entry(link.from).and_then(|it| it.actor());
-            let name =
-                user.map_or_else(|| format!("{} {}", to.2, to.3), |actor| actor.name.clone());
-            links.push(Link {
-                text: format!("Used by {name}, as {}", link.referral.field.name()),
-                to: Some(to),
-            });
-        }
+        let exits =
+            event_refs::exits(&document.layout).into_iter().filter(|it| it.index == id.index);
+        let sources = [entry].into_iter().chain(exits.filter_map(|it| entry.item(&it.items)));
+        let links =
+            sources.flat_map(|it| entrances.links(self.project, &resolver, (id.file, chunk, it)));
+        let links = links
+            .map(link)
+            .chain(self.by_name_and_back())
+            .unique_by(|it| (it.text.clone(), it.to.clone()));
+        let links = links.collect();
         let rules = Rules::load(self.stage.map.schema)?;
         let flag = |used: &Use| Flag { name: name_of(&rules, used), scope: used.scope.to_string() };
         Ok(Relations { links, flags: self.flags(&rules).iter().map(flag).collect() })
+    }
+
+    /// The event that it names, and the entries of the stage that point at it or name it.
+    fn by_name_and_back(&self) -> Vec<Link> {
+        let (Located { id, document, chunk, entry }, index) =
+            (self.located, xref::Index::new(self.project));
+        let view = index.view(&document.location, &document.layout);
+        let link = |words: &str, spot: &xref::Spot| {
+            let file =
+                self.stage.map.files.iter().position(|it| it.document.location == spot.location)?;
+            let (chunk, index) = spot.entry?;
+            let user = document_entry(&self.stage.map.files[file].document, (chunk, index))?;
+            let to = self.stage.ref_of(EntryId { file, chunk, index });
+            let name = user.actor().map(|it| it.name.clone()).or_else(|| user.key());
+            let name = name.unwrap_or_else(|| format!("{} {}", to.2, to.3));
+            let field = spot.field.map(|field| format!(", as {field}")).unwrap_or_default();
+            Some(Link { text: format!("{words} {name}{field}"), to: Some(to) })
+        };
+        let named = event_refs::named_by(entry);
+        let event = named.and_then(|(field, _)| {
+            xref::target(&view, xref::Site { chunk: Some(chunk), entry, field })
+        });
+        let mut links = Vec::from_iter(
+            event.iter().flat_map(|it| &it.spots).filter_map(|it| link("Plays", it)),
+        );
+        // What leads to a spawn could be anywhere in the game, which is not read for a mere click.
+        if self.stage.map.table.family_kind(self.stage.map.schema, chunk.base())
+            != Some(MarkKind::Spawn)
+        {
+            let own = xref::Spot::entry(
+                (&document.location, &document.layout),
+                (id.chunk, id.index),
+                &[],
+                None,
+            );
+            let words = |it: &xref::Spot| {
+                if it.location.kind() == Some(Kind::Events) { "Has a part in" } else { "Used by" }
+            };
+            links.extend(xref::referrers(&view, &own).iter().filter_map(|it| link(words(it), it)));
+        }
+        links
     }
 
     /// It reads the stage that the exit leads to.
@@ -152,6 +190,10 @@ impl Subject<'_> {
         let is_same = |it: &&Use| (it.role, it.flag, &it.scope) == (own.role, own.flag, &own.scope);
         Ok(survey(&rules, documents.iter().copied()).uses().filter(is_same).map(user).collect())
     }
+}
+
+fn document_entry(document: &Document, (chunk, index): (usize, usize)) -> Option<Entry<'_>> {
+    document.layout.chunks().get(chunk)?.table()?.entry(index).ok()
 }
 
 fn survey<'r, 'd>(rules: &'r Rules, documents: impl Iterator<Item = &'d Document>) -> Survey<'r> {

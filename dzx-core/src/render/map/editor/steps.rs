@@ -1,17 +1,16 @@
 //! Turns what the user did into steps of a patch, and runs them.
 
 use super::{
-    form::{field_named, typed},
+    form::typed,
     open_stage::{Located, OpenStage},
-    palette::{NewEntry, free_flags, own_values},
-    poses::{Values, moved_copy, posed},
+    palette::{NewEntry, free_flags, new_item, own_values},
+    poses::{Values, posed},
     request::{Edit, Items, Pose, in_words, refused},
 };
 use crate::{
     Session,
     diagnostic::{Error, Remedy},
     edit::patch::Term,
-    model::layout::EntryBuf,
     render::map::page::details::Ref,
     session::{self, EntryHandle},
 };
@@ -75,8 +74,7 @@ impl<'a> Target<'a> {
         let to = |name, value: Option<u8>| Term::fields([(name, value.into())]);
         match edit {
             Edit::Set { entries, items, field, text } => self.each(entries, items, |located| {
-                let entry = located.item(items)?;
-                let value = typed(entry, field_named(entry, field)?, text);
+                let value = typed(located.item(items)?, field, text)?;
                 Ok(session::Edit::new("Set").with("new", Term::fields([(field, value)])))
             }),
             Edit::Place { poses } => self.each_posed(poses, |_, values| {
@@ -118,16 +116,11 @@ impl<'a> Target<'a> {
             }
             Edit::AddItem { entry, items, list, after, pos } => {
                 self.each(std::slice::from_ref(entry), items, |located| {
-                    let fails = |error: crate::layout::Error| refused(error.to_string());
-                    let all = located.item(items)?.list(list).map_err(fails)?;
-                    let model = after.map(|at| all.entry(at).map_err(fails)).transpose()?;
-                    let item = model.map_or_else(|| EntryBuf::new(all.record()), |it| it.to_buf());
-                    let item =
-                        pos.map_or(Ok(item.clone()), |to| moved_copy(table, item.as_entry(), to))?;
-                    let add = session::Edit::new("Add")
+                    let (item, index) = new_item(table, located, (items, list), *after, *pos)?;
+                    Ok(session::Edit::new("Add")
                         .with("list", &**list)
-                        .with("entry", Term::of_entry(item.as_entry()));
-                    Ok(add.with("before", after.map_or(all.len(), |at| at + 1)))
+                        .with("entry", item)
+                        .with("before", index))
                 })
             }
         }

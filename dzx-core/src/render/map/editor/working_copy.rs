@@ -15,13 +15,14 @@ use crate::{
         Written,
         journal::{Journal, fingerprint},
     },
-    project::{Document, Location, Project, Reading, Selection},
+    formats::MemberKind,
+    project::{Document, Location, Project, Reading, Room, Selection},
     session::LayoutHandle,
 };
 
 pub(super) struct WorkingCopy {
     pub session: Session,
-    /// The source as it is on disk, with the rest of a lone scene.
+    /// The source as it is on disk.
     saved: Project,
     /// The same as it is edited.
     pub view: Project,
@@ -48,7 +49,7 @@ impl WorkingCopy {
             (Journal::open(home, source.path())?, fingerprint(&watched(&source)));
         let unsaved =
             Vec::from_iter(journal.records().iter().filter_map(|it| Unsaved::from_record(it)));
-        let (saved, (edited, conflicts, touched)) = (source.with_its_scene(), Default::default());
+        let (saved, (edited, conflicts, touched)) = (shown(&source), Default::default());
         let (session, view) = (Session::new(source)?, saved.clone());
         let mut copy =
             Self { session, saved, view, edited, conflicts, touched, journal, fingerprint };
@@ -63,7 +64,7 @@ impl WorkingCopy {
             return Ok(false);
         }
         let source = reopened(self.session.source())?;
-        let (saved, session) = (source.with_its_scene(), Session::new(source)?);
+        let (saved, session) = (shown(&source), Session::new(source)?);
         let unsaved = self.take_unsaved();
         (self.session, self.saved, self.fingerprint) = (session, saved, now);
         self.replay(unsaved).map(|()| true)
@@ -87,7 +88,7 @@ impl WorkingCopy {
         self.conflicts
             .iter()
             .try_for_each(|(it, _)| self.journal.write(&it.name, &it.to_record()))?;
-        self.refresh()?;
+        self.refresh()?.map_or(Ok(()), Err)?;
         let is_kept = |name: &String| {
             self.edited.contains_key(name) || self.conflicts.iter().any(|it| it.0.name == *name)
         };
@@ -95,36 +96,44 @@ impl WorkingCopy {
     }
 
     /// Brings the view and the journal up with the session. Call it after each edit, undo and redo.
-    pub fn refresh(&mut self) -> Result<(), Error> {
+    /// Gives why the journal could not be written, if so.
+    ///
+    /// # Errors
+    /// A layout no longer fits its format. Nothing has then been taken over.
+    pub fn refresh(&mut self) -> Result<Option<Error>, Error> {
         self.touched.extend(self.session.touched());
-        let mut written = Ok(());
+        let mut changed = Vec::new();
         for &handle in &self.touched {
             let (layout, location) = (self.session.layout(handle), self.session.location(handle));
-            let (path, known) = (location.tree_path(), self.edited.get(location.tree_path()));
+            let known = self.edited.get(location.tree_path());
             let saved = known.map_or_else(|| self.saved_at(location), |it| Ok(it.saved.clone()))?;
-            if known.map_or(&saved, |it| &it.now).layout.has_same_chunks(layout) {
-                continue;
+            if !known.map_or(&saved, |it| &it.now).layout.has_same_chunks(layout) {
+                let (unsaved, now) =
+                    (Unsaved::new(&saved, layout)?, saved.with_layout(layout.clone()));
+                changed.push(EditedMember { saved, now: Arc::new(now), unsaved });
             }
-            let unsaved = Unsaved::new(&saved, layout)?;
-            if unsaved.changes_anything() {
-                written = written.and(self.journal.write(path, &unsaved.to_record()));
-                let now = Arc::new(saved.with_layout(layout.clone()));
-                self.edited.insert(path.to_owned(), EditedMember { saved, now, unsaved });
+        }
+        let mut written = Ok(());
+        for member in changed {
+            let path = member.unsaved.path.clone();
+            if member.unsaved.changes_anything() {
+                written = written.and(self.journal.write(&path, &member.unsaved.to_record()));
+                self.edited.insert(path, member);
             } else {
-                written = written.and(self.journal.remove(path));
-                self.edited.remove(path);
+                written = written.and(self.journal.remove(&path));
+                self.edited.remove(&path);
             }
         }
         let documents = self.edited.iter().map(|(path, it)| (path.clone(), it.now.clone()));
         self.view = self.saved.with_documents(documents.collect());
-        written
+        Ok(written.err())
     }
 
     /// The member that is on disk where the session once read one.
     fn saved_at(&self, location: &Location) -> Result<Arc<Document>, Error> {
         let (stage, member) =
             (location.stage().map(str::to_owned), Some(location.tree_path().to_owned()));
-        let room = location.room().map(crate::project::Room::Number);
+        let room = location.room().map(Room::Number);
         let narrowed = self.saved.clone().narrow(&Selection { stage, room, member });
         let loaded = narrowed.load_only(Reading { siblings: true, ..Reading::default() });
         let found =
@@ -138,7 +147,7 @@ impl WorkingCopy {
     pub fn save(&mut self) -> Result<Written, Error> {
         let written = self.session.save_in_place()?;
         self.fingerprint = fingerprint(&watched(self.session.source()));
-        self.saved = self.session.source().with_its_scene();
+        self.saved = shown(self.session.source());
         self.view = self.saved.clone();
         std::mem::take(&mut self.edited).keys().try_for_each(|path| self.journal.remove(path))?;
         Ok(written)
@@ -147,6 +156,11 @@ impl WorkingCopy {
     pub fn drop_conflicts(&mut self) -> Result<(), Error> {
         self.conflicts.drain(..).try_for_each(|(it, _)| self.journal.remove(&it.name))
     }
+}
+
+/// What the editor shows of a source. A room's collision is among its siblings.
+fn shown(source: &Project) -> Project {
+    source.with_its_scene().of_kinds([MemberKind::Layout, MemberKind::Events])
 }
 
 /// What a change outside can come from. A project's folder may also hold what it builds.

@@ -24,7 +24,7 @@ export function explain(title, doc) {
 /** @type {(owner: Owner, field: FieldForm, part: PartForm, set: (text: string) => void) => HTMLElement} */
 function textControl(owner, field, { name, text, control }, set) {
   const isMixed = owner.isMixed?.(field.label) ?? false;
-  const input = element("input", { type: "text", id: `${owner.id}-${name}`, ariaLabel: name.replace("params.", ""), autocomplete: "off", spellcheck: false });
+  const input = element("input", { type: "text", id: `${owner.id}-${name}`, ariaLabel: name.replace(/^(params|properties)\./, ""), autocomplete: "off", spellcheck: false });
   Object.assign(input, { defaultValue: isMixed ? "" : text, placeholder: isMixed ? "mixed" : "", title: text });
   const send = (/** @type {string} */ value) => {
     closeChoices();

@@ -1,7 +1,7 @@
 // The form of the selected entries: their fields, and their lists to any depth.
 
 import { fieldsOf, refOf } from "dzx/data/stage.js";
-import { element, linkButton, small } from "dzx/dom.js";
+import { element, iconButton, linkButton, small } from "dzx/dom.js";
 import { nameOf } from "dzx/edit/actions.js";
 import { explain, fieldRow } from "dzx/edit/field.js";
 import { ask } from "dzx/edit/server.js";
@@ -58,17 +58,20 @@ function send({ marks, entries }, label, action) {
 }
 
 /** @type {(subject: Subject, list: ListForm) => Promise<HTMLElement>} */
-async function listGroup(subject, { name, doc, count, items: summaries }) {
+async function listGroup(subject, { name, doc, count, isPlain, items: summaries }) {
   const { marks, entries, items } = subject;
   const add = (/** @type {number | null} */ after) => () => send(subject, `new item of ${nameOf(marks)}`, { type: "addItem", entry: entries[0], items, list: name, after });
   /** @type {(summary: string, at: number) => Promise<HTMLElement>} */
-  const itemGroup = (summary, at) => {
+  const itemGroup = async (summary, at) => {
     /** @type {Subject} */
     const own = { marks, entries, items: [...items, [name, at]] };
     const remove = () => send(own, `removal from ${nameOf(marks)}`, { type: "remove", entries, items: own.items });
+    if (isPlain && count <= SHORT) return element("div", { className: "inline plain" }, await formOf(own), iconButton("close", `Remove from ${name}`, remove));
     const actions = element("div", { className: "actions" }, linkButton("Duplicate", add(at)), linkButton("Remove", remove));
     const isChosen = items.length === 0 && at === state.point;
-    return group(`${entries[0]}-${idOf(own.items)}${isChosen ? "-chosen" : ""}`, isChosen, [small(String(at)), " ", summary], async () => [await formOf(own), actions]);
+    const [key, ...rest] = summary.split(" · ");
+    const head = [small(String(at)), ` ${key} `, small(rest.join(" · "))];
+    return group(`${entries[0]}-${idOf(own.items)}${isChosen ? "-chosen" : ""}`, isChosen, head, async () => [await formOf(own), actions]);
   };
   const content = async () => {
     const rest = count > summaries.length && element("p", {}, small(`The other ${count - summaries.length} are for the text.`));
@@ -90,7 +93,7 @@ export async function formOf(subject) {
   /** @type {import("dzx/edit/field.js").Owner} */
   const owner = {
     id: idOf(items),
-    set: (field, text) => send(subject, `${field.replace("params.", "")} of ${nameOf(marks)}`, { type: "set", entries, items, field, text }),
+    set: (field, text) => send(subject, `${field.replace(/^(params|properties)\./, "")} of ${nameOf(marks)}`, { type: "set", entries, items, field, text }),
     choices: (field) => ask("choices", { entry: entries[0], items, field }),
     isMixed: (label) => marks.some((mark) => valueIn(mark, label) !== valueIn(marks[0], label)),
     findings: items.length === 0 ? marks[0].findings : undefined,

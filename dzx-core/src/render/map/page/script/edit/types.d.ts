@@ -44,6 +44,8 @@ interface ListForm {
   name: string;
   doc: string;
   count: number;
+  /** Each item is one value. */
+  isPlain: boolean;
   items: string[];
 }
 

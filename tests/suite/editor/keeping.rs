@@ -1,0 +1,124 @@
+//! Saving, and unsaved work.
+
+use dzx_core::{Project, map::Editor, project::Selection};
+use serde_json::json;
+
+use super::{ISLAND, ISLAND_TEXT, Page};
+use crate::{build::disc, support::example};
+
+#[test]
+fn a_save_writes_what_the_command_would_and_can_be_undone() {
+    let scratch = example();
+    let original = scratch.files("game");
+    scratch.dzx("set game --where 'name = takara3' item_id=Heart -o mod").ok();
+    let mut page = Page::open(&scratch, "game", "Cove");
+    page.set("name = takara3", "params.item_id", "Heart");
+    assert_eq!(
+        (scratch.files("game"), &page.status["unsaved"]),
+        (original.clone(), &json!([ISLAND]))
+    );
+    page.act("save");
+    let mut expected = original.clone();
+    expected.extend(scratch.files("mod"));
+    assert_eq!(scratch.files("game"), expected);
+
+    page.poll();
+    assert_eq!(page.status["news"], json!([]), "its own save is no change outside");
+    page.act("undo");
+    page.act("save");
+    scratch.dzx("verify text --against game").ok();
+}
+
+#[test]
+fn unsaved_work_outlives_the_editor() {
+    let scratch = example();
+    let before = scratch.text(ISLAND_TEXT);
+    let mut page = Page::open(&scratch, "text", "Cove");
+    page.set("name = takara3", "params.item_id", "Heart");
+    let pig = page.only("name = Pig");
+    page.edit(json!({"type": "setRoom", "entries": [pig], "room": 1}));
+    let second = Editor::open(
+        &Project::open(scratch.path("text")).unwrap(),
+        &Selection::default(),
+        &scratch.path("home"),
+    );
+    assert!(second.unwrap_err().to_string().contains("another editor"));
+    drop(page);
+    assert_eq!(scratch.text(ISLAND_TEXT), before);
+
+    let mut page = Page::open(&scratch, "text", "Cove");
+    assert_eq!(
+        page.status["news"],
+        json!(["The unsaved edits to 2 files from last time are back."])
+    );
+    page.act("save");
+    drop(page);
+    scratch.dzx("find 'name = Pig and room = 1 and layer = 0' text").ok();
+    assert!(scratch.text(ISLAND_TEXT).contains("item_id: Heart, room_num: 0"));
+    assert_eq!(Page::open(&scratch, "text", "Cove").status["unsaved"], json!([]));
+}
+
+#[test]
+fn a_change_outside_shows_up_and_keeps_the_unsaved_edits() {
+    let scratch = example();
+    let mut page = Page::open(&scratch, "text", "Cove");
+    page.set("name = kotubo and room = 0 and index = 4", "pos.y", "777");
+    // The pot gets another index.
+    scratch.edit(ISLAND_TEXT, "(name: \"Bk\"", "(name: \"kani\"), // by hand\n(name: \"Bk\"");
+    let outside = scratch.text(ISLAND_TEXT);
+    assert!(page.try_act(json!({"type": "save"})).unwrap_err().contains("changed outside"));
+    assert_eq!(scratch.text(ISLAND_TEXT), outside);
+    page.poll();
+    page.act("save");
+    assert_eq!(
+        scratch.text(ISLAND_TEXT),
+        outside.replace("(1500.0, 305.0, 900.0)", "(1500.0, 777.0, 900.0)")
+    );
+}
+
+#[test]
+fn edits_that_no_longer_fit_wait_until_they_do() {
+    let scratch = example();
+    let before = scratch.text(ISLAND_TEXT);
+    let mut page = Page::open(&scratch, "text", "Cove");
+    page.set("name = takara3", "params.item_id", "Heart");
+    for outside in
+        [before.replace("RedRupee", "JoyPendant"), before.replace("chunks: [", "chunks: [(")]
+    {
+        scratch.write(ISLAND_TEXT, &outside);
+        page.poll();
+        assert_eq!(
+            (&page.status["unsaved"], page.status["conflicts"].as_array().unwrap().len()),
+            (&json!([]), 1)
+        );
+    }
+    drop(page);
+    scratch.write(ISLAND_TEXT, &before);
+    let mut page = Page::open(&scratch, "text", "Cove");
+    assert_eq!(
+        (&page.status["unsaved"], &page.status["conflicts"]),
+        (&json!([ISLAND]), &json!([]))
+    );
+
+    scratch.edit(ISLAND_TEXT, "RedRupee", "JoyPendant");
+    page.poll();
+    page.act("dropConflicts");
+    drop(page);
+    assert_eq!(Page::open(&scratch, "text", "Cove").status["conflicts"], json!([]));
+}
+
+#[test]
+fn a_disc_is_never_written_to() {
+    let scratch = example();
+    let files = scratch.files("game");
+    let paths = Vec::from_iter(files.keys().map(|name| format!("res/Stage/{name}")));
+    let image = disc::gamecube(
+        "GZLE01",
+        &Vec::from_iter(paths.iter().map(|it| &**it).zip(files.values().map(|it| &it[..]))),
+    );
+    scratch.write("game.iso", &image);
+    let mut page = Page::open(&scratch, "game.iso", "Cove");
+    page.set("name = takara3", "params.item_id", "Heart");
+    assert!(page.try_act(json!({"type": "save"})).unwrap_err().contains("project"));
+    assert_eq!(scratch.read("game.iso"), image);
+}
