@@ -185,7 +185,19 @@ impl IncludeArgs {
     }
 }
 
-fn note_copies(project: &Project, console: &mut Console) {
+/// The folder of the project that is `given`, or else of the one that the current folder lies in.
+pub fn find_project(given: Option<&Path>) -> anyhow::Result<PathBuf> {
+    let depth = std::env::current_dir()?.ancestors().count();
+    let outer = (1..depth).map(|ups| std::iter::repeat_n("..", ups).collect::<PathBuf>());
+    let first = given.unwrap_or(".".as_ref());
+    let mut paths = std::iter::once(first.to_owned()).chain(outer.filter(|_| given.is_none()));
+    let found = paths.find_map(|path| Manifest::folder_of(&path).map(Path::to_owned));
+    let place = given.map_or("this folder is in no project".into(), |it| format!("{}: it has no dzx.ron", it.display()));
+    found.ok_or_else(|| anyhow::anyhow!("{place}; `dzx init GAME DIR` makes a project"))
+}
+
+/// Says what a source holds that the game would not load.
+pub fn note_copies(project: &Project, console: &mut Console) {
     if let copies @ [_, ..] = &project.passed_over()[..] {
         let count = counted(copies.len(), "file");
         console.note(format_args!(

@@ -241,6 +241,12 @@ pub fn advice(remedy: Remedy) -> &'static str {
         Remedy::NameOwnGame => {
             "name your copy with `dzx init GAME` in the project, or set DZX_GAME"
         }
+        Remedy::NameDolphin => "name its program with --dolphin PATH, or set DZX_DOLPHIN",
+        Remedy::Adopt => "adopt it with `dzx init GAME NEW_DIR --from MOD`",
+        Remedy::AllowInManifest => {
+            "`dzx add` and `dzx remove` renumber what they can; new entries are safe at the end of \
+             their chunk; `allow: [\"shifts\"]` in dzx.ron builds the text as it is"
+        }
         Remedy::GiveBaseline => "give the game with --baseline GAME",
         Remedy::AssumeComplete => "give the game with --baseline GAME, or say --assume-complete",
         Remedy::AllowShifts => {

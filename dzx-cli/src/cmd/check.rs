@@ -135,6 +135,11 @@ impl Check {
     }
 }
 
+/// Prints findings in the form that the console has been set to.
+pub fn show(findings: &[Finding], console: &mut Console) {
+    print(findings, if console.is_json() { Format::Json } else { Format::Text }, console);
+}
+
 fn print(findings: &[Finding], format: Format, console: &mut Console) {
     let mut explained = HashSet::new();
     for finding in findings {

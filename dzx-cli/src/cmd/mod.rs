@@ -1,6 +1,8 @@
 //! The subcommands, one to a file.
 
+pub mod build;
 pub mod check;
+mod checkout;
 mod completions;
 pub mod diff;
 mod dump;
@@ -9,6 +11,7 @@ pub mod editor;
 mod explain;
 mod find;
 mod flags;
+mod init;
 mod list;
 mod man;
 mod map;
@@ -29,6 +32,10 @@ pub enum Command {
     Pack(pack::Pack),
     Verify(verify::Verify),
     Upgrade(upgrade::Upgrade),
+    Init(init::Init),
+    Checkout(checkout::Checkout),
+    Build(build::Build),
+    Play(build::Play),
     List(list::List),
     Explain(explain::Explain),
     New(new::New),
@@ -55,6 +62,10 @@ impl Command {
             Self::Pack(command) => command.run(schemas, console),
             Self::Verify(command) => command.run(schemas, console),
             Self::Upgrade(command) => command.run(schemas, console),
+            Self::Init(command) => command.run(schemas, console),
+            Self::Checkout(command) => command.run(schemas, console),
+            Self::Build(command) => command.run(schemas, console),
+            Self::Play(command) => command.run(schemas, console),
             Self::List(command) => command.run(schemas, console),
             Self::Explain(command) => command.run(schemas, console),
             Self::Find(command) => command.run(schemas, console),

@@ -8,7 +8,8 @@ use dzx_core::{
     diagnostic::Remedy,
     files::WriteOptions,
     layout::Tally,
-    project::{Change, Room},
+    mods,
+    project::{Change, Manifest, OpenOptions, Room},
 };
 
 use crate::{
@@ -23,13 +24,14 @@ Examples:
   dzx pack room.ron --into Room44.arc --in-place    back into its archive
   dzx pack stages/ --into game.rvz -o mod.iso       a whole new image
   dzx pack stages/ --into game.rvz -o mod/          the changed files, for Riivolution
+  dzx pack mod/ --into game.rvz -o mod.iso          put those, and any new files, on a disc
   dzx pack room.glb --into Room2.arc --in-place     collision, from Blender";
 
 /// Turn text back into layouts
 #[derive(clap::Args)]
 #[command(after_long_help = EXAMPLES)]
 pub struct Pack {
-    /// A layout's text, a dumped tree, or collision as glTF; - is standard input
+    /// A layout's text, a dumped tree, or collision as glTF; - is standard input. With --into, also a mod's folder
     text: PathBuf,
 
     /// The file, archive, folder or disc whose layouts the text replaces
@@ -117,11 +119,23 @@ impl Pack {
         schemas: Schemas,
         console: &mut Console,
     ) -> anyhow::Result<()> {
-        let text = self.reading.open_alone(&self.text, schemas, console)?;
-        let _lock = self.writing.lock(into)?;
-        let target = self.target(into, schemas, console)?;
         let mut allowed = Vec::from_iter(self.writing.force.then_some(Remedy::ConfirmTarget));
         allowed.extend(self.allow_shifts.then_some(Remedy::AllowShifts));
+        let build = |laid: &Project, console: &mut Console| {
+            let build = mods::prepare(laid, &self.writing.destination(into)?, &allowed);
+            super::build::finish(build, self.writing.force, console)
+        };
+        if let Some(folder) = Manifest::folder_of(&self.text) {
+            return build(&Project::open_mod(folder, Some(into), OpenOptions { schemas, game: None })?, console);
+        }
+        let text = self.reading.open_alone(&self.text, schemas, console)?;
+        let lock = self.writing.lock(into)?;
+        let target = self.target(into, schemas, console)?;
+        if let Some(laid) = mods::with_game_files(&text, &target) {
+            // A build takes the lock itself.
+            drop(lock);
+            return build(&laid, console);
+        }
         let replacements = convert::pack_into(&text, &target, &allowed).unwrap_or_else(|errors| {
             errors.into_iter().for_each(|error| console.error(error));
             Vec::new()

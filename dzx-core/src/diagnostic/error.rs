@@ -133,6 +133,12 @@ pub enum Remedy {
     NameGame,
     /// Say where the user's own copy of a project's game is.
     NameOwnGame,
+    /// Say where Dolphin is.
+    NameDolphin,
+    /// Have a new project adopt the mod.
+    Adopt,
+    /// Mend the references, or allow `shifts` in the project's manifest.
+    AllowInManifest,
     /// Give the game under the mod.
     GiveBaseline,
     /// Give the game under the mod, or vouch that nothing else is affected.

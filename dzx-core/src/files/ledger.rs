@@ -6,7 +6,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs, io,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
 use serde::{Deserialize, Serialize};
@@ -111,7 +111,8 @@ impl Ledger {
         let (real, name) = (paths::resolved(output), output.file_name());
         let (home, name) =
             name.and(real.parent().zip(real.file_name())).unwrap_or((&real, "".as_ref()));
-        let path = home.join(FOLDER).join(format!("{}.json", name.display()));
+        let folder = if home.ends_with(FOLDER) { home.to_owned() } else { home.join(FOLDER) };
+        let path = folder.join(format!("{}.json", name.display()));
         let stored = read_path(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         Self {
             record: stored.unwrap_or_default(),
@@ -147,6 +148,17 @@ impl Ledger {
 
     pub fn has_written(&self, file: &Path) -> bool {
         self.get(file).is_some_and(|file| self.is_own(file))
+    }
+
+    /// Every file that the running job has written.
+    pub fn own_files(&self) -> impl Iterator<Item = PathBuf> {
+        let is_inner = |key: &str| Path::new(key).components().all(|it| matches!(it, Component::Normal(_)));
+        let own = self.record.files.iter().filter(move |(key, file)| is_inner(key) && self.is_own(file));
+        own.map(|(key, _)| self.output.join(key))
+    }
+
+    pub(super) fn remove_file(&mut self, file: &Path) {
+        self.is_dirty |= self.record.files.remove(&self.key(file)).is_some();
     }
 
     /// A file beside this one whose edits, by another job, count on being alone; and that job.
@@ -192,13 +204,16 @@ impl Ledger {
     }
 
     pub(super) fn store(&self) -> io::Result<()> {
-        if !self.is_dirty || !self.exists() {
-            return Ok(());
-        }
-        let folder = self.path.with_file_name("");
-        if fs::create_dir(&folder).is_ok() {
-            fs::write(folder.join(".gitignore"), "*\n")?;
-        }
-        fs::write(&self.path, serde_json::to_vec(&self.record)?)
+        let is_worth_keeping = self.exists() || self.path.exists();
+        if self.is_dirty && is_worth_keeping { store_record(&self.path, &self.record) } else { Ok(()) }
     }
+}
+
+/// Writes JSON into a folder of dzx's own, which git is to ignore.
+pub(crate) fn store_record(path: &Path, record: &impl Serialize) -> io::Result<()> {
+    let folder = path.with_file_name("");
+    if fs::create_dir(&folder).is_ok() {
+        fs::write(folder.join(".gitignore"), "*\n")?;
+    }
+    fs::write(path, serde_json::to_vec(record)?)
 }

@@ -1,6 +1,7 @@
 //! The only code that touches the disk. One interface reads a folder, a disc, a ROM or memory, and a
 //! [`Plan`] writes any number of files, all or none.
 
+mod contents;
 pub(crate) mod disc;
 pub(crate) mod folder;
 pub(crate) mod journal;
@@ -23,18 +24,19 @@ use std::{
     sync::Arc,
 };
 
-pub(crate) use disc::edits::{DiscEdit, FileData};
+pub(crate) use disc::edits::DiscEdit;
 use folder::Folder;
 pub use ledger::Job;
-pub(crate) use ledger::Ledger;
+pub(crate) use ledger::{Ledger, store_record};
 pub use lock::Lock;
 use memory::Memory;
 pub use paths::slashed;
-pub(crate) use plan::{Contents, LayoutChange, Output, OverwritePolicy};
+pub(crate) use contents::Contents;
+pub(crate) use plan::{LayoutChange, Output, OverwritePolicy};
 pub use plan::{Plan, WriteOptions, Written};
 use progress::Ticker;
 pub use progress::{Progress, Step};
-pub(crate) use stored::{Gathered, Stored};
+pub(crate) use stored::{FileData, Gathered, Stored};
 pub(crate) use transaction::Stamp;
 
 use crate::{

@@ -1,17 +1,16 @@
 //! What is to be written where, and the one rule by which an output may replace a file.
 
 use std::{
-    fs,
-    io::{self, Write},
+    io,
     ops::ControlFlow,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
+use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::{
-    DiscEdit, Files, Job, Ledger, Lock, Progress, Stamp, Step, Ticker, disc, error_at, is_stdin,
+    Contents, FileData, Job, Ledger, Lock, Progress, Stamp, Step, Ticker, disc, error_at, is_stdin,
     paths, read_path, transaction::Transaction,
 };
 use crate::{
@@ -19,6 +18,9 @@ use crate::{
     diagnostic::{Cause, Error, Remedy, words::some_of},
     formats::{names, text},
 };
+
+/// So many deferred files are made together, on all cores.
+const MADE_AT_ONCE: usize = 8;
 
 /// How to write.
 #[derive(Clone, Copy, Default)]
@@ -39,6 +41,8 @@ pub struct WriteOptions<'a> {
 pub struct Written {
     /// The files made or replaced. One that already had the right contents is left alone.
     pub files: Vec<PathBuf>,
+    /// The files that are gone.
+    pub removed: Vec<PathBuf>,
     /// What the user should know, such as an edit that the game will not see.
     pub notes: Vec<String>,
 }
@@ -90,15 +94,8 @@ pub(crate) struct Output {
     pub policy: OverwritePolicy,
 }
 
-pub(crate) enum Contents {
-    Binary(Vec<u8>),
-    /// A file that differs only in its line ends or its encoding counts as the same.
-    Text(String),
-    /// A GameCube image of these files, with some replaced, added or deleted.
-    Image(Arc<dyn Files>, Vec<DiscEdit>),
-}
-
 /// Which file an output may replace.
+#[derive(Clone, Copy)]
 pub(crate) enum OverwritePolicy {
     /// An empty one, or the untouched output of the same job.
     OwnOutput,
@@ -161,41 +158,54 @@ impl Plan {
         self.protect_inputs(options)?;
         self.protect_newer_edits(options)?;
         let (ledger, ticker) = (Ledger::load(&self.root, options.job), Ticker(options.progress));
-        let (mut transaction, mut written, mut claimed) =
-            (Transaction::new(ticker), vec![], vec![]);
-        let actions = self.outputs.iter().map(|output| {
+        let decide = |output: &Output| {
             self.decide(output, &ledger, options).map_err(|cause| error_at(&output.path, cause))
-        });
-        let actions = actions.collect::<Result<Vec<_>, _>>()?;
-        for (done, (output, action)) in (0..).zip(self.outputs.iter().zip(actions)) {
-            let Output { path, contents, .. } = output;
-            let expected = match action {
+        };
+        // Most refusals then come before anything is written.
+        let known = self.outputs.iter().map(|it| (!it.contents.is_deferred()).then(|| decide(it)).transpose());
+        let mut known = known.collect::<Result<Vec<_>, _>>()?.into_iter();
+        let (mut transaction, mut staged, mut claimed) = (Transaction::new(ticker), vec![], vec![]);
+        let made = self.outputs.chunks(MADE_AT_ONCE).flat_map(make);
+        for (done, (planned, made)) in (0..).zip(self.outputs.iter().zip(made)) {
+            let (path, made) = (&*planned.path, made?);
+            let output = made.as_ref().unwrap_or(planned);
+            let expected = match known.next().flatten().map_or_else(|| decide(output), Ok)? {
                 Action::Write(expected) => expected,
                 // Equal bytes do not make it this job's: it may be the user's only copy.
                 Action::Skip(fingerprint) => {
-                    claimed.extend(options.force.then_some((&**path, fingerprint)));
+                    claimed.extend(options.force.then_some((path, fingerprint)));
                     continue;
                 }
             };
             let total = self.outputs.len() as u64;
             ticker.tick(Step::Files, done, total).map_err(|cause| error_at(path, cause))?;
-            // An image can be made again from its source, so it is not worth waiting for the disk.
-            let is_durable = contents.bytes().is_some();
-            transaction.stage(path, expected, is_durable, |file| contents.write(file, ticker))?;
-            written.push(output);
+            // What is built can be made again from its source, so it is not worth waiting for the disk.
+            let is_durable = self.is_in_place || planned.contents.bytes().is_some();
+            match &output.contents {
+                Contents::Removed => transaction.stage_removal(path, expected, &self.root),
+                contents => transaction.stage(path, expected, is_durable, |file| contents.write(file, ticker))?,
+            }
+            staged.push((planned, output.contents.bytes().map(|it| fingerprint(path, Some(it)))));
         }
         transaction.sync()?;
         let _lock = Lock::for_renaming();
         transaction.commit()?;
 
-        let mut notes = self.notes.clone();
-        let own = written.iter().filter(|it| matches!(it.policy, OverwritePolicy::OwnOutput));
-        claimed.extend(own.map(|it| (&*it.path, fingerprint(&it.path, it.contents.bytes()))));
+        let mut written = Written { notes: self.notes.clone(), ..Written::default() };
+        for (Output { path, contents, policy }, known) in staged {
+            if let Contents::Removed = contents {
+                written.removed.push(path.clone());
+                continue;
+            } else if let OverwritePolicy::OwnOutput = policy {
+                claimed.push((path, known.unwrap_or_else(|| fingerprint(path, None))));
+            }
+            written.files.push(path.clone());
+        }
         if let Err(error) = self.record(claimed, options) {
             let root = paths::slashed(&self.root);
-            notes.push(format!("{root}: no record of this write could be kept ({error}), so the next one may be refused"));
+            written.notes.push(format!("{root}: no record of this write could be kept ({error}), so the next one may be refused"));
         }
-        Ok(Written { files: written.iter().map(|output| output.path.clone()).collect(), notes })
+        Ok(written)
     }
 
     /// The records are read afresh, since another process may have added to them.
@@ -204,6 +214,9 @@ impl Plan {
         for (file, fingerprint) in files {
             let changed = self.changed().filter(|it| it.file == file).map(|it| it.name.clone());
             ledger.add_file(file, fingerprint, changed.collect(), options.exclusive);
+        }
+        for removed in self.outputs.iter().filter(|it| matches!(it.contents, Contents::Removed)) {
+            ledger.remove_file(&removed.path);
         }
         let hashes = || self.layouts.iter().map(|layout| layout.new);
         if !self.is_mod {
@@ -291,22 +304,27 @@ impl Plan {
             return Err(Cause::needs(why, Remedy::AddToOutput));
         }
         let stamp = Stamp::of(path);
-        if stamp.is_none_or(|stamp| stamp.size() == 0) {
+        if stamp.is_none() && matches!(contents, Contents::Removed) {
+            return Ok(Action::Skip(String::new()));
+        } else if stamp.is_none_or(|stamp| stamp.size() == 0) {
             return Ok(Action::Write(stamp));
         }
-        let old = match contents.bytes().map(|_| read_path(path)) {
+        // It is told in the way in which it was recorded, whatever is to take its place.
+        let is_hashed = ledger.get(path).map(|record| !record.fingerprint.contains(' '));
+        let is_needed = contents.bytes().is_some() || is_hashed == Some(true);
+        let old = match is_needed.then(|| read_path(path)) {
             None | Some(Err(Cause::TooLarge(_))) => None,
             Some(read) => Some(read?),
         };
-        let fingerprint = fingerprint(path, old.as_deref());
+        let fingerprint = fingerprint(path, old.as_deref().filter(|_| is_hashed != Some(false)));
         let objection =
             self.objection(path, &fingerprint, ledger, options.job).filter(|_| !options.force);
         let is_same = match (contents, &old) {
-            (Contents::Binary(new), Some(old)) => new == old,
             (Contents::Text(new), Some(old)) => text::decode(old).lines().eq(new.lines()),
             (Contents::Image(files, changed), _) => {
                 objection.is_some() && disc::is_written_at(path, &**files, changed)?
             }
+            (_, Some(old)) => contents.bytes() == Some(old),
             _ => false,
         };
         if is_same {
@@ -349,27 +367,24 @@ impl Plan {
     }
 }
 
+/// For each output whose contents are deferred, the same with those made.
+fn make(outputs: &[Output]) -> Vec<Result<Option<Output>, Error>> {
+    let make = |Output { path, contents, policy }: &Output| match contents {
+        Contents::Data(FileData::Deferred(make)) => {
+            Ok(Some(Output { path: path.clone(), contents: Contents::Binary(make()?), policy: *policy }))
+        }
+        _ => Ok(None),
+    };
+    // One file is not worth starting threads for.
+    match outputs.iter().filter(|it| it.contents.is_deferred()).count() {
+        ..=1 => outputs.iter().map(make).collect(),
+        _ => outputs.par_iter().map(make).collect(),
+    }
+}
+
 /// The record of the text that the job packs, if dzx dumped that.
 fn text_ledger(options: &WriteOptions) -> Option<Ledger> {
     Ledger::of_text(options.job.filter(|job| job.is_pack)?.edits.first()?)
-}
-
-impl Contents {
-    fn bytes(&self) -> Option<&[u8]> {
-        match self {
-            Self::Binary(bytes) => Some(bytes),
-            Self::Text(text) => Some(text.as_bytes()),
-            Self::Image(..) => None,
-        }
-    }
-
-    fn write(&self, to: &mut fs::File, ticker: Ticker) -> Result<(), Cause> {
-        let Self::Image(files, changed) = self else {
-            return Ok(to.write_all(self.bytes().unwrap_or_default())?);
-        };
-        disc::write(&**files, changed, to, ticker)?;
-        Ok(Stamp::backdate(to)?)
-    }
 }
 
 /// Refuses text under an archive's name and the like, which the game could not load.

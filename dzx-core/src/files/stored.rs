@@ -1,9 +1,33 @@
 //! Files that lie somewhere else, and are read only when they are needed.
 
-use std::{ops::Range, path::Path, sync::Arc};
+use std::{io::Write, ops::Range, path::Path, sync::Arc};
+
+use xxhash_rust::xxh3::Xxh3;
 
 use super::{Files, Limit, memory::Memory};
-use crate::diagnostic::Cause;
+use crate::diagnostic::{Cause, Error};
+
+/// Files are gone through in pieces of this size, since a disc has films of hundreds of megabytes.
+const BLOCK: u64 = 4 << 20;
+
+/// The contents of a file that is to be written.
+pub(crate) enum FileData {
+    Bytes(Vec<u8>),
+    /// Made when it is written.
+    Deferred(Arc<dyn Fn() -> Result<Vec<u8>, Error> + Send + Sync>),
+    /// Copied in pieces.
+    Stored(Stored),
+}
+
+impl FileData {
+    pub(super) fn write(&self, to: &mut impl Write) -> Result<(), Cause> {
+        match self {
+            Self::Bytes(bytes) => Ok(to.write_all(bytes)?),
+            Self::Deferred(make) => Ok(to.write_all(&make().map_err(Cause::from_error)?)?),
+            Self::Stored(file) => file.blocks()?.try_for_each(|block| Ok(to.write_all(&block?)?)),
+        }
+    }
+}
 
 /// One of some [`Files`].
 #[derive(Clone)]
@@ -19,6 +43,38 @@ impl Stored {
 
     pub fn read(&self) -> Result<Vec<u8>, Cause> {
         self.files.read(self.index)
+    }
+
+    pub fn size(&self) -> Result<u64, Cause> {
+        self.files.size(self.index)
+    }
+
+    pub fn disk_path(&self) -> Option<&Path> {
+        self.files.disk_path(self.index)
+    }
+
+    fn blocks(&self) -> Result<impl Iterator<Item = Result<Vec<u8>, Cause>>, Cause> {
+        let size = self.size()?;
+        let read = move |start| self.files.read_range(self.index, start..size.min(start + BLOCK));
+        Ok((0..size).step_by(BLOCK as usize).map(read))
+    }
+
+    pub fn digest(&self) -> Result<u64, Cause> {
+        let mut hasher = Xxh3::new();
+        self.blocks()?.try_for_each(|block| block.map(|block| hasher.update(&block)))?;
+        Ok(hasher.digest())
+    }
+
+    pub fn has_same_bytes(&self, other: &Self) -> Result<bool, Cause> {
+        if self.size()? != other.size()? {
+            return Ok(false);
+        }
+        for (own, other) in self.blocks()?.zip(other.blocks()?) {
+            if own? != other? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }
 

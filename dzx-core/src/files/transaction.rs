@@ -17,7 +17,7 @@ use crate::diagnostic::{Cause, Error, Remedy};
 const SYNCED_AT_ONCE: usize = 32;
 
 /// A file's size and times, which change whenever it is written or replaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Stamp {
     size: u64,
     modified: Option<SystemTime>,
@@ -43,6 +43,11 @@ impl Stamp {
         self.size
     }
 
+    /// Whether a later write is sure to change it. The coarsest clock, that of FAT, counts in twos.
+    pub fn is_settled(self) -> bool {
+        self.modified.and_then(|time| time.elapsed().ok()).is_some_and(|age| age.as_secs() >= 2)
+    }
+
     /// Dates a file a moment back, so that a write within the same tick of the clock still shows.
     pub fn backdate(file: &fs::File) -> io::Result<()> {
         file.set_modified(SystemTime::now() - Duration::from_millis(50))
@@ -65,10 +70,13 @@ pub(super) struct Transaction<'a> {
     unsynced: Vec<(fs::File, PathBuf)>,
     targets: HashSet<PathBuf>,
     made_folders: Vec<PathBuf>,
+    /// The folders that go if a removal leaves them empty, innermost first.
+    emptied: Vec<PathBuf>,
 }
 
 struct Staged {
-    temporary: TempPath,
+    /// `None` removes the file.
+    temporary: Option<TempPath>,
     /// The path as the user knows it.
     shown: PathBuf,
     /// With links resolved, so that a link is written through and not replaced.
@@ -85,6 +93,7 @@ impl<'a> Transaction<'a> {
             unsynced: Vec::new(),
             targets: HashSet::new(),
             made_folders: Vec::new(),
+            emptied: Vec::new(),
         }
     }
 
@@ -102,6 +111,13 @@ impl<'a> Transaction<'a> {
             cause => error_at(path, cause),
         })?;
         if self.unsynced.len() == SYNCED_AT_ONCE { self.sync() } else { Ok(()) }
+    }
+
+    /// Removes a file, and the folders below `root` that this leaves empty.
+    pub fn stage_removal(&mut self, path: &Path, expected: Option<Stamp>, root: &Path) {
+        let folders = path.ancestors().skip(1).take_while(|it| it.starts_with(root) && *it != root);
+        self.emptied.extend(folders.map(Path::to_owned));
+        self.staged.push(Staged { temporary: None, shown: path.into(), target: path.into(), expected });
     }
 
     /// Waits until the staged files have reached the disk.
@@ -149,7 +165,7 @@ impl<'a> Transaction<'a> {
         if durable && existing.is_some() {
             self.unsynced.push((file, path.to_owned()));
         }
-        self.staged.push(Staged { temporary, shown: path.to_owned(), target, expected });
+        self.staged.push(Staged { temporary: Some(temporary), shown: path.to_owned(), target, expected });
         Ok(())
     }
 
@@ -183,7 +199,11 @@ impl<'a> Transaction<'a> {
                 let needs_backup = expected.is_some() && done + 1 < total;
                 let backup =
                     needs_backup.then(|| back_up(&target)).transpose().map_err(Cause::Write)?;
-                temporary.persist(&target).map_err(|failed| Cause::Write(failed.error))?;
+                let done = match temporary {
+                    Some(temporary) => temporary.persist(&target).map_err(|failed| failed.error),
+                    None => fs::remove_file(&target),
+                };
+                done.map_err(Cause::Write)?;
                 Ok(backup)
             });
             match result {
@@ -191,7 +211,10 @@ impl<'a> Transaction<'a> {
                 Err(cause) => return Err(error_at(&shown, roll_back(renamed, cause))),
             }
         }
+        // The backups lie in those folders.
+        drop(renamed);
         self.made_folders.clear();
+        self.emptied.iter().for_each(|folder| drop(fs::remove_dir(folder)));
         Ok(())
     }
 }

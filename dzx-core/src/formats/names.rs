@@ -122,6 +122,29 @@ pub(crate) fn strip_text(name: &str) -> Option<&str> {
     ["ron", "json"].iter().any(|text| extension.eq_ignore_ascii_case(text)).then_some(stem)
 }
 
+/// What a mod's file is, by its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// The bytes themselves, from any tool.
+    Raw,
+    /// The text of a member that dzx knows, such as `room.dzr.ron`.
+    Text,
+}
+
+/// The form of a mod's file, and the path of the file or member that it becomes.
+pub(crate) fn classify(path: &str) -> (Form, &str) {
+    match strip_text(path) {
+        Some(member) if is_member(member) => (Form::Text, member),
+        _ => (Form::Raw, path),
+    }
+}
+
+/// Whether the rooms of a game keep their collision in a member that dzx knows by its name.
+pub(crate) fn has_collision(game: Game) -> bool {
+    let is_collision = |it: &LayoutName| super::MemberKind::from(it.kind) == super::MemberKind::Collision;
+    of(game).is_some_and(|names| names.members.iter().any(is_collision))
+}
+
 pub(crate) fn is_layout(name: &str) -> bool {
     static EXTENSIONS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
         let layouts = GAMES.iter().flat_map(|(_, names)| &names.layouts);

@@ -56,5 +56,5 @@ pub(crate) fn beside(
 /// The archive, or the unpacked archive, in which a layout has a folder of its own.
 fn holder(path: &str) -> &str {
     let mut folders = path.rmatch_indices('/').map(|(end, _)| &path[..end]);
-    folders.clone().find(|it| names::is_archive(it)).or_else(|| folders.nth(1)).unwrap_or_default()
+    super::members::holder(path).or_else(|| folders.nth(1)).unwrap_or_default()
 }

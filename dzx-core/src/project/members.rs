@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::{Project, manifest::is_within, mount::Mount};
+use super::{Project, manifest::is_within, mount::Mount, source::PROGRAM};
 use crate::{
     container::{self, Archive},
     diagnostic::{Cause, Error, suggest},
     files::{
-        Stored,
+        Stored, disc,
         paths::{self, Distinct, join},
     },
     formats::names::{self, strip_folder},
@@ -23,9 +23,40 @@ pub(crate) struct Member {
 /// What has this path in any letter case, or all that lies in the folder of that name. An archive
 /// counts as one file, unless the path leads into it.
 pub(crate) fn at(project: &Project, path: &str) -> Result<Vec<Member>, Error> {
+    let program = || project.mounts().find_map(|mount| disc::program(&*mount.files));
+    match find(project, path)? {
+        found if found.is_empty() && path == PROGRAM => {
+            let member = |bytes| Member { path: path.into(), contents: Stored::of_bytes(bytes) };
+            Ok(program().map(member).into_iter().collect())
+        }
+        found => Ok(found),
+    }
+}
+
+/// The members of an archive. A text has the path of the member that it becomes.
+pub(crate) fn within(project: &Project, archive: &str) -> Result<Vec<Member>, Error> {
+    find(project, &format!("{archive}/"))
+}
+
+/// The innermost archive around a path, if it lies in one.
+pub(crate) fn holder(path: &str) -> Option<&str> {
+    path.rmatch_indices('/').map(|(end, _)| &path[..end]).find(|it| names::is_archive(it))
+}
+
+/// Whether `own` is `path` or lies within it. A `path` that ends in a slash means only the latter.
+fn is_wanted(own: &str, path: &str) -> bool {
+    match path.strip_suffix('/') {
+        Some(folder) => strip_folder(own, folder).is_some(),
+        None => is_within(own, path),
+    }
+}
+
+fn find(project: &Project, path: &str) -> Result<Vec<Member>, Error> {
     let mut found = Vec::new();
     for mount in project.mounts() {
-        let is_hidden = in_mount(mount, path, &mut found)?;
+        let mut own = Vec::new();
+        let is_hidden = in_mount(mount, path, &mut own)?;
+        found.extend(own.into_iter().filter(|it| mount.id == project.top.id || !project.top.deletes(&it.path)));
         if is_hidden || mount.deletes(path) {
             break;
         }
@@ -53,12 +84,12 @@ pub(crate) fn nearest(project: &Project, path: &str) -> Option<String> {
 
 /// The names directly within a folder or an archive.
 fn children(project: &Project, folder: &str) -> Vec<String> {
-    let mut paths: Vec<String> = match at(project, folder).unwrap_or_default() {
+    let mut paths: Vec<String> = match within(project, folder).unwrap_or_default() {
         _ if folder.is_empty() => {
             let files = project.mounts().flat_map(|it| it.index.iter().map(move |file| (it, file)));
             files.map(|(mount, file)| mount.tree_path(file).into()).collect()
         }
-        found => found.iter().flat_map(|it| paths_within(it, folder)).collect(),
+        found => found.iter().map(|it| it.path[folder.len() + 1..].to_owned()).collect(),
     };
     paths.iter_mut().for_each(|path| path.truncate(path.find('/').unwrap_or(path.len())));
     paths.sort();
@@ -66,23 +97,13 @@ fn children(project: &Project, folder: &str) -> Vec<String> {
     paths
 }
 
-fn paths_within(member: &Member, folder: &str) -> Vec<String> {
-    match strip_folder(&member.path, folder) {
-        Some(rest) => vec![rest.to_owned()],
-        None => {
-            let archive = member.contents.read().and_then(Archive::open);
-            archive.map(|archive| tree_names(&archive)).unwrap_or_default()
-        }
-    }
-}
-
 /// Says whether the mount has an archive around the path, which hides all of the game's.
 fn in_mount(mount: &Mount, path: &str, found: &mut Vec<Member>) -> Result<bool, Error> {
     let (mut holders, mut is_hidden) = (Vec::new(), false);
     for file in &mount.index {
         let own = mount.tree_path(file);
-        if is_within(&own, path) {
-            found.push(Member { path: own.into(), contents: mount.stored(file) });
+        if is_wanted(names::classify(&own).1, path) {
+            found.push(Member { path: names::classify(&own).1.into(), contents: mount.stored(file) });
         } else if strip_folder(path, &own).is_some() {
             holders.push((file, own));
         }
@@ -104,7 +125,7 @@ fn in_archive(bytes: &[u8], outer: &str, path: &str, found: &mut Vec<Member>) ->
     let archive = Archive::open(bytes)?;
     for (index, name) in tree_names(&archive).iter().enumerate() {
         let own = join(outer, name);
-        if is_within(&own, path) {
+        if is_wanted(&own, path) {
             found.push(Member {
                 path: own,
                 contents: Stored::of_bytes(archive.read(index)?.into()),

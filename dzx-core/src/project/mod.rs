@@ -52,8 +52,11 @@ pub use origin::Origin;
 pub use other_files::OtherDifference;
 pub(crate) use overlay::{Compared, Reading, Version};
 pub(crate) use path_info::{PathInfo, leading_id};
-pub use save::Destination;
-pub(crate) use save::room_lists;
+pub(crate) use save::{
+    assemble::{Assembly, Target},
+    outputs, riivolution, room_lists,
+};
+pub use save::{Destination, outputs::OutputForm};
 pub use scan::Found;
 pub(crate) use select::Storage;
 pub use select::{Filter, Room, Selection};
@@ -204,6 +207,13 @@ impl Project {
     #[must_use]
     pub fn without_baseline(&self) -> Self {
         Self { baseline: None, ..self.clone() }
+    }
+
+    /// A mod project as it would be with nothing under `files/`.
+    pub(crate) fn without_own_files(&self) -> Result<Self, Error> {
+        let Some((manifest, game)) = self.manifest().zip(self.baseline()) else { return Ok(self.clone()) };
+        let top = mod_files::mount_with(Default::default(), self.path(), manifest.clone(), game)?;
+        Ok(Self { top: Arc::new(top), ..self.clone() })
     }
 
     /// Leaves out a folder that an earlier run wrote within this one, which is not part of the game.
@@ -393,6 +403,12 @@ impl Project {
         self.top.is_tree()
     }
 
+    /// Whether all of its own files are RON or JSON by their names, or come from a pipe.
+    pub(crate) fn is_only_text(&self) -> bool {
+        let is_text = |file: &index::GameFile| crate::formats::names::strip_text(&file.name).is_some();
+        crate::files::is_stdin(self.path()) || self.top.index.iter().all(is_text)
+    }
+
     pub(crate) fn is_image(&self) -> bool {
         self.top.kind == PathKind::Image
     }
@@ -528,6 +544,19 @@ impl Project {
         let read = |mount: &Mount, file, filter: &Filter| scan::walk(mount, file, filter, &visit).0;
         let found = overlay::current(self, &|_, _| true, &read);
         found.into_iter().map(|result| result.map(|(_, value)| value)).collect()
+    }
+
+    /// As [`scan_any`](Self::scan_any), for what has this path in the game or lies within it.
+    pub(crate) fn scan_at<T: Send>(
+        &self,
+        path: &str,
+        visit: impl Fn(&Found) -> Result<T, Error> + Sync,
+    ) -> Vec<Result<T, Error>> {
+        let holds = |mount: &Mount, file: &index::GameFile| manifest::is_within(path, &mount.tree_path(file));
+        let visit = |found: &Found| manifest::is_within(found.location().tree_path(), path).then(|| visit(found)).transpose();
+        let read = |mount: &Mount, file, filter: &Filter| scan::walk(mount, file, filter, &visit).0;
+        let found = overlay::current(self, &holds, &read).into_iter();
+        found.filter_map(|result| result.map(|(_, value)| value).transpose()).collect()
     }
 
     /// Parses every layout. A file is read once, until it is written or [invalidated](Self::invalidate).

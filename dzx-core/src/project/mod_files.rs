@@ -9,7 +9,7 @@ use super::{
     manifest::FILES,
     members::{self, Member},
     mount::Mount,
-    source,
+    source::PROGRAM,
 };
 use crate::{
     Game,
@@ -19,15 +19,21 @@ use crate::{
         folder::Folder,
         paths::{self, join, slashed},
     },
-    formats::names::strip_folder,
+    formats::names::{classify, strip_folder},
 };
-
-/// Where a project keeps a changed program, as an extracted disc does.
-pub(crate) const PROGRAM: &str = "sys/main.dol";
 
 /// Lists the project in `folder`, which is a mod of `game`.
 pub(super) fn mount(folder: &Path, manifest: Manifest, game: &Project) -> Result<Mount, Error> {
-    let mut gathered = on_disk(folder, manifest.game, game)?;
+    mount_with(on_disk(folder, manifest.game, game)?, folder, manifest, game)
+}
+
+/// The same, with `gathered` as the project's own files.
+pub(super) fn mount_with(
+    mut gathered: Gathered,
+    folder: &Path,
+    manifest: Manifest,
+    game: &Project,
+) -> Result<Mount, Error> {
     let own = require_one_source_each(folder, &gathered)?;
     for [from, to] in &manifest.copy {
         let found = members::at(game, &from.path)?;
@@ -93,7 +99,7 @@ fn require_one_source_each(
     };
     let mut sources = HashMap::new();
     for (index, name) in files.names().iter().enumerate() {
-        if let Some(other) = sources.insert(source::member_path(name).to_lowercase(), index) {
+        if let Some(other) = sources.insert(classify(name).1.to_lowercase(), index) {
             let [first, second] =
                 [on_disk(index).min(on_disk(other)), on_disk(index).max(on_disk(other))];
             let first = slashed(&folder.join(first));

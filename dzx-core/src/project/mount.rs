@@ -15,7 +15,6 @@ use super::{
     Document, Filter, Location, Manifest, OpenOptions, Storage, backups,
     index::{GameFile, Status, game_file, index},
     path_info::PathInfo,
-    source,
 };
 use crate::{
     Game, Kind,
@@ -318,7 +317,7 @@ impl Mount {
     pub fn hides(&self, location: &Location) -> bool {
         let path = location.tree_path();
         let replaces =
-            |file: &GameFile| source::member_path(file.own_path()).eq_ignore_ascii_case(path);
+            |file: &GameFile| names::classify(file.own_path()).1.eq_ignore_ascii_case(path);
         let is_own_member = self.manifest.is_some() && location.member().is_some();
         is_own_member && (self.deletes(path) || self.index.iter().any(replaces))
     }

@@ -7,6 +7,7 @@ use crate::{
     Game,
     diagnostic::{Cause, Error, Remedy},
     files::{self, Stamp, paths, slashed},
+    formats::names,
 };
 
 /// The folder of a project that git ignores.
@@ -68,8 +69,14 @@ fn from_setting(folder: &Path) -> Result<PathBuf, Error> {
 }
 
 /// The game that its disc id or its names tell, which takes no reading.
-fn told(game: &Project) -> Option<Game> {
+pub(crate) fn told(game: &Project) -> Option<Game> {
     game.disc_game().or_else(|| game.top.infos().find_map(|info| info.game))
+}
+
+/// Whether all of its stages are text, as in a dump.
+pub(crate) fn is_text(game: &Project) -> bool {
+    let mut staged = game.top.scanned().filter(|(_, file)| game.top.info(file).kind.is_some()).peekable();
+    staged.peek().is_some() && staged.all(|(_, file)| names::strip_text(&file.name).is_some())
 }
 
 /// Which game the files are.

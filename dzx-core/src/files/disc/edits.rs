@@ -14,7 +14,8 @@ use rayon::prelude::*;
 use super::LONGEST_PATH;
 use crate::{
     container::tree::{Node, split_path},
-    diagnostic::{Cause, Error, suggest},
+    diagnostic::{Cause, suggest},
+    files::FileData,
 };
 
 /// What is to become of one file of a disc.
@@ -28,12 +29,6 @@ pub(crate) struct DiscEdit {
 impl DiscEdit {
     /// The path of the program, which is no file of the table.
     pub const PROGRAM: &str = "../sys/main.dol";
-}
-
-pub(crate) enum FileData {
-    Bytes(Vec<u8>),
-    /// Made when the image is written, and kept on disk until its place is known.
-    Deferred(Arc<dyn Fn() -> Result<Vec<u8>, Error> + Send + Sync>),
 }
 
 /// An edit whose contents have been made.
@@ -76,21 +71,23 @@ impl Data<'_> {
 /// Makes the deferred contents. Every size must be known before any file can be placed.
 pub(super) fn stage(edits: &[DiscEdit]) -> Result<Vec<Staged<'_>>, Cause> {
     let spool = Mutex::new(None);
-    let store = |bytes: &[u8]| -> io::Result<Data<'static>> {
+    let store = |data: &FileData| -> Result<Data<'static>, Cause> {
         let mut spool = spool.lock().unwrap_or_else(PoisonError::into_inner);
         let mut file = match &*spool {
             Some(file) => Arc::clone(file),
             None => Arc::clone(spool.insert(Arc::new(tempfile::tempfile()?))),
         };
         let start = file.stream_position()?;
-        file.write_all(bytes)?;
-        Ok(Data::Spooled(file, start..start + bytes.len() as u64))
+        data.write(&mut file)?;
+        let end = file.stream_position()?;
+        Ok(Data::Spooled(file, start..end))
     };
     let staged = edits.par_iter().map(|DiscEdit { path, data }| {
         let data = match data {
             None => None,
             Some(FileData::Bytes(bytes)) => Some(Data::Memory(bytes.into())),
-            Some(FileData::Deferred(make)) => Some(store(&make().map_err(Cause::from_error)?)?),
+            Some(FileData::Deferred(make)) => Some(store(&FileData::Bytes(make().map_err(Cause::from_error)?))?),
+            Some(stored) => Some(store(stored)?),
         };
         Ok(Staged { path, data })
     });

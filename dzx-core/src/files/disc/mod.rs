@@ -19,9 +19,9 @@ use std::{
     sync::Arc,
 };
 
-use super::{Files, Ticker};
+use super::{FileData, Files, Ticker};
 use crate::diagnostic::{Cause, Remedy};
-use edits::{DiscEdit, FileData, Staged};
+use edits::{DiscEdit, Staged};
 use extraction::Extraction;
 
 /// How many bytes tell an image from other files.

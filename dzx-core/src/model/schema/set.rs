@@ -32,6 +32,11 @@ impl Set {
 }
 
 impl Schemas {
+    /// Whether no modder's files are laid over them.
+    pub(crate) fn is_builtin(self) -> bool {
+        std::ptr::eq(self.0, Self::builtin().0)
+    }
+
     /// The schemas that ship with dzx.
     pub fn builtin() -> Self {
         static BUILTIN: Set = Set::new(UserFiles::NONE);

@@ -1,9 +1,11 @@
 //! Turns changed members into the files that are to be written: in place, or as a copy, a mod's
 //! folder or an image.
 
+pub(crate) mod assemble;
 mod mod_folder;
+pub(crate) mod outputs;
 mod rebuild;
-mod riivolution;
+pub(crate) mod riivolution;
 pub(crate) mod room_lists;
 mod shared_maps;
 mod size_lists;

@@ -16,11 +16,11 @@ use crate::{
         paths::{self, join},
     },
     formats::names::{self, strip_folder},
-    project::{Project, path_info::PathInfo},
+    project::{Project, mount::Mount, path_info::PathInfo, source::PROGRAM},
     util::bytes::fnv1a,
 };
 
-pub(super) const FILE: &str = "riivolution.xml";
+pub(crate) const FILE: &str = "riivolution.xml";
 /// The first line of an XML that dzx wrote. A checksum of the rest follows it, so that a copy or a
 /// clone of the mod still shows whether anyone has edited it.
 const START: &str = "<!-- Written by dzx, which replaces it whenever it writes to this folder. -->";
@@ -55,11 +55,8 @@ pub(super) fn add_to(
     let known_id = old.as_ref().and_then(|old| attribute(elements(old, "id").next()?, "game"));
     let id = project.disc_id().map(|id| &id[..4]).or(known_id);
     let absolute = paths::absolute(folder)?;
-    let xml = document(
-        &printable(&absolute.file_name().unwrap_or("mod".as_ref()).to_string_lossy()),
-        id,
-        &patches,
-    );
+    let name = absolute.file_name().unwrap_or("mod".as_ref()).to_string_lossy();
+    let xml = document(&title(&name), id, &patches);
     match old {
         Some(old) if old.lines().eq(xml.lines()) => {}
         Some(old) if !force && !is_untouched(&old) => {
@@ -78,6 +75,50 @@ pub(super) fn add_to(
         }),
     }
     Ok(())
+}
+
+/// What the XML calls a mod of this name.
+pub(crate) fn title(name: &str) -> String {
+    printable(name).into_owned()
+}
+
+/// Where the files of a game lie on its disc.
+pub(super) struct DiscPaths<'a> {
+    game: &'a Mount,
+    /// The folder of the disc that the game's own is, if it is only a part.
+    folder: String,
+}
+
+impl<'a> DiscPaths<'a> {
+    /// `None` if the game is no GameCube or Wii disc, and no part of one.
+    pub fn of(game: &'a Mount) -> Option<Self> {
+        let own = join(&game.absolute, "").trim_end_matches('/').to_owned() + "/";
+        let folder = |file| {
+            let root = disc_root(&join(&game.absolute, &game.tree_path(file)))?;
+            own.strip_prefix(&root).map(str::to_owned)
+        };
+        let mut archives = game.scanned().map(|it| it.1).filter(|it| names::is_archive(&it.name));
+        let folder = if game.disc_id.is_some() { Some(String::new()) } else { archives.find_map(folder) };
+        Some(Self { game, folder: folder? })
+    }
+
+    /// From a slash, and in the disc's own spelling where that had to be escaped.
+    pub fn path(&self, in_game: &str) -> String {
+        let is_escaped = in_game.contains(['%', '~']) && self.game.files.disc().is_some();
+        let own = is_escaped.then(|| self.game.find(in_game)).flatten();
+        format!("/{}{}", self.folder, own.map_or(in_game, |file| &file.name))
+    }
+}
+
+/// The XML for a built folder that has these files, and the note that tells a player how to use it.
+pub(super) fn for_build(project: &Project, name: &str, paths: &[&str]) -> Vec<(&'static str, String)> {
+    let Some(disc) = project.baseline().and_then(|game| DiscPaths::of(&game.top)) else { return Vec::new() };
+    let on_disc = |path: &str| if path == PROGRAM { "main.dol".into() } else { disc.path(path) };
+    let patches = Vec::from_iter(paths.iter().map(|&path| (on_disc(path), path)));
+    let (name, id) = (title(name), project.baseline().and_then(Project::disc_id));
+    let game = id.map_or_else(String::new, |id| format!(" (release {id})"));
+    let note = include_str!("riivolution.txt").replace("{game}", &game).replace("{name}", &name);
+    vec![(FILE, document(&name, id.map(|id| &id[..4]), &patches)), ("README.txt", note.replace("\r\n", "\n"))]
 }
 
 /// Updates the XML of the mod, if there is one, that the plan's only file is written into.

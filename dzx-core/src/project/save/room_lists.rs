@@ -125,3 +125,22 @@ pub(super) fn with_room_lists<'a>(
     }
     Ok((mended, notes(&resized, &scenes)))
 }
+
+/// Mends the room lists for `files`, which are a mod's by their paths in `game`. A scene that the
+/// mod lacks joins them.
+pub(super) fn follow(game: &Project, files: &mut Vec<(String, Vec<u8>)>, notes: &mut Vec<String>) -> Result<(), Error> {
+    let change = |(path, bytes): &(String, Vec<u8>)| {
+        let is_scene = binary::scene_kind(bytes).is_some();
+        is_scene.then(|| game.scan_at(path, |found| Ok(found.replace(&bytes[..]))).pop()).flatten()
+    };
+    let changes: Vec<_> = files.iter().filter_map(change).collect::<Result<_, _>>()?;
+    let (mended, own_notes) = with_room_lists(game, &changes)?;
+    notes.extend(own_notes);
+    for Change { location, bytes, .. } in mended.iter() {
+        match files.iter_mut().find(|it| it.0.eq_ignore_ascii_case(location.tree_path())) {
+            Some(file) => file.1.clone_from(bytes),
+            None => files.push((location.tree_path().to_owned(), bytes.clone())),
+        }
+    }
+    Ok(())
+}

@@ -59,6 +59,31 @@ pub(super) fn update<'a>(
     Ok(())
 }
 
+/// Whether the project's game has such lists.
+pub(super) fn are_in(project: &Project) -> bool {
+    let lists = project.disc_game().and_then(names::of).and_then(|names| names.size_lists.as_ref());
+    lists.is_some_and(|lists| all_files(project).any(|it| ends_with_names(&it.2.name, &lists.stored)))
+}
+
+/// As [`update`], for `files` that are a mod's by their paths in `game`.
+pub(super) fn follow(game: &Project, files: &mut Vec<(String, Vec<u8>)>) -> Result<(), Error> {
+    let mount = &*game.top;
+    let rebuilt = |(path, bytes): &(String, Vec<u8>)| {
+        Some(Rebuilt { mount, file: mount.find(path)?, stamp: None, name: path.clone(), bytes: bytes.clone() })
+    };
+    let mut all = Vec::from_iter(files.iter().filter(|it| names::is_archive(&it.0)).filter_map(rebuilt));
+    let count = all.len();
+    update(game, &mut all, false, &mut Vec::new())?;
+    for Rebuilt { file, bytes, .. } in all.drain(count..) {
+        let path = mount.tree_path(file);
+        // A mod with a list of its own, which it needs for the files that it adds, keeps that.
+        if !files.iter().any(|it| it.0.eq_ignore_ascii_case(&path)) {
+            files.push((path.into(), bytes));
+        }
+    }
+    Ok(())
+}
+
 /// The lists that a file belongs in, and its path there.
 fn listed_path(project: &Project, file: &Rebuilt) -> Option<(&'static SizeLists, String)> {
     let names = names::of(file.mount.info(file.file).game?)?;
