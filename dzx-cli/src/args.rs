@@ -192,7 +192,9 @@ pub fn find_project(given: Option<&Path>) -> anyhow::Result<PathBuf> {
     let first = given.unwrap_or(".".as_ref());
     let mut paths = std::iter::once(first.to_owned()).chain(outer.filter(|_| given.is_none()));
     let found = paths.find_map(|path| Manifest::folder_of(&path).map(Path::to_owned));
-    let place = given.map_or("this folder is in no project".into(), |it| format!("{}: it has no dzx.ron", it.display()));
+    let place = given.map_or("this folder is in no project".into(), |it| {
+        format!("{}: it has no dzx.ron", it.display())
+    });
     found.ok_or_else(|| anyhow::anyhow!("{place}; `dzx init GAME DIR` makes a project"))
 }
 

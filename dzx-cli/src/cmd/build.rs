@@ -96,7 +96,8 @@ struct Report<'a> {
 
 impl ProjectArgs {
     fn open(&self, schemas: Schemas, console: &mut Console) -> anyhow::Result<Project> {
-        let (folder, options) = (find_project(self.folder.as_deref())?, OpenOptions { schemas, game: None });
+        let (folder, options) =
+            (find_project(self.folder.as_deref())?, OpenOptions { schemas, game: None });
         let project = Project::open_mod(&folder, self.baseline.as_deref(), options)?;
         note_copies(&project, console);
         Ok(project)
@@ -127,7 +128,11 @@ impl Play {
 }
 
 /// Writes a build and says so, or says what stopped it.
-pub fn finish(build: Result<mods::Build, Failure>, force: bool, console: &mut Console) -> anyhow::Result<()> {
+pub fn finish(
+    build: Result<mods::Build, Failure>,
+    force: bool,
+    console: &mut Console,
+) -> anyhow::Result<()> {
     let mut build = match build {
         Ok(build) => build,
         Err(failure) => return report(failure, console),
@@ -138,12 +143,27 @@ pub fn finish(build: Result<mods::Build, Failure>, force: bool, console: &mut Co
     let findings = std::mem::take(&mut build.findings);
     let options = WriteOptions { force, ..WriteOptions::default() };
     let done = watched(console, options, |options| build.write(options))?;
-    let [written, removed] = [&done.files, &done.removed].map(|it| it.iter().map(|it| slashed(it)).collect());
+    let [written, removed] =
+        [&done.files, &done.removed].map(|it| it.iter().map(|it| slashed(it)).collect());
     if console.is_json() {
-        console.json(&Report { output: &output, form, files: &files, written, removed, warnings: &done.notes });
+        console.json(&Report {
+            output: &output,
+            form,
+            files: &files,
+            written,
+            removed,
+            warnings: &done.notes,
+        });
     }
-    let state = if done.files.is_empty() && done.removed.is_empty() { "nothing new to write to" } else { "built" };
-    console.summary(format_args!("{state} {output}: the mod has {} of the game", counted(files.len(), "file")));
+    let state = if done.files.is_empty() && done.removed.is_empty() {
+        "nothing new to write to"
+    } else {
+        "built"
+    };
+    console.summary(format_args!(
+        "{state} {output}: the mod has {} of the game",
+        counted(files.len(), "file")
+    ));
     warn_of(Ok(findings), console);
     Ok(())
 }

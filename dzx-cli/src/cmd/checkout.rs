@@ -66,7 +66,10 @@ impl Checkout {
         let wanted = Wanted { selection, paths: self.paths, raw: self.raw, reset: self.force };
         let checkout = mods::checkout(&project, &wanted)?;
         let written = watched(console, WriteOptions::default(), |it| checkout.plan.commit(it))?;
-        written.files.iter().for_each(|path| console.summary(format_args!("wrote {}", slashed(path))));
+        written
+            .files
+            .iter()
+            .for_each(|path| console.summary(format_args!("wrote {}", slashed(path))));
         for path in &checkout.kept {
             console.summary(format_args!("{path} is in the project already"));
         }

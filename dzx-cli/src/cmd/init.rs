@@ -48,7 +48,10 @@ impl Init {
         let done = mods::init(&self.game, &folder, &options)?;
         let (game, manifest) = (slashed(&self.game), slashed(&folder.join(Manifest::FILE)));
         if done.is_new {
-            console.summary(format_args!("wrote {manifest}: a mod of {}, built from {game}", done.game));
+            console.summary(format_args!(
+                "wrote {manifest}: a mod of {}, built from {game}",
+                done.game
+            ));
         } else {
             console.summary(format_args!("{manifest} is now built from {game}"));
         }

@@ -126,7 +126,10 @@ impl Pack {
             super::build::finish(build, self.writing.force, console)
         };
         if let Some(folder) = Manifest::folder_of(&self.text) {
-            return build(&Project::open_mod(folder, Some(into), OpenOptions { schemas, game: None })?, console);
+            return build(
+                &Project::open_mod(folder, Some(into), OpenOptions { schemas, game: None })?,
+                console,
+            );
         }
         let text = self.reading.open_alone(&self.text, schemas, console)?;
         let lock = self.writing.lock(into)?;

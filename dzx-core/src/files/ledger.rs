@@ -152,8 +152,10 @@ impl Ledger {
 
     /// Every file that the running job has written.
     pub fn own_files(&self) -> impl Iterator<Item = PathBuf> {
-        let is_inner = |key: &str| Path::new(key).components().all(|it| matches!(it, Component::Normal(_)));
-        let own = self.record.files.iter().filter(move |(key, file)| is_inner(key) && self.is_own(file));
+        let is_inner =
+            |key: &str| Path::new(key).components().all(|it| matches!(it, Component::Normal(_)));
+        let own =
+            self.record.files.iter().filter(move |(key, file)| is_inner(key) && self.is_own(file));
         own.map(|(key, _)| self.output.join(key))
     }
 
@@ -205,7 +207,11 @@ impl Ledger {
 
     pub(super) fn store(&self) -> io::Result<()> {
         let is_worth_keeping = self.exists() || self.path.exists();
-        if self.is_dirty && is_worth_keeping { store_record(&self.path, &self.record) } else { Ok(()) }
+        if self.is_dirty && is_worth_keeping {
+            store_record(&self.path, &self.record)
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -24,6 +24,7 @@ use std::{
     sync::Arc,
 };
 
+pub(crate) use contents::Contents;
 pub(crate) use disc::edits::DiscEdit;
 use folder::Folder;
 pub use ledger::Job;
@@ -31,7 +32,6 @@ pub(crate) use ledger::{Ledger, store_record};
 pub use lock::Lock;
 use memory::Memory;
 pub use paths::slashed;
-pub(crate) use contents::Contents;
 pub(crate) use plan::{LayoutChange, Output, OverwritePolicy};
 pub use plan::{Plan, WriteOptions, Written};
 use progress::Ticker;

@@ -162,7 +162,10 @@ impl Plan {
             self.decide(output, &ledger, options).map_err(|cause| error_at(&output.path, cause))
         };
         // Most refusals then come before anything is written.
-        let known = self.outputs.iter().map(|it| (!it.contents.is_deferred()).then(|| decide(it)).transpose());
+        let known = self
+            .outputs
+            .iter()
+            .map(|it| (!it.contents.is_deferred()).then(|| decide(it)).transpose());
         let mut known = known.collect::<Result<Vec<_>, _>>()?.into_iter();
         let (mut transaction, mut staged, mut claimed) = (Transaction::new(ticker), vec![], vec![]);
         let made = self.outputs.chunks(MADE_AT_ONCE).flat_map(make);
@@ -183,7 +186,8 @@ impl Plan {
             let is_durable = self.is_in_place || planned.contents.bytes().is_some();
             match &output.contents {
                 Contents::Removed => transaction.stage_removal(path, expected, &self.root),
-                contents => transaction.stage(path, expected, is_durable, |file| contents.write(file, ticker))?,
+                contents => transaction
+                    .stage(path, expected, is_durable, |file| contents.write(file, ticker))?,
             }
             staged.push((planned, output.contents.bytes().map(|it| fingerprint(path, Some(it)))));
         }
@@ -370,9 +374,11 @@ impl Plan {
 /// For each output whose contents are deferred, the same with those made.
 fn make(outputs: &[Output]) -> Vec<Result<Option<Output>, Error>> {
     let make = |Output { path, contents, policy }: &Output| match contents {
-        Contents::Data(FileData::Deferred(make)) => {
-            Ok(Some(Output { path: path.clone(), contents: Contents::Binary(make()?), policy: *policy }))
-        }
+        Contents::Data(FileData::Deferred(make)) => Ok(Some(Output {
+            path: path.clone(),
+            contents: Contents::Binary(make()?),
+            policy: *policy,
+        })),
         _ => Ok(None),
     };
     // One file is not worth starting threads for.

@@ -117,7 +117,12 @@ impl<'a> Transaction<'a> {
     pub fn stage_removal(&mut self, path: &Path, expected: Option<Stamp>, root: &Path) {
         let folders = path.ancestors().skip(1).take_while(|it| it.starts_with(root) && *it != root);
         self.emptied.extend(folders.map(Path::to_owned));
-        self.staged.push(Staged { temporary: None, shown: path.into(), target: path.into(), expected });
+        self.staged.push(Staged {
+            temporary: None,
+            shown: path.into(),
+            target: path.into(),
+            expected,
+        });
     }
 
     /// Waits until the staged files have reached the disk.
@@ -165,7 +170,12 @@ impl<'a> Transaction<'a> {
         if durable && existing.is_some() {
             self.unsynced.push((file, path.to_owned()));
         }
-        self.staged.push(Staged { temporary: Some(temporary), shown: path.to_owned(), target, expected });
+        self.staged.push(Staged {
+            temporary: Some(temporary),
+            shown: path.to_owned(),
+            target,
+            expected,
+        });
         Ok(())
     }
 

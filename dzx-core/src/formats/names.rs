@@ -141,7 +141,8 @@ pub(crate) fn classify(path: &str) -> (Form, &str) {
 
 /// Whether the rooms of a game keep their collision in a member that dzx knows by its name.
 pub(crate) fn has_collision(game: Game) -> bool {
-    let is_collision = |it: &LayoutName| super::MemberKind::from(it.kind) == super::MemberKind::Collision;
+    let is_collision =
+        |it: &LayoutName| super::MemberKind::from(it.kind) == super::MemberKind::Collision;
     of(game).is_some_and(|names| names.members.iter().any(is_collision))
 }
 

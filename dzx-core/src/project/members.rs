@@ -56,7 +56,10 @@ fn find(project: &Project, path: &str) -> Result<Vec<Member>, Error> {
     for mount in project.mounts() {
         let mut own = Vec::new();
         let is_hidden = in_mount(mount, path, &mut own)?;
-        found.extend(own.into_iter().filter(|it| mount.id == project.top.id || !project.top.deletes(&it.path)));
+        found.extend(
+            own.into_iter()
+                .filter(|it| mount.id == project.top.id || !project.top.deletes(&it.path)),
+        );
         if is_hidden || mount.deletes(path) {
             break;
         }
@@ -103,7 +106,10 @@ fn in_mount(mount: &Mount, path: &str, found: &mut Vec<Member>) -> Result<bool, 
     for file in &mount.index {
         let own = mount.tree_path(file);
         if is_wanted(names::classify(&own).1, path) {
-            found.push(Member { path: names::classify(&own).1.into(), contents: mount.stored(file) });
+            found.push(Member {
+                path: names::classify(&own).1.into(),
+                contents: mount.stored(file),
+            });
         } else if strip_folder(path, &own).is_some() {
             holders.push((file, own));
         }

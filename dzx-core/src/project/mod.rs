@@ -52,11 +52,11 @@ pub use origin::Origin;
 pub use other_files::OtherDifference;
 pub(crate) use overlay::{Compared, Reading, Version};
 pub(crate) use path_info::{PathInfo, leading_id};
+pub use save::{Destination, outputs::OutputForm};
 pub(crate) use save::{
     assemble::{Assembly, Target},
     outputs, riivolution, room_lists,
 };
-pub use save::{Destination, outputs::OutputForm};
 pub use scan::Found;
 pub(crate) use select::Storage;
 pub use select::{Filter, Room, Selection};
@@ -211,7 +211,9 @@ impl Project {
 
     /// A mod project as it would be with nothing under `files/`.
     pub(crate) fn without_own_files(&self) -> Result<Self, Error> {
-        let Some((manifest, game)) = self.manifest().zip(self.baseline()) else { return Ok(self.clone()) };
+        let Some((manifest, game)) = self.manifest().zip(self.baseline()) else {
+            return Ok(self.clone());
+        };
         let top = mod_files::mount_with(Default::default(), self.path(), manifest.clone(), game)?;
         Ok(Self { top: Arc::new(top), ..self.clone() })
     }
@@ -405,7 +407,8 @@ impl Project {
 
     /// Whether all of its own files are RON or JSON by their names, or come from a pipe.
     pub(crate) fn is_only_text(&self) -> bool {
-        let is_text = |file: &index::GameFile| crate::formats::names::strip_text(&file.name).is_some();
+        let is_text =
+            |file: &index::GameFile| crate::formats::names::strip_text(&file.name).is_some();
         crate::files::is_stdin(self.path()) || self.top.index.iter().all(is_text)
     }
 
@@ -552,8 +555,14 @@ impl Project {
         path: &str,
         visit: impl Fn(&Found) -> Result<T, Error> + Sync,
     ) -> Vec<Result<T, Error>> {
-        let holds = |mount: &Mount, file: &index::GameFile| manifest::is_within(path, &mount.tree_path(file));
-        let visit = |found: &Found| manifest::is_within(found.location().tree_path(), path).then(|| visit(found)).transpose();
+        let holds = |mount: &Mount, file: &index::GameFile| {
+            manifest::is_within(path, &mount.tree_path(file))
+        };
+        let visit = |found: &Found| {
+            manifest::is_within(found.location().tree_path(), path)
+                .then(|| visit(found))
+                .transpose()
+        };
         let read = |mount: &Mount, file, filter: &Filter| scan::walk(mount, file, filter, &visit).0;
         let found = overlay::current(self, &holds, &read).into_iter();
         found.filter_map(|result| result.map(|(_, value)| value).transpose()).collect()

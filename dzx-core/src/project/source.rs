@@ -51,7 +51,8 @@ impl Source {
         match self.form {
             Form::Raw => self.contents.read().and_then(refuse_pointer).map_err(failed),
             Form::Text => {
-                let filter = Filter::default().of_kinds(MemberKind::of(&self.path).into_iter().collect());
+                let filter =
+                    Filter::default().of_kinds(MemberKind::of(&self.path).into_iter().collect());
                 let loaded = self.position.map(|it| cache::load(&project.top, it, &filter, false));
                 let document = loaded.into_iter().flatten().next();
                 document.ok_or_else(|| failed(Cause::Stale))??.1.to_binary()
@@ -62,7 +63,9 @@ impl Source {
 
 fn refuse_pointer(bytes: Vec<u8>) -> Result<Vec<u8>, Cause> {
     if bytes.starts_with(b"version https://git-lfs") {
-        return Err(Cause::refused("it is a Git LFS pointer; `git lfs pull` fetches the file itself"));
+        return Err(Cause::refused(
+            "it is a Git LFS pointer; `git lfs pull` fetches the file itself",
+        ));
     }
     Ok(bytes)
 }
@@ -91,20 +94,33 @@ impl Sources {
             }
             let form = classify(&file.name).0;
             let path = if top.is_tree() { classify(&path).1 } else { &path };
-            let is_placed = is_whole && !path.is_empty()
-                || path == PROGRAM
-                || tops.contains(&top_name(path));
+            let is_placed =
+                is_whole && !path.is_empty() || path == PROGRAM || tops.contains(&top_name(path));
             if !is_placed || is_spare(file) && game.top.find(path).is_none() {
                 sources.left_out.push(top.show(file));
                 continue;
             }
             let (shown, contents, position) = (top.show(file), top.stored(file), Some(position));
-            sources.files.push(Source { shown, path: path.into(), form, info: top.info(file).clone(), contents, position });
+            sources.files.push(Source {
+                shown,
+                path: path.into(),
+                form,
+                info: top.info(file).clone(),
+                contents,
+                position,
+            });
         }
         if let Some(program) = disc::program(&*top.files).filter(|_| is_disc) {
             let (shown, contents) = (join(&top.name(), PROGRAM), Stored::of_bytes(program));
             let (path, form) = (PROGRAM.into(), Form::Raw);
-            sources.files.push(Source { shown, path, form, info: PathInfo::default(), contents, position: None });
+            sources.files.push(Source {
+                shown,
+                path,
+                form,
+                info: PathInfo::default(),
+                contents,
+                position: None,
+            });
         }
         sources.prefer_text();
         sources
@@ -114,7 +130,8 @@ impl Sources {
     fn prefer_text(&mut self) {
         let forms = self.files.iter().filter(|it| it.form != Form::Raw);
         let texts: HashMap<_, _> = forms.map(|it| (it.path.to_lowercase(), it.position)).collect();
-        self.files.retain(|it| texts.get(&it.path.to_lowercase()).is_none_or(|&at| at == it.position));
+        self.files
+            .retain(|it| texts.get(&it.path.to_lowercase()).is_none_or(|&at| at == it.position));
     }
 }
 

@@ -75,7 +75,8 @@ pub(crate) fn told(game: &Project) -> Option<Game> {
 
 /// Whether all of its stages are text, as in a dump.
 pub(crate) fn is_text(game: &Project) -> bool {
-    let mut staged = game.top.scanned().filter(|(_, file)| game.top.info(file).kind.is_some()).peekable();
+    let mut staged =
+        game.top.scanned().filter(|(_, file)| game.top.info(file).kind.is_some()).peekable();
     staged.peek().is_some() && staged.all(|(_, file)| names::strip_text(&file.name).is_some())
 }
 

@@ -10,7 +10,7 @@ fn an_edit_writes_the_text_of_its_room_and_nothing_else() {
     let before = scratch.read("game.iso");
     scratch.dzx("diff mod").ok();
     assert!(scratch.dzx(RAISE).ok().stdout.starts_with(&format!("{TEXT_0}: ")));
-    assert_eq!(names(scratch.files("mod/files")), [&TEXT_0["mod/files/".len()..]]);
+    assert_eq!(names(scratch.files("mod/files")), [".gitkeep", &TEXT_0["mod/files/".len()..]]);
     assert_eq!(scratch.read("game.iso"), before);
 
     let origin = Origin::of(&scratch.text(TEXT_0)).unwrap();
@@ -59,7 +59,10 @@ fn an_edit_to_a_copy_is_text_and_never_reaches_the_game() {
         scratch.dzx(&RAISE.replace("Cove", "Bay")).ok();
     }
     assert_eq!(scratch.files("game"), game());
-    assert_eq!(names(scratch.files("mod/files")), ["res/Stage/Bay/Room0.arc/dzr/room.dzr.ron"]);
+    assert_eq!(
+        names(scratch.files("mod/files")),
+        [".gitkeep", "res/Stage/Bay/Room0.arc/dzr/room.dzr.ron"]
+    );
     assert_eq!(scratch.dzx("list mod --stage Bay --json").ok().json().len(), 3);
 }
 

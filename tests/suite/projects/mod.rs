@@ -41,8 +41,7 @@ fn image(id: &str, files: &BTreeMap<String, Vec<u8>>) -> Vec<u8> {
 /// `game.iso`, and a new project of it in `mod/`.
 fn project() -> Scratch {
     let scratch = Scratch::with(&[("game.iso", &image("GZLE01", &game()))]);
-    scratch.write("mod/.dzx/game.txt", "../game.iso");
-    manifest(&scratch, "");
+    scratch.dzx("init game.iso mod").ok();
     scratch
 }
 

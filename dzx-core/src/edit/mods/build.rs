@@ -69,7 +69,9 @@ pub fn prepare(project: &Project, to: &Destination, allowed: &[Remedy]) -> Resul
     let game = project.baseline().ok_or_else(no_game)?;
     let (output, form) = match to {
         Destination::Path(path) => (path.clone(), OutputForm::of(path, project)?),
-        Destination::InPlace if project.manifest().is_none() => (game.path().into(), OutputForm::Folder),
+        Destination::InPlace if project.manifest().is_none() => {
+            (game.path().into(), OutputForm::Folder)
+        }
         Destination::InPlace => {
             return Err(game.error(Cause::refused("a project never writes to its game")).into());
         }
@@ -86,14 +88,17 @@ pub fn prepare(project: &Project, to: &Destination, allowed: &[Remedy]) -> Resul
     if !findings.is_empty() && project.manifest().is_some() {
         return Err(Failure { errors: Vec::new(), findings });
     }
-    assembly.targets.retain(|it| it.changes_anything(&patched, |it| !record.sources[&it.path].is_unedited));
+    assembly
+        .targets
+        .retain(|it| it.changes_anything(&patched, |it| !record.sources[&it.path].is_unedited));
 
     let job = Job { action: "build".into(), edits: vec![project.path().into()], ..Job::default() };
     let mut plan = match to {
         Destination::InPlace => outputs::plan_in_place(&assembly)?,
         _ => outputs::plan(&assembly, (&output, form), &job, &record.has(project, &output))?,
     };
-    let warning = |it: &Source| Some(format!("{}: {}", it.shown, record.sources[&it.path].warning.as_ref()?));
+    let warning =
+        |it: &Source| Some(format!("{}: {}", it.shown, record.sources[&it.path].warning.as_ref()?));
     plan.notes.extend(sources.files.iter().filter_map(warning).chain(unlisted_patches(project)));
     Ok(Build { output, form, warnings, findings, assembly, plan, job, record, _lock: lock })
 }
@@ -124,14 +129,23 @@ fn with_mistakes(project: &Project, error: Error) -> Failure {
 }
 
 fn unlisted_patches(project: &Project) -> Vec<String> {
-    let (Some(manifest), Ok(folder)) = (project.manifest(), Folder::open(&project.path().join(PATCHES), None)) else {
+    let (Some(manifest), Ok(folder)) =
+        (project.manifest(), Folder::open(&project.path().join(PATCHES), None))
+    else {
         return Vec::new();
     };
     let paths = folder.names().iter().map(|name| format!("{PATCHES}/{name}"));
-    let is_listed = |path: &String| manifest.patches.iter().any(|it| it.path.eq_ignore_ascii_case(path));
-    let mut paths = Vec::from_iter(paths.filter(|path| names::strip_text(path).is_some() && !is_listed(path)));
+    let is_listed =
+        |path: &String| manifest.patches.iter().any(|it| it.path.eq_ignore_ascii_case(path));
+    let mut paths =
+        Vec::from_iter(paths.filter(|path| names::strip_text(path).is_some() && !is_listed(path)));
     paths.sort();
-    let note = |path| format!("{}: it does not run, since `patches` in dzx.ron does not list it", slashed(&project.path().join(path)));
+    let note = |path| {
+        format!(
+            "{}: it does not run, since `patches` in dzx.ron does not list it",
+            slashed(&project.path().join(path))
+        )
+    };
     paths.into_iter().map(note).collect()
 }
 

@@ -64,9 +64,13 @@ pub fn checkout(project: &Project, wanted: &Wanted) -> Result<Checkout, Error> {
     checkout.plan.is_in_place = true;
     for (path, contents) in taken.into_iter().unique_by(|it| it.0.to_lowercase()) {
         let (file, outputs) = (file_for(project, &path, &contents), &mut checkout.plan.outputs);
-        for other in own.iter().filter(|it| is_within(&path, &it.path) || is_within(&it.path, &path)) {
+        for other in
+            own.iter().filter(|it| is_within(&path, &it.path) || is_within(&it.path, &path))
+        {
             if !other.path.eq_ignore_ascii_case(&path) {
-                let why = format!("the project cannot hold both it and {path}, since one is an archive around the other; an edit to the project changes either where it lies");
+                let why = format!(
+                    "the project cannot hold both it and {path}, since one is an archive around the other; an edit to the project changes either where it lies"
+                );
                 return Err(Error::new(&other.shown, Cause::refused(why)));
             } else if !wanted.reset {
                 checkout.kept.push(other.shown.clone());
@@ -102,18 +106,31 @@ fn take(game: &Project, found: &Found, raw: bool) -> Result<Taken, Error> {
 fn selected(game: &Project, wanted: &Wanted) -> Result<Vec<Taken>, Error> {
     let Wanted { selection, raw, .. } = wanted;
     let Some(name) = selection.member.as_ref().filter(|_| selection.member_kind().is_none()) else {
-        return game.clone().narrow(selection).scan(|it| take(game, it, *raw)).into_iter().collect();
+        return game
+            .clone()
+            .narrow(selection)
+            .scan(|it| take(game, it, *raw))
+            .into_iter()
+            .collect();
     };
     // A member that dzx cannot read is looked for beside the selected layouts.
     let layouts = game.clone().narrow(&Selection { member: None, ..selection.clone() });
-    let archives = layouts.scan(|it| Ok(members::holder(it.location().tree_path()).map(str::to_owned)));
+    let archives =
+        layouts.scan(|it| Ok(members::holder(it.location().tree_path()).map(str::to_owned)));
     let (name, mut taken) = (name.replace('\\', "/"), Vec::new());
-    for archive in archives.into_iter().flatten_ok().collect::<Result<Vec<_>, _>>()?.iter().unique() {
+    for archive in archives.into_iter().flatten_ok().collect::<Result<Vec<_>, _>>()?.iter().unique()
+    {
         let members = members::within(game, archive)?.into_iter();
-        taken.extend(members.filter(|it| crate::formats::names::ends_with_names(&it.path, &name)).map(as_it_is));
+        taken.extend(
+            members
+                .filter(|it| crate::formats::names::ends_with_names(&it.path, &name))
+                .map(as_it_is),
+        );
     }
     if taken.is_empty() {
-        let why = format!("no archive that was picked has a member {name}; `dzx list` can show their members");
+        let why = format!(
+            "no archive that was picked has a member {name}; `dzx list` can show their members"
+        );
         return Err(game.error(Cause::refused(why)));
     }
     Ok(taken)
@@ -129,12 +146,20 @@ fn at(game: &Project, typed: &str, raw: bool) -> Result<Vec<Taken>, Error> {
     let found = members::at(game, path)?;
     if found.is_empty() {
         let help = crate::diagnostic::suggest::tail(&members::nearest(game, path));
-        return Err(Error::new(typed, Cause::refused(format!("the game has no such file or member{help}"))));
+        return Err(Error::new(
+            typed,
+            Cause::refused(format!("the game has no such file or member{help}")),
+        ));
     }
     let mut taken = Vec::new();
     for member in found {
-        let kinds = MemberKind::of(&member.path).map_or_else(|| game.included().collect(), |it| vec![it]);
-        let texts = if raw { Vec::new() } else { game.of_kinds(kinds).scan_at(&member.path, |it| take(game, it, false)) };
+        let kinds =
+            MemberKind::of(&member.path).map_or_else(|| game.included().collect(), |it| vec![it]);
+        let texts = if raw {
+            Vec::new()
+        } else {
+            game.of_kinds(kinds).scan_at(&member.path, |it| take(game, it, false))
+        };
         if texts.is_empty() {
             taken.push(as_it_is(member));
         }

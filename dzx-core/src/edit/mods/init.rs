@@ -65,11 +65,17 @@ pub fn init(game: &Path, folder: &Path, options: &InitOptions) -> Result<Initial
     if Stamp::of(folder).is_some() {
         return refuse("it is a file, and a project is a folder");
     } else if paths::resolved(folder).starts_with(&real) {
-        return refuse("it lies in the game, which a project never changes; name a folder elsewhere");
+        return refuse(
+            "it lies in the game, which a project never changes; name a folder elsewhere",
+        );
     } else if real.starts_with(paths::resolved(&folder.join(FILES))) {
-        return refuse("the game lies in its `files`, which is for what the mod changes; move the game out");
+        return refuse(
+            "the game lies in its `files`, which is for what the mod changes; move the game out",
+        );
     } else if user_game::is_text(&game) {
-        return Err(game.error(Cause::refused("it is text, and a project needs the game's own files")));
+        return Err(
+            game.error(Cause::refused("it is text, and a project needs the game's own files"))
+        );
     } else if !is_new && (options.adopt.is_some() || options.name.is_some()) {
         return refuse("it is a project already; name a new folder");
     }
@@ -114,10 +120,12 @@ fn require_no_mod(folder: &Path, game: &Project) -> Result<(), Error> {
     let tops = source::top_names(game);
     let is_games = |path: &PathBuf| {
         let name = slashed(path.file_name().unwrap_or_default().as_ref());
-        tops.contains(&name.to_lowercase()) && !paths::resolved(game.path()).starts_with(paths::resolved(path))
+        tops.contains(&name.to_lowercase())
+            && !paths::resolved(game.path()).starts_with(paths::resolved(path))
     };
     let holds_archives = |path: &PathBuf| {
-        let laid = Project::open_with(path, game.options()).map(|it| it.over(game, &Selection::default()));
+        let laid =
+            Project::open_with(path, game.options()).map(|it| it.over(game, &Selection::default()));
         let is_stage = |path: &str| names::is_archive(path) || names::is_member(path);
         laid.is_ok_and(|it| Sources::of(&it).files.iter().any(|it| is_stage(&it.path)))
     };
@@ -143,12 +151,18 @@ fn add_own_files(plan: &mut Plan, manifest: &Manifest, game: &Path) -> Result<()
         let escaped = slashed(inner).replace('[', "\\[").replace('*', "\\*").replace('?', "\\?");
         ignored += &format!("/{escaped}\n");
     }
-    for (name, lines) in [(".gitignore", &*ignored), (".gitattributes", include_str!("template/gitattributes"))] {
+    for (name, lines) in
+        [(".gitignore", &*ignored), (".gitattributes", include_str!("template/gitattributes"))]
+    {
         let path = folder.join(name);
-        let mut text = Stamp::of(&path).map(|_| files::read_text(&path)).transpose()?.unwrap_or_default().1;
+        let mut text =
+            Stamp::of(&path).map(|_| files::read_text(&path)).transpose()?.unwrap_or_default().1;
         for line in lines.lines() {
             if !text.lines().any(|own| own.trim() == line) {
-                text += &format!("{}{line}\n", if text.is_empty() || text.ends_with('\n') { "" } else { "\n" });
+                text += &format!(
+                    "{}{line}\n",
+                    if text.is_empty() || text.ends_with('\n') { "" } else { "\n" }
+                );
             }
         }
         put(plan, &path, text);

@@ -31,7 +31,9 @@ pub(super) fn of(layout: &Layout) -> String {
         for (index, entry) in chunk.entries().enumerate() {
             let fact = match entry.actor() {
                 Some(actor) => format!("{} {:?}", actor.name, entry.number_named(spawn_field)),
-                None if chunk.is_indexed() && layout.kind() == Some(Kind::Room) => index.to_string(),
+                None if chunk.is_indexed() && layout.kind() == Some(Kind::Room) => {
+                    index.to_string()
+                }
                 None if layout.kind() == Some(Kind::Events) => format!("{:?}", entry.bytes()),
                 None => text::write_entry(entry, Some(index), 0, &Default::default()),
             };

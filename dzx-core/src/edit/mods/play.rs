@@ -34,7 +34,11 @@ const PLACES: &[(&str, &str)] = if cfg!(windows) {
         ("USERPROFILE", "Downloads/Dolphin-x64/Dolphin.exe"),
     ]
 } else if cfg!(target_os = "macos") {
-    &[("PATH", "dolphin-emu"), ("", "/Applications/Dolphin.app"), ("HOME", "Applications/Dolphin.app")]
+    &[
+        ("PATH", "dolphin-emu"),
+        ("", "/Applications/Dolphin.app"),
+        ("HOME", "Applications/Dolphin.app"),
+    ]
 } else {
     &[
         ("PATH", "dolphin-emu"),
@@ -73,13 +77,17 @@ impl Dolphin {
     pub fn find(project: &Project, given: Option<&Path>) -> Result<Self, Error> {
         let descriptor = (project.path().join(PRIVATE).join("dolphin.json"), descriptor(project)?);
         let named = given.map(Path::to_owned);
-        let named = named.or_else(|| env::var_os(VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from));
+        let named =
+            named.or_else(|| env::var_os(VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from));
         let path = match named {
             Some(path) => program(&path).or_else(|| search("PATH", &path)).ok_or_else(|| {
                 files::error_at(&path, Cause::needs("Dolphin is not there", Remedy::NameDolphin))
             })?,
-            None => (PLACES.iter().find_map(|(variable, path)| search(variable, path.as_ref())))
-                .ok_or(Cause::needs("Dolphin is in none of the usual places", Remedy::NameDolphin))?,
+            None => {
+                (PLACES.iter().find_map(|(variable, path)| search(variable, path.as_ref()))).ok_or(
+                    Cause::needs("Dolphin is in none of the usual places", Remedy::NameDolphin),
+                )?
+            }
         };
         Ok(Self { path, descriptor })
     }
@@ -90,15 +98,18 @@ impl Dolphin {
     /// The descriptor cannot be written, or the program does not start.
     pub fn start(&self, arguments: &[OsString]) -> Result<Child, Error> {
         let (path, text) = &self.descriptor;
-        Plan::text(path, text.clone()).commit(&WriteOptions { force: true, ..Default::default() })?;
-        let started = Command::new(&self.path).args(arguments).arg("-e").arg(paths::absolute(path)?).spawn();
+        Plan::text(path, text.clone())
+            .commit(&WriteOptions { force: true, ..Default::default() })?;
+        let started =
+            Command::new(&self.path).args(arguments).arg("-e").arg(paths::absolute(path)?).spawn();
         started.map_err(|error| files::error_at(&self.path, error))
     }
 }
 
 /// The program at a path, which may also be its folder or a macOS bundle.
 fn program(path: &Path) -> Option<PathBuf> {
-    let inner = ["Contents/MacOS/Dolphin", "Dolphin.exe", "dolphin-emu"].map(|name| path.join(name));
+    let inner =
+        ["Contents/MacOS/Dolphin", "Dolphin.exe", "dolphin-emu"].map(|name| path.join(name));
     let found = [path.to_owned()].into_iter().chain(inner).find(|it| Stamp::of(it).is_some());
     paths::absolute(&found?).ok()
 }
@@ -124,7 +135,8 @@ fn descriptor(project: &Project) -> Result<String, Error> {
             return Err(game.error(Cause::needs(why, Remedy::NameOwnGame)));
         }
     };
-    let (name, root) = (riivolution::title(&manifest.name), paths::absolute(&default_output(project))?);
+    let (name, root) =
+        (riivolution::title(&manifest.name), paths::absolute(&default_output(project))?);
     let descriptor = serde_json::json!({
         "type": "dolphin-game-mod-descriptor",
         "version": 1,

@@ -54,7 +54,8 @@ impl Record {
 
     /// The project's record, or an empty one if that is out of date.
     pub fn load(project: &Project) -> Self {
-        let game = project.baseline().map(|game| (paths::resolved(game.path()), Stamp::of(game.path())));
+        let game =
+            project.baseline().map(|game| (paths::resolved(game.path()), Stamp::of(game.path())));
         // Nothing tells whether a modder's own schemas have changed.
         let manifest = project.manifest().filter(|_| project.options().schemas.is_builtin());
         let key = manifest.map(|it| digest((env!("CARGO_PKG_VERSION"), it.text(), game)));
@@ -77,12 +78,19 @@ impl Record {
 
     /// What is known of a file as it is now, and whether it has changed. `original` is the stamp of
     /// the game's file that it goes into.
-    pub fn look_at(&self, source: &Source, original: Option<Stamp>) -> Result<(Known, bool), Error> {
+    pub fn look_at(
+        &self,
+        source: &Source,
+        original: Option<Stamp>,
+    ) -> Result<(Known, bool), Error> {
         let own = source.contents.disk_path().and_then(Stamp::of);
         let (old, stamp) = (self.sources.get(&source.path), own.map(|own| digest((own, original))));
         let digest = match old.filter(|old| old.stamp.is_some() && old.stamp == stamp) {
             Some(old) => old.digest,
-            None => digest((source.contents.digest().map_err(|it| Error::new(&source.shown, it))?, original)),
+            None => digest((
+                source.contents.digest().map_err(|it| Error::new(&source.shown, it))?,
+                original,
+            )),
         };
         let stamp = stamp.filter(|_| own.is_some_and(Stamp::is_settled));
         let same = old.filter(|old| old.digest == digest);
@@ -90,19 +98,31 @@ impl Record {
     }
 
     fn state(&self, project: &Project, folder: &Path, target: &Target) -> u64 {
-        let sources = target.sources().map(|it| (&it.path, self.sources.get(&it.path).map(|it| it.digest)));
+        let sources =
+            target.sources().map(|it| (&it.path, self.sources.get(&it.path).map(|it| it.digest)));
         let stamps = (target.original_stamp(project), Stamp::of(&folder.join(&target.path)));
         digest((Vec::from_iter(sources), stamps))
     }
 
     /// A test of whether `folder` has a target as it would be made now.
-    pub fn has<'a>(&'a self, project: &'a Project, folder: &'a Path) -> impl Fn(&Target) -> bool + 'a {
+    pub fn has<'a>(
+        &'a self,
+        project: &'a Project,
+        folder: &'a Path,
+    ) -> impl Fn(&Target) -> bool + 'a {
         let files = self.outputs.get(&slashed(&paths::resolved(folder)));
-        move |target| files.and_then(|it| it.get(&target.path)) == Some(&self.state(project, folder, target))
+        move |target| {
+            files.and_then(|it| it.get(&target.path)) == Some(&self.state(project, folder, target))
+        }
     }
 
     /// Notes that `output` has been written with these files in it.
-    pub fn add_output<'a>(&mut self, project: &Project, output: &Path, targets: impl Iterator<Item = &'a Target>) {
+    pub fn add_output<'a>(
+        &mut self,
+        project: &Project,
+        output: &Path,
+        targets: impl Iterator<Item = &'a Target>,
+    ) {
         let files = targets.map(|it| (it.path.clone(), self.state(project, output, it))).collect();
         self.outputs.retain(|path, _| Path::new(path).exists());
         self.outputs.insert(slashed(&paths::resolved(output)), files);

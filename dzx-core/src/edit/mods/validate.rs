@@ -7,10 +7,7 @@ use std::{
 
 use itertools::Itertools;
 
-use super::{
-    outline,
-    record::Record,
-};
+use super::{outline, record::Record};
 use crate::{
     Kind, Layout,
     analysis::check::{self, Finding},
@@ -70,7 +67,10 @@ pub(super) struct Mod<'a> {
 /// game is checked unless it passed before, and no edit since can have broken another file.
 ///
 /// Gives what the texts warn of, and the errors that the mod causes in the game.
-pub(super) fn run(subject: Mod, record: &mut Record) -> Result<(Diagnostics, Vec<Finding>), Failure> {
+pub(super) fn run(
+    subject: Mod,
+    record: &mut Record,
+) -> Result<(Diagnostics, Vec<Finding>), Failure> {
     let Assembly { project, targets, .. } = subject.assembly;
     let (mut known, mut changed) = (HashMap::new(), Vec::new());
     for target in targets {
@@ -88,8 +88,10 @@ pub(super) fn run(subject: Mod, record: &mut Record) -> Result<(Diagnostics, Vec
     let mut warnings = Diagnostics::default();
     for (old, new) in pairs(&versions) {
         let Some(entry) = known.get_mut(new.location.tree_path()) else { continue };
-        entry.is_unedited = old.is_some_and(|old| new.to_binary().is_ok_and(|it| it == old.original));
-        (entry.outline, entry.warning) = (outline::of(&new.layout), other_release(project, old, new));
+        entry.is_unedited =
+            old.is_some_and(|old| new.to_binary().is_ok_and(|it| it == old.original));
+        (entry.outline, entry.warning) =
+            (outline::of(&new.layout), other_release(project, old, new));
         let before = record.sources.get(new.location.tree_path()).map(|it| it.outline.clone());
         let before = before.or_else(|| old.map(|old| outline::of(&old.layout)));
         is_local &= before.is_some_and(|before| outline::keeps(&entry.outline, &before));
@@ -99,7 +101,9 @@ pub(super) fn run(subject: Mod, record: &mut Record) -> Result<(Diagnostics, Vec
         }
     }
     for source in changed.iter().filter(|it| MemberKind::of(&it.path).is_none()) {
-        known.entry(source.path.clone()).and_modify(|it| it.is_unedited = is_in_game(project, source));
+        known
+            .entry(source.path.clone())
+            .and_modify(|it| it.is_unedited = is_in_game(project, source));
     }
     record.sources = known;
     let has_passed = is_local && passes_alone(subject, &versions);
@@ -120,7 +124,9 @@ fn pairs(versions: &[Version]) -> impl Iterator<Item = (Option<&Arc<Document>>, 
 
 /// Parses what is in these files of the mod, and what that replaces.
 fn load(project: &Project, sources: &[&Source]) -> Result<Vec<Version>, Failure> {
-    let kind = |it: &&Source| MemberKind::of(&it.path).or(names::is_archive(&it.path).then_some(MemberKind::Layout));
+    let kind = |it: &&Source| {
+        MemberKind::of(&it.path).or(names::is_archive(&it.path).then_some(MemberKind::Layout))
+    };
     let sources = sources.iter().copied().filter(|it| kind(it).is_some()).collect_vec();
     if sources.is_empty() {
         return Ok(Vec::new());
@@ -131,7 +137,9 @@ fn load(project: &Project, sources: &[&Source]) -> Result<Vec<Version>, Failure>
     let bears = |info: &PathInfo| {
         let (stage, room) = place(info);
         let may_hold_rooms = room.is_none() && !info.roomless;
-        stage.is_none() || may_hold_rooms && stages.contains(&stage) || places.contains(&(stage, room))
+        stage.is_none()
+            || may_hold_rooms && stages.contains(&stage)
+            || places.contains(&(stage, room))
     };
     let reading = Reading { only_replaced: true, files: Some(&bears), ..Reading::default() };
     let Compared { mut versions, mut errors } =
@@ -146,14 +154,17 @@ fn load(project: &Project, sources: &[&Source]) -> Result<Vec<Version>, Failure>
 fn misfit(project: &Project, old: Option<&Arc<Document>>, new: &Document) -> Option<Error> {
     let (location, layout) = (&new.location, &new.layout);
     let game = project.manifest().map(|it| it.game).or(old.map(|old| old.layout.game()));
-    let cause = match (old.map(|old| old.location.tree_path()), layout.kind().zip(location.kind())) {
+    let cause = match (old.map(|old| old.location.tree_path()), layout.kind().zip(location.kind()))
+    {
         _ if let Some(game) = game.filter(|&game| game != layout.game()) => {
             Cause::wrong_game(layout.game(), "the game", game)
         }
         (_, Some((found, named))) if found != named => {
             Cause::refused(format!("it is a {found} file, but its path is that of a {named} file"))
         }
-        (Some(path), _) if location.member().is_none() && !path.eq_ignore_ascii_case(location.tree_path()) => {
+        (Some(path), _)
+            if location.member().is_none() && !path.eq_ignore_ascii_case(location.tree_path()) =>
+        {
             Cause::refused(format!("the game loads this from {path}; move it there"))
         }
         _ => return None,
@@ -184,7 +195,9 @@ fn shifted(subject: Mod, versions: &[Version]) -> Option<Error> {
     let project = subject.files;
     let edits = pairs(versions).filter_map(|(old, new)| Some((old?, &**new))).collect_vec();
     let has_text = edits.iter().any(|it| it.1.location.is_text());
-    let game = project.baseline().filter(|_| has_text && !subject.allows_shifts && !allows(project, SHIFTS))?;
+    let game = project
+        .baseline()
+        .filter(|_| has_text && !subject.allows_shifts && !allows(project, SHIFTS))?;
     let mut error = shifts::check(game, &edits).err()?;
     if let Cause::Refused(_, remedy @ Some(Remedy::AllowShifts)) = &mut *error.cause {
         *remedy = project.manifest().map(|_| Remedy::AllowInManifest).or(*remedy);
@@ -215,7 +228,8 @@ fn check_all(subject: Mod) -> Result<Vec<Finding>, Failure> {
     let (project, mut failure) = (&subject.assembly.project, Failure::default());
     // Patches keep references right themselves.
     let own = subject.files.including(subject.files.loose_kinds());
-    let Compared { versions, .. } = own.versions(Reading { only_replaced: true, ..Reading::default() });
+    let Compared { versions, .. } =
+        own.versions(Reading { only_replaced: true, ..Reading::default() });
     failure.errors.extend(shifted(subject, &versions));
     failure.errors.extend(incomplete_stages(subject.assembly, &versions));
     drop((versions, own));
@@ -230,12 +244,16 @@ fn check_all(subject: Mod) -> Result<Vec<Finding>, Failure> {
 
 /// The new rooms that lack a stage file or collision.
 fn incomplete_stages(assembly: &Assembly, versions: &[Version]) -> Vec<Error> {
-    let (project, sources) = (&assembly.project, assembly.targets.iter().flat_map(|it| it.sources()));
-    let added = pairs(versions).filter(|(old, new)| old.is_none() && new.layout.kind() == Some(Kind::Room));
-    let added = added.map(|(_, new)| &new.location).filter(|it| members::holder(it.tree_path()).is_some());
+    let (project, sources) =
+        (&assembly.project, assembly.targets.iter().flat_map(|it| it.sources()));
+    let added =
+        pairs(versions).filter(|(old, new)| old.is_none() && new.layout.kind() == Some(Kind::Room));
+    let added =
+        added.map(|(_, new)| &new.location).filter(|it| members::holder(it.tree_path()).is_some());
     let added = added.collect_vec();
     let lacks_collision = |archive: &str| {
-        let is_collision = |it: &members::Member| MemberKind::of(&it.path) == Some(MemberKind::Collision);
+        let is_collision =
+            |it: &members::Member| MemberKind::of(&it.path) == Some(MemberKind::Collision);
         members::within(project, archive).is_ok_and(|all| !all.iter().any(is_collision))
     };
     let has_collision = project.disc_game().is_some_and(names::has_collision);
@@ -252,7 +270,9 @@ fn incomplete_stages(assembly: &Assembly, versions: &[Version]) -> Vec<Error> {
     stages.extend(project.baseline().into_iter().flat_map(|game| game.rooms().into_keys()));
     for room in added {
         if let Some(stage) = room.stage().filter(|it| stages.insert(it.to_lowercase())) {
-            let why = format!("the stage {stage} has no archive with a stage file, so the game cannot enter it; `dzx new stage` makes a whole stage");
+            let why = format!(
+                "the stage {stage} has no archive with a stage file, so the game cannot enter it; `dzx new stage` makes a whole stage"
+            );
             errors.push(Error::new(room, Cause::refused(why)));
         }
     }

@@ -61,12 +61,15 @@ impl Assembly {
         let mut sorter = Sorter::new(game_of(project), sources);
         let mut errors = Vec::from_iter(sources.iter().filter_map(|it| sorter.add(it).err()));
         let mut removed = Vec::new();
-        for (manifest, listed) in project.manifest().iter().flat_map(|manifest| {
-            manifest.delete.iter().map(move |listed| (manifest, listed))
-        }) {
+        for (manifest, listed) in project
+            .manifest()
+            .iter()
+            .flat_map(|manifest| manifest.delete.iter().map(move |listed| (manifest, listed)))
+        {
             let own = sources.iter().find(|it| it.path.eq_ignore_ascii_case(&listed.path));
             if let Some(Source { shown, .. }) = own {
-                let why = format!("this is deleted, but {shown} replaces it; keep only one of the two");
+                let why =
+                    format!("this is deleted, but {shown} replaces it; keep only one of the two");
                 errors.push(manifest.error(listed, why, None));
             } else if !sorter.delete(listed, &mut removed) {
                 errors.push(nothing_to_delete(project, listed));
@@ -78,7 +81,11 @@ impl Assembly {
         let remade = sorter.targets.values().filter_map(|it| it.original).collect_vec();
         removed.retain(|position| !remade.contains(position));
         let targets = sorter.targets.into_values().map(Arc::new).collect();
-        if errors.is_empty() { Ok(Self { project: project.clone(), targets, removed }) } else { Err(errors) }
+        if errors.is_empty() {
+            Ok(Self { project: project.clone(), targets, removed })
+        } else {
+            Err(errors)
+        }
     }
 
     /// The paths of the game's files that are deleted.
@@ -149,17 +156,26 @@ impl Target {
         };
         let contents: Vec<_> = self.members.iter().map(|it| it.bytes(project)).try_collect()?;
         let within = |path: &str| path[self.path.len() + 1..].to_owned();
-        let given = self.members.iter().zip(&contents).map(|(it, bytes)| (within(&it.path), Some(&bytes[..])));
+        let given = self
+            .members
+            .iter()
+            .zip(&contents)
+            .map(|(it, bytes)| (within(&it.path), Some(&bytes[..])));
         let deleted = self.deleted.iter().map(|it| (within(&it.path), None));
         let mut edits = given.chain(deleted).collect_vec();
-        if let Some(base) = base.as_deref().filter(|_| edits.iter().any(|it| it.0.contains(['%', '~']))) {
+        if let Some(base) =
+            base.as_deref().filter(|_| edits.iter().any(|it| it.0.contains(['%', '~'])))
+        {
             unescape(base, &mut edits).map_err(|cause| Error::new(&shown, cause))?;
         }
-        let edits = edits.iter().map(|(path, bytes)| MemberEdit { path, bytes: *bytes }).collect_vec();
+        let edits =
+            edits.iter().map(|(path, bytes)| MemberEdit { path, bytes: *bytes }).collect_vec();
         let game = project.disc_game().or_else(|| project.top.infos().find_map(|it| it.game));
         container::edit(base.as_deref(), &self.path, game, &edits).map_err(|cause| {
             let is_absent = |it: &&Listed| {
-                project.baseline().is_some_and(|game| members::at(game, &it.path).is_ok_and(|it| it.is_empty()))
+                project
+                    .baseline()
+                    .is_some_and(|game| members::at(game, &it.path).is_ok_and(|it| it.is_empty()))
             };
             match self.deleted.iter().find(is_absent).filter(|_| self.whole.is_none()) {
                 Some(listed) => nothing_to_delete(project, listed),
@@ -170,7 +186,9 @@ impl Target {
 
     /// The mod's folder that stands for a new archive.
     fn shown_folder(&self) -> String {
-        let Some(Source { shown, path, .. }) = self.members.first() else { return self.path.clone() };
+        let Some(Source { shown, path, .. }) = self.members.first() else {
+            return self.path.clone();
+        };
         let depth = path[self.path.len()..].matches('/').count();
         shown.rsplitn(depth + 1, '/').last().unwrap_or(shown).to_owned()
     }
@@ -235,11 +253,15 @@ impl<'a> Sorter<'a> {
         let is_known = self.in_game.contains_key(&source.path.to_ascii_lowercase());
         match self.holder(&source.path) {
             _ if !is_known && names::has_extension(&source.path, "ron") => {
-                return refuse("the game cannot load text; name it after the member that it is, such as room.dzr.ron");
+                return refuse(
+                    "the game cannot load text; name it after the member that it is, such as room.dzr.ron",
+                );
             }
             Some(holder) => self.target(holder).members.push(source.clone()),
             None if !is_known && self.is_packed && MemberKind::of(&source.path).is_some() => {
-                return refuse("it lies in no archive, so the game would not load it; put it in a folder that is named like one, such as Room0.arc/dzr/");
+                return refuse(
+                    "it lies in no archive, so the game would not load it; put it in a folder that is named like one, such as Room0.arc/dzr/",
+                );
             }
             None => self.target(&source.path).whole = Some(source.clone()),
         }
@@ -249,7 +271,10 @@ impl<'a> Sorter<'a> {
     /// Says whether there may be anything at the path. Archives are not opened to see.
     fn delete(&mut self, listed: &Listed, removed: &mut Vec<usize>) -> bool {
         let path = listed.path.to_ascii_lowercase();
-        let files = self.in_game.iter().filter(|(own, _)| **own == path || strip_folder(own, &path).is_some());
+        let files = self
+            .in_game
+            .iter()
+            .filter(|(own, _)| **own == path || strip_folder(own, &path).is_some());
         let before = removed.len();
         removed.extend(files.map(|(_, &position)| position));
         let exists = |holder: &&str| {

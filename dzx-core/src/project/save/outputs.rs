@@ -108,7 +108,11 @@ pub(crate) fn plan_in_place(assembly: &Assembly) -> Result<Plan, Error> {
 }
 
 /// The targets, and the files that list their sizes.
-fn files(assembly: &Assembly, is_current: IsCurrent, notes: &mut Vec<String>) -> Result<Vec<File>, Error> {
+fn files(
+    assembly: &Assembly,
+    is_current: IsCurrent,
+    notes: &mut Vec<String>,
+) -> Result<Vec<File>, Error> {
     let project = &assembly.project;
     let has_lists = project.disc_game() == Some(Game::OcarinaOfTime) || size_lists::are_in(project);
     if has_lists {
@@ -120,8 +124,9 @@ fn files(assembly: &Assembly, is_current: IsCurrent, notes: &mut Vec<String>) ->
         let file = |(path, bytes)| File { path, data: Some(FileData::Bytes(bytes)) };
         return Ok(made.into_iter().map(file).collect());
     }
-    let file = |target: &Arc<Target>| {
-        File { path: target.path.clone(), data: (!is_current(target)).then(|| assembly.data(target)) }
+    let file = |target: &Arc<Target>| File {
+        path: target.path.clone(),
+        data: (!is_current(target)).then(|| assembly.data(target)),
     };
     Ok(assembly.targets.iter().map(file).collect())
 }
@@ -136,9 +141,11 @@ fn folder(project: &Project, files: Vec<File>, root: &Path, job: &Job) -> Result
     let wanted: HashSet<PathBuf> =
         paths.iter().copied().chain(texts.iter().map(|it| it.0)).map(|it| root.join(it)).collect();
     let ledger = Ledger::load(root, Some(job));
-    let stale = ledger.own_files().filter(|it| !wanted.contains(it)).map(|it| (it, Contents::Removed));
+    let stale =
+        ledger.own_files().filter(|it| !wanted.contains(it)).map(|it| (it, Contents::Removed));
     let texts = texts.into_iter().map(|(name, text)| (root.join(name), Contents::Text(text)));
-    let files = files.into_iter().filter_map(|it| Some((root.join(it.path), Contents::Data(it.data?))));
+    let files =
+        files.into_iter().filter_map(|it| Some((root.join(it.path), Contents::Data(it.data?))));
     Ok(Plan::of(root, stale.chain(files).chain(texts)))
 }
 
@@ -150,20 +157,29 @@ fn image(assembly: &Assembly, files: Vec<File>) -> Contents {
         None => path,
     };
     let removed = assembly.removed().map(|path| File { path, data: None });
-    let edits = files.into_iter().chain(removed).map(|it| DiscEdit { path: on_disc(it.path), data: it.data });
+    let edits = files
+        .into_iter()
+        .chain(removed)
+        .map(|it| DiscEdit { path: on_disc(it.path), data: it.data });
     Contents::Image(game.files.clone(), edits.collect())
 }
 
 /// A ZIP file of `mod.json`, and of the disc's files under `overlay/`.
 fn dusk(project: &Project, files: Vec<File>) -> Result<Contents, Cause> {
     let manifest = project.manifest().filter(|it| it.game == Game::TwilightPrincess);
-    let manifest = manifest.ok_or(Cause::refused("a Dusklight package is built from a project of Twilight Princess"))?;
+    let manifest = manifest.ok_or(Cause::refused(
+        "a Dusklight package is built from a project of Twilight Princess",
+    ))?;
     let disc = riivolution::DiscPaths::of(game_of(project));
-    let disc = disc.ok_or(Cause::refused("Dusklight loads the files of a GameCube or Wii disc, and the game is none"))?;
+    let disc = disc.ok_or(Cause::refused(
+        "Dusklight loads the files of a GameCube or Wii disc, and the game is none",
+    ))?;
     let mut entries = vec![("mod.json".to_owned(), FileData::Bytes(about(manifest).into()))];
     for File { path, data } in files {
         if path == PROGRAM {
-            return Err(Cause::refused(format!("Dusklight runs its own program, so the mod's {PROGRAM} would not take effect")));
+            return Err(Cause::refused(format!(
+                "Dusklight runs its own program, so the mod's {PROGRAM} would not take effect"
+            )));
         }
         entries.extend(data.map(|data| (format!("overlay{}", disc.path(&path)), data)));
     }
@@ -172,7 +188,9 @@ fn dusk(project: &Project, files: Vec<File>) -> Result<Contents, Cause> {
 
 fn about(manifest: &Manifest) -> String {
     let Manifest { name, id, version, author, description, .. } = manifest;
-    let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { '_' };
+    let plain = |letter: char| {
+        if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { '_' }
+    };
     let id = id.clone().unwrap_or_else(|| name.chars().map(plain).collect());
     let mut about = serde_json::json!({ "id": id, "name": name });
     for (key, value) in [("version", version), ("author", author), ("description", description)] {

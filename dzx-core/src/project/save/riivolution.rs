@@ -98,7 +98,8 @@ impl<'a> DiscPaths<'a> {
             own.strip_prefix(&root).map(str::to_owned)
         };
         let mut archives = game.scanned().map(|it| it.1).filter(|it| names::is_archive(&it.name));
-        let folder = if game.disc_id.is_some() { Some(String::new()) } else { archives.find_map(folder) };
+        let folder =
+            if game.disc_id.is_some() { Some(String::new()) } else { archives.find_map(folder) };
         Some(Self { game, folder: folder? })
     }
 
@@ -111,14 +112,23 @@ impl<'a> DiscPaths<'a> {
 }
 
 /// The XML for a built folder that has these files, and the note that tells a player how to use it.
-pub(super) fn for_build(project: &Project, name: &str, paths: &[&str]) -> Vec<(&'static str, String)> {
-    let Some(disc) = project.baseline().and_then(|game| DiscPaths::of(&game.top)) else { return Vec::new() };
+pub(super) fn for_build(
+    project: &Project,
+    name: &str,
+    paths: &[&str],
+) -> Vec<(&'static str, String)> {
+    let Some(disc) = project.baseline().and_then(|game| DiscPaths::of(&game.top)) else {
+        return Vec::new();
+    };
     let on_disc = |path: &str| if path == PROGRAM { "main.dol".into() } else { disc.path(path) };
     let patches = Vec::from_iter(paths.iter().map(|&path| (on_disc(path), path)));
     let (name, id) = (title(name), project.baseline().and_then(Project::disc_id));
     let game = id.map_or_else(String::new, |id| format!(" (release {id})"));
     let note = include_str!("riivolution.txt").replace("{game}", &game).replace("{name}", &name);
-    vec![(FILE, document(&name, id.map(|id| &id[..4]), &patches)), ("README.txt", note.replace("\r\n", "\n"))]
+    vec![
+        (FILE, document(&name, id.map(|id| &id[..4]), &patches)),
+        ("README.txt", note.replace("\r\n", "\n")),
+    ]
 }
 
 /// Updates the XML of the mod, if there is one, that the plan's only file is written into.

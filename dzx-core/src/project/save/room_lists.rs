@@ -128,7 +128,11 @@ pub(super) fn with_room_lists<'a>(
 
 /// Mends the room lists for `files`, which are a mod's by their paths in `game`. A scene that the
 /// mod lacks joins them.
-pub(super) fn follow(game: &Project, files: &mut Vec<(String, Vec<u8>)>, notes: &mut Vec<String>) -> Result<(), Error> {
+pub(super) fn follow(
+    game: &Project,
+    files: &mut Vec<(String, Vec<u8>)>,
+    notes: &mut Vec<String>,
+) -> Result<(), Error> {
     let change = |(path, bytes): &(String, Vec<u8>)| {
         let is_scene = binary::scene_kind(bytes).is_some();
         is_scene.then(|| game.scan_at(path, |found| Ok(found.replace(&bytes[..]))).pop()).flatten()

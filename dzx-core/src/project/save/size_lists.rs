@@ -62,16 +62,25 @@ pub(super) fn update<'a>(
 /// Whether the project's game has such lists.
 pub(super) fn are_in(project: &Project) -> bool {
     let lists = project.disc_game().and_then(names::of).and_then(|names| names.size_lists.as_ref());
-    lists.is_some_and(|lists| all_files(project).any(|it| ends_with_names(&it.2.name, &lists.stored)))
+    lists.is_some_and(|lists| {
+        all_files(project).any(|it| ends_with_names(&it.2.name, &lists.stored))
+    })
 }
 
 /// As [`update`], for `files` that are a mod's by their paths in `game`.
 pub(super) fn follow(game: &Project, files: &mut Vec<(String, Vec<u8>)>) -> Result<(), Error> {
     let mount = &*game.top;
     let rebuilt = |(path, bytes): &(String, Vec<u8>)| {
-        Some(Rebuilt { mount, file: mount.find(path)?, stamp: None, name: path.clone(), bytes: bytes.clone() })
+        Some(Rebuilt {
+            mount,
+            file: mount.find(path)?,
+            stamp: None,
+            name: path.clone(),
+            bytes: bytes.clone(),
+        })
     };
-    let mut all = Vec::from_iter(files.iter().filter(|it| names::is_archive(&it.0)).filter_map(rebuilt));
+    let mut all =
+        Vec::from_iter(files.iter().filter(|it| names::is_archive(&it.0)).filter_map(rebuilt));
     let count = all.len();
     update(game, &mut all, false, &mut Vec::new())?;
     for Rebuilt { file, bytes, .. } in all.drain(count..) {
