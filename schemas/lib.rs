@@ -11,6 +11,9 @@ use packed::Packed;
 
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
+/// The source of [`definition`], whose comments document each key of a schema file.
+pub const DEFINITION: &str = include_str!("definition.rs");
+
 /// The built-in schemas of a game, for a format from 1 to [`definition::FORMAT`].
 pub fn schemas(game: Game, format: u32) -> Packed<'static> {
     let bytes = PACKED[game as usize][format as usize - 1];

@@ -6,6 +6,7 @@ mod args;
 mod cmd;
 mod console;
 mod editing;
+mod lsp;
 mod progress;
 mod server;
 mod table;

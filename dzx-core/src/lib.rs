@@ -23,6 +23,7 @@
 //! | start, build and play a mod project | [`mods`] |
 //! | search, edit, compare, merge | [`query`], [`patch`], [`diff`], [`merge`] |
 //! | find used and free flags, faults, and places | [`flags`], [`check`], [`map`], [`ocarina`] |
+//! | complete, explain and check text in an editor | [`ide`], [`xref`] |
 //! | learn what a chunk, an actor or a field is; add your own | [`Schemas`], [`explain`] |
 //!
 //! Nothing here prints, panics on bad input or uses `unsafe`.
@@ -33,6 +34,7 @@ pub mod diagnostic;
 mod edit;
 pub mod files;
 mod formats;
+pub mod ide;
 mod model;
 pub mod project;
 mod render;

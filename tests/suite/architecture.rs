@@ -10,7 +10,7 @@ use crate::repo;
 
 /// The folders of dzx-core, each of which imports only from those before it.
 const LAYERS: &str =
-    "util diagnostic model syntax container formats files project analysis edit render";
+    "util diagnostic model syntax container formats files project analysis edit ide render";
 
 /// The folder of dzx-core that a name at its root belongs to.
 fn layer(name: &str) -> usize {

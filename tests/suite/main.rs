@@ -14,6 +14,7 @@ mod found_by_fuzzing;
 mod known_faults;
 mod layouts;
 mod limits;
+mod lsp;
 mod manual;
 mod map;
 mod merge;

@@ -13,6 +13,7 @@ mod find;
 mod flags;
 mod init;
 mod list;
+mod lsp;
 mod man;
 mod map;
 mod merge;
@@ -51,6 +52,7 @@ pub enum Command {
     Map(map::Map),
     Edit(editor::Edit),
     Objects(objects::Objects),
+    Lsp(lsp::Lsp),
     Completions(completions::Completions),
     Man(man::Man),
 }
@@ -81,6 +83,7 @@ impl Command {
             Self::Map(command) => command.run(schemas, console),
             Self::Edit(command) => command.run(schemas, console),
             Self::Objects(command) => command.run(schemas, console),
+            Self::Lsp(command) => command.run(schemas, console),
             Self::Completions(command) => command.run(schemas, console),
             Self::Man(command) => command.run(schemas, console),
         }

@@ -126,6 +126,11 @@ impl Diagnostics {
         self.0.iter().map(|it| (&*it.file, it.line, &it.diagnostic))
     }
 
+    /// Those in the text that messages call `file`.
+    pub(crate) fn in_file<'a>(&'a self, file: &str) -> impl Iterator<Item = &'a Diagnostic> {
+        self.0.iter().filter(move |it| it.file == file).map(|it| &it.diagnostic)
+    }
+
     /// The line of the first one, from 1; 0 if there are none.
     pub(crate) fn first_line(&self) -> usize {
         self.0.first().map_or(0, |located| located.line)

@@ -75,6 +75,12 @@ pub(crate) fn hint<T: AsRef<str>>(
     }
 }
 
+/// The name that a message suggests, and whether that is in double quotes, as a value is.
+pub(crate) fn suggested(message: &str) -> Option<(&str, bool)> {
+    let name = message.split_once("did you mean ")?.1.split_once('?')?.0;
+    Some((name.trim_matches(['`', '"']), name.starts_with('"')))
+}
+
 /// Help as the tail of a one-line message.
 pub(crate) fn tail(help: &Option<String>) -> String {
     help.as_ref().map(|help| format!("; {help}")).unwrap_or_default()

@@ -203,6 +203,20 @@ fn read_rest(from: impl Read, bytes: &mut Vec<u8>, limit: u64) -> Result<(), Cau
     if bytes.len() as u64 > limit { Err(Cause::TooLarge(limit)) } else { Ok(()) }
 }
 
+/// Writes a file that is only for the user to look at, and that dzx makes again whenever it is wanted.
+pub(crate) fn write_read_only(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if fs::read(path).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    path.parent().map(fs::create_dir_all).transpose()?;
+    // There may be none yet. If there is one that stays, the write fails.
+    _ = fs::remove_file(path);
+    fs::write(path, bytes)?;
+    let mut permissions = fs::metadata(path)?.permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(path, permissions)
+}
+
 /// An error about the file at a path.
 pub(crate) fn error_at(path: &Path, cause: impl Into<Cause>) -> Error {
     Error::new(slashed(path), cause)

@@ -440,6 +440,13 @@ impl Project {
         self.top.placement.is_unknown
     }
 
+    /// The location of the loose layout or text that is its own file with this name.
+    pub(crate) fn location_of(&self, name: &str) -> Option<Location> {
+        let file = self.top.index.iter().position(|it| it.name.eq_ignore_ascii_case(name))?;
+        let filter = Filter::default().of_kinds(MemberKind::ALL.into_iter().collect());
+        Some(scan::walk(&self.top, file, &filter, &|_| Ok(())).0.pop()?.ok()?.0)
+    }
+
     /// Whether the layout is in its own files.
     pub fn holds(&self, location: &Location) -> bool {
         location.0.mount == self.top.id

@@ -2,6 +2,7 @@
 
 pub(crate) mod cursor;
 pub(crate) mod merge;
+pub(crate) mod pretty;
 pub(crate) mod splice;
 pub(crate) mod token;
 pub(crate) mod tree;

@@ -44,7 +44,7 @@ impl Levels {
 }
 
 /// `code` as the rules spell it.
-fn known_code(schemas: Schemas, code: &str) -> Result<String, Error> {
+pub(crate) fn known_code(schemas: Schemas, code: &str) -> Result<String, Error> {
     let mut codes = vec![WARNINGS.to_owned()];
     for game in Game::ALL {
         codes.extend(rules(schemas, game)?.iter().map(|rule| rule.code.clone()));

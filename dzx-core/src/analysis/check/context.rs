@@ -48,6 +48,8 @@ pub(super) struct Context<'a> {
     pub stages: Vec<StageFiles<'a>>,
     /// The game before the mod.
     pub original: Option<&'a Context<'a>>,
+    /// The only file to report on, if the others are just its surroundings.
+    pub focus: Option<&'a File>,
     /// The effects in each particle bank that has been looked for, if the project has it.
     pub particle_banks: Mutex<HashMap<i64, Option<HashSet<u16>>>>,
     /// The indexes of the test stages that an exit leads to.
@@ -153,6 +155,7 @@ impl<'a> Context<'a> {
             coverage,
             stages,
             original: None,
+            focus: None,
             particle_banks: Mutex::default(),
             entered_test_stages: OnceLock::new(),
             by_name,
@@ -162,6 +165,11 @@ impl<'a> Context<'a> {
 
     pub fn files(&self) -> impl Iterator<Item = &'a File> {
         self.stages.iter().flat_map(|stage| &stage.files).copied()
+    }
+
+    /// Whether findings about this file are wanted.
+    pub fn reports_on(&self, file: &File) -> bool {
+        self.focus.is_none_or(|focus| std::ptr::eq(focus, file))
     }
 
     /// The file at `location`, with its stage.

@@ -26,7 +26,7 @@ pub(super) fn run(context: &Context, options: &analysis::ocarina::Options) -> Re
             for check in &rule.checks {
                 let files = stage.files.iter().filter(|file| check.applies_to(file.layout.kind()));
                 let files = files.take(if check.covers_stage() { 1 } else { usize::MAX });
-                for file in files {
+                for file in files.filter(|it| check.covers_stage() || context.reports_on(it)) {
                     dispatch(
                         &mut Run { context, stage, file, rule, output: &mut output },
                         check,
@@ -38,9 +38,10 @@ pub(super) fn run(context: &Context, options: &analysis::ocarina::Options) -> Re
         output
     };
     // One stage is not worth starting threads for.
-    let parts: Vec<_> = match &context.stages[..] {
+    let is_wanted = |stage: &&StageFiles| stage.files.iter().any(|it| context.reports_on(it));
+    let parts: Vec<_> = match &Vec::from_iter(context.stages.iter().filter(is_wanted))[..] {
         [only] => vec![check_stage(only)],
-        stages => stages.par_iter().map(check_stage).collect(),
+        stages => stages.par_iter().copied().map(check_stage).collect(),
     };
 
     let (mut report, unpicked) = ocarina::check(context, options);
@@ -50,7 +51,7 @@ pub(super) fn run(context: &Context, options: &analysis::ocarina::Options) -> Re
             report.unchecked.entry(what).or_default().extend(locations);
         }
     }
-    for file in context.files() {
+    for file in context.files().filter(|it| context.reports_on(it)) {
         headers::blind_spots(file).for_each(|what| report.skip(&file.location, &what));
         report.layouts.push(file.location.clone());
     }

@@ -65,7 +65,27 @@ impl FlagUse<'_> {
 }
 
 fn uses<'a>(stage: &StageFiles, file: &'a File, role: &str) -> Vec<FlagUse<'a>> {
-    let mut referrals = file.referrals(role).peekable();
+    uses_among(stage, file, role, None)
+}
+
+/// The numbers of a role's flags that the file in focus uses. No other flag can matter to it.
+fn focus_flags(context: &Context, role: &str) -> Option<foldhash::HashSet<i64>> {
+    let referrals = context.focus?.referrals(role);
+    Some(referrals.filter_map(|(spot, it)| Some(flags::run(spot.entry()?, it))).flatten().collect())
+}
+
+/// As [`uses`], perhaps without those of flags that are not `wanted`.
+fn uses_among<'a>(
+    stage: &StageFiles,
+    file: &'a File,
+    role: &str,
+    wanted: Option<&foldhash::HashSet<i64>>,
+) -> Vec<FlagUse<'a>> {
+    let is_wanted = |(spot, referral): &(Spot, Referral)| {
+        let run = || spot.entry().into_iter().flat_map(|entry| flags::run(entry, *referral));
+        wanted.is_none_or(|wanted| run().any(|flag| wanted.contains(&flag)))
+    };
+    let mut referrals = file.referrals(role).filter(is_wanted).peekable();
     let kind = referrals.peek().and_then(|_| stage.rules.flags.of_role(role));
     let Some(kind) = kind else { return Vec::new() };
     let slot = stage.stage_file_for(file).and_then(|it| flags::save_slot(&it.layout));
@@ -84,7 +104,7 @@ fn uses<'a>(stage: &StageFiles, file: &'a File, role: &str) -> Vec<FlagUse<'a>> 
 
 impl<'a> Setters<'a> {
     pub fn gather(context: &Context<'a>) -> Self {
-        let mut setters: HashMap<_, Vec<_>> = HashMap::new();
+        let (mut setters, mut wanted) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
         for stage in &context.stages {
             let checks = stage.rules.rules.iter().flat_map(|rule| &rule.checks);
             let roles = HashSet::<_>::from_iter(checks.filter_map(|check| match check {
@@ -92,8 +112,12 @@ impl<'a> Setters<'a> {
                 Check::NewSetters { role } => context.original.map(|_| role),
                 _ => None,
             }));
+            for &role in &roles {
+                wanted.entry(role).or_insert_with(|| focus_flags(context, role));
+            }
             for &file in &stage.files {
-                let all = roles.iter().flat_map(|role| uses(stage, file, role));
+                let all =
+                    roles.iter().flat_map(|it| uses_among(stage, file, it, wanted[it].as_ref()));
                 let mut owners = all.filter(FlagUse::owns).peekable();
                 // What is never loaded takes no flag from anyone, unless a mod changed it.
                 if owners.peek().is_none()
@@ -206,7 +230,9 @@ pub fn flags_have_rooms(run: &mut Run, roles: &[String]) {
 
 /// Reports a room's flag that is only read in one room, and set in another.
 pub fn flags_meet(run: &mut Run, role: &str) {
-    let all = run.stage.files.iter().flat_map(|file| uses(run.stage, file, role));
+    let wanted = focus_flags(run.context, role);
+    let all =
+        run.stage.files.iter().flat_map(|it| uses_among(run.stage, it, role, wanted.as_ref()));
     let mut by_flag: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
     for used in all.filter(|it| matches!(it.scope, Scope::Room(..))) {
         by_flag.entry(used.flag).or_default().entry(used.scope.clone()).or_default().push(used);

@@ -28,6 +28,7 @@ mod headers;
 mod loading;
 mod needs;
 mod ocarina;
+mod one_file;
 mod one_stage;
 mod particles;
 mod paths;
@@ -45,9 +46,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use after_edit::{newly_caused, newly_packed};
 use allow_deny::Levels;
+pub(crate) use allow_deny::known_code;
 use context::{Context, Coverage, GameRules};
 pub use finding::Finding;
 use finding::Reachability;
+pub(crate) use one_file::FileChecker;
 pub(crate) use one_stage::StageChecker;
 pub use rule::{Rule, rules};
 

@@ -107,7 +107,8 @@ pub fn capacity(run: &mut Run, of: &Select, most: usize, whole_stage: bool) {
     let mut groups: BTreeMap<_, Vec<Spot>> = BTreeMap::new();
     // A stage's map files may be there twice, in two archives.
     let mut copies = BTreeMap::new();
-    for (index, file) in run.stage.files.iter().enumerate() {
+    let files = run.stage.files.iter().enumerate();
+    for (index, file) in files.filter(|it| whole_stage || run.context.reports_on(it.1)) {
         let copy = copies.entry((file.layout.kind(), file.location.room())).or_insert(0);
         *copy += 1;
         let layers_replace = file.layout.schema().about().layers_replace;

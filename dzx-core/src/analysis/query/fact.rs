@@ -4,7 +4,7 @@ use super::EntryRef;
 use crate::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fact {
+pub(crate) enum Fact {
     Stage,
     Room,
     Chunk,
@@ -20,7 +20,7 @@ pub(super) enum Fact {
     Segment([bool; 2]),
 }
 
-pub(super) const FACTS: [(&str, Fact); 14] = [
+pub(crate) const FACTS: [(&str, Fact); 14] = [
     ("stage", Fact::Stage),
     ("room", Fact::Room),
     ("chunk", Fact::Chunk),
@@ -58,6 +58,23 @@ impl Fact {
             // There may be several, and the column has them.
             Self::Segment(_) => return None,
         })
+    }
+
+    pub fn doc(self) -> &'static str {
+        match self {
+            Self::Stage => "The stage's folder; its English name also matches.",
+            Self::Room => "The room whose file holds the entry; `None` in a stage file.",
+            Self::Chunk => "The chunk's magic.",
+            Self::Layer => "The layer; `None` for what always loads.",
+            Self::Index => "The entry's place in its chunk, from 0.",
+            Self::List => "The list that holds an item.",
+            Self::ListIndex => "An item's place in its list, from 0.",
+            Self::FileKind => "The kind of file.",
+            Self::TestStage => "Whether the retail game never enters the stage.",
+            Self::Class => "The code that an actor runs.",
+            Self::Category => "What sort of thing an actor is.",
+            Self::Segment(_) => "In Ocarina of Time, a segment that the actor sets or reads.",
+        }
     }
 
     pub fn is_number(self) -> bool {

@@ -27,6 +27,7 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 
 pub use cell::Cell;
 pub use column::Column;
+pub(crate) use fact::FACTS;
 use itertools::Itertools;
 
 pub(crate) use crate::analysis::entry_ref::Item;

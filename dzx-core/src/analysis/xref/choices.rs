@@ -62,19 +62,26 @@ pub fn choices(view: &View, site: Site) -> Vec<Choice> {
     if let Some(names) = events::choices(view, site) {
         return names.into_iter().map(|(name, doc)| Choice::new(name, "", doc)).collect();
     }
-    let (record, field) = (site.entry.record(), site.field);
-    if record.actor_field().is_some_and(|it| std::ptr::eq(it, field)) {
-        let magic = site.chunk.map(|chunk| chunk.base().to_string());
-        return actors(record.schema(), field, magic.as_deref());
-    } else if field.refers().iter().any(|it| it.role.name == "stage") {
-        return stages(record.schema(), Some(view.index));
-    }
+    let field = site.field;
     let referred = site.possible_referrals().flat_map(|referral| {
         let numbered = numbered(view, site, referral).unwrap_or_default().into_iter();
         let fitting = numbered.filter(move |it| can_hold(field, referral.reference, it.0));
         fitting.map(|(number, label)| Choice::number(field, number, label, ""))
     });
-    referred.chain(named_values(field)).unique_by(|it| it.value.clone()).collect()
+    referred.chain(known_choices(Some(view.index), site)).unique_by(|it| it.value.clone()).collect()
+}
+
+/// Those of [`choices`] that do not depend on the file that the entry is in.
+pub(crate) fn known_choices(index: Option<&Index>, site: Site) -> Vec<Choice> {
+    let (record, field) = (site.entry.record(), site.field);
+    if record.actor_field().is_some_and(|it| std::ptr::eq(it, field)) {
+        let magic = site.chunk.map(|chunk| chunk.base().to_string());
+        actors(record.schema(), field, magic.as_deref())
+    } else if field.refers().iter().any(|it| it.role.name == "stage") {
+        stages(record.schema(), index)
+    } else {
+        named_values(field)
+    }
 }
 
 /// Every actor. Those that the retail game places in chunks of this family come first.

@@ -30,6 +30,8 @@ pub struct Index {
 struct Stage {
     name: String,
     documents: OnceLock<Vec<Arc<Document>>>,
+    /// Apart, since it is large and few questions need it.
+    collision: OnceLock<Vec<Arc<Document>>>,
     flags: OnceLock<Option<FlagUses>>,
 }
 
@@ -53,12 +55,14 @@ pub(super) struct StageFiles<'a> {
 impl Index {
     /// Reads nothing yet. A narrowed project is taken whole, and a lone file with the rest of its stage.
     pub fn new(project: &Project) -> Self {
-        let (project, mut stages) =
-            (project.whole().with_neighbours().including([MemberKind::Events]), BTreeMap::new());
+        let project =
+            project.whole().with_neighbours().of_kinds([MemberKind::Layout, MemberKind::Events]);
+        let mut stages = BTreeMap::new();
         for name in project.stage_names() {
             stages.entry(name.to_lowercase()).or_insert_with(|| Stage {
                 name: name.to_owned(),
                 documents: OnceLock::new(),
+                collision: OnceLock::new(),
                 flags: OnceLock::new(),
             });
         }
@@ -67,9 +71,13 @@ impl Index {
 
     /// The view from `layout`, which takes the place of whatever the project has at `location`.
     pub fn view<'a>(&'a self, location: &'a Location, layout: &'a Layout) -> View<'a> {
-        let others = location.stage().map(|stage| self.stage(stage)).unwrap_or_default();
-        let others = others.iter().filter(|it| it.location != *location);
-        let files = others.map(|it| (&it.location, &it.layout));
+        // A collision may keep its surfaces in another file.
+        let own = Some(layout.kind().into()).filter(|&kind| kind == MemberKind::Collision);
+        let kinds = [MemberKind::Layout].into_iter().chain(own);
+        let others =
+            kinds.flat_map(|kind| self.members(location.stage().unwrap_or_default(), kind));
+        let files =
+            others.filter(|it| it.location != *location).map(|it| (&it.location, &it.layout));
         let stage = StageFiles::new([(location, layout)].into_iter().chain(files).collect());
         View { index: self, location, layout, stage, own_flags: OnceLock::new() }
     }
@@ -78,20 +86,28 @@ impl Index {
         self.stages.values().map(|stage| &*stage.name)
     }
 
-    /// The files of one stage that can be read.
+    /// The layouts and event lists of one stage that can be read.
     pub(crate) fn stage(&self, name: &str) -> &[Arc<Document>] {
+        self.members(name, MemberKind::Layout)
+    }
+
+    /// Those of its files among which are the members of this kind.
+    pub(crate) fn members(&self, name: &str, kind: MemberKind) -> &[Arc<Document>] {
         let is_it = |stage: Option<&str>| stage.is_some_and(|it| it.eq_ignore_ascii_case(name));
+        let Some(stage) = self.stages.get(&name.to_lowercase()) else { return &[] };
+        let is_collision = kind == MemberKind::Collision;
         let load = || {
+            let project = if is_collision { &self.project.of_kinds([kind]) } else { &self.project };
             let is_wanted = |info: &PathInfo| is_it(info.stage.as_deref());
             let reading = Reading { files: Some(&is_wanted), ..Reading::default() };
-            let mut documents = self.project.load_only(reading).documents;
+            let mut documents = project.load_only(reading).documents;
             documents.retain(|it| is_it(it.location.stage()));
             documents
         };
-        self.stages.get(&name.to_lowercase()).map_or(&[], |it| it.documents.get_or_init(load))
+        if is_collision { &stage.collision } else { &stage.documents }.get_or_init(load)
     }
 
-    /// Every file that can be read.
+    /// Every layout and event list that can be read.
     pub(crate) fn documents(&self) -> &[Arc<Document>] {
         self.documents.get_or_init(|| self.project.load_only(Reading::default()).documents)
     }
@@ -105,6 +121,19 @@ impl<'a> View<'a> {
         }
         StageFiles::new(
             self.index.stage(name).iter().map(|it| (&it.location, &it.layout)).collect(),
+        )
+    }
+
+    /// The same with its collision.
+    pub(super) fn whole_stage(&self, name: &str) -> StageFiles<'a> {
+        let is_own = self.location.stage().is_some_and(|own| own.eq_ignore_ascii_case(name));
+        let all = [MemberKind::Layout, MemberKind::Collision]
+            .into_iter()
+            .flat_map(|kind| self.index.members(name, kind));
+        let others =
+            all.filter(|it| it.location != *self.location).map(|it| (&it.location, &it.layout));
+        StageFiles::new(
+            is_own.then_some((self.location, self.layout)).into_iter().chain(others).collect(),
         )
     }
 

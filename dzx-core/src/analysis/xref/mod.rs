@@ -24,7 +24,8 @@ mod spot;
 mod targets;
 
 pub use choices::{Choice, choices, flag_choices, free_flag};
+pub(crate) use choices::{actors, known_choices, named_values, stages};
 pub use index::{Index, View};
-pub(crate) use spot::summary;
 pub use spot::{Site, Spot};
+pub(crate) use spot::{name, summary};
 pub use targets::{Target, flag_users, referrers, target};

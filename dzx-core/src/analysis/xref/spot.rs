@@ -5,6 +5,7 @@ use itertools::Itertools;
 use crate::{
     Layout,
     analysis::{
+        check::Finding,
         entry_ref::{Item, plain_text},
         references::ExitTarget,
     },
@@ -55,6 +56,21 @@ impl Site<'_> {
 }
 
 impl Spot {
+    /// The entry with these indexes of a chunk and within it, to ask for its [referrers](super::referrers).
+    pub fn of(location: &Location, entry: (usize, usize)) -> Self {
+        Self { entry: Some(entry), ..Self::file(location, String::new()) }
+    }
+
+    pub(crate) fn of_finding(finding: &Finding) -> Self {
+        let (entry, field) = (finding.chunk_place.zip(finding.index), finding.field);
+        Self {
+            entry,
+            field,
+            items: finding.items.clone(),
+            ..Self::file(&finding.location, String::new())
+        }
+    }
+
     pub(super) fn file(location: &Location, label: String) -> Self {
         Self { location: location.clone(), entry: None, items: Vec::new(), field: None, label }
     }
@@ -89,6 +105,13 @@ pub(super) fn place_title<'s>(
     own.or(Some(&stage.title)).filter(|title| !title.is_empty())
 }
 
+/// The name of an entry's actor, or its own.
+pub(crate) fn name(entry: Entry) -> Option<String> {
+    let record = entry.record();
+    let field = record.actor_field().or(record.field("name")).filter(|it| entry.means(it));
+    entry.key().or_else(|| Some(plain_text(entry.value(field?), field).into_owned()))
+}
+
 /// A few words that tell an entry from the others of its chunk.
 pub(crate) fn summary(entry: Entry) -> String {
     const FIELDS_SHOWN: usize = 2;
@@ -100,14 +123,9 @@ pub(crate) fn summary(entry: Entry) -> String {
         let room = room.map(|room| format!(" room {room}")).unwrap_or_default();
         return format!("{stage}{room}{title}, spawn {}", spawn.number);
     }
-    if let Some(key) = entry.key() {
-        return key;
-    }
-    let name = record.actor_field().or(record.field("name")).filter(|it| entry.means(it));
-    let name = name.map(|field| plain_text(entry.value(field), Some(field)).into_owned());
     let lists = entry.lists().map(|(list, items)| format!("{}: {}", list.name(), items.len()));
     let position = entry.position().map(|[x, y, z]| format!("at ({x:.0}, {y:.0}, {z:.0})"));
-    let words = match name {
+    let words = match name(entry) {
         Some(name) if !record.places_actors() => name,
         name => name.into_iter().chain(position).chain(lists).join(" "),
     };

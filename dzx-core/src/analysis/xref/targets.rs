@@ -185,7 +185,7 @@ pub fn flag_users(view: &View, site: Site) -> Vec<Spot> {
 
 /// Every field that leads to the entry at `spot`. For a spawn point, it reads the whole project.
 pub fn referrers(view: &View, spot: &Spot) -> Vec<Spot> {
-    let named = spot.location.stage().map(|name| view.stage_named(name));
+    let named = spot.location.stage().map(|name| view.whole_stage(name));
     let stage = named.as_ref().unwrap_or(&view.stage);
     let file = stage.files.iter().position(|it| *it.0 == spot.location);
     let Some((file, (chunk, index))) = file.zip(spot.entry) else { return Vec::new() };

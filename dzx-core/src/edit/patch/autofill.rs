@@ -75,6 +75,12 @@ impl AddingRules {
     }
 }
 
+/// The classes with a parameter that has to name the room in which they stand, and its name.
+pub(crate) fn own_room_params(schema: &GameSchema) -> Vec<(String, String)> {
+    let rules = schema.tables::<AddingRules>("adding").unwrap_or_default().pop();
+    rules.unwrap_or_default().own_room
+}
+
 /// Something that the game loads for an actor only if a list names it.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Dependency {

@@ -56,6 +56,7 @@ mod workspace;
 
 use std::path::Path;
 
+pub(crate) use autofill::own_room_params;
 pub use command::Command;
 use handle::{EntryHandle, LayoutHandle};
 pub use log::Choice;
@@ -168,6 +169,11 @@ impl Patch {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let (file, text) = files::read_text(path.as_ref())?;
         Ok(Self::read(&file, &text)?)
+    }
+
+    /// Its mistakes and doubtful names, as far as the schemas alone tell them.
+    pub(crate) fn validate(&self, schemas: crate::Schemas) -> Vec<crate::diagnostic::Diagnostic> {
+        validate::patch(self, schemas)
     }
 
     /// Applies it to one layout, which is taken to be the only place that the patch names, and to

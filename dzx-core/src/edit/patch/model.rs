@@ -64,6 +64,10 @@ impl Patch {
         self.source.game.as_ref().map(|game| game.0)
     }
 
+    pub(crate) fn declares(&self, variable: &str) -> bool {
+        self.variables.iter().any(|it| it.0.eq_ignore_ascii_case(variable))
+    }
+
     /// The differences that it says it does not carry, if it was made from a diff.
     pub fn left_out(&self) -> impl Iterator<Item = &str> {
         let text = self.source.text.trim_start_matches('\u{FEFF}');

@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::Range};
 
-use strum::{EnumString, IntoStaticStr, VariantNames};
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantNames};
 
 use super::Term;
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// What a step does.
-#[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr, VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, EnumMessage, EnumString, IntoStaticStr, VariantNames)]
 #[strum(ascii_case_insensitive)]
 pub(crate) enum Action {
     /// Changes fields of the entries selected.
@@ -40,7 +40,7 @@ pub(crate) enum Action {
 }
 
 /// A setting of a patch or of a step. `docs/patches.md` has the values that each takes.
-#[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, EnumMessage, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Key {
     /// The format that the patch was written for.
@@ -53,7 +53,7 @@ pub(crate) enum Key {
     Steps,
     /// The step runs only if this variable is true, or these variables have these values.
     When,
-    /// The opposite of [`Self::When`].
+    /// The opposite of `when`.
     Unless,
     /// A stage's name, a pattern, or a list of them.
     Stage,
@@ -134,7 +134,7 @@ impl Action {
     }
 
     /// The settings that it takes.
-    fn keys(self) -> impl Iterator<Item = Key> + Clone {
+    pub fn keys(self) -> impl Iterator<Item = Key> + Clone {
         use Key::*;
         let own: [&[Key]; 2] = match self {
             Self::Set => [SELECTING, &[List, Item, New, Exact, Label]],

@@ -4,18 +4,19 @@
 use std::sync::Arc;
 
 use super::{
-    Key, Step, Term,
+    Key, Patch, Step, Term,
     args::{Args, Resolved},
     assign::flatten,
     bindings::Bindings,
     draft::Drafts,
-    error::{Outcome, PatchSource, StepId},
+    error::{Fault, Outcome, PatchSource, StepId},
     log::Log,
     predicate::{Predicate, check_query, into_patch, parse_query},
     scope::StepScope,
     workspace::Workspace,
 };
 use crate::{
+    Schemas,
     analysis::query::Query,
     diagnostic::{Diagnostic, suggest},
     formats::MemberKind,
@@ -41,6 +42,23 @@ pub(super) struct Validator<'a> {
     log: &'a mut Log,
     patch: &'a Arc<PatchSource>,
     schema: Option<&'static GameSchema>,
+}
+
+/// Validates every step of a patch without running any.
+pub(super) fn patch(patch: &Patch, schemas: Schemas) -> Vec<Diagnostic> {
+    let (files, mut log, mut bindings) = (Drafts::default(), Log::default(), Bindings::default());
+    patch
+        .variables
+        .iter()
+        .for_each(|(name, default)| bindings.variables.set(name, default.clone()));
+    let schema = patch.game().map(|game| schemas.game(game).in_format(patch.source.format));
+    let mut validator = Validator { files: &files, log: &mut log, patch: &patch.source, schema };
+    let results =
+        patch.steps.iter().map(|it| validator.skipped(it, &StepScope::default(), Some(&bindings)));
+    let mistakes =
+        results.flat_map(|it| if let Err(Fault::Here(all)) = it { all } else { Vec::new() });
+    let mistakes = Vec::from_iter(mistakes);
+    [mistakes, log.warnings].concat()
 }
 
 impl<'a> Validator<'a> {

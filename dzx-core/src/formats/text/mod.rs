@@ -1,6 +1,7 @@
 //! A [`Layout`] to RON or JSON and back. `docs/text-format.md` describes the text.
 
 pub(crate) mod edit;
+pub(crate) mod incremental;
 mod read;
 mod spans;
 mod upgrade;
@@ -109,40 +110,14 @@ pub fn read(file: &str, text: &str, schemas: Schemas) -> Result<Parsed, Diagnost
 /// A value with a mistake is left at its default. There is no layout if the text does not say its
 /// `format`, `game` and `chunks`.
 pub fn read_partial(text: &str, schemas: Schemas) -> (Option<Parsed>, Vec<Diagnostic>) {
-    /// A syntax tree takes many times the memory of its text.
-    const MAX_TREE_SIZE: usize = 16 << 20;
     if text.len() > MAX_SIZE {
         let message = format!("the text of a layout holds at most {} MiB", MAX_SIZE >> 20);
         return (None, vec![Diagnostic::error(0..0, message)]);
     }
-    let read = |text: &str| {
-        let (parsed, errors) = Reader::run_partial(text, |reader| {
-            read::read_layout(reader, &|game| schemas.game(game))
-        });
-        let mut parsed = parsed.flatten();
-        parsed.iter_mut().for_each(|parsed| parsed.layout.set_format(FORMAT));
-        (parsed, errors)
-    };
-    let (mut parsed, errors) = read(text);
-    if errors.is_empty() || text.len() > MAX_TREE_SIZE {
-        return (parsed, errors);
-    }
-    // The reader needs sound syntax, which the tree has once its error nodes are left out.
-    let (tree, syntax_errors) = Term::parse(text);
-    if syntax_errors.is_empty() {
-        return (parsed, errors);
-    }
-    let reread = tree.read_as_text(|repaired| {
-        let errors;
-        (parsed, errors) = read(repaired);
-        Err::<(), _>(errors)
-    });
-    let mut errors = reread.err().unwrap_or_default();
-    let touch =
-        |a: &Diagnostic, b: &Diagnostic| a.span.start <= b.span.end && b.span.start <= a.span.end;
-    errors.retain(|error| !syntax_errors.iter().any(|cause| touch(cause, error)));
-    errors.extend(syntax_errors);
-    errors.sort_by_key(|error| error.span.start);
+    let (parsed, errors) =
+        Reader::run_tolerant(text, |reader| read::read_layout(reader, &|game| schemas.game(game)));
+    let mut parsed = parsed.flatten();
+    parsed.iter_mut().for_each(|parsed| parsed.layout.set_format(FORMAT));
     (parsed, errors)
 }
 
@@ -227,7 +202,7 @@ impl Parsed {
 
     /// What the text is allowed to say but probably does not mean. `text` is what was read.
     pub fn warnings(&self, file: &str, text: &str) -> Diagnostics {
-        Diagnostics::new(file, text, warnings::of(&self.layout, text))
+        Diagnostics::new(file, text, warnings::of(&self.layout, || Spans::new(text, &self.layout)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finds where a chunk, an entry or a field is in a layout's text.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use crate::{
     Layout,
@@ -20,13 +20,16 @@ pub struct Spans<'a> {
     layout: &'a Layout,
     /// The layout with the names of the text's format, if that is another.
     as_written: Option<Layout>,
-    root: Term,
+    root: Cow<'a, Term>,
 }
 
 impl<'a> Spans<'a> {
     /// `layout` was read from `text`, which may have mistakes.
     pub fn new(text: &'a str, layout: &'a Layout) -> Self {
-        let root = Term::outline(text, ENTRY_DEPTH);
+        Self::with_outline(text, layout, Cow::Owned(Term::outline(text, ENTRY_DEPTH)))
+    }
+
+    pub(super) fn with_outline(text: &'a str, layout: &'a Layout, root: Cow<'a, Term>) -> Self {
         let format = root.member("format").and_then(|it| u32::try_from(it.as_int()?).ok());
         let is_other = |format: &u32| (1..layout.schema().format()).contains(format);
         let as_written = format.filter(is_other).map(|format| {

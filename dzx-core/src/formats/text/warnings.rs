@@ -13,9 +13,9 @@ use crate::{
     syntax::cursor::MAX_ERRORS,
 };
 
-/// The warnings for `layout`, which was read from `text`.
-pub(super) fn of(layout: &Layout, text: &str) -> Vec<Diagnostic> {
-    let spans = LazyCell::new(|| Spans::new(text, layout));
+/// The warnings for `layout`. `spans` is called only if there are any.
+pub(super) fn of<'a>(layout: &Layout, spans: impl FnOnce() -> Spans<'a>) -> Vec<Diagnostic> {
+    let spans = LazyCell::new(spans);
     let (mut warnings, mut names, mut magics) = (Vec::new(), HashSet::new(), HashSet::new());
     let chunks = layout.chunks();
     let owners: HashMap<_, _> =

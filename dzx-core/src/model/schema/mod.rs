@@ -45,6 +45,7 @@ pub use record::{List, Record};
 pub(crate) use record::{Params, Words};
 use serde::de::DeserializeOwned;
 pub use set::Schemas;
+pub(crate) use user::parse as parse_user_file;
 
 use crate::{
     Game, Kind, Value,

@@ -80,7 +80,8 @@ impl UserFiles {
     }
 }
 
-fn parse(text: &str) -> Result<Schema, Diagnostic> {
+/// Reads one schema file, without looking at what its names mean.
+pub(crate) fn parse(text: &str) -> Result<Schema, Diagnostic> {
     if text.len() > MAX_SIZE {
         let message = format!("a schema file holds at most {} MiB", MAX_SIZE >> 20);
         return Err(Diagnostic::error(0..0, message));

@@ -176,6 +176,22 @@ impl Term {
         }
     }
 
+    /// Gives each position in it another, as when the text before it has changed.
+    pub(crate) fn map_spans(&mut self, map: &impl Fn(usize) -> usize) {
+        self.span = map(self.span.start)..map(self.span.end);
+        match &mut self.form {
+            Form::Value(..) | Form::Error => {}
+            Form::Struct(members) => members.iter_mut().for_each(|member| {
+                member.span = map(member.span.start)..map(member.span.end);
+                member.term.map_spans(map);
+            }),
+            Form::Tuple(items) | Form::List(items) => {
+                items.iter_mut().for_each(|item| item.map_spans(map));
+            }
+            Form::Tagged(_, inner) => inner.map_spans(map),
+        }
+    }
+
     /// The fields of a struct, which may have a name.
     pub(crate) fn members(&self) -> Option<&[NamedTerm]> {
         match &self.form {

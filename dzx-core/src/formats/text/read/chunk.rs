@@ -86,7 +86,7 @@ pub(crate) fn read_chunk(reader: &mut Reader, layout: &Layout) -> Syntax<Option<
         && draft.table.as_ref().is_none_or(|(table, _)| table.record() != record)
     {
         draft.table.take().map(|(_, problems)| reader.problems.drain(problems));
-        let table = reader.revisit(list, |reader| chunk_entries(reader, record, &chunk))?;
+        let table = reader.revisit(list, |reader| read_entries(reader, record, &chunk, 0))?;
         draft.table = Some((table, 0..0));
     }
     match body(&mut draft, &chunk, layout) {
@@ -124,7 +124,7 @@ fn chunk_field<'a>(
                 return reader.cursor.skip_value();
             };
             let known_problems = reader.problems.len();
-            let table = chunk_entries(reader, record, &chunk)?;
+            let table = read_entries(reader, record, &chunk, 0)?;
             draft.table = Some((table, known_problems..reader.problems.len()));
         }
         "layer" => draft.layer = reader.number(key)?,
@@ -153,13 +153,19 @@ fn chunk_field<'a>(
     Ok(())
 }
 
-fn chunk_entries(reader: &mut Reader, record: &'static Record, chunk: &Chunk) -> Syntax<Table> {
+/// Reads a list of the entries of `chunk`, of which the `first` has this index.
+pub(crate) fn read_entries(
+    reader: &mut Reader,
+    record: &'static Record,
+    chunk: &Chunk,
+    first: usize,
+) -> Syntax<Table> {
     let mut table = Table::new(record);
     // How far the indexes are off, so that one gap is one mistake.
     let mut drift = 0;
     reader.list(|reader| {
-        let position = table.len() as i64;
-        if position == 0 {
+        let position = (first + table.len()) as i64;
+        if table.is_empty() {
             table.bytes.reserve(USUAL_ENTRIES * record.size().min(u8::MAX.into()));
         }
         let index = read_entry(reader, table.add_blank())?;

@@ -1,6 +1,6 @@
 //! The typed reader: one pass over a text, driven by the schemas, that collects its mistakes.
 //!
-//! It stops at a syntax error. [`read_partial`](super::read_partial) then repairs the text.
+//! It stops at a syntax error. [`Reader::run_tolerant`] then repairs the text.
 
 mod chunk;
 mod entry;
@@ -12,7 +12,7 @@ mod properties;
 
 use std::ops::Range;
 
-pub(super) use chunk::read_chunk;
+pub(super) use chunk::{read_chunk, read_entries};
 pub(super) use entry::read_entry;
 use itertools::Itertools;
 pub(super) use layout::read_layout;
@@ -24,7 +24,10 @@ use crate::{
     diagnostic::{Diagnostic, suggest},
     formats::binary,
     model::schema::{FORMAT, Field, ValueError},
-    syntax::cursor::{Cursor, Key, MAX_ERRORS, Syntax},
+    syntax::{
+        cursor::{Cursor, Key, MAX_ERRORS, Syntax},
+        tree::Term,
+    },
 };
 
 /// The widest alignment that a note may ask for.
@@ -75,6 +78,37 @@ impl<'a> Reader<'a> {
         let result = read(self);
         self.owner = outer;
         result
+    }
+
+    /// As [`Self::run_partial`], going on after syntax errors too.
+    pub fn run_tolerant<T>(
+        text: &str,
+        read: impl Fn(&mut Reader) -> Syntax<T>,
+    ) -> (Option<T>, Vec<Diagnostic>) {
+        /// A syntax tree takes many times the memory of its text.
+        const MAX_TREE_SIZE: usize = 16 << 20;
+        let (mut result, errors) = Reader::run_partial(text, &read);
+        if errors.is_empty() || text.len() > MAX_TREE_SIZE {
+            return (result, errors);
+        }
+        // The reader needs sound syntax, which the tree has once its error nodes are left out.
+        let (tree, syntax_errors) = Term::parse(text);
+        if syntax_errors.is_empty() {
+            return (result, errors);
+        }
+        let reread = tree.read_as_text(|repaired| {
+            let errors;
+            (result, errors) = Reader::run_partial(repaired, &read);
+            Err::<(), _>(errors)
+        });
+        let mut errors = reread.err().unwrap_or_default();
+        let touch = |a: &Diagnostic, b: &Diagnostic| {
+            a.span.start <= b.span.end && b.span.start <= a.span.end
+        };
+        errors.retain(|error| !syntax_errors.iter().any(|cause| touch(cause, error)));
+        errors.extend(syntax_errors);
+        errors.sort_by_key(|error| error.span.start);
+        (result, errors)
     }
 
     #[cold]

@@ -149,6 +149,13 @@ impl Table {
         Ok(entry)
     }
 
+    /// Puts the entries of `new`, which has the same record, in the place of those in `range`.
+    pub(crate) fn splice(&mut self, range: Range<usize>, new: Self) {
+        let (start, end) = (self.ranges(range.start), self.ranges(range.end));
+        self.bytes.splice(start.0.start..end.0.start, new.bytes);
+        self.lists.splice(start.1.start..end.1.start, new.lists);
+    }
+
     /// Keeps only the entries for which `keep`, given the index and the entry, says so.
     pub fn retain(&mut self, mut keep: impl FnMut(usize, Entry) -> bool) {
         let mut kept = Self::new(self.record);

@@ -332,6 +332,11 @@ impl std::fmt::Debug for Record {
 }
 
 impl ActorFields {
+    /// Whether every entry runs the same code, as spawn points do.
+    pub fn has_fixed_class(&self) -> bool {
+        self.fixed_class.is_some()
+    }
+
     fn compile(def: &RecordDef, fields: &[Field], compiler: &mut Compiler) -> Option<Self> {
         def.actor.as_ref().or(def.class.as_ref())?;
         let schema = compiler.schema;
