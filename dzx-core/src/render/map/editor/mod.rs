@@ -163,6 +163,11 @@ impl Editor {
             }
             Request::Stage { stage } => stages.open(project, &stage)?.json(project, None)?,
             Request::Ground { stage } => stages.open(project, &stage)?.ground(),
+            Request::Scene { stage, file, part } => {
+                let open = stages.open(project, &stage)?;
+                let document = &open.map.files[open.file(&file)?].document;
+                return super::scene::of_room(project, &open.map, document, part);
+            }
             Request::Palette { stage } => json_of(&palette::offers(stages.open(project, &stage)?)),
             Request::Relations { entry } => {
                 json_of(&subject(project, stages, &entry)?.relations(&self.entrances)?)

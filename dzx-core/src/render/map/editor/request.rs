@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     diagnostic::{Cause, Error, Remedy},
     render::map::page::details::Ref,
+    render::map::scene::ScenePart,
 };
 
 /// Each list and index on the way down from an entry to an item.
@@ -20,6 +21,12 @@ pub(super) enum Request {
     },
     Ground {
         stage: String,
+    },
+    /// A part of one room, as binary glTF.
+    Scene {
+        stage: String,
+        file: String,
+        part: ScenePart,
     },
     Relations {
         entry: Ref,

@@ -57,6 +57,9 @@ pub(in crate::render::map) const EDITOR: Shell = Shell {
         "editor"
         "edit/actions" "edit/combobox" "edit/field" "edit/form" "edit/inspect" "edit/keep" "edit/palette"
         "edit/server" "edit/sync"
+        "three/camera" "three/flight" "three/gl" "three/gltf" "three/glyphs" "three/handles"
+        "three/input" "three/overlay" "three/part" "three/probe" "three/raycast" "three/renderer"
+        "three/rooms" "three/shapes" "three/vector" "three/view"
     },
 };
 

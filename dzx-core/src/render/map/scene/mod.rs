@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{Options, drawing::Drawing, stage::MapStage};
 use crate::{
-    Kind,
+    Kind, MemberKind,
     diagnostic::{Cause, Error},
     formats::{
         collision::Collision,
@@ -87,7 +87,7 @@ pub(super) fn of_room(
     document: &Document,
     part: ScenePart,
 ) -> Result<Vec<u8>, Error> {
-    let mut writer = Writer::default();
+    let (project, mut writer) = (&project.of_kinds([MemberKind::Layout]), Writer::default());
     let nodes = match (part, &stage.table.models) {
         (ScenePart::Collision, _) => collision(project, document, &mut writer)?,
         (ScenePart::Model, Some(rule)) if is_room(document) => {

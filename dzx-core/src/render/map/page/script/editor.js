@@ -12,6 +12,7 @@ import { startPolling } from "dzx/edit/sync.js";
 import { addShortcuts } from "dzx/keys.js";
 import { start } from "dzx/start.js";
 import { state, watch } from "dzx/state.js";
+import { threeView } from "dzx/three/view.js";
 import { mapView } from "dzx/top/view.js";
 import { addView, switchView } from "dzx/views.js";
 
@@ -19,6 +20,7 @@ byId("details").after(element("p", { id: "field-help", ariaLive: "polite" }));
 byId("details").addEventListener("wheel", closeChoices, { passive: true });
 watch(["selected", "pin"], () => state.selected.length === 0 && explain("", ""));
 addView("map", "Map", mapView);
+addView("3d", "3D", threeView);
 addShortcuts({ does: "Change the view", shown: "V", keys: { v: () => switchView() } });
 startActions();
 startPalette();
