@@ -19,10 +19,9 @@ use crate::{
     Schemas,
     analysis::query::Query,
     diagnostic::{Diagnostic, suggest},
-    formats::MemberKind,
     model::{
         layout::EntryBuf,
-        schema::{ChunkSchema, Field, GameSchema, Magic, Record},
+        schema::{Field, GameSchema, Magic, Record},
     },
     syntax::tree::NamedTerm,
 };
@@ -132,16 +131,7 @@ impl<'a> Validator<'a> {
         if records.iter().all(|record| record.key().is_some())
             || [Key::List, Key::To].iter().any(|&key| step.get(key).is_some())
         {
-            // A step gets to collision only by naming it, or one of its chunks.
-            let is_hidden = |chunk: &&ChunkSchema| {
-                let is_collision = |&kind| MemberKind::from(Some(kind)) == MemberKind::Collision;
-                records.is_empty()
-                    && scope.member.is_none()
-                    && chunk.about.only_in.iter().any(is_collision)
-            };
-            let hidden =
-                Vec::from_iter(schema.chunks().filter(is_hidden).flat_map(ChunkSchema::records));
-            records = schema.records().filter(|record| !hidden.contains(&record)).collect();
+            records = schema.records().collect();
         }
         let given = [Key::Old, Key::New, Key::Entry].map(|key| step.get(key));
         for term in given.into_iter().chain([wanted]).flatten() {
