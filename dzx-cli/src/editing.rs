@@ -24,7 +24,7 @@ pub struct EditArgs {
     #[arg(short = 'n', long)]
     dry_run: bool,
 
-    /// Trust that no file outside SOURCE, and no collision that dzx cannot read, uses an index that
+    /// Trust that no file outside SOURCE, and no damaged one, uses an index that
     /// shifts or a flag that is chosen
     #[arg(long)]
     assume_complete: bool,
@@ -138,7 +138,7 @@ fn show(edits: &[patch::Edited], console: &mut Console) {
             });
         } else {
             console.line(format_args!("{}: {tally}", change.location));
-            crate::cmd::diff::print(&diff, console);
+            crate::cmd::diff::print(&diff.lines(Some([(old, None), (new, None)])), console);
         }
     }
     console.summary(if edits.is_empty() { "no layout differs" } else { "nothing was written" });

@@ -110,7 +110,7 @@ impl Diff {
             console.answer_no();
         }
         if !self.patch {
-            comparison.files.iter().for_each(|file| report(file, console));
+            comparison.files.iter().for_each(|file| report(&comparison, file, console));
             comparison.others.iter().for_each(|other| report_other(other, console));
             summarise(&comparison, console);
         } else if !console.has_failed() {
@@ -162,10 +162,10 @@ impl Diff {
 }
 
 /// Prints a change to a line, in its colour.
-pub fn print(diff: &diff::Diff, console: &mut Console) {
-    for change in &diff.changes {
-        for line in change.to_string().lines() {
-            console.raw(&(console.paint(style(change.kind()), line) + "\n"));
+pub fn print(changes: &[(ChangeKind, String)], console: &mut Console) {
+    for (kind, change) in changes {
+        for line in change.lines() {
+            console.raw(&(console.paint(style(*kind), line) + "\n"));
         }
     }
 }
@@ -179,7 +179,7 @@ fn style(kind: ChangeKind) -> Style {
     }
 }
 
-fn report(file: &FileDiff, console: &mut Console) {
+fn report(comparison: &Comparison, file: &FileDiff, console: &mut Console) {
     let [old, new] = [&file.old, &file.new].map(|side| side.as_ref().map(|it| &it.location));
     let (location, heading, kind) = match (old, new) {
         (Some(old), Some(new)) => (new, format!("{old} → {new}"), None),
@@ -189,7 +189,7 @@ fn report(file: &FileDiff, console: &mut Console) {
     };
     if !console.is_json() {
         console.raw(&(console.paint(HEADING, &heading) + "\n"));
-        return print(&file.diff, console);
+        return print(&comparison.lines(file), console);
     }
     let old_file = old.map(|old| old.path());
     if let Some(change) = kind {

@@ -17,7 +17,8 @@ whose new name is of another class starts from that class's defaults.
 Examples:
   dzx set Room44.arc --where 'name = takara3' item_id=PieceOfHeart --in-place
   dzx set game.iso --stage sea --room 26 --where 'chunk = PLYR and spawn_id = 1' pos.z+=1000 -o mod/
-  dzx set stages/ --where 'name = Bk' --all weapon=Machete --dry-run";
+  dzx set stages/ --where 'name = Bk' --all weapon=Machete --dry-run
+  dzx set Room2.arc --floor 100,0,-250 --radius 150 --cut exit=3 --in-place";
 
 const ADD: &str = "\
 Whatever the entry leaves out takes the actor's default, except that a chest or a spawn point gets
@@ -30,10 +31,10 @@ Examples:
       '(name: \"takara3\", params: (item_id: RedRupee, opened_flag: Free()))'";
 
 const REMOVE: &str = "\
-Removing from a table that others point into renumbers them, in all of the stage's files. It is
-refused while something points at the entry, or if the collision would have to change. It is also
-refused if rooms or collision that may point into the table are neither in SOURCE, beside it nor in
-the --baseline. A chunk that loses its last entry is removed.
+Removing from a table that others point into renumbers them, in all of the stage's files and their
+collision. It is refused while something points at the entry. It is also refused if rooms or
+collision that may point into the table are neither in SOURCE, beside it nor in the --baseline.
+A chunk that loses its last entry is removed.
 
 Examples:
   dzx remove Room3.arc --where 'name = AND_SW2' --in-place
@@ -53,8 +54,8 @@ Examples:
 #[group(skip)]
 struct SelectArgs {
     /// The entry, as `dzx find` would pick it; exactly one has to match
-    #[arg(long = "where", value_name = "QUERY")]
-    query: String,
+    #[arg(long = "where", value_name = "QUERY", required = true)]
+    query: Option<String>,
 
     /// Take every match, of which there has to be one at least
     #[arg(long, conflicts_with_all = ["count", "nth"])]
@@ -73,9 +74,32 @@ struct SelectArgs {
     old: Vec<String>,
 }
 
-/// Change fields of the entries that a query picks
+// Collision, picked by a point in place of a query.
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(group(clap::ArgGroup::new("point").conflicts_with_all(["query", "all", "count", "nth"])))]
+struct SurfaceArgs {
+    /// Change the surface of the floor at this point
+    #[arg(long, value_name = "X,Y,Z", group = "point", allow_hyphen_values = true)]
+    floor: Option<String>,
+
+    /// Change the surface of the wall that is nearest to this point
+    #[arg(long, value_name = "X,Y,Z", group = "point", allow_hyphen_values = true)]
+    wall: Option<String>,
+
+    /// Take the triangles within this distance, not the whole flat face or zone
+    #[arg(long, value_name = "UNITS", requires = "point")]
+    radius: Option<String>,
+
+    /// Cut the triangles along a square of that radius
+    #[arg(long, requires = "radius")]
+    cut: bool,
+}
+
+/// Change fields of the entries that a query picks, or of the floor or wall at a point
 #[derive(clap::Args)]
 #[command(after_long_help = SET)]
+#[command(mut_arg("query", |it| it.required(false).required_unless_present("point")))]
 pub struct Set {
     /// A layout, its text, an archive, a folder or a disc image
     source: PathBuf,
@@ -86,6 +110,9 @@ pub struct Set {
 
     #[command(flatten)]
     selecting: SelectArgs,
+
+    #[command(flatten)]
+    surface: SurfaceArgs,
 
     #[command(flatten)]
     editing: EditArgs,
@@ -173,7 +200,7 @@ pub struct Apply {
 impl SelectArgs {
     fn command(&self, action: &str) -> Command {
         let mut command = Command::new(action);
-        command.text("where", "--where", &self.query);
+        self.query.iter().for_each(|query| command.text("where", "--where", query));
         if self.all {
             command.term("count", "--count", "All");
         }
@@ -187,6 +214,15 @@ impl SelectArgs {
 impl Set {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         let mut command = self.selecting.command("Set");
+        let SurfaceArgs { floor, wall, radius, cut } = &self.surface;
+        for (key, point) in [("floor", floor), ("wall", wall)] {
+            let point = point.as_ref().map(|it| format!("({})", it.trim_matches(['(', ')', ' '])));
+            point.inspect(|point| command.term(key, &format!("--{key}"), point));
+        }
+        radius.iter().for_each(|radius| command.term("radius", "--radius", radius));
+        if *cut {
+            command.term("cut", "--cut", "true");
+        }
         self.fields.iter().for_each(|field| command.field("new", "", field));
         self.editing.run_one(&self.source, command, schemas, console)
     }

@@ -90,7 +90,7 @@ pub(crate) fn stem(path: &str) -> &str {
 /// Whether a file is named like the collision that is loaded with a room, and not an object's.
 pub(crate) fn is_room_collision(path: &str) -> bool {
     let mut usual = GAMES.iter().flat_map(|(_, names)| &names.collision);
-    usual.any(|usual| ends_with_names(path, file_name(usual)))
+    usual.any(|usual| ends_with_names(strip_text(path).unwrap_or(path), file_name(usual)))
 }
 
 /// Whether two files differ only in their extensions, and in the folders that an archive has for those.

@@ -17,6 +17,7 @@ mod document;
 mod gltf_source;
 mod index;
 mod location;
+mod loose_collision;
 pub(crate) mod manifest;
 pub(crate) mod members;
 pub(crate) mod mod_files;
@@ -595,10 +596,13 @@ impl Project {
 
     /// Every layout, with what the baseline has in its place.
     pub(crate) fn versions(&self, reading: Reading) -> Compared {
-        let Compared { versions, errors } = match self.baseline() {
-            Some(game) => overlay::compare(&self.without_baseline(), game, reading),
+        // Collision is then among the siblings, and no document of its own.
+        let is_shown = |&kind: &MemberKind| !reading.siblings || kind != MemberKind::Collision;
+        let shown = self.of_kinds(self.included().filter(is_shown));
+        let Compared { versions, errors } = match shown.baseline() {
+            Some(game) => overlay::compare(&shown.without_baseline(), game, reading),
             None => {
-                let Loaded { documents, errors } = overlay::load(self, reading);
+                let Loaded { documents, errors } = overlay::load(&shown, reading);
                 Compared { versions: documents.into_iter().map(Version::Kept).collect(), errors }
             }
         };
@@ -609,7 +613,11 @@ impl Project {
             Some(new) => version.edited(new.clone()),
             None => version,
         };
-        Compared { versions: versions.into_iter().map(edit).collect(), errors }
+        let mut compared = Compared { versions: versions.into_iter().map(edit).collect(), errors };
+        if reading.siblings {
+            loose_collision::attach(self, reading, &mut compared);
+        }
+        compared
     }
 
     /// What lies beside a layout; for a mod's text or loose layout, beside the one that it replaces.

@@ -45,6 +45,8 @@ pub(crate) struct Compared<T = Arc<Document>> {
 pub(crate) struct Reading<'a> {
     /// Fills in each document's [`Siblings`].
     pub siblings: bool,
+    /// With those, a collision file that lies with no room is a document too.
+    pub lone_collision: bool,
     /// Of the game, only the files that may hold what the mod replaces.
     pub only_replaced: bool,
     /// Two lone layouts go together even if their paths name different rooms.
@@ -115,7 +117,7 @@ impl Version {
 }
 
 impl Reading<'_> {
-    fn wants(self, mount: &Mount, file: &GameFile) -> bool {
+    pub(super) fn wants(self, mount: &Mount, file: &GameFile) -> bool {
         !mount.is_tree() || self.files.is_none_or(|test| test(mount.info(file)))
     }
 

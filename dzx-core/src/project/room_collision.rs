@@ -1,6 +1,9 @@
 //! The collision that the game loads with a room.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 use crate::{
     Kind, Layout,
@@ -10,8 +13,8 @@ use crate::{
 /// The collision files beside a room's layout, and the triangles that they make.
 #[derive(Clone, Default)]
 pub(crate) struct RoomCollision {
-    /// By their paths in the game's `collision` list: each file, or why it cannot be read.
-    members: Vec<(&'static str, Result<Arc<Layout>, String>)>,
+    /// By its name in lower case: each file, or why it cannot be read.
+    members: BTreeMap<String, Result<Arc<Layout>, String>>,
     parts: OnceLock<Result<Arc<[CollisionPart]>, String>>,
 }
 
@@ -22,10 +25,9 @@ pub(crate) struct CollisionPart {
 }
 
 impl RoomCollision {
-    /// Adds a file, or replaces the one of its path.
-    pub(super) fn set(&mut self, path: &'static str, read: Result<Arc<Layout>, String>) {
-        self.members.retain(|member| member.0 != path);
-        self.members.push((path, read));
+    /// Adds a file, or replaces the one of its name.
+    pub(super) fn set(&mut self, path: &str, read: Result<Arc<Layout>, String>) {
+        self.members.insert(names::file_name(path).to_lowercase(), read);
         self.parts = OnceLock::new();
     }
 
@@ -46,26 +48,23 @@ impl RoomCollision {
     }
 
     fn read_parts(&self) -> Result<Arc<[CollisionPart]>, String> {
-        let named =
-            |path, why: &dyn std::fmt::Display| format!("{}: {why}", names::file_name(path));
         let mut files = Vec::new();
         for (path, read) in &self.members {
-            files.push((*path, read.as_ref().map_err(|why| named(*path, why))?));
+            files.push((&**path, read.as_ref().map_err(|why| format!("{path}: {why}"))?));
         }
-        files.sort_by_key(|file| file.0);
-        let find = |path, kind| {
+        let find = |path: &str, kind| {
             files
                 .iter()
                 .find(|it| it.1.kind() == Some(kind) && names::stem(it.0) == names::stem(path))
         };
         // The game takes a DZB in place of a KCL.
         let geometries = files.iter().filter(|(path, layout)| match layout.kind() {
-            Some(Kind::Kcl) => find(*path, Kind::Collision).is_none(),
+            Some(Kind::Kcl) => find(path, Kind::Collision).is_none(),
             kind => kind == Some(Kind::Collision),
         });
-        let part = |&(path, layout): &(&'static str, &Arc<Layout>)| {
+        let part = |&(path, layout): &(&str, &Arc<Layout>)| {
             let collision = Collision::new(layout, find(path, Kind::Plc).map(|plc| &**plc.1));
-            let collision = collision.map_err(|why| named(path, &why))?;
+            let collision = collision.map_err(|why| format!("{path}: {why}"))?;
             Ok(CollisionPart { layout: layout.clone(), collision })
         };
         geometries.map(part).collect()

@@ -7,14 +7,14 @@ use super::{
     path_info::PathInfo,
 };
 use crate::{
-    Layout,
+    Kind, Layout,
     container::{self, Archive},
     diagnostic::{Cause, Diagnostics, Error},
     files::{
         self, FILE_LIMIT,
         paths::{self, Distinct, join},
     },
-    formats::{Member, MemberKind, MemberKinds, ReadOptions, binary, names, text},
+    formats::{Member, MemberKind, MemberKinds, ReadOptions, binary, collision, names, text},
 };
 
 /// How many archives may lie within one another.
@@ -87,6 +87,9 @@ impl<'a> Found<'a> {
             let cause = Cause::Format(binary::Error::OtherType(what).into(), None);
             return Err(Error::new(&self.location, cause));
         }
+        if self.location.kind() == Some(Kind::Kcl) && !self.location.is_text() {
+            self.check_plc()?;
+        }
         let read = match self.location.is_text() {
             true => {
                 M::from_text(self.location.path(), &text::decode(self.bytes), &self.read_options())
@@ -96,6 +99,17 @@ impl<'a> Found<'a> {
             }
         };
         read.map_err(|cause| Error::new(&self.location, cause))
+    }
+
+    /// A KCL is damaged too if the PLC beside it has too few surfaces.
+    fn check_plc(&self) -> Result<(), Error> {
+        let Some(plc) = self.sibling(&format!("plc/{}.plc", names::stem(self.location.path())))?
+        else {
+            return Ok(());
+        };
+        let damaged = |error: binary::Error| Cause::Format(error.into(), None);
+        collision::check_pair(self.bytes, &plc)
+            .map_err(|it| Error::new(&self.location, damaged(it)))
     }
 
     /// What its name says that it is, unless it is a layout after all. Most bytes that start with

@@ -3,6 +3,7 @@
 use dzx_core::{Game, Schemas, check};
 
 use super::{
+    collision,
     game::{STAGE, as_archives, as_text, codes, path_of, stage_archive},
     skyward_sword, twilight_princess, wind_waker,
 };
@@ -80,11 +81,25 @@ pub const HEADERS: &[BuiltCase] = &[
 
 fn cases(game: Game) -> (&'static [TextCase], Vec<BuiltCase>) {
     match game {
-        Game::WindWaker => (wind_waker::TEXT, [wind_waker::BUILT, HEADERS].concat()),
-        Game::TwilightPrincess => {
-            (twilight_princess::TEXT, [twilight_princess::BUILT, HEADERS].concat())
-        }
-        _ => (skyward_sword::TEXT, skyward_sword::BUILT.to_vec()),
+        Game::WindWaker => (
+            wind_waker::TEXT,
+            [wind_waker::BUILT, collision::DZB, collision::WIND_WAKER, HEADERS].concat(),
+        ),
+        Game::TwilightPrincess => (
+            twilight_princess::TEXT,
+            [
+                twilight_princess::BUILT,
+                collision::DZB,
+                collision::KCL,
+                collision::TWILIGHT_PRINCESS,
+                HEADERS,
+            ]
+            .concat(),
+        ),
+        _ => (
+            skyward_sword::TEXT,
+            [skyward_sword::BUILT, collision::KCL, collision::SKYWARD_SWORD].concat(),
+        ),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod codes;
+mod collision;
 mod command;
 mod docs;
 mod edits;

@@ -106,7 +106,7 @@ fn collision_is_never_left_pointing_at_another_entry() {
     let remove = |source: &str, index: u8| {
         scratch.dzx(&format!("remove {source} --where 'chunk = SCLS and index = {index}' -n"))
     };
-    assert!(remove("Room1.arc", 0).ok().stdout.contains("SURF 0: exit 1 → 0"));
+    assert!(remove("Room1.arc", 0).ok().stdout.contains("2 triangles: exit 1 → 0"));
     remove("Room1.arc", 2).ok();
     remove("loose/room.dzr", 0).fails("the collision of loose/room.dzr was not given");
     assert!(remove("loose/room.dzr --assume-complete", 0).ok().stdout.contains("exit_index 1 → 0"));

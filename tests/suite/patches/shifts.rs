@@ -85,7 +85,7 @@ fn text_is_checked_against_the_collision_of_its_baseline() {
     let insert =
         |rest| scratch.dzx(&format!("add text --room 1 --chunk SCLS '()' -n --before {rest}"));
     insert("0").fails("was not given");
-    assert!(insert("0 --baseline game").ok().stdout.contains("SURF 0: exit 1 → 2"));
+    assert!(insert("0 --baseline game").ok().stdout.contains("2 triangles: exit 1 → 2"));
     insert("2 --baseline game").ok();
 }
 

@@ -20,7 +20,10 @@ use crate::{
     diagnostic::{Error, Severity},
     formats::{Member, MemberKind, ReadOptions, text},
     model::schema::Category,
-    project::{Change, Document, PathInfo, Project, Reading, Selection, Storage, Version, overlay},
+    project::{
+        Change, Document, Location, PathInfo, Project, Reading, Selection, Siblings, Storage,
+        Version, overlay,
+    },
 };
 
 /// The errors that the changed layouts have and did not have before. Only the files that bear on
@@ -36,13 +39,20 @@ pub fn newly_caused(project: &Project, changes: &[Change]) -> Result<Vec<Finding
         new.replaces = Some(old.location.clone());
         Some((old, new))
     };
-    let changed: Vec<_> = changes.iter().filter(|change| change.changes_anything()).collect();
+    let changed = changes.iter().filter(|change| change.changes_anything());
+    let (floors, changed): (Vec<_>, Vec<_>) =
+        changed.partition(|change| change.location.member_kind() == MemberKind::Collision);
     let mut changed: Vec<_> = match changed[..] {
-        [] => return Ok(Vec::new()),
+        [] if floors.is_empty() => return Ok(Vec::new()),
         [only] => both(only).into_iter().collect(),
         _ => changed.into_par_iter().filter_map(both).collect(),
     };
-    let needed = needed_files(&changed);
+    let mut needed = needed_files(&changed);
+    for (stage, room) in
+        floors.iter().filter_map(|it| Some((it.location.stage()?, it.location.room())))
+    {
+        needed.entry(stage.to_lowercase()).or_default().rooms.extend([None, room]);
+    }
     let is_needed = |stage: &str, room| {
         needed.get(&stage.to_lowercase()).is_some_and(|it| it.all || it.rooms.contains(&room))
     };
@@ -52,8 +62,9 @@ pub fn newly_caused(project: &Project, changes: &[Change]) -> Result<Vec<Finding
     let needs_events =
         changed.iter().any(|(old, new)| new.is(Kind::Events) || characters(new) > characters(old));
     let project = project.including(needs_events.then_some(MemberKind::Events));
-    let around =
-        project.versions(Reading { siblings: true, files: Some(&bears), ..Reading::default() });
+    let reading = Reading { siblings: true, files: Some(&bears), ..Reading::default() };
+    let around = project.versions(reading);
+    let new_floors = rooms_of(&project, &floors, reading);
     let mut coverage = Coverage::of(&project, &around.errors);
     for (stage, rooms) in &coverage.rooms {
         let unread = rooms.iter().filter(|&&room| !is_needed(stage, Some(room)));
@@ -65,15 +76,40 @@ pub fn newly_caused(project: &Project, changes: &[Change]) -> Result<Vec<Finding
     let mut others = Vec::new();
     for version in around.versions {
         let Some(document) = version.current() else { continue };
-        match positions.get(&document.location).map(|&at| &mut changed[at]) {
-            Some((old, new)) => {
-                [old, new].into_iter().for_each(|it| it.set_siblings(version.siblings()))
+        let (before, after) = (version.siblings(), new_floors.get(&document.location));
+        let file = |siblings: &Arc<Siblings>| File::new(document.clone(), siblings.clone());
+        match (positions.get(&document.location).map(|&at| &mut changed[at]), after) {
+            (Some((old, new)), _) => {
+                new.set_siblings(after.unwrap_or(&before).clone());
+                old.set_siblings(before);
             }
-            None => others.push(Version::Kept(File::new(document.clone(), version.siblings()))),
+            (None, Some(after)) => {
+                others.push(Version::Replaced { old: file(&before), new: file(after) })
+            }
+            (None, None) => others.push(Version::Kept(file(&before))),
         }
     }
     let changed = changed.into_iter().map(|(old, new)| Version::Replaced { old, new });
     new_errors(&project, &Versions(changed.chain(others).collect()), &coverage)
+}
+
+/// The rooms whose collision these change, with what then lies beside each.
+fn rooms_of(
+    project: &Project,
+    floors: &[&Change],
+    reading: Reading,
+) -> HashMap<Location, Arc<Siblings>> {
+    if floors.is_empty() {
+        return HashMap::new();
+    }
+    let place = |it: &Location| (it.stage().map(str::to_lowercase), it.room());
+    let places: HashSet<_> = floors.iter().map(|change| place(&change.location)).collect();
+    let after = project.with_changes(&Vec::from_iter(floors.iter().map(|&it| it.clone())));
+    let rooms = after.versions(reading).versions.into_iter().filter_map(|version| {
+        let location = &version.current()?.location;
+        places.contains(&place(location)).then(|| (location.clone(), version.siblings()))
+    });
+    rooms.collect()
 }
 
 /// The errors of a project's texts that are packed to loose files, but for those that `previous`,

@@ -134,6 +134,8 @@ pub(super) enum Check {
     Events(EventFault),
     /// The collision can be read.
     CollisionReads,
+    /// What can be wrong with the triangles of collision.
+    Triangles(TriangleFault),
     /// As `Resolves`, for what the collision names.
     SurfacesResolve {
         roles: Vec<String>,
@@ -149,7 +151,24 @@ pub(super) enum Check {
     Ocarina(SceneCheck),
 }
 
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub(super) enum TriangleFault {
+    /// The tree does not lead to some.
+    Lost,
+    /// Some floors belong to another room, or to none.
+    OtherRoom,
+    /// A table of a DZB does not start on a multiple of the size of its numbers.
+    Misaligned,
+    /// A KCL has more than so many.
+    MoreThan(usize),
+}
+
 impl Check {
+    /// Whether it needs nothing but a collision file.
+    pub fn reads_collision(&self) -> bool {
+        matches!(self, Self::CollisionReads | Self::Triangles(_))
+    }
+
     /// Whether it is about files of this kind.
     pub fn applies_to(&self, kind: Option<Kind>) -> bool {
         matches!(self, Self::Exits(_))

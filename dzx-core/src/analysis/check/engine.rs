@@ -16,7 +16,11 @@ use super::{
     run::Run,
     surfaces, values,
 };
-use crate::{analysis, diagnostic::Severity, formats::text};
+use crate::{
+    analysis,
+    diagnostic::Severity,
+    formats::{MemberKind, text},
+};
 
 pub(super) fn run(context: &Context, options: &analysis::ocarina::Options) -> Report {
     let setters = Setters::gather(context);
@@ -26,6 +30,9 @@ pub(super) fn run(context: &Context, options: &analysis::ocarina::Options) -> Re
             for check in &rule.checks {
                 let files = stage.files.iter().filter(|file| check.applies_to(file.layout.kind()));
                 let files = files.take(if check.covers_stage() { 1 } else { usize::MAX });
+                let files = files.filter(|file| {
+                    check.reads_collision() || file.location.member_kind() != MemberKind::Collision
+                });
                 for file in files.filter(|it| check.covers_stage() || context.reports_on(it)) {
                     dispatch(
                         &mut Run { context, stage, file, rule, output: &mut output },
@@ -124,6 +131,7 @@ fn dispatch(run: &mut Run, check: &Check, setters: &Setters) {
         Points(fault) => paths::points(run, *fault),
         Follows { of, fault } => paths::follows(run, of, fault),
         CollisionReads => surfaces::collision_reads(run),
+        Triangles(fault) => surfaces::triangles(run, *fault),
         SurfacesResolve { roles, lacking } => surfaces::surfaces_resolve(run, roles, *lacking),
         SurfacesStayLoaded { lists } => surfaces::surfaces_stay_loaded(run, lists),
         Grounded { of, lists } => surfaces::grounded(run, of, lists),

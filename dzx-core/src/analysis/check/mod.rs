@@ -148,7 +148,8 @@ pub fn run(project: &Project, options: &Options) -> Result<Report, Error> {
     let laid = options.baseline.map(|game| project.over(game, &options.selection));
     let project =
         &laid.as_ref().unwrap_or(project).with_its_scene().including([MemberKind::Events]);
-    let compared = project.versions(Reading { siblings: true, ..Reading::default() });
+    let compared =
+        project.versions(Reading { siblings: true, lone_collision: true, ..Reading::default() });
     compared.require_one_game()?;
     let versions = baseline::Versions::new(project, &compared.versions);
     let rules = GameRules::load(project, versions.current())?;

@@ -1,7 +1,7 @@
 //! The checks that need a room's collision.
 
 use super::{
-    catalog::Lacking,
+    catalog::{Lacking, TriangleFault},
     context::RoomState,
     file::{File, named_rooms},
     loading::{room_lists, rooms_loaded_with},
@@ -11,7 +11,8 @@ use super::{
 };
 use crate::{
     Kind,
-    formats::collision::{STEP_HEIGHT, Use},
+    diagnostic::words::counted,
+    formats::collision::{STEP_HEIGHT, Triangle, Use},
 };
 
 const NO_COLLISION: &str = "what depends on collision, such as the exits that floors use and the floor under a spawn point: there is none beside the layout";
@@ -29,6 +30,41 @@ pub fn require_surface_uses<'a>(run: &mut Run<'a>) -> Option<&'a [Use]> {
 pub fn collision_reads(run: &mut Run) {
     if let Err(problem) = run.file.siblings.collision.parts() {
         run.report(run.file.whole(), problem);
+    }
+}
+
+pub fn triangles(run: &mut Run, fault: TriangleFault) {
+    let (file, room) = (run.file, run.file.location.room().map(u16::from));
+    for part in file.siblings.collision.parts().unwrap_or_default() {
+        let (layout, collision) = (&*part.layout, &part.collision);
+        let some = |found: Vec<Triangle>, what: &str| {
+            let [x, y, z] = found.first()?.centroid();
+            let count = counted(found.len(), "triangle");
+            Some(format!("{what} {count} of the collision, as at ({x:.0}, {y:.0}, {z:.0})"))
+        };
+        let message = match fault {
+            TriangleFault::Lost => some(collision.lost_triangles(layout), "the game never finds"),
+            TriangleFault::OtherRoom => room.filter(|_| file.is(Kind::Room)).and_then(|room| {
+                let is_astray =
+                    |it: &Triangle| it.room() != Some(room) && it.faces_up() && it.is_solid();
+                some(
+                    collision.triangles().filter(is_astray).collect(),
+                    &format!("room {room} is not the room of"),
+                )
+            }),
+            TriangleFault::Misaligned => {
+                let odd = layout.chunks().iter().find(|chunk| chunk.notes.align == Some(1));
+                odd.map(|chunk| format!("{} of the collision is not aligned", chunk.name()))
+            }
+            TriangleFault::MoreThan(most) => {
+                let count = collision.triangles().len();
+                (layout.kind() == Some(Kind::Kcl) && count > most)
+                    .then(|| format!("the collision has {count} triangles, and {most} fit"))
+            }
+        };
+        if let Some(message) = message {
+            run.report(file.whole(), message);
+        }
     }
 }
 

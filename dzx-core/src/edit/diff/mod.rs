@@ -20,6 +20,7 @@
 //! # Ok::<(), dzx_core::layout::Error>(())
 //! ```
 
+mod areas;
 mod change;
 mod compare;
 mod json;

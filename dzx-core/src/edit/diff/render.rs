@@ -13,7 +13,7 @@ use crate::{
 
 impl ChangeKind {
     /// The mark that starts its line.
-    fn sign(self) -> char {
+    pub(super) fn sign(self) -> char {
         match self {
             Self::Added => '+',
             Self::Removed => '-',

@@ -5,11 +5,11 @@ use std::{collections::HashSet, sync::Arc};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::Diff;
+use super::{ChangeKind, Diff};
 use crate::{
-    Layout,
+    Kind, Layout,
     diagnostic::{Cause, Error},
-    formats::names,
+    formats::{MemberKind, names},
     model::layout::Tally,
     project::{
         Document, OtherDifference, Project, Reading, Selection, Version, other_files, overlay,
@@ -159,6 +159,26 @@ impl Comparison {
         let mut all = Self { files, others, same, left_out, errors, is_tree: old.is_tree(), olds };
         all.drop_compared_others();
         all
+    }
+
+    /// The changes to one of its files, as text for a person. Those to collision are told as floors
+    /// and walls, where [`Diff::changes`] has the rows of its tables.
+    pub fn lines(&self, file: &FileDiff) -> Vec<(ChangeKind, String)> {
+        let Some((old, new)) =
+            file.both().filter(|it| it.0.location.member_kind() == MemberKind::Collision)
+        else {
+            return file.diff.lines(None);
+        };
+        let is_plc = |it: &Document| {
+            it.layout.kind() == Some(Kind::Plc)
+                && names::are_companions(it.location.path(), old.location.path())
+        };
+        let plc = self.olds.iter().find(|it| is_plc(it)).map(|it| &it.layout);
+        let changed = self.files.iter().filter_map(FileDiff::both).find(|it| is_plc(it.0));
+        file.diff.lines(Some([
+            (&old.layout, plc),
+            (&new.layout, changed.map(|it| &it.1.layout).or(plc)),
+        ]))
     }
 
     /// How many entries were added, changed and removed in all.

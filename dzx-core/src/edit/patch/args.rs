@@ -60,11 +60,7 @@ impl<'p> Args<'p> {
             };
             get(key).map(read).transpose()
         };
-        let switch = |key, default| match get(key).map(|term| (term, term.value())) {
-            None => Ok(default),
-            Some((_, Some(crate::Value::Bool(on)))) => Ok(on),
-            Some((term, _)) => Err(wrong(term, key, "takes true or false")),
-        };
+        let switch = |key, default| switch(get(key), key, default);
         let count = match get(Key::Count) {
             Some(term) if term.is_word("All") => Some(Expected::All),
             Some(term) if term.is_word("Any") => Some(Expected::Any),
@@ -95,6 +91,11 @@ impl<'p> Args<'p> {
 
     pub fn get(&self, key: Key) -> Option<&Term> {
         setting(self.step, &self.resolved, key)
+    }
+
+    /// A setting that is true or false.
+    pub fn switch(&self, key: Key, default: bool) -> Result<bool, Diagnostic> {
+        switch(self.get(key), key, default)
     }
 
     /// Whether `count`, which is 1 unless given, allows so many.
@@ -144,6 +145,14 @@ impl<'p> Args<'p> {
     /// Whether `term` has its value from `Index(..)`.
     pub fn is_label_index(&self, term: &Term) -> bool {
         self.resolved.indexes.iter().any(|(_, span)| term.span.contains(&span.start))
+    }
+}
+
+fn switch(given: Option<&Term>, key: Key, default: bool) -> Result<bool, Diagnostic> {
+    match given.map(|term| (term, term.value())) {
+        None => Ok(default),
+        Some((_, Some(crate::Value::Bool(on)))) => Ok(on),
+        Some((term, _)) => Err(term.error(format!("`{}` takes true or false", key.name()))),
     }
 }
 

@@ -151,6 +151,11 @@ impl<'s> Editor<'s> {
     /// Marks an entry as removed. It keeps its index until the patch ends.
     pub fn remove(&mut self, args: &Args, at: &Handle) -> Outcome {
         self.claim(args, at, None, &[])?;
+        self.discard(args, at)
+    }
+
+    /// The same for an entry that nothing is lost with, so that no earlier patch can object.
+    pub fn discard(&mut self, args: &Args, at: &Handle) -> Outcome {
         let chunk = self.renumberer.schedule(&mut self.workspace.files, args, at)?;
         let file = &mut self.workspace.files[at.file];
         let entry = file.layout.chunks[chunk].table().and_then(|it| it.entry(at.index).ok());

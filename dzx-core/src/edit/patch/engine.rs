@@ -17,6 +17,7 @@ use super::{
     replace,
     scope::StepScope,
     select::select,
+    surfaces,
     validate::Validator,
     workspace::Workspace,
 };
@@ -160,6 +161,7 @@ impl Engine<'_, '_> {
             Action::AddChunk => return chunks::add(editor, args),
             Action::RemoveChunk => return chunks::remove(editor, args),
             Action::Remove => return actions::remove(editor, args),
+            Action::Find | Action::Set if let Some(found) = surfaces::run(editor, args)? => found,
             Action::Find => select(editor, args)?,
             Action::Set => actions::set(editor, args)?,
             Action::Add => actions::add(editor, args)?,

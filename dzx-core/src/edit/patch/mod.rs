@@ -49,6 +49,7 @@ pub(crate) mod session;
 pub(crate) mod shifts;
 mod stacking;
 mod step;
+mod surfaces;
 mod terms;
 mod validate;
 mod warnings;

@@ -24,7 +24,7 @@ const KEYS: [Key; 5] = [Key::Stage, Key::Room, Key::Member, Key::Chunk, Key::Lay
 pub(super) struct StepScope {
     pub stages: Vec<String>,
     pub rooms: Vec<Option<u8>>,
-    pub member: Option<String>,
+    member: Option<String>,
     /// The one file for which a group is being run.
     file: Option<usize>,
     pub magics: Vec<Magic>,
@@ -94,6 +94,16 @@ impl StepScope {
     pub fn in_event_lists(&self) -> Option<Self> {
         let is_open = self.member.is_none() && self.file.is_none() && self.magics.is_empty();
         is_open.then(|| Self { member: Some(MemberKind::Events.word().to_owned()), ..self.clone() })
+    }
+
+    /// The members of this kind in the same stages and rooms, unless it already names some of those.
+    pub fn of_kind(&self, kind: MemberKind, files: &Drafts) -> Self {
+        let mut scope = self.clone();
+        scope.file = self.file.filter(|&file| MemberKind::from(files[file].layout.kind()) == kind);
+        if self.member.as_deref().and_then(MemberKind::of) != Some(kind) {
+            scope.member = Some(kind.word().to_owned());
+        }
+        scope
     }
 
     /// Its files. One that is named outright has to be there, unless `may_be_absent`.

@@ -24,7 +24,7 @@ use crate::{
 pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
     let Editor { workspace, bindings, conflicts, log, .. } = editor;
     let predicate = Predicate::of(args, bindings, &workspace.files)?;
-    let centre = args.get(Key::Nearest).map(point).transpose()?;
+    let centre = args.get(Key::Nearest).map(|term| point(Key::Nearest, term)).transpose()?;
     let nth = args.nth.or(centre.map(|_| 0));
     // The matches before the nth matter only for sorting, or if another patch may have added them.
     let window = match nth.filter(|_| centre.is_none()) {
@@ -223,11 +223,11 @@ fn list_items(files: &Drafts, args: &Args, owners: Vec<Handle>) -> Result<Vec<Ha
     Ok(items)
 }
 
-fn point(term: &Term) -> Result<[f64; 3], Diagnostic> {
+pub(super) fn point(key: Key, term: &Term) -> Result<[f64; 3], Diagnostic> {
     let parts: Option<Vec<_>> =
         term.items().and_then(|parts| parts.iter().map(|part| part.value()?.as_f64()).collect());
     let parts = parts.and_then(|parts| parts.try_into().ok());
-    parts.ok_or_else(|| term.error("`nearest` takes a point: (x, y, z)"))
+    parts.ok_or_else(|| term.error(format!("`{}` takes a point: (x, y, z)", key.name())))
 }
 
 /// Squared, if the entry has a position.

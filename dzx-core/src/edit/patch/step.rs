@@ -71,6 +71,14 @@ pub(crate) enum Key {
     Where,
     /// Orders the matches by their distance from this point, and takes the first.
     Nearest,
+    /// Takes the surfaces of the floor at this point.
+    Floor,
+    /// Takes the surfaces of the wall that is nearest to this point.
+    Wall,
+    /// How far around that point the floor or wall is meant.
+    Radius,
+    /// Cuts the triangles along a square of that radius, so that only what is within it changes.
+    Cut,
     /// Takes this one of the matches, from 0.
     Nth,
     /// How many matches are expected: a number, `All` (one or more) or `Any`.
@@ -137,12 +145,12 @@ impl Action {
     pub fn keys(self) -> impl Iterator<Item = Key> + Clone {
         use Key::*;
         let own: [&[Key]; 2] = match self {
-            Self::Set => [SELECTING, &[List, Item, New, Exact, Label]],
+            Self::Set => [SELECTING, &[List, Item, New, Exact, Label, Floor, Wall, Radius, Cut]],
             Self::Add => [SELECTING, &[List, Entry, Before, Renumber, Exact, Label]],
             Self::Remove => [SELECTING, &[List, Item, Blank, Renumber]],
             Self::Copy | Self::Move => [SELECTING, &[To, New, Before, Renumber, Exact, Label]],
             Self::Replace => [SELECTING, &[Actor, Keep, TryKeep, New, Exact, Label]],
-            Self::Find => [SELECTING, &[List, Item, Label]],
+            Self::Find => [SELECTING, &[List, Item, Label, Floor, Wall, Radius]],
             Self::AddChunk => [&[], &[Body, Count]],
             Self::RemoveChunk => [&[], &[Repeat, Count, Old, Renumber]],
             Self::In => [&[], &[Steps]],

@@ -11,7 +11,7 @@ use crate::{
     },
 };
 
-pub(super) const GROUPS: Magic = Magic(*b"GRUP");
+pub(crate) const GROUPS: Magic = Magic(*b"GRUP");
 pub(crate) const SURFACES: Magic = Magic(*b"SURF");
 pub(crate) const VERTICES: Magic = Magic(*b"VERT");
 pub(crate) const TRIANGLES: Magic = Magic(*b"TRIS");
@@ -25,7 +25,7 @@ pub(super) const MAX_ENTRIES: usize = NONE as usize;
 /// The game drops a triangle whose edges have a shorter cross product.
 const LEAST_AREA: f32 = 0.02;
 
-pub(super) type Corners = [[f32; 3]; 3];
+pub(crate) type Corners = [[f32; 3]; 3];
 
 /// Every vertex that a triangle names exists, and is finite.
 #[derive(Clone, Debug, Default)]

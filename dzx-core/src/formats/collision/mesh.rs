@@ -61,7 +61,7 @@ impl Collision {
     pub fn mesh(&self) -> Mesh {
         let (mut surfaces, mut known) = (IndexSet::new(), HashMap::default());
         let faces = self.triangles().map(|triangle| {
-            let add = || surfaces.insert_full(Surface::of(self.table, triangle)).0;
+            let add = || surfaces.insert_full(Surface::of(triangle)).0;
             Face {
                 vertices: triangle.vertices().map(|vertex| vertex as usize),
                 surface: *known.entry(triangle.look()).or_insert_with(add),

@@ -12,6 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub(crate) mod area;
 mod dzb;
 mod geometry;
 mod groups;
@@ -24,7 +25,7 @@ mod surface;
 mod table;
 mod view;
 
-pub(crate) use geometry::{SURFACES, normal};
+pub(crate) use geometry::{Corners, GROUPS, SURFACES, TRIANGLES, VERTICES, normal};
 pub use groups::{group, group_words};
 pub use mesh::{Build, Face, Mesh};
 pub use surface::Surface;
@@ -61,6 +62,11 @@ pub(super) fn write(layout: &Layout) -> Result<MappedBytes, Error> {
         Some(Kind::Plc) => plc::write(layout),
         _ => dzb::write(layout),
     }
+}
+
+/// Refuses a KCL that names a surface which its PLC lacks. Any other damage is for their readers to name.
+pub(crate) fn check_pair(kcl: &[u8], plc: &[u8]) -> Result<(), Error> {
+    plc::count(plc).map_or(Ok(()), |count| kcl::check_surfaces(kcl, count).map_err(Error::File))
 }
 
 /// The games that a file of this kind may be from. There is at least one.

@@ -1,7 +1,7 @@
 //! A PLC: the surfaces of a KCL, or in Skyward Sword of a DZB.
 
 use super::{
-    geometry::{self, SURFACES, u16_at},
+    geometry::{self, SURFACES},
     padding,
 };
 use crate::{
@@ -18,13 +18,15 @@ const START: &[u8] = b"SPLC\0\x14";
 const HEADER: usize = 8;
 const ENTRY: usize = 0x14;
 
+/// How many surfaces its header declares.
+pub(super) fn count(file: &[u8]) -> Option<usize> {
+    Some(u16::from_be_bytes(*file.strip_prefix(START)?.first_chunk()?).into())
+}
+
 /// Reads it as the game of `schemas` in which its surfaces are plainest.
 pub(super) fn read(file: &[u8], schemas: &[&'static GameSchema]) -> Result<Layout, Error> {
-    let header = geometry::header(file, HEADER)?;
-    if !header.starts_with(START) {
-        return Err(Error::File("it does not start as a PLC does, with SPLC and 0x14".into()));
-    }
-    let count = usize::from(u16_at(header, START.len()));
+    let other = || Error::File("it does not start as a PLC does, with SPLC and 0x14".into());
+    let count = count(geometry::header(file, HEADER)?).ok_or_else(other)?;
     let end = HEADER + count * ENTRY;
     let overrun = || geometry::overrun("surfaces", count, HEADER, (file.len() - HEADER) / ENTRY);
     let rows = file.get(HEADER..end).ok_or_else(overrun)?;

@@ -55,7 +55,9 @@ impl Surface {
         Ok(surface)
     }
 
-    pub(super) fn of(table: &'static CollisionTable, triangle: Triangle) -> Self {
+    /// What a triangle is like.
+    pub fn of(triangle: Triangle) -> Self {
+        let table = triangle.collision.table;
         let mut branch = triangle.group().map(|group| EntryBuf::new(group.record()));
         if let Some((own, above)) = branch.as_mut().zip(triangle.branch()) {
             for field in table.branch_flags.iter().filter_map(|name| above.find(name)) {

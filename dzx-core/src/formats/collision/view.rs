@@ -52,7 +52,7 @@ struct Ancestry {
 /// One triangle of a [`Collision`].
 #[derive(Clone, Copy, Debug)]
 pub struct Triangle<'a> {
-    collision: &'a Collision,
+    pub(super) collision: &'a Collision,
     index: usize,
 }
 
@@ -154,7 +154,7 @@ impl Collision {
         (0..self.geometry.triangles.len()).map(|index| self.triangle(index))
     }
 
-    pub(crate) fn triangle(&self, index: usize) -> Triangle<'_> {
+    fn triangle(&self, index: usize) -> Triangle<'_> {
         Triangle { collision: self, index }
     }
 
@@ -177,11 +177,12 @@ impl Collision {
     }
 
     /// The triangles that the game never finds through the tree of `layout`, which it was made from.
-    pub(crate) fn lost_triangles(&self, layout: &Layout) -> Vec<usize> {
-        match layout.kind() {
+    pub(crate) fn lost_triangles(&self, layout: &Layout) -> Vec<Triangle<'_>> {
+        let lost = match layout.kind() {
             Some(Kind::Kcl) => kcl::lost_triangles(layout, &self.geometry),
             _ => dzb::lost_triangles(layout),
-        }
+        };
+        lost.into_iter().map(|index| self.triangle(index)).collect()
     }
 
     /// The entries of layouts that its triangles refer to, by field and then by number.
@@ -307,7 +308,7 @@ impl<'a> Triangle<'a> {
     }
 
     /// The height of its plane at a place within its outline.
-    pub(crate) fn height_at(self, x: f32, z: f32) -> Option<f32> {
+    fn height_at(self, x: f32, z: f32) -> Option<f32> {
         let corners = self.corners().map(|corner| corner.map(f64::from));
         let weights = [(1, 2), (2, 0), (0, 1)].map(|(from, to)| {
             let ([x0, _, z0], [x1, _, z1]) = (corners[from], corners[to]);
@@ -317,6 +318,11 @@ impl<'a> Triangle<'a> {
         let height = || weights.iter().zip(corners).map(|(w, corner)| w * corner[1]).sum::<f64>();
         (total > 0.0 && weights.iter().all(|&weight| weight >= 0.0))
             .then(|| (height() / total) as f32)
+    }
+
+    /// Equal for the triangles that have the same corners.
+    pub(crate) fn key(self) -> [[u32; 3]; 3] {
+        geometry::key(self.corners())
     }
 
     /// Equal for the triangles that differ only in their corners.

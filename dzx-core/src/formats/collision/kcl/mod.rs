@@ -47,6 +47,14 @@ pub(super) fn write(layout: &Layout) -> Result<MappedBytes, Error> {
     Ok(MappedBytes { bytes, places: vec![ChunkRange::default(); layout.chunks.len()] })
 }
 
+pub(super) fn check_surfaces(file: &[u8], count: usize) -> Result<(), String> {
+    let mut surfaces = Stored::read(file).into_iter().flat_map(|it| it.surfaces()).enumerate();
+    let checked = surfaces.try_for_each(|(index, surface)| {
+        geometry::within(("triangle", index), "surface", surface, count).map(drop)
+    });
+    checked.map_err(|why| format!("{why} in its PLC"))
+}
+
 /// The triangles that the stored octree lacks at their middle. One that is yet to be built loses none.
 pub(super) fn lost_triangles(layout: &Layout, geometry: &Geometry) -> Vec<usize> {
     let Some((stored, true)) = stored(layout) else { return Vec::new() };

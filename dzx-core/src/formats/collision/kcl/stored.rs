@@ -63,6 +63,10 @@ impl<'a> Stored<'a> {
         self.section(2).as_chunks().0
     }
 
+    pub fn surfaces(self) -> impl Iterator<Item = u16> {
+        self.rows().iter().map(|row| u16_at(row, SURFACE))
+    }
+
     pub fn prisms(&self) -> Result<Vec<Prism>, String> {
         let [positions, normals] = [0, 1].map(|section| geometry::vectors(self.section(section)));
         let read = |(index, row): (usize, &[u8; PRISM])| {
