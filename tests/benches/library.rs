@@ -4,6 +4,7 @@
 //! how to give them your own files.
 
 mod calls;
+mod collision;
 mod containers;
 mod diff;
 mod input;

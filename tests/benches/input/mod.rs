@@ -10,6 +10,7 @@
 //! | `wind-waker-loose/`, `twilight-princess-loose/`, `skyward-sword-loose/` | a game's layouts, as `sea/Room44/room.dzr` |
 //! | `large/10000-actors.dzr`, `large/100000-actors.dzr` | one crowded room each |
 //! | `large/plain/Room44.arc`, `large/compressed/Room44.arc` | one room archive of about 700 KB, with a floor of 10,000 triangles |
+//! | `collision/` | loose DZBs of The Wind Waker |
 //! | `full-size.iso` | a 1.4 GB image of The Wind Waker |
 
 #[allow(dead_code, reason = "shared with the tests")]
@@ -80,6 +81,7 @@ fn generate(corpus: &Corpus, name: &str, path: &Path) {
         "wind-waker-loose" => tree(games::wind_waker()),
         "twilight-princess-loose" => tree(games::twilight_princess()),
         "skyward-sword-loose" => tree(games::skyward_sword()),
+        "collision" => write(&path.join("room.dzb"), &games::hills()),
         "wind-waker-room" => room(games::wind_waker()),
         "twilight-princess-room" => room(games::twilight_princess()),
         "skyward-sword-room" => room(games::skyward_sword()),
