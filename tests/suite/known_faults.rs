@@ -101,9 +101,8 @@ fn every_byte_of_every_other_chunk_survives_an_added_actor() {
     let schema = dzx_core::Schemas::builtin().game(dzx_core::Game::WindWaker);
     let mut noise = Noise(5);
     let mut chunks = vec![enemies(&[1.0])];
-    for known in
-        schema.chunks().filter(|known| known.about.magic != "ACTR" && known.about.magic != "RTBL")
-    {
+    let of_layouts = schema.chunks().filter(|known| known.about.only_in.is_empty());
+    for known in of_layouts.filter(|it| it.about.magic != "ACTR" && it.about.magic != "RTBL") {
         let body: Vec<_> =
             (0..known.records()[0].size()).map(|_| 1 + noise.below(254) as u8).collect();
         chunks.push(chunk(&known.about.magic, 1, body));
