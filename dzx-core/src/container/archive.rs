@@ -138,7 +138,7 @@ impl<'a> Archive<'a> {
     /// What to store for a member to hold `data`, or `None` if it already does.
     fn new_stored<'d>(&self, index: usize, data: &'d [u8]) -> Result<Option<Cow<'d, [u8]>>, Error> {
         Ok(match self.load(index)? {
-            (_, None) if self.own_compression(index, data).is_some() => {
+            (_, None) if self.table.own_compression(index, data).is_some() => {
                 return Err(Error::ReadBack);
             }
             (stored, None) => (stored != data).then_some(data.into()),
@@ -149,21 +149,8 @@ impl<'a> Archive<'a> {
 
     /// A member's stored bytes, and their decoding if it is compressed on its own.
     fn load(&self, index: usize) -> Result<(&[u8], Option<Decoded>), Error> {
-        let count = self.members().len();
-        let path = self.members().get(index).ok_or(Error::NoSuchMember { index, count })?;
-        let stored = &self.plain()[self.table.extents[index].range.clone()];
-        let decoded = self
-            .own_compression(index, stored)
-            .map(|kind| kind.decode(stored))
-            .transpose()
-            .map_err(|cause| Error::InMember { path: path.clone(), cause: cause.into() })?;
-        Ok((stored, decoded))
-    }
-
-    /// Some packers set the compressed flag on plain data, so the signature of `stored` decides.
-    fn own_compression(&self, index: usize, stored: &[u8]) -> Option<Compression> {
-        let is_marked = self.table.extents[index].is_compressed;
-        Compression::of(stored).filter(|&kind| is_marked && kind != Compression::Lz11)
+        let stored = &self.plain()[self.table.extent(index)?.range.clone()];
+        Ok((stored, self.table.decode(index, stored)?))
     }
 }
 

@@ -57,14 +57,14 @@ fn follow(field: usize, offset: i32) -> Result<usize, Error> {
         .ok_or(Error::Damaged { offset: field, cause: "an offset points before the start" })
 }
 
-pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
+pub(super) fn read_table(file: &[u8], len: usize) -> Result<Table, Error> {
     let header: Header = read(file, "the BFRES header", 0..HEADER_LEN, Big)?;
     if header.byte_order != 0xFEFF {
         return Err(Error::ForeignBfres);
     }
-    check_declared_size(file, header.file_size)?;
+    check_declared_size(file, len, header.file_size)?;
     let alignment = header.alignment.clamp(32, 0x2000).next_power_of_two() as usize;
-    let mut table = Table::new(Format::Bfres, Big, 0..header.file_size as usize, alignment);
+    let mut table = Table::new(Format::Bfres, len, Big, 0..header.file_size as usize, alignment);
     table.claim(file, "the BFRES header", 0..HEADER_LEN)?;
     let strings = span(follow(STRINGS_AT, header.strings)?, header.strings_size as usize);
     table.claim(file, "the BFRES string table", strings)?;

@@ -14,6 +14,7 @@ pub(crate) mod fst;
 mod pack;
 mod rarc;
 mod rarc_writer;
+mod reader;
 mod rewrite;
 mod sarc;
 mod table;
@@ -25,6 +26,7 @@ pub(crate) use compare::compare;
 pub use compression::decompress;
 pub use edit::{MemberEdit, edit};
 use error::Error;
+pub use reader::Reader;
 use table::{Rewritten, Table};
 
 /// The largest archive or decoded stream, in bytes.
@@ -61,11 +63,16 @@ impl Format {
     }
 
     fn read_table(self, bytes: &[u8]) -> Result<Table, Error> {
+        self.read_table_of(bytes, bytes.len())
+    }
+
+    /// The table of a file of `len` bytes. It fails if `head`, the start of that, does not hold it.
+    fn read_table_of(self, head: &[u8], len: usize) -> Result<Table, Error> {
         match self {
-            Self::Rarc => rarc::read_table(bytes),
-            Self::U8 => u8_archive::read_table(bytes),
-            Self::Sarc => sarc::read_table(bytes),
-            Self::Bfres => bfres::read_table(bytes),
+            Self::Rarc => rarc::read_table(head, len),
+            Self::U8 => u8_archive::read_table(head, len),
+            Self::Sarc => sarc::read_table(head, len),
+            Self::Bfres => bfres::read_table(head, len),
         }
     }
 

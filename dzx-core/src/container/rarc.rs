@@ -80,16 +80,16 @@ struct Walk<'a> {
     seen_entries: Vec<bool>,
 }
 
-pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
+pub(super) fn read_table(file: &[u8], len: usize) -> Result<Table, Error> {
     let header: Header = read(file, "the RARC header", 0..HEADER_LEN, Big)?;
-    check_declared_size(file, header.file_size)?;
+    check_declared_size(file, len, header.file_size)?;
     let base = header.info_offset as usize;
     let info: Info = read(file, "the RARC info block", span(base, INFO_LEN), Big)?;
     let (nodes, node_count) = (past(base, info.node_offset), checked_count(info.node_count)?);
     let (entries, entry_count) = (past(base, info.entry_offset), checked_count(info.entry_count)?);
 
     let data = span(past(base, header.data_offset), header.data_size as usize);
-    let mut table = Table::new(Format::Rarc, Big, data, 32);
+    let mut table = Table::new(Format::Rarc, len, Big, data, 32);
     table.claim(file, "the RARC info block", span(base, INFO_LEN))?;
     table.claim(file, "the RARC folder table", span(nodes, node_count * NODE_LEN))?;
     table.claim(file, "the RARC entry table", span(entries, entry_count * ENTRY_LEN))?;
@@ -139,7 +139,7 @@ impl Walk<'_> {
         for index in 0..self.seen_entries.len() {
             if !self.seen_entries[index] {
                 let (entry, extent) = self.entry(index)?;
-                if !entry.has(FOLDER) && extent.range.end <= self.file.len() {
+                if !entry.has(FOLDER) && extent.range.end <= self.table.file_len {
                     self.table.extents.push(extent);
                 }
             }

@@ -47,7 +47,7 @@ struct Node {
     end: u32,
 }
 
-pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
+pub(super) fn read_table(file: &[u8], len: usize) -> Result<Table, Error> {
     let endian = match file.get(span(BYTE_ORDER_AT, 2)) {
         Some([0xFF, 0xFE]) => Endian::Little,
         Some([0xFE, 0xFF]) | None => Endian::Big,
@@ -57,14 +57,14 @@ pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
         }
     };
     let header: Header = read(file, "the SARC header", 0..HEADER_LEN, endian)?;
-    check_declared_size(file, header.file_size)?;
+    check_declared_size(file, len, header.file_size)?;
     if &header.node_tag != b"SFAT" {
         return Err(Error::Damaged { offset: NODE_TAG_AT, cause: "the SFAT table is missing" });
     }
     let data = header.data_offset as usize;
     let nodes = span(HEADER_LEN, usize::from(header.count) * NODE_LEN);
     let names = nodes.end + NAMES_HEADER_LEN;
-    let mut table = Table::new(Format::Sarc, endian, data..header.file_size as usize, ALIGNMENT);
+    let mut table = Table::new(Format::Sarc, len, endian, data..header.file_size as usize, ALIGNMENT);
     table.claim(file, "the SARC node table", nodes.start..names)?;
 
     for record in nodes.step_by(NODE_LEN) {

@@ -5,7 +5,10 @@ use std::{io::Cursor, ops::Range};
 use binrw::{BinRead, Endian};
 use encoding_rs::Encoding;
 
-use super::{Error, Format, MAX_ENTRIES, MAX_PATH};
+use super::{
+    Error, Format, MAX_ENTRIES, MAX_PATH,
+    compression::{Compression, Decoded},
+};
 
 /// Where a file's bytes are stored.
 pub(super) struct Extent {
@@ -18,6 +21,7 @@ pub(super) struct Extent {
 
 pub(super) struct Table {
     pub format: Format,
+    pub file_len: usize,
     /// The path of each member.
     pub members: Vec<String>,
     /// One for each member, then any that no folder lists, which must still move with the rest.
@@ -32,14 +36,33 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn new(format: Format, endian: Endian, data: Range<usize>, alignment: usize) -> Self {
+    pub fn new(format: Format, file_len: usize, endian: Endian, data: Range<usize>, alignment: usize) -> Self {
         let (members, extents) = Default::default();
-        Self { format, members, extents, endian, tables_end: 0, data, alignment }
+        Self { format, file_len, members, extents, endian, tables_end: 0, data, alignment }
+    }
+
+    /// Where a member is stored.
+    pub fn extent(&self, index: usize) -> Result<&Extent, Error> {
+        let count = self.members.len();
+        self.extents[..count].get(index).ok_or(Error::NoSuchMember { index, count })
+    }
+
+    /// The decoding of a member's `stored` bytes, if it is compressed on its own.
+    pub fn decode(&self, index: usize, stored: &[u8]) -> Result<Option<Decoded>, Error> {
+        let decoded = self.own_compression(index, stored).map(|kind| kind.decode(stored));
+        let path = || self.members[index].clone();
+        decoded.transpose().map_err(|cause| Error::InMember { path: path(), cause: cause.into() })
+    }
+
+    /// Some packers set the compressed flag on plain data, so the signature of `stored` decides.
+    pub fn own_compression(&self, index: usize, stored: &[u8]) -> Option<Compression> {
+        let is_marked = self.extents[index].is_compressed;
+        Compression::of(stored).filter(|&kind| is_marked && kind != Compression::Lz11)
     }
 
     /// Lists a member, once its bytes are known to lie inside `file`.
     pub fn add(&mut self, file: &[u8], path: String, extent: Extent) -> Result<(), Error> {
-        if extent.range.end > file.len() {
+        if extent.range.end > self.file_len {
             let part = format!("member {path}");
             return Err(Error::cut(part, extent.range.start, extent.range.len(), file));
         }
@@ -120,8 +143,8 @@ pub(super) fn checked_count(count: u32) -> Result<usize, Error> {
 }
 
 /// Refuses a file that lacks more than its final padding, which some packers count but omit.
-pub(super) fn check_declared_size(file: &[u8], declared: u32) -> Result<(), Error> {
-    if declared as usize >= file.len() + 32 {
+pub(super) fn check_declared_size(file: &[u8], len: usize, declared: u32) -> Result<(), Error> {
+    if declared as usize >= len + 32 {
         return Err(Error::cut("the archive", 0, declared as usize, file));
     }
     Ok(())

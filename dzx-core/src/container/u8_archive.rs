@@ -31,14 +31,14 @@ struct Node {
     size: u32,
 }
 
-pub(super) fn read_table(file: &[u8]) -> Result<Table, Error> {
+pub(super) fn read_table(file: &[u8], len: usize) -> Result<Table, Error> {
     let header: Header = read(file, "the U8 header", 0..HEADER_LEN, Big)?;
     let first = header.node_offset as usize;
     let node_at = |offset| read::<Node>(file, "a U8 node", span(offset, NODE_LEN), Big);
     let count = checked_count(node_at(first)?.size)?;
     let nodes = span(first, count * NODE_LEN);
     let names = nodes.end;
-    let mut table = Table::new(Format::U8, Big, header.data_offset as usize..file.len(), ALIGNMENT);
+    let mut table = Table::new(Format::U8, len, Big, header.data_offset as usize..len, ALIGNMENT);
     table.claim(file, "the U8 node table", nodes)?;
 
     let mut open_folders: Vec<(usize, String)> = Vec::new();

@@ -1,6 +1,6 @@
 //! Visits the selected members of a file, through every archive around them.
 
-use std::{borrow::Cow, io, sync::Arc};
+use std::{borrow::Cow, cell::OnceCell, io, ops::Range, sync::Arc};
 
 use super::{
     Change, Document, Filter, Location, index::GameFile, location::Address, mount::Mount,
@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Kind, Layout,
-    container::{self, Archive},
+    container::{self, Reader},
     diagnostic::{Cause, Diagnostics, Error},
     files::{
         self, FILE_LIMIT,
@@ -29,7 +29,7 @@ pub struct Found<'a> {
     mount: &'a Mount,
     location: Location,
     bytes: &'a [u8],
-    archive: Option<&'a Archive<'a>>,
+    archive: Option<&'a Reader<'a>>,
 }
 
 impl<'a> Found<'a> {
@@ -43,8 +43,8 @@ impl<'a> Found<'a> {
         self.bytes
     }
 
-    /// The innermost archive that holds it, already decoded.
-    pub fn archive(&self) -> Option<&'a Archive<'a>> {
+    /// The innermost archive that holds it.
+    pub fn archive(&self) -> Option<&'a Reader<'a>> {
         self.archive
     }
 
@@ -227,7 +227,11 @@ impl<T> Walk<'_, T> {
         let misnamed =
             || is_alone && (is_text || binary::read(&bytes, &ReadOptions::default()).is_ok());
         if is_archive || names::is_archive(name) && !misnamed() {
-            return self.members(&Archive::open(bytes)?, &Within::default());
+            let (files, stored) = (&mount.files, self.file.stored);
+            let len = Some(files.size(stored)?).filter(|&len| len <= FILE_LIMIT);
+            let read = |own: Range<usize>| files.read_range(stored, own.start as u64..own.end as u64);
+            let len = len.ok_or(Cause::TooLarge(FILE_LIMIT))? as usize;
+            return self.members(&Reader::open(&bytes, len, Box::new(read))?, &Within::default());
         } else if is_named || is_alone || is_text {
             let tree = Some(mount.tree_path(self.file)).filter(|path| !path.is_empty());
             let tree = tree.unwrap_or_else(|| paths::portable(name));
@@ -239,24 +243,25 @@ impl<T> Walk<'_, T> {
         Ok(())
     }
 
-    /// The file's bytes, if its name or its first bytes promise something.
+    /// The file's bytes, if its name or its first bytes promise something. Of an archive, only the first.
     fn read(&self, name: &str, is_promising: bool) -> Result<Option<Vec<u8>>, Cause> {
+        let archive = OnceCell::new();
         let limit = |head: &[u8]| match container::is_archive(head) {
+            true => archive.set(head.to_vec()).ok().and(None),
             false if names::is_member(name) => Some(binary::MAX_SIZE as u64),
-            is_archive => (is_promising || is_archive || names::strip_text(name).is_some())
-                .then_some(FILE_LIMIT),
+            false => (is_promising || names::strip_text(name).is_some()).then_some(FILE_LIMIT),
         };
         match self.mount.files.read_if(self.file.stored, &limit) {
             // A dead link with some other name is none of our business.
             Err(Cause::Io(error)) if !is_promising && error.kind() == io::ErrorKind::NotFound => {
                 Ok(None)
             }
-            read => read,
+            read => Ok(read?.or(archive.into_inner())),
         }
     }
 
     /// An error here ends the file; a bad member that spares the others is only recorded.
-    fn members(&mut self, archive: &Archive, outer: &Within) -> Result<(), Cause> {
+    fn members(&mut self, archive: &Reader, outer: &Within) -> Result<(), Cause> {
         if outer.indexes.len() == DEEPEST {
             return Err(Cause::refused(format!("it is nested more than {DEEPEST} deep")));
         }
@@ -277,6 +282,14 @@ impl<T> Walk<'_, T> {
                 self.is_all = false;
                 continue;
             }
+            if !is_wanted {
+                self.spend(0)?;
+                match archive.nested(index) {
+                    Ok(inner) => inner.map_or(Ok(()), |inner| self.members(&inner, &within))?,
+                    Err(cause) => self.results.push(Err(Error::new(self.path(&within), cause))),
+                }
+                continue;
+            }
             let bytes = match archive.read(index) {
                 Ok(bytes) => bytes,
                 Err(cause) => {
@@ -285,21 +298,9 @@ impl<T> Walk<'_, T> {
                 }
             };
             self.spend(bytes.len())?;
-            if is_wanted {
-                let tree = join(&self.mount.tree_path(self.file), &within.tree);
-                let location = self.locate(&within, tree, info, false);
-                self.meet(Found {
-                    mount: self.mount,
-                    location,
-                    bytes: &bytes,
-                    archive: Some(archive),
-                });
-            } else if container::is_archive(&bytes) {
-                match Archive::open(bytes) {
-                    Ok(inner) => self.members(&inner, &within)?,
-                    Err(cause) => self.results.push(Err(Error::new(self.path(&within), cause))),
-                }
-            }
+            let tree = join(&self.mount.tree_path(self.file), &within.tree);
+            let location = self.locate(&within, tree, info, false);
+            self.meet(Found { mount: self.mount, location, bytes: &bytes, archive: Some(archive) });
         }
         Ok(())
     }

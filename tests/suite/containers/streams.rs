@@ -86,3 +86,29 @@ fn lz11_keeps_its_long_header() {
     };
     assert_eq!(replaced(&long(b"old"), "a", b"longer"), long(b"longer"));
 }
+
+/// A scan decodes only what each member depends on.
+#[test]
+fn members_read_alone_equal_those_of_a_whole_decoding() {
+    use crate::build::archive::{Noise, lz11, rarc, u8_archive, yaz0};
+    for seed in 0..6 {
+        let random = &mut Noise(seed);
+        let mut members: Vec<(String, Vec<u8>)> = Vec::new();
+        for index in 0..12 {
+            let len = [0, 1, 300, 5_000, 30_000][random.below(5)];
+            // Each repeats the end of the one before, so that copies lead a long way back.
+            let echo = members.last().map_or(&[][..], |it| &it.1[it.1.len().saturating_sub(900)..]);
+            let bytes = [echo, &vec![7; random.below(700)], &random.model(len)].concat();
+            members.push((format!("{index:02}.{}", ["dzr", "bin"][random.below(2)]), bytes));
+        }
+        let all: Vec<_> = members.iter().map(|(name, bytes)| (&**name, &bytes[..])).collect();
+        let nested = u8_archive(&[("a.bin", &random.model(20_000)), ("inner.arc", &u8_archive(&all))]);
+        let wanted = all.iter().filter(|it| it.0.ends_with("dzr")).map(|it| it.1.to_vec());
+        let wanted: Vec<_> = wanted.collect();
+        for file in [yaz0(&rarc(&all)), lz11(&nested), rarc(&all)] {
+            let project = dzx_core::Project::from_bytes("a.arc", file, Default::default());
+            let found = project.scan(|found| Ok(found.bytes().to_vec()));
+            assert!(found.into_iter().map(Result::unwrap).eq(wanted.clone()), "seed {seed}");
+        }
+    }
+}

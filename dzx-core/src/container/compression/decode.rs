@@ -89,7 +89,7 @@ pub(super) fn decodes_to<C: Codec>(stream: &[u8], data: &[u8]) -> bool {
 
 /// Decodes groups into `out` until it holds at least `until` bytes, and reports each one's length.
 #[inline(always)]
-fn groups<C: Codec>(
+pub(super) fn groups<C: Codec>(
     stream: &[u8],
     out: &mut [u8],
     mut pos: Position,

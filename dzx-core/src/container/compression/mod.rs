@@ -8,14 +8,21 @@ mod codec;
 mod decode;
 mod matcher;
 mod spans;
+mod sparse;
 mod splice;
 mod tokens;
 mod trailer;
 mod yay0;
 
+use std::{cell::RefCell, ops::Range};
+
 use super::Error;
 use crate::diagnostic::Cause;
-use codec::{Lz11, Yaz0};
+use codec::{Codec, Lz11, Yaz0};
+use sparse::Sparse;
+
+/// Gives a range of a file's bytes.
+pub(crate) type Ranges<'a> = Box<dyn Fn(Range<usize>) -> Result<Vec<u8>, Cause> + 'a>;
 
 /// How far back a copy can reach.
 const WINDOW: usize = 0x1000;
@@ -65,6 +72,23 @@ impl Compression {
             Self::Yay0 => (yay0::decode(stream, usize::MAX)?.0, decode::Index::default()),
         };
         Ok(Decoded { compression: self, data, index })
+    }
+
+    /// The size of a stream's contents, and a way to decode only some of them.
+    pub(super) fn ranges(self, stream: Vec<u8>) -> Result<(usize, Ranges<'static>), Error> {
+        fn sparse<C: Codec + 'static>(stream: Vec<u8>) -> Result<(usize, Ranges<'static>), Error> {
+            let sparse = Sparse::<C>::new(stream)?;
+            let (size, sparse) = (sparse.size, RefCell::new(sparse));
+            Ok((size, Box::new(move |range| Ok(sparse.borrow_mut().read(range)?))))
+        }
+        match self {
+            Self::Yaz0 => sparse::<Yaz0>(stream),
+            Self::Lz11 => sparse::<Lz11>(stream),
+            Self::Yay0 => {
+                let data = self.decode(&stream)?.data;
+                Ok((data.len(), Box::new(move |range| Ok(data[range].to_vec()))))
+            }
+        }
     }
 
     /// A new stream. Only a Yaz0 header has room for the `alignment` that its contents need.
