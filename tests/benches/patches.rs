@@ -47,3 +47,9 @@ fn identical_twins(bencher: divan::Bencher, size: usize) {
         },
     );
 }
+
+#[divan::bench(args = SIZES)]
+fn queries(bencher: divan::Bencher, size: usize) {
+    let step = |x| format!(r#"Set(where: "name = kusax1 and pos.x = {x}", new: (pos: (y: 1)))"#);
+    run(bencher, size, |index| index, step);
+}

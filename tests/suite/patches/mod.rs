@@ -5,6 +5,7 @@ mod format_1;
 mod games;
 mod indexes;
 mod jobs;
+mod many_steps;
 mod mistakes;
 mod mods;
 mod sessions;

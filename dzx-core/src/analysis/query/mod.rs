@@ -20,6 +20,7 @@ mod clause;
 mod column;
 mod fact;
 mod field_test;
+mod index;
 mod parse;
 mod validate;
 
@@ -28,6 +29,7 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 pub use cell::Cell;
 pub use column::Column;
 pub(crate) use fact::FACTS;
+pub(crate) use index::{ColumnIndex, Lookup};
 use itertools::Itertools;
 
 pub(crate) use crate::analysis::entry_ref::Item;
@@ -225,6 +227,19 @@ impl Query {
         } else {
             at.items().for_each(|item| self.outermost(item, visit));
         }
+    }
+
+    /// The comparisons that every match passes, and that an index can answer.
+    pub(crate) fn lookups(&self) -> Vec<Lookup<'_>> {
+        let (mut found, mut pending) = (Vec::new(), vec![&*self.root]);
+        while let Some(node) = pending.pop() {
+            match node {
+                Node::All(nodes) => pending.extend(nodes),
+                Node::Compare(clause) => found.extend(Lookup::of(clause)),
+                _ => {}
+            }
+        }
+        found
     }
 
     fn clauses(&self) -> Vec<&Clause> {

@@ -45,7 +45,7 @@ pub(super) struct Draft {
     pub layout: Layout,
     /// One for each chunk.
     pub edits: Vec<ChunkEdits>,
-    next_chunk_id: usize,
+    pub next_chunk_id: usize,
     /// As it was read, unless the layout was given in memory.
     pub document: Option<Arc<Document>>,
     pub stage: Option<String>,
@@ -182,6 +182,8 @@ pub(super) struct Drafts {
     format: Option<u32>,
     /// What has been overwritten, while that is being recorded.
     journal: Option<Vec<Overwritten>>,
+    /// The entries that the running patch has added or changed, in order.
+    pub written: Vec<Handle>,
 }
 
 /// What an edit replaced. [`Drafts::exchange`] puts it back.
@@ -340,6 +342,7 @@ impl Drafts {
         let result = edit(entry);
         file.edits[chunk].reindex(at.index, Some(&old), Some(table.entry(at.index).ok()?.bytes()));
         file.is_touched = true;
+        self.written.push(at.owner());
         Some(result)
     }
 
@@ -358,7 +361,9 @@ impl Drafts {
         file.layout.chunks[chunk].table_mut()?.push(entry)?;
         file.is_touched = true;
         let index = file.edits[chunk].push(entry.bytes());
-        Ok(self.handle((id, chunk), index))
+        let added = self.handle((id, chunk), index);
+        self.written.push(added.clone());
+        Ok(added)
     }
 
     /// Remembers where a moved entry was at the start, for the tally and for its comments.

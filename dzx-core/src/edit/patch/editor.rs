@@ -3,6 +3,7 @@
 //! Each is checked for conflicts with earlier patches before it reaches its draft.
 
 use super::{
+    shortlist::Shortlists,
     Action, Key, Term,
     args::Args,
     assign::Assignment,
@@ -34,13 +35,14 @@ pub(super) struct Editor<'s> {
     pub autofill: Autofill,
     pub renumberer: Renumberer,
     pub names: NameTracker,
+    pub shortlists: Shortlists,
     pub log: Log,
 }
 
 impl<'s> Editor<'s> {
     pub fn new(workspace: Workspace<'s>, flags: FlagAllocator) -> Self {
-        let (bindings, conflicts, autofill, renumberer, names, log) = Default::default();
-        Self { workspace, bindings, conflicts, flags, autofill, renumberer, names, log }
+        let (bindings, conflicts, autofill, renumberer, names, shortlists, log) = Default::default();
+        Self { workspace, bindings, conflicts, flags, autofill, renumberer, names, shortlists, log }
     }
 
     /// Forgets the patches that have run, but not their edits or the flags that they allocated.

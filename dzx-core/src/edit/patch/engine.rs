@@ -7,7 +7,6 @@
 use super::{
     Action, Applied, Error, Key, Options, Patch, Step, Term, actions,
     args::Args,
-    bindings::Bindings,
     chunks,
     draft::Handle,
     editor::Editor,
@@ -93,7 +92,8 @@ struct Engine<'e, 's> {
 impl Engine<'_, '_> {
     fn run(&mut self, options: &Options, targets: &[Target]) -> Outcome {
         self.editor.workspace.files.set_format(self.patch.source.format);
-        self.editor.bindings = Bindings::default();
+        (self.editor.bindings, self.editor.shortlists) = Default::default();
+        self.editor.workspace.files.written.clear();
         for (name, default) in &self.patch.variables {
             let given = options.variables.iter().rfind(|it| it.0.eq_ignore_ascii_case(name));
             let value = given.map_or_else(|| default.clone(), |given| given.1.clone().at(&(0..0)));

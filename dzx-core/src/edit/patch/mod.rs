@@ -47,6 +47,7 @@ mod scope;
 mod select;
 pub(crate) mod session;
 pub(crate) mod shifts;
+mod shortlist;
 mod stacking;
 mod step;
 mod surfaces;

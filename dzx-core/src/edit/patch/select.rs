@@ -1,6 +1,8 @@
 //! Finds the entries that a step works on, and checks them against its `count` and `old`.
 
-use std::ops::Range;
+use std::{cell::LazyCell, ops::Range};
+
+use itertools::Itertools;
 
 use super::{
     Key, Term,
@@ -12,17 +14,18 @@ use super::{
     error::Outcome,
     no_match,
     predicate::{Predicate, check_query},
+    shortlist::{Candidate, is_indexed},
     validate::Validator,
     workspace::Workspace,
 };
 use crate::{
-    analysis::query::{self, Item},
+    analysis::query::{self, Item, Query},
     diagnostic::Diagnostic,
     model::layout::{Entry, EntryBuf},
 };
 
 pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
-    let Editor { workspace, bindings, conflicts, log, .. } = editor;
+    let Editor { workspace, bindings, conflicts, shortlists, log, .. } = editor;
     let predicate = Predicate::of(args, bindings, &workspace.files)?;
     let centre = args.get(Key::Nearest).map(|term| point(Key::Nearest, term)).transpose()?;
     let nth = args.nth.or(centre.map(|_| 0));
@@ -33,26 +36,27 @@ pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
         None => 0..usize::MAX,
     };
     let mut matches = Matches { window: window.clone(), total: 0, kept: Vec::new() };
-    let mut chunks = Vec::new();
-    match &predicate {
-        Predicate::Label(at) => matches.add(1, |_| at.clone()),
-        _ => {
-            chunks = chunks_with(
-                workspace,
-                args,
-                predicate.asks_for_events() && !args.id.patch.is_format_1(),
-            )?
+    let scope = match &predicate {
+        Predicate::Label(at) => {
+            matches.add(1, |_| at.clone());
+            Vec::new()
         }
-    }
-    if args.scope.magics.is_empty()
-        && args.get(Key::Where).is_some_and(|it| it.member("name").is_some())
+        _ => files(workspace, args, predicate.asks_for_events() && !args.id.patch.is_format_1())?,
+    };
+    let indexed = scope.iter().take_while(|&&file| is_indexed(&workspace.files[file])).count();
+    let mut unsearched = &scope[..];
+    if let Predicate::Query(query) = &predicate
+        && let Some(candidates) = shortlists.get(&workspace.files, &scope[..indexed], query)
     {
-        chunks.retain(|&chunk| !query::is_name_list(workspace.files.chunk(chunk)));
+        matches.try_each(&workspace.files, (&scope[..indexed], args), query, candidates);
+        unsearched = &scope[indexed..];
     }
-    chunks.iter().for_each(|&chunk| matches.scan(&mut workspace.files, chunk, &predicate));
+    for chunk in chunks_in(&workspace.files, unsearched, args) {
+        matches.scan(&mut workspace.files, chunk, &predicate);
+    }
     let (files, Matches { total, mut kept, .. }) = (&workspace.files, matches);
     if let Predicate::Query(query) = &predicate {
-        let games = chunks.iter().map(|chunk| files[chunk.0].layout.schema());
+        let games = scope.iter().map(|&file| files[file].layout.schema()).dedup_by(|a, b| a.game() == b.game());
         check_query(&args.id.patch.text, args.step, query, games)?;
     }
 
@@ -71,7 +75,9 @@ pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
         kept = Vec::from_iter(kept.into_iter().nth(nth - window.start));
     }
 
-    let searched = (&predicate, &chunks[..]);
+    // Only messages need these.
+    let chunks = LazyCell::new(|| chunks_in(files, &scope, args));
+    let searched = || (&predicate, &chunks[..]);
     let lacks_nth = nth.is_some() && kept.is_empty() && !args.allows_none();
     let expected = match nth {
         Some(nth) if lacks_nth => Expected::Exactly(nth + 1),
@@ -88,9 +94,9 @@ pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
                     .err()
                     .map(|it| it.help(None))
             }
-            _ => conflicts.fields.explain_lost_match(files, args, searched, |_, _, _| true),
+            _ => conflicts.fields.explain_lost_match(files, args, searched(), |_, _, _| true),
         };
-        let miss = || no_match::wrong_count(files, args, searched, (expected, total), &kept);
+        let miss = || no_match::wrong_count(files, args, searched(), (expected, total), &kept);
         return Err(conflict.unwrap_or_else(miss).into());
     }
     conflicts.positions.check_matches(files, args, (&predicate, &kept))?;
@@ -103,7 +109,7 @@ pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
             Some(centre) => distance(lost, centre).is_some_and(|it| Some(it) <= distance_of(taken)),
             None => (files[file].location(), Some(chunk), Some(serial)) < rank,
         };
-        let conflict = conflicts.fields.explain_lost_match(files, args, searched, came_first);
+        let conflict = conflicts.fields.explain_lost_match(files, args, searched(), came_first);
         conflict.map_or(Ok(()), |it| Err(it.help(AMBIGUOUS.to_owned())))?;
     }
     if total == 0 {
@@ -120,29 +126,32 @@ pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
 
 /// The chunks that a step looks in.
 pub(super) fn chunks(workspace: &mut Workspace, args: &Args) -> Outcome<Vec<ChunkAt>> {
-    chunks_with(workspace, args, false)
+    let scope = files(workspace, args, false)?;
+    Ok(chunks_in(&workspace.files, &scope, args))
 }
 
-/// The same, and with `wants_events` those of the event lists in the same places.
-fn chunks_with(
-    workspace: &mut Workspace,
-    args: &Args,
-    wants_events: bool,
-) -> Outcome<Vec<ChunkAt>> {
-    let mut found = Vec::new();
+/// The files that a step looks in, and with `wants_events` the event lists in the same places.
+fn files(workspace: &mut Workspace, args: &Args, wants_events: bool) -> Outcome<Vec<usize>> {
     let events = args.scope.in_event_lists().filter(|_| wants_events);
-    let mut files =
-        events.map_or(Ok(Vec::new()), |scope| scope.files(workspace, &args.id, true))?;
-    let layouts = args.scope.files(workspace, &args.id, args.allows_none() || !files.is_empty())?;
-    files.retain(|file| !layouts.contains(file));
-    for id in layouts.into_iter().chain(files) {
-        let Draft { layout, edits, .. } = &workspace.files[id];
+    let events = events.map_or(Ok(Vec::new()), |scope| scope.files(workspace, &args.id, true))?;
+    let mut files = args.scope.files(workspace, &args.id, args.allows_none() || !events.is_empty())?;
+    files.extend(events.into_iter().filter(|file| !files.contains(file)).collect_vec());
+    Ok(files)
+}
+
+fn chunks_in(files: &Drafts, scope: &[usize], args: &Args) -> Vec<ChunkAt> {
+    let skips_names = args.scope.magics.is_empty()
+        && args.get(Key::Where).is_some_and(|it| it.member("name").is_some());
+    let mut found = Vec::new();
+    for &id in scope {
+        let Draft { layout, edits, .. } = &files[id];
         let held = (0..edits.len())
             .filter(|&at| !edits[at].is_dropped && args.scope.holds(&layout.chunks[at]));
         let held = held.enumerate().filter(|(nth, _)| args.repeat.is_none_or(|it| it == *nth));
         found.extend(held.map(|(_, at)| (id, at)));
     }
-    Ok(found)
+    found.retain(|&chunk| !(skips_names && query::is_name_list(files.chunk(chunk))));
+    found
 }
 
 /// Counts the matches, and keeps those in a window.
@@ -158,6 +167,26 @@ impl Matches {
         let [from, to] = [from, to].map(|end| end.saturating_sub(self.total).min(count));
         self.kept.extend((from..to).map(nth));
         self.total += count;
+    }
+
+    /// Tries those of these entries that are in `scope`, in the order of a [`scan`](Self::scan).
+    fn try_each(&mut self, files: &Drafts, (scope, args): (&[usize], &Args), query: &Query, candidates: Vec<Candidate>) {
+        let mut ranks = vec![None; files.len()];
+        scope.iter().enumerate().for_each(|(rank, &file)| ranks[file] = Some(rank));
+        let placed = candidates.into_iter().filter_map(|(file, chunk_id, index)| {
+            Some((ranks[file]?, file, files[file].chunk_index(chunk_id)?, index))
+        });
+        for own in placed.sorted_unstable().dedup().collect_vec().chunk_by(|a, b| a.1 == b.1) {
+            let (file, held) = (&files[own[0].1], chunks_in(files, &[own[0].1], args));
+            let place = file.place();
+            for &(_, id, at, index) in own.iter().filter(|it| held.contains(&(it.1, it.2))) {
+                let handle = files.handle((id, at), index);
+                let Some((chunk, entry)) = files.lookup(&handle) else { continue };
+                query.outermost(place.site(chunk, index, entry), &mut |found| {
+                    self.add(1, |_| Handle { within: found.within.clone(), ..handle });
+                });
+            }
+        }
     }
 
     fn scan(&mut self, files: &mut Drafts, (id, at): ChunkAt, predicate: &Predicate) {
