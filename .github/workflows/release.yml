@@ -9,8 +9,8 @@ permissions:
 
 env:
   CARGO_TERM_COLOR: always
-  # The `rust-version` of Cargo.toml.
-  RUSTUP_TOOLCHAIN: "1.95"
+  # Not the `rust-version` of Cargo.toml, which miscompiles: see docs/architecture.md.
+  RUSTUP_TOOLCHAIN: "1.98.1"
 
 defaults:
   run:

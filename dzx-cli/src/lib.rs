@@ -8,6 +8,7 @@ mod console;
 mod editing;
 mod lsp;
 mod progress;
+mod quoting;
 mod server;
 mod table;
 mod writing;
@@ -66,6 +67,12 @@ struct Cli {
 /// signals, and ends the process itself after help or a mistake of usage.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     progress::survive_size_limit();
+    let arguments = Vec::from_iter(arguments);
+    if let Some(mistake) = quoting::mistake(&arguments) {
+        let mut console = Console::new(ColorChoice::Auto, false);
+        console.error(anyhow::anyhow!(mistake));
+        return console.finish();
+    }
     let cli = Cli::parse_from(arguments);
     let mut console = Console::new(cli.color, cli.quiet);
     // An empty variable counts as one that is not set.

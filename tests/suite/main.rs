@@ -21,6 +21,7 @@ mod merge;
 mod ocarina;
 mod patches;
 mod projects;
+mod quoting;
 mod repo;
 mod safety;
 mod schemas;

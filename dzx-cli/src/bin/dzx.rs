@@ -7,5 +7,6 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    dzx_cli::run(std::env::args_os()).into()
+    // The shells of Windows leave wildcards to the program.
+    dzx_cli::run(wild::args_os()).into()
 }
