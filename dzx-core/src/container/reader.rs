@@ -2,7 +2,12 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use super::{Error, Format, check_size, compression::{Compression, Ranges}, is_archive, table::Table};
+use super::{
+    Error, Format, check_size,
+    compression::{Compression, Ranges},
+    is_archive,
+    table::Table,
+};
 use crate::diagnostic::Cause;
 
 /// An archive that is only read. Damage outside its tables and the members that are read goes
@@ -34,7 +39,10 @@ impl<'a> Reader<'a> {
                 Err(error) if head.len() >= len => return Err(error.into()),
                 Err(_) => {
                     let wanted = len.min((8 * head.len()).max(HEAD));
-                    head = Some(read(0..wanted)?).filter(|it| it.len() == wanted).ok_or(Cause::Stale)?.into();
+                    head = Some(read(0..wanted)?)
+                        .filter(|it| it.len() == wanted)
+                        .ok_or(Cause::Stale)?
+                        .into();
                 }
             }
         }
@@ -45,7 +53,8 @@ impl<'a> Reader<'a> {
         const SIGNATURE: usize = 64;
         let range = self.table.extent(index)?.range.clone();
         let head = (self.read)(range.start..range.end.min(range.start + SIGNATURE))?;
-        let read = move |own: Range<usize>| (self.read)(range.start + own.start..range.start + own.end);
+        let read =
+            move |own: Range<usize>| (self.read)(range.start + own.start..range.start + own.end);
         let len = self.table.extent(index)?.range.len();
         is_archive(&head).then(|| Reader::open(&head, len, Box::new(read))).transpose()
     }

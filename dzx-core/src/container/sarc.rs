@@ -64,7 +64,8 @@ pub(super) fn read_table(file: &[u8], len: usize) -> Result<Table, Error> {
     let data = header.data_offset as usize;
     let nodes = span(HEADER_LEN, usize::from(header.count) * NODE_LEN);
     let names = nodes.end + NAMES_HEADER_LEN;
-    let mut table = Table::new(Format::Sarc, len, endian, data..header.file_size as usize, ALIGNMENT);
+    let mut table =
+        Table::new(Format::Sarc, len, endian, data..header.file_size as usize, ALIGNMENT);
     table.claim(file, "the SARC node table", nodes.start..names)?;
 
     for record in nodes.step_by(NODE_LEN) {

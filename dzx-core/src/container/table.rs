@@ -36,7 +36,13 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn new(format: Format, file_len: usize, endian: Endian, data: Range<usize>, alignment: usize) -> Self {
+    pub fn new(
+        format: Format,
+        file_len: usize,
+        endian: Endian,
+        data: Range<usize>,
+        alignment: usize,
+    ) -> Self {
         let (members, extents) = Default::default();
         Self { format, file_len, members, extents, endian, tables_end: 0, data, alignment }
     }

@@ -50,7 +50,10 @@ impl Files for Folder {
     }
 
     fn read_range(&self, file: usize, range: Range<u64>) -> Result<Vec<u8>, Cause> {
-        let (mut file, mut bytes) = (fs::File::open(self.path(file)?)?, Vec::with_capacity((range.end - range.start) as usize));
+        let (mut file, mut bytes) = (
+            fs::File::open(self.path(file)?)?,
+            Vec::with_capacity((range.end - range.start) as usize),
+        );
         file.seek(SeekFrom::Start(range.start))?;
         file.take(range.end - range.start).read_to_end(&mut bytes)?;
         Ok(bytes)

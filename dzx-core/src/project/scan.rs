@@ -229,7 +229,8 @@ impl<T> Walk<'_, T> {
         if is_archive || names::is_archive(name) && !misnamed() {
             let (files, stored) = (&mount.files, self.file.stored);
             let len = Some(files.size(stored)?).filter(|&len| len <= FILE_LIMIT);
-            let read = |own: Range<usize>| files.read_range(stored, own.start as u64..own.end as u64);
+            let read =
+                |own: Range<usize>| files.read_range(stored, own.start as u64..own.end as u64);
             let len = len.ok_or(Cause::TooLarge(FILE_LIMIT))? as usize;
             return self.members(&Reader::open(&bytes, len, Box::new(read))?, &Within::default());
         } else if is_named || is_alone || is_text {

@@ -102,7 +102,8 @@ fn members_read_alone_equal_those_of_a_whole_decoding() {
             members.push((format!("{index:02}.{}", ["dzr", "bin"][random.below(2)]), bytes));
         }
         let all: Vec<_> = members.iter().map(|(name, bytes)| (&**name, &bytes[..])).collect();
-        let nested = u8_archive(&[("a.bin", &random.model(20_000)), ("inner.arc", &u8_archive(&all))]);
+        let nested =
+            u8_archive(&[("a.bin", &random.model(20_000)), ("inner.arc", &u8_archive(&all))]);
         let wanted = all.iter().filter(|it| it.0.ends_with("dzr")).map(|it| it.1.to_vec());
         let wanted: Vec<_> = wanted.collect();
         for file in [yaz0(&rarc(&all)), lz11(&nested), rarc(&all)] {

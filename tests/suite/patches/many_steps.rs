@@ -26,7 +26,8 @@ fn room() -> Layout {
 }
 
 fn run(room: &mut Layout, steps: &str) {
-    let patch = Patch::read("p.ron", &format!("Patch(format: 2, game: WindWaker, steps: [{steps}])"));
+    let patch =
+        Patch::read("p.ron", &format!("Patch(format: 2, game: WindWaker, steps: [{steps}])"));
     patch.unwrap().apply_to(room).unwrap_or_else(|error| panic!("{error}"));
 }
 
@@ -40,14 +41,32 @@ fn a_repeated_query_finds_what_a_search_does() {
     let mut edited = room();
     run(&mut edited, edits);
     let queries = [
-        "name = Bk", "name in (item, Mine)", "pos.x = 0", "pos.x = 1.5", "pos = (1.5, 0, 0)", "rot.y = Deg(90)",
-        "rot.y = -16384", "switch = 2", "switch = 4", "switch = None", "item = Heart", "item_id = 1",
-        "params & 0xFF00 = 0x0100", "class = D_A_BK", "category = Enemy", "layer = 1", "layer = None",
-        "file_kind = room", "list = points", "name = Bk and (pos.x = 2 or switch = 1)", "weapon = Machete2",
+        "name = Bk",
+        "name in (item, Mine)",
+        "pos.x = 0",
+        "pos.x = 1.5",
+        "pos = (1.5, 0, 0)",
+        "rot.y = Deg(90)",
+        "rot.y = -16384",
+        "switch = 2",
+        "switch = 4",
+        "switch = None",
+        "item = Heart",
+        "item_id = 1",
+        "params & 0xFF00 = 0x0100",
+        "class = D_A_BK",
+        "category = Enemy",
+        "layer = 1",
+        "layer = None",
+        "file_kind = room",
+        "list = points",
+        "name = Bk and (pos.x = 2 or switch = 1)",
+        "weapon = Machete2",
     ];
     for query in queries {
         let [before, after] = [&room(), &edited].map(|layout| {
-            let count = Query::parse(query).unwrap().find(layout, Place::new(layout, None, None)).len();
+            let count =
+                Query::parse(query).unwrap().find(layout, Place::new(layout, None, None)).len();
             assert!(count > 0, "{query}");
             format!(r#"Find(where: "{query}", count: {count})"#)
         });

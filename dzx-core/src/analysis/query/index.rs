@@ -69,11 +69,15 @@ impl<T: Copy> ColumnIndex<T> {
         let (Self { column, fields, entries }, entry) = (self, at.entry);
         let mut add = |key| entries.entry(key).or_default().push(id);
         if let ColumnKind::Fact(fact) = column.kind {
-            let title = at.place.retail.filter(|_| fact == Fact::Stage).map(|it| (&*it.title).into());
+            let title =
+                at.place.retail.filter(|_| fact == Fact::Stage).map(|it| (&*it.title).into());
             return fact.value(at).into_iter().chain(title).for_each(|it| add(fact_key(&it)));
         }
         let masked = |number: i64| column.mask.map_or(number, |mask| number & i64::from(mask));
-        let owners = [(entry.record().fields(), FieldOwner::Record), (entry.all_params(), FieldOwner::Class)];
+        let owners = [
+            (entry.record().fields(), FieldOwner::Record),
+            (entry.all_params(), FieldOwner::Class),
+        ];
         for (all, owner) in owners {
             let meant = fields.entry(all.as_ptr().addr()).or_insert_with(|| {
                 let named = column.field_among(all, owner, entry.record().schema());
@@ -110,7 +114,9 @@ impl<T: Copy> ColumnIndex<T> {
                 keys.extend(match first {
                     Some(Operand::Number(number)) => Some(number_key(&field.scalars()[0], number)),
                     Some(Operand::Float(number)) => Some(float_key(number)),
-                    Some(Operand::Text(bytes) | Operand::Bytes(bytes)) => Some(key(until_nul(&bytes))),
+                    Some(Operand::Text(bytes) | Operand::Bytes(bytes)) => {
+                        Some(key(until_nul(&bytes)))
+                    }
                     _ => None,
                 });
             }

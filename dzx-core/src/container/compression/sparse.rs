@@ -34,7 +34,14 @@ impl<C: Codec> Sparse<C> {
         check_declared_size(C::NAME, &stream, size, C::MAX_COPY)?;
         let mut blocks = Vec::with_capacity(stream.len().min(size) / (BLOCK * GROUP));
         blocks.push(Position { stream: len, data: 0 });
-        Ok(Self { stream, size, blocks, data: Vec::with_capacity(size), exact: 0, codec: PhantomData })
+        Ok(Self {
+            stream,
+            size,
+            blocks,
+            data: Vec::with_capacity(size),
+            exact: 0,
+            codec: PhantomData,
+        })
     }
 
     /// Damage is noticed only in the blocks that the range needs, or if the stream ends before it.
@@ -94,7 +101,8 @@ impl<C: Codec> Sparse<C> {
         const COST: usize = 6;
         // Later bytes cannot reach past the start of the range.
         let end = range.end.min(range.start + WINDOW);
-        let mut needed = Needed { bits: vec![0; end / 8 + 2 * size_of::<u64>()], lowest: range.start };
+        let mut needed =
+            Needed { bits: vec![0; end / 8 + 2 * size_of::<u64>()], lowest: range.start };
         needed.add(range.start..end);
         let (mut sources, mut copies) = (Vec::new(), Vec::new());
         for block in (self.exact..self.blocks.partition_point(|it| it.data < end)).rev() {
@@ -195,7 +203,8 @@ fn skip_block<C: Codec>(stream: &[u8], mut pos: Position) -> Option<Position> {
     for _ in 0..BLOCK {
         let group: &[u8; 64] = stream.get(pos.stream..)?.first_chunk()?;
         let copies = group[0] ^ C::LITERALS;
-        let load = |extra: usize| group[1 + extra % 32..].first_chunk().copied().map(u128::from_le_bytes);
+        let load =
+            |extra: usize| group[1 + extra % 32..].first_chunk().copied().map(u128::from_le_bytes);
         let (mut starts, mut extra, mut len) = (COPY_STARTS[usize::from(copies)], 0, GROUP);
         len += bits::count(copies) * (bias - 1);
         let mut nibbles = load(0)? >> 4 & BYTES * 0x0F;

@@ -3,7 +3,6 @@
 //! Each is checked for conflicts with earlier patches before it reaches its draft.
 
 use super::{
-    shortlist::Shortlists,
     Action, Key, Term,
     args::Args,
     assign::Assignment,
@@ -16,6 +15,7 @@ use super::{
     keys::{self, NameTracker},
     log::Log,
     renumber::Renumberer,
+    shortlist::Shortlists,
     warnings,
     workspace::Workspace,
 };
@@ -41,7 +41,8 @@ pub(super) struct Editor<'s> {
 
 impl<'s> Editor<'s> {
     pub fn new(workspace: Workspace<'s>, flags: FlagAllocator) -> Self {
-        let (bindings, conflicts, autofill, renumberer, names, shortlists, log) = Default::default();
+        let (bindings, conflicts, autofill, renumberer, names, shortlists, log) =
+            Default::default();
         Self { workspace, bindings, conflicts, flags, autofill, renumberer, names, shortlists, log }
     }
 

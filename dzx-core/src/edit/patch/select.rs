@@ -56,7 +56,10 @@ pub(super) fn select(editor: &mut Editor, args: &Args) -> Outcome<Vec<Handle>> {
     }
     let (files, Matches { total, mut kept, .. }) = (&workspace.files, matches);
     if let Predicate::Query(query) = &predicate {
-        let games = scope.iter().map(|&file| files[file].layout.schema()).dedup_by(|a, b| a.game() == b.game());
+        let games = scope
+            .iter()
+            .map(|&file| files[file].layout.schema())
+            .dedup_by(|a, b| a.game() == b.game());
         check_query(&args.id.patch.text, args.step, query, games)?;
     }
 
@@ -134,7 +137,8 @@ pub(super) fn chunks(workspace: &mut Workspace, args: &Args) -> Outcome<Vec<Chun
 fn files(workspace: &mut Workspace, args: &Args, wants_events: bool) -> Outcome<Vec<usize>> {
     let events = args.scope.in_event_lists().filter(|_| wants_events);
     let events = events.map_or(Ok(Vec::new()), |scope| scope.files(workspace, &args.id, true))?;
-    let mut files = args.scope.files(workspace, &args.id, args.allows_none() || !events.is_empty())?;
+    let mut files =
+        args.scope.files(workspace, &args.id, args.allows_none() || !events.is_empty())?;
     files.extend(events.into_iter().filter(|file| !files.contains(file)).collect_vec());
     Ok(files)
 }
@@ -170,7 +174,13 @@ impl Matches {
     }
 
     /// Tries those of these entries that are in `scope`, in the order of a [`scan`](Self::scan).
-    fn try_each(&mut self, files: &Drafts, (scope, args): (&[usize], &Args), query: &Query, candidates: Vec<Candidate>) {
+    fn try_each(
+        &mut self,
+        files: &Drafts,
+        (scope, args): (&[usize], &Args),
+        query: &Query,
+        candidates: Vec<Candidate>,
+    ) {
         let mut ranks = vec![None; files.len()];
         scope.iter().enumerate().for_each(|(rank, &file)| ranks[file] = Some(rank));
         let placed = candidates.into_iter().filter_map(|(file, chunk_id, index)| {

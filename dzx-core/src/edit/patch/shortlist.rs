@@ -31,8 +31,14 @@ struct Index {
 
 impl Shortlists {
     /// Entries among which is every match in the [indexed](is_indexed) files of `scope`, in no order, unless all have to be tried.
-    pub fn get(&mut self, files: &Drafts, scope: &[usize], query: &Query) -> Option<Vec<Candidate>> {
-        let mut sizes = scope.iter().flat_map(|&file| &files[file].edits).map(|it| it.serials.len());
+    pub fn get(
+        &mut self,
+        files: &Drafts,
+        scope: &[usize],
+        query: &Query,
+    ) -> Option<Vec<Candidate>> {
+        let mut sizes =
+            scope.iter().flat_map(|&file| &files[file].edits).map(|it| it.serials.len());
         let are_few = sizes.try_fold(FEW_ENTRIES, usize::checked_sub).is_some();
         if are_few {
             return None;
