@@ -2,6 +2,7 @@
 
 mod archives;
 mod damage;
+mod members;
 mod splice;
 mod streams;
 

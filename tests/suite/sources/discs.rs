@@ -2,7 +2,7 @@
 
 use std::io::{Read, Seek, SeekFrom};
 
-use nod::common::Format;
+use nod::common::{Compression, Format};
 
 use super::*;
 use crate::build::archive::{Noise, set_word};
@@ -123,11 +123,20 @@ fn packed_images_are_read_and_written_as_iso() {
     let scratch = with_dump();
     let (image, dump) = (scratch.read("game.iso"), scratch.files("text"));
     add_actors(&scratch, &text_of(ROOM_44), 3);
-    scratch.write("game.rvz", disc::converted(&image, Format::Rvz));
+    scratch.write("game.rvz", disc::converted(&image, Format::Rvz, Compression::Zstandard(1)));
     scratch.write("game.ciso", disc::ciso(&image));
     scratch.write("game.wbfs", disc::wbfs(&image));
-    for format in ["rvz", "ciso", "wbfs"] {
-        scratch.dzx(&format!("dump game.{format} -o {format}")).ok();
+    let packed = [
+        ("gcz", Format::Gcz, Compression::Deflate(6)),
+        ("lzma.rvz", Format::Rvz, Compression::Lzma(1)),
+        ("lzma2.wia", Format::Wia, Compression::Lzma2(1)),
+        ("bzip2.wia", Format::Wia, Compression::Bzip2(1)),
+    ];
+    for (name, format, compression) in packed {
+        scratch.write(&format!("game.{name}"), disc::converted(&image, format, compression));
+    }
+    for format in ["rvz", "ciso", "wbfs"].into_iter().chain(packed.map(|it| it.0)) {
+        scratch.dzx(&format!("dump game.{format} -o {format}/")).ok();
         assert_eq!(scratch.files(format), dump);
     }
     scratch.dzx("pack text --into game.rvz -o mod.iso").ok();
@@ -214,7 +223,7 @@ fn images_that_cannot_be_read_say_what_to_do() {
     let with = |at: usize, bytes: &[u8]| [&image[..at], bytes, &image[at + bytes.len()..]].concat();
     let scratch = Scratch::with(&[
         ("nkit.iso", &with(0x200, b"NKIT v01")),
-        ("game.gcz", &with(0, b"\x01\xC0\x0B\xB1")),
+        ("magic.gcz", b"\x01\xC0\x0B\xB1"),
         ("game.7z", &with(0, b"7z\xBC\xAF")),
         ("magic.rvz", b"RVZ\x01"),
         ("magic.ciso", b"CISO"),
