@@ -35,6 +35,8 @@ pub struct Console {
     colour: bool,
     quiet: bool,
     json: bool,
+    /// Mistakes in a text are results too, and go to standard output as JSON.
+    json_mistakes: bool,
     status: Status,
 }
 
@@ -72,6 +74,7 @@ impl Console {
             colour,
             quiet,
             json: false,
+            json_mistakes: false,
             status: Status::Yes,
         }
     }
@@ -79,6 +82,11 @@ impl Console {
     /// Says that the command was given `--json`, which turns off progress and summaries.
     pub fn set_json(&mut self, json: bool) {
         self.json = json;
+    }
+
+    /// As [`set_json`](Self::set_json), for a command that also reports failing steps as JSON.
+    pub fn set_json_with_mistakes(&mut self, json: bool) {
+        (self.json, self.json_mistakes) = (json, json);
     }
 
     pub fn is_json(&self) -> bool {
@@ -183,7 +191,12 @@ impl Console {
         self.status = Status::Failed;
         let own = error.downcast_ref::<Error>();
         match own.and_then(Error::diagnostics).or_else(|| error.downcast_ref()) {
-            Some(diagnostics) => self.diagnostics(diagnostics),
+            Some(diagnostics) => {
+                if self.json_mistakes {
+                    diagnostics.reports().for_each(|report| self.json(&report));
+                }
+                self.diagnostics(diagnostics);
+            }
             None => {
                 let advice = own.and_then(Error::remedy).map(|it| format!("; {}", advice(it)));
                 self.labelled(

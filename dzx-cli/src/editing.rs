@@ -13,7 +13,7 @@ use serde::Serialize;
 use crate::{
     args::SourceArgs,
     console::{Console, Place},
-    writing::{WriteArgs, warn_of},
+    writing::{WriteArgs, report_members, warn_of},
 };
 
 // What every edit takes.
@@ -29,9 +29,9 @@ pub struct EditArgs {
     #[arg(long)]
     assume_complete: bool,
 
-    /// Report each changed layout, and each choice, as a line of JSON
+    /// Report each changed layout, each choice and each failing step of a patch as a line of JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 
     #[command(flatten)]
     writing: WriteArgs,
@@ -96,14 +96,15 @@ impl EditArgs {
         let applied = patch::apply(&source, patches, &options)?;
         console.diagnostics(&applied.warnings);
         if self.dry_run {
-            show(&applied.edits, console);
+            report_members(&applied.members, console);
+            show(&applied.edits, !applied.members.is_empty(), console);
             let changes: Vec<_> = applied.edits.into_iter().map(|edit| edit.change).collect();
             warn_of(dzx_core::check::newly_caused(&source, &changes), console);
         } else {
             let edits = applied.edits.into_iter().map(|edit| (edit.change, edit.tally));
             let (job, exclusive) = (Some(job), applied.exclusive);
             let writing = WriteOptions { job, exclusive, ..WriteOptions::default() };
-            self.writing.commit(&source, edits, writing, console)?;
+            self.writing.commit_with(&source, edits, &applied.members, writing, console)?;
         }
         applied.choices.iter().for_each(|choice| self.report(choice, console));
         Ok(())
@@ -127,7 +128,7 @@ impl EditArgs {
     }
 }
 
-fn show(edits: &[patch::Edited], console: &mut Console) {
+fn show(edits: &[patch::Edited], has_members: bool, console: &mut Console) {
     for patch::Edited { change, tally, old, new } in edits {
         let diff = Diff::between(old, new);
         if console.is_json() {
@@ -141,5 +142,5 @@ fn show(edits: &[patch::Edited], console: &mut Console) {
             crate::cmd::diff::print(&diff.lines(Some([(old, None), (new, None)])), console);
         }
     }
-    console.summary(if edits.is_empty() { "no layout differs" } else { "nothing was written" });
+    console.summary(if edits.is_empty() && !has_members { "no layout differs" } else { "nothing was written" });
 }

@@ -8,7 +8,7 @@ use dzx_core::{
     check::{self, Finding},
     files::{Job, Lock, Plan, WriteOptions, slashed},
     layout::Tally,
-    project::{Change, Destination, Manifest},
+    project::{Change, Destination, Manifest, MemberChange},
     words::counted,
 };
 use serde::Serialize;
@@ -81,6 +81,18 @@ impl WriteArgs {
         writing: WriteOptions,
         console: &mut Console,
     ) -> anyhow::Result<()> {
+        self.commit_with(source, edits, &[], writing, console)
+    }
+
+    /// The same, and adds and removes whole members too.
+    pub fn commit_with(
+        &self,
+        source: &Project,
+        edits: impl IntoIterator<Item = (Change, Tally)>,
+        members: &[MemberChange],
+        writing: WriteOptions,
+        console: &mut Console,
+    ) -> anyhow::Result<()> {
         let (changes, tallies): (Vec<_>, Vec<_>) = edits.into_iter().unzip();
         let made: Vec<_> =
             changes.iter().zip(tallies).filter(|(change, _)| change.changes_anything()).collect();
@@ -91,7 +103,8 @@ impl WriteArgs {
                 !console.is_json(),
                 "--json and `-o -` both need standard output; give -o a file"
             );
-            print_file(source.to_bytes(&changes)?, console)?;
+            print_file(source.to_bytes_with(&changes, members)?, console)?;
+            members.iter().for_each(|member| console.note(member));
             made.iter().for_each(|(change, tally)| {
                 console.note(format_args!("{}: {tally}", change.location))
             });
@@ -101,7 +114,8 @@ impl WriteArgs {
 
         let writing = WriteOptions { force: self.force, ..writing };
         let written =
-            watched(console, writing, |writing| source.write(&changes, &destination, writing))?;
+            watched(console, writing, |writing| source.write_with(&changes, members, &destination, writing))?;
+        report_members(members, console);
         for &(change, tally) in &made {
             let location = &change.location;
             let file = &if self.output.is_none() {
@@ -115,7 +129,7 @@ impl WriteArgs {
                 console.summary(format_args!("{file}: {tally}"));
             }
         }
-        if made.is_empty() {
+        if made.is_empty() && members.is_empty() {
             console.summary("no layout differs");
         }
         if let Some(output) = &self.output {
@@ -123,6 +137,12 @@ impl WriteArgs {
         }
         warn_of(caused, console);
         Ok(())
+    }
+}
+
+pub fn report_members(members: &[MemberChange], console: &mut Console) {
+    for member in members {
+        if console.is_json() { console.json(member) } else { console.summary(member) }
     }
 }
 

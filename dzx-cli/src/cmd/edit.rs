@@ -257,6 +257,7 @@ impl Remove {
 
 impl Apply {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
+        console.set_json_with_mistakes(self.editing.json);
         let patches = console.keep_good(self.patches.iter().map(Patch::open));
         if console.has_failed() {
             return Ok(());

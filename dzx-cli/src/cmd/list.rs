@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use dzx_core::{
-    Game, Kind, Schemas,
+    Game, Kind, Project, Schemas,
     layout::Chunk,
-    project::{Document, Location},
+    project::{Document, Location, contents::{self, Listed}},
 };
 use serde::Serialize;
 
@@ -18,7 +18,8 @@ const EXAMPLES: &str = "\
 Examples:
   dzx list game.rvz                  every layout of a disc
   dzx list game.rvz --stage sea      those of one stage
-  dzx list Room44.arc                one layout, with its chunks";
+  dzx list Room44.arc                one layout, with its chunks
+  dzx list Room44.arc --all          every member, such as its models";
 
 /// Show the layouts that a source holds
 #[derive(clap::Args)]
@@ -27,7 +28,11 @@ pub struct List {
     /// A layout, an archive, a folder or a disc image; - is standard input
     source: PathBuf,
 
-    /// Print a line of JSON for each layout
+    /// Show every file, and every member of each archive, with its size
+    #[arg(short, long)]
+    all: bool,
+
+    /// Print a line of JSON for each layout, or with --all for each file and member
     #[arg(long)]
     json: bool,
 
@@ -60,6 +65,10 @@ struct ChunkReport {
 impl List {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
         let source = self.include.apply(self.reading.open(&self.source, schemas, console)?);
+        if self.all {
+            list_all(&source, self.json, console);
+            return Ok(());
+        }
         let documents = console.keep_good(source.scan(|found| found.document()));
         if self.json {
             documents.iter().for_each(|document| console.json(&report(document)));
@@ -76,6 +85,16 @@ impl List {
             }
         }
         Ok(())
+    }
+}
+
+fn list_all(source: &Project, json: bool, console: &mut Console) {
+    let all = console.keep_good(contents::list(source));
+    if json {
+        all.iter().for_each(|listed| console.json(listed));
+    } else if !all.is_empty() {
+        let row = |it: Listed| [it.path, it.size.to_string(), it.kind.unwrap_or_default().to_owned()];
+        console.table(&["file", "bytes", "kind"], &Vec::from_iter(all.into_iter().map(row)));
     }
 }
 

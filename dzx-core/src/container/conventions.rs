@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use serde::Deserialize;
+use wildmatch::WildMatch;
 
 use super::{Format, compression::Compression};
 use crate::{
@@ -20,11 +21,8 @@ struct Table {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Convention {
-    /// The folder that holds them, at any depth, if the name alone does not tell.
-    #[serde(default)]
-    folder: Option<String>,
-    /// What the name ends with.
-    ending: String,
+    /// Their paths, with `*` and `?`, in any letter case.
+    paths: Vec<String>,
     pub format: Format,
     #[serde(default)]
     pub compression: Option<Compression>,
@@ -57,11 +55,8 @@ static TABLES: LazyLock<Vec<(Game, Table)>> = LazyLock::new(|| {
 
 /// The first convention that fits a path, in each game that it may belong to.
 fn fitting(path: &str, game: Option<Game>) -> impl Iterator<Item = &'static Convention> {
-    let path = format!("/{}", path.to_ascii_lowercase());
-    let fits = move |it: &Convention| {
-        let is_within = |folder: &String| path.contains(&format!("/{}/", folder.to_lowercase()));
-        path.ends_with(&it.ending.to_lowercase()) && it.folder.as_ref().is_none_or(is_within)
-    };
+    let path = format!("/{path}");
+    let fits = move |it: &Convention| it.paths.iter().any(|it| WildMatch::new_case_insensitive(it).matches(&path));
     let tables = TABLES.iter().filter(move |table| game.is_none_or(|game| game == table.0));
     tables.filter_map(move |(_, table)| table.archives.iter().find(|it| fits(it)))
 }

@@ -81,10 +81,29 @@ struct Located {
     file: String,
     /// The line on which the span starts, from 1.
     line: usize,
+    /// The same for its character within the line.
+    column: usize,
     diagnostic: Diagnostic,
     excerpt: String,
     /// The span within `excerpt`.
     marked: Range<usize>,
+}
+
+/// A diagnostic for programs to read.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Report<'a> {
+    /// What messages call its text.
+    pub file: &'a str,
+    /// From 1.
+    pub line: usize,
+    /// In characters, from 1.
+    pub column: usize,
+    /// How much it matters.
+    pub severity: Severity,
+    /// What is wrong.
+    pub message: &'a str,
+    /// What to do about it.
+    pub help: Option<&'a str>,
 }
 
 /// A line longer than this, as in minified JSON, is shown only around the mistake.
@@ -94,11 +113,15 @@ impl Diagnostics {
     /// Locates each diagnostic in `text`, which messages call `file`.
     pub fn new(file: &str, text: &str, mut list: Vec<Diagnostic>) -> Self {
         list.sort_by_key(|diagnostic| diagnostic.span.start);
-        let (mut line, mut counted) = (1, 0);
+        let (mut line, mut column, mut counted) = (1, 1, 0);
         let locate = |diagnostic: Diagnostic| {
             let start = text.floor_char_boundary(diagnostic.span.start);
             let ends = memchr::memchr2_iter(b'\r', b'\n', &text.as_bytes()[counted..start]);
             line += ends.filter(|at| !text[counted + at..].starts_with("\r\n")).count();
+            column = match text[counted..start].rsplit_once(['\r', '\n']) {
+                Some((_, before)) => 1 + before.chars().count(),
+                None => column + text[counted..start].trim_start_matches('\u{FEFF}').chars().count(),
+            };
             counted = start;
             let from = text.floor_char_boundary(start.saturating_sub(MARGIN));
             let from = text[from..start].rfind(['\r', '\n']).map_or(from, |at| from + at + 1);
@@ -106,7 +129,7 @@ impl Diagnostics {
             let to = text[start..to].find(['\r', '\n']).map_or(to, |at| start + at);
             let end = text.floor_char_boundary(diagnostic.span.end.clamp(start, to));
             let (excerpt, marked) = (text[from..to].to_owned(), start - from..end - from);
-            Located { file: file.to_owned(), line, diagnostic, excerpt, marked }
+            Located { file: file.to_owned(), line, column, diagnostic, excerpt, marked }
         };
         Self(list.into_iter().map(locate).collect())
     }
@@ -129,6 +152,18 @@ impl Diagnostics {
     /// Those in the text that messages call `file`.
     pub(crate) fn in_file<'a>(&'a self, file: &str) -> impl Iterator<Item = &'a Diagnostic> {
         self.0.iter().filter(move |it| it.file == file).map(|it| &it.diagnostic)
+    }
+
+    /// Each diagnostic as plain data, in the order of the text.
+    pub fn reports(&self) -> impl Iterator<Item = Report<'_>> {
+        self.0.iter().map(|Located { file, line, column, diagnostic, .. }| Report {
+            file,
+            line: *line,
+            column: *column,
+            severity: diagnostic.severity,
+            message: &diagnostic.message,
+            help: diagnostic.help.as_deref(),
+        })
     }
 
     /// The line of the first one, from 1; 0 if there are none.

@@ -85,7 +85,7 @@ impl Location {
     }
 
     /// The [`tree_path`](Self::tree_path) of the file itself.
-    pub(super) fn file_tree_path(&self) -> &str {
+    pub(crate) fn file_tree_path(&self) -> &str {
         self.0.tree[..self.0.tree_member_start].trim_end_matches('/')
     }
 

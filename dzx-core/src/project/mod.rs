@@ -13,12 +13,14 @@
 pub(crate) mod assets;
 mod backups;
 mod cache;
+pub mod contents;
 mod document;
 mod gltf_source;
 mod index;
 mod location;
 mod loose_collision;
 pub(crate) mod manifest;
+pub(crate) mod member_change;
 pub(crate) mod members;
 pub(crate) mod mod_files;
 mod mount;
@@ -48,6 +50,7 @@ pub(crate) use document::Siblings;
 pub use document::{Change, Document, Loaded};
 pub use location::Location;
 pub use manifest::Manifest;
+pub use member_change::MemberChange;
 use mount::Mount;
 pub use origin::Origin;
 pub use other_files::OtherDifference;
@@ -387,6 +390,11 @@ impl Project {
         self.baseline.as_deref()
     }
 
+    /// The last of its baselines, or else itself.
+    pub(crate) fn game(&self) -> &Self {
+        self.stack().last().unwrap_or(self)
+    }
+
     /// Itself, and then each baseline under it.
     pub(crate) fn stack(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |project| project.baseline())
@@ -656,7 +664,7 @@ impl Project {
         to: &Destination,
         options: &WriteOptions,
     ) -> Result<Plan, Error> {
-        save::plan(self, changes, to, options)
+        save::plan(self, changes, &[], to, options)
     }
 
     /// Writes all the changes, or none.
@@ -669,7 +677,21 @@ impl Project {
         to: &Destination,
         options: &WriteOptions,
     ) -> Result<Written, Error> {
-        let written = self.plan(changes, to, options)?.commit(options)?;
+        self.write_with(changes, &[], to, options)
+    }
+
+    /// As [`write`](Self::write), and adds and removes whole members too.
+    ///
+    /// # Errors
+    /// As for [`write`](Self::write).
+    pub fn write_with(
+        &self,
+        changes: &[Change],
+        members: &[MemberChange],
+        to: &Destination,
+        options: &WriteOptions,
+    ) -> Result<Written, Error> {
+        let written = save::plan(self, changes, members, to, options)?.commit(options)?;
         written.files.iter().for_each(|path| self.invalidate(path));
         Ok(written)
     }
@@ -690,7 +712,19 @@ impl Project {
     /// # Errors
     /// It is a folder or a disc, or an archive cannot take a change.
     pub fn to_bytes(&self, changes: &[Change]) -> Result<(Vec<u8>, Vec<String>), Error> {
-        save::to_bytes(self, changes)
+        self.to_bytes_with(changes, &[])
+    }
+
+    /// As [`to_bytes`](Self::to_bytes), and adds and removes whole members too.
+    ///
+    /// # Errors
+    /// As for [`to_bytes`](Self::to_bytes).
+    pub fn to_bytes_with(
+        &self,
+        changes: &[Change],
+        members: &[MemberChange],
+    ) -> Result<(Vec<u8>, Vec<String>), Error> {
+        save::to_bytes(self, changes, members)
     }
 
     /// The error for holding these layouts where one was needed.

@@ -152,6 +152,12 @@ impl Mount {
         Arc::new(mount)
     }
 
+    /// The same place with other files.
+    pub fn with_files(&self, files: Arc<dyn Files>) -> Self {
+        let index = index(files.names(), self.kind);
+        Self { files, index, edited: HashMap::new(), cache: Arc::default(), ..self.clone() }
+    }
+
     pub fn with_unsaved(&self, unsaved: Vec<(String, Vec<u8>)>) -> Self {
         let mut mount = self.clone();
         for (name, _) in &unsaved {

@@ -133,6 +133,7 @@ pub(crate) fn compare(
             None if adds && is_listed(&own) => {
                 lone.push(OtherDifference::between(None, Some(show(own))))
             }
+            None if adds && mount.is_tree() => lone.extend(added_members(mount, &mount.index[position])),
             None => {}
         }
     }
@@ -151,6 +152,13 @@ pub(crate) fn compare(
     };
     found.extend(lone.into_iter().map(Ok));
     found
+}
+
+/// What a new archive holds besides its layouts. A damaged one has been reported.
+fn added_members(mount: &Mount, file: &GameFile) -> Vec<OtherDifference> {
+    let archive = mount.read(file).ok().and_then(|bytes| container::Archive::open(bytes).ok());
+    let others = archive.iter().flat_map(|it| it.members()).filter(|it| !names::is_layout(it));
+    others.map(|it| OtherDifference::between(None, Some(join(&mount.show(file), it)))).collect()
 }
 
 /// The selected files that are neither layouts nor text, by their paths in lower case.

@@ -6,6 +6,7 @@ mod games;
 mod indexes;
 mod jobs;
 mod many_steps;
+mod members;
 mod mistakes;
 mod mods;
 mod sessions;

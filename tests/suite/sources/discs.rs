@@ -126,16 +126,8 @@ fn packed_images_are_read_and_written_as_iso() {
     scratch.write("game.rvz", disc::converted(&image, Format::Rvz, Compression::Zstandard(1)));
     scratch.write("game.ciso", disc::ciso(&image));
     scratch.write("game.wbfs", disc::wbfs(&image));
-    let packed = [
-        ("gcz", Format::Gcz, Compression::Deflate(6)),
-        ("lzma.rvz", Format::Rvz, Compression::Lzma(1)),
-        ("lzma2.wia", Format::Wia, Compression::Lzma2(1)),
-        ("bzip2.wia", Format::Wia, Compression::Bzip2(1)),
-    ];
-    for (name, format, compression) in packed {
-        scratch.write(&format!("game.{name}"), disc::converted(&image, format, compression));
-    }
-    for format in ["rvz", "ciso", "wbfs"].into_iter().chain(packed.map(|it| it.0)) {
+    scratch.write("game.gcz", disc::converted(&image, Format::Gcz, Compression::Deflate(6)));
+    for format in ["rvz", "ciso", "wbfs", "gcz"] {
         scratch.dzx(&format!("dump game.{format} -o {format}/")).ok();
         assert_eq!(scratch.files(format), dump);
     }

@@ -12,7 +12,7 @@ use crate::{
     formats::{MemberKind, names},
     model::layout::Tally,
     project::{
-        Document, OtherDifference, Project, Reading, Selection, Version, other_files, overlay,
+        Document, OtherDifference, Project, Reading, Selection, Version, members, other_files, overlay,
     },
 };
 
@@ -44,6 +44,8 @@ pub struct Comparison {
     pub(super) is_tree: bool,
     /// Every layout of the old project, from which a patch must tell those that it changes.
     pub(super) olds: Vec<Arc<Document>>,
+    /// The tree paths of the files that went with their layouts.
+    pub(super) removed_files: HashSet<String>,
 }
 
 /// A layout that differs between two projects.
@@ -86,6 +88,7 @@ impl Comparison {
             .extend(more.errors.into_iter().filter(|it| names::strip_text(&it.file).is_some()));
         all.files.extend(more.files);
         all.olds.extend(more.olds);
+        all.removed_files.extend(more.removed_files);
         all.drop_compared_others();
         all
     }
@@ -156,7 +159,10 @@ impl Comparison {
         let is_same = |file: &mut FileDiff| file.diff.is_empty() && file.both().is_some();
         let same = files.extract_if(.., is_same).count();
         let olds = compared.versions.iter().filter_map(Version::old).cloned().collect();
-        let mut all = Self { files, others, same, left_out, errors, is_tree: old.is_tree(), olds };
+        let removed = files.iter().filter(|it| it.new.is_none()).filter_map(|it| it.old.as_ref());
+        let mut removed_files: HashSet<_> = removed.map(|it| it.location.file_tree_path().to_owned()).collect();
+        removed_files.retain(|path| !path.is_empty() && members::at(new, path).is_ok_and(|it| it.is_empty()));
+        let mut all = Self { removed_files, files, others, same, left_out, errors, is_tree: old.is_tree(), olds };
         all.drop_compared_others();
         all
     }

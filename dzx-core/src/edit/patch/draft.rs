@@ -37,6 +37,8 @@ pub(super) enum Permission {
     Baseline,
     /// The same for a file that lies beside a lone one.
     Neighbour,
+    /// A step has removed it whole.
+    Removed,
 }
 
 /// A working copy of a layout.

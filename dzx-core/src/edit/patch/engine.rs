@@ -10,17 +10,18 @@ use super::{
     chunks,
     draft::Handle,
     editor::Editor,
-    error::{Outcome, StepId},
+    error::{Fault, Outcome, StepId, name_iteration},
+    failures::Failures,
     flag_alloc::FlagAllocator,
     handle::EntryHandle,
-    replace,
+    members, replace,
     scope::StepScope,
     select::select,
     surfaces,
     validate::Validator,
     workspace::Workspace,
 };
-use crate::diagnostic::{Cause, Diagnostic, suggest};
+use crate::diagnostic::{Cause, Diagnostic, Diagnostics, suggest};
 
 /// Loops within loops stop after so many steps.
 const MAX_STEPS: usize = 10_000_000;
@@ -68,11 +69,28 @@ pub(super) fn attempt(
     }
 
     editor.conflicts.is_stacked = patches.len() > 1;
-    let mut applied = Applied::default();
+    let (mut applied, mut mistakes) = (Applied::default(), Diagnostics::default());
     for (order, patch) in patches.iter().enumerate() {
-        let mut engine = Engine { editor, patch, order, steps_run: 0, validated: Vec::new() };
-        engine.run(options, targets).map_err(|fault| fault.locate(&patch.source))?;
+        let (validated, failures) = Default::default();
+        let mut engine = Engine { editor, patch, order, steps_run: 0, validated, failures };
+        let outcome = engine.run(options, targets);
+        let mut own = engine.failures.mistakes;
+        let can_go_on = outcome.is_ok();
+        match outcome {
+            Ok(()) => {}
+            Err(Fault::Here(last)) => own.extend(last),
+            Err(Fault::Elsewhere(error)) if own.is_empty() && mistakes.is_empty() => return Err(error),
+            // It comes up again once the steps before it are mended.
+            Err(Fault::Elsewhere(_)) => {}
+        }
+        mistakes.append(patch.source.locate(own));
+        if !can_go_on {
+            break;
+        }
         applied.warnings.append(patch.source.locate(std::mem::take(&mut editor.log.warnings)));
+    }
+    if !mistakes.is_empty() {
+        return Err(mistakes.into());
     }
     applied.choices = std::mem::take(&mut editor.log.choices);
     applied.exclusive = editor.workspace.depends_on_others;
@@ -87,6 +105,7 @@ struct Engine<'e, 's> {
     steps_run: usize,
     /// The start of each skipped step that has been validated, in order.
     validated: Vec<usize>,
+    failures: Failures,
 }
 
 impl Engine<'_, '_> {
@@ -143,8 +162,52 @@ impl Engine<'_, '_> {
         steps.iter().try_for_each(|step| self.step(step, outer))
     }
 
+    /// Runs a step, and notes its failure. Only a failure that ends the whole run is returned.
     fn step(&mut self, step: &Step, outer: &StepScope) -> Outcome {
         self.count(step)?;
+        if self.failures.rules_out(step) {
+            return Ok(());
+        }
+        let outcome = self.try_step(step, outer);
+        self.note_failure(step, outcome)
+    }
+
+    fn note_failure(&mut self, step: &Step, outcome: Outcome) -> Outcome {
+        // A patch for another game would fail in every step.
+        let is_about_game = |it: &Diagnostic| self.patch.source.game.as_ref().is_some_and(|game| game.1 == it.span);
+        match outcome {
+            Err(Fault::Here(mistakes))
+                if self.steps_run <= MAX_STEPS && !self.failures.is_full() && !mistakes.iter().any(is_about_game) =>
+            {
+                self.failures.add(step, mistakes);
+                Ok(())
+            }
+            other => other,
+        }
+    }
+
+    /// Runs one round of a loop in a scope of its own, and names the round in its mistakes.
+    fn round(
+        &mut self,
+        step: &Step,
+        name: impl Fn(&Self) -> String,
+        run: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
+        self.count(step)?;
+        let known = self.failures.mistakes.len();
+        self.editor.bindings.enter_scope();
+        let outcome = run(self);
+        self.editor.bindings.leave_scope();
+        let outcome = self.note_failure(step, outcome);
+        if outcome.is_err() || self.failures.mistakes.len() > known {
+            let name = name(self);
+            name_iteration(&mut self.failures.mistakes[known..], &name);
+            return outcome.map_err(|fault| fault.during(&name));
+        }
+        Ok(())
+    }
+
+    fn try_step(&mut self, step: &Step, outer: &StepScope) -> Outcome {
         let Editor { workspace, bindings, .. } = &*self.editor;
         if !bindings.enables(&workspace.files, step)? {
             return self.skip(step, outer);
@@ -160,6 +223,8 @@ impl Engine<'_, '_> {
             Action::For => return self.for_files(args),
             Action::AddChunk => return chunks::add(editor, args),
             Action::RemoveChunk => return chunks::remove(editor, args),
+            Action::AddMember => return members::add(editor, args),
+            Action::RemoveMember => return members::remove(editor, args),
             Action::Remove => return actions::remove(editor, args),
             Action::Find | Action::Set if let Some(found) = surfaces::run(editor, args)? => found,
             Action::Find => select(editor, args)?,
@@ -207,15 +272,13 @@ impl Engine<'_, '_> {
             return self.skip(step, outer);
         }
         for (number, row) in rows.iter().enumerate() {
-            self.count(step)?;
-            self.editor.bindings.enter_scope();
-            for (name, term) in row.named_values()? {
-                self.editor.bindings.variables.set(&name, term);
-            }
-            let result =
-                self.resolve(step, outer).and_then(|it| self.steps(&step.steps, &it.scope));
-            result.map_err(|fault| fault.during(&format!("row {number}, {row}")))?;
-            self.editor.bindings.leave_scope();
+            self.round(step, |_| format!("row {number}, {row}"), |engine| {
+                for (name, term) in row.named_values()? {
+                    engine.editor.bindings.variables.set(&name, term);
+                }
+                let scope = engine.resolve(step, outer)?.scope;
+                engine.steps(&step.steps, &scope)
+            })?;
         }
         Ok(())
     }
@@ -227,12 +290,9 @@ impl Engine<'_, '_> {
             return self.skip(args.step, scope);
         }
         for file in files {
-            self.count(args.step)?;
-            self.editor.bindings.enter_scope();
-            let result =
-                self.steps(&args.step.steps, &scope.of_file(&self.editor.workspace.files, file));
-            result.map_err(|fault| fault.during(self.editor.workspace.files[file].name()))?;
-            self.editor.bindings.leave_scope();
+            let scope = scope.of_file(&self.editor.workspace.files, file);
+            let name = |engine: &Self| engine.editor.workspace.files[file].name().to_owned();
+            self.round(args.step, name, |engine| engine.steps(&args.step.steps, &scope))?;
         }
         Ok(())
     }

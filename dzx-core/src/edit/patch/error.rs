@@ -33,17 +33,14 @@ impl Fault {
     /// Names the loop iteration in which it happened.
     pub fn during(mut self, iteration: &str) -> Self {
         if let Self::Here(mistakes) = &mut self {
-            mistakes.iter_mut().for_each(|it| it.message += &format!(" (for {iteration})"));
+            name_iteration(mistakes, iteration);
         }
         self
     }
+}
 
-    pub fn locate(self, patch: &PatchSource) -> Error {
-        match self {
-            Self::Here(mistakes) => patch.locate(mistakes).into(),
-            Self::Elsewhere(error) => error,
-        }
-    }
+pub(super) fn name_iteration(mistakes: &mut [Diagnostic], iteration: &str) {
+    mistakes.iter_mut().for_each(|it| it.message += &format!(" (for {iteration})"));
 }
 
 /// A patch without its steps.

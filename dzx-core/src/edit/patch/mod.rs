@@ -30,12 +30,14 @@ mod draft;
 mod editor;
 mod engine;
 mod error;
+mod failures;
 mod finish;
 mod flag_alloc;
 mod handle;
 mod item_serials;
 mod keys;
 mod log;
+mod members;
 mod model;
 mod no_match;
 mod predicate;
@@ -71,7 +73,7 @@ use crate::{
     diagnostic::{Diagnostics, Error},
     files::{self, WriteOptions, Written},
     model::layout::Tally,
-    project::{Change, Destination, Project},
+    project::{Change, Destination, MemberChange, Project},
 };
 use workspace::Workspace;
 
@@ -115,6 +117,8 @@ impl Options {
 pub struct Applied {
     /// The layouts that change, in the order of their paths.
     pub edits: Vec<Edited>,
+    /// The whole members and files that are added and removed, in order.
+    pub members: Vec<MemberChange>,
     /// The flags and ids that were chosen, and the names that were listed, in order.
     pub choices: Vec<Choice>,
     /// What was done, but may not be meant.
@@ -131,7 +135,7 @@ impl Applied {
     pub fn write(&self, project: &Project, to: &Destination) -> Result<Written, Error> {
         let changes: Vec<_> = self.edits.iter().map(|edit| edit.change.clone()).collect();
         let options = WriteOptions { exclusive: self.exclusive, ..WriteOptions::default() };
-        project.write(&changes, to, &options)
+        project.write_with(&changes, &self.members, to, &options)
     }
 }
 
@@ -152,12 +156,13 @@ pub struct Edited {
 /// steps select only within it, but references from the rest of a stage are still kept right.
 ///
 /// # Errors
-/// A step is wrong or finds no match, two patches conflict, or a file that is needed cannot be read.
+/// Steps are wrong or find no match, and all of those are reported; two patches conflict; or a file
+/// that is needed cannot be read.
 pub fn apply(project: &Project, patches: &[Patch], options: &Options) -> Result<Applied, Error> {
     let run = |patches: &[Patch], options: &Options| {
         let (workspace, mut applied) =
             engine::run(|| Workspace::of_project(project, options), patches, options)?;
-        applied.edits = finish::edits(&workspace.files.into_vec())?;
+        (applied.edits, applied.members) = members::finish(workspace)?;
         Ok(applied)
     };
     stacking::apply(&run, patches, options)

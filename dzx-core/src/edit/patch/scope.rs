@@ -33,6 +33,15 @@ pub(super) struct StepScope {
 }
 
 impl StepScope {
+    pub fn of_stages(stages: Vec<String>) -> Self {
+        Self { stages, ..Self::default() }
+    }
+
+    /// Whether it names files within a stage.
+    pub fn names_files(&self) -> bool {
+        !self.rooms.is_empty() || self.member.is_some() || self.file.is_some()
+    }
+
     /// This scope with the settings of a step inside it.
     pub fn narrowed<'t>(
         &self,

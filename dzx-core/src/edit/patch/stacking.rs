@@ -10,7 +10,7 @@ use crate::{
     diagnostic::{Diagnostics, Error},
     edit::merge::{Unseen, group},
     model::schema::FORMAT,
-    project::{self, Document},
+    project::{self, Document, manifest::is_within},
 };
 
 type Run<'a> = &'a dyn Fn(&[Patch], &Options) -> Result<Applied, Error>;
@@ -48,6 +48,14 @@ fn merge(run: Run, mut patches: &[Patch], options: &Options) -> Option<Applied> 
 }
 
 fn merge_results(mut ours: Applied, theirs: Applied) -> Option<Applied> {
+    // Whole members merge only where the other side has left them alone.
+    let overlaps = |one: &Applied, other: &Applied| {
+        let edited = other.edits.iter().map(|it| it.change.location.tree_path());
+        let mut paths = edited.chain(other.members.iter().map(|it| &*it.path));
+        paths.any(|path| one.members.iter().any(|it| is_within(path, &it.path)))
+    };
+    (!overlaps(&ours, &theirs) && !overlaps(&theirs, &ours)).then_some(())?;
+    ours.members.extend(theirs.members);
     let mut by_file = BTreeMap::<_, [Option<Edited>; 2]>::new();
     for (side, edits) in [std::mem::take(&mut ours.edits), theirs.edits].into_iter().enumerate() {
         for edit in edits {

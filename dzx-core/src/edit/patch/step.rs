@@ -33,6 +33,10 @@ pub(crate) enum Action {
     AddChunk,
     /// Removes a whole chunk.
     RemoveChunk,
+    /// Adds a whole file, or a member of an archive.
+    AddMember,
+    /// Removes a whole file or member.
+    RemoveMember,
     /// Gives its steps a place, or a condition.
     In,
     /// Runs its steps once for each row of a table, or else for each file.
@@ -95,6 +99,12 @@ pub(crate) enum Key {
     Entry,
     /// A chunk, as in layout text.
     Body,
+    /// The path of a whole file or member.
+    Path,
+    /// Where the game has what a new member is a copy of.
+    From,
+    /// A whole layout, as in its text.
+    Layout,
     /// The index of the entry before which a new one goes; otherwise it goes last.
     Before,
     /// Where a copy goes: a struct of `stage`, `room`, `member`, `chunk` and `layer`.
@@ -153,6 +163,8 @@ impl Action {
             Self::Find => [SELECTING, &[List, Item, Label, Floor, Wall, Radius]],
             Self::AddChunk => [&[], &[Body, Count]],
             Self::RemoveChunk => [&[], &[Repeat, Count, Old, Renumber]],
+            Self::AddMember => [&[], &[Path, From, Layout]],
+            Self::RemoveMember => [&[], &[Path, Count]],
             Self::In => [&[], &[Steps]],
             Self::For => [&[], &[Rows, Steps]],
         };
@@ -167,6 +179,7 @@ impl Action {
             Self::Move => Some(Key::To),
             Self::Replace => Some(Key::Actor),
             Self::AddChunk => Some(Key::Body),
+            Self::AddMember | Self::RemoveMember => Some(Key::Path),
             Self::In | Self::For => Some(Key::Steps),
             _ => None,
         }
@@ -206,6 +219,8 @@ pub(crate) struct Step {
     pub(super) settings: Vec<(Key, Term)>,
     pub(super) steps: Vec<Step>,
     pub(super) comment: Option<String>,
+    /// The text that it prints as its `layout`, which would be unreadable on one line.
+    layout_text: Option<String>,
     /// Where its action is named.
     pub(super) span: Range<usize>,
 }
@@ -213,7 +228,8 @@ pub(crate) struct Step {
 impl Step {
     /// A step with no settings yet.
     pub fn new(action: Action) -> Self {
-        Self { action, settings: Vec::new(), steps: Vec::new(), comment: None, span: 0..0 }
+        let (settings, steps, comment, layout_text) = Default::default();
+        Self { action, settings, steps, comment, layout_text, span: 0..0 }
     }
 
     /// Adds a setting. Settings print in the order in which they were added.
@@ -225,6 +241,11 @@ impl Step {
     /// Gives [`Action::In`] or [`Action::For`] its steps.
     pub fn with_steps(self, steps: Vec<Self>) -> Self {
         Self { steps, ..self }
+    }
+
+    /// Gives [`Action::AddMember`] its layout, for printing.
+    pub fn with_layout(self, text: String) -> Self {
+        Self { layout_text: Some(text), ..self }
     }
 
     /// Adds a comment, which is printed at the end of the step's line in a patch.
@@ -300,6 +321,10 @@ impl Step {
         for (key, value) in &self.settings {
             let value = literal::ascii(value.to_string());
             write!(f, "{}{}: {value}", std::mem::replace(&mut comma, ", "), key.name())?;
+        }
+        if let Some(text) = &self.layout_text {
+            let text = text.trim().replace('\n', &format!("\n{:1$}", "", 4 * depth));
+            write!(f, "{comma}{}: {}", Key::Layout.name(), literal::ascii(text))?;
         }
         if matches!(self.action, Action::In | Action::For) {
             f.write_str(comma)?;

@@ -92,7 +92,8 @@ impl<'a> Validator<'a> {
             step.settings.iter().filter_map(|it| it.1.find(&|it| unknown(it).is_some()));
         terms.next().and_then(unknown).map_or(Ok(()), Err)?;
 
-        let mut literal = Step { span: step.span.clone(), ..Step::new(step.action) };
+        let mut literal = Step::new(step.action);
+        literal.span = step.span.clone();
         let settings =
             step.settings.iter().filter(|it| !it.1.calls(&["Var", "Index", "Of", "Free", "Sum"]));
         literal.settings.extend(settings.cloned());

@@ -17,7 +17,7 @@ use crate::{
     diagnostic::Error,
     formats::{MemberKind, names},
     model::schema::GameSchema,
-    project::{self, Document, Location, Project, Reading, Room, Selection, Siblings},
+    project::{self, manifest::is_within, Document, Location, MemberChange, Project, Reading, Room, Selection, Siblings},
 };
 
 /// After so many separate reads, reading everything is cheaper than listing the project again.
@@ -48,6 +48,9 @@ pub(super) struct Workspace<'a> {
     collision: HashMap<Selection, Vec<String>>,
     /// What a lone file has been taken to be, where its path does not tell.
     adopted: Selection,
+    /// The whole members that steps have added and removed, and the added ones opened. `None` where
+    /// the caller could not store them.
+    members: Option<(Vec<MemberChange>, Vec<Project>)>,
 }
 
 impl<'a> Workspace<'a> {
@@ -59,7 +62,8 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn of_project(project: &'a Project, options: &Options) -> Result<Self, Error> {
-        Self::new(Cow::Borrowed(project), options)
+        let members = Some(Default::default());
+        Ok(Self { members, ..Self::new(Cow::Borrowed(project), options)? })
     }
 
     pub fn new(project: Cow<'a, Project>, options: &Options) -> Result<Self, Error> {
@@ -88,7 +92,8 @@ impl<'a> Workspace<'a> {
             loaded.documents.iter().map(|it| it.location.clone()).collect();
         self.keep(loaded.documents);
         for file in 0..self.files.len() {
-            if self.files[file].location().is_some_and(|it| selectable.contains(it)) {
+            let is_there = self.files[file].permission != Permission::Removed;
+            if is_there && self.files[file].location().is_some_and(|it| selectable.contains(it)) {
                 self.files.unrecorded(file).permission = Permission::Select;
             }
         }
@@ -206,7 +211,8 @@ impl<'a> Workspace<'a> {
             // Only a layout that is given in memory has no location, and it is alone.
             let layouts =
                 self.files.iter().filter_map(|it| Some((it.location()?, it.layout.game())));
-            for stage in project::stages(layouts) {
+            for mut stage in project::stages(layouts) {
+                stage.layouts.retain(|&file| self.files[file].permission != Permission::Removed);
                 let files = Arc::<[usize]>::from(stage.layouts);
                 self.stages.extend(files.iter().map(|&file| (file, files.clone())));
             }
@@ -217,7 +223,66 @@ impl<'a> Workspace<'a> {
     /// What lies beside a file, unless it was given in memory.
     pub fn siblings(&self, file: usize) -> Result<Option<Arc<Siblings>>, Error> {
         let place = self.whole().zip(self.files[file].location());
-        place.map(|(project, location)| project.siblings(location)).transpose()
+        let siblings = |(project, location): (&Project, _)| {
+            self.added().find(|it| it.holds(location)).unwrap_or(project).siblings(location)
+        };
+        place.map(siblings).transpose()
+    }
+
+    /// The project whose members steps can add and remove, if they can.
+    pub fn member_source(&self) -> Option<Project> {
+        let project = self.members.as_ref().and(self.project.as_deref())?;
+        Some(project.whole())
+    }
+
+    pub fn member_changes(&self) -> &[MemberChange] {
+        self.members.as_ref().map_or(&[], |it| &it.0)
+    }
+
+    /// Each member that a step has added, as a project of its own.
+    pub fn added(&self) -> impl Iterator<Item = &Project> {
+        self.members.iter().flat_map(|it| &it.1)
+    }
+
+    /// Adds a member. Later steps find its layouts like any others.
+    pub fn add_member(&mut self, change: MemberChange) {
+        let added = self.project.as_ref().and_then(|project| change.open(project));
+        let (changes, projects) = self.members.get_or_insert_default();
+        changes.push(change);
+        let Some(added) = added.map(|it| it.including(MemberKind::ALL)) else { return };
+        projects.push(added.clone());
+        // It may be any file, so one that cannot be read is no mistake.
+        let first = self.files.len();
+        self.keep(added.load_only(Reading::default()).documents);
+        for file in first..self.files.len() {
+            self.files.unrecorded(file).permission = Permission::Select;
+        }
+        self.selected.clear();
+    }
+
+    /// The name of a layout at or below `path` that a step has changed.
+    pub fn edited_within(&self, path: &str) -> Option<&str> {
+        let is_live = |file: &&Draft| file.is_touched && file.permission != Permission::Removed;
+        self.files.iter().filter(is_live).find(|file| lies_within(file, path)).map(Draft::name)
+    }
+
+    /// Removes what is at or below `path`, with what earlier steps added there.
+    pub fn remove_member(&mut self, path: String) -> Result<(), Error> {
+        for file in 0..self.files.len() {
+            if lies_within(&self.files[file], &path) {
+                self.files.unrecorded(file).permission = Permission::Removed;
+            }
+        }
+        self.selected.clear();
+        self.stages.clear();
+        let (Some((changes, _)), Some(project)) = (&mut self.members, &self.project) else {
+            return Ok(());
+        };
+        changes.retain(|earlier| !is_within(&earlier.path, &path));
+        if MemberChange::leave(changes, project, &path)? {
+            changes.push(MemberChange::removed(path));
+        }
+        Ok(())
     }
 
     fn read(&mut self, selection: &Selection) -> Result<(), Error> {
@@ -237,8 +302,12 @@ impl<'a> Workspace<'a> {
             if let Some(stage) = document.location.stage() {
                 self.by_stage.entry(stage.to_ascii_lowercase()).or_default().push(self.files.len());
             }
+            let removes = |it: &MemberChange| {
+                it.bytes().is_none() && is_within(document.location.tree_path(), &it.path)
+            };
             let permission =
                 match self.project.as_deref().is_some_and(|it| it.can_store(&document.location)) {
+                    _ if self.member_changes().iter().any(removes) => Permission::Removed,
                     false if self.whole().is_some_and(|it| it.is_neighbour(&document.location)) => {
                         Permission::Neighbour
                     }
@@ -318,6 +387,10 @@ impl<'a> Workspace<'a> {
         let location = self.files.first()?.location()?;
         location.stage().and(self.adopted.stage.as_deref()).map(|stage| (location.path(), stage))
     }
+}
+
+fn lies_within(file: &Draft, path: &str) -> bool {
+    file.location().is_some_and(|it| is_within(it.tree_path(), path))
 }
 
 /// The value that either has, unless they have different ones.

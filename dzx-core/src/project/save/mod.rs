@@ -9,16 +9,19 @@ pub(crate) mod riivolution;
 pub(crate) mod room_lists;
 mod shared_maps;
 mod size_lists;
+mod whole_members;
 
 use std::path::{Path, PathBuf};
 
 use rebuild::{Rebuilt, name_in_mod};
 
-use super::{Change, Project, index::GameFile, mount::Mount};
+use whole_members::WholeFiles;
+
+use super::{Change, Manifest, MemberChange, Project, index::GameFile, mount::Mount};
 use crate::{
     diagnostic::{Cause, Error, Remedy},
     files::{
-        Contents, DiscEdit, FileData, LayoutChange, Output, OverwritePolicy, PathKind, Plan,
+        Contents, DiscEdit, FileData, LayoutChange, Output, OverwritePolicy, PathKind, Plan, Stamp,
         WriteOptions,
         disc::extraction::strip_root,
         paths::{NO_ROM_WRITING, OutputKind},
@@ -39,6 +42,7 @@ pub enum Destination {
 pub(super) fn plan(
     project: &Project,
     changes: &[Change],
+    members: &[MemberChange],
     to: &Destination,
     options: &WriteOptions,
 ) -> Result<Plan, Error> {
@@ -46,9 +50,9 @@ pub(super) fn plan(
         let why = "its patches have run, and each build runs them again; edit it as it was opened";
         return Err(project.error(Cause::refused(why)));
     }
-    let (files, notes) = prepare(project, changes, *to == Destination::InPlace)?;
+    let (files, whole, notes) = prepare(project, changes, members, *to == Destination::InPlace)?;
     let mut plan = match to {
-        Destination::InPlace => in_place(project, files, options.force)?,
+        Destination::InPlace => in_place(project, files, whole, options.force)?,
         Destination::Path(_) if project.manifest().is_some() => {
             let why = "an edit to a project goes to its own files, and building it gives an output";
             return Err(project.error(Cause::refused(why)));
@@ -57,10 +61,13 @@ pub(super) fn plan(
             kind if project.rom().is_some() && kind.require_folder(path).is_err() => {
                 return Err(project.error(Cause::needs(NO_ROM_WRITING, Remedy::WriteFolder)));
             }
-            OutputKind::Image => image(project, files, path)?,
+            OutputKind::Image => image(project, files, whole, path)?,
             kind if project.is_tree() || kind == OutputKind::Folder => {
                 kind.require_folder(path)?;
-                mod_folder::plan(project, files, changes, path, options)?
+                if let Some(&file) = whole.removed.first() {
+                    return Err(whole_members::cannot_remove(file));
+                }
+                mod_folder::plan(project, files, whole.added, changes, path, options)?
             }
             _ => {
                 let copy = Contents::Binary(only_file(project, files)?);
@@ -89,12 +96,13 @@ pub(super) fn plan(
 pub(super) fn to_bytes(
     project: &Project,
     changes: &[Change],
+    members: &[MemberChange],
 ) -> Result<(Vec<u8>, Vec<String>), Error> {
     if project.is_tree() {
         let why = "a folder or disc cannot go to standard output";
         return Err(project.error(Cause::needs(why, Remedy::WriteFolder)));
     }
-    let (files, notes) = prepare(project, changes, false)?;
+    let (files, _, notes) = prepare(project, changes, members, false)?;
     Ok((only_file(project, files)?, notes))
 }
 
@@ -102,17 +110,21 @@ pub(super) fn to_bytes(
 fn prepare<'a>(
     project: &'a Project,
     changes: &[Change],
+    members: &[MemberChange],
     in_place: bool,
-) -> Result<(Vec<Rebuilt<'a>>, Vec<String>), Error> {
+) -> Result<(Vec<Rebuilt<'a>>, WholeFiles<'a>, Vec<String>), Error> {
     if project.manifest().is_some() {
         // The lists of sizes follow when it is built.
-        return Ok((rebuild::files(project, changes)?, shared_maps::notes(project, changes)));
+        let mut files = rebuild::files(project, changes)?;
+        let whole = whole_members::apply(project, &mut files, members)?;
+        return Ok((files, whole, shared_maps::notes(project, changes)));
     }
     let (changes, mut notes) = room_lists::with_room_lists(project, changes)?;
     notes.extend(shared_maps::notes(project, &changes));
     let mut files = rebuild::files(project, &changes)?;
+    let whole = whole_members::apply(project, &mut files, members)?;
     size_lists::update(project, &mut files, in_place, &mut notes)?;
-    Ok((files, notes))
+    Ok((files, whole, notes))
 }
 
 /// Every file of a project and of its game, with its position.
@@ -124,7 +136,7 @@ fn only_file(project: &Project, mut files: Vec<Rebuilt>) -> Result<Vec<u8>, Erro
     files.pop().map_or_else(|| project.top.read(&project.top.index[0]), |file| Ok(file.bytes))
 }
 
-fn in_place(project: &Project, files: Vec<Rebuilt>, force: bool) -> Result<Plan, Error> {
+fn in_place(project: &Project, files: Vec<Rebuilt>, whole: WholeFiles, force: bool) -> Result<Plan, Error> {
     let top = &*project.top;
     let refuse = |why| Err(project.error(Cause::needs(why, Remedy::WriteCopy)));
     if project.rom().is_some() {
@@ -148,26 +160,45 @@ fn in_place(project: &Project, files: Vec<Rebuilt>, force: bool) -> Result<Plan,
         });
         names.push(name);
     }
+    for (name, bytes) in whole.added {
+        let (contents, policy) = (Contents::Binary(bytes), OverwritePolicy::Unchanged(None));
+        plan.outputs.push(Output { path: project.path().join(&name), contents, policy });
+        names.push(name);
+    }
+    for (mount, file) in whole.removed {
+        let path = mount.disk_path(file).filter(|_| mount.id == top.id);
+        let path = path.ok_or_else(|| whole_members::cannot_remove((mount, file)))?.to_owned();
+        let policy = OverwritePolicy::Unchanged(Stamp::of(&path));
+        plan.outputs.push(Output { path, contents: Contents::Binary(Vec::new()), policy });
+    }
+    if let Some(text) = whole.manifest {
+        let path = project.path().join(Manifest::FILE);
+        let policy = OverwritePolicy::Unchanged(Stamp::of(&path));
+        plan.outputs.push(Output { path, contents: Contents::Text(text), policy });
+    }
     if top.is_tree() && top.files.find(riivolution::FILE).is_some() {
         riivolution::add_to(&mut plan, project.path(), project, names, force)?;
     }
     Ok(plan)
 }
 
-fn image(project: &Project, files: Vec<Rebuilt>, path: &Path) -> Result<Plan, Error> {
+fn image(project: &Project, files: Vec<Rebuilt>, whole: WholeFiles, path: &Path) -> Result<Plan, Error> {
     let top = &*project.top;
-    if !top.is_tree() || files.iter().any(|file| file.mount.id != top.id) {
+    if !top.is_tree() || files.iter().map(|it| it.mount).chain(whole.removed.iter().map(|it| it.0)).any(|it| it.id != top.id) {
         let why = "an image needs a disc or a whole extracted one as its source";
         return Err(project.error(Cause::refused(why)));
     } else if let Some(text) = files.iter().find(|it| names::strip_text(&it.name).is_some()) {
         let why = "it is text, which the game cannot load from an image";
         return Err(Error::new(top.show(text.file), Cause::needs(why, Remedy::PackInto)));
     }
-    let edit = |file: Rebuilt| {
-        let name = &top.files.names()[file.file.stored];
+    let edit = |name: &str, bytes: Option<Vec<u8>>| {
         let path = strip_root(name).filter(|_| top.kind == PathKind::Folder).unwrap_or(name);
-        DiscEdit { path: path.to_owned(), data: Some(FileData::Bytes(file.bytes)) }
+        DiscEdit { path: path.to_owned(), data: bytes.map(FileData::Bytes) }
     };
-    let changed = files.into_iter().map(edit).collect();
+    let stored = |file: &GameFile| &top.files.names()[file.stored];
+    let changed = (files.into_iter().map(|file| edit(stored(file.file), Some(file.bytes))))
+        .chain(whole.added.into_iter().map(|(name, bytes)| edit(&name, Some(bytes))))
+        .chain(whole.removed.into_iter().map(|(_, file)| edit(stored(file), None)))
+        .collect();
     Ok(Plan::of(path, [(path.to_owned(), Contents::Image(top.files.clone(), changed))]))
 }

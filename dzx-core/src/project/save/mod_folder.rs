@@ -20,12 +20,13 @@ use crate::{
 pub(super) fn plan(
     project: &Project,
     files: Vec<Rebuilt>,
+    added: BTreeMap<String, Vec<u8>>,
     changes: &[Change],
     folder: &Path,
     options: &WriteOptions,
 ) -> Result<Plan, Error> {
     let mut outputs: BTreeMap<_, _> =
-        files.into_iter().map(|file| (file.name, file.bytes)).collect();
+        files.into_iter().map(|file| (file.name, file.bytes)).chain(added).collect();
     if !project.is_tree() && Stamp::of(&folder.join(riivolution::FILE)).is_some() {
         let why = "it is a mod of a whole game, which would not load a file from its top; name the file's path within it";
         return Err(files::error_at(folder, Cause::refused(why)));

@@ -6,9 +6,11 @@ mod guards;
 mod keyed;
 mod plan;
 mod select;
+mod whole;
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Comparison, Detail, Diff, Difference, FileDiff};
@@ -18,7 +20,7 @@ use crate::{
         normalize,
         table_pairs::{chunk_key, find_chunk},
     },
-    diagnostic::{Cause, Error, Remedy},
+    diagnostic::{Cause, Error},
     edit::patch::{Action, Key, Patch, Step, Term},
     formats::binary,
     model::layout::Chunk,
@@ -92,10 +94,9 @@ impl Comparison {
     /// The patch that turns the old source's layouts into the new one's.
     ///
     /// # Errors
-    /// A layout was added or removed, the layouts are of several games, or a change cannot be made
-    /// by a patch.
+    /// The layouts are of several games, or a change cannot be made by a patch.
     pub fn to_patch(&self) -> Result<Patch, Error> {
-        let changed = self.files.iter().filter_map(|file| file.old.as_ref());
+        let changed = self.files.iter().filter_map(|file| file.old.as_ref().or(file.new.as_ref()));
         let mut games = changed.map(|old| old.layout.game());
         let game = games.next().or(self.olds.first().map(|old| old.layout.game()));
         let game = game.filter(|&game| games.all(|other| other == game));
@@ -116,15 +117,7 @@ impl Comparison {
             old.location.stage().inspect(|&it| by_stage.entry(Some(it)).or_default().push(old));
         }
         let steps_for = |file: &FileDiff| {
-            let (old, new) = match (&file.old, &file.new) {
-                (Some(old), Some(new)) => (old, new),
-                (Some(only), None) | (None, Some(only)) => {
-                    let why =
-                        "a patch cannot add or remove a whole layout; compare only the others";
-                    return Err(Error::new(&only.location, Cause::needs(why, Remedy::Select)));
-                }
-                (None, None) => return Ok(Vec::new()),
-            };
+            let Some((old, new)) = file.both() else { return Ok::<_, Error>(Vec::new()) };
             let own = file.diff.steps([&old.layout, &new.layout], new.location.path())?;
             let selection = self.selection(old, new, &by_stage);
             if selection.is_empty() || own.is_empty() {
@@ -147,9 +140,20 @@ impl Comparison {
                 steps.extend(guards.into_iter().map(|step| step.with(Key::Stage, name.clone())));
             }
         }
+        // A room that goes need not be renumbered, and one that comes is as it should be already.
+        let removed = self.files.iter().filter(|it| it.new.is_none()).filter_map(|it| it.old.as_ref());
+        let removed = removed.map(|old| {
+            let location = &old.location;
+            let is_whole = self.removed_files.contains(location.file_tree_path());
+            (location, if is_whole { location.file_tree_path() } else { location.tree_path() })
+        });
+        let removals = removed.unique_by(|it| it.1).map(|(old, path)| whole::removal(old, path));
+        steps.splice(0..0, removals);
         for own in self.files.par_iter().map(steps_for).collect::<Vec<_>>() {
             steps.extend(own?);
         }
+        let added = self.files.iter().filter(|it| it.old.is_none()).filter_map(|it| it.new.as_ref());
+        steps.extend(added.map(|new| whole::addition(new)));
         let assets = |it: &FileDiff| it.diff.left_out(it.new.as_ref()?.location.tree_path());
         let left_out = self
             .files
