@@ -142,5 +142,9 @@ fn show(edits: &[patch::Edited], has_members: bool, console: &mut Console) {
             crate::cmd::diff::print(&diff.lines(Some([(old, None), (new, None)])), console);
         }
     }
-    console.summary(if edits.is_empty() && !has_members { "no layout differs" } else { "nothing was written" });
+    console.summary(if edits.is_empty() && !has_members {
+        "no layout differs"
+    } else {
+        "nothing was written"
+    });
 }

@@ -113,8 +113,9 @@ impl WriteArgs {
         }
 
         let writing = WriteOptions { force: self.force, ..writing };
-        let written =
-            watched(console, writing, |writing| source.write_with(&changes, members, &destination, writing))?;
+        let written = watched(console, writing, |writing| {
+            source.write_with(&changes, members, &destination, writing)
+        })?;
         report_members(members, console);
         for &(change, tally) in &made {
             let location = &change.location;

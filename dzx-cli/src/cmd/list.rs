@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use dzx_core::{
     Game, Kind, Project, Schemas,
     layout::Chunk,
-    project::{Document, Location, contents::{self, Listed}},
+    project::{
+        Document, Location,
+        contents::{self, Listed},
+    },
 };
 use serde::Serialize;
 
@@ -93,7 +96,8 @@ fn list_all(source: &Project, json: bool, console: &mut Console) {
     if json {
         all.iter().for_each(|listed| console.json(listed));
     } else if !all.is_empty() {
-        let row = |it: Listed| [it.path, it.size.to_string(), it.kind.unwrap_or_default().to_owned()];
+        let row =
+            |it: Listed| [it.path, it.size.to_string(), it.kind.unwrap_or_default().to_owned()];
         console.table(&["file", "bytes", "kind"], &Vec::from_iter(all.into_iter().map(row)));
     }
 }

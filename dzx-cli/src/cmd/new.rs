@@ -2,13 +2,20 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use dzx_core::{Game, Kind, Schemas, files::Plan, text};
+use dzx_core::{
+    Game, Kind, Project, Schemas,
+    files::{Lock, Plan, WriteOptions, slashed},
+    mods,
+    project::{Manifest, OpenOptions},
+    text,
+};
 
 use crate::{
-    args::{game_parser, is_stdout, wants_json},
+    args::{game_parser, is_stdout, number, wants_json},
     console::Console,
+    progress::watched,
     writing::write_plan,
 };
 
@@ -16,15 +23,37 @@ const EXAMPLES: &str = "\
 Examples:
   dzx new -o room.ron                           a Wind Waker room
   dzx new stage --game twilight-princess        print a stage file
-  dzx new | dzx pack - -o room.dzr              straight to binary";
+  dzx new | dzx pack - -o room.dzr              straight to binary
 
-/// Start a minimal valid room or stage, as text
+In a project:
+  dzx new stage Crypt                           a stage with one room
+  dzx new room 1 --stage Crypt                  another room for it
+  dzx new stage Crypt --from Cave08             a clone of a stage
+  dzx new room 2 --stage Crypt --from sea/44    a clone of a room";
+
+/// Start a minimal valid room or stage: as text, or with all its files in a project
 #[derive(clap::Args)]
 #[command(after_long_help = EXAMPLES)]
 pub struct New {
     /// The kind of file
     #[arg(default_value = "room", value_parser = kind_parser(), ignore_case = true)]
     kind: Kind,
+
+    /// The name of a stage, or the number of a room, to add to a project
+    #[arg(value_name = "NAME|N", conflicts_with_all = ["game", "output", "json", "force"])]
+    name: Option<String>,
+
+    /// Clone this stage; or this room, given as N or STAGE/N
+    #[arg(long, value_name = "ORIGINAL", requires = "name", help_heading = "In a project")]
+    from: Option<String>,
+
+    /// The stage that gets the room, unless the project adds only one
+    #[arg(long, value_name = "NAME", requires = "name", help_heading = "In a project")]
+    stage: Option<String>,
+
+    /// The project's folder, if it is not the current one
+    #[arg(long, value_name = "DIR", requires = "name", help_heading = "In a project")]
+    project: Option<PathBuf>,
 
     /// The game
     #[arg(long, default_value = "wind-waker", value_parser = game_parser(), ignore_case = true)]
@@ -54,6 +83,9 @@ fn kind_parser() -> impl TypedValueParser<Value = Kind> {
 
 impl New {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
+        if let Some(name) = &self.name {
+            return self.in_project(name, schemas, console);
+        }
         let (game, kind) = (self.game, self.kind);
         let layout = text::template(schemas, game, kind)
             .with_context(|| format!("{game} has no file of kind {kind}"))?;
@@ -63,6 +95,47 @@ impl New {
             None => console.raw(&text),
             Some(path) => write_plan(&Plan::text(&path, text), None, self.force, &path, console)?,
         }
+        Ok(())
+    }
+
+    fn in_project(
+        &self,
+        name: &str,
+        schemas: Schemas,
+        console: &mut Console,
+    ) -> anyhow::Result<()> {
+        let path = self.project.as_deref().unwrap_or(".".as_ref());
+        let folder = Manifest::folder_of(path).with_context(|| {
+            format!(
+                "{} is no project; run this in one, or start one with `dzx init GAME`",
+                slashed(path)
+            )
+        })?;
+        let _lock = Lock::acquire(folder)?;
+        let project = Project::open_with(folder, OpenOptions { schemas, game: None })?;
+        let room =
+            |text: &str| number::<u8>(text).map_err(|why| anyhow!("{text:?} is no room: {why}"));
+        let scaffold = match self.kind {
+            Kind::Stage if self.stage.is_none() => {
+                mods::new_stage(&project, name, self.from.as_deref())?
+            }
+            Kind::Room => {
+                let from =
+                    self.from.as_deref().map(|from| match from.rsplit_once(['/', '\\', ':']) {
+                        Some((stage, number)) => room(number).map(|number| (Some(stage), number)),
+                        None => room(from).map(|number| (None, number)),
+                    });
+                mods::new_room(&project, self.stage.as_deref(), room(name)?, from.transpose()?)?
+            }
+            _ => bail!("say `dzx new stage NAME`, or `dzx new room N --stage NAME`"),
+        };
+        let written =
+            watched(console, WriteOptions::default(), |options| scaffold.plan.commit(options))?;
+        for file in &written.files {
+            console
+                .summary(format_args!("wrote {}", slashed(file.strip_prefix(".").unwrap_or(file))));
+        }
+        scaffold.notes.iter().for_each(|note| console.note(note));
         Ok(())
     }
 }

@@ -56,7 +56,9 @@ static TABLES: LazyLock<Vec<(Game, Table)>> = LazyLock::new(|| {
 /// The first convention that fits a path, in each game that it may belong to.
 fn fitting(path: &str, game: Option<Game>) -> impl Iterator<Item = &'static Convention> {
     let path = format!("/{path}");
-    let fits = move |it: &Convention| it.paths.iter().any(|it| WildMatch::new_case_insensitive(it).matches(&path));
+    let fits = move |it: &Convention| {
+        it.paths.iter().any(|it| WildMatch::new_case_insensitive(it).matches(&path))
+    };
     let tables = TABLES.iter().filter(move |table| game.is_none_or(|game| game == table.0));
     tables.filter_map(move |(_, table)| table.archives.iter().find(|it| fits(it)))
 }

@@ -120,7 +120,9 @@ impl Diagnostics {
             line += ends.filter(|at| !text[counted + at..].starts_with("\r\n")).count();
             column = match text[counted..start].rsplit_once(['\r', '\n']) {
                 Some((_, before)) => 1 + before.chars().count(),
-                None => column + text[counted..start].trim_start_matches('\u{FEFF}').chars().count(),
+                None => {
+                    column + text[counted..start].trim_start_matches('\u{FEFF}').chars().count()
+                }
             };
             counted = start;
             let from = text.floor_char_boundary(start.saturating_sub(MARGIN));

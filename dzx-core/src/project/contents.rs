@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Project, index::GameFile, manifest::is_within, members::tree_names, mount::Mount, source};
+use super::{Project, index::GameFile, manifest::is_within, members::tree_names, mount::Mount};
 use crate::{
     container::{self, Archive},
     diagnostic::{Cause, Error},
@@ -36,7 +36,9 @@ pub fn list(project: &Project) -> Vec<Result<Listed, Error>> {
     let mut layers = Vec::new();
     for mount in project.mounts() {
         let is_selected = |file: &&GameFile| {
-            !is_placed || !mount.is_tree() || mount.info(file).stage.is_some() && mount.may_hold(file, filter)
+            !is_placed
+                || !mount.is_tree()
+                || mount.info(file).stage.is_some() && mount.may_hold(file, filter)
         };
         let files: Vec<_> = mount.index.iter().filter(is_selected).collect();
         let listed = files.par_iter().flat_map_iter(|file| {
@@ -50,18 +52,22 @@ pub fn list(project: &Project) -> Vec<Result<Listed, Error>> {
     for (depth, layer) in layers.into_iter().enumerate() {
         // What a mod has hides the game's, with all that is in it.
         let above: HashSet<_> =
-            all.iter().flatten().map(|it| source::member_path(&it.path).to_lowercase()).collect();
+            all.iter().flatten().map(|it| names::classify(&it.path).1.to_lowercase()).collect();
         let is_hidden = |path: &str| {
             let (path, ends) = (path.to_lowercase(), path.match_indices('/').map(|it| it.0));
             ends.chain([path.len()]).any(|end| path.get(..end).is_some_and(|it| above.contains(it)))
                 || project.top.deletes(&path)
         };
-        all.extend(layer.into_iter().filter(|it| depth == 0 || !it.as_ref().is_ok_and(|it| is_hidden(&it.path))));
+        all.extend(
+            layer
+                .into_iter()
+                .filter(|it| depth == 0 || !it.as_ref().is_ok_and(|it| is_hidden(&it.path))),
+        );
     }
     if let Some(member) = &filter.selection.member {
         let is_it = |path: &str| {
             let starts = path.match_indices('/').map(|it| it.0 + 1).chain([0]);
-            starts.into_iter().any(|start| is_within(source::member_path(&path[start..]), member))
+            starts.into_iter().any(|start| is_within(names::classify(&path[start..]).1, member))
         };
         all.retain(|it| it.as_ref().map_or(true, |it| is_it(&it.path)));
     }
@@ -87,7 +93,8 @@ impl Listing<'_> {
             let is_named = !self.mount.is_tree() && names::is_archive(name);
             (container::is_archive(head) || is_named).then_some(FILE_LIMIT)
         };
-        let (bytes, path) = (files.read_if(self.file.stored, &limit)?, self.mount.tree_path(self.file));
+        let (bytes, path) =
+            (files.read_if(self.file.stored, &limit)?, self.mount.tree_path(self.file));
         if bytes.is_none() || !path.is_empty() {
             let path = if path.is_empty() { name.clone() } else { path.to_string() };
             self.push(path, files.size(self.file.stored)?, bytes.is_some());
@@ -104,7 +111,8 @@ impl Listing<'_> {
             self.unpacked += bytes.len().max(1 << 10);
             if depth > DEEPEST || self.unpacked > UNPACK_LIMIT {
                 let limit = UNPACK_LIMIT >> 20;
-                let why = format!("it is nested over {DEEPEST} deep, or unpacks to over {limit} MiB");
+                let why =
+                    format!("it is nested over {DEEPEST} deep, or unpacks to over {limit} MiB");
                 return Err(Cause::refused(why));
             }
             let is_archive = container::is_archive(&bytes);
@@ -121,7 +129,7 @@ impl Listing<'_> {
     }
 
     fn push(&mut self, path: String, size: u64, is_archive: bool) {
-        let member = MemberKind::of(source::member_path(&path)).map(|it| it.noun());
+        let member = MemberKind::of(names::classify(&path).1).map(|it| it.noun());
         let kind = is_archive.then_some("archive").or(member);
         self.found.push(Listed { path, size, kind });
     }

@@ -169,14 +169,22 @@ impl Manifest {
     }
 
     /// The same with more copies, each `[from, to]`, and more deletions; `None` if there are neither.
-    pub(crate) fn extended(&self, copies: &[[String; 2]], deletions: &[String]) -> Result<Option<Self>, Diagnostics> {
-        let copy = |[from, to]: &[String; 2]| Term::fields([("from", (&**from).into()), ("to", (&**to).into())]);
+    pub(crate) fn extended(
+        &self,
+        copies: &[[String; 2]],
+        deletions: &[String],
+    ) -> Result<Option<Self>, Diagnostics> {
+        let copy = |[from, to]: &[String; 2]| {
+            Term::fields([("from", (&**from).into()), ("to", (&**to).into())])
+        };
         let lists = [
             ("copy", copies.iter().map(copy).collect_vec()),
             ("delete", deletions.iter().map(|path| Term::from(&**path)).collect()),
         ];
         let mut lists = lists.iter().filter(|list| !list.1.is_empty());
-        lists.try_fold(None, |new: Option<Self>, (key, items)| new.as_ref().unwrap_or(self).with(key, items).map(Some))
+        lists.try_fold(None, |new: Option<Self>, (key, items)| {
+            new.as_ref().unwrap_or(self).with(key, items).map(Some)
+        })
     }
 
     pub(crate) fn text(&self) -> &str {

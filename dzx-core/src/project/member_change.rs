@@ -14,8 +14,12 @@ use super::{
 use crate::{
     Layout,
     diagnostic::Error,
-    files::{Gathered, Stored, PathKind, memory::Memory, paths::join},
-    formats::{binary, names::strip_folder, text},
+    files::{Gathered, PathKind, Stored, memory::Memory, paths::join},
+    formats::{
+        binary,
+        names::{classify, strip_folder},
+        text,
+    },
 };
 
 /// A file, or a member of an archive, that is added or removed. It displays as a line of a report.
@@ -79,19 +83,24 @@ impl MemberChange {
             None if project.baseline().is_some() => String::new(),
             None => top.absolute.clone(),
         };
-        let mut mount = Mount::new(&top.path, files, PathKind::Folder, top.name(), absolute, top.options);
+        let mut mount =
+            Mount::new(&top.path, files, PathKind::Folder, top.name(), absolute, top.options);
         mount.disc_game = project.disc_game();
         Some(Project::of(mount))
     }
 
     /// A mod project as it is once `changes` are made, for reading.
     pub(crate) fn view(changes: &[Self], project: Project) -> Result<Project, Error> {
-        let Some(manifest) = project.manifest().filter(|_| !changes.is_empty()) else { return Ok(project) };
+        let Some(manifest) = project.manifest().filter(|_| !changes.is_empty()) else {
+            return Ok(project);
+        };
         let (top, mut files) = (&*project.top, Gathered::default());
-        let is_added = |path: &str| changes.iter().any(|it| it.bytes().is_some() && it.path.eq_ignore_ascii_case(path));
+        let is_added = |path: &str| {
+            changes.iter().any(|it| it.bytes().is_some() && it.path.eq_ignore_ascii_case(path))
+        };
         let removed = changes.iter().filter(|it| it.bytes().is_none()).map(|it| &it.path);
         for file in &top.index {
-            let path = super::source::member_path(file.own_path());
+            let path = classify(file.own_path()).1;
             if !removed.clone().any(|it| is_within(path, it)) {
                 files.link(file.name.clone(), top.stored(file));
             }
@@ -102,8 +111,12 @@ impl MemberChange {
         // What only the project had is gone with its file.
         let mut deletions = Vec::new();
         for path in removed.filter(|path| !is_added(path)) {
-            let is_in_archive = top.index.iter().any(|it| strip_folder(path, it.own_path()).is_some());
-            deletions.extend((is_in_archive || !members::at(project.game(), path)?.is_empty()).then(|| path.clone()));
+            let is_in_archive =
+                top.index.iter().any(|it| strip_folder(path, it.own_path()).is_some());
+            deletions.extend(
+                (is_in_archive || !members::at(project.game(), path)?.is_empty())
+                    .then(|| path.clone()),
+            );
         }
         let mut new = top.with_files(Arc::new(files));
         new.manifest = manifest.extended(&[], &deletions)?.map(Arc::new).or(new.manifest);
@@ -112,17 +125,15 @@ impl MemberChange {
 
     /// Whether `project` has anything at or below `path`, once `changes` are made.
     pub(crate) fn leave(changes: &[Self], project: &Project, path: &str) -> Result<bool, Error> {
-        let mut found = Vec::new();
-        for spelling in ["", ".ron", ".json"].map(|extension| format!("{path}{extension}")) {
-            let own = members::at(project, &spelling)?.into_iter();
-            found.extend(own.map(|it| super::source::member_path(&it.path).to_owned()));
-        }
+        let mut found = Vec::from_iter(members::at(project, path)?.into_iter().map(|it| it.path));
         for change in changes {
             if change.bytes().is_none() {
                 found.retain(|own| !is_within(own, &change.path));
             } else if is_within(&change.path, path) {
                 found.push(change.path.clone());
-            } else if let Some(added) = is_within(path, &change.path).then(|| change.open(project)).flatten() {
+            } else if let Some(added) =
+                is_within(path, &change.path).then(|| change.open(project)).flatten()
+            {
                 found.extend(members::at(&added, path)?.into_iter().map(|it| it.path));
             }
         }
@@ -143,6 +154,7 @@ impl fmt::Display for MemberChange {
 impl Serialize for MemberChange {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let from = if let Content::Copied { from, .. } = &self.content { Some(from) } else { None };
-        serde_json::json!({ "path": self.path, "change": self.word(), "from": from }).serialize(serializer)
+        serde_json::json!({ "path": self.path, "change": self.word(), "from": from })
+            .serialize(serializer)
     }
 }

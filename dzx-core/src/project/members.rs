@@ -89,16 +89,22 @@ pub(crate) fn nearest(project: &Project, path: &str) -> Option<String> {
 /// The folder that holds a stage's files, or would hold them if the stage is new.
 pub(crate) fn stage_folder(project: &Project, stage: &str) -> Option<String> {
     let files = project.mounts().filter(|it| it.is_tree()).flat_map(|mount| {
-        mount.scanned().filter(|(_, file)| mount.info(file).kind.is_some_and(|it| it != Kind::Map)).filter_map(move |(_, file)| Some((mount, file, mount.info(file).stage.as_ref()?)))
+        mount
+            .scanned()
+            .filter(|(_, file)| mount.info(file).kind.is_some_and(|it| it != Kind::Map))
+            .filter_map(move |(_, file)| Some((mount, file, mount.info(file).stage.as_ref()?)))
     });
-    let filter = project.filter(&Selection { stage: Some(stage.to_owned()), ..Selection::default() });
+    let filter =
+        project.filter(&Selection { stage: Some(stage.to_owned()), ..Selection::default() });
     let stage = filter.only_stage().map_or(stage, |(folder, _)| folder);
     let mut beside = None;
     for (mount, file, own) in files {
         let path = mount.tree_path(file);
         let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
         let folder = folders.find(|it| names::file_name(it).eq_ignore_ascii_case(own));
-        if own.eq_ignore_ascii_case(stage) && (folder.is_some() || names::file_name(&mount.absolute) == own) {
+        if own.eq_ignore_ascii_case(stage)
+            && (folder.is_some() || names::file_name(&mount.absolute) == own)
+        {
             return Some(folder.unwrap_or_default().to_owned());
         }
         beside = beside.or_else(|| Some(join(paths::parent(folder?), stage)));
@@ -157,7 +163,7 @@ fn in_archive(bytes: &[u8], outer: &str, path: &str, found: &mut Vec<Member>) ->
                 path: own,
                 contents: Stored::of_bytes(archive.read(index)?.into()),
             });
-        } else if own.is_empty() || strip_folder(path, &own).is_some() {
+        } else if strip_folder(path, &own).is_some() {
             in_archive(&archive.read(index)?, &own, path, found)?;
         }
     }

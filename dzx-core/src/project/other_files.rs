@@ -133,7 +133,9 @@ pub(crate) fn compare(
             None if adds && is_listed(&own) => {
                 lone.push(OtherDifference::between(None, Some(show(own))))
             }
-            None if adds && mount.is_tree() => lone.extend(added_members(mount, &mount.index[position])),
+            None if adds && mount.is_tree() => {
+                lone.extend(added_members(mount, &mount.index[position]))
+            }
             None => {}
         }
     }

@@ -88,7 +88,10 @@ fn generate(corpus: &Corpus, name: &str, path: &Path) {
         "ocarina-of-time-room" => write(&path.join("ydan_room_0.zroom"), &games::ocarina_room(0)),
         "ocarina-of-time.z64" => write(path, &games::ocarina_of_time()),
         "wind-waker.iso" => write(path, &image()),
-        "wind-waker.rvz" => write(path, &converted(&image(), nod::common::Format::Rvz, nod::common::Compression::Zstandard(1))),
+        "wind-waker.rvz" => write(
+            path,
+            &converted(&image(), nod::common::Format::Rvz, nod::common::Compression::Zstandard(1)),
+        ),
         "wind-waker-text" => {
             let game = Project::open(corpus.path("wind-waker")).unwrap();
             let dumps = convert::dump(&game, &Default::default()).into_iter().map(Result::unwrap);

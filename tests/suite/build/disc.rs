@@ -139,7 +139,11 @@ pub fn read_gamecube(image: &[u8]) -> BTreeMap<String, Vec<u8>> {
 }
 
 /// The image in another format, as nod writes it.
-pub fn converted(image: &[u8], format: nod::common::Format, compression: nod::common::Compression) -> Vec<u8> {
+pub fn converted(
+    image: &[u8],
+    format: nod::common::Format,
+    compression: nod::common::Compression,
+) -> Vec<u8> {
     use nod::{read, write};
     let disc =
         read::DiscReader::new_stream(Box::new(image.to_vec()), &read::DiscOptions::default());

@@ -15,7 +15,12 @@ const ROOM: &str = "res/Stage/Cave/Room0.arc";
 const OBJECT: &str = "res/Object/Bk.arc";
 const WIND_WAKER: Option<Game> = Some(Game::WindWaker);
 
-fn try_edit(old: Option<&[u8]>, path: &str, game: Option<Game>, edits: &Edits) -> Result<Vec<u8>, String> {
+fn try_edit(
+    old: Option<&[u8]>,
+    path: &str,
+    game: Option<Game>,
+    edits: &Edits,
+) -> Result<Vec<u8>, String> {
     let edits: Vec<_> = edits.iter().map(|&(path, bytes)| MemberEdit { path, bytes }).collect();
     edit(old, path, game, &edits).map_err(|cause| cause.to_string())
 }
@@ -54,7 +59,8 @@ fn loaded(archive: &[u8]) -> Vec<Loaded> {
             let name = bytes[names + (kind & 0xFF_FFFF)..].split(|&it| it == 0).next().unwrap();
             let hash = name.iter().fold(0, |hash, &byte| (hash * 3 + usize::from(byte)) & 0xFFFF);
             assert_eq!(head & 0xFFFF, hash);
-            let [tag, name] = [&bytes[node..node + 4], name].map(|it| it.escape_ascii().to_string());
+            let [tag, name] =
+                [&bytes[node..node + 4], name].map(|it| it.escape_ascii().to_string());
             files.push(Loaded { tag, name, position, id: head >> 16, flags: kind >> 24 });
         }
     }
@@ -90,9 +96,13 @@ fn a_new_room_has_the_tags_ids_and_flags_that_the_loader_needs() {
 fn each_game_packs_a_new_archive_in_its_own_way() {
     let stage = created("res/Stage/Cave/Stage.arc", Game::WindWaker, &MEMBERS);
     assert_eq!(stage, yaz0(&expanded(&stage)));
-    assert!(created("res/Stage/D_MN01/R00_00.arc", Game::TwilightPrincess, &MEMBERS).starts_with(b"Yaz0"));
+    assert!(
+        created("res/Stage/D_MN01/R00_00.arc", Game::TwilightPrincess, &MEMBERS)
+            .starts_with(b"Yaz0")
+    );
 
-    let members: [(&str, &[u8]); 2] = [("dat/stage.bzs", b"stage"), ("rarc/X_r00.arc/dat/room.bzs", b"room")];
+    let members: [(&str, &[u8]); 2] =
+        [("dat/stage.bzs", b"stage"), ("rarc/X_r00.arc/dat/room.bzs", b"room")];
     let room = u8_archive(&[("dat/room.bzs", b"room")]);
     let plain = u8_archive(&[members[0], ("rarc/X_r00.arc", &room)]);
     let made = created("Stage/X/X_stg_l0.arc.LZ", Game::SkywardSword, &members);
@@ -108,7 +118,8 @@ fn adding_a_member_and_deleting_it_gives_the_archive_back() {
     let room = created(ROOM, Game::WindWaker, &MEMBERS);
     let u8_room = u8_archive(&MEMBERS);
     let one = &MEMBERS[..1];
-    for old in [yaz0(&room), room, lz11(&u8_room), u8_room, sarc(one), sarc_with(one, true, 0x2000)] {
+    for old in [yaz0(&room), room, lz11(&u8_room), u8_room, sarc(one), sarc_with(one, true, 0x2000)]
+    {
         for path in ["bdl/a.bdl", "btk/model.btk", "a/b/c"] {
             let new = edited(&old, ROOM, &[(path, Some(b"new"))]);
             assert_eq!(contents(&new).len(), contents(&old).len() + 1);
@@ -120,7 +131,8 @@ fn adding_a_member_and_deleting_it_gives_the_archive_back() {
 #[test]
 fn other_members_keep_their_stored_bytes_flags_and_memory() {
     let text = b"compress me, compress me";
-    let old = rarc_with_flags(&[("a/x", text, ARAM | YAZ0), ("b/y", b"y", MRAM), ("b/z", b"z", MRAM)]);
+    let old =
+        rarc_with_flags(&[("a/x", text, ARAM | YAZ0), ("b/y", b"y", MRAM), ("b/z", b"z", MRAM)]);
     let new = edited(&old, ROOM, &[("b/y", None), ("a/new", Some(b"new")), ("B/Z", Some(b"zz"))]);
     assert_eq!(sorted(read_rarc(&new)), owned(&[("a/new", b"new"), ("a/x", text), ("b/z", b"zz")]));
     let flags: Vec<_> = loaded(&new).iter().map(|file| file.flags as u8).collect();
@@ -172,7 +184,8 @@ fn edits_reach_into_nested_and_compressed_archives() {
     assert_eq!((&*first[1].1, second), (&b"extra"[..], owned(&[("a.bin", b"a")])));
     assert!(files[1].1.starts_with(b"Yaz0") && files[2].1.starts_with(b"Yaz0"));
 
-    let refused = try_edit(Some(&old), "all.pack", None, &[("sea_Room1.szs/Room1.bfres/new", Some(b""))]);
+    let refused =
+        try_edit(Some(&old), "all.pack", None, &[("sea_Room1.szs/Room1.bfres/new", Some(b""))]);
     assert!(refused.unwrap_err().starts_with("sea_Room1.szs: Room1.bfres: the members of a BFRES"));
 }
 
@@ -227,7 +240,8 @@ fn damaged_archives_never_panic() {
         for round in 0..1500 {
             let mut damaged = old.clone();
             for _ in 0..2 {
-                damaged[noise.below(old.len())] = [noise.below(256), noise.below(8)][round % 2] as u8;
+                damaged[noise.below(old.len())] =
+                    [noise.below(256), noise.below(8)][round % 2] as u8;
             }
             let edits: &Edits = &[("dzb/new", Some(b"new")), ("bdl/model.bdl", None)];
             let path = [ROOM, OBJECT, "other.arc"][round % 3];

@@ -78,7 +78,10 @@ fn layouts_come_and_go_where_the_sources_can_tell() {
     assert_eq!(changes("diff game mod --json"), ["added 2"]);
     assert_eq!(changes("diff game mod --json --whole"), ["added 2", "removed 1", "removed null"]);
     let patch = scratch.dzx("diff game mod --patch").exits(1).stdout;
-    assert!(patch.contains(r#"AddMember(stage: "sea", path: "Room2.arc/dzr/room.dzr", layout: Layout("#));
+    assert!(
+        patch
+            .contains(r#"AddMember(stage: "sea", path: "Room2.arc/dzr/room.dzr", layout: Layout("#)
+    );
 
     let (room, stage) = (with_chest(1), file(&[stage_settings(1)]));
     scratch.write("two.arc", rarc(&[("dzr/room.dzr", &room), ("dzs/stage.dzs", &stage)]));

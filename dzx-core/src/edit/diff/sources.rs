@@ -12,7 +12,8 @@ use crate::{
     formats::{MemberKind, names},
     model::layout::Tally,
     project::{
-        Document, OtherDifference, Project, Reading, Selection, Version, members, other_files, overlay,
+        Document, OtherDifference, Project, Reading, Selection, Version, members, other_files,
+        overlay,
     },
 };
 
@@ -160,9 +161,21 @@ impl Comparison {
         let same = files.extract_if(.., is_same).count();
         let olds = compared.versions.iter().filter_map(Version::old).cloned().collect();
         let removed = files.iter().filter(|it| it.new.is_none()).filter_map(|it| it.old.as_ref());
-        let mut removed_files: HashSet<_> = removed.map(|it| it.location.file_tree_path().to_owned()).collect();
-        removed_files.retain(|path| !path.is_empty() && members::at(new, path).is_ok_and(|it| it.is_empty()));
-        let mut all = Self { removed_files, files, others, same, left_out, errors, is_tree: old.is_tree(), olds };
+        let mut removed_files: HashSet<_> =
+            removed.map(|it| it.location.file_tree_path().to_owned()).collect();
+        removed_files.retain(|path| {
+            !path.is_empty() && members::at(new, path).is_ok_and(|it| it.is_empty())
+        });
+        let mut all = Self {
+            removed_files,
+            files,
+            others,
+            same,
+            left_out,
+            errors,
+            is_tree: old.is_tree(),
+            olds,
+        };
         all.drop_compared_others();
         all
     }

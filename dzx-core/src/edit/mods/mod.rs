@@ -21,6 +21,7 @@ mod outline;
 mod patches;
 mod play;
 mod record;
+mod scaffold;
 mod validate;
 
 pub use build::{Build, build, prepare, with_game_files};
@@ -28,4 +29,5 @@ pub use checkout::{Checkout, Wanted, checkout};
 pub use init::{InitOptions, Initialized, init};
 pub use patches::patched;
 pub use play::{Dolphin, play};
+pub use scaffold::{Scaffold, new_room, new_stage};
 pub use validate::Failure;

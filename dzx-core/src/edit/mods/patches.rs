@@ -25,7 +25,10 @@ pub(super) fn run(project: &Project) -> Result<(Project, Diagnostics), Error> {
     let options = patch::Options { variables: manifest.variables.clone(), assume_complete: false };
     let applied = patch::apply(&project.whole(), &open(project, manifest)?, &options)?;
     let changes: Vec<_> = applied.edits.into_iter().map(|edit| edit.change).collect();
-    Ok((MemberChange::view(&applied.members, project.with_patches_run(&changes))?, applied.warnings))
+    Ok((
+        MemberChange::view(&applied.members, project.with_patches_run(&changes))?,
+        applied.warnings,
+    ))
 }
 
 /// Reports the mistakes of all the patches at once.

@@ -79,7 +79,9 @@ pub(super) fn attempt(
         match outcome {
             Ok(()) => {}
             Err(Fault::Here(last)) => own.extend(last),
-            Err(Fault::Elsewhere(error)) if own.is_empty() && mistakes.is_empty() => return Err(error),
+            Err(Fault::Elsewhere(error)) if own.is_empty() && mistakes.is_empty() => {
+                return Err(error);
+            }
             // It comes up again once the steps before it are mended.
             Err(Fault::Elsewhere(_)) => {}
         }
@@ -174,10 +176,13 @@ impl Engine<'_, '_> {
 
     fn note_failure(&mut self, step: &Step, outcome: Outcome) -> Outcome {
         // A patch for another game would fail in every step.
-        let is_about_game = |it: &Diagnostic| self.patch.source.game.as_ref().is_some_and(|game| game.1 == it.span);
+        let is_about_game =
+            |it: &Diagnostic| self.patch.source.game.as_ref().is_some_and(|game| game.1 == it.span);
         match outcome {
             Err(Fault::Here(mistakes))
-                if self.steps_run <= MAX_STEPS && !self.failures.is_full() && !mistakes.iter().any(is_about_game) =>
+                if self.steps_run <= MAX_STEPS
+                    && !self.failures.is_full()
+                    && !mistakes.iter().any(is_about_game) =>
             {
                 self.failures.add(step, mistakes);
                 Ok(())
@@ -272,13 +277,17 @@ impl Engine<'_, '_> {
             return self.skip(step, outer);
         }
         for (number, row) in rows.iter().enumerate() {
-            self.round(step, |_| format!("row {number}, {row}"), |engine| {
-                for (name, term) in row.named_values()? {
-                    engine.editor.bindings.variables.set(&name, term);
-                }
-                let scope = engine.resolve(step, outer)?.scope;
-                engine.steps(&step.steps, &scope)
-            })?;
+            self.round(
+                step,
+                |_| format!("row {number}, {row}"),
+                |engine| {
+                    for (name, term) in row.named_values()? {
+                        engine.editor.bindings.variables.set(&name, term);
+                    }
+                    let scope = engine.resolve(step, outer)?.scope;
+                    engine.steps(&step.steps, &scope)
+                },
+            )?;
         }
         Ok(())
     }

@@ -37,7 +37,8 @@ impl Failures {
             return false;
         }
         let is_lost = |term: &Term| {
-            let label = ["Label", "Index", "Of"].iter().find_map(|call| term.arguments(call)?.first());
+            let label =
+                ["Label", "Index", "Of"].iter().find_map(|call| term.arguments(call)?.first());
             let name = label.and_then(Term::as_str);
             name.is_some_and(|name| self.lost_labels.contains(&name.to_ascii_lowercase()))
         };

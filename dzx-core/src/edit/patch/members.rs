@@ -56,13 +56,16 @@ pub(super) fn remove(editor: &mut Editor, args: &Args) -> Outcome {
 /// The layouts of the source that change, and the members that come and go. A layout that was added
 /// and then edited is added as it has become.
 pub(super) fn finish(workspace: Workspace) -> Result<(Vec<Edited>, Vec<MemberChange>), Error> {
-    let (mut members, added) = (workspace.member_changes().to_vec(), Vec::from_iter(workspace.added().cloned()));
+    let (mut members, added) =
+        (workspace.member_changes().to_vec(), Vec::from_iter(workspace.added().cloned()));
     let mut edits = super::finish::edits(&workspace.files.into_vec())?;
-    for edit in edits.extract_if(.., |edit| added.iter().any(|it| it.holds(&edit.change.location))) {
+    for edit in edits.extract_if(.., |edit| added.iter().any(|it| it.holds(&edit.change.location)))
+    {
         let (location, path) = (&edit.change.location, edit.change.location.tree_path());
         let made = MemberChange::made(path.to_owned(), &edit.new);
         members.retain(|it| it.path != path || it.bytes().is_none());
-        members.push(made.map_err(|error| Error::new(location, Cause::Format(error.into(), None)))?);
+        members
+            .push(made.map_err(|error| Error::new(location, Cause::Format(error.into(), None)))?);
     }
     Ok((edits, members))
 }
@@ -70,7 +73,9 @@ pub(super) fn finish(workspace: Workspace) -> Result<(Vec<Edited>, Vec<MemberCha
 fn source(editor: &Editor, args: &Args) -> Result<Project, Diagnostic> {
     editor.workspace.member_source().ok_or_else(|| {
         let name = args.step.action.name();
-        args.error(format!("`{name}` cannot run on layouts in memory; apply the patch to the files"))
+        args.error(format!(
+            "`{name}` cannot run on layouts in memory; apply the patch to the files"
+        ))
     })
 }
 
@@ -105,8 +110,12 @@ fn made(project: &Project, args: &Args, written: &Term, path: String) -> Outcome
     let (game, named) = (layout.game(), PathInfo::of(&[&path]));
     let is_other = |kind| layout.kind().is_some_and(|own| own != kind);
     if let Some((wanted, _)) = args.id.patch.game.as_ref().filter(|it| it.0 != game) {
-        return Err(written.error(format!("this is a {game} layout, in a patch for {wanted}")).into());
-    } else if MemberKind::of(&path) != Some(layout.kind().into()) || named.kind.is_some_and(is_other) {
+        return Err(written
+            .error(format!("this is a {game} layout, in a patch for {wanted}"))
+            .into());
+    } else if MemberKind::of(&path) != Some(layout.kind().into())
+        || named.kind.is_some_and(is_other)
+    {
         let message = format!("the game would not load this kind of file as {path}");
         return Err(Diagnostic::error(args.span(Key::Path).clone(), message).into());
     }
@@ -115,7 +124,8 @@ fn made(project: &Project, args: &Args, written: &Term, path: String) -> Outcome
 
 fn normalized(term: &Term) -> Result<String, Diagnostic> {
     let path = manifest::normalize(term.text(Key::Path)?);
-    let path = path.map_err(|_| term.error("a path is names with `/` between them, and no `..`"))?;
+    let path =
+        path.map_err(|_| term.error("a path is names with `/` between them, and no `..`"))?;
     if paths::portable(&path) != path {
         return Err(term.error("not every system allows a file of this name; choose another"));
     }
@@ -132,7 +142,9 @@ fn paths(editor: &mut Editor, args: &Args, scope: &StepScope, path: &Term) -> Ou
             let file = &editor.workspace.files[file];
             let layout = file.location().map_or("", |it| it.tree_path());
             let mut folders = layout.rmatch_indices('/').map(|(end, _)| &layout[..end]);
-            let lone = (!project.is_tree() && file.location().is_some_and(|it| it.member().is_some())).then_some("");
+            let lone = (!project.is_tree()
+                && file.location().is_some_and(|it| it.member().is_some()))
+            .then_some("");
             let archive = folders.find(|folder| names::is_archive(folder)).or(lone);
             let loose = || args.error(format!("{} is in no archive", file.name()));
             bases.push(archive.ok_or_else(loose)?.to_owned());

@@ -17,7 +17,10 @@ use crate::{
     diagnostic::Error,
     formats::{MemberKind, names},
     model::schema::GameSchema,
-    project::{self, manifest::is_within, Document, Location, MemberChange, Project, Reading, Room, Selection, Siblings},
+    project::{
+        self, Document, Location, MemberChange, Project, Reading, Room, Selection, Siblings,
+        manifest::is_within,
+    },
 };
 
 /// After so many separate reads, reading everything is cheaper than listing the project again.

@@ -179,8 +179,12 @@ pub fn read_value(text: &str) -> Result<Value<'_>, Vec<Diagnostic>> {
 
 /// The smallest file of this kind that the game accepts, if it has that kind.
 pub fn template(schemas: Schemas, game: Game, kind: Kind) -> Option<Layout> {
-    let path = format!("templates/{kind}.ron").to_lowercase();
-    read(&path, dzx_schemas::text(game, &path)?, schemas).ok().map(|parsed| parsed.layout)
+    read("the template", template_text(game, kind)?, schemas).ok().map(|parsed| parsed.layout)
+}
+
+/// The same as it is written, with comments that say what each part is for.
+pub(crate) fn template_text(game: Game, kind: Kind) -> Option<&'static str> {
+    dzx_schemas::text(game, &format!("templates/{kind}.ron").to_lowercase())
 }
 
 impl Parsed {

@@ -27,7 +27,8 @@ const LIMITS: [(&str, usize, Count); 7] = [
 type Count = fn(&Schema) -> usize;
 
 /// Tables that are read without any schemas at hand.
-const FIXED_TABLES: &[&str] = &["loading", "particles", "engine", "files", "archives", "versions"];
+const FIXED_TABLES: &[&str] =
+    &["loading", "particles", "engine", "files", "archives", "new", "versions"];
 
 /// A modder's files, parsed.
 pub(super) struct UserFiles {

@@ -136,7 +136,12 @@ fn only_file(project: &Project, mut files: Vec<Rebuilt>) -> Result<Vec<u8>, Erro
     files.pop().map_or_else(|| project.top.read(&project.top.index[0]), |file| Ok(file.bytes))
 }
 
-fn in_place(project: &Project, files: Vec<Rebuilt>, whole: WholeFiles, force: bool) -> Result<Plan, Error> {
+fn in_place(
+    project: &Project,
+    files: Vec<Rebuilt>,
+    whole: WholeFiles,
+    force: bool,
+) -> Result<Plan, Error> {
     let top = &*project.top;
     let refuse = |why| Err(project.error(Cause::needs(why, Remedy::WriteCopy)));
     if project.rom().is_some() {
@@ -169,7 +174,7 @@ fn in_place(project: &Project, files: Vec<Rebuilt>, whole: WholeFiles, force: bo
         let path = mount.disk_path(file).filter(|_| mount.id == top.id);
         let path = path.ok_or_else(|| whole_members::cannot_remove((mount, file)))?.to_owned();
         let policy = OverwritePolicy::Unchanged(Stamp::of(&path));
-        plan.outputs.push(Output { path, contents: Contents::Binary(Vec::new()), policy });
+        plan.outputs.push(Output { path, contents: Contents::Removed, policy });
     }
     if let Some(text) = whole.manifest {
         let path = project.path().join(Manifest::FILE);
@@ -182,9 +187,20 @@ fn in_place(project: &Project, files: Vec<Rebuilt>, whole: WholeFiles, force: bo
     Ok(plan)
 }
 
-fn image(project: &Project, files: Vec<Rebuilt>, whole: WholeFiles, path: &Path) -> Result<Plan, Error> {
+fn image(
+    project: &Project,
+    files: Vec<Rebuilt>,
+    whole: WholeFiles,
+    path: &Path,
+) -> Result<Plan, Error> {
     let top = &*project.top;
-    if !top.is_tree() || files.iter().map(|it| it.mount).chain(whole.removed.iter().map(|it| it.0)).any(|it| it.id != top.id) {
+    if !top.is_tree()
+        || files
+            .iter()
+            .map(|it| it.mount)
+            .chain(whole.removed.iter().map(|it| it.0))
+            .any(|it| it.id != top.id)
+    {
         let why = "an image needs a disc or a whole extracted one as its source";
         return Err(project.error(Cause::refused(why)));
     } else if let Some(text) = files.iter().find(|it| names::strip_text(&it.name).is_some()) {

@@ -9,14 +9,8 @@ use crate::{
     files::paths::join,
     formats::names::{self, strip_folder},
     project::{
-        Manifest, MemberChange, Project,
-        index::GameFile,
-        manifest::is_within,
-        member_change::Content,
-        members,
-        mount::Mount,
-        path_info::PathInfo,
-        source,
+        Manifest, MemberChange, Project, index::GameFile, manifest::is_within,
+        member_change::Content, members, mount::Mount, path_info::PathInfo,
     },
 };
 
@@ -66,14 +60,16 @@ pub(super) fn apply<'a>(
 /// The files that are, or stand for, what is at or below `path`.
 fn files_within<'a>(project: &'a Project, path: &str) -> Vec<(&'a Mount, &'a GameFile)> {
     let all = all_files(project).map(|(mount, _, file)| (mount, file));
-    all.filter(|(mount, file)| is_within(source::member_path(&mount.tree_path(file)), path)).collect()
+    all.filter(|(mount, file)| is_within(names::classify(&mount.tree_path(file)).1, path)).collect()
 }
 
 /// The path in the source's folder of a new file that has this path in the game.
 fn new_name(project: &Project, path: &str) -> Result<String, Error> {
     let top = &project.top;
     let name = match top.index.iter().find(|file| file.root > 0) {
-        Some(file) if project.baseline().is_none() => Some([&file.name[..file.root], path].concat()),
+        Some(file) if project.baseline().is_none() => {
+            Some([&file.name[..file.root], path].concat())
+        }
         _ => top.own_name(path),
     };
     let why = format!("it has no place for {path}; edit a folder that holds that too");
@@ -97,13 +93,15 @@ fn in_project<'a>(
                 copies.push([from.clone(), path.clone()]);
             }
             Content::Removed => {
-                if let Some([_, to]) = manifest.copy.iter().find(|it| is_within(&it[1].path, path)) {
+                if let Some([_, to]) = manifest.copy.iter().find(|it| is_within(&it[1].path, path))
+                {
                     let why = format!("{path} cannot be removed while the project copies this");
                     return Err(manifest.error(to, why, Some("delete this copy instead".into())));
                 }
                 let own = files_within(project, path).into_iter();
                 let own: Vec<_> = own.filter(|it| it.0.id == project.top.id).collect();
-                let is_added_again = changes.iter().any(|it| it.bytes().is_some() && it.path == *path);
+                let is_added_again =
+                    changes.iter().any(|it| it.bytes().is_some() && it.path == *path);
                 let is_elsewhere = own.is_empty() || !members::at(project.game(), path)?.is_empty();
                 deletions.extend((is_elsewhere && !is_added_again).then(|| path.clone()));
                 whole.removed.extend(own);
@@ -164,7 +162,8 @@ fn in_binaries<'a>(
         // A folder that is named like an archive is one that has been unpacked.
         let new_archive = || {
             let mut ends = path.match_indices('/').map(|(end, _)| end);
-            let is_unpacked = |end| files_within(project, &path[..end]).iter().any(|it| is_kept(it.1));
+            let is_unpacked =
+                |end| files_within(project, &path[..end]).iter().any(|it| is_kept(it.1));
             let end = ends.find(|&end| names::is_archive(&path[..end]) && !is_unpacked(end))?;
             Some((end, &path[end + 1..], None))
         };
@@ -174,28 +173,33 @@ fn in_binaries<'a>(
             continue;
         }
         let outer = outers.entry(path[..end].to_lowercase());
-        let (_, outer) = outer.or_insert((path[..end].to_owned(), Outer { old, edits: Vec::new() }));
+        let (_, outer) =
+            outer.or_insert((path[..end].to_owned(), Outer { old, edits: Vec::new() }));
         outer.edits.retain(|earlier| !earlier.path.eq_ignore_ascii_case(within));
         outer.edits.push(MemberEdit { path: within, bytes });
     }
 
-    let layout = || project.load_only(Default::default()).documents.first().map(|it| it.layout.game());
+    let layout =
+        || project.load_only(Default::default()).documents.first().map(|it| it.layout.game());
     let known = project.options().game.or(project.disc_game());
     for (path, Outer { old, mut edits }) in outers.into_values() {
         let full_path = match old {
             Some((mount, file)) => join(&mount.absolute, &file.name),
             None => join(&project.top.absolute, &path),
         };
-        let game = known.or(PathInfo::of(&[&full_path]).game).or_else(|| old.is_none().then(layout)?);
+        let game =
+            known.or(PathInfo::of(&[&full_path]).game).or_else(|| old.is_none().then(layout)?);
         let edit = |stored, edits: &[MemberEdit]| container::edit(stored, &full_path, game, edits);
         if let Some((mount, file)) = old {
             let position = files.iter().position(|it| std::ptr::eq(it.file, file));
-            let old = position.map_or_else(|| Rebuilt::read(project, mount, file), |at| Ok(files.remove(at)))?;
+            let old = position
+                .map_or_else(|| Rebuilt::read(project, mount, file), |at| Ok(files.remove(at)))?;
             let bytes = container::edit(Some(&old.bytes), &full_path, game, &edits);
             let bytes = bytes.map_err(|cause| Error::new(mount.show(file), cause))?;
             files.push(Rebuilt { bytes, ..old });
         } else {
-            let itself = edits.extract_if(.., |it| it.path.is_empty()).last().and_then(|it| it.bytes);
+            let itself =
+                edits.extract_if(.., |it| it.path.is_empty()).last().and_then(|it| it.bytes);
             let bytes = match itself.filter(|_| edits.is_empty()) {
                 Some(bytes) => bytes.to_vec(),
                 None => edit(itself, &edits).map_err(|cause| Error::new(&path, cause))?,

@@ -141,7 +141,8 @@ impl Comparison {
             }
         }
         // A room that goes need not be renumbered, and one that comes is as it should be already.
-        let removed = self.files.iter().filter(|it| it.new.is_none()).filter_map(|it| it.old.as_ref());
+        let removed =
+            self.files.iter().filter(|it| it.new.is_none()).filter_map(|it| it.old.as_ref());
         let removed = removed.map(|old| {
             let location = &old.location;
             let is_whole = self.removed_files.contains(location.file_tree_path());
@@ -152,7 +153,8 @@ impl Comparison {
         for own in self.files.par_iter().map(steps_for).collect::<Vec<_>>() {
             steps.extend(own?);
         }
-        let added = self.files.iter().filter(|it| it.old.is_none()).filter_map(|it| it.new.as_ref());
+        let added =
+            self.files.iter().filter(|it| it.old.is_none()).filter_map(|it| it.new.as_ref());
         steps.extend(added.map(|new| whole::addition(new)));
         let assets = |it: &FileDiff| it.diff.left_out(it.new.as_ref()?.location.tree_path());
         let left_out = self
