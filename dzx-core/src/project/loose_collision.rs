@@ -3,13 +3,13 @@
 use std::{collections::HashMap, sync::Arc};
 
 use super::{
-    Compared, Document, Filter, Location, Project, Reading, Siblings, Version, index::GameFile,
-    mount::Mount, overlay, scan,
+    Compared, Document, Filter, Found, Location, Project, Reading, Siblings, Version,
+    index::GameFile, mount::Mount, overlay, scan,
 };
 use crate::{
     Kind, Layout,
     diagnostic::Error,
-    formats::{MemberKind, names},
+    formats::{MemberKind, ReadOptions, binary, names},
 };
 
 /// A file, and what it holds or why that cannot be read.
@@ -70,10 +70,25 @@ fn read(level: &Project, reading: Reading) -> Vec<Loose> {
             && reading.wants(mount, file)
     };
     let read = |mount: &Mount, file, filter: &Filter| {
-        scan::walk(mount, file, filter, &|found| Ok(found.document())).0
+        scan::walk(mount, file, filter, &|found| Ok(document(found, mount))).0
     };
     let own = level.without_baseline().whole().of_kinds([MemberKind::Collision]);
     overlay::current(&own, &is_wanted, &read).into_iter().flatten().collect()
+}
+
+/// A file that is given alone has its PLC among its siblings, since no folder is listed.
+fn document(found: &Found, mount: &Mount) -> Result<Document, Error> {
+    let mut document = found.document()?;
+    if !mount.is_tree()
+        && document.layout.chunk("SURF").is_none()
+        && let Some(bytes) = found.plc()?
+    {
+        let options = ReadOptions { kind: Some(Kind::Plc), ..found.read_options() };
+        let plc = binary::read(&bytes, &options).map(Arc::new).map_err(|it| it.to_string());
+        let name = format!("{}.plc", names::stem(document.location.tree_path()));
+        Arc::make_mut(document.siblings.get_or_insert_default()).collision.set(&name, plc);
+    }
+    Ok(document)
 }
 
 /// The position of each room among the versions: by its archive or folder, and by its stage and number.
@@ -121,7 +136,8 @@ fn add_lone(files: Vec<Loose>, is_mod: bool, compared: &mut Compared) {
         |it: &Document| (home(&it.location), names::stem(it.location.tree_path()).to_lowercase());
     let plcs: HashMap<_, _> = plcs.iter().map(|it| (key(it), it)).collect();
     for document in geometries {
-        let (mut siblings, plc) = (Siblings::default(), plcs.get(&key(&document)).copied());
+        let mut siblings = Siblings::clone(&document.siblings.clone().unwrap_or_default());
+        let plc = plcs.get(&key(&document)).copied();
         // The game under a mod may have the PLC.
         if is_mod && plc.is_none() && document.layout.chunk("SURF").is_none() {
             continue;

@@ -70,7 +70,7 @@ use crate::{
     Game, Schemas,
     diagnostic::{Cause, Error, Remedy, words::some_of},
     files::{PathKind, Plan, WriteOptions, Written, memory::Memory, rom::Rom},
-    formats::{MemberKind, MemberKinds},
+    formats::{MemberKind, MemberKinds, names},
 };
 
 /// How the layouts of a project are read.
@@ -174,7 +174,16 @@ impl Project {
         let (top, filter) = (Arc::new(mount), Filter::default());
         let project =
             Self { top, neighbours: None, baseline: None, filter, edited: Arc::default() };
-        if project.is_tree() { project } else { project.including(project.loose_kinds()) }
+        // A folder of nothing but event lists or collision means those, as one such file does.
+        let has_layouts = project.manifest().is_some()
+            || project.top.scanned().any(|(_, file)| {
+                let name = names::strip_text(&file.name).unwrap_or(&file.name);
+                names::is_archive(name) || names::is_layout(name)
+            });
+        match project.is_tree() && has_layouts {
+            true => project,
+            false => project.including(project.loose_kinds()),
+        }
     }
 
     /// The game with this mod over it: each of its layouts takes the place of the game's, and the
@@ -416,8 +425,7 @@ impl Project {
 
     /// Whether all of its own files are RON or JSON by their names, or come from a pipe.
     pub(crate) fn is_only_text(&self) -> bool {
-        let is_text =
-            |file: &index::GameFile| crate::formats::names::strip_text(&file.name).is_some();
+        let is_text = |file: &index::GameFile| names::strip_text(&file.name).is_some();
         crate::files::is_stdin(self.path()) || self.top.index.iter().all(is_text)
     }
 
@@ -466,7 +474,7 @@ impl Project {
         let (file, member) =
             (&self.top.index[location.0.file], &location.0.tree[location.0.tree_member_start..]);
         let outer = if self.is_tree() { file.own_path() } else { "" };
-        crate::files::paths::join(crate::formats::names::strip_text(outer).unwrap_or(outer), member)
+        crate::files::paths::join(names::strip_text(outer).unwrap_or(outer), member)
     }
 
     /// The path that a layout has once an edit to it is stored in place: the mod's, not the game's.

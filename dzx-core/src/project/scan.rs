@@ -103,13 +103,23 @@ impl<'a> Found<'a> {
 
     /// A KCL is damaged too if the PLC beside it has too few surfaces.
     fn check_plc(&self) -> Result<(), Error> {
-        let Some(plc) = self.sibling(&format!("plc/{}.plc", names::stem(self.location.path())))?
-        else {
-            return Ok(());
-        };
+        let Some(plc) = self.plc()? else { return Ok(()) };
         let damaged = |error: binary::Error| Cause::Format(error.into(), None);
         collision::check_pair(self.bytes, &plc)
             .map_err(|it| Error::new(&self.location, damaged(it)))
+    }
+
+    /// The PLC of its name, from the same archive or unpacked archive.
+    pub(super) fn plc(&self) -> Result<Option<Cow<'a, [u8]>>, Error> {
+        let usual = names::GAMES.iter().flat_map(|(_, names)| &names.collision);
+        let mut found = usual.filter(|it| names::has_extension(it, "plc")).map(|it| {
+            self.sibling(&format!(
+                "{}/{}.plc",
+                paths::parent(it),
+                names::stem(self.location.path())
+            ))
+        });
+        found.find_map(Result::transpose).transpose()
     }
 
     /// What its name says that it is, unless it is a layout after all. Most bytes that start with

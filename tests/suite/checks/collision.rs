@@ -47,21 +47,21 @@ fn starting_at(triangle: u8) -> Vec<u8> {
     poke(&file, word(&file, 0x14) as usize, &[0, triangle])
 }
 
-pub const DZB: &[BuiltCase] = &[
-    ("lost-triangles", |game, broken| {
-        with_files(game, &[("dzb/room.dzb", starting_at(broken.into()))])
-    }),
+pub const DZB: &[BuiltCase] = &[("lost-triangles", |game, broken| {
+    with_files(game, &[("dzb/room.dzb", starting_at(broken.into()))])
+})];
+
+pub const WIND_WAKER: &[BuiltCase] = &[
     ("floor-in-other-room", |game, broken| {
         with_files(game, &[("dzb/room.dzb", dzb(broken.into(), &floor(0.0)))])
     }),
+    ("misaligned-collision", |game, broken| {
+        let file = dzb_arranged(0, &floor(0.0), [0, 1, 3, 5, 2, 4], &[0; 4]);
+        // The block is 0, as are the bytes after it.
+        let blocks = word(&file, 0x14) + if broken { 1 } else { 2 };
+        with_files(game, &[("dzb/room.dzb", poke(&file, 0x14, &blocks.to_be_bytes()))])
+    }),
 ];
-
-pub const WIND_WAKER: &[BuiltCase] = &[("misaligned-collision", |game, broken| {
-    let file = dzb_arranged(0, &floor(0.0), [0, 1, 3, 5, 2, 4], &[0; 4]);
-    // The block is 0, as are the bytes after it.
-    let blocks = word(&file, 0x14) + if broken { 1 } else { 2 };
-    with_files(game, &[("dzb/room.dzb", poke(&file, 0x14, &blocks.to_be_bytes()))])
-})];
 
 pub const KCL: &[BuiltCase] = &[
     ("unreadable-collision", |game, broken| {
@@ -110,4 +110,14 @@ fn collision_with_no_room_is_checked_alone() {
     assert!(!scratch.dzx("check b").ok().stdout.contains("lost-triangles"));
     scratch.write("b/door.dzb", "damaged");
     scratch.dzx("check b").fails("too few for its header");
+}
+
+#[test]
+fn a_lone_kcl_is_checked_with_the_plc_beside_it() {
+    let scratch = Scratch::with(&[("a/kcl/room.kcl", &prisms(0.0))]);
+    let is_unreadable =
+        || scratch.dzx("check a/kcl/room.kcl").ok().stdout.contains("unreadable-collision");
+    assert!(is_unreadable());
+    scratch.write("a/dat/room.plc", plc(&[skyward_surface(None)]));
+    assert!(!is_unreadable());
 }

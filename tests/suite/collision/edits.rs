@@ -179,7 +179,7 @@ fn the_floors_of_every_room_follow_the_stages_cameras() {
         "RCAM",
         &[b'a', b'b'].map(|letter| layout::Be::new().text([letter], 16).u32(u32::MAX).0),
     );
-    let stage = layout::file(&[layout::stage_settings(0), layout::room_table(&[&[0xC0]]), cameras]);
+    let stage = layout::file(&[layout::room_table(&[&[0xC0]]), cameras]);
     let surface =
         |stage_camera| Surface { stage_camera, room_camera: Some(1), ..Surface::default() };
     let floor = |camera| dzb(0, &slab([0.0; 2], [9.0; 2], 0.0, surface(Some(camera))));
@@ -193,6 +193,36 @@ fn the_floors_of_every_room_follow_the_stages_cameras() {
     ]);
     scratch.dzx("remove A --room none --where 'chunk = RCAM and index = 0' --in-place").ok();
     assert!(read_rarc(&scratch.read("A/Room0.arc")).iter().any(|member| *member.1 == floor(0)));
+}
+
+#[test]
+fn a_floor_follows_its_path_and_its_rooms_camera() {
+    for (name, archive) in &rooms()[..2] {
+        for (magic, field) in [("RPAT", "path"), ("RCAM", "room_camera")] {
+            let scratch = Scratch::with(&[(name, archive)]);
+            let run = |command: &str| scratch.dzx(&format!("{command} --in-place")).ok();
+            let named = || {
+                let collision = collision(&scratch, name);
+                collision.floor_under([9.0; 3]).unwrap().1.surface().number_named(field)
+            };
+            run(&format!("add {name} --chunk {magic} '()'"));
+            run(&format!("set {name} --floor 9,9,9 {field}=0"));
+            run(&format!("add {name} --chunk {magic} '()' --before 0"));
+            assert_eq!(named(), Some(1), "{name} {magic}");
+            run(&format!("remove {name} --where 'chunk = {magic} and index = 0'"));
+            assert_eq!(named(), Some(0), "{name} {magic}");
+        }
+    }
+}
+
+#[test]
+fn a_floor_is_not_renumbered_into_the_exits_of_ships() {
+    let layout =
+        layout::file(&[layout::room_settings(), table("SCLS", &vec![exit("a", 0, 0); 59])]);
+    let floor = dzb(0, &slab([0.0; 2], [9.0; 2], 0.0, Surface::exit(58)));
+    let archive = rarc(&[("dzr/room.dzr", &layout), ("dzb/room.dzb", &floor)]);
+    let scratch = Scratch::with(&[("Room0.arc", &archive)]);
+    scratch.dzx("add Room0.arc --chunk SCLS '()' --before 0 --in-place").fails("`exit` of SURF 0");
 }
 
 #[test]
@@ -277,6 +307,6 @@ fn every_game_has_floors_on_its_map() {
     for (name, archive) in rooms() {
         let scratch = Scratch::with(&[(name, &archive)]);
         let run = scratch.dzx(&format!("map {name} -o map.svg")).ok();
-        assert!(scratch.text("map.svg").contains("class=\"floor"), "{run}");
+        assert!(scratch.text("map.svg").contains("<path class=\"h"), "{run}");
     }
 }

@@ -168,7 +168,7 @@ pub fn run(project: &Project, options: &Options) -> Result<Report, Error> {
         }
         None => check(&context),
     };
-    let filter = project.filter(&options.selection);
+    let filter = project.including([MemberKind::Collision]).filter(&options.selection);
     let is_stray = |location: &Location| project.is_unplaced() && project.holds(location);
     report.narrow(|it| !project.is_only_context(it) && (filter.matches(it) || is_stray(it)));
     engine::annotate(&context, &mut report.findings);
