@@ -83,3 +83,13 @@ fn triangles_that_no_split_separates_do_not_make_a_tree_grow() {
     assert_eq!([Dzb::new(&dzb).all().len(), Kcl(&kcl).near([0.0; 3], [0.0; 3]).len()], [2000; 2]);
     assert!(dzb.len() < 50_000 && kcl.len() < 200_000, "{} {}", dzb.len(), kcl.len());
 }
+
+#[test]
+fn a_prism_whose_edges_all_but_never_meet_does_not_stop_a_rebuild() {
+    let file = kcl(&square(0.0, 0));
+    // The far edge of the first prism, turned to face almost as the edge before it does.
+    let far = Vec::from_iter([-1.0, 0.0, 1e-12].into_iter().flat_map(f32::to_be_bytes));
+    let file = poke(&file, word(&file, 4) as usize + 3 * 12, &far);
+    let new = rebuilt(Kind::Kcl, &file);
+    assert_eq!(Kcl(&new).all().len(), 1);
+}

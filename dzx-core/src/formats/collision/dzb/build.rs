@@ -11,6 +11,9 @@ use crate::formats::collision::geometry::{Geometry, NONE, check_count};
 
 /// Smaller leaves save tests, but each node takes 48 bytes of the room's heap.
 const LEAF_SIZE: usize = 6;
+/// Up to so many triangles, smaller leaves cost only a few kilobytes.
+const SMALL_MESH: usize = 1024;
+const SMALL_LEAF_SIZE: usize = 4;
 const BINS: usize = 8;
 /// Below this depth sets are halved, so that no mesh makes the tree deep.
 const MAX_DEPTH: usize = 16;
@@ -30,7 +33,8 @@ pub(super) fn build(geometry: &Geometry, parents: &[u16]) -> Result<(Tree, Vec<u
         .collect();
     items.sort_by_key(|item| item.group);
 
-    let mut builder = Builder { tree: link_groups(parents), order: Vec::new() };
+    let leaf_size = if items.len() <= SMALL_MESH { SMALL_LEAF_SIZE } else { LEAF_SIZE };
+    let mut builder = Builder { tree: link_groups(parents), order: Vec::new(), leaf_size };
     for own in items.chunk_by_mut(|a, b| a.group == b.group) {
         let group = usize::from(own[0].group);
         check_reached(group, parents)?;
@@ -102,13 +106,14 @@ impl Bounds {
 struct Builder {
     tree: Tree,
     order: Vec<u32>,
+    leaf_size: usize,
 }
 
 impl Builder {
     fn node(&mut self, items: &mut [Item], parent: u16, depth: usize) -> u16 {
         let own = self.tree.nodes.len();
         let mut node = [NONE; 10];
-        if items.len() <= LEAF_SIZE {
+        if items.len() <= self.leaf_size {
             node[..3].copy_from_slice(&[LEAF, parent, self.tree.blocks.len() as u16]);
             self.tree.nodes.push(node);
             self.tree.blocks.push(self.order.len() as u16);
@@ -117,7 +122,7 @@ impl Builder {
         }
         node[..2].copy_from_slice(&[BRANCH, parent]);
         self.tree.nodes.push(node);
-        let mut parts = divide(items, depth < MAX_DEPTH);
+        let mut parts = divide(items, self.leaf_size, depth < MAX_DEPTH);
         // Once the ground is found, the search skips every box that lies below it.
         parts.sort_by(|a, b| b.1.high.y.total_cmp(&a.1.high.y));
         for (slot, (range, _)) in GROUND_ORDER.into_iter().zip(parts) {
@@ -128,14 +133,14 @@ impl Builder {
 }
 
 /// Up to eight parts, by splitting the costliest again and again.
-fn divide(items: &mut [Item], by_area: bool) -> Vec<(Range<usize>, Bounds)> {
+fn divide(items: &mut [Item], leaf_size: usize, by_area: bool) -> Vec<(Range<usize>, Bounds)> {
     let cost = |(range, bounds): &(Range<usize>, Bounds)| {
         range.len() as f32 * if by_area { bounds.area() } else { 1.0 }
     };
     let mut parts = Vec::with_capacity(8);
     parts.push((0..items.len(), Bounds::EMPTY));
     while parts.len() < 8 {
-        let large = (0..parts.len()).filter(|&at| parts[at].0.len() > LEAF_SIZE);
+        let large = (0..parts.len()).filter(|&at| parts[at].0.len() > leaf_size);
         let Some(worst) = large.max_by(|&a, &b| cost(&parts[a]).total_cmp(&cost(&parts[b]))) else {
             break;
         };

@@ -4,6 +4,9 @@ use glam::{DVec3, Vec3};
 
 use crate::formats::collision::geometry::Corners;
 
+/// The sine of the angle below which two edges differ only by rounding.
+const PARALLEL: f64 = 1e-6;
+
 #[derive(Clone, Copy)]
 pub(super) struct Prism {
     /// The first corner.
@@ -39,12 +42,10 @@ impl Prism {
     pub fn corners(&self) -> Corners {
         let [front, first, second, far] = self.normals.map(wide);
         let [b, c] = [second.cross(front), front.cross(first)].map(|along| {
-            (wide(self.position) + along * (f64::from(self.height) / along.dot(far))).as_vec3()
+            let sine = Some(along.dot(far)).filter(|sine| sine.abs() > PARALLEL)?;
+            let corner = (wide(self.position) + along * (f64::from(self.height) / sine)).as_vec3();
+            corner.is_finite().then_some(corner.to_array())
         });
-        if b.is_finite() && c.is_finite() {
-            [self.position, b.into(), c.into()]
-        } else {
-            [self.position; 3]
-        }
+        b.zip(c).map_or([self.position; 3], |(b, c)| [self.position, b, c])
     }
 }
