@@ -121,3 +121,18 @@ fn a_lone_kcl_is_checked_with_the_plc_beside_it() {
     scratch.write("a/dat/room.plc", plc(&[skyward_surface(None)]));
     assert!(!is_unreadable());
 }
+
+#[test]
+fn a_floor_between_two_cubes_may_be_listed_in_either() {
+    // The area starts 16384 below 0, and is split there. Only the four lower cubes have a list.
+    let octree = word(&prisms(0.0), 12) as usize;
+    let lost = |height: f32| {
+        let words = (0..8_u32).map(|part| 0x8000_0000_u32 | if part & 2 == 0 { 30 } else { 34 });
+        let tree =
+            [4].into_iter().chain(words).flat_map(u32::to_be_bytes).chain([0, 1, 0, 2, 0, 0]);
+        let file = [&prisms(height)[..octree], &Vec::from_iter(tree)].concat();
+        let scratch = with_kcl(Game::TwilightPrincess, file, |_| {});
+        scratch.dzx("check game").stdout.contains("lost-triangles")
+    };
+    assert_eq!([lost(0.0), lost(5.0)], [false, true]);
+}

@@ -9,6 +9,7 @@ mod stored;
 mod weld;
 
 use foldhash::HashMap;
+use glam::Vec3;
 
 use super::geometry::{self, Geometry, TREE, TRIANGLES, VERTICES, bytes_of};
 use crate::{
@@ -60,8 +61,12 @@ pub(super) fn lost_triangles(layout: &Layout, geometry: &Geometry) -> Vec<usize>
     let Some((stored, true)) = stored(layout) else { return Vec::new() };
     let is_lost = |&index: &usize| {
         let corners = geometry.corners(&geometry.triangles[index]);
-        let middle = corners.map(glam::Vec3::from).iter().sum::<glam::Vec3>() / 3.0;
-        geometry::normal(corners).is_some() && !stored.lists(middle.into(), index)
+        let middle = corners.map(Vec3::from).iter().sum::<Vec3>() / 3.0;
+        // Nintendo's trees list a triangle that lies between two cubes in only one of them.
+        let is_listed = |front: Vec3| {
+            [0.0_f32, 1.0, -1.0].iter().any(|&by| stored.lists((middle + by * front).into(), index))
+        };
+        geometry::normal(corners).is_some_and(|front| !is_listed(front))
     };
     (0..geometry.triangles.len()).filter(is_lost).collect()
 }
