@@ -25,6 +25,8 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
+      # It installs Neovim.
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
   test:

@@ -113,8 +113,27 @@ jobs:
           path: dist/
           if-no-files-found: error
 
+  vscode:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - working-directory: dzx-cli/vscode
+        run: |
+          npm ci --ignore-scripts
+          npm run package -- --out "dzx-vscode-${GITHUB_REF_NAME#v}.vsix"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: vscode
+          path: dzx-cli/vscode/*.vsix
+          if-no-files-found: error
+
   publish:
-    needs: [build, wheel]
+    needs: [build, wheel, vscode]
     runs-on: ubuntu-latest
     permissions:
       contents: write
