@@ -16,7 +16,6 @@ mod writing;
 use std::{ffi::OsString, path::PathBuf};
 
 use clap::{ColorChoice, Parser};
-use dzx_core::Schemas;
 
 pub use args::game_named;
 use console::Console;
@@ -77,10 +76,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let mut console = Console::new(cli.color, cli.quiet);
     // An empty variable counts as one that is not set.
     let folder = cli.schemas.filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    let schemas = folder.map_or_else(|| Ok(Schemas::builtin()), Schemas::with_folder);
-    let outcome =
-        schemas.map_err(Into::into).and_then(|schemas| cli.command.run(schemas, &mut console));
-    if let Err(error) = outcome {
+    if let Err(error) = cli.command.run(folder.as_deref(), &mut console) {
         console.error(error);
     }
     console.finish()

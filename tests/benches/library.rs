@@ -11,6 +11,7 @@ mod input;
 mod layouts;
 mod patches;
 mod searches;
+mod typing;
 
 use std::{sync::OnceLock, time::Duration};
 

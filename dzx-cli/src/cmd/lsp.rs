@@ -1,6 +1,6 @@
 //! `dzx lsp`
 
-use dzx_core::Schemas;
+use std::path::Path;
 
 use crate::{console::Console, lsp};
 
@@ -19,9 +19,9 @@ pub struct Lsp {
 }
 
 impl Lsp {
-    pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
+    pub fn run(self, schema_folder: Option<&Path>, console: &mut Console) -> anyhow::Result<()> {
         // The protocol asks for exit code 1 if the editor has not said `shutdown`.
-        if !lsp::serve(schemas)? {
+        if !lsp::serve(schema_folder)? {
             console.answer_no();
         }
         Ok(())

@@ -23,6 +23,8 @@ mod pack;
 mod upgrade;
 mod verify;
 
+use std::path::Path;
+
 use dzx_core::Schemas;
 
 use crate::console::Console;
@@ -58,7 +60,10 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
+    pub fn run(self, schema_folder: Option<&Path>, console: &mut Console) -> anyhow::Result<()> {
+        // The language server loads them itself, since it has to start in spite of their mistakes.
+        let own = schema_folder.filter(|_| !matches!(self, Self::Lsp(_)));
+        let schemas = own.map_or_else(|| Ok(Schemas::builtin()), Schemas::with_folder)?;
         match self {
             Self::Dump(command) => command.run(schemas, console),
             Self::Pack(command) => command.run(schemas, console),
@@ -83,7 +88,7 @@ impl Command {
             Self::Map(command) => command.run(schemas, console),
             Self::Edit(command) => command.run(schemas, console),
             Self::Objects(command) => command.run(schemas, console),
-            Self::Lsp(command) => command.run(schemas, console),
+            Self::Lsp(command) => command.run(schema_folder, console),
             Self::Completions(command) => command.run(schemas, console),
             Self::Man(command) => command.run(schemas, console),
         }

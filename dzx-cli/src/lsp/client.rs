@@ -12,7 +12,7 @@ use dzx_core::{
 };
 use lsp_server::Message;
 use lsp_types::{Diagnostic, DiagnosticSeverity, Location, NumberOrString, Uri};
-use serde_json::Value;
+use serde_json::{Value, json};
 use url::Url;
 
 use super::positions::{Encoding, Lines};
@@ -66,6 +66,19 @@ impl Client {
     pub fn ask(&mut self, method: &str, params: Value) -> io::Result<()> {
         self.requests_sent = self.requests_sent.wrapping_add(1);
         send(lsp_server::Request::new(self.requests_sent.into(), method.into(), params))
+    }
+
+    /// Asks to be told of each file that changes on disk, if it can do that.
+    pub fn watch_files(&mut self) -> io::Result<()> {
+        if !self.can("/workspace/didChangeWatchedFiles/dynamicRegistration") {
+            return Ok(());
+        }
+        let registration = json!({
+            "id": "files",
+            "method": "workspace/didChangeWatchedFiles",
+            "registerOptions": { "watchers": [{ "globPattern": "**/*" }] },
+        });
+        self.ask("client/registerCapability", json!({ "registrations": [registration] }))
     }
 
     pub fn lines<'t>(&self, text: &'t str) -> Lines<'t> {

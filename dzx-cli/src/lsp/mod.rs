@@ -9,7 +9,7 @@ mod transport;
 use std::{
     io,
     panic::{AssertUnwindSafe, catch_unwind},
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::mpsc::RecvTimeoutError,
     time::{Duration, Instant},
 };
@@ -18,7 +18,7 @@ use client::{Client, path_of, send};
 use dzx_core::{Schemas, ide::Workspace};
 use lsp_server::{ErrorCode, Message, Notification, Request, Response, ResponseError};
 use lsp_types::{
-    DidChangeTextDocumentParams, LogMessageParams, MessageType, Uri,
+    DidChangeTextDocumentParams, LogMessageParams, MessageType, ShowMessageParams, Uri,
     notification::{self as note, Notification as _},
 };
 use publisher::Publisher;
@@ -31,14 +31,17 @@ struct Server {
     workspace: Workspace,
     client: Client,
     publisher: Publisher,
+    /// Where the user's own schemas are.
+    schema_folder: Option<PathBuf>,
     is_shut_down: bool,
 }
 
 /// Serves the editor on standard input and output until it leaves. Gives whether it said `shutdown` first.
-pub fn serve(schemas: Schemas) -> io::Result<bool> {
+pub fn serve(schema_folder: Option<&Path>) -> io::Result<bool> {
     let (workspace, client, publisher) =
-        (Workspace::new(schemas), Client::default(), Publisher::default());
-    let mut server = Server { workspace, client, publisher, is_shut_down: false };
+        (Workspace::new(Schemas::builtin()), Client::default(), Publisher::default());
+    let schema_folder = schema_folder.map(std::path::absolute).transpose()?;
+    let mut server = Server { workspace, client, publisher, schema_folder, is_shut_down: false };
     let (incoming, mut last_message) = (transport::incoming(), Instant::now());
     loop {
         let mut next = incoming.try_recv().map_err(|_| RecvTimeoutError::Timeout);
@@ -138,18 +141,12 @@ impl Server {
 
     fn notification(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
         match (&*method, document(&params)) {
-            (note::Initialized::METHOD, _)
-                if self.client.can("/workspace/didChangeWatchedFiles/dynamicRegistration") =>
-            {
-                let watchers = json!({ "watchers": [{ "globPattern": "**/*" }] });
-                let registration = json!({ "id": "files", "method": note::DidChangeWatchedFiles::METHOD, "registerOptions": watchers });
-                return self
-                    .client
-                    .ask("client/registerCapability", json!({ "registrations": [registration] }));
+            (note::Initialized::METHOD, _) => {
+                return self.load_schemas().and_then(|()| self.client.watch_files());
             }
             (note::DidChangeTextDocument::METHOD, Some(path)) => {
-                return serde_json::from_value(params)
-                    .map_or_else(|it| log(&it.to_string()), |it| Ok(self.change(path, it)));
+                let params = serde_json::from_value(params);
+                return params.map(|it| self.change(path, it)).or_else(|it| log(&it.to_string()));
             }
             (note::DidOpenTextDocument::METHOD, Some(path)) => {
                 let Ok(lsp_types::DidOpenTextDocumentParams { text_document: it }) =
@@ -167,18 +164,39 @@ impl Server {
                 self.client.open.remove(&path);
             }
             (note::DidSaveTextDocument::METHOD, Some(path)) => {
-                _ = self.workspace.file_changed(&path)
+                return self.files_changed(&[path]);
             }
             (note::DidChangeWatchedFiles::METHOD, _) => {
                 let changes = params["changes"].as_array().into_iter().flatten();
                 let paths =
                     changes.filter_map(|it| Some(path_of(&it["uri"].as_str()?.parse().ok()?)));
-                // The read-only copies that a check writes must not set off another.
-                if paths.filter(|path| self.workspace.file_changed(path)).count() == 0 {
-                    return Ok(());
-                }
+                return self.files_changed(&Vec::from_iter(paths));
             }
             _ => return Ok(()),
+        }
+        self.publisher.files_changed(&self.workspace);
+        Ok(())
+    }
+
+    fn files_changed(&mut self, paths: &[PathBuf]) -> io::Result<()> {
+        // The read-only copies that a check writes must not set off another.
+        if paths.iter().filter(|path| self.workspace.file_changed(path)).count() > 0 {
+            self.publisher.files_changed(&self.workspace);
+        }
+        let is_schema = |path: &PathBuf| self.schema_folder.iter().any(|it| path.starts_with(it));
+        if paths.iter().any(is_schema) { self.load_schemas() } else { Ok(()) }
+    }
+
+    /// While the user's own have mistakes, the last ones without any stay.
+    fn load_schemas(&mut self) -> io::Result<()> {
+        match self.schema_folder.as_ref().map(Schemas::with_folder) {
+            Some(Ok(schemas)) => self.workspace.set_schemas(schemas),
+            Some(Err(error)) => {
+                let message = format!("dzx cannot load your schemas: {error}");
+                let params = ShowMessageParams { typ: MessageType::WARNING, message };
+                send(Notification::new(note::ShowMessage::METHOD.into(), params))?;
+            }
+            None => {}
         }
         self.publisher.files_changed(&self.workspace);
         Ok(())

@@ -218,6 +218,7 @@ impl Root {
             let written = checker.update(location, layout.clone());
             is_writable = if *other == path { written } else { is_writable };
         }
-        Ok((checker.check(location), is_writable))
+        let layout = open.iter().find(|it| it.0 == path).and_then(|it| it.1.layout());
+        Ok((layout.map(|it| checker.check(location, it)).unwrap_or_default(), is_writable))
     }
 }

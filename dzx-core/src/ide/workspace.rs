@@ -16,8 +16,9 @@ use super::{
 };
 use crate::{
     Schemas,
-    analysis::{check, xref::Spot},
+    analysis::{check::{self, Finding}, xref::Spot},
     files,
+    formats::MemberKind,
     project::user_game,
 };
 
@@ -34,6 +35,13 @@ impl Workspace {
     /// A workspace with no open file.
     pub fn new(schemas: Schemas) -> Self {
         Self { schemas, buffers: BTreeMap::new(), homes: HashMap::new(), roots: HashMap::new() }
+    }
+
+    /// Reads the open files again with other schemas.
+    pub fn set_schemas(&mut self, schemas: Schemas) {
+        for (path, buffer) in std::mem::replace(self, Self::new(schemas)).buffers {
+            self.set_text(&path, buffer.reading.text.clone());
+        }
     }
 
     /// Opens a file with this text, or gives an open one another.
@@ -186,10 +194,17 @@ impl Workspace {
                 .and_then(|it| Source::new(it.0, &self.buffers, snapshot, self.schemas));
             let Some((source, snapshot)) = source.zip(snapshot) else { continue };
             let Ok(report) = check::run(&snapshot.patched, &options) else { continue };
-            let is_open = |location: &crate::project::Location| {
-                snapshot.locations.iter().any(|it| it.1 == location && !root::is_copy(it.0))
+            let own = snapshot.locations.iter().filter(|it| !root::is_copy(it.0)).collect_vec();
+            let is_shown = |finding: &Finding| {
+                let place = (finding.location.stage(), finding.location.room());
+                own.iter().any(|(_, open)| match open.member_kind() {
+                    MemberKind::Collision if finding.is_in_collision() => {
+                        (open.stage(), open.room()) == place
+                    }
+                    _ => **open == finding.location,
+                })
             };
-            let elsewhere = report.findings.into_iter().filter(|it| !is_open(&it.location));
+            let elsewhere = report.findings.into_iter().filter(|it| !is_shown(it));
             for (_, findings) in &elsewhere.chunk_by(|it| it.location.clone()) {
                 let findings = findings.collect_vec();
                 let places = source.locate(&findings.iter().map(Spot::of_finding).collect_vec());

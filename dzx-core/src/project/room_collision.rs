@@ -26,7 +26,7 @@ pub(crate) struct CollisionPart {
 
 impl RoomCollision {
     /// Adds a file, or replaces the one of its name.
-    pub(super) fn set(&mut self, path: &str, read: Result<Arc<Layout>, String>) {
+    pub fn set(&mut self, path: &str, read: Result<Arc<Layout>, String>) {
         self.members.insert(names::file_name(path).to_lowercase(), read);
         self.parts = OnceLock::new();
     }

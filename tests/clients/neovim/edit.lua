@@ -12,7 +12,9 @@ local function has(haystack, needle)
 end
 
 local function await(what, is_done)
-  assert(vim.wait(60000, is_done, 10), what .. " did not happen in\n" .. text())
+  if not vim.wait(60000, is_done, 10) then
+    error(what .. " did not happen in\n" .. text() .. vim.inspect(vim.diagnostic.get(0)))
+  end
 end
 
 local function await_text(words)
@@ -86,6 +88,7 @@ local function test(name, body)
 end
 
 vim.o.virtualedit = "onemore"
+vim.o.showmode = false
 
 test("a finding is on its field, after Japanese and with CRLF", function()
   vim.bo.fileformat = "dos"

@@ -13,6 +13,14 @@ fn a_finding_is_on_its_field_and_needs_the_game() {
 }
 
 #[test]
+fn a_word_that_was_never_completed_is_pointed_out() {
+    let mut editor = Editor::in_room();
+    editor.edit("(name: \"ATdoor\"", "Door(name: \"ATdoor\"");
+    assert_eq!(editor.problems(), [""; 0]);
+    assert_eq!(editor.edit("Door(", "bokob\n(").problems(), ["bokob: this word alone adds nothing"]);
+}
+
+#[test]
 fn findings_are_those_of_check() {
     let mut editor = Editor::in_room();
     editor.edit("opened_flag: 2", "opened_flag: 1").edit("event_index: 1", "event_index: 7");

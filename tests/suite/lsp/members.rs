@@ -78,4 +78,5 @@ fn a_surface_knows_its_rooms_exits() {
     assert_eq!(editor.places(found), [format!("{ROOM}: (index: 1, dest_stage: \"Cove\", s")]);
     let problems = editor.edit("exit: 1", "exit: 5").problems();
     assert!(problems.len() == 1 && problems[0].starts_with("5: "), "{problems:?}");
+    assert!(editor.workspace.project_diagnostics().is_empty());
 }

@@ -20,9 +20,14 @@ struct Server {
 
 impl Server {
     fn start(scratch: &Scratch, capabilities: Value) -> Self {
+        Self::with_options(scratch, &[], capabilities)
+    }
+
+    fn with_options(scratch: &Scratch, options: &[&str], capabilities: Value) -> Self {
         let mut child = scratch
             .command(DZX)
             .arg("lsp")
+            .args(options)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
@@ -30,6 +35,7 @@ impl Server {
         let output = BufReader::new(child.stdout.take().unwrap());
         let mut server = Self { child, output, uri: String::new(), version: 0 };
         server.request("initialize", json!({ "capabilities": capabilities })).unwrap();
+        server.notify("initialized", json!({}));
         server
     }
 
@@ -174,6 +180,27 @@ fn no_message_stops_the_server() {
     server.send_raw(message.to_string().replace("HALF", "\\ud83d").as_bytes());
     assert_eq!(server.diagnostics()[0]["range"], range(0, 7, 8));
     assert_eq!(server.exit(), Some(1));
+}
+
+#[test]
+fn own_schemas_may_have_mistakes_and_are_read_again_when_saved() {
+    let scratch = Scratch::new();
+    let class = r#"(name: "d_a_mine", actors: [(name: "Mine")], params: [(name: "fuse", mask: 0xFF)])"#;
+    let schema = format!("Schema(format: 2, game: WindWaker, classes: [{class}])");
+    scratch.write("own/mine.ron", schema.replace("mask", "msak"));
+    let folder = scratch.path("own");
+    let mut server = Server::with_options(&scratch, &["--schemas", folder.to_str().unwrap()], json!({}));
+    let Message::Notification(told) = server.read() else { panic!("it said nothing") };
+    assert!(told.params["message"].as_str().unwrap().contains("msak"), "{told:?}");
+
+    let chunk = r#"(magic: "ACTR", entries: [(name: "Mine", params: (fuse: 3))])"#;
+    let text = format!("Layout(format: 2, game: WindWaker, chunks: [{chunk}])");
+    assert_ne!(server.open(uri(&scratch, "a.ron"), &text), json!([]));
+    scratch.write("own/mine.ron", schema);
+    let saved = json!({ "textDocument": { "uri": uri(&scratch, "own/mine.ron") } });
+    server.notify("textDocument/didSave", saved);
+    assert_eq!(server.change(range(0, 0, 0), " "), json!([]));
+    server.exit();
 }
 
 #[cfg(target_os = "linux")]

@@ -76,6 +76,10 @@ impl Deref for File {
 
 impl File {
     pub fn new(document: Arc<Document>, siblings: Arc<Siblings>) -> Self {
+        Self { surface_uses: surface_uses(&siblings), ..Self::without_surfaces(document, siblings) }
+    }
+
+    fn without_surfaces(document: Arc<Document>, siblings: Arc<Siblings>) -> Self {
         let layout = &document.layout;
         let (size, headers) = size_and_headers(layout);
         let (mut actors, mut referrals) = (Vec::new(), Vec::<(&'static Role, Vec<_>)>::new());
@@ -98,7 +102,7 @@ impl File {
             }
         }
         Self {
-            surface_uses: surface_uses(&siblings),
+            surface_uses: None,
             document,
             siblings,
             is_stray: false,
@@ -110,6 +114,13 @@ impl File {
             exits: OnceLock::new(),
             spawn_ids: OnceLock::new(),
         }
+    }
+
+    /// Gives it other contents, in the same place.
+    pub fn set_document(&mut self, document: Arc<Document>) {
+        let (replaces, surface_uses) = (self.replaces.take(), self.surface_uses.take());
+        let new = Self::without_surfaces(document, self.siblings.clone());
+        *self = Self { is_stray: self.is_stray, replaces, surface_uses, ..new };
     }
 
     pub fn set_siblings(&mut self, siblings: Arc<Siblings>) {

@@ -48,6 +48,8 @@ pub struct Finding {
     /// Findings of one rule and file that have the same group are reported as one.
     pub(super) group: Option<String>,
     pub(super) reach: Reachability,
+    /// The field of the room's collision that is at fault, and its number.
+    pub(super) surface: Option<(&'static str, i64)>,
 }
 
 /// Whether the player can run into a fault.
@@ -82,12 +84,18 @@ impl Finding {
             detail: value.unwrap_or_default(),
             group: rule.once_per_file.then(String::new),
             reach: Reachability::Open,
+            surface: None,
         }
     }
 
     /// The rule's code.
     pub fn code(&self) -> &str {
         &self.rule.code
+    }
+
+    /// Whether the fault lies in the collision that is loaded with the layout.
+    pub(crate) fn is_in_collision(&self) -> bool {
+        self.surface.is_some() || self.rule.checks.iter().any(|check| check.reads_collision())
     }
 
     /// `error` or `warning`.

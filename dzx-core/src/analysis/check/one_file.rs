@@ -18,7 +18,7 @@ use crate::{
     Game, Kind, Layout,
     analysis::{entry_ref::Place, flags},
     diagnostic::Error,
-    formats::MemberKind,
+    formats::{MemberKind, names},
     project::{Document, Location, Project, Reading, Version},
 };
 
@@ -50,7 +50,8 @@ impl FileChecker {
     /// Reads all of a project.
     pub fn new(project: &Project, options: &Options) -> Result<Self, Error> {
         let project = &project.including([MemberKind::Events]);
-        let compared = project.versions(Reading { siblings: true, ..Reading::default() });
+        let reading = Reading { siblings: true, lone_collision: true, ..Reading::default() };
+        let compared = project.versions(reading);
         let versions = Versions::new(project, &compared.versions);
         let mut stages = HashMap::<_, Stage>::new();
         for (position, version) in versions.0.iter().enumerate() {
@@ -72,7 +73,7 @@ impl FileChecker {
     }
 
     /// Takes the project's own file at `location` to hold `layout` from now on. Gives whether that can
-    /// be written as bytes.
+    /// be written as bytes, where that has become known.
     pub fn update(&mut self, location: &Location, layout: Layout) -> Option<bool> {
         let position = self.position(location)?;
         let (Version::Kept(file) | Version::Added(file) | Version::Replaced { new: file, .. }) =
@@ -80,22 +81,35 @@ impl FileChecker {
         else {
             return None;
         };
+        if location.member_kind() == MemberKind::Collision {
+            let mut siblings = file.siblings.clone();
+            Arc::make_mut(&mut siblings).collision.set(location.tree_path(), Ok(layout.into()));
+            file.set_siblings(siblings);
+            return None;
+        }
         let (location, siblings) = (location.clone(), file.document.siblings.clone());
         let (original, warnings) = Default::default();
         let document = Arc::new(Document { location, layout, original, warnings, siblings });
-        let (is_stray, replaces) = (file.is_stray, file.replaces.take());
-        *file = File::new(document, file.siblings.clone());
-        (file.is_stray, file.replaces) = (is_stray, replaces);
+        file.set_document(document);
         self.stages.get_mut(&stage_key(file))?.slots.extend(slots(file));
         Some(file.size > 0)
     }
 
-    /// What [`run`](super::run) finds in one file, without the spans.
-    pub fn check(&mut self, location: &Location) -> Vec<Finding> {
+    /// What [`run`](super::run) finds in one file, which holds `layout`, without the spans.
+    pub fn check(&mut self, location: &Location, layout: &Layout) -> Vec<Finding> {
+        let findings = self.run(location).into_iter();
+        if location.member_kind() != MemberKind::Collision {
+            return findings.collect();
+        }
+        findings.filter(Finding::is_in_collision).flat_map(|it| in_collision(it, layout)).collect()
+    }
+
+    fn run(&mut self, location: &Location) -> Vec<Finding> {
         let Some(version) = self.position(location).map(|it| &self.versions.0[it]) else {
             return Vec::new();
         };
         let Some(file) = version.current() else { return Vec::new() };
+        let location = &file.location;
         let run = |context: &Context| {
             let mut findings = engine::run(context, &Default::default()).findings;
             findings.retain(|it| context.focus.is_some_and(|focus| focus.location == it.location));
@@ -133,11 +147,15 @@ impl FileChecker {
         report.findings
     }
 
+    /// Collision is checked as a part of the room that loads it.
     fn position(&self, location: &Location) -> Option<usize> {
         let stage = self.stages.get(&location.stage().unwrap_or_default().to_lowercase())?;
-        let is_it =
-            |&it: &usize| self.versions.0[it].current().is_some_and(|it| it.location == *location);
-        stage.files.iter().copied().find(is_it)
+        let find = |is_it: &dyn Fn(&File) -> bool| {
+            stage.files.iter().copied().find(|&it| self.versions.0[it].current().is_some_and(is_it))
+        };
+        let loads_it = |it: &File| it.is(Kind::Room) && it.location.room() == location.room();
+        find(&|it| it.location == *location)
+            .or_else(|| find(&loads_it).filter(|_| names::is_room_collision(location.tree_path())))
     }
 
     /// The files of a file's stage; with `others`, also those that its exits lead to and those that
@@ -154,6 +172,23 @@ impl FileChecker {
         positions.sort_unstable();
         positions.into_iter().map(|&it| &self.versions.0[it]).collect()
     }
+}
+
+/// A finding about a room's collision, on each field of `layout` that causes it.
+fn in_collision(finding: Finding, layout: &Layout) -> Vec<Finding> {
+    let Some((name, number)) = finding.surface else {
+        return Vec::from_iter((layout.kind() != Some(Kind::Plc)).then_some(finding));
+    };
+    let mut found = Vec::new();
+    for (place, chunk) in layout.chunks().iter().enumerate() {
+        for (index, entry) in chunk.entries().enumerate() {
+            if entry.references().any(|it| it.field.name() == name && it.number == number) {
+                let (chunk_place, index, field) = (Some(place), Some(index), Some(name));
+                found.push(Finding { chunk_place, index, field, ..finding.clone() });
+            }
+        }
+    }
+    found
 }
 
 fn stage_key(file: &File) -> String {

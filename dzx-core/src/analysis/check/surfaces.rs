@@ -84,8 +84,7 @@ pub fn surfaces_resolve(run: &mut Run, roles: &[String], lacking: Lacking) {
         if holder.is_none() {
             run.skip(NO_OTHER_FILE);
         } else if let Some(lack) = describe_miss(run, role, resolution, lacking) {
-            let message = format!("{used}, but {lack}");
-            run.report(file.whole(), message).detail = format!("{} {}", used.field, used.number);
+            report_use(run, used, format!("{used}, but {lack}"));
         }
     }
 }
@@ -97,9 +96,15 @@ pub fn surfaces_stay_loaded(run: &mut Run, lists: &str) {
     for used in uses.iter().filter(|used| used.role.name == "room_list") {
         if all.get(used.number as usize).is_some_and(|(_, rooms)| !rooms.contains(&room)) {
             let message = format!("{used}, and that entry of {lists} does not list room {room}");
-            run.report(run.file.whole(), message).detail = used.number.to_string();
+            report_use(run, used, message);
         }
     }
+}
+
+fn report_use(run: &mut Run, used: &Use, message: String) {
+    let finding = run.report(run.file.whole(), message);
+    finding.detail = format!("{} {}", used.field, used.number);
+    finding.surface = Some((used.field, used.number));
 }
 
 pub fn grounded(run: &mut Run, of: &Select, lists: &str) {

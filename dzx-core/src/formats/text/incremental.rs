@@ -55,7 +55,19 @@ impl Reading {
         let Some((parsed, spans)) = self.parsed.as_ref().zip(self.spans()) else {
             return Vec::new();
         };
-        warnings::of(&parsed.layout, || spans)
+        warnings::of(&parsed.layout, || spans).into_iter().chain(self.stray_words()).collect()
+    }
+
+    /// RON takes a word that is left on a line of its own for the name of the next struct.
+    fn stray_words(&self) -> impl Iterator<Item = Diagnostic> {
+        let chunks = || self.outline.member("chunks").into_iter().flat_map(Term::children);
+        let entries = chunks().filter_map(|it| it.member("entries")).flat_map(Term::children);
+        chunks().chain(entries).filter_map(|term| {
+            let Form::Tagged(word, inner) = &term.form else { return None };
+            let span = term.span.start..term.span.start + word.len();
+            let is_apart = self.text.get(span.end..inner.span.start)?.contains(['\n', '\r']);
+            is_apart.then(|| Diagnostic::warning(span, "this word alone adds nothing"))
+        })
     }
 
     /// The reading of a later version of this text, which has no mistakes. It gives nothing unless

@@ -75,7 +75,8 @@ impl<'a> Starts<'a> {
             self.add(Some(target), owner, command[0]);
             let pointers: &[usize] = match command[0] {
                 code::COLLISION => &COLLISION_POINTERS,
-                code::MESH => &[4],
+                // An empty list of display lists takes up nothing.
+                code::MESH if file.bytes.get(target + 1) != Some(&0) => &[4],
                 _ => &[],
             };
             for pointer in pointers {
