@@ -35,7 +35,8 @@ impl Typist {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         }
-        let (workspace, cursor) = (Workspace::new(Schemas::builtin()), text.rfind("(name: ").unwrap());
+        let (workspace, cursor) =
+            (Workspace::new(Schemas::builtin()), text.rfind("(name: ").unwrap());
         let mut typist = Self { _folder: folder, workspace, path, text, cursor };
         typist.put("");
         assert_eq!(typist.workspace.diagnostics(&typist.path), []);
@@ -51,7 +52,8 @@ impl Typist {
 #[divan::bench]
 fn diagnostics(bencher: Bencher) {
     let mut typist = Typist::new();
-    let mut texts = ["(name: \"Bk\", po\n", "(name: \"Bk\", pos: (1, 2, 3)),\n"].into_iter().cycle();
+    let mut texts =
+        ["(name: \"Bk\", po\n", "(name: \"Bk\", pos: (1, 2, 3)),\n"].into_iter().cycle();
     bencher.bench_local(|| {
         typist.put(texts.next().unwrap());
         typist.workspace.diagnostics(&typist.path)

@@ -2,7 +2,11 @@
 
 use std::sync::LazyLock;
 
-use crate::model::schema::{Field, List};
+use crate::{
+    formats::text,
+    model::schema::{Field, List},
+    project::manifest,
+};
 
 /// What belongs at one place of a text.
 #[derive(Clone, Copy)]
@@ -79,6 +83,28 @@ const LAYOUT: &[Row] = &[
     ("end_align", Type::Any, "The file is padded to a multiple of this."),
     ("before", Type::Any, "Bytes between the headers and the first body."),
     ("trailer", Type::Any, "Bytes after the last body."),
+    ("lead", Type::Any, "Bytes between a BZS root and its table."),
+    ("filler", Type::Any, "The unread word of a BZS root."),
+    ("size", Type::Any, "The size that the file had."),
+    (
+        "data",
+        Type::List(&Type::Named("Data")),
+        "The bytes that are no entries. They stay where they are.",
+    ),
+    (
+        "shape",
+        Type::Any,
+        "A digest of an event list's counts. Its other notes hold only while this does.",
+    ),
+    ("tables", Type::Any, "The offset and the count of each table of an event list."),
+    ("places", Type::Any, "Where an event list stores what is not in Nintendo's order."),
+    ("flags", Type::Any, "Where an event list's flags are not numbered as Nintendo's are."),
+    ("dense_flags", Type::Bool, "Properties take no numbers from the counter of flags."),
+];
+
+const DATA: &[Row] = &[
+    ("at", Type::Any, "The offset of these bytes in the file."),
+    ("hex", Type::Any, "The bytes."),
 ];
 
 const CHUNK: &[Row] = &[
@@ -94,6 +120,14 @@ const CHUNK: &[Row] = &[
     ("shares", Type::Any, "The label of the chunk whose body this one has too."),
     ("count", Type::Any, "The header's count, where it is not the number of entries."),
     ("hex", Type::Any, "The bytes of a chunk that no schema explains."),
+    ("at", Type::Any, "The offset at which the body lay, which pointers in it or to it assume."),
+    ("pinned", Type::Any, "The bytes point at another part of the file, so no body may move."),
+    ("offset", Type::Any, "The header's offset while the chunk is empty."),
+    ("filler", Type::Any, "The unread word of a BZS node."),
+    ("slots", Type::Any, "How many layers there is a place for."),
+    ("header", Type::Any, "The offset at which its layer's header lay."),
+    ("points_at", Type::Any, "The offset at which each path's points, or each group's name, lay."),
+    ("spare", Type::Any, "The bytes of a command that the game does not read."),
 ];
 
 const PATCH: &[Row] = &[
@@ -139,12 +173,20 @@ const COPY: &[Row] = &[
     ("to", Type::Any, "The path that the copy gets."),
 ];
 
+const _: () = assert!(
+    LAYOUT.len() == text::LAYOUT_KEYS.len()
+        && CHUNK.len() == text::CHUNK_KEYS.len()
+        && MANIFEST.len() == manifest::KEYS.len(),
+    "each key that a reader takes needs a row above"
+);
+
 pub(super) fn definition(name: &str) -> Option<&'static Definition> {
     static ALL: LazyLock<Vec<Definition>> = LazyLock::new(|| {
         let member = |&(name, takes, doc): &Row| Member { name, takes, doc: doc.to_owned() };
         let own = [
             ("Layout", LAYOUT),
             ("Chunk", CHUNK),
+            ("Data", DATA),
             ("Patch", PATCH),
             ("Destination", DESTINATION),
             ("Mod", MANIFEST),

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use super::{grammar::Type, node::Node, source::Source};
-use crate::{analysis::xref, diagnostic::printable};
+use crate::{
+    analysis::xref::{self, Spot},
+    diagnostic::printable,
+};
 
 /// Words to show within a line.
 #[derive(Clone, Debug)]
@@ -27,13 +30,16 @@ pub fn hints(source: &Source, range: Range<usize>) -> Vec<Hint> {
 }
 
 fn label(source: &Source, node: &Node) -> Option<String> {
-    let site =
-        node.site().filter(|it| !it.field.refers().is_empty() && node.term.value().is_some())?;
+    let site = source.given(node).filter(|it| !it.field.refers().is_empty())?;
     // A row of numbers, such as a day's palettes, would be unreadable with words between them.
     let is_part = node.parent.is_some_and(|it| matches!(it.takes, Type::Field(_)));
     let view = source.view(node.scope).filter(|_| !is_part)?;
-    Some(xref::target(&view, site)?.label)
-        .filter(|label| !label.is_empty() && Some(&**label) != node.term.as_str())
+    let xref::Target { label, spots } = xref::target(&view, site)?;
+    // Every spawn point names the room that it is in.
+    let is_here = |it: &Spot| it.entry.is_none() && Some(&it.location) == source.location();
+    Some(label).filter(|it| {
+        !it.is_empty() && Some(&**it) != node.term.as_str() && !spots.iter().any(is_here)
+    })
 }
 
 /// Most entries refer to nothing, and need not be parsed.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{grammar::Type, keys, node::Node, query, source::Source, values};
 use crate::{
-    Value,
+    Kind, Value,
     analysis::xref::{self, Choice, Site},
     diagnostic::printable,
     model::{
@@ -49,7 +49,7 @@ fn explain(source: &Source, node: &Node, offset: usize) -> Option<(Range<usize>,
         key.map(|it| it.span.clone()).or(node.tag().map(|it| it.1)).unwrap_or(node.term.span());
     let paragraphs = match (node.site(), key) {
         _ if offset > span.end => return None,
-        (Some(site), _) => field(source, node, site),
+        (Some(site), _) => performance(node, site).unwrap_or_else(|| field(source, node, site)),
         (None, Some(_)) if matches!(node.takes, Type::Params) => {
             let entry = node.scope.entry?;
             field(source, node, Site { chunk: None, entry, field: entry.record().field("params")? })
@@ -60,6 +60,25 @@ fn explain(source: &Source, node: &Node, offset: usize) -> Option<(Range<usize>,
         }
     };
     Some((span, paragraphs))
+}
+
+/// What an actor of an event is, or what one of its actions does.
+fn performance(node: &Node, site: Site) -> Option<Vec<String>> {
+    let key = site.entry.record().key().filter(|key| std::ptr::eq(*key, site.field))?;
+    let about = &node.scope.schema?.performer(node.named("actor")?)?.about;
+    let name = node.term.as_str()?;
+    match key.name() {
+        "actor" => Some(vec![heading(name, ""), about.doc.clone()]),
+        "action" => {
+            let action = about.actions.iter().find(|it| it.name == name)?;
+            let own = action.properties.iter().map(|it| &it.name);
+            let names = action.requires.iter().chain(own).chain(&action.uses).unique();
+            let names = names.map(|name| format!("`{name}`")).join(", ");
+            let names = if names.is_empty() { names } else { format!("Properties: {names}") };
+            Some(vec![heading(name, &about.name), action.doc.clone(), names])
+        }
+        _ => None,
+    }
 }
 
 fn field(source: &Source, node: &Node, site: Site) -> Vec<String> {
@@ -77,10 +96,13 @@ fn field(source: &Source, node: &Node, site: Site) -> Vec<String> {
     let whole = field.name().split_once('.').and_then(|it| entry.find(it.0)).unwrap_or(field);
     let is_param = entry.all_params().iter().any(|it| std::ptr::eq(it, field));
     let owner = entry.title().filter(|_| is_param).unwrap_or_default();
-    // In a patch, a value such as `By(10)` is not known until the step runs.
-    let is_known = node.scope.layout.is_some() || node.term.value().is_some();
+    let is_known = source.given(node).is_some();
     let target =
         source.view(node.scope).filter(|_| is_known).and_then(|view| xref::target(&view, site));
+    // An event is put together from several tables, so its fields have no one place.
+    let is_event = node.scope.layout.is_some_and(|it| it.kind() == Some(Kind::Events))
+        || node.parent.is_some_and(|it| matches!(it.takes, Type::Properties));
+    let place = if is_event { String::new() } else { format!("{}. ", bits(entry, field)) };
     let roles = field.refers().iter().map(|it| it.role).unique_by(|it| &it.name);
     let conditions = field.conditions().join(" and ");
     vec![
@@ -97,7 +119,7 @@ fn field(source: &Source, node: &Node, site: Site) -> Vec<String> {
         } else {
             format!("It has this meaning only while {}.", escape(&conditions))
         },
-        format!("{}. It takes {}.", bits(entry, field), field.allowed()),
+        format!("{place}It takes {}.", field.allowed()),
     ]
 }
 
@@ -122,9 +144,12 @@ fn value(entry: Entry, field: &'static Field) -> String {
             Value::Float(number) => Some(format!("`{:#010X}`", number.to_bits())),
             _ => None,
         },
+        // The bytes of plain letters tell nothing new.
+        _ if entry.value(field).as_str().is_some_and(str::is_ascii) => None,
         _ => Some(format!("`{}`", hex::encode_upper(entry.bytes().get(field.bytes())?))),
     };
-    format!("Value: {}", field.scalars().iter().filter_map(one).join(", "))
+    let forms = field.scalars().iter().filter_map(one).join(", ");
+    if forms.is_empty() { forms } else { format!("Value: {forms}") }
 }
 
 /// Where it is stored.

@@ -27,7 +27,9 @@ pub fn definition(source: &Source, offset: usize) -> Vec<FileSpan> {
         (Type::Name(catalog), Some(name)) => {
             Some(vec![source.span(declaration(node, catalog, name)?)])
         }
-        _ => Some(source.locate(&xref::target(&*source.view(node.scope)?, node.site()?)?.spots)),
+        _ => Some(
+            source.locate(&xref::target(&*source.view(node.scope)?, source.given(node)?)?.spots),
+        ),
     });
     found.unwrap_or_default()
 }
@@ -59,11 +61,12 @@ fn declaration(node: &Node, catalog: Catalog, name: &str) -> Option<Range<usize>
 pub fn references(source: &Source, offset: usize, with_declaration: bool) -> Vec<FileSpan> {
     let spots = source.root().at(offset, &|node| {
         let view = source.view(node.scope)?;
-        let users = node.site().map(|site| xref::flag_users(&view, site)).unwrap_or_default();
+        let users =
+            source.given(node).map(|site| xref::flag_users(&view, site)).unwrap_or_default();
         if !users.is_empty() {
             return Some(users);
         }
-        let named = node.site().and_then(|site| xref::target(&view, site)?.spots.pop());
+        let named = source.given(node).and_then(|site| xref::target(&view, site)?.spots.pop());
         let own = || {
             let entry = Spot::of(source.location()?, (node.scope.chunk?.0, node.scope.index?));
             Some(Spot { items: node.items(), ..entry })

@@ -326,9 +326,10 @@ fn setting_type(key: Key) -> Type {
         Key::Old | Key::New => Type::Values,
         Key::Entry => Type::Entry,
         Key::Body => Type::Named("Chunk"),
+        Key::Layout => Type::Named("Layout"),
         Key::To => Type::Named("Destination"),
         Key::Count => Type::Words(COUNTS),
-        Key::Blank | Key::Renumber | Key::Exact => Type::Bool,
+        Key::Blank | Key::Cut | Key::Renumber | Key::Exact => Type::Bool,
         _ => Type::Any,
     }
 }

@@ -1,6 +1,7 @@
 //! An entry like those that a step of a patch is about, as far as the step tells.
 
 use crate::{
+    formats::collision,
     model::{
         layout::EntryBuf,
         schema::{GameSchema, Magic, Record},
@@ -19,6 +20,9 @@ pub(super) fn record(
     if let Some((actor, action)) = is_selected("actor").zip(is_selected("action")) {
         // An action's properties are set as its fields are.
         return Some(Record::of_known_properties(schema, actor, action.split('#').next()?));
+    }
+    if step.is_some_and(|step| step.member("floor").or(step.member("wall")).is_some()) {
+        return collision::surface_record(schema);
     }
     let magic = magic.or_else(|| Magic::new(is_selected("chunk")?));
     if let Some(name) = step.and_then(|step| step.member("list")?.as_str()) {

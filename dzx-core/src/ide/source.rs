@@ -20,7 +20,7 @@ use crate::{
     Kind, Schemas,
     analysis::{
         matching::{EntryPos, Pairs},
-        xref::{Index, Spot, View},
+        xref::{Index, Site, Spot, View},
     },
     files,
     formats::text::{self, Spans},
@@ -115,6 +115,15 @@ impl<'a> Source<'a> {
     /// Where it is in its project, if it is a layout.
     pub(super) fn location(&self) -> Option<&'a Location> {
         self.snapshot?.locations.get(self.path)
+    }
+
+    /// The field that a node gives a value, unless the entry has a default in the place of that: it
+    /// is a mistake, or such as `By(10)` in a patch.
+    pub(super) fn given<'n>(&self, node: &Node<'n>) -> Option<Site<'n>> {
+        let (span, errors) = (node.term.span(), &self.buffer.reading.errors);
+        let is_sound = errors.iter().all(|it| !(span.start..=span.end).contains(&it.span.start));
+        node.site()
+            .filter(|_| is_sound && (node.scope.layout.is_some() || node.term.value().is_some()))
     }
 
     pub(super) fn is_editable(&self) -> bool {

@@ -16,7 +16,10 @@ use super::{
 };
 use crate::{
     Schemas,
-    analysis::{check::{self, Finding}, xref::Spot},
+    analysis::{
+        check::{self, Finding},
+        xref::Spot,
+    },
     files,
     formats::MemberKind,
     project::user_game,

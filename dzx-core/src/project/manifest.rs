@@ -21,7 +21,7 @@ pub(crate) const FILES: &str = "files";
 /// The most bytes in a manifest.
 const MAX_SIZE: usize = 4 << 20;
 
-const KEYS: [&str; 12] = [
+pub(crate) const KEYS: [&str; 12] = [
     "format",
     "name",
     "game",

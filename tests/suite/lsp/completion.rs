@@ -93,6 +93,8 @@ fn a_patch_completes_its_steps_queries_and_values() {
         );
         texts(editor.create(PATCH, &patch)).swap_remove(0)
     };
+    assert_eq!(first("Set(floor: (0, 0, 0), new: (exi|"), "exit: ");
+    assert_eq!(first("AddMember(layout: Layout(chu|"), "chunks: ");
     assert_eq!(first("Rep|"), "Replace(),");
     assert_eq!(first("Remove(wher|"), "where: ");
     assert_eq!(first("Remove(where: \"name = bokob|\"),"), "Bk");

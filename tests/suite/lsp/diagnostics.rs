@@ -17,7 +17,10 @@ fn a_word_that_was_never_completed_is_pointed_out() {
     let mut editor = Editor::in_room();
     editor.edit("(name: \"ATdoor\"", "Door(name: \"ATdoor\"");
     assert_eq!(editor.problems(), [""; 0]);
-    assert_eq!(editor.edit("Door(", "bokob\n(").problems(), ["bokob: this word alone adds nothing"]);
+    assert_eq!(
+        editor.edit("Door(", "bokob\n(").problems(),
+        ["bokob: this word alone adds nothing"]
+    );
 }
 
 #[test]

@@ -35,6 +35,8 @@ fn an_event_completes_its_actors_actions_properties_and_waits() {
     assert_eq!(first("Timer: 30", "ti|"), "Timer: ");
     assert_eq!(first("\"TIMEKEEPER.WAIT\"", "\"|\""), "\"TIMEKEEPER.COUNTDOWN\"");
     assert!(in_events().point("Ti|mer").ask(ide::hover).unwrap().markdown.contains("frames"));
+    let action = in_events().point("COUNT|DOWN").ask(ide::hover).unwrap().markdown;
+    assert!(action.starts_with("**COUNTDOWN**") && action.ends_with("`Timer`"), "{action}");
 }
 
 #[test]

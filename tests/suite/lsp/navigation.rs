@@ -33,6 +33,15 @@ fn hover_explains_a_value() {
 }
 
 #[test]
+fn a_value_that_does_not_fit_is_not_explained_as_the_default() {
+    let mut editor = Editor::in_room();
+    let tooltip = editor.edit("spawn_id: 1,", "spawn_id: |771,").ask(ide::hover).unwrap().markdown;
+    assert!(tooltip.contains("0 to 255") && !tooltip.contains('→') && !tooltip.contains("Value"));
+    assert!(editor.ask(|source, at| ide::hints(source, at..at)).is_empty());
+    assert!(editor.ask(ide::definition).is_empty());
+}
+
+#[test]
 fn a_name_from_a_file_stays_text() {
     let mut editor = Editor::in_room();
     check_out(&editor.scratch, STAGE);

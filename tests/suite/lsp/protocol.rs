@@ -185,11 +185,13 @@ fn no_message_stops_the_server() {
 #[test]
 fn own_schemas_may_have_mistakes_and_are_read_again_when_saved() {
     let scratch = Scratch::new();
-    let class = r#"(name: "d_a_mine", actors: [(name: "Mine")], params: [(name: "fuse", mask: 0xFF)])"#;
+    let class =
+        r#"(name: "d_a_mine", actors: [(name: "Mine")], params: [(name: "fuse", mask: 0xFF)])"#;
     let schema = format!("Schema(format: 2, game: WindWaker, classes: [{class}])");
     scratch.write("own/mine.ron", schema.replace("mask", "msak"));
     let folder = scratch.path("own");
-    let mut server = Server::with_options(&scratch, &["--schemas", folder.to_str().unwrap()], json!({}));
+    let mut server =
+        Server::with_options(&scratch, &["--schemas", folder.to_str().unwrap()], json!({}));
     let Message::Notification(told) = server.read() else { panic!("it said nothing") };
     assert!(told.params["message"].as_str().unwrap().contains("msak"), "{told:?}");
 

@@ -31,6 +31,7 @@ pub use mesh::{Build, Face, Mesh};
 pub use surface::Surface;
 pub use table::Terrain;
 pub(crate) use table::check_table;
+pub(crate) use table::surface_record;
 pub(crate) use view::Use;
 pub use view::{Collision, STEP_HEIGHT, Triangle};
 

@@ -135,7 +135,7 @@ impl TerrainRule {
 }
 
 /// The shape of the surfaces of a game's rooms.
-pub(super) fn surface_record(schema: &'static GameSchema) -> Option<&'static Record> {
+pub(crate) fn surface_record(schema: &'static GameSchema) -> Option<&'static Record> {
     schema.in_format(FORMAT).record_named("surface")
 }
 

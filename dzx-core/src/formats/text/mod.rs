@@ -11,6 +11,7 @@ mod write;
 use std::borrow::Cow;
 
 pub use edit::update;
+pub(crate) use read::{CHUNK_KEYS, LAYOUT_KEYS};
 pub use spans::Spans;
 pub use upgrade::upgrade;
 pub(crate) use write::write_property;

@@ -12,7 +12,7 @@ use crate::{
     syntax::cursor::{Cursor, Syntax},
 };
 
-const KEYS: [&str; 20] = [
+pub(crate) const KEYS: [&str; 20] = [
     "magic",
     "entries",
     "layer",

@@ -12,7 +12,7 @@ use crate::{
     syntax::cursor::Syntax,
 };
 
-const KEYS: [&str; 19] = [
+pub(crate) const KEYS: [&str; 19] = [
     "format",
     "game",
     "kind",

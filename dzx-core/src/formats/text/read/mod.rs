@@ -12,9 +12,11 @@ mod properties;
 
 use std::ops::Range;
 
+pub(crate) use chunk::KEYS as CHUNK_KEYS;
 pub(super) use chunk::{read_chunk, read_entries};
 pub(super) use entry::read_entry;
 use itertools::Itertools;
+pub(crate) use layout::KEYS as LAYOUT_KEYS;
 pub(super) use layout::read_layout;
 use params::Given;
 pub(super) use properties::read_properties;
