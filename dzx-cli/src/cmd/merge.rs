@@ -79,21 +79,23 @@ impl Merge {
             }
             None => drop(plan.commit(&Default::default())?),
         }
-        for conflict in &merged.conflicts {
-            match console.is_json() {
-                _ if is_printed => console.warning(conflict),
-                true => console.json(conflict),
-                false => console.line(format_args!("conflict: {conflict}")),
-            }
-        }
-        if !merged.conflicts.is_empty() {
-            console.note(format_args!(
-                "{} left to settle",
-                counted(merged.conflicts.len(), "conflict")
-            ));
-            console.answer_no();
-        }
+        report(&merged.conflicts, is_printed, console);
         Ok(())
+    }
+}
+
+/// `is_aside` keeps them off standard output, which has the merged file.
+pub fn report(conflicts: &[merge::Conflict], is_aside: bool, console: &mut Console) {
+    for conflict in conflicts {
+        match console.is_json() {
+            _ if is_aside => console.warning(conflict),
+            true => console.json(conflict),
+            false => console.line(format_args!("conflict: {conflict}")),
+        }
+    }
+    if !conflicts.is_empty() {
+        console.note(format_args!("{} left to settle", counted(conflicts.len(), "conflict")));
+        console.answer_no();
     }
 }
 

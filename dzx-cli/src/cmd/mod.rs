@@ -20,6 +20,7 @@ mod merge;
 mod new;
 mod objects;
 mod pack;
+mod rebase;
 mod upgrade;
 mod verify;
 
@@ -39,6 +40,7 @@ pub enum Command {
     Checkout(checkout::Checkout),
     Build(build::Build),
     Play(build::Play),
+    Rebase(rebase::Rebase),
     List(list::List),
     Explain(explain::Explain),
     New(new::New),
@@ -73,6 +75,7 @@ impl Command {
             Self::Checkout(command) => command.run(schemas, console),
             Self::Build(command) => command.run(schemas, console),
             Self::Play(command) => command.run(schemas, console),
+            Self::Rebase(command) => command.run(schemas, console),
             Self::List(command) => command.run(schemas, console),
             Self::Explain(command) => command.run(schemas, console),
             Self::Find(command) => command.run(schemas, console),

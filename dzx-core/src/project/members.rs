@@ -70,10 +70,15 @@ fn find(project: &Project, path: &str) -> Result<Vec<Member>, Error> {
     Ok(found)
 }
 
-/// The bytes of the file or member with this path, if there is one.
-pub(crate) fn read(project: &Project, path: &str) -> Result<Option<Vec<u8>>, Error> {
+/// The file or member with this path, if there is one.
+pub(crate) fn file(project: &Project, path: &str) -> Result<Option<Stored>, Error> {
     let found = at(project, path)?.into_iter().find(|it| it.path.eq_ignore_ascii_case(path));
-    found.map(|it| it.contents.read().map_err(|cause| Error::new(path, cause))).transpose()
+    Ok(found.map(|it| it.contents))
+}
+
+/// Its bytes.
+pub(crate) fn read(project: &Project, path: &str) -> Result<Option<Vec<u8>>, Error> {
+    file(project, path)?.map(|it| it.read().map_err(|cause| Error::new(path, cause))).transpose()
 }
 
 /// Help for a path at which there is nothing: one that differs in a single name.

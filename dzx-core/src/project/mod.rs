@@ -385,6 +385,12 @@ impl Project {
         self.top.manifest.as_deref()
     }
 
+    /// The manifest and the game of a mod project.
+    pub(crate) fn require_mod(&self) -> Result<(&Manifest, &Self), Error> {
+        let no_project = || self.error(Cause::refused("it is no project; `dzx init` makes one"));
+        self.manifest().zip(self.baseline()).ok_or_else(no_project)
+    }
+
     pub(crate) fn is_patched(&self) -> bool {
         self.top.is_patched
     }

@@ -45,6 +45,12 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    /// Whether a project has it as a file of its own, or makes it from one, and does not copy it.
+    pub fn is_own(&self) -> bool {
+        let Stored { files, index } = &self.contents;
+        files.disk_path(*index).is_some() || files.built_from(*index).is_some()
+    }
+
     /// What the game gets. `project` is the one that it was listed from.
     pub fn bytes(&self, project: &Project) -> Result<Vec<u8>, Error> {
         let failed = |cause| Error::new(&self.shown, cause);

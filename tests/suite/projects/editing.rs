@@ -73,3 +73,27 @@ fn what_is_deleted_is_gone_for_every_command() {
     assert_eq!(scratch.dzx("list mod --json").ok().json().len(), 2);
     assert!(scratch.dzx("diff mod").exits(1).stdout.contains("Room1.arc/dzr/room.dzr: removed"));
 }
+
+#[test]
+fn every_command_takes_a_project() {
+    let scratch = project();
+    scratch.dzx(RAISE).ok();
+    let (game, room) = (scratch.read("game.iso"), "--stage Cove --room 0");
+    assert!(scratch.dzx(&format!("dump mod {room}")).ok().stdout.contains("160.0"));
+    patch(&scratch, "pig.ron", r#"Remove(stage: "Cove", room: 0, where: "name = Pig")"#);
+    for command in [
+        "dump mod -o text",
+        "verify mod",
+        "flags mod --stage Cove",
+        "map mod --stage Cove -o map.html",
+        "upgrade mod",
+        "apply mod mod/patches/pig.ron",
+        r#"add mod --stage Cove --room 1 ACTR '(name: "kotubo")'"#,
+        "remove mod --stage Cove --room 1 --where 'name = Fkeeth'",
+    ] {
+        scratch.dzx(command).ok();
+    }
+    assert_eq!(scratch.dzx("diff mod --json").exits(1).json().len(), 4);
+    assert_eq!(scratch.dzx("diff game.iso mod --json").exits(1).json().len(), 4);
+    assert_eq!(scratch.read("game.iso"), game);
+}

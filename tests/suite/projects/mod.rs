@@ -1,6 +1,10 @@
 //! Mod projects: starting, editing, building and playing one.
 
+mod building;
 mod editing;
+mod mistakes;
+mod releases;
+mod starting;
 
 use std::collections::BTreeMap;
 

@@ -45,8 +45,7 @@ type Taken = (String, Contents);
 /// # Errors
 /// Nothing is asked for, something is not in the game, or it lies in a file that the project has.
 pub fn checkout(project: &Project, wanted: &Wanted) -> Result<Checkout, Error> {
-    let no_project = || project.error(Cause::refused("it is no project; `dzx init` makes one"));
-    project.manifest().ok_or_else(no_project)?;
+    project.require_mod()?;
     let is_selected = wanted.selection != Selection::default();
     if !is_selected && wanted.paths.is_empty() {
         let why = "a checkout needs to be told what to take";

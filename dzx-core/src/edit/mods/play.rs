@@ -124,8 +124,7 @@ fn search(variable: &str, path: &Path) -> Option<PathBuf> {
 }
 
 fn descriptor(project: &Project) -> Result<String, Error> {
-    let no_project = || project.error(Cause::refused("it is no project; `dzx init` makes one"));
-    let (manifest, game) = project.manifest().zip(project.baseline()).ok_or_else(no_project)?;
+    let (manifest, game) = project.require_mod()?;
     let extracted = ["", "DATA"].map(|folder| game.path().join(folder).join(PROGRAM));
     let base = match extracted.into_iter().find(|it| Stamp::of(it).is_some()) {
         _ if game.is_image() && game.rom().is_none() => game.path().to_owned(),

@@ -181,7 +181,7 @@ fn other_release(project: &Project, old: Option<&Arc<Document>>, new: &Document)
         _ => "another copy of the game".to_owned(),
     };
     Some(format!(
-        "it was taken from {from}, and {} differs from that; the text replaces all of it, so what is only in this release is lost",
+        "it was taken from {from}, and {} differs from that; the text replaces all of it, so what is only in this release is lost until `dzx rebase OLD_GAME` merges the two",
         old.location
     ))
 }
