@@ -31,8 +31,9 @@ impl Contents {
         }
     }
 
-    pub(super) fn is_deferred(&self) -> bool {
-        matches!(self, Self::Data(FileData::Deferred(_)))
+    /// If it is yet to be made, the size of what from.
+    pub(super) fn deferred_size(&self) -> Option<u64> {
+        if let Self::Data(FileData::Deferred(size, _)) = self { Some(*size) } else { None }
     }
 
     pub(super) fn write(&self, to: &mut fs::File, ticker: Ticker) -> Result<(), Cause> {

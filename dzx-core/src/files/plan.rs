@@ -19,8 +19,9 @@ use crate::{
     formats::{names, text},
 };
 
-/// So many deferred files are made together, on all cores.
-const MADE_AT_ONCE: usize = 8;
+/// Deferred files are made together, on all cores, from so many bytes at a time. Expanding and
+/// compressing an archive takes about ten times its size.
+const MADE_AT_ONCE: u64 = 4 << 20;
 
 /// How to write.
 #[derive(Clone, Copy, Default)]
@@ -165,10 +166,10 @@ impl Plan {
         let known = self
             .outputs
             .iter()
-            .map(|it| (!it.contents.is_deferred()).then(|| decide(it)).transpose());
+            .map(|it| it.contents.deferred_size().is_none().then(|| decide(it)).transpose());
         let mut known = known.collect::<Result<Vec<_>, _>>()?.into_iter();
         let (mut transaction, mut staged, mut claimed) = (Transaction::new(ticker), vec![], vec![]);
-        let made = self.outputs.chunks(MADE_AT_ONCE).flat_map(make);
+        let made = batches(&self.outputs).flat_map(make);
         for (done, (planned, made)) in (0..).zip(self.outputs.iter().zip(made)) {
             let (path, made) = (&*planned.path, made?);
             let output = made.as_ref().unwrap_or(planned);
@@ -371,10 +372,20 @@ impl Plan {
     }
 }
 
+fn batches(outputs: &[Output]) -> impl Iterator<Item = &[Output]> {
+    let size = |it: &Output| it.contents.deferred_size().unwrap_or(0);
+    let mut total = outputs.first().map_or(0, size);
+    outputs.chunk_by(move |_, next| {
+        let fits = total + size(next) <= MADE_AT_ONCE;
+        total = if fits { total + size(next) } else { size(next) };
+        fits
+    })
+}
+
 /// For each output whose contents are deferred, the same with those made.
 fn make(outputs: &[Output]) -> Vec<Result<Option<Output>, Error>> {
     let make = |Output { path, contents, policy }: &Output| match contents {
-        Contents::Data(FileData::Deferred(make)) => Ok(Some(Output {
+        Contents::Data(FileData::Deferred(_, make)) => Ok(Some(Output {
             path: path.clone(),
             contents: Contents::Binary(make()?),
             policy: *policy,
@@ -382,7 +393,7 @@ fn make(outputs: &[Output]) -> Vec<Result<Option<Output>, Error>> {
         _ => Ok(None),
     };
     // One file is not worth starting threads for.
-    match outputs.iter().filter(|it| it.contents.is_deferred()).count() {
+    match outputs.iter().filter_map(|it| it.contents.deferred_size()).count() {
         ..=1 => outputs.iter().map(make).collect(),
         _ => outputs.par_iter().map(make).collect(),
     }

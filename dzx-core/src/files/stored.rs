@@ -13,8 +13,8 @@ const BLOCK: u64 = 4 << 20;
 /// The contents of a file that is to be written.
 pub(crate) enum FileData {
     Bytes(Vec<u8>),
-    /// Made when it is written.
-    Deferred(Arc<dyn Fn() -> Result<Vec<u8>, Error> + Send + Sync>),
+    /// Made when it is written, from a file of about this size.
+    Deferred(u64, Arc<dyn Fn() -> Result<Vec<u8>, Error> + Send + Sync>),
     /// Copied in pieces.
     Stored(Stored),
 }
@@ -23,7 +23,7 @@ impl FileData {
     pub(super) fn write(&self, to: &mut impl Write) -> Result<(), Cause> {
         match self {
             Self::Bytes(bytes) => Ok(to.write_all(bytes)?),
-            Self::Deferred(make) => Ok(to.write_all(&make().map_err(Cause::from_error)?)?),
+            Self::Deferred(_, make) => Ok(to.write_all(&make().map_err(Cause::from_error)?)?),
             Self::Stored(file) => file.blocks()?.try_for_each(|block| Ok(to.write_all(&block?)?)),
         }
     }

@@ -657,6 +657,11 @@ impl Project {
         self.mounts().for_each(|mount| mount.invalidate(path));
     }
 
+    /// Frees all that has been loaded.
+    pub(crate) fn forget(&self) {
+        self.mounts().for_each(|mount| mount.cache().clear());
+    }
+
     /// The only layout, read afresh.
     ///
     /// # Errors

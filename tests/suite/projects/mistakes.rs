@@ -5,7 +5,8 @@ use super::*;
 #[track_caller]
 fn assert_stops(scratch: &Scratch, words: &str) {
     for output in ["out", "out.iso"] {
-        let run = scratch.dzx(&format!("build mod -o {output} --json")).fails(words);
+        let run = scratch.dzx(&format!("build mod -o {output} --json")).exits(2);
+        assert!(run.to_string().contains(words), "expected {words:?} in\n{run}");
         assert!(!scratch.path(output).exists());
         assert!(run.json().iter().any(|it| it["severity"] == "error"), "{run}");
     }
@@ -127,4 +128,30 @@ fn a_text_that_moves_an_entry_which_others_point_at() {
     assert_stops(&scratch, "shifts");
     manifest(&scratch, r#"allow: ["shifts"],"#);
     scratch.dzx("build mod").ok();
+}
+
+/// A build reads collision stage by stage, and `check` all at once.
+#[test]
+fn a_build_finds_the_errors_that_check_finds() {
+    let edits = [
+        ("(index: 0, dest_stage: \"Cove\", spawn_id: 0, dest_room: 1, wipe: 0),", ""),
+        ("spawn_id: 0, dest_room: 1", "spawn_id: 7, dest_room: 1"),
+        ("dest_stage: \"Cove\"", "dest_stage: \"Nowhere\""),
+        ("(150.0, 60.0, 1100.0)", "(90000.0, 60.0, 1100.0)"),
+        ("spawn_id: 1, room: 0", "spawn_id: 5, room: 0"),
+        ("path_index: 0", "path_index: 3"),
+    ];
+    for (old, new) in edits {
+        let scratch = project();
+        manifest(&scratch, r#"allow: ["shifts"],"#);
+        scratch.dzx("checkout -C mod --stage Cove --room 0").ok();
+        scratch.edit(TEXT_0, old, new);
+        let errors = |command| {
+            let found = scratch.dzx(command).json().into_iter();
+            Vec::from_iter(found.filter(|it| it["severity"] == "error"))
+        };
+        let expected = errors("check mod --json");
+        assert!(!expected.is_empty(), "{new}");
+        assert_eq!(errors("build mod --json"), expected);
+    }
 }

@@ -144,12 +144,17 @@ impl Report {
 /// A modder's own rules have mistakes, a mod is for another game than its baseline, or a code is
 /// unknown or both allowed and denied.
 pub fn run(project: &Project, options: &Options) -> Result<Report, Error> {
+    run_reading(project, options, true)
+}
+
+/// Without `siblings`, what depends on collision or on an archive's other members is left unchecked.
+pub(crate) fn run_reading(project: &Project, options: &Options, siblings: bool) -> Result<Report, Error> {
     let levels = Levels::new(project.options().schemas, options)?;
     let laid = options.baseline.map(|game| project.over(game, &options.selection));
     let project =
         &laid.as_ref().unwrap_or(project).with_its_scene().including([MemberKind::Events]);
     let compared =
-        project.versions(Reading { siblings: true, lone_collision: true, ..Reading::default() });
+        project.versions(Reading { siblings, lone_collision: true, ..Reading::default() });
     compared.require_one_game()?;
     let versions = baseline::Versions::new(project, &compared.versions);
     let rules = GameRules::load(project, versions.current())?;

@@ -16,6 +16,7 @@
 mod adopt;
 mod build;
 mod checkout;
+mod incomplete;
 mod init;
 mod outline;
 mod patches;

@@ -7,15 +7,15 @@ use std::{
 
 use itertools::Itertools;
 
-use super::{outline, record::Record};
+use super::{incomplete, outline, record::Record};
 use crate::{
-    Kind, Layout,
+    Layout,
     analysis::check::{self, Finding},
     diagnostic::{Cause, Diagnostics, Error, Remedy, Severity},
     edit::patch::shifts,
     formats::{MemberKind, names, text},
     project::{
-        Assembly, Change, Compared, Document, Origin, PathInfo, Project, Reading, Version, members,
+        Assembly, Change, Compared, Document, Origin, PathInfo, Project, Reading, Selection, Version, members,
         source::Source,
     },
 };
@@ -107,6 +107,7 @@ pub(super) fn run(
     }
     record.sources = known;
     let has_passed = is_local && passes_alone(subject, &versions);
+    drop(versions);
     Ok((warnings, if has_passed { Vec::new() } else { check_all(subject)? }))
 }
 
@@ -225,56 +226,33 @@ fn passes_alone(subject: Mod, versions: &[Version]) -> bool {
 }
 
 fn check_all(subject: Mod) -> Result<Vec<Finding>, Failure> {
-    let (project, mut failure) = (&subject.assembly.project, Failure::default());
     // Patches keep references right themselves.
     let own = subject.files.including(subject.files.loose_kinds());
     let Compared { versions, .. } =
         own.versions(Reading { only_replaced: true, ..Reading::default() });
-    failure.errors.extend(shifted(subject, &versions));
-    failure.errors.extend(incomplete_stages(subject.assembly, &versions));
-    drop((versions, own));
-
-    let allow = project.manifest().into_iter().flat_map(|it| &it.allow);
-    let allow = allow.filter(|code| !code.eq_ignore_ascii_case(SHIFTS)).cloned().collect();
-    let report = check::run(project, &check::Options { allow, ..Default::default() })?;
-    failure.findings = report.findings;
-    failure.findings.retain(|finding| finding.severity == Severity::Error);
-    if failure.errors.is_empty() { Ok(failure.findings) } else { Err(failure) }
+    let mut errors = Vec::from_iter(shifted(subject, &versions));
+    errors.extend(incomplete::find(subject.assembly, &versions));
+    drop(versions);
+    let findings = caused_errors(subject.assembly)?;
+    if errors.is_empty() { Ok(findings) } else { Err(Failure { errors, findings }) }
 }
 
-/// The new rooms that lack a stage file or collision.
-fn incomplete_stages(assembly: &Assembly, versions: &[Version]) -> Vec<Error> {
-    let (project, sources) =
-        (&assembly.project, assembly.targets.iter().flat_map(|it| it.sources()));
-    let added =
-        pairs(versions).filter(|(old, new)| old.is_none() && new.layout.kind() == Some(Kind::Room));
-    let added =
-        added.map(|(_, new)| &new.location).filter(|it| members::holder(it.tree_path()).is_some());
-    let added = added.collect_vec();
-    let lacks_collision = |archive: &str| {
-        let is_collision =
-            |it: &members::Member| MemberKind::of(&it.path) == Some(MemberKind::Collision);
-        members::within(project, archive).is_ok_and(|all| !all.iter().any(is_collision))
-    };
-    let has_collision = project.disc_game().is_some_and(names::has_collision);
-    let mut errors: Vec<_> = (added.iter())
-        .filter(|room| has_collision && members::holder(room.tree_path()).is_some_and(lacks_collision))
-        .map(|room| {
-            let why = "its archive has no collision, so the player would fall for ever; add the room's, or list another room's under `copy`";
-            Error::new(room, Cause::refused(why))
-        })
-        .collect();
-    let stage = |info: &PathInfo| info.stage.as_ref().map(|it| it.to_lowercase());
-    let stage_files = sources.map(|it| &it.info).filter(|it| it.kind == Some(Kind::Stage));
-    let mut stages: HashSet<_> = stage_files.filter_map(stage).collect();
-    stages.extend(project.baseline().into_iter().flat_map(|game| game.rooms().into_keys()));
-    for room in added {
-        if let Some(stage) = room.stage().filter(|it| stages.insert(it.to_lowercase())) {
-            let why = format!(
-                "the stage {stage} has no archive with a stage file, so the game cannot enter it; `dzx new stage` makes a whole stage"
-            );
-            errors.push(Error::new(room, Cause::refused(why)));
-        }
+/// The errors of `check`. Collision is large and bears only on its own stage, so the whole game is
+/// checked without it, and then each stage that the mod touches with it.
+fn caused_errors(Assembly { project, targets, .. }: &Assembly) -> Result<Vec<Finding>, Error> {
+    let allow = project.manifest().into_iter().flat_map(|it| &it.allow);
+    let allow = allow.filter(|code| !code.eq_ignore_ascii_case(SHIFTS)).cloned().collect();
+    let options = check::Options { allow, ..Default::default() };
+    let mut findings = check::run_reading(project, &options, false)?.findings;
+    let deleted = project.manifest().into_iter().flat_map(|it| &it.delete).map(|it| &it.path);
+    let paths = targets.iter().flat_map(|it| it.sources()).map(|it| &it.path).chain(deleted);
+    for stage in paths.filter_map(|path| PathInfo::of(&[path]).stage).unique() {
+        project.forget();
+        let stage = project.clone().narrow(&Selection { stage: Some(stage), ..Default::default() });
+        findings.extend(check::run(&stage, &options)?.findings);
     }
-    errors
+    project.forget();
+    findings.retain(|finding| finding.severity == Severity::Error);
+    findings.sort_by(|a, b| a.location.cmp(&b.location));
+    Ok(findings.into_iter().unique_by(ToString::to_string).collect())
 }

@@ -86,7 +86,7 @@ pub(super) fn stage(edits: &[DiscEdit]) -> Result<Vec<Staged<'_>>, Cause> {
         let data = match data {
             None => None,
             Some(FileData::Bytes(bytes)) => Some(Data::Memory(bytes.into())),
-            Some(FileData::Deferred(make)) => {
+            Some(FileData::Deferred(_, make)) => {
                 Some(store(&FileData::Bytes(make().map_err(Cause::from_error)?))?)
             }
             Some(stored) => Some(store(stored)?),

@@ -100,8 +100,10 @@ impl Assembly {
         match target.whole.as_ref().filter(|it| it.form == Form::Raw && is_large(it)) {
             Some(whole) if target.is_whole() => FileData::Stored(whole.contents.clone()),
             _ => {
+                let inputs = target.sources().map(|it| it.contents.clone());
+                let size = inputs.chain(target.stored(&self.project)).flat_map(|it| it.size()).sum();
                 let (project, target) = (self.project.clone(), target.clone());
-                FileData::Deferred(Arc::new(move || target.bytes(&project)))
+                FileData::Deferred(size, Arc::new(move || target.bytes(&project)))
             }
         }
     }
