@@ -198,14 +198,25 @@ impl Console {
                 self.diagnostics(diagnostics);
             }
             None => {
-                let advice = own.and_then(Error::remedy).map(|it| format!("; {}", advice(it)));
-                self.labelled(
-                    BAD,
-                    "error",
-                    format_args!("{error:#}{}", advice.unwrap_or_default()),
-                );
+                let help = own.and_then(Error::remedy).map(advice);
+                if self.json_mistakes {
+                    self.json(&serde_json::json!({
+                        "file": own.map(|it| &it.file).filter(|it| !it.is_empty()),
+                        "line": null, "column": null, "severity": "error",
+                        "message": own.map_or_else(|| format!("{error:#}"), |it| it.cause.to_string()),
+                        "help": help,
+                    }));
+                }
+                let help = help.map(|it| format!("; {it}")).unwrap_or_default();
+                self.fail(format_args!("{error:#}{help}"));
             }
         }
+    }
+
+    /// Says that the command has failed, and makes the exit code 2.
+    pub fn fail(&mut self, message: impl Display) {
+        self.status = Status::Failed;
+        self.labelled(BAD, "error", message);
     }
 
     /// Reports each failure and keeps the rest.

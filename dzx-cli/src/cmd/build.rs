@@ -106,7 +106,7 @@ impl ProjectArgs {
 
 impl Build {
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
-        console.set_json(self.json);
+        console.set_json_with_mistakes(self.json);
         let project = self.project.open(schemas, console)?;
         finish(mods::build(&project, self.output.as_deref()), self.project.force, console)
     }
@@ -135,7 +135,10 @@ pub fn finish(
 ) -> anyhow::Result<()> {
     let mut build = match build {
         Ok(build) => build,
-        Err(failure) => return report(failure, console),
+        Err(failure) => {
+ report(failure, console);
+ return Ok(());
+}
     };
     console.diagnostics(&build.warnings);
     let (output, form) = (slashed(&build.output), build.form);
@@ -168,13 +171,13 @@ pub fn finish(
     Ok(())
 }
 
-fn report(Failure { errors, findings }: Failure, console: &mut Console) -> anyhow::Result<()> {
+fn report(Failure { errors, findings }: Failure, console: &mut Console) {
     errors.into_iter().for_each(|error| console.error(error));
     super::check::show(&findings, console);
-    ensure!(
-        findings.is_empty(),
-        "the mod causes {}, so nothing was written; `allow` in dzx.ron leaves a code out",
-        counted(findings.len(), "error")
-    );
-    Ok(())
+    if !findings.is_empty() {
+        console.fail(format_args!(
+            "the mod causes {}, so nothing was written; `allow` in dzx.ron leaves a code out",
+            counted(findings.len(), "error")
+        ));
+    }
 }

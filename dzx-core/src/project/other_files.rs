@@ -6,13 +6,16 @@ use std::{
     sync::Arc,
 };
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use super::{
-    Compared, Document, Location, Project, Version, backups,
+    Compared, Document, Location, PathInfo, Project, Version, backups,
     index::{GameFile, Status},
+    members,
     mount::Mount,
+    source::PROGRAM,
 };
 use crate::{
     container,
@@ -123,16 +126,14 @@ pub(crate) fn compare(
         is_games && !has_layouts.contains(&(mount.id, position))
     };
     let show = |(mount, position): (&Mount, usize)| mount.show(&mount.index[position]);
-    let (mut pairs, mut lone) = (Vec::new(), Vec::new());
+    let (mut pairs, mut loose, mut lone) = (Vec::new(), Vec::new(), Vec::new());
     for (path, own @ (mount, position)) in sorted(news) {
         match olds.remove(partners.get(&(mount.id, position)).unwrap_or(&path)) {
             Some((other, _)) if other.id == mount.id => {}
             Some((other, at)) => {
                 pairs.push([(other, &other.index[at]), (mount, &mount.index[position])])
             }
-            None if adds && is_listed(&own) => {
-                lone.push(OtherDifference::between(None, Some(show(own))))
-            }
+            None if adds && is_listed(&own) => loose.push((mount, &mount.index[position])),
             None if adds && mount.is_tree() => {
                 lone.extend(added_members(mount, &mount.index[position]))
             }
@@ -152,8 +153,39 @@ pub(crate) fn compare(
         [only] => changed(only),
         _ => pairs.par_iter().flat_map_iter(changed).collect(),
     };
+    found.par_extend(loose.par_iter().filter_map(|&own| added_or_replaced(own, old).transpose()));
     found.extend(lone.into_iter().map(Ok));
+    found.extend(deleted(new, old));
     found
+}
+
+/// A file that the game lacks may stand for a member of one of its archives, or for its program.
+fn added_or_replaced((mount, file): Side, old: &Project) -> Result<Option<OtherDifference>, Error> {
+    let (path, shown) = (mount.tree_path(file), mount.show(file));
+    let may_replace = members::holder(&path).is_some() || path == PROGRAM;
+    let Some(replaced) = may_replace.then(|| members::file(old, &path)).transpose()?.flatten() else {
+        return Ok(Some(OtherDifference::between(None, Some(shown))));
+    };
+    let is_same = replaced.has_same_bytes(&mount.stored(file)).map_err(|it| Error::new(&shown, it))?;
+    Ok((!is_same).then(|| OtherDifference::between(Some(shown_in(old, &path)), Some(shown))))
+}
+
+/// What a project's manifest deletes, but for archives and members that are compared as layouts.
+fn deleted(new: &Project, old: &Project) -> Vec<Result<OtherDifference, Error>> {
+    let listed = new.manifest().filter(|_| !new.is_narrowed()).into_iter().flat_map(|it| &it.delete);
+    let is_other = |it: &members::Member| {
+        PathInfo::of(&[&it.path]).kind.is_none_or(|kind| !kind.is_layout())
+            && members::at(new, &it.path).is_ok_and(|own| own.is_empty())
+    };
+    let gone = listed.map(|it| members::at(old, &it.path)).flatten_ok().filter_ok(is_other);
+    gone.map_ok(|it| OtherDifference::between(Some(shown_in(old, &it.path)), None)).collect()
+}
+
+/// What messages call the file or member that has this path in the game.
+fn shown_in(game: &Project, path: &str) -> String {
+    let mut ends = path.match_indices('/').map(|it| it.0).chain([path.len()]);
+    let file = |end| game.mounts().find_map(|it| Some(it.show(it.find(&path[..end])?) + &path[end..]));
+    ends.find_map(file).unwrap_or_else(|| join(&game.name(), path))
 }
 
 /// What a new archive holds besides its layouts. A damaged one has been reported.

@@ -91,7 +91,7 @@ fn a_rebuild_leaves_nothing_stale() {
     let scratch = full_project();
     let pig = r#"Add(stage: "Cove", room: 1, chunk: "ACTR", entry: (name: "kotubo", pos: (3700, 200, -800)))"#;
     let remove = |path: &str| fs::remove_file(scratch.path(path)).unwrap();
-    let steps: [&dyn Fn(); 9] = [
+    let steps: [&dyn Fn(); 10] = [
         &|| {},
         &|| scratch.edit(TEXT_0, "160.0", "170.0"),
         &|| remove("mod/files/res/notes.txt"),
@@ -101,6 +101,7 @@ fn a_rebuild_leaves_nothing_stale() {
             manifest(&scratch, r#"patches: ["patches/pot.ron"],"#);
         },
         &|| scratch.edit("mod/patches/pot.ron", "-800", "-700"),
+        &|| scratch.edit("mod/patches/pot.ron", "Add(", &format!("RemoveMember(path: \"{MESSAGES}/color.bmc\"), Add(")),
         &|| scratch.edit(TEXT_0, "170.0", "60.0"),
         &|| remove("mod/files/res/Object/Mine.arc/bdl/mine.bdl"),
         &|| manifest(&scratch, ""),
@@ -156,10 +157,10 @@ fn a_build_keeps_what_it_did_not_write() {
 fn an_error_that_the_mod_causes_stops_a_first_build_and_a_later_one() {
     // Room 0's exit leads to the only spawn point of room 1.
     let edits = [
-        ("set mod --stage Cove --room 0 --where 'name = Bk' path_index=9", ROOM_0),
-        ("set mod --stage Cove --room 1 --where 'chunk = PLYR' spawn_id=9", ROOM_0),
+        "set mod --stage Cove --room 0 --where 'chunk = SCLS' spawn_id=9",
+        "set mod --stage Cove --room 1 --where 'chunk = PLYR' spawn_id=9",
     ];
-    for ((edit, broken), is_later) in edits.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+    for (edit, is_later) in edits.into_iter().flat_map(|it| [(it, false), (it, true)]) {
         let scratch = project();
         if is_later {
             scratch.dzx("checkout -C mod --stage Cove").ok();
@@ -167,7 +168,7 @@ fn an_error_that_the_mod_causes_stops_a_first_build_and_a_later_one() {
         }
         scratch.dzx(edit).ok();
         let found = scratch.dzx("build mod --json").fails("nothing was written").json();
-        assert!(found[0]["file"].as_str().unwrap().contains(broken), "{found:?}");
+        assert!(found[0]["file"].as_str().unwrap().contains(ROOM_0), "{found:?}");
         assert!(!scratch.path(&format!("{BUILT}/res")).exists());
         manifest(&scratch, &format!("allow: [{}],", found[0]["code"]));
         scratch.dzx("build mod").ok();
@@ -213,7 +214,7 @@ fn a_shared_patch_has_the_changes_and_none_of_the_games_entries() {
     scratch.dzx("checkout -C mod --stage Cove --include all").ok();
     patch(&scratch, "pot.ron", r#"Add(stage: "Cove", room: 1, chunk: "ACTR", entry: (name: "kotubo"))"#);
     manifest(&scratch, r#"patches: ["patches/pot.ron"],"#);
-    scratch.dzx("set mod --stage Cove --room 1 --member collision --where 'chunk = vertices and index = 0' pos.y+=1").ok();
+    scratch.dzx("set mod --stage Cove --room 1 --member collision --where 'chunk = VERT and index = 0' pos.y+=1").ok();
     assert_eq!(scratch.dzx("diff mod --patch -o shared.ron").exits(1).stderr, "");
     let shared = scratch.text("shared.ron");
     assert!(shared.len() < 2000 && !shared.contains("Oyashi"), "{shared}");
@@ -248,4 +249,24 @@ fn play_starts_dolphin_on_a_descriptor_of_the_game_and_the_build() {
     scratch.edit(TEXT_0, "160.0", "high");
     scratch.dzx("play mod --dolphin bin").exits(2);
     assert!(!scratch.path("started").exists());
+}
+
+#[test]
+fn diff_names_each_file_and_member_that_is_replaced_added_or_deleted() {
+    let scratch = full_project();
+    scratch.edit("mod/dzx.ron", "delete: [", "delete: [\"Audiores\", ");
+    let found = scratch.dzx("diff mod --json").exits(1).json();
+    let others = found.iter().filter(|it| it["other"] == "file");
+    let others = others.map(|it| ["change", "file"].map(|key| it[key].as_str().unwrap()).join(" "));
+    let mut others = Vec::from_iter(others);
+    others.sort();
+    let expected = [
+        "added mod/files/res/Msg/bmgres.arc/extra/new.bin",
+        "added mod/files/res/Object/Mine.arc/bdl/mine.bdl",
+        "added mod/files/res/notes.txt",
+        "changed mod/files/res/Msg/bmgres.arc/zel_00.bmg",
+        "removed game.iso/Audiores/intro.afc",
+        "removed game.iso/res/Msg/bmgres.arc/color.bmc",
+    ];
+    assert_eq!(others, expected);
 }

@@ -88,7 +88,7 @@ fn every_command_takes_a_project() {
         "map mod --stage Cove -o map.html",
         "upgrade mod",
         "apply mod mod/patches/pig.ron",
-        r#"add mod --stage Cove --room 1 ACTR '(name: "kotubo")'"#,
+        r#"add mod --stage Cove --room 1 --chunk ACTR '(name: "kotubo")'"#,
         "remove mod --stage Cove --room 1 --where 'name = Fkeeth'",
     ] {
         scratch.dzx(command).ok();

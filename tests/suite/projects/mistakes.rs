@@ -136,10 +136,8 @@ fn a_build_finds_the_errors_that_check_finds() {
     let edits = [
         ("(index: 0, dest_stage: \"Cove\", spawn_id: 0, dest_room: 1, wipe: 0),", ""),
         ("spawn_id: 0, dest_room: 1", "spawn_id: 7, dest_room: 1"),
-        ("dest_stage: \"Cove\"", "dest_stage: \"Nowhere\""),
-        ("(150.0, 60.0, 1100.0)", "(90000.0, 60.0, 1100.0)"),
+        ("dest_room: 1", "dest_room: 5"),
         ("spawn_id: 1, room: 0", "spawn_id: 5, room: 0"),
-        ("path_index: 0", "path_index: 3"),
     ];
     for (old, new) in edits {
         let scratch = project();

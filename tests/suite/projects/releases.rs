@@ -66,7 +66,7 @@ fn an_index_follows_an_entry_of_a_file_that_the_project_lacks() {
     for id in ["GZLP01", "GZLE01"] {
         let scratch = project();
         let trigger = r#"(name: "TagEv", pos: (7, 7, 7), params: (event_index: 1))"#;
-        scratch.dzx(&format!("add mod --stage Cove --room 0 SCOB '{trigger}'")).ok();
+        scratch.dzx(&format!("add mod --stage Cove --room 0 --chunk SCOB '{trigger}'")).ok();
         scratch.dzx("dump game.iso --stage Cove --room none -o stage.ron").ok();
         let second = r#"(index: 1, name: "ChestAppears""#;
         scratch.edit("stage.ron", second, r#"(name: "Extra"), (name: "ChestAppears""#);
@@ -84,8 +84,8 @@ fn an_index_follows_an_entry_of_a_file_that_the_project_lacks() {
 #[test]
 fn a_file_of_the_new_release_joins_the_project_if_its_indexes_move() {
     let scratch = project();
-    scratch.dzx(r#"add mod --stage Cove --room none EVNT '(name: "Mine")'"#).ok();
-    let add = r#"add new --stage Cove --room none EVNT '(name: "Theirs")'"#;
+    scratch.dzx(r#"add mod --stage Cove --room none --chunk EVNT '(name: "Mine")'"#).ok();
+    let add = r#"add new --stage Cove --room none --chunk EVNT '(name: "Theirs")'"#;
     let use_it = "set new --stage Cove --room 1 --where 'name = Kbota_A' event_index=2";
     release(&scratch, "GZLP01", &[add, use_it]);
     assert!(scratch.dzx("rebase game.iso -C mod").ok().stdout.contains(TEXT_1));

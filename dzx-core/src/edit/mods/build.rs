@@ -77,8 +77,9 @@ pub fn prepare(project: &Project, to: &Destination, allowed: &[Remedy]) -> Resul
         }
     };
     let lock = Lock::acquire(&output)?;
-    let mut record = Record::load(project);
     let (patched, mut warnings) = patches::run(project).map_err(|it| with_mistakes(project, it))?;
+    // What a patch deletes is in the manifest now.
+    let mut record = Record::load(&patched);
     let sources = Sources::of(&patched);
     let mut assembly = Assembly::new(&patched, &sources.files)?;
     let allows_shifts = allowed.contains(&Remedy::AllowShifts);

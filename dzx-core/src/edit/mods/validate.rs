@@ -226,13 +226,13 @@ fn passes_alone(subject: Mod, versions: &[Version]) -> bool {
 }
 
 fn check_all(subject: Mod) -> Result<Vec<Finding>, Failure> {
+    let own = |project: &Project| {
+        let reading = Reading { only_replaced: true, ..Reading::default() };
+        project.including(project.loose_kinds()).versions(reading).versions
+    };
     // Patches keep references right themselves.
-    let own = subject.files.including(subject.files.loose_kinds());
-    let Compared { versions, .. } =
-        own.versions(Reading { only_replaced: true, ..Reading::default() });
-    let mut errors = Vec::from_iter(shifted(subject, &versions));
-    errors.extend(incomplete::find(subject.assembly, &versions));
-    drop(versions);
+    let mut errors = Vec::from_iter(shifted(subject, &own(subject.files)));
+    errors.extend(incomplete::find(subject.assembly, &own(&subject.assembly.project)));
     let findings = caused_errors(subject.assembly)?;
     if errors.is_empty() { Ok(findings) } else { Err(Failure { errors, findings }) }
 }
