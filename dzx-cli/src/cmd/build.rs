@@ -136,9 +136,9 @@ pub fn finish(
     let mut build = match build {
         Ok(build) => build,
         Err(failure) => {
- report(failure, console);
- return Ok(());
-}
+            report(failure, console);
+            return Ok(());
+        }
     };
     console.diagnostics(&build.warnings);
     let (output, form) = (slashed(&build.output), build.form);

@@ -54,7 +54,10 @@ impl Rebase {
         if !self.dry_run {
             rebased.plan.commit(&Default::default())?;
         }
-        rebased.merged.iter().for_each(|it| console.summary(format_args!("merged {}", slashed(it))));
+        rebased
+            .merged
+            .iter()
+            .for_each(|it| console.summary(format_args!("merged {}", slashed(it))));
         super::merge::report(&rebased.conflicts, false, console);
         match rebased.plan.files().count() {
             _ if self.dry_run => console.summary("nothing was written"),

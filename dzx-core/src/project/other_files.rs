@@ -163,16 +163,19 @@ pub(crate) fn compare(
 fn added_or_replaced((mount, file): Side, old: &Project) -> Result<Option<OtherDifference>, Error> {
     let (path, shown) = (mount.tree_path(file), mount.show(file));
     let may_replace = members::holder(&path).is_some() || path == PROGRAM;
-    let Some(replaced) = may_replace.then(|| members::file(old, &path)).transpose()?.flatten() else {
+    let Some(replaced) = may_replace.then(|| members::file(old, &path)).transpose()?.flatten()
+    else {
         return Ok(Some(OtherDifference::between(None, Some(shown))));
     };
-    let is_same = replaced.has_same_bytes(&mount.stored(file)).map_err(|it| Error::new(&shown, it))?;
+    let is_same =
+        replaced.has_same_bytes(&mount.stored(file)).map_err(|it| Error::new(&shown, it))?;
     Ok((!is_same).then(|| OtherDifference::between(Some(shown_in(old, &path)), Some(shown))))
 }
 
 /// What a project's manifest deletes, but for archives and members that are compared as layouts.
 fn deleted(new: &Project, old: &Project) -> Vec<Result<OtherDifference, Error>> {
-    let listed = new.manifest().filter(|_| !new.is_narrowed()).into_iter().flat_map(|it| &it.delete);
+    let listed =
+        new.manifest().filter(|_| !new.is_narrowed()).into_iter().flat_map(|it| &it.delete);
     let is_other = |it: &members::Member| {
         PathInfo::of(&[&it.path]).kind.is_none_or(|kind| !kind.is_layout())
             && members::at(new, &it.path).is_ok_and(|own| own.is_empty())
@@ -184,7 +187,8 @@ fn deleted(new: &Project, old: &Project) -> Vec<Result<OtherDifference, Error>> 
 /// What messages call the file or member that has this path in the game.
 fn shown_in(game: &Project, path: &str) -> String {
     let mut ends = path.match_indices('/').map(|it| it.0).chain([path.len()]);
-    let file = |end| game.mounts().find_map(|it| Some(it.show(it.find(&path[..end])?) + &path[end..]));
+    let file =
+        |end| game.mounts().find_map(|it| Some(it.show(it.find(&path[..end])?) + &path[end..]));
     ends.find_map(file).unwrap_or_else(|| join(&game.name(), path))
 }
 

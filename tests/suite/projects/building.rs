@@ -22,9 +22,11 @@ fn full_project() -> Scratch {
 fn assert_is_built(files: &BTreeMap<String, Vec<u8>>) {
     let (room, old) = (members(&files[ROOM_0]), members(&game()[ROOM_0]));
     assert_eq!(room["dzb/room.dzb"], old["dzb/room.dzb"]);
-    let height = old["dzr/room.dzr"].chunks(4).zip(room["dzr/room.dzr"].chunks(4)).filter(|it| it.0 != it.1);
+    let height =
+        old["dzr/room.dzr"].chunks(4).zip(room["dzr/room.dzr"].chunks(4)).filter(|it| it.0 != it.1);
     assert_eq!(Vec::from_iter(height), [(&60f32.to_be_bytes()[..], &160f32.to_be_bytes()[..])]);
-    let messages = [("extra/new.bin".into(), b"added".into()), ("zel_00.bmg".into(), b"changed".into())];
+    let messages =
+        [("extra/new.bin".into(), b"added".into()), ("zel_00.bmg".into(), b"changed".into())];
     assert_eq!(members(&files[MESSAGES]), BTreeMap::from(messages));
     assert_eq!(members(&files["res/Object/Mine.arc"])["bdl/mine.bdl"], b"model");
     assert_eq!(files["res/notes.txt"], b"a new file");
@@ -41,7 +43,10 @@ fn a_folder_has_the_changed_files_and_an_xml_that_lists_them() {
     assert_eq!(names(files), [&["README.txt"], &changed[..], &["riivolution.xml"]].concat());
     assert_eq!(xml.matches("<file ").count(), changed.len());
     for path in changed {
-        assert!(xml.contains(&format!(r#"disc="/{path}" external="{path}" create="true""#)), "{xml}");
+        assert!(
+            xml.contains(&format!(r#"disc="/{path}" external="{path}" create="true""#)),
+            "{xml}"
+        );
     }
 }
 
@@ -75,7 +80,14 @@ fn another_folder_and_another_form_of_the_game_give_the_same_bytes() {
             scratch.write(&format!("else/where/{path}"), if is_text { crlf() } else { bytes });
         }
     }
-    scratch.write("game.rvz", disc::converted(&scratch.read("game.iso"), nod::common::Format::Rvz));
+    scratch.write(
+        "game.rvz",
+        disc::converted(
+            &scratch.read("game.iso"),
+            nod::common::Format::Rvz,
+            nod::common::Compression::Zstandard(1),
+        ),
+    );
     scratch.dzx("init game.rvz else/where").ok();
     for (project, output) in [("mod", "a"), ("else/where", "b")] {
         scratch.dzx(&format!("build {project} -o {output}")).ok();
@@ -101,7 +113,13 @@ fn a_rebuild_leaves_nothing_stale() {
             manifest(&scratch, r#"patches: ["patches/pot.ron"],"#);
         },
         &|| scratch.edit("mod/patches/pot.ron", "-800", "-700"),
-        &|| scratch.edit("mod/patches/pot.ron", "Add(", &format!("RemoveMember(path: \"{MESSAGES}/color.bmc\"), Add(")),
+        &|| {
+            scratch.edit(
+                "mod/patches/pot.ron",
+                "Add(",
+                &format!("RemoveMember(path: \"{MESSAGES}/color.bmc\"), Add("),
+            )
+        },
         &|| scratch.edit(TEXT_0, "170.0", "60.0"),
         &|| remove("mod/files/res/Object/Mine.arc/bdl/mine.bdl"),
         &|| manifest(&scratch, ""),
@@ -177,7 +195,10 @@ fn an_error_that_the_mod_causes_stops_a_first_build_and_a_later_one() {
 
 #[test]
 fn twilight_princess_is_also_built_as_a_package_for_dusklight() {
-    let scratch = Scratch::with(&[("game.iso", &image("GZ2E01", &[(MESSAGES.into(), game()[MESSAGES].clone())].into()))]);
+    let scratch = Scratch::with(&[(
+        "game.iso",
+        &image("GZ2E01", &[(MESSAGES.into(), game()[MESSAGES].clone())].into()),
+    )]);
     scratch.dzx("init game.iso mod --name 'My Mod!'").ok();
     scratch.write("mod/files/res/msg/BMGRES.arc/zel_00.bmg", "changed");
     scratch.dzx("build mod -o a.dusk").ok();
@@ -212,7 +233,11 @@ fn a_shared_patch_has_the_changes_and_none_of_the_games_entries() {
     let scratch = project();
     scratch.dzx(RAISE).ok();
     scratch.dzx("checkout -C mod --stage Cove --include all").ok();
-    patch(&scratch, "pot.ron", r#"Add(stage: "Cove", room: 1, chunk: "ACTR", entry: (name: "kotubo"))"#);
+    patch(
+        &scratch,
+        "pot.ron",
+        r#"Add(stage: "Cove", room: 1, chunk: "ACTR", entry: (name: "kotubo"))"#,
+    );
     manifest(&scratch, r#"patches: ["patches/pot.ron"],"#);
     scratch.dzx("set mod --stage Cove --room 1 --member collision --where 'chunk = VERT and index = 0' pos.y+=1").ok();
     assert_eq!(scratch.dzx("diff mod --patch -o shared.ron").exits(1).stderr, "");
@@ -231,15 +256,19 @@ fn play_starts_dolphin_on_a_descriptor_of_the_game_and_the_build() {
 
     let scratch = full_project();
     scratch.write("bin/dolphin-emu", "#!/bin/sh\nprintf '%s\\n' \"$@\" > started\n");
-    fs::set_permissions(scratch.path("bin/dolphin-emu"), fs::Permissions::from_mode(0o755)).unwrap();
+    fs::set_permissions(scratch.path("bin/dolphin-emu"), fs::Permissions::from_mode(0o755))
+        .unwrap();
     scratch.dzx("play mod --dolphin nowhere").fails("--dolphin PATH");
     let mut play = scratch.command(crate::support::DZX);
     play.args(["play", "mod", "--", "--batch"]).env("PATH", scratch.path("bin"));
     crate::support::Run::of("play".into(), &mut play, b"").ok();
 
     let started = scratch.text("started");
-    let ["--batch", "-e", descriptor] = Vec::from_iter(started.lines())[..] else { panic!("{started}") };
-    let descriptor: serde_json::Value = serde_json::from_slice(&fs::read(descriptor).unwrap()).unwrap();
+    let ["--batch", "-e", descriptor] = Vec::from_iter(started.lines())[..] else {
+        panic!("{started}")
+    };
+    let descriptor: serde_json::Value =
+        serde_json::from_slice(&fs::read(descriptor).unwrap()).unwrap();
     let path = |at: &str| descriptor.pointer(at).unwrap().as_str().unwrap();
     assert_eq!(fs::read(path("/base-file")).unwrap(), scratch.read("game.iso"));
     assert!(fs::read_to_string(path("/riivolution/patches/0/xml")).unwrap().contains(ROOM_0));

@@ -28,7 +28,15 @@ fn a_game_that_is_missing_or_another() {
     assert_stops(&scratch, "dzx init GAME");
 
     let mut build = scratch.command(crate::support::DZX);
-    assert!(build.args(["build", "mod"]).env("DZX_GAME", "moved.iso").output().unwrap().status.success());
+    assert!(
+        build
+            .args(["build", "mod"])
+            .env("DZX_GAME", "moved.iso")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
 }
 
 #[test]
@@ -59,7 +67,9 @@ fn a_layout_that_the_game_would_not_load() {
 #[test]
 fn a_room_whose_collision_or_stage_file_is_deleted() {
     let scratch = project();
-    for (deleted, words) in [(&*format!("{ROOM_1}/dzb/room.dzb"), "no collision"), (STAGE, "stage file")] {
+    for (deleted, words) in
+        [(&*format!("{ROOM_1}/dzb/room.dzb"), "no collision"), (STAGE, "stage file")]
+    {
         manifest(&scratch, &format!("delete: [{deleted:?}],"));
         assert_stops(&scratch, words);
     }
@@ -86,7 +96,9 @@ fn every_failing_step_and_text_is_reported_with_its_line() {
     manifest(&scratch, r#"patches: ["patches/a.ron", "patches/b.ron"],"#);
     let places = || {
         let found = scratch.dzx("build mod --json").exits(2).json();
-        Vec::from_iter(found.iter().map(|it| format!("{}:{}", it["file"].as_str().unwrap(), it["line"])))
+        Vec::from_iter(
+            found.iter().map(|it| format!("{}:{}", it["file"].as_str().unwrap(), it["line"])),
+        )
     };
     assert_eq!(places(), ["mod/patches/a.ron:2", "mod/patches/a.ron:4", "mod/patches/b.ron:2"]);
 
@@ -124,7 +136,10 @@ fn a_text_that_moves_an_entry_which_others_point_at() {
     let mut lines = Vec::from_iter(lines.lines());
     let first = lines.iter().position(|it| it.contains("CoveView")).unwrap();
     lines.swap(first, first + 1);
-    scratch.write(&text, lines.join("\n").replace("(index: 0, name", "(name").replace("(index: 1, name", "(name"));
+    scratch.write(
+        &text,
+        lines.join("\n").replace("(index: 0, name", "(name").replace("(index: 1, name", "(name"),
+    );
     assert_stops(&scratch, "shifts");
     manifest(&scratch, r#"allow: ["shifts"],"#);
     scratch.dzx("build mod").ok();

@@ -75,7 +75,11 @@ fn an_index_follows_an_entry_of_a_file_that_the_project_lacks() {
         release(&scratch, id, &[pack, follow]);
         for _ in 0..2 {
             scratch.dzx("rebase game.iso -C mod").ok();
-            assert_eq!(count(&scratch, "name = TagEv and pos.x = 7 and event_index = 2"), 1, "{id}");
+            assert_eq!(
+                count(&scratch, "name = TagEv and pos.x = 7 and event_index = 2"),
+                1,
+                "{id}"
+            );
             assert_eq!(scratch.dzx("diff mod --json").exits(1).json().len(), 1, "{id}");
         }
     }
@@ -97,7 +101,8 @@ fn a_file_of_the_new_release_joins_the_project_if_its_indexes_move() {
 fn a_new_room_is_carried_over_with_its_stage() {
     let scratch = project();
     scratch.dzx("checkout -C mod --stage Cove --room 1 --include collision").ok();
-    let [from, to] = [1, 2].map(|it| scratch.path(&format!("mod/files/res/Stage/Cove/Room{it}.arc")));
+    let [from, to] =
+        [1, 2].map(|it| scratch.path(&format!("mod/files/res/Stage/Cove/Room{it}.arc")));
     std::fs::rename(from, to).unwrap();
     let before = scratch.files("mod/files");
     release(&scratch, "GZLP01", &[&format!("set new {PIG} pos.x=555")]);
@@ -108,7 +113,8 @@ fn a_new_room_is_carried_over_with_its_stage() {
 #[test]
 fn an_archive_is_merged_by_member_and_another_file_is_a_conflict() {
     let scratch = project();
-    let messages = |text: &[u8], colours: &[u8]| yaz0(&rarc(&[("zel_00.bmg", text), ("color.bmc", colours)]));
+    let messages =
+        |text: &[u8], colours: &[u8]| yaz0(&rarc(&[("zel_00.bmg", text), ("color.bmc", colours)]));
     scratch.write(&format!("mod/files/{MESSAGES}"), messages(b"hello", b"mine"));
     scratch.write("mod/files/Audiores/intro.afc", "mine");
     let mut files = game();
@@ -116,7 +122,10 @@ fn an_archive_is_merged_by_member_and_another_file_is_a_conflict() {
     files.insert("Audiores/intro.afc".into(), b"theirs".into());
     scratch.write("new.iso", image("GZLP01", &files));
     let conflicts = scratch.dzx("rebase game.iso -C mod --baseline new.iso --json").exits(1).json();
-    assert_eq!((conflicts.len(), &conflicts[0]["file"]), (1, &"mod/files/Audiores/intro.afc".into()));
+    assert_eq!(
+        (conflicts.len(), &conflicts[0]["file"]),
+        (1, &"mod/files/Audiores/intro.afc".into())
+    );
     assert_eq!(scratch.text("mod/files/Audiores/intro.afc"), "mine");
     let merged = scratch.read(&format!("mod/files/{MESSAGES}"));
     assert_eq!(members(&merged), members(&messages(b"hallo", b"mine")));

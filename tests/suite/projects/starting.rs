@@ -6,7 +6,10 @@ use super::*;
 use crate::support::{DZX, Run};
 
 fn own_files(scratch: &Scratch, project: &str) -> Vec<String> {
-    names(scratch.files(&format!("{project}/files"))).into_iter().filter(|it| it != ".gitkeep").collect()
+    names(scratch.files(&format!("{project}/files")))
+        .into_iter()
+        .filter(|it| it != ".gitkeep")
+        .collect()
 }
 
 /// Runs git where it finds dzx, and none of the user's settings.
@@ -39,7 +42,9 @@ fn two_clones_edit_one_room_and_git_merges_it() {
     scratch.dzx("init game.iso clone").ok();
     assert_eq!(git(&scratch, "-C clone status --short").ok().stdout, "");
     for (clone, field) in [("mod", "pos.x=11"), ("clone", "pos.z=22")] {
-        scratch.dzx(&format!("set {clone} --stage Cove --room 0 --where 'name = Pig' {field}")).ok();
+        scratch
+            .dzx(&format!("set {clone} --stage Cove --room 0 --where 'name = Pig' {field}"))
+            .ok();
         commit(clone);
     }
     git(&scratch, "-C clone pull --no-rebase --no-edit").ok();
@@ -80,7 +85,11 @@ fn adopting_keeps_only_what_differs_and_builds_it_again() {
 
     for (source, project) in [("theirs.iso", "a"), ("theirs", "b")] {
         scratch.dzx(&format!("init game.iso {project} --from {source}")).ok();
-        let expected = [format!("{MESSAGES}/zel_00.bmg"), format!("{ROOM_0}/dzr/room.dzr.ron"), "res/notes.txt".into()];
+        let expected = [
+            format!("{MESSAGES}/zel_00.bmg"),
+            format!("{ROOM_0}/dzr/room.dzr.ron"),
+            "res/notes.txt".into(),
+        ];
         assert_eq!(own_files(&scratch, project), expected);
         scratch.dzx(&format!("build {project} -o {project}.iso")).ok();
         let built = disc::read_gamecube(&scratch.read(&format!("{project}.iso")));

@@ -148,7 +148,11 @@ pub fn run(project: &Project, options: &Options) -> Result<Report, Error> {
 }
 
 /// Without `siblings`, what depends on collision or on an archive's other members is left unchecked.
-pub(crate) fn run_reading(project: &Project, options: &Options, siblings: bool) -> Result<Report, Error> {
+pub(crate) fn run_reading(
+    project: &Project,
+    options: &Options,
+    siblings: bool,
+) -> Result<Report, Error> {
     let levels = Levels::new(project.options().schemas, options)?;
     let laid = options.baseline.map(|game| project.over(game, &options.selection));
     let project =

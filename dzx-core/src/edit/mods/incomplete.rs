@@ -17,9 +17,8 @@ const NO_COLLISION: &str = "no collision, so the player would fall for ever";
 pub(super) fn find(assembly: &Assembly, versions: &[Version]) -> Vec<Error> {
     let rooms = versions.iter().filter(|it| !matches!(it, Version::Kept(_)));
     let rooms = rooms.filter_map(|it| Some((it.old().is_none(), &it.current()?.location)));
-    let is_room = |it: &Location| {
-        it.kind() == Some(Kind::Room) && members::holder(it.tree_path()).is_some()
-    };
+    let is_room =
+        |it: &Location| it.kind() == Some(Kind::Room) && members::holder(it.tree_path()).is_some();
     let rooms = rooms.filter(|it| is_room(it.1)).collect_vec();
     let mut errors = without_collision(&assembly.project, &rooms);
     errors.extend(without_stage_file(assembly, rooms.iter().filter(|it| it.0).map(|it| it.1)));

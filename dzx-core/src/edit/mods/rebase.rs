@@ -105,8 +105,9 @@ struct Rebaser<'a> {
 impl<'a> Rebaser<'a> {
     /// A stage is merged as a whole, since its files point into one another.
     fn stage(&mut self, sources: &[&'a Source]) -> Result<(), Error> {
-        let (loose, others): (Vec<&Source>, Vec<_>) = (sources.iter())
-            .partition(|it| MemberKind::of(&it.path).is_some() && it.contents.disk_path().is_some());
+        let (loose, others): (Vec<&Source>, Vec<_>) = (sources.iter()).partition(|it| {
+            MemberKind::of(&it.path).is_some() && it.contents.disk_path().is_some()
+        });
         others.iter().try_for_each(|source| self.whole_file(source))?;
         if loose.is_empty() {
             return Ok(());
@@ -176,7 +177,10 @@ impl<'a> Rebaser<'a> {
                 member.versions[side] = Some(document);
             }
         }
-        Ok(members.into_values().filter(|it| it.source.is_some() || it.versions[2].is_some()).collect())
+        Ok(members
+            .into_values()
+            .filter(|it| it.source.is_some() || it.versions[2].is_some())
+            .collect())
     }
 
     fn ids_differ(&self) -> bool {
@@ -239,7 +243,8 @@ impl<'a> Rebaser<'a> {
 
     /// Takes a member into the project, since its indexes have to follow those of the project's files.
     fn add(&mut self, new: &Document, layout: &Layout) {
-        let text = Contents::Text(self.origin(new).stamp(&text::write(layout, &Default::default())));
+        let text =
+            Contents::Text(self.origin(new).stamp(&text::write(layout, &Default::default())));
         let path = file_for(self.project, new.location.tree_path(), &text);
         self.result.merged.push(path.clone());
         self.write(path, text);
@@ -261,7 +266,9 @@ impl<'a> Rebaser<'a> {
         let (old, new) = match (old?, new?) {
             (Some(old), Some(new)) => (old, new),
             (None, None) => return Ok(()),
-            (_, Some(new)) if new.has_same_bytes(&source.contents).map_err(failed)? => return Ok(()),
+            (_, Some(new)) if new.has_same_bytes(&source.contents).map_err(failed)? => {
+                return Ok(());
+            }
             (_, new) => {
                 self.conflict(source, only_in_one(new.is_some()));
                 return Ok(());
@@ -272,8 +279,13 @@ impl<'a> Rebaser<'a> {
             return Ok(());
         }
         let contents = match source.contents.disk_path() {
-            Some(path) if is_same(&source.contents, &old)? => (path, Contents::Data(FileData::Stored(new))),
-            Some(path) if let Some(own) = source.contents.read().ok().filter(|it| container::is_archive(it)) => {
+            Some(path) if is_same(&source.contents, &old)? => {
+                (path, Contents::Data(FileData::Stored(new)))
+            }
+            Some(path)
+                if let Some(own) =
+                    source.contents.read().ok().filter(|it| container::is_archive(it)) =>
+            {
                 let (old, new) = (old.read().map_err(failed)?, new.read().map_err(failed)?);
                 let options = merge::Options { open: self.project.options(), ..Default::default() };
                 let merged = merge::bytes(&source.shown, [&old, &own, &new], &options)?;
@@ -284,7 +296,10 @@ impl<'a> Rebaser<'a> {
                 (path, Contents::Binary(merged.bytes))
             }
             _ => {
-                self.conflict(source, "the two releases differ here, and dzx cannot merge such a file");
+                self.conflict(
+                    source,
+                    "the two releases differ here, and dzx cannot merge such a file",
+                );
                 return Ok(());
             }
         };
@@ -295,7 +310,11 @@ impl<'a> Rebaser<'a> {
 }
 
 fn only_in_one(is_new: bool) -> &'static str {
-    if is_new { "the mod adds it, and the new release has its own" } else { "the new release lacks it" }
+    if is_new {
+        "the mod adds it, and the new release has its own"
+    } else {
+        "the new release lacks it"
+    }
 }
 
 impl Member<'_> {
@@ -323,6 +342,9 @@ impl Member<'_> {
         }
         let old = old.unwrap_or_else(|| empty.clone());
         let own = own.filter(|_| self.source.is_some()).unwrap_or_else(|| old.clone());
-        Some(group::File { name: self.path().to_owned(), versions: [old, own, new.unwrap_or(empty)] })
+        Some(group::File {
+            name: self.path().to_owned(),
+            versions: [old, own, new.unwrap_or(empty)],
+        })
     }
 }

@@ -15,8 +15,8 @@ use crate::{
     edit::patch::shifts,
     formats::{MemberKind, names, text},
     project::{
-        Assembly, Change, Compared, Document, Origin, PathInfo, Project, Reading, Selection, Version, members,
-        source::Source,
+        Assembly, Change, Compared, Document, Origin, PathInfo, Project, Reading, Selection,
+        Version, members, source::Source,
     },
 };
 

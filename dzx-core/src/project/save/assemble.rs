@@ -101,7 +101,8 @@ impl Assembly {
             Some(whole) if target.is_whole() => FileData::Stored(whole.contents.clone()),
             _ => {
                 let inputs = target.sources().map(|it| it.contents.clone());
-                let size = inputs.chain(target.stored(&self.project)).flat_map(|it| it.size()).sum();
+                let size =
+                    inputs.chain(target.stored(&self.project)).flat_map(|it| it.size()).sum();
                 let (project, target) = (self.project.clone(), target.clone());
                 FileData::Deferred(size, Arc::new(move || target.bytes(&project)))
             }
