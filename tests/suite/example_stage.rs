@@ -8,7 +8,8 @@ use dzx_core::{Schemas, binary, text};
 use crate::{
     build::{
         archive::{rarc, yaz0},
-        collision::{LAVA, Surface, Triangle, WATER, dzb, event_list, slab},
+        collision::{LAVA, Surface, Triangle, WATER, dzb, slab},
+ events::{self, Event, action, actor, event},
     },
     repo::{self, assert_current},
     support::Scratch,
@@ -104,9 +105,29 @@ fn archive(name: &str, layout: &str, companion: (&str, &[u8])) -> Vec<u8> {
     rarc(&[companion, (layout, &binary::write(&parsed.layout).unwrap())])
 }
 
+fn cutscenes() -> [Event; 5] {
+    let shot = |name, eye, center| action(name).vector("Eye", eye).vector("Center", center).float("Fovy", 60.0);
+    let view = [
+        shot("FIXEDFRM", [600.0, 500.0, 2100.0], [0.0, 400.0, 0.0]).int("Timer", 30),
+        shot("UNITRANS", [-1800.0, 1400.0, 900.0], [1050.0, 700.0, -750.0]).int("Timer", 240),
+        action("PAUSE").int("Timer", 60),
+    ];
+    let link = [action("001wait"), action("011get_item").after(0, 2).int("prm0", 0x20), action("001wait")];
+    let chest = [shot("FIXEDFRM", [4500.0, 600.0, -1500.0], [4900.0, 450.0, -1900.0]).int("Timer", 45)];
+    let treasure = |name| actor("TREASURE", 10, [action("WAIT"), action(name)]);
+    let opening = actor("Link", 0, [action("010open_treasure"), action("011get_item").int("prm0", 256)]);
+    [
+        event("CoveView", &[(1, 2)], [actor("CAMERA", 2, view), actor("Link", 0, link)]),
+        event("ChestAppears", &[(0, 0)], [actor("CAMERA", 2, chest)]),
+        event("DEFAULT_TALK", &[(0, 0)], [actor("CAMERA", 2, [action("TALK")])]),
+        event("DEFAULT_TREASURE", &[(1, 1)], [treasure("OPEN"), opening]),
+        event("DEFAULT_TREASURE_APPEAR", &[(0, 1)], [treasure("APPEAR")]),
+    ]
+}
+
 #[test]
 fn the_archives_are_built_from_the_text() {
-    let events = event_list(&["CoveView", "ChestAppears"]);
+    let events = events::list(&cutscenes());
     let stage = archive("Stage.arc", "dzs/stage.dzs", ("dat/event_list.dat", &events));
     let island = archive("Room0.arc", "dzr/room.dzr", ("dzb/room.dzb", &dzb(0, &island())));
     let cave = archive("Room1.arc", "dzr/room.dzr", ("dzb/room.dzb", &dzb(1, &cave())));

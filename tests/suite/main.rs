@@ -8,6 +8,7 @@ mod collision;
 mod containers;
 mod diff;
 mod editor;
+mod events;
 mod example_stage;
 mod explain;
 mod found_by_fuzzing;

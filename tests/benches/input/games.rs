@@ -4,7 +4,8 @@ use dzx_core::{Game, Schemas};
 
 use super::build::{
     archive::{Files, Noise, rarc, yaz0},
-    collision::{Surface, dzb, event_list, slab},
+    collision::{Surface, dzb, slab},
+ events::event_list,
     layout::*,
     ocarina,
 };

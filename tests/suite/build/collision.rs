@@ -168,12 +168,6 @@ pub fn unit(a: Vector) -> Vector {
     a.map(|part| part / dot(a, a).sqrt())
 }
 
-/// An `event_list.dat` whose events have these names and no scripts.
-pub fn event_list(names: &[&str]) -> Vec<u8> {
-    let header = Be::new().u32(0x40).u32(names.len() as u32).bytes(&[0; 0x38]);
-    names.iter().fold(header, |file, name| file.text(name, 0xB0)).0
-}
-
 /// `links` are its parent, sibling, first child, room, first vertex and root node.
 fn group(links: [u16; 6], info: u32) -> Vec<u8> {
     let start = Be::new().u32(0).f32s(&[1.0; 3]).bytes(&[0; 6]).u16(0xFFFF).f32s(&[0.0; 3]);

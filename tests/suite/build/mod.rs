@@ -4,6 +4,7 @@
 pub mod archive;
 pub mod collision;
 pub mod disc;
+pub mod events;
 pub mod gltf;
 pub mod layout;
 pub mod model;

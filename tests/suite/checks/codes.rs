@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     build::layout::{Style, actor, chunk, headers, poke, room_table, table, word},
+    events,
     support::Scratch,
 };
 
@@ -17,7 +18,7 @@ pub type TextCase = (&'static str, &'static str);
 /// A code, and what builds the game with the fault or the near miss.
 pub type BuiltCase = (&'static str, fn(Game, bool) -> Scratch);
 
-fn choose(edits: &str, is_broken: bool) -> String {
+pub fn choose(edits: &str, is_broken: bool) -> String {
     let parts = edits.split(['<', '>']).enumerate();
     parts
         .map(
@@ -83,7 +84,7 @@ fn cases(game: Game) -> (&'static [TextCase], Vec<BuiltCase>) {
     match game {
         Game::WindWaker => (
             wind_waker::TEXT,
-            [wind_waker::BUILT, collision::DZB, collision::WIND_WAKER, HEADERS].concat(),
+            [wind_waker::BUILT, collision::DZB, collision::WIND_WAKER, events::BOTH, events::WIND_WAKER, HEADERS].concat(),
         ),
         Game::TwilightPrincess => (
             twilight_princess::TEXT,
@@ -92,6 +93,8 @@ fn cases(game: Game) -> (&'static [TextCase], Vec<BuiltCase>) {
                 collision::DZB,
                 collision::KCL,
                 collision::TWILIGHT_PRINCESS,
+                events::BOTH,
+                events::TWILIGHT_PRINCESS,
                 HEADERS,
             ]
             .concat(),

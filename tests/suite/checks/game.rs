@@ -7,7 +7,8 @@ use dzx_core::{Game, Project, check};
 use crate::{
     build::{
         archive::rarc,
-        collision::{Surface, dzb, event_list, slab},
+        collision::{Surface, dzb, slab},
+ events::event_list,
         disc::system_files,
         layout::{self, Chunk, chunk, file, room_settings, room_table, spawn, stage_settings},
     },

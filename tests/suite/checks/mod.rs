@@ -1,7 +1,7 @@
 //! `dzx check`: every code, the baseline, edits, and the command's output.
 
 mod baseline;
-mod codes;
+pub mod codes;
 mod collision;
 mod command;
 mod docs;

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 
 use crate::{
     Layout,
-    model::layout::{Body, Entry, EntryMut, Table, keys},
+    model::layout::{Body, Entry, EntryBuf, EntryMut, Table, keys},
     util::subsequence::{in_order, pair_equal},
 };
 
@@ -44,7 +44,7 @@ pub(super) fn pair_by_key(old: &[Entry], new: &[Entry]) -> Vec<Option<usize>> {
 }
 
 /// `new` with the labels of `old`, unless those would not tell its items apart.
-fn relabelled(old: Entry, new: Entry) -> Option<crate::model::layout::EntryBuf> {
+pub(crate) fn relabelled(old: Entry, new: Entry) -> Option<EntryBuf> {
     let mut entry = new.to_buf();
     relabel_lists(old, &mut entry.as_mut());
     let (before, after) = (new.named_items(), entry.as_entry().named_items());

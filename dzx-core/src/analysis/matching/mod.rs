@@ -5,7 +5,7 @@
 
 pub(crate) mod content;
 pub(crate) mod fields;
-mod labels;
+pub(crate) mod labels;
 pub(crate) mod matcher;
 pub(crate) mod normalize;
 mod pairs;

@@ -6,21 +6,36 @@ use itertools::{Itertools, izip};
 
 use super::order::{self, BASE, OURS, THEIRS, pick};
 use crate::{
-    analysis::matching::matcher::{self, Budget},
+    analysis::matching::{labels, matcher::{self, Budget}},
     model::{
-        layout::{Entry, EntryBuf, Table},
+        layout::{Entry, EntryBuf, Table, keys, properties},
         schema::Field,
     },
 };
 
 /// The merged entry, or what stands in its way.
-pub(super) fn merge(versions: [Entry; 3]) -> Result<EntryBuf, String> {
+pub(super) fn merge([base, ours, theirs]: [Entry; 3]) -> Result<EntryBuf, String> {
+    if ours.record.key().is_none() {
+        return merge_labelled([base, ours, theirs]);
+    }
+    // Each version numbers its namesakes in its own way.
+    let base = labels::relabelled(ours, base).unwrap_or_else(|| base.to_buf());
+    let theirs = labels::relabelled(base.as_entry(), theirs).unwrap_or_else(|| theirs.to_buf());
+    let merged = merge_labelled([base.as_entry(), ours, theirs.as_entry()])?;
+    match keys::first_broken(merged.as_entry()) {
+        Some(broken) => Err(format!("together, the changes leave no one action {:?}", broken.at.name())),
+        None => Ok(merged),
+    }
+}
+
+fn merge_labelled(versions: [Entry; 3]) -> Result<EntryBuf, String> {
     if let Some(entry) = pick(versions) {
         return Ok(entry.to_buf());
     }
     let mut merged = Table::of(versions[OURS].record, fields(versions)?);
     for (place, list) in versions[OURS].record.lists().iter().enumerate() {
-        let items = items(versions.map(|entry| &entry.lists[place]));
+        let tables = versions.map(|entry| &entry.lists[place]);
+        let items = if list.is_properties() { merge_properties(tables) } else { items(tables) };
         merged.lists.push(items.map_err(|why| format!("{why} in `{}`", list.name()))?);
     }
     Ok(EntryBuf(merged))
@@ -75,6 +90,20 @@ fn fields(versions: [Entry; 3]) -> Result<Vec<u8>, String> {
     Ok(bytes)
 }
 
+fn merge_properties(versions: [&Table; 3]) -> Result<Table, String> {
+    if let Some(table) = pick(versions) {
+        return Ok(table.clone());
+    }
+    let all = versions.map(|table| properties::of(table).collect_vec());
+    let mut merged = Vec::new();
+    for name in all[OURS].iter().chain(&all[THEIRS]).map(|it| &it.name).unique() {
+        let named = all.each_ref().map(|side| side.iter().filter(|it| it.name == *name).cloned().collect_vec());
+        merged.extend(pick(named).ok_or_else(|| format!("both changed `{name}`"))?);
+    }
+    let ours = versions[OURS];
+    Ok(properties::table(ours.record().schema(), properties::owners(ours), &merged))
+}
+
 fn items(versions: [&Table; 3]) -> Result<Table, String> {
     if let Some(table) = pick(versions) {
         return Ok(table.clone());
@@ -101,7 +130,7 @@ fn items(versions: [&Table; 3]) -> Result<Table, String> {
 
     let merge_item = |&item: &[Option<Entry>; 3]| match (pick(item), item) {
         (Some(item), _) => Ok(item.map(Entry::to_buf)),
-        (None, [Some(base), Some(ours), Some(theirs)]) => merge([base, ours, theirs]).map(Some),
+        (None, [Some(base), Some(ours), Some(theirs)]) => merge_labelled([base, ours, theirs]).map(Some),
         _ => Err("one side changed an item that the other removed".to_owned()),
     };
     let merged: Vec<_> = all.iter().map(merge_item).try_collect()?;

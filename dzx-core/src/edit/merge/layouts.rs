@@ -185,7 +185,8 @@ impl Assembly<'_> {
         let version = ours.or(theirs).or(base)?;
         let shared =
             Some(&self.identities.chunks[version.chunk]).filter(|it| it.file == self.file)?;
-        let name = version.entry.record().actor_field().map(|it| version.entry.value(it));
+        let record = version.entry.record();
+ let name = record.actor_field().or(record.key()).map(|it| version.entry.value(it));
         let name = name.map(|name| format!(" {name}")).unwrap_or_default();
         let number = self.decisions.numbers[id];
         let alone = self.decisions.version(id, THEIRS).map(|entry| Body::Table(entry.0));
