@@ -9,7 +9,7 @@ use crate::{
     build::{
         archive::{rarc, yaz0},
         collision::{LAVA, Surface, Triangle, WATER, dzb, slab},
- events::{self, Event, action, actor, event},
+        events::{self, Event, action, actor, event},
     },
     repo::{self, assert_current},
     support::Scratch,
@@ -106,16 +106,21 @@ fn archive(name: &str, layout: &str, companion: (&str, &[u8])) -> Vec<u8> {
 }
 
 fn cutscenes() -> [Event; 5] {
-    let shot = |name, eye, center| action(name).vector("Eye", eye).vector("Center", center).float("Fovy", 60.0);
+    let shot = |name, eye, center| {
+        action(name).vector("Eye", eye).vector("Center", center).float("Fovy", 60.0)
+    };
     let view = [
         shot("FIXEDFRM", [600.0, 500.0, 2100.0], [0.0, 400.0, 0.0]).int("Timer", 30),
         shot("UNITRANS", [-1800.0, 1400.0, 900.0], [1050.0, 700.0, -750.0]).int("Timer", 240),
         action("PAUSE").int("Timer", 60),
     ];
-    let link = [action("001wait"), action("011get_item").after(0, 2).int("prm0", 0x20), action("001wait")];
-    let chest = [shot("FIXEDFRM", [4500.0, 600.0, -1500.0], [4900.0, 450.0, -1900.0]).int("Timer", 45)];
+    let link =
+        [action("001wait"), action("011get_item").after(0, 2).int("prm0", 0x20), action("001wait")];
+    let chest =
+        [shot("FIXEDFRM", [4500.0, 600.0, -1500.0], [4900.0, 450.0, -1900.0]).int("Timer", 45)];
     let treasure = |name| actor("TREASURE", 10, [action("WAIT"), action(name)]);
-    let opening = actor("Link", 0, [action("010open_treasure"), action("011get_item").int("prm0", 256)]);
+    let opening =
+        actor("Link", 0, [action("010open_treasure"), action("011get_item").int("prm0", 256)]);
     [
         event("CoveView", &[(1, 2)], [actor("CAMERA", 2, view), actor("Link", 0, link)]),
         event("ChestAppears", &[(0, 0)], [actor("CAMERA", 2, chest)]),

@@ -5,7 +5,7 @@ use dzx_core::{Game, Schemas};
 use super::build::{
     archive::{Files, Noise, rarc, yaz0},
     collision::{Surface, dzb, slab},
- events::event_list,
+    events::event_list,
     layout::*,
     ocarina,
 };

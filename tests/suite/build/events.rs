@@ -102,7 +102,9 @@ fn store(tables: &mut Tables, value: &Value) -> [i32; 3] {
     let (kind, table, bytes, len) = match value {
         Value::Floats(all) => (0, FLOATS, floats(all), all.len()),
         Value::Vectors(all) => (1, FLOATS, floats(all.as_flattened()), all.len()),
-        Value::Ints(all) => (3, INTEGERS, all.iter().flat_map(|it| it.to_be_bytes()).collect(), all.len()),
+        Value::Ints(all) => {
+            (3, INTEGERS, all.iter().flat_map(|it| it.to_be_bytes()).collect(), all.len())
+        }
         Value::Text(text) => {
             let mut padded = text.clone();
             padded.resize(text.len() / 8 * 8 + 8, 0);
@@ -123,27 +125,50 @@ pub fn tables(events: &[Event], numbered: usize) -> Tables {
         // Each actor's own flag, and then those of its actions.
         let mut flags = Vec::new();
         for actor in &event.actors {
-            let lens = [1].into_iter().chain(actor.actions.iter().map(|it| 1 + numbered * it.properties.len()));
+            let lens = [1]
+                .into_iter()
+                .chain(actor.actions.iter().map(|it| 1 + numbered * it.properties.len()));
             flags.push(Vec::from_iter(lens.map(|len| {
                 next += len as i32;
                 next - len as i32
             })));
         }
-        let slots = |steps: &[Step]| [0, 1, 2].map(|nth| steps.get(nth).map_or(-1, |it| flags[it.0][it.1 + 1]));
+        let slots = |steps: &[Step]| {
+            [0, 1, 2].map(|nth| steps.get(nth).map_or(-1, |it| flags[it.0][it.1 + 1]))
+        };
         let first_actor = count(&tables, ACTORS);
-        let cast: Vec<_> = (0..20).map(|nth| if nth < event.actors.len() { first_actor + nth as i32 } else { -1 }).collect();
+        let cast: Vec<_> = (0..20)
+            .map(|nth| if nth < event.actors.len() { first_actor + nth as i32 } else { -1 })
+            .collect();
         let (index, actors) = (count(&tables, EVENTS), event.actors.len() as i32);
-        row(&mut tables, EVENTS, &event.name, &[&[index, 1, 0], &cast, &[actors, first, first + 1], &slots(&event.ends)]);
+        row(
+            &mut tables,
+            EVENTS,
+            &event.name,
+            &[&[index, 1, 0], &cast, &[actors, first, first + 1], &slots(&event.ends)],
+        );
         for (actor, flags) in event.actors.iter().zip(&flags) {
             let first_action = if actor.actions.is_empty() { -1 } else { count(&tables, ACTIONS) };
             let index = count(&tables, ACTORS);
-            row(&mut tables, ACTORS, &actor.name, &[&[0, index, flags[0], actor.kind, first_action]]);
+            row(
+                &mut tables,
+                ACTORS,
+                &actor.name,
+                &[&[0, index, flags[0], actor.kind, first_action]],
+            );
             for (nth, action) in actor.actions.iter().enumerate() {
-                let tag = actor.actions[..nth].iter().filter(|it| it.name == action.name).count() as i32;
+                let tag =
+                    actor.actions[..nth].iter().filter(|it| it.name == action.name).count() as i32;
                 let index = count(&tables, ACTIONS);
-                let first = if action.properties.is_empty() { -1 } else { count(&tables, PROPERTIES) };
+                let first =
+                    if action.properties.is_empty() { -1 } else { count(&tables, PROPERTIES) };
                 let next = if nth + 1 < actor.actions.len() { index + 1 } else { -1 };
-                row(&mut tables, ACTIONS, &action.name, &[&[tag, index], &slots(&action.waits), &[flags[nth + 1], first, next]]);
+                row(
+                    &mut tables,
+                    ACTIONS,
+                    &action.name,
+                    &[&[tag, index], &slots(&action.waits), &[flags[nth + 1], first, next]],
+                );
                 for (nth, (name, value)) in action.properties.iter().enumerate() {
                     let (index, stored) = (count(&tables, PROPERTIES), store(&mut tables, value));
                     let next = if nth + 1 < action.properties.len() { index + 1 } else { -1 };
@@ -180,7 +205,8 @@ pub fn changed(events: &[Event], edits: &[(usize, usize, usize, i32)]) -> Vec<u8
 }
 
 /// The default events that chests and characters ask for.
-pub const DEFAULTS: [&str; 4] = ["DEFAULT_TALK", "DEFAULT_TREASURE", "DEFAULT_TREASURE_A", "DEFAULT_TREASURE_APPEAR"];
+pub const DEFAULTS: [&str; 4] =
+    ["DEFAULT_TALK", "DEFAULT_TREASURE", "DEFAULT_TREASURE_A", "DEFAULT_TREASURE_APPEAR"];
 
 /// A list in which nobody takes part in the events of these names, or in the [`DEFAULTS`].
 pub fn event_list(names: &[&str]) -> Vec<u8> {

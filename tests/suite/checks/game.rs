@@ -8,8 +8,8 @@ use crate::{
     build::{
         archive::rarc,
         collision::{Surface, dzb, slab},
- events::event_list,
         disc::system_files,
+        events::event_list,
         layout::{self, Chunk, chunk, file, room_settings, room_table, spawn, stage_settings},
     },
     support::Scratch,

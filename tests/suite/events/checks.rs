@@ -60,54 +60,166 @@ const BOTH: &[BuiltCase] = &[
     ("event-actor-absent", |game, broken| {
         let events = r#"(event: "e", ends: ["<item|Link>.WAIT"], actors: [
             (actor: "item", actions: [(action: "WAIT")]), (actor: "Link", type: KeepsRunning, actions: [(action: "WAIT")])])"#;
-        let entry = if game == Game::WindWaker { "stage EVNT (name: \"e\")" } else { "stage REVT (name: \"e\")" };
+        let entry = if game == Game::WindWaker {
+            "stage EVNT (name: \"e\")"
+        } else {
+            "stage REVT (name: \"e\")"
+        };
         with_events(game, broken, entry, events)
     }),
-    ("event-actor-without-actions", |game, broken| with_actions(game, broken, "Md1", "<|(action: \"WAIT\")>")),
-    ("event-flag-out-of-range", |game, broken| with_bytes(game, &changed(&[door()], &[(ACTIONS, 0, 0x34, 0x27FF + i32::from(broken))]))),
-    ("event-flag-out-of-range", |game, broken| with_actions(game, broken, "Md1", r#"(action: "WAIT", waits: ["flag <-2|2>"])"#)),
-    ("event-actor-misnamed", |game, broken| with_actors(game, broken, r#"(actor: "<Clock|TIMEKEEPER>", type: Timekeeper, actions: [(action: "WAIT")])"#)),
-    ("event-actor-misnamed", |game, broken| with_actors(game, broken, r#"(actor: "SOUND", tag: <1|0>, actions: [(action: "WAIT")])"#)),
-    ("event-actor-misnamed", |game, broken| with_actors(game, broken, r#"(actor: "SOUND", type: <Placed|Sound>, actions: [(action: "WAIT")])"#)),
+    ("event-actor-without-actions", |game, broken| {
+        with_actions(game, broken, "Md1", "<|(action: \"WAIT\")>")
+    }),
+    ("event-flag-out-of-range", |game, broken| {
+        with_bytes(game, &changed(&[door()], &[(ACTIONS, 0, 0x34, 0x27FF + i32::from(broken))]))
+    }),
+    ("event-flag-out-of-range", |game, broken| {
+        with_actions(game, broken, "Md1", r#"(action: "WAIT", waits: ["flag <-2|2>"])"#)
+    }),
+    ("event-actor-misnamed", |game, broken| {
+        with_actors(
+            game,
+            broken,
+            r#"(actor: "<Clock|TIMEKEEPER>", type: Timekeeper, actions: [(action: "WAIT")])"#,
+        )
+    }),
+    ("event-actor-misnamed", |game, broken| {
+        with_actors(game, broken, r#"(actor: "SOUND", tag: <1|0>, actions: [(action: "WAIT")])"#)
+    }),
+    ("event-actor-misnamed", |game, broken| {
+        with_actors(
+            game,
+            broken,
+            r#"(actor: "SOUND", type: <Placed|Sound>, actions: [(action: "WAIT")])"#,
+        )
+    }),
     ("event-actor-index", |game, broken| {
         let idle = event("e", &[], [actor("ALL", i32::from(broken), [action("dummy")])]);
         with_bytes(game, &changed(&[idle], &[(ACTORS, 0, 0x24, 5)]))
     }),
-    ("event-property-type", |game, broken| with_actions(game, broken, "CAMERA", r#"(action: "FIXEDFRM", properties: (Fovy: <Int(60)|60>))"#)),
-    ("event-property-type", |game, broken| with_actors(game, broken, r#"(actor: "<DIRECTOR|CAMERA>", actions: [(action: "WAIT", properties: (Timer: []))])"#)),
-    ("event-property-missing", |game, broken| with_actions(game, broken, "DIRECTOR", r#"(action: "FADE", properties: (<|Rate: 1>))"#)),
-    ("event-property-missing", |game, broken| with_actions(game, broken, "DIRECTOR", r#"(action: "NEXT", properties: (Stage: "Isle"<|, StartCode: 0>))"#)),
-    ("event-misspelling", |game, broken| with_actions(game, broken, "CAMERA", r#"(action: "<FIXDFRM|FIXEDFRM>")"#)),
-    ("event-misspelling", |game, broken| with_actions(game, broken, "CAMERA", r#"(action: "PAUSE", properties: (<timer|Zq>: Int(1)))"#)),
-    ("event-unknown-action", |game, broken| with_actions(game, broken, "TIMEKEEPER", r#"(action: "<SLEEP|WAIT>")"#)),
-    ("event-unknown-actor", |game, broken| with_actions(game, broken, "CREATER", r#"(action: "CREATE", properties: (MAKECAST: "<itme|item>"))"#)),
-    ("event-name-too-long", |game, broken| with_events(game, broken, "", r#"(event: "thirty_one_letters_and_no_more_<x|>")"#)),
-    ("duplicate-event-name", |game, broken| with_events(game, broken, "", r#"(event: "e"), (event: "<e|E>")"#)),
-    ("event-wait-ignored", |game, broken| with_actions(game, broken, "Md1", r#"(action: "A"), (action: "B", waits: [<""|"Md1.A">, "Md1.A"])"#)),
-    ("event-shared-flag", |game, broken| with_actions(game, broken, "Md1", r#"(action: "A"), (action: "B", <same_flag_as|waits>: ["Md1.A"])"#)),
-    ("missing-stage", |game, broken| with_actions(game, broken, "DIRECTOR", r#"(action: "NEXT", properties: (Stage: "<Ilse|Isle>", StartCode: 0))"#)),
-    ("missing-spawn", |game, broken| with_actions(game, broken, "DIRECTOR", r#"(action: "NEXT", properties: (Stage: "Isle", StartCode: 0, RoomNo: <1|0>))"#)),
+    ("event-property-type", |game, broken| {
+        with_actions(
+            game,
+            broken,
+            "CAMERA",
+            r#"(action: "FIXEDFRM", properties: (Fovy: <Int(60)|60>))"#,
+        )
+    }),
+    ("event-property-type", |game, broken| {
+        with_actors(
+            game,
+            broken,
+            r#"(actor: "<DIRECTOR|CAMERA>", actions: [(action: "WAIT", properties: (Timer: []))])"#,
+        )
+    }),
+    ("event-property-missing", |game, broken| {
+        with_actions(game, broken, "DIRECTOR", r#"(action: "FADE", properties: (<|Rate: 1>))"#)
+    }),
+    ("event-property-missing", |game, broken| {
+        with_actions(
+            game,
+            broken,
+            "DIRECTOR",
+            r#"(action: "NEXT", properties: (Stage: "Isle"<|, StartCode: 0>))"#,
+        )
+    }),
+    ("event-misspelling", |game, broken| {
+        with_actions(game, broken, "CAMERA", r#"(action: "<FIXDFRM|FIXEDFRM>")"#)
+    }),
+    ("event-misspelling", |game, broken| {
+        with_actions(
+            game,
+            broken,
+            "CAMERA",
+            r#"(action: "PAUSE", properties: (<timer|Zq>: Int(1)))"#,
+        )
+    }),
+    ("event-unknown-action", |game, broken| {
+        with_actions(game, broken, "TIMEKEEPER", r#"(action: "<SLEEP|WAIT>")"#)
+    }),
+    ("event-unknown-actor", |game, broken| {
+        with_actions(
+            game,
+            broken,
+            "CREATER",
+            r#"(action: "CREATE", properties: (MAKECAST: "<itme|item>"))"#,
+        )
+    }),
+    ("event-name-too-long", |game, broken| {
+        with_events(game, broken, "", r#"(event: "thirty_one_letters_and_no_more_<x|>")"#)
+    }),
+    ("duplicate-event-name", |game, broken| {
+        with_events(game, broken, "", r#"(event: "e"), (event: "<e|E>")"#)
+    }),
+    ("event-wait-ignored", |game, broken| {
+        with_actions(
+            game,
+            broken,
+            "Md1",
+            r#"(action: "A"), (action: "B", waits: [<""|"Md1.A">, "Md1.A"])"#,
+        )
+    }),
+    ("event-shared-flag", |game, broken| {
+        with_actions(
+            game,
+            broken,
+            "Md1",
+            r#"(action: "A"), (action: "B", <same_flag_as|waits>: ["Md1.A"])"#,
+        )
+    }),
+    ("missing-stage", |game, broken| {
+        with_actions(
+            game,
+            broken,
+            "DIRECTOR",
+            r#"(action: "NEXT", properties: (Stage: "<Ilse|Isle>", StartCode: 0))"#,
+        )
+    }),
+    ("missing-spawn", |game, broken| {
+        with_actions(
+            game,
+            broken,
+            "DIRECTOR",
+            r#"(action: "NEXT", properties: (Stage: "Isle", StartCode: 0, RoomNo: <1|0>))"#,
+        )
+    }),
 ];
 
 const ONLY_WIND_WAKER: &[BuiltCase] = &[
-    ("event-unknown-action", |game, broken| with_actions(game, broken, "Link", r#"(action: "<075|074>any")"#)),
+    ("event-unknown-action", |game, broken| {
+        with_actions(game, broken, "Link", r#"(action: "<075|074>any")"#)
+    }),
     ("missing-default-event", |game, broken| {
-        let chest = "room0 TRES (name: \"takara\", params: (behavior_type: <AppearsOnRoomClear|Normal>))";
+        let chest =
+            "room0 TRES (name: \"takara\", params: (behavior_type: <AppearsOnRoomClear|Normal>))";
         with_events(game, broken, chest, "(event: \"DEFAULT_TREASURE\")")
     }),
-    ("missing-default-event", |game, broken| with_events(game, broken, "room0 ACTR (name: \"Ls1\")", "(event: \"DEFAULT_<TAKL|TALK>\")")),
+    ("missing-default-event", |game, broken| {
+        with_events(game, broken, "room0 ACTR (name: \"Ls1\")", "(event: \"DEFAULT_<TAKL|TALK>\")")
+    }),
     ("event-missing-cutscene", |_, broken| {
-        let events = list(&[event("e", &[], [actor("PACKAGE", 11, [action("PLAY").text("FileName", "intro.stb")])])]);
+        let events = list(&[event(
+            "e",
+            &[],
+            [actor("PACKAGE", 11, [action("PLAY").text("FileName", "intro.stb")])],
+        )]);
         let cutscene = if broken { "stb/other.stb" } else { "stb/intro.stb" };
-        let members = [("dzs/stage.dzs", &*file(&[stage_settings(0)])), ("dat/event_list.dat", &events), (cutscene, b"STB\0")];
+        let members = [
+            ("dzs/stage.dzs", &*file(&[stage_settings(0)])),
+            ("dat/event_list.dat", &events),
+            (cutscene, b"STB\0"),
+        ];
         as_archives(&[(STAGE, rarc(&members))])
     }),
 ];
 
 const ONLY_TWILIGHT_PRINCESS: &[BuiltCase] = &[
-    ("event-name-too-long", |game, broken| with_actions(game, broken, "nineteen_letters_ok<x|>", "(action: \"WAIT\")")),
+    ("event-name-too-long", |game, broken| {
+        with_actions(game, broken, "nineteen_letters_ok<x|>", "(action: \"WAIT\")")
+    }),
     ("too-many-events", |game, broken| {
-        let events = (0..256 + usize::from(broken)).map(|number| event(number.to_string(), &[], []));
+        let events =
+            (0..256 + usize::from(broken)).map(|number| event(number.to_string(), &[], []));
         with_bytes(game, &list(&Vec::from_iter(events)))
     }),
 ];
@@ -139,6 +251,8 @@ fn a_finding_points_at_its_action_in_text() {
 #[test]
 fn an_edit_reports_the_error_that_it_causes() {
     let scratch = Scratch::with(&[(FILE, &list(&[door()]))]);
-    let run = scratch.dzx("set event_list.dat --where 'action = UNITRANS' waits=[\"TIMEKEEPER.WAIT\"] --dry-run").ok();
+    let run = scratch
+        .dzx("set event_list.dat --where 'action = UNITRANS' waits=[\"TIMEKEEPER.WAIT\"] --dry-run")
+        .ok();
     assert!(run.stderr.contains("event-never-ends"), "{run}");
 }

@@ -31,22 +31,29 @@ fn a_diff_names_what_changed_and_nothing_else() {
     new[0].actors[0].actions[1].properties[0].1 = Value::Floats(vec![45.0]);
     remove(&mut new[1], 0, 0);
     new[1].actors[1].actions[1].waits = vec![(0, 1)];
-    let scratch = Scratch::with(&[("a/event_list.dat", &plain()), ("b/event_list.dat", &list(&new))]);
-    let runs = ["", "--patch"].map(|it| scratch.dzx(&format!("diff a/event_list.dat b/event_list.dat {it}")).to_string());
+    let scratch =
+        Scratch::with(&[("a/event_list.dat", &plain()), ("b/event_list.dat", &list(&new))]);
+    let runs = ["", "--patch"]
+        .map(|it| scratch.dzx(&format!("diff a/event_list.dat b/event_list.dat {it}")).to_string());
     insta::assert_snapshot!(runs.join("\n"));
 }
 
 #[test]
 fn flags_and_labels_are_no_difference() {
     let renumbered = join(&tables(&[door(), gift()], 0), [6, 5, 4, 3, 2, 1, 0], &[]);
-    let relabelled = edited(&edited(&dump(&plain()), "label: \"2\"", "label: \"mine\""), "#2", "#mine");
-    let scratch = Scratch::with(&[("a/event_list.dat", &renumbered), ("b/event_list.dat.ron", relabelled.as_bytes())]);
+    let relabelled =
+        edited(&edited(&dump(&plain()), "label: \"2\"", "label: \"mine\""), "#2", "#mine");
+    let scratch = Scratch::with(&[
+        ("a/event_list.dat", &renumbered),
+        ("b/event_list.dat.ron", relabelled.as_bytes()),
+    ]);
     scratch.dzx("diff a/event_list.dat b/event_list.dat.ron").ok();
 }
 
 fn mutate(event: &mut Event, dice: &mut Dice) {
     let place = dice.below(event.actors.len());
-    let (len, name) = (event.actors[place].actions.len(), ["001wait", "PAUSE", "WAIT"][dice.below(3)]);
+    let (len, name) =
+        (event.actors[place].actions.len(), ["001wait", "PAUSE", "WAIT"][dice.below(3)]);
     let (step, other) = (dice.below(len), dice.below(event.actors.len()));
     let target = (other, dice.below(event.actors[other].actions.len()));
     let actions = &mut event.actors[place].actions;
@@ -58,9 +65,13 @@ fn mutate(event: &mut Event, dice: &mut Dice) {
         4 => actions[step].waits = vec![target],
         5 => actions[step].properties.reverse(),
         6 => _ = actions[step].properties.pop(),
-        7 => actions[step].properties.push((["Timer", "timer", "Fovy"][dice.below(3)].into(), Value::Ints(vec![4]))),
+        7 => actions[step]
+            .properties
+            .push((["Timer", "timer", "Fovy"][dice.below(3)].into(), Value::Ints(vec![4]))),
         8 => event.ends = vec![target],
-        _ => event.actors.push(actor(["Link", "Md1", "odd name"][dice.below(3)], 0, [action(name)])),
+        _ => {
+            event.actors.push(actor(["Link", "Md1", "odd name"][dice.below(3)], 0, [action(name)]))
+        }
     }
 }
 
@@ -82,12 +93,20 @@ fn a_patch_from_a_diff_gives_the_new_bytes() {
         let patch = Diff::between(&old, &wanted).to_patch(&old, &wanted);
         let patch = patch.unwrap_or_else(|error| panic!("round {round}: {error}"));
         patch.apply_to(&mut old).unwrap();
-        assert_eq!(dump(&binary::write(&old).unwrap()), dump(&list(&new)), "round {round}:\n{patch}");
+        assert_eq!(
+            dump(&binary::write(&old).unwrap()),
+            dump(&list(&new)),
+            "round {round}:\n{patch}"
+        );
     }
 }
 
 fn merging(ours: &[u8], theirs: &[u8]) -> Scratch {
-    Scratch::with(&[("base/event_list.dat", &plain()), ("ours/event_list.dat", ours), ("theirs/event_list.dat", theirs)])
+    Scratch::with(&[
+        ("base/event_list.dat", &plain()),
+        ("ours/event_list.dat", ours),
+        ("theirs/event_list.dat", theirs),
+    ])
 }
 
 const MERGE: &str = "merge base/event_list.dat ours/event_list.dat theirs/event_list.dat -o -";
@@ -98,7 +117,9 @@ fn two_edits_of_one_event_merge() {
         it.actors[0].actions[3].properties[0].1 = Value::Ints(vec![9]);
         remove(it, 0, 0);
     };
-    let theirs = |it: &mut Event| it.actors[0].actions[3].properties.push(("face".into(), Value::Ints(vec![1])));
+    let theirs = |it: &mut Event| {
+        it.actors[0].actions[3].properties.push(("face".into(), Value::Ints(vec![1])))
+    };
     let both = changed(|it| {
         theirs(it);
         ours(it);
@@ -108,8 +129,10 @@ fn two_edits_of_one_event_merge() {
 
 #[test]
 fn edits_that_cannot_both_hold_are_conflicts() {
-    let pose = |pose| changed(|it| it.actors[0].actions[0].properties[0].1 = Value::Ints(vec![pose]));
-    let added = |name| list(&[door(), gift(), event("new", &[], [actor(name, 0, [action("WAIT")])])]);
+    let pose =
+        |pose| changed(|it| it.actors[0].actions[0].properties[0].1 = Value::Ints(vec![pose]));
+    let added =
+        |name| list(&[door(), gift(), event("new", &[], [actor(name, 0, [action("WAIT")])])]);
     let waiting = changed(|it| it.actors[1].actions[0].waits.push((0, 2)));
     let cases = [
         (pose(8), pose(9), "both changed `prm0`"),

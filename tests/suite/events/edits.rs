@@ -34,10 +34,17 @@ fn properties_are_set_added_and_removed() {
     assert_edits("set @ --where 'item = Telescope' prm0=GreenRupee", "", |it| {
         it.actors[0].actions[2].properties[0].1 = Value::Ints(vec![1]);
     });
-    assert_edits("set @ --where 'event = gift and action = PAUSE' Fovy=60 eye=(1,2,3) properties.Zq=1.5", "", |it| {
-        it.actors[1].actions[0] = action("PAUSE").float("Fovy", 60.0).vector("Eye", [1.0, 2.0, 3.0]).float("Zq", 1.5);
+    assert_edits(
+        "set @ --where 'event = gift and action = PAUSE' Fovy=60 eye=(1,2,3) properties.Zq=1.5",
+        "",
+        |it| {
+            it.actors[1].actions[0] =
+                action("PAUSE").float("Fovy", 60.0).vector("Eye", [1.0, 2.0, 3.0]).float("Zq", 1.5);
+        },
+    );
+    assert_edits("set @ --where 'action = 001wait#1' prm0=None", "", |it| {
+        it.actors[0].actions[0].properties.clear()
     });
-    assert_edits("set @ --where 'action = 001wait#1' prm0=None", "", |it| it.actors[0].actions[0].properties.clear());
     assert_edits("set @ --where 'action = 001wait and prm0 > 2' --old prm0=3 prm0+=4", "", |it| {
         it.actors[0].actions[3].properties[0].1 = Value::Ints(vec![7]);
     });
@@ -54,10 +61,16 @@ fn a_part_of_a_vector_is_set() {
 
 #[test]
 fn a_renamed_action_or_actor_keeps_those_that_wait_for_it() {
-    assert_edits("set @ --where 'action = 001wait#2' action=\"059get_dance\" prm0=SongOfPassing", "", |it| {
-        it.actors[0].actions[1] = action("059get_dance").int("prm0", 5);
+    assert_edits(
+        "set @ --where 'action = 001wait#2' action=\"059get_dance\" prm0=SongOfPassing",
+        "",
+        |it| {
+            it.actors[0].actions[1] = action("059get_dance").int("prm0", 5);
+        },
+    );
+    assert_edits("set @ --where 'actor = Link' actor=Md1", "", |it| {
+        it.actors[0].name = "Md1".into()
     });
-    assert_edits("set @ --where 'actor = Link' actor=Md1", "", |it| it.actors[0].name = "Md1".into());
 }
 
 #[test]
@@ -108,7 +121,8 @@ fn edits_that_would_break_an_event_are_refused() {
         "set game --where 'event = gift' event=door",
         "add game --stage Cave --chunk EVTS '(event: \"door\")'",
     ];
-    let runs = commands.map(|command| scratch.dzx(&format!("{command} --in-place")).exits(2).to_string());
+    let runs =
+        commands.map(|command| scratch.dzx(&format!("{command} --in-place")).exits(2).to_string());
     assert_eq!(scratch.files("game"), before);
     insta::assert_snapshot!(runs.join("\n"));
 }
@@ -129,7 +143,10 @@ fn events_are_copied_added_and_removed() {
 #[test]
 fn a_step_that_does_not_ask_for_events_leaves_them_alone() {
     let scratch = two_stages();
-    scratch.write("mod.ron", patch(r#"Find(where: "item = Telescope", count: 0), Find(where: "name = Link", count: 0)"#));
+    scratch.write(
+        "mod.ron",
+        patch(r#"Find(where: "item = Telescope", count: 0), Find(where: "name = Link", count: 0)"#),
+    );
     scratch.dzx("apply game mod.ron --dry-run").ok();
 }
 
@@ -146,17 +163,26 @@ fn a_patch_in_json_sets_and_adds_properties() {
     let mut changed = gift();
     changed.actors[1].actions[0] = action("PAUSE").float("Fovy", 60.0);
     changed.actors[1].actions.push(action("WAIT").float("Zq", 2.0));
-    assert_eq!(scratch.dzx("apply event_list.dat mod.json -o -").ok().bytes, list(&[door(), changed]));
+    assert_eq!(
+        scratch.dzx("apply event_list.dat mod.json -o -").ok().bytes,
+        list(&[door(), changed])
+    );
 }
 
 #[test]
 fn stacked_patches_conflict_only_over_one_property() {
     let scratch = Scratch::with(&[(FILE, &plain())]);
     for (name, new) in [("a", "Timer: 1"), ("b", "Fovy: 2"), ("c", "Timer: 3")] {
-        scratch.write(&format!("{name}.ron"), patch(&format!("Set(where: \"action = PAUSE\", new: ({new}))")));
+        scratch.write(
+            &format!("{name}.ron"),
+            patch(&format!("Set(where: \"action = PAUSE\", new: ({new}))")),
+        );
     }
     let mut both = gift();
     both.actors[1].actions[0] = action("PAUSE").int("Timer", 1).float("Fovy", 2.0);
-    assert_eq!(scratch.dzx("apply event_list.dat a.ron b.ron -o -").ok().bytes, list(&[door(), both]));
+    assert_eq!(
+        scratch.dzx("apply event_list.dat a.ron b.ron -o -").ok().bytes,
+        list(&[door(), both])
+    );
     scratch.dzx("apply event_list.dat a.ron c.ron --dry-run").fails("`Timer`");
 }

@@ -5,8 +5,8 @@ use dzx_core::{Schemas, text, verify};
 use super::{Dice, door, dump, edited, gift, pack, plain, try_pack, try_read};
 use crate::build::{
     events::{
-        ACTIONS, ACTORS, Action, EVENTS, Event, FLOATS, PROPERTIES, STRINGS, Value, action, actor, changed, event, join,
-        list, tables,
+        ACTIONS, ACTORS, Action, EVENTS, Event, FLOATS, PROPERTIES, STRINGS, Value, action, actor,
+        changed, event, join, list, tables,
     },
     layout::{poke, word},
 };
@@ -26,23 +26,68 @@ fn with_action(action: Action) -> Vec<u8> {
 /// Lists in Nintendo's arrangement that say odd things.
 fn unusual() -> Vec<(&'static str, Vec<u8>)> {
     let pause = || action("PAUSE");
-    let clashing = [actor("A.B", 0, [action("C")]), actor("A", 0, [action("B.C"), action("D").after(1, 0)])];
+    let clashing =
+        [actor("A.B", 0, [action("C")]), actor("A", 0, [action("B.C"), action("D").after(1, 0)])];
     vec![
         ("no actors", beside_door(event("nobody", &[], []))),
         ("no actions", beside_door(event("idle", &[], [actor("Link", 0, [])]))),
         ("one name twice", beside_door(door())),
-        ("one actor twice", beside_door(event("twins", &[(1, 0)], [0, 1].map(|_| actor("Bk", 0, [action("WAIT")]))))),
+        (
+            "one actor twice",
+            beside_door(event(
+                "twins",
+                &[(1, 0)],
+                [0, 1].map(|_| actor("Bk", 0, [action("WAIT")])),
+            )),
+        ),
         ("names that run together", beside_door(event("dots", &[(0, 0)], clashing))),
-        ("names that fill their fields", beside_door(event([b'n'; 32], &[(0, 0)], [actor([b'a'; 32], 0, [action([b'c'; 32])])]))),
-        ("Shift-JIS", beside_door(event(b"\x83e\x83X", &[(0, 0)], [actor(b"\x95\x94", 0, [action(b"\x89\xAE\xFF")])]))),
+        (
+            "names that fill their fields",
+            beside_door(event([b'n'; 32], &[(0, 0)], [actor([b'a'; 32], 0, [action([b'c'; 32])])])),
+        ),
+        (
+            "Shift-JIS",
+            beside_door(event(
+                b"\x83e\x83X",
+                &[(0, 0)],
+                [actor(b"\x95\x94", 0, [action(b"\x89\xAE\xFF")])],
+            )),
+        ),
         ("a property twice", with_action(pause().int("Timer", 1).int("Timer", 2).int("timer", 3))),
         ("no values", with_action(pause().with("Fovy", Value::Ints(vec![])))),
-        ("other types", with_action(pause().int("Fovy", 60).float("Timer", 1.0).text("Eye", "x").vector("Trim", [0.0; 3]))),
-        ("lists", with_action(pause().with("Own", Value::Ints(vec![1, 2, 3])).with("Eyes", Value::Vectors(vec![[1.0; 3]; 3])))),
-        ("odd property names", with_action(pause().int("a b.c", 1).int("", 2).int("_41", 3).int("1st", 4))),
-        ("empty and long text", with_action(pause().text("Trim", "").text("Target", [b'x'; 300]).text("Name", b"\xFF\x01"))),
+        (
+            "other types",
+            with_action(
+                pause()
+                    .int("Fovy", 60)
+                    .float("Timer", 1.0)
+                    .text("Eye", "x")
+                    .vector("Trim", [0.0; 3]),
+            ),
+        ),
+        (
+            "lists",
+            with_action(
+                pause()
+                    .with("Own", Value::Ints(vec![1, 2, 3]))
+                    .with("Eyes", Value::Vectors(vec![[1.0; 3]; 3])),
+            ),
+        ),
+        (
+            "odd property names",
+            with_action(pause().int("a b.c", 1).int("", 2).int("_41", 3).int("1st", 4)),
+        ),
+        (
+            "empty and long text",
+            with_action(
+                pause().text("Trim", "").text("Target", [b'x'; 300]).text("Name", b"\xFF\x01"),
+            ),
+        ),
         ("type 2", with_words(&[(PROPERTIES, 1, 0x24, 2)])),
-        ("odd floats", with_words(&[(FLOATS, 1, 0, 0x7FA0_0001), (FLOATS, 2, 0, i32::MIN), (FLOATS, 3, 0, 1)])),
+        (
+            "odd floats",
+            with_words(&[(FLOATS, 1, 0, 0x7FA0_0001), (FLOATS, 2, 0, i32::MIN), (FLOATS, 3, 0, 1)]),
+        ),
         ("a wait after a blank", with_words(&[(ACTIONS, 2, 0x2C, 3)])),
         ("a wait for another event", with_words(&[(ACTIONS, 5, 0x28, 3)])),
         ("an odd tag", with_words(&[(ACTIONS, 1, 0x20, 9)])),
@@ -58,12 +103,21 @@ fn rearranged() -> Vec<(&'static str, Vec<u8>)> {
         ("padding", join(&both, usual, b"This is padding.")),
         ("bytes in the header", poke(&plain(), 0x3C, &[1, 2, 3, 4])),
         ("flags without properties", join(&tables(&[door(), gift()], 0), usual, &[])),
-        ("flags from a gap", with_words(&[(EVENTS, 1, 0x80, -1), (EVENTS, 1, 0x84, -1), (ACTIONS, 0, 0x34, 9000)])),
+        (
+            "flags from a gap",
+            with_words(&[(EVENTS, 1, 0x80, -1), (EVENTS, 1, 0x84, -1), (ACTIONS, 0, 0x34, 9000)]),
+        ),
         ("orphans", with_words(&[(EVENTS, 1, 0x7C, 1)])),
         ("a shared actor", with_words(&[(EVENTS, 1, 0x30, 1)])),
         ("a shared string", with_words(&[(PROPERTIES, 5, 0x28, 1), (PROPERTIES, 5, 0x2C, 7)])),
-        ("work space", with_words(&[(EVENTS, 1, 0x98, 7), (ACTORS, 0, 0x38, 7), (PROPERTIES, 0, 0x3C, 7)])),
-        ("stale indexes", with_words(&[(EVENTS, 1, 0x20, 9), (ACTORS, 2, 0x24, 9), (ACTIONS, 4, 0x24, 9)])),
+        (
+            "work space",
+            with_words(&[(EVENTS, 1, 0x98, 7), (ACTORS, 0, 0x38, 7), (PROPERTIES, 0, 0x3C, 7)]),
+        ),
+        (
+            "stale indexes",
+            with_words(&[(EVENTS, 1, 0x20, 9), (ACTORS, 2, 0x24, 9), (ACTIONS, 4, 0x24, 9)]),
+        ),
         ("bytes after a name", with_words(&[(EVENTS, 1, 8, 0x6F6C_6400)])),
     ]
 }
@@ -185,13 +239,31 @@ fn mutated_bytes_are_exact_or_refused() {
 #[test]
 fn mutated_text_packs_to_a_readable_list_or_is_refused() {
     let seeds = [dump(&plain()), dump(&rearranged()[5].1), dump(&unusual()[9].1)];
-    let words = ["", "0", "-1", "[]", "()", "\"\"", "None", "Int(1)", "4294967295", "\"flag 3\"", "(1, 2, 3)", "label", "#"];
+    let words = [
+        "",
+        "0",
+        "-1",
+        "[]",
+        "()",
+        "\"\"",
+        "None",
+        "Int(1)",
+        "4294967295",
+        "\"flag 3\"",
+        "(1, 2, 3)",
+        "label",
+        "#",
+    ];
     let (mut dice, mut accepted) = (Dice(81), 0);
     for round in 0..900 {
-        let mut pieces: Vec<_> = seeds[round % 3].split_inclusive([' ', ',', '(', ')', '[', ']']).map(String::from).collect();
+        let mut pieces: Vec<_> = seeds[round % 3]
+            .split_inclusive([' ', ',', '(', ')', '[', ']'])
+            .map(String::from)
+            .collect();
         let (at, from) = (dice.below(pieces.len()), dice.below(pieces.len()));
         let mark = pieces[at].pop().unwrap();
-        pieces[at] = [words[dice.below(words.len())].into(), pieces[from].clone()][dice.below(2)].clone();
+        pieces[at] =
+            [words[dice.below(words.len())].into(), pieces[from].clone()][dice.below(2)].clone();
         pieces[at].push(mark);
         if let Ok(bytes) = try_pack(&pieces.concat()) {
             assert_exact(&format!("round {round}"), &bytes);

@@ -25,8 +25,15 @@ const FILE: &str = "event_list.dat";
 /// Its actions have the flags 3, 7, 12 and 14.
 fn door() -> Event {
     let camera = [
-        action("FIXEDFRM").vector("Eye", [1234.5, 200.0, -50.0]).float("Fovy", 60.0).text("RelActor", "@PLAYER"),
-        action("UNITRANS").int("Timer", 30).float("Fovy", 60.0).text("RelActor", "@PLAYER").after(1, 0),
+        action("FIXEDFRM")
+            .vector("Eye", [1234.5, 200.0, -50.0])
+            .float("Fovy", 60.0)
+            .text("RelActor", "@PLAYER"),
+        action("UNITRANS")
+            .int("Timer", 30)
+            .float("Fovy", 60.0)
+            .text("RelActor", "@PLAYER")
+            .after(1, 0),
     ];
     let clock = [action("COUNTDOWN").int("Timer", 30), action("WAIT").after(0, 1)];
     event("door", &[(1, 1)], [actor("CAMERA", 2, camera), actor("TIMEKEEPER", 4, clock)])
@@ -45,7 +52,11 @@ fn plain() -> Vec<u8> {
 }
 
 fn try_read(bytes: &[u8]) -> Result<Layout, binary::Error> {
-    let options = binary::Options { game: Some(Game::WindWaker), kind: Some(Kind::Events), ..Default::default() };
+    let options = binary::Options {
+        game: Some(Game::WindWaker),
+        kind: Some(Kind::Events),
+        ..Default::default()
+    };
     binary::read(bytes, &options)
 }
 
@@ -70,13 +81,20 @@ fn edited(text: &str, old: &str, new: &str) -> String {
 
 /// The text of a list with these entries.
 fn text_of(game: Game, events: &str) -> String {
-    format!("Layout(format: 2, game: {game}, kind: Events, chunks: [(magic: \"EVTS\", entries: [\n{events}\n])])")
+    format!(
+        "Layout(format: 2, game: {game}, kind: Events, chunks: [(magic: \"EVTS\", entries: [\n{events}\n])])"
+    )
 }
 
 /// A folder `game` with the stage Isle, which has both events, and Cave, which has only `door`.
 fn two_stages() -> Scratch {
-    let stage = |events: &[u8]| rarc(&[("dzs/stage.dzs", &file(&[stage_settings(0)])), ("dat/event_list.dat", events)]);
-    Scratch::with(&[("game/Isle/Stage.arc", &stage(&plain())), ("game/Cave/Stage.arc", &stage(&list(&[door()])))])
+    let stage = |events: &[u8]| {
+        rarc(&[("dzs/stage.dzs", &file(&[stage_settings(0)])), ("dat/event_list.dat", events)])
+    };
+    Scratch::with(&[
+        ("game/Isle/Stage.arc", &stage(&plain())),
+        ("game/Cave/Stage.arc", &stage(&list(&[door()]))),
+    ])
 }
 
 /// The event list in a stage's archive.
@@ -90,7 +108,8 @@ struct Dice(u64);
 
 impl Dice {
     fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        self.0 =
+            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 33) as usize % bound
     }
 }

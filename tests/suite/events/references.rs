@@ -36,7 +36,10 @@ fn the_address_of_a_match_picks_it_again() {
     let scratch = two_stages();
     for found in scratch.dzx("find 'list = actions' game --json").ok().json() {
         let address = found["address"].as_str().unwrap();
-        assert_eq!(scratch.dzx(&format!("find '{address}' game --json")).ok().json(), [found.clone()]);
+        assert_eq!(
+            scratch.dzx(&format!("find '{address}' game --json")).ok().json(),
+            [found.clone()]
+        );
     }
 }
 
@@ -47,23 +50,36 @@ fn an_entry_leads_to_its_event_and_back() {
     assert_eq!(found, "chunk  count\nEVNT   1\nEVTS   1\n");
 
     let project = Project::open(scratch.path("game")).unwrap();
-    let (index, documents) = (xref::Index::new(&project), project.including([MemberKind::Events]).load().documents);
-    let [stage, list] = [Kind::Stage, Kind::Events].map(|kind| documents.iter().find(|it| it.layout.kind() == Some(kind)).unwrap());
+    let (index, documents) =
+        (xref::Index::new(&project), project.including([MemberKind::Events]).load().documents);
+    let [stage, list] = [Kind::Stage, Kind::Events]
+        .map(|kind| documents.iter().find(|it| it.layout.kind() == Some(kind)).unwrap());
     let view = index.view(&stage.location, &stage.layout);
     let entry = stage.layout.chunk("EVNT").unwrap().entries().nth(1).unwrap();
     let site = xref::Site { chunk: None, entry, field: entry.field("name").unwrap() };
     let event = xref::target(&view, site).unwrap().spots.remove(0);
-    assert_eq!((&event.location, event.entry, &*event.label), (&list.location, Some((0, 1)), "ChestAppears"));
+    assert_eq!(
+        (&event.location, event.entry, &*event.label),
+        (&list.location, Some((0, 1)), "ChestAppears")
+    );
     assert_eq!(xref::choices(&view, site)[0].value, "\"CoveView\"");
 
     let view = index.view(&list.location, &list.layout);
     let back = xref::referrers(&view, &event);
-    assert_eq!(Vec::from_iter(back.iter().map(|it| (&it.location, it.field))), [(&stage.location, Some("name"))]);
+    assert_eq!(
+        Vec::from_iter(back.iter().map(|it| (&it.location, it.field))),
+        [(&stage.location, Some("name"))]
+    );
 
     let cove_view = list.layout.entries().next().unwrap().2;
     let spots = |items: &[(&str, usize)]| {
         let entry = cove_view.item(items).unwrap();
-        xref::target(&view, xref::Site { chunk: None, entry, field: entry.fields().next().unwrap() }).unwrap().spots
+        xref::target(
+            &view,
+            xref::Site { chunk: None, entry, field: entry.fields().next().unwrap() },
+        )
+        .unwrap()
+        .spots
     };
     assert_eq!(spots(&[("ends", 0)])[0].items, [("actors", 1), ("actions", 2)]);
     assert!(spots(&[("actors", 1)]).iter().all(|placed| placed.label.starts_with("Link at")));

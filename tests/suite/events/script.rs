@@ -10,7 +10,9 @@ use crate::{
 
 /// The bytes of one event in which the camera pauses with these properties.
 fn pausing(properties: &str) -> Result<Vec<u8>, String> {
-    let event = format!(r#"(event: "e", actors: [(actor: "CAMERA", actions: [(action: "PAUSE", properties: ({properties}))])])"#);
+    let event = format!(
+        r#"(event: "e", actors: [(actor: "CAMERA", actions: [(action: "PAUSE", properties: ({properties}))])])"#
+    );
     try_pack(&text_of(Game::WindWaker, &event))
 }
 
@@ -29,10 +31,17 @@ fn the_schemas_give_each_property_its_type() {
         ("Fovys: [1, 2, 3]", pause().with("Fovys", Value::Floats(vec![1.0, 2.0, 3.0]))),
         ("Fovy: Int(60)", pause().int("Fovy", 60)),
         ("Zq: 1, Zr: 1.0, Zs: \"x\"", pause().int("Zq", 1).float("Zr", 1.0).text("Zs", "x")),
-        ("Zq: (1, 2, 3), Zr: [1, 2, 3]", pause().vector("Zq", [1.0, 2.0, 3.0]).with("Zr", Value::Ints(vec![1, 2, 3]))),
+        (
+            "Zq: (1, 2, 3), Zr: [1, 2, 3]",
+            pause().vector("Zq", [1.0, 2.0, 3.0]).with("Zr", Value::Ints(vec![1, 2, 3])),
+        ),
     ];
     for (properties, action) in cases {
-        assert_eq!(pausing(properties), Ok(list(&[event("e", &[], [actor("CAMERA", 2, [action])])])), "{properties}");
+        assert_eq!(
+            pausing(properties),
+            Ok(list(&[event("e", &[], [actor("CAMERA", 2, [action])])])),
+            "{properties}"
+        );
     }
 }
 
@@ -72,8 +81,10 @@ fn deleting_a_line_leaves_every_wait_on_its_action() {
 #[test]
 fn an_events_lines_can_be_pasted_into_another_list() {
     let from = dump(&plain());
-    let lines = &from[from.find("(event: \"gift\"").unwrap()..from.rfind("        ]),\n    ],").unwrap()];
-    let into = edited(&dump(&list(&[door()])), "(event: \"door\"", &format!("{lines} (event: \"door\""));
+    let lines =
+        &from[from.find("(event: \"gift\"").unwrap()..from.rfind("        ]),\n    ],").unwrap()];
+    let into =
+        edited(&dump(&list(&[door()])), "(event: \"door\"", &format!("{lines} (event: \"door\""));
     assert_eq!(pack(&into), list(&[gift(), door()]));
 }
 
@@ -83,7 +94,9 @@ fn text_packs_however_it_was_saved() {
     let variants = [
         format!("\u{FEFF}{}", text.replace('\n', "\r\n")),
         text.replace("    ", "\t").replace(",\n", ", // why\n\n"),
-        text.replace("action:", "Action :").replace("properties:", "PROPERTIES:").replace("Camera,", "camera,"),
+        text.replace("action:", "Action :")
+            .replace("properties:", "PROPERTIES:")
+            .replace("Camera,", "camera,"),
     ];
     variants.iter().for_each(|variant| assert_eq!(pack(variant), plain()));
 }
@@ -96,7 +109,10 @@ fn a_list_is_a_source_and_a_member() {
     scratch.dzx("dump game --include events -o text").ok();
     let path = "text/Isle/Stage.arc/dat/event_list.dat.ron";
     assert_eq!(scratch.text(path), dump(&plain()));
-    assert_eq!(scratch.dzx("dump game/Isle/Stage.arc --member event_list.dat").ok().stdout, dump(&plain()));
+    assert_eq!(
+        scratch.dzx("dump game/Isle/Stage.arc --member event_list.dat").ok().stdout,
+        dump(&plain())
+    );
     assert_eq!(scratch.dzx(&format!("pack {path} -o -")).ok().bytes, plain());
 
     scratch.edit(path, "Timer: 30", "Timer: 31");
@@ -127,22 +143,34 @@ const OWN: &str = r#"Schema(format: 2, game: WindWaker, performers: [
 #[test]
 fn a_modders_own_performers_type_text_and_change_no_stored_text() {
     let statue = actor("Statue", 0, [action("GIVE").int("Gift", 0x20).float("Pace", 2.0)]);
-    let bytes = list(&[event("own", &[], [statue, actor("CAMERA", 2, [action("PAUSE").int("Zq", 7)])])]);
+    let bytes =
+        list(&[event("own", &[], [statue, actor("CAMERA", 2, [action("PAUSE").int("Zq", 7)])])]);
     let scratch = Scratch::with(&[(FILE, &bytes), ("own/mine.ron", OWN.as_bytes())]);
     let named = scratch.dzx("dump event_list.dat --schemas own").ok().stdout;
-    assert!(named.contains("(Gift: Telescope, Pace: 2.0)") && named.contains("Zq: Int(7)"), "{named}");
+    assert!(
+        named.contains("(Gift: Telescope, Pace: 2.0)") && named.contains("Zq: Int(7)"),
+        "{named}"
+    );
 
     let schemas = Schemas::with_texts([("mine.ron", OWN)]).unwrap();
     for text in [edited(&named, "2.0", "2"), dump(&bytes)] {
         assert_eq!(text::pack("list.ron", &text, schemas).unwrap().bytes, bytes);
     }
-    assert_eq!(scratch.dzx("find 'item = Telescope' event_list.dat --schemas own --count").ok().stdout, "1\n");
-    assert!(scratch.dzx("explain Statue.GIVE --schemas own").ok().stdout.contains("What it gives."));
+    assert_eq!(
+        scratch.dzx("find 'item = Telescope' event_list.dat --schemas own --count").ok().stdout,
+        "1\n"
+    );
+    assert!(
+        scratch.dzx("explain Statue.GIVE --schemas own").ok().stdout.contains("What it gives.")
+    );
 }
 
 #[test]
 fn a_modders_schema_cannot_retype_a_property_or_name_what_is_not_there() {
-    for (old, new, cause) in [("\"Zq\"", "\"Timer\"", "already has a property `Timer`"), ("\"item\",", "\"itme\",", "no enum `itme`")] {
+    for (old, new, cause) in [
+        ("\"Zq\"", "\"Timer\"", "already has a property `Timer`"),
+        ("\"item\",", "\"itme\",", "no enum `itme`"),
+    ] {
         let error = Schemas::with_texts([("mine.ron", &*edited(OWN, old, new))]).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
@@ -151,6 +179,7 @@ fn a_modders_schema_cannot_retype_a_property_or_name_what_is_not_there() {
 #[test]
 fn explain_knows_performers_actions_and_properties() {
     let scratch = Scratch::new();
-    let runs = ["TIMEKEEPER", "DIRECTOR.NEXT", "StartCode"].map(|it| scratch.dzx(&format!("explain {it} --game ww")).ok().to_string());
+    let runs = ["TIMEKEEPER", "DIRECTOR.NEXT", "StartCode"]
+        .map(|it| scratch.dzx(&format!("explain {it} --game ww")).ok().to_string());
     insta::assert_snapshot!(runs.join("\n"));
 }

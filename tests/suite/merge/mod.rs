@@ -2,6 +2,7 @@
 
 mod archives;
 mod git;
+mod members;
 mod properties;
 mod text;
 

@@ -55,7 +55,21 @@ pub(super) fn find(identities: &Identities, id_field: Option<&str>) -> Vec<(usiz
         let why = || format!("both sides took {role} {number} ({number:#04X}); give one another");
         ours.get(&claim)?.iter().any(clashes).then(|| (id, why()))
     };
-    gained(THEIRS).filter_map(clash).collect()
+    gained(THEIRS).filter_map(clash).chain(same_keys(identities)).collect()
+}
+
+/// Each entry that they added under the key of another that we added, as events of one name.
+fn same_keys(identities: &Identities) -> Vec<(usize, String)> {
+    let added = |side: usize| {
+        identities.entries.iter().enumerate().filter_map(move |(id, versions)| {
+            let version =
+                versions[side].as_ref().filter(|_| versions.iter().flatten().count() == 1)?;
+            Some(((version.chunk, version.entry.key()?), id))
+        })
+    };
+    let ours: HashMap<_, _> = added(OURS).collect();
+    let theirs = added(THEIRS).filter(|it| ours.contains_key(&it.0));
+    theirs.map(|(_, id)| (id, "both sides added one of this name".into())).collect()
 }
 
 fn claims_of(

@@ -1,12 +1,18 @@
 //! Merges three versions of one entry, field by field and item by item.
 
-use std::{collections::HashMap, ptr};
+use std::{
+    collections::{HashMap, HashSet},
+    ptr,
+};
 
 use itertools::{Itertools, izip};
 
 use super::order::{self, BASE, OURS, THEIRS, pick};
 use crate::{
-    analysis::matching::{labels, matcher::{self, Budget}},
+    analysis::matching::{
+        labels,
+        matcher::{self, Budget},
+    },
     model::{
         layout::{Entry, EntryBuf, Table, keys, properties},
         schema::Field,
@@ -23,7 +29,9 @@ pub(super) fn merge([base, ours, theirs]: [Entry; 3]) -> Result<EntryBuf, String
     let theirs = labels::relabelled(base.as_entry(), theirs).unwrap_or_else(|| theirs.to_buf());
     let merged = merge_labelled([base.as_entry(), ours, theirs.as_entry()])?;
     match keys::first_broken(merged.as_entry()) {
-        Some(broken) => Err(format!("together, the changes leave no one action {:?}", broken.at.name())),
+        Some(broken) => {
+            Err(format!("together, the changes leave no one action {:?}", broken.at.name()))
+        }
         None => Ok(merged),
     }
 }
@@ -90,6 +98,7 @@ fn fields(versions: [Entry; 3]) -> Result<Vec<u8>, String> {
     Ok(bytes)
 }
 
+/// Merges the properties of an action, each by its name.
 fn merge_properties(versions: [&Table; 3]) -> Result<Table, String> {
     if let Some(table) = pick(versions) {
         return Ok(table.clone());
@@ -97,7 +106,9 @@ fn merge_properties(versions: [&Table; 3]) -> Result<Table, String> {
     let all = versions.map(|table| properties::of(table).collect_vec());
     let mut merged = Vec::new();
     for name in all[OURS].iter().chain(&all[THEIRS]).map(|it| &it.name).unique() {
-        let named = all.each_ref().map(|side| side.iter().filter(|it| it.name == *name).cloned().collect_vec());
+        let named = all
+            .each_ref()
+            .map(|side| side.iter().filter(|it| it.name == *name).cloned().collect_vec());
         merged.extend(pick(named).ok_or_else(|| format!("both changed `{name}`"))?);
     }
     let ours = versions[OURS];
@@ -128,9 +139,19 @@ fn items(versions: [&Table; 3]) -> Result<Table, String> {
         }
     }
 
+    let added = |side: usize| {
+        let own = all.iter().filter(|it| it.iter().flatten().count() == 1);
+        own.filter_map(move |it| it[side]?.key())
+    };
+    let ours: HashSet<_> = added(OURS).collect();
+    if let Some(key) = added(THEIRS).find(|key| ours.contains(key)) {
+        return Err(format!("both added {key}"));
+    }
     let merge_item = |&item: &[Option<Entry>; 3]| match (pick(item), item) {
         (Some(item), _) => Ok(item.map(Entry::to_buf)),
-        (None, [Some(base), Some(ours), Some(theirs)]) => merge_labelled([base, ours, theirs]).map(Some),
+        (None, [Some(base), Some(ours), Some(theirs)]) => {
+            merge_labelled([base, ours, theirs]).map(Some)
+        }
         _ => Err("one side changed an item that the other removed".to_owned()),
     };
     let merged: Vec<_> = all.iter().map(merge_item).try_collect()?;

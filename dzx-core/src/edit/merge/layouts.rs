@@ -152,6 +152,8 @@ impl Assembly<'_> {
             let bodies = versions.map(|it| Some(&it?.body));
             let why = match pick(bodies) {
                 Some(body) if body == bodies[OURS] => None,
+                // It is worked out again if it does not fit.
+                None if shared.any().is_derived() => None,
                 Some(_) if self.refusal.is_none() => return (versions[THEIRS].cloned(), None),
                 _ => self.refusal.or(Some("both changed it, and its entries cannot be told apart")),
             };
@@ -185,9 +187,11 @@ impl Assembly<'_> {
         let version = ours.or(theirs).or(base)?;
         let shared =
             Some(&self.identities.chunks[version.chunk]).filter(|it| it.file == self.file)?;
-        let record = version.entry.record();
- let name = record.actor_field().or(record.key()).map(|it| version.entry.value(it));
-        let name = name.map(|name| format!(" {name}")).unwrap_or_default();
+        let name = version.entry.record().actor_field().map(|it| version.entry.value(it));
+        let name = name
+            .or(version.entry.key().map(Into::into))
+            .map(|name| format!(" {name}"))
+            .unwrap_or_default();
         let number = self.decisions.numbers[id];
         let alone = self.decisions.version(id, THEIRS).map(|entry| Body::Table(entry.0));
         Some(Dispute {

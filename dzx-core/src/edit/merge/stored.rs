@@ -77,7 +77,9 @@ fn unseen(file: &File, is_in_archive: bool, options: &Options) -> Unseen {
             && stems.any(|stem| names::is_member(stem) || names::is_archive(stem))
     };
     let is_seen = match (options.other_files.and_then(|list| list()), kind) {
-        _ if options.assume_complete || matches!(kind, Some(Kind::Events | Kind::Collision)) => {
+        _ if options.assume_complete
+            || matches!(kind, Some(Kind::Events | Kind::Collision | Kind::Kcl)) =>
+        {
             true
         }
         (Some(others), _) => !others.iter().any(could_point),
