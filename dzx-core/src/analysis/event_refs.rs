@@ -62,7 +62,16 @@ pub(crate) fn find<'a>(list: &'a Layout, name: &[u8]) -> Option<(usize, Event<'a
 
 /// Whether `placed` is one whom an actor of an event can mean.
 pub(crate) fn is_played_by(actor: Actor, placed: Entry) -> bool {
-    // `Name:3` is one instance of `Name`.
-    let name = actor.name().split(|&byte| byte == b':').next();
-    placed.record().actor_field().is_some_and(|field| Some(placed.text(field)) == name)
+    placed.record().actor_field().is_some_and(|field| placed.text(field) == placed_name(actor))
+}
+
+/// The name of the placed actor whom an actor of an event means. `Name:3` is one instance of `Name`.
+pub(crate) fn placed_name(actor: Actor<'_>) -> &[u8] {
+    actor.name().split(|&byte| byte == b':').next().unwrap_or_default()
+}
+
+/// The properties of each action of `entry`, if that is an event.
+pub(crate) fn properties(entry: Entry<'_>) -> impl Iterator<Item = Entry<'_>> {
+    let event = entry.record().key().filter(|key| key.name() == "event").map(|_| Event(entry));
+    event.into_iter().flat_map(Event::actions).filter_map(|action| action.0.properties())
 }

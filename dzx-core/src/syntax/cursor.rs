@@ -477,3 +477,8 @@ pub(crate) fn comments(text: &str) -> impl Iterator<Item = Range<usize>> {
 pub(crate) fn comment_words(comment: &str) -> String {
     comment[2..].trim_end_matches("*/").split_whitespace().collect::<Vec<_>>().join(" ")
 }
+
+/// Whether this makes one value of what it wraps, as in `Deg(90)` and `{"Deg": 90}`.
+pub(crate) fn is_value_tag(tag: &str) -> bool {
+    ["Deg", "Bits", "Bytes", "Some"].iter().any(|known| known.eq_ignore_ascii_case(tag))
+}

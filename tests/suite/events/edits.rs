@@ -141,6 +141,15 @@ fn events_are_copied_added_and_removed() {
 }
 
 #[test]
+fn an_event_is_added_to_a_stage_that_has_no_layout_at_hand() {
+    let path = "mod/res/Stage/Isle/Stage.arc/dat/event_list.dat";
+    let scratch = Scratch::with(&[(path, &list(&[door()]))]);
+    scratch.write("mod.ron", patch(r#"Add(stage: "Isle", chunk: "EVTS", entry: (event: "new"))"#));
+    scratch.dzx("apply mod mod.ron --in-place").ok();
+    assert_eq!(scratch.read(path), list(&[door(), event("new", &[], [])]));
+}
+
+#[test]
 fn a_step_that_does_not_ask_for_events_leaves_them_alone() {
     let scratch = two_stages();
     scratch.write(

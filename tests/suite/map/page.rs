@@ -38,6 +38,30 @@ fn an_exit_says_when_its_spawn_is_missing_or_elsewhere() {
 }
 
 #[test]
+fn an_event_leads_to_its_entry_its_actors_and_its_exit() {
+    let scratch = example();
+    for actor in [
+        r#"(actor: "kani", actions: [(action: "WAIT")])"#,
+        r#"(actor: "DIRECTOR", actions: [(action: "NEXT", properties: (Stage: "Cove", RoomNo: 1, StartCode: 0))])"#,
+    ] {
+        scratch.dzx(&format!("add game --where 'event = CoveView' --list actors '{actor}' --in-place")).ok();
+    }
+    let stage = block(&scratch, "game", "stage-0");
+    let links = |name| {
+        let all = mark(&stage, name)["links"].as_array().unwrap().iter();
+        let target = |link: &Value| &stage["marks"][link[1][1].as_u64().unwrap() as usize]["name"];
+        Vec::from_iter(all.map(|link| format!("{} {}", link[0], target(link)).replace('"', "|")))
+    };
+    assert_eq!(
+        links("CoveView"),
+        ["|Follow to Cove room 1, spawn 0| |Spawn 0|", "|Used by EVNT 0| |EVNT 0|", "|Played by kani| |kani|"]
+    );
+    assert_eq!(links("kani"), ["|Has a part in CoveView| |CoveView|"]);
+    assert_eq!(links("EVNT 0").last().unwrap(), "|Plays CoveView| |CoveView|");
+    assert_eq!(mark(&stage, "CoveView")["label"], "Telescope");
+}
+
+#[test]
 fn a_dungeons_floors_come_from_its_list() {
     let scratch = example();
     let floors =

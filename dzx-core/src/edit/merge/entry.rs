@@ -44,7 +44,9 @@ fn merge_labelled(versions: [Entry; 3]) -> Result<EntryBuf, String> {
     for (place, list) in versions[OURS].record.lists().iter().enumerate() {
         let tables = versions.map(|entry| &entry.lists[place]);
         let items = if list.is_properties() { merge_properties(tables) } else { items(tables) };
-        merged.lists.push(items.map_err(|why| format!("{why} in `{}`", list.name()))?);
+        let has_names = list.is_properties() || list.record().key().is_some();
+        let within = |why| if has_names { why } else { format!("{why} in `{}`", list.name()) };
+        merged.lists.push(items.map_err(within)?);
     }
     Ok(EntryBuf(merged))
 }
@@ -150,7 +152,10 @@ fn items(versions: [&Table; 3]) -> Result<Table, String> {
     let merge_item = |&item: &[Option<Entry>; 3]| match (pick(item), item) {
         (Some(item), _) => Ok(item.map(Entry::to_buf)),
         (None, [Some(base), Some(ours), Some(theirs)]) => {
-            merge_labelled([base, ours, theirs]).map(Some)
+            merge_labelled([base, ours, theirs]).map(Some).map_err(|why| match ours.key() {
+                Some(key) => format!("{why} of {key}"),
+                None => why,
+            })
         }
         _ => Err("one side changed an item that the other removed".to_owned()),
     };

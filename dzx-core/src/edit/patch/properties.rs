@@ -10,7 +10,7 @@ use crate::{
             Entry, EntryMut, Table,
             properties::{self, Property},
         },
-        schema::{Field, Record},
+        schema::{Field, PropertyType, Record},
     },
     syntax::tree::{Form, NamedTerm},
 };
@@ -73,9 +73,11 @@ pub(super) fn assign(
         let (whole, part) = member.name.split_once('.').unzip();
         let wanted = whole.unwrap_or(&member.name);
         let names = || table.record().fields().iter().chain(known.fields()).map(Field::name);
+        // As in text, a property whose type is spelt out is taken just as it is written.
+        let is_literal = is_explicit && member.term.calls(&PropertyType::ALL.map(|it| it.name()));
         let name = names()
             .find(|it| *it == wanted)
-            .or_else(|| names().find(|it| it.eq_ignore_ascii_case(wanted)));
+            .or_else(|| names().find(|it| !is_literal && it.eq_ignore_ascii_case(wanted)));
         let lacks = |help: Option<String>| {
             Diagnostic::error(
                 member.span.clone(),

@@ -140,6 +140,9 @@ impl StepScope {
                 selection.member.get_or_insert_with(|| kind.word().to_owned());
                 found = workspace.select(&selection)?;
             }
+            if found.is_empty() && selection.member.is_none() && !self.magics.is_empty() {
+                found = self.holders_without_layouts(workspace, &selection)?;
+            }
             if let Some(pattern) = pattern.map(|it| WildMatch::new_case_insensitive(it)) {
                 let stage = |file: usize| workspace.files[file].stage.as_deref();
                 found.retain(|&file| stage(file).is_some_and(|stage| pattern.matches(stage)));
@@ -163,6 +166,21 @@ impl StepScope {
             files.retain(is_ours);
         }
         Ok(files)
+    }
+
+    /// The event lists or collision that can hold its chunks, in a place that has no layout to ask.
+    fn holders_without_layouts(&self, workspace: &mut Workspace, place: &Selection) -> Outcome<Vec<usize>> {
+        let mut found = Vec::new();
+        for kind in [MemberKind::Events, MemberKind::Collision] {
+            let member = Some(kind.word().to_owned());
+            found.extend(workspace.select(&Selection { member, ..place.clone() })?);
+        }
+        found.retain(|&file| {
+            let layout = &workspace.files[file].layout;
+            let own = layout.schema().chunk(self.magics[0], layout.kind());
+            own.is_some() && self.other_kind(layout).is_none()
+        });
+        Ok(found)
     }
 
     /// The kind of member that has its chunks, if that is not the kind of `layout`.

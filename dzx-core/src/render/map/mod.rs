@@ -144,14 +144,16 @@ impl<'a> Map<'a> {
         Err(Cause::needs(why, Remedy::Select).into())
     }
 
-    /// One page that needs nothing else, with every stage, its flags and its findings. Those come
+    /// One page that needs nothing else, with every stage, its events, flags and findings. Those come
     /// from the whole project, so [`errors`](Self::errors) may grow.
     ///
     /// # Errors
     /// One of a modder's own tables has a mistake.
     pub fn html(&mut self) -> Result<String, Error> {
+        let (stages, unread) = stage::with_events(&self.project, std::mem::take(&mut self.stages))?;
+        self.stages = stages;
         let (page, errors) = page::page(self)?;
-        self.errors = self.errors.drain(..).chain(errors).unique_by(Error::to_string).collect();
+        self.errors = self.errors.drain(..).chain(unread).chain(errors).unique_by(Error::to_string).collect();
         Ok(page)
     }
 }

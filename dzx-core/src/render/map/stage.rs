@@ -12,7 +12,7 @@ use crate::{
     Kind, Layout,
     analysis::references::{Resolver, StageLayout},
     diagnostic::{Cause, Diagnostics, Error, Remedy, printable},
-    formats::collision::{self, Collision},
+    formats::{MemberKind, collision::{self, Collision}},
     model::schema::{self, GameSchema},
     project::{self, Compared, Document, PathInfo, Project, Reading, Selection, Siblings, Version},
 };
@@ -126,6 +126,33 @@ pub(super) fn stages(
     if selection.member.is_none() {
         stages.iter_mut().for_each(MapStage::select_map_files);
     }
+    Ok((stages, errors))
+}
+
+/// The same stages with their event lists, and the lists that could not be read.
+pub(super) fn with_events(
+    project: &Project,
+    stages: Vec<MapStage>,
+) -> Result<(Vec<MapStage>, Vec<Error>), Error> {
+    let mut files = Vec::from_iter(stages.into_iter().flat_map(|stage| stage.files));
+    let home = |stage: Option<&str>, room: Option<u8>| (stage.map(str::to_lowercase), room);
+    let locations = files.iter().filter(|it| it.is_selected).map(|it| &it.document.location);
+    let shown: HashSet<_> = locations.map(|it| home(it.stage(), it.room())).collect();
+    let names: HashSet<_> = shown.iter().map(|it| &it.0).collect();
+    let is_near = |info: &PathInfo| names.contains(&home(info.stage.as_deref(), None).0);
+    let reading = Reading { files: Some(&is_near), ..Reading::default() };
+    let Compared { versions, errors } = project.of_kinds([MemberKind::Events]).versions(reading);
+    // The source may be an event list itself.
+    let known: HashSet<_> = files.iter().map(|it| it.document.location.clone()).collect();
+    for (mut list, _) in versions.iter().filter_map(|version| StageFile::of(version, None)) {
+        let location = &list.document.location;
+        if list.layout().kind() == Some(Kind::Events) && !known.contains(location) {
+            list.is_selected = shown.contains(&home(location.stage(), location.room()));
+            files.push(list);
+        }
+    }
+    let mut stages = grouped(files)?;
+    stages.retain(|stage| stage.files.iter().any(|file| file.is_selected));
     Ok((stages, errors))
 }
 

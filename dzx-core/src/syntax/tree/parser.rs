@@ -3,11 +3,8 @@
 use super::{Form, NamedTerm, Term};
 use crate::{
     diagnostic::Diagnostic,
-    syntax::cursor::{Cursor, MAX_DEPTH, MAX_ERRORS},
+    syntax::cursor::{Cursor, MAX_DEPTH, MAX_ERRORS, is_value_tag},
 };
-
-/// The tags that make a plain value.
-const VALUE_TAGS: [&str; 4] = ["Deg", "Bits", "Bytes", "Some"];
 
 /// Parses the rest of the cursor's text. Brackets nested deeper than `depth` are left empty, unless
 /// the text has errors.
@@ -125,7 +122,7 @@ impl Parser<'_> {
             return Term { form: Form::Error, span: previous_end..previous_end };
         }
         let form = match self.cursor.tag() {
-            Some(tag) if VALUE_TAGS.iter().any(|known| known.eq_ignore_ascii_case(tag)) => {
+            Some(tag) if is_value_tag(tag) => {
                 self.value(Some(tag))
             }
             Some(tag) => self.tagged(tag),

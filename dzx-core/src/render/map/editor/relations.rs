@@ -63,7 +63,7 @@ pub(super) struct Subject<'a> {
 
 impl Subject<'_> {
     pub fn relations(&self, entrances: &Entrances) -> Result<Relations, Error> {
-        let (Located { id, document, chunk, entry }, resolver) =
+        let (Located { id, chunk, entry, .. }, resolver) =
             (self.located, self.stage.map.resolver()?);
         let link = |(text, lead): (String, _)| {
             let (resolution, to) = match lead {
@@ -79,12 +79,8 @@ impl Subject<'_> {
             };
             Link { text: text + remark, to }
         };
-        let exits =
-            event_refs::exits(&document.layout).into_iter().filter(|it| it.index == id.index);
-        let sources = [entry].into_iter().chain(exits.filter_map(|it| entry.item(&it.items)));
-        let links =
-            sources.flat_map(|it| entrances.links(self.project, &resolver, (id.file, chunk, it)));
-        let links = links
+        let links = entrances.links(self.project, &resolver, (id.file, chunk, entry));
+        let links = links.into_iter()
             .map(link)
             .chain(self.by_name_and_back())
             .unique_by(|it| (it.text.clone(), it.to.clone()));

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::OnceLock};
 
 use crate::{
     analysis::{
-        ocarina,
+        event_refs, ocarina,
         references::{EntryId, ExitTarget, Resolution, Resolver},
     },
     model::{
@@ -77,7 +77,8 @@ impl Entrances {
         resolver: &Resolver,
         (file, chunk, entry): (usize, &Chunk, Entry),
     ) -> Vec<(String, Lead)> {
-        let mut links = Vec::from_iter(self.arrival(project, entry));
+        let exits = [entry].into_iter().chain(event_refs::properties(entry));
+        let mut links = Vec::from_iter(exits.filter_map(|exit| self.arrival(project, exit)));
         for referral in entry.references() {
             let resolution = resolver.resolve(file, chunk, entry, referral);
             if resolution != Resolution::Outside {

@@ -2,6 +2,7 @@
 
 mod command;
 pub(super) mod details;
+mod events;
 pub(super) mod flags;
 pub(super) mod floors;
 pub(super) mod links;
@@ -15,6 +16,7 @@ use serde_json::json;
 
 use self::{
     details::Extras,
+    events::EventLinks,
     floors::Ground,
     links::{Entrances, Lead},
     shell::{Summary, WRITTEN, add_data, json_of},
@@ -41,6 +43,7 @@ struct PageContext<'a> {
     drawings: Vec<Drawing<'a>>,
     resolvers: Vec<Resolver<'a>>,
     entrances: Entrances,
+    events: Vec<EventLinks<'a>>,
     /// The stage and the file of each layout.
     files: HashMap<&'a Location, (usize, usize)>,
 }
@@ -136,7 +139,8 @@ impl<'a> PageContext<'a> {
             let locations = stage.files.iter().map(|file| &file.document.location);
             files.extend(locations.zip((0..).map(|file| (index, file))));
         }
-        Ok(Self { map, drawings, resolvers, entrances: Entrances::default(), files })
+        let events = map.stages.par_iter().map(EventLinks::of).collect();
+        Ok(Self { map, drawings, resolvers, events, entrances: Entrances::default(), files })
     }
 
     fn summaries(&self, notes: &[Annotations]) -> Vec<Summary<'a>> {
@@ -187,6 +191,8 @@ impl<'a> PageContext<'a> {
         };
         let entry = (mark.id.file, mark.chunk, mark.entry);
         let links = self.entrances.links(&self.map.project, &self.resolvers[from], entry);
-        links.into_iter().map(link).collect()
+        let named = self.events[from].of_mark(own, mark).into_iter();
+        let named = named.map(|(text, id)| (text, Lead::Here(Resolution::Found(id))));
+        links.into_iter().chain(named).map(link).collect()
     }
 }
