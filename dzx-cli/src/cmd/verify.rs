@@ -1,9 +1,9 @@
 //! `dzx verify`
 
-use std::path::PathBuf;
+use std::{collections::HashSet, path::PathBuf};
 
 use dzx_core::{
-    Schemas,
+    MemberKind, Schemas,
     convert::{self, Verdict},
     words::counted,
 };
@@ -61,6 +61,7 @@ struct Totals {
     inexact: usize,
     with_hex: usize,
     others: usize,
+    kinds: HashSet<MemberKind>,
 }
 
 impl Verify {
@@ -100,6 +101,7 @@ impl Verify {
         let location = &verdict.location;
         let has_hex = !verdict.hex_chunks.is_empty();
         *if verdict.exact { &mut totals.exact } else { &mut totals.inexact } += 1;
+        totals.kinds.insert(location.member_kind());
         totals.with_hex += usize::from(has_hex);
         if !verdict.exact || self.strict && has_hex {
             console.answer_no();
@@ -137,11 +139,13 @@ impl Verify {
             count => format!(", and {} not", counted(count, "other file")),
         };
         let unread = if console.has_failed() { "; not everything could be read" } else { "" };
+        let only = totals.kinds.iter().next().filter(|_| totals.kinds.len() == 1);
+        let noun = only.map_or("member", |kind| kind.noun());
         if all > 0 {
             console.summary(format_args!(
                 "{} of {} {word}{hex}{others}{unread}",
                 totals.exact,
-                counted(all, "layout")
+                counted(all, noun)
             ));
         }
     }

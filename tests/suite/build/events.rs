@@ -205,8 +205,13 @@ pub fn changed(events: &[Event], edits: &[(usize, usize, usize, i32)]) -> Vec<u8
 }
 
 /// The default events that chests, pits and characters ask for.
-pub const DEFAULTS: [&str; 5] =
-    ["DEFAULT_PITFALL", "DEFAULT_TALK", "DEFAULT_TREASURE", "DEFAULT_TREASURE_A", "DEFAULT_TREASURE_APPEAR"];
+pub const DEFAULTS: [&str; 5] = [
+    "DEFAULT_PITFALL",
+    "DEFAULT_TALK",
+    "DEFAULT_TREASURE",
+    "DEFAULT_TREASURE_A",
+    "DEFAULT_TREASURE_APPEAR",
+];
 
 /// A list in which nobody takes part in the events of these names, or in the [`DEFAULTS`].
 pub fn event_list(names: &[&str]) -> Vec<u8> {

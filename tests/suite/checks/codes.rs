@@ -84,7 +84,15 @@ fn cases(game: Game) -> (&'static [TextCase], Vec<BuiltCase>) {
     match game {
         Game::WindWaker => (
             wind_waker::TEXT,
-            [wind_waker::BUILT, collision::DZB, collision::WIND_WAKER, events::BOTH, events::WIND_WAKER, HEADERS].concat(),
+            [
+                wind_waker::BUILT,
+                collision::DZB,
+                collision::WIND_WAKER,
+                events::BOTH,
+                events::WIND_WAKER,
+                HEADERS,
+            ]
+            .concat(),
         ),
         Game::TwilightPrincess => (
             twilight_princess::TEXT,

@@ -80,7 +80,10 @@ fn a_damaged_room_is_not_a_missing_one() {
     )]);
     scratch.write(&format!("game/{OTHER_ROOM}"), b"RARC, cut short");
     let run = scratch.dzx("check game").fails("Room1.arc");
-    assert_eq!(run.stdout, "0 errors and 0 warnings in 2 layouts and 1 event list; not everything could be read\n");
+    assert_eq!(
+        run.stdout,
+        "0 errors and 0 warnings in 2 layouts and 1 event list; not everything could be read\n"
+    );
 }
 
 #[test]

@@ -51,7 +51,7 @@ const CIRCLE: &str = r#"(event: "e", ends: ["Md1.B"], actors: [
     (actor: "Cb1", actions: [(action: "C"), (action: "D", waits: ["Md1.B"])]),
 ])"#;
 
-const BOTH: &[BuiltCase] = &[
+pub const BOTH: &[BuiltCase] = &[
     ("event-never-ends", |game, broken| with_events(game, broken, "", CIRCLE)),
     ("event-never-ends", |game, broken| {
         let events = r#"(event: "e", ends: ["flag 99"], actors: [(actor: "DIRECTOR", actions: [(action: "<WAIT|NEXT>")])])"#;
@@ -185,7 +185,7 @@ const BOTH: &[BuiltCase] = &[
     }),
 ];
 
-const ONLY_WIND_WAKER: &[BuiltCase] = &[
+pub const WIND_WAKER: &[BuiltCase] = &[
     ("event-unknown-action", |game, broken| {
         with_actions(game, broken, "Link", r#"(action: "<075|074>any")"#)
     }),
@@ -213,7 +213,7 @@ const ONLY_WIND_WAKER: &[BuiltCase] = &[
     }),
 ];
 
-const ONLY_TWILIGHT_PRINCESS: &[BuiltCase] = &[
+pub const TWILIGHT_PRINCESS: &[BuiltCase] = &[
     ("event-name-too-long", |game, broken| {
         with_actions(game, broken, "nineteen_letters_ok<x|>", "(action: \"WAIT\")")
     }),
@@ -223,9 +223,6 @@ const ONLY_TWILIGHT_PRINCESS: &[BuiltCase] = &[
         with_bytes(game, &list(&Vec::from_iter(events)))
     }),
 ];
-
-pub const WIND_WAKER: [&[BuiltCase]; 2] = [BOTH, ONLY_WIND_WAKER];
-pub const TWILIGHT_PRINCESS: [&[BuiltCase]; 2] = [BOTH, ONLY_TWILIGHT_PRINCESS];
 
 #[test]
 fn only_the_wind_waker_cuts_an_action_short() {

@@ -18,7 +18,7 @@ use crate::{
     support::Scratch,
 };
 
-pub use checks::{TWILIGHT_PRINCESS, WIND_WAKER};
+pub use checks::{BOTH, TWILIGHT_PRINCESS, WIND_WAKER};
 
 const FILE: &str = "event_list.dat";
 

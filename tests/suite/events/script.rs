@@ -107,6 +107,11 @@ fn a_list_is_a_source_and_a_member() {
     assert!(!scratch.dzx("dump game -o plain").ok().stdout.contains("event"));
     assert_eq!(scratch.files("plain").len(), 2);
     scratch.dzx("dump game --include events -o text").ok();
+    assert_eq!(
+        scratch.dzx("verify game --member events").ok().stdout,
+        "2 of 2 event lists exact\n"
+    );
+    assert_eq!(scratch.dzx("verify game --include events").ok().stdout, "4 of 4 members exact\n");
     let path = "text/Isle/Stage.arc/dat/event_list.dat.ron";
     assert_eq!(scratch.text(path), dump(&plain()));
     assert_eq!(

@@ -44,7 +44,9 @@ fn an_event_leads_to_its_entry_its_actors_and_its_exit() {
         r#"(actor: "kani", actions: [(action: "WAIT")])"#,
         r#"(actor: "DIRECTOR", actions: [(action: "NEXT", properties: (Stage: "Cove", RoomNo: 1, StartCode: 0))])"#,
     ] {
-        scratch.dzx(&format!("add game --where 'event = CoveView' --list actors '{actor}' --in-place")).ok();
+        scratch
+            .dzx(&format!("add game --where 'event = CoveView' --list actors '{actor}' --in-place"))
+            .ok();
     }
     let stage = block(&scratch, "game", "stage-0");
     let links = |name| {
@@ -54,7 +56,11 @@ fn an_event_leads_to_its_entry_its_actors_and_its_exit() {
     };
     assert_eq!(
         links("CoveView"),
-        ["|Follow to Cove room 1, spawn 0| |Spawn 0|", "|Used by EVNT 0| |EVNT 0|", "|Played by kani| |kani|"]
+        [
+            "|Follow to Cove room 1, spawn 0| |Spawn 0|",
+            "|Used by EVNT 0| |EVNT 0|",
+            "|Played by kani| |kani|"
+        ]
     );
     assert_eq!(links("kani"), ["|Has a part in CoveView| |CoveView|"]);
     assert_eq!(links("EVNT 0").last().unwrap(), "|Plays CoveView| |CoveView|");

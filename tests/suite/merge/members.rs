@@ -1,6 +1,11 @@
-//! Event lists.
+//! Event lists and collision.
 
 use super::*;
+use crate::build::{
+    archive::{rarc, read_rarc},
+    collision::{Surface, dzb, slab},
+    layout::{exit, file, table},
+};
 
 const EVENTS: &str = r#"Layout(format: 2, game: WindWaker, kind: Events, chunks: [
     (magic: "EVTS", entries: [
@@ -51,7 +56,10 @@ fn actions_and_properties_merge_in_text_and_in_binaries() {
 fn a_conflict_in_an_event_marks_its_action_alone() {
     let scratch = events(&[("Timer: 20", "Timer: 21")], &[("Timer: 20", "Timer: 22")]);
     let run = merge(&scratch).exits(1);
-    assert!(run.stdout.contains("EVTS 0 \"door\": both changed `Timer` of COUNTDOWN#2 of TIMEKEEPER"), "{run}");
+    assert!(
+        run.stdout.contains("EVTS 0 \"door\": both changed `Timer` of COUNTDOWN#2 of TIMEKEEPER"),
+        "{run}"
+    );
     let text = scratch.text("out.ron");
     assert_eq!(disputed(&text).concat().iter().map(Vec::len).collect::<Vec<_>>(), [1, 1], "{text}");
 }
@@ -66,3 +74,35 @@ fn new_events_merge_unless_they_share_a_name() {
     merge(&events(&[(end, &added("a", 1))], &[(end, &added("a", 2))])).exits(1);
 }
 
+#[test]
+fn a_floor_follows_its_exit_within_an_archive() {
+    let room = |exits: &[&str], floors: [Option<u8>; 2]| {
+        let exits: Vec<_> = exits.iter().map(|stage| exit(stage, 0, 0)).collect();
+        let slab = |(x, index): (f32, Option<u8>)| {
+            slab([x, 0.0], [x + 9.0, 9.0], 0.0, Surface::exit(index.unwrap_or(0)))
+        };
+        let floors = [0.0, 50.0].into_iter().zip(floors).flat_map(slab).collect::<Vec<_>>();
+        rarc(&[
+            ("dzr/room.dzr", &file(&[table("SCLS", &exits)])),
+            ("dzb/room.dzb", &dzb(0, &floors)),
+        ])
+    };
+    let scratch = Scratch::new();
+    for (side, x) in [("base", 0), ("ours", 5), ("theirs", 55)] {
+        let arc = format!("{side}/Room0.arc");
+        scratch.write(&arc, room(&["sea"], [None, None]));
+        if x > 0 {
+            scratch
+                .dzx(&format!("add {arc} --chunk SCLS '(dest_stage: \"{side}\")' --in-place"))
+                .ok();
+            scratch.dzx(&format!("set {arc} --floor {x},1,5 exit=1 --in-place")).ok();
+        }
+    }
+    scratch.dzx("merge base/Room0.arc ours/Room0.arc theirs/Room0.arc -o out/Room0.arc").ok();
+    scratch.dzx("add ours/Room0.arc --chunk SCLS '(dest_stage: \"theirs\")' --in-place").ok();
+    scratch.dzx("set ours/Room0.arc --floor 55,1,5 exit=2 --in-place").ok();
+    assert_eq!(
+        read_rarc(&scratch.read("out/Room0.arc")),
+        read_rarc(&scratch.read("ours/Room0.arc"))
+    );
+}

@@ -169,7 +169,11 @@ impl StepScope {
     }
 
     /// The event lists or collision that can hold its chunks, in a place that has no layout to ask.
-    fn holders_without_layouts(&self, workspace: &mut Workspace, place: &Selection) -> Outcome<Vec<usize>> {
+    fn holders_without_layouts(
+        &self,
+        workspace: &mut Workspace,
+        place: &Selection,
+    ) -> Outcome<Vec<usize>> {
         let mut found = Vec::new();
         for kind in [MemberKind::Events, MemberKind::Collision] {
             let member = Some(kind.word().to_owned());

@@ -143,7 +143,9 @@ impl<'a> Mark<'a> {
                 .referral("entrance")
                 .map(|it| format!("to {}", text_of(entry, it.field)).into()),
             MarkKind::Spawn => None,
-            MarkKind::Other if let Some(item) = event_refs::properties(entry).find_map(item) => Some(item.into()),
+            MarkKind::Other if let Some(item) = event_refs::properties(entry).find_map(item) => {
+                Some(item.into())
+            }
             MarkKind::Other if let Some(field) = entry.find("name") => Some(text_of(entry, field)),
             _ => title.filter(|title| title.len() <= LONGEST_LABEL).map(Cow::from),
         };

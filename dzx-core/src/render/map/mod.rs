@@ -153,7 +153,8 @@ impl<'a> Map<'a> {
         let (stages, unread) = stage::with_events(&self.project, std::mem::take(&mut self.stages))?;
         self.stages = stages;
         let (page, errors) = page::page(self)?;
-        self.errors = self.errors.drain(..).chain(unread).chain(errors).unique_by(Error::to_string).collect();
+        self.errors =
+            self.errors.drain(..).chain(unread).chain(errors).unique_by(Error::to_string).collect();
         Ok(page)
     }
 }

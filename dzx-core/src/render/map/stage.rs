@@ -12,7 +12,10 @@ use crate::{
     Kind, Layout,
     analysis::references::{Resolver, StageLayout},
     diagnostic::{Cause, Diagnostics, Error, Remedy, printable},
-    formats::{MemberKind, collision::{self, Collision}},
+    formats::{
+        MemberKind,
+        collision::{self, Collision},
+    },
     model::schema::{self, GameSchema},
     project::{self, Compared, Document, PathInfo, Project, Reading, Selection, Siblings, Version},
 };

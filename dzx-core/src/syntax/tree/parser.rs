@@ -122,9 +122,7 @@ impl Parser<'_> {
             return Term { form: Form::Error, span: previous_end..previous_end };
         }
         let form = match self.cursor.tag() {
-            Some(tag) if is_value_tag(tag) => {
-                self.value(Some(tag))
-            }
+            Some(tag) if is_value_tag(tag) => self.value(Some(tag)),
             Some(tag) => self.tagged(tag),
             None if matches!(next, b'(' | b'[') || next == b'{' && self.cursor.json => {
                 self.brackets()

@@ -19,7 +19,9 @@ use crate::{
 pub(crate) fn read_entry(reader: &mut Reader, mut entry: EntryMut) -> Syntax<ClaimedIndex> {
     let (record, start) = (entry.record, reader.cursor.start());
     reader.count_bytes(record.size())?;
-    if record.bare && (!reader.cursor.is_at_struct() || reader.cursor.tag().is_some_and(is_value_tag)) {
+    if record.bare
+        && (!reader.cursor.is_at_struct() || reader.cursor.tag().is_some_and(is_value_tag))
+    {
         return reader.field(&record.fields()[0], entry.bytes).map(|()| None);
     }
 

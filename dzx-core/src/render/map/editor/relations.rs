@@ -80,7 +80,8 @@ impl Subject<'_> {
             Link { text: text + remark, to }
         };
         let links = entrances.links(self.project, &resolver, (id.file, chunk, entry));
-        let links = links.into_iter()
+        let links = links
+            .into_iter()
             .map(link)
             .chain(self.by_name_and_back())
             .unique_by(|it| (it.text.clone(), it.to.clone()));

@@ -84,8 +84,8 @@ fn entries(stage: &MapStage, of_events: bool) -> impl Iterator<Item = (EntryId, 
     let chunks = layouts.flat_map(|(file, layout)| {
         layout.chunks().iter().enumerate().map(move |(place, chunk)| (file, place, chunk))
     });
-    let chunks =
-        chunks.filter(|it| stage.table.family_kind(stage.schema, it.2.base()) != Some(MarkKind::Spawn));
+    let chunks = chunks
+        .filter(|it| stage.table.family_kind(stage.schema, it.2.base()) != Some(MarkKind::Spawn));
     chunks.flat_map(|(file, chunk, own)| {
         own.entries().enumerate().map(move |(index, it)| (EntryId { file, chunk, index }, it))
     })
