@@ -105,7 +105,7 @@ fn archive(name: &str, layout: &str, companion: (&str, &[u8])) -> Vec<u8> {
     rarc(&[companion, (layout, &binary::write(&parsed.layout).unwrap())])
 }
 
-fn cutscenes() -> [Event; 5] {
+fn cutscenes() -> [Event; 6] {
     let shot = |name, eye, center| {
         action(name).vector("Eye", eye).vector("Center", center).float("Fovy", 60.0)
     };
@@ -125,7 +125,8 @@ fn cutscenes() -> [Event; 5] {
         event("CoveView", &[(1, 2)], [actor("CAMERA", 2, view), actor("Link", 0, link)]),
         event("ChestAppears", &[(0, 0)], [actor("CAMERA", 2, chest)]),
         event("DEFAULT_TALK", &[(0, 0)], [actor("CAMERA", 2, [action("TALK")])]),
-        event("DEFAULT_TREASURE", &[(1, 1)], [treasure("OPEN"), opening]),
+        event("DEFAULT_TREASURE", &[(1, 1)], [treasure("OPEN"), opening.clone()]),
+        event("DEFAULT_TREASURE_A", &[(1, 1)], [treasure("OPEN"), opening]),
         event("DEFAULT_TREASURE_APPEAR", &[(0, 1)], [treasure("APPEAR")]),
     ]
 }

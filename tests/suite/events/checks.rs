@@ -6,12 +6,13 @@ use super::{FILE, door, text_of};
 use crate::{
     build::{
         archive::rarc,
-        events::{ACTIONS, ACTORS, action, actor, changed, event, list},
-        layout::{file, stage_settings},
+        collision::Surface,
+        events::{ACTIONS, ACTORS, action, actor, changed, event, event_list, list},
+        layout::{self, file, stage_settings, table},
     },
     checks::{
         codes::{BuiltCase, choose},
-        game::{STAGE, as_archives, as_text, codes},
+        game::{ROOM, STAGE, as_archives, as_text, codes, room_archive},
     },
     support::Scratch,
 };
@@ -196,6 +197,13 @@ pub const WIND_WAKER: &[BuiltCase] = &[
     }),
     ("missing-default-event", |game, broken| {
         with_events(game, broken, "room0 ACTR (name: \"Ls1\")", "(event: \"DEFAULT_<TAKL|TALK>\")")
+    }),
+    ("missing-default-event", |_, broken| {
+        let (stage, events) = (file(&[stage_settings(0)]), event_list(&[]));
+        let members = [("dzs/stage.dzs", &*stage), ("dat/event_list.dat", &events)];
+        let pit = table("ACTR", &[layout::actor("Pitfall", 0xFF, [300.0; 3], [0; 3])]);
+        let room = room_archive(0, &[pit], Surface::default());
+        as_archives(&[(STAGE, rarc(&members[..if broken { 1 } else { 2 }])), (ROOM, room)])
     }),
     ("event-missing-cutscene", |_, broken| {
         let events = list(&[event(

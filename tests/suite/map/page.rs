@@ -115,7 +115,7 @@ fn a_room_stays_with_its_own_copy_of_the_stage() {
     let files = |id| block(&scratch, "game", id)["about"]["files"].as_array().unwrap().clone();
     let [lone, whole] = ["stage-0", "stage-1"].map(files);
     assert_eq!(lone[0]["path"], "A/Cove/Room1.arc/dzr/room.dzr");
-    assert_eq!((lone.len(), whole.len()), (1, 3));
+    assert_eq!((lone.len(), whole.len()), (1, 4));
 }
 
 #[test]

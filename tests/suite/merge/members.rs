@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::build::{
-    archive::{rarc, read_rarc},
+    archive::rarc,
     collision::{Surface, dzb, slab},
     layout::{exit, file, table},
 };
@@ -99,10 +99,15 @@ fn a_floor_follows_its_exit_within_an_archive() {
         }
     }
     scratch.dzx("merge base/Room0.arc ours/Room0.arc theirs/Room0.arc -o out/Room0.arc").ok();
-    scratch.dzx("add ours/Room0.arc --chunk SCLS '(dest_stage: \"theirs\")' --in-place").ok();
-    scratch.dzx("set ours/Room0.arc --floor 55,1,5 exit=2 --in-place").ok();
-    assert_eq!(
-        read_rarc(&scratch.read("out/Room0.arc")),
-        read_rarc(&scratch.read("ours/Room0.arc"))
-    );
+    let [layout, floors] = ["dzr", "dzb"]
+        .map(|it| scratch.dzx(&format!("dump out/Room0.arc --member room.{it}")).ok().stdout);
+    assert!(layout.contains("(index: 2, dest_stage: \"theirs\""), "{layout}");
+    for line in [
+        "(index: 1, exit: 1,",
+        "(0, 1, 2), surface: 1,",
+        "(index: 2, exit: 2,",
+        "(4, 5, 6), surface: 2,",
+    ] {
+        assert!(floors.contains(line), "no {line} in {floors}");
+    }
 }

@@ -13,7 +13,10 @@ use super::{
 use crate::{
     analysis::event_refs,
     diagnostic::suggest,
-    formats::events::script::{self, Event},
+    formats::{
+        MemberKind,
+        events::script::{self, Event},
+    },
     model::{layout::Entry, schema::Field},
 };
 
@@ -110,26 +113,26 @@ pub fn scripted(run: &mut Run, of: &Select, name: &str) {
 }
 
 pub fn needs_event(run: &mut Run, of: &Select, name: &str) {
-    if run
-        .stage
-        .event_list()
-        .is_some_and(|list| event_refs::find(&list.layout, name.as_bytes()).is_none())
-    {
+    if lack(run, name).is_some() {
         of.entries(run.file).into_iter().for_each(|(spot, _)| require(run, spot, name));
     }
 }
 
-/// Checks that the stage's event list, if it is at hand, has an event that the actor at `spot` asks for.
+/// Checks that the stage has an event that the actor at `spot` asks for.
 pub fn require(run: &mut Run, spot: Spot, name: &str) {
-    if run
-        .stage
-        .event_list()
-        .is_some_and(|list| event_refs::find(&list.layout, name.as_bytes()).is_none())
-    {
-        let message = format!(
-            "{}asks for the event {name}, which the stage's event list lacks",
-            spot.actor()
-        );
-        run.report(spot, message).group_by(name);
+    if let Some(lack) = lack(run, name) {
+        run.report(spot, format!("{}asks for the event {name}, {lack}", spot.actor()))
+            .group_by(name);
     }
+}
+
+/// How the stage lacks an event, if the source shows that it does.
+fn lack(run: &Run, name: &str) -> Option<&'static str> {
+    if let Some(list) = run.stage.event_list() {
+        let found = event_refs::find(&list.layout, name.as_bytes());
+        return found.is_none().then_some("which the stage's event list lacks");
+    }
+    let archive = run.stage.stage_file_for(run.file)?.siblings.archive.as_ref()?;
+    let has_list = archive.members.iter().any(|it| MemberKind::of(it) == Some(MemberKind::Events));
+    (!has_list).then_some("but the stage's archive has no event list")
 }
