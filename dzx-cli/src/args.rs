@@ -45,7 +45,7 @@ pub fn number<T: TryFrom<i64>>(text: &str) -> Result<T, &'static str> {
 }
 
 // How a SOURCE is read and narrowed. A doc comment here would become the subcommand's help.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[group(skip)]
 pub struct SourceArgs {
     /// Only this stage, by its folder or its English name

@@ -6,6 +6,7 @@ mod args;
 mod cmd;
 mod console;
 mod editing;
+mod launch;
 mod lsp;
 mod progress;
 mod quoting;
@@ -15,7 +16,7 @@ mod writing;
 
 use std::{ffi::OsString, path::PathBuf};
 
-use clap::{ColorChoice, Parser};
+use clap::{ColorChoice, CommandFactory, Parser};
 
 pub use args::game_named;
 use console::Console;
@@ -66,8 +67,11 @@ struct Cli {
 /// signals, and ends the process itself after help or a mistake of usage.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     progress::survive_size_limit();
-    let arguments = Vec::from_iter(arguments);
-    if let Some(mistake) = quoting::mistake(&arguments) {
+    let mut arguments = Vec::from_iter(arguments);
+    let dropped = launch::dropped(arguments.get(1..).unwrap_or_default(), Cli::command);
+    if dropped.is_some() {
+        arguments = ["dzx", "edit"].map(OsString::from).into();
+    } else if let Some(mistake) = quoting::mistake(&arguments) {
         let mut console = Console::new(ColorChoice::Auto, false);
         console.error(anyhow::anyhow!(mistake));
         return console.finish();
@@ -76,7 +80,11 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let mut console = Console::new(cli.color, cli.quiet);
     // An empty variable counts as one that is not set.
     let folder = cli.schemas.filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    if let Err(error) = cli.command.run(folder.as_deref(), &mut console) {
+    let outcome = match dropped {
+        Some(paths) => launch::run(paths, folder.as_deref(), &mut console),
+        None => cli.command.run(folder.as_deref(), &mut console),
+    };
+    if let Err(error) = outcome {
         console.error(error);
     }
     console.finish()

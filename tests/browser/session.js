@@ -132,6 +132,25 @@ export class Session {
     await this.settle();
   }
 
+  /** Selects the first thing that a search finds. */
+  async search(text) {
+    await this.page.locator("#search").fill(text);
+    await this.press("Enter");
+  }
+
+  /** Types a value into a field of the editor's form. */
+  async fill(field, text) {
+    await this.settle();
+    await this.page.getByLabel(field, { exact: true }).fill(text);
+    await this.press("Enter");
+  }
+
+  async save() {
+    await this.settle();
+    await this.page.locator("#save").click();
+    assert.match(await this.text("#status"), /^Saved/);
+  }
+
   /** The pixel that is so many world units from the middle of the map, going by the scale bar. */
   async pixel(x = 0, z = 0) {
     const units = parseInt(await this.text("#scale"));

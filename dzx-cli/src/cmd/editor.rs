@@ -1,11 +1,15 @@
 //! `dzx edit`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use dzx_core::{Project, Schemas, map::Editor, project::Selection};
+use dzx_core::{Schemas, map::Editor};
 
-use crate::{args::SourceArgs, console::Console, server::Server};
+use crate::{
+    args::{SourceArgs, find_project},
+    console::Console,
+    server::Server,
+};
 
 const EXAMPLES: &str = "\
 It runs until Ctrl+C. Unsaved edits come back the next time. --stage and --room say what to show first.
@@ -16,12 +20,11 @@ Examples:
   dzx edit Room44.arc                               saving writes this file";
 
 /// Edit stages in your browser, from above and in 3D
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(after_long_help = EXAMPLES)]
 pub struct Edit {
-    /// A project, a layout, an archive, a folder or a disc image
-    #[arg(default_value = ".")]
-    source: PathBuf,
+    /// A project, a layout, an archive, a folder or a disc image; without it, the project or folder here
+    source: Option<PathBuf>,
 
     /// Only print the address, and open no browser
     #[arg(long)]
@@ -36,31 +39,33 @@ pub struct Edit {
 }
 
 impl Edit {
+    pub fn of(source: &Path) -> Self {
+        Self { source: Some(source.to_owned()), ..Self::default() }
+    }
+
+    /// Serves the editor until the process ends.
     pub fn run(self, schemas: Schemas, console: &mut Console) -> anyhow::Result<()> {
-        let source = self.reading.open_whole(&self.source, schemas, console)?;
-        start(&source, &self.reading.selection(), self.port, !self.no_open, console)
+        let path = self.source.or_else(|| find_project(None).ok()).unwrap_or_else(|| ".".into());
+        let source = self.reading.open_to_edit(&path, schemas, console)?;
+        let editor = Editor::open(&source, &self.reading.selection(), &journals()?)?;
+        let server = Server::bind(editor, self.port.unwrap_or(0))?;
+        console.line(server.address());
+        console.flush();
+        console.note("the editor runs until Ctrl+C, or this window closes; unsaved edits come back the next time");
+        if !self.no_open
+            && let Err(error) = opener::open_browser(server.address())
+        {
+            console.warning(format_args!(
+                "no browser could be opened ({error}); open the address yourself"
+            ));
+        }
+        server.run();
+        Ok(())
     }
 }
 
-/// Serves the editor until the process ends.
-pub fn start(
-    source: &Project,
-    first: &Selection,
-    port: Option<u16>,
-    opens_browser: bool,
-    console: &mut Console,
-) -> anyhow::Result<()> {
+/// The folder in which unsaved edits are kept.
+pub fn journals() -> anyhow::Result<PathBuf> {
     let home = std::env::home_dir().context("there is no home folder to keep unsaved edits in")?;
-    let editor = Editor::open(source, first, &home.join(".dzx").join("unsaved"))?;
-    let server = Server::bind(editor, port.unwrap_or(0))?;
-    console.line(server.address());
-    console.flush();
-    console.note("the editor runs until Ctrl+C; unsaved edits come back the next time");
-    if opens_browser && let Err(error) = opener::open_browser(server.address()) {
-        console.warning(format_args!(
-            "no browser could be opened ({error}); open the address yourself"
-        ));
-    }
-    server.run();
-    Ok(())
+    Ok(home.join(".dzx").join("unsaved"))
 }

@@ -16,6 +16,8 @@ use super::{
 use crate::diagnostic::{Cause, Error};
 
 const EXTENSION: &str = "unsaved";
+/// The file of a journal that holds the path of its source.
+const SOURCE: &str = "source.txt";
 
 /// The records of one source. Only one process has them at a time.
 pub(crate) struct Journal {
@@ -38,6 +40,13 @@ impl Journal {
             )),
             Err(TryLockError::Error(error)) => Err(error_at(&folder, error)),
         }
+    }
+
+    /// Puts the source first among the [`recent`] ones.
+    pub fn remember(&self, source: &Path) {
+        // That list is only a convenience.
+        let path = paths::absolute(source).unwrap_or_default();
+        _ = fs::write(self.folder.join(SOURCE), path.to_str().unwrap_or_default());
     }
 
     /// Every record that can be read.
@@ -69,6 +78,18 @@ impl Journal {
     fn path(&self, name: &str) -> PathBuf {
         self.folder.join(format!("{:032x}.{EXTENSION}", xxh3_128(name.as_bytes())))
     }
+}
+
+/// The sources that have journals in the folder `home` and are still there, the latest first.
+pub(crate) fn recent(home: &Path) -> Vec<PathBuf> {
+    let read = |folder: PathBuf| {
+        let path = folder.join(SOURCE);
+        let source = PathBuf::from(fs::read_to_string(&path).ok()?);
+        source.exists().then_some((fs::metadata(&path).ok()?.modified().ok()?, source))
+    };
+    let mut sources = Vec::from_iter(children(home).into_iter().filter_map(read));
+    sources.sort();
+    sources.into_iter().rev().map(|it| it.1).collect()
 }
 
 /// A number that changes whenever a file at or below one of these paths is written, comes or goes.

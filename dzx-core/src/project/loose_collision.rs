@@ -19,45 +19,55 @@ type Loose = (Location, Result<Document, Error>);
 /// replaces counts as replaced. With [`Reading::lone_collision`], any other is added as a document.
 pub(super) fn attach(project: &Project, reading: Reading, compared: &mut Compared) {
     for level in Vec::from_iter(project.stack()).into_iter().rev() {
-        let files = read(level, reading);
-        if files.is_empty() {
-            continue;
-        }
         let is_top = std::ptr::eq(level, project);
         let is_mod = is_top && project.baseline().is_some();
-        let (rooms, mut lone) = (Rooms::of(&compared.versions), Vec::new());
-        for (location, read) in files {
-            let Some(room) = rooms.find(&location, is_mod) else {
-                lone.push((location, read));
-                continue;
-            };
-            let layout = read.map(|it| Arc::new(it.layout)).map_err(|error| {
-                if error.diagnostics().is_none() {
-                    return error.cause.to_string();
-                }
-                compared.errors.push(error);
-                "its text has mistakes".to_owned()
-            });
-            let give = |room: &mut Arc<Document>| {
-                let siblings = Arc::make_mut(room).siblings.get_or_insert_default();
-                Arc::make_mut(siblings).collision.set(location.tree_path(), layout);
-            };
-            let version = &mut compared.versions[room];
-            if let (Version::Kept(kept), true) = (&*version, is_mod) {
-                *version = Version::Replaced { old: kept.clone(), new: kept.clone() };
-            }
-            match version {
-                Version::Added(new) | Version::Replaced { new, .. } if is_mod => give(new),
-                Version::Kept(old) | Version::Replaced { old, .. } | Version::Removed(old) => {
-                    give(old)
-                }
-                Version::Added(_) => {}
-            }
-        }
+        let lone = give_to_rooms(read(level, reading), is_mod, compared);
         if is_top && reading.lone_collision {
             add_lone(lone, is_mod, compared);
         }
     }
+    let is_wanted = |it: &&Arc<Document>| {
+        it.location.member_kind() == MemberKind::Collision
+            && reading.files.is_none_or(|test| test(&it.location.0.info))
+    };
+    let edited = project.edited.values().filter(is_wanted);
+    let edited = edited.map(|it| (it.location.clone(), Ok(Document::clone(it))));
+    give_to_rooms(edited.collect(), true, compared);
+}
+
+/// Gives back the files that no room loads.
+fn give_to_rooms(files: Vec<Loose>, is_mod: bool, compared: &mut Compared) -> Vec<Loose> {
+    if files.is_empty() {
+        return files;
+    }
+    let (rooms, mut lone) = (Rooms::of(&compared.versions), Vec::new());
+    for (location, read) in files {
+        let Some(room) = rooms.find(&location, is_mod) else {
+            lone.push((location, read));
+            continue;
+        };
+        let layout = read.map(|it| Arc::new(it.layout)).map_err(|error| {
+            if error.diagnostics().is_none() {
+                return error.cause.to_string();
+            }
+            compared.errors.push(error);
+            "its text has mistakes".to_owned()
+        });
+        let give = |room: &mut Arc<Document>| {
+            let siblings = Arc::make_mut(room).siblings.get_or_insert_default();
+            Arc::make_mut(siblings).collision.set(location.tree_path(), layout);
+        };
+        let version = &mut compared.versions[room];
+        if let (Version::Kept(kept), true) = (&*version, is_mod) {
+            *version = Version::Replaced { old: kept.clone(), new: kept.clone() };
+        }
+        match version {
+            Version::Added(new) | Version::Replaced { new, .. } if is_mod => give(new),
+            Version::Kept(old) | Version::Replaced { old, .. } | Version::Removed(old) => give(old),
+            Version::Added(_) => {}
+        }
+    }
+    lone
 }
 
 /// The collision among a project's own files.

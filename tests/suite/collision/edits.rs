@@ -20,7 +20,7 @@ fn terraces() -> Vec<Corners> {
 }
 
 /// A room of each game with three exits and those terraces, by the name of its archive.
-fn rooms() -> [(&'static str, Vec<u8>); 3] {
+pub fn rooms() -> [(&'static str, Vec<u8>); 3] {
     let exits = |extra: &[u8]| {
         table("SCLS", &[4, 5, 6].map(|room| [&exit("a", room, 0)[..], extra].concat()))
     };

@@ -1,7 +1,7 @@
 //! DZB, KCL and PLC files.
 
 mod damage;
-mod edits;
+pub mod edits;
 mod meshes;
 mod text;
 mod trees;

@@ -109,7 +109,7 @@ fn add_everything(scratch: &Scratch, source: &str, stage: &'static str) {
     let mut refused = Vec::new();
     for offer in others.into_iter().chain(actors.into_iter().step_by(23)) {
         let pos = (offer["hasPos"] == true).then_some([10, 20, 30]);
-        match page.try_edit(json!({"type": "add", "chunk": offer["chunk"], "actor": offer["actor"], "room": 0, "pos": pos})) {
+        match page.try_edit(json!({"type": "add", "chunk": offer["chunk"], "title": offer["title"], "actor": offer["actor"], "room": 0, "pos": pos})) {
             Ok(answer) => {
                 let entry = &answer["done"]["selected"][0];
                 let form = page.ask(json!({"ask": "form", "entry": entry, "items": []}));
@@ -117,6 +117,7 @@ fn add_everything(scratch: &Scratch, source: &str, stage: &'static str) {
                 page.ask(json!({"ask": "relations", "entry": entry}));
                 page.act("undo");
             }
+            Err(why) if why.contains("it holds one entry") => {}
             Err(why) => refused.push(format!("{} {}: {why}", offer["chunk"], offer["actor"])),
         }
     }

@@ -108,7 +108,7 @@ fn edits_that_no_longer_fit_wait_until_they_do() {
 }
 
 #[test]
-fn a_disc_is_never_written_to() {
+fn a_disc_is_never_written_to_and_its_edits_go_to_a_project() {
     let scratch = example();
     let files = scratch.files("game");
     let paths = Vec::from_iter(files.keys().map(|name| format!("res/Stage/{name}")));
@@ -119,6 +119,53 @@ fn a_disc_is_never_written_to() {
     scratch.write("game.iso", &image);
     let mut page = Page::open(&scratch, "game.iso", "Cove");
     page.set("name = takara3", "params.item_id", "Heart");
-    assert!(page.try_act(json!({"type": "save"})).unwrap_err().contains("project"));
+    for action in ["save", "play"] {
+        assert!(page.try_act(json!({"type": action})).unwrap_err().contains("project"));
+    }
+    let save_in = |folder: &str| json!({"type": "newProject", "folder": folder});
+    for (folder, why) in [(" ", "name a folder"), ("game.iso", "it is a file")] {
+        assert!(page.try_act(save_in(folder)).unwrap_err().contains(why));
+        assert_eq!(page.status["unsaved"].as_array().unwrap().len(), 1);
+    }
+    let offered = page.status["folder"].as_str().unwrap().to_owned();
+    page.try_act(save_in(&format!("\"{offered}\""))).unwrap();
+    assert_eq!((&page.status["keeping"], &page.status["unsaved"]), (&json!("project"), &json!([])));
+    let text = format!("my-mod/files/res/Stage/{ISLAND}.ron");
+    assert!(scratch.text(&text).contains("item_id: Heart, room_num: 0"));
+    assert!(Editor::recent(&scratch.path("home")).contains(&offered.into()));
+    drop(page);
+
+    // The disc is clean again, and more of its edits may join the same project.
+    let mut page = Page::open(&scratch, "game.iso", "Cove");
+    assert_eq!(page.status["unsaved"], json!([]));
+    assert!(page.status["folder"].as_str().unwrap().ends_with("my-mod-2"));
+    page.set("name = Pig", "pos.y", "777");
+    page.try_act(save_in("my-mod")).unwrap();
+    let found = scratch.dzx("find 'name = takara3 and item = Heart or pos.y = 777' my-mod --count");
+    assert_eq!(found.ok().stdout, "2\n");
     assert_eq!(scratch.read("game.iso"), image);
+}
+
+#[test]
+fn a_project_with_patches_is_edited_beneath_them() {
+    let scratch = example();
+    scratch.dzx("init game mod").ok();
+    scratch.write(
+        "mod/dzx.ron",
+        r#"Mod(format: 2, name: "m", game: WindWaker, patches: ["patches/a.ron"])"#,
+    );
+    scratch.write(
+        "mod/patches/a.ron",
+        r#"Patch(format: 2, game: WindWaker, steps: [Remove(where: "name = kani")])"#,
+    );
+    scratch.write("mod/files/Cove/Room0.arc/bdl/model.bdl", "J3D2");
+    let mut page = Page::open(&scratch, "mod", "Cove");
+    assert!(page.status["news"][0].as_str().unwrap().contains("patches are not shown"));
+    page.set("name = Pig", "pos.y", "777");
+    page.act("save");
+    assert!(scratch.text(&format!("mod/files/{ISLAND}.ron")).contains("kani"));
+    let changes = page.ask(json!({"ask": "changes"})).to_string();
+    for expected in ["777", "bdl/model.bdl", "patches/a.ron"] {
+        assert!(changes.contains(expected), "{changes}");
+    }
 }

@@ -3,6 +3,7 @@
 mod edits;
 mod keeping;
 mod server;
+mod surfaces;
 
 use dzx_core::{Project, map::Editor, project::Selection};
 use serde_json::{Value, json};

@@ -3,7 +3,7 @@
 use std::{
     io::{BufRead, BufReader, Read, Write},
     net::{Ipv4Addr, TcpStream},
-    process::{Child, Stdio},
+    process::{Child, Command, Stdio},
 };
 
 use crate::support::{DZX, Scratch, example};
@@ -16,10 +16,11 @@ struct Server {
 
 impl Server {
     fn start(scratch: &Scratch, source: &str) -> Self {
-        let mut command = scratch.command(DZX);
-        command
-            .args(["edit", source, "--no-open", "--quiet"])
-            .envs(["HOME", "USERPROFILE"].map(|it| (it, scratch.path("home"))));
+        Self::of(scratch, scratch.command(DZX).args(["edit", source, "--no-open", "--quiet"]))
+    }
+
+    fn of(scratch: &Scratch, command: &mut Command) -> Self {
+        command.envs(["HOME", "USERPROFILE"].map(|it| (it, scratch.path("home"))));
         let (mut child, mut line) =
             (command.stdout(Stdio::piped()).spawn().unwrap(), String::new());
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
@@ -102,4 +103,20 @@ fn what_stops_it_is_named() {
     run(&["empty"]).fails("no layout");
     run(&["text", "--stage", "Cave"]).fails("did you mean Cove");
     run(&["-"]).fails("standard input");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dropped_path_opens_the_editor_but_hides_no_command() {
+    let scratch = example();
+    let mut command = scratch.command(DZX);
+    let server =
+        Server::of(&scratch, command.arg("game").env("BROWSER", "true").stderr(Stdio::null()));
+    let status = server.send("POST /SECRET/api", "Host: 127.0.0.1:PORT", r#"{"ask": "status"}"#);
+    assert!(status.contains(r#""source":"game""#), "{status}");
+
+    scratch.write("list/notes.txt", "");
+    assert!(scratch.dzx("list").exits(2).stderr.contains("Usage"));
+    assert!(scratch.dzx("gamme").exits(2).stderr.contains("unrecognized subcommand"));
+    scratch.dzx("game text").fails("one at a time");
 }

@@ -76,6 +76,8 @@ impl StageChecker {
                 reachability::mark(&context, stage, file, findings);
             }
         }
+        let allowed = project.manifest().map_or(&[][..], |it| &it.allow);
+        report.findings.retain(|it| !allowed.iter().any(|own| own.eq_ignore_ascii_case(it.code())));
         let options = Options::default();
         report.finish(
             &options,

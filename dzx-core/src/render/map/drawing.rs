@@ -23,6 +23,7 @@ use crate::{
     Kind, Layout,
     analysis::{entry_ref::Place, references::EntryId},
     edit::diff::{ChangeKind, Detail, Diff},
+    model::schema::Framing,
 };
 
 /// So many positions show where the content of a place is.
@@ -144,10 +145,10 @@ impl<'a> Drawing<'a> {
         }
         if !file.is_selected {
             let rooms = self.stage.rooms();
-            // A scene that holds the floor of its rooms also holds the ways in and out of them.
-            let is_way = |it: &Mark| {
-                file.floor.is_some() && matches!(it.kind, MarkKind::Spawn | MarkKind::Exit)
-            };
+            // A scene holds the ways in and out of its rooms.
+            let is_scene = self.stage.schema.about().framing == Framing::Scene;
+            let is_way =
+                |it: &Mark| is_scene && matches!(it.kind, MarkKind::Spawn | MarkKind::Exit);
             marks.retain(|it| {
                 is_way(it) || it.pos.is_some() && it.rooms.iter().any(|room| rooms.contains(room))
             });

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{open_stage::Located, request::refused};
+use super::request::refused;
 use crate::{
     Value,
     analysis::{
@@ -13,7 +13,7 @@ use crate::{
     diagnostic::Error,
     edit::patch::Term,
     model::{
-        layout::{Entry, EntryBuf, properties},
+        layout::{Chunk, Entry, EntryBuf, properties},
         schema::{Field, Record, Shape, Target},
     },
     render::map::marks::holds_params,
@@ -78,10 +78,10 @@ struct ListForm {
 }
 
 impl Form {
-    /// That of `entry`, which is the one that is `located` or an item of it.
-    pub fn of(view: &View, located: Located, entry: Entry) -> Self {
+    /// That of an entry of the chunk, or of an item of one.
+    pub fn of(view: &View, chunk: Option<&Chunk>, entry: Entry) -> Self {
         let form = |entry: Entry, field| {
-            let site = |field| Site { chunk: Some(located.chunk), entry, field };
+            let site = |field| Site { chunk, entry, field };
             FieldForm::of(entry, field, |part| Some(xref::target(view, site(part))?.label))
         };
         let (first, rest): (Vec<_>, Vec<_>) =
@@ -101,9 +101,21 @@ impl Form {
                 is_plain: items.record().bare,
                 items: items.entries().take(MOST_ITEMS).map(item_words).collect(),
             });
-        let chunk_doc = || located.chunk.schema().map_or("", |it| &it.about.doc);
+        let chunk_doc = || chunk.and_then(Chunk::schema).map_or("", |it| &it.about.doc);
         let doc = entry.class().map(|class| &*class.doc).filter(|doc| !doc.is_empty());
         Self { doc: doc.unwrap_or_else(chunk_doc), fields, lists: lists.collect() }
+    }
+
+    /// That of a surface, whose fields are all quiet. Its exit and those with named values stand out.
+    pub fn of_surface(view: &View, surface: Entry, exit: Option<&Field>) -> Self {
+        let mut form = Self::of(view, None, surface);
+        let is_exit = |it: &FieldForm| exit.is_some_and(|exit| exit.name() == it.label);
+        for field in &mut form.fields {
+            let is_named = surface.find(field.label).is_some_and(|it| it.values().is_some());
+            field.is_raw = !is_named && !is_exit(field);
+        }
+        form.fields.sort_by_key(|it| !is_exit(it));
+        form
     }
 }
 
@@ -237,12 +249,12 @@ fn with_field<T>(
 /// The values to offer for a field.
 pub(super) fn choices(
     view: &View,
-    located: Located,
+    chunk: Option<&Chunk>,
     entry: Entry,
     name: &str,
 ) -> Result<Vec<Choice>, Error> {
     with_field(entry, name, |entry, field| {
-        let site = Site { chunk: Some(located.chunk), entry, field };
+        let site = Site { chunk, entry, field };
         // The flags that the room uses are few, and would be lost below hundreds of free ones.
         let (used, free): (Vec<_>, Vec<_>) =
             xref::flag_choices(view, site).into_iter().partition(|it| it.label.starts_with("used"));

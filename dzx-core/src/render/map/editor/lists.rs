@@ -9,10 +9,10 @@ use super::{open_stage::ref_in, stages::Stages, working_copy::WorkingCopy};
 use crate::{
     Kind, Layout,
     analysis::{entry_ref::Place, query::Query},
-    diagnostic::{Diagnostics, Error},
+    diagnostic::{Diagnostics, Error, printable},
     edit::diff::{ChangeKind, Detail, Diff, Difference},
-    formats::MemberKind,
-    project::{Document, Project, Reading, Version},
+    formats::{MemberKind, names},
+    project::{Document, Project, Reading, Room, Selection, Version, source::Sources},
     render::map::{
         marks::anchor,
         page::details::{Ref, chunk_key, path_of},
@@ -83,43 +83,79 @@ pub(super) fn changes<'a>(copy: &WorkingCopy, stages: &'a Stages) -> Vec<FileCha
         let (location, empty) = (&new.location, Layout::of(new.layout.schema(), new.layout.kind()));
         let (stage, old) = (stages.of(location), old.as_ref().map_or(&empty, |it| &it.layout));
         let diff = Diff::between(old, &new.layout);
-        let changes =
-            diff.changes.iter().take(MOST_CHANGES).map(|it| EntryChange::of(it, stage, old, &new));
-        let (path, kind, room, count) =
-            (path_of(location), new.layout.kind(), location.room(), diff.changes.len());
-        (count > 0).then(|| FileChanges {
-            stage,
-            path,
-            kind,
-            room,
-            count,
-            changes: changes.collect(),
-        })
+        let (count, changes) = if location.member_kind() == MemberKind::Collision {
+            let plc = plc_of(&copy.view, &new);
+            let [was, now] = [Version::old, Version::current]
+                .map(|side| plc.as_ref().and_then(side).map(|it| &it.layout));
+            let lines = diff.lines(Some([(old, was), (&new.layout, now)]));
+            let count = lines.len();
+            let row = |(kind, text)| EntryChange { change: sign(kind), text, to: None };
+            (count, lines.into_iter().take(MOST_CHANGES).map(row).collect())
+        } else {
+            let rows = diff.changes.iter().take(MOST_CHANGES);
+            (diff.changes.len(), rows.map(|it| EntryChange::of(it, stage, old, &new)).collect())
+        };
+        let (path, kind, room) = (path_of(location), new.layout.kind(), location.room());
+        (count > 0).then_some(FileChanges { stage, path, kind, room, count, changes })
     };
-    members.into_values().filter_map(file).collect()
+    members.into_values().filter_map(file).chain(other_files(&copy.view)).collect()
+}
+
+/// The PLC that has the surfaces of a KCL.
+fn plc_of(project: &Project, kcl: &Document) -> Option<Version> {
+    let location = Some(&kcl.location).filter(|_| kcl.layout.kind() == Some(Kind::Kcl))?;
+    let (stage, room) = (location.stage().map(str::to_owned), location.room().map(Room::Number));
+    let own = project.of_kinds([MemberKind::Collision]);
+    let own = own.narrow(&Selection { stage, room, member: None });
+    own.versions(Reading::default()).versions.into_iter().find(|it| {
+        it.current().is_some_and(|it| {
+            it.layout.kind() == Some(Kind::Plc)
+                && names::are_companions(it.location.tree_path(), location.tree_path())
+        })
+    })
+}
+
+/// What a project does besides: the files that it carries for other tools or deletes, and its patches.
+fn other_files(project: &Project) -> Option<FileChanges<'static>> {
+    let (manifest, sources) = (project.manifest()?, Sources::of(project).files);
+    let row = |change, text: &str| EntryChange { change, text: printable(text).into(), to: None };
+    let carried = sources.iter().filter(|it| !names::is_member(&it.path));
+    let changes = carried.map(|it| row(MarkChange::Changed, &it.path));
+    let changes = changes
+        .chain(manifest.delete.iter().map(|it| row(MarkChange::Removed, &it.path)))
+        .chain(manifest.patches.iter().map(|it| row(MarkChange::Added, &it.path)));
+    let mut changes = Vec::from_iter(changes);
+    let (count, path) = (changes.len(), "Whole files and patches".to_owned());
+    changes.truncate(MOST_CHANGES);
+    (count > 0).then_some(FileChanges { stage: None, path, kind: None, room: None, count, changes })
+}
+
+fn sign(kind: ChangeKind) -> MarkChange {
+    match kind {
+        ChangeKind::Added => MarkChange::Added,
+        ChangeKind::Removed => MarkChange::Removed,
+        _ => MarkChange::Changed,
+    }
 }
 
 impl EntryChange {
     fn of(difference: &Difference, stage: Option<&str>, old: &Layout, new: &Document) -> Self {
         let entry = if let Detail::Entry(change) = &difference.0 { Some(change) } else { None };
-        let is_listed = new.location.member_kind() != MemberKind::Collision;
-        let to = entry.zip(stage.filter(|_| is_listed)).and_then(|(change, stage)| {
-            match (&change.old, &change.new) {
-                (_, Some(now)) => Some(ref_in(stage, new, (now.pos.chunk, now.pos.index))),
-                (Some(was), None) => {
-                    let key = chunk_key(old, was.pos.chunk) + " (removed)";
-                    Some((stage.to_owned(), path_of(&new.location), key, was.pos.index))
-                }
-                (None, None) => None,
+        let to = entry.zip(stage).and_then(|(change, stage)| match (&change.old, &change.new) {
+            (_, Some(now)) => Some(ref_in(stage, new, (now.pos.chunk, now.pos.index))),
+            (Some(was), None) => {
+                let key = chunk_key(old, was.pos.chunk) + " (removed)";
+                Some((stage.to_owned(), path_of(&new.location), key, was.pos.index))
             }
+            (None, None) => None,
         });
         let anchors =
             entry.map(|it| [&it.old, &it.new].map(|side| anchor(side.as_ref()?.entry.as_entry())));
-        let change = match difference.kind() {
-            ChangeKind::Added => MarkChange::Added,
-            ChangeKind::Removed => MarkChange::Removed,
-            _ if anchors.is_some_and(|[was, now]| was != now) => MarkChange::Moved,
-            _ => MarkChange::Changed,
+        let change = match sign(difference.kind()) {
+            MarkChange::Changed if anchors.is_some_and(|[was, now]| was != now) => {
+                MarkChange::Moved
+            }
+            change => change,
         };
         Self { change, text: difference.to_string().trim().to_owned(), to }
     }

@@ -3,6 +3,7 @@
 
 mod form;
 mod history;
+mod keeping;
 mod lists;
 mod open_stage;
 mod palette;
@@ -11,6 +12,7 @@ mod relations;
 mod request;
 mod stages;
 mod steps;
+mod surfaces;
 mod unsaved;
 mod working_copy;
 
@@ -21,10 +23,12 @@ use serde::Serialize;
 use self::{
     form::Form,
     history::{History, Step},
+    keeping::{Abilities, Keeping},
     relations::Subject,
     request::{Action, Items, Refusal, Request, in_words, refused},
     stages::Stages,
     steps::Target,
+    surfaces::Surfaces,
     working_copy::WorkingCopy,
 };
 use super::page::{
@@ -43,6 +47,7 @@ use crate::{
 /// A source that is being edited in a browser.
 pub struct Editor {
     copy: WorkingCopy,
+    abilities: Abilities,
     stages: Stages,
     history: History,
     entrances: Entrances,
@@ -56,22 +61,13 @@ pub struct Editor {
     news: Vec<String>,
 }
 
-/// Where saving puts the edits.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-enum Keeping {
-    Project,
-    Files,
-    /// The source is the user's game, which is never written to.
-    NeedsProject,
-}
-
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Status<'a> {
     revision: u64,
     source: String,
-    keeping: Keeping,
+    #[serde(flatten)]
+    abilities: &'a Abilities,
     /// The paths of the members with unsaved edits.
     unsaved: Vec<&'a str>,
     undo: Option<&'a str>,
@@ -90,6 +86,7 @@ struct Done {
     notes: Vec<String>,
     /// All that the page has read is out of date.
     is_reopened: bool,
+    has_new_ground: bool,
 }
 
 impl Editor {
@@ -111,9 +108,14 @@ impl Editor {
         let restored = (!copy.edited.is_empty()).then(|| counted(copy.edited.len(), "file"));
         let news =
             restored.map(|files| format!("The unsaved edits to {files} from last time are back."));
+        let patched = project.manifest().filter(|it| !it.patches.is_empty()).map(|_| {
+            "The project's patches are not shown. They run on your edits in each build.".to_owned()
+        });
+        copy.remember();
         let (history, entrances, home) =
             (History::of(&copy.session), Entrances::default(), home.to_owned());
         Ok(Self {
+            abilities: Abilities::of(copy.session.source()),
             copy,
             stages,
             history,
@@ -121,8 +123,13 @@ impl Editor {
             home,
             start,
             revision: 1,
-            news: Vec::from_iter(news),
+            news: news.into_iter().chain(patched).collect(),
         })
+    }
+
+    /// The sources that have been opened with this `home` and are still there, the latest first.
+    pub fn recent(home: &Path) -> Vec<PathBuf> {
+        files::journal::recent(home)
     }
 
     /// The page, which sends its requests to the address `api` beside its own.
@@ -179,13 +186,20 @@ impl Editor {
                 let (located, index) =
                     (subject(project, stages, &entry)?.located, xref::Index::new(project));
                 let view = index.view(&located.document.location, &located.document.layout);
-                json_of(&Form::of(&view, located, located.item(&items)?))
+                json_of(&Form::of(&view, Some(located.chunk), located.item(&items)?))
             }
             Request::Choices { entry, items, field } => {
                 let (located, index) =
                     (subject(project, stages, &entry)?.located, xref::Index::new(project));
                 let view = index.view(&located.document.location, &located.document.layout);
-                json_of(&form::choices(&view, located, located.item(&items)?, &field)?)
+                json_of(&form::choices(&view, Some(located.chunk), located.item(&items)?, &field)?)
+            }
+            Request::Surface { stage, area } => {
+                json_of(&Surfaces::around(project, stages.open(project, &stage)?, area)?.form()?)
+            }
+            Request::SurfaceChoices { stage, area, field } => {
+                let surfaces = Surfaces::around(project, stages.open(project, &stage)?, area)?;
+                json_of(&surfaces.choices(&field)?)
             }
             Request::Find { query } => json_of(&lists::find(project, stages, &query)?),
             Request::Changes => json_of(&lists::changes(&self.copy, stages)),
@@ -202,25 +216,21 @@ impl Editor {
     fn follow_disk(&mut self) -> Result<bool, Error> {
         let has_changed = self.copy.follow_disk()?;
         if has_changed {
-            self.history = History::of(&self.copy.session);
-            self.revision += 1;
-            self.stages.close_others(None);
-            self.stages = Stages::list(&self.copy.view)?;
+            self.start_afresh()?;
             self.news
                 .push("Files have changed outside the editor, and have been read again.".into());
         }
         Ok(has_changed)
     }
 
-    fn keeping(&self) -> Keeping {
-        let source = self.copy.session.source();
-        match source.manifest() {
-            Some(_) => Keeping::Project,
-            None if source.is_image() || source.baseline().is_none() && source.is_whole_game() => {
-                Keeping::NeedsProject
-            }
-            None => Keeping::Files,
-        }
+    /// Forgets all that rests on the session, once that is a new one.
+    fn start_afresh(&mut self) -> Result<(), Error> {
+        self.history = History::of(&self.copy.session);
+        self.abilities = Abilities::of(self.copy.session.source());
+        self.revision += 1;
+        self.stages.close_others(None);
+        self.stages = Stages::list(&self.copy.view)?;
+        Ok(())
     }
 
     fn status(&mut self) -> String {
@@ -229,7 +239,7 @@ impl Editor {
         json_of(&Status {
             revision: self.revision,
             source: self.name(),
-            keeping: self.keeping(),
+            abilities: &self.abilities,
             unsaved: edited.keys().map(String::as_str).collect(),
             undo: self.history.to_undo(session).map(|step| &*step.label),
             redo: self.history.to_redo(session).map(|step| &*step.label),
@@ -241,9 +251,10 @@ impl Editor {
     /// Gives what it did, the status, and the files of the stage that have changed.
     fn act(&mut self, stage: String, selected: &[Ref], action: &Action) -> Result<String, Error> {
         let open = &*self.stages.open(&self.copy.view, &stage)?;
-        let mut target = Target { session: &mut self.copy.session, stage: open };
+        let mut target =
+            Target { session: &mut self.copy.session, view: &self.copy.view, stage: open };
         let handle = |entry| Some(target.handle(entry, &Items::new()).ok()?.1);
-        let mut selected: Vec<_> = selected.iter().filter_map(handle).collect();
+        let (before, mut selected) = (selected, Vec::from_iter(selected.iter().filter_map(handle)));
         let mut done = Done { stage, ..Done::default() };
         let mut unkept = None;
         match action {
@@ -274,23 +285,33 @@ impl Editor {
                 unkept = self.copy.refresh()?;
             }
             Action::Save => (done.notes, done.is_reopened) = (self.save()?, true),
+            Action::NewProject { folder } => {
+                (done.notes, done.is_reopened) = (self.save_as_project(folder)?, true);
+            }
+            Action::Play => (done.notes, done.is_reopened) = (self.play()?, true),
             Action::DropConflicts => self.copy.drop_conflicts()?,
         }
         self.revision += 1;
         done.notes.extend(
             unkept.map(|why| format!("this would not survive a crash: {}", in_words(&why))),
         );
-        done.selected = selected.iter().filter_map(|it| self.ref_of(&done.stage, it)).collect();
+        done.selected = if done.is_reopened {
+            before.to_vec()
+        } else {
+            selected.iter().filter_map(|it| self.ref_of(&done.stage, it)).collect()
+        };
+        let new_floors = std::mem::take(&mut self.copy.new_floors);
+        done.has_new_ground = !new_floors.is_empty();
         self.stages.close_others(Some(&*done.stage).filter(|_| !done.is_reopened));
         let open = self.stages.open(&self.copy.view, &done.stage)?;
-        let changed = open.update(&self.copy.view);
+        let changed = open.update(&self.copy.view, &new_floors);
         let update =
             open.json(&self.copy.view, Some(&changed[..]).filter(|_| !done.is_reopened))?;
         Ok(format!(r#"{{"done":{},"status":{},"update":{update}}}"#, json_of(&done), self.status()))
     }
 
     fn save(&mut self) -> Result<Vec<String>, Error> {
-        if self.keeping() == Keeping::NeedsProject {
+        if self.abilities.keeping == Keeping::NeedsProject {
             return Err(refused("the game itself is never changed; make a project to save in"));
         } else if self.follow_disk()? {
             return Err(refused(
@@ -302,6 +323,29 @@ impl Editor {
         let said =
             if let [only] = &files[..] { only.clone() } else { counted(files.len(), "file") };
         Ok([format!("saved {said}")].into_iter().chain(written.notes).collect())
+    }
+
+    fn save_as_project(&mut self, folder: &str) -> Result<Vec<String>, Error> {
+        let (project, mut notes) = keeping::project_in(folder, self.copy.session.source())?;
+        self.copy.move_to(project, &self.home)?;
+        self.start_afresh()?;
+        self.copy.save()?;
+        let path = self.copy.view.path().display();
+        notes.insert(0, format!("saved in the project {path}; open that folder next time"));
+        Ok(notes)
+    }
+
+    fn play(&mut self) -> Result<Vec<String>, Error> {
+        if self.abilities.keeping != Keeping::Project {
+            return Err(refused("only a project can be played"));
+        } else if !self.copy.edited.is_empty() {
+            self.save()?;
+            // The page has to read again, even if the build fails.
+            self.revision += 1;
+            self.stages.close_others(None);
+        }
+        self.follow_disk()?;
+        keeping::play(self.copy.session.source())
     }
 
     /// Where an entry is now, unless it has been removed.

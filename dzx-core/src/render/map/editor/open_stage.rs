@@ -88,15 +88,22 @@ impl OpenStage {
         })
     }
 
-    /// Takes the files that have been edited. Gives their positions.
-    pub fn update(&mut self, project: &Project) -> Vec<usize> {
+    /// Takes the files that have been edited, and the floors of these rooms. Gives their positions.
+    pub fn update(&mut self, project: &Project, new_floors: &[Option<u8>]) -> Vec<usize> {
         let mut changed = Vec::new();
         for version in versions(project, self.folder.as_deref()).versions {
             let Some(now) = version.current() else { continue };
             let is_it = |file: &StageFile| file.document.location == now.location;
             let Some(at) = self.map.files.iter().position(is_it) else { continue };
             let file = &mut self.map.files[at];
-            if !Arc::ptr_eq(&file.document, now) && !file.layout().has_same_chunks(&now.layout) {
+            if file.floor.is_some() && new_floors.contains(&file.room()) {
+                if let Some((new, _)) = StageFile::of(&version, Some(&version.siblings())) {
+                    *file = new;
+                }
+                changed.push(at);
+            } else if !Arc::ptr_eq(&file.document, now)
+                && !file.layout().has_same_chunks(&now.layout)
+            {
                 (file.document, file.old) = (now.clone(), StageFile::old_of(&version));
                 changed.push(at);
             }

@@ -107,11 +107,11 @@ pub(super) struct NewEntry<'a> {
 
 impl<'a> NewEntry<'a> {
     pub fn of(stage: &'a OpenStage, addition: &Addition) -> Result<Self, Error> {
-        let (schema, Addition { chunk, actor, room, layer, pos }) = (stage.map.schema, addition);
-        let family = schema
-            .chunks()
-            .find(|it| it.about.magic == *chunk)
-            .filter(|it| !it.records().is_empty());
+        let (schema, Addition { chunk, title, actor, room, layer, pos }) =
+            (stage.map.schema, addition);
+        let named =
+            schema.chunks().filter(|it| it.about.magic == *chunk && !it.records().is_empty());
+        let family = named.min_by_key(|it| Some(&it.about.title) != title.as_ref());
         let family = family.ok_or_else(|| refused(format!("the game has no chunk {chunk}")))?;
         let (document, record) = (home(stage, family, *room)?, family.records()[0]);
         let mut blank = EntryBuf::new(record);
@@ -151,7 +151,11 @@ fn home<'a>(
     };
     let found = of_room(room).or(of_room(None)).or(files.first().filter(|_| files.len() == 1));
     found.copied().ok_or_else(|| {
-        refused(format!("{} belong to a room; choose one first", family.about.title))
+        let title = &family.about.title;
+        refused(match room {
+            Some(room) => format!("room {room} has no file that holds {title}"),
+            None => format!("{title} belong to a room; choose one first"),
+        })
     })
 }
 
@@ -237,10 +241,10 @@ pub(super) fn new_item(
     let fails = |error: layout::Error| refused(error.to_string());
     let owner = located.item(items)?;
     let all = owner.list(list).map_err(fails)?;
-    let index = after.map_or(all.len(), |at| at + 1);
     // A blank point would lie at the world's origin.
     let last_point = all.entries().last().filter(|it| it.position().is_some());
     let model = after.map(|at| all.entry(at).map_err(fails)).transpose()?.or(last_point);
+    let index = after.map_or(all.len(), |at| at + 1);
     let mut item = model.map_or_else(|| EntryBuf::new(all.record()), Entry::to_buf);
     if let Some(to) = pos {
         item = moved_copy(table, item.as_entry(), to)?;

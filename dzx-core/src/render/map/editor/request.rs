@@ -40,6 +40,15 @@ pub(super) enum Request {
         items: Items,
         field: String,
     },
+    Surface {
+        stage: String,
+        area: Area,
+    },
+    SurfaceChoices {
+        stage: String,
+        area: Area,
+        field: String,
+    },
     /// The users of the flag at this place among an entry's.
     FlagUsers {
         entry: Ref,
@@ -73,6 +82,12 @@ pub(super) enum Action {
     Undo,
     Redo,
     Save,
+    /// Saves in the project in this folder, which is made if need be, and goes on there.
+    NewProject {
+        folder: String,
+    },
+    /// Saves, builds and starts Dolphin.
+    Play,
     /// Gives up the unsaved edits that no longer fit their files.
     DropConflicts,
 }
@@ -107,6 +122,15 @@ pub(super) enum Edit {
         room: Option<u8>,
     },
     Add(Addition),
+    SetSurface {
+        area: Area,
+        field: String,
+        text: String,
+    },
+    /// Adds an exit that this area leads to.
+    AddExit {
+        area: Area,
+    },
     /// Adds an item to a list: a copy of the one that it comes `after`, or else a blank one at the end.
     AddItem {
         entry: Ref,
@@ -115,6 +139,14 @@ pub(super) enum Edit {
         after: Option<usize>,
         pos: Option<[f32; 3]>,
     },
+}
+
+/// A part of a floor or a wall: the face at a place, or with a `radius` a square about it.
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct Area {
+    pub pos: [f32; 3],
+    pub room: Option<u8>,
+    pub radius: Option<f32>,
 }
 
 /// What is left out stays as it is.
@@ -129,9 +161,11 @@ pub(super) struct Pose {
     pub points: Option<Vec<[f32; 3]>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub(super) struct Addition {
     pub chunk: String,
+    /// The chunk's, where its magic means one thing in a room and another in a map.
+    pub title: Option<String>,
     pub actor: Option<String>,
     /// They are taken as far as the chunk can be in a room and on a layer.
     pub room: Option<u8>,

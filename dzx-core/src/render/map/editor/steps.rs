@@ -6,11 +6,13 @@ use super::{
     palette::{NewEntry, free_flags, new_item, own_values},
     poses::{Values, posed},
     request::{Edit, Items, Pose, in_words, refused},
+    surfaces::Surfaces,
 };
 use crate::{
     Session,
     diagnostic::{Error, Remedy},
     edit::patch::Term,
+    project::Project,
     render::map::page::details::Ref,
     session::{self, EntryHandle},
 };
@@ -27,6 +29,8 @@ pub(super) struct Outcome {
 /// A session, and the stage whose entries the page names.
 pub(super) struct Target<'a> {
     pub session: &'a mut Session,
+    /// What the session holds, before the edit.
+    pub view: &'a Project,
     pub stage: &'a OpenStage,
 }
 
@@ -66,7 +70,12 @@ impl<'a> Target<'a> {
         };
         notes.splice(..0, report.choices.iter().map(ToString::to_string));
         notes.extend(report.warnings.iter().map(|warning| warning.message.clone()));
-        Ok(Outcome { added: if is_adding { report.entries } else { Vec::new() }, notes })
+        let count = match edit {
+            Edit::AddExit { .. } => 1,
+            _ if is_adding => usize::MAX,
+            _ => 0,
+        };
+        Ok(Outcome { added: report.entries.into_iter().take(count).collect(), notes })
     }
 
     fn steps(&mut self, edit: &Edit) -> Result<session::Edit, Error> {
@@ -113,6 +122,12 @@ impl<'a> Target<'a> {
                     session::Edit::new("Add").within(self.session.layout_at(&document.location)?);
                 let add = add.with("chunk", &*addition.chunk).with("entry", entry);
                 Ok(layer.into_iter().fold(add, |add, layer| add.with("layer", layer)))
+            }
+            Edit::SetSurface { area, field, text } => {
+                Surfaces::around(self.view, self.stage, *area)?.set(self.session, field, text)
+            }
+            Edit::AddExit { area } => {
+                Surfaces::around(self.view, self.stage, *area)?.add_exit(self.session)
             }
             Edit::AddItem { entry, items, list, after, pos } => {
                 self.each(std::slice::from_ref(entry), items, |located| {

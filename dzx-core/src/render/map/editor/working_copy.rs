@@ -32,6 +32,8 @@ pub(super) struct WorkingCopy {
     pub conflicts: Vec<(Unsaved, String)>,
     /// Every layout that has been edited, if only by an edit that is now undone.
     touched: BTreeSet<LayoutHandle>,
+    /// The room of each collision that has changed since this was last taken.
+    pub new_floors: Vec<Option<u8>>,
     journal: Journal,
     fingerprint: u64,
 }
@@ -49,12 +51,38 @@ impl WorkingCopy {
             (Journal::open(home, source.path())?, fingerprint(&watched(&source)));
         let unsaved =
             Vec::from_iter(journal.records().iter().filter_map(|it| Unsaved::from_record(it)));
-        let (saved, (edited, conflicts, touched)) = (shown(&source), Default::default());
+        let (saved, (edited, conflicts, touched, new_floors)) =
+            (shown(&source), Default::default());
         let (session, view) = (Session::new(source)?, saved.clone());
-        let mut copy =
-            Self { session, saved, view, edited, conflicts, touched, journal, fingerprint };
+        let mut copy = Self {
+            session,
+            saved,
+            view,
+            edited,
+            conflicts,
+            touched,
+            new_floors,
+            journal,
+            fingerprint,
+        };
         copy.replay(unsaved)?;
         Ok(copy)
+    }
+
+    /// Puts the source first among the recent ones.
+    pub fn remember(&self) {
+        self.journal.remember(self.saved.path());
+    }
+
+    /// Goes on in another source, to which the unsaved edits move.
+    pub fn move_to(&mut self, source: Project, home: &Path) -> Result<(), Error> {
+        let edited = self.edited.values().map(|it| &it.unsaved);
+        let unsaved = Vec::from_iter(edited.chain(self.conflicts.iter().map(|it| &it.0)).cloned());
+        let mut copy = Self::open(source, home)?;
+        copy.replay(unsaved.clone())?;
+        copy.remember();
+        let old = std::mem::replace(self, copy);
+        unsaved.iter().try_for_each(|it| old.journal.remove(&it.name))
     }
 
     /// Starts afresh if a file has changed outside, with the unsaved edits as one step. Says whether it did.
@@ -79,11 +107,17 @@ impl WorkingCopy {
     /// The journal loses no record until what takes its place has been written.
     fn replay(&mut self, all: Vec<Unsaved>) -> Result<(), Error> {
         let start = self.session.checkpoint();
-        for unsaved in &all {
-            if let Err(error) = unsaved.replay(&mut self.session) {
-                self.conflicts.push((unsaved.set_aside(), in_words(&error)));
+        // One member's edits may need another's, as a KCL's need the new surfaces of its PLC.
+        let mut waiting = Vec::from_iter(&all);
+        let failed = loop {
+            let attempt = |it| Some((it, Unsaved::replay(it, &mut self.session).err()?));
+            let failed = Vec::from_iter(waiting.iter().copied().filter_map(attempt));
+            if failed.len() == waiting.len() {
+                break failed;
             }
-        }
+            waiting = failed.into_iter().map(|it| it.0).collect();
+        };
+        self.conflicts.extend(failed.iter().map(|(it, why)| (it.set_aside(), in_words(why))));
         self.session.merge_since(start);
         self.conflicts
             .iter()
@@ -115,7 +149,10 @@ impl WorkingCopy {
         }
         let mut written = Ok(());
         for member in changed {
-            let path = member.unsaved.path.clone();
+            let (path, location) = (member.unsaved.path.clone(), &member.now.location);
+            if location.member_kind() == MemberKind::Collision {
+                self.new_floors.push(location.room());
+            }
             if member.unsaved.changes_anything() {
                 written = written.and(self.journal.write(&path, &member.unsaved.to_record()));
                 self.edited.insert(path, member);

@@ -8,6 +8,7 @@ import { inspect } from "dzx/edit/inspect.js";
 import { startKeeping } from "dzx/edit/keep.js";
 import { startPalette } from "dzx/edit/palette.js";
 import { server } from "dzx/edit/server.js";
+import { inspectFloor } from "dzx/edit/surface.js";
 import { startPolling } from "dzx/edit/sync.js";
 import { addShortcuts } from "dzx/keys.js";
 import { start } from "dzx/start.js";
@@ -25,5 +26,5 @@ addShortcuts({ does: "Change the view", shown: "V", keys: { v: () => switchView(
 startActions();
 startPalette();
 startKeeping();
-await start({ source: server, canEdit: true, commit, inspect });
+await start({ source: server, canEdit: true, commit, inspect, inspectFloor });
 startPolling();

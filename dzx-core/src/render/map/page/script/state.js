@@ -30,6 +30,8 @@ export const state = {
   flag: undefined,
   /** @type {Spot | undefined} */
   pin: undefined,
+  /** @type {Position[][] | undefined} The triangles around the pin that an edit is meant for. */
+  area: undefined,
   /** @type {((spot: Spot, keep: boolean) => void) | undefined} What the next click on the floor does. */
   placing: undefined,
 
@@ -62,6 +64,7 @@ export function update(changes) {
   const before = { ...state };
   const changed = (/** @type {(keyof State)[]} */ keys) => keys.some((key) => state[key] !== before[key]);
   Object.assign(state, changes);
+  if (changed(["pin"])) state.area = undefined;
   if (changed(["ground", "room", "storey", "layer", "hidden"]) || `${before.stage.rooms}` !== `${state.stage.rooms}`) {
     state.rooms = new Set(state.stage.rooms.map(([room]) => room).filter(showsRoom));
     state.regions = state.ground.regions.filter(showsRegion);

@@ -25,6 +25,8 @@ interface Scene {
   stressed: Set<Mark> | undefined;
   /** The place on the floor that was picked. */
   pin: Spot | undefined;
+  /** The triangles around it that an edit is meant for. */
+  area: Position[][] | undefined;
   /** The next click places something, so it picks the floor even through an entry. */
   isPlacing: boolean;
 }

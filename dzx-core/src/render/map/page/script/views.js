@@ -97,9 +97,9 @@ function placeHandles() {
 }
 
 function show() {
-  const { stage, ground, marks, regions, rooms, selected, point, preview, pin } = state;
+  const { stage, ground, marks, regions, rooms, selected, point, preview, pin, area } = state;
   const isPlacing = state.placing !== undefined;
-  shown.show({ stage, ground, marks, regions, rooms, selected, point, preview, pin, isPlacing, storey: currentStorey(), ...derived });
+  shown.show({ stage, ground, marks, regions, rooms, selected, point, preview, pin, area, isPlacing, storey: currentStorey(), ...derived });
 }
 
 /** Shows where the content of the chosen room is, or of the whole stage. */
@@ -130,7 +130,7 @@ export function startViews(chosen) {
   watch(["view"], mount);
   watch(["stage", "flag", "matches"], light);
   watch(["selected", "point"], placeHandles);
-  watch(["view", "marks", "selected", "point", "preview", "flag", "matches", "pin", "placing"], show);
+  watch(["view", "marks", "selected", "point", "preview", "flag", "matches", "pin", "area", "placing"], show);
   byId("zoom-in").onclick = () => shown.zoom(1.5);
   byId("zoom-out").onclick = () => shown.zoom(1 / 1.5);
   byId("fit").onclick = fit;

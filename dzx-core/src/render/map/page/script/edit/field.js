@@ -66,7 +66,7 @@ function textControl(owner, field, { name, text, control }, set) {
 /** @type {(owner: Owner, field: FieldForm) => HTMLElement} */
 export function fieldRow(owner, field) {
   const { label, doc, parts } = field;
-  const note = small(dotted(parts.map((it) => it.words)));
+  const note = small(dotted(parts.map((it) => it.words !== it.text && it.words)));
   const controls = parts.map((part) => {
     const id = `${owner.id}-${part.name}`;
     const set = async (/** @type {string} */ text) => {

@@ -7,7 +7,6 @@ import { sentence } from "dzx/panel/status.js";
 import { counted } from "dzx/util.js";
 
 const [dialog, folder] = [byId("new-project", HTMLDialogElement), byId("project-folder", HTMLInputElement)];
-const title = document.title;
 
 /** @type {(type: "undo" | "redo", words: string) => () => void} */
 const travel = (type, words) => () => {
@@ -70,7 +69,7 @@ function show() {
   Object.assign(controls.save, { disabled: unsaved.length === 0, title: `${where} (Ctrl+S)` });
   controls.asProject.hidden = keeping !== "files" || status.folder === null;
   controls.play.hidden = !status.canPlay;
-  document.title = `${unsaved.length > 0 ? "• " : ""}${title}`;
+  document.title = `${unsaved.length > 0 ? "• " : ""}${source} · dzx edit`;
   const warnings = present([
     trouble && element("p", {}, trouble),
     conflicts.length > 0 && element("strong", {}, "Some unsaved edits no longer fit their files. They are kept, and tried again when those next change."),

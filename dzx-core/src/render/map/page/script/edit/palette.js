@@ -57,7 +57,7 @@ function roomAt(/** @type {Spot} */ { pos, room }) {
 function choose(offer) {
   const { title, actor, chunk, hasPos } = offer;
   /** @type {(room: number | null | undefined, pos?: Position) => Action} */
-  const addition = (room, pos) => edit(`new ${actor ?? title}`, { type: "add", chunk, actor, room, layer: state.layer, pos });
+  const addition = (room, pos) => edit(`new ${actor ?? title}`, { type: "add", chunk, title, actor, room, layer: state.layer, pos });
   recent = [offer, ...recent.filter((it) => it !== offer)].slice(0, 8);
   dialog.close();
   currentView().element.focus();
@@ -74,6 +74,6 @@ export function startPalette() {
   byId("tools").append(element("button", { id: "add", className: "primary", title: "Add an actor or another entry (N)", onclick: openPalette }, icon("add"), "Add"));
   addShortcuts({ does: "Add an actor or another entry", shown: "N, then a click or Enter", keys: { n: openPalette, Insert: openPalette } });
   search.oninput = fill;
-  search.onkeydown = (event) => list.key(event);
+  search.addEventListener("keydown", (event) => list.key(event));
   dialog.onclick = (event) => event.target === dialog && dialog.close();
 }

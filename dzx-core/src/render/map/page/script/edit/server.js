@@ -7,7 +7,7 @@ import { readGround } from "dzx/data/unpack.js";
 export class Refusal extends Error {
   /** @param {{error: string, remedy: string | null}} answer */
   constructor({ error, remedy }) {
-    super(error);
+    super(remedy === "name_dolphin" ? `${error}; set DZX_DOLPHIN to its program, and start the editor again` : error);
     this.remedy = remedy;
   }
 }

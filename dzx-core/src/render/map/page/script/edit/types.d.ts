@@ -49,6 +49,14 @@ interface ListForm {
   items: string[];
 }
 
+interface SurfaceForm {
+  side: "floor" | "wall";
+  words: string;
+  canEdit: boolean;
+  form: Form;
+  triangles: Position[][];
+}
+
 interface Choice {
   value: string;
   label: string;

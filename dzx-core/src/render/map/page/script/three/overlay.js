@@ -9,7 +9,7 @@ import { along } from "dzx/three/vector.js";
 import { FONT, brush, circle, drawAt, fill, join, outlined, stroke, theme } from "dzx/top/brush.js";
 import { drawLabels } from "dzx/top/labels.js";
 import { drawSigns, isFaint } from "dzx/top/marks.js";
-import { BRACKETS, PIN, SQUARE, drawKnob } from "dzx/top/selection.js";
+import { BRACKETS, PIN, SQUARE, drawArea, drawKnob } from "dzx/top/selection.js";
 import { minus } from "dzx/util.js";
 
 const AXIS_COLOURS = ["#e5484d", "#30a46c", "#3b82f6"];
@@ -59,6 +59,7 @@ export function drawSelection(scene) {
     if (selected.length === 1) pose.points?.forEach((pos, at) => ifInFront(pos, (pixel) => drawKnob(pixel, circle(5), at === scene.point)));
   }
   if (scene.preview.size === 0 && !scene.isPlacing) drawHandles(scene);
+  drawArea(scene.area ?? [], pixelOf);
   ifInFront(scene.pin?.pos, (pixel) => outlined(pixel, PIN, accent));
 }
 

@@ -68,7 +68,19 @@ export function drawSelection(scene) {
     drawKnob(turn, circle(5.5), true);
   }
   if (scale && !isMoving) drawKnob(scale, SQUARE);
+  drawArea(scene.area ?? [], pixelOf);
   if (scene.pin) outlined(pixelOf(scene.pin.pos), PIN, accent);
+}
+
+/** @type {(triangles: Position[][], pixelOf: (pos: Position) => Point | undefined) => void} */
+export function drawArea(triangles, pixelOf) {
+  const path = new Path2D();
+  for (const corners of triangles.map((it) => it.map(pixelOf))) {
+    if (!corners.includes(undefined)) path.addPath(new Path2D(`M${corners.join("L")}z`));
+  }
+  drawAt([0, 0]);
+  fill(path, `${theme().accent}50`);
+  stroke(path, `${theme().accent}a0`, 0.75);
 }
 
 /** @param {Bounds} corners The box that is being dragged over entries. */
