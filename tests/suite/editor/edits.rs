@@ -152,6 +152,19 @@ fn all_that_the_palette_offers_can_be_added_in_every_game() {
 }
 
 #[test]
+fn the_palette_puts_an_actor_in_a_chunk_that_suits_it() {
+    let scratch = Scratch::new();
+    scratch
+        .write("Isle/R00_00.arc/dzr/room.dzr.ron", scratch.dzx("new room --game tp").ok().stdout);
+    let offers =
+        Page::open(&scratch, "Isle", "Isle").ask(json!({"ask": "palette", "stage": "Isle"}));
+    for (actor, chunk) in [("E_oc", "ACTR"), ("SwAreaC", "SCOB"), ("tboxA0", "TRES")] {
+        let offer = offers.as_array().unwrap().iter().find(|it| it["actor"] == actor).unwrap();
+        assert_eq!([&offer["chunk"], &offer["isUsual"]], [&json!(chunk), &json!(true)], "{actor}");
+    }
+}
+
+#[test]
 fn an_ocarina_exit_leads_to_the_start_that_its_entrance_names() {
     let scene = |starts| {
         let commands = vec![

@@ -102,8 +102,11 @@ impl Form {
                 items: items.entries().take(MOST_ITEMS).map(item_words).collect(),
             });
         let chunk_doc = || chunk.and_then(Chunk::schema).map_or("", |it| &it.about.doc);
-        let doc = entry.class().map(|class| &*class.doc).filter(|doc| !doc.is_empty());
-        Self { doc: doc.unwrap_or_else(chunk_doc), fields, lists: lists.collect() }
+        Self {
+            doc: entry.class().map_or_else(chunk_doc, |class| &class.doc),
+            fields,
+            lists: lists.collect(),
+        }
     }
 
     /// That of a surface, whose fields are all quiet. Its exit and those with named values stand out.

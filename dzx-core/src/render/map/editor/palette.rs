@@ -1,5 +1,7 @@
 //! What can be added to a stage, and the step that adds it.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::{
@@ -16,7 +18,8 @@ use crate::{
     model::{
         layout::{self, Entry, EntryBuf},
         schema::{
-            Access, ChunkSchema, Framing, GameSchema, List, Record, Storage, Target, actor_title,
+            Access, ChunkSchema, ClassDef, Framing, GameSchema, List, Record, Storage, Target,
+            actor_title,
         },
     },
     project::Document,
@@ -35,7 +38,7 @@ pub(super) struct Offer {
     kind: MarkKind,
     doc: &'static str,
     has_pos: bool,
-    /// The retail game places it.
+    /// The retail game places it, for all that the schemas know.
     is_usual: bool,
 }
 
@@ -81,9 +84,28 @@ pub(super) fn offers(stage: &OpenStage) -> Vec<Offer> {
         |magic: &str| of_actors.iter().find(|it| it.0.about.magic.trim_end() == magic.trim_end());
     let usual =
         of_actors.iter().find(|it| it.0.about.read_in.contains(&Kind::Room)).or(of_actors.first());
+    // Where the schemas do not say which chunk holds a class, the stage may show it, or else its kind does.
+    let entries = stage.map.files.iter().flat_map(|it| it.layout().entries());
+    let seen: HashMap<_, _> =
+        entries.filter_map(|it| Some((&*it.2.class()?.name, it.0.base()))).collect();
+    let fitting = |class: &ClassDef| {
+        let (kind, seen) = (MarkKind::from(class.category), seen.get(&*class.name));
+        let is_for_kind = |(chunk, record): &&(&ChunkSchema, &Record)| {
+            let own = stage.map.table.family_kind(schema, chunk.base());
+            let has_size = own.is_none() && record.field("scale").is_some();
+            chunk.about.read_in.contains(&Kind::Room)
+                && (own == Some(kind) || kind == MarkKind::Trigger && has_size)
+        };
+        let shown = of_actors.iter().find(|it| Some(&it.0.base()) == seen);
+        shown.or_else(|| of_actors.iter().find(is_for_kind)).or(usual)
+    };
+    let actors = Vec::from_iter(schema.classes().flat_map(|it| &it.actors));
+    let is_use_known =
+        2 * actors.iter().filter(|it| it.placed_in.is_empty()).count() < actors.len();
     for class in schema.classes().filter(|it| MarkKind::from(it.category) != MarkKind::Spawn) {
         offers.extend(class.actors.iter().filter_map(|actor| {
-            let (chunk, _) = actor.placed_in.iter().find_map(|magic| named(magic)).or(usual)?;
+            let listed = actor.placed_in.iter().find_map(|magic| named(magic));
+            let (chunk, _) = listed.or_else(|| fitting(class))?;
             Some(Offer {
                 title: actor_title(class, actor),
                 actor: Some(&actor.name),
@@ -91,7 +113,7 @@ pub(super) fn offers(stage: &OpenStage) -> Vec<Offer> {
                 kind: class.category.into(),
                 doc: &class.doc,
                 has_pos: true,
-                is_usual: !actor.placed_in.is_empty(),
+                is_usual: !is_use_known || !actor.placed_in.is_empty(),
             })
         }));
     }

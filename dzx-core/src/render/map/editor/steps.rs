@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Session,
     diagnostic::{Error, Remedy},
-    edit::patch::Term,
+    edit::patch::{Choice, Term},
     project::Project,
     render::map::page::details::Ref,
     session::{self, EntryHandle},
@@ -68,7 +68,10 @@ impl<'a> Target<'a> {
             }
             report => report?,
         };
-        notes.splice(..0, report.choices.iter().map(ToString::to_string));
+        // The page shows which file it is.
+        let place = |it: &Choice| it.location.as_ref().map(|it| format!(" in {}", it.path()));
+        let short = |it: &Choice| it.message.replacen(&place(it).unwrap_or_default(), "", 1);
+        notes.splice(..0, report.choices.iter().map(short));
         notes.extend(report.warnings.iter().map(|warning| warning.message.clone()));
         let count = match edit {
             Edit::AddExit { .. } => 1,

@@ -68,12 +68,12 @@ function dragFrom(surface, events, start, event) {
 }
 
 /**
- * Selects what is at a pixel, or the next if several are there; or else picks the floor.
- * @type {(surface: Surface, events: ViewEvents, pixel: Point, withShift: boolean) => void}
+ * Selects what is at a pixel, or the next if several are there; or else, and always with Alt, picks the floor.
+ * @type {(surface: Surface, events: ViewEvents, pixel: Point, held: {shiftKey: boolean, altKey: boolean}) => void}
  */
-function click(surface, events, pixel, withShift) {
+function click(surface, events, pixel, { shiftKey: withShift, altKey }) {
   const scene = surface.scene();
-  const { selected, isPlacing } = scene;
+  const [{ selected }, isPlacing] = [scene, scene.isPlacing || altKey];
   const marks = isPlacing ? [] : marksAt(surface, pixel);
   const point = selected.length === 1 && !isPlacing && !withShift ? pointAt(surface, selected[0], pixel) : undefined;
   if (point !== undefined && point !== scene.point) return events.select(selected, { point });
@@ -134,7 +134,7 @@ export function followPointer(surface, events) {
     press = undefined;
     surface.marquee(undefined);
     if (ended?.drag) ended.drag.end?.(pixelAt(event), event);
-    else if (ended?.event.button === 0) click(surface, events, ended.start, event.shiftKey);
+    else if (ended?.event.button === 0) click(surface, events, ended.start, event);
   });
   canvas.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId) && callOff());
   canvas.addEventListener("pointerleave", () => events.hover(undefined));
@@ -151,7 +151,7 @@ export function followPointer(surface, events) {
     const middle = [canvas.clientWidth / 2, canvas.clientHeight / 2];
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (key === "Escape" && press?.drag) callOff();
-    else if (key === "Enter" || key === " ") click(surface, events, middle, shiftKey);
+    else if (key === "Enter" || key === " ") click(surface, events, middle, event);
     else if (arrow && !shiftKey) surface.arrow(arrow);
     else if (["+", "=", "-"].includes(key)) surface.zoom(key === "-" ? 1 / 1.5 : 1.5, middle);
     else return;

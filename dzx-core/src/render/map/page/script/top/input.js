@@ -11,6 +11,7 @@ export const HELP = /** @type {[string, string][]} */ ([
   ["Zoom", "Wheel or pinch, or + and −"],
   ["Select", "Click, again for the next under it; or Enter under the cross"],
   ["Select several", "Shift with a click, a drag or Enter"],
+  ["Pick the floor under an entry", "Alt with a click"],
   ["Move", "Drag what is selected"],
 ]);
 

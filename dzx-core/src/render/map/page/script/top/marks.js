@@ -23,7 +23,9 @@ export const isFaint = ({ stressed, selected }, mark) => stressed !== undefined 
  */
 export function drawMarks(scene, seen, size) {
   const shaped = scene.marks.filter((mark) => mark.volume || mark.points);
-  for (const mark of shaped.toReversed()) drawShape(mark, mark, shaped.length <= MOST_FILLED_AREAS, isFaint(scene, mark) ? 0.25 : 1);
+  // A filled area that covers the view would only tint it.
+  const isBold = (/** @type {Placed} */ { volume }) => shaped.length <= MOST_FILLED_AREAS && Math.max(...flat(volume?.size ?? [0, 0, 0])) * camera.scale < camera.height / 5;
+  for (const mark of shaped.toReversed()) drawShape(mark, mark, isBold(mark), isFaint(scene, mark) ? 0.25 : 1);
   for (const mark of uncovered(scene, seen).toReversed()) drawMark(mark, mark, size, isFaint(scene, mark));
   brush.globalAlpha = 1;
 }
