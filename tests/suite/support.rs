@@ -100,18 +100,34 @@ impl Scratch {
         command
     }
 
+    /// Runs git where it finds dzx, and none of the user's settings. Arguments are split as for dzx.
+    pub fn git(&self, arguments: &str) -> Run {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let own = PathBuf::from(DZX).with_file_name("");
+        let path = std::env::join_paths([own].into_iter().chain(std::env::split_paths(&path)));
+        let mut git = self.command("git");
+        git.env("PATH", path.unwrap()).env("GIT_CONFIG_NOSYSTEM", "1");
+        git.env("GIT_CONFIG_GLOBAL", self.path("none"));
+        // A hook that runs the tests has these set for the project's own repository.
+        git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE");
+        git.args(["-c", "user.name=A", "-c", "user.email=a@example.com"]);
+        Run::of(format!("git {arguments}"), git.args(words(arguments)), b"")
+    }
+
     /// Runs dzx. Arguments are split at spaces, except within single quotes.
     pub fn dzx(&self, arguments: &str) -> Run {
         self.dzx_with_input(arguments, b"")
     }
 
     pub fn dzx_with_input(&self, arguments: &str, input: &[u8]) -> Run {
-        let parts = arguments.split('\'').enumerate();
-        let split = parts.flat_map(|(place, part)| {
-            if place % 2 == 1 { vec![part] } else { part.split_whitespace().collect() }
-        });
-        Run::of(format!("dzx {arguments}"), self.command(DZX).args(split), input)
+        Run::of(format!("dzx {arguments}"), self.command(DZX).args(words(arguments)), input)
     }
+}
+
+fn words(arguments: &str) -> impl Iterator<Item = &str> {
+    arguments.split('\'').enumerate().flat_map(|(place, part)| {
+        if place % 2 == 1 { vec![part] } else { part.split_whitespace().collect() }
+    })
 }
 
 /// How a command ended. It displays as a transcript, for snapshots.

@@ -1,6 +1,7 @@
 //! `dzx merge`: text, binaries and archives, and as git's merge driver.
 
 mod archives;
+#[cfg(unix)]
 mod git;
 mod members;
 mod properties;

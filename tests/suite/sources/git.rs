@@ -1,7 +1,6 @@
 //! The set-up of `docs/git.md`, with real git.
 
 use super::*;
-use crate::support::{DZX, Run};
 
 const GUIDE: &str = include_str!("../../../docs/git.md");
 
@@ -9,6 +8,7 @@ fn block(language: &str) -> &'static str {
     GUIDE.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0
 }
 
+#[cfg_attr(not(unix), ignore = "needs git")]
 #[test]
 fn git_diff_shows_an_edit_as_lines() {
     let two = |x| rarc(&[("dzs/room0.dzs", &file(&[])), ("dzs/stage.dzs", &room(&[x]))]);
@@ -20,32 +20,13 @@ fn git_diff_shows_an_edit_as_lines() {
         ]
     };
     let scratch = Scratch::with(&[(".gitattributes", block("gitattributes").as_bytes())]);
-    let path = std::env::var_os("PATH").unwrap();
-    let folders = std::path::Path::new(DZX)
-        .parent()
-        .map(Into::into)
-        .into_iter()
-        .chain(std::env::split_paths(&path));
-    let path = std::env::join_paths(folders).unwrap();
-    let git = |arguments: &[&str]| {
-        let mut command = scratch.command("git");
-        command
-            .env("PATH", &path)
-            .env("GIT_CONFIG_NOSYSTEM", "1")
-            .env("GIT_CONFIG_GLOBAL", scratch.path("none"));
-        // A hook that runs the tests has these set for the project's own repository.
-        command.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE");
-        Run::of(format!("git {arguments:?}"), command.args(arguments), b"").ok().stdout
-    };
-    git(&["init"]);
-    let (key, value) =
-        block("sh").trim().strip_prefix("git config ").unwrap().split_once(' ').unwrap();
-    git(&["config", key, value.trim_matches('"')]);
+    scratch.git("init").ok();
+    scratch.git(&block("sh").trim().strip_prefix("git ").unwrap().replace('"', "'")).ok();
     files(1.5).iter().for_each(|(name, bytes)| scratch.write(name, bytes));
-    git(&["add", "."]);
+    scratch.git("add .").ok();
     files(2.5).iter().for_each(|(name, bytes)| scratch.write(name, bytes));
 
-    let diff = git(&["diff"]);
+    let diff = scratch.git("diff").ok().stdout;
     let changed: Vec<_> =
         diff.lines().filter(|line| line.starts_with("- ") || line.starts_with("+ ")).collect();
     assert_eq!(changed.len(), 6, "{diff}");
