@@ -88,6 +88,25 @@ fn the_widest_record_is_exact() {
 }
 
 #[test]
+fn the_chunks_of_a_layout() {
+    limit(16_384, "at most 16384 chunks", |count| {
+        binary::read(&file(&vec![table("ACTR", &[]); count]), &Default::default())
+    });
+    limit(16_384, "at most 16384 chunks", |count| {
+        let chunks = many(count, |_| r#"(magic: "ACTR", entries: [])"#.into());
+        let text = format!("Layout(format: 2, game: WindWaker, kind: Room, chunks: [{chunks}])");
+        text::read("", &text, Schemas::builtin())
+    });
+}
+
+#[test]
+fn the_items_of_a_list() {
+    let list = format!("Patch(format: 2, game: WindWaker, steps: [{}])", "0,".repeat(1_000_001));
+    let error = dzx_core::patch::Patch::read("p.ron", &list).err().unwrap().to_string();
+    assert!(error.contains("at most 1000000 items"), "{}", &error[..200]);
+}
+
+#[test]
 fn the_size_of_a_schema_file() {
     let empty = "Schema(format: 1, game: WindWaker, /**/)".len();
     limit(4 << 20, "4 MiB", |size| schema(&format!("/*{}*/", " ".repeat(size - empty))));

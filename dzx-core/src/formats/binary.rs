@@ -9,7 +9,7 @@ pub(crate) use super::layout::{
 use super::{MemberKind, collision, file_type, layout};
 pub use super::{
     ReadOptions as Options,
-    error::{Error, MAX_SIZE},
+    error::{Error, MAX_CHUNKS, MAX_SIZE},
     layout::{Overrun, assets_differ, overruns, with_assets_of},
     offsets::Offsets,
 };
@@ -38,9 +38,7 @@ fn read_any(bytes: &[u8], options: &Options) -> Result<Layout, Error> {
     }
     match MemberKind::from(options.kind) {
         MemberKind::Layout => layout::read(bytes, options),
-
         MemberKind::Events => super::events::read(bytes, options),
-
         MemberKind::Collision => collision::read(bytes, options),
     }
 }
@@ -63,11 +61,12 @@ pub fn offsets(layout: &Layout) -> Result<Offsets<'_>, Error> {
 }
 
 pub(crate) fn write_mapped(layout: &Layout) -> Result<MappedBytes, Error> {
+    if layout.chunks.len() > MAX_CHUNKS {
+        return Err(Error::TooManyChunks);
+    }
     match MemberKind::from(layout.kind()) {
         MemberKind::Layout => layout::write(layout),
-
         MemberKind::Events => super::events::write(layout),
-
         MemberKind::Collision => collision::write(layout),
     }
 }

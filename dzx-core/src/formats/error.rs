@@ -5,6 +5,9 @@ use crate::{Game, Layout};
 /// The most bytes in a layout.
 pub const MAX_SIZE: usize = 16 << 20;
 
+/// The most chunks in a layout. Retail ones have a few hundred at most.
+pub const MAX_CHUNKS: usize = 16_384;
+
 /// Bytes that cannot be read as a layout, or a layout that cannot be written.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -28,6 +31,9 @@ pub enum Error {
     /// The written file would be past the limit.
     #[error("a layout holds at most {} MiB", MAX_SIZE >> 20)]
     TooLarge,
+    /// It has more chunks than the limit.
+    #[error("a layout holds at most {MAX_CHUNKS} chunks")]
+    TooManyChunks,
     /// One chunk cannot be written.
     #[error("{name}: {problem}")]
     Chunk {

@@ -11,6 +11,9 @@ pub(crate) type Syntax<T> = Result<T, Box<Diagnostic>>;
 /// Brackets may nest this deep.
 pub(crate) const MAX_DEPTH: usize = 32;
 
+/// A list or a tuple may have so many items. Each takes many times the memory of its text.
+pub(crate) const MAX_ITEMS: usize = 1_000_000;
+
 /// Reading stops after so many errors.
 pub(crate) const MAX_ERRORS: usize = 100;
 
@@ -174,6 +177,11 @@ impl<'a> Cursor<'a> {
     }
 
     #[cold]
+    pub fn too_many_items(&self) -> Diagnostic {
+        Diagnostic::error(self.at..self.at, format!("a list holds at most {MAX_ITEMS} items"))
+    }
+
+    #[cold]
     pub fn too_many_errors(&self) -> Diagnostic {
         Diagnostic::error(self.at..self.at, format!("stopped here, after {MAX_ERRORS} mistakes"))
     }
@@ -302,6 +310,9 @@ impl<'a> Cursor<'a> {
             b'(' | b'[' => {
                 let (close, mut parts) = (self.open_list()?, Vec::new());
                 while !self.close(close) {
+                    if parts.len() == MAX_ITEMS {
+                        return Err(Box::new(self.too_many_items()));
+                    }
                     parts.push(self.value()?);
                     self.separator(close)?;
                 }

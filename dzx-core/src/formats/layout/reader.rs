@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     Layout,
+    formats::binary::MAX_CHUNKS,
     model::{
         layout::{Body, Chunk, FileNotes, Table, order},
         schema::{Framing, Storage},
@@ -24,6 +25,9 @@ pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Layout, Error> {
     } else {
         (Framing::Dzx, None, dzx::FileHeader::parse(bytes)?.chunks)
     };
+    if headers.len() > MAX_CHUNKS {
+        return Err(Error::TooManyChunks);
+    }
     let (len, table_start) = (bytes.len(), root.map_or(dzx::COUNT_SIZE, |root| root.start));
     if let Some(&Header { magic, count, start, .. }) =
         headers.iter().find(|header| header.count > 0 && header.start > len)
@@ -217,6 +221,10 @@ impl ChunkReader<'_> {
     /// in a way that notes cannot say.
     fn layers(&mut self, slots: u32, span: Range<usize>) -> Option<usize> {
         let (tables, mut end) = bzs::layer_tables(self.bytes, span.clone(), slots)?;
+        let added: usize = tables.iter().map(|table| table.headers.len()).sum();
+        if self.layout.chunks.len() + added > MAX_CHUNKS {
+            return None;
+        }
         let limits = tables.iter().skip(1).map(|next| next.nodes.start).chain([span.end]);
         let regions: Vec<_> =
             tables.iter().zip(limits).map(|(table, limit)| table.nodes.end..limit).collect();

@@ -72,6 +72,10 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// Whether a file that starts with these bytes is meant as layout text.
 pub fn is_text(head: &[u8]) -> bool {
     const ENOUGH: usize = 4096;
+    // No text starts with a control character, and most binaries do.
+    if matches!(head, [0..=8 | 14..=31, ..]) {
+        return false;
+    }
     let head = decode(&head[..head.len().min(ENOUGH)]);
     let mut cursor = Cursor::new(&head);
     cursor.skip_attributes();

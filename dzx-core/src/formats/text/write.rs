@@ -20,7 +20,9 @@ pub fn write(layout: &Layout, options: &Options) -> String {
     const TEXT_FOR_EACH_BYTE: usize = 9;
     let bytes: usize =
         layout.chunks.iter().filter_map(Chunk::table).map(|table| table.bytes.len()).sum();
-    let mut writer = TextWriter::new(layout.schema(), options, 4096 + TEXT_FOR_EACH_BYTE * bytes);
+    let kept: usize = layout.notes.data.iter().map(|run| run.1.len()).sum();
+    let capacity = 4096 + TEXT_FOR_EACH_BYTE * bytes + 3 * kept;
+    let mut writer = TextWriter::new(layout.schema(), options, capacity);
     writer.layout(layout);
     literal::finish(writer.out)
 }
@@ -350,13 +352,20 @@ impl TextWriter {
             }
             Note::Text(text) => self.value(&text.into(), None),
             Note::Bytes(bytes) if bytes.len() <= HEX_LINE => {
-                self.value(&hex::encode_upper(bytes).into(), None)
+                self.hex_line(bytes)
             }
             Note::Bytes(bytes) => self.lines(bytes.chunks(HEX_LINE), depth, |writer, line| {
-                writer.note(Note::Bytes(line), depth);
+                writer.hex_line(line);
                 None
             }),
         }
+    }
+
+    #[inline]
+    fn hex_line(&mut self, bytes: &[u8]) {
+        let (mut line, end) = ([b'"'; 2 * HEX_LINE + 2], 2 * bytes.len() + 1);
+        hex::encode_to_slice_upper(bytes, &mut line[1..end]).expect("two digits for each byte");
+        literal::write_block(&mut self.out, line, end + 1);
     }
 
     #[inline]

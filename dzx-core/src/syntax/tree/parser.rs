@@ -3,7 +3,7 @@
 use super::{Form, NamedTerm, Term};
 use crate::{
     diagnostic::Diagnostic,
-    syntax::cursor::{Cursor, MAX_DEPTH, MAX_ERRORS, is_value_tag},
+    syntax::cursor::{Cursor, MAX_DEPTH, MAX_ERRORS, MAX_ITEMS, is_value_tag},
 };
 
 /// Parses the rest of the cursor's text. Brackets nested deeper than `depth` are left empty, unless
@@ -106,6 +106,13 @@ impl Parser<'_> {
         }
     }
 
+    /// Gives up on the rest of the text.
+    #[cold]
+    fn stop(&mut self, limit: Diagnostic) {
+        self.error(limit);
+        self.advance_to(self.cursor.text.len());
+    }
+
     #[cold]
     fn expected(&mut self, what: &str) {
         // What an unfinished line lacks is one error, which `missing` reports.
@@ -191,8 +198,7 @@ impl Parser<'_> {
         }
         if self.open.len() >= MAX_DEPTH {
             self.advance_to(self.cursor.at + 1);
-            self.error(self.cursor.too_deep());
-            self.advance_to(self.cursor.text.len());
+            self.stop(self.cursor.too_deep());
             return Form::Error;
         }
         let item = |parser: &mut Self| Some(parser.term());
@@ -245,6 +251,10 @@ impl Parser<'_> {
                 needs_comma = false;
             } else if self.is_past_bracket() || ends_at_key && self.is_at_key(next) {
                 self.missing(close, close);
+                break;
+            } else if items.len() == MAX_ITEMS {
+                self.stop(self.cursor.too_many_items());
+                items = Vec::new();
                 break;
             } else {
                 if std::mem::replace(&mut needs_comma, true) && !self.is_recovering {

@@ -73,7 +73,9 @@ impl Allocator {
     }
 
     pub fn holds_data(&self, range: Range<usize>) -> bool {
-        self.uses.iter().take(range.end).skip(range.start).any(|&used| used == ByteState::Data)
+        let uses = self.uses.get(range.start..range.end.min(self.uses.len())).unwrap_or_default();
+        // With no early exit, it compares many bytes at once.
+        uses.iter().fold(false, |found, &used| found | (used == ByteState::Data))
     }
 
     /// Takes bytes out of the file, if they are all kept data.

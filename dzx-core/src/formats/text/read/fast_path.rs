@@ -10,7 +10,7 @@ use crate::{
         schema::{Field, Record, Shape},
         value::Scalar,
     },
-    syntax::token::plain_scalar,
+    syntax::{cursor::Cursor, token::plain_scalar},
 };
 
 /// Reads from `at`, just inside an entry's bracket, and gives the place to go on from: that of a
@@ -164,4 +164,18 @@ fn after_long_key(text: &str, at: usize, name: &str) -> Option<usize> {
 #[inline(always)]
 fn after<const N: usize>(text: &str, at: usize, expected: &[u8; N]) -> Option<usize> {
     (text.as_bytes().get(at..)?.first_chunk() == Some(expected)).then_some(at + N)
+}
+
+/// The bytes of a list of strings that hold nothing but pairs of hex digits.
+pub(super) fn hex_lines(cursor: &mut Cursor) -> Option<Vec<u8>> {
+    let (close, mut bytes) = (cursor.open_list().ok()?, Vec::new());
+    while !cursor.close(close) {
+        let rest = cursor.rest().as_bytes().strip_prefix(b"\"")?;
+        let (digits, start) = (&rest[..memchr::memchr(b'"', rest)?], bytes.len());
+        bytes.resize(start + digits.len() / 2, 0);
+        hex::decode_to_slice(digits, &mut bytes[start..]).ok()?;
+        cursor.at += digits.len() + 2;
+        cursor.separator(close).ok()?;
+    }
+    Some(bytes)
 }

@@ -4,7 +4,7 @@ use super::{Reader, chunk::read_chunk};
 use crate::{
     Game, Kind, Layout, Value,
     diagnostic::{Diagnostic, suggest},
-    formats::text::Parsed,
+    formats::{binary, text::Parsed},
     model::{
         layout::{Chunk, FileNotes},
         schema::{FORMAT, Framing, GameSchema, Magic, check_format},
@@ -168,6 +168,9 @@ fn read_chunks(
 ) -> Syntax<Parsed> {
     let mut layout = Layout::of(schema.in_format(reader.format), kind);
     reader.list(|reader| {
+        if layout.chunks.len() == binary::MAX_CHUNKS {
+            return Err(reader.past_limit(binary::Error::TooManyChunks));
+        }
         let mut read = read_chunk(reader, &layout);
         // One that cannot be read still takes its index, which `Spans` goes by.
         let unread = || Chunk::new(layout.schema(), layout.kind(), Magic(*b"????"), None);

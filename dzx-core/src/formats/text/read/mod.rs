@@ -42,6 +42,8 @@ pub(crate) struct Reader<'a> {
     format: u32,
     /// The bytes of headers and entries so far.
     size: usize,
+    /// Nothing more is to be read.
+    is_past_limit: bool,
     /// The key of the entry whose list is being read.
     owner: Vec<u8>,
 }
@@ -68,6 +70,7 @@ impl<'a> Reader<'a> {
             problems: Vec::new(),
             format: FORMAT,
             size: 0,
+            is_past_limit: false,
             owner: Vec::new(),
         };
         let result = read(&mut reader).and_then(|it| reader.cursor.expect_end().map(|()| it));
@@ -89,8 +92,11 @@ impl<'a> Reader<'a> {
     ) -> (Option<T>, Vec<Diagnostic>) {
         /// A syntax tree takes many times the memory of its text.
         const MAX_TREE_SIZE: usize = 16 << 20;
-        let (mut result, errors) = Reader::run_partial(text, &read);
-        if errors.is_empty() || text.len() > MAX_TREE_SIZE {
+        let mut is_past_limit = false;
+        let (mut result, errors) = Reader::run_partial(text, |reader| {
+            read(reader).inspect_err(|_| is_past_limit = reader.is_past_limit)
+        });
+        if errors.is_empty() || text.len() > MAX_TREE_SIZE || is_past_limit {
             return (result, errors);
         }
         // The reader needs sound syntax, which the tree has once its error nodes are left out.
@@ -132,7 +138,7 @@ impl<'a> Reader<'a> {
                 }
                 self.cursor.skip_value()?;
             } else if let Err(mistake) = item(self) {
-                if self.size > binary::MAX_SIZE || before.skip_value().is_err() {
+                if self.is_past_limit || before.skip_value().is_err() {
                     return Err(mistake);
                 }
                 self.problems.push(*mistake);
@@ -150,8 +156,13 @@ impl<'a> Reader<'a> {
         if self.size <= binary::MAX_SIZE {
             return Ok(());
         }
-        let at = self.cursor.at;
-        Err(Box::new(Diagnostic::error(at..at + 1, binary::Error::TooLarge.to_string())))
+        Err(self.past_limit(binary::Error::TooLarge))
+    }
+
+    #[cold]
+    fn past_limit(&mut self, limit: binary::Error) -> Box<Diagnostic> {
+        self.is_past_limit = true;
+        Box::new(Diagnostic::error(self.cursor.at..self.cursor.at + 1, limit.to_string()))
     }
 
     /// Calls `field` with each of `keys` that a struct has, when the cursor is at its value.
@@ -226,6 +237,11 @@ impl<'a> Reader<'a> {
     }
 
     fn hex(&mut self, key: &str) -> Syntax<Vec<u8>> {
+        let mut ahead = self.cursor.clone();
+        if let Some(bytes) = fast_path::hex_lines(&mut ahead) {
+            self.cursor = ahead;
+            return Ok(bytes);
+        }
         let decode = |value: &Value| {
             let lines = match value {
                 Value::Tuple(lines) => lines.iter().map(Value::as_str).collect::<Option<_>>()?,
