@@ -120,7 +120,9 @@ impl<C: Codec> Sparse<C> {
             while let at = reader.pos.data
                 && at < end
             {
-                copies.extend(reader.next::<C>()?.copy.map(|copy| (at, copy)));
+                if let Some(copy) = reader.next::<C>()?.copy {
+                    copies.push((at, copy));
+                }
             }
             for (at, copy) in copies.drain(..).rev() {
                 needed.follow(at, Repeat { len: copy.len.min(end - at), ..copy })?;

@@ -41,7 +41,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The next token, or `None` if the stream ends first.
-    #[inline]
+    #[inline(always)]
     pub fn next<C: Codec>(&mut self) -> Option<Token<'a>> {
         if self.left == 0 {
             self.copies = self.stream.get(self.pos.stream)? ^ C::LITERALS;
@@ -52,7 +52,8 @@ impl<'a> Reader<'a> {
         let (copy, width) = if self.copies & 0x80 == 0 {
             (None, 1)
         } else {
-            let word = std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0));
+            let padded = || std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0));
+            let word = rest.first_chunk().copied().unwrap_or_else(padded);
             let (copy, width) = C::read_copy(u32::from_be_bytes(word));
             (Some(copy), width)
         };
