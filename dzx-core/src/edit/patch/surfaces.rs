@@ -2,7 +2,7 @@
 //!
 //! They work on the surfaces of the triangles there. One that other triangles share is copied first.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet, hash_map};
 
 use itertools::Itertools;
 
@@ -262,12 +262,13 @@ fn replace(
     for corners in pieces {
         let mut indexes = [0; 3];
         for (corner, index) in corners.iter().zip(&mut indexes) {
-            let key = corner.map(f32::to_bits);
-            if !vertices.contains_key(&key) {
-                vertex.as_mut().set("pos", *corner).map_err(|error| args.error(error))?;
-                vertices.insert(key, editor.insert(args, table, vertex.as_entry())?.index);
-            }
-            *index = vertices[&key];
+            *index = match vertices.entry(corner.map(f32::to_bits)) {
+                hash_map::Entry::Occupied(known) => *known.get(),
+                hash_map::Entry::Vacant(new) => {
+                    vertex.as_mut().set("pos", *corner).map_err(|error| args.error(error))?;
+                    *new.insert(editor.insert(args, table, vertex.as_entry())?.index)
+                }
+            };
         }
         triangle.as_mut().set("vertices", indexes).map_err(|error| args.error(error))?;
         if made.is_empty() {
