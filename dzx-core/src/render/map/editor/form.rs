@@ -21,6 +21,8 @@ use crate::{
 
 /// The fields that come before an actor's parameters.
 const FIRST: [&str; 4] = ["name", "pos", "rot", "scale"];
+/// The roles of an exit's fields, in the order in which each narrows the choices of the next.
+const DESTINATION: [&str; 3] = ["stage", "dest_room", "dest_spawn"];
 const PROPERTIES: &str = "properties.";
 /// A list's form names no more of its items than this.
 const MOST_ITEMS: usize = 2000;
@@ -84,8 +86,12 @@ impl Form {
             let site = |field| Site { chunk, entry, field };
             FieldForm::of(entry, field, |part| Some(xref::target(view, site(part))?.label))
         };
-        let (first, rest): (Vec<_>, Vec<_>) =
+        let (first, mut rest): (Vec<_>, Vec<_>) =
             entry.fields().partition(|it| FIRST.contains(&it.name()));
+        let turn = |role: &str| DESTINATION.iter().position(|it| *it == role);
+        rest.sort_by_key(|it| {
+            it.refers().iter().find_map(|it| turn(&it.role.name)).unwrap_or(usize::MAX)
+        });
         let own = first.into_iter().chain(entry.params()).chain(rest);
         let mut fields = Vec::from_iter(own.map(|field| form(entry, field)));
         if let Some((set, known)) = entry.properties().zip(known_properties(entry)) {

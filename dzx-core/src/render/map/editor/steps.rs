@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Session,
     diagnostic::{Error, Remedy},
-    edit::patch::{Choice, Term},
+    edit::patch::Term,
     project::Project,
     render::map::page::details::Ref,
     session::{self, EntryHandle},
@@ -68,10 +68,7 @@ impl<'a> Target<'a> {
             }
             report => report?,
         };
-        // The page shows which file it is.
-        let place = |it: &Choice| it.location.as_ref().map(|it| format!(" in {}", it.path()));
-        let short = |it: &Choice| it.message.replacen(&place(it).unwrap_or_default(), "", 1);
-        notes.splice(..0, report.choices.iter().map(short));
+        notes.splice(..0, report.choices.iter().map(|it| self.without_paths(&it.message)));
         notes.extend(report.warnings.iter().map(|warning| warning.message.clone()));
         let count = match edit {
             Edit::AddExit { .. } => 1,
@@ -79,6 +76,13 @@ impl<'a> Target<'a> {
             _ => 0,
         };
         Ok(Outcome { added: report.entries.into_iter().take(count).collect(), notes })
+    }
+
+    /// A note without the paths of the edited files, which the page shows anyway.
+    fn without_paths(&self, note: &str) -> String {
+        let paths = self.session.touched().map(|it| self.session.location(it).path());
+        let phrases = paths.flat_map(|path| [format!(" in {path}"), format!(" of {path}")]);
+        phrases.fold(note.to_owned(), |note, phrase| note.replace(&phrase, ""))
     }
 
     fn steps(&mut self, edit: &Edit) -> Result<session::Edit, Error> {

@@ -35,7 +35,9 @@ const list = new Listbox(byId("offers"), search, {
 function fill() {
   const all = [...new Set([...recent.filter((it) => offers.includes(it)), ...offers])];
   // Of those that fit, the plainest title is most often meant.
-  if (search.value.trim()) all.sort((a, b) => Number(b.isUsual) - Number(a.isUsual) || a.title.length - b.title.length);
+  const text = search.value.trim().toLowerCase();
+  const rank = (/** @type {Offer} */ { title, isUsual }) => (title.toLowerCase().includes(text) ? title.length : 100) + (isUsual ? 0 : 100);
+  if (text) all.sort((a, b) => rank(a) - rank(b));
   list.fill(filtered(all, search.value, (it) => [it.title, it.actor ?? it.chunk, styleOf(it).title]), 0);
 }
 

@@ -29,7 +29,7 @@ export function signNamed(name) {
 export const row = (onclick, ...children) => element("button", { className: "row", tabIndex: -1, onclick }, ...children);
 
 /** @type {(name: string, words: string) => HTMLElement} */
-export const rowText = (name, words) => element("span", { title: dotted([name, words]) }, name, " ", small(words));
+export const rowText = (name, words) => element("span", { title: dotted([name, words]) }, name, " ", small(words === name ? "" : words));
 
 /** What to say of a mark beside its name. A chunk's title says nothing new of `Exit 0`. */
 export const wordsFor = (/** @type {Mark} */ { label, title, chunk }) => label ?? (title === chunk.title ? "" : title);
@@ -110,6 +110,6 @@ export const linkTo = (/** @type {Link} */ { text, to }) => (to ? linkButton(tex
 
 /** `Room 44 · Outset Island`, `Stage file` and so on. */
 export function fileTitle(/** @type {{kind?: string | null, room: number | null, path: string}} */ { kind, room, path }, rooms = state.stage.rooms) {
-  const what = kind === "Stage" ? "Stage file" : kind === "Room" ? "" : kind;
+  const what = { Stage: "Stage file", Room: "", Kcl: "Collision", Plc: "Surfaces" }[kind ?? ""] ?? kind;
   return dotted([room !== null && `Room ${room}`, what || rooms.find(([known]) => known === room)?.[1]]) || path.slice(path.lastIndexOf("/") + 1);
 }
