@@ -83,6 +83,8 @@ fn unusual() -> Vec<(&'static str, Vec<u8>)> {
                 pause().text("Trim", "").text("Target", [b'x'; 300]).text("Name", b"\xFF\x01"),
             ),
         ),
+        ("a text that just fits its room", with_action(pause().text("Trim", [b'x'; 63]))),
+        ("a text with no room for its NUL", with_action(pause().text("Trim", [b'x'; 64]))),
         ("type 2", with_words(&[(PROPERTIES, 1, 0x24, 2)])),
         (
             "odd floats",

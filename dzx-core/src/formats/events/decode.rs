@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use super::{
-    script::{LABEL, MAGIC, NAME, RAW_FLAG, USUAL_TAG, at},
+    names::{self, ActionNames, Rank},
+    script::{Event, LABEL, MAGIC, NAME, RAW_FLAG, USUAL_TAG, at},
     tables::{
         EventFile, MAX_ACTORS, NONE, Row, STRING_ALIGN, Section, Span, action, actor, event,
         property,
@@ -15,7 +16,7 @@ use crate::{
     model::{
         layout::{
             EntryMut, Table,
-            keys::{self, set_text},
+            keys::set_text,
             properties::{self, Property},
         },
         schema::{GameSchema, PropertyType},
@@ -38,6 +39,11 @@ struct Decoder<'a> {
     /// What has been read so far, counted as the reader of text counts it. Rows can be shared, so
     /// this may be far more than the file holds.
     size: usize,
+    /// Of the event at hand: the rows of its actions, and their names.
+    actions: Vec<Row<'a>>,
+    names: ActionNames,
+    /// Room for the rows and the properties of one action.
+    spare: (Vec<Row<'a>>, Vec<Property<'a>>),
 }
 
 pub(super) fn decode(
@@ -47,7 +53,8 @@ pub(super) fn decode(
     let mut layout = Layout::of(schema, Some(Kind::Events));
     let events =
         layout.table_or_add(MAGIC, None).map_err(|error| Error::File(error.to_string()))?;
-    let mut decoder = Decoder { file, schema, order: ReadingOrder::default(), size: 64 };
+    let (order, actions, names, spare) = Default::default();
+    let mut decoder = Decoder { file, schema, order, size: 64, actions, names, spare };
     for index in 0..file.count(Section::Events) {
         let row = file.row(Section::Events, index as i32).map_err(Error::File)?;
         let read = decoder.event(row, events.add_blank());
@@ -87,51 +94,52 @@ impl<'a> Decoder<'a> {
         if !(0..=MAX_ACTORS as i32).contains(&count) {
             return Err(format!("counts {count} actors, but there is room for {MAX_ACTORS}"));
         }
-        let mut actions = Vec::new();
-        for nth in 0..count as usize {
+        self.actions.clear();
+        let (actors, mut cast) = (&mut entry.lists[at::ACTORS], [&[][..]; MAX_ACTORS]);
+        actors.reserve(count as usize);
+        for (nth, name) in cast[..count as usize].iter_mut().enumerate() {
             let actor = self.file.row(Section::Actors, row.word(event::ACTORS + 4 * nth))?;
-            let read = self.actor(actor, entry.lists[at::ACTORS].add_blank());
-            actions.extend(read.map_err(|problem| within("its actor", actor, &problem))?);
+            let read = self.actor(actor, actors.add_blank());
+            read.map_err(|problem| within("its actor", actor, &problem))?;
+            *name = actor.name();
         }
-        label_namesakes(&mut entry.lists[at::ACTORS]);
-        self.name_waits(row, &actions, entry)
+        label_namesakes(actors, &names::ranks(cast[..count as usize].iter().copied()));
+        self.name_waits(row, entry)
     }
 
-    /// Gives the rows of its actions.
-    fn actor(&mut self, row: Row<'a>, mut entry: EntryMut) -> Result<Vec<Row<'a>>, String> {
+    fn actor(&mut self, row: Row<'a>, mut entry: EntryMut) -> Result<(), String> {
         self.start(Section::Actors, row, &mut entry)?;
         set_word(&mut entry, at::TYPE, row.word(actor::TYPE));
         set_word(&mut entry, at::ACTOR_TAG, row.word(actor::TAG));
         self.order.flags.push(Span { start: row.word(actor::FLAG), len: 1 });
 
-        let actions =
-            self.file.chain(Section::Actions, row.word(actor::FIRST_ACTION), action::NEXT)?;
-        let mut namesakes = HashMap::default();
-        for &action in &actions {
-            let mut item = entry.lists[at::ACTIONS].add_blank();
-            let (earlier, tag) =
-                (namesakes.entry(action.name()).or_insert(0), action.word(action::TAG));
-            set_word(&mut item, at::ACTION_TAG, if tag == *earlier { USUAL_TAG } else { tag });
-            *earlier += 1;
-            self.action(row.name(), action, item)
-                .map_err(|it| within("its action", action, &it))?;
+        let (start, first) = (self.actions.len(), row.word(actor::FIRST_ACTION));
+        self.file.chain(Section::Actions, first, action::NEXT, &mut self.actions)?;
+        let ranks = names::ranks(self.actions[start..].iter().map(|action| action.name()));
+        let (actions, actor) = (&mut entry.lists[at::ACTIONS], row.name());
+        actions.reserve(ranks.len());
+        for (place, rank) in (start..).zip(&ranks) {
+            let (mut item, action) = (actions.add_blank(), self.actions[place]);
+            let tag = Some(action.word(action::TAG)).filter(|&tag| tag != rank.earlier as i32);
+            set_word(&mut item, at::ACTION_TAG, tag.unwrap_or(USUAL_TAG));
+            self.action(actor, action, item).map_err(|it| within("its action", action, &it))?;
         }
-        label_namesakes(&mut entry.lists[at::ACTIONS]);
-        Ok(actions)
+        label_namesakes(actions, &ranks);
+        Ok(())
     }
 
     fn action(&mut self, actor: &[u8], row: Row<'a>, mut entry: EntryMut) -> Result<(), String> {
         self.start(Section::Actions, row, &mut entry)?;
-        let rows = self.file.chain(
-            Section::Properties,
-            row.word(action::FIRST_PROPERTY),
-            property::NEXT,
-        )?;
+        let ((mut rows, mut all), first) =
+            (std::mem::take(&mut self.spare), row.word(action::FIRST_PROPERTY));
+        self.file.chain(Section::Properties, first, property::NEXT, &mut rows)?;
         self.order.flags.push(Span { start: row.word(action::FLAG), len: 1 + rows.len() });
-        let read =
-            |&row: &Row<'a>| self.property(row).map_err(|it| within("its property", row, &it));
-        let all = rows.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        for row in rows.drain(..) {
+            all.push(self.property(row).map_err(|it| within("its property", row, &it))?);
+        }
         entry.lists[at::PROPERTIES] = properties::table(self.schema, [actor, row.name()], &all);
+        all.clear();
+        self.spare = (rows, all);
         Ok(())
     }
 
@@ -158,18 +166,19 @@ impl<'a> Decoder<'a> {
         self.order.places[section as usize].extend((len > 0).then_some(Span { start, len }));
         let property =
             Property { name: properties::spell_name(row.name()), stored, bytes: bytes.into() };
-        self.spend(property.cost()).map(|()| property)
+        spend(&mut self.size, property.cost()).map(|()| property)
     }
 
-    /// Fills the lists of an event that name actions. `actions` are the rows of those.
-    fn name_waits(&mut self, row: Row, actions: &[Row], entry: EntryMut) -> Result<(), String> {
-        let mut named = entry.as_entry().named_items();
-        if keys::index(&named).len() < named.len() {
+    /// Fills the lists of an event that name actions.
+    fn name_waits(&mut self, row: Row, entry: EntryMut) -> Result<(), String> {
+        let Self { actions, names, size, .. } = self;
+        names.fill(Event(entry.as_entry()));
+        if names.index().len() < names.len() {
             // Names with `.` or `#` in them can run together.
             label_all(&mut entry.lists[at::ACTORS]);
-            named = entry.as_entry().named_items();
+            names.fill(Event(entry.as_entry()));
         }
-        let mut setters = HashMap::default();
+        let mut setters = HashMap::with_capacity_and_hasher(actions.len(), Default::default());
         for (place, action) in actions.iter().enumerate().rev() {
             setters.insert(action.word(action::FLAG), place);
         }
@@ -177,10 +186,10 @@ impl<'a> Decoder<'a> {
             let item = list.add_blank();
             match setters.get(&flag) {
                 _ if flag == NONE => {}
-                Some(&place) => set_text(item.bytes, &named[place].name),
+                Some(&place) => set_text(item.bytes, names.get(place)),
                 None => set_text(item.bytes, format!("{RAW_FLAG}{flag}").as_bytes()),
             }
-            self.spend(item.bytes.len())
+            spend(size, item.bytes.len())
         };
         row.waits(event::ENDS).try_for_each(|flag| add(&mut entry.lists[at::ENDS], flag))?;
         let mut actions = actions.iter().enumerate();
@@ -203,19 +212,20 @@ impl<'a> Decoder<'a> {
     fn start(&mut self, section: Section, row: Row, entry: &mut EntryMut) -> Result<(), String> {
         self.order.places[section as usize].push(Span { start: row.index, len: 1 });
         set_text(&mut entry.bytes[NAME], row.name());
-        self.spend(entry.bytes.len())
+        spend(&mut self.size, entry.bytes.len())
     }
+}
 
-    fn spend(&mut self, bytes: usize) -> Result<(), String> {
-        self.size += bytes;
-        if self.size > MAX_SIZE {
-            return Err(format!(
-                "takes the list past the limit of {} MiB, once written out",
-                MAX_SIZE >> 20
-            ));
-        }
-        Ok(())
+#[inline]
+fn spend(size: &mut usize, bytes: usize) -> Result<(), String> {
+    *size += bytes;
+    if *size > MAX_SIZE {
+        return Err(format!(
+            "takes the list past the limit of {} MiB, once written out",
+            MAX_SIZE >> 20
+        ));
     }
+    Ok(())
 }
 
 fn set_word(entry: &mut EntryMut, at: usize, word: i32) {
@@ -223,18 +233,11 @@ fn set_word(entry: &mut EntryMut, at: usize, word: i32) {
 }
 
 /// Numbers the entries that share a name, from 1.
-fn label_namesakes(table: &mut Table) {
+fn label_namesakes(table: &mut Table, ranks: &[Rank]) {
     let size = table.record().size();
-    let mut counts: HashMap<[u8; NAME.end], [usize; 2]> = HashMap::default();
-    let name = |entry: &[u8]| entry.first_chunk().copied().unwrap_or_default();
-    for entry in table.bytes.chunks(size) {
-        counts.entry(name(entry)).or_default()[0] += 1;
-    }
-    for entry in table.bytes.chunks_mut(size) {
-        if let Some([_, seen]) = counts.get_mut(&name(entry)).filter(|count| count[0] > 1) {
-            *seen += 1;
-            set_text(&mut entry[LABEL], itoa::Buffer::new().format(*seen).as_bytes());
-        }
+    for (place, rank) in ranks.iter().enumerate().filter(|it| it.1.is_shared) {
+        let label = &mut table.bytes[place * size..][LABEL];
+        set_text(label, itoa::Buffer::new().format(rank.earlier + 1).as_bytes());
     }
 }
 

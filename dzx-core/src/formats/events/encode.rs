@@ -1,9 +1,8 @@
 //! From scripts to the tables of a file.
 
-use foldhash::HashMap;
-
 use super::{
     flags::{Counter, Fault, Flags, Numbering},
+    names::{self, ActionNames},
     script::{self, Action, Actor, Event, MAGIC, USUAL_TAG, at, word},
     tables::{
         HEADER_SIZE, MAX_ACTORS, MAX_WAITS, NAME_SIZE, NONE, STRING_ALIGN, Section, action, actor,
@@ -16,7 +15,6 @@ use crate::{
     model::{
         layout::{
             FileNotes,
-            keys::set_text,
             properties::{self, Property},
         },
         schema::PropertyType,
@@ -91,8 +89,10 @@ pub(super) fn encode(layout: &Layout, notes: &FileNotes, fill: u8) -> Result<Vec
     let mut encoder = Encoder { out: vec![fill; size.max(HEADER_SIZE)], header, rows };
     encoder.out[..HEADER_SIZE].fill(0);
     put_words(&mut encoder.out, 0, &header.map(|word| word as i32));
+    let mut names = ActionNames::default();
     for (index, event) in script::events(layout).enumerate() {
-        encoder.event(event, &mut numbering).map_err(|(items, problem)| {
+        names.fill(event);
+        encoder.event(event, &names, &mut numbering).map_err(|(items, problem)| {
             let problem = format!("{}: {problem}", event.0.describe());
             Error::Entry { place: 0, index, items, problem }
         })?;
@@ -108,8 +108,14 @@ struct Encoder {
 }
 
 impl Encoder {
-    fn event(&mut self, event: Event, numbering: &mut Numbering) -> Result<(), Fault> {
-        let named = event.0.named_items();
+    fn event(
+        &mut self,
+        event: Event,
+        names: &ActionNames,
+        numbering: &mut Numbering,
+    ) -> Result<(), Fault> {
+        let mut actions = Vec::with_capacity(names.len());
+        event.actors().for_each(|actor| actions.extend(actor.actions()));
         let too_many = |what: &str, most| format!("{what}, and the game has room for {most}");
         if event.actors().len() > MAX_ACTORS {
             let what = format!("it has {} actors", event.actors().len());
@@ -118,23 +124,23 @@ impl Encoder {
             let what = format!("it ends on {} actions", event.ends().len());
             return Err((vec![("ends", MAX_WAITS)], too_many(&what, MAX_WAITS)));
         }
-        for (action, item) in event.actions().zip(&named) {
+        for (place, action) in actions.iter().enumerate() {
             let lists = [
                 ("waits", action.waits().len(), MAX_WAITS),
                 ("same_flag_as", action.same_flag_as().len(), 1),
             ];
             if let Some((list, len, most)) = lists.into_iter().find(|it| it.1 > it.2) {
+                let item = event.0.named_items().swap_remove(place);
                 let what = format!("`{list}` of {} has {len} actions", item.name());
                 return Err(([&item.items[..], &[(list, most)]].concat(), too_many(&what, most)));
             }
         }
 
-        let flags = Flags::new(event, &named, numbering)?;
-        let (mut actors, mut own_flags) = ([NONE; MAX_ACTORS], &flags.actions[..]);
+        let flags = Flags::new(event, (&actions, names), numbering)?;
+        let (mut actors, mut own) = ([NONE; MAX_ACTORS], 0..0);
         for ((actor, slot), &flag) in event.actors().zip(&mut actors).zip(&flags.actors) {
-            let own;
-            (own, own_flags) = own_flags.split_at(actor.actions().len());
-            let first = self.actions(actor, own, &flags);
+            own = own.end..own.end + actor.actions().len();
+            let first = self.actions(&actions[own.clone()], &flags.actions[own.clone()], &flags);
             *slot = self.actor(actor, flag, first);
         }
         let index = self.rows[Section::Events as usize].take(1);
@@ -165,28 +171,34 @@ impl Encoder {
     }
 
     /// Gives the index of the first. `own` has the flag of each.
-    fn actions(&mut self, actor: Actor, own: &[i32], flags: &Flags) -> i32 {
-        let (chain, mut namesakes) = (self.chain(Section::Actions, own.len()), HashMap::default());
-        for ((action, &flag), link) in actor.actions().zip(own).zip(chain.windows(2)) {
-            let earlier = namesakes.entry(action.name()).or_insert(0);
+    fn actions(&mut self, actions: &[Action], own: &[i32], flags: &Flags) -> i32 {
+        let ranks = names::ranks(actions.iter().map(|action| action.name()));
+        let first = self.next_row(Section::Actions, actions.len());
+        let mut index = first;
+        for (place, &action) in actions.iter().enumerate() {
+            let next = self.next_row(Section::Actions, actions.len() - place - 1);
             let tag = Some(word(action.0, at::ACTION_TAG)).filter(|&tag| tag != USUAL_TAG);
             let mut row = new_row::<{ Section::Actions.size() }>(action.name());
-            put_words(&mut row, action::TAG, &[tag.unwrap_or(*earlier)]);
-            put_words(&mut row, action::INDEX, &[link[0]]);
+            put_words(&mut row, action::TAG, &[tag.unwrap_or(ranks[place].earlier as i32)]);
+            put_words(&mut row, action::INDEX, &[index]);
             put_words(&mut row, action::WAITS, &flags.of_all(action.waits()));
-            put_words(&mut row, action::FLAG, &[flag]);
+            put_words(&mut row, action::FLAG, &[own[place]]);
             put_words(&mut row, action::FIRST_PROPERTY, &[self.properties(action)]);
-            put_words(&mut row, action::NEXT, &[link[1]]);
-            self.store(Section::Actions, link[0], &row);
-            *earlier += 1;
+            put_words(&mut row, action::NEXT, &[next]);
+            self.store(Section::Actions, index, &row);
+            index = next;
         }
-        chain[0]
+        first
     }
 
     /// Gives the index of the first.
     fn properties(&mut self, action: Action) -> i32 {
-        let chain = self.chain(Section::Properties, action.property_count());
-        for (property, link) in properties::of(action.properties()).zip(chain.windows(2)) {
+        let mut left = action.property_count();
+        let head = self.next_row(Section::Properties, left);
+        let mut index = head;
+        for property in properties::of(action.properties()) {
+            left -= 1;
+            let next = self.next_row(Section::Properties, left);
             let (section, rows) = (Section::holding(property.stored), rows_of(&property));
             let counter = &mut self.rows[section as usize];
             let first = if rows == 0 { counter.next } else { counter.take(rows) };
@@ -194,9 +206,9 @@ impl Encoder {
             if section == Section::Strings {
                 self.store(section, first.wrapping_add(property.bytes.len() as i32), &[0]);
             }
-            let name = properties::name_bytes(&property.name).unwrap_or_default();
+            let name = properties::stored_name(&property.name);
             let mut row = new_row::<{ Section::Properties.size() }>(&name);
-            put_words(&mut row, property::INDEX, &[link[0]]);
+            put_words(&mut row, property::INDEX, &[index]);
             put_words(&mut row, property::TYPE, &[property.stored as i32]);
             put_words(&mut row, property::FIRST_VALUE, &[first]);
             put_words(
@@ -204,18 +216,20 @@ impl Encoder {
                 property::COUNT,
                 &[(rows * section.size() / property.stored.size()) as i32],
             );
-            put_words(&mut row, property::NEXT, &[link[1]]);
-            self.store(Section::Properties, link[0], &row);
+            put_words(&mut row, property::NEXT, &[next]);
+            self.store(Section::Properties, index, &row);
+            index = next;
         }
-        chain[0]
+        head
     }
 
-    /// The indexes of `len` rows that follow each other, and the mark of their end.
-    fn chain(&mut self, section: Section, len: usize) -> Vec<i32> {
-        (0..len).map(|_| self.rows[section as usize].take(1)).chain([NONE]).collect()
+    /// The index of the next row of a chain that has so many `left`, or else the mark of its end.
+    fn next_row(&mut self, section: Section, left: usize) -> i32 {
+        if left == 0 { NONE } else { self.rows[section as usize].take(1) }
     }
 
     /// Notes may put a row outside the file. It is then left out, and the file fails to read back.
+    #[inline]
     fn store(&mut self, section: Section, index: i32, bytes: &[u8]) {
         let start =
             i64::from(self.header[2 * section as usize]) + i64::from(index) * section.size() as i64;
@@ -228,10 +242,12 @@ impl Encoder {
 
 fn new_row<const SIZE: usize>(name: &[u8]) -> [u8; SIZE] {
     let mut row = [0; SIZE];
-    set_text(&mut row[..NAME_SIZE], name);
+    let len = name.len().min(NAME_SIZE);
+    row[..len].copy_from_slice(&name[..len]);
     row
 }
 
+#[inline]
 fn put_words(bytes: &mut [u8], at: usize, words: &[i32]) {
     for (slot, word) in bytes[at..].as_chunks_mut().0.iter_mut().zip(words) {
         *slot = word.to_be_bytes();

@@ -3,15 +3,13 @@
 use foldhash::HashSet;
 
 use super::{
-    script::{self, Event, FLAG_COUNT},
+    names::ActionNames,
+    script::{self, Action, Event, FLAG_COUNT},
     tables::{MAX_WAITS, NONE},
 };
 use crate::{
     diagnostic::suggest,
-    model::layout::{
-        NamedItem,
-        keys::{self, NameIndex},
-    },
+    model::layout::{NamedItem, keys::NameIndex},
 };
 
 /// Hands out rows or flags one after another, but for the jumps that notes ask for.
@@ -60,22 +58,25 @@ pub(super) struct Numbering {
 }
 
 impl<'a> Flags<'a> {
-    /// `named` are the event's actions.
+    /// `actions` are those of all its actors, which have these `names`.
     pub fn new(
         event: Event,
-        named: &'a [NamedItem],
+        (actions, names): (&[Action], &'a ActionNames),
         numbering: &mut Numbering,
     ) -> Result<Self, Fault> {
-        let (index, waits) = (keys::index(named), event.0.naming_items());
-        let mut taken = HashSet::default();
-        for wait in waits
-            .iter()
-            .filter(|it| !it.name.is_empty() && !matches!(index.get(&*it.name), Some(Some(_))))
-        {
-            let flag = script::raw_flag(&wait.name).ok_or_else(|| misnamed(wait, named, &index))?;
-            taken.insert(flag);
+        let (index, mut raw) = (names.index(), HashSet::default());
+        let mut note = |name: &[u8]| {
+            if !name.is_empty() && !matches!(index.get(name), Some(Some(_))) {
+                raw.insert(script::raw_flag(name).ok_or_else(|| misnamed(event, name, &index))?);
+            }
+            Ok::<_, Fault>(())
+        };
+        event.ends().try_for_each(&mut note)?;
+        for action in actions {
+            action.waits().try_for_each(&mut note)?;
+            action.same_flag_as().try_for_each(&mut note)?;
         }
-        if taken.len() + named.len() > FLAG_COUNT as usize {
+        if raw.len() + actions.len() > FLAG_COUNT as usize {
             return Err((
                 Vec::new(),
                 format!("it needs more than the {FLAG_COUNT} flags of the game"),
@@ -88,21 +89,31 @@ impl<'a> Flags<'a> {
             flag if is_exact => flag,
             flag => flag.rem_euclid(FLAG_COUNT),
         };
-        let mut flags =
-            Self { event: [take(1), take(1)], actors: Vec::new(), actions: Vec::new(), index };
-        let mut spare = 0;
+        let mut flags = Self {
+            event: [take(1), take(1)],
+            actors: Vec::with_capacity(event.actors().len()),
+            actions: Vec::with_capacity(actions.len()),
+            index,
+        };
+        let (mut spare, mut taken) = (0, [0_u64; FLAG_COUNT as usize / 64]);
+        let mut claim = |flag: i32| {
+            let (word, bit) = (&mut taken[flag as usize / 64], 1 << (flag % 64));
+            let is_free = *word & bit == 0 && !raw.contains(&flag);
+            *word |= bit;
+            is_free
+        };
         for actor in event.actors() {
             flags.actors.push(take(1));
-            for action in actor.actions() {
+            for action in &actions[flags.actions.len()..][..actor.actions().len()] {
                 let count = action.property_count();
                 let mut flag = take(1 + if numbering.counts_properties { count } else { 0 });
-                while !is_exact && !taken.insert(flag) {
+                while !is_exact && !claim(flag) {
                     (flag, spare) = (spare, spare + 1);
                 }
                 flags.actions.push(flag);
             }
         }
-        for (place, action) in event.actions().enumerate() {
+        for (place, action) in actions.iter().enumerate() {
             if let Some(other) = action.same_flag_as().next() {
                 flags.actions[place] = flags.of(other);
             }
@@ -121,8 +132,11 @@ impl<'a> Flags<'a> {
     }
 }
 
-fn misnamed(wait: &NamedItem, named: &[NamedItem], index: &NameIndex) -> Fault {
-    let name = wait.name();
+#[cold]
+fn misnamed(event: Event, name: &[u8], index: &NameIndex) -> Fault {
+    let wait = event.0.naming_items().into_iter().find(|it| it.name == name);
+    let wait = wait.unwrap_or(NamedItem { name: name.into(), items: Vec::new() });
+    let (name, named) = (wait.name(), event.0.named_items());
     let problem = if index.contains_key(&*wait.name) {
         format!(
             "several actions are {name:?}; give the one that is meant a `label`, and write \"{name}#LABEL\""

@@ -7,7 +7,7 @@
 mod decode;
 mod encode;
 mod flags;
-
+mod names;
 mod notes;
 pub(crate) mod script;
 pub(crate) mod stored;

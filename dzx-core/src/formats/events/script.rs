@@ -116,7 +116,7 @@ impl<'a> Action<'a> {
     }
 
     pub fn property_count(self) -> usize {
-        self.0.properties().map_or(0, |item| item.record().fields().len())
+        if self.properties().is_empty() { 0 } else { self.properties().record().fields().len() }
     }
 
     pub fn properties(self) -> &'a Table {

@@ -144,6 +144,7 @@ impl<'a> EventFile<'a> {
     }
 
     /// The bytes of some rows, or the end of a sentence that says why there are none.
+    #[inline]
     pub fn rows(&self, section: Section, Span { start, len }: Span) -> Result<&'a [u8], String> {
         let rows = || {
             let from = usize::try_from(start).ok()?.checked_mul(section.size())?;
@@ -158,22 +159,28 @@ impl<'a> EventFile<'a> {
         })
     }
 
+    #[inline]
     pub fn row(&self, section: Section, index: i32) -> Result<Row<'a>, String> {
         Ok(Row { index, bytes: self.rows(section, Span { start: index, len: 1 })? })
     }
 
-    /// The rows that follow each other from `first`, by the link that each has at `next`.
-    pub fn chain(&self, section: Section, first: i32, next: usize) -> Result<Vec<Row<'a>>, String> {
-        let (mut rows, mut index) = (Vec::new(), first);
+    /// Adds the rows that follow each other from `first`, by the link that each has at `next`.
+    pub fn chain(
+        &self,
+        section: Section,
+        first: i32,
+        next: usize,
+        rows: &mut Vec<Row<'a>>,
+    ) -> Result<(), String> {
+        let (mut left, mut index) = (self.tables[section as usize].len(), first);
         while index != NONE {
             let row = self.row(section, index)?;
-            if rows.len() == self.count(section) {
-                return Err(format!("has {} that loop, through index {index}", section.nouns()));
-            }
+            let looped = || format!("has {} that loop, through index {index}", section.nouns());
+            left = left.checked_sub(section.size()).ok_or_else(looped)?;
             rows.push(row);
             index = row.word(next);
         }
-        Ok(rows)
+        Ok(())
     }
 
     /// The text that starts at this byte of the strings.

@@ -101,9 +101,13 @@ fn gather_naming(entry: Entry, path: &mut Vec<(&'static str, usize)>, found: &mu
 }
 
 pub(crate) fn index(named: &[NamedItem]) -> NameIndex<'_> {
-    let mut index = NameIndex::with_capacity_and_hasher(named.len(), Default::default());
-    for (place, item) in named.iter().enumerate() {
-        index.entry(&item.name).and_modify(|known| *known = None).or_insert(Some(place));
+    index_of(named.iter().map(|item| &*item.name))
+}
+
+pub(crate) fn index_of<'a>(names: impl ExactSizeIterator<Item = &'a [u8]>) -> NameIndex<'a> {
+    let mut index = NameIndex::with_capacity_and_hasher(names.len(), Default::default());
+    for (place, name) in names.enumerate() {
+        index.entry(name).and_modify(|known| *known = None).or_insert(Some(place));
     }
     index
 }

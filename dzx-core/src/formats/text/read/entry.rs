@@ -22,7 +22,12 @@ pub(crate) fn read_entry(reader: &mut Reader, mut entry: EntryMut) -> Syntax<Cla
     if record.bare
         && (!reader.cursor.is_at_struct() || reader.cursor.tag().is_some_and(is_value_tag))
     {
-        return reader.field(&record.fields()[0], entry.bytes).map(|()| None);
+        let (field, text) = (&record.fields()[0], reader.cursor.text);
+        match fast_path::value(text, start, field, entry.bytes).filter(|_| !reader.cursor.json) {
+            Some(end) => reader.cursor.at = end,
+            None => reader.field(field, entry.bytes)?,
+        }
+        return Ok(None);
     }
 
     let (close, mut filled) = (reader.cursor.open_struct()?, Filled::default());

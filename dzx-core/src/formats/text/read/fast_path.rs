@@ -100,9 +100,37 @@ fn raw_params(
     value(text, start, field, bytes)
 }
 
+/// Reads `(Name: value, ..)` with one value for each, all among the fields of `known`. Gives their
+/// places there, their bytes one after another, and the end.
+pub(super) fn properties(
+    text: &str,
+    start: usize,
+    known: &Record,
+) -> Option<(Vec<usize>, Vec<u8>, usize)> {
+    let (mut at, mut places) = (after(text, start, b"(")?, Vec::with_capacity(8));
+    let (mut all, mut bytes) = (known.default_bytes().to_vec(), Vec::with_capacity(64));
+    loop {
+        let mut fields = known.fields().iter().enumerate();
+        let (place, field, start) =
+            fields.find_map(|(place, it)| Some((place, it, after_key(text, at, it)?)))?;
+        let end = value(text, start, field, &mut all)?;
+        let own = &all[field.bytes()];
+        // A text that fills its slot needs more room for its NUL.
+        if field.shape() == Shape::Text && own.last() != Some(&0) {
+            return None;
+        }
+        places.push(place);
+        bytes.extend_from_slice(own);
+        match after(text, end, b", ") {
+            Some(next) => at = next,
+            None => return Some((places, bytes, after(text, end, b")")?)),
+        }
+    }
+}
+
 /// Stores the value at `start`, and gives its end.
 #[inline(always)]
-fn value(text: &str, start: usize, field: &Field, bytes: &mut [u8]) -> Option<usize> {
+pub(super) fn value(text: &str, start: usize, field: &Field, bytes: &mut [u8]) -> Option<usize> {
     match field.shape() {
         Shape::Tuple => tuple(text, start, field.parts(), bytes),
         Shape::Text => string(text, start, bytes.get_mut(field.bytes())?),
@@ -132,6 +160,14 @@ fn tuple(text: &str, start: usize, parts: &[Field], bytes: &mut [u8]) -> Option<
 #[inline(never)]
 fn string(text: &str, start: usize, slot: &mut [u8]) -> Option<usize> {
     let mut at = after(text, start, b"\"")?;
+    // The loop below has no branch to mispredict, but takes every byte of the slot.
+    if slot.len() > 8 {
+        let ahead = &text.as_bytes()[at..];
+        let len = ahead.iter().take(slot.len()).take_while(|&&it| needs_no_escape(it)).count();
+        slot[..len].copy_from_slice(&ahead[..len]);
+        slot[len..].fill(0);
+        return after(text, at + len, b"\"");
+    }
     for byte in slot {
         let letter = text.as_bytes().get(at).copied().filter(|&letter| needs_no_escape(letter));
         *byte = letter.unwrap_or(0);

@@ -12,6 +12,9 @@ use crate::{
     util::bytes::until_nul,
 };
 
+/// Most events have no more actors than this, and most actors no more actions.
+const USUAL_LEN: usize = 4;
+
 /// Reads one list of `entry`. `item` reads each of its items.
 pub(super) fn read_list(
     reader: &mut Reader,
@@ -26,10 +29,14 @@ pub(super) fn read_list(
     }
     let (key, items) = (until_nul(&entry.bytes[key.bytes()]), &mut entry.lists[list]);
     if record.lists()[list].is_properties() {
-        let owner = reader.owner.clone();
-        *items = read_properties(reader, record.schema(), [&owner, key])?;
-        return Ok(());
+        let owner = std::mem::take(&mut reader.owner);
+        let read = read_properties(reader, record.schema(), [&owner, key]);
+        reader.owner = owner;
+        return read.map(|read| *items = read);
+    } else if record.lists()[list].holds_names() {
+        return reader.list(|reader| item(reader, items.add_blank()));
     }
+    items.reserve(USUAL_LEN);
     reader.within(key, |reader| reader.list(|reader| item(reader, items.add_blank())))
 }
 
@@ -63,7 +70,8 @@ pub(super) fn settle(reader: &mut Reader, entry: &mut EntryMut, seen: Seen, span
             *items = properties::table(schema, [&reader.owner, key], &[]);
         }
     }
-    if let Some(field) = record.field("type").filter(|field| !is_given(record, field, seen))
+    if let Some(field) = record.fields().iter().find(|it| it.name() == "type")
+        && !is_given(record, field, seen)
         && let Some(performer) = schema.performer(&String::from_utf8_lossy(key))
     {
         field.bits.set(entry.bytes, performer.about.usual_type.into());

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use dzx_schemas::definition::PropertyDef;
 
-use super::Reader;
+use super::{Reader, fast_path};
 use crate::{
     Value,
     diagnostic::suggest,
@@ -33,6 +33,12 @@ pub(crate) fn read_properties(
     owners: [&[u8]; 2],
 ) -> Syntax<Table> {
     let [actor, action] = owners.map(String::from_utf8_lossy);
+    if let Some(table) =
+        as_dumped(reader, Record::of_known_properties(schema, &actor, &action), owners)
+    {
+        reader.count_bytes(properties::of(&table).map(|it| it.cost()).sum())?;
+        return Ok(table);
+    }
     let known = schema.performer(&actor).map(|it| it.properties(&action).collect());
     let action = Action { schema, owners, known: known.unwrap_or_default() };
     let (close, mut all) = (reader.cursor.open_struct()?, Vec::new());
@@ -46,6 +52,17 @@ pub(crate) fn read_properties(
         reader.cursor.separator(close)?;
     }
     Ok(properties::table(schema, owners, &all))
+}
+
+/// Takes the [fast path](fast_path), if it leads through all of them.
+fn as_dumped(reader: &mut Reader, known: &Record, owners: [&[u8]; 2]) -> Option<Table> {
+    let set = known.properties.as_ref().filter(|_| !reader.cursor.json)?;
+    let start = reader.cursor.start();
+    let (places, bytes, end) = fast_path::properties(reader.cursor.text, start, known)?;
+    reader.cursor.at = end;
+    let slots =
+        places.iter().map(|&place| &set.slots[place]).map(|it| (&*it.name, it.stored, it.count));
+    Some(Table::of(Record::of_properties(known.schema(), owners, slots), bytes))
 }
 
 impl Action<'_> {

@@ -86,6 +86,12 @@ impl Table {
         entry
     }
 
+    /// Makes room for so many more entries.
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.bytes.reserve(count * self.record.size());
+        self.lists.reserve(count * self.record.lists().len());
+    }
+
     /// Adds an entry whose parameters the caller settles.
     #[inline]
     pub(crate) fn add_blank(&mut self) -> EntryMut<'_> {

@@ -67,6 +67,16 @@ pub(crate) fn name_bytes(name: &str) -> Option<Cow<'_, [u8]>> {
     (fits && spell_name(&bytes) == name).then_some(bytes)
 }
 
+/// The same for the name of a property that is in a list, and so has been checked.
+#[inline]
+pub(crate) fn stored_name(name: &str) -> Cow<'_, [u8]> {
+    if name.starts_with('_') {
+        name_bytes(name).unwrap_or_default()
+    } else {
+        name.as_bytes().into()
+    }
+}
+
 /// The properties in a list that holds them, in order.
 pub(crate) fn of(table: &Table) -> impl Iterator<Item = Property<'_>> {
     let slots =

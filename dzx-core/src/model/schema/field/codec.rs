@@ -49,7 +49,8 @@ impl Field {
         let padded = entry.get(self.bytes()).filter(|_| self.shape == Shape::Text)?;
         let len = padded.iter().take_while(|&&byte| literal::needs_no_escape(byte)).count();
         let (letters, padding) = padded.split_at(len);
-        padding.iter().all(|&byte| byte == 0).then_some(letters)
+        // With no early way out, the compiler looks at many bytes at once.
+        (padding.iter().fold(0, |all, byte| all | byte) == 0).then_some(letters)
     }
 
     /// A number as this field shows it: `None`, a name or the number.

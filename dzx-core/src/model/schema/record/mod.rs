@@ -32,6 +32,8 @@ pub struct Record {
     flat: Option<Box<Record>>,
     /// The index of the field that names an entry.
     key: Option<usize>,
+    /// That of the field which tells namesakes apart.
+    label: Option<usize>,
     /// What its fields are, if they are the properties of an action.
     pub(crate) properties: Option<Box<PropertySet>>,
     schema: &'static GameSchema,
@@ -53,6 +55,8 @@ pub struct List {
     def: ListDef,
     /// Nothing if it holds properties.
     record: Option<usize>,
+    /// That record, once it has been asked for.
+    items: OnceLock<&'static Record>,
     pub(crate) count: Bits,
     pub(crate) offset: Bits,
     pub(crate) when: Vec<Condition>,
@@ -128,12 +132,14 @@ impl Record {
             }
             found
         });
+        let is_label = |it: &Field| it.name() == "label" && it.shape() == Shape::Text;
+        let label = key.and_then(|_| fields.iter().position(is_label));
         if let Some(key) = key {
-            let label = Field::find(&fields, "label").filter(|it| it.shape() == Shape::Text);
-            fields[key].details.label = Some(label.map_or(0..0, Field::bytes));
+            fields[key].details.label = Some(label.map_or(0..0, |label| fields[label].bytes()));
         }
         Self {
             key,
+            label,
             properties: None,
             name: def.name.clone(),
             placement: ActorFields::compile(def, &fields, compiler),
@@ -186,8 +192,9 @@ impl Record {
     }
 
     /// The field that tells apart the entries that have one [key](Self::key).
+    #[inline]
     pub fn label(&self) -> Option<&Field> {
-        self.key.and_then(|_| self.field("label")).filter(|it| it.shape() == Shape::Text)
+        Some(&self.fields[self.label?])
     }
 
     /// Whether its entries are actors.
@@ -381,7 +388,16 @@ impl List {
                 return None;
             }
             let (def, (count, offset)) = (def.clone(), Default::default());
-            return Some(Self { def, record, count, offset, when, pool: None, schema });
+            return Some(Self {
+                def,
+                record,
+                items: OnceLock::new(),
+                count,
+                offset,
+                when,
+                pool: None,
+                schema,
+            });
         } else if def.holds != Holds::Entries {
             compiler.mistake(&def.name, "only an event list holds names or properties");
             return None;
@@ -397,7 +413,16 @@ impl List {
             _ => None,
         };
         let (record, count, offset) = (Some(record?), count?, offset?);
-        Some(Self { def: def.clone(), record, count, offset, when, pool, schema })
+        Some(Self {
+            def: def.clone(),
+            record,
+            items: OnceLock::new(),
+            count,
+            offset,
+            when,
+            pool,
+            schema,
+        })
     }
 
     /// Its name.
@@ -411,11 +436,12 @@ impl List {
     }
 
     /// The shape of its items. [Properties](Self::is_properties) have a shape of their own in each entry.
+    #[inline]
     pub fn record(&self) -> &'static Record {
-        match self.record {
+        self.items.get_or_init(|| match self.record {
             Some(record) => self.schema.record_at(record),
             None => Record::of_properties(self.schema, [b"", b""], []),
-        }
+        })
     }
 
     /// Whether it has one item, whose fields are the properties of the entry that owns it.
