@@ -25,7 +25,7 @@ export default [
   {
     files: ["tests/browser/*.js"],
     languageOptions: {
-      globals: Object.fromEntries(["document", "fetch", "navigator", "performance", "requestAnimationFrame", "URL"].map((name) => [name, "readonly"])),
+      globals: Object.fromEntries(["Blob", "createImageBitmap", "document", "fetch", "navigator", "performance", "requestAnimationFrame", "URL", "URLSearchParams"].map((name) => [name, "readonly"])),
     },
   },
 ];

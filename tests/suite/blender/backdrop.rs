@@ -10,6 +10,7 @@ use crate::{
         layout::{self, Be},
         model::{FAN, MODULATE, Model, QUADS, STRIP, bti},
     },
+    repo::assert_current,
     support::{Scratch, example},
 };
 
@@ -20,6 +21,19 @@ fn part(glb: &Glb) -> &Value {
 /// Twice the area of a level triangle, which is negative if it faces down.
 fn upward_area([a, b, c]: &Corners) -> f32 {
     (b[2] - a[2]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[2] - a[2])
+}
+
+/// The tests with Blender and with a browser draw it. Only its texture times its vertices is green.
+#[test]
+fn the_lawn_is_current() {
+    let corners = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]];
+    let lawn = Model {
+        positions: corners.map(|[x, z]| [1000.0 * x, 0.0, 1000.0 * z]).into(),
+        colours: vec![[0, 255, 255, 255]; 4],
+        texture: Some(bti(4, [4, 4], &[0xFF, 0xE0].repeat(16), &[])),
+        ..Model::default()
+    };
+    assert_current("tests/fixtures/lawn.bmd", lawn.file());
 }
 
 #[test]

@@ -86,6 +86,7 @@ export function drawNames(scene, isSeen) {
   const tried = new Set(near.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_NAMED));
   const seen = near.filter((mark) => tried.has(mark) && (isStressed(mark) || isSeen(mark.pos)));
   for (const mark of seen) drawSigns(mark, project(mark.pos), 1, mark.was && pixelOf(mark.was));
-  // A spawn's sign has no room for its id here, so it is named like the rest.
-  drawLabels(scene, seen.map((mark) => (mark.badge === undefined || isStressed(mark) ? mark : { ...mark, badge: undefined })), 1, { ...camera, pixelOf: project });
+  // The handles would cover the selection's name. A spawn's sign has no room for its id here, so it is named like the rest.
+  const named = seen.filter((mark) => !scene.handles || mark !== scene.selected[0] || scene.lit.has(mark));
+  drawLabels(scene, named.map((mark) => (mark.badge === undefined || isStressed(mark) ? mark : { ...mark, badge: undefined })), 1, { ...camera, pixelOf: project });
 }

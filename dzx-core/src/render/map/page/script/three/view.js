@@ -27,7 +27,7 @@ const NEAR = 2500;
 const canvas = element("canvas", { id: "scene", tabIndex: 0, role: "application", ariaLabel: "3D view" });
 const overlay = element("canvas", { id: "scene-overlay" });
 const caption = element("div", { id: "surface", ariaHidden: "true" });
-const buttons = LOOKS.map((it) => element("button", { onclick: () => setLook(it), ariaPressed: String(it === LOOKS[0]) }, it));
+const buttons = LOOKS.map((it) => element("button", { ariaPressed: String(it === LOOKS[0]) }, it));
 
 /** @type {Scene} */
 let scene;
@@ -65,7 +65,6 @@ function redraw() {
 function setLook(chosen) {
   look = chosen;
   buttons.forEach((button, at) => (button.ariaPressed = String(LOOKS[at] === look)));
-  redraw();
 }
 
 function draw() {
@@ -133,9 +132,10 @@ export function threeView(events) {
       marquee = corners;
       redrawOverlay();
     },
-    nextLook: () => setLook(LOOKS[(LOOKS.indexOf(look) + 1) % LOOKS.length]),
+    nextLook: () => jump(() => setLook(LOOKS[(LOOKS.indexOf(look) + 1) % LOOKS.length])),
     describe: (words) => (caption.textContent = words),
   }, events);
+  buttons.forEach((button, at) => (button.onclick = () => jump(() => setLook(LOOKS[at]))));
   for (const name of ["focus", "blur"]) canvas.addEventListener(name, redrawOverlay);
   canvas.addEventListener("webglcontextlost", (event) => {
     event.preventDefault();
@@ -157,10 +157,11 @@ export function threeView(events) {
     centre: (pos) => jump(() => lookAt(pos, Math.min(camera.distance, NEAR))),
     zoom: (factor) => jump(() => zoom(factor, middle())),
     step,
-    camera: () => [...camera.eye, camera.yaw, camera.pitch, camera.distance].map((it) => Number(it.toFixed(2))),
-    setCamera: ([x, y, z, yaw = 0, pitch = 45, distance = NEAR]) => jump(() => {
+    camera: () => [...camera.eye, camera.yaw, camera.pitch, camera.distance, LOOKS.indexOf(look)].map((it) => Number(it.toFixed(2))),
+    setCamera: ([x, y, z, yaw, pitch, distance, chosen]) => jump(() => {
       Object.assign(camera, { eye: [x, y, z], yaw, pitch: clamp(pitch, -89.5, 89.5) });
       setDistance(distance);
+      setLook(LOOKS[chosen] ?? look);
     }),
   };
 }
