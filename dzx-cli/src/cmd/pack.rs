@@ -101,7 +101,7 @@ impl Pack {
         }
         let previous = (!is_stdout(output) && (output.is_file() || output.is_dir()))
             .then(|| Project::open_with(output, text.options()).ok());
-        let caused = check::newly_packed(&text, previous.flatten().as_ref());
+        let caused = check::newly_packed(&text, previous.flatten().as_ref().or(text.baseline()));
         if is_stdout(output) {
             print_file(convert::to_packed(&text, &texts.documents)?, console)?;
         } else {

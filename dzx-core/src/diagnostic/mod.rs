@@ -173,6 +173,10 @@ impl Diagnostics {
         self.0.first().map_or(0, |located| located.line)
     }
 
+    pub(crate) fn retain(&mut self, keeps: impl Fn(&Diagnostic) -> bool) {
+        self.0.retain(|it| keeps(&it.diagnostic));
+    }
+
     /// Adds those of another text.
     pub fn append(&mut self, other: Self) {
         self.0.extend(other.0);

@@ -165,7 +165,7 @@ fn a_build_keeps_what_it_did_not_write() {
     assert_eq!(scratch.text("out/mine.txt"), "mine");
 
     let (game, project) = (scratch.read("game.iso"), scratch.files("mod"));
-    for output in ["game.iso", "mod/files", "mod/files/res/out", "mod"] {
+    for output in ["game.iso", "mod/files", "mod/files/res/out", "mod", "-"] {
         scratch.dzx(&format!("build mod -o {output} --force")).exits(2);
     }
     assert!(scratch.read("game.iso") == game && scratch.files("mod") == project);
@@ -298,4 +298,29 @@ fn diff_names_each_file_and_member_that_is_replaced_added_or_deleted() {
         "removed game.iso/res/Msg/bmgres.arc/color.bmc",
     ];
     assert_eq!(others, expected);
+}
+
+#[test]
+fn only_the_mods_own_odd_names_are_warned_of() {
+    let scratch = project();
+    let add = |source: &str, name: &str| {
+        format!(r#"add {source} --stage Cove --room 0 --chunk ACTR '(name: "{name}", params: 0)'"#)
+    };
+    scratch.dzx(&(add("game.iso", "Retail") + " -o odd.iso")).ok();
+    scratch.dzx("init odd.iso mod").ok();
+    scratch.dzx(&add("mod", "Typo")).ok();
+    let warnings = scratch.dzx("build mod").ok().stderr;
+    assert!(warnings.contains("no actor \"Typo\"") && !warnings.contains("Retail"), "{warnings}");
+}
+
+#[test]
+fn a_wii_game_gives_a_folder_and_no_image() {
+    let scratch = Scratch::with(&[("game.iso", &disc::wii("RZDE01", &[(MESSAGES, &game()[MESSAGES])]))]);
+    scratch.dzx("init game.iso mod").ok();
+    scratch.write(&format!("mod/files/{MESSAGES}/zel_00.bmg"), "changed");
+    scratch.dzx("build mod -o mod.iso").fails("Wii");
+    assert!(!scratch.path("mod.iso").exists());
+    scratch.dzx("build mod -o out").ok();
+    assert_eq!(members(&scratch.read(&format!("out/{MESSAGES}")))["zel_00.bmg"], b"changed");
+    assert!(scratch.text("out/riivolution.xml").contains(r#"<id game="RZDE">"#));
 }

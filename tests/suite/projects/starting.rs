@@ -31,7 +31,9 @@ fn two_clones_edit_one_room_and_git_merges_it() {
         git(&scratch, &format!("-C {clone} add -A")).ok();
         git(&scratch, &format!("-C {clone} commit -m edit")).ok();
     };
-    scratch.dzx("build mod -o mod/mod.iso").ok();
+    for output in ["mod/mod.iso", "mod/out"] {
+        scratch.dzx(&format!("build mod -o {output}")).ok();
+    }
     commit("mod");
     let tracked = git(&scratch, "-C mod ls-files").ok().stdout;
     let expected = ".gitattributes .github/workflows/dzx.yml .gitignore README.md dzx.ron files/.gitkeep patches/.gitkeep";
@@ -101,6 +103,7 @@ fn adopting_keeps_only_what_differs_and_builds_it_again() {
     }
     scratch.write("other.iso", image("GZLP01", &files));
     scratch.dzx("init game.iso c --from other.iso").fails("give the release");
+    scratch.dzx("init game.iso c --from a").fails("it is a project already");
     scratch.dzx("init game.iso theirs").fails("--from MOD");
     assert!(!scratch.path("c").exists() && scratch.files("theirs") == files);
 }

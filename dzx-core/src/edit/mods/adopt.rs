@@ -41,6 +41,9 @@ pub(super) struct Adopted {
 
 /// Compares `own`, which is a mod's folder, a changed image or one changed file, with `game`.
 pub(super) fn adopt(own: &Project, game: &Project) -> Result<Adopted, Error> {
+    if own.manifest().is_some() {
+        return Err(own.error(Cause::refused("it is a project already; copy or clone its folder")));
+    }
     require_same_game(own, game)?;
     let laid = own.over(game, &Selection::default());
     let Sources { files, left_out } = Sources::of(&laid);

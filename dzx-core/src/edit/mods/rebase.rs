@@ -158,17 +158,22 @@ impl<'a> Rebaser<'a> {
         Ok(())
     }
 
-    /// All members of the stage that `sources` are in, or the one that is in no stage.
+    /// The members of their stage that `sources` could bear on, or the one that is in no stage.
     fn load(&self, sources: &[&'a Source]) -> Result<Vec<Member<'a>>, Error> {
         let mut members = BTreeMap::<_, Member>::new();
         let [old, new] = &self.releases;
+        // Rooms point into their own files and the stage's, and not into one another.
+        let bears = |room: Option<u8>| {
+            room.is_none() || sources.iter().any(|it| it.info.room.is_none() || it.info.room == room)
+        };
+        let read = |it: &Found| bears(it.location().room()).then(|| it.document()).transpose();
         for (side, project) in [old, &self.project.without_baseline(), new].iter().enumerate() {
-            let (project, read) = (project.of_kinds(MemberKind::ALL), |it: &Found| it.document());
+            let project = project.of_kinds(MemberKind::ALL);
             let documents = match sources[0].info.stage.clone() {
                 None => project.scan_at(&sources[0].path, read),
                 stage => project.narrow(&Selection { stage, ..Default::default() }).scan_any(read),
             };
-            for document in documents {
+            for document in documents.into_iter().flatten_ok() {
                 let document = document?;
                 let path = document.location.tree_path().to_lowercase();
                 let source = sources.iter().find(|it| it.path.to_lowercase() == path).copied();

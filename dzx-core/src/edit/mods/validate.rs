@@ -82,9 +82,13 @@ pub(super) fn run(
         }
     }
     let versions = load(project, &changed)?;
+    // No outline tells what these do to their stage, such as to the size of a room.
+    let is_opaque = |it: &&Source| {
+        names::is_archive(&it.path) || it.info.stage.is_some() && MemberKind::of(&it.path).is_none()
+    };
     let mut is_local = record.is_warm()
         && record.sources.keys().all(|path| known.contains_key(path))
-        && !changed.iter().any(|it| names::is_archive(&it.path));
+        && !changed.iter().any(is_opaque);
     let mut warnings = Diagnostics::default();
     for (old, new) in pairs(&versions) {
         let Some(entry) = known.get_mut(new.location.tree_path()) else { continue };
@@ -95,9 +99,8 @@ pub(super) fn run(
         let before = record.sources.get(new.location.tree_path()).map(|it| it.outline.clone());
         let before = before.or_else(|| old.map(|old| outline::of(&old.layout)));
         is_local &= before.is_some_and(|before| outline::keeps(&entry.outline, &before));
-        // The retail game has odd names of its own.
         if !entry.is_unedited {
-            warnings.append(new.warnings.clone());
+            warnings.append(new_warnings(project, old, new));
         }
     }
     for source in changed.iter().filter(|it| MemberKind::of(&it.path).is_none()) {
@@ -109,6 +112,19 @@ pub(super) fn run(
     let has_passed = is_local && passes_alone(subject, &versions);
     drop(versions);
     Ok((warnings, if has_passed { Vec::new() } else { check_all(subject)? }))
+}
+
+/// What a text warns of, but for the odd names that the game's own has too.
+fn new_warnings(project: &Project, old: Option<&Arc<Document>>, new: &Document) -> Diagnostics {
+    let mut warnings = new.warnings.clone();
+    let dump = old.filter(|_| !warnings.is_empty()).map(|it| text::write(&it.layout, &Default::default()));
+    if let Some(dump) = dump
+        && let Ok(parsed) = text::read("", &dump, project.options().schemas)
+    {
+        let known = parsed.warnings("", &dump);
+        warnings.retain(|own| known.iter().all(|it| it.message != own.message));
+    }
+    warnings
 }
 
 /// Whether the game has these very bytes at that path, and keeps them.
@@ -244,11 +260,14 @@ fn caused_errors(Assembly { project, targets, .. }: &Assembly) -> Result<Vec<Fin
     let allow = allow.filter(|code| !code.eq_ignore_ascii_case(SHIFTS)).cloned().collect();
     let options = check::Options { allow, ..Default::default() };
     let mut findings = check::run_reading(project, &options, false)?.findings;
-    let deleted = project.manifest().into_iter().flat_map(|it| &it.delete).map(|it| &it.path);
-    let paths = targets.iter().flat_map(|it| it.sources()).map(|it| &it.path).chain(deleted);
-    for stage in paths.filter_map(|path| PathInfo::of(&[path]).stage).unique() {
+    let deleted = project.manifest().into_iter().flat_map(|it| &it.delete);
+    let own = targets.iter().flat_map(|it| it.sources()).map(|it| it.info.clone());
+    let touched = own.chain(deleted.map(|it| PathInfo::of(&[&it.path])));
+    // For a room whose stage nothing tells, that is all of the game.
+    let touched = touched.filter(|it| it.stage.is_some() || it.room.is_some());
+    for stage in touched.map(|it| it.stage).unique() {
         project.forget();
-        let stage = project.clone().narrow(&Selection { stage: Some(stage), ..Default::default() });
+        let stage = project.clone().narrow(&Selection { stage, ..Default::default() });
         findings.extend(check::run(&stage, &options)?.findings);
     }
     project.forget();

@@ -19,7 +19,7 @@ use crate::{
         paths::{self, NO_ROM_WRITING, OutputKind, join},
     },
     formats::names,
-    project::{Manifest, Project, manifest::FILES, source::PROGRAM},
+    project::{Manifest, Project, manifest::FILES, source::PROGRAM, user_game::PRIVATE},
 };
 
 /// What a mod is built as.
@@ -43,6 +43,8 @@ impl OutputForm {
         if let Some(input) = inputs.into_iter().find(|it| real.starts_with(paths::resolved(it))) {
             let why = format!("a build only reads {}; name another output", paths::slashed(input));
             return Err(files::error_at(path, Cause::refused(why)));
+        } else if files::is_stdin(path) {
+            return Err(Cause::refused("a build cannot be printed; name a folder or a file").into());
         } else if names::has_extension(&path.to_string_lossy(), "dusk") && !path.is_dir() {
             return Ok(Self::Dusk);
         }
@@ -137,7 +139,13 @@ fn folder(project: &Project, files: Vec<File>, root: &Path, job: &Job) -> Result
         None => paths::slashed(paths::absolute(root)?.file_name().unwrap_or_default().as_ref()),
     };
     let paths: Vec<_> = files.iter().map(|file| &*file.path).collect();
-    let texts = riivolution::for_build(project, &name, &paths);
+    let mut texts = riivolution::for_build(project, &name, &paths);
+    // A build holds the game's own files, which must stay out of the project's repository.
+    let real = paths::resolved(root);
+    let inner = real.strip_prefix(paths::resolved(project.path()));
+    if project.manifest().is_some() && inner.is_ok_and(|it| !it.starts_with(PRIVATE)) {
+        texts.push((".gitignore", "*\n".into()));
+    }
     let wanted: HashSet<PathBuf> =
         paths.iter().copied().chain(texts.iter().map(|it| it.0)).map(|it| root.join(it)).collect();
     let ledger = Ledger::load(root, Some(job));
