@@ -30,6 +30,7 @@ test("collision is coloured by surface, and a model takes its place", async (t) 
   assert.deepEqual(await hues(), ["grey", "red", "blue", "magenta"]);
   await page.mouse.move(...(await user.pixelOf(places.platform)));
   assert.equal(await user.text("#surface"), "wood");
+  assert.match(await user.text("#hover"), /, y 300, /);
   await page.reload();
   await page.getByRole("button", { name: "Collision", pressed: true }).waitFor();
 

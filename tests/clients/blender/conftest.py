@@ -28,7 +28,7 @@ class User:
         assert bpy.ops.import_scene.gltf(filepath=name) == {"FINISHED"}
 
     def export(self, name, **options):
-        assert bpy.ops.export_scene.gltf(filepath=name, **options) == {"FINISHED"}
+        assert bpy.ops.export_scene.gltf(filepath=str(Path.cwd() / name), **options) == {"FINISHED"}
 
     def files(self, folder):
         return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}

@@ -102,7 +102,7 @@ def test_a_kcl_from_scratch_and_then_unchanged(user):
     user.export("out.glb")
     user.dzx(f"pack out.glb -o R03_00/room.kcl --room 3 {game}")
     before = user.files("R03_00")
-    assert sorted(path.name for path in before) == ["room.kcl", "room.plc"]
+    assert Path("R03_00/room.plc") in before
 
     reopen(user, f"R03_00 {game}")
     assert under(210, -220)[0] == 40

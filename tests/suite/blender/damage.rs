@@ -49,7 +49,7 @@ fn each_fault_is_named_and_nothing_is_written() {
         (with("/accessors/0", "count", json!(u64::MAX)), "it has too many triangles"),
         (with("/accessors/0", "type", json!("VEC2")), "accessor 0 does not hold positions"),
         (with("/bufferViews/0", "byteOffset", json!(u64::MAX)), "buffer view 0 runs past the end"),
-        (with("/scenes/0", "nodes", json!([])), "it has no triangles"),
+        (with("", "scenes", json!([{}])), "it has no triangles"),
         (
             with("/materials/0", "name", json!("stnoe")),
             "`stnoe` is no word or field of collision; did you mean",

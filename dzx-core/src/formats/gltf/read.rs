@@ -51,7 +51,8 @@ pub(super) struct Triangle {
 pub(super) fn read(file: &[u8], beside: ReadBeside) -> Result<Contents, Cause> {
     let (text, binary) = split(file)?;
     let text = text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text);
-    let root = json::Root::from_slice(text).map_err(damaged)?;
+    let root = json::Root::from_slice(text).or_else(|why| with_empty_scenes(text).ok_or(why));
+    let root = root.map_err(damaged)?;
     if !root.asset.version.starts_with("2.") {
         return Err(Cause::refused("it is not glTF 2"));
     }
@@ -87,6 +88,15 @@ pub(super) fn read(file: &[u8], beside: ReadBeside) -> Result<Contents, Cause> {
         contents.objects.push(Object { name, parent, triangles });
     }
     Ok(contents)
+}
+
+/// An empty scene has no `nodes`, which the `gltf` crate takes for a mistake.
+fn with_empty_scenes(text: &[u8]) -> Option<json::Root> {
+    let mut root: json::Value = serde_json::from_slice(text).ok()?;
+    for scene in root.get_mut("scenes")?.as_array_mut()? {
+        scene.as_object_mut()?.entry("nodes").or_insert(serde_json::json!([]));
+    }
+    serde_json::from_value(root).ok()
 }
 
 /// The JSON of a file, and its binary chunk.

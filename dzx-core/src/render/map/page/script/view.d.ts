@@ -65,7 +65,7 @@ interface ViewEvents {
   select(marks: Mark[], options?: { toggle?: boolean; point?: number }): void;
   /** A click that hit no entry. `keep` is for Shift. */
   pickFloor(spot: Spot, options?: { keep?: boolean }): void;
-  hover(over: Mark | Position | undefined): void;
+  hover(over: Mark | Position | Point | undefined): void;
   /** Call it as a drag goes on; with nothing to call the drag off. */
   preview(gesture: Gesture | undefined): void;
   commit(gesture: Gesture): void;
@@ -117,7 +117,7 @@ interface Surface extends Omit<Host, "moved"> {
   /** What a click on no entry picks. */
   spotAt(pixel: Point): Spot;
   /** The position to name while the pointer is at a pixel. */
-  placeAt(pixel: Point): Position | undefined;
+  placeAt(pixel: Point): Position | Point | undefined;
   handleAt(pixel: Point): string | undefined;
   /** The gesture of a drag from `start` to a pixel. The grip is a handle, `point` or `selection`. */
   gestureOf(grip: string, start: Point): (pixel: Point, event: MouseEvent) => Gesture;

@@ -32,9 +32,9 @@ const events = {
     if (!keep) update({ selected: [], point: undefined, preview: new Map(), pin: spot });
   },
   hover(over) {
-    const place = Array.isArray(over) ? over.map(Math.round) : undefined;
+    const place = Array.isArray(over) ? over.map((part, at) => `${(over.length === 2 ? "xz" : "xyz")[at]} ${Math.round(part)}`) : undefined;
     const words = over && !Array.isArray(over) ? dotted([over.name, over.label ?? over.title]) : "";
-    byId("hover").textContent = place ? `x ${place[0]}, z ${place[2]}` : words;
+    byId("hover").textContent = place?.join(", ") ?? words;
   },
   preview: (gesture) => update({ preview: gesture ? posesAfter(gesture) : new Map() }),
   commit: (gesture) => mode.commit(gesture),

@@ -5,11 +5,14 @@ import { gl, program, turn } from "dzx/three/gl.js";
 
 /** Triangles that are narrower than so many pixels are left out. */
 const FINEST = 1;
+/** WebGL's lines are one pixel wide, so a bold one is drawn at these offsets. */
+const BOLD = [[0, 0], [1, 0], [0, 1]];
 
 // Positions count from the eye, since those far out at sea are too large to multiply precisely.
 const VERTEX = `
   uniform mat4 view;
   uniform vec3 eye;
+  uniform vec2 shift;
   in vec3 position;
   in vec4 colour;
   in vec2 uv;
@@ -21,6 +24,7 @@ const VERTEX = `
     tint = vec4(pow(colour.rgb, vec3(1.0 / 2.2)), colour.a);
     texel = uv;
     gl_Position = view * vec4(fromEye, 1.0);
+    gl_Position.xy += shift * gl_Position.w;
   }`;
 
 const FRAGMENT = `
@@ -83,7 +87,10 @@ export function makeRenderer() {
         gl.uniform1f(uniform("cutoff"), material.cutoff ?? 0);
         gl.uniform1i(uniform("isTextured"), Number(material.texture !== undefined));
         gl.uniform1i(uniform("isShaded"), Number(material.isShaded === true));
-        part.draw((FINEST * Math.max(depthOf(centre) - radius, 1)) / focalLength());
+        for (const [x, y] of material.isBold ? BOLD : [[0, 0]]) {
+          gl.uniform2f(uniform("shift"), (2 * x) / gl.drawingBufferWidth, (2 * y) / gl.drawingBufferHeight);
+          part.draw((FINEST * Math.max(depthOf(centre) - radius, 1)) / focalLength());
+        }
       }
     }
   };

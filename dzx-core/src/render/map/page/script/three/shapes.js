@@ -15,6 +15,8 @@ const ROUND_SIDES = 32;
 const CURVE_STEPS = 12;
 /** Entries are drawn in batches of a square this wide, so that those out of view cost nothing. */
 const BATCH = 50_000;
+/** More volumes and paths than this are drawn faintly, so that the room can be seen between them. */
+const MOST_BOLD = 25;
 
 /** @type {(pose: Pose, offset: Position) => Position} */
 const placed = ({ pos, heading = 0 }, offset) => plus(pos, turned(offset, heading));
@@ -71,13 +73,14 @@ function coloured(marks, verticesOf) {
 export function shapesOf(scene) {
   const batchOf = (/** @type {Placed} */ { pos }) => `${Math.round(pos[0] / BATCH)} ${Math.round(pos[2] / BATCH)}`;
   const batches = grouped(scene.marks.filter((mark) => !isFaint(scene, mark) && mark.change !== "Removed"), batchOf);
+  const isBold = scene.marks.filter((mark) => (mark.volume || mark.points) && !isFaint(scene, mark)).length <= MOST_BOLD;
   /** @type {Geometry[]} */
   const all = [...batches.values()].flatMap((marks) => {
     const facing = marks.filter((mark) => mark.heading !== undefined);
     const indices = new Uint32Array(facing.flatMap((_, at) => WEDGE_FACES.map((corner) => WEDGE.length * at + corner)));
     return [
       { ...coloured(facing, (mark) => WEDGE.map((it) => placed(mark, it))), indices, material: { name: "", colour: [1, 1, 1, 1], isShaded: true } },
-      { ...coloured(marks, (mark) => linesOf(mark, mark)), material: { name: "", colour: [1, 1, 1, 0.6], isBlended: true } },
+      { ...coloured(marks, (mark) => linesOf(mark, mark)), material: { name: "", colour: [1, 1, 1, isBold ? 1 : 0.6], isBlended: true, isBold } },
     ];
   });
   return all.filter((it) => it.positions.length > 0).map((it) => ({ part: makePart(it), room: null, opacity: 1 }));

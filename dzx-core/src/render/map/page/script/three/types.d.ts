@@ -36,6 +36,8 @@ interface Material {
   isDoubleSided?: boolean;
   /** Its faces are shaded by where they point, as it has no lighting of its own. */
   isShaded?: boolean;
+  /** For lines: they are two pixels wide. */
+  isBold?: boolean;
   /** For collision: it holds the player up. */
   isSolid?: boolean;
   /** For collision: it leads to an exit. */

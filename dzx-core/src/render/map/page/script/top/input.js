@@ -58,7 +58,7 @@ export function listen({ canvas, scene, moved, marquee }, events) {
     canvas, scene, marquee, pixelOf,
     isSeen: () => true,
     spotAt: (pixel) => spotAt(wholePlace(pixel)),
-    placeAt: (pixel) => [toWorld(pixel)[0], 0, toWorld(pixel)[1]],
+    placeAt: toWorld,
     handleAt: (pixel) => Object.entries(knobsOf(scene())).find(([, knob]) => knob && distance(knob, pixel) <= REACH)?.[0],
     gestureOf: (grip, start) => gestureOf(scene(), grip, start),
     cameraDrag: () => (pixel, last) => shift([pixel[0] - last[0], pixel[1] - last[1]]),
