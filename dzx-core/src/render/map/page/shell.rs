@@ -58,7 +58,7 @@ pub(in crate::render::map) const EDITOR: Shell = Shell {
         "edit/actions" "edit/combobox" "edit/field" "edit/form" "edit/inspect" "edit/keep" "edit/palette"
         "edit/server" "edit/surface" "edit/sync"
         "three/camera" "three/flight" "three/gl" "three/gltf" "three/glyphs" "three/handles"
-        "three/input" "three/overlay" "three/part" "three/probe" "three/raycast" "three/renderer"
+        "three/input" "three/overlay" "three/pace" "three/part" "three/probe" "three/raycast" "three/renderer"
         "three/rooms" "three/shapes" "three/vector" "three/view"
     },
 };

@@ -66,15 +66,15 @@ export function makeGlyphs() {
       });
       count = marks.length;
     },
-    /** Call it after the parts are drawn, which leaves blending on. */
-    draw() {
+    /** Draws the `most` important. Call it after the parts are drawn, which leaves blending on. */
+    draw(/** @type {number} */ most) {
       const uniform = use();
       gl.uniformMatrix4fv(uniform("view"), false, matrix());
       gl.uniform3fv(uniform("eye"), camera.eye);
-      gl.uniform1f(uniform("size"), SIDE * devicePixelRatio);
+      gl.uniform1f(uniform("size"), (SIDE * gl.drawingBufferHeight) / camera.height);
       gl.bindTexture(gl.TEXTURE_2D, sheet);
       vertices?.bind();
-      gl.drawArrays(gl.POINTS, 0, count);
+      gl.drawArrays(gl.POINTS, Math.max(count - most, 0), Math.min(count, most));
     },
   };
 }

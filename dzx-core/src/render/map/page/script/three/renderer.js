@@ -71,6 +71,7 @@ export function makeRenderer() {
     gl.uniform3fv(uniform("eye"), camera.eye);
     gl.uniform1f(uniform("ceiling"), Math.min(top - camera.eye[1], 1e30));
 
+    const finest = (FINEST * Math.max(camera.height / gl.drawingBufferHeight, 1)) / focalLength();
     const isClear = (/** @type {Shown} */ { part, opacity }) => part.material.isBlended || opacity < 1;
     const seen = all.filter(({ part }) => isInView(part.bounds));
     const clear = seen.filter(isClear).sort((a, b) => b.opacity - a.opacity || depthOf(b.part.bounds.centre) - depthOf(a.part.bounds.centre));
@@ -89,7 +90,7 @@ export function makeRenderer() {
         gl.uniform1i(uniform("isShaded"), Number(material.isShaded === true));
         for (const [x, y] of material.isBold ? BOLD : [[0, 0]]) {
           gl.uniform2f(uniform("shift"), (2 * x) / gl.drawingBufferWidth, (2 * y) / gl.drawingBufferHeight);
-          part.draw((FINEST * Math.max(depthOf(centre) - radius, 1)) / focalLength());
+          part.draw(finest * Math.max(depthOf(centre) - radius, 1));
         }
       }
     }

@@ -6,6 +6,7 @@ import { startWebGl } from "dzx/three/gl.js";
 import { makeGlyphs } from "dzx/three/glyphs.js";
 import { HELP, listen } from "dzx/three/input.js";
 import { drawNames, drawSelection } from "dzx/three/overlay.js";
+import { makePace } from "dzx/three/pace.js";
 import { makeProbe } from "dzx/three/probe.js";
 import { makeRenderer } from "dzx/three/renderer.js";
 import { makeRooms } from "dzx/three/rooms.js";
@@ -19,8 +20,8 @@ import { rotated } from "dzx/util.js";
 
 /** @type {Look[]} */
 const LOOKS = ["Model", "Collision", "Both"];
-/** Names appear once the camera has rested for so many milliseconds. */
-const REST = 120;
+/** A draft has this share of the pixels each way, and only so many of the most important signs. */
+const [DRAFT_SIZE, DRAFT_SIGNS] = [0.5, 600];
 /** From further away, neighbours cannot be told apart. */
 const NEAR = 2500;
 
@@ -39,8 +40,9 @@ let graphics;
 let isFrameDue = false;
 /** Otherwise only the overlay has changed. */
 let isPictureDue = false;
-let restTimer = 0;
+let isDraft = false;
 
+const pace = makePace(() => (isDraft ? redraw() : redrawOverlay()));
 const probe = makeProbe(() => graphics?.rooms.parts(look) ?? { drawn: [], collision: [] }, () => scene);
 
 /** All that lives on the graphics card. */
@@ -72,17 +74,21 @@ function draw() {
   if (!scene || !graphics || !canvas.isConnected) return;
   begin(/** @type {CanvasRenderingContext2D} */ (overlay.getContext("2d")), camera);
   if (isPictureDue) {
-    if (canvas.width !== overlay.width || canvas.height !== overlay.height) Object.assign(canvas, { width: overlay.width, height: overlay.height });
-    graphics.render([...graphics.rooms.parts(look).drawn, ...graphics.shapes], theme().blank, scene.storey?.top ?? Infinity);
-    graphics.glyphs.draw();
+    isDraft = pace.wantsDraft();
+    const [width, height] = [overlay.width, overlay.height].map((size) => Math.ceil(size * (isDraft ? DRAFT_SIZE : 1)));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const shapes = graphics.shapes.filter(({ part }) => !isDraft || part.material.isBold);
+    graphics.render([...graphics.rooms.parts(look).drawn, ...shapes], theme().blank, scene.storey?.top ?? Infinity);
+    graphics.glyphs.draw(isDraft ? DRAFT_SIGNS : Infinity);
+    pace.drew();
     isPictureDue = false;
   }
   brush.clearRect(0, 0, camera.width + 1, camera.height + 1);
-  if (!restTimer && scene.preview.size === 0 && !marquee) drawNames(scene, probe.isSeen);
+  if (!pace.isMoving() && scene.preview.size === 0 && !marquee) drawNames(scene, probe.isSeen);
   drawSelection(scene);
   if (marquee) drawMarquee(marquee);
   if (canvas.matches(":focus-visible")) outlined(middle(), CROSS, theme().ink);
-  canvas.ariaBusy = String(restTimer !== 0 || graphics.rooms.isLoading());
+  canvas.ariaBusy = String(pace.isMoving() || graphics.rooms.isLoading());
 }
 
 /** @type {(next: Scene, before?: Scene) => void} */
@@ -90,6 +96,7 @@ function show(next, before) {
   scene = next;
   if (!graphics) return;
   graphics.rooms.show(next);
+  if (before?.rooms !== next.rooms) pace.forget();
   if (before?.marks === next.marks && before.stressed === next.stressed && before.rooms === next.rooms) return redrawOverlay();
   for (const { part } of graphics.shapes) part.release();
   graphics.shapes = shapesOf(next);
@@ -111,11 +118,7 @@ export function threeView(events) {
   startWebGl(canvas);
   graphics = startGraphics();
   const moved = () => {
-    clearTimeout(restTimer);
-    restTimer = setTimeout(() => {
-      restTimer = 0;
-      redrawOverlay();
-    }, REST);
+    pace.moved();
     redraw();
     events.cameraMoved();
   };
