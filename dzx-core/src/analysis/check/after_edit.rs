@@ -32,20 +32,38 @@ use crate::{
 /// # Errors
 /// A modder's own rules have mistakes.
 pub fn newly_caused(project: &Project, changes: &[Change]) -> Result<Vec<Finding>, Error> {
+    newly_caused_by(project, changes.iter().map(|change| (change, None)).collect())
+}
+
+/// The same, where the caller may have the old and the new layout of a change, already parsed.
+pub(crate) fn newly_caused_by(
+    project: &Project,
+    mut changes: Vec<(&Change, Option<[Layout; 2]>)>,
+) -> Result<Vec<Finding>, Error> {
     let project = project.whole();
-    let both = |change: &Change| {
-        let old = parse(&project, change, &change.original, None)?;
-        let mut new = parse(&project, change, &change.bytes, Some(&old.layout))?;
+    let both = |(change, parsed): (&Change, Option<[Layout; 2]>)| {
+        let [old, new] = parsed.or_else(|| {
+            let old = parse(&project, change, &change.original, None)?;
+            let new = parse(&project, change, &change.bytes, Some(&old))?;
+            Some([old, new])
+        })?;
+        let file = |layout, bytes: &[u8]| {
+            let (location, original) = (change.location.clone(), bytes.to_vec());
+            let warnings = Default::default();
+            let document = Document { location, layout, original, warnings, siblings: None };
+            File::new(Arc::new(document), Arc::default())
+        };
+        let (old, mut new) = (file(old, &change.original), file(new, &change.bytes));
         new.replaces = Some(old.location.clone());
         Some((old, new))
     };
-    let changed = changes.iter().filter(|change| change.changes_anything());
-    let (floors, changed): (Vec<_>, Vec<_>) =
-        changed.partition(|change| change.location.member_kind() == MemberKind::Collision);
-    let mut changed: Vec<_> = match changed[..] {
-        [] if floors.is_empty() => return Ok(Vec::new()),
-        [only] => both(only).into_iter().collect(),
-        _ => changed.into_par_iter().filter_map(both).collect(),
+    changes.retain(|it| it.0.changes_anything());
+    let floors = changes.extract_if(.., |it| it.0.location.member_kind() == MemberKind::Collision);
+    let floors = Vec::from_iter(floors.map(|it| it.0));
+    let mut changed: Vec<_> = match changes.len() {
+        0 if floors.is_empty() => return Ok(Vec::new()),
+        ..=1 => changes.into_iter().filter_map(both).collect(),
+        _ => changes.into_par_iter().filter_map(both).collect(),
     };
     let mut needed = needed_files(&changed);
     for (stage, room) in
@@ -59,11 +77,22 @@ pub fn newly_caused(project: &Project, changes: &[Change]) -> Result<Vec<Finding
     let bears = |info: &PathInfo| info.stage.as_ref().is_some_and(|it| is_needed(it, info.room));
     // An event list is large, and no error of a layout depends on it but through a new character.
     let characters = |file: &File| file.actors(|it| it.category == Category::Character).count();
-    let needs_events =
-        changed.iter().any(|(old, new)| new.is(Kind::Events) || characters(new) > characters(old));
-    let project = project.including(needs_events.then_some(MemberKind::Events));
+    let with_events = changed
+        .iter()
+        .filter(|(old, new)| new.is(Kind::Events) || characters(new) > characters(old));
+    let with_events: HashSet<_> =
+        with_events.map(|it| it.1.location.stage().map(str::to_lowercase)).collect();
     let reading = Reading { siblings: true, files: Some(&bears), ..Reading::default() };
-    let around = project.versions(reading);
+    let mut around = project.versions(reading);
+    if !with_events.is_empty() && !project.included().any(|kind| kind == MemberKind::Events) {
+        let has_events = |info: &PathInfo| {
+            bears(info) && with_events.contains(&info.stage.as_deref().map(str::to_lowercase))
+        };
+        let reading = Reading { files: Some(&has_events), ..Reading::default() };
+        let lists = project.of_kinds([MemberKind::Events]).versions(reading);
+        around.versions.extend(lists.versions);
+        around.errors.extend(lists.errors);
+    }
     let new_floors = rooms_of(&project, &floors, reading);
     let mut coverage = Coverage::of(&project, &around.errors);
     for (stage, rooms) in &coverage.rooms {
@@ -143,13 +172,20 @@ fn new_errors(
     let mut rules = GameRules::load(project, versions.current())?;
     rules.values_mut().for_each(|game| game.rules.retain(|it| it.severity == Severity::Error));
     let check = |context: &Context| engine::run(context, &Default::default()).findings;
-    let touched = versions.0.iter().filter(|it| !matches!(it, Version::Kept(_)));
-    let touched: HashSet<_> = touched.filter_map(|it| Some(&it.current()?.location)).collect();
-    let context = Context::new(project, coverage, &rules, versions.current());
+    let touched = || versions.0.iter().filter(|it| !matches!(it, Version::Kept(_)));
+    let mut context = Context::new(project, coverage, &rules, versions.current());
+    context.only = Some(touched().filter_map(|it| Some(&it.current()?.location)).collect());
     let mut findings = check(&context);
-    findings.retain(|it| it.severity == Severity::Error && touched.contains(&it.location));
+    let is_touched = |it: &Finding| context.only.iter().any(|only| only.contains(&it.location));
+    findings.retain(|it| it.severity == Severity::Error && is_touched(it));
     if !findings.is_empty() {
-        let before = check(&Context::new(project, coverage, &rules, versions.old()));
+        let faulty: HashSet<_> = findings.iter().map(|it| it.location.clone()).collect();
+        let is_faulty =
+            |it: &&Version<File>| it.current().is_some_and(|it| faulty.contains(&it.location));
+        let mut before = Context::new(project, coverage, &rules, versions.old());
+        before.only =
+            Some(touched().filter(is_faulty).filter_map(|it| Some(&it.old()?.location)).collect());
+        let before = check(&before);
         versions.keep_new(&mut findings, &before);
         engine::annotate(&context, &mut findings);
     }
@@ -162,19 +198,15 @@ fn parse(
     change: &Change,
     bytes: &[u8],
     before: Option<&Layout>,
-) -> Option<File> {
-    let location = change.location.clone();
+) -> Option<Layout> {
+    let location = &change.location;
     let told = location.read_options(project.options());
-    let layout = if location.is_text() {
-        text::read(location.path(), &text::decode(bytes), told.schemas).ok()?.layout
-    } else {
-        let likely_game = before.map(Layout::game).or(told.likely_game);
-        let kind = before.and_then(Layout::kind).or(told.kind);
-        Layout::read(bytes, &ReadOptions { likely_game, kind, ..told }).ok()?
-    };
-    let (original, warnings) = (bytes.to_vec(), Default::default());
-    let document = Document { location, layout, original, warnings, siblings: None };
-    Some(File::new(Arc::new(document), Arc::default()))
+    if location.is_text() {
+        return Some(text::read(location.path(), &text::decode(bytes), told.schemas).ok()?.layout);
+    }
+    let likely_game = before.map(Layout::game).or(told.likely_game);
+    let kind = before.and_then(Layout::kind).or(told.kind);
+    Layout::read(bytes, &ReadOptions { likely_game, kind, ..told }).ok()
 }
 
 /// The files of one stage that are to be read. `None` is the stage file.

@@ -50,6 +50,8 @@ pub(super) struct Context<'a> {
     pub original: Option<&'a Context<'a>>,
     /// The only file to report on, if the others are just its surroundings.
     pub focus: Option<&'a File>,
+    /// The same for several files, each of which is checked as a whole.
+    pub only: Option<HashSet<&'a Location>>,
     /// The effects in each particle bank that has been looked for, if the project has it.
     pub particle_banks: Mutex<HashMap<i64, Option<HashSet<u16>>>>,
     /// The indexes of the test stages that an exit leads to.
@@ -156,6 +158,7 @@ impl<'a> Context<'a> {
             stages,
             original: None,
             focus: None,
+            only: None,
             particle_banks: Mutex::default(),
             entered_test_stages: OnceLock::new(),
             by_name,
@@ -170,6 +173,7 @@ impl<'a> Context<'a> {
     /// Whether findings about this file are wanted.
     pub fn reports_on(&self, file: &File) -> bool {
         self.focus.is_none_or(|focus| std::ptr::eq(focus, file))
+            && self.only.as_ref().is_none_or(|only| only.contains(&file.location))
     }
 
     /// The file at `location`, with its stage.

@@ -44,6 +44,7 @@ mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(crate) use after_edit::newly_caused_by;
 pub use after_edit::{newly_caused, newly_packed};
 use allow_deny::Levels;
 pub(crate) use allow_deny::known_code;
