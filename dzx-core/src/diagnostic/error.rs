@@ -42,9 +42,9 @@ pub enum Cause {
     /// Something else wrote the file after it was read.
     #[error("it has changed since it was read, so nothing was written; try again")]
     Stale,
-    /// A handle was used after its entry had been removed.
-    #[error("this entry has been removed")]
-    Removed,
+    /// A handle was used after its entry or its layout, whichever this names, had been removed.
+    #[error("this {0} has been removed")]
+    Removed(&'static str),
     /// A write failed, and everything was put back.
     #[error("{0}; nothing was changed")]
     Write(io::Error),

@@ -40,11 +40,17 @@ pub(crate) enum Content {
     Copied { from: String, bytes: Arc<[u8]> },
     /// A layout, which a project or a dumped tree keeps as text.
     Made { text: String, bytes: Arc<[u8]> },
+    /// Bytes that a program gave.
+    Given(Arc<[u8]>),
 }
 
 impl MemberChange {
     pub(crate) fn removed(path: String) -> Self {
         Self { path, content: Content::Removed }
+    }
+
+    pub(crate) fn given(path: String, bytes: Vec<u8>) -> Self {
+        Self { path, content: Content::Given(bytes.into()) }
     }
 
     pub(crate) fn made(path: String, layout: &Layout) -> Result<Self, binary::Error> {
@@ -66,7 +72,9 @@ impl MemberChange {
     pub fn bytes(&self) -> Option<&[u8]> {
         match &self.content {
             Content::Removed => None,
-            Content::Copied { bytes, .. } | Content::Made { bytes, .. } => Some(bytes),
+            Content::Copied { bytes, .. } | Content::Made { bytes, .. } | Content::Given(bytes) => {
+                Some(bytes)
+            }
         }
     }
 
@@ -124,7 +132,11 @@ impl MemberChange {
     }
 
     /// Whether `project` has anything at or below `path`, once `changes` are made.
-    pub(crate) fn leave(changes: &[Self], project: &Project, path: &str) -> Result<bool, Error> {
+    pub(crate) fn leave<'a>(
+        changes: impl IntoIterator<Item = &'a Self>,
+        project: &Project,
+        path: &str,
+    ) -> Result<bool, Error> {
         let mut found = Vec::from_iter(members::at(project, path)?.into_iter().map(|it| it.path));
         for change in changes {
             if change.bytes().is_none() {

@@ -81,6 +81,20 @@ pub(crate) fn read(project: &Project, path: &str) -> Result<Option<Vec<u8>>, Err
     file(project, path)?.map(|it| it.read().map_err(|cause| Error::new(path, cause))).transpose()
 }
 
+/// What has this path, given the bytes of the file at `outer`, which is that or lies around it.
+pub(crate) fn extract(bytes: Vec<u8>, outer: &str, path: &str) -> Result<Option<Vec<u8>>, Cause> {
+    if outer.eq_ignore_ascii_case(path) {
+        return Ok(Some(bytes));
+    }
+    let mut found = Vec::new();
+    in_archive(&bytes, outer, path, &mut found)?;
+    found
+        .iter()
+        .find(|it| it.path.eq_ignore_ascii_case(path))
+        .map(|it| it.contents.read())
+        .transpose()
+}
+
 /// Help for a path at which there is nothing: one that differs in a single name.
 pub(crate) fn nearest(project: &Project, path: &str) -> Option<String> {
     let folders = path.rmatch_indices('/').map(|(end, _)| &path[..end]).chain([""]);

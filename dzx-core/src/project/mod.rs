@@ -59,7 +59,7 @@ pub(crate) use path_info::{PathInfo, leading_id};
 pub use save::{Destination, outputs::OutputForm};
 pub(crate) use save::{
     assemble::{Assembly, Target},
-    outputs, riivolution, room_lists,
+    outputs, riivolution, room_lists, view,
 };
 pub use scan::Found;
 pub(crate) use select::Storage;
@@ -711,7 +711,10 @@ impl Project {
         options: &WriteOptions,
     ) -> Result<Written, Error> {
         let written = save::plan(self, changes, members, to, options)?.commit(options)?;
-        written.files.iter().for_each(|path| self.invalidate(path));
+        // No other output replaces a file that it reads.
+        if *to == Destination::InPlace {
+            written.files.iter().for_each(|path| self.invalidate(path));
+        }
         Ok(written)
     }
 

@@ -173,6 +173,15 @@ impl Mount {
         Self { files: Arc::new(Memory::over(self.files.clone(), unsaved)), ..mount }
     }
 
+    /// The same without the files of these names. The others get new locations.
+    pub fn without_files(mut self, names: &[&str]) -> Self {
+        if !names.is_empty() {
+            self.index.retain(|file| !names.contains(&&*file.name));
+            self.cache = Arc::default();
+        }
+        self
+    }
+
     /// The new contents of a member of the file at this position, if it has any.
     pub fn edited(&self, file: usize, members: &[usize]) -> Option<&[u8]> {
         self.index[file]

@@ -8,7 +8,8 @@ const TEXT: &str = "mod/files/Cove/Room0.arc/dzr/room.dzr.ron";
 fn branches(ours: &[&str], theirs: &[&str]) -> Scratch {
     let scratch = example();
     scratch.dzx("init game mod").ok();
-    let commit = || ["add -A", "commit -m edit"].map(|it| scratch.git(&format!("-C mod {it}")).ok());
+    let commit =
+        || ["add -A", "commit -m edit"].map(|it| scratch.git(&format!("-C mod {it}")).ok());
     commit();
     scratch.git("-C mod tag start").ok();
     for (branch, commands) in [("theirs", theirs), ("ours", ours)] {
@@ -23,8 +24,11 @@ fn branches(ours: &[&str], theirs: &[&str]) -> Scratch {
 
 #[test]
 fn both_branches_add_a_path_and_each_actor_keeps_its_own() {
-    let path = |x: u32| format!("add --chunk RPAT '(points: [(pos: ({x}, 0, 0)), (pos: (0, 0, 9))])'");
-    let guard = |x: u32| format!("add --chunk ACTR '(name: Bk, pos: ({x}, 0, 0), params: (path_index: 1))'");
+    let path =
+        |x: u32| format!("add --chunk RPAT '(points: [(pos: ({x}, 0, 0)), (pos: (0, 0, 9))])'");
+    let guard = |x: u32| {
+        format!("add --chunk ACTR '(name: Bk, pos: ({x}, 0, 0), params: (path_index: 1))'")
+    };
     let scratch = branches(&[&path(11), &guard(11)], &[&path(22), &guard(22)]);
     scratch.git("-C mod merge --no-edit theirs").ok();
     for (x, index) in [(11, 1), (22, 2)] {
@@ -42,7 +46,10 @@ fn a_conflict_stops_the_merge_and_the_build_until_it_is_settled() {
     assert!(scratch.git("-C mod status --short").ok().stdout.starts_with("AA "));
     let text = scratch.text(TEXT);
     let [[ours, theirs]] = &disputed(&text)[..] else { panic!("{text}") };
-    assert!(ours.len() == 1 && ours[0].contains(" 11.0,") && theirs[0].contains(" 22.0,"), "{text}");
+    assert!(
+        ours.len() == 1 && ours[0].contains(" 11.0,") && theirs[0].contains(" 22.0,"),
+        "{text}"
+    );
     scratch.dzx("build mod").fails("merge conflict");
 
     scratch.write(TEXT, settled(&text, 1));

@@ -19,7 +19,7 @@ fn cove() -> (Scratch, Session) {
 }
 
 fn is_removed(session: &Session, entry: &EntryHandle) -> bool {
-    session.entry(entry).is_err_and(|error| matches!(*error.cause, Cause::Removed))
+    session.entry(entry).is_err_and(|error| matches!(*error.cause, Cause::Removed(_)))
 }
 
 fn state(session: &Session) -> Vec<Vec<u8>> {

@@ -315,7 +315,8 @@ fn only_the_mods_own_odd_names_are_warned_of() {
 
 #[test]
 fn a_wii_game_gives_a_folder_and_no_image() {
-    let scratch = Scratch::with(&[("game.iso", &disc::wii("RZDE01", &[(MESSAGES, &game()[MESSAGES])]))]);
+    let scratch =
+        Scratch::with(&[("game.iso", &disc::wii("RZDE01", &[(MESSAGES, &game()[MESSAGES])]))]);
     scratch.dzx("init game.iso mod").ok();
     scratch.write(&format!("mod/files/{MESSAGES}/zel_00.bmg"), "changed");
     scratch.dzx("build mod -o mod.iso").fails("Wii");

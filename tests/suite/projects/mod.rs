@@ -4,6 +4,7 @@ mod building;
 mod editing;
 mod mistakes;
 mod releases;
+mod sessions;
 mod starting;
 
 use std::collections::BTreeMap;

@@ -164,7 +164,8 @@ impl<'a> Rebaser<'a> {
         let [old, new] = &self.releases;
         // Rooms point into their own files and the stage's, and not into one another.
         let bears = |room: Option<u8>| {
-            room.is_none() || sources.iter().any(|it| it.info.room.is_none() || it.info.room == room)
+            room.is_none()
+                || sources.iter().any(|it| it.info.room.is_none() || it.info.room == room)
         };
         let read = |it: &Found| bears(it.location().room()).then(|| it.document()).transpose();
         for (side, project) in [old, &self.project.without_baseline(), new].iter().enumerate() {

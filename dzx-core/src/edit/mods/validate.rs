@@ -117,7 +117,8 @@ pub(super) fn run(
 /// What a text warns of, but for the odd names that the game's own has too.
 fn new_warnings(project: &Project, old: Option<&Arc<Document>>, new: &Document) -> Diagnostics {
     let mut warnings = new.warnings.clone();
-    let dump = old.filter(|_| !warnings.is_empty()).map(|it| text::write(&it.layout, &Default::default()));
+    let dump =
+        old.filter(|_| !warnings.is_empty()).map(|it| text::write(&it.layout, &Default::default()));
     if let Some(dump) = dump
         && let Ok(parsed) = text::read("", &dump, project.options().schemas)
     {

@@ -37,8 +37,6 @@ pub(super) enum Permission {
     Baseline,
     /// The same for a file that lies beside a lone one.
     Neighbour,
-    /// A step has removed it whole.
-    Removed,
 }
 
 /// A working copy of a layout.
@@ -53,6 +51,8 @@ pub(super) struct Draft {
     pub stage: Option<String>,
     pub room: Option<u8>,
     pub permission: Permission,
+    /// A step has removed it whole, or the step that added it has been undone.
+    pub is_removed: bool,
     pub is_touched: bool,
     /// By chunk id and serial: where each entry that a step moved here was at the start, and
     /// whether that is in this file.
@@ -111,6 +111,7 @@ impl Draft {
             edits,
             document,
             permission,
+            is_removed: false,
             is_touched: false,
             moved: HashMap::new(),
             departed: HashMap::new(),
@@ -272,8 +273,8 @@ impl Drafts {
                 let now = &mut self.files[*file];
                 std::mem::swap(now, old);
                 self.format.inspect(|&format| now.layout.set_format(format));
-                (now.stage, now.room, now.permission) =
-                    (old.stage.clone(), old.room, old.permission);
+                (now.stage, now.room, now.permission, now.is_removed) =
+                    (old.stage.clone(), old.room, old.permission, old.is_removed);
                 // No number is given out twice, or a handle could come to mean another entry.
                 now.next_chunk_id = now.next_chunk_id.max(old.next_chunk_id);
                 now.items.skip_serials_of(&old.items);

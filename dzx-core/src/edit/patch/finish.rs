@@ -22,7 +22,7 @@ type Comments = HashMap<EntryId, String>;
 /// The layouts that change, in the order of their paths.
 pub(super) fn edits(files: &[Draft]) -> Result<Vec<Edited>, Error> {
     let comments = comments(files);
-    let mut files = Vec::from_iter(files.iter().filter(|file| file.is_touched));
+    let mut files = Vec::from_iter(files.iter().filter(|file| file.is_touched && !file.is_removed));
     files.sort_by(|a, b| a.location().cmp(&b.location()));
     let finish = |file: &Draft| finish(file, &comments).transpose();
     // One file is not worth starting threads for.
@@ -85,7 +85,7 @@ fn origins(file: &Draft, found: usize, comments: &Comments) -> Vec<Origin> {
 }
 
 /// The change that stores a file, if it has one.
-fn finish(file: &Draft, comments: &Comments) -> Result<Option<Edited>, Error> {
+pub(super) fn finish(file: &Draft, comments: &Comments) -> Result<Option<Edited>, Error> {
     let Some(document) = &file.document else { return Ok(None) };
     let tally = tally(file, &document.layout);
     let origins = origins(file, document.layout.chunks.len(), comments);

@@ -45,7 +45,7 @@ impl EntryHandle {
             if let Some(index) =
                 file.chunk_index(chunk).and_then(|at| file.edits[at].index_of(serial))
             {
-                break Handle::new(id, chunk, index);
+                break (!file.is_removed).then(|| Handle::new(id, chunk, index))?;
             }
             // An entry that moves is a copy, whose items have other serials.
             key = *file.departed.get(&(chunk, serial)).filter(|_| self.items.is_empty())?;

@@ -53,14 +53,14 @@ pub(super) fn remove(editor: &mut Editor, args: &Args) -> Outcome {
     Ok(())
 }
 
-/// The layouts of the source that change, and the members that come and go. A layout that was added
+/// Of `edits`, those to the source's layouts; and the members that come and go. A layout that was added
 /// and then edited is added as it has become.
-pub(super) fn finish(workspace: Workspace) -> Result<(Vec<Edited>, Vec<MemberChange>), Error> {
-    let (mut members, added) =
-        (workspace.member_changes().to_vec(), Vec::from_iter(workspace.added().cloned()));
-    let mut edits = super::finish::edits(&workspace.files.into_vec())?;
-    for edit in edits.extract_if(.., |edit| added.iter().any(|it| it.holds(&edit.change.location)))
-    {
+pub(super) fn finish(
+    workspace: &Workspace,
+    mut edits: Vec<Edited>,
+) -> Result<(Vec<Edited>, Vec<MemberChange>), Error> {
+    let mut members = workspace.member_changes().to_vec();
+    for edit in edits.extract_if(.., |edit| workspace.is_added(&edit.change.location)) {
         let (location, path) = (&edit.change.location, edit.change.location.tree_path());
         let made = MemberChange::made(path.to_owned(), &edit.new);
         members.retain(|it| it.path != path || it.bytes().is_none());
@@ -68,6 +68,16 @@ pub(super) fn finish(workspace: Workspace) -> Result<(Vec<Edited>, Vec<MemberCha
             .push(made.map_err(|error| Error::new(location, Cause::Format(error.into(), None)))?);
     }
     Ok((edits, members))
+}
+
+/// A path in the game as a user may type it.
+pub(super) fn normalize(typed: &str) -> Result<String, &'static str> {
+    let path = manifest::normalize(typed)
+        .map_err(|_| "a path is names with `/` between them, and no `..`")?;
+    if paths::portable(&path) != path {
+        return Err("not every system allows a file of this name; choose another");
+    }
+    Ok(path)
 }
 
 fn source(editor: &Editor, args: &Args) -> Result<Project, Diagnostic> {
@@ -123,13 +133,7 @@ fn made(project: &Project, args: &Args, written: &Term, path: String) -> Outcome
 }
 
 fn normalized(term: &Term) -> Result<String, Diagnostic> {
-    let path = manifest::normalize(term.text(Key::Path)?);
-    let path =
-        path.map_err(|_| term.error("a path is names with `/` between them, and no `..`"))?;
-    if paths::portable(&path) != path {
-        return Err(term.error("not every system allows a file of this name; choose another"));
-    }
-    Ok(path)
+    normalize(term.text(Key::Path)?).map_err(|why| term.error(why))
 }
 
 /// Where `path` leads: from the archive of each room or stage file that the scope names, or else

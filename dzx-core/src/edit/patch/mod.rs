@@ -37,6 +37,7 @@ mod handle;
 mod item_serials;
 mod keys;
 mod log;
+mod member_log;
 mod members;
 mod model;
 mod no_match;
@@ -72,7 +73,7 @@ use crate::{
     Layout,
     diagnostic::{Diagnostics, Error},
     files::{self, WriteOptions, Written},
-    model::layout::Tally,
+    model::{layout::Tally, schema::FORMAT},
     project::{Change, Destination, MemberChange, Project},
 };
 use workspace::Workspace;
@@ -160,9 +161,11 @@ pub struct Edited {
 /// that is needed cannot be read.
 pub fn apply(project: &Project, patches: &[Patch], options: &Options) -> Result<Applied, Error> {
     let run = |patches: &[Patch], options: &Options| {
-        let (workspace, mut applied) =
+        let (mut workspace, mut applied) =
             engine::run(|| Workspace::of_project(project, options), patches, options)?;
-        (applied.edits, applied.members) = members::finish(workspace)?;
+        workspace.files.set_format(FORMAT);
+        (applied.edits, applied.members) =
+            members::finish(&workspace, finish::edits(&workspace.files)?)?;
         Ok(applied)
     };
     stacking::apply(&run, patches, options)

@@ -8,18 +8,21 @@ use std::{
     sync::Arc,
 };
 
+use itertools::Itertools;
+
 use super::{
     Options,
     draft::{Draft, Drafts, Permission},
+    member_log::{MemberLog, MemberStep},
 };
 use crate::{
     Game, Kind, Layout,
     diagnostic::Error,
-    formats::{MemberKind, names},
+    formats::{Member, MemberKind, names},
     model::schema::GameSchema,
     project::{
-        self, Document, Location, MemberChange, Project, Reading, Room, Selection, Siblings,
-        manifest::is_within,
+        self, Document, Location, MemberChange, PathInfo, Project, Reading, Room, Selection,
+        Siblings, manifest::is_within,
     },
 };
 
@@ -51,9 +54,9 @@ pub(super) struct Workspace<'a> {
     collision: HashMap<Selection, Vec<String>>,
     /// What a lone file has been taken to be, where its path does not tell.
     adopted: Selection,
-    /// The whole members that steps have added and removed, and the added ones opened. `None` where
-    /// the caller could not store them.
-    members: Option<(Vec<MemberChange>, Vec<Project>)>,
+    members: MemberLog,
+    /// The files that are there only while a step says so: not the project's, or no longer.
+    detached: HashSet<usize>,
 }
 
 impl<'a> Workspace<'a> {
@@ -65,21 +68,78 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn of_project(project: &'a Project, options: &Options) -> Result<Self, Error> {
-        let members = Some(Default::default());
-        Ok(Self { members, ..Self::new(Cow::Borrowed(project), options)? })
+        Self::new(Cow::Borrowed(project), options)
     }
 
     pub fn new(project: Cow<'a, Project>, options: &Options) -> Result<Self, Error> {
         let mut workspace = Self {
-            project: Some(project.clone()),
+            project: Some(project),
             assumes_complete: options.assume_complete,
             ..Self::default()
         };
-        if project.is_narrowed() || !project.is_tree() {
-            workspace.read_selectable(&project)?;
-            workspace.has_all_selectable = true;
-        }
+        workspace.start(false)?;
         Ok(workspace)
+    }
+
+    /// As [`new`](Self::new), but a lone archive need hold no layout.
+    pub fn for_session(project: Project) -> Result<Self, Error> {
+        let may_be_empty = !project.is_narrowed();
+        let mut workspace = Self { project: Some(Cow::Owned(project)), ..Self::default() };
+        workspace.start(may_be_empty)?;
+        Ok(workspace)
+    }
+
+    fn start(&mut self, may_be_empty: bool) -> Result<(), Error> {
+        if let Some(project) = self.project.clone().filter(|it| it.is_narrowed() || !it.is_tree()) {
+            self.has_all_selectable = may_be_empty;
+            self.read_selectable(&project)?;
+            self.has_all_selectable = true;
+        }
+        Ok(())
+    }
+
+    /// Goes on with `project`, which is its own once files have come and gone. A draft stays if the
+    /// project has the same layout in its place, and counts as removed otherwise.
+    pub fn move_to(&mut self, project: Project) -> Result<(), Error> {
+        let Self { assumes_complete, depends_on_others, files, adopted, .. } = std::mem::take(self);
+        let project = Some(Cow::Owned(project));
+        *self = Self {
+            project,
+            assumes_complete,
+            depends_on_others,
+            files,
+            adopted,
+            ..Self::default()
+        };
+        let locations = || self.files.iter().filter_map(Draft::location);
+        let stages: HashSet<_> = locations().map(|it| it.stage().map(str::to_lowercase)).collect();
+        let is_read =
+            |info: &PathInfo| stages.contains(&info.stage.as_deref().map(str::to_lowercase));
+        let whole = self.whole().map(|it| it.of_kinds(locations().map(Location::member_kind)));
+        let reading = Reading { files: Some(&is_read), ..Reading::default() };
+        let documents = whole.into_iter().flat_map(|it| it.load_only(reading).documents);
+        let by_path = documents.into_group_map_by(|it| it.location.tree_path().to_lowercase());
+        for file in 0..self.files.len() {
+            let draft = self.files.unrecorded(file);
+            let Some(old) = draft.document.clone() else { continue };
+            let same = by_path.get(&old.location.tree_path().to_lowercase()).into_iter().flatten();
+            // A folder may hold a layout twice, packed and as text.
+            let new = same.min_by_key(|it| it.location.path() != old.location.path());
+            let is_same = |new: &&Arc<Document>| new.to_binary().ok() == draft.layout.write().ok();
+            match new.filter(|_| !draft.is_removed).filter(is_same) {
+                Some(new) => {
+                    let location = new.location.clone();
+                    // The draft tells where its entries came from by the layout as it was first read.
+                    draft.document = Some(Arc::new(Document { location, ..Document::clone(&old) }));
+                    self.index(file, &new.location);
+                }
+                None => {
+                    draft.is_removed = true;
+                    self.detached.insert(file);
+                }
+            }
+        }
+        self.start(true)
     }
 
     /// Reads all that a narrowed project or a lone file shows.
@@ -95,8 +155,7 @@ impl<'a> Workspace<'a> {
             loaded.documents.iter().map(|it| it.location.clone()).collect();
         self.keep(loaded.documents);
         for file in 0..self.files.len() {
-            let is_there = self.files[file].permission != Permission::Removed;
-            if is_there && self.files[file].location().is_some_and(|it| selectable.contains(it)) {
+            if self.files[file].location().is_some_and(|it| selectable.contains(it)) {
                 self.files.unrecorded(file).permission = Permission::Select;
             }
         }
@@ -137,10 +196,15 @@ impl<'a> Workspace<'a> {
         self.read_around(&Selection::default())
     }
 
+    /// What [`select`](Self::select) has given for this selection, if that still holds.
+    pub fn selected(&self, selection: &Selection) -> Option<&[usize]> {
+        self.selected.get(selection).map(Vec::as_slice)
+    }
+
     /// The selectable files that fit, in the order of their paths.
     pub fn select(&mut self, selection: &Selection) -> Result<Vec<usize>, Error> {
-        if let Some(files) = self.selected.get(selection) {
-            return Ok(files.clone());
+        if let Some(files) = self.selected(selection) {
+            return Ok(files.to_vec());
         }
         if !self.has_all_selectable {
             self.read_around(selection)?;
@@ -215,7 +279,7 @@ impl<'a> Workspace<'a> {
             let layouts =
                 self.files.iter().filter_map(|it| Some((it.location()?, it.layout.game())));
             for mut stage in project::stages(layouts) {
-                stage.layouts.retain(|&file| self.files[file].permission != Permission::Removed);
+                stage.layouts.retain(|&file| !self.files[file].is_removed);
                 let files = Arc::<[usize]>::from(stage.layouts);
                 self.stages.extend(files.iter().map(|&file| (file, files.clone())));
             }
@@ -227,65 +291,91 @@ impl<'a> Workspace<'a> {
     pub fn siblings(&self, file: usize) -> Result<Option<Arc<Siblings>>, Error> {
         let place = self.whole().zip(self.files[file].location());
         let siblings = |(project, location): (&Project, _)| {
-            self.added().find(|it| it.holds(location)).unwrap_or(project).siblings(location)
+            self.members.holder(location).unwrap_or(project).siblings(location)
         };
         place.map(siblings).transpose()
     }
 
-    /// The project whose members steps can add and remove, if they can.
+    /// The project whose members steps add and remove, unless the layout was given in memory.
     pub fn member_source(&self) -> Option<Project> {
-        let project = self.members.as_ref().and(self.project.as_deref())?;
-        Some(project.whole())
+        self.project.as_deref().map(Project::whole)
     }
 
     pub fn member_changes(&self) -> &[MemberChange] {
-        self.members.as_ref().map_or(&[], |it| &it.0)
+        self.members.changes()
     }
 
-    /// Each member that a step has added, as a project of its own.
-    pub fn added(&self) -> impl Iterator<Item = &Project> {
-        self.members.iter().flat_map(|it| &it.1)
+    /// How many steps have added and removed members.
+    pub fn member_steps(&self) -> usize {
+        self.members.len()
+    }
+
+    /// Whether a layout came with a member that a step added.
+    pub fn is_added(&self, location: &Location) -> bool {
+        self.members.holder(location).is_some()
     }
 
     /// Adds a member. Later steps find its layouts like any others.
     pub fn add_member(&mut self, change: MemberChange) {
         let added = self.project.as_ref().and_then(|project| change.open(project));
-        let (changes, projects) = self.members.get_or_insert_default();
-        changes.push(change);
         let Some(added) = added.map(|it| it.including(MemberKind::ALL)) else { return };
-        projects.push(added.clone());
         // It may be any file, so one that cannot be read is no mistake.
-        let first = self.files.len();
-        self.keep(added.load_only(Reading::default()).documents);
+        let (documents, first) = (added.load_only(Reading::default()).documents, self.files.len());
+        self.members.push(MemberStep { change, added: Some(added), only_cancels: false });
+        self.keep(documents);
         for file in first..self.files.len() {
             self.files.unrecorded(file).permission = Permission::Select;
+            self.detached.insert(file);
         }
         self.selected.clear();
     }
 
     /// The name of a layout at or below `path` that a step has changed.
     pub fn edited_within(&self, path: &str) -> Option<&str> {
-        let is_live = |file: &&Draft| file.is_touched && file.permission != Permission::Removed;
+        let is_live = |file: &&Draft| file.is_touched && !file.is_removed;
         self.files.iter().filter(is_live).find(|file| lies_within(file, path)).map(Draft::name)
     }
 
     /// Removes what is at or below `path`, with what earlier steps added there.
     pub fn remove_member(&mut self, path: String) -> Result<(), Error> {
+        let Some(project) = &self.project else { return Ok(()) };
+        let others = self.member_changes().iter().filter(|it| !is_within(&it.path, &path));
+        let only_cancels = !MemberChange::leave(others, project, &path)?;
+        let change = MemberChange::removed(path.clone());
+        self.members.push(MemberStep { change, added: None, only_cancels });
+        self.mark_removed(&[path]);
+        Ok(())
+    }
+
+    /// Takes back the steps after the first `len` that added and removed members.
+    pub fn undo_member_steps(&mut self, len: usize) -> Vec<MemberStep> {
+        if len == self.members.len() {
+            return Vec::new();
+        }
+        let steps = self.members.split_off(len);
+        self.mark_removed(&Vec::from_iter(steps.iter().map(|it| it.change.path.clone())));
+        steps
+    }
+
+    pub fn redo_member_steps(&mut self, steps: Vec<MemberStep>) {
+        for step in steps {
+            let path = step.change.path.clone();
+            self.members.push(step);
+            self.mark_removed(&[path]);
+        }
+    }
+
+    /// Notes which of the files at or below these paths are there now.
+    fn mark_removed(&mut self, paths: &[String]) {
         for file in 0..self.files.len() {
-            if lies_within(&self.files[file], &path) {
-                self.files.unrecorded(file).permission = Permission::Removed;
+            if paths.iter().any(|path| lies_within(&self.files[file], path)) {
+                let is_there = self.files[file].location().and_then(|it| self.members.leaves(it));
+                self.files.unrecorded(file).is_removed =
+                    !is_there.unwrap_or(!self.detached.contains(&file));
             }
         }
         self.selected.clear();
         self.stages.clear();
-        let (Some((changes, _)), Some(project)) = (&mut self.members, &self.project) else {
-            return Ok(());
-        };
-        changes.retain(|earlier| !is_within(&earlier.path, &path));
-        if MemberChange::leave(changes, project, &path)? {
-            changes.push(MemberChange::removed(path));
-        }
-        Ok(())
     }
 
     fn read(&mut self, selection: &Selection) -> Result<(), Error> {
@@ -299,18 +389,11 @@ impl<'a> Workspace<'a> {
 
     fn keep(&mut self, documents: Vec<Arc<Document>>) {
         for document in documents {
-            if !self.known.insert(document.location.clone()) {
+            if !self.index(self.files.len(), &document.location) {
                 continue;
             }
-            if let Some(stage) = document.location.stage() {
-                self.by_stage.entry(stage.to_ascii_lowercase()).or_default().push(self.files.len());
-            }
-            let removes = |it: &MemberChange| {
-                it.bytes().is_none() && is_within(document.location.tree_path(), &it.path)
-            };
             let permission =
                 match self.project.as_deref().is_some_and(|it| it.can_store(&document.location)) {
-                    _ if self.member_changes().iter().any(removes) => Permission::Removed,
                     false if self.whole().is_some_and(|it| it.is_neighbour(&document.location)) => {
                         Permission::Neighbour
                     }
@@ -318,9 +401,21 @@ impl<'a> Workspace<'a> {
                     true if self.has_all_selectable => Permission::Renumber,
                     true => Permission::Select,
                 };
-            self.files.push(Draft::new(document.layout.clone(), Some(document), permission));
+            let is_removed = self.members.leaves(&document.location) == Some(false);
+            let mut draft = Draft::new(document.layout.clone(), Some(document), permission);
+            draft.is_removed = is_removed;
+            self.files.push(draft);
             self.stages.clear();
         }
+    }
+
+    /// Notes that `file` is the layout at `location`, unless that has a file already.
+    fn index(&mut self, file: usize, location: &Location) -> bool {
+        let is_new = self.known.insert(location.clone());
+        if let Some(stage) = location.stage().filter(|_| is_new) {
+            self.by_stage.entry(stage.to_ascii_lowercase()).or_default().push(file);
+        }
+        is_new
     }
 
     fn matching(&self, selection: &Selection) -> Vec<usize> {
@@ -332,7 +427,9 @@ impl<'a> Workspace<'a> {
         let filter = project.filter(&Selection { stage, ..selection.clone() });
         let mut found = in_folder.cloned().unwrap_or_else(|| (0..self.files.len()).collect());
         found.retain(|&file| self.files[file].location().is_some_and(|it| filter.matches(it)));
-        found.retain(|&file| self.files[file].permission == Permission::Select);
+        found.retain(|&file| {
+            self.files[file].permission == Permission::Select && !self.files[file].is_removed
+        });
         found.sort_unstable_by_key(|&file| self.files[file].location());
         found
     }

@@ -351,9 +351,7 @@ impl TextWriter {
                 })
             }
             Note::Text(text) => self.value(&text.into(), None),
-            Note::Bytes(bytes) if bytes.len() <= HEX_LINE => {
-                self.hex_line(bytes)
-            }
+            Note::Bytes(bytes) if bytes.len() <= HEX_LINE => self.hex_line(bytes),
             Note::Bytes(bytes) => self.lines(bytes.chunks(HEX_LINE), depth, |writer, line| {
                 writer.hex_line(line);
                 None

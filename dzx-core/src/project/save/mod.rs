@@ -9,6 +9,7 @@ pub(crate) mod riivolution;
 pub(crate) mod room_lists;
 mod shared_maps;
 mod size_lists;
+pub(crate) mod view;
 mod whole_members;
 
 use std::path::{Path, PathBuf};

@@ -39,7 +39,17 @@ pub(super) fn apply<'a>(
     } else if project.rom().is_some() {
         return Err(project.error(Cause::refused("a ROM cannot gain or lose files")));
     } else if let Some(manifest) = project.manifest() {
-        in_project(project, manifest, changes, &mut whole)?;
+        // An archive that the project has as one file is edited where it lies.
+        let is_packed = |change: &MemberChange| {
+            let own = project.top.index.iter().filter(|file| !project.top.is_copy(file));
+            own.map(|file| project.top.tree_path(file)).any(|file| {
+                strip_folder(&change.path, &file).is_some()
+                    && !changes.iter().any(|other| is_within(&file, &other.path))
+            })
+        };
+        let (packed, loose): (Vec<_>, Vec<_>) = changes.iter().cloned().partition(is_packed);
+        in_binaries(project, files, &packed, &mut whole)?;
+        in_project(project, manifest, &loose, &mut whole)?;
     } else if project.is_tree() && staged.peek().is_some() && staged.all(is_text) {
         in_text(project, changes, &mut whole)?;
     } else {
@@ -48,7 +58,8 @@ pub(super) fn apply<'a>(
     // A file that is removed and added again is only replaced.
     for (mount, file) in std::mem::take(&mut whole.removed) {
         let old = Rebuilt::read(project, mount, file)?;
-        let again = whole.added.keys().find(|name| name.eq_ignore_ascii_case(&old.name)).cloned();
+        let name = new_name(project, &mount.tree_path(file))?;
+        let again = whole.added.keys().find(|it| it.eq_ignore_ascii_case(&name)).cloned();
         match again.and_then(|name| whole.added.remove(&name)) {
             Some(bytes) => files.push(Rebuilt { bytes, ..old }),
             None => whole.removed.push((mount, file)),
@@ -84,10 +95,22 @@ fn in_project<'a>(
     whole: &mut WholeFiles<'a>,
 ) -> Result<(), Error> {
     let (mut copies, mut deletions) = (Vec::new(), Vec::new());
-    for MemberChange { path, content } in changes {
+    for change @ MemberChange { path, content } in changes {
+        let name = new_name(project, path)?;
+        if let Some((outer, archive)) =
+            whole.added.iter_mut().find(|it| strip_folder(&name, it.0).is_some())
+        {
+            let edit = MemberEdit { path: &name[outer.len() + 1..], bytes: change.bytes() };
+            let edited = container::edit(Some(archive), outer, Some(manifest.game), &[edit]);
+            *archive = edited.map_err(|cause| Error::new(outer, cause))?;
+            continue;
+        }
         match content {
             Content::Made { text, .. } => {
-                whole.added.insert(new_name(project, path)? + ".ron", text.clone().into());
+                whole.added.insert(name + ".ron", text.clone().into());
+            }
+            Content::Given(bytes) => {
+                whole.added.insert(name, bytes.to_vec());
             }
             Content::Copied { from, .. } => {
                 copies.push([from.clone(), path.clone()]);

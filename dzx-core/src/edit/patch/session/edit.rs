@@ -86,7 +86,7 @@ impl Edit {
                 (Some(entry), _) => {
                     Target::Entry(entry.resolve(files).ok_or_else(|| removed(files, &entry))?)
                 }
-                (_, Some(layout)) => Target::File(layout.0),
+                (_, Some(layout)) => Target::File(require(files, layout)?),
                 _ => Target::Source,
             });
         }
@@ -131,5 +131,13 @@ pub(super) fn as_entry<'a>(
 }
 
 pub(super) fn removed(files: &Drafts, entry: &EntryHandle) -> Error {
-    Error::new(files.get(entry.origin().0).map_or("", |file| file.name()), Cause::Removed)
+    Error::new(files.get(entry.origin().0).map_or("", |file| file.name()), Cause::Removed("entry"))
+}
+
+/// The file of a layout, unless that has been removed.
+pub(super) fn require(files: &Drafts, LayoutHandle(file): LayoutHandle) -> Result<usize, Error> {
+    if files[file].is_removed {
+        return Err(Error::new(files[file].name(), Cause::Removed("layout")));
+    }
+    Ok(file)
 }

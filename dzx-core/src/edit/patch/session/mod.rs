@@ -2,13 +2,15 @@
 
 mod edit;
 mod history;
+mod search;
 mod store;
+mod whole;
 
-use std::{borrow::Cow, path::Path};
+use std::path::Path;
 
 pub use edit::Edit;
 pub use history::Checkpoint;
-use history::History;
+use history::{History, Journal};
 use store::Store;
 
 pub use super::handle::{EntryHandle, LayoutHandle};
@@ -22,14 +24,17 @@ use super::{
 };
 use crate::{
     Layout, Value,
-    analysis::query::{EntryRef, Item, Query},
+    analysis::{
+        check::{self, Finding},
+        query::{EntryRef, Item, Query},
+    },
     diagnostic::{Cause, Diagnostics, Error},
     files::{Job, WriteOptions, Written},
     model::{
         layout,
-        schema::{FORMAT, GameSchema, Magic},
+        schema::{FORMAT, Magic},
     },
-    project::{Change, Destination, Location, Project, Room, Selection},
+    project::{Change, Destination, Location, MemberChange, Project, Room, Selection, view},
 };
 
 /// Edits to a [`Project`], kept in memory until they are saved.
@@ -80,7 +85,7 @@ impl Session {
     /// # Errors
     /// The project is one file or is narrowed, and a layout of it cannot be read.
     pub fn new(project: Project) -> Result<Self, Error> {
-        let workspace = Workspace::new(Cow::Owned(project.clone()), &Options::default())?;
+        let workspace = Workspace::for_session(project.clone())?;
         let editor = Editor::new(workspace, FlagAllocator::default());
         Ok(Self { editor, history: History::default(), store: Store::new(project) })
     }
@@ -101,7 +106,19 @@ impl Session {
     /// # Errors
     /// As for [`changes`](Self::changes).
     pub fn as_saved(&self) -> Result<Project, Error> {
+        if self.editor.workspace.member_steps() > 0 {
+            return self.as_written();
+        }
         Ok(self.source().with_changes_stored(&self.unsaved()?))
+    }
+
+    /// As [`as_saved`](Self::as_saved), and with its archives rebuilt, to [list](crate::project::contents).
+    ///
+    /// # Errors
+    /// As for [`changes`](Self::changes), or an archive cannot take a change.
+    pub fn as_written(&self) -> Result<Project, Error> {
+        let (changes, members) = self.store.changes(&self.editor.workspace)?;
+        view::written(self.source(), &changes, &members)
     }
 
     /// The project with the edits in it, to search or draw. Each layout keeps its location.
@@ -118,6 +135,11 @@ impl Session {
     /// One of them cannot be read.
     pub fn layouts(&mut self, selection: &Selection) -> Result<Vec<LayoutHandle>, Error> {
         Ok(self.editor.workspace.select(selection)?.into_iter().map(LayoutHandle).collect())
+    }
+
+    /// What [`layouts`](Self::layouts) would give, if it can tell without reading a file.
+    pub fn known_layouts(&self, selection: &Selection) -> Option<Vec<LayoutHandle>> {
+        Some(self.editor.workspace.selected(selection)?.iter().copied().map(LayoutHandle).collect())
     }
 
     /// The one layout that fits.
@@ -155,7 +177,15 @@ impl Session {
         closest.ok_or_else(|| Error::new(location, Cause::refused("it is outside the source")))
     }
 
-    /// A layout as it is now.
+    /// Insists that a layout is still there.
+    ///
+    /// # Errors
+    /// It went with its file, which was removed or replaced.
+    pub fn require(&self, layout: LayoutHandle) -> Result<(), Error> {
+        edit::require(self.files(), layout).map(drop)
+    }
+
+    /// A layout as it is now, or as it was when it was removed.
     ///
     /// # Panics
     /// The handle is from another session.
@@ -208,28 +238,7 @@ impl Session {
         query: &str,
         layouts: &[LayoutHandle],
     ) -> Result<Vec<EntryHandle>, Error> {
-        let locate = |mistakes| Diagnostics::new("query", query, mistakes);
-        let (query, files) = (Query::parse(query).map_err(locate)?, self.files());
-        query.prepare(std::slice::from_ref(self.source())).map_err(locate)?;
-        let (mut found, mut games) = (Vec::new(), Vec::<&GameSchema>::new());
-        for &LayoutHandle(id) in layouts {
-            let (layout, place) = (&files[id].layout, files[id].place());
-            for (at, chunk) in layout.chunks().iter().enumerate() {
-                for (index, entry) in chunk.entries().enumerate() {
-                    query.outermost(place.site(chunk, index, entry), &mut |it| {
-                        let at = Handle { within: it.within, ..files.handle((id, at), index) };
-                        found.extend(EntryHandle::of(files, &at));
-                    });
-                }
-            }
-            if !games.iter().any(|known| std::ptr::eq(*known, layout.schema())) {
-                games.push(layout.schema());
-            }
-        }
-        if !games.is_empty() {
-            query.check(&games).map_err(locate)?;
-        }
-        Ok(found)
+        search::find((self.source(), self.files()), query, layouts)
     }
 
     /// The entry at `index` in the chunk that is at `chunk` in [`Layout::chunks`], if there is one.
@@ -400,13 +409,13 @@ impl Session {
         loop {
             self.editor.reset();
             self.editor.log.entries = Some(Vec::new());
-            self.editor.workspace.files.start_journal();
+            let journal = Journal::start(&mut self.editor.workspace);
             let result = engine::attempt(&mut self.editor, patches, options, targets);
-            let files = &mut self.editor.workspace.files;
-            let mut journal = files.take_journal();
-            files.set_format(FORMAT);
+            let workspace = &mut self.editor.workspace;
+            let mut journal = journal.finish(workspace);
+            workspace.files.set_format(FORMAT);
             if let Ok(Some(applied)) = result {
-                self.history.push(journal);
+                self.history.push(journal, workspace);
                 let entries = self.editor.log.entries.take().unwrap_or_default();
                 return Ok(Report {
                     entries,
@@ -414,9 +423,56 @@ impl Session {
                     warnings: applied.warnings,
                 });
             }
-            history::roll_back(files, &mut journal);
+            journal.roll_back(workspace);
             result?;
         }
+    }
+}
+
+/// Whole files and members, by their paths in the game, with archives as folders. In a lone archive a
+/// path starts within that.
+impl Session {
+    /// Any file or member as the game would get it, with the edits in it.
+    ///
+    /// # Errors
+    /// There is none, or it cannot be read or rebuilt.
+    pub fn read_file(&self, path: &str) -> Result<Vec<u8>, Error> {
+        let path = whole::path(path)?;
+        self.store
+            .read(&self.editor.workspace, &path)?
+            .ok_or_else(|| whole::missing(self.source(), &path))
+    }
+
+    /// Replaces or adds a file or member, as one step of the history. The layouts that were read from
+    /// its old bytes count as removed.
+    ///
+    /// # Errors
+    /// It is a folder, or the source or an archive on the way cannot take it.
+    pub fn write_file(&mut self, path: &str, bytes: impl Into<Vec<u8>>) -> Result<(), Error> {
+        self.edit_members(|store, workspace| whole::write(store, workspace, path, bytes.into()))
+    }
+
+    /// Removes a file, a member or a folder of them, as one step of the history.
+    ///
+    /// # Errors
+    /// There is none, or the source or its archive cannot lose it.
+    pub fn remove_file(&mut self, path: &str) -> Result<(), Error> {
+        self.edit_members(|store, workspace| whole::remove(store, workspace, path))
+    }
+
+    fn edit_members(
+        &mut self,
+        edit: impl FnOnce(&Store, &mut Workspace) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let workspace = &mut self.editor.workspace;
+        let journal = Journal::start(workspace);
+        let result = edit(&self.store, workspace);
+        let mut journal = journal.finish(workspace);
+        match result {
+            Ok(()) => self.history.push(journal, workspace),
+            Err(_) => journal.roll_back(workspace),
+        }
+        result
     }
 }
 
@@ -424,12 +480,12 @@ impl Session {
 impl Session {
     /// Takes back the last edit, even one that has been saved. `false` if there is none.
     pub fn undo(&mut self) -> bool {
-        self.history.undo(&mut self.editor.workspace.files)
+        self.history.undo(&mut self.editor.workspace)
     }
 
     /// Makes the edit that was last undone again. `false` if there is none.
     pub fn redo(&mut self) -> bool {
-        self.history.redo(&mut self.editor.workspace.files)
+        self.history.redo(&mut self.editor.workspace)
     }
 
     /// How many edits can be undone, and how many redone. An edit that changed nothing is neither.
@@ -445,13 +501,16 @@ impl Session {
 
     /// Makes the edits since `start` one step of the history.
     pub fn merge_since(&mut self, start: Checkpoint) {
-        let journal = self.history.take_since(start);
-        self.history.push(journal);
+        if let Some(journal) = self.history.take_since(start) {
+            self.history.push(journal, &self.editor.workspace);
+        }
     }
 
     /// Takes back the edits since `start`, for good.
     pub fn discard_since(&mut self, start: Checkpoint) {
-        history::roll_back(&mut self.editor.workspace.files, &mut self.history.take_since(start));
+        if let Some(mut journal) = self.history.take_since(start) {
+            journal.roll_back(&mut self.editor.workspace);
+        }
     }
 }
 
@@ -462,10 +521,53 @@ impl Session {
     /// # Errors
     /// A layout has grown past what its format can hold, or has changed on disk since it was saved.
     pub fn changes(&self) -> Result<Vec<Edited>, Error> {
-        self.store.edits(self.files())
+        Ok(self.store.edits(&self.editor.workspace)?.0)
     }
 
-    /// The bytes of [`changes`](Self::changes), for [`Project::to_bytes`] and the like.
+    /// The whole files and members that come and go, with any edits to their layouts in them.
+    ///
+    /// # Errors
+    /// As for [`changes`](Self::changes).
+    pub fn member_changes(&self) -> Result<Vec<MemberChange>, Error> {
+        Ok(self.store.edits(&self.editor.workspace)?.1)
+    }
+
+    /// Its one file with the edits in it, and the notes that [`Written`] would have.
+    ///
+    /// # Errors
+    /// As for [`changes`](Self::changes) and [`Project::to_bytes`].
+    pub fn to_bytes(&self) -> Result<(Vec<u8>, Vec<String>), Error> {
+        let (changes, members) = self.store.changes(&self.editor.workspace)?;
+        self.source().to_bytes_with(&changes, &members)
+    }
+
+    /// The project, listed afresh, for a job on the files themselves, such as a [build](crate::mods).
+    ///
+    /// # Errors
+    /// Edits are waiting to be saved, or it cannot be opened again.
+    pub fn saved(&self) -> Result<Project, Error> {
+        let (changes, members) = self.store.changes(&self.editor.workspace)?;
+        if !changes.is_empty() || !members.is_empty() {
+            return Err(self
+                .source()
+                .error(Cause::refused("it has edits that are not saved; save them first")));
+        }
+        if self.source().is_tree() { self.source().reopen() } else { Ok(self.source().clone()) }
+    }
+
+    /// Takes in what another job has done to the files. It ends the history, and the layouts that have
+    /// changed count as removed.
+    ///
+    /// # Errors
+    /// As for [`saved`](Self::saved).
+    pub fn reload(&mut self) -> Result<(), Error> {
+        let project = self.saved()?;
+        self.store.reopened(&self.editor.workspace.files, project.clone())?;
+        self.history.clear();
+        self.editor.workspace.move_to(project)
+    }
+
+    /// The bytes of [`changes`](Self::changes), for [`Project::with_changes`] and the like.
     ///
     /// # Errors
     /// As for that.
@@ -491,7 +593,8 @@ impl Session {
         self.save_with(&Destination::InPlace, &WriteOptions::default())
     }
 
-    /// Writes all the changes or none. Handles and the history go on as before.
+    /// Writes all the changes or none. Handles and the history go on as before, except that saving
+    /// whole members in place ends the history.
     ///
     /// # Errors
     /// As for [`changes`](Self::changes) and [`Project::write`].
@@ -500,8 +603,44 @@ impl Session {
         to: &Destination,
         options: &WriteOptions,
     ) -> Result<Written, Error> {
-        let exclusive = options.exclusive || self.editor.workspace.depends_on_others;
-        self.store.write(&self.editor.workspace.files, to, &WriteOptions { exclusive, ..*options })
+        let (changes, members) = self.store.changes(&self.editor.workspace)?;
+        self.write(&changes, &members, to, options)
+    }
+
+    /// As [`save_with`](Self::save_with), and gives the errors that the edits
+    /// [cause](crate::check::newly_caused) in the game. Those do not stop it.
+    ///
+    /// # Errors
+    /// As for those two.
+    pub fn save_and_check(
+        &mut self,
+        to: &Destination,
+        options: &WriteOptions,
+    ) -> Result<(Written, Vec<Finding>), Error> {
+        let (edits, members) = self.store.edits(&self.editor.workspace)?;
+        let (changes, layouts): (Vec<_>, Vec<_>) =
+            edits.into_iter().map(|edit| (edit.change, Some([edit.old, edit.new]))).unzip();
+        let findings =
+            check::newly_caused_by(self.source(), changes.iter().zip(layouts).collect())?;
+        Ok((self.write(&changes, &members, to, options)?, findings))
+    }
+
+    fn write(
+        &mut self,
+        changes: &[Change],
+        members: &[MemberChange],
+        to: &Destination,
+        options: &WriteOptions,
+    ) -> Result<Written, Error> {
+        let workspace = &mut self.editor.workspace;
+        let exclusive = options.exclusive || workspace.depends_on_others;
+        let options = WriteOptions { exclusive, ..*options };
+        let written = self.store.write(&workspace.files, (changes, members), to, &options)?;
+        if *to == Destination::InPlace && workspace.member_steps() > 0 {
+            self.history.clear();
+            workspace.move_to(self.store.project.clone())?;
+        }
+        Ok(written)
     }
 
     /// The job of a `program` that saves this source, so that it can replace its own earlier output.

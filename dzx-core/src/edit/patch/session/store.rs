@@ -5,16 +5,20 @@ use std::collections::HashMap;
 use super::super::{
     Edited,
     draft::{Draft, Drafts},
-    finish,
+    finish, members,
+    workspace::Workspace,
 };
 use crate::{
     Layout,
     analysis::matching::{EntryPos, Pairs},
     diagnostic::{Cause, Error},
     files::{Lock, WriteOptions, Written},
-    formats::Member,
+    formats::{Member, names},
     model::layout::Tally,
-    project::{Destination, Document, Location, Project, Room, Selection},
+    project::{
+        Change, Destination, Document, Location, MemberChange, Project, Room, Selection,
+        manifest::is_within, view,
+    },
 };
 
 pub(super) struct Store {
@@ -29,17 +33,56 @@ impl Store {
         Self { project, saved: None }
     }
 
-    /// How the drafts differ from the project.
-    pub fn edits(&self, files: &Drafts) -> Result<Vec<Edited>, Error> {
-        let Some(saved) = &self.saved else { return finish::edits(files) };
+    /// How the drafts differ from the project, and the members that come and go.
+    pub fn edits(&self, workspace: &Workspace) -> Result<(Vec<Edited>, Vec<MemberChange>), Error> {
+        match self.saved {
+            None => members::finish(workspace, finish::edits(&workspace.files)?),
+            Some(_) => self.edits_of(workspace, |_| true),
+        }
+    }
+
+    /// The same as bytes.
+    pub fn changes(
+        &self,
+        workspace: &Workspace,
+    ) -> Result<(Vec<Change>, Vec<MemberChange>), Error> {
+        let (edits, members) = self.edits(workspace)?;
+        Ok((edits.into_iter().map(|edit| edit.change).collect(), members))
+    }
+
+    /// As [`edits`](Self::edits), for the paths in the game that pass a test.
+    fn edits_of(
+        &self,
+        workspace: &Workspace,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<(Vec<Edited>, Vec<MemberChange>), Error> {
         let mut edits = Vec::new();
-        for (id, file) in files.iter().enumerate() {
-            if file.is_touched || saved.contains_key(&id) {
-                edits.extend(self.edit_since_save(file, saved.get(&id))?);
-            }
+        for (id, file) in workspace.files.iter().enumerate() {
+            let saved = self.saved.as_ref().map(|it| it.get(&id));
+            let may_differ = !file.is_removed && (file.is_touched || saved.flatten().is_some());
+            let Some(location) =
+                file.location().filter(|it| may_differ && is_wanted(it.tree_path()))
+            else {
+                continue;
+            };
+            edits.extend(match saved.filter(|_| !workspace.is_added(location)) {
+                Some(saved) => self.edit_since_save(file, saved)?,
+                None => finish::finish(file, &HashMap::new())?,
+            });
         }
         edits.sort_by(|a, b| a.change.location.cmp(&b.change.location));
-        Ok(edits)
+        let (edits, mut members) = members::finish(workspace, edits)?;
+        members.retain(|it| is_wanted(&it.path));
+        Ok((edits, members))
+    }
+
+    /// The file or member at `path` with the edits in it, if there is one.
+    pub fn read(&self, workspace: &Workspace, path: &str) -> Result<Option<Vec<u8>>, Error> {
+        let own = names::classify(path).1;
+        let (edits, members) =
+            self.edits_of(workspace, |it| is_within(it, own) || is_within(own, it))?;
+        let changes = Vec::from_iter(edits.into_iter().map(|edit| edit.change));
+        view::read(&view::written(&self.project.whole(), &changes, &members)?, path)
     }
 
     /// The layout may lie elsewhere by now, as a mod's own, and its entries are paired by content.
@@ -68,24 +111,34 @@ impl Store {
     pub fn write(
         &mut self,
         files: &Drafts,
+        (changes, members): (&[Change], &[MemberChange]),
         to: &Destination,
         options: &WriteOptions,
     ) -> Result<Written, Error> {
-        let changes = Vec::from_iter(self.edits(files)?.into_iter().map(|edit| edit.change));
         if let Destination::Path(path) = to {
             let _lock = Lock::acquire(path)?;
-            return self.project.clone().without_output(path).write(&changes, to, options);
+            return self
+                .project
+                .clone()
+                .without_output(path)
+                .write_with(changes, members, to, options);
         }
         let _lock = Lock::acquire(self.project.path())?;
-        let written = self.project.write(&changes, to, options)?;
+        let written = self.project.write_with(changes, members, to, options)?;
+        self.reopened(files, self.project.reopen()?)?;
+        Ok(written)
+    }
+
+    /// Goes on with `project`, in which the drafts are saved.
+    pub fn reopened(&mut self, files: &Drafts, project: Project) -> Result<(), Error> {
         let saved = self.saved.get_or_insert_default();
-        for (id, file) in files.iter().enumerate() {
+        for (id, file) in files.iter().enumerate().filter(|it| !it.1.is_removed) {
             if file.is_touched || saved.contains_key(&id) {
                 saved.insert(id, binary(file)?);
             }
         }
-        self.project = self.project.reopen()?;
-        Ok(written)
+        self.project = project;
+        Ok(())
     }
 }
 
