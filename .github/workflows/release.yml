@@ -106,6 +106,8 @@ jobs:
             exit 1
           fi
           python -m pytest tests/clients/python
+        env:
+          PYTHONUTF8: 1
 
       - uses: actions/upload-artifact@v4
         with:

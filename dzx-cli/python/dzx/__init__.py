@@ -8,12 +8,13 @@
     game.layout(stage="kindan", room=2).add("ACTR", name="Bk", pos=(0, 500, 0))
     game.save("mod")
 
-Start from `open` for a path, or `load` for bytes. Edits renumber, refuse and save as those of
-the `dzx` command do.
+Start from `open` for a path, `load` for bytes, or `init` for a new mod project. Edits renumber,
+refuse and save as those of the `dzx` command do.
 """
 
 from dzx._native import VERSION as __version__  # noqa: N811
 from dzx.errors import (
+    BuildError,
     EditError,
     EditWarning,
     Error,
@@ -28,13 +29,14 @@ from dzx.errors import (
     UnknownFieldError,
 )
 from dzx.layout import Chunk, Entry, Items, Layout, Report
-from dzx.reports import Change, Choice, Finding, FlagUse, FreeFlags
+from dzx.reports import Change, Choice, File, Finding, FlagUse, FreeFlags
 from dzx.schema import Actor, ChunkType, Field, Record, Schema, Stage
-from dzx.source import Source, load, open
+from dzx.source import Source, init, load, open
 from dzx.values import Deg, Free, Patch
 
 __all__ = [
     "Actor",
+    "BuildError",
     "Change",
     "Choice",
     "Chunk",
@@ -45,6 +47,7 @@ __all__ = [
     "Entry",
     "Error",
     "Field",
+    "File",
     "FileError",
     "Finding",
     "FlagUse",
@@ -67,6 +70,7 @@ __all__ = [
     "TextError",
     "UnknownFieldError",
     "__version__",
+    "init",
     "load",
     "open",
 ]

@@ -2,13 +2,18 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+from dzx.reports import Finding
 
 # How a caller gives or allows what the library asks for.
 _REMEDIES = {
     "select": "pick one with stage=, room= or member=",
     "take_all": 'say count="All" to take them all, or nth=0 for the first',
     "name_game": "say which game with game=, or leave that out",
+    "name_own_game": "open it with baseline=GAME, or call init(GAME, FOLDER) once",
+    "adopt": "give init() a new folder, and this as adopt=",
+    "allow_in_manifest": 'mend the references, or add "shifts" to `allow` in dzx.ron',
     "give_baseline": "open it with baseline=GAME",
     "assume_complete": "open it with baseline=GAME, or with assume_complete=True",
     "write_copy": "give save() a path",
@@ -85,7 +90,7 @@ class UnknownFieldError(Error, KeyError, AttributeError):
 
 
 class RemovedError(Error, ReferenceError):
-    """The entry has been removed, or the edit that added it was undone."""
+    """The entry or layout has been removed, or the edit that added it was undone."""
 
 
 class OverwriteError(Error, FileExistsError):
@@ -94,6 +99,16 @@ class OverwriteError(Error, FileExistsError):
 
 class RefusedError(Error):
     """The job cannot be done as it was asked."""
+
+
+class BuildError(RefusedError):
+    """The mod would halt, crash or misbehave in the game, so it was not built.
+
+    Attributes:
+        findings: The errors of `Source.check` that it causes.
+    """
+
+    findings: Sequence[Finding] = ()
 
 
 class EditWarning(UserWarning):

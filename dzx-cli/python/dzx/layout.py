@@ -408,6 +408,8 @@ class Chunk(_Entries):
         return hash((self.layout, self._key))
 
     def __repr__(self) -> str:
+        if self.layout.is_removed:
+            return "<dzx.Chunk, removed>"
         layer = "" if self.layer is None else f" layer {self.layer}"
         count = self.layout._native.chunk_len(self._key)
         size = "not decoded" if count is None else f"length {count}"
@@ -473,7 +475,13 @@ class Layout:
         return hash(self.path)
 
     def __repr__(self) -> str:
-        return f"<dzx.Layout {self.path}, length {len(self)}>"
+        size = "removed" if self.is_removed else f"length {len(self)}"
+        return f"<dzx.Layout {self.path}, {size}>"
+
+    @property
+    def is_removed(self) -> bool:
+        """Whether its file was removed or replaced. Reading it then raises `RemovedError`."""
+        return self._native.is_removed()
 
     @property
     def schema(self) -> Schema:

@@ -1,4 +1,4 @@
-"""The answers of checks, comparisons and questions about flags."""
+"""The answers of checks, comparisons, listings and questions about flags."""
 
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
@@ -79,6 +79,21 @@ class Change:
 
     def __str__(self) -> str:
         return self.text
+
+
+@dataclass(frozen=True)
+class File:
+    """A file, or a member of an archive at any depth.
+
+    Attributes:
+        path: Its path in the game, with archives as folders, which `Source.read_file` takes.
+        size: In bytes.
+        kind: "archive", or such as "layout" for a member that dzx can edit.
+    """
+
+    path: str
+    size: int
+    kind: str | None
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from types import EllipsisType
 from typing import Any
 
 from dzx import _native
-from dzx.errors import NotFoundError, RefusedError, warn
+from dzx.errors import BuildError, NotFoundError, RefusedError, warn
 from dzx.layout import Entry, Layout, Report, _found, _names
-from dzx.reports import Change, Finding, FlagUse, FreeFlags, from_json
+from dzx.reports import Change, File, Finding, FlagUse, FreeFlags, from_json
 from dzx.values import Patch
 
 StrPath = str | os.PathLike[str]
@@ -70,6 +70,33 @@ def load(
     return Source(_native.Session(name, data, (game, schemas, baseline, assume_complete)), name)
 
 
+def init(
+    game: StrPath,
+    folder: StrPath,
+    *,
+    name: str | None = None,
+    adopt: StrPath | None = None,
+    schemas: StrPath | None = None,
+) -> Source:
+    """Start a mod project as `dzx init` does, or tell a clone where the game is; and open it.
+
+    Args:
+        game: Your untouched copy of the game, which is only read.
+        folder: The project's folder.
+        name: What players see the mod as, if not the folder's name.
+        adopt: A mod's folder, a changed image or a changed archive, whose changes it is to make.
+        schemas: As for `open`.
+    """
+    warn(_native.init(game, folder, name, adopt, schemas))
+    return open(folder, baseline=game, schemas=schemas)
+
+
+def _written(done: tuple[list[Path], list[str]]) -> list[Path]:
+    files, warnings = done
+    warn(warnings)
+    return files
+
+
 def _where(stage: str | None, room: Room, member: str | None = None) -> Where:
     if isinstance(room, EllipsisType):
         return stage, None, member
@@ -106,7 +133,6 @@ class Source:
 
     def __init__(self, native: _native.Session, path: StrPath) -> None:
         self._native = native
-        self._only: dict[Where, Layout] = {}
         self.path = Path(path)
 
     def __iter__(self) -> Iterator[Layout]:
@@ -144,15 +170,13 @@ class Source:
         """
         is_stage_file = stage is not None and member is None and room is ...
         where = _where(stage, None if is_stage_file else room, member)
-        if where not in self._only:
-            try:
-                self._only[where] = Layout(self._native.layouts(where, True)[0])
-            except NotFoundError:
-                # The English name of a room is also a `stage`.
-                if not is_stage_file or len(rooms := self.layouts(stage)) != 1:
-                    raise
-                return rooms[0]
-        return self._only[where]
+        try:
+            return Layout(self._native.layouts(where, True)[0])
+        except NotFoundError:
+            # The English name of a room is also a `stage`.
+            if not is_stage_file or len(rooms := self.layouts(stage)) != 1:
+                raise
+            return rooms[0]
 
     def events(self, stage: str | None = None, room: int | None = None) -> Layout:
         """Give the event list of a stage, or in Twilight Princess of a room."""
@@ -198,14 +222,39 @@ class Source:
         """Remove entries as one edit, so that they may point at each other."""
         warn(self._native.edit([("Remove", entry._native, {}) for entry in entries])[2])
 
+    def files(
+        self, stage: str | None = None, room: Room = ..., member: str | None = None
+    ) -> list[File]:
+        """Give every file and the members of every archive, as `dzx list --all` does."""
+        return [File(*it) for it in _native.list_files(self._native, _where(stage, room, member))]
+
+    def read_file(self, path: StrPath) -> bytes:
+        """Give any file or member as the game would get it, with the edits in it.
+
+        Args:
+            path: Its path in the game, with archives as folders, such as
+                "res/Stage/sea/Room44.arc/bdl/model.bdl". In a lone archive, the path within that.
+        """
+        return _native.read_file(self._native, os.fspath(path))
+
+    def write_file(self, path: StrPath, data: bytes | bytearray | memoryview) -> None:
+        """Replace or add any file or member, at a path as for `read_file`.
+
+        This is an edit like any other. An archive on the way keeps its compression, and is made if
+        it is missing. Layouts and entries that were read from the old bytes count as removed.
+        """
+        _native.write_file(self._native, os.fspath(path), memoryview(data).tobytes())
+
+    def remove_file(self, path: StrPath) -> None:
+        """Remove a file, a member or a folder of them. Nothing that refers to it is changed."""
+        _native.remove_file(self._native, os.fspath(path))
+
     def undo(self) -> bool:
         """Take back the last edit, even one that was saved. False if there is none."""
-        self._only.clear()
         return self._native.undo()
 
     def redo(self) -> bool:
         """Make the edit that was last undone again. False if there is none."""
-        self._only.clear()
         return self._native.redo()
 
     @contextlib.contextmanager
@@ -215,7 +264,6 @@ class Source:
         try:
             yield
         except BaseException:
-            self._only.clear()
             self._native.discard_since(start)
             raise
         self._native.merge_since(start)
@@ -329,12 +377,63 @@ class Source:
         return self._save(None, False, check)
 
     def _save(self, path: StrPath | None, force: bool, check: bool) -> list[Path]:
-        files, warnings = self._native.save(path, _program(), force, check)
-        warn(warnings)
-        return files
+        return _written(self._native.save(path, _program(), force, check))
 
     def to_bytes(self) -> bytes:
         """Give its one file with the edits in it. An archive keeps its compression."""
         data, warnings = self._native.to_bytes()
         warn(warnings)
         return data
+
+    def build(self, output: StrPath | None = None, *, force: bool = False) -> Path:
+        """Build a project as `dzx build` does, and give where that went. Save edits first.
+
+        Args:
+            output: A folder, a new ".iso" or a new ".dusk"; by default its `.dzx/build`.
+            force: Replace an output even if it may hold someone's work.
+
+        Raises:
+            BuildError: The mod causes errors in the game.
+        """
+        path, warnings, found = _native.build(self._native, output, force)
+        if path is None:
+            findings = [from_json(Finding, it) for it in json.loads(found)]
+            cure = "mend these, or list their codes under `allow` in dzx.ron"
+            lines = [f"the mod causes errors, so nothing was written; {cure}", *map(str, findings)]
+            error = BuildError("\n".join(lines), file=findings[0].file, cure=cure)
+            error.findings = findings
+            raise error
+        warn(warnings)
+        return path
+
+    def checkout(
+        self,
+        *paths: StrPath,
+        stage: str | None = None,
+        room: Room = ...,
+        member: str | None = None,
+        raw: bool = False,
+        force: bool = False,
+    ) -> list[Path]:
+        """Take text or files from the game into a project, and give the files written.
+
+        Args:
+            *paths: Files, members or folders, as for `read_file`.
+            stage: The layouts of this stage.
+            room: Those of this room.
+            member: This member, or "events" or "collision".
+            raw: Take the bytes as they are, and an archive whole.
+            force: Replace what the project has with the game's, losing the edits in it.
+        """
+        names, where = [os.fspath(it) for it in paths], _where(stage, room, member)
+        return _written(_native.checkout(self._native, names, where, raw, force))
+
+    def new_stage(self, name: str, *, clone: str | None = None) -> Layout:
+        """Write a stage into a project, with one room or as a `clone`, and give its stage file."""
+        _written(_native.new_stage(self._native, name, clone))
+        return self.layout(name)
+
+    def new_room(self, stage: str, room: int, *, clone: tuple[str, int] | None = None) -> Layout:
+        """Write a room into a project, bare or as a `clone` of a stage's room, and give it."""
+        _written(_native.new_room(self._native, stage, room, clone))
+        return self.layout(stage, room)

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use dzx_core::{
+    diagnostic::Diagnostics,
     patch::{Options, Patch},
     session::{Edit, Report},
 };
@@ -100,10 +101,16 @@ fn done<'py>(py: Python<'py>, session: &Shared, report: Report) -> PyResult<Done
         .choices
         .into_iter()
         .map(|it| Ok((it.field, to_python(py, &it.value)?, it.is_dropped, it.message)));
-    let warnings = report.warnings.located().map(|(file, line, it)| {
+    let choices = choices.collect::<PyResult<_>>()?;
+    Ok((Entry::all(session, report.entries), choices, worded(&report.warnings)))
+}
+
+/// Each warning as one line.
+pub fn worded(warnings: &Diagnostics) -> Vec<String> {
+    let lines = warnings.located().map(|(file, line, it)| {
         let place = if file.is_empty() { String::new() } else { format!("{file}:{line}: ") };
         let help = it.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
         format!("{place}{}{help}", it.message)
     });
-    Ok((Entry::all(session, report.entries), choices.collect::<PyResult<_>>()?, warnings.collect()))
+    lines.collect()
 }

@@ -48,7 +48,7 @@ fn exception(py: Python, error: &Error) -> PyResult<PyErr> {
         Cause::Text(_) => "EditError",
         Cause::NoLayout(_) => "NotFoundError",
         Cause::WouldLose(..) | Cause::Stale => "OverwriteError",
-        Cause::Removed => "RemovedError",
+        Cause::Removed(_) => "RemovedError",
         _ => "RefusedError",
     };
     let details = PyDict::new(py);

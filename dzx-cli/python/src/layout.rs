@@ -1,6 +1,8 @@
 //! Reads one layout, event list or collision file.
 
-use dzx_core::{binary, layout::Chunk, schema::Magic, session::LayoutHandle, text};
+use std::sync::MutexGuard;
+
+use dzx_core::{Session, binary, layout::Chunk, schema::Magic, session::LayoutHandle, text};
 use pyo3::{prelude::*, types::PyBytes};
 
 use crate::{
@@ -21,8 +23,15 @@ pub struct Layout {
 }
 
 impl Layout {
-    fn read<T>(&self, py: Python, read: impl FnOnce(&dzx_core::Layout) -> T) -> T {
-        read(self.session.lock(py).layout(self.handle))
+    fn read<T>(&self, py: Python, read: impl FnOnce(&dzx_core::Layout) -> T) -> Outcome<T> {
+        Ok(read(self.lock(py)?.layout(self.handle)))
+    }
+
+    /// Its session, unless it has been removed from that.
+    fn lock(&self, py: Python) -> Outcome<MutexGuard<'_, Session>> {
+        let session = self.session.lock(py);
+        session.require(self.handle)?;
+        Ok(session)
     }
 }
 
@@ -68,12 +77,21 @@ impl Layout {
         }
     }
 
-    fn chunks(&self, py: Python) -> Vec<ChunkKey> {
+    fn is_removed(&self, py: Python) -> bool {
+        self.lock(py).is_err()
+    }
+
+    fn chunks(&self, py: Python) -> Outcome<Vec<ChunkKey>> {
         self.read(py, |it| (0..it.chunks().len()).map(|at| key_of(it.chunks(), at)).collect())
     }
 
     /// The key of a chunk that the layout has or could have, or else why there can be none.
-    fn chunk_key(&self, py: Python, magic: &str, layer: Option<u8>) -> (Option<ChunkKey>, String) {
+    fn chunk_key(
+        &self,
+        py: Python,
+        magic: &str,
+        layer: Option<u8>,
+    ) -> Outcome<(Option<ChunkKey>, String)> {
         self.read(py, |layout| {
             if let Some(position) = layout.position(magic, layer) {
                 return (Some(key_of(layout.chunks(), position)), String::new());
@@ -87,7 +105,7 @@ impl Layout {
     }
 
     /// How many entries a chunk has; nothing if it is kept as bytes.
-    fn chunk_len(&self, py: Python, key: ChunkKey) -> Option<usize> {
+    fn chunk_len(&self, py: Python, key: ChunkKey) -> Outcome<Option<usize>> {
         self.read(py, |layout| match find(layout, &key) {
             Some((_, chunk)) if layout.hex_chunks().any(|it| std::ptr::eq(it, chunk)) => None,
             Some((_, chunk)) => Some(layout.owner_of(chunk).table().map_or(0, |table| table.len())),
@@ -96,37 +114,35 @@ impl Layout {
     }
 
     /// The entries of a chunk, from `start` up to `end`.
-    fn entries(&self, py: Python, key: ChunkKey, start: usize, end: usize) -> Vec<Entry> {
-        let session = self.session.lock(py);
+    fn entries(&self, py: Python, key: ChunkKey, start: usize, end: usize) -> Outcome<Vec<Entry>> {
+        let session = self.lock(py)?;
         let layout = session.layout(self.handle);
         let owner = find(layout, &key).map(|it| layout.owner_of(it.1));
         let position =
             owner.and_then(|own| layout.chunks().iter().position(|it| std::ptr::eq(it, own)));
         let handles = (start..end).map_while(|index| session.handle(self.handle, position?, index));
-        Entry::all(&self.session, handles)
+        Ok(Entry::all(&self.session, handles))
     }
 
-    fn all_entries(&self, py: Python) -> Vec<Entry> {
-        let session = &self.session.lock(py);
+    fn all_entries(&self, py: Python) -> Outcome<Vec<Entry>> {
+        let session = &self.lock(py)?;
         let of_chunk =
             |chunk| (0..).map_while(move |index| session.handle(self.handle, chunk, index));
-        Entry::all(
-            &self.session,
-            (0..session.layout(self.handle).chunks().len()).flat_map(of_chunk),
-        )
+        let chunks = 0..session.layout(self.handle).chunks().len();
+        Ok(Entry::all(&self.session, chunks.flat_map(of_chunk)))
     }
 
-    fn __len__(&self, py: Python) -> usize {
+    fn __len__(&self, py: Python) -> Outcome<usize> {
         self.read(py, |it| {
             it.chunks().iter().filter_map(Chunk::table).map(|table| table.len()).sum()
         })
     }
 
     fn bytes<'py>(&self, py: Python<'py>) -> Outcome<Bound<'py, PyBytes>> {
-        Ok(PyBytes::new(py, &self.read(py, binary::write).map_err(unwritable)?))
+        Ok(PyBytes::new(py, &self.read(py, binary::write)?.map_err(unwritable)?))
     }
 
-    fn text(&self, py: Python, json: bool, full: bool) -> String {
+    fn text(&self, py: Python, json: bool, full: bool) -> Outcome<String> {
         self.read(py, |layout| {
             text::write(layout, &text::Options { json, full, ..Default::default() })
         })

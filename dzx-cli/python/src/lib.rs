@@ -3,12 +3,17 @@
 mod edits;
 mod entry;
 mod error;
+mod files;
 mod layout;
+mod project;
 mod reports;
 mod schema;
 mod session;
 mod value;
 mod worker;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pyo3::pymodule(name = "_native")]
 mod native {
@@ -19,7 +24,9 @@ mod native {
     #[pymodule_export]
     use crate::{
         entry::Entry,
+        files::{list_files, read_file, remove_file, write_file},
         layout::Layout,
+        project::{build, checkout, init, new_room, new_stage},
         reports::{changes, check, diff, flag_uses, free_flags, to_patch},
         schema::Schema,
         session::{Checkpoint, Session},

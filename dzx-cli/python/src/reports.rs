@@ -2,6 +2,7 @@
 
 use dzx_core::{
     Project,
+    check::Finding,
     diff::{Comparison, Diff, Options},
     flags::{Inventory, Report, Survey},
     mods,
@@ -27,6 +28,10 @@ fn with_place(mut object: Json, at: &Location, text: impl ToString) -> Json {
     object
 }
 
+pub fn finding(finding: &Finding) -> Json {
+    with_place(json!(finding), &finding.location, finding)
+}
+
 fn differences<'a>(diff: &'a Diff, at: &'a Location) -> impl Iterator<Item = Json> {
     diff.changes.iter().map(|change| with_place(json!(change), at, change))
 }
@@ -50,7 +55,7 @@ pub fn check(
         };
         let report = dzx_core::check::run(&loaded(session)?, &options)?;
         require_none(report.errors)?;
-        let findings = report.findings.iter().map(|it| with_place(json!(it), &it.location, it));
+        let findings = report.findings.iter().map(finding);
         let unchecked = report.unchecked.iter().map(|(what, files)| json!([what, files.len()]));
         Ok(json!([Json::from_iter(findings), Json::from_iter(unchecked)]).to_string())
     })
@@ -61,6 +66,10 @@ pub fn check(
 pub fn changes(py: Python, session: &Session) -> PyResult<String> {
     session.shared.run(py, |session| {
         let mut all = Vec::new();
+        for member in session.member_changes()? {
+            let whole = all.push_mut(json!(member));
+            (whole["file"], whole["text"]) = (json!(member.path), json!(member.to_string()));
+        }
         for edited in session.changes()? {
             all.extend(differences(
                 &Diff::between(&edited.old, &edited.new),

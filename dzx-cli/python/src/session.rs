@@ -3,7 +3,7 @@
 use std::{ops::ControlFlow, path::PathBuf};
 
 use dzx_core::{
-    Project, check,
+    Project,
     files::WriteOptions,
     mods,
     project::{Destination, Manifest, OpenOptions, Room, Selection},
@@ -84,12 +84,6 @@ fn unsearched(session: &dzx_core::Session, layout: LayoutHandle) -> impl Iterato
         .map(move |it| format!("{file}: {} could not be decoded, and was not searched", it.name()))
 }
 
-/// The errors of `dzx check` that the unsaved edits cause, in words.
-fn newly_caused(session: &dzx_core::Session) -> Outcome<Vec<String>> {
-    let findings = check::newly_caused(session.source(), &session.unsaved()?)?.into_iter();
-    Ok(findings.map(|it| format!("this edit causes {it}. Cure: {}", it.rule.cure)).collect())
-}
-
 #[pymethods]
 impl Session {
     /// With `bytes`, the path is only their name.
@@ -131,10 +125,16 @@ impl Session {
 
     /// The layouts that fit. With `is_one`, it is an error unless there is just one.
     fn layouts(&self, py: Python, selection: Where, is_one: bool) -> PyResult<Vec<Layout>> {
-        let handles = self.shared.run(py, move |session| match (&selection.into(), is_one) {
-            (selection, true) => Ok(vec![session.only_layout(selection)?]),
-            (selection, false) => Ok(session.layouts(selection)?),
-        })?;
+        let selection = Selection::from(selection);
+        // An answer that is known takes less time than starting a thread.
+        let known = self.shared.lock(py).known_layouts(&selection);
+        let handles = match known.filter(|it| !is_one || it.len() == 1) {
+            Some(known) => known,
+            None if is_one => {
+                vec![self.shared.run(py, move |it| Ok(it.only_layout(&selection)?))?]
+            }
+            None => self.shared.run(py, move |it| Ok(it.layouts(&selection)?))?,
+        };
         Ok(handles
             .into_iter()
             .map(|handle| Layout { session: self.shared.clone(), handle })
@@ -154,7 +154,7 @@ impl Session {
         };
         let (found, unread) = self.shared.run(py, move |session| {
             let layouts = match within {
-                Ok(layout) => vec![layout],
+                Ok(layout) => session.require(layout).map(|()| vec![layout])?,
                 Err(place) => match session.searched(&query, &place)? {
                     none if none.is_empty() => vec![session.only_layout(&place)?],
                     layouts => layouts,
@@ -209,7 +209,6 @@ impl Session {
         check: bool,
     ) -> PyResult<(Vec<PathBuf>, Vec<String>)> {
         self.shared.run_with(py, Interrupt::Await, move |session, stop| {
-            let mut warnings = if check { newly_caused(session)? } else { Vec::new() };
             let (job, progress) = (session.job(&program), heed(stop));
             let options = WriteOptions {
                 force,
@@ -217,10 +216,14 @@ impl Session {
                 progress: Some(&progress),
                 ..Default::default()
             };
-            let written = session
-                .save_with(&path.map_or(Destination::InPlace, Destination::Path), &options)?;
-            warnings.extend(written.notes);
-            Ok((written.files, warnings))
+            let to = path.map_or(Destination::InPlace, Destination::Path);
+            let (written, findings) = match check {
+                true => session.save_and_check(&to, &options)?,
+                false => (session.save_with(&to, &options)?, Vec::new()),
+            };
+            let caused =
+                findings.iter().map(|it| format!("this edit causes {it}. Cure: {}", it.rule.cure));
+            Ok((written.files, caused.chain(written.notes).collect()))
         })
     }
 
@@ -230,8 +233,7 @@ impl Session {
 
     /// Its one file with the edits in it, and warnings.
     fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyBytes>, Vec<String>)> {
-        let (bytes, notes) =
-            self.shared.run(py, |session| Ok(session.source().to_bytes(&session.unsaved()?)?))?;
+        let (bytes, notes) = self.shared.run(py, |session| Ok(session.to_bytes()?))?;
         Ok((PyBytes::new(py, &bytes), notes))
     }
 }

@@ -1,6 +1,7 @@
-"""Event lists, collision, and whole files and members."""
+"""Event lists and collision."""
 
 import pytest
+from conftest import command, files
 
 import dzx
 
@@ -56,3 +57,11 @@ def test_collision_is_a_layout_of_surfaces_and_triangles(game):
     game.save("mod", check=False)
     saved = dzx.open("mod").find("material = Lava", member="collision")
     assert [it.index for it in saved] == [surface.index]
+
+
+def test_a_floor_is_edited_as_the_command_edits_it(game):
+    game.step("Set", stage="Cove", room=0, floor=(0, 900, 0), radius=300, new={"material": "Lava"})
+    game.save("mine", check=False)
+    place = ["--room", "0", "--floor", "0,900,0", "--radius", "300"]
+    command("set", "game", *place, "material=Lava", "-o", "theirs")
+    assert files("mine") == files("theirs") != {}
