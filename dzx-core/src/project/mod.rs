@@ -19,6 +19,7 @@ mod gltf_source;
 mod index;
 mod location;
 mod loose_collision;
+mod loose_members;
 pub(crate) mod manifest;
 pub(crate) mod member_change;
 pub(crate) mod members;
@@ -638,6 +639,7 @@ impl Project {
         let mut compared = Compared { versions: versions.into_iter().map(edit).collect(), errors };
         if reading.siblings {
             loose_collision::attach(self, reading, &mut compared);
+            loose_members::attach(self, &mut compared.versions);
         }
         compared
     }

@@ -5,6 +5,7 @@ mod editing;
 mod mistakes;
 mod releases;
 mod sessions;
+mod stages;
 mod starting;
 
 use std::collections::BTreeMap;

@@ -23,6 +23,7 @@
 mod areas;
 mod change;
 mod compare;
+mod copies;
 mod json;
 mod render;
 mod sources;

@@ -5,7 +5,10 @@ use std::{collections::HashSet, sync::Arc};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{ChangeKind, Diff};
+use super::{
+    ChangeKind, Diff,
+    copies::{self, Copied},
+};
 use crate::{
     Kind, Layout,
     diagnostic::{Cause, Error},
@@ -33,7 +36,7 @@ pub struct Options {
 pub struct Comparison {
     /// The layouts that differ, in the order of the new project; then those that were removed.
     pub files: Vec<FileDiff>,
-    /// The models and other files that differ. No patch carries these.
+    /// The models and other files that differ. A patch carries only those that a project copies from its game.
     pub others: Vec<OtherDifference>,
     /// How many layouts mean the same in both.
     pub same: usize,
@@ -47,6 +50,8 @@ pub struct Comparison {
     pub(super) olds: Vec<Arc<Document>>,
     /// The tree paths of the files that went with their layouts.
     pub(super) removed_files: HashSet<String>,
+    /// The old project and the new, for what only a patch needs to know.
+    sides: Option<[Project; 2]>,
 }
 
 /// A layout that differs between two projects.
@@ -175,6 +180,7 @@ impl Comparison {
             errors,
             is_tree: old.is_tree(),
             olds,
+            sides: Some([old.clone(), new.clone()]),
         };
         all.drop_compared_others();
         all
@@ -198,6 +204,16 @@ impl Comparison {
             (&old.layout, plc),
             (&new.layout, changed.map(|it| &it.1.layout).or(plc)),
         ]))
+    }
+
+    /// What the new project, if it is a mod of the old, copies from that.
+    pub(super) fn copies(&self) -> Vec<Copied> {
+        let added =
+            self.files.iter().filter(|it| it.old.is_none()).filter_map(|it| it.new.as_deref());
+        let find = |sides: &[Project; 2]| {
+            copies::find(sides.each_ref(), &added.collect_vec(), &self.others)
+        };
+        self.sides.as_ref().map(find).unwrap_or_default()
     }
 
     /// How many entries were added, changed and removed in all.

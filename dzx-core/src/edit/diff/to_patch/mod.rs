@@ -24,7 +24,7 @@ use crate::{
     edit::patch::{Action, Key, Patch, Step, Term},
     formats::binary,
     model::layout::Chunk,
-    project::Document,
+    project::{Document, OtherDifference},
 };
 
 impl Diff {
@@ -155,13 +155,27 @@ impl Comparison {
         }
         let added =
             self.files.iter().filter(|it| it.old.is_none()).filter_map(|it| it.new.as_ref());
-        steps.extend(added.map(|new| whole::addition(new)));
+        let copies = self.copies();
+        steps.extend(copies.iter().flat_map(whole::copy));
+        let originals: HashMap<_, _> =
+            copies.iter().flat_map(|it| &it.originals).map(|it| (&*it.0, &it.1)).collect();
+        for new in added {
+            let Some(old) = originals.get(new.location.tree_path()) else {
+                steps.push(whole::addition(new));
+                continue;
+            };
+            let own =
+                Diff::between(old, &new.layout).steps([old, &new.layout], new.location.path())?;
+            steps.extend((!own.is_empty()).then(|| whole::within(&new.location).with_steps(own)));
+        }
+        let is_carried = |other: &&OtherDifference| {
+            copies.iter().flat_map(|it| &it.carried).any(|it| other.new.as_ref() == Some(it))
+        };
         let assets = |it: &FileDiff| it.diff.left_out(it.new.as_ref()?.location.tree_path());
-        let left_out = self
-            .files
-            .iter()
-            .filter_map(assets)
-            .chain(self.others.iter().map(|other| other.in_game()));
+        let left_out =
+            self.files.iter().filter_map(assets).chain(
+                self.others.iter().filter(|it| !is_carried(it)).map(|other| other.in_game()),
+            );
         Ok(Patch::new(game, &steps, &left_out.collect::<Vec<_>>())?)
     }
 

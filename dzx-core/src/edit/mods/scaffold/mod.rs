@@ -50,6 +50,12 @@ impl Stage {
         Ok(found.ok_or_else(|| Error::new(&self.folder, Cause::refused("it has no stage file")))?)
     }
 
+    /// The event list in the stage file's archive.
+    fn event_list(&self) -> Option<&Document> {
+        let archive = members::holder(self.file().ok()?.location.tree_path())?;
+        self.within(archive).find(|it| it.layout.kind() == Some(Kind::Events))
+    }
+
     /// The documents at or below `path`.
     fn within<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a Document> {
         self.documents
@@ -135,7 +141,7 @@ pub fn new_room(
     } else if !members::at(project, &archive)?.is_empty() {
         return Err(Error::new(archive, Cause::refused("that room is there already")));
     }
-    let mut staging = Staging::new(project);
+    let (mut staging, mut scripts) = (Staging::new(project), None);
     let mut stage_file = StageFile::new(&stage, recipe, from.map_or(0, |it| it.1), room)?;
     if let Some((other, old)) = from {
         let other = other.map(|name| Stage::load(project, name)).transpose()?;
@@ -164,6 +170,7 @@ pub fn new_room(
                 staging.mended(document, (from, to), layout)?;
             }
         }
+        scripts = stage_file.with_scripts(source)?;
     } else {
         stage_file.list_new(&recipe.template(Kind::Stage)?.layout);
         for (pattern, kind) in &recipe.room {
@@ -174,7 +181,7 @@ pub fn new_room(
     }
     let (change, notes) = stage_file.finish()?;
     staging.notes.extend(notes);
-    staging.finish(&[change])
+    staging.finish(&Vec::from_iter([change].into_iter().chain(scripts)))
 }
 
 /// The one stage that the project has and its game lacks.

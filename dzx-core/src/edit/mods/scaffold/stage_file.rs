@@ -1,12 +1,13 @@
 //! Gives a new room its entries in the stage file, and makes the room's own references true there.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use super::{Stage, mend, recipe::Recipe};
 use crate::{
     Kind, Layout,
-    analysis::references::ReferenceRules,
+    analysis::{event_refs, references::ReferenceRules},
     diagnostic::{Cause, Error},
+    formats::events::script,
     model::{
         layout::{self, Entry, EntryBuf, Referral, Table},
         schema::{Reach, Target},
@@ -25,9 +26,11 @@ pub(super) struct StageFile<'a> {
     old: u8,
     /// The new room.
     room: u8,
+    /// The entry of the room table that its floors pick.
+    list: usize,
     document: Document,
     /// By chunk and old index, where each entry of another stage file is in this one.
-    imported: HashMap<(&'static str, i64), i64>,
+    imported: BTreeMap<(&'static str, i64), i64>,
     notes: Vec<String>,
 }
 
@@ -41,8 +44,9 @@ impl<'a> StageFile<'a> {
             rules,
             old,
             room,
+            list: room.into(),
             document,
-            imported: HashMap::new(),
+            imported: BTreeMap::new(),
             notes: Vec::new(),
         })
     }
@@ -79,7 +83,7 @@ impl<'a> StageFile<'a> {
     pub fn adopt(&mut self, layout: &mut Layout, source: &Stage) -> Result<(), Error> {
         let other = (source.folder != self.stage.folder).then_some(&source.file()?.layout);
         let too_small = mend::renumber(layout, &mut |_, referral| match referral.role().target {
-            _ if referral.role().name == "room_list" => Some(self.room.into()),
+            _ if referral.role().name == "room_list" => Some(self.list as i64),
             Target::Index { file: Reach::Stage, .. } => self.import(other?, referral),
             _ => self.new_room(referral),
         });
@@ -91,6 +95,27 @@ impl<'a> StageFile<'a> {
             self.take_hidden(layout).map_err(|error| self.error(error))?;
         }
         Ok(())
+    }
+
+    /// The stage's event list with the scripts of `source` that the imported entries name, if it
+    /// lacked any.
+    pub fn with_scripts(&self, source: &Stage) -> Result<Option<Change>, Error> {
+        let Some((from, own)) = source.event_list().zip(self.stage.event_list()) else {
+            return Ok(None);
+        };
+        let (mut list, mut has_grown) = (own.clone(), false);
+        for (&(magic, _), &index) in &self.imported {
+            let entry =
+                table(&self.document.layout, magic).and_then(|it| it.entry(index as usize).ok());
+            let Some((_, name)) = entry.and_then(event_refs::named_by) else { continue };
+            let is_lacking = event_refs::find(&list.layout, name).is_none();
+            if let Some((_, event)) = event_refs::find(&from.layout, name).filter(|_| is_lacking) {
+                let events = list.layout.table_or_add(script::MAGIC, None);
+                events.and_then(|it| it.push(event.0).map(drop)).map_err(|it| self.error(it))?;
+                has_grown = true;
+            }
+        }
+        has_grown.then(|| list.change()).transpose()
     }
 
     pub fn finish(self) -> Result<(Change, Vec<String>), Error> {
@@ -108,9 +133,10 @@ impl<'a> StageFile<'a> {
         magics.filter(|magic| table(&self.document.layout, magic).is_some()).collect()
     }
 
-    /// Makes `entry` the room's in such a chunk, unless something else uses the one that is there.
+    /// Makes `entry` the room's in such a chunk. If something else uses the one that is there, that
+    /// stays, and a room list goes to the end.
     fn put(&mut self, magic: &str, mut entry: EntryBuf) -> Option<()> {
-        let (index, is_list) = (usize::from(self.room), magic == self.recipe.room_lists);
+        let (mut index, is_list) = (usize::from(self.room), magic == self.recipe.room_lists);
         let is_it = |it: Referral| {
             it.number == i64::from(self.room)
                 && it.role().target.chunks().iter().any(|it| it == magic)
@@ -118,14 +144,15 @@ impl<'a> StageFile<'a> {
         let mut entries = self.stage.documents.iter().flat_map(|it| it.layout.entries());
         let is_used = entries.any(|(_, _, entry)| entry.references().any(is_it));
         let table = self.document.layout.table_or_add(magic, None).ok()?;
-        if is_used && index < table.len() {
-            entry = table.entry(index).ok()?.to_buf();
+        if is_used && is_list {
+            index = table.len().max(index + 1);
+            self.list = index;
+        } else if is_used && index < table.len() {
+            return None;
         }
         if is_list {
             let rooms = entry.as_mut().lists.first_mut()?;
-            rooms.retain(|_, it| {
-                is_used && it.referral("room").is_none_or(|it| it.number != i64::from(self.room))
-            });
+            rooms.retain(|_, _| false);
             let mut own = EntryBuf::new(rooms.record());
             mend::renumber_entry(&mut own.as_mut(), &mut |_, _| Some(self.room.into()));
             rooms.insert(0, own.as_entry()).ok()?;

@@ -1,6 +1,9 @@
 //! Collects the files that a project gains, and what its manifest is to copy from the game.
 
-use std::{collections::BTreeMap, io};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io,
+};
 
 use super::{Scaffold, recipe::Borrowed};
 use crate::{
@@ -26,13 +29,15 @@ pub(super) struct Staging<'a> {
     /// What each path is a copy of.
     copies: BTreeMap<String, String>,
     deletions: Vec<String>,
+    /// Those of the files that text has taken the place of.
+    meshes: BTreeSet<String>,
     pub notes: Vec<String>,
 }
 
 impl<'a> Staging<'a> {
     pub fn new(project: &'a Project) -> Self {
-        let (files, copies, deletions, notes) = Default::default();
-        Self { project, files, copies, deletions, notes }
+        let (files, copies, deletions, meshes, notes) = Default::default();
+        Self { project, files, copies, deletions, meshes, notes }
     }
 
     /// Adds `layout` as text, which keeps the comments of `old`.
@@ -87,17 +92,18 @@ impl<'a> Staging<'a> {
         layout: Layout,
     ) -> Result<(), Error> {
         let path = format!("{to}{}", &document.location.tree_path()[from.len()..]);
-        // Collision from a mesh is made for its room when the project is built.
-        let is_from_mesh = |mesh: &str| {
-            members::holder(mesh) == members::holder(&path)
-                && names::stem(mesh) == names::stem(&path)
+        let is_its_mesh = |name: &&String| {
+            let member = gltf::strip_extension(name).unwrap_or_default();
+            MemberKind::of(&path) == Some(MemberKind::Collision)
+                && members::holder(member) == members::holder(&path)
+                && names::stem(member) == names::stem(&path)
         };
-        let is_rebuilt = MemberKind::of(&path) == Some(MemberKind::Collision)
-            && self.files.keys().filter_map(|name| gltf::strip_extension(name)).any(is_from_mesh);
-        let is_same = binary::write(&layout).ok() == binary::write(&document.layout).ok();
-        if is_same || is_rebuilt {
+        // A mesh names its room's list, so only a whole stage can keep it.
+        let mesh = self.files.keys().find(is_its_mesh).filter(|_| names::is_archive(to)).cloned();
+        if mesh.is_none() && binary::write(&layout).ok() == binary::write(&document.layout).ok() {
             return Ok(());
         }
+        self.meshes.extend(mesh);
         self.files.retain(|name, _| !names::classify(name).1.eq_ignore_ascii_case(&path));
         let old =
             document.text().unwrap_or_else(|| text::write(&layout, &Default::default()).into());
@@ -127,7 +133,11 @@ impl<'a> Staging<'a> {
 
     /// The plan of all this, and of `changes` to what the project has already.
     pub fn finish(self, changes: &[Change]) -> Result<Scaffold, Error> {
-        let Self { project, files, copies, deletions, notes } = self;
+        let Self { project, mut files, copies, deletions, meshes, mut notes } = self;
+        for mesh in meshes {
+            files.remove(&mesh);
+            notes.push(format!("the clone has its collision as text, in place of {mesh}"));
+        }
         let mut plan = project.plan(changes, &Destination::InPlace, &WriteOptions::default())?;
         for (name, bytes) in files {
             let (contents, policy) = (Contents::Binary(bytes), OverwritePolicy::Unchanged(None));
