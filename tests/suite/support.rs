@@ -27,6 +27,19 @@ pub fn example() -> Scratch {
     scratch
 }
 
+/// Writes a Wind Waker disc with the example's stage and what `tests/fixtures/stand-in.ron` adds.
+pub fn stand_in(scratch: &Scratch, name: &str) {
+    let read = |path: &str| fs::read(crate::repo::path(path)).unwrap();
+    let own = Scratch::with(&[("stand-in.ron", &read("tests/fixtures/stand-in.ron"))]);
+    let files = ["Stage", "Room0", "Room1"].map(|it| {
+        (format!("res/Stage/Cove/{it}.arc"), read(&format!("examples/game/Cove/{it}.arc")))
+    });
+    let files = files.each_ref().map(|(path, bytes)| (&**path, &**bytes));
+    own.write("cove.iso", crate::build::disc::gamecube("GZLE01", &files));
+    own.dzx("apply cove.iso stand-in.ron -o whole.iso").ok();
+    scratch.write(name, own.read("whole.iso"));
+}
+
 /// A folder that lasts as long as the test.
 pub struct Scratch(tempfile::TempDir);
 

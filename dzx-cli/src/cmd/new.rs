@@ -8,12 +8,12 @@ use dzx_core::{
     Game, Kind, Project, Schemas,
     files::{Lock, Plan, WriteOptions, slashed},
     mods,
-    project::{Manifest, OpenOptions},
+    project::OpenOptions,
     text,
 };
 
 use crate::{
-    args::{game_parser, is_stdout, number, wants_json},
+    args::{find_project, game_parser, is_stdout, number, wants_json},
     console::Console,
     progress::watched,
     writing::write_plan,
@@ -51,8 +51,8 @@ pub struct New {
     #[arg(long, value_name = "NAME", requires = "name", help_heading = "In a project")]
     stage: Option<String>,
 
-    /// The project's folder, if it is not the current one
-    #[arg(long, value_name = "DIR", requires = "name", help_heading = "In a project")]
+    /// The project, if it is not the current folder or one around that
+    #[arg(short = 'C', long, value_name = "DIR", requires = "name", help_heading = "In a project")]
     project: Option<PathBuf>,
 
     /// The game
@@ -104,13 +104,7 @@ impl New {
         schemas: Schemas,
         console: &mut Console,
     ) -> anyhow::Result<()> {
-        let path = self.project.as_deref().unwrap_or(".".as_ref());
-        let folder = Manifest::folder_of(path).with_context(|| {
-            format!(
-                "{} is no project; run this in one, or start one with `dzx init GAME`",
-                slashed(path)
-            )
-        })?;
+        let folder = &find_project(self.project.as_deref())?;
         let _lock = Lock::acquire(folder)?;
         let project = Project::open_with(folder, OpenOptions { schemas, game: None })?;
         let room =

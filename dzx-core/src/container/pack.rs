@@ -52,8 +52,10 @@ pub(super) fn pack(
             // The game looks a name up in lower case, and compares it with what is stored.
             restructure(&mut root, &deleted, change, str::to_ascii_lowercase)?;
             let lookup = convention.map_or(Lookup::Id, |it| it.lookup);
-            if old.is_none() || lookup != Lookup::Position {
-                // The loader takes a folder's files to be its first entries.
+            // The loader takes a folder's files to be its first entries.
+            if old.is_some() && lookup == Lookup::Position {
+                root.sort_new(&|node| node.record.is_none() && node.file.is_none());
+            } else {
                 root.sort_new(&|node| (node.file.is_none(), node.upper_case_name()));
             }
             rarc_writer::write(&root, old.map(|old| old.0), lookup)?

@@ -120,7 +120,7 @@ def test_files_shift_on_a_disc_with_no_gap_large_enough(tmp_path, project, game)
     assert booted(tmp_path / "mod.iso") == boot.Report("game", modded(project, game))
 
 
-# The tool of Dolphin 5.0 cannot be asked for bzip2, so only the suite tests that.
+# The tool of Dolphin 5.0 offers `bzip` and then rejects it, so the suite tests bzip2 with nod's writer.
 PACKED = [("gcz", "none"), *((form, how) for form in ["wia", "rvz"] for how in ["none", "lzma", "lzma2"])]
 
 

@@ -155,6 +155,9 @@ fn members_of_an_object_keep_the_positions_that_its_code_knows() {
     assert!(before.iter().all(|place| after.contains(place)), "{after:?}");
     assert_eq!((after.len(), read_rarc(&new).len()), (9, 9));
 
+    let nested = places(&add(&["brk/a/b.brk", "brk/c.brk"]).unwrap());
+    assert!(nested.iter().any(|place| place.starts_with("BRK c.brk")), "{nested:?}");
+
     assert!(add(&["bck/1", "bck/2", "bck/3"]).unwrap_err().contains("at most two"));
     let delete = |path| try_edit(Some(&old), OBJECT, WIND_WAKER, &[(path, None)]);
     assert!(delete("bck/b.bck").unwrap_err().contains("by position"));

@@ -325,3 +325,20 @@ fn a_wii_game_gives_a_folder_and_no_image() {
     assert_eq!(members(&scratch.read(&format!("out/{MESSAGES}")))["zel_00.bmg"], b"changed");
     assert!(scratch.text("out/riivolution.xml").contains(r#"<id game="RZDE">"#));
 }
+
+#[test]
+fn a_file_that_was_empty_gets_a_place_that_the_drive_can_read() {
+    use crate::build::archive::set_word;
+    let mut files = game();
+    files.insert("empty.bin".into(), Vec::new());
+    let mut old = image("GZLE01", &files);
+    let (record, odd) = (disc::extents(&old)["empty.bin"].0, old.len() - 0x101);
+    set_word(&mut old, record + 4, odd);
+    let scratch = Scratch::with(&[("game.iso", &old)]);
+    scratch.dzx("init game.iso mod").ok();
+    scratch.write("mod/files/empty.bin", "full");
+    scratch.dzx("build mod -o mod.iso").ok();
+    let new = scratch.read("mod.iso");
+    let place = disc::extents(&new)["empty.bin"].1.clone();
+    assert_eq!((place.start % 32, &new[place]), (0, &b"full"[..]));
+}

@@ -6,18 +6,16 @@ use crate::{
         archive::expanded,
         walk::{self, Tree},
     },
-    support::Run,
+    support::{DZX, Run, stand_in},
 };
 
 const CRYPT: &str = "mod/files/res/Stage/Crypt";
 
 /// A project whose game also has the default events, a door and a piece of Outset Island.
 fn with_stand_in() -> Scratch {
-    let scratch = project();
-    scratch
-        .write("stand-in.ron", std::fs::read(repo::path("tests/fixtures/stand-in.ron")).unwrap());
-    scratch.dzx("apply game.iso stand-in.ron -o whole.iso").ok();
-    scratch.write("mod/.dzx/game.txt", "../whole.iso");
+    let scratch = Scratch::new();
+    stand_in(&scratch, "game.iso");
+    scratch.dzx("init game.iso mod").ok();
     scratch
 }
 
@@ -45,13 +43,15 @@ fn ground(members: &BTreeMap<String, Vec<u8>>, x: f64, z: f64) -> Option<f64> {
 fn a_new_stage_has_all_that_the_loader_needs_and_none_of_the_game() {
     let scratch = with_stand_in();
     new(&scratch, "stage Crypt").ok();
-    new(&scratch, "room 2").ok();
+    let mut inside = scratch.command(DZX);
+    inside.current_dir(scratch.path(CRYPT)).args(["new", "room", "2"]);
+    Run::of("dzx new room 2".into(), &mut inside, b"").ok();
     assert!(
         scratch.files("mod/files").keys().all(|name| name.ends_with(".ron") || name == ".gitkeep")
     );
     assert_has(&scratch.dzx("check mod").ok().stdout, &["0 new errors"]);
 
-    let game = disc::read_gamecube(&scratch.read("whole.iso"));
+    let game = disc::read_gamecube(&scratch.read("game.iso"));
     let (stage, room) = (built(&scratch, "Crypt/Stage"), built(&scratch, "Crypt/Room2"));
     let events = &members(&game["res/Stage/Cave08/Stage.arc"])["dat/event_list.dat"];
     assert_eq!(&stage["dat/event_list.dat"], events);
@@ -169,7 +169,7 @@ fn a_shared_patch_names_what_the_project_copies_and_holds_none_of_it() {
     for absent in ["DEFAULT_TALK", "kotubo", "incomplete"] {
         assert!(!text.contains(absent), "{absent} in\n{text}");
     }
-    scratch.dzx("apply whole.iso shared.ron -o applied").ok();
+    scratch.dzx("apply game.iso shared.ron -o applied").ok();
     for name in ["Stage", "Room0", "Room1"] {
         let applied = members(&scratch.read(&format!("applied/res/Stage/Crypt/{name}.arc")));
         assert!(applied == built(&scratch, &format!("Crypt/{name}")), "{name}");

@@ -40,7 +40,10 @@ impl<'a> Rearrangement<'a> {
         let mut items: Vec<_> =
             entries.iter().map(|entry| item(Kind::Untouched, entry.offset, entry.size)).collect();
         for &(index, data) in replaced {
-            items[index] = item(Kind::Changed, entries[index].offset, data.size());
+            // An empty file's offset may be one that the drive cannot read from.
+            let kind =
+                if entries[index].size == 0 && data.size() > 0 { Kind::New } else { Kind::Changed };
+            items[index] = item(kind, entries[index].offset, data.size());
         }
         deleted.iter().for_each(|&index| items[index].size = 0);
         items.extend(added.iter().map(|(_, data)| item(Kind::New, 0, data.size())));
