@@ -120,7 +120,13 @@ def test_files_shift_on_a_disc_with_no_gap_large_enough(tmp_path, project, game)
     assert booted(tmp_path / "mod.iso") == boot.Report("game", modded(project, game))
 
 
-# The tool of Dolphin 5.0 offers `bzip` and then rejects it, so the suite tests bzip2 with nod's writer.
+def assert_builds_the_same_mod(project, packed):
+    plain, other = project.parent / "plain.iso", project.parent / "packed.iso"
+    dzx("build", project, "-o", plain)
+    dzx("build", project, "-o", other, "--baseline", packed)
+    assert other.read_bytes() == plain.read_bytes()
+
+
 PACKED = [("gcz", "none"), *((form, how) for form in ["wia", "rvz"] for how in ["none", "lzma", "lzma2"])]
 
 
@@ -130,6 +136,11 @@ def test_an_image_that_dolphin_packed_builds_the_same_mod(tmp_path, project, for
     how = ["-f", form, "-b", str(block), *([] if form == "gcz" else ["-c", compression, "-l", "5"])]
     convert = ["dolphin-tool", "convert", "-u", tmp_path / "user", "-i", tmp_path / "game.iso", "-o", packed]
     subprocess.run([*convert, *how], check=True)
-    dzx("build", project, "-o", tmp_path / "plain.iso")
-    dzx("build", project, "-o", tmp_path / "packed.iso", "--baseline", packed)
-    assert (tmp_path / "packed.iso").read_bytes() == (tmp_path / "plain.iso").read_bytes()
+    assert_builds_the_same_mod(project, packed)
+
+
+def test_an_image_packed_with_bzip2_builds_the_same_mod(tmp_path, project):
+    """The tool of Dolphin 5.0 offers `bzip` and then rejects it, so wit, where WIA comes from, writes this one."""
+    packed = tmp_path / "game.wia"
+    subprocess.run(["wit", "copy", tmp_path / "game.iso", packed, "--wia", "--raw", "--compression=bzip2"], check=True)
+    assert_builds_the_same_mod(project, packed)

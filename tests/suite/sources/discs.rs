@@ -127,9 +127,7 @@ fn packed_images_are_read_and_written_as_iso() {
     scratch.write("game.ciso", disc::ciso(&image));
     scratch.write("game.wbfs", disc::wbfs(&image));
     scratch.write("game.gcz", disc::converted(&image, Format::Gcz, Compression::Deflate(6)));
-    scratch.write("game.lzma", disc::converted(&image, Format::Rvz, Compression::Lzma(1)));
-    scratch.write("game.wia", disc::converted(&image, Format::Wia, Compression::Bzip2(1)));
-    for format in ["rvz", "ciso", "wbfs", "gcz", "lzma", "wia"] {
+    for format in ["rvz", "ciso", "wbfs", "gcz"] {
         scratch.dzx(&format!("dump game.{format} -o {format}/")).ok();
         assert_eq!(scratch.files(format), dump);
     }
