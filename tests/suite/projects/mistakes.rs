@@ -17,6 +17,32 @@ fn room_text(scratch: &Scratch) -> String {
 }
 
 #[test]
+fn a_program_that_is_none_and_a_file_in_place_of_a_folder() {
+    let (scratch, [.., (_, _, program)]) = (project(), disc::system_files("GZLE01", false));
+    for bytes in [&[][..], &[0; 0x200], &program[..0x100]] {
+        scratch.write("mod/sys/main.dol", bytes);
+        assert_stops(&scratch, "main.dol: it is no DOL");
+    }
+    scratch.write("mod/sys/main.dol", program);
+    scratch.write("mod/files/Audiores", "sound");
+    assert_stops(&scratch, "the game has a folder of this name");
+    std::fs::remove_file(scratch.path("mod/files/Audiores")).unwrap();
+    scratch.dzx("build mod -o out.iso").ok();
+}
+
+#[test]
+fn a_game_that_is_cut_short_is_named() {
+    let (scratch, mut files) = (project(), game());
+    files.insert("thpdemo/film.thp".into(), vec![1; 0x10000]);
+    let whole = image("GZLE01", &files);
+    scratch.write("cut.iso", &whole[..whole.len() - 0x9000]);
+    scratch
+        .dzx("build mod -o out.iso --baseline cut.iso")
+        .fails("cut.iso: the disc image is damaged");
+    assert!(!scratch.path("out.iso").exists());
+}
+
+#[test]
 fn a_game_that_is_missing_or_another() {
     let scratch = project();
     std::fs::rename(scratch.path("game.iso"), scratch.path("moved.iso")).unwrap();

@@ -267,4 +267,5 @@ fn the_example_dungeon_passes_every_check_and_has_floors_throughout() {
     }
     scratch.dzx("find 'event = KeyAppears' out").ok();
     scratch.dzx("find 'dest_stage = Crypt' out --stage sea").ok();
+    assert_has(&new(&scratch, "stage Two --from Crypt").ok().stderr, &["the project's patches"]);
 }

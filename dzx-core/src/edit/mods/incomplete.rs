@@ -1,4 +1,5 @@
-//! Finds the rooms that a mod leaves without collision or without a stage file.
+//! Finds what the game could not load of a mod: rooms without collision or a stage file, and files
+//! that cannot be what their paths say.
 
 use std::collections::HashSet;
 
@@ -7,8 +8,9 @@ use itertools::Itertools;
 use crate::{
     Kind,
     diagnostic::{Cause, Error},
+    files::disc,
     formats::{MemberKind, names},
-    project::{Assembly, Location, PathInfo, Project, Version, members},
+    project::{Assembly, Location, PathInfo, Project, Version, members, source::PROGRAM},
 };
 
 const NO_COLLISION: &str = "no collision, so the player would fall for ever";
@@ -23,6 +25,31 @@ pub(super) fn find(assembly: &Assembly, versions: &[Version]) -> Vec<Error> {
     let mut errors = without_collision(&assembly.project, &rooms);
     errors.extend(without_stage_file(assembly, rooms.iter().filter(|it| it.0).map(|it| it.1)));
     errors
+}
+
+/// The mod's program if it is none, and each new file that has the path of a folder of the game.
+pub(super) fn misfits(Assembly { project, targets, .. }: &Assembly) -> Vec<Error> {
+    let is_folder = |path: &str| {
+        let inside = project.baseline().and_then(|game| members::within(game, path).ok());
+        let is_deleted = |path: &str| project.manifest().is_some_and(|it| it.deletes(path));
+        inside.is_some_and(|all| all.iter().any(|it| !is_deleted(&it.path)))
+    };
+    // Some linkers leave out the padding of the last section.
+    let is_program = |bytes: Vec<u8>| {
+        disc::program_size(&bytes).is_some_and(|it| it <= (bytes.len() as u64).next_multiple_of(32))
+    };
+    let errors = targets.iter().filter_map(|target| {
+        let source = target.whole.as_ref()?;
+        let why = if target.path == PROGRAM && !is_program(source.contents.read().ok()?) {
+            "it is no DOL, or is cut short, so the game would not start"
+        } else if target.stored(project).is_none() && is_folder(&target.path) {
+            "the game has a folder of this name; put the file inside it, or rename it"
+        } else {
+            return None;
+        };
+        Some(Error::new(&source.shown, Cause::refused(why)))
+    });
+    errors.collect()
 }
 
 /// Each room comes with whether it is new.

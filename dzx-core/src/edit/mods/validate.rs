@@ -72,6 +72,10 @@ pub(super) fn run(
     record: &mut Record,
 ) -> Result<(Diagnostics, Vec<Finding>), Failure> {
     let Assembly { project, targets, .. } = subject.assembly;
+    let misfits = incomplete::misfits(subject.assembly);
+    if !misfits.is_empty() {
+        return Err(misfits.into());
+    }
     let (mut known, mut changed) = (HashMap::new(), Vec::new());
     for target in targets {
         let original = target.original_stamp(project);

@@ -16,11 +16,12 @@ use nod::{
 };
 
 use super::{
-    APPLOADER, Image, LAYOUT_WORDS, damaged, edits::Staged, fst, rearrange::Rearrangement, word,
+    APPLOADER, Image, LAYOUT_WORDS, PROGRAM_HEADER, damaged, edits::Staged, fst,
+    rearrange::Rearrangement, word,
 };
 use crate::{
     diagnostic::Cause,
-    files::{Files, Step, Ticker},
+    files::{Files, Step, Ticker, error_at},
 };
 
 /// A retail table is under 1 MiB.
@@ -34,6 +35,7 @@ const COPY_STEP: u64 = 32 << 20;
 const SHIFT_STEP: usize = 4 << 20;
 
 pub(super) struct Disc {
+    path: PathBuf,
     reader: Mutex<Reader>,
     header: Vec<u8>,
     size: u64,
@@ -141,7 +143,7 @@ impl Disc {
         }
         let entries = fst::read(&reader.read(offset, length)?, unit)?;
         let names = entries.iter().map(|entry| entry.path.clone()).collect();
-        Ok(Self { reader: Mutex::new(reader), header, size, entries, names })
+        Ok(Self { path: path.to_owned(), reader: Mutex::new(reader), header, size, entries, names })
     }
 
     fn reader(&self) -> MutexGuard<'_, Reader> {
@@ -150,19 +152,14 @@ impl Disc {
 
     /// The header, the apploader, the program and the file table.
     fn system_ranges(&self) -> Result<[Range<u64>; 3], Cause> {
-        /// A program's header has the offsets of 18 sections, their addresses, then their sizes.
-        const SECTIONS: usize = 18;
         let header = |at| word(&self.header, at).unwrap_or(0);
         let unit = if super::is_wii(&self.header) { 4 } else { 1 };
         let [program, table, size, largest] =
             [0, 4, 8, 12].map(|at| header(LAYOUT_WORDS + at) * unit);
         let apploader =
             0x20 + header(APPLOADER as usize + 0x14) + header(APPLOADER as usize + 0x18);
-        let sections = self.reader().read(program, 0x100)?;
-        let section = |index| word(&sections, 4 * index).unwrap_or(0);
-        let end = (0..SECTIONS)
-            .map(|index| section(index) + section(2 * SECTIONS + index))
-            .fold(0x100, u64::max);
+        let head = self.reader().read(program, PROGRAM_HEADER)?;
+        let end = super::program_size(&head).unwrap_or(PROGRAM_HEADER);
         Ok([0..APPLOADER + apploader, program..program + end, table..table + size.max(largest)])
     }
 }
@@ -199,15 +196,20 @@ impl Image for Disc {
         if super::is_wii(&self.header) {
             return Err(super::no_wii());
         }
+        // The caller names the new image, which is not the one at fault.
+        let in_source = |cause| match cause {
+            Cause::Refused(..) => Cause::from_error(error_at(&self.path, cause)),
+            other => other,
+        };
         let ends = self
             .entries
             .iter()
             .filter(|entry| entry.size > 0)
             .map(|entry| entry.offset + entry.size);
         if let Some(end) = ends.max().filter(|&end| end > self.size) {
-            return Err(damaged(format!("the source ends before its last file, at {end:#X}")));
+            return Err(in_source(damaged(format!("it ends before its last file, at {end:#X}"))));
         }
-        let system = self.system_ranges()?;
+        let system = self.system_ranges().map_err(in_source)?;
         let table_size = word(&self.header, LAYOUT_WORDS + 8).unwrap_or(0);
         let table = self.reader().read(system[2].start, table_size)?;
         let new = Rearrangement::new(&self.entries, &table, system, edits, self.size)?;
@@ -215,8 +217,8 @@ impl Image for Disc {
         let (mut reader, mut done) = (self.reader(), 0);
         while done < self.size {
             ticker.tick(Step::Image, done, self.size)?;
-            match reader.copy(done, to)? {
-                0 => return Err(cut_short(self.size)),
+            match reader.copy(done, to).map_err(in_source)? {
+                0 => return Err(in_source(cut_short(self.size))),
                 copied => done += copied,
             }
         }

@@ -38,6 +38,8 @@ const LONGEST_PATH: usize = 512;
 const LAYOUT_WORDS: usize = 0x420;
 /// Where the apploader starts, after `boot.bin` and `bi2.bin`.
 const APPLOADER: u64 = 0x2440;
+/// The size of the header of `main.dol`.
+const PROGRAM_HEADER: u64 = 0x100;
 
 /// NKit describes its image in these bytes of the header, which are otherwise zeros.
 const NKIT_HEADER: std::ops::Range<usize> = 0x200..0x220;
@@ -104,6 +106,15 @@ pub(crate) fn program(files: &dyn Files) -> Option<Vec<u8>> {
     }
 }
 
+/// The size of the program that starts with `head`, unless that is no header or names no code.
+pub(crate) fn program_size(head: &[u8]) -> Option<u64> {
+    /// The header has the offsets of 18 sections, their addresses, then their sizes.
+    const SECTIONS: usize = 18;
+    let head = head.get(..PROGRAM_HEADER as usize)?;
+    let end = |index| Some(word(head, 4 * index)? + word(head, 4 * (2 * SECTIONS + index))?);
+    (0..SECTIONS).filter_map(end).max().filter(|&end| end > PROGRAM_HEADER)
+}
+
 /// Writes a GameCube image of a disc or of an extracted one, with some files replaced, added or deleted.
 pub(super) fn write(
     files: &dyn Files,
@@ -158,7 +169,6 @@ fn no_wii() -> Cause {
     Cause::needs("dzx cannot write a Wii image", Remedy::WriteFolder)
 }
 
-#[cfg(feature = "disc")]
 fn word(bytes: &[u8], at: usize) -> Option<u64> {
     Some(u32::from_be_bytes(*bytes.get(at..)?.first_chunk()?).into())
 }

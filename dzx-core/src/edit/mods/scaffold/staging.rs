@@ -22,6 +22,8 @@ use crate::{
     },
 };
 
+const WITHOUT_PATCHES: &str = "the clone has none of what the project's patches do to the original";
+
 pub(super) struct Staging<'a> {
     project: &'a Project,
     /// By their paths below `files/`.
@@ -52,6 +54,9 @@ impl<'a> Staging<'a> {
     pub fn copy(&mut self, from: &str, to: &str) -> Result<(), Error> {
         let (project, moved) = (self.project, |path: &str| format!("{to}{}", &path[from.len()..]));
         let Some(manifest) = project.manifest() else { return Ok(()) };
+        if !manifest.patches.is_empty() && !self.notes.iter().any(|it| it == WITHOUT_PATCHES) {
+            self.notes.push(WITHOUT_PATCHES.into());
+        }
         let is_in_game = |path: &str| members::at(project.game(), path).map(|it| !it.is_empty());
         if !manifest.deletes(from) && is_in_game(from)? {
             self.copies.insert(to.to_owned(), from.to_owned());
