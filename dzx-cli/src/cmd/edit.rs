@@ -129,7 +129,7 @@ pub struct Add {
     entry: String,
 
     /// The chunk that gets it
-    #[arg(long, value_name = "MAGIC", required_unless_present = "list")]
+    #[arg(long, value_name = "MAGIC", required_unless_present_any = ["list", "query"])]
     chunk: Option<String>,
 
     /// Add it to this list, such as `points` or `actions`, of the entry that --where picks

@@ -13,13 +13,15 @@ pub use super::{
     layout::{Overrun, assets_differ, overruns, with_assets_of},
     offsets::Offsets,
 };
-use crate::Layout;
+use crate::{Kind, Layout};
 
 /// Reads a loose file, detecting its game and kind unless `options` gives them.
 ///
 /// # Errors
 /// The bytes are no layout, or not one of the game named.
 pub fn read(bytes: &[u8], options: &Options) -> Result<Layout, Error> {
+    let kind = options.kind.or(file_type::is_event_list(bytes).then_some(Kind::Events));
+    let options = &Options { kind, ..*options };
     read_any(bytes, options).map_err(|error| match error {
         Error::OtherGame { .. } => error,
         _ if MemberKind::from(options.kind) != MemberKind::Layout => error,

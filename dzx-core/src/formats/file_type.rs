@@ -54,6 +54,13 @@ pub(crate) fn by_name(path: &str) -> Option<&'static str> {
     TYPES.iter().find(|known| known.1.iter().any(has)).map(|known| known.0)
 }
 
+/// Whether these bytes start as every tool starts an event list: the events, and then the actors.
+pub(crate) fn is_event_list(bytes: &[u8]) -> bool {
+    let Some(head) = bytes.as_chunks().0.first_chunk() else { return false };
+    let [start, events, actors] = head.map(|word| u64::from(u32::from_be_bytes(word)));
+    start == 0x40 && actors == start + 0xB0 * events
+}
+
 /// What these bytes are. They could not be read as a layout.
 pub(crate) fn by_content(bytes: &[u8]) -> Option<&'static str> {
     let signed = TYPES.iter().find(|known| known.2.iter().any(|magic| bytes.starts_with(magic)));
@@ -64,7 +71,7 @@ pub(crate) fn by_content(bytes: &[u8]) -> Option<&'static str> {
         // These have no magic, but start with the offset of what follows their header. A layout's
         // second word is four letters.
         match [word(0)?, word(1)?, word(2)?] {
-            [0x40, events, actors] if actors == 0x40 + 0xB0 * events => Some(EVENT_LIST),
+            _ if is_event_list(bytes) => Some(EVENT_LIST),
             [0x38 | 0x3C, normals, prisms] if normals.max(prisms) <= bytes.len() as u64 => {
                 Some(KCL)
             }

@@ -41,6 +41,12 @@ fn with_actions(game: Game, is_broken: bool, actor: &str, actions: &str) -> Scra
     with_actors(game, is_broken, &format!("(actor: \"{actor}\", actions: [{actions}])"))
 }
 
+/// The same, with one action that leaves for spawn point 0 and has these properties too.
+fn with_exit(game: Game, is_broken: bool, properties: &str) -> Scratch {
+    let next = format!("(action: \"NEXT\", properties: ({properties}, StartCode: 0))");
+    with_actions(game, is_broken, "DIRECTOR", &next)
+}
+
 fn with_bytes(game: Game, bytes: &[u8]) -> Scratch {
     let scratch = as_text(game, "");
     scratch.write(path(game), bytes);
@@ -56,6 +62,10 @@ pub const BOTH: &[BuiltCase] = &[
     ("event-never-ends", |game, broken| with_events(game, broken, "", CIRCLE)),
     ("event-never-ends", |game, broken| {
         let events = r#"(event: "e", ends: ["flag 99"], actors: [(actor: "DIRECTOR", actions: [(action: "<WAIT|NEXT>")])])"#;
+        with_events(game, broken, "", events)
+    }),
+    ("event-ends-at-once", |game, broken| {
+        let events = r#"(event: "e", ends: [<|"Md1.A">], actors: [(actor: "Md1", actions: [(action: "A")])])"#;
         with_events(game, broken, "", events)
     }),
     ("event-actor-absent", |game, broken| {
@@ -135,6 +145,16 @@ pub const BOTH: &[BuiltCase] = &[
             r#"(action: "PAUSE", properties: (<timer|Zq>: Int(1)))"#,
         )
     }),
+    ("event-misspelling", |game, broken| {
+        with_actions(game, broken, "<Camrea|CAMERA>", r#"(action: "PAUSE")"#)
+    }),
+    ("event-misspelling", |game, broken| {
+        with_actions(game, broken, "<link|Statue>", r#"(action: "001wait")"#)
+    }),
+    ("event-property-repeated", |game, broken| {
+        let pause = r#"(action: "PAUSE", properties: (Timer: 1, Timer: <2|1>))"#;
+        with_actions(game, broken, "CAMERA", pause)
+    }),
     ("event-unknown-action", |game, broken| {
         with_actions(game, broken, "TIMEKEEPER", r#"(action: "<SLEEP|WAIT>")"#)
     }),
@@ -160,6 +180,10 @@ pub const BOTH: &[BuiltCase] = &[
             r#"(action: "A"), (action: "B", waits: [<""|"Md1.A">, "Md1.A"])"#,
         )
     }),
+    ("event-wait-ignored", |game, broken| {
+        let actions = r#"<|(action: "A"),> (action: "B", waits: ["flag 9"])"#;
+        with_actions(game, broken, "Md1", actions)
+    }),
     ("event-shared-flag", |game, broken| {
         with_actions(
             game,
@@ -168,25 +192,14 @@ pub const BOTH: &[BuiltCase] = &[
             r#"(action: "A"), (action: "B", <same_flag_as|waits>: ["Md1.A"])"#,
         )
     }),
-    ("missing-stage", |game, broken| {
-        with_actions(
-            game,
-            broken,
-            "DIRECTOR",
-            r#"(action: "NEXT", properties: (Stage: "<Ilse|Isle>", StartCode: 0))"#,
-        )
-    }),
-    ("missing-spawn", |game, broken| {
-        with_actions(
-            game,
-            broken,
-            "DIRECTOR",
-            r#"(action: "NEXT", properties: (Stage: "Isle", StartCode: 0, RoomNo: <1|0>))"#,
-        )
-    }),
+    ("missing-stage", |game, broken| with_exit(game, broken, r#"Stage: "<Ilse|Isle>""#)),
+    ("missing-spawn", |game, broken| with_exit(game, broken, r#"Stage: "Isle", RoomNo: <1|0>"#)),
+    ("stage-name-too-long", |game, broken| with_exit(game, broken, r#"Stage: "Islands<2|>""#)),
+    ("room-out-of-range", |game, broken| with_exit(game, broken, r#"Stage: "A", RoomNo: <64|63>"#)),
 ];
 
 pub const WIND_WAKER: &[BuiltCase] = &[
+    ("layer-out-of-range", |game, broken| with_exit(game, broken, r#"Stage: "A", Layer: <12|11>"#)),
     ("event-unknown-action", |game, broken| {
         with_actions(game, broken, "Link", r#"(action: "<075|074>any")"#)
     }),
@@ -260,4 +273,20 @@ fn an_edit_reports_the_error_that_it_causes() {
         .dzx("set event_list.dat --where 'action = UNITRANS' waits=[\"TIMEKEEPER.WAIT\"] --dry-run")
         .ok();
     assert!(run.stderr.contains("event-never-ends"), "{run}");
+}
+
+#[test]
+fn an_edit_of_either_side_reports_a_default_event_that_is_missing() {
+    let chest = "room0 TRES (name: \"takara\", params: (behavior_type: Normal))";
+    let scratch = with_events(Game::WindWaker, true, chest, "(event: \"DEFAULT_TREASURE\")");
+    for (edit, event) in [
+        ("remove game --where 'event = DEFAULT_TREASURE'", "DEFAULT_TREASURE,"),
+        ("set game --where 'name = takara' behavior_type=AppearsOnRoomClear", "TREASURE_APPEAR"),
+    ] {
+        let run = scratch.dzx(&format!("{edit} --dry-run")).ok();
+        assert!(
+            run.stderr.contains("missing-default-event") && run.stderr.contains(event),
+            "{run}"
+        );
+    }
 }

@@ -32,6 +32,18 @@ fn a_query_about_layouts_does_not_match_in_events() {
 }
 
 #[test]
+fn a_bare_property_says_how_to_search_events() {
+    let scratch = two_stages();
+    let run = scratch.dzx("find 'Timer > 10' game").exits(1);
+    assert!(run.stderr.contains("write `properties.Timer`"), "{run}");
+    scratch.dzx("find 'properties.Timer > 10' game").ok();
+    for query in ["event = gift and Timer > 10", "pos.y > 10"] {
+        let run = scratch.dzx(&format!("find '{query}' game")).exits(1);
+        assert!(!run.stderr.contains("property"), "{run}");
+    }
+}
+
+#[test]
 fn the_address_of_a_match_picks_it_again() {
     let scratch = two_stages();
     for found in scratch.dzx("find 'list = actions' game --json").ok().json() {

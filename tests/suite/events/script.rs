@@ -188,3 +188,18 @@ fn explain_knows_performers_actions_and_properties() {
         .map(|it| scratch.dzx(&format!("explain {it} --game ww")).ok().to_string());
     insta::assert_snapshot!(runs.join("\n"));
 }
+
+#[test]
+fn a_loose_list_is_known_under_any_name() {
+    let scratch = Scratch::with(&[("old.dat", &plain()), ("room.dzr", &plain())]);
+    scratch.dzx("set old.dat --where 'item = Telescope' prm0=Hookshot -o new.bin").ok();
+    let diff = scratch.dzx("diff old.dat new.bin").exits(1);
+    assert!(diff.stdout.contains("prm0 Telescope → Hookshot"), "{diff}");
+    scratch.dzx("dump room.dzr").fails("this is an event list");
+}
+
+#[test]
+fn text_without_its_kind_is_told_which_to_write() {
+    let mistake = try_pack(&edited(&dump(&plain()), "kind: Events,", "")).unwrap_err();
+    assert!(mistake.contains("write `kind: Events`"), "{mistake}");
+}

@@ -84,7 +84,6 @@ fn a_file_of_another_type_is_named() {
     let cases = [
         (words(&[3, 0x34, 1, 0x58]), "collision (DZB)"),
         (words(&[0x38, 0x5C, 0x8C, 0xAC]), "collision (KCL)"),
-        (words(&[0x40, 2, 0x1A0, 3]), "an event list"),
         (b"J3D2bdl4\0\0\0\x20".to_vec(), "a model"),
         (b"\x89PNG\r\n\x1A\n\0\0\0\r".to_vec(), "an image"),
         (b"// A room\n#include \"ultra64.h\"\n".to_vec(), "C source"),

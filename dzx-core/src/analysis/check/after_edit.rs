@@ -11,7 +11,7 @@ use super::{
     Finding,
     baseline::Versions,
     context::{Context, Coverage, GameRules},
-    engine,
+    engine, events,
     file::{File, Spot},
     finding::Reachability,
 };
@@ -19,7 +19,6 @@ use crate::{
     Kind, Layout,
     diagnostic::{Error, Severity},
     formats::{Member, MemberKind, ReadOptions, text},
-    model::schema::Category,
     project::{
         Change, Document, Location, PathInfo, Project, Reading, Selection, Siblings, Storage,
         Version, overlay,
@@ -75,13 +74,11 @@ pub(crate) fn newly_caused_by(
         needed.get(&stage.to_lowercase()).is_some_and(|it| it.all || it.rooms.contains(&room))
     };
     let bears = |info: &PathInfo| info.stage.as_ref().is_some_and(|it| is_needed(it, info.room));
-    // An event list is large, and no error of a layout depends on it but through a new character.
-    let characters = |file: &File| file.actors(|it| it.category == Category::Character).count();
-    let with_events = changed
-        .iter()
-        .filter(|(old, new)| new.is(Kind::Events) || characters(new) > characters(old));
-    let with_events: HashSet<_> =
-        with_events.map(|it| it.1.location.stage().map(str::to_lowercase)).collect();
+    // An event list is large, so it is read only for the layouts that ask more of it.
+    let stage_of = |it: &Location| it.stage().map(str::to_lowercase);
+    let with_events =
+        changed.iter().filter(|(old, new)| new.is(Kind::Events) || events::asks_for_more(old, new));
+    let with_events: HashSet<_> = with_events.map(|it| stage_of(&it.1.location)).collect();
     let reading = Reading { siblings: true, files: Some(&bears), ..Reading::default() };
     let mut around = project.versions(reading);
     if !with_events.is_empty() && !project.included().any(|kind| kind == MemberKind::Events) {
@@ -102,10 +99,14 @@ pub(crate) fn newly_caused_by(
 
     let positions: HashMap<_, _> =
         changed.iter().enumerate().map(|(at, it)| (it.0.location.clone(), at)).collect();
+    let with_lost_event = changed.iter().filter(|(old, new)| events::loses_one(old, new));
+    let with_lost_event: HashSet<_> = with_lost_event.map(|it| stage_of(&it.1.location)).collect();
     let mut others = Vec::new();
     for version in around.versions {
         let Some(document) = version.current() else { continue };
         let (before, after) = (version.siblings(), new_floors.get(&document.location));
+        let after =
+            after.or(with_lost_event.contains(&stage_of(&document.location)).then_some(&before));
         let file = |siblings: &Arc<Siblings>| File::new(document.clone(), siblings.clone());
         match (positions.get(&document.location).map(|&at| &mut changed[at]), after) {
             (Some((old, new)), _) => {

@@ -266,6 +266,8 @@ pub(super) enum EventFault {
     FlagRange,
     SharedFlag,
     IgnoredWait,
+    /// It has actors, and no action to end on.
+    NoEnd,
     RepeatedName,
     /// The list has more events than this.
     TooMany(usize),
@@ -281,8 +283,17 @@ pub(super) enum EventFault {
     },
     /// An action lacks a property that it cannot do without.
     MissingProperty,
-    /// An action or a property is nearly one that the schemas know.
+    /// An action has two properties of one name that differ.
+    RepeatedProperty,
+    /// An actor, an action or a property is nearly one that the schemas know.
     Misspelt,
+    /// An action that leads to a stage has this property in none of the ranges.
+    ExitRange {
+        property: String,
+        allowed: Vec<Bounds>,
+    },
+    /// An action leads to a stage whose name is longer than this.
+    LongStageName(usize),
     /// One of these actors has an action that the schemas do not know.
     UnknownAction(Vec<String>),
     /// The number that starts an action of this actor is in none of the ranges.

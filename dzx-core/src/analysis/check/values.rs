@@ -34,7 +34,7 @@ pub fn text_of<'a>(entry: Entry<'a>, field: &Field) -> &'a [u8] {
 }
 
 /// `1 or 3 to 5`
-fn describe(all: &[Bounds], spell: impl Fn(i64) -> String) -> String {
+pub fn describe(all: &[Bounds], spell: impl Fn(i64) -> String) -> String {
     let one = |&(low, high): &Bounds| {
         if low == high { spell(low) } else { format!("{} to {}", spell(low), spell(high)) }
     };

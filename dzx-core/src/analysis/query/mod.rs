@@ -113,9 +113,13 @@ impl Query {
     }
 
     /// Warnings that may explain why nothing matched: names of actors and stages that are allowed,
-    /// but that the retail games do not have.
+    /// but that the retail games do not have, and properties of events that were not searched.
     pub fn warnings(&self, games: &[&'static GameSchema]) -> Vec<Diagnostic> {
-        self.clauses().into_iter().flat_map(|it| validate::warnings(it, games)).collect()
+        let clauses = self.clauses();
+        let unsearched = clauses.iter().filter(|_| self.member_kinds().next().is_none());
+        let unsearched =
+            unsearched.filter_map(|it| validate::property(&it.column, &self.text, games));
+        clauses.iter().flat_map(|it| validate::warnings(it, games)).chain(unsearched).collect()
     }
 
     /// Whether it holds for one entry.

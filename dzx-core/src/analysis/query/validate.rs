@@ -91,6 +91,21 @@ pub(super) fn warnings(clause: &Clause, games: Games) -> Vec<Diagnostic> {
     clause.literals.iter().filter_map(warning).collect()
 }
 
+/// A warning for a column that `query` spells as only a property of events is spelt.
+pub(super) fn property(column: &Column, query: &str, games: Games) -> Option<Diagnostic> {
+    let written = query.get(column.span.clone()).filter(|_| column.kind == ColumnKind::Plain)?;
+    let name = written.split(['.', ' ', '&']).next()?;
+    let mut known = games.iter().flat_map(|it| it.performers()).map(|it| &it.about);
+    let is_property = known.any(|about| {
+        let own = about.actions.iter().flat_map(|action| &action.properties);
+        about.properties.iter().chain(own).any(|it| it.name == name)
+    });
+    (is_property && !names(ColumnKind::Plain, games).contains(name)).then(|| {
+        Diagnostic::warning(column.span.clone(), format!("`{name}` is a property of events"))
+            .help(format!("to search the event lists, write `properties.{written}`"))
+    })
+}
+
 /// Every field that the column can mean. Classes come last and one by one, since a search that
 /// ends early need not decode them.
 fn fields<'a>(column: &'a Column, games: Games<'a>) -> impl Iterator<Item = &'static Field> {

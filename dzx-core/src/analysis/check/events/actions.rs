@@ -1,16 +1,24 @@
 //! Actions and their properties, against the vocabulary of the schemas.
 
 use dzx_schemas::definition::ActionDef;
+use foldhash::HashMap;
 
 use super::Script;
 use crate::{
     analysis::{
-        check::{catalog::EventFault, finding::Finding, run::Run, select::Select},
+        check::{
+            catalog::{Bounds, EventFault},
+            finding::Finding,
+            run::Run,
+            select::Select,
+            values::describe,
+        },
         event_refs::{KEEPS_RUNNING, way_to, way_to_properties},
+        references::ExitTarget,
     },
     diagnostic::{Severity, suggest},
     model::{
-        layout::Entry,
+        layout::{Entry, properties},
         schema::{Field, Performer},
     },
 };
@@ -71,11 +79,29 @@ pub fn check(run: &mut Run, script: Script, fault: &EventFault) {
                 EventFault::ActionNumber { actor, allowed } if *actor == performer.about.name => {
                     step.number(run, allowed)
                 }
+                EventFault::ExitRange { property, allowed } => {
+                    step.exit_range(run, property, allowed)
+                }
+                EventFault::LongStageName(most) => step.long_stage_name(run, *most),
                 EventFault::UnknownActor(property) => step.unknown_actor(run, property),
                 EventFault::MissingFile { property, unless } => {
                     step.missing_file(run, property, unless)
                 }
                 _ => {}
+            }
+        }
+    }
+}
+
+pub fn repeated_properties(run: &mut Run, script: Script) {
+    for (place, actor) in script.event.actors().enumerate() {
+        for (step, action) in actor.actions().enumerate().filter(|it| it.1.property_count() > 1) {
+            let mut firsts = HashMap::default();
+            for it in properties::of(action.properties()) {
+                if *firsts.entry(it.name.clone()).or_insert_with(|| it.bytes.clone()) != it.bytes {
+                    let words = format!("has `{}` twice, with different values", it.name);
+                    script.report(run, (way_to(place, step), None), &words);
+                }
             }
         }
     }
@@ -180,7 +206,7 @@ impl Step<'_> {
         }
     }
 
-    fn number(self, run: &mut Run, allowed: &[(i64, i64)]) {
+    fn number(self, run: &mut Run, allowed: &[Bounds]) {
         let digits = self.name.get(..3).filter(|it| it.bytes().all(|byte| byte.is_ascii_digit()));
         match digits.and_then(|digits| digits.parse::<i64>().ok()) {
             Some(number) if allowed.iter().any(|(low, high)| (*low..=*high).contains(&number)) => {}
@@ -192,6 +218,23 @@ impl Step<'_> {
                 )
             }
             None => _ = self.report(run, None, "does not start with three digits"),
+        }
+    }
+
+    fn exit_range(self, run: &mut Run, property: &str, allowed: &[Bounds]) {
+        let field = self.property(property).filter(|_| ExitTarget::of(self.properties).is_some());
+        let number = field.and_then(|field| self.properties.number(field));
+        let is_outside = |number: &i64| !allowed.iter().any(|it| (it.0..=it.1).contains(number));
+        if let Some(number) = number.filter(is_outside) {
+            let allowed = describe(allowed, |it| it.to_string());
+            self.report(run, field, &format!("has `{property}` {number}, which must be {allowed}"));
+        }
+    }
+
+    fn long_stage_name(self, run: &mut Run, most: usize) {
+        if let Some(exit) = ExitTarget::of(self.properties).filter(|it| it.stage.len() > most) {
+            let words = format!("leads to {:?}, which has more than {most} characters", exit.stage);
+            self.report(run, Some(exit.stage_field), &words);
         }
     }
 

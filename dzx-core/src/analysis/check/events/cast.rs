@@ -4,9 +4,9 @@ use super::Script;
 use crate::{
     analysis::{
         check::run::Run,
-        event_refs::{KEEPS_RUNNING, way_to},
+        event_refs::{KEEPS_RUNNING, PLACED, way_to},
     },
-    diagnostic::Severity,
+    diagnostic::{Severity, suggest},
     formats::events::{
         script::{self, Actor, FLAG_COUNT},
         stored::stored_actors,
@@ -74,6 +74,24 @@ pub fn misnamed(run: &mut Run, script: Script, types: &[i32]) {
                 field.map(|field| field.value_of(usual.into()).to_string()).unwrap_or_default();
             let words = format!("is performed by the engine only if its `type` is {usual}");
             script.report(run, (at(place), field), &words).severity = Severity::Warning;
+        }
+    }
+}
+
+/// Only the player and the parts of the engine are suggested, since mods add actors of their own.
+pub fn misspelt(run: &mut Run, script: Script) {
+    let schema = run.file.layout.schema();
+    for (place, actor) in script.event.actors().enumerate() {
+        let name = String::from_utf8_lossy(actor.name());
+        if actor.performer_type() != PLACED || schema.performer(&name).is_some() {
+            continue;
+        }
+        let known = schema.performers().map(|it| &it.about);
+        let known = known.filter(|it| it.usual_type != PLACED || it.prefix.is_some());
+        let nearest = suggest::nearest(&name, known.map(|it| &it.name));
+        if let Some(nearest) = nearest.filter(|_| schema.actor(&name).is_none()) {
+            let words = format!("is no known actor; did you mean {nearest:?}?");
+            script.report(run, (at(place), actor.0.record().key()), &words);
         }
     }
 }

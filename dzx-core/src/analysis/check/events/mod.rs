@@ -6,8 +6,14 @@ mod progress;
 
 use std::collections::HashSet;
 
+use dzx_schemas::definition::Resource;
+
 use super::{
-    catalog::EventFault, context::StageFiles, file::Spot, finding::Finding, run::Run,
+    catalog::EventFault,
+    context::StageFiles,
+    file::{File, Spot},
+    finding::Finding,
+    run::Run,
     select::Select,
 };
 use crate::{
@@ -17,7 +23,10 @@ use crate::{
         MemberKind,
         events::script::{self, Event},
     },
-    model::{layout::Entry, schema::Field},
+    model::{
+        layout::Entry,
+        schema::{Category, Field},
+    },
 };
 
 /// One event of the file that a rule is at work on.
@@ -61,6 +70,12 @@ pub fn events(run: &mut Run, fault: &EventFault) {
             each(&|run, it| progress::absent_actor(run, it, *cuts_short))
         }
         EventFault::IgnoredWait => each(&progress::ignored_waits),
+        EventFault::NoEnd => each(&progress::no_end),
+        EventFault::RepeatedProperty => each(&actions::repeated_properties),
+        EventFault::Misspelt => each(&|run, it| {
+            cast::misspelt(run, it);
+            actions::check(run, it, fault);
+        }),
         EventFault::SharedFlag => each(&progress::shared_flags),
         EventFault::NoActions => each(&cast::no_actions),
         EventFault::LongName(most) => each(&|run, it| cast::long_names(run, it, *most)),
@@ -95,6 +110,26 @@ pub fn is_named(stage: &StageFiles, event: Entry) -> bool {
         .filter(|chunk| chunk.entries().next().is_some_and(|it| !it.record().places_actors()));
     let mut names = tables.flat_map(|chunk| chunk.entries()).filter_map(event_refs::named_by);
     names.any(|(_, name)| name == Event(event).name())
+}
+
+/// Whether the actors of a changed layout may ask for an event that they did not ask for before.
+pub fn asks_for_more(old: &File, new: &File) -> bool {
+    let characters = |file: &File| file.actors(|it| it.category == Category::Character).count();
+    let asked = |file: &File| {
+        let needs = file.actors(|it| !it.needs.is_empty()).flat_map(|it| it.1.needs());
+        let lists = needs.filter_map(|need| match &need.what {
+            Resource::Events(names) => Some(names.clone()),
+            _ => None,
+        });
+        lists.collect::<HashSet<_>>()
+    };
+    characters(new) > characters(old) || !asked(new).is_subset(&asked(old))
+}
+
+/// Whether a changed list no longer has an event of some name.
+pub fn loses_one(old: &File, new: &File) -> bool {
+    let kept: HashSet<_> = script::events(&new.layout).map(Event::name).collect();
+    script::events(&old.layout).any(|event| !kept.contains(event.name()))
 }
 
 pub fn scripted(run: &mut Run, of: &Select, name: &str) {

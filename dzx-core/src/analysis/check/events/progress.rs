@@ -178,6 +178,12 @@ pub fn absent_actor(run: &mut Run, script: Script, cuts_short: bool) {
     }
 }
 
+pub fn no_end(run: &mut Run, script: Script) {
+    if script.event.actors().len() > 0 && heeded(script.event.ends()).next().is_none() {
+        script.report(run, (Vec::new(), None), "has no `ends`");
+    }
+}
+
 pub fn ignored_waits(run: &mut Run, script: Script) {
     let ignored =
         |waits: Vec<&[u8]>| waits.iter().skip_while(|it| !it.is_empty()).any(|it| !it.is_empty());
@@ -185,6 +191,10 @@ pub fn ignored_waits(run: &mut Run, script: Script) {
         script.report(run, (Vec::new(), None), "has an end after a blank one");
     }
     for (place, actor) in script.event.actors().enumerate() {
+        if actor.actions().next().is_some_and(|first| heeded(first.waits()).next().is_some()) {
+            let words = "has waits, but an actor's first action begins at once";
+            script.report(run, (way_to(place, 0), None), words).group = Some("first".into());
+        }
         for (step, _) in actor.actions().enumerate().filter(|it| ignored(it.1.waits().collect())) {
             script.report(run, (way_to(place, step), None), "has a wait after a blank one");
         }

@@ -223,6 +223,11 @@ fn body(
     if chunk.schema().is_none() {
         let (game, magic) = (layout.game(), chunk.magic().to_string());
         let otherwise = "describe it in a schema of your own, or give it `count` and `hex`";
+        let has_it = |kind: &_| layout.schema().chunk(chunk.magic(), Some(*kind)).is_some();
+        if let Some(kind) = crate::Kind::ALL.into_iter().find(has_it) {
+            let help = format!("write `kind: {kind}` after `game`");
+            return Err((format!("`{magic}` is a chunk of another kind of file"), Some(help)));
+        }
         let help = layout.schema().magic_hint(&magic).or(Some(otherwise.into()));
         return Err((format!("{game} has no chunk `{magic}`"), help));
     }
