@@ -211,6 +211,11 @@ pub const WIND_WAKER: &[BuiltCase] = &[
     ("missing-default-event", |game, broken| {
         with_events(game, broken, "room0 ACTR (name: \"Ls1\")", "(event: \"DEFAULT_<TAKL|TALK>\")")
     }),
+    ("missing-default-event", |game, broken| {
+        let (door, events) =
+            ("stage TGDR (name: \"door12\")", "(event: \"DEFAULT_SHUTTER_DOOR_1<0|2>\")");
+        with_events(game, broken, door, events)
+    }),
     ("missing-default-event", |_, broken| {
         let (stage, events) = (file(&[stage_settings(0)]), event_list(&[]));
         let members = [("dzs/stage.dzs", &*stage), ("dat/event_list.dat", &events)];

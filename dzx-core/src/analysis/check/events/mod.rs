@@ -112,13 +112,13 @@ pub fn is_named(stage: &StageFiles, event: Entry) -> bool {
     names.any(|(_, name)| name == Event(event).name())
 }
 
-/// Whether the actors of a changed layout may ask for an event that they did not ask for before.
+/// Whether a changed layout may depend on an event on which it did not before.
 pub fn asks_for_more(old: &File, new: &File) -> bool {
     let characters = |file: &File| file.actors(|it| it.category == Category::Character).count();
     let asked = |file: &File| {
         let needs = file.actors(|it| !it.needs.is_empty()).flat_map(|it| it.1.needs());
         let lists = needs.filter_map(|need| match &need.what {
-            Resource::Events(names) => Some(names.clone()),
+            Resource::Events(names) if need.fatal => Some(names.clone()),
             _ => None,
         });
         lists.collect::<HashSet<_>>()
