@@ -196,6 +196,9 @@ impl Workspace {
                 .first()
                 .and_then(|it| Source::new(it.0, &self.buffers, snapshot, self.schemas));
             let Some((source, snapshot)) = source.zip(snapshot) else { continue };
+            let mut layouts =
+                open.iter().filter_map(|it| snapshot.locations.get(it.0).zip(it.1.layout()));
+            layouts.next().inspect(|it| snapshot.index.view(it.0, it.1).read_ahead());
             let Ok(report) = check::run(&snapshot.patched, &options) else { continue };
             let own = snapshot.locations.iter().filter(|it| !root::is_copy(it.0)).collect_vec();
             let is_shown = |finding: &Finding| {

@@ -4,7 +4,7 @@ use dzx_core::ide;
 
 use super::{Editor, ROOM, STAGE, check_out, completion::texts};
 
-const EVENTS: &str = "mod/files/Cove/Stage.arc/dat/event_list.dat.ron";
+pub const EVENTS: &str = "mod/files/Cove/Stage.arc/dat/event_list.dat.ron";
 const COLLISION: &str = "mod/files/Cove/Room1.arc/dzb/room.dzb.ron";
 
 fn in_events() -> Editor {

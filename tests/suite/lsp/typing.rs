@@ -6,7 +6,7 @@ use proptest::{
     test_runner::{RngAlgorithm, TestRng},
 };
 
-use super::{Editor, PATCH, ROOM, applied};
+use super::{Editor, PATCH, ROOM, applied, members::EVENTS};
 
 const PIECES: [&str; 24] = [
     "",
@@ -110,4 +110,34 @@ fn an_edit_is_read_as_the_whole_text_would_be() {
             assert_eq!(editor.ask(outline), outline(&fresh.source(&path).unwrap(), 0), "{text}");
         }
     });
+}
+
+/// The findings of entries that have not changed are carried over, and must follow them.
+#[test]
+fn edited_files_have_the_findings_of_fresh_ones() {
+    for (name, spoiled) in [
+        (ROOM, ("(3900.0, 0.0, 300.0)", "(99999.0, 0.0, 300.0)")),
+        (EVENTS, ("\"CAMERA\"", "\"CAMRA\"")),
+    ] {
+        let mut editor = Editor::in_room();
+        editor.scratch.write(EVENTS, editor.scratch.dzx("dump game --member events").ok().stdout);
+        editor.workspace.file_changed(&editor.scratch.path(EVENTS));
+        let before = editor.open(name).problems().len();
+        assert!(editor.edit(spoiled.0, spoiled.1).problems().len() > before, "{name}");
+        let (start, added) = match name {
+            ROOM => (
+                "(name: \"Link\"",
+                "(name: \"Link\", pos: (3900, 0, 300), params: (spawn_id: 7, room: 1)),",
+            ),
+            _ => ("(event: ", "(event: \"New\", ends: [], actors: []),"),
+        };
+        let edits = [(start, &*format!("{added}\n{start}")), (spoiled.1, spoiled.0), (added, "")];
+        for (old, new) in edits {
+            editor.edit(old, new);
+            let own = editor.workspace.diagnostics(&editor.path);
+            let mut fresh = ide::Workspace::new(Schemas::builtin());
+            fresh.set_text(&editor.path, editor.text().into());
+            assert_eq!(own, fresh.diagnostics(&editor.path), "{name}: {new}");
+        }
+    }
 }

@@ -1,6 +1,10 @@
 //! The files of a game before and after a mod, and the findings that only the mod has.
 
-use std::{cell::LazyCell, collections::HashMap, sync::Arc};
+use std::{
+    cell::LazyCell,
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -8,6 +12,7 @@ use rayon::prelude::*;
 use super::{Finding, file::File};
 use crate::{
     analysis::matching::{EntryPos, Pairs},
+    model::{layout::Entry, schema::Magic},
     project::{Document, Location, Project, Version},
 };
 
@@ -78,19 +83,40 @@ impl Versions {
         for version in &self.0 {
             if let Version::Replaced { old, new } = version {
                 let pairs = LazyCell::new(|| Pairs::between(&old.layout, &new.layout));
-                replaced.insert(&new.location, (&old.location, pairs));
+                replaced.insert(&new.location, (old, new, pairs));
             }
         }
+        // Pairing is slow. It is not needed for a fault that the game lacks, or has in just such an entry.
+        let fault = |it: &Finding| (it.rule.code.clone(), it.field, it.detail.clone());
+        let faults: HashSet<_> = old.iter().map(fault).collect();
+        let files: HashMap<_, _> = replaced.values().map(|it| (&it.0.location, it.0)).collect();
+        let alike = old.iter().filter_map(|it| {
+            let (file, at) = (*files.get(&it.location)?, entry(it)?);
+            Some(((&it.location, fault(it), contents(file, at)?), at))
+        });
+        let alike = alike.into_group_map();
         findings.retain(|finding| {
+            if !faults.contains(&fault(finding)) {
+                return true;
+            }
             let former = match (replaced.get(&finding.location), entry(finding)) {
                 (None, entry) => key(finding, &finding.location, entry),
-                (Some((old, _)), None) => key(finding, old, None),
-                (Some((old, pairs)), Some(entry)) => match pairs.old_of(entry) {
-                    Some(entry) => key(finding, old, Some(entry)),
-                    None => return true,
-                },
+                (Some((old, ..)), None) => key(finding, &old.location, None),
+                (Some((old, new, pairs)), Some(at)) => {
+                    let same = contents(new, at)
+                        .and_then(|it| alike.get(&(&old.location, fault(finding), it)));
+                    let only = same.and_then(|all| all.iter().copied().all_equal_value().ok());
+                    let Some(at) = only.or_else(|| pairs.old_of(at)) else { return true };
+                    key(finding, &old.location, Some(at))
+                }
             };
             known.get_mut(&former).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
         });
     }
+}
+
+/// An entry, with the magic and the layer of its chunk.
+fn contents(file: &File, at: EntryPos) -> Option<(Magic, Option<u8>, Entry<'_>)> {
+    let chunk = file.layout.chunks().get(at.chunk)?;
+    Some((chunk.magic(), chunk.layer(), chunk.table()?.entry(at.index).ok()?))
 }

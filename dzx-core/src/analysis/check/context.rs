@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use super::{
     file::File,
+    memo::Memo,
     rule::{Rule, rules},
 };
 use crate::{
@@ -52,6 +53,8 @@ pub(super) struct Context<'a> {
     pub focus: Option<&'a File>,
     /// The same for several files, each of which is checked as a whole.
     pub only: Option<HashSet<&'a Location>>,
+    /// What was found in that file before its last edit.
+    pub memo: Option<&'a Mutex<Memo>>,
     /// The effects in each particle bank that has been looked for, if the project has it.
     pub particle_banks: Mutex<HashMap<i64, Option<HashSet<u16>>>>,
     /// The indexes of the test stages that an exit leads to.
@@ -159,6 +162,7 @@ impl<'a> Context<'a> {
             original: None,
             focus: None,
             only: None,
+            memo: None,
             particle_banks: Mutex::default(),
             entered_test_stages: OnceLock::new(),
             by_name,

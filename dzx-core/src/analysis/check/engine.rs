@@ -35,8 +35,7 @@ pub(super) fn run(context: &Context, options: &analysis::ocarina::Options) -> Re
                 });
                 for file in files.filter(|it| check.covers_stage() || context.reports_on(it)) {
                     dispatch(
-                        &mut Run { context, stage, file, rule, output: &mut output },
-                        check,
+                        &mut Run { context, stage, file, rule, check, output: &mut output },
                         &setters,
                     );
                 }
@@ -84,9 +83,9 @@ pub(super) fn annotate(context: &Context, findings: &mut [Finding]) {
     }
 }
 
-fn dispatch(run: &mut Run, check: &Check, setters: &Setters) {
+fn dispatch(run: &mut Run, setters: &Setters) {
     use Check::*;
-    match check {
+    match run.check {
         Requires { kind, chunks, least, given } => {
             values::requires(run, *kind, chunks, *least, given)
         }

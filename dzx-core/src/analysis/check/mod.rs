@@ -26,6 +26,7 @@ mod finding;
 mod flags;
 mod headers;
 mod loading;
+mod memo;
 mod needs;
 mod ocarina;
 mod one_file;

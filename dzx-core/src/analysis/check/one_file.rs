@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
-    sync::Arc,
+    sync::{Arc, Mutex},
 };
 
 use super::{
@@ -12,6 +12,7 @@ use super::{
     context::{Context, Coverage, GameRules},
     engine,
     file::File,
+    memo::Memo,
     reachability,
 };
 use crate::{
@@ -36,6 +37,8 @@ pub(crate) struct FileChecker {
     stages: HashMap<String, Stage>,
     /// The findings of the game's own version of each file that has been checked.
     known: HashMap<Location, Vec<Finding>>,
+    /// By position, for the files that have been checked since another last changed.
+    memos: HashMap<usize, Memo>,
 }
 
 #[derive(Default)]
@@ -67,6 +70,7 @@ impl FileChecker {
             original_coverage: project.baseline().map(|game| Coverage::of(game, &compared.errors)),
             project: project.clone(),
             known: HashMap::new(),
+            memos: HashMap::new(),
             versions,
             stages,
         })
@@ -81,7 +85,9 @@ impl FileChecker {
         else {
             return None;
         };
-        if location.member_kind() == MemberKind::Collision {
+        let is_collision = location.member_kind() == MemberKind::Collision;
+        self.memos.retain(|&it, _| it == position && !is_collision);
+        if is_collision {
             let mut siblings = file.siblings.clone();
             Arc::make_mut(&mut siblings).collision.set(location.tree_path(), Ok(layout.into()));
             file.set_siblings(siblings);
@@ -105,9 +111,10 @@ impl FileChecker {
     }
 
     fn run(&mut self, location: &Location) -> Vec<Finding> {
-        let Some(version) = self.position(location).map(|it| &self.versions.0[it]) else {
-            return Vec::new();
-        };
+        let Some(position) = self.position(location) else { return Vec::new() };
+        let mut memo = self.memos.remove(&position).unwrap_or_default();
+        memo.advance();
+        let (memo, version) = (Mutex::new(memo), &self.versions.0[position]);
         let Some(file) = version.current() else { return Vec::new() };
         let location = &file.location;
         let run = |context: &Context| {
@@ -132,6 +139,7 @@ impl FileChecker {
         let around = self.around(file, true).into_iter().filter_map(Version::current);
         let mut context = Context::new(&self.project, &self.coverage, &self.rules, around);
         (context.focus, context.original) = (Some(file), before.as_ref());
+        context.memo = Some(&memo);
 
         let mut report = Report { findings: run(&context), ..Report::default() };
         let mut known = self.known.get(location).cloned();
@@ -144,6 +152,7 @@ impl FileChecker {
         }
         report.finish(&Options::default(), &self.levels, before.is_some());
         self.known.extend(known.map(|known| (location.clone(), known)));
+        self.memos.extend(memo.into_inner().ok().map(|memo| (position, memo)));
         report.findings
     }
 

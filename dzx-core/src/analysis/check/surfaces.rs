@@ -3,7 +3,7 @@
 use super::{
     catalog::{Lacking, TriangleFault},
     context::RoomState,
-    file::{File, named_rooms},
+    file::{File, Spot, named_rooms},
     loading::{room_lists, rooms_loaded_with},
     references::describe_miss,
     run::{NO_OTHER_FILE, Run},
@@ -13,6 +13,7 @@ use crate::{
     Kind,
     diagnostic::words::counted,
     formats::collision::{STEP_HEIGHT, Triangle, Use},
+    model::layout::Entry,
 };
 
 const NO_COLLISION: &str = "what depends on collision, such as the exits that floors use and the floor under a spawn point: there is none beside the layout";
@@ -34,6 +35,10 @@ pub fn collision_reads(run: &mut Run) {
 }
 
 pub fn triangles(run: &mut Run, fault: TriangleFault) {
+    run.once_for(run.file.whole(), |run| report_triangles(run, fault));
+}
+
+fn report_triangles(run: &mut Run, fault: TriangleFault) {
     let (file, room) = (run.file, run.file.location.room().map(u16::from));
     for part in file.siblings.collision.parts().unwrap_or_default() {
         let (layout, collision) = (&*part.layout, &part.collision);
@@ -108,30 +113,34 @@ fn report_use(run: &mut Run, used: &Use, message: String) {
 }
 
 pub fn grounded(run: &mut Run, of: &Select, lists: &str) {
+    for (spot, entry) in of.entries(run.file) {
+        run.once_for(spot, |run| require_floor(run, spot, entry, lists));
+    }
+}
+
+fn require_floor(run: &mut Run, spot: Spot, entry: Entry, lists: &str) {
     let (stage, file) = (run.stage, run.file);
-    for (spot, entry) in of.entries(file) {
-        let Some([x, y, z]) = entry.position() else { continue };
-        let has_floor = |room: &File| {
-            room.collision().any(|it| it.floor_under([x, y + STEP_HEIGHT, z]).is_some())
-        };
-        if has_floor(file) {
-            continue;
-        }
-        let own = file.room().or_else(|| named_rooms(entry).next());
-        let rooms = stage.stage_file.zip(own).map(|it| rooms_loaded_with(it.0, lists, it.1));
-        let rooms = rooms.unwrap_or_default();
-        let is_known = |&room: &i64| match run.context.room(stage, room) {
-            RoomState::Loaded(room) => room.surface_uses().is_some(),
-            other => matches!(other, RoomState::Missing),
-        };
-        if rooms.iter().filter_map(|&room| stage.room(room)).any(has_floor) {
-            continue;
-        } else if !rooms.is_empty() && rooms.iter().all(is_known) {
-            run.report(spot, format!("there is no floor under ({x}, {y}, {z})"));
-        } else if file.collision().next().is_some() {
-            run.report(spot, format!("this room has no floor under ({x}, {y}, {z}); the rooms that load with it could not be searched"));
-        } else {
-            run.skip(NO_COLLISION);
-        }
+    let Some([x, y, z]) = entry.position() else { return };
+    let has_floor =
+        |room: &File| room.collision().any(|it| it.floor_under([x, y + STEP_HEIGHT, z]).is_some());
+    if has_floor(file) {
+        return;
+    }
+    let own = file.room().or_else(|| named_rooms(entry).next());
+    let rooms = stage.stage_file.zip(own).map(|it| rooms_loaded_with(it.0, lists, it.1));
+    let rooms = rooms.unwrap_or_default();
+    let is_known = |&room: &i64| match run.context.room(stage, room) {
+        RoomState::Loaded(room) => room.surface_uses().is_some(),
+        other => matches!(other, RoomState::Missing),
+    };
+    if rooms.iter().filter_map(|&room| stage.room(room)).any(has_floor) {
+        return;
+    }
+    if !rooms.is_empty() && rooms.iter().all(is_known) {
+        run.report(spot, format!("there is no floor under ({x}, {y}, {z})"));
+    } else if file.collision().next().is_some() {
+        run.report(spot, format!("this room has no floor under ({x}, {y}, {z}); the rooms that load with it could not be searched"));
+    } else {
+        run.skip(NO_COLLISION);
     }
 }

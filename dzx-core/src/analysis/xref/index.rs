@@ -114,6 +114,11 @@ impl Index {
 }
 
 impl<'a> View<'a> {
+    /// Does now the slow reading that a question about flags would wait for.
+    pub(crate) fn read_ahead(&self) {
+        self.game_flags();
+    }
+
     /// The files of any stage.
     pub(super) fn stage_named(&self, name: &str) -> StageFiles<'a> {
         if self.location.stage().is_some_and(|own| own.eq_ignore_ascii_case(name)) {

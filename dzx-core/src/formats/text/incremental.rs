@@ -73,10 +73,15 @@ impl Reading {
     /// The reading of a later version of this text, which has no mistakes. It gives nothing unless
     /// the two differ only within one list of entries.
     pub fn edited(&self, text: &Arc<str>) -> Option<Self> {
+        let edit = difference(&self.text, text).0;
+        // A word at the end of a line takes the next entry for its own, so the one after must end the region.
+        (0..2).find_map(|further| self.reread(text, self.region(edit.clone(), further)?))
+    }
+
+    fn reread(&self, text: &Arc<str>, region: Region) -> Option<Self> {
         let old =
             self.parsed.as_ref().filter(|it| it.format == FORMAT && self.errors.is_empty())?;
-        let Region { chunk, entries, span, last_len } =
-            self.region(difference(&self.text, text).0)?;
+        let Region { chunk, entries, span, last_len } = region;
         let moved = |at: usize| at + text.len() - self.text.len();
         let close = if last_len.is_some() { "]" } else { "" };
         let list = ["[", &text[span.start..moved(span.end)], close].concat();
@@ -116,7 +121,8 @@ impl Reading {
         Some(Self { text: text.clone(), outline, parsed: Some(parsed), errors })
     }
 
-    fn region(&self, edit: Range<usize>) -> Option<Region> {
+    /// It ends so many entries `further` than the first after the edit.
+    fn region(&self, edit: Range<usize>, further: usize) -> Option<Region> {
         let is_json = self.text[self.outline.span()].starts_with('{');
         let chunks = self.outline.member("chunks").filter(|_| !is_json)?.children().enumerate();
         let mut lists = chunks.filter_map(|(chunk, own)| Some((chunk, own.member("entries")?)));
@@ -130,7 +136,7 @@ impl Reading {
         // With its indent, by which the parser recovers from an open bracket.
         let start = before
             .map_or(list.span.start + 1, |it| self.text[..items[it].span.start].trim_end().len());
-        let next = items.partition_point(|it| it.span.start <= edit.end);
+        let next = items.partition_point(|it| it.span.start <= edit.end) + further;
         let last = items.get(next).map(Term::span);
         Some(Region {
             chunk,

@@ -61,7 +61,9 @@ pub fn events(run: &mut Run, fault: &EventFault) {
     let Some(chunk) = run.file.chunk(&[script::MAGIC]) else { return };
     let scripts = chunk.entries().map(|(spot, entry)| Script { spot, event: Event(entry) });
     let scripts: Vec<_> = scripts.collect();
-    let mut each = |check: &dyn Fn(&mut Run, Script)| scripts.iter().for_each(|&it| check(run, it));
+    let mut each = |check: &dyn Fn(&mut Run, Script)| {
+        scripts.iter().for_each(|&it| run.once_for(it.spot, |run| check(run, it)))
+    };
     match fault {
         EventFault::NeverEnds { cuts_short } => {
             each(&|run, it| progress::never_ends(run, it, *cuts_short))
