@@ -23,6 +23,8 @@ pub struct Client {
     capabilities: Value,
     /// Each open file's own URI. Editors differ in how they escape one.
     pub open: HashMap<PathBuf, Uri>,
+    /// The version of each open file.
+    pub versions: HashMap<PathBuf, i32>,
     requests_sent: i32,
 }
 

@@ -26,6 +26,8 @@ use serde_json::{Value, json};
 
 /// So long after the last message, the user has stopped typing.
 const PAUSE: Duration = Duration::from_millis(300);
+/// After so long, the user may have run a command that changed files.
+const ABSENCE: Duration = Duration::from_secs(1);
 
 struct Server {
     workspace: Workspace,
@@ -53,6 +55,9 @@ pub fn serve(schema_folder: Option<&Path>) -> io::Result<bool> {
             };
         }
         if next.is_ok() {
+            if last_message.elapsed() > ABSENCE {
+                guarded(|| server.look_at_disk())?;
+            }
             last_message = Instant::now();
         }
         match next {
@@ -94,6 +99,8 @@ fn document(params: &Value) -> Option<PathBuf> {
 impl Server {
     fn request(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
         if method == "textDocument/codeAction" {
+            // An edit must never rest on what a file used to hold.
+            guarded(|| self.look_at_disk())?;
             guarded(|| self.publisher.catch_up(&mut self.workspace, &self.client))?;
         }
         let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&method, params)));
@@ -155,13 +162,15 @@ impl Server {
                     return log("a file was opened without its text or its version");
                 };
                 self.workspace.set_text(&path, it.text.into());
-                self.publisher.edited(&self.workspace, &path, it.version);
+                self.publisher.edited(&self.workspace, &path);
+                self.client.versions.insert(path.clone(), it.version);
                 self.client.open.insert(path, it.uri);
             }
             (note::DidCloseTextDocument::METHOD, Some(path)) => {
                 self.workspace.close(&path);
                 self.publisher.closed(&self.client, &path)?;
                 self.client.open.remove(&path);
+                self.client.versions.remove(&path);
             }
             (note::DidSaveTextDocument::METHOD, Some(path)) => {
                 return self.files_changed(&[path]);
@@ -176,6 +185,11 @@ impl Server {
         }
         self.publisher.files_changed(&self.workspace);
         Ok(())
+    }
+
+    fn look_at_disk(&mut self) -> io::Result<()> {
+        let changed = self.workspace.changed_on_disk();
+        self.files_changed(&changed)
     }
 
     fn files_changed(&mut self, paths: &[PathBuf]) -> io::Result<()> {
@@ -212,6 +226,7 @@ impl Server {
             text.replace_range(span, &change.text);
         }
         self.workspace.set_text(&path, text.into());
-        self.publisher.edited(&self.workspace, &path, params.text_document.version);
+        self.publisher.edited(&self.workspace, &path);
+        self.client.versions.insert(path, params.text_document.version);
     }
 }

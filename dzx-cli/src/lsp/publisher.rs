@@ -18,8 +18,8 @@ use super::client::{Client, diagnostic, send};
 
 #[derive(Default)]
 pub struct Publisher {
-    /// The open files that have been typed in since they were last looked at, with their versions.
-    edited: HashMap<PathBuf, i32>,
+    /// The open files that have been typed in since they were last looked at.
+    edited: BTreeSet<PathBuf>,
     /// The open files to look at in the next pause.
     waiting: BTreeSet<PathBuf>,
     /// The projects are to be checked as a whole in the next pause.
@@ -32,8 +32,8 @@ pub struct Publisher {
 
 impl Publisher {
     /// What one file says can make another wrong, so all are looked at again.
-    pub fn edited(&mut self, workspace: &Workspace, path: &Path, version: i32) {
-        self.edited.insert(path.into(), version);
+    pub fn edited(&mut self, workspace: &Workspace, path: &Path) {
+        self.edited.insert(path.into());
         self.waiting.extend(workspace.paths().map(Path::to_owned));
     }
 
@@ -59,9 +59,9 @@ impl Publisher {
 
     /// Publishes for the files that have been typed in.
     pub fn catch_up(&mut self, workspace: &mut Workspace, client: &Client) -> io::Result<()> {
-        for (path, version) in std::mem::take(&mut self.edited) {
-            let problems = workspace.diagnostics(&path);
-            self.show(workspace, client, path, problems, Some(version))?;
+        for path in std::mem::take(&mut self.edited) {
+            let (problems, version) = (workspace.diagnostics(&path), client.versions.get(&path));
+            self.show(workspace, client, path, problems, version.copied())?;
         }
         Ok(())
     }

@@ -234,8 +234,10 @@ fn workspace_edit(client: &Client, edits: Vec<FileEdit>) -> Result<WorkspaceEdit
             let create = CreateFile { uri: uri.clone(), options: None, annotation_id: None };
             operations.push(DocumentChangeOperation::Op(ResourceOp::Create(create)));
         }
+        // By it, an editor refuses the edit if the user has typed on.
+        let version = client.versions.get(&edit.old.path).copied();
         operations.push(DocumentChangeOperation::Edit(TextDocumentEdit {
-            text_document: OptionalVersionedTextDocumentIdentifier { uri, version: None },
+            text_document: OptionalVersionedTextDocumentIdentifier { uri, version },
             edits: vec![OneOf::Left(text_edit(client, edit))],
         }));
     }

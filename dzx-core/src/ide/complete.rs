@@ -54,9 +54,26 @@ pub enum CompletionKind {
 
 /// What can be typed at `offset`.
 pub fn complete(source: &Source, offset: usize) -> Option<Completions> {
-    let text = source.buffer.text();
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let (before, after) = text.split_at_checked(offset).filter(|_| !source.buffer.is_json())?;
+    let text = Some(source.buffer.text()).filter(|_| !source.buffer.is_json())?;
+    let (before, after) = text.split_at_checked(offset)?;
+    // Several words at the start of a line, such as `fire keese`, are parsed as one.
+    let head = before.trim_end_matches(|c| is_word(c) || c == ' ');
+    let words = before[head.len()..].trim_start();
+    let titled = (head.ends_with(['\n', '\r', '\t']) && words.contains(' ')).then(|| {
+        let before = [&before[..offset - words.len()], &words.replace(' ', "_")].concat();
+        between(source, &before, after)
+    });
+    let is_of_entries =
+        |it: &Completions| it.items.iter().any(|it| it.kind == CompletionKind::Item);
+    titled.flatten().filter(is_of_entries).or_else(|| between(source, before, after))
+}
+
+fn is_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+fn between(source: &Source, before: &str, after: &str) -> Option<Completions> {
+    let offset = before.len();
     // Where nothing has been typed, a made-up word gives the tree a node at the cursor.
     // A comma keeps a word from being parsed as the name of the entry on the next line.
     let rest = after.trim_start_matches(is_word).lines().next().unwrap_or_default().trim();
@@ -68,7 +85,7 @@ pub fn complete(source: &Source, offset: usize) -> Option<Completions> {
         (false, false) if after.starts_with(is_word) => "x ",
         (false, false) => "x",
     };
-    let filled = (!filler.is_empty()).then(|| {
+    let filled = (!filler.is_empty() || !source.buffer.text().starts_with(before)).then(|| {
         source.buffer.edited(source.path, [before, filler, after].concat().into(), source.schemas)
     });
     let source = &source.with_buffer(filled.as_ref().unwrap_or(source.buffer));
@@ -183,6 +200,7 @@ fn token(node: &Node, offset: usize) -> Option<Range<usize>> {
 /// that hold it anywhere.
 fn fitting(choices: Vec<Choice>, typed: &str) -> impl Iterator<Item = Choice> + use<> {
     let typed = typed.to_lowercase();
+    let english = typed.replace('_', " ");
     let rank = |choice: &Choice| {
         let (name, words) =
             (choice.value.trim_matches(['"', '\'']).to_lowercase(), choice.label.to_lowercase());
@@ -190,11 +208,11 @@ fn fitting(choices: Vec<Choice>, typed: &str) -> impl Iterator<Item = Choice> + 
         let tests = [
             name == typed,
             name.starts_with(&typed),
-            joined == typed,
-            words.starts_with(&typed)
+            joined == typed || words == english,
+            words.starts_with(&english)
                 || words.split([' ', '-']).any(|word| word.starts_with(&typed)),
             joined.starts_with(&typed),
-            name.contains(&typed) || words.contains(&typed),
+            name.contains(&typed) || words.contains(&english),
         ];
         // Of titles with the word, the shortest is most nearly that thing itself.
         tests

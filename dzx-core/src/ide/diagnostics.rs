@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::buffer::Buffer;
 use crate::{
-    Schemas,
+    Layout, Schemas,
     analysis::check::{self, Finding},
     diagnostic::{Diagnostic, Diagnostics, Error, Severity},
     edit::patch::{self, Patch},
@@ -80,9 +80,9 @@ pub(super) fn of_layout(
     let is_sound = |span: &Range<usize>| !lines.iter().any(|line| line.contains(&span.start));
     let warnings = reading.warnings().into_iter().filter(|it| is_sound(&it.span)).collect_vec();
     let found = findings.into_iter().filter_map(|finding| {
-        let span = finding
-            .chunk_place
-            .map(|it| spans.find(it, finding.index, &finding.items, finding.field));
+        let field = finding.field.or_else(|| name_field(&parsed.layout, &finding));
+        let span =
+            finding.chunk_place.map(|it| spans.find(it, finding.index, &finding.items, field));
         let span = span.unwrap_or_else(|| spans.layout());
         is_sound(&span).then(|| Problem::of_finding(finding, span))
     });
@@ -91,6 +91,13 @@ pub(super) fn of_layout(
         warnings.into_iter().filter(|warning| found.iter().all(|it| it.span != warning.span));
     own.extend(unsaid);
     problems(own).into_iter().chain(found).collect()
+}
+
+/// What is underlined for a finding about all of an actor or an event, which may be pages long.
+fn name_field(layout: &Layout, finding: &Finding) -> Option<&'static str> {
+    let entry = layout.chunks().get(finding.chunk_place?)?.table()?.entry(finding.index?).ok()?;
+    let record = entry.item(&finding.items)?.record();
+    Some(record.key().or(record.actor_field())?.name())
 }
 
 /// The line that `offset` is on, with its end.
@@ -154,7 +161,8 @@ pub(super) fn of_manifest(path: &Path, buffer: &Buffer, schemas: Schemas) -> Vec
             missing.map(|it| Diagnostic::error(it.span.clone(), "the project has no such file"));
         let allowed = buffer.reading.outline.member("allow").into_iter().flat_map(Term::children);
         let unknown = allowed.filter_map(|it| {
-            Some(it.error(check::known_code(schemas, it.as_str()?).err()?.to_string()))
+            let code = it.as_str().filter(|code| !code.eq_ignore_ascii_case(Manifest::SHIFTS))?;
+            Some(it.error(check::known_code(schemas, code).err()?.to_string()))
         });
         missing.chain(unknown).collect()
     })

@@ -70,7 +70,13 @@ fn free_flag(source: &Source, node: &Node, site: Site) -> Option<(i64, String, S
 }
 
 fn free_flag_at(source: &Source, node: &Node) -> Option<Fix> {
-    let (_, title, spelt) = free_flag(source, node, node.site()?)?;
+    // These name the flag that an entry has now.
+    let selects = |it: &Node| {
+        matches!(it.takes, Type::Where)
+            || it.key.is_some_and(|key| key.name.eq_ignore_ascii_case("old"))
+    };
+    let site = node.site().filter(|_| !node.ancestors().any(selects))?;
+    let (_, title, spelt) = free_flag(source, node, site)?;
     fix(title, vec![source.edit(node.term.span(), spelt)])
 }
 

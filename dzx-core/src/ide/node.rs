@@ -175,11 +175,9 @@ impl<'a> Node<'a> {
     pub fn record(&self) -> Option<&'static Record> {
         let Scope { schema, magic, step, .. } = self.scope;
         match (self.takes, self.parent.map(|parent| parent.takes)) {
-            (Type::Properties, _) => Some(Record::of_known_properties(
-                schema?,
-                self.named("actor")?,
-                self.named("action")?,
-            )),
+            (Type::Properties, _) => {
+                Some(probe::properties(schema?, self.named("actor")?, self.named("action")?))
+            }
             (_, Some(Type::Entries(Some(list)))) => Some(list.record()),
             _ => probe::record(schema?, magic, step),
         }

@@ -19,7 +19,7 @@ pub(super) fn record(
     let is_selected = |key| step.and_then(|step| wanted(step, key));
     if let Some((actor, action)) = is_selected("actor").zip(is_selected("action")) {
         // An action's properties are set as its fields are.
-        return Some(Record::of_known_properties(schema, actor, action.split('#').next()?));
+        return Some(properties(schema, actor, action.split('#').next()?));
     }
     if step.is_some_and(|step| step.member("floor").or(step.member("wall")).is_some()) {
         return collision::surface_record(schema);
@@ -40,6 +40,18 @@ pub(super) fn record(
             .find(|it| it.records().first().is_some_and(|it| it.actor_field().is_some())),
     };
     chunk?.records().first().copied()
+}
+
+/// The record with every known property of an action.
+pub(super) fn properties(
+    schema: &'static GameSchema,
+    actor: &str,
+    action: &str,
+) -> &'static Record {
+    // Records are never freed, so all half-typed names share one.
+    let performer = schema.performer(actor);
+    let action = performer.and_then(|it| it.action(action)).map_or("", |it| &it.name);
+    Record::of_known_properties(schema, performer.map_or("", |it| &it.about.name), action)
 }
 
 /// An entry with the `values` that fit it.

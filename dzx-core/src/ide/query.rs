@@ -33,6 +33,8 @@ pub(super) enum WordRole<'a> {
     Value(&'a str),
     /// What follows a comparison or its name.
     Keyword,
+    /// What follows `$`.
+    Variable,
 }
 
 /// The word at `offset`, if the node is a query and that is within its quotes.
@@ -55,6 +57,7 @@ pub(super) fn word_at<'a>(node: &Node<'a>, offset: usize) -> Option<Word<'a>> {
     let in_list =
         before.rsplit_once('(').filter(|it| !it.1.contains(')') && last_word(it.0) == "in");
     let role = match (in_list, last_word(before)) {
+        _ if before.ends_with('$') => WordRole::Variable,
         (Some((left, _)), _) => {
             let left = left.trim_end().trim_end_matches("in").trim_end();
             WordRole::Value(last_word(left.strip_suffix(" not").unwrap_or(left)))
@@ -74,6 +77,9 @@ pub(super) fn choices(source: &Source, node: &Node, role: &WordRole) -> Vec<Choi
     let Some(schema) = node.scope.schema else { return Vec::new() };
     match role {
         WordRole::Keyword => ["and", "or", "in", "not"].map(|it| Choice::new(it, "", "")).into(),
+        WordRole::Variable => {
+            values::variables(node).into_iter().map(|it| Choice::new(it.0, "", "")).collect()
+        }
         WordRole::Name => {
             let own = likely_fields(schema, node).map(|it| Choice::new(it.name(), "", it.doc()));
             let facts = FACTS.iter().map(|it| Choice::new(it.0, "place", it.1.doc()));

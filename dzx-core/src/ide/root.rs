@@ -14,9 +14,11 @@ use crate::{
     },
     diagnostic::Error,
     edit::mods,
-    files::{Ledger, slashed},
+    files::{Files, Ledger, Stamp, folder::Folder, slashed},
     project::{
-        Location, Manifest, OpenOptions, PathInfo, Project, manifest::FILES, user_game::PRIVATE,
+        Location, Manifest, OpenOptions, PathInfo, Project,
+        manifest::FILES,
+        user_game::{self, PRIVATE},
     },
 };
 
@@ -29,6 +31,8 @@ pub(super) struct Root {
     options: OpenOptions,
     project: Result<Project, Error>,
     is_stale: bool,
+    /// Of its files on disk, as they were last seen.
+    stamps: HashMap<PathBuf, Stamp>,
     snapshot: Option<Snapshot>,
     /// The open files that have changed since the snapshot was taken.
     changed: BTreeSet<PathBuf>,
@@ -78,12 +82,41 @@ fn owner_of_copy(path: &Path) -> Option<&Path> {
     private?.parent()
 }
 
+/// Those of the files of a dump, or of a mod project, whose folder may hold a whole game too.
+fn stamps(root: &Path) -> HashMap<PathBuf, Stamp> {
+    let folders = match Manifest::folder_of(root) {
+        Some(_) => vec![root.join(FILES), root.join("patches")],
+        None => vec![root.to_owned()],
+    };
+    let mut paths = vec![root.join(Manifest::FILE), user_game::setting(root)];
+    for files in folders.iter().filter_map(|folder| Folder::open(folder, None).ok()) {
+        paths.extend((0..files.names().len()).filter_map(|it| Some(files.disk_path(it)?.into())));
+    }
+    paths.into_iter().filter_map(|path| Stamp::of(&path).map(|stamp| (path, stamp))).collect()
+}
+
 impl Root {
     pub fn open(path: &Path, schemas: Schemas) -> Self {
         let options = OpenOptions { schemas, game: None };
-        let (project, path) = (Project::open_with(path, options), path.into());
+        let (stamps, project, path) =
+            (stamps(path), Project::open_with(path, options), path.into());
         let (is_stale, snapshot, changed, checker, unchecked) = Default::default();
-        Self { path, options, project, is_stale, snapshot, changed, checker, unchecked }
+        Self { path, options, project, is_stale, stamps, snapshot, changed, checker, unchecked }
+    }
+
+    /// Its files that have been written, made or deleted since they were last seen.
+    pub fn changed_on_disk(&mut self) -> Vec<PathBuf> {
+        let old = std::mem::replace(&mut self.stamps, stamps(&self.path));
+        let gone = old.keys().filter(|path| !self.stamps.contains_key(*path));
+        let written = self.stamps.iter().filter(|it| old.get(it.0) != Some(it.1));
+        gone.chain(written.map(|it| it.0)).cloned().collect()
+    }
+
+    /// Takes a file to have been seen as it is now.
+    pub fn see(&mut self, path: &Path) {
+        if let Some((known, now)) = self.stamps.get_mut(path).zip(Stamp::of(path)) {
+            *known = now;
+        }
     }
 
     /// To be called when a file has changed on disk. Many may, so nothing is read until it is needed.
@@ -183,7 +216,7 @@ impl Root {
     pub fn check_options(&mut self) -> check::Options<'static> {
         let manifest = self.project().ok().and_then(Project::manifest);
         check::Options {
-            allow: manifest.map(|it| it.allow.clone()).unwrap_or_default(),
+            allow: manifest.map(Manifest::allowed_checks).unwrap_or_default(),
             ..Default::default()
         }
     }

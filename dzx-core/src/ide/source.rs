@@ -65,6 +65,8 @@ pub struct FileEdit {
 impl FileEdit {
     /// The smallest edit that turns the text of a file into `new`, if the two differ.
     pub(super) fn between(path: &Path, old: Arc<str>, new: &str) -> Option<Self> {
+        // Reading a text drops its byte order mark.
+        let new = &[&old[..old.len() - without_bom(&old).len()], without_bom(new)].concat();
         let (mut span, mut added) = difference(&old, new);
         // An editor has no position between the two bytes of a line's end.
         if old[..span.start].ends_with('\r') {
@@ -73,13 +75,17 @@ impl FileEdit {
         if old[span.end..].starts_with('\n') {
             (span.end, added.end) = (span.end + 1, added.end + 1);
         }
-        let (is_same, new) = (*old == *new, new[added].to_owned());
+        let (is_same, new) = (*old == **new, new[added].to_owned());
         (!is_same).then(|| Self {
             old: FileSpan { path: path.into(), text: old, span },
             new,
             creates: false,
         })
     }
+}
+
+pub(super) fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{FEFF}').unwrap_or(text)
 }
 
 impl<'a> Source<'a> {

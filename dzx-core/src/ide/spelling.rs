@@ -16,7 +16,7 @@ pub(super) fn correction(
         let key = node.key_at(problem.span.start);
         let nearest = || {
             let known = keys::of(node.parent?)?.into_iter().map(|it| it.value);
-            suggest::nearest(&key?.name, known).filter(|it| Some(it) != key.map(|key| &key.name))
+            suggest::nearest(&key.filter(|key| key.span == problem.span)?.name, known)
         };
         let name = said.map(|it| it.0.to_owned()).or_else(nearest)?;
         let span = match key {
@@ -29,8 +29,10 @@ pub(super) fn correction(
             text.get(span.clone()).filter(|it| !it.is_empty() && !it.contains(['\n', '(']))?;
         let quote =
             ["\"", "'", "\\\""].into_iter().find(|it| old.starts_with(it)).unwrap_or_default();
+        // A message may be about one word of what it underlines, such as a query. The rest must stay.
+        let is_the_slip = problem.message.contains(old.strip_prefix(quote)?.strip_suffix(quote)?);
         let new = format!("{quote}{name}{quote}");
-        (new != old).then_some((name, span, new))
+        (is_the_slip && new != old).then_some((name, span, new))
     })
 }
 

@@ -2,12 +2,12 @@
 
 use std::{ops::Range, path::PathBuf};
 
-use super::source::{FileEdit, FileSpan, Source};
+use super::source::{FileEdit, FileSpan, Source, without_bom};
 use crate::{
     Layout,
     diagnostic::Error,
     edit::patch::{self, Action, Applied, Key, Patch, Step},
-    files::slashed,
+    files::{Stamp, slashed},
     formats::text,
     project::source as mod_source,
     syntax::tree::Term,
@@ -23,7 +23,9 @@ pub(super) fn remove(
 ) -> Option<Result<Vec<FileEdit>, String>> {
     let steps = entries.map(|index| step(source, Action::Remove, (chunk, index)));
     let applied = run(source, text, &steps.collect::<Option<Vec<_>>>()?)?;
-    Some(applied.map_err(first_line).and_then(|applied| edits(source, applied)))
+    let folder = format!("{}/", slashed(source.snapshot?.unpatched.path()));
+    let edits = applied.map_err(first_line).and_then(|applied| edits(source, applied));
+    Some(edits.map_err(|why| why.replace(&folder, "")))
 }
 
 /// Lists the code, archives and objects that an actor needs, as a patch does for one that it places.
@@ -91,6 +93,10 @@ fn edits(source: &Source, applied: Applied) -> Result<Vec<FileEdit>, String> {
             let new =
                 mod_source::to_text(project, &location, &bytes, &original).map_err(first_line)?;
             let path = PathBuf::from(project.stored_path(&location));
+            // Some editors empty a file that they are told to create.
+            if Stamp::of(&path).is_some() {
+                return Err(format!("{} has just been written; try again", slashed(&path)));
+            }
             edits.push(FileEdit {
                 old: FileSpan { path, text: "".into(), span: 0..0 },
                 new,
@@ -101,8 +107,8 @@ fn edits(source: &Source, applied: Applied) -> Result<Vec<FileEdit>, String> {
         let (path, buffer) = source
             .text_of(&location)
             .ok_or(format!("{location} would change too, and is not text"))?;
-        if path != source.path && text::decode(&original) != buffer.text() {
-            return Err(format!("{location} would change too, and has mistakes"));
+        if path != source.path && text::decode(&original) != without_bom(buffer.text()) {
+            return Err(format!("{location} would change too; mend its mistakes and save it"));
         }
         edits.extend(FileEdit::between(&path, buffer.reading.text.clone(), &text::decode(&bytes)));
     }

@@ -86,6 +86,7 @@ impl Workspace {
             };
             let Some(within) = within else { continue };
             let is_hidden = within.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+            root.see(path);
             let names_game = path == user_game::setting(&root.path);
             if names_game {
                 *root = Root::open(&root.path, self.schemas);
@@ -105,6 +106,12 @@ impl Workspace {
             self.join_root(&open);
         }
         matters
+    }
+
+    /// The files of the open projects and dumps that have changed on disk since this was last asked,
+    /// for [`Self::file_changed`]. Not every editor tells of them.
+    pub fn changed_on_disk(&mut self) -> Vec<PathBuf> {
+        self.roots.values_mut().flat_map(Root::changed_on_disk).collect()
     }
 
     /// The paths of the open files.

@@ -71,6 +71,13 @@ pub(crate) struct Listed {
 impl Manifest {
     /// The name of its file.
     pub const FILE: &str = "dzx.ron";
+    /// In `allow`, this is no check: it allows text that moves entries which others point at.
+    pub(crate) const SHIFTS: &str = "shifts";
+
+    /// The codes in `allow` that are those of checks.
+    pub(crate) fn allowed_checks(&self) -> Vec<String> {
+        self.allow.iter().filter(|code| !code.eq_ignore_ascii_case(Self::SHIFTS)).cloned().collect()
+    }
 
     /// The folder of the project that a path names, as that folder or as its manifest.
     pub fn folder_of(path: &Path) -> Option<&Path> {

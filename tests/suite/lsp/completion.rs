@@ -52,6 +52,7 @@ fn half_typed_entries_complete() {
     assert_eq!(on_new_line("(params: (we|), name: \"Bk\"),"), ["weapon: "]);
     assert_eq!(on_new_line("(name: \"Bk\", params: (weapon: |")[..2], ["Stick", "Machete"]);
     assert_eq!(on_new_line("(name: \"item\", params: (item_id: heart|")[0], "Heart");
+    assert!(on_new_line("Fire k|")[0].starts_with("(name: \"Fkeeth\""));
     assert_eq!(on_new_line("// bok|"), [""; 0]);
 }
 
@@ -125,4 +126,16 @@ fn schemas_and_manifests_complete() {
     assert_eq!(all("refers: [(access: [|])]"), ["Reads", "Sets", "Clears"]);
     editor.scratch.write(PATCH, "");
     assert_eq!(texts(editor.open("mod/dzx.ron").edit("[]", "[|]")), ["\"patches/chest.ron\""]);
+}
+
+#[test]
+fn a_query_completes_its_variables_and_on_a_later_line() {
+    let patch = |query| {
+        format!(
+            "Patch(format: 2, game: WindWaker, variables: (foe: 1), steps: [Remove(where: \"{query}\")])"
+        )
+    };
+    let mut editor = Editor::in_room();
+    assert_eq!(texts(editor.create(PATCH, &patch("name = $|"))), ["foe"]);
+    assert_eq!(texts(editor.create(PATCH, &patch("name = Bk\n and weap|")))[0], "weapon");
 }

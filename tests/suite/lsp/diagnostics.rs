@@ -85,10 +85,21 @@ fn the_manifest_allows_findings_and_its_patches_count() {
     let scratch = project();
     let add = r#"Add(stage: "Cove", room: 0, chunk: "PLYR", entry: (pos: (150, 60, 1100), params: (spawn_id: 9)))"#;
     scratch.write(PATCH, format!("Patch(format: 2, game: WindWaker, steps: [{add}])"));
-    scratch.edit("mod/dzx.ron", "[]", r#"["patches/chest.ron"], allow: ["shared-chest-flag"]"#);
+    scratch.edit(
+        "mod/dzx.ron",
+        "[]",
+        r#"["patches/chest.ron"], allow: ["shared-chest-flag", "shifts"]"#,
+    );
     let mut editor = Editor::new(scratch);
     editor.open(ROOM).edit("spawn_id: 1,", "spawn_id: 9,").edit("opened_flag: 2", "opened_flag: 1");
     assert_eq!(editor.problems(), [""; 0]);
+    assert_eq!(editor.open("mod/dzx.ron").problems(), [""; 0]);
+}
+
+#[test]
+fn a_missing_floor_is_shown_on_the_position() {
+    let problems = Editor::in_room().edit("(3900.0, 0.0, 300.0)", "(9.0, 9.0, 9.0)").problems();
+    assert_eq!(problems, ["(9.0, 9.0, 9.0): there is no floor under (9, 9, 9)"]);
 }
 
 #[test]

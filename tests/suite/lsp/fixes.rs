@@ -27,6 +27,48 @@ fn a_misspelling_is_corrected() {
 }
 
 #[test]
+fn no_fix_replaces_more_than_the_slip() {
+    let mut editor = Editor::in_room();
+    for query in [r#"name = \"item\" and itm|_id = 3"#, "name = $|"] {
+        let steps = format!("variables: (a: 1), steps: [Remove(where: \"{query}\")]");
+        editor.create(PATCH, &format!("Patch(format: 2, game: WindWaker, {steps})"));
+        assert!(editor.problems().len() == 1 && editor.fixes().is_empty(), "{query}");
+    }
+    assert!(editor.open(ROOM).edit("switch_to_check: 0x10", "switch_|to").fixes().is_empty());
+}
+
+#[test]
+fn a_fix_keeps_a_byte_order_mark_and_line_ends() {
+    let mut editor = without_users_of_event_0();
+    let room_0 = ROOM.replace("Room1", "Room0");
+    for name in [&room_0, STAGE] {
+        let text = format!("\u{FEFF}// 宝\n{}", editor.scratch.text(name)).replace('\n', "\r\n");
+        editor.create(name, &text);
+    }
+    editor.point("Cove|View").fix("Remove EVNT 0 and renumber");
+    for (name, renumbered) in [(&*room_0, "event_index: 0"), (STAGE, "0, name: \"ChestAppears")] {
+        let text = editor.open(name).text();
+        assert!(text.starts_with("\u{FEFF}// 宝\r\nLayout") && text.contains(renumbered), "{text}");
+        assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
+    }
+}
+
+#[test]
+fn a_fix_never_creates_a_file_that_has_been_written_meanwhile() {
+    let mut editor = without_users_of_event_0();
+    let creates = |editor: &mut Editor| {
+        let edits = editor.point("Cove|View").fixes().pop().unwrap().edits;
+        edits.map(|edits| edits.iter().any(|it| it.creates))
+    };
+    assert_eq!(creates(&mut editor), Ok(true));
+    check_out(&editor.scratch, ROOM);
+    assert!(creates(&mut editor).is_err());
+    assert_eq!(editor.workspace.changed_on_disk(), [editor.scratch.path(ROOM)]);
+    editor.workspace.file_changed(&editor.scratch.path(ROOM));
+    assert_eq!(creates(&mut editor), Ok(false));
+}
+
+#[test]
 fn a_shared_flag_becomes_a_free_one() {
     let mut editor = Editor::new(project());
     check_out(&editor.scratch, STAGE);

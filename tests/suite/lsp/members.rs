@@ -55,6 +55,16 @@ fn a_wait_leads_to_its_action_and_a_broken_one_is_shown() {
 }
 
 #[test]
+fn a_misspelt_action_is_underlined_alone_and_corrected() {
+    let mut editor = in_events();
+    let sound = editor.text();
+    let problems = editor.edit("COUNTDOWN", "COUNT|DWN").problems();
+    assert!(problems[0].starts_with("\"COUNTDWN\": "), "{problems:?}");
+    editor.fix("Change to COUNTDOWN");
+    assert_eq!(editor.text(), sound);
+}
+
+#[test]
 fn the_stage_file_sees_an_unsaved_event_list() {
     let mut editor = in_events();
     check_out(&editor.scratch, STAGE);

@@ -8,7 +8,7 @@ use std::{
 use lsp_server::Message;
 use serde_json::{Value, json};
 
-use super::{ROOM, project};
+use super::{ROOM, STAGE, check_out, project};
 use crate::support::{DZX, Scratch};
 
 struct Server {
@@ -143,6 +143,27 @@ fn positions_are_right_with_japanese_and_any_line_end() {
         assert_eq!(server.request("shutdown", Value::Null), Ok(Value::Null));
         assert_eq!(server.exit(), Some(0));
     }
+}
+
+#[test]
+fn a_fix_is_for_one_version_and_sees_changes_that_the_editor_has_not_told_of() {
+    let scratch = project();
+    let mut server = Server::start(&scratch, json!({}));
+    check_out(&scratch, STAGE);
+    let spare = r#"(index: 2, name: "CoveView"),"#;
+    let text = scratch.text(STAGE).replacen(
+        "]),\n        (magic: \"2DMA",
+        &format!("{spare}\n]), (magic: \"2DMA"),
+        1,
+    );
+    let line = text.lines().position(|line| line.contains(spare)).unwrap() as u32;
+    server.open(uri(&scratch, STAGE), &text);
+    let params = json!({ "textDocument": { "uri": server.uri }, "range": range(line, 12, 12), "context": { "diagnostics": [] } });
+    let mut fixes = || server.request("textDocument/codeAction", params.clone()).unwrap();
+    assert_eq!(fixes()[0]["edit"]["documentChanges"][0]["textDocument"]["version"], 1);
+    scratch.edit(ROOM, "event_index: 1", "event_index: 2");
+    assert_eq!(fixes(), json!([]));
+    server.exit();
 }
 
 #[test]

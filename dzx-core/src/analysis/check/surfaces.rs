@@ -136,11 +136,14 @@ fn require_floor(run: &mut Run, spot: Spot, entry: Entry, lists: &str) {
     if rooms.iter().filter_map(|&room| stage.room(room)).any(has_floor) {
         return;
     }
-    if !rooms.is_empty() && rooms.iter().all(is_known) {
-        run.report(spot, format!("there is no floor under ({x}, {y}, {z})"));
+    let message = if !rooms.is_empty() && rooms.iter().all(is_known) {
+        format!("there is no floor under ({x}, {y}, {z})")
     } else if file.collision().next().is_some() {
-        run.report(spot, format!("this room has no floor under ({x}, {y}, {z}); the rooms that load with it could not be searched"));
+        format!(
+            "this room has no floor under ({x}, {y}, {z}); the rooms that load with it could not be searched"
+        )
     } else {
-        run.skip(NO_COLLISION);
-    }
+        return run.skip(NO_COLLISION);
+    };
+    run.report(spot, message).field = Some("pos");
 }

@@ -1,5 +1,6 @@
 //! From a layout's entry to its event and back, and from the parts of an event to what they name.
 
+use dzx_schemas::definition::Category;
 use itertools::Itertools;
 
 use super::{
@@ -73,12 +74,16 @@ pub(super) fn target(view: &View, site: Site) -> Option<Vec<Spot>> {
             let spot = Spot::entry((view.location, view.layout), (0, index), &[], None);
             vec![Spot { label: action.name().into(), items: action.items, ..spot }]
         }
-        Meaning::Actor => {
-            entries_where(view, |placed| event_refs::is_played_by(Actor(site.entry), placed))
-        }
+        Meaning::Actor => entries_where(view, |placed| plays(Actor(site.entry), placed)),
         Meaning::Action => return None,
     };
     Some(spots)
+}
+
+/// A spawn point has the player's name, but no part in his events.
+fn plays(actor: Actor, placed: Entry) -> bool {
+    event_refs::is_played_by(actor, placed)
+        && placed.class().is_none_or(|class| class.category != Category::Player)
 }
 
 fn entries_where(view: &View, test: impl Fn(Entry) -> bool) -> Vec<Spot> {
@@ -109,9 +114,7 @@ pub(super) fn referrers(view: &View, layout: &Layout, spot: &Spot) -> Vec<Spot> 
         let mut spots = Vec::new();
         for list in lists(view) {
             for (index, event) in script::events(list.1).enumerate() {
-                for (place, _) in
-                    event.actors().enumerate().filter(|it| event_refs::is_played_by(it.1, entry))
-                {
+                for (place, _) in event.actors().enumerate().filter(|it| plays(it.1, entry)) {
                     spots.push(Spot {
                         items: vec![("actors", place)],
                         ..Spot::entry(list, (0, index), &[], None)

@@ -15,13 +15,10 @@ use crate::{
     edit::patch::shifts,
     formats::{MemberKind, names, text},
     project::{
-        Assembly, Change, Compared, Document, Origin, PathInfo, Project, Reading, Selection,
-        Version, members, source::Source,
+        Assembly, Change, Compared, Document, Manifest, Origin, PathInfo, Project, Reading,
+        Selection, Version, members, source::Source,
     },
 };
-
-/// In a manifest's `allow`, beside the codes of checks.
-pub(super) const SHIFTS: &str = "shifts";
 
 /// Why a mod was not built.
 #[derive(Debug, Default)]
@@ -219,7 +216,7 @@ fn shifted(subject: Mod, versions: &[Version]) -> Option<Error> {
     let has_text = edits.iter().any(|it| it.1.location.is_text());
     let game = project
         .baseline()
-        .filter(|_| has_text && !subject.allows_shifts && !allows(project, SHIFTS))?;
+        .filter(|_| has_text && !subject.allows_shifts && !allows(project, Manifest::SHIFTS))?;
     let mut error = shifts::check(game, &edits).err()?;
     if let Cause::Refused(_, remedy @ Some(Remedy::AllowShifts)) = &mut *error.cause {
         *remedy = project.manifest().map(|_| Remedy::AllowInManifest).or(*remedy);
@@ -261,8 +258,7 @@ fn check_all(subject: Mod) -> Result<Vec<Finding>, Failure> {
 /// The errors of `check`. Collision is large and bears only on its own stage, so the whole game is
 /// checked without it, and then each stage that the mod touches with it.
 fn caused_errors(Assembly { project, targets, .. }: &Assembly) -> Result<Vec<Finding>, Error> {
-    let allow = project.manifest().into_iter().flat_map(|it| &it.allow);
-    let allow = allow.filter(|code| !code.eq_ignore_ascii_case(SHIFTS)).cloned().collect();
+    let allow = project.manifest().map(Manifest::allowed_checks).unwrap_or_default();
     let options = check::Options { allow, ..Default::default() };
     let mut findings = check::run_reading(project, &options, false)?.findings;
     let deleted = project.manifest().into_iter().flat_map(|it| &it.delete);
