@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use crate::{
     Layout, Schemas,
     formats::{
-        names,
+        binary, names,
         text::{self, incremental::Reading},
     },
     model::schema::FORMAT,
@@ -85,6 +85,11 @@ impl Buffer {
     pub fn sound_text(&self) -> Option<Vec<u8>> {
         let written = || Some(text::write(self.layout()?, &Default::default()).into_bytes());
         self.sound.as_ref().map(|sound| sound.text.as_bytes().to_vec()).or_else(written)
+    }
+
+    /// Whether its layout can be written as bytes. A project leaves out a text whose layout cannot.
+    pub fn is_writable(&self) -> bool {
+        self.layout().is_some_and(|layout| binary::write(layout).is_ok())
     }
 
     /// JSON is read and explained, but nothing is written into it.

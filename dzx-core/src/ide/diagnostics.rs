@@ -9,10 +9,13 @@ use crate::{
     Layout, Schemas,
     analysis::check::{self, Finding},
     diagnostic::{Diagnostic, Diagnostics, Error, Severity},
-    edit::patch::{self, Patch},
+    edit::{
+        mods,
+        patch::{self, Patch},
+    },
     files::{self, Stamp, folder, slashed},
     formats::{names::has_extension, text},
-    project::{Manifest, Project},
+    project::{Assembly, Manifest, Project, source::Sources},
     syntax::tree::Term,
 };
 
@@ -144,7 +147,7 @@ pub(super) fn of_applying(
 }
 
 /// The mistakes that an error has in this file. One that has no place in any text is put at the top.
-pub(super) fn of_error(error: &Error, path: &Path) -> Vec<Problem> {
+fn of_error(error: &Error, path: &Path) -> Vec<Problem> {
     match error.diagnostics() {
         Some(mistakes) => problems(mistakes.in_file(&slashed(path)).cloned()),
         None => problems([Diagnostic::error(0..0, error.to_string())]),
@@ -166,6 +169,19 @@ pub(super) fn of_manifest(path: &Path, buffer: &Buffer, schemas: Schemas) -> Vec
         });
         missing.chain(unknown).collect()
     })
+}
+
+/// What a build would say of the saved manifest at `path`.
+pub(super) fn of_project(path: &Path, project: Result<&Project, &Error>) -> Vec<Problem> {
+    match project.map(mods::patched) {
+        Err(error) => of_error(error, path),
+        Ok(Err(error)) => of_error(&error, path),
+        Ok(Ok(project)) => {
+            let errors = Assembly::new(&project, &Sources::of(&project).files).err();
+            let placed = errors.iter().flatten().filter(|it| it.diagnostics().is_some());
+            placed.flat_map(|it| of_error(it, path)).collect()
+        }
+    }
 }
 
 /// A schema file's mistakes of form.

@@ -39,6 +39,8 @@ pub(super) struct Root {
     checker: Option<Result<FileChecker, Error>>,
     /// Those that have changed since the checker last saw them.
     unchecked: BTreeSet<PathBuf>,
+    /// Those that the checker could not read, and so lacks.
+    unread: BTreeSet<PathBuf>,
 }
 
 /// A project with the open files in it.
@@ -100,8 +102,19 @@ impl Root {
         let options = OpenOptions { schemas, game: None };
         let (stamps, project, path) =
             (stamps(path), Project::open_with(path, options), path.into());
-        let (is_stale, snapshot, changed, checker, unchecked) = Default::default();
-        Self { path, options, project, is_stale, stamps, snapshot, changed, checker, unchecked }
+        let (is_stale, snapshot, changed, checker, unchecked, unread) = Default::default();
+        Self {
+            path,
+            options,
+            project,
+            is_stale,
+            stamps,
+            snapshot,
+            changed,
+            checker,
+            unchecked,
+            unread,
+        }
     }
 
     /// Its files that have been written, made or deleted since they were last seen.
@@ -227,6 +240,10 @@ impl Root {
         open: &[(&Path, &Buffer)],
         path: &Path,
     ) -> Result<(Vec<Finding>, Option<bool>), String> {
+        if open.iter().any(|it| self.unread.contains(it.0) && it.1.is_writable()) {
+            self.unread.clear();
+            self.forget();
+        }
         // The checker is told of each edit, so it needs no newer snapshot than one that has the file.
         if self.checker.is_none() || !self.knows(path) {
             self.snapshot(open, Some(path));
@@ -240,6 +257,8 @@ impl Root {
         };
         if self.checker.is_none() {
             self.unchecked.extend(open.iter().map(|it| it.0.to_owned()));
+            let unread = open.iter().filter(|it| it.1.layout().is_some() && !it.1.is_writable());
+            self.unread = unread.map(|it| it.0.to_owned()).collect();
         }
         let checker = self.checker.get_or_insert_with(|| FileChecker::new(patched, &options));
         let checker = checker.as_mut().map_err(|error| error.to_string())?;

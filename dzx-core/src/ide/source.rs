@@ -34,7 +34,7 @@ pub struct Source<'a> {
     pub(super) buffer: &'a Buffer,
     pub(super) schemas: Schemas,
     pub(super) snapshot: Option<&'a Snapshot>,
-    buffers: &'a BTreeMap<PathBuf, Buffer>,
+    pub(super) buffers: &'a BTreeMap<PathBuf, Buffer>,
     views: RefCell<HashMap<Location, Rc<View<'a>>>>,
 }
 

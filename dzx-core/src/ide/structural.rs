@@ -1,6 +1,9 @@
 //! Edits that a patch makes, since they reach beyond the entry at the cursor.
 
-use std::{ops::Range, path::PathBuf};
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
 use super::source::{FileEdit, FileSpan, Source, without_bom};
 use crate::{
@@ -21,11 +24,23 @@ pub(super) fn remove(
     chunk: usize,
     entries: Range<usize>,
 ) -> Option<Result<Vec<FileEdit>, String>> {
+    if let Some(path) = unsound_neighbour(source) {
+        let name = path.file_name().unwrap_or_default().display();
+        return Some(Err(format!("the open {name} may point at it, and has mistakes")));
+    }
     let steps = entries.map(|index| step(source, Action::Remove, (chunk, index)));
     let applied = run(source, text, &steps.collect::<Option<Vec<_>>>()?)?;
     let folder = format!("{}/", slashed(source.snapshot?.unpatched.path()));
     let edits = applied.map_err(first_line).and_then(|applied| edits(source, applied));
     Some(edits.map_err(|why| why.replace(&folder, "")))
+}
+
+/// Another open file of the stage, whose mistakes may hide a reference.
+fn unsound_neighbour<'a>(source: &Source<'a>) -> Option<&'a Path> {
+    let (locations, stage) = (&source.snapshot?.locations, source.location()?.stage());
+    let others = source.buffers.iter().filter(|it| it.0 != source.path);
+    let mut unsound = others.filter(|it| !it.1.reading.errors.is_empty()).map(|it| &**it.0);
+    unsound.find(|&path| locations.get(path).is_some_and(|it| it.stage() == stage))
 }
 
 /// Lists the code, archives and objects that an actor needs, as a patch does for one that it places.

@@ -172,9 +172,9 @@ impl Workspace {
                 None
             }
             Some(Language::Schema) => Some(diagnostics::of_loading_schema(path, &buffer)),
-            Some(Language::Manifest) if is_saved() => self
-                .root_of(path)
-                .and_then(|root| Some(diagnostics::of_error(root.project().err()?, path))),
+            Some(Language::Manifest) if is_saved() => {
+                self.root_of(path).map(|root| diagnostics::of_project(path, root.project()))
+            }
             Some(Language::Patch) => {
                 let project = self.source(path).and_then(|it| Some(it.snapshot?.unpatched.clone()));
                 let text_of = |it: &Path| {

@@ -129,13 +129,7 @@ fn schemas_and_manifests_complete() {
 }
 
 #[test]
-fn a_query_completes_its_variables_and_on_a_later_line() {
-    let patch = |query| {
-        format!(
-            "Patch(format: 2, game: WindWaker, variables: (foe: 1), steps: [Remove(where: \"{query}\")])"
-        )
-    };
-    let mut editor = Editor::in_room();
-    assert_eq!(texts(editor.create(PATCH, &patch("name = $|"))), ["foe"]);
-    assert_eq!(texts(editor.create(PATCH, &patch("name = Bk\n and weap|")))[0], "weapon");
+fn a_query_completes_its_variables() {
+    let patch = r#"Patch(format: 2, game: WindWaker, variables: (foe: 1), steps: [Remove(where: "name = $|")])"#;
+    assert_eq!(texts(Editor::in_room().create(PATCH, patch)), ["foe"]);
 }

@@ -97,6 +97,19 @@ fn the_manifest_allows_findings_and_its_patches_count() {
 }
 
 #[test]
+fn a_saved_manifest_shows_what_would_stop_a_build() {
+    for (more, slip) in
+        [(r#"delete: ["Cove/Nope.arc"]"#, "\"Cove/Nope.arc\": "), ("variables: (hrd: 1)", "`hrd`")]
+    {
+        let scratch = project();
+        scratch.write(PATCH, "Patch(format: 2, game: WindWaker, steps: [])");
+        scratch.edit("mod/dzx.ron", "[]", &format!("[\"patches/chest.ron\"], {more}"));
+        let problems = Editor::new(scratch).open("mod/dzx.ron").problems();
+        assert!(problems.len() == 1 && problems[0].contains(slip), "{problems:?}");
+    }
+}
+
+#[test]
 fn a_missing_floor_is_shown_on_the_position() {
     let problems = Editor::in_room().edit("(3900.0, 0.0, 300.0)", "(9.0, 9.0, 9.0)").problems();
     assert_eq!(problems, ["(9.0, 9.0, 9.0): there is no floor under (9, 9, 9)"]);

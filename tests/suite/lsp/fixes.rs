@@ -69,6 +69,16 @@ fn a_fix_never_creates_a_file_that_has_been_written_meanwhile() {
 }
 
 #[test]
+fn nothing_is_removed_while_a_mistake_may_hide_a_reference() {
+    let mut editor = without_users_of_event_0();
+    let room_0 = ROOM.replace("Room1", "Room0");
+    editor
+        .create(&room_0, &editor.scratch.text(&room_0).replace("event_index: 1", "event_indx: 1"));
+    let fix = editor.open(STAGE).point("Cove|View").fixes().pop().unwrap();
+    assert!(fix.edits.unwrap_err().ends_with("may point at it, and has mistakes"));
+}
+
+#[test]
 fn a_shared_flag_becomes_a_free_one() {
     let mut editor = Editor::new(project());
     check_out(&editor.scratch, STAGE);

@@ -65,6 +65,16 @@ fn a_misspelt_action_is_underlined_alone_and_corrected() {
 }
 
 #[test]
+fn a_list_that_is_opened_with_a_broken_wait_is_checked_once_that_is_mended() {
+    let text =
+        in_events().text().replace("KEEPER.WAIT", "KEEPER.WIAT").replace("COUNTDOWN", "COUNTDWN");
+    let mut editor = Editor::in_room();
+    assert!(editor.create(EVENTS, &text).problems()[0].contains("WIAT"));
+    let problems = editor.edit("WIAT", "WAIT").problems();
+    assert!(problems.iter().any(|it| it.contains("COUNTDWN")), "{problems:?}");
+}
+
+#[test]
 fn the_stage_file_sees_an_unsaved_event_list() {
     let mut editor = in_events();
     check_out(&editor.scratch, STAGE);

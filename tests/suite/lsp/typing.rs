@@ -117,7 +117,7 @@ fn an_edit_is_read_as_the_whole_text_would_be() {
 fn edited_files_have_the_findings_of_fresh_ones() {
     for (name, spoiled) in [
         (ROOM, ("(3900.0, 0.0, 300.0)", "(99999.0, 0.0, 300.0)")),
-        (EVENTS, ("\"CAMERA\"", "\"CAMRA\"")),
+        (EVENTS, ("\"UNITRANS\"", "\"UNTRANS\"")),
     ] {
         let mut editor = Editor::in_room();
         editor.scratch.write(EVENTS, editor.scratch.dzx("dump game --member events").ok().stdout);
