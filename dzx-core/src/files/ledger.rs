@@ -10,8 +10,9 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
 
-use super::{is_stdin, paths, read_path, slashed};
+use super::{Stamp, is_stdin, paths, read_path, slashed};
 
 const FOLDER: &str = ".dzx";
 
@@ -92,6 +93,9 @@ pub(super) struct FileRecord {
 struct Record {
     /// By their paths below the output.
     files: BTreeMap<String, FileRecord>,
+    /// Those that a write was about to put in place. Any are left only if it did not finish.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pending: BTreeMap<String, FileRecord>,
     /// For text: the hashes of the layouts that it was dumped from or has been packed to.
     layouts: BTreeSet<u64>,
 }
@@ -114,11 +118,20 @@ impl Ledger {
         let folder = if home.ends_with(FOLDER) { home.to_owned() } else { home.join(FOLDER) };
         let path = folder.join(format!("{}.json", name.display()));
         let stored = read_path(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let mut record: Record = stored.unwrap_or_default();
+        let is_dirty = !record.pending.is_empty();
+        for (key, file) in std::mem::take(&mut record.pending) {
+            let path = output.join(&key);
+            let bytes = path.is_file().then(|| read_path(&path).ok()).flatten();
+            if fingerprint(&path, bytes.as_deref()) == file.fingerprint {
+                record.files.insert(key, file);
+            }
+        }
         Self {
-            record: stored.unwrap_or_default(),
+            record,
             job: job.and_then(|job| JobId::of(job, home)),
             output: output.to_owned(),
-            is_dirty: false,
+            is_dirty,
             path,
         }
     }
@@ -205,6 +218,23 @@ impl Ledger {
         }
     }
 
+    /// Notes the files that the running job is about to rename, so that they are known as its own
+    /// even if it is killed among them.
+    pub(super) fn announce<'a>(
+        mut self,
+        files: impl Iterator<Item = (&'a Path, String)>,
+    ) -> io::Result<()> {
+        let Some(job) = &self.job else { return Ok(()) };
+        let record = |fingerprint| FileRecord {
+            fingerprint,
+            job: job.clone(),
+            changed: Vec::new(),
+            exclusive: false,
+        };
+        self.record.pending = files.map(|it| (self.key(it.0), record(it.1))).collect();
+        store_record(&self.path, &self.record)
+    }
+
     pub(super) fn store(&self) -> io::Result<()> {
         let is_worth_keeping = self.exists() || self.path.exists();
         if self.is_dirty && is_worth_keeping {
@@ -221,5 +251,16 @@ pub(crate) fn store_record(path: &Path, record: &impl Serialize) -> io::Result<(
     if fs::create_dir(&folder).is_ok() {
         fs::write(folder.join(".gitignore"), "*\n")?;
     }
-    fs::write(path, serde_json::to_vec(record)?)
+    let new = path.with_extension("new");
+    fs::write(&new, serde_json::to_vec(record)?)?;
+    fs::rename(new, path)
+}
+
+/// Tells whether a file has changed: by its bytes, or for an image, which would take as long to
+/// read as to write, by its size and times.
+pub(super) fn fingerprint(path: &Path, bytes: Option<&[u8]>) -> String {
+    match bytes {
+        Some(bytes) => format!("{:032x}", xxh3_128(bytes)),
+        None => Stamp::of(path).map(|stamp| stamp.to_string()).unwrap_or_default(),
+    }
 }

@@ -7,11 +7,11 @@ use std::{
 };
 
 use rayon::prelude::*;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     Contents, FileData, Job, Ledger, Lock, Progress, Stamp, Step, Ticker, disc, error_at, is_stdin,
-    paths, read_path, transaction::Transaction,
+    ledger::fingerprint, paths, read_path, transaction::Transaction,
 };
 use crate::{
     container,
@@ -56,6 +56,10 @@ pub struct Plan {
     pub(crate) outputs: Vec<Output>,
     /// What was read, besides the inputs of the job.
     pub(crate) inputs: Vec<PathBuf>,
+    /// A project's game. Unlike other inputs, it takes no output even if it lies within the root.
+    pub(crate) games: Vec<PathBuf>,
+    /// It is run again and again under the lock of its root, so it clears up after a killed run.
+    pub(crate) is_build: bool,
     /// The root is the source itself.
     pub(crate) is_in_place: bool,
     /// It is an edited game, to which later edits can be added.
@@ -168,7 +172,11 @@ impl Plan {
             .iter()
             .map(|it| it.contents.deferred_size().is_none().then(|| decide(it)).transpose());
         let mut known = known.collect::<Result<Vec<_>, _>>()?.into_iter();
-        let (mut transaction, mut staged, mut claimed) = (Transaction::new(ticker), vec![], vec![]);
+        let mut transaction = Transaction::new(&self.root, ticker);
+        if self.is_build {
+            transaction.remove_leftovers(self.outputs.iter().map(|it| &*it.path));
+        }
+        let (mut staged, mut claimed) = (vec![], vec![]);
         let made = batches(&self.outputs).flat_map(make);
         for (done, (planned, made)) in (0..).zip(self.outputs.iter().zip(made)) {
             let (path, made) = (&*planned.path, made?);
@@ -194,6 +202,11 @@ impl Plan {
         }
         transaction.sync()?;
         let _lock = Lock::for_renaming();
+        if self.is_build && staged.len() > 1 {
+            // If no record can be kept, that is said below.
+            let _ =
+                ledger.announce(staged.iter().filter_map(|it| Some((&*it.0.path, it.1.clone()?))));
+        }
         transaction.commit()?;
 
         let mut written = Written { notes: self.notes.clone(), ..Written::default() };
@@ -264,11 +277,17 @@ impl Plan {
         if !self.is_in_place && inputs.iter().any(|input| paths::is_same_file(&self.root, input)) {
             return is_input(&self.root);
         }
+        let games = Vec::from_iter(self.games.iter().map(|it| paths::resolved(it)));
         let root = paths::resolved(&self.root);
         let inputs: Vec<_> =
             inputs.into_iter().map(paths::resolved).filter(|it| *it != root).collect();
-        for Output { path, contents, .. } in self.outputs.iter().filter(|_| !inputs.is_empty()) {
+        let has_any = !(inputs.is_empty() && games.is_empty());
+        for Output { path, contents, .. } in self.outputs.iter().filter(|_| has_any) {
             let real = paths::resolved(path);
+            if games.iter().any(|game| real.starts_with(game)) {
+                let why = "it is a file of the game, or a link into it, and a project never changes its game";
+                return Err(error_at(path, Cause::refused(why)));
+            }
             let Some(input) = inputs.iter().find(|input| real.starts_with(input)) else { continue };
             if !real.starts_with(&root) {
                 let why = "it is a link into what is also an input; replace the link with a copy";
@@ -416,15 +435,6 @@ fn require_fitting_name(name: &str, bytes: &[u8]) -> Result<(), Cause> {
     let real = first([container::is_archive(bytes), is_text, true]);
     let Some((named, real)) = named.zip(real).filter(|it| it.0 != it.1) else { return Ok(()) };
     Err(Cause::refused(format!("it is named like {named}, but would be {real}")))
-}
-
-/// Tells whether a file has changed: by its bytes, or for an image, which would take as long to
-/// read as to write, by its size and times.
-fn fingerprint(path: &Path, bytes: Option<&[u8]>) -> String {
-    match bytes {
-        Some(bytes) => format!("{:032x}", xxh3_128(bytes)),
-        None => Stamp::of(path).map(|stamp| stamp.to_string()).unwrap_or_default(),
-    }
 }
 
 fn lost_members(old: &[u8], new: &[u8]) -> Vec<String> {

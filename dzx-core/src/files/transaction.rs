@@ -9,8 +9,9 @@ use std::{
 
 use rayon::prelude::*;
 use tempfile::{Builder, TempPath};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Step, Ticker, error_at};
+use super::{Step, Ticker, error_at, folder::children, paths};
 use crate::diagnostic::{Cause, Error, Remedy};
 
 /// So many files wait for the disk together, which is far quicker than one after another.
@@ -65,6 +66,8 @@ impl fmt::Display for Stamp {
 /// Files written under temporary names. Dropping it removes them, and the folders made for them.
 pub(super) struct Transaction<'a> {
     ticker: Ticker<'a>,
+    /// How the temporary names start.
+    prefix: String,
     staged: Vec<Staged>,
     /// Staged files that have yet to reach the disk, with the paths that the user knows.
     unsynced: Vec<(fs::File, PathBuf)>,
@@ -86,14 +89,28 @@ struct Staged {
 }
 
 impl<'a> Transaction<'a> {
-    pub fn new(ticker: Ticker<'a>) -> Self {
+    /// `root` is the output that the files are part of.
+    pub fn new(root: &Path, ticker: Ticker<'a>) -> Self {
+        let name = root.file_name().unwrap_or_default().as_encoded_bytes();
         Self {
             ticker,
+            prefix: format!(".dzx-{:08x}-", xxh3_64(name) as u32),
             staged: Vec::new(),
             unsynced: Vec::new(),
             targets: HashSet::new(),
             made_folders: Vec::new(),
             emptied: Vec::new(),
+        }
+    }
+
+    /// Removes the temporary files that a killed write to the same root left beside these paths.
+    /// The caller has to hold the root's lock.
+    pub fn remove_leftovers<'p>(&self, beside: impl Iterator<Item = &'p Path>) {
+        let folders: HashSet<_> = beside.map(|it| folder_of(&paths::resolved(it)).into()).collect();
+        for path in folders.iter().flat_map(|folder: &PathBuf| children(folder)) {
+            if path.file_name().is_some_and(|it| it.to_string_lossy().starts_with(&self.prefix)) {
+                let _ = fs::remove_file(path);
+            }
         }
     }
 
@@ -156,7 +173,8 @@ impl<'a> Transaction<'a> {
         }
         let folder = folder_of(&target);
         self.make_folder(folder)?;
-        let (mut file, temporary) = beside(folder, |path| fs::File::create_new(path))?.into_parts();
+        let (mut file, temporary) =
+            beside(folder, &self.prefix, |path| fs::File::create_new(path))?.into_parts();
         if let Some(old) = &existing {
             // Only some users may give a file away; for the others it becomes their own.
             #[cfg(unix)]
@@ -207,8 +225,10 @@ impl<'a> Transaction<'a> {
             let result = self.ticker.tick(Step::Renaming, done, total).and_then(|()| {
                 // Nothing can fail after the last rename, so it needs no way back.
                 let needs_backup = expected.is_some() && done + 1 < total;
-                let backup =
-                    needs_backup.then(|| back_up(&target)).transpose().map_err(Cause::Write)?;
+                let backup = needs_backup
+                    .then(|| back_up(&target, &self.prefix))
+                    .transpose()
+                    .map_err(Cause::Write)?;
                 let done = match temporary {
                     Some(temporary) => temporary.persist(&target).map_err(|failed| failed.error),
                     None => fs::remove_file(&target),
@@ -260,18 +280,19 @@ fn resolve(path: &Path) -> io::Result<(PathBuf, Option<fs::Metadata>)> {
 /// Makes a file with an unused name, which a scan passes over.
 fn beside<T>(
     folder: &Path,
+    prefix: &str,
     make: impl FnMut(&Path) -> io::Result<T>,
 ) -> io::Result<tempfile::NamedTempFile<T>> {
-    Builder::new().prefix(".dzx-").suffix(".tmp").make_in(folder, make)
+    Builder::new().prefix(prefix).suffix(".tmp").make_in(folder, make)
 }
 
-fn back_up(target: &Path) -> io::Result<TempPath> {
+fn back_up(target: &Path, prefix: &str) -> io::Result<TempPath> {
     let folder = folder_of(target);
-    if let Ok(link) = beside(folder, |backup| fs::hard_link(target, backup)) {
+    if let Ok(link) = beside(folder, prefix, |backup| fs::hard_link(target, backup)) {
         return Ok(link.into_temp_path());
     }
     // The FAT of an SD card has no links.
-    let copy = beside(folder, |backup| fs::File::create_new(backup))?.into_temp_path();
+    let copy = beside(folder, prefix, |backup| fs::File::create_new(backup))?.into_temp_path();
     fs::copy(target, &copy)?;
     Ok(copy)
 }

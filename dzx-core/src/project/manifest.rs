@@ -18,6 +18,8 @@ use crate::{
 
 /// The folder of a project that mirrors the disc.
 pub(crate) const FILES: &str = "files";
+/// The one that its patches lie in.
+pub(crate) const PATCHES: &str = "patches";
 /// The most bytes in a manifest.
 const MAX_SIZE: usize = 4 << 20;
 

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::{
     Project,
-    manifest::{self, is_within},
+    manifest::{self, Listed, is_within},
     members::{self, Member},
     mount::Mount,
 };
@@ -127,7 +127,15 @@ impl MemberChange {
             );
         }
         let mut new = top.with_files(Arc::new(files));
-        new.manifest = manifest.extended(&[], &deletions)?.map(Arc::new).or(new.manifest);
+        let mut manifest = manifest.extended(&[], &deletions)?.unwrap_or_else(|| manifest.clone());
+        for change in changes {
+            if let Content::Copied { from, .. } = &change.content {
+                manifest
+                    .copy
+                    .push([from, &change.path].map(|it| Listed { path: it.clone(), span: 0..0 }));
+            }
+        }
+        new.manifest = Some(Arc::new(manifest));
         Ok(Project { top: Arc::new(new), ..project })
     }
 

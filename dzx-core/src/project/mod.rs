@@ -232,6 +232,11 @@ impl Project {
         Ok(Self { top: Arc::new(top), ..self.clone() })
     }
 
+    /// A mod project's own files over this game.
+    pub(crate) fn with_baseline(&self, game: &Self) -> Self {
+        Self { baseline: Some(Arc::new(game.clone())), ..self.clone() }
+    }
+
     /// Leaves out a folder that an earlier run wrote within this one, which is not part of the game.
     #[must_use]
     pub fn without_output(self, output: &Path) -> Self {
@@ -379,6 +384,11 @@ impl Project {
             .map(|it| it.path().to_owned())
             .filter(|it| !crate::files::is_stdin(it))
             .collect()
+    }
+
+    /// The game of a mod project, which nothing may be written into.
+    pub(crate) fn games(&self) -> Vec<PathBuf> {
+        Vec::from_iter(self.manifest().and(self.baseline()).map(|game| game.path().to_owned()))
     }
 
     /// What its `dzx.ron` says, if it is a mod project.

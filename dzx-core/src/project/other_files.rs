@@ -11,8 +11,9 @@ use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use super::{
-    Compared, Document, Location, PathInfo, Project, Version, backups,
+    Compared, Document, Location, Project, Version, backups,
     index::{GameFile, Status},
+    manifest::is_within,
     members,
     mount::Mount,
     source::PROGRAM,
@@ -155,7 +156,7 @@ pub(crate) fn compare(
     };
     found.par_extend(loose.par_iter().filter_map(|&own| added_or_replaced(own, old).transpose()));
     found.extend(lone.into_iter().map(Ok));
-    found.extend(deleted(new, old));
+    found.extend(deleted(new, old, layouts));
     found
 }
 
@@ -173,11 +174,17 @@ fn added_or_replaced((mount, file): Side, old: &Project) -> Result<Option<OtherD
 }
 
 /// What a project's manifest deletes, but for archives and members that are compared as layouts.
-fn deleted(new: &Project, old: &Project) -> Vec<Result<OtherDifference, Error>> {
+fn deleted(
+    new: &Project,
+    old: &Project,
+    layouts: &Compared,
+) -> Vec<Result<OtherDifference, Error>> {
     let listed =
         new.manifest().filter(|_| !new.is_narrowed()).into_iter().flat_map(|it| &it.delete);
+    let removed = layouts.versions.iter().filter(|it| matches!(it, Version::Removed(_)));
+    let removed = removed.filter_map(Version::old).collect_vec();
     let is_other = |it: &members::Member| {
-        PathInfo::of(&[&it.path]).kind.is_none_or(|kind| !kind.is_layout())
+        !removed.iter().any(|old| is_within(old.location.tree_path(), &it.path))
             && members::at(new, &it.path).is_ok_and(|own| own.is_empty())
     };
     let gone = listed.map(|it| members::at(old, &it.path)).flatten_ok().filter_ok(is_other);

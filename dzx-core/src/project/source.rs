@@ -2,11 +2,15 @@
 //!
 //! A new form of source joins [`Form`], [`classify`] and [`Source::bytes`].
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+};
 
 use super::{
     Filter, Location, Origin, PathInfo, Project, cache,
     index::{GameFile, Status},
+    manifest::FILES,
 };
 use crate::{
     Layout,
@@ -45,10 +49,11 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    /// Whether a project has it as a file of its own, or makes it from one, and does not copy it.
-    pub fn is_own(&self) -> bool {
+    /// The file of the project's own that it is, or is made from. A copy has none.
+    pub fn own_file(&self, project: &Project) -> Option<PathBuf> {
         let Stored { files, index } = &self.contents;
-        files.disk_path(*index).is_some() || files.built_from(*index).is_some()
+        let made_from = files.built_from(*index).map(|it| project.path().join(FILES).join(it));
+        made_from.or_else(|| files.disk_path(*index).map(Into::into))
     }
 
     /// What the game gets. `project` is the one that it was listed from.
@@ -141,13 +146,18 @@ impl Sources {
     }
 }
 
-fn top_name(path: &str) -> String {
+pub(crate) fn top_name(path: &str) -> String {
     path.split('/').next().unwrap_or(path).to_lowercase()
 }
 
 /// The files and folders at the top of a game, in lower case.
 pub(crate) fn top_names(game: &Project) -> HashSet<String> {
-    game.top.index.iter().map(|file| top_name(&game.top.tree_path(file))).collect()
+    paths(game).map(|path| top_name(&path)).collect()
+}
+
+/// The paths of a game's files.
+pub(crate) fn paths(game: &Project) -> impl Iterator<Item = String> {
+    game.top.index.iter().map(|file| game.top.tree_path(file).into())
 }
 
 /// Whether it is litter, or a copy such as `room - Copy.dzr.ron`. A scan also takes an archive of

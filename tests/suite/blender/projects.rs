@@ -60,3 +60,14 @@ fn a_mistake_in_it_is_reported() {
         .dzx("list mod --include collision")
         .fails("it cannot be built from room.dzb.glb: a material's name");
 }
+
+#[test]
+fn checkout_keeps_it_unless_it_is_forced() {
+    let scratch = project();
+    scratch.write(GLB, floor("wood", 30.0).file());
+    let checkout = "checkout -C mod --room 0 --member collision";
+    assert!(scratch.dzx(checkout).ok().stdout.contains("room.dzb.glb is in the project already"));
+    assert_eq!(surface_under(&scratch, "mod", [100.0, 100.0]).0, 30.0);
+    scratch.dzx(&format!("{checkout} --force")).ok();
+    assert_eq!(surface_under(&scratch, "mod", [100.0, 100.0]).0, 0.0);
+}

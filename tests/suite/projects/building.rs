@@ -248,6 +248,65 @@ fn a_shared_patch_has_the_changes_and_none_of_the_games_entries() {
     assert!(scratch.read("applied.iso") == scratch.read("built.iso"));
 }
 
+#[test]
+fn a_shared_patch_copies_and_deletes_and_holds_none_of_what_is_copied() {
+    let scratch = project();
+    let copy = format!(r#"AddMember(path: "res/Stage/Bay/Room2.arc", from: "{ROOM_1}")"#);
+    patch(&scratch, "room.ron", &copy);
+    manifest(
+        &scratch,
+        &format!(
+            r#"patches: ["patches/room.ron"],
+            copy: [(from: "res/Stage/Cove", to: "res/Stage/Bay"), (from: "{MESSAGES}/zel_00.bmg", to: "Audiores/intro.afc")],
+            delete: ["{MESSAGES}/color.bmc", "res/Stage/Bay/Stage.arc/dat/event_list.dat"],
+            allow: ["shifts"],"#
+        ),
+    );
+    scratch.dzx(&RAISE.replace("Cove", "Bay")).ok();
+    for sources in ["mod", "game.iso mod"] {
+        let run = scratch.dzx(&format!("diff {sources} --patch")).exits(1);
+        assert!(run.stderr.is_empty() && !run.stdout.contains("Layout("), "{run}");
+        scratch.write("shared.ron", run.stdout);
+        scratch.dzx("apply game.iso shared.ron -o applied.iso --force").ok();
+        let files = read_gamecube(&scratch.read("applied.iso"));
+        let bay = |name: &str| &files[&format!("res/Stage/Bay/{name}.arc")];
+        assert_eq!([bay("Room1"), bay("Room2")], [&game()[ROOM_1]; 2]);
+        assert_eq!(names(members(bay("Stage"))), ["dzs/stage.dzs"]);
+        assert_eq!(names(members(&files[MESSAGES])), ["zel_00.bmg"]);
+        assert_eq!(files["Audiores/intro.afc"], b"hello");
+        scratch.dzx("find 'chunk = PLYR and pos.y = 160' applied.iso --stage Bay").ok();
+    }
+}
+
+#[test]
+fn diff_names_a_model_that_is_deleted_from_a_room() {
+    let (scratch, model) = (project(), format!("{ROOM_0}/bdl/model3.bdl"));
+    scratch.write(&format!("mod/files/{model}"), "model");
+    scratch.dzx("build mod -o more.iso").ok();
+    scratch.dzx("init more.iso less").ok();
+    scratch.edit("less/dzx.ron", "delete: [", &format!("delete: [{model:?}"));
+    assert_eq!(
+        scratch.dzx("diff less").exits(1).stdout,
+        format!("more.iso/{model}: removed file\n")
+    );
+}
+
+#[test]
+fn a_build_warns_of_files_that_lie_in_the_wrong_folder() {
+    let scratch = project();
+    scratch.write("mod/files/Mine/notes.txt", "a new folder is no mistake");
+    assert_eq!(scratch.dzx("build mod").ok().stderr, "");
+    scratch.write("mod/files/Msg/bmgres.arc/zel_00.bmg", "a folder too few");
+    scratch.write("mod/files/root/Audiores/intro.afc", "a folder too many");
+    scratch.write(&format!("mod/{ROOM_0}"), &game()[ROOM_0]);
+    let warnings = scratch.dzx("build mod").ok().stderr;
+    for words in
+        ["be files/res/Msg/bmgres.arc", "be files/Audiores/intro.afc", "mod/res: it is part"]
+    {
+        assert!(warnings.contains(words), "{warnings}");
+    }
+}
+
 /// It stands in for Dolphin, and notes its arguments.
 #[cfg(unix)]
 #[test]

@@ -4,6 +4,7 @@ mod building;
 mod editing;
 mod mistakes;
 mod releases;
+mod safety;
 mod sessions;
 mod stages;
 mod starting;

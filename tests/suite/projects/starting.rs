@@ -1,9 +1,8 @@
 //! `dzx init` and `dzx checkout`.
 
-use std::{fs, path::Path};
+use std::fs;
 
 use super::*;
-use crate::support::{DZX, Run};
 
 fn own_files(scratch: &Scratch, project: &str) -> Vec<String> {
     names(scratch.files(&format!("{project}/files")))
@@ -12,44 +11,33 @@ fn own_files(scratch: &Scratch, project: &str) -> Vec<String> {
         .collect()
 }
 
-/// Runs git where it finds dzx, and none of the user's settings.
-fn git(scratch: &Scratch, arguments: &str) -> Run {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let path = [Path::new(DZX).with_file_name("")].into_iter().chain(std::env::split_paths(&path));
-    let mut git = scratch.command("git");
-    git.env("PATH", std::env::join_paths(path).unwrap()).env("GIT_CONFIG_NOSYSTEM", "1");
-    git.env("GIT_CONFIG_GLOBAL", scratch.path("none"));
-    git.args(["-c", "user.name=A", "-c", "user.email=a@example.com"]).args(arguments.split(' '));
-    Run::of(format!("git {arguments}"), &mut git, b"")
-}
-
 #[cfg_attr(not(unix), ignore = "needs git")]
 #[test]
 fn two_clones_edit_one_room_and_git_merges_it() {
     let scratch = project();
     let commit = |clone: &str| {
-        git(&scratch, &format!("-C {clone} add -A")).ok();
-        git(&scratch, &format!("-C {clone} commit -m edit")).ok();
+        scratch.git(&format!("-C {clone} add -A")).ok();
+        scratch.git(&format!("-C {clone} commit -m edit")).ok();
     };
     for output in ["mod/mod.iso", "mod/out"] {
         scratch.dzx(&format!("build mod -o {output}")).ok();
     }
     commit("mod");
-    let tracked = git(&scratch, "-C mod ls-files").ok().stdout;
+    let tracked = scratch.git("-C mod ls-files").ok().stdout;
     let expected = ".gitattributes .github/workflows/dzx.yml .gitignore README.md dzx.ron files/.gitkeep patches/.gitkeep";
     assert_eq!(tracked.trim().replace('\n', " "), expected);
 
-    git(&scratch, "clone mod clone").ok();
+    scratch.git("clone mod clone").ok();
     scratch.dzx("build clone").fails("dzx init GAME");
     scratch.dzx("init game.iso clone").ok();
-    assert_eq!(git(&scratch, "-C clone status --short").ok().stdout, "");
+    assert_eq!(scratch.git("-C clone status --short").ok().stdout, "");
     for (clone, field) in [("mod", "pos.x=11"), ("clone", "pos.z=22")] {
         scratch
             .dzx(&format!("set {clone} --stage Cove --room 0 --where 'name = Pig' {field}"))
             .ok();
         commit(clone);
     }
-    git(&scratch, "-C clone pull --no-rebase --no-edit").ok();
+    scratch.git("-C clone pull --no-rebase --no-edit").ok();
     scratch.dzx("find 'name = Pig and pos.x = 11 and pos.z = 22' clone").ok();
     // As the workflow does, without the game.
     fs::remove_file(scratch.path("game.iso")).unwrap();
@@ -105,7 +93,14 @@ fn adopting_keeps_only_what_differs_and_builds_it_again() {
     scratch.dzx("init game.iso c --from other.iso").fails("give the release");
     scratch.dzx("init game.iso c --from a").fails("it is a project already");
     scratch.dzx("init game.iso theirs").fails("--from MOD");
-    assert!(!scratch.path("c").exists() && scratch.files("theirs") == files);
+    assert_eq!(scratch.files("theirs"), files);
+    scratch.write(&format!("theirs/{ROOM_0}"), &files[ROOM_0][..100]);
+    scratch.dzx("init game.iso c --from theirs").fails("cut short");
+    assert!(!scratch.path("c").exists());
+
+    scratch.write("extracted/sys/boot.bin", &scratch.read("game.iso")[..0x440]);
+    scratch.write(&format!("extracted/files/{ROOM_0}"), &files[ROOM_0]);
+    scratch.dzx("init game.iso extracted").fails("a whole extracted disc");
 }
 
 #[test]

@@ -23,7 +23,6 @@
 mod areas;
 mod change;
 mod compare;
-mod copies;
 mod json;
 mod render;
 mod sources;

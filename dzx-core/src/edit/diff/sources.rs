@@ -5,10 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{
-    ChangeKind, Diff,
-    copies::{self, Copied},
-};
+use super::{ChangeKind, Diff};
 use crate::{
     Kind, Layout,
     diagnostic::{Cause, Error},
@@ -36,7 +33,7 @@ pub struct Options {
 pub struct Comparison {
     /// The layouts that differ, in the order of the new project; then those that were removed.
     pub files: Vec<FileDiff>,
-    /// The models and other files that differ. A patch carries only those that a project copies from its game.
+    /// The models and other files that differ. No patch carries these.
     pub others: Vec<OtherDifference>,
     /// How many layouts mean the same in both.
     pub same: usize,
@@ -50,8 +47,8 @@ pub struct Comparison {
     pub(super) olds: Vec<Arc<Document>>,
     /// The tree paths of the files that went with their layouts.
     pub(super) removed_files: HashSet<String>,
-    /// The old project and the new, for what only a patch needs to know.
-    sides: Option<[Project; 2]>,
+    /// A game and a project of it that copies or deletes, and how they were compared.
+    pub(super) project: Option<([Project; 2], Options)>,
 }
 
 /// A layout that differs between two projects.
@@ -80,6 +77,13 @@ impl Comparison {
     /// game is not added to an `old` that is only part of one.
     pub fn between(old: &Project, new: &Project, options: &Options) -> Self {
         let mut all = Self::of_included(old, new, options, true);
+        let has_lists =
+            new.manifest().is_some_and(|it| !it.copy.is_empty() || !it.delete.is_empty());
+        let is_game = old.is_tree()
+            && old.manifest().is_none()
+            && old.baseline().is_none()
+            && new.baseline().is_none_or(|game| game.path() == old.path());
+        all.project = (has_lists && is_game).then(|| ([old.clone(), new.clone()], options.clone()));
         // Event lists and collision are only parsed if some are text, or their bytes differ.
         let loose = [old, new].into_iter().flat_map(Project::stack).flat_map(Project::loose_kinds);
         let kinds = all.others.iter().filter_map(|other| other.kind).chain(loose).unique();
@@ -180,7 +184,7 @@ impl Comparison {
             errors,
             is_tree: old.is_tree(),
             olds,
-            sides: Some([old.clone(), new.clone()]),
+            project: None,
         };
         all.drop_compared_others();
         all
@@ -204,16 +208,6 @@ impl Comparison {
             (&old.layout, plc),
             (&new.layout, changed.map(|it| &it.1.layout).or(plc)),
         ]))
-    }
-
-    /// What the new project, if it is a mod of the old, copies from that.
-    pub(super) fn copies(&self) -> Vec<Copied> {
-        let added =
-            self.files.iter().filter(|it| it.old.is_none()).filter_map(|it| it.new.as_deref());
-        let find = |sides: &[Project; 2]| {
-            copies::find(sides.each_ref(), &added.collect_vec(), &self.others)
-        };
-        self.sides.as_ref().map(find).unwrap_or_default()
     }
 
     /// How many entries were added, changed and removed in all.

@@ -138,6 +138,11 @@ impl Adopter<'_> {
                     &mut adopted,
                 )?;
             } else if !self.is_same(source, original.as_ref()).map_err(failed)? {
+                // It would stop every build.
+                if source.info.kind.is_some() && names::is_archive(&source.path) {
+                    Archive::open(source.contents.read().map_err(failed)?)
+                        .map_err(|it| Error::new(&source.shown, it))?;
+                }
                 let unpacked = self.archive(source, original.as_ref());
                 let whole = || {
                     vec![(

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use super::{
     patches,
     record::Record,
+    strays,
     validate::{self, Failure, Mod},
 };
 use crate::{
     analysis::check::Finding,
     diagnostic::{Cause, Diagnostics, Error, Remedy},
-    files::{Files, Job, Lock, Plan, WriteOptions, Written, folder::Folder, paths, slashed},
+    files::{Job, Lock, Plan, WriteOptions, Written, paths},
     formats::names::{self, Form},
     project::{
         Assembly, Destination, OutputForm, Project, outputs,
@@ -18,9 +19,6 @@ use crate::{
         user_game::PRIVATE,
     },
 };
-
-/// The folder of a project that its patches lie in.
-pub(super) const PATCHES: &str = "patches";
 
 /// A mod that has passed its checks, ready to be [written](Self::write).
 pub struct Build {
@@ -100,7 +98,8 @@ pub fn prepare(project: &Project, to: &Destination, allowed: &[Remedy]) -> Resul
     };
     let warning =
         |it: &Source| Some(format!("{}: {}", it.shown, record.sources[&it.path].warning.as_ref()?));
-    plan.notes.extend(sources.files.iter().filter_map(warning).chain(unlisted_patches(project)));
+    plan.notes.extend(sources.files.iter().filter_map(warning));
+    plan.notes.extend(strays::warnings(project, &assembly));
     Ok(Build { output, form, warnings, findings, assembly, plan, job, record, _lock: lock })
 }
 
@@ -127,27 +126,6 @@ fn with_mistakes(project: &Project, error: Error) -> Failure {
     errors.retain(|other| other.to_string() != error.to_string());
     errors.push(error);
     errors.into()
-}
-
-fn unlisted_patches(project: &Project) -> Vec<String> {
-    let (Some(manifest), Ok(folder)) =
-        (project.manifest(), Folder::open(&project.path().join(PATCHES), None))
-    else {
-        return Vec::new();
-    };
-    let paths = folder.names().iter().map(|name| format!("{PATCHES}/{name}"));
-    let is_listed =
-        |path: &String| manifest.patches.iter().any(|it| it.path.eq_ignore_ascii_case(path));
-    let mut paths =
-        Vec::from_iter(paths.filter(|path| names::strip_text(path).is_some() && !is_listed(path)));
-    paths.sort();
-    let note = |path| {
-        format!(
-            "{}: it does not run, since `patches` in dzx.ron does not list it",
-            slashed(&project.path().join(path))
-        )
-    };
-    paths.into_iter().map(note).collect()
 }
 
 impl Build {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::{
     diagnostic::{Cause, Error, Remedy},
-    files::{Contents, FileData, Output, OverwritePolicy, Plan, Stamp},
+    files::{self, Contents, FileData, Output, OverwritePolicy, Plan, Stamp, paths, slashed},
     formats::MemberKind,
     project::{
         Found, Project, Selection,
@@ -57,33 +57,49 @@ pub fn checkout(project: &Project, wanted: &Wanted) -> Result<Checkout, Error> {
         taken.extend(at(&game, path, wanted.raw)?);
     }
 
-    let own = Sources::of(project).files.into_iter().filter(|it| it.contents.disk_path().is_some());
-    let own = own.collect_vec();
-    let mut checkout = Checkout { plan: Plan::of(project.path(), []), kept: Vec::new() };
-    checkout.plan.is_in_place = true;
+    let own = Sources::of(project).files.into_iter();
+    let own = own.filter_map(|it| Some((it.own_file(project)?, it.path))).collect_vec();
+    let mut plan =
+        Plan { is_in_place: true, games: project.games(), ..Plan::of(project.path(), []) };
+    let mut kept = Vec::new();
     for (path, contents) in taken.into_iter().unique_by(|it| it.0.to_lowercase()) {
-        let (file, outputs) = (file_for(project, &path, &contents), &mut checkout.plan.outputs);
-        for other in
-            own.iter().filter(|it| is_within(&path, &it.path) || is_within(&it.path, &path))
+        let (file, mut old) = (file_for(project, &path, &contents), None);
+        for (own, other) in
+            own.iter().filter(|it| is_within(&path, &it.1) || is_within(&it.1, &path))
         {
-            if !other.path.eq_ignore_ascii_case(&path) {
+            if !other.eq_ignore_ascii_case(&path) {
                 let why = format!(
                     "the project cannot hold both it and {path}, since one is an archive around the other; an edit to the project changes either where it lies"
                 );
-                return Err(Error::new(&other.shown, Cause::refused(why)));
-            } else if !wanted.reset {
-                checkout.kept.push(other.shown.clone());
-            } else if let Some(old) = other.contents.disk_path().filter(|it| *it != file) {
-                let policy = OverwritePolicy::Unchanged(Stamp::of(old));
-                outputs.push(Output { path: old.to_owned(), contents: Contents::Removed, policy });
+                return Err(files::error_at(own, Cause::refused(why)));
             }
+            old = Some(own.clone());
         }
-        if wanted.reset || !own.iter().any(|it| it.path.eq_ignore_ascii_case(&path)) {
-            let policy = OverwritePolicy::Unchanged(Stamp::of(&file));
-            outputs.push(Output { path: file, contents, policy });
+        // A file that builds leave out is someone's work all the same.
+        let old = old.or_else(|| Stamp::of(&file).map(|_| file.clone()));
+        match old {
+            Some(old) if !wanted.reset => {
+                kept.push(slashed(&old));
+                continue;
+            }
+            Some(old) if old != file && !paths::is_same_file(&old, &file) => {
+                plan.outputs.push(replace(old, Contents::Removed));
+            }
+            _ => {}
         }
+        if file.is_symlink() {
+            let why = "it is a link, so the file that it leads to would be replaced; delete the link first";
+            return Err(files::error_at(&file, Cause::refused(why)));
+        }
+        plan.outputs.push(replace(file, contents));
     }
-    Ok(checkout)
+    // One file from Blender makes both halves of a room's collision.
+    plan.outputs = plan.outputs.into_iter().unique_by(|it| it.path.clone()).collect();
+    Ok(Checkout { plan, kept: kept.into_iter().unique().collect() })
+}
+
+fn replace(path: PathBuf, contents: Contents) -> Output {
+    Output { policy: OverwritePolicy::Unchanged(Stamp::of(&path)), path, contents }
 }
 
 /// Where a project keeps the contents of a path in the game.

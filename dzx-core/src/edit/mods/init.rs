@@ -7,18 +7,20 @@ use std::{
 
 use super::{
     adopt::{Adopted, adopt},
-    build::PATCHES,
     checkout::file_for,
+    strays,
 };
 use crate::{
     Game,
     diagnostic::{Cause, Error, Remedy, printable},
-    files::{self, Contents, Output, OverwritePolicy, Plan, Stamp, WriteOptions, paths, slashed},
-    formats::names,
+    files::{
+        self, Contents, Output, OverwritePolicy, Plan, Stamp, WriteOptions,
+        disc::extraction::Extraction, paths, slashed,
+    },
     project::{
-        Manifest, OpenOptions, Project, Selection,
-        manifest::FILES,
-        source::{self, Sources},
+        Manifest, OpenOptions, Project,
+        manifest::{FILES, PATCHES},
+        source::Sources,
         user_game::{self, PRIVATE},
     },
     syntax::tree::Term,
@@ -79,7 +81,7 @@ pub fn init(game: &Path, folder: &Path, options: &InitOptions) -> Result<Initial
     } else if !is_new && (options.adopt.is_some() || options.name.is_some()) {
         return refuse("it is a project already; name a new folder");
     }
-    let mut plan = Plan { is_in_place: true, ..Plan::of(folder, []) };
+    let mut plan = Plan { is_in_place: true, games: vec![real.clone()], ..Plan::of(folder, []) };
     let (mut adopted, mut count) = (Adopted::default(), 0);
     if is_new {
         let name = paths::absolute(folder)?.file_name().map(|it| it.to_string_lossy().into_owned());
@@ -115,27 +117,17 @@ pub fn init(game: &Path, folder: &Path, options: &InitOptions) -> Result<Initial
     Ok(Initialized { game: found, is_new, adopted: [count, deleted.len()], notes })
 }
 
-/// A folder that holds the game's archives outside `files/` would lose them from its builds.
+/// Refuses a mod that a project there would leave out of its builds, or commit with all of the game.
 fn require_no_mod(folder: &Path, game: &Project) -> Result<(), Error> {
-    let tops = source::top_names(game);
-    let is_games = |path: &PathBuf| {
-        let name = slashed(path.file_name().unwrap_or_default().as_ref());
-        tops.contains(&name.to_lowercase())
-            && !paths::resolved(game.path()).starts_with(paths::resolved(path))
+    let (path, why) = match strays::outside_files(folder, game) {
+        _ if Extraction::is_at(folder) => (
+            folder.into(),
+            "it is a whole extracted disc, and a project holds only what a mod changes",
+        ),
+        Some(path) => (path, strays::OUTSIDE_FILES),
+        None => return Ok(()),
     };
-    let holds_archives = |path: &PathBuf| {
-        let laid =
-            Project::open_with(path, game.options()).map(|it| it.over(game, &Selection::default()));
-        let is_stage = |path: &str| names::is_archive(path) || names::is_member(path);
-        laid.is_ok_and(|it| Sources::of(&it).files.iter().any(|it| is_stage(&it.path)))
-    };
-    match files::folder::children(folder).into_iter().filter(is_games).find(holds_archives) {
-        Some(path) => {
-            let why = "it is part of a mod, and a project builds only what is under `files`";
-            Err(files::error_at(&path, Cause::needs(why, Remedy::Adopt)))
-        }
-        None => Ok(()),
-    }
+    Err(files::error_at(&path, Cause::needs(why, Remedy::Adopt)))
 }
 
 fn put(plan: &mut Plan, path: &Path, text: String) {

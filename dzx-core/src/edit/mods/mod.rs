@@ -24,6 +24,7 @@ mod play;
 mod rebase;
 mod record;
 mod scaffold;
+mod strays;
 mod validate;
 
 pub use build::{Build, build, prepare, with_game_files};

@@ -53,14 +53,19 @@ pub fn rebase(project: &Project, old_game: &Path) -> Result<Rebased, Error> {
         return Err(old_game.error(Cause::refused(why)));
     }
     let old = Project::of_mod(project.path(), manifest.clone(), &old_game)?.without_own_files()?;
-    let sources = Sources::of(project).files.into_iter().filter(Source::is_own).collect_vec();
+    let sources = Sources::of(project)
+        .files
+        .into_iter()
+        .filter(|it| it.own_file(project).is_some())
+        .collect_vec();
     let on_disk = sources.iter().filter_map(|it| it.contents.disk_path());
+    let games = vec![game.path().to_owned(), old_game.path().to_owned()];
     let mut rebaser = Rebaser {
         project,
         releases: [old, project.without_own_files()?],
         stamps: on_disk.map(|path| (path, Stamp::of(path))).collect(),
         result: Rebased {
-            plan: Plan { is_in_place: true, ..Plan::of(project.path(), []) },
+            plan: Plan { is_in_place: true, games, ..Plan::of(project.path(), []) },
             merged: Vec::new(),
             conflicts: Vec::new(),
         },

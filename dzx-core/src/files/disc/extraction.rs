@@ -1,5 +1,7 @@
 //! Where extraction tools put the parts of a disc.
 
+use std::path::Path;
+
 use crate::{files::Files, formats::names::strip_folder};
 
 /// How an extraction tool lays out a disc.
@@ -49,6 +51,11 @@ pub(crate) fn strip_root(path: &str) -> Option<&str> {
 }
 
 impl Extraction {
+    /// Whether a disc has been extracted to this folder.
+    pub fn is_at(folder: &Path) -> bool {
+        EXTRACTIONS.iter().any(|tool| folder.join(tool.header[0]).is_file())
+    }
+
     /// How the files were extracted, if they are all of a disc.
     pub fn of(files: &dyn Files) -> Option<&'static Self> {
         EXTRACTIONS.iter().find(|tool| {

@@ -117,6 +117,11 @@ fn nothing_to_delete(project: &Project, listed: &Listed) -> Error {
 }
 
 impl Target {
+    /// Whether the game has no file at its path.
+    pub fn is_new(&self) -> bool {
+        self.original.is_none()
+    }
+
     fn is_whole(&self) -> bool {
         self.members.is_empty() && self.deleted.is_empty()
     }

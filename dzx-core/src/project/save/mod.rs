@@ -78,7 +78,7 @@ pub(super) fn plan(
             }
         },
     };
-    plan.inputs = project.inputs();
+    (plan.inputs, plan.games) = (project.inputs(), project.games());
     let is_one_file = plan.outputs.iter().any(|output| output.path == plan.root);
     for Change { location, original, bytes } in changes {
         let (mount, file) = rebuild::file_of(project, location)?;

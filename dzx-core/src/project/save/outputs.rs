@@ -1,11 +1,7 @@
 //! The forms that an assembled mod is written in: a folder for Riivolution, an image, a package for
 //! Dusklight, or the game's own folder.
 
-use std::{
-    collections::HashSet,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{collections::HashMap, path::Path, sync::Arc};
 
 use super::{
     assemble::{Assembly, Target, game_of},
@@ -19,7 +15,12 @@ use crate::{
         paths::{self, NO_ROM_WRITING, OutputKind, join},
     },
     formats::names,
-    project::{Manifest, Project, manifest::FILES, source::PROGRAM, user_game::PRIVATE},
+    project::{
+        Manifest, Project,
+        manifest::{FILES, PATCHES, is_within},
+        source::PROGRAM,
+        user_game::PRIVATE,
+    },
 };
 
 /// What a mod is built as.
@@ -43,6 +44,10 @@ impl OutputForm {
         if let Some(input) = inputs.into_iter().find(|it| real.starts_with(paths::resolved(it))) {
             let why = format!("a build only reads {}; name another output", paths::slashed(input));
             return Err(files::error_at(path, Cause::refused(why)));
+        } else if is_part_of_project(&real) {
+            let why =
+                "it is a project, or one of its own folders; name another output, such as out/";
+            return Err(files::error_at(path, Cause::refused(why)));
         } else if files::is_stdin(path) {
             return Err(Cause::refused("a build cannot be printed; name a folder or a file").into());
         } else if names::has_extension(&path.to_string_lossy(), "dusk") && !path.is_dir() {
@@ -56,6 +61,16 @@ impl OutputForm {
             kind => kind.require_folder(path).map(|()| Self::Folder),
         }
     }
+}
+
+/// Whether a build there would mix with what a project, or git, keeps.
+fn is_part_of_project(real: &Path) -> bool {
+    let Some(project) = real.ancestors().find(|it| Manifest::folder_of(it) == Some(it)) else {
+        return false;
+    };
+    let inner = paths::slashed(real.strip_prefix(project).unwrap_or(real));
+    let own = [FILES, PATCHES, paths::parent(PROGRAM), ".git", ".github"];
+    inner.is_empty() || inner == PRIVATE || own.iter().any(|own| is_within(&inner, own))
 }
 
 /// A file of the output, by its path in the game.
@@ -78,7 +93,7 @@ pub(crate) fn plan(
     let (project, mut notes) = (&assembly.project, Vec::new());
     let files = files(assembly, &|it| form == OutputForm::Folder && is_current(it), &mut notes)?;
     let one = |contents| Plan::of(path, [(path.to_owned(), contents)]);
-    let mut plan = match form {
+    let plan = match form {
         OutputForm::Folder => folder(project, files, path, job)?,
         OutputForm::Image => one(image(assembly, files)),
         OutputForm::Dusk => one(dusk(project, files).map_err(|why| files::error_at(path, why))?),
@@ -87,8 +102,7 @@ pub(crate) fn plan(
         let removed = some_of(assembly.removed());
         notes.push(format!("only an image can lack a whole file, so the game still has {removed}"));
     }
-    (plan.inputs, plan.notes) = (project.inputs(), notes);
-    Ok(plan)
+    Ok(Plan { inputs: project.inputs(), games: project.games(), notes, is_build: true, ..plan })
 }
 
 /// Plans the mod over the files of its game, which is a folder.
@@ -146,15 +160,21 @@ fn folder(project: &Project, files: Vec<File>, root: &Path, job: &Job) -> Result
     if project.manifest().is_some() && inner.is_ok_and(|it| !it.starts_with(PRIVATE)) {
         texts.push((".gitignore", "*\n".into()));
     }
-    let wanted: HashSet<PathBuf> =
-        paths.iter().copied().chain(texts.iter().map(|it| it.0)).map(|it| root.join(it)).collect();
-    let ledger = Ledger::load(root, Some(job));
-    let stale =
-        ledger.own_files().filter(|it| !wanted.contains(it)).map(|it| (it, Contents::Removed));
-    let texts = texts.into_iter().map(|(name, text)| (root.join(name), Contents::Text(text)));
-    let files =
-        files.into_iter().filter_map(|it| Some((root.join(it.path), Contents::Data(it.data?))));
-    Ok(Plan::of(root, stale.chain(files).chain(texts)))
+    let files = files.into_iter().map(|it| (root.join(it.path), it.data.map(Contents::Data)));
+    let texts = texts.into_iter().map(|(name, text)| (root.join(name), Some(Contents::Text(text))));
+    let mut wanted = Vec::from_iter(files.chain(texts));
+    let folded = |path: &Path| paths::slashed(path).to_lowercase();
+    let positions: HashMap<_, _> = wanted.iter().map(|it| folded(&it.0)).zip(0..).collect();
+    let mut stale = Vec::new();
+    for old in Ledger::load(root, Some(job)).own_files() {
+        match positions.get(&folded(&old)).map(|&at: &usize| &mut wanted[at].0) {
+            // Where letter case is ignored, a file that is spelt anew is still the one that was written.
+            Some(new) if *new == old || paths::is_same_file(new, &old) => *new = old,
+            _ => stale.push((old, Contents::Removed)),
+        }
+    }
+    let wanted = wanted.into_iter().filter_map(|(path, contents)| Some((path, contents?)));
+    Ok(Plan::of(root, stale.into_iter().chain(wanted)))
 }
 
 fn image(assembly: &Assembly, files: Vec<File>) -> Contents {

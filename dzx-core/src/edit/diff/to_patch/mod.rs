@@ -24,7 +24,7 @@ use crate::{
     edit::patch::{Action, Key, Patch, Step, Term},
     formats::binary,
     model::layout::Chunk,
-    project::{Document, OtherDifference},
+    project::{Document, manifest::is_within},
 };
 
 impl Diff {
@@ -96,6 +96,25 @@ impl Comparison {
     /// # Errors
     /// The layouts are of several games, or a change cannot be made by a patch.
     pub fn to_patch(&self) -> Result<Patch, Error> {
+        let Some(([game, project], options)) = &self.project else {
+            return self.to_patch_after(Vec::new());
+        };
+        // What a project copies is the game's own, so the patch holds only what differs from the copy.
+        let base = project.with_baseline(game).without_own_files()?;
+        let mut rest = Self::between(&base, &project.with_baseline(game), options);
+        if let Some(error) = rest.errors.pop() {
+            return Err(error);
+        }
+        let layouts = self.files.iter().filter_map(|it| it.new.as_ref().or(it.old.as_ref()));
+        let is_selected = |path: &str| {
+            options.selection == Default::default()
+                || layouts.clone().any(|it| is_within(it.location.tree_path(), path))
+        };
+        rest.to_patch_after(whole::of_manifest(project, game, &is_selected)?)
+    }
+
+    /// The patch that makes these changes once the steps that are `first` have run.
+    fn to_patch_after(&self, first: Vec<Step>) -> Result<Patch, Error> {
         let changed = self.files.iter().filter_map(|file| file.old.as_ref().or(file.new.as_ref()));
         let mut games = changed.map(|old| old.layout.game());
         let game = games.next().or(self.olds.first().map(|old| old.layout.game()));
@@ -149,33 +168,19 @@ impl Comparison {
             (location, if is_whole { location.file_tree_path() } else { location.tree_path() })
         });
         let removals = removed.unique_by(|it| it.1).map(|(old, path)| whole::removal(old, path));
-        steps.splice(0..0, removals);
+        steps.splice(0..0, first.into_iter().chain(removals));
         for own in self.files.par_iter().map(steps_for).collect::<Vec<_>>() {
             steps.extend(own?);
         }
         let added =
             self.files.iter().filter(|it| it.old.is_none()).filter_map(|it| it.new.as_ref());
-        let copies = self.copies();
-        steps.extend(copies.iter().flat_map(whole::copy));
-        let originals: HashMap<_, _> =
-            copies.iter().flat_map(|it| &it.originals).map(|it| (&*it.0, &it.1)).collect();
-        for new in added {
-            let Some(old) = originals.get(new.location.tree_path()) else {
-                steps.push(whole::addition(new));
-                continue;
-            };
-            let own =
-                Diff::between(old, &new.layout).steps([old, &new.layout], new.location.path())?;
-            steps.extend((!own.is_empty()).then(|| whole::within(&new.location).with_steps(own)));
-        }
-        let is_carried = |other: &&OtherDifference| {
-            copies.iter().flat_map(|it| &it.carried).any(|it| other.new.as_ref() == Some(it))
-        };
+        steps.extend(added.map(|new| whole::addition(new)));
         let assets = |it: &FileDiff| it.diff.left_out(it.new.as_ref()?.location.tree_path());
-        let left_out =
-            self.files.iter().filter_map(assets).chain(
-                self.others.iter().filter(|it| !is_carried(it)).map(|other| other.in_game()),
-            );
+        let left_out = self
+            .files
+            .iter()
+            .filter_map(assets)
+            .chain(self.others.iter().map(|other| other.in_game()));
         Ok(Patch::new(game, &steps, &left_out.collect::<Vec<_>>())?)
     }
 
