@@ -16,7 +16,7 @@ use super::{
     manifest::is_within,
     members,
     mount::Mount,
-    source::PROGRAM,
+    source::{PROGRAM, is_spare},
 };
 use crate::{
     container,
@@ -218,7 +218,8 @@ fn files(project: &Project) -> HashMap<String, (&Mount, usize)> {
             // An image does not list its system files.
             let is_system = is_extracted && (file.root == 0 || file.name.contains("&&"));
             let is_other = names::strip_text(&file.name).is_none() && !names::is_layout(&file.name);
-            let is_copy = file.status == Status::Backup && backups::may_hold_layouts(&file.name);
+            let is_copy = file.status == Status::Backup && backups::may_hold_layouts(&file.name)
+                || mount.manifest.is_some() && is_spare(file);
             if is_selected && is_other && !is_system && !is_copy {
                 files.entry(mount.tree_path(file).to_lowercase()).or_insert((mount, position));
             }

@@ -162,7 +162,7 @@ pub(crate) fn paths(game: &Project) -> impl Iterator<Item = String> {
 
 /// Whether it is litter, or a copy such as `room - Copy.dzr.ron`. A scan also takes an archive of
 /// any other name for a copy if it lies beside a room's, but a mod may add such archives.
-fn is_spare(file: &GameFile) -> bool {
+pub(super) fn is_spare(file: &GameFile) -> bool {
     let path = file.name.to_lowercase();
     let is_plain = |name: &str| name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
     let is_addition = || {

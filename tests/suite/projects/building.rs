@@ -343,6 +343,7 @@ fn play_starts_dolphin_on_a_descriptor_of_the_game_and_the_build() {
 fn diff_names_each_file_and_member_that_is_replaced_added_or_deleted() {
     let scratch = full_project();
     scratch.edit("mod/dzx.ron", "delete: [", "delete: [\"Audiores\", ");
+    scratch.write(&format!("mod/files/{ROOM_0}/dzb/room.blend"), "builds leave it out");
     let found = scratch.dzx("diff mod --json").exits(1).json();
     let others = found.iter().filter(|it| it["other"] == "file");
     let others = others.map(|it| ["change", "file"].map(|key| it[key].as_str().unwrap()).join(" "));
