@@ -2,6 +2,8 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use itertools::Itertools;
+
 use super::{
     Compared, Document, Filter, Found, Location, Project, Reading, Siblings, Version,
     index::GameFile, mount::Mount, overlay, scan,
@@ -21,7 +23,9 @@ pub(super) fn attach(project: &Project, reading: Reading, compared: &mut Compare
     for level in Vec::from_iter(project.stack()).into_iter().rev() {
         let is_top = std::ptr::eq(level, project);
         let is_mod = is_top && project.baseline().is_some();
-        let lone = give_to_rooms(read(level, reading), is_mod, compared);
+        let (files, errors): (_, Vec<_>) = read(level, reading).into_iter().partition_result();
+        compared.errors.extend(errors);
+        let lone = give_to_rooms(files, is_mod, compared);
         if is_top && reading.lone_collision {
             add_lone(lone, is_mod, compared);
         }
@@ -71,7 +75,7 @@ fn give_to_rooms(files: Vec<Loose>, is_mod: bool, compared: &mut Compared) -> Ve
 }
 
 /// The collision among a project's own files.
-fn read(level: &Project, reading: Reading) -> Vec<Loose> {
+fn read(level: &Project, reading: Reading) -> scan::Results<Result<Document, Error>> {
     if level.loose_kinds().all(|kind| kind != MemberKind::Collision) {
         return Vec::new();
     }
@@ -83,7 +87,7 @@ fn read(level: &Project, reading: Reading) -> Vec<Loose> {
         scan::walk(mount, file, filter, &|found| Ok(document(found, mount))).0
     };
     let own = level.without_baseline().whole().of_kinds([MemberKind::Collision]);
-    overlay::current(&own, &is_wanted, &read).into_iter().flatten().collect()
+    overlay::current(&own, &is_wanted, &read)
 }
 
 /// A file that is given alone has its PLC among its siblings, since no folder is listed.

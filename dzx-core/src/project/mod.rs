@@ -723,9 +723,12 @@ impl Project {
         options: &WriteOptions,
     ) -> Result<Written, Error> {
         let written = save::plan(self, changes, members, to, options)?.commit(options)?;
-        // No other output replaces a file that it reads.
-        if *to == Destination::InPlace {
-            written.files.iter().for_each(|path| self.invalidate(path));
+        match &written.files[..] {
+            // No other output replaces a file that it reads.
+            _ if *to != Destination::InPlace => {}
+            // Each would be compared, on disk, with every loaded file of its name.
+            files if files.len() > 16 => self.forget(),
+            files => files.iter().for_each(|path| self.invalidate(path)),
         }
         Ok(written)
     }

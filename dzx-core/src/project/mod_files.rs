@@ -19,7 +19,10 @@ use crate::{
         folder::Folder,
         paths::{self, join, slashed},
     },
-    formats::names::{classify, strip_folder},
+    formats::{
+        gltf,
+        names::{classify, strip_folder},
+    },
 };
 
 /// Lists the project in `folder`, which is a mod of `game`.
@@ -68,6 +71,10 @@ fn on_disk(folder: &Path, game: Game, under: &Project) -> Result<Gathered, Error
             for (index, name) in files.names().iter().enumerate() {
                 let (name, stored) = (join(FILES, name), Stored { files: files.clone(), index });
                 let Some(built) = GltfSource::of(&name, stored.clone(), game, under) else {
+                    if gltf::strip_extension(&name).and(members::holder(&name)).is_some() {
+                        let why = "no game reads glTF; to build collision from it, name it after that, as in room.dzb.glb, or else move it out of `files`";
+                        return Err(files::error_at(&folder.join(name), Cause::refused(why)));
+                    }
                     gathered.link(name, stored);
                     continue;
                 };

@@ -1,6 +1,6 @@
 //! Collision to glTF and back.
 
-use dzx_core::{Project, collision::Collision};
+use dzx_core::{Game, Kind, Project, binary, collision::Collision};
 use serde_json::json;
 
 use super::{floor, game, square, surface_under};
@@ -90,6 +90,32 @@ fn renaming_a_material_changes_only_surfaces() {
     assert_eq!(surface_under(&scratch, "game", [100.0, 100.0]), (0.0, "grass exit 1".into()));
     let vertices = 0x34..0x34 + 12 * usize::from(before[3]);
     assert_eq!(member(&scratch)[vertices.clone()], before[vertices]);
+}
+
+#[test]
+fn an_edit_does_not_change_which_of_two_floors_at_one_height_is_found() {
+    let (whole, part) = (square(0.0, 1000.0, 0.0), square(0.0, 400.0, 0.0));
+    let [exit, floor] = [("Door", "stone exit 1", &part[..]), ("Floor", "stone", &whole[..])];
+    for name in ["room.dzb", "room.kcl"] {
+        let scratch = Scratch::with(&[("room.glb", &Glb::of(&[exit, floor]).file())]);
+        scratch.dzx(&format!("pack room.glb -o R00_00/{name} --game twilight-princess")).ok();
+        let step = ("A step", "wood", &square(500.0, 600.0, 20.0)[..]);
+        scratch.write("room.glb", Glb::of(&[step, floor, exit]).file());
+        let run =
+            scratch.dzx("pack room.glb --into R00_00 --game twilight-princess --in-place").ok();
+        assert!(run.stdout.contains(": 2 added, 0 changed, 0 removed"), "{}", run.stdout);
+
+        let files = scratch.files("R00_00");
+        let read = |name: &str, kind| {
+            let (game, kind) = (Some(Game::TwilightPrincess), Some(kind));
+            let options = binary::Options { game, kind, ..Default::default() };
+            files.get(name).map(|bytes| binary::read(bytes, &options).unwrap())
+        };
+        let layout = read("room.dzb", Kind::Collision).or(read("room.kcl", Kind::Kcl)).unwrap();
+        let collision = Collision::new(&layout, read("room.plc", Kind::Plc).as_ref()).unwrap();
+        let order = Vec::from_iter(collision.triangles().map(|it| (it.exit(), it.corners()[0][1])));
+        assert_eq!(order, [[(Some(1), 0.0); 2], [(None, 0.0); 2], [(None, 20.0); 2]].concat());
+    }
 }
 
 #[test]

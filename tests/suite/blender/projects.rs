@@ -1,7 +1,7 @@
 //! A project that holds `room.dzb.glb`.
 
 use super::{floor, game, surface_under};
-use crate::support::Scratch;
+use crate::{build::gltf::Glb, support::Scratch};
 
 const GLB: &str = "mod/files/Cove/Room0.arc/dzb/room.dzb.glb";
 
@@ -45,6 +45,19 @@ fn no_command_edits_it_or_puts_text_beside_it() {
 }
 
 #[test]
+fn an_exit_that_no_material_names_any_more_can_be_removed() {
+    let scratch = project();
+    scratch.dzx(&format!("dump mod --room 0 -o {GLB}")).ok();
+    let remove = "remove mod --room 0 --where 'chunk = SCLS and index = 0'";
+    scratch.dzx(remove).fails("points at it");
+    let mut glb = Glb::parse(&scratch.read(GLB));
+    glb.json["materials"][1]["name"] = "sand".into();
+    scratch.write(GLB, glb.file());
+    scratch.dzx(remove).ok();
+    assert_eq!(surface_under(&scratch, "mod", [1100.0, 100.0]), (0.0, "sand".into()));
+}
+
+#[test]
 fn packing_into_a_project_writes_text() {
     let scratch = project();
     scratch.write("room.glb", floor("sand", 30.0).file());
@@ -59,6 +72,14 @@ fn a_mistake_in_it_is_reported() {
     scratch
         .dzx("list mod --include collision")
         .fails("it cannot be built from room.dzb.glb: a material's name");
+    scratch.dzx("check mod").fails("a surface: in `stnoe`, `stnoe` is no word");
+}
+
+#[test]
+fn one_that_is_not_named_after_collision_is_not_made_a_member() {
+    let scratch = project();
+    scratch.write(&GLB.replace(".dzb.", "."), floor("stone", 0.0).file());
+    scratch.dzx("build mod").fails("room.glb: no game reads glTF");
 }
 
 #[test]

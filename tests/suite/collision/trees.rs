@@ -75,6 +75,28 @@ fn a_rebuilt_kcl_keeps_the_prisms_that_did_not_change() {
 }
 
 #[test]
+fn a_small_edit_to_a_kcl_changes_only_the_cubes_about_it() {
+    let mut triangles = hills(24);
+    let old = rebuilt(Kind::Kcl, &plain_kcl(&triangles));
+    let scratch = Scratch::with(&[("room.kcl", &old)]);
+    let corner = "--where 'pos.x > 2250 and pos.z > 2250' --all";
+    scratch.dzx(&format!("set room.kcl {corner} pos.y+=150 --in-place")).ok();
+    let raised = triangles.iter_mut().flatten().filter(|it| it[0] > 2250.0 && it[2] > 2250.0);
+    raised.for_each(|it| it[1] += 150.0);
+    let new = scratch.read("room.kcl");
+    compare(&Kcl(&new), &triangles, 2400);
+    let near = |file, at: f64| Kcl(file).near([at, -1e6, at + 20.0], [at, 1e3, at + 20.0]);
+    assert!(walk::ground(&near(&new, 2350.0), [2350.0, 1e3, 2370.0]).unwrap() > 150.0);
+    assert!((0..20).map(|it| f64::from(it) * 100.0).all(|at| near(&old, at) == near(&new, at)));
+
+    // A tree that is made anew would split this one's only cube.
+    scratch.write("room.kcl", plain_kcl(&hills(24)));
+    scratch.dzx("remove room.kcl --where 'chunk = TRIS and index = 0' --in-place").ok();
+    let kept = Kcl(&scratch.read("room.kcl")).near([50.0; 3], [50.0; 3]).len();
+    assert_eq!(kept, triangles.len() - 1);
+}
+
+#[test]
 fn triangles_that_no_split_separates_do_not_make_a_tree_grow() {
     let huge = [[-9000.0, 0.0, -9000.0], [-9000.0, 0.0, 9000.0], [9000.0, 0.0, 0.0]];
     let triangles = vec![huge; 2000];

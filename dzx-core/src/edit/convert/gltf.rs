@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use crate::{
     Game, Kind, Layout,
     diagnostic::{Cause, Error, Remedy, words::some_of},
-    edit::diff::Diff,
+    edit::diff::{Diff, triangle_tally},
     files::{self, Contents, LayoutChange, Plan, paths},
     formats::{
         MemberKind, binary,
@@ -67,16 +67,21 @@ pub fn pack_gltf(path: &Path, target: &Project) -> Result<PackedGltf, Error> {
         old: Some(pair.layouts()),
     };
     let imported = import(path, &build)?;
+    let mut triangles =
+        triangle_tally([pair.layouts(), (&imported.geometry, imported.plc.as_ref())]);
     let change = |(old, layout): (&Document, Layout)| {
         let new = Document { layout, ..old.clone() };
         // What the format cannot hold is the fault of the mesh, and a text would hide it.
         let bytes = new.to_binary().map_err(|error| files::error_at(path, *error.cause))?;
+        // The geometry comes first.
+        let triangles = triangles.take();
         if bytes == old.to_binary()? {
             return Ok((old.replace(old.original.clone()), Tally::default()));
         }
         let stored = binary::read(&bytes, &old.location.read_options(target.options()));
         let new = Document { layout: stored.unwrap_or(new.layout), ..new };
-        Ok((new.change()?, Diff::between(&old.layout, &new.layout).tally()))
+        let rows = || Diff::between(&old.layout, &new.layout).tally();
+        Ok((new.change()?, triangles.unwrap_or_else(rows)))
     };
     let layouts = [imported.geometry].into_iter().chain(imported.plc);
     let changes = pair.documents().zip(layouts).map(change).collect::<Result<_, Error>>()?;

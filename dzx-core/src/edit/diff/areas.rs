@@ -14,13 +14,14 @@ use crate::{
         Collision, GROUPS, Surface, Triangle,
         area::{Side, connected},
     },
+    model::layout::Tally,
 };
 
 /// Each change as text.
 type Lines = Vec<(ChangeKind, String)>;
 
 /// A DZB or KCL, and its PLC.
-type Files<'a> = (&'a Layout, Option<&'a Layout>);
+pub(super) type Files<'a> = (&'a Layout, Option<&'a Layout>);
 
 /// What became of some triangles that hang together: their side, and their changed fields.
 type Change = (u8, Option<Side>, String);
@@ -34,15 +35,29 @@ impl Diff {
     ) -> Vec<(ChangeKind, String)> {
         let rows =
             || self.changes.iter().map(|change| (change.kind(), change.to_string())).collect();
-        collision.and_then(|files| by_area(self, files)).unwrap_or_else(rows)
+        let collisions = collision.and_then(collisions);
+        collisions.as_ref().and_then(changes).map_or_else(rows, |changes| by_area(self, changes))
     }
 }
 
-/// The lines for the triangles, and those of `diff` for the groups. `None` if either is not collision
-/// whose surfaces are known, or the triangles are the same.
-fn by_area(diff: &Diff, [old, new]: [Files; 2]) -> Option<Lines> {
-    let [old, new] = [old, new].map(|(layout, plc)| Collision::new(layout, plc).ok());
-    let (old, new) = old.zip(new)?;
+/// How many triangles differ between two collisions, if any do. A new tree moves most rows of the tables.
+pub(crate) fn triangle_tally(files: [Files; 2]) -> Option<Tally> {
+    let (mut counts, collisions) = ([0; 3], collisions(files)?);
+    changes(&collisions)?
+        .iter()
+        .for_each(|((kind, ..), it)| counts[usize::from(*kind)] += it.len());
+    let [added, removed, changed] = counts;
+    Some(Tally { added, changed, removed })
+}
+
+/// `None` if either is not collision whose surfaces are known.
+fn collisions(files: [Files; 2]) -> Option<[Collision; 2]> {
+    let [old, new] = files.map(|(layout, plc)| Collision::new(layout, plc).ok());
+    Some([old?, new?])
+}
+
+/// `None` if the triangles are the same.
+fn changes([old, new]: &[Collision; 2]) -> Option<BTreeMap<Change, Vec<Triangle<'_>>>> {
     let mut before = HashMap::<_, Vec<_>>::default();
     old.triangles().for_each(|it| before.entry(it.key()).or_default().push(it));
 
@@ -72,10 +87,11 @@ fn by_area(diff: &Diff, [old, new]: [Files; 2]) -> Option<Lines> {
             words.entry(triangle.look()).or_insert_with(|| describe(None, triangle));
         note(ChangeKind::Removed, triangle, what.clone());
     }
-    if changes.is_empty() {
-        return None;
-    }
+    (!changes.is_empty()).then_some(changes)
+}
 
+/// The lines for the triangles, and those of `diff` for the groups.
+fn by_area(diff: &Diff, changes: BTreeMap<Change, Vec<Triangle>>) -> Lines {
     let is_group = |detail: &Detail| matches!(detail, Detail::Entry(it) if it.versions().any(|it| it.chunk.0 == GROUPS));
     let groups = diff.changes.iter().filter(|change| is_group(&change.0));
     let mut lines = Lines::from_iter(groups.map(|change| (change.kind(), change.to_string())));
@@ -91,7 +107,7 @@ fn by_area(diff: &Diff, [old, new]: [Files; 2]) -> Option<Lines> {
             ));
         }
     }
-    Some(lines)
+    lines
 }
 
 /// How a triangle differs from what it was, or without that what it is like.

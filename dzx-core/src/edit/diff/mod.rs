@@ -28,6 +28,7 @@ mod render;
 mod sources;
 mod to_patch;
 
+pub(crate) use areas::triangle_tally;
 pub use change::{ChangeKind, Diff, Difference};
 pub(crate) use change::{Detail, EntryChange};
 use change::{EntryVersion, HexChange};

@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{ChangeKind, Diff};
+use super::{ChangeKind, Diff, areas::Files, triangle_tally};
 use crate::{
     Kind, Layout,
     diagnostic::{Cause, Error},
@@ -193,27 +193,29 @@ impl Comparison {
     /// The changes to one of its files, as text for a person. Those to collision are told as floors
     /// and walls, where [`Diff::changes`] has the rows of its tables.
     pub fn lines(&self, file: &FileDiff) -> Vec<(ChangeKind, String)> {
-        let Some((old, new)) =
-            file.both().filter(|it| it.0.location.member_kind() == MemberKind::Collision)
-        else {
-            return file.diff.lines(None);
-        };
+        file.diff.lines(self.collision(file))
+    }
+
+    /// Both versions of a file that is collision, each with its PLC.
+    fn collision<'a>(&'a self, file: &'a FileDiff) -> Option<[Files<'a>; 2]> {
+        let (old, new) =
+            file.both().filter(|it| it.0.location.member_kind() == MemberKind::Collision)?;
         let is_plc = |it: &Document| {
             it.layout.kind() == Some(Kind::Plc)
                 && names::are_companions(it.location.path(), old.location.path())
         };
         let plc = self.olds.iter().find(|it| is_plc(it)).map(|it| &it.layout);
         let changed = self.files.iter().filter_map(FileDiff::both).find(|it| is_plc(it.0));
-        file.diff.lines(Some([
-            (&old.layout, plc),
-            (&new.layout, changed.map(|it| &it.1.layout).or(plc)),
-        ]))
+        Some([(&old.layout, plc), (&new.layout, changed.map(|it| &it.1.layout).or(plc))])
     }
 
-    /// How many entries were added, changed and removed in all.
+    /// How many entries were added, changed and removed in all. Of collision, the triangles count.
     pub fn tally(&self) -> Tally {
         let mut tally = Tally::default();
-        self.files.iter().for_each(|file| tally += file.diff.tally());
+        for file in &self.files {
+            let triangles = self.collision(file).and_then(triangle_tally);
+            tally += triangles.unwrap_or_else(|| file.diff.tally());
+        }
         tally
     }
 }

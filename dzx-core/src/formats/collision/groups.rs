@@ -1,6 +1,8 @@
 //! The groups of a DZB: their settings in words, and a tree of them that the game can use.
 
 use foldhash::HashMap;
+use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::{
     geometry::{self, GROUPS},
@@ -65,10 +67,18 @@ fn set(group: &mut EntryBuf, field: &str, value: Value) -> Result<(), Cause> {
     group.as_mut().set(field, value).map(drop).map_err(refused)
 }
 
+fn name_of(group: &EntryBuf) -> &[u8] {
+    let group = group.as_entry();
+    group.find("name").map_or(&[], |it| &group.bytes[it.bytes()])
+}
+
+fn parent_of(group: &EntryBuf) -> Option<usize> {
+    group.as_entry().referral("group").map(|it| it.number as usize)
+}
+
 /// For each group, itself and those above it.
-pub(super) fn lines(groups: &[EntryBuf]) -> Result<Vec<Vec<usize>>, Cause> {
+fn lines(groups: &[EntryBuf]) -> Result<Vec<Vec<usize>>, Cause> {
     geometry::check_count("groups", groups.len()).map_err(Cause::refused)?;
-    let parent_of = |it: &EntryBuf| it.as_entry().referral("group").map(|it| it.number as usize);
     let parents = Vec::from_iter(groups.iter().map(parent_of));
     let line = |group| {
         let above = std::iter::successors(Some(group), |&it: &usize| *parents.get(it)?);
@@ -81,6 +91,44 @@ pub(super) fn lines(groups: &[EntryBuf]) -> Result<Vec<Vec<usize>>, Cause> {
         Ok(line)
     };
     (0..groups.len()).map(line).collect()
+}
+
+/// A number for each group of both lists. Two have the same if they and those above them have the same
+/// names and settings.
+pub(super) fn paths(lists: [&[EntryBuf]; 2]) -> Result<[Vec<usize>; 2], Cause> {
+    let describe = |group: &EntryBuf| (name_of(group).to_vec(), group_words(group.as_entry()));
+    let mut known = IndexSet::new();
+    let mut number = |groups: &[EntryBuf]| {
+        let own = Vec::from_iter(groups.iter().map(describe));
+        let path = |line: Vec<usize>| Vec::from_iter(line.into_iter().map(|it| own[it].clone()));
+        let paths = lines(groups)?.into_iter().map(path);
+        Ok::<_, Cause>(paths.map(|path| known.insert_full(path).0).collect())
+    };
+    Ok([number(lists[0])?, number(lists[1])?])
+}
+
+/// The groups with their root first and then in the order of `old`, and the new index of each.
+pub(super) fn sort_as(
+    old: &[EntryBuf],
+    groups: &[EntryBuf],
+) -> Result<(Vec<EntryBuf>, Vec<usize>), Cause> {
+    // Namesakes are told apart by their branches. The root's name says nothing.
+    let key = |all: &[EntryBuf], group: &EntryBuf| {
+        let branch =
+            parent_of(group).and_then(|it| all.get(it)).filter(|it| parent_of(it).is_some());
+        (name_of(group).to_vec(), branch.map(|it| name_of(it).to_vec()))
+    };
+    let known = IndexSet::<_>::from_iter(old.iter().map(|it| key(old, it)));
+    let place =
+        |index: usize| known.get_index_of(&key(groups, &groups[index])).unwrap_or(usize::MAX);
+    let order = (0..groups.len()).sorted_by_cached_key(|&it| (it != 0, place(it))).collect_vec();
+    let moved_to = (0..groups.len()).sorted_by_key(|&it| order[it]).collect_vec();
+    let moved = order.into_iter().map(|index| {
+        let mut group = groups[index].clone();
+        let parent = parent_of(&group).map(|parent| moved_to[parent]);
+        set(&mut group, "parent", parent.map_or(Value::None, Value::from)).map(|()| group)
+    });
+    Ok((moved.collect::<Result<_, _>>()?, moved_to))
 }
 
 /// Makes the groups of a file from those of a mesh. It takes over each group that is where the game

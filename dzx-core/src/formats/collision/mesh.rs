@@ -1,11 +1,13 @@
 //! Collision as a plain mesh, which is how a modelling tool has it.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use super::{
     geometry::{self, Corners, GROUPS, Geometry, Indexed, NONE, SURFACES, TREE, TRIANGLES},
-    groups::{self, Hierarchy, group_words},
+    groups::{self, Hierarchy},
     surface::Surface,
     table::CollisionTable,
     view::Collision,
@@ -80,7 +82,8 @@ impl Collision {
 impl Mesh {
     /// The DZB or KCL, and the PLC if it needs one. Equal vertices and surfaces are joined, faces
     /// without area are left out, and each face gets a group where the game looks for it. If the faces
-    /// are those of the old file, in any order, only its surfaces change.
+    /// are those of the old file, in any order, only its surfaces change. Otherwise its groups and faces
+    /// keep their order, which decides between floors at one height.
     ///
     /// # Errors
     /// A point is not finite, no face has an area, there is more than the game can number, or an index
@@ -88,16 +91,21 @@ impl Mesh {
     pub fn build(&self, build: &Build) -> Result<(Layout, Option<Layout>), Cause> {
         let build = &Build { schema: build.schema.in_format(FORMAT), ..*build };
         let plain = Surface::parse(build.schema, build.kind, "")?;
-        let faces = self.faces_with_area(&plain).map_err(Cause::refused)?;
+        let mut faces = self.faces_with_area(&plain).map_err(Cause::refused)?;
         let old = build.old.filter(|old| old.0.kind() == Some(build.kind));
+        let mut before = Self::default();
         if let Some(old) = old
-            && let Some(kept) = self.with_old_geometry(&faces, build, old)?
+            && let Ok(collision) = Collision::new(old.0, old.1)
         {
-            return Ok(kept);
+            before = collision.mesh();
+            if let Some(kept) = self.with_old_geometry(&faces, build, old, &collision, &before)? {
+                return Ok(kept);
+            }
+            self.sort_as(&before, &mut faces);
         }
 
         let mut layout = Layout::of(build.schema, Some(build.kind));
-        let groups = self.place_faces(&faces, build, &mut layout)?;
+        let groups = self.place_faces(&faces, build, &before.groups, &mut layout)?;
         let (mut points, mut surfaces) = (IndexSet::new(), Surfaces::new(build, Vec::new())?);
         let mut triangles = Vec::with_capacity(faces.len());
         for ((face, corners), group) in faces.iter().zip(groups) {
@@ -155,11 +163,27 @@ impl Mesh {
         }
     }
 
+    /// Puts the faces that `old` has in its order, and the others after them.
+    fn sort_as(&self, old: &Self, faces: &mut [(Face, Corners)]) {
+        let surfaces = IndexSet::<_>::from_iter(&old.surfaces);
+        let same = Vec::from_iter(self.surfaces.iter().map(|it| surfaces.get_index_of(it)));
+        let mut places = HashMap::default();
+        for (index, face) in old.faces.iter().enumerate().rev() {
+            let key = geometry::key(face.vertices.map(|vertex| old.vertices[vertex]));
+            places.extend([((key, Some(face.surface)), index), ((key, None), index)]);
+        }
+        faces.sort_by_cached_key(|(face, corners)| {
+            let place = |surface| places.get(&(geometry::key(*corners), surface)).copied();
+            place(same[face.surface]).or_else(|| place(None)).unwrap_or(usize::MAX)
+        });
+    }
+
     /// The group of each face. A DZB gets its chunk of them.
     fn place_faces(
         &self,
         faces: &[(Face, Corners)],
         build: &Build,
+        old: &[EntryBuf],
         layout: &mut Layout,
     ) -> Result<Vec<u16>, Cause> {
         if build.kind != Kind::Collision {
@@ -168,15 +192,18 @@ impl Mesh {
         let mut has_triangles = vec![false; self.groups.len()];
         faces.iter().filter_map(|it| it.0.group).for_each(|group| has_triangles[group] = true);
         let mut hierarchy = Hierarchy::new(build.schema, &self.groups, &has_triangles, build.room)?;
-        let mut places = std::collections::BTreeMap::from_iter(
-            faces.iter().map(|(face, _)| ((face.group, face.surface), NONE)),
-        );
+        let mut places =
+            BTreeMap::from_iter(faces.iter().map(|(face, _)| ((face.group, face.surface), 0)));
         for (&(group, surface), place) in &mut places {
-            *place = hierarchy.place(group, self.surfaces[surface].branch.as_ref())? as u16;
+            *place = hierarchy.place(group, self.surfaces[surface].branch.as_ref())?;
         }
-        let rows = hierarchy.groups.iter().flat_map(|group| group.as_entry().bytes).copied();
+        let (groups, moved_to) = groups::sort_as(old, &hierarchy.groups)?;
+        let rows = groups.iter().flat_map(|group| group.as_entry().bytes).copied();
         layout.chunks.push(geometry::table_chunk(layout, GROUPS, rows.collect()));
-        Ok(faces.iter().map(|(face, _)| places[&(face.group, face.surface)]).collect())
+        Ok(faces
+            .iter()
+            .map(|(face, _)| moved_to[places[&(face.group, face.surface)]] as u16)
+            .collect())
     }
 
     /// The old files with the surfaces of these faces, if they have the same triangles in the same groups.
@@ -185,10 +212,10 @@ impl Mesh {
         faces: &[(Face, Corners)],
         build: &Build,
         (layout, plc): (&Layout, Option<&Layout>),
+        collision: &Collision,
+        old: &Self,
     ) -> Result<Option<(Layout, Option<Layout>)>, Cause> {
-        let Ok(collision) = Collision::new(layout, plc) else { return Ok(None) };
-        let (old, mut paths) = (collision.mesh(), IndexSet::new());
-        let [old_paths, new_paths] = [old.paths(&mut paths)?, self.paths(&mut paths)?];
+        let [old_paths, new_paths] = groups::paths([&old.groups, &self.groups])?;
         let key = |mesh: &Self, paths: &[usize], face: &Face, corners| {
             let path = face.group.filter(|_| build.kind == Kind::Collision).map(|it| paths[it]);
             (geometry::key(corners), path, mesh.surfaces[face.surface].branch.clone())
@@ -207,7 +234,7 @@ impl Mesh {
             if geometry::normal(corners).is_none() {
                 continue;
             }
-            let Some((given, is_old)) = found.get_mut(&key(&old, &old_paths, face, corners)) else {
+            let Some((given, is_old)) = found.get_mut(&key(old, &old_paths, face, corners)) else {
                 return Ok(None);
             };
             *is_old = true;
@@ -218,6 +245,7 @@ impl Mesh {
         if found.values().any(|(_, is_old)| !is_old) {
             return Ok(None);
         }
+        surfaces.drop_abandoned(&collision.geometry, &mut changed);
         let has_own = geometry::table_of(layout, SURFACES).is_some();
         let (mut layout, mut plc) = (layout.clone(), plc.filter(|_| !has_own).cloned());
         surfaces.store(plc.as_mut().unwrap_or(&mut layout));
@@ -226,18 +254,6 @@ impl Mesh {
             layout.chunks[at].body = triangles.body;
         }
         Ok(Some((layout, plc)))
-    }
-
-    /// For each group, the index in `known` of the names and settings of it and those above it.
-    fn paths(&self, known: &mut IndexSet<Vec<(Vec<u8>, String)>>) -> Result<Vec<usize>, Cause> {
-        let describe = |group: &EntryBuf| {
-            let (group, name) = (group.as_entry(), group.as_entry().find("name"));
-            (name.map_or(Vec::new(), |it| group.bytes[it.bytes()].to_vec()), group_words(group))
-        };
-        let own = Vec::from_iter(self.groups.iter().map(describe));
-        let path = |line: Vec<usize>| line.into_iter().map(|it| own[it].clone()).collect();
-        let paths = groups::lines(&self.groups)?.into_iter().map(path);
-        Ok(paths.map(|path| known.insert_full(path).0).collect())
     }
 }
 
@@ -269,6 +285,20 @@ impl Surfaces {
         });
         geometry::check_count("surfaces", self.entries.len()).map_err(Cause::refused)?;
         Ok(index as u16)
+    }
+
+    /// Removes those that have lost all their triangles, which would still hold on to their exits.
+    fn drop_abandoned(&mut self, old: &Geometry, new: &mut Geometry) {
+        let [before, after] = [old, &*new].map(|geometry| {
+            let has_area = |it: &&Indexed| geometry::normal(geometry.corners(it)).is_some();
+            BTreeSet::from_iter(geometry.triangles.iter().filter(has_area).map(|it| it.surface))
+        });
+        let gone = Vec::from_iter(before.difference(&after).copied());
+        for Indexed { surface, .. } in &mut new.triangles {
+            *surface =
+                gone.binary_search(surface).map_or_else(|less| *surface - less as u16, |_| 0);
+        }
+        gone.iter().rev().for_each(|&index| drop(self.entries.remove(index.into())));
     }
 
     fn store(self, layout: &mut Layout) {

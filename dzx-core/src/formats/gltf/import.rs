@@ -21,6 +21,7 @@ use crate::{
 const UNNAMED: &str = "Material";
 /// A room that is narrower than this was surely made in metres.
 const NARROWEST_ROOM: f32 = 100.0;
+const MISTAKES_SHOWN: usize = 3;
 
 /// A DZB or KCL that was made from glTF.
 pub(crate) struct Imported {
@@ -73,10 +74,12 @@ fn add_surfaces(
     let mistakes: Vec<Cause>;
     (mesh.surfaces, mistakes) = used.iter().map(surface).partition_result();
     if !mistakes.is_empty() {
-        let mistakes = mistakes.iter().map(Cause::to_string).unique().take(10).join("\n  ");
-        return Err(Cause::refused(format!(
-            "a material's name must describe a surface:\n  {mistakes}"
-        )));
+        let mistakes = mistakes.iter().map(Cause::to_string).unique().collect_vec();
+        let mut why = mistakes.iter().take(MISTAKES_SHOWN).join("; also ");
+        if let Some(more @ 1..) = mistakes.len().checked_sub(MISTAKES_SHOWN) {
+            why += &format!("; and {more} more");
+        }
+        return Err(Cause::refused(format!("a material's name must describe a surface: {why}")));
     }
     Ok(used.into_iter().zip(0..).collect())
 }

@@ -86,21 +86,28 @@ fn digest(layout: &Layout, body: &[u8]) -> [u8; 4] {
     fnv1a(all).to_be_bytes()
 }
 
-/// A new file. A triangle that `old` has keeps its prism, and one without area is left out.
+/// A new file. A triangle that `old` has keeps its prism and its cubes, and one without area is left out.
 fn rebuild(geometry: &Geometry, old: Option<Stored>) -> Result<Vec<u8>, String> {
-    let mut known = HashMap::default();
+    let (mut keys, mut known) = (Vec::new(), HashMap::<_, (Prism, Vec<u16>)>::default());
     if let Some((old, before)) = old.and_then(|old| Some((old, old.geometry().ok()?))) {
-        let keys = before.triangles.iter().map(|it| geometry::key(before.corners(it)));
-        known.extend(keys.zip(old.prisms()?));
+        keys.extend(before.triangles.iter().map(|it| geometry::key(before.corners(it))));
+        known.extend(keys.iter().zip(old.prisms()?).map(|(&key, it)| (key, (it, Vec::new()))));
     }
-    let prisms = geometry.triangles.iter().filter_map(|triangle| {
+    let mut prisms = Vec::new();
+    for triangle in &geometry.triangles {
         let corners = geometry.corners(triangle);
-        geometry::normal(corners)?;
-        let prism = known.get(&geometry::key(corners)).copied();
-        Some(Prism { surface: triangle.surface, ..prism.unwrap_or_else(|| Prism::of(corners)) })
-    });
-    let prisms: Vec<_> = prisms.collect();
+        if geometry::normal(corners).is_some() {
+            let kept = known.get_mut(&geometry::key(corners)).map(|(prism, successors)| {
+                successors.push(prisms.len() as u16);
+                *prism
+            });
+            let prism = kept.unwrap_or_else(|| Prism::of(corners));
+            prisms.push(Prism { surface: triangle.surface, ..prism });
+        }
+    }
     geometry::check_count("triangles", prisms.len())?;
-    let octree = octree::build(&Vec::from_iter(prisms.iter().map(Prism::corners)))?;
-    stored::write(&prisms, &octree)
+    let triangles = Vec::from_iter(prisms.iter().map(Prism::corners));
+    let successors = Vec::from_iter(keys.iter().map(|key| &known[key].1[..]));
+    let updated = old.and_then(|old| octree::update(old.octree()?, &triangles, &successors));
+    stored::write(&prisms, &updated.map_or_else(|| octree::build(&triangles), Ok)?)
 }

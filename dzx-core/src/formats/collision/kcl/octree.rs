@@ -3,7 +3,7 @@
 //! The cube whose split saves the most tests is split first, until the bytes allowed are spent. So no
 //! mesh can make the tree, or the time to build it, grow faster than the number of triangles.
 
-use std::collections::BinaryHeap;
+use std::{collections::BinaryHeap, ops::Range};
 
 use foldhash::HashMap;
 use glam::{DVec3, UVec3, Vec3};
@@ -12,8 +12,11 @@ use crate::formats::collision::geometry::Corners;
 
 /// The bit of a word that says that it leads to a list, and not to eight more words.
 pub(super) const IS_LIST: u32 = 1 << 31;
-/// How far the area reaches beyond the triangles.
-const BORDER: f64 = 64.0;
+/// How far the area reaches beyond the triangles. A multiple of a cube's width would put many level
+/// floors between two cubes.
+const BORDER: f64 = 2.0;
+/// Nintendo's areas have no border, so a corner on their edge may be rounded to beyond it.
+const ROUNDING: f64 = 1.0 / 16.0;
 /// A cube also lists what comes this near, since the game rounds.
 const MARGIN: f64 = 1.0;
 /// The log2 of the widest area. A float cannot tell whole units apart beyond it.
@@ -22,7 +25,7 @@ const MAX_BITS: u32 = 24;
 const LEAST_SHIFT: u32 = 6;
 /// A cube with no more triangles is never split.
 const FEW: usize = 8;
-const BYTES_FOR_EACH_TRIANGLE: usize = 32;
+const BYTES_FOR_EACH_TRIANGLE: usize = 30;
 const SPARE_BYTES: usize = 16 << 10;
 
 pub(super) struct Octree {
@@ -45,9 +48,17 @@ struct Cube {
     parts: Option<usize>,
 }
 
+/// The triangles, from the lowest corner of the area, and the cubes that list them.
+struct Builder {
+    triangles: Vec<[DVec3; 3]>,
+    cubes: Vec<Cube>,
+    roots: usize,
+    /// The leaves that may be worth splitting, by the tests that they cost.
+    pending: BinaryHeap<(u64, usize)>,
+}
+
 pub(super) fn build(triangles: &[Corners]) -> Result<Octree, String> {
-    let wide = |corners: &Corners| corners.map(|corner| Vec3::from(corner).as_dvec3());
-    let points = || triangles.iter().flat_map(wide);
+    let points = || triangles.as_flattened().iter().map(|&it| Vec3::from(it).as_dvec3());
     let low = (points().reduce(DVec3::min).unwrap_or_default() - BORDER).floor().as_vec3();
     let size = points().reduce(DVec3::max).unwrap_or_default() + BORDER - low.as_dvec3();
     if size.max_element() > f64::from(1 << MAX_BITS) {
@@ -56,56 +67,137 @@ pub(super) fn build(triangles: &[Corners]) -> Result<Octree, String> {
     let bits = size.to_array().map(|width| (width.ceil() as u32).next_power_of_two().ilog2());
     let [least, most] = [UVec3::min_element, UVec3::max_element].map(|pick| pick(bits.into()));
     let shift = least.max(most.saturating_sub(2));
-    let bits = bits.map(|bits| bits.max(shift));
-
-    let triangles = Vec::from_iter(triangles.iter().map(|it| wide(it).map(|p| p - low.as_dvec3())));
-    let all = Vec::from_iter(0..triangles.len() as u16);
-    let mut cubes = divide(&triangles, &all, UVec3::ZERO, shift, bits.map(|it| 1 << (it - shift)));
-    let roots = cubes.len();
-    refine(&triangles, &mut cubes);
-    Ok(Octree { low: low.into(), bits, shift, bytes: to_bytes(&cubes, roots) })
+    let area = Octree { low: low.into(), bits: bits.map(|it| it.max(shift)), shift, bytes: vec![] };
+    let mut builder = Builder::new(triangles, &area);
+    builder.add(0..builder.roots, &Vec::from_iter(0..triangles.len() as u16));
+    builder.refine(triangles.len());
+    Ok(Octree { bytes: to_bytes(&builder.cubes, builder.roots), ..area })
 }
 
-/// So many cubes along each axis, with x running fastest, and in each those of `list` that touch it.
-fn divide(
-    triangles: &[[DVec3; 3]],
-    list: &[u16],
-    corner: UVec3,
-    shift: u32,
-    [x, y, z]: [u32; 3],
-) -> Vec<Cube> {
-    let half = f64::from(1 << shift) / 2.0;
-    let cube = |(z, y, x)| {
-        let corner = corner + (UVec3::new(x, y, z) << shift);
-        let centre = corner.as_dvec3() + half;
-        let is_in = |&index: &u16| {
-            touches(triangles[usize::from(index)].map(|point| point - centre), half + MARGIN)
-        };
-        Cube { corner, shift, list: list.iter().copied().filter(is_in).collect(), parts: None }
-    };
-    itertools::iproduct!(0..z, 0..y, 0..x).map(cube).collect()
-}
-
-fn refine(triangles: &[[DVec3; 3]], cubes: &mut Vec<Cube>) {
-    // A wider cube has more searches fall into it.
-    let entry = |(index, cube): (usize, &Cube)| {
-        let is_worthwhile = cube.list.len() > FEW && cube.shift > LEAST_SHIFT;
-        is_worthwhile.then(|| ((cube.list.len() as u64) << cube.shift, index))
-    };
-    let size = |cube: &Cube| 4 + 2 * cube.list.len() + 2 * cube.list.len().min(1);
-    let mut pending = BinaryHeap::from_iter(cubes.iter().enumerate().filter_map(entry));
-    let mut spent: usize = cubes.iter().map(size).sum();
-    while spent < SPARE_BYTES + BYTES_FOR_EACH_TRIANGLE * triangles.len()
-        && let Some((_, index)) = pending.pop()
-    {
-        let (first, cube) = (cubes.len(), &mut cubes[index]);
-        let list = std::mem::take(&mut cube.list);
-        let parts = divide(triangles, &list, cube.corner, cube.shift - 1, [2; 3]);
-        cube.parts = Some(first);
-        spent = spent + parts.iter().map(size).sum::<usize>() - 2 * (list.len() + 1);
-        pending.extend((first..).zip(&parts).filter_map(entry));
-        cubes.extend(parts);
+/// The old tree for new triangles, in which only the cubes about an edit change. `successors` has, for
+/// each old triangle, the new ones that are it. `None` if the tree is damaged, or the edit is too large.
+pub(super) fn update(old: Octree, triangles: &[Corners], successors: &[&[u16]]) -> Option<Octree> {
+    let roots = old.bits.iter().map(|bits| bits.checked_sub(old.shift)).sum::<Option<u32>>()?;
+    if old.bits.iter().any(|&it| it > MAX_BITS) || roots > old.bytes.len().checked_ilog2()? {
+        return None;
     }
+    let mut builder = Builder::new(triangles, &old);
+    builder.read(&old.bytes, successors)?;
+    let mut is_listed = vec![false; triangles.len()];
+    builder.cubes.iter().flat_map(|it| &it.list).for_each(|&it| is_listed[usize::from(it)] = true);
+    let added =
+        Vec::from_iter((0..triangles.len() as u16).filter(|&it| !is_listed[usize::from(it)]));
+
+    let high = DVec3::from(old.bits.map(|bits| f64::from(1 << bits))) + ROUNDING;
+    let is_within = |point: &DVec3| point.min_element() >= -ROUNDING && point.cmple(high).all();
+    let fits = added.iter().flat_map(|&it| &builder.triangles[usize::from(it)]).all(is_within);
+    if !fits
+        || 4 * added.len() > triangles.len().max(4 * FEW)
+        || 2 * triangles.len() < successors.len()
+    {
+        return None;
+    }
+    builder.add(0..builder.roots, &added);
+    builder.refine(added.len());
+    let bytes = to_bytes(&builder.cubes, builder.roots);
+    (bytes.len() <= 2 * (old.bytes.len() + SPARE_BYTES)).then_some(Octree { bytes, ..old })
+}
+
+impl Builder {
+    /// With the empty root cubes of an area.
+    fn new(triangles: &[Corners], area: &Octree) -> Self {
+        let place = |point| Vec3::from(point).as_dvec3() - Vec3::from(area.low).as_dvec3();
+        let counts = area.bits.map(|bits| 1 << (bits - area.shift));
+        let cubes = Vec::from_iter(grid(UVec3::ZERO, area.shift, counts));
+        let triangles = triangles.iter().map(|corners| corners.map(place)).collect();
+        Self { triangles, roots: cubes.len(), cubes, pending: BinaryHeap::new() }
+    }
+
+    /// Takes the splits and lists of a stored tree, unless it is damaged or shares very much.
+    fn read(&mut self, bytes: &[u8], successors: &[&[u16]]) -> Option<()> {
+        let mut allowed = 16 * bytes.len();
+        let mut blocks = vec![(0..self.roots, bytes)];
+        while let Some((cubes, block)) = blocks.pop() {
+            allowed = allowed.checked_sub(4 * cubes.len())?;
+            for (slot, index) in cubes.enumerate() {
+                let word = u32::from_be_bytes(*block.as_chunks().0.get(slot)?);
+                let rest = block.get((word & !IS_LIST) as usize..)?;
+                if word & IS_LIST == 0 {
+                    blocks.push((self.split(index)?, rest));
+                    continue;
+                }
+                let list = &mut self.cubes[index].list;
+                let prisms = rest.as_chunks().0.iter().skip(1).map(|&it| u16::from_be_bytes(it));
+                for old in prisms.map_while(|prism| prism.checked_sub(1)) {
+                    let new = *successors.get(usize::from(old))?;
+                    allowed = allowed.checked_sub(2 * new.len().max(1))?;
+                    list.extend(new);
+                }
+                list.sort_unstable();
+                list.dedup();
+            }
+        }
+        Some(())
+    }
+
+    /// Gives a cube eight empty parts, unless it has a width of 1.
+    fn split(&mut self, index: usize) -> Option<Range<usize>> {
+        let (first, cube) = (self.cubes.len(), &mut self.cubes[index]);
+        let parts = grid(cube.corner, cube.shift.checked_sub(1)?, [2; 3]);
+        cube.parts = Some(first);
+        self.cubes.extend(parts);
+        Some(first..first + 8)
+    }
+
+    /// Lists these triangles in the leaves that they touch, among and below `cubes`.
+    fn add(&mut self, cubes: Range<usize>, list: &[u16]) {
+        for index in cubes {
+            let cube = &mut self.cubes[index];
+            let half = f64::from(1 << cube.shift) / 2.0;
+            let centre = cube.corner.as_dvec3() + half;
+            let is_in = |&index: &u16| {
+                touches(self.triangles[usize::from(index)].map(|it| it - centre), half + MARGIN)
+            };
+            let inside = Vec::from_iter(list.iter().copied().filter(is_in));
+            match cube.parts {
+                _ if inside.is_empty() => {}
+                Some(first) => self.add(first..first + 8, &inside),
+                None => {
+                    cube.list.extend(inside);
+                    cube.list.sort_unstable();
+                    if cube.list.len() > FEW && cube.shift > LEAST_SHIFT {
+                        // A wider cube has more searches fall into it.
+                        self.pending.push(((cube.list.len() as u64) << cube.shift, index));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Spends the bytes that so many new triangles are allowed.
+    fn refine(&mut self, triangles: usize) {
+        let size = |cube: &Cube| 4 + 2 * cube.list.len() + 2 * cube.list.len().min(1);
+        let mut spent = 0;
+        while spent < SPARE_BYTES + BYTES_FOR_EACH_TRIANGLE * triangles
+            && let Some((_, index)) = self.pending.pop()
+            && let Some(parts) = self.split(index)
+        {
+            let list = std::mem::take(&mut self.cubes[index].list);
+            self.add(parts.clone(), &list);
+            spent +=
+                self.cubes[parts].iter().map(size).sum::<usize>().saturating_sub(2 * list.len());
+        }
+    }
+}
+
+/// So many empty cubes along each axis, with x running fastest.
+fn grid(corner: UVec3, shift: u32, [x, y, z]: [u32; 3]) -> impl Iterator<Item = Cube> {
+    itertools::iproduct!(0..z, 0..y, 0..x).map(move |(z, y, x)| Cube {
+        corner: corner + (UVec3::new(x, y, z) << shift),
+        shift,
+        list: Vec::new(),
+        parts: None,
+    })
 }
 
 /// Whether a triangle meets the cube about the origin, by the separating axis theorem.

@@ -128,6 +128,17 @@ impl<'a> Stored<'a> {
         x | y << row | z << layer
     }
 
+    /// Its octree, unless the header numbers the root cubes in another way than Nintendo's do.
+    pub fn octree(&self) -> Option<Octree> {
+        let (bits, shift) = (self.extent().map(u32::count_ones), self.shift());
+        let low = geometry::vectors(&self.file[0x14..0x20])[0];
+        let octree = Octree { low, bits, shift, bytes: self.file[self.starts[3]..].to_vec() };
+        let is_sound =
+            bits.iter().all(|it| (shift..32).contains(it)) && Vec3::from(low).is_finite();
+        let stored: [u32; 9] = std::array::from_fn(|at| u32_at(self.file, 0x14 + 4 * at));
+        (is_sound && area_words(&octree) == stored).then_some(octree)
+    }
+
     /// Refuses an octree in which a search would loop, or leave the file.
     pub fn check_octree(&self) -> Result<(), String> {
         let roots = usize::try_from(self.root(self.extent()) + 1).unwrap_or(usize::MAX);
@@ -209,12 +220,9 @@ pub(super) fn write(prisms: &[Prism], octree: &Octree) -> Result<Vec<u8>, String
     let first_normal = HEADER + 12 * positions.len();
     let first_prism = first_normal + 12 * normals.len();
     let starts = [HEADER, first_normal, first_prism - PRISM, first_prism + PRISM * prisms.len()];
-    let [x, y, _] = octree.bits.map(|bits| bits - octree.shift);
     let mut words = Vec::from(starts.map(|start| start as u32));
     words.push(1.0_f32.to_bits());
-    words.extend(octree.low.map(f32::to_bits));
-    words.extend(octree.bits.map(|bits| u32::MAX << bits));
-    words.extend([octree.shift, x, x + y]);
+    words.extend(area_words(octree));
     words.extend(positions.iter().chain(&normals).flatten().map(|part| part.to_bits()));
     let mut file = Vec::from_iter(words.into_iter().flat_map(u32::to_be_bytes));
     for ((prism, position), normals) in prisms.iter().zip(position_of).zip(normal_of.chunks(4)) {
@@ -224,6 +232,12 @@ pub(super) fn write(prisms: &[Prism], octree: &Octree) -> Result<Vec<u8>, String
     }
     file.extend(&octree.bytes);
     Ok(file)
+}
+
+/// The end of the header: the area's corner and masks, and how its root cubes are numbered.
+fn area_words(&Octree { low, bits, shift, .. }: &Octree) -> Vec<u32> {
+    let [x, y, _] = bits.map(|bits| bits - shift);
+    [low.map(f32::to_bits), bits.map(|bits| u32::MAX << bits), [shift, x, x + y]].concat()
 }
 
 /// The first vector with each key, and the index among those of each vector.
