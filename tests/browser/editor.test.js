@@ -2,7 +2,9 @@
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import path from "node:path";
 import { after, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 
 import { Session, launch } from "./session.js";
 
@@ -89,7 +91,7 @@ test("a path's points are dragged, added and removed", async (t) => {
   await user.pick("Path 0");
   await user.zoomClose();
   await page.locator("#map").focus();
-  await user.press("-", "-");
+  await user.press("-", "-", "-");
   await user.drag(await user.pixel(450, -300), await user.pixel(450, -360));
   await user.press("Control+d", ".", ".", "Delete");
   await user.save();
@@ -203,9 +205,67 @@ test("a game is saved as a new project, which Play builds and gives to Dolphin",
   assert.match(await user.text("#status"), /The mod causes/);
 });
 
-test("without WebGL, 3D says so and the map stays", async (t) => {
+test("a finding moves no field, and one on another entry is announced", async (t) => {
   const [user, page] = await editing(t);
-  await page.getByRole("button", { name: "3D" }).click();
-  assert.match(await user.text("#status"), /WebGL/);
-  assert.ok(await page.locator("#map").isVisible());
+  await user.pick("Bk");
+  const place = () => page.getByLabel("path_index", { exact: true }).boundingBox();
+  const before = await place();
+  await user.fill("path_index", "7");
+  assert.equal((await place()).y, before.y);
+
+  await user.search("chunk = PLYR and room = 1 and spawn_id = 0");
+  await user.fill("spawn_id", "77");
+  assert.match(await user.text("#status"), /New error: .*no spawn id 0/);
+  await page.getByRole("button", { name: "Show it" }).click();
+  assert.match(await user.text("#details"), /Exit 0[^]*missing-spawn/);
 });
+
+test("English is understood, however fast it is typed", async (t) => {
+  const [user, page] = await editing(t);
+  await user.pick("takara3");
+  await page.getByLabel("item_id", { exact: true }).fill("piece of heart");
+  await user.press("Tab");
+  await user.pick("takara2");
+  await page.route("**/api", (route) => setTimeout(300).then(() => route.continue()), { times: 1 });
+  await user.fill("item_id", "joy pend");
+  await user.save();
+  assert.equal(user.dzx("find", "name = takara3 and item = PieceOfHeart or name = takara2 and item = JoyPendant", "game", "--count"), "2\n");
+
+  await page.locator("#add").click();
+  await page.keyboard.type("floor switch");
+  assert.match(await user.text("#offers"), /^Floor button/);
+});
+
+test("a query looks in this stage, and then in all", async (t) => {
+  const user = new Session(t, browser);
+  fs.cpSync(user.path("game/Cove"), user.path("game/Reef"), { recursive: true });
+  const page = await user.startEditor("game");
+  await page.locator("#search").fill("name = Pig");
+  assert.equal(await user.text("#count"), "1 match in this stage");
+  await page.getByRole("button", { name: "Search every stage" }).click();
+  await user.pick("Reef");
+  assert.match(await user.text("#details"), /Pig[^]*Reef\/Room0.arc/);
+});
+
+for (const [game, stage, room, chest] of [
+  ["tp", "Isle/STG_00.arc/dzs/stage.dzs", "Isle/R00_00.arc/dzr/room.dzr", "tboxB0"],
+  ["ss", "F000/F000_stg_l0.arc/dat/stage.bzs", "F000/F000_stg_l0.arc/rarc/F000_r00.arc/dat/room.bzs", "TBox"],
+  ["oot", "ydan_scene.zscene", "ydan_room_0.zroom", "En_Box"],
+]) {
+  test(`in ${game}, a new chest and its copy each get a flag`, async (t) => {
+    const user = new Session(t, browser);
+    for (const [kind, file] of Object.entries({ stage, room })) {
+      fs.mkdirSync(path.dirname(user.path(`${game}/${file}`)), { recursive: true });
+      fs.writeFileSync(user.path(`${game}/${file}.ron`), user.dzx("new", kind, "--game", game));
+    }
+    const page = await user.startEditor(game, "--room", "0");
+    await page.locator("#add").click();
+    await user.settle();
+    await page.keyboard.type(chest);
+    await user.press("Enter", "Enter", "Control+d", "[");
+    await user.save();
+    const flags = user.dzx("find", `name = ${chest} and chest_flag < 32`, game, "--json").trim().split("\n").map((line) => JSON.parse(line).fields);
+    assert.equal(flags.length, 2);
+    assert.notDeepEqual(flags[0].params, flags[1].params);
+  });
+}

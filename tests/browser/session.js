@@ -156,6 +156,7 @@ export class Session {
     const units = parseInt(await this.text("#scale"));
     const scale = (await this.page.locator("#scale").evaluate((bar) => parseFloat(bar.style.width))) / units;
     const box = await this.page.locator("#map").boundingBox();
+    assert.ok(Math.abs(x * scale) < box.width / 2 && Math.abs(z * scale) < box.height / 2, `${x}, ${z} is outside the map`);
     return [box.x + box.width / 2 + x * scale, box.y + box.height / 2 + z * scale];
   }
 

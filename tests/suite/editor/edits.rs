@@ -48,6 +48,26 @@ fn an_edit_sends_only_its_own_file_and_the_findings() {
 }
 
 #[test]
+fn the_findings_after_each_edit_are_those_of_a_fresh_start() {
+    let scratch = example();
+    let mut page = Page::open(&scratch, "game", "Cove");
+    let mut seen = std::collections::BTreeSet::new();
+    for (query, field, text) in [
+        ("chunk = PLYR and room = 0 and spawn_id = 0", "pos.x", "99999"),
+        ("chunk = PLYR and room = 1 and spawn_id = 0", "params.spawn_id", "77"),
+        ("name = Pig", "name", "Nobody"),
+        ("chunk = STAG", "start_hour", "18"),
+        ("chunk = PLYR and room = 0 and spawn_id = 0", "pos.x", "150"),
+    ] {
+        let answer = page.set(query, field, text);
+        seen.insert(codes(&answer).join(" "));
+        let fresh = page.act("save");
+        assert_eq!(codes(&answer), codes(&fresh), "{query}");
+    }
+    assert_eq!(seen.len(), 4, "{seen:?}");
+}
+
+#[test]
 fn another_stage_is_read_only_once_an_edited_exit_leads_there() {
     let scratch = example();
     for name in ["Stage.arc", "Room0.arc", "Room1.arc"] {

@@ -3,8 +3,11 @@
 use dzx_core::{Project, map::Editor, project::Selection};
 use serde_json::json;
 
-use super::{ISLAND, ISLAND_TEXT, Page};
-use crate::{build::disc, support::example};
+use super::{ISLAND, ISLAND_TEXT, Page, codes};
+use crate::{
+    build::{disc, ocarina},
+    support::{Scratch, example},
+};
 
 #[test]
 fn a_save_writes_what_the_command_would_and_can_be_undone() {
@@ -27,6 +30,24 @@ fn a_save_writes_what_the_command_would_and_can_be_undone() {
     page.act("undo");
     page.act("save");
     scratch.dzx("verify text --against game").ok();
+}
+
+#[test]
+fn a_comment_stays_with_its_entry_from_save_to_save() {
+    let scratch = example();
+    scratch.edit(ISLAND_TEXT, "// Pig", "// my pig");
+    let before = scratch.text(ISLAND_TEXT);
+    let mut page = Page::open(&scratch, "text", "Cove");
+    let pig = page.only("name = Pig");
+    page.edit(json!({"type": "remove", "entries": [pig], "items": []}));
+    page.act("save");
+    page.act("undo");
+    page.act("save");
+    assert_eq!(scratch.text(ISLAND_TEXT), before);
+
+    page.edit(json!({"type": "setRoom", "entries": [pig], "room": 1}));
+    page.act("save");
+    assert!(scratch.text("text/Cove/Room1.arc/dzr/room.dzr.ron").contains("// my pig"));
 }
 
 #[test]
@@ -168,4 +189,30 @@ fn a_project_with_patches_is_edited_beneath_them() {
     for expected in ["777", "bdl/model.bdl", "patches/a.ron"] {
         assert!(changes.contains(expected), "{changes}");
     }
+}
+
+#[test]
+fn an_ocarina_scene_follows_its_room_and_can_be_edited_after_that() {
+    let room = ocarina::room_of(&[], &[0x0008]);
+    let commands = vec![
+        ocarina::rooms_at(0x1000, &[&room]),
+        ocarina::players(1),
+        ocarina::spawns(&[[0, 0]]),
+        ocarina::exits(&[0x004]),
+    ];
+    let scratch = Scratch::with(&[
+        ("game/ydan_scene.zscene", &ocarina::scene(&[commands])),
+        ("game/ydan_room_0.zroom", &room),
+    ]);
+    let mut page = Page::open(&scratch, "game", "ydan");
+    let actor = page.only("chunk = ACTR");
+    let grown = page.edit(json!({"type": "duplicate", "poses": [{"entry": actor}]}));
+    assert!(!codes(&grown).contains(&"stale-room-size"));
+    page.act("save");
+    page.set("chunk = PLYR", "pos.y", "777");
+    page.act("save");
+    let end = 0x1000 + scratch.read("game/ydan_room_0.zroom").len();
+    assert!(end > 0x1000 + room.len());
+    let found = scratch.dzx(&format!("find 'end = {end} or pos.y = 777' game --count"));
+    assert_eq!(found.ok().stdout, "2\n");
 }

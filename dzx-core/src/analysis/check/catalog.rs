@@ -169,6 +169,18 @@ impl Check {
         matches!(self, Self::CollisionReads | Self::Triangles(_))
     }
 
+    /// Whether it is sure to read no layout of a room besides the file that it is at work on.
+    pub fn ignores_other_rooms(&self) -> bool {
+        use Check::*;
+        match self {
+            Events(EventFault::AbsentActor { .. } | EventFault::MissingFile { .. }) => false,
+            Events(_) | Triangles(_) | Grounded { .. } | SurfacesStayLoaded { .. } => true,
+            KnownActors | UsualChunks | Settings | Header(_) | Points(_) => true,
+            Range { .. } | Avoids { .. } | Named { .. } | Unique { .. } => true,
+            _ => false,
+        }
+    }
+
     /// Whether it is about files of this kind.
     pub fn applies_to(&self, kind: Option<Kind>) -> bool {
         matches!(self, Self::Exits(_))

@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use super::{
     file::File,
+    finding::Finding,
     memo::Memo,
     rule::{Rule, rules},
 };
@@ -42,6 +43,9 @@ pub(super) struct Coverage {
     damaged: Vec<String>,
 }
 
+/// The findings of the checks that ignore other rooms, by the addresses of the document and the check.
+pub(super) type Settled = HashMap<(usize, usize), Vec<Finding>>;
+
 /// All that is being checked.
 pub(super) struct Context<'a> {
     pub project: &'a Project,
@@ -55,6 +59,8 @@ pub(super) struct Context<'a> {
     pub only: Option<HashSet<&'a Location>>,
     /// What was found in that file before its last edit.
     pub memo: Option<&'a Mutex<Memo>>,
+    /// What need not be found again, while a stage's rooms are being edited.
+    pub settled: Option<&'a Mutex<Settled>>,
     /// The effects in each particle bank that has been looked for, if the project has it.
     pub particle_banks: Mutex<HashMap<i64, Option<HashSet<u16>>>>,
     /// The indexes of the test stages that an exit leads to.
@@ -163,6 +169,7 @@ impl<'a> Context<'a> {
             focus: None,
             only: None,
             memo: None,
+            settled: None,
             particle_banks: Mutex::default(),
             entered_test_stages: OnceLock::new(),
             by_name,

@@ -1,6 +1,6 @@
 //! Runs the rules over the stages, and puts the findings in order.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use rayon::prelude::*;
 
@@ -34,7 +34,7 @@ pub(super) fn run(context: &Context, options: &analysis::ocarina::Options) -> Re
                     check.reads_collision() || file.location.member_kind() != MemberKind::Collision
                 });
                 for file in files.filter(|it| check.covers_stage() || context.reports_on(it)) {
-                    dispatch(
+                    dispatch_once(
                         &mut Run { context, stage, file, rule, check, output: &mut output },
                         &setters,
                     );
@@ -81,6 +81,20 @@ pub(super) fn annotate(context: &Context, findings: &mut [Finding]) {
     } else {
         findings.chunk_by_mut(in_one_file).for_each(annotate);
     }
+}
+
+fn dispatch_once(run: &mut Run, setters: &Setters) {
+    let settled = run.context.settled.filter(|_| run.check.ignores_other_rooms());
+    let Some(mut settled) = settled.and_then(|it| it.lock().ok()) else {
+        return dispatch(run, setters);
+    };
+    let key = (Arc::as_ptr(&run.file.document).addr(), std::ptr::from_ref(run.check).addr());
+    let found = settled.entry(key).or_insert_with(|| {
+        let start = run.output.findings.len();
+        dispatch(run, setters);
+        run.output.findings.split_off(start)
+    });
+    run.output.findings.extend_from_slice(found);
 }
 
 fn dispatch(run: &mut Run, setters: &Setters) {

@@ -2,20 +2,20 @@
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
-    sync::Arc,
+    sync::{Arc, Mutex},
 };
 
 use super::{
     Finding, Options, Report,
     allow_deny::Levels,
     baseline::Versions,
-    context::{Context, Coverage, GameRules},
+    context::{Context, Coverage, GameRules, Settled},
     engine,
     file::File,
     reachability,
 };
 use crate::{
-    Game,
+    Game, Kind,
     diagnostic::Error,
     project::{Document, Location, PathInfo, Project, Reading, Version},
 };
@@ -31,13 +31,14 @@ pub(crate) struct StageChecker {
     rules: BTreeMap<Game, GameRules>,
     /// The findings of the game under a mod, among the files that have been read.
     known: Option<Vec<Finding>>,
+    settled: Mutex<Settled>,
 }
 
 impl StageChecker {
     pub fn new(stage: Option<&str>) -> Self {
-        let (destinations, rules, known) = Default::default();
+        let (destinations, rules, known, settled) = Default::default();
         let (stage, versions) = (stage.map(str::to_lowercase), Versions(Vec::new()));
-        Self { stage, destinations, versions, rules, known }
+        Self { stage, destinations, versions, rules, known, settled }
     }
 
     /// What [`run`](super::run) finds in the stage, without the spans. From one call to the next,
@@ -59,10 +60,10 @@ impl StageChecker {
             coverage
         };
         let (own, original) = (coverage(project), project.baseline().map(|it| (it, coverage(it))));
-        let Self { versions, rules, known, stage, .. } = self;
+        let Self { versions, rules, known, stage, settled, .. } = self;
         let before = original.as_ref().map(|it| Context::new(it.0, &it.1, rules, versions.old()));
         let mut context = Context::new(project, &own, rules, versions.current());
-        context.original = before.as_ref();
+        (context.original, context.settled) = (before.as_ref(), Some(&*settled));
         let run = |context: &Context| engine::run(context, &Default::default());
         let mut report: Report = run(&context);
         let is_own = |it: &Location| stage.is_none() || it.stage().map(str::to_lowercase) == *stage;
@@ -110,15 +111,29 @@ impl StageChecker {
         };
         let mut prepared: HashMap<_, _> =
             self.versions.0.drain(..).map(|it| (key(&it), it)).collect();
+        let mut fresh = Vec::<&Arc<Document>>::new();
         for version in &compared.versions {
             match prepared.remove(&[version.old(), version.current()].map(address)) {
                 Some(same) => self.versions.0.push(same),
                 None => {
+                    fresh.extend(version.current());
                     self.versions.0.extend(Versions::new(project, std::slice::from_ref(version)).0)
                 }
             }
         }
+        // Only an edit to a room's layout leaves what was found elsewhere standing.
+        let gone = Vec::from_iter(prepared.values().filter_map(|it| Some(&it.current()?.document)));
+        let holds = gone.len() == fresh.len()
+            && fresh.iter().all(|it| it.layout.kind() == Some(Kind::Room));
+        if let Ok(settled) = self.settled.get_mut() {
+            settled.retain(|key, _| holds && gone.iter().all(|it| Arc::as_ptr(it).addr() != key.0));
+        }
         compared.errors
+    }
+
+    /// To be called when collision has been edited, on which spawns of other rooms may stand.
+    pub fn floors_have_changed(&mut self) {
+        self.settled = Mutex::default();
     }
 
     /// Notes where the exits lead that differ from the old files'. Says whether that is anywhere new.

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// What the user wrote beside the entries of text files, by where those were at the start.
-type Comments = HashMap<EntryId, String>;
+pub(super) type Comments = HashMap<EntryId, String>;
 
 /// The layouts that change, in the order of their paths.
 pub(super) fn edits(files: &[Draft]) -> Result<Vec<Edited>, Error> {
@@ -34,7 +34,7 @@ pub(super) fn edits(files: &[Draft]) -> Result<Vec<Edited>, Error> {
 }
 
 /// The comments of the files from which entries were moved.
-fn comments(files: &[Draft]) -> Comments {
+pub(super) fn comments(files: &[Draft]) -> Comments {
     let left: HashSet<_> =
         files.iter().flat_map(|it| it.moved.values()).map(|it| it.0.file).collect();
     let of_file = |file: usize| {

@@ -125,5 +125,6 @@ pub(super) fn foreign_index(
     });
     let Some(field) = stale.map(|it| it.field.name()) else { return Ok(()) };
     let message = format!("`{field}` of {} now counts in another table", files.describe(at));
-    refuse(log, args, args.error(message).help(format!("give `{field}` its value there in `new`")))
+    let help = format!("clear `{field}` first, or give it its value there in `new`");
+    refuse(log, args, args.error(message).help(help))
 }

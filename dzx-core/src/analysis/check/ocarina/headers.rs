@@ -160,9 +160,8 @@ fn room_size<'a>(checker: &mut Checker<'a>, scene: &'a Scene<'a>, row: Row<'a>) 
     };
     let (range, size) = (room_list::range(row.entry), room.bytes.len());
     let is_filled_in = scene.id.is_some_and(|id| checker.assets.is_built_by_z64rom(id));
-    // Packing a text mends the list for a room that has grown since it was dumped.
-    let dumped = room.layout.notes.size.filter(|_| room.location.is_text());
-    let mut sizes = dumped.map(|size| size as usize).into_iter().chain([size]);
+    // Packing or saving mends the list for a room that has grown since it was dumped or read.
+    let mut sizes = room.layout.notes.size.map(|size| size as usize).into_iter().chain([size]);
     if range.start > 0 && !is_filled_in && !sizes.any(|size| room_list::fits(&range, size)) {
         let (room, listed) = (row.index, range.len());
         let message = format!("it gives room {room} {listed:#X} bytes, and the file has {size:#X}");

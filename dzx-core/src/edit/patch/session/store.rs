@@ -26,11 +26,13 @@ pub(super) struct Store {
     pub project: Project,
     /// By file, the binary that was last saved. `None` until the project has been written to.
     saved: Option<HashMap<usize, Vec<u8>>>,
+    /// By path, each text that it has saved.
+    texts: HashMap<String, Vec<u8>>,
 }
 
 impl Store {
     pub fn new(project: Project) -> Self {
-        Self { project, saved: None }
+        Self { project, saved: None, texts: HashMap::new() }
     }
 
     /// How the drafts differ from the project, and the members that come and go.
@@ -56,7 +58,7 @@ impl Store {
         workspace: &Workspace,
         is_wanted: impl Fn(&str) -> bool,
     ) -> Result<(Vec<Edited>, Vec<MemberChange>), Error> {
-        let mut edits = Vec::new();
+        let (mut edits, comments) = (Vec::new(), finish::comments(&workspace.files));
         for (id, file) in workspace.files.iter().enumerate() {
             let saved = self.saved.as_ref().map(|it| it.get(&id));
             let may_differ = !file.is_removed && (file.is_touched || saved.flatten().is_some());
@@ -66,8 +68,8 @@ impl Store {
                 continue;
             };
             edits.extend(match saved.filter(|_| !workspace.is_added(location)) {
-                Some(saved) => self.edit_since_save(file, saved)?,
-                None => finish::finish(file, &HashMap::new())?,
+                Some(saved) => self.edit_since_save(file, saved, &comments)?,
+                None => finish::finish(file, &comments)?,
             });
         }
         edits.sort_by(|a, b| a.change.location.cmp(&b.change.location));
@@ -90,6 +92,7 @@ impl Store {
         &self,
         file: &Draft,
         saved: Option<&Vec<u8>>,
+        comments: &finish::Comments,
     ) -> Result<Option<Edited>, Error> {
         let Some(first) = &file.document else { return Ok(None) };
         let known = saved.cloned().map_or_else(|| first.to_binary(), Ok)?;
@@ -104,7 +107,15 @@ impl Store {
         let now = now.filter(|it| it.to_binary().is_ok_and(|bytes| bytes == known));
         let now = now.ok_or_else(|| Error::new(&first.location, Cause::Stale))?;
         let edited = Document { layout: file.layout.clone(), ..Document::clone(now) };
-        let (change, tally) = (edited.change()?, tally(&now.layout, &edited.layout));
+        // Unless someone else has been at its text, the first one still tells where each comment belongs.
+        let own = self.texts.get(first.location.path()).unwrap_or(&first.original);
+        let change = if first.location.is_text() && *own == now.original {
+            let anew = finish::finish(file, comments)?;
+            now.replace(anew.map_or_else(|| first.original.clone(), |it| it.change.bytes))
+        } else {
+            edited.change()?
+        };
+        let tally = tally(&now.layout, &edited.layout);
         Ok(Some(Edited { change, tally, old: now.layout.clone(), new: edited.layout }))
     }
 
@@ -125,6 +136,16 @@ impl Store {
         }
         let _lock = Lock::acquire(self.project.path())?;
         let written = self.project.write_with(changes, members, to, options)?;
+        for Change { location, original, bytes } in
+            changes.iter().filter(|it| it.location.is_text())
+        {
+            let is_first =
+                |it: &Draft| it.document.as_ref().is_some_and(|it| it.original == *original);
+            let known = self.texts.get(location.path());
+            if known.map_or_else(|| files.iter().any(is_first), |it| it == original) {
+                self.texts.insert(location.path().to_owned(), bytes.clone());
+            }
+        }
         self.reopened(files, self.project.reopen()?)?;
         Ok(written)
     }

@@ -271,8 +271,17 @@ pub(super) fn choices(
     })
 }
 
-/// The value of what was typed for a field. Text needs no quotes, a plain angle is in degrees, and
-/// nothing means `None`. All else is written as in a patch.
+/// The name of the one value of a field that has these words as its name or title, however they are spaced.
+fn name_for(field: &Field, words: &str) -> Option<Term> {
+    let letters = |text: &str| text.to_lowercase().replace([' ', '\'', '_'], "");
+    let is_words = words.starts_with(char::is_alphabetic) && words != "None";
+    let values = field.values().filter(|_| is_words)?.values();
+    let fitting = values.filter(|it| [letters(it.1), letters(it.2)].contains(&letters(words)));
+    Term::read(fitting.exactly_one().ok()?.1).ok()
+}
+
+/// The value of what was typed for a field. Text needs no quotes, a plain angle is in degrees, a named
+/// value may be in English, and nothing means `None`. All else is written as in a patch.
 pub(super) fn typed(entry: Entry, name: &str, text: &str) -> Result<Term, Error> {
     with_field(entry, name, |entry, field| {
         let (text, is_text) = (text.trim(), matches!(field.shape(), Shape::Text | Shape::Bytes));
@@ -283,8 +292,8 @@ pub(super) fn typed(entry: Entry, name: &str, text: &str) -> Result<Term, Error>
                 Value::None.into()
             }
             None if is_text && !text.starts_with('"') && !text.ends_with("\")") => text.into(),
-            // As text, it gets the field's own complaint, which knows English titles.
-            None => Term::read(text).unwrap_or_else(|_| text.into()),
+            // As text, it gets the field's own complaint.
+            None => name_for(field, text).or(Term::read(text).ok()).unwrap_or_else(|| text.into()),
         }
     })
 }

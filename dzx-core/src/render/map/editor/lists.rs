@@ -42,11 +42,21 @@ struct EntryChange {
 }
 
 /// The entries for which a query holds, or for an item of which it does.
-pub(super) fn find(project: &Project, stages: &Stages, text: &str) -> Result<Vec<Ref>, Error> {
+pub(super) fn find(
+    project: &Project,
+    stages: &mut Stages,
+    text: &str,
+    stage: Option<&str>,
+) -> Result<Vec<Ref>, Error> {
     let locate = |mistakes| Diagnostics::new("query", text, mistakes);
     let query = Query::parse(text).map_err(locate)?;
     query.prepare(std::slice::from_ref(project)).map_err(locate)?;
-    let documents = project.load().documents;
+    let documents = match stage {
+        Some(name) => {
+            stages.open(project, name)?.map.files.iter().map(|it| it.document.clone()).collect()
+        }
+        None => project.load().documents,
+    };
     let games =
         documents.iter().map(|it| it.layout.schema()).unique_by(|it| it.game()).collect_vec();
     query.check(&games).map_err(locate)?;

@@ -29,7 +29,7 @@ use self::{
     stages::Stages,
     steps::Target,
     surfaces::Surfaces,
-    working_copy::WorkingCopy,
+    working_copy::{EditedMember, WorkingCopy},
 };
 use super::page::{
     details::{Ref, chunk_key, path_of},
@@ -39,7 +39,7 @@ use super::page::{
 use crate::{
     analysis::xref,
     diagnostic::{Error, printable, words::counted},
-    files::{self, slashed},
+    files::{self, Written, slashed},
     project::{Project, Selection},
     session::EntryHandle,
 };
@@ -201,7 +201,9 @@ impl Editor {
                 let surfaces = Surfaces::around(project, stages.open(project, &stage)?, area)?;
                 json_of(&surfaces.choices(&field)?)
             }
-            Request::Find { query } => json_of(&lists::find(project, stages, &query)?),
+            Request::Find { query, stage } => {
+                json_of(&lists::find(project, stages, &query, stage.as_deref())?)
+            }
             Request::Changes => json_of(&lists::changes(&self.copy, stages)),
             Request::Do { revision, .. } if revision != self.revision => {
                 return Err(refused(
@@ -318,18 +320,29 @@ impl Editor {
                 "files have just changed outside the editor, so nothing was saved; look, and save again",
             ));
         }
-        let written = self.copy.save()?;
+        let written = self.write()?;
         let files = Vec::from_iter(written.files.iter().map(|path| slashed(path)));
         let said =
             if let [only] = &files[..] { only.clone() } else { counted(files.len(), "file") };
         Ok([format!("saved {said}")].into_iter().chain(written.notes).collect())
     }
 
+    fn write(&mut self) -> Result<Written, Error> {
+        let mends_a_scene = self.copy.edited.values().any(EditedMember::resizes_a_scene_file);
+        let written = self.copy.save()?;
+        // The session knows nothing of the room sizes that the writer has put in the scene.
+        if mends_a_scene && self.abilities.keeping == Keeping::Files {
+            self.copy.reopen()?;
+            self.start_afresh()?;
+        }
+        Ok(written)
+    }
+
     fn save_as_project(&mut self, folder: &str) -> Result<Vec<String>, Error> {
         let (project, mut notes) = keeping::project_in(folder, self.copy.session.source())?;
         self.copy.move_to(project, &self.home)?;
         self.start_afresh()?;
-        self.copy.save()?;
+        self.write()?;
         let path = self.copy.view.path().display();
         notes.insert(0, format!("saved in the project {path}; open that folder next time"));
         Ok(notes)

@@ -90,6 +90,9 @@ impl OpenStage {
 
     /// Takes the files that have been edited, and the floors of these rooms. Gives their positions.
     pub fn update(&mut self, project: &Project, new_floors: &[Option<u8>]) -> Vec<usize> {
+        if !new_floors.is_empty() {
+            self.checker.floors_have_changed();
+        }
         let mut changed = Vec::new();
         for version in versions(project, self.folder.as_deref()).versions {
             let Some(now) = version.current() else { continue };

@@ -146,7 +146,7 @@ impl<'a> NewEntry<'a> {
             pos.map(|pos| placed(&stage.map.table, blank.as_entry(), pos)).transpose()?.flatten(),
         );
         values.extend(own_values(schema, document, family, blank.as_entry()));
-        values.extend(free_flags(blank.as_entry(), |_| true));
+        values.extend(free_flags(blank.as_entry(), false));
         let has_layer =
             |it: &u8| document.layout.chunks().iter().any(|chunk| chunk.layer() == Some(*it));
         let layer = layer.filter(|it| match schema.about().framing {
@@ -239,13 +239,19 @@ pub(super) fn own_values(
     values
 }
 
-/// A free flag for each field that sets one, if `wanted` takes its role.
-pub(super) fn free_flags(entry: Entry, wanted: impl Fn(&str) -> bool) -> Values {
+/// A free flag for each field that sets one. A copy keeps its switches, which tie actors together,
+/// while the other flags say that one thing has been taken. A new chest needs one even if it starts with none.
+pub(super) fn free_flags(entry: Entry, is_copy: bool) -> Values {
     let is_shown = |field| entry.params().chain(entry.fields()).any(|it| std::ptr::eq(it, field));
-    let flags = entry.references().filter(|it| {
-        matches!(it.role().target, Target::Flag) && it.reference.about.access != [Access::Reads]
+    let flags = entry.possible_references().filter(|it| {
+        let (role, access) = (it.role(), &it.reference.about.access);
+        let is_wanted = if entry.references().any(|held| std::ptr::eq(held.field, it.field)) {
+            *access != [Access::Reads] && !(is_copy && role.name == "switch")
+        } else {
+            !is_copy && role.name == "chest_flag" && access.contains(&Access::Sets)
+        };
+        matches!(role.target, Target::Flag) && is_wanted && is_shown(it.field)
     });
-    let flags = flags.filter(|it| is_shown(it.field) && wanted(&it.role().name));
     let mut values =
         Values::from_iter(flags.map(|it| (settable(entry, it.field), Term::call("Free", []))));
     values.dedup_by(|a, b| a.0 == b.0);

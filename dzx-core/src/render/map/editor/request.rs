@@ -57,8 +57,10 @@ pub(super) enum Request {
     Palette {
         stage: String,
     },
+    /// In one stage, or else in all.
     Find {
         query: String,
+        stage: Option<String>,
     },
     Changes,
     /// It is refused unless the page has seen the latest `revision`.

@@ -99,8 +99,7 @@ impl<'a> Target<'a> {
             }),
             Edit::Duplicate { poses } => {
                 self.each_posed(poses, |Located { document, chunk, entry, .. }, mut values| {
-                    // Switches tie actors together, but the other flags say that one thing has been taken.
-                    values.extend(free_flags(entry, |role| role != "switch"));
+                    values.extend(free_flags(entry, true));
                     let schema = document.layout.schema();
                     let own = chunk.schema().filter(|_| poses.len() == 1);
                     values.extend(

@@ -39,6 +39,10 @@ impl Unsaved {
         self.bytes[..self.old_size] != self.bytes[self.old_size..]
     }
 
+    pub fn is_resized(&self) -> bool {
+        self.bytes.len() != 2 * self.old_size
+    }
+
     /// A line of JSON, and then the bytes.
     pub fn to_record(&self) -> Vec<u8> {
         [&serde_json::to_vec(self).unwrap_or_default(), &b"\n"[..], &self.bytes].concat()

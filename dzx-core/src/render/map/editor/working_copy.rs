@@ -9,7 +9,7 @@ use std::{
 
 use super::{request::in_words, unsaved::Unsaved};
 use crate::{
-    Session,
+    Game, Session,
     diagnostic::Error,
     files::{
         Written,
@@ -42,6 +42,14 @@ pub(super) struct EditedMember {
     pub saved: Arc<Document>,
     pub now: Arc<Document>,
     unsaved: Unsaved,
+}
+
+impl EditedMember {
+    /// Whether it is a binary of Ocarina of Time whose size has changed.
+    pub fn resizes_a_scene_file(&self) -> bool {
+        let Document { layout, location, .. } = &*self.now;
+        layout.game() == Game::OcarinaOfTime && !location.is_text() && self.unsaved.is_resized()
+    }
 }
 
 impl WorkingCopy {
@@ -87,15 +95,21 @@ impl WorkingCopy {
 
     /// Starts afresh if a file has changed outside, with the unsaved edits as one step. Says whether it did.
     pub fn follow_disk(&mut self) -> Result<bool, Error> {
-        let now = fingerprint(&watched(self.session.source()));
-        if now == self.fingerprint {
-            return Ok(false);
+        let has_changed = fingerprint(&watched(self.session.source())) != self.fingerprint;
+        if has_changed {
+            self.reopen()?;
         }
+        Ok(has_changed)
+    }
+
+    /// Starts a new session on the files as they are now.
+    pub fn reopen(&mut self) -> Result<(), Error> {
+        let now = fingerprint(&watched(self.session.source()));
         let source = reopened(self.session.source())?;
         let (saved, session) = (shown(&source), Session::new(source)?);
         let unsaved = self.take_unsaved();
         (self.session, self.saved, self.fingerprint) = (session, saved, now);
-        self.replay(unsaved).map(|()| true)
+        self.replay(unsaved)
     }
 
     fn take_unsaved(&mut self) -> Vec<Unsaved> {

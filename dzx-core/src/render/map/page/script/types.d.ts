@@ -230,7 +230,7 @@ interface Source {
   /** The other stages are at hand, so a search need not wait to be asked. */
   isAtHand: boolean;
   /** The entries that match a query. Only the editor can tell. */
-  find?(query: string): Promise<Ref[]>;
+  find?(query: string, stage?: string): Promise<Ref[]>;
   changes?(): Promise<FileChanges[]>;
 }
 

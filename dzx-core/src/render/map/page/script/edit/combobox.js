@@ -88,6 +88,8 @@ const startOpening = turns();
 /** @type {Listbox<Choice> | undefined} */
 let open;
 
+export const isOpening = () => popup.ariaBusy === "true";
+
 export function closeChoices() {
   startOpening();
   popup.togglePopover(false);

@@ -1,7 +1,7 @@
 // The controls of one field.
 
 import { byId, element, iconButton, small } from "dzx/dom.js";
-import { choicesKey, closeChoices, openChoices } from "dzx/edit/combobox.js";
+import { choicesKey, closeChoices, isOpening, openChoices } from "dzx/edit/combobox.js";
 import { sentence } from "dzx/panel/status.js";
 import { dotted } from "dzx/util.js";
 import { currentView } from "dzx/views.js";
@@ -35,13 +35,16 @@ function textControl(owner, field, { name, text, control }, set) {
   /** @type {Promise<Choice[]> | undefined} */
   let choices;
   const hooks = { pick: send, explain: (/** @type {Choice} */ it) => explain(dotted([it.value, it.label]), it.doc) };
-  const offer = () => openChoices(input, (choices ??= owner.choices(name)), hooks);
+  let offered = Promise.resolve();
+  const offer = () => (offered = openChoices(input, (choices ??= owner.choices(name)), hooks));
   const hasChoices = control === "choice" || control === "flag";
   input.onfocus = () => input.select();
   input.onblur = () => send(input.value);
   input.onkeydown = (event) => {
-    if (choicesKey(event)) return;
-    if (event.key === "Enter") send(input.value);
+    // Enter may come before the list that it picks from.
+    if (event.key === "Enter" && isOpening()) void offered.then(() => choicesKey(event) || send(input.value));
+    else if (choicesKey(event)) return;
+    else if (event.key === "Enter") send(input.value);
     else if (event.key === "Escape" && input.value !== input.defaultValue) input.value = input.defaultValue;
     else if (event.key === "Escape") currentView().element.focus();
     else if (event.key === "ArrowDown" && hasChoices) void offer();

@@ -15,9 +15,9 @@ const travel = (type, words) => () => {
     label = status[type] ?? "";
     return label ? { type } : undefined;
   };
-  void act(make, () => [`${words} the ${label}.`, []]);
+  void act(make, () => [`${words}: ${label}.`, []]);
 };
-const [undo, redo] = [travel("undo", "Took back"), travel("redo", "Made again")];
+const [undo, redo] = [travel("undo", "Undone"), travel("redo", "Redone")];
 
 /** A field that is being typed in gives its value when it is left. */
 function finishTyping() {

@@ -34,11 +34,15 @@ const list = new Listbox(byId("offers"), search, {
 
 function fill() {
   const all = [...new Set([...recent.filter((it) => offers.includes(it)), ...offers])];
-  // Of those that fit, the plainest title is most often meant.
-  const text = search.value.trim().toLowerCase();
-  const rank = (/** @type {Offer} */ { title, isUsual }) => (title.toLowerCase().includes(text) ? title.length : 100) + (isUsual ? 0 : 100);
+  // Of those that fit, one that the stage already has is most often meant, and then the plainest title.
+  const [text, present] = [search.value.trim().toLowerCase(), new Set(state.stage.marks.map((mark) => mark.name))];
+  const rank = (/** @type {Offer} */ { title, actor, isUsual }) =>
+    (title.toLowerCase().includes(text) ? title.length : 200) + (present.has(actor ?? "") ? 0 : 50) + (isUsual ? 0 : 200);
   if (text) all.sort((a, b) => rank(a) - rank(b));
-  list.fill(filtered(all, search.value, (it) => [it.title, it.actor ?? it.chunk, styleOf(it).title]), 0);
+  const fitting = (/** @type {string} */ words) => filtered(all, words, (it) => [it.title, it.actor ?? it.chunk, styleOf(it).title]);
+  const whole = fitting(text);
+  // The user may know it by another name, as a floor switch for a floor button.
+  list.fill(whole.length > 0 ? whole : [...new Set(text.split(/\s+/).flatMap(fitting))], 0);
 }
 
 async function openPalette() {

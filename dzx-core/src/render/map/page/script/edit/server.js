@@ -55,6 +55,6 @@ export const server = {
   },
   ground: async (stage) => readGround(await ask("ground", { stage })),
   isAtHand: false,
-  find: (query) => ask("find", { query }),
+  find: (query, stage) => ask("find", { query, stage }),
   changes: () => ask("changes"),
 };

@@ -80,6 +80,21 @@ async function send(action) {
 }
 
 /**
+ * Words for a finding that an edit has caused outside the selection, where the user would not see it.
+ * @type {(before: Stage) => [string, import("dzx/panel/status.js").Offer[]]}
+ */
+function findingElsewhere(before) {
+  const { stage, selected } = state;
+  // A message may change with any index, so only a code that has become more frequent is news.
+  const count = (/** @type {Stage} */ { findings }, /** @type {string} */ code) => findings.filter((it) => it.code === code).length;
+  const isNew = (/** @type {Finding} */ { code, message }) => count(stage, code) > count(before, code) && !before.findings.some((it) => it.message === message);
+  const found = stage.findings.find((it) => isNew(it) && !selected.some((mark) => mark.findings?.includes(it)));
+  if (!found || stage.id !== before.id) return ["", []];
+  const { level, message, to } = found;
+  return [`New ${level}: ${message}.`, to ? [["Show it", () => visit(to)]] : []];
+}
+
+/**
  * Does an action once those before it are done, so that `make` sees what they have left. It shows what
  * dzx says of it, and gives the error if it is refused.
  * @param {() => Action | undefined} make
@@ -94,8 +109,10 @@ export async function act(make, after) {
     await inTurn(async () => {
       action = make();
       if (!action) return;
+      const before = state.stage;
       const [notes, [more, offers] = ["", []]] = [await send(action), after?.() ?? undefined];
-      say([...notes.map(sentence), more].filter(Boolean).join(" "), offers);
+      const [warning, shows] = action.type === "edit" ? findingElsewhere(before) : ["", []];
+      say([...notes.map(sentence), more, warning].filter(Boolean).join(" "), [...offers, ...shows]);
     });
   } catch (error) {
     const { revision } = status;

@@ -51,14 +51,16 @@ async function aboutMarks(marks) {
     return [heading([`${marks.length} entries`], sorts.join(", ")), actions, ...fields];
   }
   const head = heading([kindIcon(styleOf(mark)), mark.name, small(dotted([mark.title !== mark.chunk.title && mark.title, wordsFor(mark)]))], `${mark.chunk.key} ${mark.index} in ${mark.chunk.file.path}`);
+  const findings = section("Findings", (mark.findings ?? []).map(findingItem));
   return [
     head,
     actions,
-    section("Findings", (mark.findings ?? []).map(findingItem)),
     section("Links", links.map((link) => item(linkTo(link)))),
     ...fields,
     section("Flags", flags.map(flagItem)),
     section(mark.change ?? "", mark.difference?.split("\n").map((line) => item(element("code", {}, line))) ?? []),
+    // They come and go as a form is filled in, which must not move its fields.
+    findings && Object.assign(findings, { id: "own-findings" }),
   ];
 }
 
@@ -92,8 +94,8 @@ function aboutStage() {
     : ["Click an entry to see its fields.", "Drag a selected actor for the command that moves it.", "Click the floor to copy a position."];
   return [
     heading([title ?? name], dotted([title && name, game]), sizes),
-    section("Findings", stage.findings.filter((it) => !it.to || !markAt(stage, it.to)).slice(0, 50).map(findingItem)),
     element("section", { className: "empty" }, ...hints.map((hint) => element("p", {}, hint))),
+    section("Findings", stage.findings.filter((it) => !it.to || !markAt(stage, it.to)).slice(0, 50).map(findingItem)),
   ];
 }
 

@@ -13,8 +13,8 @@ import { counted, grouped } from "dzx/util.js";
 
 const MOST_PLACES = 12;
 
-/** Once the other stages have been read, searches go on looking in them. */
-let looksEverywhere = false;
+/** @type {string | undefined} The search for which the other stages have been asked for. Reading them all is slow. */
+let widened;
 
 /** @type {(source: Source, id: string) => Promise<Stage>} */
 const stageOf = async (source, id) => (id === state.stage.id ? state.stage : source.stage(id));
@@ -25,13 +25,13 @@ async function matches(source, text) {
   /** @type {Match[][]} */
   const found = [];
   if (source.find && isQuery(text)) {
-    const refs = grouped(await source.find(text), (ref) => ref[0]);
+    const refs = grouped(await source.find(text, widened === text ? undefined : state.stage.id), (ref) => ref[0]);
     for (const id of ownFirst([...refs.keys()])) {
       const stage = await stageOf(source, id);
       found.push((refs.get(id) ?? []).flatMap((ref) => markAt(stage, ref) ?? []).map((mark) => ({ stage, mark })));
     }
   } else {
-    for (const id of source.isAtHand || looksEverywhere ? ownFirst(index.stages.map((it) => it.id)) : [state.stage.id]) {
+    for (const id of source.isAtHand || widened === text ? ownFirst(index.stages.map((it) => it.id)) : [state.stage.id]) {
       // A stage that cannot be read says so when it is opened.
       const stage = await stageOf(source, id).catch(() => undefined);
       if (stage) found.push(matchingMarks(stage, text).map((mark) => ({ stage, mark })));
@@ -62,13 +62,15 @@ export async function results(source, again) {
     return markRow(stage, mark, where.filter(Boolean).join(" "));
   });
   const widen = row(() => {
-    looksEverywhere = true;
+    widened = text;
     again();
   }, element("span", { className: "link" }, "Search every stage"));
-  const isNarrow = !source.isAtHand && !looksEverywhere && !isQuery(text) && index.stages.length > 1;
+  const isNarrow = !source.isAtHand && widened !== text && index.stages.length > 1;
+  const own = found.filter((it) => it.stage.id === state.stage.id).map((it) => it.mark);
   return {
     rows: [...places, ...entries, ...(isNarrow ? [widen] : [])],
     count: `${counted(found.length, "match", "matches")}${isNarrow ? " in this stage" : ""}`,
-    own: new Set(found.filter((it) => it.stage.id === state.stage.id).map((it) => it.mark)),
+    // With nothing to stand out, the rest need not fade.
+    own: own.some((mark) => mark.pos) ? new Set(own) : undefined,
   };
 }

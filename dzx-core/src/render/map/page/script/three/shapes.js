@@ -16,7 +16,7 @@ const CURVE_STEPS = 12;
 /** Entries are drawn in batches of a square this wide, so that those out of view cost nothing. */
 const BATCH = 50_000;
 /** More volumes and paths than this are drawn faintly, so that the room can be seen between them. */
-const MOST_BOLD = 25;
+const MOST_BOLD = 8;
 
 /** @type {(pose: Pose, offset: Position) => Position} */
 const placed = ({ pos, heading = 0 }, offset) => plus(pos, turned(offset, heading));
