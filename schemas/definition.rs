@@ -1,4 +1,4 @@
-//! What a schema file may say. `docs/schemas.md` is the guide.
+//! What a schema file may say. `docs/reference/schemas.md` is the guide.
 
 use serde::{Deserialize, Serialize};
 

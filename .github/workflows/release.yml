@@ -9,7 +9,7 @@ permissions:
 
 env:
   CARGO_TERM_COLOR: always
-  # Not the `rust-version` of Cargo.toml, which miscompiles: see docs/architecture.md.
+  # Not the `rust-version` of Cargo.toml, which miscompiles: see docs/maintainers/architecture.md.
   RUSTUP_TOOLCHAIN: "1.98.1"
 
 defaults:

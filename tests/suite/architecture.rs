@@ -1,4 +1,4 @@
-//! The shape of dzx-core that `docs/architecture.md` describes.
+//! The shape of dzx-core that `docs/maintainers/architecture.md` describes.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -109,7 +109,7 @@ fn the_files_of_a_folder_import_each_other_in_no_circle() {
 
 #[test]
 fn the_librarys_messages_name_no_option_of_the_command() {
-    let help = fs::read_to_string(repo::path("docs/commands.md")).unwrap();
+    let help = fs::read_to_string(repo::path("docs/reference/commands.md")).unwrap();
     let words = help.split(|c: char| !c.is_ascii_lowercase() && c != '-');
     let options: BTreeSet<_> = words.filter(|it| it.starts_with("--") && it.len() > 4).collect();
     assert!(options.contains("--force"));

@@ -15,9 +15,9 @@ flag that nothing uses, and 'FIELD=Masked(0xFF00, 0x2A00)' sets only some bits. 
 whose new name is of another class starts from that class's defaults.
 
 Examples:
-  dzx set Room44.arc --where 'name = takara3' item_id=PieceOfHeart --in-place
-  dzx set game.iso --stage sea --room 26 --where 'chunk = PLYR and spawn_id = 1' pos.z+=1000 -o mod/
-  dzx set stages/ --where 'name = Bk' --all weapon=Machete --dry-run
+  dzx set Room44.arc --where \"name = takara3\" item_id=PieceOfHeart --in-place
+  dzx set game.iso --stage sea --room 26 --where \"chunk = PLYR and spawn_id = 1\" pos.z+=1000 -o mod/
+  dzx set stages/ --where \"name = Bk\" --all weapon=Machete --dry-run
   dzx set Room2.arc --floor 100,0,-250 --radius 150 --cut exit=3 --in-place";
 
 const ADD: &str = "\
@@ -26,7 +26,7 @@ its file's room. The chunk is made if it is missing. In Skyward Sword, a new act
 and its name and archives are listed in OBJN and ARCN; in Ocarina of Time its objects are listed.
 
 Examples:
-  dzx add Room44.arc --chunk ACTR '(name: \"Bk\", pos: (0, 500, 0))' --in-place
+  dzx add Room44.arc --chunk ACTR \"(name: Bk, pos: (0, 500, 0))\" --in-place
   dzx add game.iso --stage M_Dra09 --room none --chunk TRES -o mod/ \\
       '(name: \"takara3\", params: (item_id: RedRupee, opened_flag: Free()))'";
 
@@ -37,9 +37,9 @@ collision that may point into the table are neither in SOURCE, beside it nor in 
 A chunk that loses its last entry is removed.
 
 Examples:
-  dzx remove Room3.arc --where 'name = AND_SW2' --in-place
-  dzx remove Room3.arc --where 'name = AND_SW2' --blank --in-place
-  dzx remove game/ --stage sea --room none --where 'chunk = EVNT and index = 4' --dry-run";
+  dzx remove Room3.arc --where \"name = AND_SW2\" --in-place
+  dzx remove Room3.arc --where \"name = AND_SW2\" --blank --in-place
+  dzx remove game/ --stage sea --room none --where \"chunk = EVNT and index = 4\" --dry-run";
 
 const APPLY: &str = "\
 Patches run in the order given, and either all of their changes are written or none.

@@ -24,11 +24,11 @@ index), class, or a role (switch, item, path, exit), meaning any field that refe
 near(x, y, z, radius) tests distance.
 
 Examples:
-  dzx find 'stage = sea and room = 44 and name ~ "kusa*"' game.rvz
-  dzx find 'item = PieceOfHeart' game.rvz --skip-test-stages
-  dzx find 'switch = 0x2A' game.rvz --stage sea      in whatever bits each actor keeps it
-  dzx find 'name = Bk' game.rvz --fields params,rot.z --tsv
-  dzx find 'category = Enemy' game.rvz --by name     a census
+  dzx find "stage = sea and room = 44 and name ~ kusa*" game.rvz
+  dzx find "item = PieceOfHeart" game.rvz --skip-test-stages
+  dzx find "switch = 0x2A" game.rvz --stage sea      in whatever bits each actor keeps it
+  dzx find "name = Bk" game.rvz --fields "params,rot.z" --tsv
+  dzx find "category = Enemy" game.rvz --by name     a census
 
 Exit codes: 0 something matched; 1 nothing did; 2 a mistake in the query, or a file that cannot be read."#;
 

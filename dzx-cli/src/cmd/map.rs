@@ -24,7 +24,7 @@ With --baseline, what the mod added, moved, changed and removed is marked.
 Examples:
   dzx map Room44.arc -o outset.svg                  a picture of one room
   dzx map game.rvz --stage sea --room 44 --layer 0 -o day.svg
-  dzx map Room44.arc --where 'category = Chest' -o chests.svg
+  dzx map Room44.arc --where \"category = Chest\" -o chests.svg
   dzx map mod/ --baseline game.rvz --stage sea -o changes.svg
   dzx map Room44.arc -o outset.glb                  the room in 3D, as a backdrop for Blender
   dzx map game.rvz -o game.html                     a page to explore the whole game in";

@@ -11,9 +11,11 @@ use crate::{
     diagnostic::{Cause, Remedy},
 };
 
+/// The whole file.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Table {
+    /// The first that fits a path decides.
     archives: Vec<Convention>,
 }
 

@@ -10,15 +10,20 @@ use crate::{Game, Kind};
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Names {
+    /// The names of layout files. The first that fits is used.
     pub layouts: Vec<LayoutName>,
     /// The names of event lists and collision.
     pub members: Vec<LayoutName>,
     pub holders: Vec<Holder>,
     /// A layout whose own name tells no stage belongs to the one that its folder is named after.
     pub folder_is_stage: bool,
+    /// The extensions of archives: such a member is opened, and such a file must be one.
     pub archives: Vec<String>,
+    /// Folders within archives, which tell nothing.
     pub inner_folders: Vec<String>,
+    /// The stage folders of a disc.
     pub disc_folders: Vec<String>,
+    /// Those of an HD dump.
     pub hd_folders: Vec<String>,
     /// The paths of the collision files that are loaded with a room.
     pub collision: Vec<String>,

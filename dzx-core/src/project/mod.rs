@@ -685,7 +685,7 @@ impl Project {
         only.map_err(|all| self.several(all.iter().map(|document| &document.location)))
     }
 
-    /// The files that these changes make. `docs/sources.md` has the rules for each destination.
+    /// The files that these changes make. `docs/reference/sources.md` has the rules for each destination.
     ///
     /// # Errors
     /// The destination does not suit the project, or an archive cannot take a change.

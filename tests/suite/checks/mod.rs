@@ -4,7 +4,6 @@ mod baseline;
 pub mod codes;
 mod collision;
 mod command;
-mod docs;
 mod edits;
 pub mod game;
 mod own_rules;

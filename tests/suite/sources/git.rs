@@ -4,8 +4,9 @@ use super::*;
 
 const GUIDE: &str = include_str!("../../../docs/git.md");
 
-fn block(language: &str) -> &'static str {
-    GUIDE.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0
+/// What follows this start of a line.
+fn line_after(start: &str) -> &'static str {
+    GUIDE.lines().find_map(|line| line.strip_prefix(start)).unwrap()
 }
 
 #[cfg_attr(not(unix), ignore = "needs git")]
@@ -19,9 +20,10 @@ fn git_diff_shows_an_edit_as_lines() {
             ("D_MN05/STG_00.arc", two(x)),
         ]
     };
-    let scratch = Scratch::with(&[(".gitattributes", block("gitattributes").as_bytes())]);
+    let attributes = GUIDE.split("```").find_map(|block| block.strip_prefix("gitattributes\n"));
+    let scratch = Scratch::with(&[(".gitattributes", attributes.unwrap().as_bytes())]);
     scratch.git("init").ok();
-    scratch.git(&block("sh").trim().strip_prefix("git ").unwrap().replace('"', "'")).ok();
+    scratch.git(&format!("config diff{}", line_after("git config diff")).replace('"', "'")).ok();
     files(1.5).iter().for_each(|(name, bytes)| scratch.write(name, bytes));
     scratch.git("add .").ok();
     files(2.5).iter().for_each(|(name, bytes)| scratch.write(name, bytes));
@@ -37,8 +39,8 @@ fn git_diff_shows_an_edit_as_lines() {
 }
 
 #[test]
-fn the_workflow_fails_when_text_and_files_disagree() {
-    let command = block("yaml").lines().last().unwrap().split_once("run: dzx ").unwrap().1;
+fn the_line_for_ci_fails_when_text_and_files_disagree() {
+    let command = &format!("verify{}", line_after("dzx verify"));
     let scratch = with_game();
     scratch.dzx("dump game.iso --room 44 -o stages").ok();
     scratch.edit(&text_of(ROOM_44).replace("text/", "stages/"), "44.5", "46.5");

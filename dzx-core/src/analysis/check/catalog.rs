@@ -1,4 +1,4 @@
-//! The checks that a rule can ask for. `docs/checks.md` describes their arguments.
+//! The checks that a rule can ask for.
 
 use dzx_schemas::definition::Resource;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! Finds what would halt, crash or misbehave in the game. `docs/checks.md` lists the codes.
+//! Finds what would halt, crash or misbehave in the game. `docs/checks.md` is the guide.
 //!
 //! ```no_run
 //! use dzx_core::{Project, check};

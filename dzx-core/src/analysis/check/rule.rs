@@ -33,6 +33,7 @@ pub struct Rule {
     /// Where in the game's code it comes from.
     #[serde(default)]
     pub source: String,
+    /// What it tests. With none, a rule of your own turns off the built-in one of its code.
     #[serde(default)]
     pub(super) checks: Vec<Check>,
     /// The chunks in which the fault does no harm in ordinary play.
@@ -42,9 +43,11 @@ pub struct Rule {
     pub(super) once_per_file: bool,
 }
 
+/// The whole file.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct RuleTable {
+    /// The format whose field names it uses.
     format: u32,
     rules: Vec<Rule>,
 }

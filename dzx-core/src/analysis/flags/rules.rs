@@ -25,7 +25,7 @@ pub struct Rules {
     by_class: foldhash::HashMap<String, Vec<FixedFlags>>,
 }
 
-/// The flags of one role.
+/// The flags of one role: a row of `flags.ron`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct FlagKind {
@@ -73,13 +73,15 @@ pub(crate) enum SharedBy {
     Nobody,
 }
 
-/// Flags whose numbers are in the game's code.
+/// Flags whose numbers are in the game's code: a row of `fixed-flags.ron`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FixedFlags {
     pub role: String,
     pub flags: Vec<u16>,
+    /// With only this, the row holds in that slot. With no `class` either, it holds everywhere.
     pub save_slot: Option<u16>,
+    /// The row holds wherever such an actor is placed and meets `when`.
     class: Option<String>,
     #[serde(default)]
     when: Vec<ConditionDef>,

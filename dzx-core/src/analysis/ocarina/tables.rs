@@ -36,21 +36,29 @@ type Sizes = Vec<(Id, u32)>;
 /// A run of the entrance table: its first row, how many rows, and their scene and spawn.
 pub(crate) type Entrances = (u16, u8, u8, u8);
 
+/// `objects.ron`.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Objects {
     /// The version whose sizes these are.
     pub version: String,
+    /// Objects and their bytes.
     pub sizes: Sizes,
+    /// The sizes that differ in other versions.
     pub versions: Vec<(Vec<String>, Sizes)>,
+    /// The objects that Link holds up.
     pub get_item: Vec<Id>,
 }
 
+/// `scenes.ron`.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Scenes {
+    /// The bytes of Object Space.
     pub budget: Option<u32>,
+    /// The same in a z64rom project.
     pub z64rom_budget: Option<u32>,
+    /// The scenes that have another.
     pub budgets: Vec<Budget>,
     pub draw_configs: Vec<DrawConfig>,
 }
@@ -63,6 +71,7 @@ pub(crate) struct Budget {
     pub except_layer: Option<u8>,
 }
 
+/// The segments that the game sets for some scenes.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct DrawConfig {
@@ -88,13 +97,14 @@ pub(crate) enum ActorCategory {
     Chest,
 }
 
-/// What an actor's code does.
+/// What an actor's code does: a row of `actors.ron`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Actor {
     pub id: Id,
     pub category: ActorCategory,
     pub object: Id,
+    /// Segments, each as its pass, its number, and `List`, `Matrices`, `Vertices`, `Texture` or `Other`.
     #[serde(default)]
     pub sets: Vec<SegmentUse>,
     /// What Link sets whenever he is drawn.
@@ -102,8 +112,10 @@ pub(crate) struct Actor {
     pub always_sets: Vec<SegmentUse>,
     #[serde(default)]
     pub reads: Vec<SegmentUse>,
+    /// The actors that it may make.
     #[serde(default)]
     pub spawns: Vec<Id>,
+    /// Other objects that it may use.
     #[serde(default)]
     pub may_need: Vec<Id>,
     /// It comes from a modder's table.
@@ -111,7 +123,7 @@ pub(crate) struct Actor {
     pub is_own: bool,
 }
 
-/// What an actor draws from one object. With no offsets, it is all of the object.
+/// What an actor draws from one object: a row of `draws.ron`. With no offsets, it is all of the object.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Draws {

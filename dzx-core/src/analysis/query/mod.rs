@@ -1,4 +1,4 @@
-//! The query language, which picks entries by what they mean. `docs/queries.md` describes it.
+//! The query language, which picks entries by what they mean. `docs/reference/queries.md` describes it.
 //!
 //! ```
 //! use dzx_core::{Game, Kind, Layout, Schemas, query::{Place, Query}};

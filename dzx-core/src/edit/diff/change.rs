@@ -14,7 +14,7 @@ pub struct Diff {
     pub changes: Vec<Difference>,
 }
 
-/// One difference between two layouts. It displays and serialises as `docs/diff.md` describes.
+/// One difference between two layouts. It displays and serialises as `docs/reference/diff.md` describes.
 #[derive(Clone, Debug)]
 pub struct Difference(pub(crate) Detail);
 

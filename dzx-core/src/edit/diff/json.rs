@@ -1,4 +1,4 @@
-//! Changes as JSON. `docs/diff.md` lists the fields.
+//! Changes as JSON. `docs/reference/json.md` lists the fields.
 
 use serde::{
     Serialize, Serializer,

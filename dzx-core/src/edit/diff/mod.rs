@@ -1,4 +1,4 @@
-//! What differs between two layouts, by meaning. `docs/diff.md` says what counts.
+//! What differs between two layouts, by meaning. `docs/reference/diff.md` says what counts.
 //!
 //! | To | Use |
 //! |---|---|

@@ -56,7 +56,7 @@ pub(super) struct PatchSource {
 }
 
 impl PatchSource {
-    /// Whether it was written for format 1, whose results never change. `docs/patches.md` lists
+    /// Whether it was written for format 1, whose results never change. `docs/reference/patches.md` lists
     /// what differs.
     pub fn is_format_1(&self) -> bool {
         self.format == 1

@@ -1,4 +1,4 @@
-//! Edits by meaning: ordered steps that select entries and change them. `docs/patches.md` is the
+//! Edits by meaning: ordered steps that select entries and change them. `docs/reference/patches.md` is the
 //! reference.
 //!
 //! ```

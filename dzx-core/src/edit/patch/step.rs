@@ -43,7 +43,7 @@ pub(crate) enum Action {
     For,
 }
 
-/// A setting of a patch or of a step. `docs/patches.md` has the values that each takes.
+/// A setting of a patch or of a step. `docs/reference/patches.md` has the values that each takes.
 #[derive(Clone, Copy, Debug, PartialEq, EnumMessage, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Key {

@@ -12,6 +12,7 @@ use crate::{
     },
 };
 
+/// The whole file.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct CollisionTable {
@@ -21,6 +22,7 @@ pub(super) struct CollisionTable {
     pub branch_flags: Vec<String>,
     /// The field in which a surface names its own room.
     pub room_field: Option<String>,
+    /// Which values make a triangle water, lava, a void or air.
     pub terrains: Vec<TerrainRule>,
     pub words: Vec<Word>,
 }

@@ -1,4 +1,4 @@
-//! A [`Layout`] to RON or JSON and back. `docs/text-format.md` describes the text.
+//! A [`Layout`] to RON or JSON and back. `docs/reference/text-format.md` describes the text.
 
 pub(crate) mod edit;
 pub(crate) mod incremental;

@@ -12,11 +12,15 @@ use crate::{
     },
 };
 
+/// The whole file. Kinds that it does not give come from roles and the categories of classes.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct MapTable {
+    /// Chunks whose every entry is of one kind, such as `Door`, `Trigger` or `Plant`.
     chunks: Vec<ChunkRow>,
+    /// The first row that fits counts.
     areas: Vec<AreaRow>,
+    /// A dungeon's floors.
     pub storeys: Option<StoreyRule>,
     pub outline: Option<VectorMapNames>,
     /// The fields of a curve's point that hold the handles before and after it.

@@ -15,7 +15,7 @@ use crate::{
     syntax::tree::{Form, NamedTerm},
 };
 
-/// One or more steps, as `docs/patches.md` describes them, for [`Session::run`](super::Session::run).
+/// One or more steps, as `docs/reference/patches.md` describes them, for [`Session::run`](super::Session::run).
 ///
 /// ```
 /// # use dzx_core::{Session, patch::Term, session::Edit};
