@@ -8,7 +8,10 @@ use std::fs;
 use dzx_core::{Schemas, text};
 
 use self::terminal::Terminal;
-use crate::{repo, support::{self, Scratch}};
+use crate::{
+    repo,
+    support::{self, Scratch},
+};
 
 /// The path and text of each page.
 fn pages() -> Vec<(String, String)> {
