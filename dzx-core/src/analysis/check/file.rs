@@ -30,7 +30,7 @@ pub(super) struct File {
     pub is_stray: bool,
     /// The layout of the baseline whose place it takes.
     pub replaces: Option<Location>,
-    /// Its size in binary.
+    /// Its size in binary, if it is a layout.
     pub size: usize,
     /// One for each chunk.
     pub headers: Vec<ChunkHeader>,
@@ -264,8 +264,10 @@ fn event_exits(layout: &Layout) -> ByEntry<Exit> {
 }
 
 fn size_and_headers(layout: &Layout) -> (usize, Vec<ChunkHeader>) {
-    let (size, ranges) = binary::write_mapped(layout)
-        .map_or_else(|_| Default::default(), |it| (it.bytes.len(), it.places));
+    // Only a layout has headers, and an event list is slow to encode.
+    let written = layout.kind().is_none_or(Kind::is_layout).then(|| binary::write_mapped(layout));
+    let (size, ranges) =
+        written.and_then(Result::ok).map(|it| (it.bytes.len(), it.places)).unwrap_or_default();
     // Of chunks that are alike, the game reads a table's first and a scene header's last.
     let mut winners = foldhash::HashMap::default();
     for (index, chunk) in layout.chunks().iter().enumerate() {

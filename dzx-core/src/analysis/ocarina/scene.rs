@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
+use rayon::prelude::*;
+
 use super::{
     Age, Options,
     engine::{ENGINE, Setting},
@@ -129,7 +131,10 @@ impl<'a> Scene<'a> {
             rooms.sort_by_key(|part| part.room);
             Self { id, main: of(Kind::Stage).next(), rooms }
         };
-        groups.into_iter().map(scene).collect()
+        match is_alone {
+            true => groups.into_iter().map(scene).collect(),
+            false => groups.into_par_iter().map(scene).collect(),
+        }
     }
 
     pub fn is_picked(&self, options: &Options) -> bool {

@@ -218,6 +218,11 @@ pub(super) fn overrun(table: &str, count: usize, offset: usize, fit: usize) -> E
     ))
 }
 
+/// The first bytes of a `TREE`, by which a change to what it was built from is noticed.
+pub(super) fn digest(built_from: &[u8]) -> [u8; 4] {
+    (xxhash_rust::xxh3::xxh3_64(built_from) as u32).to_be_bytes()
+}
+
 pub(super) fn vectors(bytes: &[u8]) -> Vec<[f32; 3]> {
     let read = |row: &[u8; 12]| [0, 4, 8].map(|at| f32::from_bits(u32_at(row, at)));
     bytes.as_chunks().0.iter().map(read).collect()

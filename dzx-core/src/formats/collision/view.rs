@@ -34,6 +34,8 @@ pub struct Collision {
     pub(super) groups: Option<Table>,
     /// For each surface, the position of the first terrain that fits it.
     terrains: Vec<Option<usize>>,
+    /// For each surface, the room that it names.
+    rooms: Vec<Option<u16>>,
     /// One for each group.
     ancestries: Vec<Ancestry>,
 }
@@ -141,7 +143,8 @@ impl Collision {
 
     fn ungrouped(table: &'static CollisionTable, geometry: Geometry, surfaces: Table) -> Self {
         let terrains = surfaces.entries().map(|it| table.terrain_of_surface(it)).collect();
-        Self { table, geometry, surfaces, groups: None, terrains, ancestries: Vec::new() }
+        let rooms = surfaces.entries().map(room_of).collect();
+        Self { table, geometry, surfaces, groups: None, terrains, rooms, ancestries: Vec::new() }
     }
 
     /// The position of every vertex.
@@ -188,7 +191,9 @@ impl Collision {
     /// The entries of layouts that its triangles refer to, by field and then by number.
     pub(crate) fn uses(&self) -> Vec<Use> {
         let (mut uses, mut seen) = (BTreeMap::new(), HashSet::default());
-        let is_new = |it: &Triangle| seen.insert(it.look());
+        let mut last = None;
+        // Neighbours mostly look alike.
+        let is_new = |it: &Triangle| last.replace(it.look()) != last && seen.insert(it.look());
         for triangle in self.triangles().filter(is_new) {
             let entries = [triangle.surface()].into_iter().chain(triangle.group());
             for referral in entries.flat_map(Entry::references) {
@@ -277,7 +282,7 @@ impl<'a> Triangle<'a> {
 
     /// The room that its groups or its surface say it belongs to.
     pub fn room(self) -> Option<u16> {
-        self.ancestry().room.or_else(|| room_of(self.surface()))
+        self.ancestry().room.or(self.collision.rooms[self.surface_index()])
     }
 
     /// The index of its surface.

@@ -18,8 +18,8 @@ impl Performer {
     /// The action that the game takes this name for.
     pub fn action(&self, name: &str) -> Option<&ActionDef> {
         let read = self.about.prefix.map_or(usize::MAX, usize::from);
-        let is_it = |it: &&ActionDef| it.name.bytes().take(read).eq(name.bytes().take(read));
-        self.about.actions.iter().find(is_it)
+        let name = &name.as_bytes()[..name.len().min(read)];
+        self.about.actions.iter().find(|it| it.name.as_bytes()[..it.name.len().min(read)] == *name)
     }
 
     /// Every property that this action can have. Of two with one name, the first counts.

@@ -11,7 +11,6 @@ use crate::{
         },
         error::Error,
     },
-    util::bytes::fnv1a,
 };
 
 /// The most groups above one group.
@@ -184,7 +183,7 @@ fn digest(layout: &Layout, body: &[u8]) -> [u8; 4] {
         all.extend_from_slice(&row[8..]);
     }
     all.extend(groups.iter().flat_map(|entry| &entry[NAME..NAME + 2]));
-    fnv1a(all).to_be_bytes()
+    geometry::digest(&all)
 }
 
 pub(super) fn words<const N: usize>(bytes: &[u8]) -> Vec<[u16; N]> {

@@ -19,7 +19,6 @@ use crate::{
         layout::{ChunkRange, MappedBytes},
     },
     model::schema::GameSchema,
-    util::bytes::fnv1a,
 };
 use prism::Prism;
 use stored::Stored;
@@ -64,9 +63,10 @@ pub(super) fn lost_triangles(layout: &Layout, geometry: &Geometry) -> Vec<usize>
         let middle = corners.map(Vec3::from).iter().sum::<Vec3>() / 3.0;
         // Nintendo's trees list a triangle that lies between two cubes in only one of them.
         let is_listed = |front: Vec3| {
-            [0.0_f32, 1.0, -1.0].iter().any(|&by| stored.lists((middle + by * front).into(), index))
+            [1.0_f32, -1.0].iter().any(|&by| stored.lists((middle + by * front).into(), index))
         };
-        geometry::normal(corners).is_some_and(|front| !is_listed(front))
+        !stored.lists(middle.into(), index)
+            && geometry::normal(corners).is_some_and(|front| !is_listed(front))
     };
     (0..geometry.triangles.len()).filter(is_lost).collect()
 }
@@ -83,7 +83,7 @@ fn digest(layout: &Layout, body: &[u8]) -> [u8; 4] {
     for row in bytes_of(layout, TRIANGLES).as_chunks::<14>().0 {
         all.extend_from_slice(&row[..12]);
     }
-    fnv1a(all).to_be_bytes()
+    geometry::digest(&all)
 }
 
 /// A new file. A triangle that `old` has keeps its prism and its cubes, and one without area is left out.

@@ -86,7 +86,7 @@ impl<'a> Stored<'a> {
 
     /// A triangle for each prism. The stored positions are the first vertices.
     pub fn geometry(&self) -> Result<Geometry, String> {
-        let mut welder = Welder::default();
+        let mut welder = Welder::with_capacity(self.len());
         for position in geometry::vectors(self.section(0)).into_iter().take(MAX_VECTORS) {
             welder.add(position);
         }
@@ -179,7 +179,7 @@ impl<'a> Stored<'a> {
 
     /// Whether the cube that holds the point lists the triangle with this index.
     pub fn lists(&self, point: [f32; 3], triangle: usize) -> bool {
-        let low = geometry::vectors(&self.file[0x14..0x20])[0];
+        let low = [0x14, 0x18, 0x1C].map(|at| f32::from_bits(u32_at(self.file, at)));
         let point = (Vec3::from(point) - Vec3::from(low)).as_uvec3().to_array();
         let is_inside = point.iter().zip(self.extent()).all(|(&part, most)| part <= most);
         let list = self.list_at(point).filter(|_| is_inside).unwrap_or_default();
