@@ -45,7 +45,7 @@ pub use analysis::{check, explain, flags, ocarina, query, xref};
 pub use diagnostic::{Error, words};
 pub use dzx_schemas::definition::{Game, Kind};
 pub use edit::{convert, diff, merge, mods, patch, patch::session::Session};
-pub use formats::{Member, MemberKind, Outgoing, binary, collision, text, verify};
+pub use formats::{MemberKind, binary, collision, text, verify};
 pub use model::{
     layout::{self, Layout},
     schema::{self, Schemas},

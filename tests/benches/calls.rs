@@ -100,7 +100,7 @@ fn modded(name: &str) -> (PathBuf, TempDir) {
 
 #[divan::bench(args = SOURCES)]
 fn list(bencher: Bencher, name: &str) {
-    time(bencher, name, |source| all(source.scan(|found| found.read::<dzx_core::Layout>())));
+    time(bencher, name, |source| all(source.scan(|found| found.read())));
 }
 
 #[divan::bench(args = SOURCES)]

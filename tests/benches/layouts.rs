@@ -24,7 +24,7 @@ struct File {
 static FILES: LazyLock<HashMap<&str, Vec<File>>> = LazyLock::new(|| {
     let read = |name| {
         let files = Project::open(crate::corpus().path(name)).unwrap().scan(|found| {
-            let layout = found.read::<dzx_core::Layout>()?;
+            let layout = found.read()?;
             let text = text::write(&layout, &text::Options::default());
             Ok(File { bytes: found.bytes().into(), options: found.read_options(), layout, text })
         });

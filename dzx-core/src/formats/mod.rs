@@ -1,4 +1,4 @@
-//! The kinds of member that a stage's archives hold, behind one interface: [`Member`].
+//! The kinds of member that a stage's archives hold. Each is read into a `Layout`.
 
 pub mod binary;
 pub mod collision;
@@ -8,17 +8,14 @@ pub(crate) mod file_type;
 pub(crate) mod gltf;
 pub(crate) mod j3d;
 pub(crate) mod layout;
-mod member;
+pub(crate) mod member;
 pub(crate) mod mesh;
 pub(crate) mod names;
 mod offsets;
 pub mod text;
 pub mod verify;
 
-use crate::{
-    Game, Kind, Schemas,
-    diagnostic::{Cause, Diagnostics},
-};
+use crate::{Game, Kind, Schemas};
 
 /// A kind of file that dzx understands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -103,59 +100,4 @@ pub struct ReadOptions {
     pub likely_game: Option<Game>,
     /// The kind of layout that its name gives; otherwise it is told from the chunks.
     pub kind: Option<Kind>,
-}
-
-/// An entry of a layout that a member points at, by position or by id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Outgoing<'a> {
-    /// The name of its role, such as `exit`.
-    pub role: &'a str,
-    /// Its index or id.
-    pub number: i64,
-    /// It is looked up in the stage file, and not in a room's.
-    pub in_stage: bool,
-}
-
-/// The contents of a file of one [`MemberKind`]. A kind that is only read leaves out the methods
-/// that write.
-pub trait Member: Sized {
-    /// Its kind.
-    const KIND: MemberKind;
-
-    /// Reads its binary form.
-    ///
-    /// # Errors
-    /// The bytes are damaged, or of another kind.
-    fn read(bytes: &[u8], options: &ReadOptions) -> Result<Self, Cause>;
-
-    /// The entries of layouts that it points at.
-    fn outgoing(&self) -> Vec<Outgoing<'_>>;
-
-    /// Its binary form.
-    ///
-    /// # Errors
-    /// It does not fit the format, or its kind is only read.
-    fn write(&self) -> Result<Vec<u8>, Cause> {
-        Err(read_only(Self::KIND))
-    }
-
-    /// Reads its text, which messages call `file`, and gives the warnings about that.
-    ///
-    /// # Errors
-    /// The text has mistakes, or its kind has no text.
-    fn from_text(_file: &str, _text: &str, _: &ReadOptions) -> Result<(Self, Diagnostics), Cause> {
-        Err(read_only(Self::KIND))
-    }
-
-    /// Its text.
-    ///
-    /// # Errors
-    /// Its kind has no text.
-    fn to_text(&self, _: &text::Options) -> Result<String, Cause> {
-        Err(read_only(Self::KIND))
-    }
-}
-
-fn read_only(kind: MemberKind) -> Cause {
-    Cause::refused(format!("dzx only reads a binary {}", kind.noun()))
 }

@@ -190,8 +190,7 @@ fn token(node: &Node, offset: usize) -> Option<Range<usize>> {
         Form::Error => span.start..span.end.min(offset + 1),
         _ => return None,
     };
-    let ends_later =
-        node.term.is_error() && !node.scope.text.get(offset..span.end).is_some_and(|it| it == "x");
+    let ends_later = node.term.is_error() && node.scope.text.get(offset..span.end) != Some("x");
     let span = if ends_later { span.start..offset } else { span };
     (span.start <= offset && offset <= span.end).then_some(span)
 }

@@ -187,7 +187,7 @@ pub(super) fn of_project(path: &Path, project: Result<&Project, &Error>) -> Vec<
 /// A schema file's mistakes of form.
 pub(super) fn of_schema(buffer: &Buffer) -> Vec<Problem> {
     match &buffer.reading.errors[..] {
-        [] => problems(crate::schema::parse_user_file(buffer.text()).err()),
+        [] => problems(crate::model::schema::parse_user_file(buffer.text()).err()),
         errors => problems(errors.iter().cloned()),
     }
 }

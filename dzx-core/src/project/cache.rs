@@ -12,7 +12,7 @@ use crate::{
     Kind, Layout,
     container::Format,
     diagnostic::Error,
-    formats::{Member, MemberKind, ReadOptions, names},
+    formats::{MemberKind, ReadOptions, member, names},
 };
 
 /// The selected layouts of one file, from the mount's cache if it has them.
@@ -59,7 +59,7 @@ fn read_siblings(found: &Found, layout: &Layout) -> Result<Siblings, Error> {
         for path in names::of(game).into_iter().flat_map(|names| &names.collision) {
             let Some(bytes) = found.sibling(path)? else { continue };
             let kind = names::member_kind(names::file_name(path));
-            let read = Layout::read(&bytes, &ReadOptions { kind, ..options });
+            let read = member::read(&bytes, &ReadOptions { kind, ..options });
             siblings.collision.set(path, read.map(Arc::new).map_err(|why| why.to_string()));
         }
     }

@@ -6,7 +6,7 @@ use super::{Location, room_collision::RoomCollision};
 use crate::{
     Layout,
     diagnostic::{Cause, Diagnostics, Error},
-    formats::{Member, text},
+    formats::{member, text},
 };
 
 /// A layout together with where it came from.
@@ -83,7 +83,7 @@ impl Document {
     /// # Errors
     /// The layout has grown past what its format can hold.
     pub fn to_binary(&self) -> Result<Vec<u8>, Error> {
-        self.layout.write().map_err(|cause| Error::new(&self.location, cause))
+        member::write(&self.layout).map_err(|cause| Error::new(&self.location, cause))
     }
 
     /// The change that stores the layout as it now is. Text keeps its comments and its format.

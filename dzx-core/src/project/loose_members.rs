@@ -9,9 +9,9 @@ use super::{
     room_collision::RoomCollision,
 };
 use crate::{
-    Kind, Layout,
+    Kind,
     formats::{
-        Member as _, ReadOptions,
+        ReadOptions, member,
         names::{self, Form},
     },
 };
@@ -70,7 +70,7 @@ fn collision(project: &Project, room: &Document, all: &[Member]) -> RoomCollisio
     for Member { path, contents } in all.iter().filter(is_wanted) {
         let (game, kind) = (Some(room.layout.game()), names::member_kind(names::file_name(path)));
         let read = contents.read().map_err(|why| why.to_string()).and_then(|bytes| {
-            Layout::read(&bytes, &ReadOptions { game, kind, ..options })
+            member::read(&bytes, &ReadOptions { game, kind, ..options })
                 .map_err(|why| why.to_string())
         });
         found.set(path, read.map(Arc::new));

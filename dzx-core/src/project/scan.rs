@@ -14,7 +14,7 @@ use crate::{
         self, FILE_LIMIT,
         paths::{self, Distinct, join},
     },
-    formats::{Member, MemberKind, MemberKinds, ReadOptions, binary, collision, names, text},
+    formats::{MemberKind, MemberKinds, ReadOptions, binary, collision, member, names, text},
 };
 
 /// How many archives may lie within one another.
@@ -52,7 +52,7 @@ impl<'a> Found<'a> {
     ///
     /// # Errors
     /// It is damaged or of another kind, or its text has mistakes.
-    pub fn read<M: Member>(&self) -> Result<M, Error> {
+    pub fn read(&self) -> Result<Layout, Error> {
         Ok(self.read_with_warnings()?.0)
     }
 
@@ -61,7 +61,7 @@ impl<'a> Found<'a> {
     /// # Errors
     /// As for [`read`](Self::read).
     pub fn document(&self) -> Result<Document, Error> {
-        let (layout, warnings) = self.read_with_warnings::<Layout>()?;
+        let (layout, warnings) = self.read_with_warnings()?;
         let location = self.location.clone();
         Ok(Document { location, layout, original: self.bytes.to_vec(), warnings, siblings: None })
     }
@@ -80,7 +80,7 @@ impl<'a> Found<'a> {
         self.location.read_options(self.mount.options)
     }
 
-    pub(crate) fn read_with_warnings<M: Member>(&self) -> Result<(M, Diagnostics), Error> {
+    pub(crate) fn read_with_warnings(&self) -> Result<(Layout, Diagnostics), Error> {
         if self.location.member_kind() == MemberKind::Layout
             && let Some(what) = self.other_type()
         {
@@ -91,12 +91,13 @@ impl<'a> Found<'a> {
             self.check_plc()?;
         }
         let read = match self.location.is_text() {
-            true => {
-                M::from_text(self.location.path(), &text::decode(self.bytes), &self.read_options())
-            }
-            false => {
-                M::read(self.bytes, &self.read_options()).map(|it| (it, Diagnostics::default()))
-            }
+            true => member::from_text(
+                self.location.path(),
+                &text::decode(self.bytes),
+                &self.read_options(),
+            ),
+            false => member::read(self.bytes, &self.read_options())
+                .map(|it| (it, Diagnostics::default())),
         };
         read.map_err(|cause| Error::new(&self.location, cause))
     }

@@ -13,7 +13,6 @@ use super::{
     manifest::FILES,
 };
 use crate::{
-    Layout,
     diagnostic::{Cause, Error},
     files::{
         Stored,
@@ -21,7 +20,7 @@ use crate::{
         paths::join,
     },
     formats::{
-        Member, MemberKind,
+        MemberKind, member,
         names::{self, Form, classify},
         text,
     },
@@ -179,7 +178,7 @@ pub(crate) fn to_text(
     bytes: &[u8],
     original: &[u8],
 ) -> Result<String, Error> {
-    let layout = Layout::read(bytes, &location.read_options(project.options()));
+    let layout = member::read(bytes, &location.read_options(project.options()));
     let text = text::write(&layout.map_err(|it| Error::new(location, it))?, &Default::default());
     let is_from_game = project.manifest().is_some() && !project.holds(location);
     Ok(if is_from_game { Origin::new(project.disc_id(), original).stamp(&text) } else { text })

@@ -50,7 +50,7 @@ fn the_address_of_a_match_picks_it_again() {
         let address = found["address"].as_str().unwrap();
         assert_eq!(
             scratch.dzx(&format!("find '{address}' game --json")).ok().json(),
-            [found.clone()]
+            std::slice::from_ref(&found)
         );
     }
 }

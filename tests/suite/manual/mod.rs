@@ -93,7 +93,7 @@ fn the_tutorial_puts_a_chest_on_a_disc() {
         }
         for line in block.lines().filter(|line| !opens_a_window(line)) {
             let (code, output) = terminal.run(line);
-            assert_eq!(code, i32::from(line == "dzx diff ."), "{line}\n{output}");
+            assert_eq!(code, i32::from(line.starts_with("dzx diff")), "{line}\n{output}");
         }
     }
     let search = "find 'chunk = TRES and item_id = SilverRupee'";
@@ -111,7 +111,11 @@ fn every_command_is_understood_and_means_the_same_in_every_shell() {
     for (name, page) in pages().into_iter().filter(|page| !page.0.contains("maintainers")) {
         for line in commands(&page) {
             assert_eq!(terminal::unportable(line), None, "{name}: {line}");
-            let own = line.split([' ']).take_while(|word| !matches!(*word, "--" | ">" | "|"));
+            let mut is_quoted = false;
+            let own = line.split(' ').take_while(|word| {
+                is_quoted ^= word.matches('"').count() % 2 == 1;
+                is_quoted || !matches!(*word, "--" | ">" | "|")
+            });
             if line.starts_with("dzx ") {
                 let line = format!("{} --help", own.collect::<Vec<_>>().join(" "));
                 let (code, output) = Terminal::new(&scratch).run(&line);

@@ -133,7 +133,7 @@ fn json_gives_the_offset_of_each_entry_and_item() {
     let scene = ocarina::scene(&[vec![ocarina::exits(&[0x0111, 0x0222]), ocarina::rooms(1)]]);
     let placed = ocarina::room(&[vec![ocarina::actors(&[(0x0A, 1), (0x0111, 2)])]]);
     // Each query, bytes that the file holds once, and how far into the entry they lie.
-    let cases: [(&str, &[u8], &str, &[u8], usize); 6] = [
+    let cases: [(_, &[u8], _, &[u8], usize); 6] = [
         ("room.dzr", &room, "name = mo2", b"mo2", 0),
         ("room.dzr", &room, "pos.x = 77", &77_f32.to_be_bytes(), 4),
         ("stage.dzs", &stage, "index = 1 and list_index = 1", &[0x3D], 0),

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Kind, Layout,
     diagnostic::{Error, Severity},
-    formats::{Member, MemberKind, ReadOptions, text},
+    formats::{MemberKind, ReadOptions, member, text},
     project::{
         Change, Document, Location, PathInfo, Project, Reading, Selection, Siblings, Storage,
         Version, overlay,
@@ -207,7 +207,7 @@ fn parse(
     }
     let likely_game = before.map(Layout::game).or(told.likely_game);
     let kind = before.and_then(Layout::kind).or(told.kind);
-    Layout::read(bytes, &ReadOptions { likely_game, kind, ..told }).ok()
+    member::read(bytes, &ReadOptions { likely_game, kind, ..told }).ok()
 }
 
 /// The files of one stage that are to be read. `None` is the stage file.

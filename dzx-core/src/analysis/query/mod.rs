@@ -166,7 +166,7 @@ impl Query {
         self.prepare(sources)?;
         let scan = |source: &Project| {
             source.including(self.member_kinds()).scan(|found| {
-                let (layout, location) = (found.read::<Layout>()?, found.location());
+                let (layout, location) = (found.read()?, found.location());
                 let (place, schema) = (Place::of(&layout, location), layout.schema());
                 if !wanted(place) {
                     return Ok((schema, Vec::new(), Vec::new()));

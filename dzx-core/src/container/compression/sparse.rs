@@ -209,7 +209,7 @@ fn skip_block<C: Codec>(stream: &[u8], mut pos: Position) -> Option<Position> {
             |extra: usize| group[1 + extra % 32..].first_chunk().copied().map(u128::from_le_bytes);
         let (mut starts, mut extra, mut len) = (COPY_STARTS[usize::from(copies)], 0, GROUP);
         len += bits::count(copies) * (bias - 1);
-        let mut nibbles = load(0)? >> 4 & BYTES * 0x0F;
+        let mut nibbles = (load(0)? >> 4) & (BYTES * 0x0F);
         loop {
             let long = !(nibbles + BYTES * u128::from(0x10 - least)) >> 4 & starts;
             if long == 0 {
@@ -222,7 +222,7 @@ fn skip_block<C: Codec>(stream: &[u8], mut pos: Position) -> Option<Position> {
             // The later tokens move down, to where they would be after a short copy.
             let done = long ^ (long - 1);
             starts ^= long & done;
-            nibbles = nibbles & done | load(extra)? >> 4 & BYTES * 0x0F & !done;
+            nibbles = nibbles & done | (load(extra)? >> 4) & (BYTES * 0x0F) & !done;
         }
         let lengths = nibbles & ((starts << 4) - starts);
         let sum = (lengths as u64 + (lengths >> 64) as u64).wrapping_mul(BYTES as u64) >> 56;

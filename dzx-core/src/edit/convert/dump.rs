@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use crate::{
-    Layout,
     diagnostic::{Diagnostics, Error},
     files::{Contents, LayoutChange, Plan},
-    formats::{Member, names, text},
+    formats::{member, names, text},
     project::{Found, Location, Project, Storage},
 };
 
@@ -29,9 +28,9 @@ pub struct Dump {
 /// the text is passed over, unless it is a mod over its game.
 pub fn dump(project: &Project, options: &text::Options) -> Vec<Result<Dump, Error>> {
     let dump = |found: &Found| {
-        let (layout, warnings) = found.read_with_warnings::<Layout>()?;
+        let (layout, warnings) = found.read_with_warnings()?;
         let (text, hex_chunks) = (text::write(&layout, options), layout.hex_names());
-        let packed = found.location().is_text().then(|| layout.write().ok()).flatten();
+        let packed = found.location().is_text().then(|| member::write(&layout).ok()).flatten();
         Ok(Dump {
             layout: LayoutChange::unchanged(packed.as_deref().unwrap_or(found.bytes())),
             location: found.location().clone(),

@@ -6,11 +6,10 @@ use itertools::{Itertools, izip};
 use rayon::prelude::*;
 
 use crate::{
-    Layout,
     diagnostic::{Cause, Error, Remedy},
     edit::{diff::Diff, patch::shifts},
     files::{Contents, Plan},
-    formats::{Member, ReadOptions, binary, names},
+    formats::{ReadOptions, binary, member, names},
     model::layout::Tally,
     project::{
         Change, Compared, Document, Loaded, Location, Project, Reading, Storage, Version, overlay,
@@ -205,7 +204,7 @@ pub(super) fn as_the_same_game(
     if old.layout.game() != game && old.location.likely_game().is_none() {
         let options =
             ReadOptions { likely_game: Some(game), ..old.location.read_options(target.options()) };
-        let layout = Layout::read(&old.original, &options)
+        let layout = member::read(&old.original, &options)
             .map_err(|cause| Error::new(&old.location, cause))?;
         Arc::make_mut(&mut old).layout = layout;
     }

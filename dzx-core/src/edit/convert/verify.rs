@@ -7,7 +7,7 @@ use crate::{
     Game, Kind, Layout,
     diagnostic::{Cause, Diagnostics, Error},
     formats::{
-        Member, ReadOptions, text,
+        ReadOptions, member, text,
         verify::{self as proof, Mismatch},
     },
     project::{
@@ -82,7 +82,7 @@ pub fn verify(project: &Project) -> Vec<Result<Verdict, Error>> {
             (text.to_binary()?, Some(text.layout.game()), text.layout.kind());
         let options = ReadOptions { game: None, likely_game, kind, ..found.read_options() };
         let layout =
-            Layout::read(&bytes, &options).map_err(|cause| Error::new(found.location(), cause))?;
+            member::read(&bytes, &options).map_err(|cause| Error::new(found.location(), cause))?;
         Ok(Verdict { warnings: text.warnings, ..round_trip(found, &layout, &bytes) })
     })
 }

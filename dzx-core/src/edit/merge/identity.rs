@@ -20,6 +20,9 @@ use crate::{
     project::Location,
 };
 
+/// An entry's chunk, its bytes, and the entries that it points at.
+type Content = (usize, EntryBuf, Vec<usize>);
+
 /// The base, our version and their version of one file.
 #[derive(Clone, Copy)]
 pub(super) struct Versions<'a> {
@@ -173,8 +176,8 @@ impl<'a> Identities<'a> {
         !twins.is_empty()
     }
 
-    /// The entries that one side alone has, each after its chunk, its bytes and what it points at.
-    fn additions(&self, side: usize) -> Vec<((usize, EntryBuf, Vec<usize>), usize)> {
+    /// The entries that one side alone has, each after its content.
+    fn additions(&self, side: usize) -> Vec<(Content, usize)> {
         let is_added = |id: &usize| self.entries[*id].iter().positions(Option::is_some).eq([side]);
         let with_content = |id: usize| {
             let chunk = self.entries[id][side].as_ref()?.chunk;

@@ -137,7 +137,8 @@ impl Assembly<'_> {
         let conflicts = self.decisions.conflicts.iter();
         disputes.extend(conflicts.filter_map(|(&id, why)| self.dispute(id, why, &places)));
         if is_scene {
-            disputes.extend(self.take_assets(&mut layout, layouts).err());
+            let dispute = |why| Dispute { subject: "the assets".into(), why, ..Dispute::default() };
+            disputes.extend(self.take_assets(&mut layout, layouts).err().map(dispute));
         } else if let Some(notes) = pick(layouts.map(|it| &it.notes)) {
             layout.notes = notes.clone();
         }
@@ -209,17 +210,16 @@ impl Assembly<'_> {
         })
     }
 
-    /// Gives a scene or room their mesh and other assets, if only they changed those.
-    fn take_assets(&self, merged: &mut Layout, layouts: &[&Layout; 3]) -> Result<(), Dispute> {
+    /// Gives a scene or room their mesh and other assets, if only they changed those. Else says why not.
+    fn take_assets(&self, merged: &mut Layout, layouts: &[&Layout; 3]) -> Result<(), String> {
         let differ = |a: usize, b: usize| binary::assets_differ(layouts[a], layouts[b]);
-        let dispute = |why| Dispute { subject: "the assets".into(), why, ..Dispute::default() };
         if !differ(BASE, THEIRS) || !differ(OURS, THEIRS) {
             return Ok(());
         } else if self.refusal.is_some() || differ(BASE, OURS) {
-            return Err(dispute(self.refusal.unwrap_or("both changed them").into()));
+            return Err(self.refusal.unwrap_or("both changed them").into());
         }
         let taken = binary::with_assets_of(merged, layouts[THEIRS]);
-        taken.map_err(|it| dispute(it.to_string()))?.into_iter().for_each(|it| *merged = it);
+        taken.map_err(|it| it.to_string())?.into_iter().for_each(|it| *merged = it);
         Ok(())
     }
 }

@@ -5,7 +5,6 @@ use std::{collections::HashSet, sync::Arc};
 use rayon::prelude::*;
 
 use crate::{
-    Layout,
     container::{self, Archive, MemberEdit},
     diagnostic::{
         Cause, Error,
@@ -17,7 +16,7 @@ use crate::{
         paths::{self, join},
     },
     formats::{
-        Member, MemberKind, ReadOptions,
+        MemberKind, ReadOptions, member,
         names::{self, Form},
         text,
     },
@@ -235,7 +234,7 @@ impl Adopter<'_> {
         let options =
             ReadOptions { schemas, game: None, likely_game: user_game::told(self.game), kind };
         let read =
-            |bytes: &[u8]| Layout::read(bytes, &options).ok().filter(|_| names::is_member(path));
+            |bytes: &[u8]| member::read(bytes, &options).ok().filter(|_| names::is_member(path));
         let Some(layout) = read(&new) else {
             adopted.files.push((path.to_owned(), Contents::Binary(new)));
             return Ok(());

@@ -10,7 +10,7 @@ use crate::{
     analysis::references::EntryId,
     diagnostic::Cause,
     formats::{
-        Member,
+        member,
         text::edit::{self, Origin},
     },
     model::layout::{Chunk, Tally},
@@ -91,9 +91,9 @@ pub(super) fn finish(file: &Draft, comments: &Comments) -> Result<Option<Edited>
     let origins = origins(file, document.layout.chunks.len(), comments);
     let failed = |cause| Error::new(&document.location, cause);
     let (old, new) = (&document.layout, file.layout.clone());
-    let mut bytes = new.write().map_err(failed)?;
+    let mut bytes = member::write(&new).map_err(failed)?;
     if document.location.is_text() {
-        if old.write().is_ok_and(|old| old == bytes) {
+        if member::write(old).is_ok_and(|old| old == bytes) {
             return Ok(None);
         }
         let rewritten = edit::rewrite(&document.original, &new, Some(origins));

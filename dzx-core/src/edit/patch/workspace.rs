@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Game, Kind, Layout,
     diagnostic::Error,
-    formats::{Member, MemberKind, names},
+    formats::{MemberKind, member, names},
     model::schema::GameSchema,
     project::{
         self, Document, Location, MemberChange, PathInfo, Project, Reading, Room, Selection,
@@ -125,7 +125,8 @@ impl<'a> Workspace<'a> {
             let same = by_path.get(&old.location.tree_path().to_lowercase()).into_iter().flatten();
             // A folder may hold a layout twice, packed and as text.
             let new = same.min_by_key(|it| it.location.path() != old.location.path());
-            let is_same = |new: &&Arc<Document>| new.to_binary().ok() == draft.layout.write().ok();
+            let is_same =
+                |new: &&Arc<Document>| new.to_binary().ok() == member::write(&draft.layout).ok();
             match new.filter(|_| !draft.is_removed).filter(is_same) {
                 Some(new) => {
                     let location = new.location.clone();

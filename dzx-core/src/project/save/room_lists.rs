@@ -11,7 +11,7 @@ use crate::{
     Game, Kind, Layout,
     diagnostic::Error,
     files::paths,
-    formats::{Member, binary, layout::room_list},
+    formats::{binary, layout::room_list, member},
     project::{Document, Location, Project, Room, Selection},
 };
 
@@ -76,7 +76,7 @@ pub(crate) fn pack_texts(texts: &[Arc<Document>]) -> (Vec<Result<Vec<u8>, Error>
         if (text.layout.game(), text.layout.kind()) == (Game::OcarinaOfTime, Some(Kind::Stage)) {
             let mut scene = text.layout.clone();
             mend(&mut scene, &text.location, &resized);
-            *bytes = scene.write().map_err(|cause| Error::new(&text.location, cause));
+            *bytes = member::write(&scene).map_err(|cause| Error::new(&text.location, cause));
             scenes.insert(text.location.clone(), scene);
         }
     }
@@ -114,9 +114,9 @@ pub(super) fn with_room_lists<'a>(
         let change = given.map_or(&stored, |place| &changes[place]);
         let failed = |cause| Error::new(&change.location, cause);
         let options = change.location.read_options(project.options());
-        let mut scene = Layout::read(&change.bytes, &options).map_err(failed)?;
+        let mut scene = member::read(&change.bytes, &options).map_err(failed)?;
         mend(&mut scene, &change.location, &resized);
-        let bytes = scene.write().map_err(failed)?;
+        let bytes = member::write(&scene).map_err(failed)?;
         scenes.insert(change.location.clone(), scene);
         match given {
             Some(place) => mended.to_mut()[place].bytes = bytes,

@@ -6,7 +6,7 @@ use super::Change;
 use crate::{
     Kind, Layout,
     formats::{
-        Member,
+        member,
         names::{self, SharedMaps},
     },
     project::{Location, Project, Room, Selection},
@@ -61,7 +61,7 @@ fn reads_shared(
         Selection { stage: Some(stage.to_owned()), room: Some(Room::None), member: None };
     let layouts = project.clone().narrow(&selection).scan(|found| {
         match changes.iter().find(|it| it.location == *found.location() && !it.location.is_text()) {
-            Some(change) => Ok(Layout::read(&change.bytes, &found.read_options())?),
+            Some(change) => Ok(member::read(&change.bytes, &found.read_options())?),
             None => found.read(),
         }
     });

@@ -108,7 +108,7 @@ pub fn new_stage(project: &Project, name: &str, from: Option<&str>) -> Result<Sc
             if *kind == Kind::Stage {
                 own_slot(&mut layout, &mut staging.notes);
             }
-            staging.made(&path, &text.text, &layout)?;
+            staging.made(&path, text.text, &layout)?;
         }
         recipe.borrowed.iter().try_for_each(|it| staging.borrow(it, &folder))?;
     }
@@ -176,7 +176,7 @@ pub fn new_room(
         for (pattern, kind) in &recipe.room {
             let mut template = recipe.template(*kind)?;
             stage_file.adopt(&mut template.layout, &stage)?;
-            staging.made(&part(&stage, pattern, room), &template.text, &template.layout)?;
+            staging.made(&part(&stage, pattern, room), template.text, &template.layout)?;
         }
     }
     let (change, notes) = stage_file.finish()?;

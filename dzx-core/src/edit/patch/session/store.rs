@@ -13,7 +13,7 @@ use crate::{
     analysis::matching::{EntryPos, Pairs},
     diagnostic::{Cause, Error},
     files::{Lock, WriteOptions, Written},
-    formats::{Member, names},
+    formats::{member, names},
     model::layout::Tally,
     project::{
         Change, Destination, Document, Location, MemberChange, Project, Room, Selection,
@@ -164,7 +164,7 @@ impl Store {
 }
 
 fn binary(file: &Draft) -> Result<Vec<u8>, Error> {
-    file.layout.write().map_err(|cause| Error::new(file.name(), cause))
+    member::write(&file.layout).map_err(|cause| Error::new(file.name(), cause))
 }
 
 /// Selects the layout at `location`, in any version of its project.
