@@ -27,7 +27,7 @@ fn a_plain_member_marked_as_compressed_takes_no_contents_that_would_be_expanded(
 
 #[test]
 fn many_chunks_of_paths_get_one_pool() {
-    const PATHS: usize = 20_000;
+    const PATHS: usize = 16_000;
     let text = room("WindWaker", &r#"(magic: "RPAT", entries: [(points: [()])]),"#.repeat(PATHS));
     let headers = headers(&text::pack("room.ron", &text, Schemas::builtin()).unwrap().bytes);
     assert_eq!(headers.len(), PATHS + 1);

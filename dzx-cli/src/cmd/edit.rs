@@ -18,7 +18,7 @@ Examples:
   dzx set Room44.arc --where \"name = takara3\" item_id=PieceOfHeart --in-place
   dzx set game.iso --stage sea --room 26 --where \"chunk = PLYR and spawn_id = 1\" pos.z+=1000 -o mod/
   dzx set stages/ --where \"name = Bk\" --all weapon=Machete --dry-run
-  dzx set Room2.arc --floor 100,0,-250 --radius 150 --cut exit=3 --in-place";
+  dzx set Room2.arc --floor \"100,0,-250\" --radius 150 --cut exit=3 --in-place";
 
 const ADD: &str = "\
 Whatever the entry leaves out takes the actor's default, except that a chest or a spawn point gets

@@ -8,7 +8,7 @@ use super::{grammar::Type, keys, node::Node, query, source::Source, values};
 use crate::{
     Kind, Value,
     analysis::xref::{self, Choice, Site},
-    diagnostic::printable,
+    diagnostic::{printable, words::counted},
     model::{
         layout::Entry,
         schema::{Field, Shape},
@@ -163,7 +163,7 @@ fn bits(entry: Entry, field: &Field) -> String {
         }
         (Some(mask), None) => format!("Bits `{mask:#X}` at `{:#04X}`", bytes.start),
         (None, _) => {
-            format!("{} at `{:#04X}`", crate::words::counted(bytes.len(), "byte"), bytes.start)
+            format!("{} at `{:#04X}`", counted(bytes.len(), "byte"), bytes.start)
         }
     }
 }

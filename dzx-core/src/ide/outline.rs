@@ -5,7 +5,11 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::{grammar::Type, node::Node, source::Source};
-use crate::{analysis::xref, diagnostic::printable, syntax::tree::Term, words::counted};
+use crate::{
+    analysis::xref,
+    diagnostic::{printable, words::counted},
+    syntax::tree::Term,
+};
 
 /// The entries of a larger chunk, such as the vertices of collision, are not listed.
 const MOST_ENTRIES: usize = 1000;

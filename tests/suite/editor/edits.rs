@@ -73,6 +73,7 @@ fn another_stage_is_read_only_once_an_edited_exit_leads_there() {
     for name in ["Stage.arc", "Room0.arc", "Room1.arc"] {
         scratch.write(&format!("game/Reef/{name}"), scratch.read(&format!("game/Cove/{name}")));
     }
+    scratch.dzx("remove game --stage Reef --where 'item_flag >= 0' --all --in-place").ok();
     scratch.dzx("set game --stage Cove --where 'chunk = SCLS and room = 0' dest_stage=Reef spawn_id=9 --in-place").ok();
     let mut page = Page::open(&scratch, "game", "Cove");
     let opened = json!({"update": page.ask(json!({"ask": "stage", "stage": "Cove"}))});
@@ -94,15 +95,16 @@ fn what_is_typed_means_what_the_form_shows() {
     page.set("name = Bk", "params.path_index", "");
     page.set("chunk = EVNT and index = 0", "name", "a\", b");
     page.set("name = takara3", "pos.y", "By(9)");
+    page.set("name = takara3", "params.item_id", "Piece of Heart");
     let chest = page.only("name = takara3");
     for (text, complaint) in
-        [("Piece of Heart", "PieceOfHeart"), ("1), x: (2", "item_id"), ("999", "999")]
+        [("PieceOfHart", "PieceOfHeart"), ("1), x: (2", "item_id"), ("999", "999")]
     {
         let edit = json!({"type": "set", "entries": [chest], "items": [], "field": "params.item_id", "text": text});
         assert!(page.try_edit(edit).unwrap_err().contains(complaint), "{text}");
     }
     page.act("save");
-    let query = "name = Pig and rot.y = 0x4000 or name = kani and rot.y = 0x1234 or pos.y = 840 or name = Bk and path_index = None";
+    let query = "name = Pig and rot.y = 0x4000 or name = kani and rot.y = 0x1234 or pos.y = 840 and item_id = PieceOfHeart or name = Bk and path_index = None";
     assert_eq!(scratch.dzx(&format!("find '{query}' text --count")).ok().stdout, "4\n");
     assert!(scratch.text("text/Cove/Stage.arc/dzs/stage.dzs.ron").contains(r#"name: "a\", b""#));
 }

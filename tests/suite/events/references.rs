@@ -86,13 +86,9 @@ fn an_entry_leads_to_its_event_and_back() {
     let cove_view = list.layout.entries().next().unwrap().2;
     let spots = |items: &[(&str, usize)]| {
         let entry = cove_view.item(items).unwrap();
-        xref::target(
-            &view,
-            xref::Site { chunk: None, entry, field: entry.fields().next().unwrap() },
-        )
-        .unwrap()
-        .spots
+        let site = xref::Site { chunk: None, entry, field: entry.fields().next().unwrap() };
+        xref::target(&view, site).map_or(Vec::new(), |it| it.spots)
     };
     assert_eq!(spots(&[("ends", 0)])[0].items, [("actors", 1), ("actions", 2)]);
-    assert!(spots(&[("actors", 1)]).iter().all(|placed| placed.label.starts_with("Link at")));
+    assert!(spots(&[("actors", 1)]).is_empty(), "Link's spawn points play no part");
 }

@@ -128,10 +128,10 @@ fn pack_into_never_brings_an_old_mesh_back() {
 fn a_file_is_named_by_its_extension_unless_it_is_a_layout() {
     let scratch = Scratch::with(&[("a.zobj", &[0; 64]), ("b.zobj", &house())]);
     scratch.write("a.c", "/* A room */ SceneCmd commands[];");
-    scratch.write("room.DZB", [0; 0x34]);
+    scratch.write("c.ZOBJ", [0; 64]);
     scratch.dzx("dump a.zobj").fails("this is an Ocarina of Time object, not a layout");
     scratch.dzx("list a.c").fails("this is C source");
-    scratch.dzx("dump room.DZB").fails("this is collision (DZB)");
+    scratch.dzx("dump c.ZOBJ").fails("this is an Ocarina of Time object");
     scratch.dzx("dump b.zobj").ok();
 }
 

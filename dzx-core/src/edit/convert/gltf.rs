@@ -13,7 +13,7 @@ use crate::{
         gltf, names,
     },
     model::layout::Tally,
-    project::{Change, Document, OpenOptions, Project, Reading, Room, Selection},
+    project::{Change, Document, OpenOptions, PathInfo, Project, Reading, Room, Selection},
 };
 
 /// What a glTF file does to the collision that it is packed into.
@@ -89,7 +89,8 @@ pub fn pack_gltf(path: &Path, target: &Project) -> Result<PackedGltf, Error> {
 }
 
 /// Plans a glTF file as a loose DZB or KCL, by the name of `output`, with its PLC beside it if it needs
-/// one. Without a game in `options`, it is for the first that has such files.
+/// one. The game and the room are those given, or else those that its path tells; failing that, it is for
+/// the first game that has such files.
 ///
 /// # Errors
 /// As for [`pack_gltf`]; or `output` is not named like collision.
@@ -106,8 +107,10 @@ pub fn plan_packed_gltf(
         return Err(refused(Cause::needs("glTF becomes a .dzb or a .kcl", Remedy::PackInto)));
     };
     let has_kind = |game: &Game| options.schemas.game(*game).kind(kind).is_some();
-    let game =
-        options.game.or_else(|| Game::ALL.into_iter().find(has_kind)).unwrap_or(Game::ALL[0]);
+    let told = PathInfo::of(&[&name]);
+    let game = options.game.or(told.game.filter(has_kind));
+    let game = game.or_else(|| Game::ALL.into_iter().find(has_kind)).unwrap_or(Game::ALL[0]);
+    let room = room.or(told.room);
     let imported =
         import(path, &Build { schema: options.schemas.game(game), kind, room, old: None })?;
     let mut outputs = Vec::new();

@@ -104,11 +104,10 @@ impl Comparison {
     }
 
     fn drop_compared_others(&mut self) {
-        let paths = |file: &FileDiff| {
-            [&file.old, &file.new].map(|it| it.as_ref().map(|it| it.location.to_string()))
-        };
-        let compared: HashSet<_> = self.files.iter().map(paths).collect();
-        self.others.retain(|it| !compared.contains(&[it.old.clone(), it.new.clone()]));
+        // By either side, since a member that has become text goes under another name.
+        let documents = self.files.iter().flat_map(|it| it.old.iter().chain(&it.new));
+        let compared: HashSet<_> = documents.map(|it| it.location.to_string()).collect();
+        self.others.retain(|it| !it.old.iter().chain(&it.new).all(|path| compared.contains(path)));
     }
 
     /// Compares the kinds of member that the projects include, and with `all_files` the bytes of the rest.
