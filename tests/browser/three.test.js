@@ -39,6 +39,15 @@ test("collision is coloured by surface, and a model takes its place", async (t) 
   assert.deepEqual(await hues(), ["grey", "grey", "grey", "grey"]);
 });
 
+test("the place under the pointer is not carried into the other view", async (t) => {
+  const user = new Arena(t, browser);
+  const page = await user.start();
+  await page.mouse.move(...(await user.pixelOf([-300, 0, -500])));
+  assert.match(await user.text("#hover"), /, y 0, /);
+  await user.press("v");
+  assert.equal(await user.text("#hover"), "");
+});
+
 test("facings, volumes and paths are drawn, unless their kind is hidden", async (t) => {
   const user = new Arena(t, browser);
   const page = await user.start();

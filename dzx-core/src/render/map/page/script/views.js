@@ -66,6 +66,8 @@ function mount() {
   try {
     const view = (views.get(state.view) ?? [...views.values()][0]).view();
     if (view !== shown) byId("view").replaceChildren((shown = view).element);
+    // A view that is taken away is not told that the pointer has left it.
+    events.hover(undefined);
     for (const [name, { button }] of views) button.ariaPressed = String(name === state.view);
   } catch (error) {
     update({ view: "map" });
