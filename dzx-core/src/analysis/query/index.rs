@@ -1,9 +1,12 @@
 //! An inverted index of one column, so that many queries need not each try every entry.
 
-use std::hash::{BuildHasher, Hash};
+use std::{
+    collections::BTreeMap,
+    hash::{BuildHasher, Hash},
+};
 
 use foldhash::{HashMap, fast::FixedState};
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 
 use super::{
     Column, EntryRef,
@@ -15,24 +18,49 @@ use super::{
 use crate::{
     Value,
     analysis::flags,
-    model::schema::{Field, Shape},
+    model::schema::{Field, Magic, Shape},
     util::bytes::until_nul,
 };
 
-/// A comparison by `=` or `in` that every match of its query passes.
+/// What every match of a query has in one column.
 #[derive(Clone, Copy)]
-pub(crate) struct Lookup<'q>(&'q Clause);
+pub(crate) struct Lookup<'q> {
+    clause: &'q Clause,
+    /// The least and the most. Without them, it has one of the clause's values.
+    bounds: Option<[f32; 2]>,
+}
 
 impl<'q> Lookup<'q> {
-    pub(super) fn of(clause: &'q Clause) -> Option<Self> {
-        let has_one_value =
-            !matches!(clause.column.kind, ColumnKind::Fact(Fact::Chunk | Fact::Segment(_)));
-        (clause.operator == Operator::Equal && has_one_value).then_some(Self(clause))
+    /// What an index can answer of comparisons that all hold. Ranges, which cost more, come last.
+    pub(super) fn of_all(clauses: &[&'q Clause]) -> Vec<Self> {
+        let is_exact = |it: &&&Clause| {
+            it.operator == Operator::Equal
+                && !matches!(it.column.kind, ColumnKind::Fact(Fact::Segment(_)))
+        };
+        let exact = clauses.iter().filter(is_exact).map(|clause| Self { clause, bounds: None });
+        let ranges = clauses.iter().filter_map(|&clause| Some((clause, bounds(clause)?)));
+        let ranges = ranges.sorted_by_key(|it| it.0.column.title()).coalesce(|a, b| {
+            let both = [a.1[0].max(b.1[0]), a.1[1].min(b.1[1])];
+            if a.0.column.title() == b.0.column.title() { Ok((a.0, both)) } else { Err((a, b)) }
+        });
+        exact.chain(ranges.map(|(clause, bounds)| Self { clause, bounds: Some(bounds) })).collect()
     }
 
     /// Equal for comparisons that one index serves.
     pub fn column(self) -> &'q str {
-        self.0.column.title()
+        self.clause.column.title()
+    }
+}
+
+/// A little more than the floats that pass a comparison by order.
+fn bounds(clause: &Clause) -> Option<[f32; 2]> {
+    let is_field = !matches!(clause.column.kind, ColumnKind::Fact(_));
+    let limit = clause.literals.first().filter(|_| is_field)?.value.as_f64()? as f32;
+    match clause.operator {
+        _ if limit.is_nan() => None,
+        Operator::Less | Operator::AtMost => Some([f32::NEG_INFINITY, limit.next_up()]),
+        Operator::More | Operator::AtLeast => Some([limit.next_down(), f32::INFINITY]),
+        _ => None,
     }
 }
 
@@ -42,6 +70,10 @@ pub(crate) struct ColumnIndex<T> {
     /// By the address of a record's fields or a class's parameters: those that the column means.
     fields: HashMap<usize, Vec<&'static Field>>,
     entries: HashMap<u64, Vec<T>>,
+    /// Those whose value is a float, by its [`rank`].
+    floats: BTreeMap<i32, Vec<T>>,
+    /// The others, which any range may hold.
+    unranked: Vec<T>,
 }
 
 fn key(value: impl Hash) -> u64 {
@@ -53,22 +85,31 @@ fn number_key(field: &Field, number: i64) -> u64 {
     key((std::ptr::from_ref(field).addr(), number))
 }
 
-fn float_key(number: f32) -> u64 {
-    key(if number == 0.0 { 0 } else { number.to_bits() })
+/// It sorts as the floats do, and is the same for both zeros.
+fn rank(number: f32) -> i32 {
+    let size = number.abs().to_bits() as i32;
+    if number < 0.0 { -size } else { size }
 }
 
 impl<T: Copy> ColumnIndex<T> {
     pub fn new(lookup: Lookup) -> Self {
-        let (fields, entries) = Default::default();
-        Self { column: lookup.0.column.clone(), fields, entries }
+        let (fields, entries, floats, unranked) = Default::default();
+        Self { column: lookup.clause.column.clone(), fields, entries, floats, unranked }
     }
 
     /// Adds an entry, under its own values and those of its lists' items.
     pub fn add(&mut self, at: &EntryRef, id: T) {
         at.items().for_each(|item| self.add(&item, id));
-        let (Self { column, fields, entries }, entry) = (self, at.entry);
-        let mut add = |key| entries.entry(key).or_default().push(id);
-        if let ColumnKind::Fact(fact) = column.kind {
+        let (Self { column, fields, entries, floats, unranked }, entry) = (self, at.entry);
+        let mut add = |key| {
+            entries.entry(key).or_default().push(id);
+            unranked.push(id);
+        };
+        if column.kind == ColumnKind::Fact(Fact::Chunk) {
+            let pool = at.within.last().and_then(|item| item.list.pool);
+            let magics = [at.chunk.magic(), at.chunk.base()].into_iter().dedup().chain(pool);
+            return magics.for_each(|magic| add(key(magic)));
+        } else if let ColumnKind::Fact(fact) = column.kind {
             let title =
                 at.place.retail.filter(|_| fact == Fact::Stage).map(|it| (&*it.title).into());
             return fact.value(at).into_iter().chain(title).for_each(|it| add(fact_key(&it)));
@@ -84,11 +125,14 @@ impl<T: Copy> ColumnIndex<T> {
                 named.into_iter().chain(column.referrers_among(all)).collect()
             });
             for field in meant.iter().map(|field| &field.scalars()[0]) {
-                add(match (entry.number(field), field.shape()) {
-                    (Some(number), _) => number_key(field, masked(number)),
-                    (_, Shape::Float) => float_key(f32::from_bits(field.bits.word(entry.bytes()))),
-                    _ => key(until_nul(&entry.bytes()[field.bytes()])),
-                });
+                match (entry.number(field), field.shape()) {
+                    (Some(number), _) => add(number_key(field, masked(number))),
+                    (_, Shape::Float) => {
+                        let number = f32::from_bits(field.bits.word(entry.bytes()));
+                        floats.entry(rank(number)).or_default().push(id);
+                    }
+                    _ => add(key(until_nul(&entry.bytes()[field.bytes()]))),
+                }
                 if !field.refers().is_empty() {
                     let own = entry.references().filter(|it| std::ptr::eq(it.field, field));
                     let run = own.flat_map(|it| flags::run(entry, it));
@@ -100,9 +144,18 @@ impl<T: Copy> ColumnIndex<T> {
     }
 
     /// Lists that together hold every entry that passes.
-    pub fn get(&self, Lookup(clause): Lookup) -> Vec<&[T]> {
-        let mut keys = Vec::new();
+    pub fn get(&self, Lookup { clause, bounds }: Lookup) -> impl Iterator<Item = &[T]> {
+        let Some([least, most]) = bounds.map(|it| it.map(rank)) else {
+            return Either::Left(self.equal(clause).into_iter());
+        };
+        let within = self.floats.range(least..=most.max(least)).map(|it| &it.1[..]);
+        Either::Right([&self.unranked[..]].into_iter().chain(within))
+    }
+
+    fn equal(&self, clause: &Clause) -> Vec<&[T]> {
+        let (mut keys, mut ranks) = (Vec::new(), Vec::new());
         for literal in &clause.literals {
+            keys.extend(Magic::new(&literal.letters).map(key));
             keys.extend([&literal.value, &literal.letters.as_str().into()].map(fact_key));
             keys.extend(literal.value.as_f64().map(|it| fact_key(&Value::Int(it as i64))));
             for field in self.fields.values().flatten() {
@@ -111,17 +164,21 @@ impl<T: Copy> ColumnIndex<T> {
                     Some(Operand::Parts(parts)) => parts.into_iter().next(),
                     other => other,
                 };
-                keys.extend(match first {
-                    Some(Operand::Number(number)) => Some(number_key(&field.scalars()[0], number)),
-                    Some(Operand::Float(number)) => Some(float_key(number)),
-                    Some(Operand::Text(bytes) | Operand::Bytes(bytes)) => {
-                        Some(key(until_nul(&bytes)))
+                match first {
+                    Some(Operand::Number(number)) => {
+                        keys.push(number_key(&field.scalars()[0], number))
                     }
-                    _ => None,
-                });
+                    Some(Operand::Float(number)) => ranks.push(rank(number)),
+                    Some(Operand::Text(bytes) | Operand::Bytes(bytes)) => {
+                        keys.push(key(until_nul(&bytes)))
+                    }
+                    _ => {}
+                }
             }
         }
-        keys.into_iter().unique().filter_map(|key| Some(&self.entries.get(&key)?[..])).collect()
+        let floats = ranks.iter().unique().filter_map(|rank| self.floats.get(rank));
+        let others = keys.iter().unique().filter_map(|key| self.entries.get(key));
+        floats.chain(others).map(Vec::as_slice).collect()
     }
 }
 

@@ -233,17 +233,18 @@ impl Query {
         }
     }
 
-    /// The comparisons that every match passes, and that an index can answer.
+    /// What every match has, as far as an index can answer for it.
     pub(crate) fn lookups(&self) -> Vec<Lookup<'_>> {
         let (mut found, mut pending) = (Vec::new(), vec![&*self.root]);
         while let Some(node) = pending.pop() {
             match node {
                 Node::All(nodes) => pending.extend(nodes),
-                Node::Compare(clause) => found.extend(Lookup::of(clause)),
+                Node::Any(nodes) if nodes.len() == 1 => pending.extend(nodes),
+                Node::Compare(clause) => found.push(&**clause),
                 _ => {}
             }
         }
-        found
+        Lookup::of_all(&found)
     }
 
     fn clauses(&self) -> Vec<&Clause> {
@@ -312,5 +313,18 @@ impl Node {
 impl fmt::Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Query;
+
+    /// Without these a patch still gives the right result, so nothing else would notice.
+    #[test]
+    fn what_every_match_has_is_looked_up() {
+        let text = "pos.x > 1 and (name = Bk) and (layer = 1 or layer = 2) and pos.x < 9 and not index = 3";
+        let query = Query::parse(text).unwrap();
+        assert_eq!(Vec::from_iter(query.lookups().iter().map(|it| it.column())), ["name", "pos.x"]);
     }
 }

@@ -45,11 +45,19 @@ impl Shortlists {
         }
         let lookups = query.lookups();
         lookups.iter().for_each(|&lookup| self.update(files, lookup));
-        let found = lookups.into_iter().filter_map(|lookup| {
-            Some(self.indexes.get(lookup.column())?.as_ref()?.entries.get(lookup))
-        });
-        let fewest = found.min_by_key(|lists| lists.iter().map(|it| it.len()).sum::<usize>())?;
-        Some(fewest.concat())
+        let mut fewest: Option<(usize, Vec<&[Candidate]>)> = None;
+        for lookup in lookups {
+            let Some(Some(index)) = self.indexes.get(lookup.column()) else { continue };
+            let (limit, mut count) = (fewest.as_ref().map_or(usize::MAX, |it| it.0), 0);
+            let lists = Vec::from_iter(index.entries.get(lookup).take_while(|list| {
+                count += list.len();
+                count < limit
+            }));
+            if count < limit {
+                fewest = Some((count, lists));
+            }
+        }
+        Some(fewest?.1.concat())
     }
 
     fn update(&mut self, files: &Drafts, lookup: Lookup) {
