@@ -3,7 +3,7 @@
 //! Adding up the lengths of tokens finds where a range starts, several times faster than decoding.
 //! Its copies are then followed back to the few earlier blocks that they depend on.
 
-use std::{marker::PhantomData, ops::Range};
+use std::{cell::Cell, marker::PhantomData, ops::Range};
 
 use super::{
     Error, WINDOW, bits,
@@ -14,6 +14,14 @@ use super::{
 
 /// The groups in a block, which is the least that is decoded.
 const BLOCK: usize = 8;
+/// A larger buffer is not worth keeping.
+const LARGEST_SPARE: usize = 32 << 20;
+
+thread_local! {
+    /// The buffer of the last stream. Little of one is ever written, so clearing a new one would
+    /// cost more than the decoding.
+    static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
 
 /// A stream, and as much of its data as has been asked for.
 pub(super) struct Sparse<C> {
@@ -34,14 +42,7 @@ impl<C: Codec> Sparse<C> {
         check_declared_size(C::NAME, &stream, size, C::MAX_COPY)?;
         let mut blocks = Vec::with_capacity(stream.len().min(size) / (BLOCK * GROUP));
         blocks.push(Position { stream: len, data: 0 });
-        Ok(Self {
-            stream,
-            size,
-            blocks,
-            data: Vec::with_capacity(size),
-            exact: 0,
-            codec: PhantomData,
-        })
+        Ok(Self { stream, size, blocks, data: SPARE.take(), exact: 0, codec: PhantomData })
     }
 
     /// Damage is noticed only in the blocks that the range needs, or if the stream ends before it.
@@ -49,7 +50,10 @@ impl<C: Codec> Sparse<C> {
         self.measure(range.end)?;
         let first = self.blocks.partition_point(|it| it.data <= range.start) - 1;
         let last = self.blocks.partition_point(|it| it.data < range.end);
-        self.data.resize(self.data.len().max(self.blocks[last].data), 0);
+        if self.data.len() < self.blocks[last].data {
+            self.data.reserve_exact(self.size - self.data.len());
+            self.data.resize(self.blocks[last].data, 0);
+        }
         let sources = if first > self.exact { self.sources(first, &range) } else { None };
         for &block in sources.iter().flatten().rev() {
             self.decode(block..block + 1)?;
@@ -65,7 +69,8 @@ impl<C: Codec> Sparse<C> {
 
     fn decode(&mut self, blocks: Range<usize>) -> Result<(), Error> {
         let (start, end) = (self.blocks[blocks.start], self.blocks[blocks.end].data);
-        groups::<C>(&self.stream, &mut self.data, start, end, |_| ()).map(drop)
+        let len = self.data.len().min(self.size);
+        groups::<C>(&self.stream, &mut self.data[..len], start, end, |_| ()).map(drop)
     }
 
     /// Finds the blocks up to `end` in the data.
@@ -129,6 +134,14 @@ impl<C: Codec> Sparse<C> {
             }
         }
         Some(sources)
+    }
+}
+
+impl<C> Drop for Sparse<C> {
+    fn drop(&mut self) {
+        if self.data.capacity() <= LARGEST_SPARE {
+            SPARE.set(std::mem::take(&mut self.data));
+        }
     }
 }
 

@@ -352,11 +352,29 @@ impl TextWriter {
             }
             Note::Text(text) => self.value(&text.into(), None),
             Note::Bytes(bytes) if bytes.len() <= HEX_LINE => self.hex_line(bytes),
-            Note::Bytes(bytes) => self.lines(bytes.chunks(HEX_LINE), depth, |writer, line| {
-                writer.hex_line(line);
-                None
-            }),
+            Note::Bytes(bytes) => self.hex_lines(bytes, depth),
         }
+    }
+
+    /// As [`lines`](Self::lines), but laid out first and then filled in: a mesh has thousands.
+    fn hex_lines(&mut self, bytes: &[u8], depth: usize) {
+        let (whole, last) = bytes.split_at((bytes.len() - 1) / HEX_LINE * HEX_LINE);
+        let (indent, digits) = ("    ".repeat(depth + 1), "0".repeat(2 * HEX_LINE));
+        let (blank, start) = (format!("\n{indent}\"{digits}\","), self.out.len() + 1);
+        self.out.reserve((whole.len() / HEX_LINE + 2) * blank.len());
+        self.out.push(b'[');
+        (0..whole.len() / HEX_LINE).for_each(|_| self.put(&blank));
+        let lines = self.out[start..].chunks_exact_mut(blank.len());
+        for (line, bytes) in lines.zip(whole.chunks_exact(HEX_LINE)) {
+            let digits = &mut line[indent.len() + 2..][..2 * HEX_LINE];
+            hex::encode_to_slice_upper(bytes, digits).expect("two digits for each byte");
+        }
+        self.line(depth + 1);
+        self.hex_line(last);
+        self.put(if self.json { "" } else { "," });
+        self.line(depth);
+        self.out.push(b']');
+        self.is_first = false;
     }
 
     #[inline]

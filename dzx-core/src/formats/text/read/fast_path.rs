@@ -207,10 +207,21 @@ pub(super) fn hex_lines(cursor: &mut Cursor) -> Option<Vec<u8>> {
     let (close, mut bytes) = (cursor.open_list().ok()?, Vec::new());
     while !cursor.close(close) {
         let rest = cursor.rest().as_bytes().strip_prefix(b"\"")?;
-        let (digits, start) = (&rest[..memchr::memchr(b'"', rest)?], bytes.len());
-        bytes.resize(start + digits.len() / 2, 0);
-        hex::decode_to_slice(digits, &mut bytes[start..]).ok()?;
-        cursor.at += digits.len() + 2;
+        let len = memchr::memchr(b'"', rest)?;
+        // The lines of a dump are all alike, so those that end as this one does are taken together.
+        let spaces =
+            rest[len..].strip_prefix(b"\",").map(|it| it.len() - it.trim_ascii_start().len());
+        let joint =
+            spaces.and_then(|it| rest[len..].get(..it + 3)).filter(|it| it.ends_with(b"\""));
+        let step = len + joint.map_or(1, <[u8]>::len);
+        let alike = rest.chunks_exact(step).take_while(|line| Some(&line[len..]) == joint).count();
+        let start = bytes.len();
+        bytes.resize(start + alike.max(1) * (len / 2), 0);
+        for (index, line) in rest.chunks(step).take(alike.max(1)).enumerate() {
+            let own = &mut bytes[start + index * (len / 2)..][..len / 2];
+            hex::decode_to_slice(&line[..len], own).ok()?;
+        }
+        cursor.at += alike.saturating_sub(1) * step + len + 2;
         cursor.separator(close).ok()?;
     }
     Some(bytes)
