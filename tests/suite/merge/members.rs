@@ -111,3 +111,33 @@ fn a_floor_follows_its_exit_within_an_archive() {
         assert!(floors.contains(line), "no {line} in {floors}");
     }
 }
+
+#[test]
+fn cuts_in_two_floors_merge_and_those_in_one_are_a_conflict() {
+    let scratch = Scratch::new();
+    let floor = |at: u8| {
+        let x = f32::from(at) * 1000.0;
+        slab([x, 0.0], [x + 900.0, 900.0], 0.0, Surface::exit(0))
+    };
+    scratch.write("base.dzb", dzb(0, &Vec::from_iter((0..40).flat_map(floor))));
+    for (name, x) in [("ours", 300), ("near", 330), ("far", 30_300)] {
+        scratch
+            .dzx(&format!("set base.dzb --floor {x},1,600 --radius 50 --cut exit=1 -o {name}.dzb"))
+            .ok();
+    }
+    let run = scratch.dzx("merge base.dzb ours.dzb near.dzb -o doubled.dzb").exits(1);
+    assert!(run.to_string().contains("both reshaped the same floor"), "{run}");
+    assert!(scratch.read("doubled.dzb") == scratch.read("ours.dzb"));
+
+    scratch.dzx("merge base.dzb ours.dzb far.dzb -o merged.dzb").ok();
+    scratch.dzx("set ours.dzb --floor 30300,1,600 --radius 50 --cut exit=1 -o both.dzb").ok();
+    let triangles = |name: &str| {
+        let file = dzx_core::Project::open(scratch.path(name)).unwrap().single().unwrap();
+        let collision = dzx_core::collision::Collision::new(&file.layout, None).unwrap();
+        let all = collision.triangles().map(|it| format!("{:?}", (it.corners(), it.exit())));
+        let mut all = Vec::from_iter(all);
+        all.sort();
+        all
+    };
+    assert_eq!(triangles("merged.dzb"), triangles("both.dzb"));
+}

@@ -12,7 +12,9 @@ use super::{
     identity::{Identities, SharedChunk, is_index},
     order::{self, BASE, OURS, THEIRS, pick},
 };
-use crate::{analysis::references::can_hold, model::layout::EntryBuf};
+use crate::{
+    analysis::references::can_hold, formats::collision::TRIANGLES, model::layout::EntryBuf,
+};
 
 /// Whether something that the merge cannot see points at the entries of a chunk by position.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,8 +92,10 @@ impl<'a> Decisions<'a> {
                 true => Ok(order::interleave(ours, theirs, stays)),
                 false => order::merge(sides, stays),
             };
-            // The order of actors means nothing.
-            if order.is_err() && !chunk.any().usual_record().is_some_and(|it| it.places_actors()) {
+            // The order of actors means nothing, and a new tree sorts the triangles anew.
+            let is_unordered = chunk.any().usual_record().is_some_and(|it| it.places_actors())
+                || chunk.any().magic() == TRIANGLES;
+            if order.is_err() && !is_unordered {
                 for id in order::reordered(base, theirs) {
                     self.refuse(id, "both reordered the entries");
                 }
@@ -195,7 +199,7 @@ impl<'a> Decisions<'a> {
                 Unseen::Possible => false,
             };
         if !is_safe {
-            self.freeze(place, "entries would get other indexes, which another file may hold");
+            self.freeze(place, "entries would get other indexes, which another file may hold; if you keep them, correct it there");
         }
     }
 

@@ -12,7 +12,7 @@ use crate::{
     Layout,
     analysis::{matching::EntryPos, references::ReferenceRules},
     diagnostic::Diagnostics,
-    formats::binary,
+    formats::{binary, collision},
     model::{
         layout::{Body, Chunk, Table},
         schema::Framing,
@@ -64,6 +64,11 @@ pub(super) fn merge(
     refusal: Option<&str>,
 ) -> Result<Vec<MergedLayout>, Diagnostics> {
     let Some(first) = files.first() else { return Ok(Vec::new()) };
+    let overlaps = |Versions { layouts: [base, ours, theirs], .. }: &Versions| {
+        collision::are_rival_shapes(base, [ours, theirs])
+    };
+    let why = "both reshaped the same floor or wall; keep one side's file, and make the other's edit again";
+    let refusal = refusal.or_else(|| files.iter().any(overlaps).then_some(why));
     let rules = ReferenceRules::of(first.layouts[OURS].schema())?;
     let identities = Identities::of(files)?;
     let unseen_in = |chunk: &SharedChunk| {

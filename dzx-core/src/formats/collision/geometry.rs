@@ -1,5 +1,6 @@
 //! The chunks that the kinds of collision share, and the triangles that they describe.
 
+use foldhash::HashSet;
 use glam::Vec3;
 
 use crate::{
@@ -111,6 +112,24 @@ pub(crate) fn normal(corners: Corners) -> Option<Vec3> {
 pub(super) fn key(corners: Corners) -> [[u32; 3]; 3] {
     let [a, b, c] = corners.map(point_key);
     [a, b, c].min([b, c, a]).min([c, a, b])
+}
+
+/// Whether two versions have each put other triangles of their own in the place of one of `base`.
+pub(crate) fn are_rival_shapes(base: &Layout, sides: [&Layout; 2]) -> bool {
+    let has_triangles = position(base, TRIANGLES).is_some();
+    let geometry = |layout| Geometry::of(layout).ok().filter(|_| has_triangles);
+    let (Some(base), [Some(ours), Some(theirs)]) = (geometry(base), sides.map(geometry)) else {
+        return false;
+    };
+    let all = [&base, &ours, &theirs];
+    // Moving points makes no new triangles.
+    let joins = all.map(|it| HashSet::from_iter(it.triangles.iter().map(|it| it.vertices)));
+    let [base, ours, theirs] =
+        all.map(|own| HashSet::from_iter(own.triangles.iter().map(|it| key(own.corners(it)))));
+    !joins[1].is_subset(&joins[0])
+        && !joins[2].is_subset(&joins[0])
+        && &ours - &base != &theirs - &base
+        && base.iter().any(|it| !ours.contains(it) && !theirs.contains(it))
 }
 
 /// Equal for equal points. Adding zero turns -0 into 0.

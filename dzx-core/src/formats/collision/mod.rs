@@ -25,7 +25,9 @@ mod surface;
 mod table;
 mod view;
 
-pub(crate) use geometry::{Corners, GROUPS, SURFACES, TRIANGLES, VERTICES, normal};
+pub(crate) use geometry::{
+    Corners, GROUPS, SURFACES, TRIANGLES, VERTICES, are_rival_shapes, normal,
+};
 pub use groups::{group, group_words};
 pub use mesh::{Build, Face, Mesh};
 pub use surface::Surface;
