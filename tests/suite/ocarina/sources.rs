@@ -1,6 +1,6 @@
 //! Loose scenes and rooms: their names, and the room list when a room changes size.
 
-use dzx_core::{binary, collision};
+use dzx_core::{Session, binary, collision};
 
 use super::{findings, folder};
 use crate::{
@@ -70,6 +70,39 @@ fn a_room_that_grows_mends_every_layers_list() {
         "{run}"
     );
     assert_eq!(sizes(&scratch, "0x02-Belly"), [0x60; 3]);
+}
+
+#[test]
+fn a_project_mends_a_scene_that_an_earlier_build_has_mended() {
+    let scratch = built();
+    let grow = |name: &str| {
+        scratch.dzx(&format!("add {name} --room 0 --chunk ACTR '(name: En_Kusa)'")).ok();
+        scratch.dzx(&format!("build {name} -o {name}-built")).ok();
+    };
+    scratch
+        .files("0x02-Belly")
+        .iter()
+        .for_each(|(name, bytes)| scratch.write(&format!("game/0x02-Belly/{name}"), bytes));
+    scratch.dzx("init game first").ok();
+    grow("first");
+    scratch.dzx("init game second --from first-built").ok();
+    grow("second");
+    assert_eq!(sizes(&scratch, "second-built/0x02-Belly"), [0x70; 3]);
+}
+
+#[test]
+fn a_session_goes_on_with_a_scene_that_saving_has_mended() {
+    let scratch = built();
+    let mut game = Session::open(scratch.path("0x02-Belly")).unwrap();
+    for (size, x) in [(0x60, 1), (0x70, 2)] {
+        let room = game.room("0x02-Belly", 0).unwrap();
+        game.add(room, "ACTR", [("name", "En_Kusa".into())]).unwrap();
+        let spawn = game.find("file_kind = Stage and name = Player").unwrap().remove(0);
+        game.set(&spawn, "pos.x", x).unwrap();
+        game.save_in_place().unwrap();
+        assert_eq!(sizes(&scratch, "0x02-Belly"), [size; 3]);
+        scratch.dzx(&format!("find 'name = Player and pos.x = {x}' 0x02-Belly")).ok();
+    }
 }
 
 #[test]

@@ -56,3 +56,12 @@ pub(crate) fn mend(scene: &mut Layout, room: u8, old: usize, new: usize) {
         }
     }
 }
+
+/// Gives `scene` the size in `to` of each room that has the same start there as in `from`.
+pub(crate) fn follow_sizes(scene: &mut Layout, from: &[Range<u32>], to: &[Range<u32>]) {
+    for (room, (old, new)) in (0..=u8::MAX).zip(from.iter().zip(to)) {
+        if old.start == new.start {
+            mend(scene, room, old.len(), new.len());
+        }
+    }
+}

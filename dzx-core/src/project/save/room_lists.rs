@@ -116,6 +116,19 @@ pub(super) fn with_room_lists<'a>(
         let options = change.location.read_options(project.options());
         let mut scene = member::read(&change.bytes, &options).map_err(failed)?;
         mend(&mut scene, &change.location, &resized);
+        if given.is_some() {
+            // A scene that was taken from an earlier build has the sizes of that build.
+            let mut real = member::read(&stored.bytes, &options).map_err(failed)?;
+            let unmended = room_list::ranges(&real);
+            mend(&mut real, &change.location, &resized);
+            let (own, mut wanted) = (room_list::ranges(&scene), room_list::ranges(&real));
+            for ((wanted, own), unmended) in wanted.iter_mut().zip(&own).zip(&unmended) {
+                if wanted == unmended || own.end >= wanted.end {
+                    wanted.clone_from(own);
+                }
+            }
+            room_list::follow_sizes(&mut scene, &own, &wanted);
+        }
         let bytes = member::write(&scene).map_err(failed)?;
         scenes.insert(change.location.clone(), scene);
         match given {

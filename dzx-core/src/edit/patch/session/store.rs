@@ -13,7 +13,7 @@ use crate::{
     analysis::matching::{EntryPos, Pairs},
     diagnostic::{Cause, Error},
     files::{Lock, WriteOptions, Written},
-    formats::{member, names},
+    formats::{layout::room_list, member, names},
     model::layout::Tally,
     project::{
         Change, Destination, Document, Location, MemberChange, Project, Room, Selection,
@@ -95,7 +95,7 @@ impl Store {
         comments: &finish::Comments,
     ) -> Result<Option<Edited>, Error> {
         let Some(first) = &file.document else { return Ok(None) };
-        let known = saved.cloned().map_or_else(|| first.to_binary(), Ok)?;
+        let mut known = saved.cloned().map_or_else(|| first.to_binary(), Ok)?;
         if binary(file)? == known {
             return Ok(None);
         }
@@ -104,9 +104,21 @@ impl Store {
         // A folder may hold a layout twice, packed and as text.
         let now =
             loaded.documents.iter().min_by_key(|it| it.location.path() != first.location.path());
+        let mut layout = file.layout.clone();
+        // Saving a room has mended its size in the scene, and not in the draft.
+        let sizes = now.map(|it| room_list::ranges(&it.layout)).unwrap_or_default();
+        if !sizes.is_empty() && !first.location.is_text() {
+            let failed = |cause| Error::new(&first.location, cause);
+            let options = first.location.read_options(self.project.options());
+            let mut old = member::read(&known, &options).map_err(failed)?;
+            let old_sizes = room_list::ranges(&old);
+            room_list::follow_sizes(&mut old, &old_sizes, &sizes);
+            room_list::follow_sizes(&mut layout, &old_sizes, &sizes);
+            known = member::write(&old).map_err(failed)?;
+        }
         let now = now.filter(|it| it.to_binary().is_ok_and(|bytes| bytes == known));
         let now = now.ok_or_else(|| Error::new(&first.location, Cause::Stale))?;
-        let edited = Document { layout: file.layout.clone(), ..Document::clone(now) };
+        let edited = Document { layout, ..Document::clone(now) };
         // Unless someone else has been at its text, the first one still tells where each comment belongs.
         let own = self.texts.get(first.location.path()).unwrap_or(&first.original);
         let change = if first.location.is_text() && *own == now.original {
