@@ -8,6 +8,7 @@ use dzx_core::{
     check::{self, Finding},
     files::{Job, Lock, Plan, WriteOptions, slashed},
     layout::Tally,
+    mods,
     project::{Change, Destination, Manifest, MemberChange},
     words::counted,
 };
@@ -98,6 +99,7 @@ impl WriteArgs {
             changes.iter().zip(tallies).filter(|(change, _)| change.changes_anything()).collect();
         let destination = self.destination(source.path())?;
         let caused = check::newly_caused(source, &changes);
+        let undone = mods::undone_by_patches(source, &changes);
         if self.output.as_deref().is_some_and(is_stdout) {
             ensure!(
                 !console.is_json(),
@@ -137,6 +139,7 @@ impl WriteArgs {
             report_written(&written.files, output, console);
         }
         warn_of(caused, console);
+        undone.iter().for_each(|warning| console.warning(warning));
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ use super::{
     Filter, Location, Origin, PathInfo, Project, cache,
     index::{GameFile, Status},
     manifest::FILES,
+    mount::Mount,
 };
 use crate::{
     diagnostic::{Cause, Error},
@@ -97,6 +98,12 @@ impl Sources {
         let is_disc = is_extracted || top.files.disc().is_some();
         let is_whole = is_disc || top.manifest.is_some() || !top.is_tree();
         let tops = if is_whole { HashSet::new() } else { top_names(game) };
+        let is_stage_at_top = |mount: &Mount, file: &GameFile| {
+            let stage = mount.info(file).stage.as_deref();
+            stage.is_some_and(|it| it.to_lowercase() == top_name(&mount.tree_path(file)))
+        };
+        let takes_stages =
+            !is_whole && game.top.index.iter().any(|it| is_stage_at_top(&game.top, it));
         for (position, file) in top.index.iter().enumerate() {
             let path = top.tree_path(file);
             if is_extracted && (file.root == 0 || file.name.contains("&&")) {
@@ -104,8 +111,10 @@ impl Sources {
             }
             let form = classify(&file.name).0;
             let path = if top.is_tree() { classify(&path).1 } else { &path };
-            let is_placed =
-                is_whole && !path.is_empty() || path == PROGRAM || tops.contains(&top_name(path));
+            let is_placed = is_whole && !path.is_empty()
+                || path == PROGRAM
+                || tops.contains(&top_name(path))
+                || takes_stages && is_stage_at_top(top, file);
             if !is_placed || is_spare(file) && game.top.find(path).is_none() {
                 sources.left_out.push(top.show(file));
                 continue;

@@ -50,6 +50,18 @@ fn commands_see_what_patches_make_and_edits_do_not_keep_it() {
 }
 
 #[test]
+fn an_edit_that_a_patch_undoes_or_fails_on_says_so() {
+    let scratch = project();
+    manifest(&scratch, r#"patches: ["patches/heart.ron"],"#);
+    patch(&scratch, "heart.ron", r#"Set(where: "name = takara3", new: (item_id: Heart))"#);
+    assert!(!scratch.dzx(RAISE).ok().stderr.contains("patch"));
+    let run = scratch.dzx("set mod --where 'name = takara3' item_id=BlueRupee").ok();
+    assert!(run.stderr.contains("a patch of the project undoes this edit"), "{run}");
+    let run = scratch.dzx("remove mod --where 'name = takara3'").ok();
+    assert!(run.stderr.contains("a patch of the project fails"), "{run}");
+}
+
+#[test]
 fn an_edit_to_a_copy_is_text_and_never_reaches_the_game() {
     let scratch = project();
     game().iter().for_each(|(path, bytes)| scratch.write(&format!("game/{path}"), bytes));

@@ -137,3 +137,15 @@ fn checkout_loses_no_edit_unless_it_is_forced() {
     checkout("--stage Cove --room 0 --force").ok();
     scratch.dzx("diff mod").ok();
 }
+
+#[test]
+fn a_new_stage_is_adopted_where_the_game_has_its_stages_at_the_top() {
+    let scratch = Scratch::new();
+    for path in [STAGE, ROOM_0] {
+        scratch.write(&path.replace("res/Stage", "game"), &game()[path]);
+        scratch.write(&path.replace("res/Stage/Cove", "theirs/Crypt"), &game()[path]);
+    }
+    scratch.dzx("init game mod --from theirs").ok();
+    scratch.dzx("build mod -o built").ok();
+    assert_eq!(members(&scratch.read("built/Crypt/Room0.arc")), members(&game()[ROOM_0]));
+}

@@ -75,10 +75,12 @@ pub(super) fn adopt(own: &Project, game: &Project) -> Result<Adopted, Error> {
             "left out {count} with other bytes and the same meaning, as an editor saves them"
         ));
     }
-    let left_out = Vec::from_iter(left_out.iter().filter(|it| !it.ends_with("riivolution.xml")));
+    let is_of_a_build =
+        |path: &str| ["riivolution.xml", "README.txt"].iter().any(|it| path.ends_with(it));
+    let left_out = Vec::from_iter(left_out.iter().filter(|it| !is_of_a_build(it)));
     if !left_out.is_empty() {
         all.notes.push(format!(
-            "left out {} that the game would not load: {}",
+            "left out {} that the game would not load: {}; copy any that the mod needs under `files`",
             counted(left_out.len(), "file"),
             some_of(left_out)
         ));

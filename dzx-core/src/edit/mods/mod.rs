@@ -30,7 +30,7 @@ mod validate;
 pub use build::{Build, build, prepare, with_game_files};
 pub use checkout::{Checkout, Wanted, checkout};
 pub use init::{InitOptions, Initialized, init};
-pub use patches::patched;
+pub use patches::{patched, undone_by_patches};
 pub use play::{Dolphin, play};
 pub use rebase::{Rebased, rebase};
 pub use scaffold::{Scaffold, new_room, new_stage};

@@ -4,7 +4,8 @@ use crate::{
     diagnostic::{Diagnostics, Error},
     edit::patch::{self, Patch},
     files::Stamp,
-    project::{Manifest, MemberChange, Project},
+    formats::names::classify,
+    project::{Change, Manifest, MemberChange, Project, members},
 };
 
 /// A mod project as the game gets it: with its manifest's patches run on it. Anything else is given
@@ -18,7 +19,32 @@ pub fn patched(project: &Project) -> Result<Project, Error> {
     Ok(run(project)?.0)
 }
 
-/// The same, and what the patches warn of.
+/// A warning for each of these edits to a mod project that its patches undo, or fail on.
+pub fn undone_by_patches(project: &Project, changes: &[Change]) -> Vec<String> {
+    let has_patches = project.manifest().is_some_and(|it| !it.patches.is_empty());
+    let project = project.whole();
+    let Some(Ok(before)) = has_patches.then(|| patched(&project)) else { return Vec::new() };
+    let after = match patched(&project.with_changes_stored(changes)) {
+        Ok(after) => after,
+        Err(error) => {
+            return vec![format!("after this edit, a patch of the project fails: {error}")];
+        }
+    };
+    let is_undone = |change: &&Change| {
+        let path = classify(change.location.tree_path()).1;
+        let [old, new] = [&before, &after].map(|it| members::read(it, path).ok().flatten());
+        change.changes_anything() && old.is_some() && old == new
+    };
+    let warning = |it: &Change| {
+        format!(
+            "{}: a patch of the project undoes this edit in every build; change the patch",
+            it.location
+        )
+    };
+    changes.iter().filter(is_undone).map(warning).collect()
+}
+
+/// As [`patched`], with what the patches warn of.
 pub(super) fn run(project: &Project) -> Result<(Project, Diagnostics), Error> {
     let manifest = project.manifest().filter(|it| !it.patches.is_empty() && !project.is_patched());
     let Some(manifest) = manifest else { return Ok((project.clone(), Diagnostics::default())) };
