@@ -180,10 +180,6 @@ pub const BOTH: &[BuiltCase] = &[
             r#"(action: "A"), (action: "B", waits: [<""|"Md1.A">, "Md1.A"])"#,
         )
     }),
-    ("event-wait-ignored", |game, broken| {
-        let actions = r#"<|(action: "A"),> (action: "B", waits: ["flag 9"])"#;
-        with_actions(game, broken, "Md1", actions)
-    }),
     ("event-shared-flag", |game, broken| {
         with_actions(
             game,
@@ -294,4 +290,17 @@ fn an_edit_of_either_side_reports_a_default_event_that_is_missing() {
             "{run}"
         );
     }
+}
+
+#[test]
+fn a_wait_on_a_first_action_is_a_leftover_since_retail_events_have_them() {
+    let actions = r#"<|(action: "A"),> (action: "B", waits: ["flag 9"])"#;
+    let finds = |is_broken, options: &str| {
+        let scratch = with_actions(Game::WindWaker, is_broken, "Md1", actions);
+        scratch.dzx(&format!("check . {options}")).stdout.contains("event-wait-ignored")
+    };
+    assert_eq!(
+        [finds(true, "--leftovers"), finds(true, ""), finds(false, "--leftovers")],
+        [true, false, false]
+    );
 }

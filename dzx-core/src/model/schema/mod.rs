@@ -230,7 +230,9 @@ impl GameSchema {
     pub fn actor(&self, name: &str) -> Option<(&ClassDef, &Actor)> {
         let by_key =
             self.actor_index(actor_key(name.as_bytes(), None)).map(|place| self.class_at(place.0));
-        let mut classes = by_key.into_iter().chain(self.classes());
+        // A scene names its actors by id, so there the key says nothing.
+        let all = (self.about().framing == Framing::Scene).then(|| self.classes());
+        let mut classes = by_key.into_iter().chain(all.into_iter().flatten());
         classes
             .find_map(|class| Some((class, class.actors.iter().find(|actor| actor.name == name)?)))
     }

@@ -1,9 +1,12 @@
 //! The vocabulary of events: who can take part, what they can do, and with which properties.
 
+use std::sync::OnceLock;
+
 use dzx_schemas::{
     definition::{ActionDef, PerformerDef, PropertyDef, PropertyType},
     packed::Encoded,
 };
+use foldhash::HashMap;
 
 use super::lazy::Lazy;
 
@@ -41,6 +44,8 @@ impl Performer {
 /// The performers of one game, each decoded when it is first met.
 pub(super) struct Performers {
     items: Vec<Lazy<PerformerDef, Performer>>,
+    /// By name or alias.
+    indexes: OnceLock<HashMap<String, usize>>,
     /// Each other name of a performer, and its index.
     aliases: Vec<(String, usize)>,
 }
@@ -51,7 +56,8 @@ impl Performers {
         aliases: Vec<(&str, u32)>,
     ) -> Self {
         let aliases = aliases.into_iter().map(|(name, index)| (name.to_owned(), index as usize));
-        Self { items: items.into_iter().map(Lazy::builtin).collect(), aliases: aliases.collect() }
+        let items = items.into_iter().map(Lazy::builtin).collect();
+        Self { items, indexes: OnceLock::new(), aliases: aliases.collect() }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Performer> {
@@ -68,6 +74,7 @@ impl Performers {
     pub fn add(&mut self, own: &PerformerDef) -> Vec<String> {
         let known = self.index(&own.name);
         let index = known.unwrap_or(self.items.len());
+        self.indexes.take();
         self.aliases.extend(own.aliases.iter().map(|alias| (alias.clone(), index)));
         if known.is_none() {
             self.items.push(Lazy::own(&own.name, own.clone()));
@@ -115,8 +122,12 @@ impl Performers {
     }
 
     fn index(&self, name: &str) -> Option<usize> {
-        let by_alias = || Some(self.aliases.iter().find(|alias| alias.0 == name)?.1);
-        self.items.iter().position(|item| item.name == name).or_else(by_alias)
+        let indexes = self.indexes.get_or_init(|| {
+            let names = self.items.iter().map(|item| item.name.to_owned()).zip(0..self.items.len());
+            // Of two with one name, the first counts.
+            names.chain(self.aliases.iter().cloned()).rev().collect()
+        });
+        indexes.get(name).copied()
     }
 }
 

@@ -31,7 +31,6 @@ struct Step<'a> {
     place: (usize, usize),
     performer: &'static Performer,
     name: &'a str,
-    known: Option<&'static ActionDef>,
     properties: Entry<'a>,
 }
 
@@ -49,20 +48,13 @@ pub fn check(run: &mut Run, script: Script, fault: &EventFault) {
             else {
                 continue;
             };
-            let step = Step {
-                script,
-                place: (place, index),
-                performer,
-                name,
-                known: performer.action(name),
-                properties,
-            };
+            let step = Step { script, place: (place, index), performer, name, properties };
             match fault {
                 EventFault::PropertyType { allow_empty } => step.types(run, allow_empty),
                 EventFault::MissingProperty => step.missing(run),
                 EventFault::Misspelt => step.misspelt(run),
                 EventFault::UnknownAction(actors)
-                    if step.known.is_none() && actors.contains(&performer.about.name) =>
+                    if actors.contains(&performer.about.name) && step.known().is_none() =>
                 {
                     let help =
                         suggest::hint(name, performer.about.actions.iter().map(|it| &it.name));
@@ -118,13 +110,18 @@ impl Step<'_> {
         self.script.report(run, (way(self.place.0, self.place.1), property), words)
     }
 
+    fn known(self) -> Option<&'static ActionDef> {
+        self.performer.action(self.name)
+    }
+
     fn property(self, name: &str) -> Option<&'static Field> {
         self.properties.fields().find(|field| field.name() == name)
     }
 
     /// Whether the action is known to come with this property, so that its code reads it.
     fn reads(self, name: &str) -> bool {
-        self.known.is_some_and(|it| self.performer.usual_properties(it).any(|def| def.name == name))
+        self.known()
+            .is_some_and(|it| self.performer.usual_properties(it).any(|def| def.name == name))
     }
 
     fn types(self, run: &mut Run, allow_empty: &[String]) {
@@ -155,7 +152,7 @@ impl Step<'_> {
     }
 
     fn missing(self, run: &mut Run) {
-        let required = self.known.into_iter().flat_map(|it| &it.requires);
+        let required = self.known().into_iter().flat_map(|it| &it.requires);
         for name in required.filter(|name| self.property(name).is_none()) {
             self.report(run, None, &format!("lacks `{name}`"));
         }
@@ -179,7 +176,7 @@ impl Step<'_> {
         // The engine's own actions are all known. Another actor may have more than retail events use.
         let is_slip =
             |own: &str, known: &str| about.usual_type != 0 || known.eq_ignore_ascii_case(own);
-        if self.known.is_none()
+        if self.known().is_none()
             && !self.name.eq_ignore_ascii_case("dummy")
             && let Some(nearest) =
                 suggest::nearest(self.name, about.actions.iter().map(|it| &it.name))

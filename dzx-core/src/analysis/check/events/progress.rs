@@ -6,7 +6,7 @@ use super::{Script, is_named};
 use crate::{
     Kind,
     analysis::{
-        check::run::Run,
+        check::{finding::Reachability, run::Run},
         event_refs::{PLACED, way_to},
     },
     formats::events::script::{Action, Actor, Event},
@@ -193,7 +193,9 @@ pub fn ignored_waits(run: &mut Run, script: Script) {
     for (place, actor) in script.event.actors().enumerate() {
         if actor.actions().next().is_some_and(|first| heeded(first.waits()).next().is_some()) {
             let words = "has waits, but an actor's first action begins at once";
-            script.report(run, (way_to(place, 0), None), words).group = Some("first".into());
+            let finding = script.report(run, (way_to(place, 0), None), words);
+            // Many of Nintendo's own events have such a wait.
+            (finding.group, finding.reach) = (Some("first".into()), Reachability::Harmless);
         }
         for (step, _) in actor.actions().enumerate().filter(|it| ignored(it.1.waits().collect())) {
             script.report(run, (way_to(place, step), None), "has a wait after a blank one");
