@@ -18,6 +18,9 @@ fn layer(name: &str) -> usize {
         "Game" | "Kind" => return 0,
         "Error" => "diagnostic",
         "Value" | "Schemas" | "Layout" => "model",
+        "MemberKind" => "formats",
+        "Project" => "project",
+        "Session" | "session" => "edit",
         other => other,
     };
     let place = LAYERS.split_whitespace().position(|known| known == module);

@@ -28,7 +28,7 @@ Examples:
   dzx diff game.rvz mod/                    what does this mod change?
   dzx diff mod/ --baseline game.rvz         the same
   dzx diff game.rvz room.ron --stage sea --room 44
-  dzx diff game.rvz mod/ --patch -o mod.ron share it without the game's files
+  dzx diff . --patch -o mod.ron             share it without the game's files
 
 Exit codes: 0 no difference; 1 they differ, also when a patch was written; 2 could not compare.";
 

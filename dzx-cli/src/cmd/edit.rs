@@ -27,8 +27,7 @@ and its name and archives are listed in OBJN and ARCN; in Ocarina of Time its ob
 
 Examples:
   dzx add Room44.arc --chunk ACTR \"(name: Bk, pos: (0, 500, 0))\" --in-place
-  dzx add game.iso --stage M_Dra09 --room none --chunk TRES -o mod/ \\
-      '(name: \"takara3\", params: (item_id: RedRupee, opened_flag: Free()))'";
+  dzx add . --stage sea --room 44 --chunk TRES \"(name: takara3, params: (opened_flag: Free()))\"";
 
 const REMOVE: &str = "\
 Removing from a table that others point into renumbers them, in all of the stage's files and their

@@ -65,7 +65,10 @@ pub fn complete(source: &Source, offset: usize) -> Option<Completions> {
     });
     let is_of_entries =
         |it: &Completions| it.items.iter().any(|it| it.kind == CompletionKind::Item);
-    titled.flatten().filter(is_of_entries).or_else(|| between(source, before, after))
+    // An entry for the last word alone would leave the others behind.
+    let is_phrase = titled.is_some();
+    let plain = || between(source, before, after).filter(|it| !(is_phrase && is_of_entries(it)));
+    titled.flatten().filter(is_of_entries).or_else(plain)
 }
 
 fn is_word(letter: char) -> bool {

@@ -44,6 +44,7 @@ fn a_new_chest_gets_its_room_and_a_free_flag() {
 
 #[test]
 fn half_typed_entries_complete() {
+    assert_eq!(on_new_line("purple bokob|"), [""; 0]);
     assert_eq!(on_new_line("(name: \"fire k|"), ["\"Fkeeth\""]);
     assert_eq!(on_new_line("(|"), ["name: ", "pos: ", "rot: ", "params: ", "set_id: "]);
     assert_eq!(on_new_line("(name: \"Bk\", pos: (0, 0, 0), |"), ["rot: ", "params: ", "set_id: "]);
