@@ -8,8 +8,11 @@ use dzx_core::{Game, Kind, binary, collision::Collision};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for kind in [Kind::Collision, Kind::Kcl, Kind::Plc] {
-        let options =
-            binary::Options { game: Some(Game::TwilightPrincess), kind: Some(kind), ..Default::default() };
+        let options = binary::Options {
+            game: Some(Game::TwilightPrincess),
+            kind: Some(kind),
+            ..Default::default()
+        };
         let mut layout = match binary::read(bytes, &options) {
             Ok(layout) => layout,
             Err(error) => {

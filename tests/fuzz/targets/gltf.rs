@@ -9,7 +9,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let path = folder.path().join("room.glb");
     std::fs::write(&path, bytes).unwrap();
     for name in ["room.dzb", "room.kcl"] {
-        match convert::plan_packed_gltf(&path, &folder.path().join(name), Default::default(), Some(0)) {
+        match convert::plan_packed_gltf(
+            &path,
+            &folder.path().join(name),
+            Default::default(),
+            Some(0),
+        ) {
             Ok(plan) => {
                 let built = plan.files().next().and_then(|file| file.1).unwrap();
                 Project::from_bytes(name, built.to_vec(), Default::default()).single().unwrap();

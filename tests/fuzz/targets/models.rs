@@ -7,9 +7,10 @@ use dzx_fuzz::{assert_printable, build::rarc};
 
 libfuzzer_sys::fuzz_target!(|model: &[u8]| {
     let room = text::template(Schemas::builtin(), Game::WindWaker, Kind::Room).unwrap();
-    let archive = rarc(&[("bdl/model.bdl", model), ("dzr/room.dzr", &binary::write(&room).unwrap())]);
+    let archive =
+        rarc(&[("bdl/model.bdl", model), ("dzr/room.dzr", &binary::write(&room).unwrap())]);
     let project = Project::from_bytes("Room0.arc", archive, Default::default());
     let scene = Map::read(&project, Default::default()).unwrap().scene().unwrap();
     assert!(scene.glb.starts_with(b"glTF"));
-    scene.errors.iter().for_each(|error| assert_printable(error));
+    scene.errors.iter().for_each(assert_printable);
 });
