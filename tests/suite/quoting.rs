@@ -37,7 +37,7 @@ fn a_query_without_quotes_is_named_as_the_cause() {
 fn wildcards_are_expanded() {
     let scratch = example();
     let [wild, named] = ["game\\Cove\\Room*.arc", "game\\Cove\\Room0.arc game\\Cove\\Room1.arc"]
-        .map(|files| run(&scratch, &format!("list {files}")).ok().stdout);
+        .map(|files| run(&scratch, &format!("verify {files}")).ok().stdout);
     assert_eq!(wild, named);
     run(&scratch, "find name~kusa* game").ok();
 }

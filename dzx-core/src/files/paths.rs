@@ -131,7 +131,9 @@ pub(crate) fn relative(path: &Path, from: &Path) -> Option<PathBuf> {
 
 /// The shorter way to name a file: as it is given, or from the current folder.
 pub(crate) fn shortest(path: &Path) -> PathBuf {
-    let near = relative(path, &resolved(Path::new(".")))
+    let near = absolute(Path::new("."))
+        .ok()
+        .and_then(|here| relative(path, &here))
         .filter(|near| (1..path.as_os_str().len()).contains(&near.as_os_str().len()));
     near.unwrap_or_else(|| path.to_owned())
 }

@@ -9,6 +9,7 @@ use super::{ChangeKind, Diff, areas::Files, triangle_tally};
 use crate::{
     Kind, Layout,
     diagnostic::{Cause, Error},
+    files::paths::is_same_file,
     formats::{MemberKind, names},
     model::layout::Tally,
     project::{
@@ -82,7 +83,7 @@ impl Comparison {
         let is_game = old.is_tree()
             && old.manifest().is_none()
             && old.baseline().is_none()
-            && new.baseline().is_none_or(|game| game.path() == old.path());
+            && new.baseline().is_none_or(|game| is_same_file(game.path(), old.path()));
         all.project = (has_lists && is_game).then(|| ([old.clone(), new.clone()], options.clone()));
         // Event lists and collision are only parsed if some are text, or their bytes differ.
         let loose = [old, new].into_iter().flat_map(Project::stack).flat_map(Project::loose_kinds);
