@@ -9,8 +9,7 @@ use crate::{
         collision::{Surface, kcl, plc, slab, twilight_surface},
         layout::{Style, actor, chunk, exit, table},
     },
-    repo,
-    support::{Run, Scratch},
+    support::Scratch,
 };
 
 fn levels(scratch: &Scratch) -> Vec<String> {
@@ -139,10 +138,10 @@ fn the_script_tells_whether_a_folder_of_games_is_quiet() {
         let scratch = as_text(Game::WindWaker, edits);
         let mut command = scratch.command("bash");
         command
-            .arg(repo::path("tests/retail-table.sh"))
+            .arg(crate::repo::path("tests/retail-table.sh"))
             .arg(".")
             .env("DZX", env!("CARGO_BIN_EXE_dzx"));
-        let run = Run::of("retail-table.sh".into(), &mut command, b"").exits(code);
+        let run = crate::support::Run::of("retail-table.sh".into(), &mut command, b"").exits(code);
         assert!(run.stdout.contains(row), "{run}");
     }
 }

@@ -46,6 +46,10 @@ impl<'a> Terminal<'a> {
                     .unwrap();
                 let mut output = String::new();
                 reader.read_to_string(&mut output).unwrap();
+                // The manual's reader has git, and Wine has none.
+                let lines = output.split_inclusive('\n');
+                let output =
+                    lines.filter(|it| !it.starts_with("note: git was not set up")).collect();
                 (child.wait().unwrap().code().unwrap(), output)
             }
             _ => panic!("not every system has this command: {line}"),

@@ -3,7 +3,6 @@
 use std::thread;
 
 use super::*;
-use crate::support::DZX;
 
 fn at_once(scratch: &Scratch, commands: impl IntoIterator<Item = String>) -> Vec<Run> {
     thread::scope(|scope| {
@@ -58,7 +57,7 @@ fn a_limit_on_file_size_gives_a_message_and_leaves_nothing() {
     let scratch = game();
     let before = scratch.files("");
     let script = format!("ulimit -f 16; exec \"$0\" {}", set("game.iso", 0, 2.0, "-o new/mod.iso"));
-    Run::of(script.clone(), scratch.command("sh").args(["-c", &script, DZX]), b"")
+    Run::of(script.clone(), scratch.command("sh").args(["-c", &script, crate::support::DZX]), b"")
         .fails("nothing was changed");
     assert!(scratch.files("") == before && !scratch.path("new").exists());
 }
