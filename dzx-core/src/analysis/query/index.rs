@@ -5,7 +5,7 @@ use std::{
     hash::{BuildHasher, Hash},
 };
 
-use foldhash::{HashMap, fast::FixedState};
+use foldhash::{HashMap, HashSet, fast::FixedState};
 use itertools::{Either, Itertools};
 
 use super::{
@@ -74,6 +74,16 @@ pub(crate) struct ColumnIndex<T> {
     floats: BTreeMap<i32, Vec<T>>,
     /// The others, which any range may hold.
     unranked: Vec<T>,
+    /// What has been added of entries that were there already, so that many edits add nothing twice.
+    updates: HashSet<(Slot, T)>,
+}
+
+/// A list of an index.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Slot {
+    Key(u64),
+    Float(i32),
+    Unranked,
 }
 
 fn key(value: impl Hash) -> u64 {
@@ -91,28 +101,39 @@ fn rank(number: f32) -> i32 {
     if number < 0.0 { -size } else { size }
 }
 
-impl<T: Copy> ColumnIndex<T> {
+impl<T: Copy + Eq + Hash> ColumnIndex<T> {
     pub fn new(lookup: Lookup) -> Self {
-        let (fields, entries, floats, unranked) = Default::default();
-        Self { column: lookup.clause.column.clone(), fields, entries, floats, unranked }
+        let (fields, entries, floats, unranked, updates) = Default::default();
+        Self { column: lookup.clause.column.clone(), fields, entries, floats, unranked, updates }
     }
 
-    /// Adds an entry, under its own values and those of its lists' items.
-    pub fn add(&mut self, at: &EntryRef, id: T) {
-        at.items().for_each(|item| self.add(&item, id));
-        let (Self { column, fields, entries, floats, unranked }, entry) = (self, at.entry);
-        let mut add = |key| {
-            entries.entry(key).or_default().push(id);
-            unranked.push(id);
+    /// Adds an entry, under its own values and those of its lists' items. With `is_update`, it may be there already.
+    pub fn add(&mut self, at: &EntryRef, id: T, is_update: bool) {
+        at.items().for_each(|item| self.add(&item, id, is_update));
+        let (Self { column, fields, entries, floats, unranked, updates }, entry) = (self, at.entry);
+        let mut add = |slot| {
+            let also = matches!(slot, Slot::Key(_)).then_some(Slot::Unranked);
+            for slot in [slot].into_iter().chain(also) {
+                match slot {
+                    _ if is_update && !updates.insert((slot, id)) => {}
+                    Slot::Key(key) => entries.entry(key).or_default().push(id),
+                    Slot::Float(rank) => floats.entry(rank).or_default().push(id),
+                    Slot::Unranked => unranked.push(id),
+                }
+            }
         };
         if column.kind == ColumnKind::Fact(Fact::Chunk) {
             let pool = at.within.last().and_then(|item| item.list.pool);
             let magics = [at.chunk.magic(), at.chunk.base()].into_iter().dedup().chain(pool);
-            return magics.for_each(|magic| add(key(magic)));
+            return magics.for_each(|magic| add(Slot::Key(key(magic))));
         } else if let ColumnKind::Fact(fact) = column.kind {
             let title =
                 at.place.retail.filter(|_| fact == Fact::Stage).map(|it| (&*it.title).into());
-            return fact.value(at).into_iter().chain(title).for_each(|it| add(fact_key(&it)));
+            return fact
+                .value(at)
+                .into_iter()
+                .chain(title)
+                .for_each(|it| add(Slot::Key(fact_key(&it))));
         }
         let masked = |number: i64| column.mask.map_or(number, |mask| number & i64::from(mask));
         let owners = [
@@ -126,21 +147,21 @@ impl<T: Copy> ColumnIndex<T> {
             });
             for field in meant.iter().map(|field| &field.scalars()[0]) {
                 match (entry.number(field), field.shape()) {
-                    (Some(number), _) => add(number_key(field, masked(number))),
+                    (Some(number), _) => add(Slot::Key(number_key(field, masked(number)))),
                     (_, Shape::Float) => {
                         let number = f32::from_bits(field.bits.word(entry.bytes()));
-                        floats.entry(rank(number)).or_default().push(id);
+                        add(Slot::Float(rank(number)));
                     }
-                    _ => add(key(until_nul(&entry.bytes()[field.bytes()]))),
+                    _ => add(Slot::Key(key(until_nul(&entry.bytes()[field.bytes()])))),
                 }
                 if !field.refers().is_empty() {
                     let own = entry.references().filter(|it| std::ptr::eq(it.field, field));
                     let run = own.flat_map(|it| flags::run(entry, it));
-                    run.for_each(|number| add(number_key(field, masked(number))));
+                    run.for_each(|number| add(Slot::Key(number_key(field, masked(number)))));
                 }
             }
         }
-        column.fixed_flags(entry).for_each(|flag| add(fact_key(&flag.into())));
+        column.fixed_flags(entry).for_each(|flag| add(Slot::Key(fact_key(&flag.into()))));
     }
 
     /// Lists that together hold every entry that passes.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::{
     clause::Clause,
     column::{Column, ColumnKind, FieldOwner},
@@ -46,9 +48,11 @@ pub(super) fn column(column: &Column, games: Games) -> Option<Diagnostic> {
     }
     let titles: Vec<_> = games.iter().map(|schema| &*schema.about().title).collect();
     let message = format!("nothing in {} is named `{name}`", titles.join(" or "));
-    let property = || suggest::nearest(&column.name, names(ColumnKind::Property, games));
-    let help = suggest::nearest(&column.name, names(column.kind, games))
-        .or_else(|| (column.kind == ColumnKind::Plain).then(property)?)
+    let nearest = |kind| {
+        suggest::nearest(&column.name, names(kind, games).into_iter().sorted_unstable().dedup())
+    };
+    let help = nearest(column.kind)
+        .or_else(|| (column.kind == ColumnKind::Plain).then(|| nearest(ColumnKind::Property))?)
         .map(|nearest| {
             format!("did you mean `{}{nearest}`?", &name[..name.len() - column.name.len()])
         })
@@ -100,7 +104,7 @@ pub(super) fn property(column: &Column, query: &str, games: Games) -> Option<Dia
         let own = about.actions.iter().flat_map(|action| &action.properties);
         about.properties.iter().chain(own).any(|it| it.name == name)
     });
-    (is_property && !names(ColumnKind::Plain, games).contains(name)).then(|| {
+    (is_property && !names(ColumnKind::Plain, games).contains(&name)).then(|| {
         Diagnostic::warning(column.span.clone(), format!("`{name}` is a property of events"))
             .help(format!("to search the event lists, write `properties.{written}`"))
     })
@@ -141,8 +145,8 @@ fn known_properties(schema: &'static GameSchema) -> impl Iterator<Item = &'stati
     })
 }
 
-fn names(kind: ColumnKind, games: Games) -> BTreeSet<&'static str> {
-    let mut names = BTreeSet::new();
+fn names(kind: ColumnKind, games: Games) -> Vec<&'static str> {
+    let mut names = Vec::new();
     for &schema in games {
         if kind == ColumnKind::Property {
             names.extend(known_properties(schema).flat_map(Record::fields).map(Field::name));

@@ -42,7 +42,11 @@ impl<C: Codec> Sparse<C> {
         check_declared_size(C::NAME, &stream, size, C::MAX_COPY)?;
         let mut blocks = Vec::with_capacity(stream.len().min(size) / (BLOCK * GROUP));
         blocks.push(Position { stream: len, data: 0 });
-        Ok(Self { stream, size, blocks, data: SPARE.take(), exact: 0, codec: PhantomData })
+        // Pages that are never written cost nothing, so a new buffer has room for larger streams too.
+        let spare = Some(SPARE.take()).filter(|it| it.len() >= size);
+        let data =
+            spare.unwrap_or_else(|| vec![0; size.max(size.next_power_of_two().min(LARGEST_SPARE))]);
+        Ok(Self { stream, size, blocks, data, exact: 0, codec: PhantomData })
     }
 
     /// Damage is noticed only in the blocks that the range needs, or if the stream ends before it.
@@ -50,10 +54,6 @@ impl<C: Codec> Sparse<C> {
         self.measure(range.end)?;
         let first = self.blocks.partition_point(|it| it.data <= range.start) - 1;
         let last = self.blocks.partition_point(|it| it.data < range.end);
-        if self.data.len() < self.blocks[last].data {
-            self.data.reserve_exact(self.size - self.data.len());
-            self.data.resize(self.blocks[last].data, 0);
-        }
         let sources = if first > self.exact { self.sources(first, &range) } else { None };
         for &block in sources.iter().flatten().rev() {
             self.decode(block..block + 1)?;
@@ -69,8 +69,7 @@ impl<C: Codec> Sparse<C> {
 
     fn decode(&mut self, blocks: Range<usize>) -> Result<(), Error> {
         let (start, end) = (self.blocks[blocks.start], self.blocks[blocks.end].data);
-        let len = self.data.len().min(self.size);
-        groups::<C>(&self.stream, &mut self.data[..len], start, end, |_| ()).map(drop)
+        groups::<C>(&self.stream, &mut self.data[..self.size], start, end, |_| ()).map(drop)
     }
 
     /// Finds the blocks up to `end` in the data.

@@ -80,7 +80,7 @@ impl Shortlists {
             let (place, chunks) = (file.place(), file.layout.chunks.iter().zip(&file.edits));
             for (chunk, edits) in chunks.filter(|it| it.1.id >= *next) {
                 for (index, entry) in chunk.entries().enumerate() {
-                    entries.add(&place.site(chunk, index, entry), (id, edits.id, index));
+                    entries.add(&place.site(chunk, index, entry), (id, edits.id, index), false);
                 }
             }
             *next = file.next_chunk_id;
@@ -88,7 +88,7 @@ impl Shortlists {
         for at in &files.written[std::mem::replace(written, files.written.len())..] {
             if let Some((chunk, entry)) = files.lookup(at) {
                 let site = files[at.file].place().site(chunk, at.index, entry);
-                entries.add(&site, (at.file, at.chunk_id, at.index));
+                entries.add(&site, (at.file, at.chunk_id, at.index), true);
             }
         }
     }
