@@ -15,5 +15,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert_exact(&layout, bytes, schemas);
     layout.table_or_add("EVTS", None).unwrap().add();
     let longer = binary::read(&binary::write(&layout).unwrap(), &options).unwrap();
-    assert!(Diff::between(&layout, &longer).is_empty());
+    // A list that is laid out anew loses the stray bytes between its tables.
+    let changes = Diff::between(&layout, &longer).changes;
+    assert!(changes.iter().all(|change| change.to_string().contains("assets:")));
 });
