@@ -99,7 +99,6 @@ impl WriteArgs {
             changes.iter().zip(tallies).filter(|(change, _)| change.changes_anything()).collect();
         let destination = self.destination(source.path())?;
         let caused = check::newly_caused(source, &changes);
-        let undone = mods::undone_by_patches(source, &changes);
         if self.output.as_deref().is_some_and(is_stdout) {
             ensure!(
                 !console.is_json(),
@@ -114,6 +113,7 @@ impl WriteArgs {
             return Ok(());
         }
 
+        let undone = mods::undone_by_patches(source, &changes);
         let writing = WriteOptions { force: self.force, ..writing };
         let written = watched(console, writing, |writing| {
             source.write_with(&changes, members, &destination, writing)

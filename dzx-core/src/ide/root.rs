@@ -17,7 +17,7 @@ use crate::{
     files::{Files, Ledger, Stamp, folder::Folder, slashed},
     project::{
         Location, Manifest, OpenOptions, PathInfo, Project,
-        manifest::FILES,
+        manifest::{FILES, PATCHES},
         user_game::{self, PRIVATE},
     },
 };
@@ -87,7 +87,7 @@ fn owner_of_copy(path: &Path) -> Option<&Path> {
 /// Those of the files of a dump, or of a mod project, whose folder may hold a whole game too.
 fn stamps(root: &Path) -> HashMap<PathBuf, Stamp> {
     let folders = match Manifest::folder_of(root) {
-        Some(_) => vec![root.join(FILES), root.join("patches")],
+        Some(_) => vec![root.join(FILES), root.join(PATCHES)],
         None => vec![root.to_owned()],
     };
     let mut paths = vec![root.join(Manifest::FILE), user_game::setting(root)];

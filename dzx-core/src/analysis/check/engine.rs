@@ -89,11 +89,7 @@ fn dispatch_once(run: &mut Run, setters: &Setters) {
         return dispatch(run, setters);
     };
     let key = (Arc::as_ptr(&run.file.document).addr(), std::ptr::from_ref(run.check).addr());
-    let found = settled.entry(key).or_insert_with(|| {
-        let start = run.output.findings.len();
-        dispatch(run, setters);
-        run.output.findings.split_off(start)
-    });
+    let found = settled.entry(key).or_insert_with(|| run.capture(|run| dispatch(run, setters)));
     run.output.findings.extend_from_slice(found);
 }
 

@@ -37,17 +37,20 @@ impl<'a> Run<'a> {
         let memo = self.context.memo.filter(|_| !self.file.is(Kind::Stage));
         let Some(memo) = memo else { return test(self) };
         let mut memo = memo.lock().unwrap_or_else(PoisonError::into_inner);
-        let found = memo.findings(self.check, spot, || {
-            let start = self.output.findings.len();
-            test(self);
-            self.output.findings.split_off(start)
-        });
+        let found = memo.findings(self.check, spot, || self.capture(test));
         let moved = |it: &Finding| Finding {
             chunk_place: spot.chunk_index,
             index: spot.index,
             ..it.clone()
         };
         self.output.findings.extend(found.iter().map(moved));
+    }
+
+    /// Runs a test, and gives its findings in place of reporting them.
+    pub fn capture(&mut self, test: impl FnOnce(&mut Self)) -> Vec<Finding> {
+        let start = self.output.findings.len();
+        test(self);
+        self.output.findings.split_off(start)
     }
 
     /// Records that something about the file could not be decided.

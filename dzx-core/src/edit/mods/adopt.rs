@@ -21,7 +21,7 @@ use crate::{
         text,
     },
     project::{
-        Assembly, Origin, PathInfo, Project, Selection, Target, members,
+        Assembly, Origin, PathInfo, Project, Selection, Target, members, riivolution,
         source::{PROGRAM, Source, Sources},
         user_game,
     },
@@ -76,7 +76,7 @@ pub(super) fn adopt(own: &Project, game: &Project) -> Result<Adopted, Error> {
         ));
     }
     let is_of_a_build =
-        |path: &str| ["riivolution.xml", "README.txt"].iter().any(|it| path.ends_with(it));
+        |path: &str| [riivolution::FILE, riivolution::README].iter().any(|it| path.ends_with(it));
     let left_out = Vec::from_iter(left_out.iter().filter(|it| !is_of_a_build(it)));
     if !left_out.is_empty() {
         all.notes.push(format!(

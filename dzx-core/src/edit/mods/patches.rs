@@ -21,9 +21,11 @@ pub fn patched(project: &Project) -> Result<Project, Error> {
 
 /// A warning for each of these edits to a mod project that its patches undo, or fail on.
 pub fn undone_by_patches(project: &Project, changes: &[Change]) -> Vec<String> {
-    let has_patches = project.manifest().is_some_and(|it| !it.patches.is_empty());
+    if project.manifest().is_none_or(|it| it.patches.is_empty()) {
+        return Vec::new();
+    }
     let project = project.whole();
-    let Some(Ok(before)) = has_patches.then(|| patched(&project)) else { return Vec::new() };
+    let Ok(before) = patched(&project) else { return Vec::new() };
     let after = match patched(&project.with_changes_stored(changes)) {
         Ok(after) => after,
         Err(error) => {

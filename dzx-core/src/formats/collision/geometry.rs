@@ -116,19 +116,21 @@ pub(super) fn key(corners: Corners) -> [[u32; 3]; 3] {
 
 /// Whether two versions have each put other triangles of their own in the place of one of `base`.
 pub(crate) fn are_rival_shapes(base: &Layout, sides: [&Layout; 2]) -> bool {
-    let has_triangles = position(base, TRIANGLES).is_some();
-    let geometry = |layout| Geometry::of(layout).ok().filter(|_| has_triangles);
-    let (Some(base), [Some(ours), Some(theirs)]) = (geometry(base), sides.map(geometry)) else {
+    if position(base, TRIANGLES).is_none() {
+        return false;
+    }
+    let [Ok(base), Ok(ours), Ok(theirs)] = [base, sides[0], sides[1]].map(Geometry::of) else {
         return false;
     };
-    let all = [&base, &ours, &theirs];
     // Moving points makes no new triangles.
-    let joins = all.map(|it| HashSet::from_iter(it.triangles.iter().map(|it| it.vertices)));
-    let [base, ours, theirs] =
-        all.map(|own| HashSet::from_iter(own.triangles.iter().map(|it| key(own.corners(it)))));
-    !joins[1].is_subset(&joins[0])
-        && !joins[2].is_subset(&joins[0])
-        && &ours - &base != &theirs - &base
+    let old = HashSet::from_iter(base.triangles.iter().map(|it| it.vertices));
+    let has_new = |side: &Geometry| side.triangles.iter().any(|it| !old.contains(&it.vertices));
+    if !has_new(&ours) || !has_new(&theirs) {
+        return false;
+    }
+    let [base, ours, theirs] = [base, ours, theirs]
+        .map(|own| HashSet::from_iter(own.triangles.iter().map(|it| key(own.corners(it)))));
+    &ours - &base != &theirs - &base
         && base.iter().any(|it| !ours.contains(it) && !theirs.contains(it))
 }
 

@@ -21,6 +21,8 @@ use crate::{
 };
 
 pub(crate) const FILE: &str = "riivolution.xml";
+/// Tells players how to use a build.
+pub(crate) const README: &str = "README.txt";
 /// The first line of an XML that dzx wrote. A checksum of the rest follows it, so that a copy or a
 /// clone of the mod still shows whether anyone has edited it.
 const START: &str = "<!-- Written by dzx, which replaces it whenever it writes to this folder. -->";
@@ -127,7 +129,7 @@ pub(super) fn for_build(
     let note = include_str!("riivolution.txt").replace("{game}", &game).replace("{name}", &name);
     vec![
         (FILE, document(&name, id.map(|id| &id[..4]), &patches)),
-        ("README.txt", note.replace("\r\n", "\n")),
+        (README, note.replace("\r\n", "\n")),
     ]
 }
 

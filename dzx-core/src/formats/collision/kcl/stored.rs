@@ -116,6 +116,11 @@ impl<'a> Stored<'a> {
         [0x20, 0x24, 0x28].map(|at| !u32_at(self.file, at))
     }
 
+    /// The lowest corner of the area.
+    fn low(&self) -> [f32; 3] {
+        [0x14, 0x18, 0x1C].map(|at| f32::from_bits(u32_at(self.file, at)))
+    }
+
     /// The log2 of a root cube's width.
     fn shift(&self) -> u32 {
         u32_at(self.file, 0x2C).min(31)
@@ -131,7 +136,7 @@ impl<'a> Stored<'a> {
     /// Its octree, unless the header numbers the root cubes in another way than Nintendo's do.
     pub fn octree(&self) -> Option<Octree> {
         let (bits, shift) = (self.extent().map(u32::count_ones), self.shift());
-        let low = geometry::vectors(&self.file[0x14..0x20])[0];
+        let low = self.low();
         let octree = Octree { low, bits, shift, bytes: self.file[self.starts[3]..].to_vec() };
         let is_sound =
             bits.iter().all(|it| (shift..32).contains(it)) && Vec3::from(low).is_finite();
@@ -179,8 +184,7 @@ impl<'a> Stored<'a> {
 
     /// Whether the cube that holds the point lists the triangle with this index.
     pub fn lists(&self, point: [f32; 3], triangle: usize) -> bool {
-        let low = [0x14, 0x18, 0x1C].map(|at| f32::from_bits(u32_at(self.file, at)));
-        let point = (Vec3::from(point) - Vec3::from(low)).as_uvec3().to_array();
+        let point = (Vec3::from(point) - Vec3::from(self.low())).as_uvec3().to_array();
         let is_inside = point.iter().zip(self.extent()).all(|(&part, most)| part <= most);
         let list = self.list_at(point).filter(|_| is_inside).unwrap_or_default();
         let prisms = list.as_chunks().0.iter().map(|&it| usize::from(u16::from_be_bytes(it)));

@@ -215,13 +215,13 @@ pub(super) fn hex_lines(cursor: &mut Cursor) -> Option<Vec<u8>> {
             spaces.and_then(|it| rest[len..].get(..it + 3)).filter(|it| it.ends_with(b"\""));
         let step = len + joint.map_or(1, <[u8]>::len);
         let alike = rest.chunks_exact(step).take_while(|line| Some(&line[len..]) == joint).count();
-        let start = bytes.len();
-        bytes.resize(start + alike.max(1) * (len / 2), 0);
-        for (index, line) in rest.chunks(step).take(alike.max(1)).enumerate() {
+        let (start, count) = (bytes.len(), alike.max(1));
+        bytes.resize(start + count * (len / 2), 0);
+        for (index, line) in rest.chunks(step).take(count).enumerate() {
             let own = &mut bytes[start + index * (len / 2)..][..len / 2];
             hex::decode_to_slice(&line[..len], own).ok()?;
         }
-        cursor.at += alike.saturating_sub(1) * step + len + 2;
+        cursor.at += (count - 1) * step + len + 2;
         cursor.separator(close).ok()?;
     }
     Some(bytes)
